@@ -1,0 +1,191 @@
+//! What is known about an element: what the verifier compares.
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::Rect;
+
+/// An element as it was seen. Whatever it lacks is left out. It never holds a field's content.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Fingerprint {
+    pub tag: String,
+    /// The ARIA role, explicit or implied. `clickable` is a container that acts as a button.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub role: String,
+    /// The accessible name.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    /// The visible text, where it differs from the name.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub placeholder: String,
+    /// The `name` attribute.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub field_name: String,
+    #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
+    pub input_type: String,
+    /// The fixed `value` attribute of a radio button, checkbox or button.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub value: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub classes: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub test_id: String,
+    /// Where a link leads or a frame loads from, without the page's own origin.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub link: String,
+    /// The form that it belongs to: its id, its name or where it posts.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub form: String,
+    /// What names its icon: a file name, an icon class or a digest of the drawing.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub icon: String,
+    /// The text that a reader takes for its caption, where nothing labels it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub caption: String,
+    /// The header of its table column.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub column: String,
+    /// Its box in its own document, whatever the scroll position.
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    /// Its tags and positions, from the document or shadow root down.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    /// The shadow hosts around it, outermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shadow: Vec<String>,
+    /// The table row, list item or card that it belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<Row>,
+    /// The titles of the sections around it, innermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sections: Vec<String>,
+    /// The title of the dialog that it is in; empty for a dialog without one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<String>,
+    /// The language that the page declared.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub language: String,
+    /// The names of other controls on the page, nearest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub neighbours: Vec<String>,
+    /// The elements most easily mistaken for this one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub look_alikes: Vec<Fingerprint>,
+}
+
+/// One of several like things on a page: a table row, a list item or a card.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Row {
+    /// The least text that sets it apart. A row without all of it is another row.
+    /// It may hold `${variables}`. With no key, any row will do.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub key: Vec<String>,
+    /// Its texts in reading order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub texts: Vec<String>,
+}
+
+/// What a user can do with an element. A heal never crosses from one kind to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Buttons, links, tabs, menu items and clickable containers.
+    Button,
+    Field,
+    Password,
+    Select,
+    Checkbox,
+    Radio,
+    Slider,
+    File,
+    Frame,
+    /// Anything that is only read or scrolled.
+    Content,
+}
+
+impl Kind {
+    pub fn of(tag: &str, role: &str, input_type: &str) -> Kind {
+        match (tag, role, input_type) {
+            ("iframe" | "frame", ..) => Kind::Frame,
+            ("input", _, "password") => Kind::Password,
+            ("input", _, "file") => Kind::File,
+            ("select", ..) => Kind::Select,
+            (_, "checkbox" | "switch" | "menuitemcheckbox", _) => Kind::Checkbox,
+            (_, "radio" | "menuitemradio", _) => Kind::Radio,
+            (_, "slider", _) => Kind::Slider,
+            (_, "button" | "link" | "tab" | "menuitem" | "option" | "treeitem" | "clickable", _) => Kind::Button,
+            ("input" | "textarea", ..) | (_, "textbox" | "searchbox" | "spinbutton", _) => Kind::Field,
+            // A custom dropdown is opened like any button.
+            (_, "combobox", _) => Kind::Button,
+            _ => Kind::Content,
+        }
+    }
+
+    /// The kind in a tester's words.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Kind::Button => "button or link",
+            Kind::Field => "field",
+            Kind::Password => "password field",
+            Kind::Select => "list",
+            Kind::Checkbox => "checkbox",
+            Kind::Radio => "radio button",
+            Kind::Slider => "slider",
+            Kind::File => "file field",
+            Kind::Frame => "frame",
+            Kind::Content => "text",
+        }
+    }
+}
+
+impl Fingerprint {
+    pub fn kind(&self) -> Kind {
+        Kind::of(&self.tag, &self.role, &self.input_type)
+    }
+
+    /// The words that a user knows it by, or nothing.
+    pub fn wording(&self) -> &str {
+        [&self.name, &self.label, &self.text, &self.placeholder, &self.caption]
+            .into_iter()
+            .find(|text| !text.is_empty())
+            .map_or("", String::as_str)
+    }
+
+    /// Such as `button "Delete" in row "Alice"`.
+    pub fn describe(&self) -> String {
+        let mut out = match (self.kind(), self.role.as_str()) {
+            (Kind::Button, "clickable") => self.tag.clone(),
+            (Kind::Content, "") => self.tag.clone(),
+            (Kind::Button | Kind::Content, role) => role.to_owned(),
+            (kind, _) => kind.noun().to_owned(),
+        };
+        let wording = self.wording();
+        if !wording.is_empty() {
+            out += &format!(" \"{wording}\"");
+        } else if let Some(hint) =
+            [&self.test_id, &self.field_name, &self.id, &self.icon].into_iter().find(|hint| !hint.is_empty())
+        {
+            out += &format!(" ({hint})");
+        }
+        let row = self.row.as_ref().and_then(|row| row.key.first().or(row.texts.first()));
+        let has_namesake = self.look_alikes.iter().any(|other| other.wording() == wording);
+        if let Some(row) = row.filter(|row| *row != wording) {
+            out += &format!(" in \"{row}\"");
+        } else if let Some(dialog) = self.dialog.as_ref().filter(|title| !title.is_empty()) {
+            out += &format!(" in dialog \"{dialog}\"");
+        } else if let Some(section) = self.sections.first().filter(|_| has_namesake) {
+            out += &format!(" under \"{section}\"");
+        }
+        out
+    }
+}

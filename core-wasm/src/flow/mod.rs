@@ -1,0 +1,91 @@
+//! The flow file, `NAME.flow.json`. Its format is a promise: see docs/flow-format.md.
+
+mod action;
+mod read;
+mod step;
+mod text;
+mod write;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use action::{Action, Modifier, MouseButton, SelectOption};
+pub use read::{FormatError, parse_json, read_part};
+pub use step::{Effect, Step, StepIds};
+pub use text::{Input, escape_variables, fill_variables};
+
+/// The format version that this build reads and writes.
+pub const VERSION: u32 = 1;
+
+/// A recorded browser test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Flow {
+    /// Where an editor finds this format's JSON Schema.
+    #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    /// The format version: 1.
+    pub version: u32,
+    #[serde(default)]
+    pub name: String,
+    /// What relative URLs are resolved against. `--base-url` replaces it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_url: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub viewport: Option<Viewport>,
+    /// Values for `${name}` in the steps' text.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub variables: BTreeMap<String, String>,
+    pub steps: Vec<Step>,
+}
+
+/// The size of the page in CSS pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+    /// The device pixel ratio; 1 if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<f64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mobile: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub touch: bool,
+}
+
+impl Viewport {
+    pub fn new(width: u32, height: u32) -> Viewport {
+        Viewport { width, height, scale: None, mobile: false, touch: false }
+    }
+}
+
+impl Flow {
+    pub fn new(name: impl Into<String>) -> Flow {
+        Flow {
+            schema: None,
+            version: VERSION,
+            name: name.into(),
+            base_url: None,
+            viewport: None,
+            variables: BTreeMap::new(),
+            steps: Vec::new(),
+        }
+    }
+
+    /// The names of the secrets that it types or checks, each once, in order of first use.
+    pub fn secret_names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for step in &self.steps {
+            if let Some(Input::Secret { secret }) = step.action.input()
+                && !names.contains(&secret.as_str())
+            {
+                names.push(secret.as_str());
+            }
+        }
+        names
+    }
+}

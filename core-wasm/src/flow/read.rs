@@ -1,0 +1,274 @@
+//! Checks a flow once on the way in. Every error names the step, the field and a remedy.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use serde_path_to_error::{Path, Segment};
+
+use super::{Action, Effect, Flow, Input, Step, VERSION, Viewport};
+use crate::selector::Selector;
+use crate::target::Target;
+
+const MOST_STEPS: usize = 100_000;
+const MOST_FRAMES: usize = 16;
+const LONGEST_TIMEOUT_MS: u64 = 24 * 60 * 60 * 1000;
+
+/// What is wrong with a file, and where.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FormatError {
+    /// The step's number, from 1.
+    pub step: Option<usize>,
+    /// The path to the field, from the step or else from the top of the file.
+    pub field: String,
+    pub problem: String,
+}
+
+impl FormatError {
+    pub fn new(field: impl Into<String>, problem: impl Into<String>) -> FormatError {
+        FormatError { step: None, field: field.into(), problem: problem.into() }
+    }
+
+    /// Places the error in the step at `index`, from 0.
+    pub fn in_step(self, index: usize) -> FormatError {
+        FormatError { step: Some(index + 1), ..self }
+    }
+}
+
+impl fmt::Display for FormatError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.step, self.field.as_str()) {
+            (Some(step), "") => write!(f, "step {step}: "),
+            (Some(step), field) => write!(f, "step {step}, field `{field}`: "),
+            (None, "") => Ok(()),
+            (None, field) => write!(f, "field `{field}`: "),
+        }?;
+        f.write_str(&self.problem)
+    }
+}
+
+impl std::error::Error for FormatError {}
+
+/// Parses JSON that has a `steps` array, naming the step and field where the syntax breaks.
+pub fn parse_json(text: &str) -> Result<Value, FormatError> {
+    if text.trim().is_empty() {
+        return Err(FormatError::new("", "the file is empty. Restore it from version control, or record it again."));
+    }
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let problem = syntax_problem(error.inner());
+        match error.path().iter().take(2).collect::<Vec<_>>()[..] {
+            [Segment::Map { key }, Segment::Seq { index }] if key == "steps" => {
+                FormatError::new(field_path(error.path(), 2), problem).in_step(*index)
+            }
+            _ => FormatError::new(field_path(error.path(), 0), problem),
+        }
+    })?;
+    reader.end().map_err(|error| FormatError::new("", syntax_problem(&error)))?;
+    Ok(value)
+}
+
+/// Reads a typed value out of parsed JSON, naming the field that does not fit.
+pub fn read_part<T: DeserializeOwned>(value: Value) -> Result<T, FormatError> {
+    read_below(value, 0, &[])
+}
+
+impl Flow {
+    pub fn parse(text: &str) -> Result<Flow, FormatError> {
+        Flow::from_value(parse_json(text)?)
+    }
+
+    pub fn from_value(mut value: Value) -> Result<Flow, FormatError> {
+        check_version(&value)?;
+        // Steps are read one by one, so that an error can give the step's number.
+        let steps = value.get_mut("steps").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
+        let mut flow: Flow = read_part(value)?;
+        if steps.len() > MOST_STEPS {
+            return Err(FormatError::new("steps", format!("a flow holds at most {MOST_STEPS} steps. Split it.")));
+        }
+        for (index, step) in steps.into_iter().enumerate() {
+            let mut step = read_step(step).map_err(|error| error.in_step(index))?;
+            if step.id.is_empty() {
+                step.id = format!("step-{}", index + 1);
+            }
+            flow.steps.push(step);
+        }
+        flow.check()?;
+        Ok(flow)
+    }
+
+    /// Checks what the types alone do not.
+    pub fn check(&self) -> Result<(), FormatError> {
+        self.viewport.as_ref().map_or(Ok(()), check_viewport)?;
+        let mut ids = BTreeSet::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            if !ids.insert(&step.id) {
+                let problem = format!("an earlier step has the id \"{}\" too. Give each step its own.", step.id);
+                return Err(FormatError::new("id", problem).in_step(index));
+            }
+            check_step(step).map_err(|error| error.in_step(index))?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+struct CommonFields {
+    #[serde(default)]
+    id: String,
+    action: String,
+    note: Option<String>,
+    timeout: Option<u64>,
+    tab: Option<String>,
+    effect: Option<Effect>,
+}
+
+pub(super) fn read_step(value: Value) -> Result<Step, FormatError> {
+    let Value::Object(fields) = value else {
+        return Err(FormatError::new(
+            "",
+            "a step must be an object, such as {\"action\": \"navigate\", \"url\": \"/\"}.",
+        ));
+    };
+    if !fields.contains_key("action") {
+        let misspelt = fields.keys().find(|key| closest(key, ["action"]).is_some());
+        return Err(match misspelt {
+            Some(key) => FormatError::new(key, format!("unknown field `{key}`. Did you mean `action`?")),
+            None => FormatError::new("action", "it is missing. Say what the step does, such as \"action\": \"click\"."),
+        });
+    }
+    let (common, own): (Map<_, _>, Map<_, _>) =
+        fields.into_iter().partition(|(key, _)| Step::COMMON_FIELDS.contains(&key.as_str()));
+    let CommonFields { id, action, note, timeout, tab, effect } = read_part(common.into())?;
+    let tagged = Map::from_iter([(action, own.into())]);
+    let action = read_below(tagged.into(), 1, &Step::COMMON_FIELDS).map_err(|error| match error.field.as_str() {
+        "" => FormatError::new("action", error.problem.replace("unknown value", "unknown action")),
+        _ => error,
+    })?;
+    Ok(Step { id, note, timeout, tab, action, effect })
+}
+
+fn check_version(value: &Value) -> Result<(), FormatError> {
+    if !value.is_object() {
+        return Err(FormatError::new("", "this is not a flow: it should be an object with `version` and `steps`."));
+    }
+    let problem = match value.get("version") {
+        Some(version) if *version == VERSION => return Ok(()),
+        Some(version) if version.as_u64() > Some(VERSION.into()) => {
+            format!(
+                "this flow has format version {version}, and this Surefoot reads version {VERSION}. Update Surefoot."
+            )
+        }
+        Some(version) => format!("{version} is not a known format version. Write \"version\": {VERSION}."),
+        None => format!("it is missing. A flow starts with \"version\": {VERSION}."),
+    };
+    Err(FormatError::new("version", problem))
+}
+
+fn check_step(step: &Step) -> Result<(), FormatError> {
+    if step.timeout.is_some_and(|timeout| !(1..=LONGEST_TIMEOUT_MS).contains(&timeout)) {
+        return Err(FormatError::new("timeout", format!("give it in milliseconds, from 1 to {LONGEST_TIMEOUT_MS}.")));
+    }
+    if let Some(Input::Secret { secret }) = step.action.input()
+        && (secret.is_empty() || !secret.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    {
+        return Err(FormatError::new("value.secret", "name a secret with letters, digits and _ only."));
+    }
+    match &step.action {
+        Action::SetViewport { viewport } => check_viewport(viewport)?,
+        Action::Select { options, .. }
+            if options.iter().any(|option| option.label.is_none() && option.value.is_none()) =>
+        {
+            return Err(FormatError::new("options", "give each option a `label` or a `value`."));
+        }
+        _ => {}
+    }
+    let Some(target) = step.action.target() else { return Ok(()) };
+    if target.frames.len() > MOST_FRAMES {
+        return Err(FormatError::new("target.frames", format!("frames nest at most {MOST_FRAMES} deep.")));
+    }
+    for (index, frame) in target.frames.iter().enumerate() {
+        let field = format!("target.frames[{index}]");
+        if !frame.frames.is_empty() {
+            return Err(FormatError::new(field, "list nested frames one after another, outermost first."));
+        }
+        check_target(frame, &field)?;
+    }
+    check_target(target, "target")
+}
+
+fn check_target(target: &Target, field: &str) -> Result<(), FormatError> {
+    if target.selectors.is_empty() && target.fingerprint.is_none() && target.pixels.is_none() {
+        return Err(FormatError::new(field, "it names no element. Add \"selectors\": [{\"css\": \"...\"}]."));
+    }
+    let is_whole = |selector: &Selector| {
+        std::iter::successors(Some(selector), |part| part.within.as_deref()).all(|part| part.query().is_some())
+    };
+    match target.selectors.iter().position(|selector| !is_whole(selector)) {
+        Some(index) => Err(FormatError::new(
+            format!("{field}.selectors[{index}]"),
+            "a selector needs exactly one of testId, role and name, label, placeholder, text, css, xpath and frameIndex.",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check_viewport(viewport: &Viewport) -> Result<(), FormatError> {
+    let sides_fit = [viewport.width, viewport.height].iter().all(|side| (1..=10_000).contains(side));
+    if sides_fit && viewport.scale.is_none_or(|scale| (0.1..=8.0).contains(&scale)) {
+        return Ok(());
+    }
+    Err(FormatError::new("viewport", "keep width and height from 1 to 10000, and scale from 0.1 to 8."))
+}
+
+fn read_below<T: DeserializeOwned>(value: Value, skip: usize, also_known: &[&str]) -> Result<T, FormatError> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let message = error.inner().to_string().replace("unknown variant", "unknown value");
+        let field = field_path(error.path(), skip);
+        // Serde quotes the offending name first, and then the names that it knows.
+        let mut names = message.split('`').skip(1).step_by(2);
+        match names.next() {
+            Some(name) if message.starts_with("missing field") => {
+                FormatError::new(format!("{field}.{name}").trim_start_matches('.'), "it is missing. Add it.")
+            }
+            Some(name) if message.starts_with("unknown ") => {
+                let extra = if field == name { also_known } else { &[] };
+                match closest(name, names.chain(extra.iter().copied())) {
+                    Some(meant) => {
+                        let unknown = message.split(" `").next().unwrap_or_default();
+                        FormatError::new(field, format!("{unknown} `{name}`. Did you mean `{meant}`?"))
+                    }
+                    None => FormatError::new(field, format!("{message}.")),
+                }
+            }
+            _ => FormatError::new(field, format!("{message}.")),
+        }
+    })
+}
+
+fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Longer text is no misspelling of a field name, and costly to compare.
+    let name = Some(name).filter(|name| name.len() <= 64)?.to_lowercase();
+    let distances = known.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    distances.min().filter(|(distance, _)| *distance <= 1 + name.len() / 5).map(|(_, known)| known)
+}
+
+fn field_path(path: &Path, skip: usize) -> String {
+    let parts = path.iter().skip(skip).map(|segment| match segment {
+        Segment::Seq { index } => format!("[{index}]"),
+        Segment::Map { key } | Segment::Enum { variant: key } => format!(".{key}"),
+        Segment::Unknown => String::new(),
+    });
+    parts.collect::<String>().trim_start_matches('.').to_owned()
+}
+
+fn syntax_problem(error: &serde_json::Error) -> String {
+    if error.is_eof() {
+        let place = format!("line {}, column {}", error.line(), error.column());
+        format!("the file ends too early, at {place}. Restore it from version control, or record it again.")
+    } else {
+        format!("{error}. Correct the JSON there.")
+    }
+}

@@ -1,0 +1,18 @@
+//! What the extension and the runner share: the flow format, fingerprints, selector ranking,
+//! the verifier and, on wasm, the code that runs in the page.
+//!
+//! This crate does no I/O. It is internal to Surefoot and promises no stable API.
+
+pub mod fingerprint;
+pub mod flow;
+pub mod geometry;
+#[cfg(target_arch = "wasm32")]
+mod page;
+pub mod recording;
+pub mod selector;
+pub mod target;
+
+/// FNV-1a: short, and the same on every platform and release. Not for secrecy.
+fn digest(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}

@@ -1,0 +1,83 @@
+//! What a step acts on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::fingerprint::Fingerprint;
+use crate::flow::escape_variables;
+use crate::geometry::Rect;
+use crate::selector::Selector;
+
+/// The element that a step acts on. Without a fingerprint it cannot be verified or healed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Target {
+    /// Ways to reach it, best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub selectors: Vec<Selector>,
+    /// The frames around it, outermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub frames: Vec<Target>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Fingerprint>,
+    /// A control that exists only as pixels: inside the element above, or else on the screen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pixels: Option<PixelTarget>,
+}
+
+/// A control known by its picture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct PixelTarget {
+    /// The picture that it was recorded in, relative to the flow file.
+    pub image: String,
+    /// Its box in that picture.
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    /// Picture pixels for each CSS pixel.
+    pub scale: f64,
+    /// The text on it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub text: String,
+}
+
+impl Target {
+    /// Rewrites each text that identifies the target, which are the ones that may hold variables.
+    pub fn rewrite_texts(&mut self, rewrite: &mut impl FnMut(&mut String)) {
+        for mut selector in self.selectors.iter_mut().map(Some) {
+            while let Some(Selector { test_id, name, label, placeholder, text, css, xpath, has_text, within, .. }) =
+                selector
+            {
+                [test_id, name, label, placeholder, text, css, xpath, has_text]
+                    .into_iter()
+                    .flatten()
+                    .for_each(&mut *rewrite);
+                selector = within.as_deref_mut();
+            }
+        }
+        if let Some(Fingerprint { name, label, text, row, sections, dialog, .. }) = &mut self.fingerprint {
+            let keys = row.iter_mut().flat_map(|row| &mut row.key);
+            [name, label, text].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
+        }
+        for frame in &mut self.frames {
+            frame.rewrite_texts(rewrite);
+        }
+    }
+
+    /// A target taken from a page, made fit for a flow: no text of the page reads as a variable.
+    pub fn escaped(mut self) -> Target {
+        self.rewrite_texts(&mut |text| *text = escape_variables(text));
+        self
+    }
+
+    /// The target in a tester's words.
+    pub fn describe(&self) -> String {
+        match (&self.fingerprint, self.selectors.first(), &self.pixels) {
+            (_, _, Some(pixels)) => format!("picture {}", pixels.image),
+            (Some(fingerprint), ..) => fingerprint.describe(),
+            (None, Some(selector), _) => selector.to_string(),
+            (None, None, None) => "nothing".to_owned(),
+        }
+    }
+}

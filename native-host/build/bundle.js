@@ -1,0 +1,36 @@
+// Assembles the unpacked extension. Usage: node bundle.js WORK_FOLDER OUT_FOLDER VERSION
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { buildPageCore } from "./page-core.js";
+
+const [work, out, version] = process.argv.slice(2);
+if (!work || !out || !version) throw new Error("usage: node bundle.js WORK_FOLDER OUT_FOLDER VERSION");
+const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** @type {typeof import("esbuild")} */
+const esbuild = createRequire(join(work, "package.json"))("esbuild");
+
+rmSync(out, { recursive: true, force: true });
+mkdirSync(out, { recursive: true });
+cpSync(buildPageCore(work, esbuild), out, { recursive: true });
+cpSync(join(root, "extension/static"), out, { recursive: true });
+
+const manifest = JSON.parse(readFileSync(join(root, "manifest.json"), "utf8"));
+writeFileSync(join(out, "manifest.json"), `${JSON.stringify({ ...manifest, version }, null, 2)}\n`);
+
+esbuild.buildSync({
+  entryPoints: {
+    worker: join(root, "extension/src/worker/main.ts"),
+  },
+  outdir: out,
+  bundle: true,
+  target: "chrome125",
+  jsx: "automatic",
+  jsxImportSource: "preact",
+  nodePaths: [join(work, "node_modules")],
+  // Minified white space also drops the comments in which esbuild names this machine's paths.
+  minifyWhitespace: true,
+  logLevel: "warning",
+});

@@ -1,0 +1,14 @@
+//! What the build script made and embedded.
+
+/// The page core as wasm. Defines `globalThis.surefoot`, unless the page's policy forbids wasm.
+pub const CORE_WASM: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-wasm.js"));
+
+/// The same page core translated to JavaScript, which no policy stops.
+pub const CORE_JS: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-js.js"));
+
+/// The unpacked extension: each file's relative path, with `/`, and its content.
+pub fn extension_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    const OTHERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
+    let cores = [("core-wasm.js", CORE_WASM.as_bytes()), ("core-js.js", CORE_JS.as_bytes())];
+    cores.into_iter().chain(OTHERS.iter().copied())
+}

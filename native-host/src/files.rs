@@ -1,0 +1,69 @@
+//! Reading and writing the user's files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::outcome::Failure;
+
+const LARGEST_FILE_MIB: u64 = 64;
+
+/// Reads text saved as UTF-8 or UTF-16, with or without a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    let unreadable = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
+    let limit = LARGEST_FILE_MIB << 20;
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(|error| {
+        unreadable(match error.kind() {
+            io::ErrorKind::NotFound => "there is no such file. Check the path.".to_owned(),
+            _ => format!("it cannot be read: {error}. Check the path and its permissions."),
+        })
+    })?;
+    if bytes.len() as u64 > limit {
+        return Err(unreadable(format!("it is larger than {LARGEST_FILE_MIB} MiB, the most that Surefoot reads.")));
+    }
+    decode(&bytes).map_err(unreadable)
+}
+
+/// Replaces the file in one step, so that a crash or a full disk leaves the old one whole.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), Failure> {
+    replace(path, content).map_err(|error| {
+        Failure::environment(format!("{} cannot be written: {error}.", path.display()))
+            .with_remedy("Check that the folder is writable and that the disk has room.")
+    })
+}
+
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    // Writing through a link keeps the link.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().prefix(".surefoot-").make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).map_err(|_| "it is damaged UTF-16. Save it as UTF-8.".to_owned())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes)?,
+        _ => match str::from_utf8(bytes) {
+            Ok(text) => text.to_owned(),
+            // A file cut inside a character is reported by its parser, which knows the place.
+            Err(error) if error.error_len().is_none() => String::from_utf8_lossy(bytes).into_owned(),
+            Err(error) => {
+                let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+                return Err(format!("line {line} is not UTF-8 text. Save the file as UTF-8."));
+            }
+        },
+    };
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}

@@ -1,0 +1,198 @@
+//! What a run found. The terminal, `--json`, the report, the database and the side panel all
+//! show these same values, so their serialised form is a promise. They never hold a secret.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use surefoot_core::geometry::{Point, Rect};
+use surefoot_core::target::Target;
+
+/// One replay of one flow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunResult {
+    /// Also the name of the run's folder.
+    pub id: String,
+    pub flow: String,
+    /// The flow's file, as an absolute path. A recording replayed before it is saved has none.
+    pub file: Option<PathBuf>,
+    pub started: Timestamp,
+    pub duration_ms: u64,
+    pub status: Status,
+    /// Why the run failed, where no step is to blame.
+    pub failure: Option<Failure>,
+    pub steps: Vec<StepResult>,
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    /// It passed, but no recorded selector was accepted.
+    Healed,
+    Failed,
+    /// An earlier step failed.
+    Skipped,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StepResult {
+    pub id: String,
+    /// Its position in the flow, from 1.
+    pub number: usize,
+    /// The step in a tester's words.
+    pub title: String,
+    pub status: Status,
+    pub duration_ms: u64,
+    /// The page's address after the step.
+    pub url: Option<String>,
+    /// The recorded selector that was accepted.
+    pub selector: Option<String>,
+    pub warnings: Vec<String>,
+    pub heal: Option<Heal>,
+    pub failure: Option<Failure>,
+    /// The page as the step found it, with the target outlined.
+    pub before: Option<Shot>,
+    /// The page as the step left it.
+    pub after: Option<Shot>,
+}
+
+/// A screenshot of the viewport.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    /// A JPEG file in the run's folder. Steps may share one.
+    pub file: String,
+    /// The viewport's size in CSS pixels.
+    pub width: f64,
+    pub height: f64,
+    /// The target's box in the viewport.
+    pub outline: Option<Rect>,
+}
+
+/// Where a candidate came from, in the order that they are tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rung {
+    Selectors,
+    Fingerprint,
+    Vision,
+}
+
+/// A target that was found again although no recorded selector was accepted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Heal {
+    pub rung: Rung,
+    /// From 0 to 1.
+    pub confidence: f64,
+    /// Why it is taken for the same control.
+    pub reasons: Vec<String>,
+    pub old: Target,
+    /// The control as it is now, with fresh selectors.
+    pub new: Target,
+    /// Its centre in the top viewport, in CSS pixels.
+    pub point: Point,
+    /// Whether the step then had its recorded effect, or has none.
+    pub confirmed: bool,
+    /// The target in the last run where this step passed, copied into this run's folder.
+    pub old_shot: Option<Shot>,
+}
+
+/// Why a step or a run stopped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+    /// The control that was looked for.
+    pub sought: Option<String>,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    /// What each rung proposed, and why it was refused.
+    pub attempts: Vec<Attempt>,
+    /// What to do next.
+    pub remedy: Option<String>,
+}
+
+/// Who has to act on a failure. Each has its own exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FailureKind {
+    /// The application did not do what the flow says.
+    Test,
+    /// The command line, a setting or a file is wrong.
+    Usage,
+    /// The machine lacks something: a browser, a screen, disk space.
+    Environment,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub rung: Rung,
+    /// The selector or the candidate. Empty where the rung proposed nothing.
+    pub proposal: String,
+    pub refusal: String,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Status::Passed => "passed",
+            Status::Healed => "healed",
+            Status::Failed => "failed",
+            Status::Skipped => "skipped",
+        }
+    }
+}
+
+impl Rung {
+    pub fn word(self) -> &'static str {
+        match self {
+            Rung::Selectors => "selectors",
+            Rung::Fingerprint => "fingerprint",
+            Rung::Vision => "vision",
+        }
+    }
+}
+
+impl FailureKind {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            FailureKind::Test => 1,
+            FailureKind::Usage => 2,
+            FailureKind::Environment => 3,
+        }
+    }
+}
+
+impl Failure {
+    pub fn test(message: impl Into<String>) -> Failure {
+        Failure::new(FailureKind::Test, message.into())
+    }
+
+    pub fn usage(message: impl Into<String>) -> Failure {
+        Failure::new(FailureKind::Usage, message.into())
+    }
+
+    pub fn environment(message: impl Into<String>) -> Failure {
+        Failure::new(FailureKind::Environment, message.into())
+    }
+
+    pub fn with_remedy(self, remedy: impl Into<String>) -> Failure {
+        Failure { remedy: Some(remedy.into()), ..self }
+    }
+
+    fn new(kind: FailureKind, message: String) -> Failure {
+        Failure { kind, message, sought: None, expected: None, actual: None, attempts: Vec::new(), remedy: None }
+    }
+}
+
+impl RunResult {
+    /// What stopped the run, whether in a step or around them.
+    pub fn first_failure(&self) -> Option<&Failure> {
+        self.steps.iter().find_map(|step| step.failure.as_ref()).or(self.failure.as_ref())
+    }
+}

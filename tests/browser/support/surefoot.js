@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../../..", import.meta.url));
+export const binary = process.env.SUREFOOT_BINARY ?? resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/surefoot");
+
+/** The path of the real browser. Without one, tests fail. */
+export function chromiumPath() {
+  const names = ["chromium", "chromium-browser"];
+  const places = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const found = places.find(existsSync);
+  assert.ok(found, "Chromium is not on PATH. Run scripts/test, which installs it.");
+  return found;
+}
+
+/** A temporary project with its own SUREFOOT_HOME, in which the real binary runs. */
+export function project(t) {
+  const dir = mkdtempSync(join(tmpdir(), "surefoot-test-"));
+  const home = join(dir, "home");
+  const running = new Map();
+  t.after(async () => {
+    for (const child of running.keys()) child.kill();
+    await Promise.all(running.values());
+    rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+  });
+  const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA)_|_proxy$/i;
+  const inherited = Object.entries(process.env).filter(([name]) => !isOurs.test(name));
+
+  const self = {
+    dir,
+    home,
+    env: { ...Object.fromEntries(inherited), SUREFOOT_HOME: home },
+    path: (name) => join(dir, name),
+    read: (name) => readFileSync(resolve(dir, name), "utf8"),
+    readJson: (name) => JSON.parse(self.read(name)),
+    write(name, content, options) {
+      mkdirSync(dirname(self.path(name)), { recursive: true });
+      const isRaw = typeof content === "string" || Buffer.isBuffer(content);
+      writeFileSync(self.path(name), isRaw ? content : JSON.stringify(content, null, 2), options);
+      return self.path(name);
+    },
+
+    /** Starts the binary. `ended` resolves to its exit code and output. */
+    start(args, env = {}) {
+      const child = spawn(binary, args, { cwd: dir, env: { ...self.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+      const output = { stdout: "", stderr: "" };
+      for (const stream of ["stdout", "stderr"]) {
+        child[stream].setEncoding("utf8").on("data", (text) => {
+          output[stream] += text;
+        });
+      }
+      const ended = new Promise((resolve, reject) => {
+        child.on("error", reject).on("close", (code) => {
+          running.delete(child);
+          resolve({ code, ...output, all: output.stdout + output.stderr });
+        });
+      });
+      running.set(child, ended.catch(() => {}));
+      return { child, output, ended };
+    },
+    surefoot: (args, env) => self.start(args, env).ended,
+
+    /** `surefoot run --json`. Adds `runs`, and the first run's `steps`. */
+    async run(args = ["test.flow.json"], env = {}) {
+      const result = await self.surefoot(["run", "--json", ...args], env);
+      const { runs = [] } = result.stdout ? JSON.parse(result.stdout) : {};
+      return { ...result, runs, steps: runs[0]?.steps };
+    },
+
+    /** Writes a flow that opens the site's front page and then takes `steps`. */
+    flow: (site, steps, more = {}, name = "test.flow.json") =>
+      self.write(name, { version: 1, baseUrl: site.url, ...more, steps: [{ action: "navigate", url: "/" }, ...steps] }),
+
+    /** Writes such a flow and learns it on the site as it is now. Clears the site's log. */
+    async learn(site, steps, more = {}, name = "test.flow.json", env = {}) {
+      self.flow(site, steps, more, name);
+      const result = await self.surefoot(["learn", name, "--screenshots", "off"], env);
+      assert.equal(result.code, 0, result.all);
+      site.log.length = 0;
+      return self.readJson(name);
+    },
+  };
+  return self;
+}
+
+/** A target reached by CSS, inside the frames reached by `frames`. */
+export function css(selector, ...frames) {
+  return { selectors: [{ css: selector }], ...(frames.length > 0 && { frames: frames.map((frame) => css(frame)) }) };
+}
