@@ -1,1 +1,3 @@
+//! Tests of the real binary that need no browser. Run them with `cargo test --workspace`.
 
+mod harness;
