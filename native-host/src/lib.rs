@@ -2,10 +2,12 @@
 
 // Entrances: parse, call, print.
 mod cli;
+mod messaging;
 
 // What every layer shares.
 mod assets;
 mod files;
+mod framing;
 mod outcome;
 mod settings;
 

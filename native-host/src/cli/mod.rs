@@ -40,5 +40,8 @@ pub fn main() -> ExitCode {
 }
 
 async fn dispatch() -> Result<ExitCode, Failure> {
+    if crate::messaging::is_started_by_browser() {
+        return crate::messaging::serve().await;
+    }
     match Cli::parse().command {}
 }

@@ -1,0 +1,63 @@
+//! Stdin and stdout as two channels of whole messages.
+
+use std::io;
+
+use serde_json::Value;
+use tokio::io::{AsyncWrite, BufReader};
+use tokio::sync::mpsc::{self, Receiver, UnboundedSender};
+use tokio::task::JoinHandle;
+
+use crate::framing::{self, Error};
+
+pub struct Port {
+    /// Ends when the browser closes the port, or after an error that leaves the rest unreadable.
+    pub incoming: Receiver<Result<Value, Error>>,
+    pub outgoing: UnboundedSender<Value>,
+    writer: JoinHandle<Result<(), Error>>,
+}
+
+impl Port {
+    pub fn open() -> io::Result<Port> {
+        let mut output = take_stdout()?;
+        let (outgoing, mut to_write) = mpsc::unbounded_channel();
+        let writer = tokio::spawn(async move {
+            while let Some(message) = to_write.recv().await {
+                framing::write(&mut output, &message).await?;
+            }
+            Ok(())
+        });
+
+        let (received, incoming) = mpsc::channel(16);
+        tokio::spawn(async move {
+            let mut input = BufReader::new(tokio::io::stdin());
+            while let Some(message) = framing::read(&mut input).await.transpose() {
+                let can_go_on = matches!(message, Ok(_) | Err(Error::Malformed(_)));
+                if received.send(message).await.is_err() || !can_go_on {
+                    break;
+                }
+            }
+        });
+        Ok(Port { incoming, outgoing, writer })
+    }
+
+    /// Waits until all that was sent is written. Every clone of `outgoing` must be gone.
+    pub async fn close(self) -> Result<(), Error> {
+        drop(self.outgoing);
+        self.writer.await.map_err(io::Error::other)?
+    }
+}
+
+/// One stray byte on stdout closes the port, so whatever else prints there is sent to stderr.
+#[cfg(unix)]
+fn take_stdout() -> io::Result<impl AsyncWrite + Unpin> {
+    use std::os::fd::AsFd;
+
+    let frames = io::stdout().as_fd().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    Ok(tokio::fs::File::from_std(frames.into()))
+}
+
+#[cfg(not(unix))]
+fn take_stdout() -> io::Result<impl AsyncWrite + Unpin> {
+    Ok(tokio::io::stdout())
+}
