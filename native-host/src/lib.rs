@@ -4,6 +4,9 @@
 mod cli;
 mod messaging;
 
+// Outside: each owns one outside thing.
+mod models;
+
 // What every layer shares.
 mod assets;
 mod files;

@@ -1,0 +1,152 @@
+//! Posts JSON to a model's API, with the care that any provider needs.
+
+use std::error::Error;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::{Client, redirect};
+use serde_json::Value;
+use url::{Host, Url};
+
+use super::ModelError;
+use super::retry::Setback;
+use crate::outcome::Failure;
+
+/// An answer is a few kilobytes, even with the model's thinking.
+const LARGEST_REPLY: usize = 1024 * 1024;
+
+pub struct Endpoint {
+    client: Client,
+    url: Url,
+    timeout: Duration,
+}
+
+pub struct Response {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Endpoint {
+    pub fn new(url: Url, headers: HeaderMap, timeout: Duration) -> Result<Endpoint, Failure> {
+        // This fails only when a provider is installed already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = Client::builder()
+            .user_agent(concat!("surefoot/", env!("CARGO_PKG_VERSION")))
+            .default_headers(headers)
+            .timeout(timeout)
+            // A redirect would take the key and the screenshot to a host that the user never named.
+            .redirect(redirect::Policy::none());
+        if is_loopback(&url) {
+            builder = builder.no_proxy();
+            if url.scheme() == "http" {
+                // A local model must work on a machine that has no root certificates.
+                builder = builder.tls_certs_only([]);
+            }
+        }
+        let client = builder.build().map_err(|error| {
+            Failure::environment(format!("HTTPS could not be set up for the vision API: {}.", root_cause(&error)))
+                .with_remedy("Install the system's root certificates.")
+        })?;
+        Ok(Endpoint { client, url, timeout })
+    }
+
+    /// Any status is a response. The timeout covers the body too.
+    pub async fn post(&self, json: &Value) -> Result<Response, Setback> {
+        let request = self.client.post(self.url.clone()).json(json);
+        let mut incoming = request.send().await.map_err(|error| self.broken(error))?;
+        let mut response =
+            Response { status: incoming.status().as_u16(), headers: incoming.headers().clone(), body: Vec::new() };
+        while let Some(chunk) = incoming.chunk().await.map_err(|error| response.setback(self.broken(error)))? {
+            if response.body.len() + chunk.len() > LARGEST_REPLY {
+                return Err(ModelError::InvalidReply("it is larger than 1 MiB".into()).into());
+            }
+            response.body.extend_from_slice(&chunk);
+        }
+        Ok(response)
+    }
+
+    fn broken(&self, error: reqwest::Error) -> ModelError {
+        if error.is_timeout() {
+            return ModelError::Timeout(self.timeout);
+        }
+        // The rest of a gateway's URL may be a credential.
+        let origin = self.url.origin().ascii_serialization();
+        ModelError::Network(format!("{origin}: {}", root_cause(&error.without_url())))
+    }
+}
+
+impl Response {
+    /// Joins an error with what the headers say about trying again.
+    pub fn setback(&self, error: ModelError) -> Setback {
+        let header = |name: &str| self.headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
+        let usual = Setback::from(error);
+        let should_retry = header("x-should-retry").and_then(|value| value.to_lowercase().parse::<bool>().ok());
+        Setback {
+            is_final: should_retry.map_or(usual.is_final, |should_retry| !should_retry),
+            retry_after: header(RETRY_AFTER.as_str()).and_then(|value| retry_after(value, Timestamp::now())),
+            ..usual
+        }
+    }
+}
+
+/// Seconds or a date: <https://www.rfc-editor.org/rfc/rfc9110#field.retry-after>.
+fn retry_after(value: &str, now: Timestamp) -> Option<Duration> {
+    let seconds = value.parse::<f64>().ok().or_else(|| {
+        let date = DateTimeParser::new().parse_timestamp(value).ok()?;
+        Some((date.as_millisecond() - now.as_millisecond()) as f64 / 1000.0)
+    });
+    seconds
+        .filter(|seconds| *seconds >= 0.0)
+        .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
+    }
+}
+
+/// The outer layers say only that a request failed.
+fn root_cause(mut error: &dyn Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        let now = "2026-03-01T12:00:00Z".parse().unwrap();
+        for (value, expected) in [
+            ("7", Some(Duration::from_secs(7))),
+            ("0.5", Some(Duration::from_millis(500))),
+            ("1e99", Some(Duration::MAX)),
+            ("Sun, 01 Mar 2026 12:00:30 GMT", Some(Duration::from_secs(30))),
+            ("Sun, 01 Mar 2026 11:00:00 GMT", None),
+            ("-1", None),
+            ("NaN", None),
+            ("soon", None),
+        ] {
+            assert_eq!(retry_after(value, now), expected, "{value}");
+        }
+    }
+
+    #[test]
+    fn only_this_machine_is_loopback() {
+        let check = |url: &str| is_loopback(&url.parse().unwrap());
+        assert!(
+            ["http://LOCALHOST:1", "http://a.localhost", "http://127.0.0.2", "http://[::1]"].into_iter().all(check)
+        );
+        assert!(!["http://localhost.test", "http://notlocalhost", "http://192.0.2.1"].into_iter().any(check));
+    }
+}

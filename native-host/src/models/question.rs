@@ -1,0 +1,55 @@
+//! What a vision model is asked and what it answers, whoever provides it.
+
+/// A box in the pixels of the captured screen (device pixels).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ScreenBox {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+/// The control to look for. All of it may leave the machine, so it must hold no secret.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// A verb, such as "click".
+    pub action: String,
+    pub kind: String,
+    pub label: String,
+    /// Its row or section. May be empty.
+    pub context: String,
+    pub failed_selector: String,
+    pub last_position: Option<ScreenBox>,
+    pub page_url: String,
+    pub page_title: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    /// The model's pick, then its alternatives: only sound boxes at or above the confidence floor.
+    /// Empty if it found nothing.
+    pub sightings: Vec<Sighting>,
+    /// A sentence for each box that was dropped as malformed, off the image or under the floor.
+    pub discarded: Vec<String>,
+    pub evidence: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub area: ScreenBox,
+    /// From 0 to 1.
+    pub confidence: f64,
+    /// In lower case.
+    pub kind: String,
+    /// The text that the model read on the control.
+    pub text: String,
+    pub evidence: String,
+}
+
+/// Makes text from a page or a server fit to show: one line of at most `most` characters.
+pub(super) fn one_line(text: &str, most: usize) -> String {
+    let words: Vec<&str> =
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
+    let line = words.join(" ");
+    if line.chars().count() <= most { line } else { line.chars().take(most.saturating_sub(1)).chain(['…']).collect() }
+}

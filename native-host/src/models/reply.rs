@@ -1,0 +1,219 @@
+//! Reads a model's answer. Nothing in it is trusted, since a gateway may ignore our schema.
+
+use serde_json::{Deserializer, Value};
+
+use super::prompt::MOST_ALTERNATIVES;
+use super::question::one_line;
+use super::shrink::Scale;
+use super::{Answer, ModelError, ScreenBox, Sighting};
+
+const LONGEST_TEXT: usize = 300;
+/// The box of a control at the edge may overshoot by this many pixels. It is then clipped.
+const OVERSHOOT: f64 = 3.0;
+
+pub fn read(text: &str, scale: Scale, floor: f64) -> Result<Answer, ModelError> {
+    let pick = last_answer(text)
+        .ok_or_else(|| ModelError::UnparsableReply("it holds no JSON object with `found` true or false".into()))?;
+    let mut answer = Answer { sightings: Vec::new(), discarded: Vec::new(), evidence: line(&pick["evidence"]) };
+    if pick["found"] == false {
+        return Ok(answer);
+    }
+    let alternatives = pick["alternatives"].as_array().into_iter().flatten().take(MOST_ALTERNATIVES);
+    for (index, candidate) in std::iter::once(&pick).chain(alternatives).enumerate() {
+        match sighting(candidate, scale, floor) {
+            Ok(sighting) => answer.sightings.push(sighting),
+            Err(fault) if index == 0 => answer.discarded.push(format!("The model's pick {fault}.")),
+            Err(fault) => answer.discarded.push(format!("The model's alternative {index} {fault}.")),
+        }
+    }
+    Ok(answer)
+}
+
+/// Looks past fences and chat. A model that answers twice is correcting itself, so the last counts.
+fn last_answer(text: &str) -> Option<Value> {
+    let mut answer = None;
+    let mut rest = text;
+    while let Some(start) = rest.find('{') {
+        rest = &rest[start..];
+        let mut values = Deserializer::from_str(rest).into_iter::<Value>();
+        match values.next() {
+            Some(Ok(value)) if value["found"].is_boolean() => {
+                answer = Some(value);
+                rest = &rest[values.byte_offset()..];
+            }
+            _ => rest = &rest[1..],
+        }
+    }
+    answer
+}
+
+fn sighting(candidate: &Value, scale: Scale, floor: f64) -> Result<Sighting, String> {
+    let area = area(&candidate["box"], scale.picture)?;
+    let confidence = candidate["confidence"].as_f64().filter(|confidence| (0.0..=1.0).contains(confidence));
+    let confidence = confidence.ok_or("is malformed: its confidence is not a number from 0 to 1")?;
+    if confidence < floor {
+        return Err(format!("has confidence {confidence}, under the floor of {floor}"));
+    }
+    Ok(Sighting {
+        area: scale.to_screen(area),
+        confidence,
+        kind: line(&candidate["kind"]).to_lowercase(),
+        text: line(&candidate["text"]),
+        evidence: line(&candidate["evidence"]),
+    })
+}
+
+/// A bare list of four numbers is refused: it could be two corners, or a corner and a size.
+fn area(value: &Value, picture: (u32, u32)) -> Result<ScreenBox, String> {
+    let [Some(x), Some(y), Some(width), Some(height)] = ["x", "y", "width", "height"].map(|key| value[key].as_f64())
+    else {
+        return Err("is malformed: its box needs the numbers x, y, width and height".into());
+    };
+    // This also refuses a box given in fractions of the image.
+    if width < 1.0 || height < 1.0 {
+        return Err("is malformed: its box is less than a pixel wide or high".into());
+    }
+    let clip = |start: f64, length: f64, limit: u32| {
+        let (from, to) = (start.max(0.0), (start + length).min(f64::from(limit)));
+        (from < to && from - start <= OVERSHOOT && start + length - to <= OVERSHOOT).then_some((from, to - from))
+    };
+    match (clip(x, width, picture.0), clip(y, height, picture.1)) {
+        (Some((x, width)), Some((y, height))) => Ok(ScreenBox { x, y, width, height }),
+        _ => {
+            let place = one_line(&format!("{width}x{height} at {x}, {y}"), 60);
+            Err(format!("is off the image: its box is {place}, and the image is {}x{}", picture.0, picture.1))
+        }
+    }
+}
+
+fn line(value: &Value) -> String {
+    one_line(value.as_str().unwrap_or_default(), LONGEST_TEXT)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn check(text: impl ToString) -> Result<Answer, ModelError> {
+        read(&text.to_string(), Scale { screen: (2000, 1000), picture: (1000, 500) }, 0.6)
+    }
+
+    fn boxed(x: f64, y: f64, width: f64, height: f64) -> Value {
+        json!({ "x": x, "y": y, "width": width, "height": height })
+    }
+
+    /// A sound answer, with these fields changed.
+    fn pick(changes: Value) -> Value {
+        let mut pick = json!({
+            "found": true, "confidence": 0.9, "box": boxed(10.0, 20.0, 30.0, 40.0),
+            "kind": "button", "text": "Save {all}", "evidence": "A disk icon.", "alternatives": [],
+        });
+        pick.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        pick
+    }
+
+    fn dropped(changes: Value) -> String {
+        let answer = check(pick(changes)).unwrap();
+        assert_eq!((answer.sightings, answer.discarded.len()), (vec![], 1));
+        answer.discarded.concat()
+    }
+
+    #[test]
+    fn a_box_comes_back_in_the_pixels_of_the_screen() {
+        let expected = Sighting {
+            area: ScreenBox { x: 20.0, y: 40.0, width: 60.0, height: 80.0 },
+            confidence: 0.9,
+            kind: "button".into(),
+            text: "Save {all}".into(),
+            evidence: "A disk icon.".into(),
+        };
+        assert_eq!(check(pick(json!({ "kind": "BUTTON" }))).unwrap().sightings, [expected]);
+    }
+
+    #[test]
+    fn fences_chat_and_second_thoughts_are_tolerated() {
+        let json = pick(json!({}));
+        let plain = check(&json).unwrap();
+        for text in [
+            format!("```json\r\n{json:#}\r\n```"),
+            format!("Voilà, the {{Save}} button, not {{\"a\": 1}} or {{ this:\n{json}\nAnything else? }}"),
+            format!("{{\"answer\": {json}}}"),
+            format!("{{\"found\": false}} No, there it is: {json}"),
+        ] {
+            assert_eq!(check(&text).as_ref(), Ok(&plain), "{text}");
+        }
+    }
+
+    #[test]
+    fn text_with_no_answer_is_unparsable() {
+        let deep = "{\"a\":".repeat(500);
+        for text in ["", "Top left.", "{\"found\": true, \"box\": {\"x\": 1}", "{\"found\": \"no\"}", "[]", &deep] {
+            assert!(matches!(check(text), Err(ModelError::UnparsableReply(_))), "{text}");
+        }
+    }
+
+    #[test]
+    fn not_found_proposes_nothing_whatever_else_it_says() {
+        let answer = check(pick(json!({ "found": false, "alternatives": [pick(json!({}))] }))).unwrap();
+        assert_eq!(answer, Answer { sightings: vec![], discarded: vec![], evidence: "A disk icon.".into() });
+    }
+
+    #[test]
+    fn malformed_boxes_and_confidences_are_dropped() {
+        for changes in [
+            json!({ "box": null }),
+            json!({ "box": [10, 20, 30, 40] }),
+            json!({ "box": { "x": "10", "y": 20, "width": 30, "height": 40 } }),
+            json!({ "box": boxed(10.0, 20.0, -30.0, 40.0) }),
+            json!({ "box": boxed(0.1, 0.2, 0.3, 0.4) }),
+            json!({ "confidence": 90 }),
+            json!({ "confidence": "high" }),
+        ] {
+            assert!(dropped(changes).starts_with("The model's pick is malformed"));
+        }
+    }
+
+    #[test]
+    fn boxes_off_the_image_are_dropped() {
+        for area in [
+            boxed(1500.0, 20.0, 30.0, 40.0),
+            boxed(10.0, 480.0, 30.0, 40.0),
+            boxed(-10.0, 20.0, 30.0, 40.0),
+            boxed(1000.0, 20.0, 2.0, 40.0),
+            boxed(1e308, 0.0, 1e308, 40.0),
+        ] {
+            assert!(dropped(json!({ "box": area })).contains("off the image"));
+        }
+    }
+
+    #[test]
+    fn a_slight_overshoot_is_clipped() {
+        let answer = check(pick(json!({ "box": boxed(-2.0, 480.0, 32.0, 22.0) }))).unwrap();
+        assert_eq!(answer.sightings[0].area, ScreenBox { x: 0.0, y: 960.0, width: 60.0, height: 40.0 });
+    }
+
+    #[test]
+    fn the_floor_is_inclusive() {
+        assert_eq!(check(pick(json!({ "confidence": 0.6 }))).unwrap().sightings.len(), 1);
+        assert_eq!(
+            dropped(json!({ "confidence": 0.59 })),
+            "The model's pick has confidence 0.59, under the floor of 0.6."
+        );
+    }
+
+    #[test]
+    fn alternatives_outlive_a_bad_pick_in_order_and_are_bounded() {
+        let named = |text| pick(json!({ "text": text }));
+        let alternatives = json!([named("a"), "nonsense", named("b"), named("c")]);
+        let answer = check(pick(json!({ "box": null, "alternatives": alternatives }))).unwrap();
+        assert_eq!(answer.sightings.iter().map(|sighting| &sighting.text).collect::<Vec<_>>(), ["a", "b"]);
+        assert!(answer.discarded[1].starts_with("The model's alternative 2 is malformed"));
+    }
+
+    #[test]
+    fn the_models_words_cannot_drive_a_terminal() {
+        assert_eq!(check(pick(json!({ "evidence": "One\n\u{1b}[2Jtwo" }))).unwrap().evidence, "One [2Jtwo");
+    }
+}
