@@ -7,6 +7,9 @@ mod messaging;
 // Outside: each owns one outside thing.
 mod models;
 
+// Setting up, checking the set-up, and showing the product.
+mod install;
+
 // What every layer shares.
 mod assets;
 mod files;

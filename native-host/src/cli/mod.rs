@@ -3,6 +3,8 @@
 #[macro_use]
 mod output;
 
+mod install;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -21,7 +23,10 @@ const EXIT_CODES: &str =
     "Exit codes: 0 passed or healed, 1 a test failed, 2 bad usage or an unreadable file, 3 the environment.";
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Unpack the extension and register the native host with the browsers
+    Install(install::Args),
+}
 
 /// Runs the `surefoot` command with this process's arguments.
 pub fn main() -> ExitCode {
@@ -43,5 +48,7 @@ async fn dispatch() -> Result<ExitCode, Failure> {
     if crate::messaging::is_started_by_browser() {
         return crate::messaging::serve().await;
     }
-    match Cli::parse().command {}
+    match Cli::parse().command {
+        Command::Install(args) => install::run(args),
+    }
 }

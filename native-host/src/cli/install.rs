@@ -1,0 +1,75 @@
+//! `surefoot install`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::install::{self, Brand, Plan, Scope};
+use crate::outcome::Failure;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this browser; may be repeated [default: all]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
+    browser: Vec<Brand>,
+    /// For every user of this machine; needs an administrator
+    #[arg(long)]
+    system: bool,
+    /// With --system, write below this folder instead of /, as for a package
+    #[arg(long, value_name = "DIR", requires = "system", value_parser = absolute)]
+    root: Option<PathBuf>,
+    /// Only the browser that is started with this --user-data-dir
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["browser", "system", "root"], value_parser = absolute)]
+    user_data_dir: Option<PathBuf>,
+    /// Undo the installation; flows, history and settings stay
+    #[arg(long)]
+    uninstall: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    let is_partial = !args.browser.is_empty() || args.user_data_dir.is_some();
+    let scope = match args.user_data_dir {
+        Some(folder) => Scope::Profile(folder),
+        None if args.system => Scope::System { root: args.root },
+        None => Scope::User,
+    };
+    let plan = install::plan(scope, &args.browser)?;
+    if !args.uninstall {
+        install::install(&plan)?;
+        print_installed(&plan);
+    } else if is_partial {
+        print_removed(&install::unregister(&plan)?);
+        say!("The extension stays for other browsers. --uninstall with no browser or profile named removes it.");
+    } else {
+        print_removed(&install::uninstall(&plan)?);
+        say!("Flows, history and settings were kept. Remove the extension from the browser on chrome://extensions.");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn absolute(text: &str) -> std::io::Result<PathBuf> {
+    std::path::absolute(Path::new(text))
+}
+
+fn print_installed(plan: &Plan) {
+    say!("Unpacked the extension to {}", plan.extension.display());
+    say!("Registered the host {} for:", plan.host_path().display());
+    for registration in &plan.registrations {
+        let place = registration.key.as_ref().map(ToString::to_string);
+        say!("  {:<19} {}", registration.browser, place.unwrap_or_else(|| registration.manifest.display().to_string()));
+    }
+    say!("\nNow load the extension:");
+    say!("  1. Open chrome://extensions (in Edge, edge://extensions) and turn on Developer mode.");
+    say!("  2. Choose \"Load unpacked\" and pick {}", plan.scope.installed(&plan.extension).display());
+    say!("     If Surefoot is listed already, press its reload button instead.");
+    say!("  3. Choose Surefoot in the toolbar's extensions menu to open its side panel.");
+    say!("`surefoot doctor` checks the set-up.");
+}
+
+fn print_removed(places: &[String]) {
+    if places.is_empty() {
+        say!("There was nothing to remove.");
+    }
+    for place in places {
+        say!("Removed {place}");
+    }
+}

@@ -1,0 +1,65 @@
+//! The unpacked extension's folder.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::disk;
+use super::plan::Plan;
+use crate::assets;
+use crate::outcome::Failure;
+
+/// Replaces the folder whole, so that no file of an older version stays.
+pub fn unpack(plan: &Plan) -> Result<(), Failure> {
+    let Plan { scope, folder, extension, .. } = plan;
+    let refused = |error| disk::refused(scope, extension, &error);
+    let exists = fs::symlink_metadata(extension).is_ok();
+    if exists && !is_ours(extension) {
+        return Err(Failure::usage(format!(
+            "{} is not Surefoot's extension, so it was left alone.",
+            extension.display()
+        ))
+        .with_remedy("Move it away, or set SUREFOOT_HOME to another folder."));
+    }
+    disk::create_folder(scope, folder)?;
+    let work = tempfile::Builder::new().prefix(".surefoot-").tempdir_in(folder).map_err(refused)?;
+    let (new, old) = (work.path().join("new"), work.path().join("old"));
+    for (name, content) in assets::extension_files() {
+        disk::write_file(scope, &new.join(name), content)?;
+    }
+    if exists {
+        fs::rename(extension, &old).map_err(refused)?;
+    }
+    fs::rename(&new, extension).map_err(|error| {
+        // If even this fails, the next installation makes the folder anew.
+        let _ = fs::rename(&old, extension);
+        refused(error)
+    })
+}
+
+/// Whether there was an extension of ours to remove.
+pub fn remove(plan: &Plan) -> Result<bool, Failure> {
+    if !is_ours(&plan.extension) {
+        return Ok(false);
+    }
+    fs::remove_dir_all(&plan.extension).map_err(|error| disk::refused(&plan.scope, &plan.extension, &error))?;
+    Ok(true)
+}
+
+/// The first file that is missing from the folder or differs from this build's.
+pub fn stale_file(folder: &Path) -> Option<&'static str> {
+    let is_current = |name: &str, content: &[u8]| fs::read(folder.join(name)).is_ok_and(|found| found == content);
+    assets::extension_files().find(|(name, content)| !is_current(name, content)).map(|(name, _)| name)
+}
+
+/// `SUREFOOT_HOME` may be a project that has a folder named `extension` of its own.
+fn is_ours(folder: &Path) -> bool {
+    let manifest = fs::read(folder.join("manifest.json")).ok();
+    if let Some(manifest) = manifest.and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok()) {
+        return manifest["name"] == "Surefoot";
+    }
+    // A damaged copy holds nothing but files that we ship.
+    let is_shipped = |entry: fs::DirEntry| assets::extension_files().any(|(name, _)| entry.file_name() == name);
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.all(|entry| entry.is_ok_and(is_shipped)))
+}
