@@ -1,6 +1,7 @@
 //! The flow file, `NAME.flow.json`. Its format is a promise: see docs/flow-format.md.
 
 mod action;
+mod json;
 mod read;
 mod step;
 mod text;
@@ -11,7 +12,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Modifier, MouseButton, SelectOption};
-pub use read::{FormatError, parse_json, read_part};
+pub use read::{FormatError, closest, parse_json, read_part};
 pub use step::{Effect, Step, StepIds};
 pub use text::{Input, escape_variables, fill_variables};
 

@@ -8,12 +8,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_path_to_error::{Path, Segment};
 
+use super::json::UniqueKeys;
 use super::{Action, Effect, Flow, Input, Step, VERSION, Viewport};
 use crate::selector::Selector;
 use crate::target::Target;
 
 const MOST_STEPS: usize = 100_000;
 const MOST_FRAMES: usize = 16;
+const LONGEST_FIELD_PATH: usize = 12;
 const LONGEST_TIMEOUT_MS: u64 = 24 * 60 * 60 * 1000;
 
 /// What is wrong with a file, and where.
@@ -57,7 +59,7 @@ pub fn parse_json(text: &str) -> Result<Value, FormatError> {
         return Err(FormatError::new("", "the file is empty. Restore it from version control, or record it again."));
     }
     let mut reader = serde_json::Deserializer::from_str(text);
-    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+    let UniqueKeys(value) = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
         let problem = syntax_problem(error.inner());
         match error.path().iter().take(2).collect::<Vec<_>>()[..] {
             [Segment::Map { key }, Segment::Seq { index }] if key == "steps" => {
@@ -225,7 +227,7 @@ fn check_viewport(viewport: &Viewport) -> Result<(), FormatError> {
 
 fn read_below<T: DeserializeOwned>(value: Value, skip: usize, also_known: &[&str]) -> Result<T, FormatError> {
     serde_path_to_error::deserialize(value).map_err(|error| {
-        let message = error.inner().to_string().replace("unknown variant", "unknown value");
+        let message = in_plain_words(&error.inner().to_string());
         let field = field_path(error.path(), skip);
         // Serde quotes the offending name first, and then the names that it knows.
         let mut names = message.split('`').skip(1).step_by(2);
@@ -248,7 +250,36 @@ fn read_below<T: DeserializeOwned>(value: Value, skip: usize, also_known: &[&str
     })
 }
 
-fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+/// Rewords serde's message, which speaks of Rust's types, for someone who edits JSON.
+fn in_plain_words(message: &str) -> String {
+    let Some((found, wanted)) = message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid ")) else {
+        return message.replacen("unknown variant", "unknown value", 1);
+    };
+    let wanted = match wanted {
+        "u32" | "u64" => "a whole number from 0 up",
+        "f64" => "a number",
+        "a boolean" => "true or false",
+        "a string" | "string or map" => "text in quotes",
+        "a sequence" => "a list in [ ]",
+        _ if wanted == "a map" || wanted.starts_with("struct ") => "an object in { }",
+        _ => wanted,
+    };
+    // The value itself is left out: it may be long, or a password.
+    let found = match found.split_once(": ").map_or("", |(_, found)| found) {
+        "sequence" => "a list",
+        "map" => "an object",
+        "null" => "null",
+        found if found.starts_with("string") => "text",
+        found if found.starts_with("boolean") => "true or false",
+        _ if message.starts_with("invalid length") => "a list",
+        _ if wanted.contains("number") => "this number",
+        _ => "a number",
+    };
+    format!("it should be {wanted}, and cannot be {found}")
+}
+
+/// The known name that `name` is most likely a misspelling of.
+pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Longer text is no misspelling of a field name, and costly to compare.
     let name = Some(name).filter(|name| name.len() <= 64)?.to_lowercase();
     let distances = known.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
@@ -256,7 +287,7 @@ fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&
 }
 
 fn field_path(path: &Path, skip: usize) -> String {
-    let parts = path.iter().skip(skip).map(|segment| match segment {
+    let parts = path.iter().skip(skip).take(LONGEST_FIELD_PATH).map(|segment| match segment {
         Segment::Seq { index } => format!("[{index}]"),
         Segment::Map { key } | Segment::Enum { variant: key } => format!(".{key}"),
         Segment::Unknown => String::new(),
@@ -265,9 +296,11 @@ fn field_path(path: &Path, skip: usize) -> String {
 }
 
 fn syntax_problem(error: &serde_json::Error) -> String {
+    let place = format!("line {}, column {}", error.line(), error.column());
     if error.is_eof() {
-        let place = format!("line {}, column {}", error.line(), error.column());
         format!("the file ends too early, at {place}. Restore it from version control, or record it again.")
+    } else if error.to_string().starts_with("recursion limit") {
+        format!("the JSON nests 128 levels deep at {place}, which is too deep. Flatten it.")
     } else {
         format!("{error}. Correct the JSON there.")
     }
