@@ -1,0 +1,79 @@
+//! The database's tables, and how an older database gets them.
+
+use sqlx::{AssertSqlSafe, SqliteConnection, SqlitePool};
+
+/// "Sure" in ASCII. It marks the file as ours.
+const APPLICATION_ID: i64 = 0x5375_7265;
+
+/// The schema's version is the number of these that have run. Append to it; never edit a released one.
+const MIGRATIONS: &[&str] = &["
+    CREATE TABLE runs (
+        id          TEXT PRIMARY KEY,
+        flow        TEXT NOT NULL,
+        file        TEXT,
+        started_ms  INTEGER NOT NULL,
+        duration_ms INTEGER NOT NULL,
+        status      TEXT NOT NULL,
+        failure     TEXT,
+        report      TEXT
+    ) STRICT;
+    CREATE INDEX runs_by_time ON runs (started_ms, id);
+    CREATE INDEX runs_by_file ON runs (file, started_ms, id);
+    CREATE INDEX runs_by_flow ON runs (flow, started_ms, id);
+
+    CREATE TABLE steps (
+        run_id      TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        number      INTEGER NOT NULL,
+        id          TEXT NOT NULL,
+        title       TEXT NOT NULL,
+        status      TEXT NOT NULL,
+        duration_ms INTEGER NOT NULL,
+        url         TEXT,
+        selector    TEXT,
+        warnings    TEXT NOT NULL,
+        heal        TEXT,
+        failure     TEXT,
+        before_shot TEXT,
+        after_shot  TEXT,
+        PRIMARY KEY (run_id, number)
+    ) STRICT;
+    CREATE INDEX steps_by_id ON steps (run_id, id, status);
+"];
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("was written by a newer Surefoot: its schema is version {0}, and this one knows {known}", known = MIGRATIONS.len())]
+    Newer(i64),
+    #[error("is the database of some other program")]
+    Foreign,
+    #[error(transparent)]
+    Sql(#[from] sqlx::Error),
+}
+
+/// Leaves a database that it refuses untouched.
+pub async fn prepare(pool: &SqlitePool) -> Result<(), Error> {
+    if pending(&mut *pool.acquire().await?).await?.is_empty() {
+        return Ok(());
+    }
+    sqlx::query("PRAGMA journal_mode = WAL").execute(pool).await?;
+    let mut transaction = pool.begin_with("BEGIN IMMEDIATE").await?;
+    // Another process may have migrated it before this one got the lock.
+    for migration in pending(&mut transaction).await? {
+        sqlx::raw_sql(*migration).execute(&mut *transaction).await?;
+    }
+    let stamp = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {}", MIGRATIONS.len());
+    sqlx::raw_sql(AssertSqlSafe(stamp)).execute(&mut *transaction).await?;
+    Ok(transaction.commit().await?)
+}
+
+async fn pending(connection: &mut SqliteConnection) -> Result<&'static [&'static str], Error> {
+    let state = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+                 FROM pragma_application_id, pragma_user_version";
+    match sqlx::query_as::<_, (i64, i64, i64)>(state).fetch_one(connection).await? {
+        (0, 0, 0) => Ok(MIGRATIONS),
+        (APPLICATION_ID, version, _) => {
+            usize::try_from(version).ok().and_then(|done| MIGRATIONS.get(done..)).ok_or(Error::Newer(version))
+        }
+        _ => Err(Error::Foreign),
+    }
+}
