@@ -1,0 +1,70 @@
+//! Lays out a screenshot, its outline and its close-up, in percentages, so that they scale together.
+
+use serde::Serialize;
+use surefoot_core::geometry::{Point, Rect};
+
+use crate::outcome::Shot;
+
+/// Width over height. The style sheet gives a close-up the same shape.
+const CLOSE_UP_SHAPE: f64 = 1.6;
+/// The least that a close-up shows, in CSS pixels.
+const CLOSE_UP_WIDTH: f64 = 320.0;
+
+#[derive(Serialize)]
+pub struct Picture {
+    file: String,
+    width: f64,
+    height: f64,
+    /// CSS that places the outline on the picture.
+    outline: Option<String>,
+    /// CSS that places the picture in a close-up of the outline.
+    close_up: Option<String>,
+}
+
+impl Picture {
+    pub fn of(shot: &Shot) -> Option<Picture> {
+        let page = Some(Rect::new(0.0, 0.0, shot.width, shot.height)).filter(|page| page.area() > 0.0)?;
+        let target = shot.outline.and_then(|outline| outline.intersection(page));
+        Some(Picture {
+            file: shot.file.clone(),
+            width: shot.width.round(),
+            height: shot.height.round(),
+            outline: target.map(|target| placement(target, page)),
+            close_up: target.map(|target| placement(page, surroundings(target, page))),
+        })
+    }
+}
+
+/// The part of the page to show around the target.
+fn surroundings(target: Rect, page: Rect) -> Rect {
+    let width = (target.width.max(target.height * CLOSE_UP_SHAPE) * 1.25).max(CLOSE_UP_WIDTH);
+    let width = width.min(page.width.max(page.height * CLOSE_UP_SHAPE));
+    let height = width / CLOSE_UP_SHAPE;
+    let start = |centre: f64, size: f64, room: f64| match room - size {
+        spare if spare > 0.0 => (centre - size / 2.0).clamp(0.0, spare),
+        spare => spare / 2.0,
+    };
+    let Point { x, y } = target.centre();
+    Rect::new(start(x, width, page.width), start(y, height, page.height), width, height)
+}
+
+fn placement(inner: Rect, outer: Rect) -> String {
+    let (across, down) = (100.0 / outer.width, 100.0 / outer.height);
+    let (left, top) = ((inner.x - outer.x) * across, (inner.y - outer.y) * down);
+    format!("left:{left:.3}%;top:{top:.3}%;width:{:.3}%;height:{:.3}%", inner.width * across, inner.height * down)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_close_up_holds_the_whole_target() {
+        for page in [Rect::new(0.0, 0.0, 1920.0, 1080.0), Rect::new(0.0, 0.0, 300.0, 800.0)] {
+            let corner = Rect::new(page.width - 8.0, page.height - 8.0, 8.0, 8.0);
+            for target in [page, corner, Rect::new(0.0, 0.0, 8.0, 8.0), Rect::new(10.0, 300.0, 280.0, 20.0)] {
+                assert_eq!(surroundings(target, page).intersection(target), Some(target));
+            }
+        }
+    }
+}

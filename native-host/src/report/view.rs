@@ -1,0 +1,129 @@
+//! A run as the templates show it.
+
+use serde::Serialize;
+use surefoot_core::target::Target;
+
+use super::changes::{self, Change};
+use super::picture::Picture;
+use crate::outcome::{Failure, Heal, RunResult, Rung, Status, StepResult};
+
+#[derive(Serialize)]
+pub struct Run<'a> {
+    id: &'a str,
+    flow: &'a str,
+    file: Option<String>,
+    started: String,
+    duration: String,
+    status: Status,
+    counts: Vec<(Status, usize)>,
+    failure: Option<&'a Failure>,
+    steps: Vec<Step<'a>>,
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    number: usize,
+    title: &'a str,
+    status: Status,
+    duration: String,
+    /// Its share of the timeline's bar.
+    weight: u64,
+    /// Left out where it is the same as after the step before.
+    url: Option<&'a str>,
+    selector: Option<&'a str>,
+    warnings: &'a [String],
+    heal: Option<Healing<'a>>,
+    failure: Option<&'a Failure>,
+    before: Option<Picture>,
+    after: Option<Picture>,
+}
+
+#[derive(Serialize)]
+struct Healing<'a> {
+    rung: Rung,
+    percent: u8,
+    reasons: &'a [String],
+    confirmed: bool,
+    old: Side,
+    new: Side,
+    changes: Vec<Change>,
+}
+
+/// The target before or after a heal.
+#[derive(Serialize)]
+struct Side {
+    description: String,
+    selectors: Vec<String>,
+    picture: Option<Picture>,
+}
+
+impl<'a> Run<'a> {
+    pub fn of(run: &'a RunResult) -> Run<'a> {
+        let count = |status| (status, run.steps.iter().filter(|step| step.status == status).count());
+        let earlier_urls = std::iter::once(None).chain(run.steps.iter().map(|step| step.url.as_deref()));
+        Run {
+            id: &run.id,
+            flow: &run.flow,
+            file: run.file.as_ref().map(|file| file.display().to_string()),
+            started: run.started.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
+            duration: duration(run.duration_ms),
+            status: run.status,
+            counts: [Status::Passed, Status::Healed, Status::Failed, Status::Skipped].map(count).to_vec(),
+            failure: run.failure.as_ref(),
+            steps: run.steps.iter().zip(earlier_urls).map(|(step, url)| Step::of(step, url)).collect(),
+            version: env!("CARGO_PKG_VERSION"),
+        }
+    }
+}
+
+impl<'a> Step<'a> {
+    fn of(step: &'a StepResult, earlier_url: Option<&str>) -> Step<'a> {
+        Step {
+            number: step.number,
+            title: &step.title,
+            status: step.status,
+            duration: duration(step.duration_ms),
+            weight: step.duration_ms.max(1),
+            url: step.url.as_deref().filter(|url| step.failure.is_some() || Some(*url) != earlier_url),
+            selector: step.selector.as_deref(),
+            warnings: &step.warnings,
+            heal: step.heal.as_ref().map(|heal| Healing::of(heal, step)),
+            failure: step.failure.as_ref(),
+            before: step.before.as_ref().and_then(Picture::of),
+            after: step.after.as_ref().and_then(Picture::of),
+        }
+    }
+}
+
+impl<'a> Healing<'a> {
+    fn of(heal: &'a Heal, step: &StepResult) -> Healing<'a> {
+        Healing {
+            rung: heal.rung,
+            percent: (heal.confidence * 100.0).round() as u8,
+            reasons: &heal.reasons,
+            confirmed: heal.confirmed,
+            old: Side::of(&heal.old, heal.old_shot.as_ref().and_then(Picture::of)),
+            new: Side::of(&heal.new, step.before.as_ref().and_then(Picture::of)),
+            changes: changes::between(&heal.old, &heal.new),
+        }
+    }
+}
+
+impl Side {
+    fn of(target: &Target, picture: Option<Picture>) -> Side {
+        let selectors = target.selectors.iter().map(ToString::to_string).collect();
+        Side { description: target.describe(), selectors, picture }
+    }
+}
+
+fn duration(ms: u64) -> String {
+    match ms {
+        0..1000 => format!("{ms} ms"),
+        1000..59_950 => format!("{:.1} s", ms as f64 / 1000.0),
+        _ => {
+            let seconds = ms.saturating_add(500) / 1000;
+            format!("{} min {} s", seconds / 60, seconds % 60)
+        }
+    }
+}
