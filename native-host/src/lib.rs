@@ -4,8 +4,13 @@
 mod cli;
 mod messaging;
 
+// Work: files in, reports out.
+mod formats;
+mod report;
+
 // Outside: each owns one outside thing.
 mod models;
+mod store;
 
 // Setting up, checking the set-up, and showing the product.
 mod install;

@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 
+mod import;
 mod install;
 
 use std::process::ExitCode;
@@ -24,6 +25,8 @@ const EXIT_CODES: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Convert a DevTools Recorder recording into a flow
+    Import(import::Args),
     /// Unpack the extension and register the native host with the browsers
     Install(install::Args),
 }
@@ -49,6 +52,7 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         return crate::messaging::serve().await;
     }
     match Cli::parse().command {
+        Command::Import(args) => import::run(args),
         Command::Install(args) => install::run(args),
     }
 }

@@ -1,0 +1,168 @@
+//! Takes the passwords out of a converted recording.
+//!
+//! The Recorder writes a password down like any other text, and in more places than its `change`:
+//! half-typed in earlier changes, in stray key steps, and in the field's `text/` selector.
+
+use std::collections::BTreeMap;
+
+use surefoot_core::flow::{Action, Input, Step, fill_variables};
+use surefoot_core::selector::Selector;
+use surefoot_core::target::Target;
+use url::form_urlencoded;
+
+/// A recording does not hold a field's type, so its selectors have to tell.
+const WORDS: [&str; 14] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "pwd",
+    "passwort",
+    "kennwort",
+    "mot de passe",
+    "contraseña",
+    "wachtwoord",
+    "пароль",
+    "密码",
+    "パスワード",
+    "비밀번호",
+];
+/// These are also the beginnings of harmless words, such as "passenger".
+const WHOLE_WORDS: [&str; 5] = ["pass", "pw", "pin", "secret", "senha"];
+const MODIFIERS: [&str; 6] = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
+
+/// Puts a secret's name in the place of each password, and returns the values by those names.
+pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
+    let fields = password_fields(steps);
+    let is_password_field = |target: &Target| fields.iter().any(|field| is_same_field(field, target));
+    *steps = without_keystrokes(std::mem::take(steps), is_password_field);
+
+    let mut names = BTreeMap::<String, String>::new();
+    for step in steps.iter_mut() {
+        let Some(target) = step.action.target_mut().filter(|target| is_password_field(target)) else { continue };
+        target.selectors.retain(|selector| selector.text.is_none());
+        if let Action::Fill { value, .. } = &mut step.action
+            && let Some(password) = plain_text(value).filter(|password| !password.is_empty())
+        {
+            let next = if names.is_empty() { "PASSWORD".to_owned() } else { format!("PASSWORD_{}", names.len() + 1) };
+            *value = Input::Secret { secret: names.entry(password).or_insert(next).clone() };
+        }
+    }
+    // A form sent with GET puts the password in the next address.
+    for address in steps.iter_mut().filter_map(|step| step.effect.as_mut()?.navigates.as_mut()) {
+        let query = address.split(['?', '#']).nth(1).unwrap_or_default();
+        if form_urlencoded::parse(query.as_bytes()).any(|(_, value)| names.contains_key(&*value)) {
+            address.clear();
+        }
+    }
+    names.into_iter().map(|(password, name)| (name, password)).collect()
+}
+
+fn password_fields(steps: &[Step]) -> Vec<Target> {
+    let mut fields: Vec<Target> = Vec::new();
+    let mut just_typed = None;
+    for step in steps {
+        let Action::Fill { value, target } = &step.action else { continue };
+        // A checkbox such as "Show password" changes to "on".
+        let is_named = target.selectors.iter().any(names_a_password) && plain_text(value).as_deref() != Some("on");
+        let is_repeat = just_typed == Some(value);
+        if (is_named || is_repeat) && !fields.iter().any(|field| is_same_field(field, target)) {
+            fields.push(target.clone());
+        }
+        just_typed = Some(value).filter(|_| is_named && plain_text(value).is_some_and(|text| !text.is_empty()));
+    }
+    fields
+}
+
+/// Looks only at the part that picks the element itself: `#password-reset input` may be any field.
+fn names_a_password(selector: &Selector) -> bool {
+    let own_part = match (&selector.css, &selector.xpath) {
+        (Some(css), _) => last_part(css, &[' ', '>', '+', '~']),
+        (_, Some(xpath)) => last_part(xpath, &['/']),
+        _ => selector.name.as_deref().unwrap_or_default(),
+    };
+    let text = own_part.to_lowercase();
+    WORDS.iter().any(|word| text.contains(word))
+        || text.split(|c: char| !c.is_alphabetic()).any(|word| WHOLE_WORDS.contains(&word))
+}
+
+/// What follows the last separator outside brackets.
+fn last_part<'a>(path: &'a str, separators: &[char]) -> &'a str {
+    let mut depth = 0;
+    let is_separator = |c| {
+        depth += i32::from(c == ']' || c == ')') - i32::from(c == '[' || c == '(');
+        depth == 0 && separators.contains(&c)
+    };
+    path.trim_end().rsplit(is_separator).next().unwrap_or(path)
+}
+
+/// The `text/` selector is left out, since it follows what the field holds.
+fn is_same_field(one: &Target, other: &Target) -> bool {
+    let lasting = |target: &'_ Target| -> Vec<Selector> {
+        target.selectors.iter().filter(|selector| selector.text.is_none()).cloned().collect()
+    };
+    let selectors = lasting(one);
+    one.frames == other.frames && !selectors.is_empty() && selectors == lasting(other)
+}
+
+/// Leaves one fill for each time that a password was typed, and no key step that spells part of it.
+fn without_keystrokes(steps: Vec<Step>, is_password_field: impl Fn(&Target) -> bool) -> Vec<Step> {
+    let mut kept: Vec<Step> = Vec::new();
+    // Where the fill of the password that is being typed stands in `kept`.
+    let mut typing: Option<usize> = None;
+    let merged = || Some("The keystrokes of this password were merged into one step.".to_owned());
+    for mut step in steps {
+        match (&step.action, typing) {
+            _ if step.effect.is_some() => typing = None,
+            (Action::Fill { target, .. }, _) if is_password_field(target) => {
+                let is_same =
+                    |index: &usize| kept[*index].action.target().is_some_and(|old| is_same_field(old, target));
+                if let Some(index) = typing.filter(is_same) {
+                    kept.remove(index);
+                    step.note = merged();
+                }
+                typing = Some(kept.len());
+            }
+            (Action::KeyDown { key } | Action::KeyUp { key }, Some(_)) if MODIFIERS.contains(&key.as_str()) => {}
+            (Action::KeyUp { key }, Some(index)) if key.chars().count() == 1 || key == "Backspace" => {
+                kept[index].note = merged();
+                continue;
+            }
+            _ => typing = None,
+        }
+        kept.push(step);
+    }
+    kept
+}
+
+/// The text as it was typed, without the escapes that a flow needs.
+fn plain_text(value: &Input) -> Option<String> {
+    match value {
+        Input::Text(text) => fill_variables(text, &BTreeMap::new()).ok(),
+        Input::Secret { .. } => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::selectors;
+    use super::*;
+
+    #[test]
+    fn a_password_field_is_known_by_its_own_part_of_a_selector() {
+        let is_password = |text: &str| names_a_password(&selectors::convert(&[text.to_owned()]).unwrap());
+        for text in [
+            "#id_password1",
+            "form > input[type='password']",
+            "[placeholder='Password, at least 8 letters']",
+            "aria/Mot de passe",
+            "xpath///*[@id=\"txtPwd\"]",
+            "pierce/#user_pass",
+        ] {
+            assert!(is_password(text), "{text}");
+        }
+        for text in ["#passenger", "aria/Shipping", "#password-reset input", "xpath///*[@id=\"password-box\"]/input"] {
+            assert!(!is_password(text), "{text}");
+        }
+    }
+}
