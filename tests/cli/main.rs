@@ -1,4 +1,7 @@
 //! Tests of the real binary that need no browser. Run them with `cargo test --workspace`.
 
+mod flow_files;
 mod harness;
+mod import;
 mod install;
+mod schema;

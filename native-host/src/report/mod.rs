@@ -35,3 +35,51 @@ fn render(run: &RunResult) -> Result<String, minijinja::Error> {
     }
     environment.get_template("report.html")?.render(Serde(view::Run::of(run)))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_part_of_a_run_is_shown_and_stays_text() {
+        let text = |name: &str| format!("<x-{name} \"'>");
+        let shot = |name| {
+            let outline = json!({ "x": 1, "y": 2, "width": 3, "height": 4 });
+            json!({ "file": text(name), "width": 800, "height": 600, "outline": outline })
+        };
+        let target = |name: &str| {
+            let fingerprint = json!({ "name": text(name), "id": text(&format!("{name}Id")) });
+            json!({ "selectors": [{ "css": text(&format!("{name}Css")) }], "fingerprint": fingerprint })
+        };
+        let step = json!({
+            "id": "s1", "number": 1, "title": text("title"), "status": "failed", "durationMs": 61_000,
+            "url": text("url"), "selector": text("selector"), "warnings": [text("warning")],
+            "before": shot("before"), "after": shot("after"),
+            "heal": {
+                "rung": "vision", "confidence": 0.874, "reasons": [text("reason")], "confirmed": false,
+                "old": target("old"), "new": target("new"), "point": { "x": 1, "y": 1 }, "oldShot": shot("oldShot"),
+            },
+            "failure": {
+                "kind": "test", "message": text("message"), "sought": text("sought"), "expected": text("expected"),
+                "actual": text("actual"), "remedy": text("remedy"),
+                "attempts": [{ "rung": "selectors", "proposal": text("proposal"), "refusal": text("refusal") }],
+            },
+        });
+        let run = json!({
+            "id": text("id"), "flow": text("flow"), "file": text("file"), "started": "2026-01-02T03:04:05Z",
+            "durationMs": 1500, "status": "failed", "failure": Failure::test(text("runFailure")), "steps": [step],
+        });
+
+        let html = render(&serde_json::from_value(run.clone()).unwrap()).unwrap();
+        assert!(!html.contains("<x-") && !html.contains("\"'>"));
+        for part in run.to_string().split("<x-").skip(1) {
+            let name = part.split(' ').next().unwrap();
+            assert!(html.contains(&format!("&lt;x-{name} ")), "{name} is not shown");
+        }
+        for words in ["unconfirmed", "Healed by vision, with 87% confidence", "1 min 1 s", "1.5 s"] {
+            assert!(html.contains(words), "{words} is not shown");
+        }
+    }
+}

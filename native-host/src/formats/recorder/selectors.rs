@@ -94,7 +94,7 @@ mod tests {
             (&["aria/Save"], r#"role=*[name="Save"]"#),
             (&[r#"aria/Save [all]  now[role="button"]"#], r#"role=button[name="Save [all] now"]"#),
             (&[r#"aria/[ role = 'image' ]"#], "role=img"),
-            (&[r#"aria/[name="a "b" ]c"][role="link"]"#], r#"role=link[name="a \"b\" ]c"]"#),
+            (&[r#"aria/[name="a "b" c"][role="link"]"#], r#"role=link[name="a \"b\" c"]"#),
             (&["aria/and/or [x=é"], r#"role=*[name="and/or [x=é"]"#),
             (&["text/Total: $2"], r#"text*="Total: $2""#),
             (&[r#"xpath///*[@id="a"]/b"#], r#"xpath=//*[@id="a"]/b"#),

@@ -16,7 +16,10 @@ const LONG_PRESS_MS: f64 = 500.0;
 pub fn convert(step: RecordedStep, default_timeout: Option<u64>, base: Option<&Origin>) -> Result<Step, FormatError> {
     let RecordedStep { common, kind } = step;
     if !common.is_in_main_page() {
-        return Err(not_yet("target", "a step in a popup, or in a frame known by its address,"));
+        return Err(match common.target.as_deref().map(Url::parse) {
+            Some(Ok(_)) => not_yet("target", "a step in a popup, or in a frame known by its address,"),
+            _ => FormatError::new("target", "it should be \"main\", or the address of a popup or frame."),
+        });
     }
     let note = match &kind {
         Kind::Click(click) | Kind::DoubleClick(click) => click
