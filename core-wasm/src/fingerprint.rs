@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::Rect;
 
+/// How many look-alikes a recorded fingerprint keeps.
+pub const MOST_LOOK_ALIKES: usize = 6;
+
 /// An element as it was seen. Whatever it lacks is left out. It never holds a field's content.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -159,6 +162,10 @@ impl Fingerprint {
             .into_iter()
             .find(|text| !text.is_empty())
             .map_or("", String::as_str)
+    }
+
+    pub fn row_key(&self) -> &[String] {
+        self.row.as_ref().map_or(&[], |row| &row.key)
     }
 
     /// Such as `button "Delete" in row "Alice"`.

@@ -3,14 +3,20 @@
 //!
 //! This crate does no I/O. It is internal to Surefoot and promises no stable API.
 
+pub mod escape;
 pub mod fingerprint;
 pub mod flow;
 pub mod geometry;
+pub mod grid;
+pub mod matching;
 #[cfg(target_arch = "wasm32")]
 mod page;
+pub mod probe;
 pub mod recording;
+pub mod row_key;
 pub mod selector;
 pub mod target;
+pub mod words;
 
 /// FNV-1a: short, and the same on every platform and release. Not for secrecy.
 fn digest(text: &str) -> u32 {

@@ -55,7 +55,7 @@ pub enum Gesture {
         modifiers: Vec<Modifier>,
         position: Option<Point>,
     },
-    /// The second click of a pair.
+    /// The last two clicks were a pair.
     DoubleClick,
     /// The field now holds this.
     Fill(String),
@@ -146,10 +146,18 @@ impl Recording {
             (Gesture::Check(checked), Some(target)) => Action::Check { checked, target },
             (Gesture::Submit, Some(target)) => Action::Submit { target },
         };
-        let step = match self.entries.pop_if(|last| last.element == Some(element) && replaces(&action, &last.step)) {
-            Some(last) => merged(last.step, action),
-            None => Step::new(self.ids.next(&action), action),
-        };
+        let mut taken = 0;
+        let mut step = Step::new(self.ids.next(&action), action);
+        while let Some(last) =
+            self.entries.pop_if(|last| last.element == Some(element) && replaces(&step.action, &last.step))
+        {
+            step = merged(last.step, step.action);
+            // A double click takes the place of two clicks and no more.
+            taken += 1;
+            if taken == 2 && matches!(step.action, Action::DoubleClick { .. }) {
+                break;
+            }
+        }
         self.entries.push(Entry { step, element: Some(element), secret_digest, time });
     }
 

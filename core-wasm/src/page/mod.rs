@@ -1,8 +1,180 @@
-//! The code that runs in the page.
+//! The code that runs in the page, in an isolated world. This file is its whole interface:
+//! each export becomes a method of `globalThis.surefoot`.
+//!
+//! It reads the page and leaves no trace in it: no attribute, no element, no global.
 
+mod aim;
+mod describe;
+mod dom;
+mod fields;
+mod frames;
+mod generate;
+mod guard;
+mod handles;
+mod masks;
+mod names;
+mod query;
+mod reader;
+mod recorder;
+mod roles;
+mod rows;
+mod search;
+mod surroundings;
+
+use js_sys::{Function, Promise};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
+use web_sys::Element;
+
+use crate::probe::{Handle, Lens, NotYet, Purpose};
+use reader::Reader;
+
+type Reply = Result<JsValue, JsValue>;
+
+#[wasm_bindgen(start)]
+fn start() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&format!("the page core {panic}"))));
+}
+
+#[wasm_bindgen(js_name = startRecording)]
+pub fn start_recording(options: JsValue, emit: Function) -> Result<(), JsValue> {
+    recorder::start(take(options)?, emit);
+    Ok(())
+}
+
+#[wasm_bindgen(js_name = stopRecording)]
+pub fn stop_recording() {
+    recorder::stop();
+}
+
+/// The target for an `<iframe>` of this document.
+#[wasm_bindgen(js_name = describeFrame)]
+pub fn describe_frame(frame: &Element, test_id_attributes: Vec<String>) -> Reply {
+    give(&describe::target(&Reader::new(Lens { purpose: Purpose::Inspect, test_id_attributes }), frame))
+}
+
+/// The target for an element, with its look-alikes and fresh selectors.
+#[wasm_bindgen]
+pub fn describe(handle: Handle, lens: JsValue) -> Reply {
+    let reader = Reader::new(take(lens)?);
+    with(handle, |element| Ok(describe::target(&reader, element)))
+}
 
 #[wasm_bindgen]
-pub fn title(prefix: String) -> Option<String> {
-    Some(prefix + &web_sys::window()?.document()?.title())
+pub fn search(request: JsValue) -> Reply {
+    give(&search::search(take(request)?))
+}
+
+#[wasm_bindgen]
+pub fn candidate(handle: Handle, lens: JsValue) -> Reply {
+    let reader = Reader::new(take(lens)?);
+    with(handle, |element| Ok(search::candidate(&reader, element)))
+}
+
+#[wasm_bindgen]
+pub fn aim(request: JsValue) -> Reply {
+    let request: crate::probe::Aim = take(request)?;
+    with(request.handle, |element| aim::aim(element, &request))
+}
+
+/// Resolves after the next animation frame, or soon if the page draws none.
+#[wasm_bindgen(js_name = nextFrame)]
+pub fn next_frame() -> Promise {
+    Promise::new(&mut |resolve, _| {
+        let _ = dom::window().request_animation_frame(&resolve);
+        let _ = dom::window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, 100);
+    })
+}
+
+#[wasm_bindgen]
+pub fn arm(request: JsValue) -> Reply {
+    let request: crate::probe::Guard = take(request)?;
+    with(request.handle, |element| guard::arm(element, request))
+}
+
+/// Returns whether the guard had to stop the input.
+#[wasm_bindgen]
+pub fn disarm() -> bool {
+    guard::disarm()
+}
+
+#[wasm_bindgen]
+pub fn read(handle: Handle) -> Reply {
+    with(handle, |element| Ok(fields::read(element)))
+}
+
+#[wasm_bindgen]
+pub fn focus(handle: Handle, select_content: bool) -> Reply {
+    with(handle, |element| fields::focus(element, select_content))
+}
+
+#[wasm_bindgen(js_name = setValue)]
+pub fn set_value(handle: Handle, value: &str) -> Reply {
+    with(handle, |element| fields::set_value(element, value))
+}
+
+#[wasm_bindgen]
+pub fn choose(handle: Handle, options: JsValue) -> Reply {
+    let options: Vec<_> = take(options)?;
+    with(handle, |element| fields::choose(element, &options))
+}
+
+#[wasm_bindgen]
+pub fn submit(handle: Handle) -> Reply {
+    with(handle, fields::submit)
+}
+
+/// Scrolls an element, or the document, and returns how far it got.
+#[wasm_bindgen]
+pub fn scroll(handle: Option<Handle>, x: f64, y: f64) -> Reply {
+    let scroller = handle.or_else(|| dom::document().scrolling_element().map(|root| handles::add(&root)));
+    with(scroller.unwrap_or_default(), |element| Ok(frames::scroll(element, x, y)))
+}
+
+#[wasm_bindgen]
+pub fn view() -> Reply {
+    give(&frames::view())
+}
+
+/// Where a frame's viewport lies in this one. With a point of the frame, checks that nothing covers it.
+#[wasm_bindgen(js_name = placeFrame)]
+pub fn place_frame(handle: Handle, point: JsValue) -> Reply {
+    let point = take(point)?;
+    with(handle, |frame| frames::place(frame, point))
+}
+
+#[wasm_bindgen(js_name = revealFrame)]
+pub fn reveal_frame(handle: Handle, point: JsValue) -> Reply {
+    let point = take(point)?;
+    with(handle, |frame| frames::reveal(frame, point))
+}
+
+/// What lies under a point of the viewport.
+#[wasm_bindgen]
+pub fn under(x: f64, y: f64, lens: JsValue) -> Reply {
+    give(&frames::under(&Reader::new(take(lens)?), x, y))
+}
+
+#[wasm_bindgen]
+pub fn masks(secrets: Vec<String>) -> Reply {
+    give(&masks::find(&secrets))
+}
+
+/// The element itself, so that the host can ask the browser about it.
+#[wasm_bindgen]
+pub fn element(handle: Handle) -> Option<Element> {
+    handles::get(handle)
+}
+
+fn with<T: Serialize>(handle: Handle, work: impl FnOnce(&Element) -> Result<T, NotYet>) -> Reply {
+    give(&handles::get(handle).ok_or(NotYet::Detached).and_then(|element| work(&element)))
+}
+
+fn take<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
+    Ok(serde_wasm_bindgen::from_value(value)?)
+}
+
+fn give(value: &impl Serialize) -> Reply {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }

@@ -1,0 +1,178 @@
+//! How a label relates to the one that was recorded.
+
+use super::vocabulary::{self, are_opposites, is_action, is_commit, is_filler, is_negation, is_qualifier, is_thing};
+use crate::words::{has_digit, varies, words};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relation {
+    /// It says the opposite, or names a different action or thing.
+    Conflicting,
+    Unrelated,
+    /// One or both have no words.
+    Unnamed,
+    /// Some words stayed and others were swapped: "Delete user" and "Delete group".
+    Substituted,
+    /// Only a number differs, which may be a counter or may name another record.
+    Renumbered,
+    /// Words were only added or only dropped, or one way to commit a form became another.
+    Loose,
+    /// Synonyms, fillers, order or spelling.
+    Reworded,
+    /// The same but for case, punctuation and counters.
+    Same,
+}
+
+/// `context` holds terms that a label can gain or lose freely, because they were around it all along.
+pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
+    let (old_words, new_words) = (significant_words(old), significant_words(new));
+    if old_words.is_empty() || new_words.is_empty() {
+        return Relation::Unnamed;
+    }
+    if old_words == new_words {
+        return Relation::Same;
+    }
+    let (old, new) = (vocabulary::terms(&old_words), vocabulary::terms(&new_words));
+    let (dropped, added) = (missing_from(&new, &old), missing_from(&old, &new));
+    if dropped.iter().any(|a| added.iter().any(|b| are_opposites(a, b))) || swaps_roles(&old, &new) {
+        return Relation::Conflicting;
+    }
+    if old_words.concat() == new_words.concat() && !has_digit(&old_words.concat()) {
+        return Relation::Reworded;
+    }
+    let shares_a_term = old.iter().any(|term| !is_filler(term) && new.contains(term));
+    let [dropped, added] =
+        [dropped, added].map(|terms| terms.into_iter().filter(|term| !is_filler(term)).collect::<Vec<_>>());
+    let either = || dropped.iter().chain(&added).copied();
+    let swaps = |is_kind: fn(&str) -> bool| dropped.iter().any(|a| is_kind(a)) && added.iter().any(|b| is_kind(b));
+
+    if shares_a_term && either().filter(|term| is_negation(term)).count() == 1 {
+        Relation::Conflicting
+    } else if swaps(is_action) {
+        let only_commits = either().all(|term| is_commit(term) || !is_action(term));
+        match (only_commits, dropped.len() + added.len()) {
+            (false, _) => Relation::Conflicting,
+            (true, 2) => Relation::Loose,
+            (true, _) => Relation::Unrelated,
+        }
+    } else if swaps(is_thing) {
+        Relation::Conflicting
+    } else if !shares_a_term {
+        // Two bare numbers, such as the days of a calendar, name different things.
+        if either().next().is_some() && either().all(has_digit) { Relation::Conflicting } else { Relation::Unrelated }
+    } else if either().next().is_none() {
+        Relation::Reworded
+    } else if either().all(has_digit) {
+        Relation::Renumbered
+    } else if !dropped.is_empty() && !added.is_empty() {
+        Relation::Substituted
+    } else {
+        relate_extra(either(), if added.is_empty() { &new } else { &old }, context)
+    }
+}
+
+/// The terms of a label or an identifier's words.
+pub fn terms(text: &str) -> Vec<String> {
+    vocabulary::terms(&significant_words(text))
+}
+
+/// The terms of `old` that `new` lacks, fillers aside.
+pub fn dropped_terms(old: &str, new: &[String]) -> Vec<String> {
+    terms(old).into_iter().filter(|term| !is_filler(term) && !new.contains(term)).collect()
+}
+
+/// One label is the other, whose terms are `shorter`, and the `extra` terms.
+fn relate_extra<'a>(extra: impl Iterator<Item = &'a str>, shorter: &[String], context: &[String]) -> Relation {
+    let acts_already = shorter.iter().any(|term| is_action(term));
+    let each = extra.map(|term| match term {
+        // "Save changes" has an object, not a second action; "Add new" says one thing twice.
+        "edit" | "add" | "ok" if acts_already && shorter.iter().all(|term| term != "save") => Relation::Loose,
+        "edit" if acts_already => Relation::Reworded,
+        _ if is_qualifier(term) || (is_action(term) && (acts_already || term != "view")) => Relation::Conflicting,
+        _ if context.iter().any(|known| known == term) => Relation::Reworded,
+        _ => Relation::Loose,
+    });
+    each.min().unwrap_or(Relation::Reworded)
+}
+
+/// "Savings to checking" and "Checking to savings" have the same words.
+fn swaps_roles(old: &[String], new: &[String]) -> bool {
+    let sides = |terms: &'_ [String]| {
+        let at = terms.iter().position(|term| term == "to")?;
+        Some((terms[..at].last()?.clone(), terms.get(at + 1)?.clone()))
+    };
+    matches!((sides(old), sides(new)), (Some((a, b)), Some((c, d))) if a == d && b == c && a != b)
+}
+
+fn missing_from<'a>(others: &[String], terms: &'a [String]) -> Vec<&'a str> {
+    // One letter apart is a spelling, but only in a word too long to be another word by chance.
+    let is_spelling = |a: &str, b: &str| {
+        a.len().min(b.len()) >= 6 && a.get(..3) == b.get(..3) && !has_digit(a) && strsim::osa_distance(a, b) <= 1
+    };
+    let is_there = |term: &str| others.iter().any(|other| other == term || is_spelling(term, other));
+    terms.iter().map(String::as_str).filter(|term| !is_there(term)).collect()
+}
+
+/// The words of a label without its counters and amounts. A label of symbols alone is one word.
+fn significant_words(label: &str) -> Vec<String> {
+    let is_counter = |token: &str| {
+        let is_marked = token.starts_with(['(', '[']) || token.contains(['$', '€', '£', '¥', '%', ':']);
+        is_marked && has_digit(token) && varies(token)
+    };
+    let kept: Vec<&str> = label.split_whitespace().filter(|token| !is_counter(token)).collect();
+    let attempts = [words(&kept.join(" ")), words(label)];
+    attempts.into_iter().find(|words| !words.is_empty()).unwrap_or_else(|| {
+        // An icon font's glyph says nothing, and changes with the font.
+        let is_mute = |c: &char| c.is_whitespace() || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fe0f}');
+        let symbols: String = label.chars().filter(|c| !is_mute(c)).collect();
+        Some(symbols).filter(|symbols| !symbols.is_empty()).into_iter().collect()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Relation::*;
+    use super::*;
+
+    #[test]
+    fn labels_relate_by_meaning() {
+        let cases = [
+            ("Email:", "EMAIL *", Same),
+            ("Yes, I'm sure", "Yes, I’m sure", Same),
+            ("Cart (2)", "Cart (14)", Same),
+            ("Pay $29.00", "Pay $31.50", Same),
+            ("Sign in", "Log in", Reworded),
+            ("Add to cart", "Add to basket", Reworded),
+            ("Save", "Save changes", Reworded),
+            ("Colour", "Your colours", Reworded),
+            ("×", "Close", Reworded),
+            ("Save", "Save order", Loose),
+            ("Save", "Submit", Loose),
+            ("Page 2", "Page 3", Renumbered),
+            ("Delete user", "Delete group", Substituted),
+            ("Save", "\u{f0c7}", Unnamed),
+            ("Save", "Speichern", Unrelated),
+            ("Save", "Don't save", Conflicting),
+            ("Save", "Save as draft", Conflicting),
+            ("Save", "Save and close", Conflicting),
+            ("Save", "Save and add another", Conflicting),
+            ("Delete", "Delete all", Conflicting),
+            ("Subscribe", "Unsubscribe", Conflicting),
+            ("Approve", "Reject", Conflicting),
+            ("Sign in", "Sign out", Conflicting),
+            ("Zoom in", "Zoom out", Conflicting),
+            ("First name", "Last name", Conflicting),
+            ("Password", "Confirm password", Conflicting),
+            ("Savings to checking", "Checking to savings", Conflicting),
+            ("14", "15", Conflicting),
+        ];
+        for (old, new, expected) in cases {
+            assert_eq!(relate(old, new, &[]), expected, "{old} -> {new}");
+            assert_eq!(relate(new, old, &[]), expected, "{new} -> {old}");
+        }
+    }
+
+    #[test]
+    fn words_from_the_surroundings_come_free() {
+        assert_eq!(relate("Delete", "Delete Alice", &terms("Alice Admin")), Reworded);
+    }
+}

@@ -1,0 +1,14 @@
+//! Deciding whether an element is the one that was recorded. See docs/healing.md.
+//!
+//! Every rung only proposes. The [`Verifier`] answers, and only it can make a [`Verified`].
+
+mod evidence;
+mod meaning;
+#[cfg(test)]
+mod tests;
+mod verifier;
+mod veto;
+mod vocabulary;
+
+pub use verifier::{Refusal, Verified, Verifier};
+pub use veto::Veto;

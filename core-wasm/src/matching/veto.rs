@@ -1,0 +1,264 @@
+//! What rules a candidate out, whatever speaks for it and whoever proposed it.
+
+use std::fmt;
+
+use super::evidence::{Anchor, Evidence, attribute_terms, identifier_terms, is_translated};
+use super::meaning::{Relation, dropped_terms, relate, terms};
+use super::vocabulary::{is_action, is_commit};
+use crate::fingerprint::{Fingerprint, Kind, Row};
+use crate::probe::Snapshot;
+use crate::words::{has_digit, words};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Veto {
+    Kind {
+        recorded: Kind,
+        found: Kind,
+    },
+    /// It is not in the row with this key.
+    Row(Vec<String>),
+    Column(String),
+    /// It is not under this title.
+    Section(String),
+    /// It is not in the dialog with this title, or it is in one although the target was not.
+    Dialog(Option<String>),
+    /// Its label does not mean what this one did.
+    Meaning(String),
+    /// It is this other element, which was on the page at recording.
+    Taken(String),
+}
+
+impl fmt::Display for Veto {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Veto::Kind { recorded, found } => write!(f, "it is a {}, not a {}", found.noun(), recorded.noun()),
+            Veto::Row(key) => write!(f, "it is not in the row or card \"{}\"", key.join("\", \"")),
+            Veto::Column(column) => write!(f, "it is not in the column \"{column}\""),
+            Veto::Section(title) => write!(f, "it is not under \"{title}\""),
+            Veto::Dialog(Some(title)) if title.is_empty() => f.write_str("it is not in a dialog"),
+            Veto::Dialog(Some(title)) => write!(f, "it is not in the dialog \"{title}\""),
+            Veto::Dialog(None) => f.write_str("it is in a dialog, and the recorded one was not"),
+            Veto::Meaning(wording) => write!(f, "its label does not mean \"{wording}\""),
+            Veto::Taken(other) => write!(f, "it is {other}, which was a different control at recording"),
+        }
+    }
+}
+
+/// The vetoes that need nothing but the two elements and, where there is one, the whole page.
+pub fn direct(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Option<&Snapshot>) -> Option<Veto> {
+    kind(old, new)
+        .or_else(|| row(old, new))
+        .or_else(|| meaning(old, new, evidence))
+        .or_else(|| column(old, new, evidence))
+        .or_else(|| dialog(old, new))
+        .or_else(|| section(old, new, evidence, page))
+}
+
+/// Whether the candidate is better explained by something else that was on the page.
+pub fn taken(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let explains_better = |other: &&Fingerprint| {
+        let theirs = Evidence::weigh(other, new);
+        theirs.identity > evidence.identity + 1e-6
+            && !are_twins(old, other)
+            && theirs.suffices(other, new)
+            && direct(other, new, &theirs, None).is_none()
+    };
+    if let Some(other) = old.look_alikes.iter().find(explains_better) {
+        return Some(Veto::Taken(other.describe()));
+    }
+    let took_a_synonym = evidence.relation == Relation::Reworded && !evidence.anchors.is_empty();
+    if evidence.relation == Relation::Same || took_a_synonym || evidence.has(Anchor::Destination) {
+        return None;
+    }
+    let namesake = old.neighbours.iter().find(|name| relate(name, new.wording(), &[]) == Relation::Same);
+    namesake.map(|name| Veto::Taken(format!("\"{name}\"")))
+}
+
+/// Twins have one name, one row and one destination or form, so either does the job.
+pub fn are_twins(a: &Fingerprint, b: &Fingerprint) -> bool {
+    let same_row = match (&a.row, &b.row) {
+        (Some(a), Some(b)) if a.key.is_empty() || b.key.is_empty() => a.texts == b.texts,
+        (Some(a), Some(b)) => a.key == b.key,
+        (None, None) => true,
+        _ => false,
+    };
+    let submits = |print: &Fingerprint| print.input_type == "submit" && !print.form.is_empty();
+    let same_form =
+        submits(a) && submits(b) && (&a.form, &a.field_name, &a.value) == (&b.form, &b.field_name, &b.value);
+    let same_destination = !a.link.is_empty() && a.link == b.link && a.kind() == Kind::Button;
+    let is_nested = [(a, b), (b, a)].iter().any(|(outer, inner)| {
+        outer.shadow == inner.shadow && inner.path.strip_prefix(&outer.path).is_some_and(|rest| rest.starts_with('/'))
+    });
+    let same_name = relate(a.wording(), b.wording(), &[]) == Relation::Same;
+    same_name && a.dialog == b.dialog && (is_nested || (same_row && (same_form || same_destination)))
+}
+
+/// The texts of the candidate's row that make up the recorded key, or `None` if it is another row.
+pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
+    let texts = new.row.as_ref().map_or(&[][..], |row| &row.texts);
+    let own: Vec<String> = old.texts.iter().flat_map(|text| words(text)).collect();
+    let mut found = Vec::new();
+    for key in &old.key {
+        let wanted = words(key);
+        // A redesign may merge the row's cells, split one, or put a caption before one.
+        let holds_key = |text: &&String| {
+            let has = words(text.rsplit_once(": ").filter(|_| !key.contains(':')).map_or(text, |(_, value)| value));
+            has.windows(wanted.len().max(1)).any(|run| run == wanted)
+                && has.iter().all(|word| wanted.contains(word) || own.contains(word))
+                && (has == wanted || !old.texts.contains(text))
+        };
+        let split = || (2..=3).flat_map(|length| texts.windows(length)).find(|run| words(&run.join(" ")) == wanted);
+        let is_its_title =
+            || new.sections.first().into_iter().chain([&new.caption, &new.name]).any(|text| words(text) == wanted);
+        match texts.iter().find(holds_key).map(std::slice::from_ref).or_else(split) {
+            Some(texts) => found.extend_from_slice(texts),
+            None if is_its_title() => {}
+            None => return None,
+        }
+    }
+    Some(found)
+}
+
+fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
+    let (recorded, found) = (old.kind(), new.kind());
+    // Text that was clicked may have been a button all along, without saying so.
+    let fits = recorded == found || (recorded, found) == (Kind::Content, Kind::Button);
+    (!fits).then_some(Veto::Kind { recorded, found })
+}
+
+fn row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
+    let recorded = old.row.as_ref()?;
+    if key_texts(recorded, new).is_some() {
+        return None;
+    }
+    let texts: Vec<&String> = new.row.iter().flat_map(|row| &row.texts).chain(new.sections.first()).collect();
+    let is_a_known_other = old
+        .look_alikes
+        .iter()
+        .filter_map(|other| other.row.as_ref())
+        .any(|other| !other.key.is_empty() && key_texts(other, new).is_some());
+    let is_renamed = !is_a_known_other && attributes_still_say(&recorded.key.join(" "), &texts, new);
+    (!is_renamed).then(|| Veto::Row(recorded.key.clone()))
+}
+
+fn meaning(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let differs = match evidence.relation {
+        _ if is_translated(old, new) => false,
+        Relation::Conflicting => true,
+        Relation::Substituted => !evidence.suffices(old, new),
+        Relation::Unnamed => acts_otherwise(old, new),
+        // The number named it if another control differed by nothing else.
+        Relation::Renumbered => {
+            let others =
+                old.look_alikes.iter().map(Fingerprint::wording).chain(old.neighbours.iter().map(String::as_str));
+            others.into_iter().any(|other| relate(old.wording(), other, &[]) == Relation::Renumbered)
+        }
+        _ => false,
+    };
+    differs.then(|| Veto::Meaning(if old.wording().is_empty() { &old.icon } else { old.wording() }.to_owned()))
+}
+
+/// Whether the words or icons of both name actions, and not the same one.
+fn acts_otherwise(old: &Fingerprint, new: &Fingerprint) -> bool {
+    let actions = |print: &Fingerprint| {
+        let said = terms(print.wording());
+        let said = if said.is_empty() { identifier_terms(&print.icon) } else { said };
+        said.into_iter().filter(|term| is_action(term)).collect::<Vec<_>>()
+    };
+    let (before, now) = (actions(old), actions(new));
+    let agree = |a: &String| now.iter().any(|b| a == b || (is_commit(a) && is_commit(b)));
+    old.kind() == Kind::Button && !before.is_empty() && !now.is_empty() && !before.iter().any(agree)
+}
+
+/// A cell or a field without a name of its own is named by its column.
+fn column(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let is_named_by_column = old.wording().is_empty() && old.kind() != Kind::Button && evidence.anchors.is_empty();
+    let relation = relate(&old.column, &new.column, &[]);
+    let differs = relation != Relation::Unnamed && relation < Relation::Reworded && !is_translated(old, new);
+    (is_named_by_column && differs).then(|| Veto::Column(old.column.clone()))
+}
+
+fn dialog(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
+    let is_section_of = |title: &str, print: &Fingerprint| {
+        print.sections.iter().any(|section| relate(title, section, &[]) >= Relation::Reworded)
+    };
+    let is_generic = |title: &str| {
+        terms(title)
+            .iter()
+            .all(|term| ["are", "you", "sure", "ok", "confirmation", "please", "warning"].contains(&term.as_str()))
+    };
+    let is_same = match (&old.dialog, &new.dialog) {
+        (None, None) => true,
+        (Some(title), None) => is_section_of(title, new),
+        (None, Some(title)) => is_section_of(title, old),
+        (Some(before), Some(now)) => {
+            relate(before, now, &[]) >= Relation::Renumbered
+                || is_generic(before)
+                || is_generic(now)
+                || is_translated(old, new)
+        }
+    };
+    (!is_same).then(|| Veto::Dialog(old.dialog.clone()))
+}
+
+fn section(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Option<&Snapshot>) -> Option<Veto> {
+    // A link that leads to the same place is the same link wherever it stands.
+    if (evidence.has(Anchor::Destination) && old.kind() == Kind::Button) || is_translated(old, new) {
+        return None;
+    }
+    let is_namesake = |other: &&Fingerprint| {
+        other.wording() == old.wording() && other.row_key() == old.row_key() && !are_twins(old, other)
+    };
+    let namesakes: Vec<&Fingerprint> = old.look_alikes.iter().filter(is_namesake).collect();
+    let titles: Vec<&String> = new.sections.iter().chain(&new.dialog).collect();
+    let closest = |title: &str| titles.iter().map(|other| relate(title, other, &[])).max();
+
+    // A title that told it from a namesake must still be there, unless an attribute tells them apart too.
+    if let Some(title) = old.sections.iter().find(|title| namesakes.iter().any(|other| !other.sections.contains(title)))
+    {
+        let is_theirs = |other: &&Fingerprint| {
+            other
+                .sections
+                .first()
+                .is_some_and(|theirs| !old.sections.contains(theirs) && closest(theirs) == Some(Relation::Same))
+        };
+        let tells_apart = |anchor| namesakes.iter().all(|other| !Evidence::weigh(old, other).has(anchor));
+        let is_told_apart = evidence.anchors.iter().any(|anchor| tells_apart(*anchor));
+        let is_kept = match closest(title) {
+            Some(Relation::Same) => true,
+            _ if namesakes.iter().any(is_theirs) => false,
+            Some(Relation::Reworded | Relation::Loose) => true,
+            Some(Relation::Conflicting) => false,
+            _ => is_told_apart,
+        };
+        return (!is_kept).then(|| Veto::Section(title.clone()));
+    }
+
+    let title = old.sections.first()?;
+    let nearest = relate(title, titles.first()?, &[]);
+    if closest(title) >= Some(Relation::Renumbered) || attributes_still_say(title, &titles, new) {
+        return None;
+    }
+    let is_on_page =
+        |texts: &[String], text: &str| texts.iter().any(|other| relate(text, other, &[]) >= Relation::Loose);
+    let has_moved = page.is_some_and(|page| is_on_page(&page.headings, title));
+    let shares_words = dropped_terms(title, &terms(titles[0])).len() * 2 <= terms(title).len();
+    let is_a_sibling = matches!(nearest, Relation::Conflicting | Relation::Substituted) && shares_words;
+    // A reworded title keeps its controls. An error page, a sign-in page or another tab does not.
+    let has_other_controls = page.is_some_and(|page| {
+        let nearest = &old.neighbours[..old.neighbours.len().min(4)];
+        nearest.iter().filter(|name| is_on_page(&page.control_names, name)).count() * 2 < nearest.len()
+    });
+    let differs =
+        if has_moved { is_a_sibling && evidence.anchors.is_empty() } else { is_a_sibling || has_other_controls };
+    differs.then(|| Veto::Section(title.clone()))
+}
+
+/// Whether the words that a title lost live on in the candidate's attributes, as "Billing" does in
+/// `billing_street`. Then the title was reworded, not replaced.
+fn attributes_still_say(title: &str, now: &[&String], new: &Fingerprint) -> bool {
+    let shown: Vec<String> = now.iter().flat_map(|text| terms(text)).collect();
+    let (lost, attributes) = (dropped_terms(title, &shown), attribute_terms(new));
+    let is_contradicted = now.first().is_some_and(|text| relate(title, text, &[]) == Relation::Conflicting);
+    !lost.is_empty() && !is_contradicted && lost.iter().all(|term| !has_digit(term) && attributes.contains(term))
+}

@@ -1,0 +1,181 @@
+//! What the common words of English user interfaces mean.
+//!
+//! Words on one line are interchangeable. Two lines of one table mean different things.
+
+/// What a button does.
+const ACTIONS: &[&str] = &[
+    "sign in|log in|login|signin|log on|logon|sign on",
+    "sign out|log out|logout|signout|log off|logoff|sign off",
+    "sign up|signup|register|join|create account|create an account",
+    "save|store|keep|floppy",
+    "submit|send",
+    "update|apply",
+    "ok|okay|confirm|yes|done|finish|complete|got it",
+    "accept|agree|allow|approve",
+    "reject|decline|deny|disagree|refuse",
+    "cancel|abort|close|dismiss|×|✕|✖",
+    "discard|revert",
+    "delete|remove|erase|trash|bin|destroy|🗑",
+    "add|create|new|plus|insert|+",
+    "edit|change|modify|pencil|amend|✎",
+    "next|continue|proceed|forward",
+    "back|previous|prev",
+    "search|find|look up|lookup|magnifier|🔍",
+    "view|show|open|see|display|preview",
+    "hide|conceal",
+    "expand|more",
+    "collapse|less|fewer",
+    "download|export",
+    "upload|import|attach",
+    "copy|duplicate|clone",
+    "enable|activate|turn on|switch on",
+    "disable|deactivate|turn off|switch off",
+    "start|begin|launch|run|play",
+    "stop|end|halt",
+    "pause|suspend",
+    "checkout|check out|buy|purchase|place order|order now",
+    "increase|increment|raise",
+    "decrease|decrement|minus|−",
+    "reset|clear",
+    "refresh|reload",
+    "select|choose|pick",
+    "settings|preferences|options|configuration|gear|cog|⚙",
+    "help|support",
+    "pay",
+    "refund",
+    "sell",
+    "archive",
+    "restore",
+    "publish",
+    "print",
+    "share",
+    "undo",
+    "redo",
+    "skip",
+    "filter",
+    "sort",
+];
+
+/// Actions that one button may well go from and to: each commits a form.
+const COMMITS: [&str; 6] = ["save", "submit", "update", "ok", "add", "next"];
+
+/// What a field holds or a button acts on.
+const THINGS: &[&str] = &[
+    "email|e mail|email address|e mail address|mail",
+    "phone|telephone|tel|mobile|phone number|telephone number|mobile number",
+    "fax",
+    "username|user name|user id|userid|login name",
+    "password|passphrase|passcode",
+    "first name|given name|forename|firstname",
+    "last name|surname|family name|lastname",
+    "postcode|postal code|post code|zip|zip code",
+    "city|town",
+    "country",
+    "street",
+    "company|organisation|organization|business",
+    "customer|client",
+    "supplier|vendor",
+    "quantity|qty",
+    "price|cost",
+    "cart|basket|bag|shopping cart|shopping basket|shopping bag",
+    "comment|note|remark",
+    "billing|invoicing",
+    "shipping|delivery",
+];
+
+/// Pairs that pick one of two like things.
+const OPPOSITES: &[(&str, &str)] = &[
+    ("first", "last"),
+    ("from", "to"),
+    ("in", "out"),
+    ("on", "off"),
+    ("up", "down"),
+    ("left", "right"),
+    ("min", "max"),
+    ("minimum", "maximum"),
+    ("before", "after"),
+    ("old", "add"),
+    ("current", "add"),
+    ("public", "private"),
+    ("debit", "credit"),
+    ("include", "exclude"),
+    ("ascending", "descending"),
+    ("ok", "no"),
+];
+
+/// Words that can come and go without changing what is meant.
+const FILLERS: &str = "a an the your my our this that to of for in on into with please here now go click enter type \
+    full required optional detail information info button link form is s";
+
+/// Words that turn a label into its opposite.
+const NEGATIONS: &str = "no not dont never without non stop";
+
+/// Words that widen or redirect an action.
+const QUALIFIERS: &str = "all every everything other another again as draft later permanently forever repeat retype \
+    confirmation alternative secondary";
+
+/// Turns words into terms: phrases are joined, plurals dropped and synonyms replaced by the first of their line.
+pub fn terms(words: &[String]) -> Vec<String> {
+    let mut terms = Vec::new();
+    let mut rest = words;
+    while !rest.is_empty() {
+        let known = (1..=rest.len().min(3)).rev().find_map(|length| {
+            let phrase = rest[..length].join(" ");
+            Some((length, headword(&phrase).or_else(|| headword(singular(&phrase)))?))
+        });
+        let (length, term) = known.unwrap_or_else(|| (1, singular(&rest[0])));
+        terms.push(term.to_owned());
+        rest = &rest[length..];
+    }
+    terms
+}
+
+pub fn is_action(term: &str) -> bool {
+    ACTIONS.iter().any(|line| first(line) == term)
+}
+
+pub fn is_thing(term: &str) -> bool {
+    THINGS.iter().any(|line| first(line) == term)
+}
+
+pub fn is_commit(term: &str) -> bool {
+    COMMITS.contains(&term)
+}
+
+pub fn is_filler(term: &str) -> bool {
+    FILLERS.split(' ').any(|word| word == term)
+}
+
+pub fn is_negation(term: &str) -> bool {
+    NEGATIONS.split(' ').any(|word| word == term)
+}
+
+pub fn is_qualifier(term: &str) -> bool {
+    QUALIFIERS.split(' ').any(|word| word == term)
+}
+
+pub fn are_opposites(a: &str, b: &str) -> bool {
+    let negates = |long: &str, short: &str| {
+        short.len() >= 3
+            && ["un", "de", "dis", "in", "non"].iter().any(|prefix| long.strip_prefix(prefix) == Some(short))
+    };
+    negates(a, b) || negates(b, a) || OPPOSITES.iter().any(|pair| *pair == (a, b) || *pair == (b, a))
+}
+
+fn headword(phrase: &str) -> Option<&'static str> {
+    use std::collections::BTreeMap;
+    use std::sync::LazyLock;
+    static HEADWORDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+        let lines = ACTIONS.iter().chain(THINGS);
+        lines.flat_map(|line| line.split('|').map(|phrase| (phrase, first(line)))).collect()
+    });
+    HEADWORDS.get(phrase).copied()
+}
+
+fn first(line: &'static str) -> &'static str {
+    line.split('|').next().unwrap_or(line)
+}
+
+fn singular(word: &str) -> &str {
+    word.strip_suffix('s').filter(|stem| stem.len() >= 3 && !stem.ends_with('s')).unwrap_or(word)
+}

@@ -1,0 +1,126 @@
+//! Whether an element can be used now, and at which point.
+
+use web_sys::{Element, ScrollBehavior, ScrollIntoViewOptions, ScrollLogicalPosition};
+
+use super::{dom, handles, names, roles};
+use crate::geometry::{Point, Rect};
+use crate::probe::{Aim, Aimed, Need, NotYet};
+use crate::words::clip;
+
+/// A sticky header or footer may cover the middle, the top or the bottom.
+const ALIGNMENTS: [ScrollLogicalPosition; 3] =
+    [ScrollLogicalPosition::Center, ScrollLogicalPosition::End, ScrollLogicalPosition::Start];
+
+pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
+    let faces = if dom::is(element, "html, body") { vec![element.clone()] } else { dom::faces(element) };
+    let face = faces.first().ok_or(NotYet::Hidden)?;
+    let is_disabled =
+        || dom::is(element, ":disabled") || dom::lineage(element).any(|outer| dom::is(&outer, "[aria-disabled=true]"));
+    if !matches!(request.need, Need::Visible | Need::Hoverable) && is_disabled() {
+        return Err(NotYet::Disabled);
+    }
+    if request.need == Need::Editable && dom::is(element, "input[readonly], textarea[readonly], [aria-readonly=true]") {
+        return Err(NotYet::ReadOnly);
+    }
+
+    let attempt = |scrolled| {
+        let mut found = faces.iter().map(|face| find_point(element, face, request));
+        let first = found.next().unwrap_or(Err(NotYet::Hidden));
+        first
+            .or_else(|reason| found.find(Result::is_ok).unwrap_or(Err(reason)))
+            .map(|aimed| Aimed { scrolled, ..aimed })
+    };
+    if let Some(nudge) = request.nudge {
+        scroll_into_view(face, ALIGNMENTS[nudge as usize % ALIGNMENTS.len()]);
+        return attempt(true);
+    }
+    ALIGNMENTS.into_iter().fold(attempt(false), |outcome, alignment| {
+        outcome.or_else(|_| {
+            scroll_into_view(face, alignment);
+            attempt(true)
+        })
+    })
+}
+
+/// Names what covers a target, by the overlay that it is a part of.
+pub fn describe_cover(cover: &Element) -> String {
+    let floats =
+        |element: &Element| matches!(dom::style(element, "position").as_str(), "fixed" | "sticky" | "absolute");
+    let overlay = dom::lineage(cover).find(floats).unwrap_or_else(|| cover.clone());
+    let name = match (dom::attribute(&overlay, "id"), dom::attribute(&overlay, "class").split_whitespace().next()) {
+        (id, _) if !id.is_empty() => format!("#{id}"),
+        (_, Some(class)) => format!(".{class}"),
+        _ => String::new(),
+    };
+    match clip(names::visible_text(&overlay), 60) {
+        text if text.is_empty() => format!("{}{name}", overlay.local_name()),
+        text => format!("{}{name} \"{text}\"", overlay.local_name()),
+    }
+}
+
+fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed, NotYet> {
+    let rect = dom::rect(face);
+    let asked = request.position.map(|at| Point { x: rect.x + at.x, y: rect.y + at.y });
+    let asked = asked.filter(|point| rect.contains(*point) || dom::is(face, "html, body"));
+    // A position matters on a canvas or a map, so another point will not do just because it is in view.
+    if asked.is_some_and(|point| !dom::viewport().contains(point))
+        && request.nudge.is_none()
+        && rect.height <= dom::viewport().height
+    {
+        return Err(NotYet::OutOfView);
+    }
+    // A link that wraps has a box for each line, and the middle of them all may be beside it.
+    let lines = face.get_client_rects();
+    let lines = (0..lines.length().min(4)).filter_map(|index| lines.item(index)).map(|line| dom::to_rect(&line));
+    let shown: Vec<Rect> = lines.chain([rect]).filter_map(|line| line.intersection(dom::viewport())).collect();
+    let aimed = |point, under: &Element| Aimed {
+        rect,
+        point,
+        scrolled: false,
+        hovered: dom::is(face, ":hover"),
+        under: handles::add(under),
+    };
+
+    let may_pass_through = request.through_controls || request.need == Need::Editable;
+    let mut refusal = NotYet::OutOfView;
+    for point in asked.into_iter().chain(shown.iter().flat_map(|line| line.grid())) {
+        let Some(hit) = dom::element_at(point) else { continue };
+        if matches!(request.need, Need::Visible | Need::Enabled) {
+            return Ok(aimed(point, element));
+        }
+        let control = roles::control_of(&hit);
+        let is_inside = dom::contains(face, &hit);
+        match control {
+            Some(control) if control == *element => return Ok(aimed(point, element)),
+            // A delete button in the middle of a clickable row is not the row.
+            Some(control) if is_inside && dom::contains(face, &control) && !may_pass_through => {}
+            Some(control) if is_inside && dom::contains(face, &control) => return Ok(aimed(point, &control)),
+            _ if is_inside || is_own_decoration(element, &hit, request.need) => return Ok(aimed(point, element)),
+            _ => {}
+        }
+        if refusal == NotYet::OutOfView {
+            refusal = NotYet::Covered(describe_cover(&hit));
+        }
+    }
+    Err(refusal)
+}
+
+/// A field needs no pointer to be typed in, so its own widget's placeholder may lie over it.
+fn is_own_decoration(field: &Element, cover: &Element, need: Need) -> bool {
+    let widget = dom::lineage(field)
+        .skip(1)
+        .take(3)
+        .take_while(|outer| dom::select(outer, roles::FIELDS).len() <= 1 && !dom::is(outer, "body"))
+        .last();
+    need == Need::Editable
+        && widget.is_some_and(|widget| dom::contains(&widget, cover))
+        && dom::style(cover, "position") != "fixed"
+}
+
+fn scroll_into_view(element: &Element, block: ScrollLogicalPosition) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_behavior(ScrollBehavior::Instant);
+    options.set_block(block);
+    options.set_inline(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
+}

@@ -1,0 +1,112 @@
+//! Describing an element for a flow: its selectors, its fingerprint and what it could be mistaken for.
+
+use web_sys::Element;
+
+use super::reader::{self, Reader};
+use super::{dom, generate, query, roles, rows};
+use crate::escape::css_identifier;
+use crate::fingerprint::{Fingerprint, Kind, MOST_LOOK_ALIKES};
+use crate::probe::Purpose;
+use crate::target::Target;
+use crate::words::{clip, words};
+
+const MOST_NEIGHBOURS: usize = 24;
+const MOST_ROW_TEXTS: usize = 8;
+/// Rows are told apart by their keys, so a few stand for all.
+const MOST_OTHER_ROWS: usize = 2;
+
+pub fn target(reader: &Reader, element: &Element) -> Target {
+    let (mut print, row) = keyed_fingerprint(reader, element);
+    let others = nearest_first(reader, element, &print);
+    print.look_alikes = look_alikes(reader, element, &print, &others);
+    print.neighbours = neighbours(reader, &print, &others);
+    if let Some(row) = &mut print.row {
+        row.texts.truncate(MOST_ROW_TEXTS);
+    }
+    let selectors = generate::selectors(reader, element, &print, row.as_ref());
+    Target { selectors, fingerprint: Some(print), ..Target::default() }
+}
+
+fn keyed_fingerprint(reader: &Reader, element: &Element) -> (Fingerprint, Option<Element>) {
+    let mut print = reader.fingerprint(element);
+    let row = rows::find(reader, element, &print);
+    if let (Some(found), Some(described)) = (&row, &mut print.row) {
+        described.key = rows::key(reader, found, element);
+    }
+    print.row = print.row.filter(|row| !row.key.is_empty());
+    (print, row)
+}
+
+/// The page's other controls, and the elements built like this one. Hidden ones come last.
+fn nearest_first(reader: &Reader, element: &Element, print: &Fingerprint) -> Vec<Element> {
+    let class = print.classes.first().map(|class| format!(".{}", css_identifier(class))).unwrap_or_default();
+    let built_alike = css_identifier(&print.tag) + &class;
+    let css = match print.kind() {
+        Kind::Frame => "iframe, frame".to_owned(),
+        _ if dom::is(element, roles::CONTROLS) => roles::CONTROLS.to_owned(),
+        _ => format!("{}, {built_alike}", roles::CONTROLS),
+    };
+    let centre = dom::rect(element).centre();
+    let distance = |other: &Element| {
+        let rect = dom::to_rect(&other.get_bounding_client_rect());
+        if rect.area() > 0.0 { rect.centre().distance(centre) as u32 } else { u32::MAX }
+    };
+    let mut others = query::distinct(reader.select_everywhere(&css).into_iter().filter(|other| other != element));
+    others.sort_by_cached_key(distance);
+    others
+}
+
+fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: &[Element]) -> Vec<Fingerprint> {
+    let reads_text = reader.lens.purpose == Purpose::ReadText;
+    let label = |element: &Element| if reads_text { String::new() } else { reader.words(element) };
+    let (own_label, own_test_id) = (label(element), reader.test_id(element));
+    let own_words = words(&own_label);
+    let likeness = |other: &Element| {
+        if reader.kind(other) != print.kind() || dom::contains(other, element) || dom::contains(element, other) {
+            return None;
+        }
+        let theirs = label(other);
+        let shares_attribute = (own_test_id.is_some() && reader.test_id(other) == own_test_id)
+            || (!print.field_name.is_empty() && dom::attribute(other, "name") == print.field_name);
+        match theirs == own_label {
+            true if !own_label.is_empty() || reader::classes(other) == print.classes => Some(0),
+            _ if dom::faces(other).is_empty() => None,
+            true => Some(1),
+            false if shares_attribute => Some(1),
+            false => words(&theirs).iter().any(|word| word.len() > 2 && own_words.contains(word)).then_some(2),
+        }
+    };
+    let mut ranked: Vec<(u8, &Element)> = others.iter().filter_map(|other| Some((likeness(other)?, other))).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+
+    let mut other_rows = 0;
+    let mut chosen = Vec::new();
+    for (_, other) in ranked.into_iter().take(3 * MOST_LOOK_ALIKES) {
+        let (mut theirs, _) = keyed_fingerprint(reader, other);
+        let is_in_another_row = theirs.row.is_some() && theirs.row_key() != print.row_key();
+        other_rows += usize::from(is_in_another_row);
+        if !is_in_another_row || other_rows <= MOST_OTHER_ROWS {
+            theirs.language.clear();
+            theirs.row.iter_mut().for_each(|row| row.texts = row.key.clone());
+            chosen.push(theirs);
+        }
+        if chosen.len() == MOST_LOOK_ALIKES {
+            break;
+        }
+    }
+    chosen
+}
+
+fn neighbours(reader: &Reader, print: &Fingerprint, others: &[Element]) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for other in others.iter().take(20 * MOST_NEIGHBOURS).filter(|other| reader.kind(other) != Kind::Content) {
+        let name = clip(reader.words(other), 60);
+        if !name.is_empty() && name != print.wording() && !names.contains(&name) && dom::is_visible(other) {
+            names.push(name);
+        }
+        if names.len() == MOST_NEIGHBOURS {
+            break;
+        }
+    }
+    names
+}

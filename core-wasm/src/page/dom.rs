@@ -1,0 +1,191 @@
+//! The DOM as it is drawn: through shadow roots and slots.
+
+use std::iter::successors;
+
+use wasm_bindgen::prelude::*;
+use web_sys::{
+    CssStyleDeclaration, Document, DomRect, Element, HtmlLabelElement, HtmlSlotElement, Node, NodeList, ShadowRoot,
+    Window,
+};
+
+use crate::geometry::{Point, Rect};
+use crate::words::fold;
+
+#[wasm_bindgen]
+extern "C" {
+    /// What documents, shadow roots and elements have in common, and what web-sys lacks.
+    type Native;
+    #[wasm_bindgen(method, catch, js_name = querySelectorAll)]
+    fn query_all(this: &Native, css: &str) -> Result<NodeList, JsValue>;
+    #[wasm_bindgen(method, js_name = checkVisibility)]
+    fn is_rendered(this: &Native) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn labels(this: &Native) -> Option<NodeList>;
+    #[wasm_bindgen(method, getter, js_name = firstElementChild)]
+    fn first_child_element(this: &Native) -> Option<Element>;
+}
+
+pub fn window() -> Window {
+    js_sys::global().unchecked_into()
+}
+
+pub fn document() -> Document {
+    window().document().unwrap_throw()
+}
+
+pub fn viewport() -> Rect {
+    let side = |length: Result<JsValue, JsValue>| length.ok().and_then(|length| length.as_f64()).unwrap_or_default();
+    Rect::new(0.0, 0.0, side(window().inner_width()), side(window().inner_height()))
+}
+
+pub fn scroll_offset() -> Point {
+    Point { x: window().scroll_x().unwrap_or_default(), y: window().scroll_y().unwrap_or_default() }
+}
+
+/// An attribute's value, or nothing. Properties will not do: a form's fields shadow them by name.
+pub fn attribute(element: &Element, name: &str) -> String {
+    element.get_attribute(name).unwrap_or_default()
+}
+
+pub fn is(element: &Element, css: &str) -> bool {
+    element.matches(css).unwrap_or(false)
+}
+
+/// `None` if the browser cannot parse the CSS.
+pub fn try_select(scope: &Node, css: &str) -> Option<Vec<Element>> {
+    scope.unchecked_ref::<Native>().query_all(css).ok().map(elements)
+}
+
+pub fn select(scope: &Node, css: &str) -> Vec<Element> {
+    try_select(scope, css).unwrap_or_default()
+}
+
+pub fn select_first(scope: &Element, css: &str) -> Option<Element> {
+    scope.query_selector(css).ok().flatten()
+}
+
+/// The scope, and every shadow root on or below it.
+pub fn roots(scope: &Node) -> Vec<Node> {
+    let mut roots = vec![scope.clone()];
+    roots.extend(scope.dyn_ref::<Element>().and_then(shadow_root).map(Node::from));
+    let mut next = 0;
+    while let Some(root) = roots.get(next) {
+        let inner: Vec<_> = select(root, "*").iter().filter_map(shadow_root).collect();
+        roots.extend(inner.into_iter().map(Node::from));
+        next += 1;
+    }
+    roots
+}
+
+pub fn shadow_root(element: &Element) -> Option<ShadowRoot> {
+    element.shadow_root()
+}
+
+/// The host of the shadow root that the element is in.
+pub fn host(element: &Element) -> Option<Element> {
+    element.get_root_node().dyn_ref::<ShadowRoot>().map(ShadowRoot::host)
+}
+
+pub fn parent(node: &Node) -> Option<Element> {
+    let slot = node.dyn_ref::<Element>().and_then(Element::assigned_slot).map(Element::from);
+    slot.or_else(|| node.parent_element()).or_else(|| Some(node.parent_node()?.dyn_ref::<ShadowRoot>()?.host()))
+}
+
+/// The element, and then its ancestors.
+pub fn lineage(element: &Element) -> impl Iterator<Item = Element> + use<> {
+    successors(Some(element.clone()), |element| parent(element))
+}
+
+pub fn contains(outer: &Element, inner: &Element) -> bool {
+    lineage(inner).any(|element| element == *outer)
+}
+
+pub fn child_elements(parent: &Node) -> impl Iterator<Item = Element> + use<> {
+    successors(parent.unchecked_ref::<Native>().first_child_element(), Element::next_element_sibling)
+}
+
+pub fn earlier_siblings(element: &Element) -> impl Iterator<Item = Element> + use<> {
+    successors(element.previous_element_sibling(), Element::previous_element_sibling)
+}
+
+pub fn later_siblings(element: &Element) -> impl Iterator<Item = Element> + use<> {
+    successors(element.next_element_sibling(), Element::next_element_sibling)
+}
+
+/// The nodes that are drawn inside the element, whose tag is `tag`.
+pub fn drawn_children(element: &Element, tag: &str) -> Vec<Node> {
+    if tag == "slot"
+        && let Some(slot) = element.dyn_ref::<HtmlSlotElement>()
+        && let assigned = slot.assigned_nodes()
+        && assigned.length() > 0
+    {
+        return assigned.iter().map(JsCast::unchecked_into).collect();
+    }
+    let first = shadow_root(element).map_or_else(|| element.first_child(), |root| root.first_child());
+    successors(first, Node::next_sibling).collect()
+}
+
+pub fn text_content(node: &Node) -> String {
+    fold(&node.text_content().unwrap_or_default())
+}
+
+pub fn style(element: &Element, property: &str) -> String {
+    let style: Option<CssStyleDeclaration> = window().get_computed_style(element).ok().flatten();
+    style.and_then(|style| style.get_property_value(property).ok()).unwrap_or_default()
+}
+
+/// Whether it takes part in the layout.
+pub fn is_rendered(element: &Element) -> bool {
+    element.unchecked_ref::<Native>().is_rendered()
+        || (style(element, "display") == "contents" && parent(element).is_some_and(|parent| is_rendered(&parent)))
+}
+
+/// Whether it has a box that a user could see. Transparent counts: such inputs lie over their drawn stand-ins.
+pub fn is_visible(element: &Element) -> bool {
+    is_rendered(element) && rect(element).area() > 0.0 && style(element, "visibility") == "visible"
+}
+
+/// What a user sees of it: itself and, for a checkbox or radio button that a style hides, its labels.
+pub fn faces(element: &Element) -> Vec<Element> {
+    let labels = if is(element, "input[type=checkbox i], input[type=radio i]") { labels(element) } else { Vec::new() };
+    std::iter::once(element.clone()).chain(labels).filter(is_visible).collect()
+}
+
+/// Its box in the viewport. An element without one, such as a link around floats, takes its first child's.
+pub fn rect(element: &Element) -> Rect {
+    let own = to_rect(&element.get_bounding_client_rect());
+    if own.area() > 0.0 || style(element, "overflow") != "visible" {
+        return own;
+    }
+    let children = child_elements(element).take(4).map(|child| to_rect(&child.get_bounding_client_rect()));
+    children.into_iter().find(|child| child.area() > 0.0).unwrap_or(own)
+}
+
+pub fn to_rect(rect: &DomRect) -> Rect {
+    Rect::new(rect.x(), rect.y(), rect.width(), rect.height())
+}
+
+pub fn labels(element: &Element) -> Vec<Element> {
+    let is_labelable = is(element, "input, select, textarea, button, output, meter, progress");
+    is_labelable.then(|| element.unchecked_ref::<Native>().labels()).flatten().map(elements).unwrap_or_default()
+}
+
+/// The field that a `<label>` is for.
+pub fn labelled_control(element: &Element) -> Option<Element> {
+    element.dyn_ref::<HtmlLabelElement>()?.control().map(Element::from)
+}
+
+/// The innermost element at a point of the viewport.
+pub fn element_at(point: Point) -> Option<Element> {
+    let (x, y) = (point.x as f32, point.y as f32);
+    let inner = |outer: &Element| shadow_root(outer)?.element_from_point(x, y).filter(|inner| inner != outer);
+    successors(document().element_from_point(x, y), inner).take(32).last()
+}
+
+pub fn focused() -> Option<Element> {
+    successors(document().active_element(), |outer| shadow_root(outer)?.active_element()).last()
+}
+
+fn elements(list: NodeList) -> Vec<Element> {
+    (0..list.length()).filter_map(|index| list.item(index)).map(JsCast::unchecked_into).collect()
+}

@@ -1,0 +1,166 @@
+//! Reading and setting fields.
+
+use js_sys::WeakSet;
+use wasm_bindgen::JsCast;
+use web_sys::{
+    Element, Event, EventInit, HtmlElement, HtmlFormElement, HtmlInputElement, HtmlOptionElement, HtmlSelectElement,
+    HtmlTextAreaElement,
+};
+
+use super::{dom, names, roles};
+use crate::flow::SelectOption;
+use crate::probe::{Entry, NotYet, Reading};
+use crate::words::{fold, identifier_words};
+
+thread_local! {
+    /// Fields that were password fields when last seen. "Show password" makes them text fields.
+    static ONCE_SECRET: WeakSet = WeakSet::new();
+}
+
+pub fn read(element: &Element) -> Reading {
+    let shown = element
+        .dyn_ref::<HtmlElement>()
+        .filter(|_| dom::shadow_root(element).is_none() && !dom::is(element, "input, :has(slot)"));
+    Reading {
+        shown_text: shown.map(|shown| fold(&shown.inner_text())),
+        text: if dom::is(element, "input") {
+            fold(&value(element).unwrap_or_default())
+        } else {
+            names::visible_text(element)
+        },
+        value: value(element),
+        entry: entry(element),
+        checked: checked(element),
+        focused: dom::focused().is_some_and(|focused| dom::contains(element, &focused)),
+        is_secret: is_secret(element),
+        rect: dom::faces(element).first().map(dom::rect),
+    }
+}
+
+pub fn value(element: &Element) -> Option<String> {
+    match element.local_name().as_str() {
+        "input" => element.dyn_ref().map(HtmlInputElement::value),
+        "textarea" => element.dyn_ref().map(HtmlTextAreaElement::value),
+        "select" => element.dyn_ref().map(HtmlSelectElement::value),
+        _ if roles::is_editor(element) => {
+            Some(element.dyn_ref::<HtmlElement>()?.inner_text().trim_end_matches('\n').replace('\u{a0}', " "))
+        }
+        _ => None,
+    }
+}
+
+pub fn entry(element: &Element) -> Option<Entry> {
+    match (element.local_name().as_str(), roles::input_type(element).as_str()) {
+        ("select", _) => Some(Entry::List),
+        ("input", "date" | "time" | "datetime-local" | "month" | "week" | "color" | "range") => Some(Entry::Direct),
+        ("input", "button" | "submit" | "reset" | "image" | "file" | "checkbox" | "radio" | "hidden") => None,
+        ("input" | "textarea", _) => Some(Entry::Keys),
+        _ => roles::is_editor(element).then_some(Entry::Keys),
+    }
+}
+
+pub fn checked(element: &Element) -> Option<bool> {
+    if dom::is(element, "input[type=checkbox i], input[type=radio i]") {
+        return element.dyn_ref().map(HtmlInputElement::checked);
+    }
+    dom::attribute(element, "aria-checked").parse().ok()
+}
+
+/// Whether what the field holds must be kept out of flows and pictures.
+pub fn is_secret(element: &Element) -> bool {
+    const MARKED: &str = "input:is([type=password i], [autocomplete*=password i], [autocomplete*=one-time-code i], [autocomplete*=cc-csc i])";
+    let is_named_so = || {
+        let names = identifier_words(&format!("{} {}", dom::attribute(element, "name"), dom::attribute(element, "id")));
+        // "password_hint" is about a password and is none.
+        let is_password =
+            |word: &String| matches!(word.as_str(), "password" | "passwd" | "pwd" | "passphrase" | "passcode");
+        names.iter().any(is_password)
+            && !names.iter().any(|word| matches!(word.as_str(), "hint" | "email" | "user" | "username" | "length"))
+    };
+    let is_drawn_as_dots = || !matches!(dom::style(element, "-webkit-text-security").as_str(), "" | "none");
+    let is_secret = ONCE_SECRET.with(|known| known.has(element))
+        || (entry(element) == Some(Entry::Keys) && (dom::is(element, MARKED) || is_named_so() || is_drawn_as_dots()));
+    if is_secret {
+        ONCE_SECRET.with(|known| known.add(element));
+    }
+    is_secret
+}
+
+pub fn focus(element: &Element, select_content: bool) -> Result<(), NotYet> {
+    let _ = element.dyn_ref::<HtmlElement>().ok_or(NotYet::Unfocusable)?.focus();
+    if !dom::focused().is_some_and(|focused| dom::contains(element, &focused)) {
+        return Err(NotYet::Unfocusable);
+    }
+    if !select_content {
+        return Ok(());
+    }
+    if let Some(input) = element.dyn_ref::<HtmlInputElement>() {
+        input.select();
+    } else if let Some(area) = element.dyn_ref::<HtmlTextAreaElement>() {
+        area.select();
+    } else if let Ok(Some(selection)) = dom::window().get_selection() {
+        let _ = selection.select_all_children(element);
+    }
+    Ok(())
+}
+
+pub fn set_value(element: &Element, value: &str) -> Result<(), NotYet> {
+    let input = element.dyn_ref::<HtmlInputElement>().ok_or_else(|| NotYet::NotA("a field".to_owned()))?;
+    let _ = input.focus();
+    input.set_value(value);
+    announce_change(element);
+    Ok(())
+}
+
+pub fn chosen(select: &Element) -> Vec<SelectOption> {
+    let chosen = options(select).into_iter().filter(HtmlOptionElement::selected);
+    chosen.map(|option| SelectOption { label: Some(fold(&option.label())), value: Some(option.value()) }).collect()
+}
+
+/// Chooses exactly these options and returns them as they now are.
+pub fn choose(element: &Element, wanted: &[SelectOption]) -> Result<Vec<SelectOption>, NotYet> {
+    let select = element.dyn_ref::<HtmlSelectElement>().ok_or_else(|| NotYet::NotA("a list".to_owned()))?;
+    let all = options(element);
+    let find = |wanted: &SelectOption| {
+        let usable = || all.iter().filter(|option| !dom::is(option, ":disabled"));
+        let has_label = |option: &&HtmlOptionElement| Some(fold(&option.label())) == wanted.label;
+        let has_value = |option: &&HtmlOptionElement| Some(option.value()) == wanted.value;
+        // A number is a record's id or a position, and under another label it is another option.
+        let value_decides = wanted.label.is_none()
+            || wanted.value.as_ref().is_some_and(|value| !value.is_empty() && !crate::words::has_digit(value));
+        let found = usable().filter(has_label).find(has_value).or_else(|| usable().find(has_label));
+        found
+            .or_else(|| usable().find(has_value).filter(|_| value_decides))
+            .ok_or_else(|| NotYet::NoOption(wanted.describe()))
+    };
+    let picked = wanted.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+    if picked.len() > 1 && !select.multiple() {
+        return Err(NotYet::NotA("a list that takes several choices".to_owned()));
+    }
+    let _ = select.focus();
+    select.set_selected_index(-1);
+    picked.iter().for_each(|option| option.set_selected(true));
+    let now = chosen(element);
+    announce_change(element);
+    Ok(now)
+}
+
+pub fn submit(element: &Element) -> Result<(), NotYet> {
+    let form = element.closest("form").ok().flatten().ok_or_else(|| NotYet::NotA("a form or in one".to_owned()))?;
+    form.unchecked_ref::<HtmlFormElement>()
+        .request_submit()
+        .map_err(|_| NotYet::NotA("a form that can be submitted".to_owned()))
+}
+
+fn options(select: &Element) -> Vec<HtmlOptionElement> {
+    dom::select(select, "option").into_iter().map(JsCast::unchecked_into).collect()
+}
+
+fn announce_change(element: &Element) {
+    for name in ["input", "change"] {
+        let options = EventInit::new();
+        options.set_bubbles(true);
+        options.set_composed(name == "input");
+        let _ = Event::new_with_event_init_dict(name, &options).and_then(|event| element.dispatch_event(&event));
+    }
+}

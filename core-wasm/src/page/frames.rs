@@ -1,0 +1,87 @@
+//! This document's viewport, and where the frames in it lie.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, ScrollBehavior, ScrollToOptions};
+
+use super::reader::Reader;
+use super::{aim, dom, handles, roles};
+use crate::geometry::{Placement, Point};
+use crate::probe::{NotYet, Purpose, Under, View};
+
+pub fn view() -> View {
+    let size = dom::viewport();
+    let (url, title) = (dom::document().url().unwrap_or_default(), dom::document().title());
+    View { url, title, width: size.width, height: size.height, scroll: dom::scroll_offset() }
+}
+
+pub fn scroll(element: &Element, x: f64, y: f64) -> Point {
+    let options = ScrollToOptions::new();
+    options.set_left(x);
+    options.set_top(y);
+    options.set_behavior(ScrollBehavior::Instant);
+    element.scroll_to_with_scroll_to_options(&options);
+    scroll_position(element)
+}
+
+pub fn scroll_position(element: &Element) -> Point {
+    Point { x: f64::from(element.scroll_left()), y: f64::from(element.scroll_top()) }
+}
+
+/// The frame's content box, inside its border and padding.
+pub fn placement(frame: &Element) -> Placement {
+    let rect = dom::rect(frame);
+    let laid_out = frame.unchecked_ref::<HtmlElement>();
+    // Layout sizes are whole numbers, so less than a pixel's difference is rounding and not a transform.
+    let ratio = |drawn: f64, laid_out: i32| match f64::from(laid_out) {
+        size if size > 0.0 && (drawn - size).abs() >= 1.0 => drawn / size,
+        _ => 1.0,
+    };
+    let scale =
+        Point { x: ratio(rect.width, laid_out.offset_width()), y: ratio(rect.height, laid_out.offset_height()) };
+    let padding = |side| js_sys::parse_float(&dom::style(frame, side)).max(0.0);
+    let inset = Point {
+        x: f64::from(frame.client_left()) + padding("padding-left"),
+        y: f64::from(frame.client_top()) + padding("padding-top"),
+    };
+    Placement { origin: Point { x: rect.x + inset.x * scale.x, y: rect.y + inset.y * scale.y }, scale }
+}
+
+pub fn place(frame: &Element, point: Option<Point>) -> Result<Placement, NotYet> {
+    let placement = placement(frame);
+    match point.map(|point| dom::element_at(placement.outward(point))) {
+        Some(None) => Err(NotYet::OutOfView),
+        Some(Some(cover)) if cover != *frame => Err(NotYet::Covered(aim::describe_cover(&cover))),
+        _ => Ok(placement),
+    }
+}
+
+/// Scrolls this document so that a point of the frame is in the middle, and returns where that is then.
+pub fn reveal(frame: &Element, point: Point) -> Result<Point, NotYet> {
+    if place(frame, Some(point)).is_err() {
+        frame.scroll_into_view();
+        let (now, middle, offset) = (placement(frame).outward(point), dom::viewport().centre(), dom::scroll_offset());
+        let root = dom::document().scrolling_element().ok_or(NotYet::OutOfView)?;
+        scroll(&root, offset.x + now.x - middle.x, offset.y + now.y - middle.y);
+    }
+    Ok(placement(frame).outward(point))
+}
+
+/// One point of the grid lookup.
+pub fn under(reader: &Reader, x: f64, y: f64) -> Under {
+    let Some(hit) = dom::element_at(Point { x, y }) else { return Under::Blank };
+    if dom::is(&hit, "iframe, frame") {
+        return Under::Frame(handles::add(&hit), placement(&hit));
+    }
+    // A container is blank space, unless it shows something of its own that the step could mean.
+    let shows_something =
+        || hit.child_element_count() == 0 && (!dom::text_content(&hit).is_empty() || dom::is(&hit, "img, canvas"));
+    let content = || shows_something().then(|| hit.clone());
+    let found = match reader.lens.purpose {
+        Purpose::ReadText => content()
+            .or_else(|| Some(hit.clone()).filter(|hit| hit.first_element_child().map(Into::into) != hit.first_child())),
+        _ => roles::control_of(&hit).or_else(content),
+    };
+    found
+        .filter(|found| !dom::is(found, "html, body"))
+        .map_or(Under::Blank, |found| Under::Element(handles::add(&found)))
+}

@@ -1,0 +1,73 @@
+//! Numbers that stand for elements, and per-element memory that the page cannot see.
+
+use std::cell::{Cell, RefCell};
+
+use js_sys::{Map, Math, WeakMap};
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+
+use crate::probe::Handle;
+
+thread_local! {
+    static NUMBERS: WeakMap = WeakMap::new();
+    static HELD: Map = Map::new();
+    // A random start keeps one document's numbers from meaning something in the next.
+    static LAST: Cell<Handle> = Cell::new((Math::random() * 2e9) as Handle);
+}
+
+/// The element's number, which it keeps for life.
+pub fn number(element: &Element) -> Handle {
+    NUMBERS.with(|numbers| match numbers.get(element).as_f64() {
+        Some(number) => number as Handle,
+        None => {
+            LAST.set(LAST.get() + 1);
+            numbers.set(element, &LAST.get().into());
+            LAST.get()
+        }
+    })
+}
+
+/// Holds the element until `release`, so that `get` finds it.
+pub fn add(element: &Element) -> Handle {
+    let handle = number(element);
+    HELD.with(|held| held.set(&handle.into(), element));
+    handle
+}
+
+/// The element, if it is still in the document.
+pub fn get(handle: Handle) -> Option<Element> {
+    let held = HELD.with(|held| held.get(&handle.into()));
+    (!held.is_undefined()).then(|| held.unchecked_into::<Element>()).filter(|element| element.is_connected())
+}
+
+pub fn release() {
+    HELD.with(Map::clear);
+}
+
+/// Remembers one answer for each element.
+pub struct Memo<T> {
+    places: Map,
+    answers: RefCell<Vec<T>>,
+}
+
+impl<T> Default for Memo<T> {
+    fn default() -> Memo<T> {
+        Memo { places: Map::new(), answers: RefCell::default() }
+    }
+}
+
+impl<T: Clone> Memo<T> {
+    pub fn get(&self, element: &Element) -> Option<T> {
+        self.places.get(element).as_f64().map(|place| self.answers.borrow()[place as usize].clone())
+    }
+
+    pub fn get_or(&self, element: &Element, work_out: impl FnOnce() -> T) -> T {
+        self.get(element).unwrap_or_else(|| {
+            let answer = work_out();
+            let mut answers = self.answers.borrow_mut();
+            self.places.set(element, &(answers.len() as u32).into());
+            answers.push(answer.clone());
+            answer
+        })
+    }
+}

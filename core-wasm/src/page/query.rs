@@ -1,0 +1,155 @@
+//! Evaluating selectors.
+
+use js_sys::{Reflect, Set};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Element, HtmlIFrameElement, Node, XPathResult};
+
+use super::reader::Reader;
+use super::{dom, names, roles, rows};
+use crate::escape::css_attribute;
+use crate::selector::{Query, Selector};
+use crate::words::fold;
+
+/// What the selector matches, each lifted to what the step would use. `None` if it cannot be parsed.
+pub fn matches(reader: &Reader, selector: &Selector) -> Option<Vec<Element>> {
+    Some(distinct(find(reader, selector)?.iter().map(|element| reader.lift(element))))
+}
+
+/// The innermost elements below `root` whose text holds `text`.
+pub fn holding_text(root: &Node, text: &str) -> Vec<Element> {
+    let holders = |parent: &Node| -> Vec<Element> {
+        let children = dom::child_elements(parent).filter(|child| !dom::is(child, "head, script, style, noscript"));
+        children.filter(|child| dom::text_content(child).contains(text)).collect()
+    };
+    let (mut found, mut pending) = (Vec::new(), holders(root));
+    pending.reverse();
+    while let Some(element) = pending.pop() {
+        match holders(&element) {
+            inner if inner.is_empty() => found.extend(Some(element).filter(|element| {
+                !dom::is(element, "html, :has(> script, > style)") || names::visible_text(element).contains(text)
+            })),
+            inner => pending.extend(inner.into_iter().rev()),
+        }
+    }
+    found
+}
+
+fn find(reader: &Reader, selector: &Selector) -> Option<Vec<Element>> {
+    let query = selector.query()?;
+    let mut found = match &selector.within {
+        None => find_in(reader, query, None)?,
+        Some(outer) => {
+            let each = find(reader, outer)?.into_iter().map(|scope| find_in(reader, query, Some(&scope)));
+            distinct(each.collect::<Option<Vec<_>>>()?.into_iter().flatten())
+        }
+    };
+    if let Some(text) = &selector.has_text {
+        let might_have = |element: &Element| {
+            element.text_content().is_some_and(|all| all.trim().is_empty() || fold(&all).contains(text))
+        };
+        found.retain(|element| {
+            might_have(element) && rows::pieces(reader, element).iter().any(|piece| piece.text == *text)
+        });
+    }
+    Some(found)
+}
+
+fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec<Element>> {
+    let all_roots = || scope.map_or_else(|| reader.roots().to_vec(), |scope| dom::roots(scope));
+    // CSS and XPath stay out of shadow roots, but for the one on the element that they search in.
+    let near_roots = || match scope {
+        Some(scope) => dom::shadow_root(scope).map(Node::from).into_iter().chain([scope.clone().into()]).collect(),
+        None => vec![Node::from(dom::document())],
+    };
+    let select = |roots: Vec<Node>, css: &str| {
+        Some(roots.iter().map(|root| dom::try_select(root, css)).collect::<Option<Vec<_>>>()?.concat())
+    };
+    let described = |css: &str, fits: &dyn Fn(&Element) -> bool| {
+        select(all_roots(), css).map(|all| prefer_visible(all.into_iter().filter(fits).collect()))
+    };
+    match query {
+        Query::TestId { attribute, value } => select(all_roots(), &css_attribute(attribute, value)),
+        Query::Css { css, pierce: true } => select(all_roots(), css),
+        Query::Css { css, pierce: false } => {
+            let each = near_roots().into_iter().map(|root| dom::try_select(&root, css)).collect::<Option<Vec<_>>>()?;
+            Some(each.into_iter().find(|found| !found.is_empty()).unwrap_or_default())
+        }
+        Query::Aria { role, name } => {
+            // Chrome's own accessibility tree, which DevTools records from, has names of its own for these.
+            let role = role.map(|role| match role {
+                "image" => "img",
+                "generic" => "",
+                other => other,
+            });
+            let css =
+                role.filter(|role| !role.is_empty()).map_or_else(|| "body *, :host *".to_owned(), roles::might_have);
+            let name = name.map(fold);
+            let found = described(&css, &|element| {
+                role.is_none_or(|role| roles::aria_role(element) == role)
+                    && name.as_ref().is_none_or(|name| *reader.name(element) == **name)
+            })?;
+            Some(if role.is_none() { innermost(found) } else { found })
+        }
+        Query::Label(label) => {
+            let label = fold(label);
+            described("input, select, textarea, button, output, [aria-label], [aria-labelledby]", &|element| {
+                names::label(element) == label
+            })
+        }
+        Query::Placeholder(text) => {
+            described("[placeholder]", &|element| fold(&dom::attribute(element, "placeholder")) == fold(text))
+        }
+        Query::Text { text, partial } => {
+            let text = fold(text);
+            let fits = |shown: String| if partial { shown.contains(&text) } else { shown == text };
+            let roots = all_roots();
+            let holders = roots
+                .iter()
+                .flat_map(|root| holding_text(root, &text))
+                .filter(|element| fits(dom::text_content(element)));
+            let buttons = select(roots.clone(), "input[type=submit i], input[type=button i], input[type=reset i]")?;
+            let buttons = buttons.into_iter().filter(|button| fits(fold(&dom::attribute(button, "value"))));
+            Some(prefer_visible(holders.chain(buttons).collect()))
+        }
+        Query::Xpath(xpath) => {
+            // XPath cannot start at a shadow root, but it can at an element in one.
+            let inside = scope.and_then(dom::shadow_root).and_then(|root| root.first_element_child());
+            let context = inside.or_else(|| scope.cloned()).map_or_else(|| dom::document().into(), Node::from);
+            evaluate_xpath(xpath, &context)
+        }
+        Query::FrameIndex(index) => {
+            let window = Reflect::get_u32(&dom::window(), index).ok()?;
+            let shows_it = |frame: &Element| {
+                frame
+                    .unchecked_ref::<HtmlIFrameElement>()
+                    .content_window()
+                    .is_some_and(|own| JsValue::from(own) == window)
+            };
+            Some(select(all_roots(), "iframe, frame")?.into_iter().filter(shows_it).collect())
+        }
+    }
+}
+
+fn evaluate_xpath(xpath: &str, context: &Node) -> Option<Vec<Element>> {
+    let kind = XPathResult::ORDERED_NODE_SNAPSHOT_TYPE;
+    let result = dom::document().evaluate_with_opt_callback_and_type(xpath, context, None, kind).ok()?;
+    let nodes = (0..result.snapshot_length().ok()?).filter_map(|index| result.snapshot_item(index).ok().flatten());
+    Some(nodes.filter_map(|node| node.dyn_ref::<Element>().cloned().or_else(|| node.parent_element())).collect())
+}
+
+/// A user goes by what is shown. Hidden matches count only to say that the target is hidden.
+fn prefer_visible(found: Vec<Element>) -> Vec<Element> {
+    let visible: Vec<Element> = found.iter().filter(|element| !dom::faces(element).is_empty()).cloned().collect();
+    if visible.is_empty() { found } else { visible }
+}
+
+/// A cell takes its name from the link in it, and the link is what was meant.
+fn innermost(found: Vec<Element>) -> Vec<Element> {
+    let holds_next = |index: usize| found.get(index + 1).is_some_and(|next| dom::contains(&found[index], next));
+    (0..found.len()).filter(|index| !holds_next(*index)).map(|index| found[index].clone()).collect()
+}
+
+pub fn distinct(elements: impl Iterator<Item = Element>) -> Vec<Element> {
+    let seen = Set::default();
+    elements.filter(|element| !seen.has(element) && seen.add(element).size() > 0).collect()
+}

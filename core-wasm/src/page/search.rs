@@ -1,0 +1,79 @@
+//! Snapshots: the selectors' hits and, for a heal, every candidate on the page.
+
+use web_sys::{Element, Node};
+
+use super::reader::Reader;
+use super::{dom, handles, names, query, roles};
+use crate::fingerprint::Kind;
+use crate::probe::{Candidate, Hits, Scope, Search, Snapshot};
+use crate::words::clip;
+
+/// A selector with more matches than this singles nothing out.
+const MOST_HITS: usize = 20;
+
+pub fn search(request: Search) -> Snapshot {
+    handles::release();
+    let reader = Reader::new(request.lens);
+    let mut snapshot = Snapshot::default();
+    let mut elements: Vec<Element> = Vec::new();
+    for selector in &request.selectors {
+        let found = query::matches(&reader, selector);
+        let (invalid, mut found) = (found.is_none(), found.unwrap_or_default());
+        let count = found.len();
+        found.truncate(MOST_HITS);
+        snapshot.hits.push(Hits { invalid, count, handles: found.iter().map(handles::add).collect() });
+        // The quick look is after one element, and describing many would slow every step.
+        let is_quick = matches!(request.scope, Scope::FirstUnique);
+        if !is_quick || count == 1 {
+            elements.extend(found);
+        }
+        if is_quick && count == 1 {
+            break;
+        }
+    }
+    if let Scope::Page { kind, tag } = &request.scope {
+        elements.extend(all_of_kind(&reader, *kind, tag));
+        let shown = |css| reader.select_everywhere(css).into_iter().filter(dom::is_rendered);
+        snapshot.control_names = shown(roles::CONTROLS).map(|control| clip(reader.words(&control), 60)).collect();
+        let titles = format!("{}, legend, caption", roles::HEADINGS);
+        snapshot.headings = shown(&titles).map(|heading| clip(names::visible_text(&heading), 80)).collect();
+        snapshot.busy = dom::document().ready_state() != "complete" || shown("[aria-busy=true]").next().is_some();
+    }
+    snapshot.candidates =
+        query::distinct(elements.into_iter()).iter().map(|element| candidate(&reader, element)).collect();
+    snapshot
+}
+
+pub fn candidate(reader: &Reader, element: &Element) -> Candidate {
+    let visible = !dom::faces(element).is_empty() || dom::is(element, "html, body");
+    Candidate { handle: handles::add(element), visible, fingerprint: reader.fingerprint(element) }
+}
+
+fn all_of_kind(reader: &Reader, kind: Kind, tag: &str) -> Vec<Element> {
+    let css = match kind {
+        Kind::Button | Kind::Content => "body *, :host *",
+        Kind::Frame => "iframe, frame",
+        _ => roles::CONTROLS,
+    };
+    let has_own_text = |element: &Element| {
+        let mut children = std::iter::successors(element.first_child(), Node::next_sibling);
+        children.any(|child| child.node_type() == Node::TEXT_NODE && !dom::text_content(&child).is_empty())
+    };
+    // Of the countless plain containers, only those that something names can be found again.
+    let is_notable = |element: &Element| {
+        let is_named =
+            dom::is(element, "[id], [role], [aria-label], img, canvas, form") || reader.test_id(element).is_some();
+        let is_like = element.local_name() == tag && (!matches!(tag, "div" | "span") || element.has_attribute("class"));
+        (is_named || is_like || has_own_text(element)) && reader.lift(element) == *element
+    };
+    let fits = |element: &Element| match (kind, reader.kind(element)) {
+        (Kind::Content, Kind::Content) => is_notable(element),
+        (Kind::Content, found) => found == Kind::Button,
+        (_, found) => found == kind,
+    };
+    reader
+        .select_everywhere(css)
+        .into_iter()
+        .filter(|element| fits(element) && !dom::faces(element).is_empty())
+        .collect()
+}

@@ -1,0 +1,174 @@
+//! The sections, dialog, column and caption that place an element on its page.
+
+use std::iter::successors;
+use std::rc::Rc;
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Node};
+
+use super::reader::{self, Reader};
+use super::{dom, names, roles, rows};
+use crate::fingerprint::Kind;
+use crate::row_key;
+use crate::words::{clip, varies};
+
+const LONGEST_TITLE: usize = 80;
+const MOST_SECTIONS: usize = 3;
+
+const DIALOGS: &str = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], .modal, .dialog";
+const NAMED_PARTS: &str = "section, form, nav, aside, fieldset, table, article, [role=region], [role=group], \
+    [role=radiogroup], [role=tabpanel], [role=form], [role=navigation], [role=toolbar], [role=grid], [role=table]";
+
+/// The titles above the element, innermost first. Those inside its row are the row's business.
+pub fn sections(reader: &Reader, element: &Element, row: Option<&Element>) -> Vec<String> {
+    let mut titles: Vec<String> = Vec::new();
+    for branch in dom::lineage(row.unwrap_or(element)) {
+        if titles.len() >= MOST_SECTIONS || dom::is(&branch, DIALOGS) {
+            break;
+        }
+        let Some(outer) = dom::parent(&branch) else { break };
+        // A list inside a card belongs to that card, titled or not.
+        let outer_card = || {
+            let is_card =
+                row.is_some() && dom::is(&outer, "li, tr, article, div") && rows::repeats(reader, &outer, element);
+            is_card.then(|| row_key::choose(&rows::pieces(reader, &outer), |_| false).into_iter().next()).flatten()
+        };
+        let heading =
+            heading_before(reader, &branch).or_else(|| own_title(reader, &outer)).map(|title| title.to_string());
+        let is_rows_own = |title: &String| row.is_some_and(|row| rows::texts(reader, row).contains(title));
+        let title = heading.or_else(|| outer_card().filter(|title| !is_rows_own(title)));
+        titles.extend(title.filter(|title| !titles.contains(title)));
+    }
+    titles
+}
+
+/// The title of the dialog that the element is in.
+pub fn dialog(reader: &Reader, element: &Element) -> Option<Rc<str>> {
+    dom::lineage(element).skip(1).find_map(|outer| {
+        reader.dialogs.get_or(&outer, || {
+            dom::is(&outer, DIALOGS).then(|| {
+                let heading =
+                    || dom::select_first(&outer, roles::HEADINGS).map(|heading| names::visible_text(&heading));
+                let first_text = || rows::pieces(reader, &outer).first().map(|piece| piece.text.clone());
+                let title =
+                    Some(names::label(&outer)).filter(|label| !label.is_empty()).or_else(heading).or_else(first_text);
+                clip(title.unwrap_or_default(), LONGEST_TITLE).into()
+            })
+        })
+    })
+}
+
+/// The header above the table cell that the element is in.
+pub fn column(element: &Element) -> String {
+    let header = || {
+        let cell = element.closest("td, th, [role=cell], [role=gridcell]").ok()??;
+        let table = cell.closest("table, [role=table], [role=grid], [role=treegrid]").ok()??;
+        let first = dom::select_first(&table, "thead th, tr:first-child:not(:has(td)) > th, [role=columnheader]")?;
+        let headers = first.parent_element().filter(|headers| Some(headers) != cell.parent_element().as_ref())?;
+        let span = |cell: &Element| dom::attribute(cell, "colspan").parse().unwrap_or(1).clamp(1, 1000);
+        let mut left: i32 = dom::earlier_siblings(&cell).map(|earlier| span(&earlier)).sum();
+        dom::child_elements(&headers).find(|header| {
+            left -= span(header);
+            left < 0
+        })
+    };
+    header().map(|header| clip(names::visible_text(&header), LONGEST_TITLE)).unwrap_or_default()
+}
+
+/// The text that a reader would take for the label of an element that has none.
+pub fn caption(element: &Element, kind: Kind) -> String {
+    let follows = matches!(kind, Kind::Checkbox | Kind::Radio);
+    let step = if follows { Node::next_sibling } else { Node::previous_sibling };
+    for (depth, branch) in dom::lineage(element).take(4).enumerate() {
+        for sibling in successors(step(&branch), step).take(6) {
+            let neighbour = sibling.dyn_ref::<Element>();
+            let text = match neighbour {
+                Some(other) if dom::is(other, "script, style") || !dom::is_rendered(other) => continue,
+                Some(other) if dom::is(other, roles::CONTROLS) || dom::select_first(other, roles::FIELDS).is_some() => {
+                    return String::new();
+                }
+                Some(other) => names::visible_text(other),
+                None if sibling.node_type() == Node::TEXT_NODE => dom::text_content(&sibling),
+                None => continue,
+            };
+            if !text.chars().any(char::is_alphanumeric) {
+                continue;
+            }
+            // Any text may stand before other text, so content needs a sign that it is captioned.
+            let is_marked = text.ends_with(':')
+                || neighbour.is_some_and(|other| dom::is(other, "dt, th, td, label, [class*=label i]"));
+            let is_a_pair = depth == 0
+                && dom::parent(&branch)
+                    .is_some_and(|pair| pair.child_element_count() <= 2 && !dom::is(&pair, "body, main"));
+            let is_heading = neighbour.is_some_and(|other| dom::is(other, roles::HEADINGS));
+            let fits = (kind != Kind::Content || is_marked || is_a_pair) && !is_heading && !varies(&text);
+            return if fits && text.chars().count() <= 60 { text } else { String::new() };
+        }
+        if dom::is(&branch, "tr, li, form, fieldset") {
+            break;
+        }
+    }
+    String::new()
+}
+
+/// The title that a part of the page gives itself.
+fn own_title(reader: &Reader, part: &Element) -> Option<Rc<str>> {
+    reader.titles.get_or(part, || {
+        let title = if dom::is(part, NAMED_PARTS) {
+            reader.name(part).to_string()
+        } else if dom::is(part, "details") {
+            names::visible_text(&dom::select_first(part, "summary")?)
+        } else {
+            return None;
+        };
+        (!title.is_empty()).then(|| clip(title, LONGEST_TITLE).into())
+    })
+}
+
+/// The nearest heading among the earlier siblings of `branch`.
+fn heading_before(reader: &Reader, branch: &Element) -> Option<Rc<str>> {
+    reader.headings_before.get_or(branch, || {
+        if dom::is(branch, "tr, td, th, li, option") {
+            return None;
+        }
+        let outline = (branch.local_name(), reader::classes(branch));
+        let level =
+            |heading: &Element| heading.local_name().strip_prefix('h').and_then(|digit| digit.parse::<u8>().ok());
+        let own_level = level(branch);
+        for sibling in dom::earlier_siblings(branch) {
+            let is_alike = (sibling.local_name(), reader::classes(&sibling)) == outline;
+            let heading = if dom::is(&sibling, roles::HEADINGS) {
+                Some(sibling.clone())
+            } else {
+                title_bar(&sibling).filter(|_| !is_alike || outline.1.is_empty())
+            };
+            // A heading is not under the one before it unless that ranks higher.
+            let heading = heading.filter(|heading| own_level.is_none() || level(heading) < own_level);
+            let text = heading
+                .filter(|heading| dom::is_rendered(heading) || !dom::is_rendered(branch))
+                .map(|heading| names::visible_text(&heading));
+            if let Some(text) = text.filter(|text| !text.is_empty()) {
+                return Some(clip(text, LONGEST_TITLE).into());
+            }
+            if is_alike
+                && own_level.is_none()
+                && let Some(known) = reader.headings_before.get(&sibling)
+            {
+                return known;
+            }
+        }
+        None
+    })
+}
+
+/// The heading in a wrapper that holds little else, such as a card's header.
+fn title_bar(wrapper: &Element) -> Option<Element> {
+    let heading = dom::select_first(wrapper, roles::HEADINGS)?;
+    let is_a_part = dom::is(wrapper, NAMED_PARTS) || dom::is(wrapper, DIALOGS);
+    let has_content =
+        dom::select_first(wrapper, "input:not([type=hidden i]), textarea, table, ul, ol, nav, section").is_some();
+    let is_header = dom::is(wrapper, "header, hgroup, [class*=head i], [class*=title i], [class*=toolbar i]");
+    let room = if is_header { 120 } else { 0 };
+    let is_bare = dom::text_content(wrapper).len() <= dom::text_content(&heading).len() + room;
+    (!is_a_part && !has_content && is_bare).then_some(heading)
+}

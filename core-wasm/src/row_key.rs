@@ -1,0 +1,64 @@
+//! Choosing the least text that sets a row apart from its siblings.
+
+use crate::words::varies;
+
+/// A run of text in a row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Piece {
+    pub text: String,
+    /// It is in a heading or a row header.
+    pub is_title: bool,
+    pub is_link: bool,
+    /// It is in a badge or a status column.
+    pub is_status: bool,
+}
+
+/// `is_shared` says whether another row has all of the given texts.
+pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<String> {
+    let mut ranked: Vec<&Piece> = pieces.iter().filter(|piece| piece.text.chars().any(char::is_alphanumeric)).collect();
+    let is_lasting = |piece: &Piece| !piece.is_status && !varies(&piece.text);
+    ranked.sort_by_key(|piece| (!is_lasting(piece), !piece.is_title));
+    let texts: Vec<&str> = ranked.iter().map(|piece| piece.text.as_str()).collect();
+    let Some(&lead) = texts.first() else { return Vec::new() };
+    let lasting = ranked.iter().filter(|piece| is_lasting(piece)).count();
+
+    // The leading text names the row, so it stays in the key even where another text must settle it.
+    // Text that every row repeats, such as a caption, does no harm there.
+    let mut key = vec![lead];
+    if is_shared(&key) {
+        let settles = |text: &&&str| !is_shared(&[lead, **text]);
+        let all_lasting = &texts[..lasting.max(1)];
+        match texts[..lasting].iter().find(settles) {
+            Some(text) => key.push(text),
+            None if !is_shared(all_lasting) => key = all_lasting.to_vec(),
+            None => key.extend(texts[lasting..].iter().find(settles)),
+        }
+    } else if lead.ends_with(':') {
+        key.extend(texts[..lasting].iter().find(|text| !text.ends_with(':')));
+    }
+    key.into_iter().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(row: &[&str], others: &[&[&str]]) -> Vec<String> {
+        let piece = |text: &&str| Piece { text: (*text).to_owned(), is_status: *text == "Open", ..Piece::default() };
+        let pieces: Vec<Piece> = row.iter().map(piece).collect();
+        choose(&pieces, |texts| others.iter().any(|other| texts.iter().all(|text| other.contains(text))))
+    }
+
+    #[test]
+    fn a_row_is_known_by_its_first_lasting_text() {
+        assert_eq!(key(&["2", "Open", "2026-01-02", "Alice", "$5"], &[&["1", "Bob"]]), ["Alice"]);
+        assert_eq!(key(&["INV-7001", "Acme"], &[]), ["INV-7001"]);
+    }
+
+    #[test]
+    fn a_second_text_joins_only_where_the_first_is_shared() {
+        assert_eq!(key(&["Acme", "$5", "Berlin"], &[&["Acme", "$6", "Paris"]]), ["Acme", "Berlin"]);
+        assert_eq!(key(&["Acme", "$5"], &[&["Acme", "$6"]]), ["Acme", "$5"]);
+        assert_eq!(key(&["Acme", "$5"], &[&["Acme", "$5"]]), ["Acme"]);
+    }
+}

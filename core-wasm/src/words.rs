@@ -1,0 +1,149 @@
+//! Telling the text that identifies something from the text that merely varies.
+
+/// The text with its white space folded and its invisible characters dropped.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        let start = folded.len();
+        folded.extend(word.chars().filter(|c| !matches!(c, '\u{200b}' | '\u{ad}' | '\u{feff}')));
+        if folded.len() > start {
+            folded.push(' ');
+        }
+    }
+    folded.pop();
+    folded
+}
+
+/// At most `most` characters of the text.
+pub fn clip(mut text: String, most: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(most) {
+        text.truncate(end);
+    }
+    text
+}
+
+/// The lower-case words and numbers of a text.
+pub fn words(text: &str) -> Vec<String> {
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// The words of an identifier such as `billingStreet_2`.
+pub fn identifier_words(identifier: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut last = ' ';
+    for c in identifier.chars() {
+        if (c.is_uppercase() && last.is_lowercase()) || c.is_ascii_digit() != last.is_ascii_digit() {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+        last = c;
+    }
+    words(&spaced)
+}
+
+pub fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Whether the text is a date, a time, an amount or a small count: data that changes by itself.
+pub fn varies(text: &str) -> bool {
+    const UNITS: &str = "jan january feb february mar march apr april may jun june jul july aug august sep sept \
+        september oct october nov november dec december mon monday tue tuesday wed wednesday thu thursday fri friday \
+        sat saturday sun sunday am pm a p m t z utc gmt st nd rd th at in an ago s sec second seconds min mins minute \
+        minutes h hr hrs hour hours d day days week weeks month months year years noon midnight \
+        usd eur gbp chf jpy k kb mb gb item items";
+    const MOMENTS: &str = "today yesterday tomorrow now just ago";
+    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    let parts = identifier_words(text);
+    let (numbers, rest): (Vec<_>, Vec<_>) = parts.iter().partition(|word| has_digit(word));
+    if !rest.iter().all(|word| is_in(UNITS, word) || is_in(MOMENTS, word)) {
+        return false;
+    }
+    // A long bare number, or one behind a sign or a letter, is a record's number.
+    let is_record_number = match numbers[..] {
+        [number] => {
+            let before = text.trim().strip_suffix(number.as_str());
+            before.is_some_and(|before| {
+                (before.is_empty() && number.len() >= 3) || before == "#" || (rest.len() == 1 && rest[0].len() == 1)
+            })
+        }
+        _ => false,
+    };
+    !is_record_number && (!numbers.is_empty() || rest.iter().any(|word| is_in(MOMENTS, word)))
+}
+
+/// Whether an id or class was probably made by a framework, and so changes with each build or visit.
+pub fn looks_generated(name: &str) -> bool {
+    const PREFIXES: [&str; 16] = [
+        "css-",
+        "sc-",
+        "jss",
+        "jsx-",
+        "svelte-",
+        "ng-tns",
+        "ember",
+        "ext-",
+        "yui_",
+        "gwt-uid",
+        "radix-",
+        "headlessui-",
+        "react-aria",
+        "j_id",
+        "_r_",
+        "makeStyles-",
+    ];
+    if PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || name.contains(['«', '$']) || name.starts_with(':') {
+        return true;
+    }
+    name.split(|c: char| !c.is_ascii_alphanumeric()).any(|part| {
+        let class = |byte: &u8| u8::from(byte.is_ascii_digit()) + 2 * u8::from(byte.is_ascii_uppercase());
+        let pairs = || part.as_bytes().windows(2).map(|pair| (class(&pair[0]), class(&pair[1])));
+        // A capital that starts a word is no switch.
+        let switches = pairs().filter(|(a, b)| a != b && (*a, *b) != (2, 0)).count();
+        let digits = part.bytes().filter(u8::is_ascii_digit).count();
+        digits >= 3 || (digits > 0 && switches >= 2 && part.len() >= 5) || (switches >= 2 && switches * 3 >= part.len())
+    })
+}
+
+/// Whether an id can stand for one element for long. A number in it usually counts positions.
+pub fn is_stable_id(id: &str) -> bool {
+    !id.is_empty() && !has_digit(id) && !looks_generated(id)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_amounts_and_counts_vary_but_names_and_record_numbers_do_not() {
+        for text in
+            ["2026-03-04", "4 Mar 2026, 10:15 p.m.", "$1,204.50", "12", "45%", "3 days ago", "Yesterday", "5 items"]
+        {
+            assert!(varies(text), "{text}");
+        }
+        for text in ["Alice", "INV-1001", "#17", "10442", "A-12", "May", "Room 12", "bob7@example.com", "王伟"] {
+            assert!(!varies(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn generated_names_are_told_from_written_ones() {
+        for name in
+            [":r1:", "«r5»", "css-1x2y3z", "ember412", "mui-52817", "Button_root__a8Xk2", "kQwErT", "3f2a9c1e-77"]
+        {
+            assert!(looks_generated(name), "{name}");
+        }
+        for name in
+            ["save", "id_username", "billingStreet", "MuiButton-root", "btn-primary", "address2", "col-6", "userID"]
+        {
+            assert!(!looks_generated(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn folding_and_clipping_respect_characters() {
+        assert_eq!(fold(" a\u{a0}\n b\u{200b} \u{200b} c "), "a b c");
+        assert_eq!(clip("héllo".into(), 2), "hé");
+    }
+}
