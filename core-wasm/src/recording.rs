@@ -142,7 +142,13 @@ impl Recording {
             (Gesture::DoubleClick, Some(target)) => Action::DoubleClick { position: None, target },
             (Gesture::Fill(text), Some(target)) => Action::Fill { value: Input::Text(escape_variables(&text)), target },
             (Gesture::FillSecret(_), Some(target)) => Action::Fill { value: Input::Text(String::new()), target },
-            (Gesture::Select(options), Some(target)) => Action::Select { options, target },
+            (Gesture::Select(options), Some(target)) => {
+                let escaped = |text: Option<String>| text.as_deref().map(escape_variables);
+                let options = options
+                    .into_iter()
+                    .map(|SelectOption { label, value }| SelectOption { label: escaped(label), value: escaped(value) });
+                Action::Select { options: options.collect(), target }
+            }
             (Gesture::Check(checked), Some(target)) => Action::Check { checked, target },
             (Gesture::Submit, Some(target)) => Action::Submit { target },
         };

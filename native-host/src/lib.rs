@@ -4,11 +4,18 @@
 mod cli;
 mod messaging;
 
-// Work: files in, reports out.
+// Work: files in, runs and reports out.
 mod formats;
+mod record;
 mod report;
+mod runs;
+
+// The engine: replay uses heal.
+mod heal;
+mod replay;
 
 // Outside: each owns one outside thing.
+mod browser;
 mod models;
 mod store;
 
@@ -20,6 +27,7 @@ mod assets;
 mod files;
 mod framing;
 mod outcome;
+mod secrets;
 mod settings;
 
 pub use cli::main;

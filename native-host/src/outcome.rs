@@ -191,6 +191,12 @@ impl Failure {
 }
 
 impl RunResult {
+    /// Fails the run for a reason outside its steps.
+    pub fn fail(&mut self, failure: Failure) {
+        self.status = Status::Failed;
+        self.failure = Some(failure);
+    }
+
     /// What stopped the run, whether in a step or around them.
     pub fn first_failure(&self) -> Option<&Failure> {
         self.steps.iter().find_map(|step| step.failure.as_ref()).or(self.failure.as_ref())

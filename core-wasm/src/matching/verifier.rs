@@ -65,6 +65,11 @@ impl Verified {
         &self.candidate
     }
 
+    /// Whether both have one name, one row and one destination or form, so that either does the job.
+    pub fn is_twin_of(&self, other: &Verified) -> bool {
+        are_twins(&self.candidate.fingerprint, &other.candidate.fingerprint)
+    }
+
     /// What the page must find unchanged when the input arrives.
     pub fn guard(&self, lens: Lens) -> Guard {
         let wording = self.candidate.fingerprint.wording().to_owned();

@@ -5,6 +5,8 @@ mod output;
 
 mod import;
 mod install;
+mod record;
+mod run;
 
 use std::process::ExitCode;
 
@@ -25,6 +27,12 @@ const EXIT_CODES: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open a browser and record a flow
+    Record(record::Args),
+    /// Replay flows, healing the steps whose selectors no longer reach their control
+    Run(run::Args),
+    /// Run flows and, where one passes, write fingerprints into it so that it can heal
+    Learn(run::Args),
     /// Convert a DevTools Recorder recording into a flow
     Import(import::Args),
     /// Unpack the extension and register the native host with the browsers
@@ -52,7 +60,32 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         return crate::messaging::serve().await;
     }
     match Cli::parse().command {
+        Command::Record(args) => record::run(args).await,
+        Command::Run(args) => run::run(args, run::Mode::Run).await,
+        Command::Learn(args) => run::run(args, run::Mode::Learn).await,
         Command::Import(args) => import::run(args),
         Command::Install(args) => install::run(args),
+    }
+}
+
+/// Resolves on Ctrl+C or a request to terminate. From this call on, neither ends the process by
+/// itself, so that the browser can be closed first.
+#[cfg(unix)]
+fn interrupted() -> impl Future<Output = ()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let signals = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
+    let waits = signals.into_iter().flatten().map(|mut signal| Box::pin(async move { signal.recv().await }));
+    let mut waits: futures_util::stream::FuturesUnordered<_> = waits.collect();
+    async move {
+        if futures_util::StreamExt::next(&mut waits).await.is_none() {
+            std::future::pending().await
+        }
+    }
+}
+
+#[cfg(not(unix))]
+async fn interrupted() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
     }
 }

@@ -91,7 +91,7 @@ fn flow_name(source: &Path) -> String {
     stem(source) + FLOW_SUFFIX
 }
 
-fn stem(path: &Path) -> String {
+pub fn stem(path: &Path) -> String {
     let mut name = Path::new(path.file_stem().unwrap_or_default());
     if has_suffix(path, FLOW_SUFFIX) {
         name = Path::new(name.file_stem().unwrap_or_default());

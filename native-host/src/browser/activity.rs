@@ -1,0 +1,172 @@
+//! What a tab is doing, as its events tell it. Unknown events and fields are passed over.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::connection::{BrowserError, Session};
+
+/// A navigation that was asked for and has not begun by now was cancelled.
+const TIME_TO_BEGIN: Duration = Duration::from_secs(1);
+/// How long a parsed page's images and requests are waited for. Some pages never rest.
+const TIME_TO_REST: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default)]
+pub struct Activity {
+    pub top: String,
+    pub url: String,
+    /// The address that the top frame failed to load, while it shows the browser's error page.
+    pub unreachable: Option<String>,
+    pub frames: HashMap<String, Frame>,
+    /// The sessions of frames that run in a process of their own, by frame.
+    pub sessions: HashMap<String, Session>,
+    /// Each dialog that the page opened, as a phrase.
+    pub dialogs: Vec<String>,
+    pub ended: Option<BrowserError>,
+    /// Scripts and data on their way, and since when.
+    requests: HashMap<String, Instant>,
+}
+
+#[derive(Debug, Default)]
+pub struct Frame {
+    pub parent: Option<String>,
+    /// The page core in its current document.
+    pub core: Option<String>,
+    /// How many documents it has had, and how many addresses.
+    pub documents: u64,
+    navigations: u64,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Idle,
+    Requested(Instant),
+    Loading,
+    Parsed(Instant),
+}
+
+/// A moment before an action, to tell what the action caused.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    frames: Vec<(String, u64)>,
+    time: Instant,
+}
+
+/// How long something is worth waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wait {
+    Until(Instant),
+    /// It must end, or the step fails.
+    ToTheDeadline,
+}
+
+impl Activity {
+    pub fn note(&mut self, method: &str, params: &Value) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let id = || text(&params["frameId"]);
+        match method {
+            "Page.frameAttached" => self.frame(id()).parent = Some(text(&params["parentFrameId"])),
+            "Page.frameDetached" if params["reason"] == "swap" => self.frame(id()).core = None,
+            "Page.frameDetached" => drop(self.frames.remove(&id())),
+            "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
+                self.frame(id()).phase = Phase::Requested(Instant::now());
+            }
+            "Page.frameStartedLoading" | "Page.frameStartedNavigating" => self.frame(id()).phase = Phase::Loading,
+            "Page.frameStoppedLoading" => self.frame(id()).phase = Phase::Idle,
+            "Page.lifecycleEvent" if params["name"] == "DOMContentLoaded" => self.frame(id()).parsed(),
+            "Page.navigatedWithinDocument" => {
+                self.frame(id()).parsed();
+                self.arrived(id(), text(&params["url"]));
+            }
+            "Page.frameNavigated" => self.committed(&params["frame"], params["type"] == "BackForwardCacheRestore"),
+            "Page.javascriptDialogOpening" => {
+                self.dialogs.push(format!("{} \"{}\"", text(&params["type"]), text(&params["message"])));
+            }
+            "Network.requestWillBeSent" if matches!(params["type"].as_str(), Some("XHR" | "Fetch" | "Script")) => {
+                self.requests.retain(|_, since| since.elapsed() < TIME_TO_REST);
+                self.requests.insert(text(&params["requestId"]), Instant::now());
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                self.requests.remove(&text(&params["requestId"]));
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes in a frame as `Page.frameNavigated` and `Page.getFrameTree` describe it.
+    pub fn committed(&mut self, described: &Value, is_loaded: bool) {
+        let text = |name: &str| described[name].as_str().map(str::to_owned);
+        let id = text("id").unwrap_or_default();
+        if text("parentId").is_none() {
+            self.top = id.clone();
+            self.unreachable = text("unreachableUrl");
+            self.requests.clear();
+        }
+        let frame = self.frame(id.clone());
+        frame.parent = text("parentId");
+        frame.core = None;
+        frame.documents += 1;
+        frame.phase = if is_loaded { Phase::Idle } else { Phase::Loading };
+        let url = text("url").unwrap_or_default() + &text("urlFragment").unwrap_or_default();
+        self.arrived(id, text("unreachableUrl").unwrap_or(url));
+    }
+
+    /// Marks the top frame and the frame that is about to be acted in.
+    pub fn mark(&self, frame: Option<&str>) -> Mark {
+        let frames = [self.top.as_str()].into_iter().chain(frame).map(|id| (id.to_owned(), self.navigations(id)));
+        Mark { frames: frames.collect(), time: Instant::now() }
+    }
+
+    pub fn has_navigated(&self, since: &Mark) -> bool {
+        since.frames.iter().any(|(id, before)| self.navigations(id) > *before)
+    }
+
+    /// What is still under way of the loads in the marked frames and the requests made since.
+    pub fn wait_after(&self, mark: &Mark) -> Option<Wait> {
+        let loads = mark.frames.iter().filter_map(|(id, _)| match self.frames.get(id)?.phase {
+            Phase::Idle => None,
+            Phase::Requested(since) => Some(Wait::Until(since + TIME_TO_BEGIN)),
+            Phase::Loading => Some(Wait::ToTheDeadline),
+            Phase::Parsed(since) => Some(Wait::Until(since + TIME_TO_REST)),
+        });
+        let since_mark = self.requests.values().filter(|since| **since >= mark.time);
+        let requests = since_mark.map(|_| Wait::Until(mark.time + TIME_TO_REST));
+        loads.chain(requests).max().filter(|wait| *wait > Wait::Until(Instant::now()))
+    }
+
+    /// Whether the top frame is between two documents.
+    pub fn is_loading(&self) -> bool {
+        self.frames.get(&self.top).is_some_and(|top| top.phase == Phase::Loading)
+    }
+
+    pub fn is_fetching(&self) -> bool {
+        self.requests.values().any(|since| since.elapsed() < TIME_TO_REST)
+    }
+
+    fn arrived(&mut self, id: String, url: String) {
+        if id == self.top {
+            self.url = url;
+        }
+        self.frame(id).navigations += 1;
+    }
+
+    fn navigations(&self, id: &str) -> u64 {
+        self.frames.get(id).map_or(0, |frame| frame.navigations)
+    }
+
+    pub fn frame(&mut self, id: String) -> &mut Frame {
+        self.frames.entry(id).or_default()
+    }
+}
+
+impl Frame {
+    fn parsed(&mut self) {
+        if self.phase != Phase::Idle {
+            self.phase = Phase::Parsed(Instant::now());
+        }
+    }
+}

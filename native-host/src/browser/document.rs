@@ -1,0 +1,251 @@
+//! The page core in one frame's current document. Its methods are those of `core-wasm/src/page`.
+
+use chromiumoxide::cdp::browser_protocol::{dom, page};
+use chromiumoxide::cdp::js_protocol::runtime::{
+    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId,
+};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use surefoot_core::flow::SelectOption;
+use surefoot_core::geometry::{Placement, Point};
+use surefoot_core::probe::{
+    Aim, Aimed, Candidate, Guard, Handle, Lens, Masks, NotYet, Reading, Search, Snapshot, Under, View,
+};
+use surefoot_core::target::Target;
+
+use super::activity::Mark;
+use super::connection::{BrowserError, Session, lock};
+use super::tab::{Loose, Tab};
+use crate::assets::{CORE_JS, CORE_WASM};
+
+/// The isolated world that the core runs in, out of the page's reach.
+pub(super) const WORLD: &str = "surefoot";
+
+/// What the page says of an element, unless the browser fails first.
+pub type Reply<T> = Result<Result<T, NotYet>, BrowserError>;
+
+/// Once the frame navigates, every call fails with [`BrowserError::Gone`].
+#[derive(Clone)]
+pub struct Document {
+    tab: Tab,
+    session: Session,
+    frame: String,
+    core: String,
+}
+
+impl PartialEq for Document {
+    fn eq(&self, other: &Document) -> bool {
+        self.core == other.core
+    }
+}
+
+impl Tab {
+    pub async fn top(&self) -> Result<Document, BrowserError> {
+        let top = self.shared.activity.borrow().top.clone();
+        self.document(top, self.shared.session.clone()).await
+    }
+
+    /// Injects the core on first use. A frame without a session of its own shares `outer`, its parent's.
+    pub(super) async fn document(&self, frame: String, outer: Session) -> Result<Document, BrowserError> {
+        let known = || {
+            let activity = self.shared.activity.borrow();
+            let (core, documents) =
+                activity.frames.get(&frame).map_or((None, 0), |frame| (frame.core.clone(), frame.documents));
+            (activity.sessions.get(&frame).unwrap_or(&outer).clone(), core, documents)
+        };
+        let (session, core, documents) = known();
+        let core = match core {
+            Some(core) => core,
+            None => self.inject(&frame, &session).await?,
+        };
+        // A context's number can mean another context in the next document's process.
+        if known().2 != documents {
+            return Err(BrowserError::Gone);
+        }
+        self.shared.activity.send_modify(|activity| activity.frame(frame.clone()).core = Some(core.clone()));
+        Ok(Document { tab: self.clone(), session, frame, core })
+    }
+
+    async fn inject(&self, frame: &str, session: &Session) -> Result<String, BrowserError> {
+        let context = self.world(frame, session).await?;
+        let refuses_wasm = lock(&self.shared.refusing_wasm).iter().any(|known| known == frame);
+        for script in [CORE_WASM, CORE_JS].into_iter().skip(refuses_wasm.into()) {
+            let expression = format!("{script};Object.hasOwn(globalThis, 'surefoot') && surefoot");
+            let reply = self
+                .call_in(
+                    session,
+                    Loose(EvaluateParams { context_id: Some(context), ..EvaluateParams::new(expression) }),
+                )
+                .await?;
+            if let Some(core) = result(reply)?["objectId"].as_str() {
+                return Ok(core.to_owned());
+            }
+            lock(&self.shared.refusing_wasm).push(frame.to_owned());
+        }
+        Err(BrowserError::Script("it did not load.".to_owned()))
+    }
+
+    async fn world(&self, frame: &str, session: &Session) -> Result<ExecutionContextId, BrowserError> {
+        let world = page::CreateIsolatedWorldParams {
+            world_name: Some(WORLD.to_owned()),
+            ..page::CreateIsolatedWorldParams::new(frame.to_owned())
+        };
+        Ok(self.call_in(session, world).await?.execution_context_id)
+    }
+}
+
+impl Document {
+    /// Marks the moment before an action in this document.
+    pub fn mark(&self) -> Mark {
+        self.tab.shared.activity.borrow().mark(Some(&self.frame))
+    }
+
+    /// The document inside one of this one's `<iframe>`s.
+    pub async fn enter(&self, frame: Handle) -> Result<Document, BrowserError> {
+        let element = self.invoke("element", vec![argument(json!(frame))], false).await?;
+        let object_id = Some(element["objectId"].as_str().ok_or(BrowserError::Gone)?.to_owned().into());
+        let described =
+            self.tab.call_in(&self.session, Loose(dom::DescribeNodeParams { object_id, ..Default::default() })).await?;
+        let inner = described["node"]["frameId"].as_str().ok_or(BrowserError::Gone)?;
+        self.tab.document(inner.to_owned(), self.session.clone()).await
+    }
+
+    /// The target for the `<iframe>` that shows one of this document's child frames.
+    pub(super) async fn describe_child(
+        &self,
+        child: &str,
+        test_id_attributes: &[String],
+    ) -> Result<Target, BrowserError> {
+        let owner = self.tab.call_in(&self.session, dom::GetFrameOwnerParams::new(child.to_owned())).await?;
+        let in_our_world = dom::ResolveNodeParams {
+            backend_node_id: Some(owner.backend_node_id),
+            execution_context_id: Some(self.tab.world(&self.frame, &self.session).await?),
+            ..Default::default()
+        };
+        let object_id = self.tab.call_in(&self.session, in_our_world).await?.object.object_id;
+        let arguments = vec![CallArgument { object_id, ..Default::default() }, argument(json!(test_id_attributes))];
+        parse(self.invoke("describeFrame", arguments, true).await?)
+    }
+
+    pub async fn search(&self, search: &Search) -> Result<Snapshot, BrowserError> {
+        self.ask("search", [json!(search)]).await
+    }
+
+    pub async fn candidate(&self, handle: Handle, lens: &Lens) -> Reply<Candidate> {
+        self.ask("candidate", [json!(handle), json!(lens)]).await
+    }
+
+    pub async fn describe(&self, handle: Handle, lens: &Lens) -> Reply<Target> {
+        self.ask("describe", [json!(handle), json!(lens)]).await
+    }
+
+    pub async fn aim(&self, aim: &Aim) -> Reply<Aimed> {
+        self.ask("aim", [json!(aim)]).await
+    }
+
+    pub async fn next_frame(&self) -> Result<(), BrowserError> {
+        self.invoke("nextFrame", Vec::new(), true).await.map(drop)
+    }
+
+    pub async fn arm(&self, guard: &Guard) -> Reply<()> {
+        self.ask("arm", [json!(guard)]).await
+    }
+
+    /// Returns whether the guard stopped the input. A document that the input unloaded did not.
+    pub async fn disarm(&self) -> Result<bool, BrowserError> {
+        match self.ask("disarm", []).await {
+            Err(BrowserError::Gone) => Ok(false),
+            other => other,
+        }
+    }
+
+    pub async fn read(&self, handle: Handle) -> Reply<Reading> {
+        self.ask("read", [json!(handle)]).await
+    }
+
+    pub async fn focus(&self, handle: Handle, select_content: bool) -> Reply<()> {
+        self.ask("focus", [json!(handle), json!(select_content)]).await
+    }
+
+    pub async fn set_value(&self, handle: Handle, value: &str) -> Reply<()> {
+        self.ask("setValue", [json!(handle), json!(value)]).await
+    }
+
+    pub async fn choose(&self, handle: Handle, options: &[SelectOption]) -> Reply<Vec<SelectOption>> {
+        self.ask("choose", [json!(handle), json!(options)]).await
+    }
+
+    pub async fn submit(&self, handle: Handle) -> Reply<()> {
+        self.ask("submit", [json!(handle)]).await
+    }
+
+    /// Scrolls an element, or the document, and returns how far it got.
+    pub async fn scroll(&self, handle: Option<Handle>, to: Point) -> Reply<Point> {
+        self.ask("scroll", [json!(handle), json!(to.x), json!(to.y)]).await
+    }
+
+    pub async fn view(&self) -> Result<View, BrowserError> {
+        self.ask("view", []).await
+    }
+
+    pub async fn place_frame(&self, frame: Handle, uncovered: Option<Point>) -> Reply<Placement> {
+        self.ask("placeFrame", [json!(frame), json!(uncovered)]).await
+    }
+
+    pub async fn reveal_frame(&self, frame: Handle, point: Point) -> Reply<Point> {
+        self.ask("revealFrame", [json!(frame), json!(point)]).await
+    }
+
+    pub async fn under(&self, point: Point, lens: &Lens) -> Result<Under, BrowserError> {
+        self.ask("under", [json!(point.x), json!(point.y), json!(lens)]).await
+    }
+
+    pub(super) async fn masks(&self, secrets: &[String]) -> Result<Masks, BrowserError> {
+        self.ask("masks", [json!(secrets)]).await
+    }
+
+    async fn ask<T: DeserializeOwned, const N: usize>(
+        &self,
+        method: &str,
+        arguments: [Value; N],
+    ) -> Result<T, BrowserError> {
+        parse(self.invoke(method, arguments.map(argument).into(), true).await?)
+    }
+
+    /// Arguments travel as data, so no text of a flow is ever read as code.
+    async fn invoke(&self, method: &str, arguments: Vec<CallArgument>, by_value: bool) -> Result<Value, BrowserError> {
+        let call = CallFunctionOnParams {
+            object_id: Some(self.core.clone().into()),
+            arguments: Some(arguments),
+            return_by_value: Some(by_value),
+            await_promise: Some(true),
+            ..CallFunctionOnParams::new(format!("function (...values) {{ return this.{method}(...values); }}"))
+        };
+        let reply = self.tab.call_in(&self.session, Loose(call)).await;
+        if reply == Err(BrowserError::Gone) {
+            self.tab
+                .shared
+                .activity
+                .send_modify(|activity| _ = activity.frame(self.frame.clone()).core.take_if(|core| *core == self.core));
+        }
+        result(reply?)
+    }
+}
+
+fn argument(value: Value) -> CallArgument {
+    CallArgument { value: Some(value), ..Default::default() }
+}
+
+fn result(mut reply: Value) -> Result<Value, BrowserError> {
+    match reply.get("exceptionDetails") {
+        Some(thrown) => {
+            let text = thrown["exception"]["description"].as_str().or(thrown["text"].as_str()).unwrap_or_default();
+            Err(BrowserError::Script(text.lines().next().unwrap_or_default().to_owned()))
+        }
+        None => Ok(reply["result"].take()),
+    }
+}
+
+fn parse<T: DeserializeOwned>(mut result: Value) -> Result<T, BrowserError> {
+    serde_json::from_value(result["value"].take()).map_err(|error| BrowserError::Script(error.to_string()))
+}

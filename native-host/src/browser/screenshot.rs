@@ -1,0 +1,92 @@
+//! Pictures of the viewport, with secrets painted out before anyone sees them.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotFormat, CaptureScreenshotParams};
+use image::codecs::jpeg::JpegEncoder;
+use image::{Rgb, RgbImage};
+use surefoot_core::geometry::{Placement, Rect};
+use surefoot_core::probe::View;
+
+use super::connection::BrowserError;
+use super::tab::Tab;
+
+const JPEG_QUALITY: u8 = 75;
+const MASK: Rgb<u8> = Rgb([64, 64, 64]);
+/// Frames past this many are masked whole instead of searched.
+const MOST_FRAMES: usize = 32;
+
+pub struct Screenshot {
+    pub view: View,
+    encoded: Vec<u8>,
+    masks: Vec<Rect>,
+}
+
+impl Tab {
+    /// With `secrets`, even none, it masks password fields and wherever one of the secrets shows.
+    pub async fn screenshot(&self, lossless: bool, secrets: Option<&[String]>) -> Result<Screenshot, BrowserError> {
+        let view = self.top().await?.view().await?;
+        let mut masks = self.masks(secrets).await?;
+        let capture = CaptureScreenshotParams {
+            format: Some(if lossless { CaptureScreenshotFormat::Png } else { CaptureScreenshotFormat::Jpeg }),
+            quality: (!lossless).then_some(JPEG_QUALITY.into()),
+            optimize_for_speed: Some(true),
+            ..Default::default()
+        };
+        let data = self.call(capture).await?.data;
+        // The page may have moved while the picture was taken.
+        masks.extend(self.masks(secrets).await?);
+        let encoded = BASE64_STANDARD.decode(AsRef::<str>::as_ref(&data)).map_err(unreadable)?;
+        Ok(Screenshot { view, encoded, masks })
+    }
+
+    async fn masks(&self, secrets: Option<&[String]>) -> Result<Vec<Rect>, BrowserError> {
+        let Some(secrets) = secrets else { return Ok(Vec::new()) };
+        let mut boxes = Vec::new();
+        let mut pending = vec![(self.top().await?, Placement::TOP)];
+        let mut frames = 0;
+        while let Some((document, placement)) = pending.pop() {
+            let found = document.masks(secrets).await?;
+            boxes.extend(found.boxes.into_iter().map(|rect| placement.outward_rect(rect)));
+            for (frame, inner, rect) in found.frames {
+                frames += 1;
+                match if frames <= MOST_FRAMES { document.enter(frame).await.ok() } else { None } {
+                    Some(document) => pending.push((document, placement.nest(inner))),
+                    None => boxes.push(placement.outward_rect(rect)),
+                }
+            }
+        }
+        Ok(boxes)
+    }
+}
+
+impl Screenshot {
+    /// The picture in device pixels.
+    pub fn to_image(&self) -> Result<RgbImage, BrowserError> {
+        let mut image = image::load_from_memory(&self.encoded).map_err(unreadable)?.into_rgb8();
+        let (width, height) = image.dimensions();
+        let ratio = f64::from(width) / self.view.width;
+        for mask in &self.masks {
+            let span = |start: f64, length: f64, most: u32| {
+                (start * ratio) as u32..(((start + length) * ratio).ceil() as u32).min(most)
+            };
+            for y in span(mask.y, mask.height, height) {
+                span(mask.x, mask.width, width).for_each(|x| image.put_pixel(x, y, MASK));
+            }
+        }
+        Ok(image)
+    }
+
+    /// The bytes of a picture that was not taken as lossless.
+    pub fn into_jpeg(self) -> Result<Vec<u8>, BrowserError> {
+        if self.masks.is_empty() {
+            return Ok(self.encoded);
+        }
+        let mut jpeg = Vec::new();
+        JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&self.to_image()?).map_err(unreadable)?;
+        Ok(jpeg)
+    }
+}
+
+fn unreadable(error: impl std::fmt::Display) -> BrowserError {
+    BrowserError::Refused { method: "a screenshot".to_owned(), message: error.to_string() }
+}

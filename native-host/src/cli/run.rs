@@ -1,0 +1,169 @@
+//! `surefoot run` and `surefoot learn`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use serde::Serialize;
+use url::Url;
+
+use super::{interrupted, output};
+use crate::browser::{Browser, LaunchOptions};
+use crate::formats::{self, Format};
+use crate::outcome::{Failure, RunResult, Status};
+use crate::runs::{Job, Learnt, Progress, Runner};
+use crate::settings::{Screenshots, Settings, parse_duration, parse_jobs, parse_url};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Flows, DevTools Recorder JSON, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Run against this address instead of the one in the flow
+    #[arg(long, value_name = "URL", value_parser = parse_url)]
+    base_url: Option<Url>,
+    /// How long each step may wait [default: 15s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    timeout: Option<Duration>,
+    /// How many flows run at once [default: 1]
+    #[arg(long, value_name = "N", value_parser = parse_jobs)]
+    jobs: Option<usize>,
+    /// Fail the run if a step heals
+    #[arg(long)]
+    strict: bool,
+    /// Use recorded selectors only
+    #[arg(long)]
+    no_heal: bool,
+    /// Which steps get a screenshot [default: all]
+    #[arg(long, value_name = "WHICH", ignore_case = true)]
+    screenshots: Option<Screenshots>,
+    /// Show the browser
+    #[arg(long)]
+    headed: bool,
+    /// Print the results as JSON, and nothing else, on stdout
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Run,
+    Learn,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    status: Status,
+    runs: Vec<RunResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    learnt: Option<Vec<Learnt>>,
+}
+
+pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
+    let mut settings = Settings::load()?;
+    settings.base_url = args.base_url.clone().or(settings.base_url);
+    settings.timeout = args.timeout.unwrap_or(settings.timeout);
+    settings.jobs = args.jobs.unwrap_or(settings.jobs);
+    settings.screenshots = args.screenshots.unwrap_or(settings.screenshots);
+    settings.vision.take_if(|_| args.no_heal);
+
+    // Every file is checked before any flow runs, so a typing error costs no half-done suite.
+    let jobs = formats::find(&args.paths)?.iter().map(|path| open(path, mode)).collect::<Result<Vec<_>, _>>()?;
+    let mut runner = Runner::new(settings).await?;
+    (runner.may_heal, runner.is_strict) = (!args.no_heal, args.strict);
+    jobs.iter().try_for_each(|(job, _)| runner.check(job))?;
+
+    let stop = interrupted();
+    let browser =
+        Browser::launch(&LaunchOptions { program: runner.settings.browser.clone(), headed: args.headed }).await?;
+    let is_live = !args.json && runner.settings.jobs.min(jobs.len()) == 1;
+    let each = futures_util::stream::iter(jobs.iter().enumerate()).map(async |(index, (job, out))| {
+        let outcome = run_one(&runner, &browser, job, out.as_deref(), is_live).await;
+        if !args.json {
+            print_run(job, &outcome, is_live);
+        }
+        (index, outcome)
+    });
+    let finished = tokio::select! {
+        finished = each.buffer_unordered(runner.settings.jobs).collect::<Vec<_>>() => Some(finished),
+        () = stop => None,
+    };
+    browser.close().await;
+    let Some(mut finished) = finished else {
+        warn!("Stopped.");
+        return Ok(ExitCode::from(130));
+    };
+
+    finished.sort_by_key(|(index, _)| *index);
+    let (runs, learnt): (Vec<RunResult>, Vec<Option<Learnt>>) =
+        finished.into_iter().map(|(_, outcome)| outcome).unzip();
+    let failures = runs.iter().flat_map(|run| run.first_failure().into_iter().chain(&run.failure));
+    let exit_code = failures.map(|failure| failure.kind.exit_code()).max().unwrap_or(0);
+    let count = |status| runs.iter().filter(|run| run.status == status).count();
+    if args.json {
+        let status =
+            [Status::Failed, Status::Healed].into_iter().find(|status| count(*status) > 0).unwrap_or(Status::Passed);
+        let learnt = (mode == Mode::Learn).then(|| learnt.into_iter().flatten().collect());
+        say!("{:#}", serde_json::json!(Summary { status, runs, learnt }));
+    } else if runs.len() > 1 {
+        say!(
+            "{} flows: {} passed, {} healed, {} failed",
+            runs.len(),
+            count(Status::Passed),
+            count(Status::Healed),
+            count(Status::Failed)
+        );
+    }
+    Ok(ExitCode::from(exit_code))
+}
+
+/// The job in a file and, when learning, the flow file to write.
+fn open(path: &Path, mode: Mode) -> Result<(Job, Option<PathBuf>), Failure> {
+    let opened = formats::open(path)?;
+    let out = (mode == Mode::Learn).then(|| match opened.format {
+        Format::Flow => path.to_owned(),
+        Format::Recorder => formats::flow_path(path),
+    });
+    if let Some(out) = out.as_ref().filter(|out| opened.format != Format::Flow && out.exists()) {
+        return Err(Failure::usage(format!("{}: learning it would replace {}.", path.display(), out.display()))
+            .with_remedy("Learn that flow instead, or move it away first."));
+    }
+    Ok((Job { flow: opened.flow, file: Some(path.to_owned()), secrets: opened.secrets }, out))
+}
+
+async fn run_one(
+    runner: &Runner,
+    browser: &Browser,
+    job: &Job,
+    out: Option<&Path>,
+    is_live: bool,
+) -> (RunResult, Option<Learnt>) {
+    if is_live {
+        say!("{}", heading(job));
+    }
+    let on_progress = |progress: Progress| match progress {
+        Progress::Finished(step) if is_live => say!("{}", output::step_lines(step)),
+        _ => {}
+    };
+    match out {
+        Some(out) => runner.learn(browser, job, out, &on_progress).await,
+        None => (runner.run(browser, job, &on_progress).await, None),
+    }
+}
+
+/// Flows that run side by side are printed whole, so that their lines do not mix.
+fn print_run(job: &Job, (run, learnt): &(RunResult, Option<Learnt>), was_live: bool) {
+    if !was_live {
+        say!("{}", heading(job));
+        run.steps.iter().for_each(|step| say!("{}", output::step_lines(step)));
+    }
+    say!("{}", output::run_summary(run));
+    if let Some(Learnt { file, steps }) = learnt {
+        say!("  Learnt {steps} of its steps into {}", file.display());
+    }
+}
+
+fn heading(job: &Job) -> String {
+    job.file.iter().fold(job.flow.name.clone(), |name, file| format!("{name} ({})", file.display()))
+}

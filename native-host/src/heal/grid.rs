@@ -1,0 +1,32 @@
+//! The 9-point grid lookup: from a box on the screen to the control that it shows.
+
+use surefoot_core::geometry::{Point, Rect};
+use surefoot_core::grid::tally;
+use surefoot_core::probe::{Handle, Lens, Under};
+
+use super::Place;
+use crate::browser::{BrowserError, Tab};
+
+const DEEPEST_FRAME: usize = 16;
+
+/// The control that most of the points belong to. `area` is in the top viewport, in CSS pixels.
+pub async fn lookup(tab: &Tab, area: Rect, lens: &Lens) -> Result<Option<(Place, Handle)>, BrowserError> {
+    let top = Place::top(tab).await?;
+    let mut hits = Vec::new();
+    for point in area.grid() {
+        hits.push(probe(top.clone(), point, lens).await?);
+    }
+    Ok(tally(hits).into_iter().next().map(|(winner, _)| winner))
+}
+
+/// A document cannot see into a cross-origin frame, so each one hands the point on to the next.
+async fn probe(mut place: Place, mut point: Point, lens: &Lens) -> Result<Option<(Place, Handle)>, BrowserError> {
+    for _ in 0..=DEEPEST_FRAME {
+        match place.document.under(point, lens).await? {
+            Under::Blank => break,
+            Under::Element(element) => return Ok(Some((place, element))),
+            Under::Frame(frame, placement) => (place, point) = (place.enter(frame).await?, placement.inward(point)),
+        }
+    }
+    Ok(None)
+}

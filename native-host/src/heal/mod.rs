@@ -1,0 +1,134 @@
+//! Finding a step's element: recorded selectors, then the fingerprint, then a vision model.
+//! Every rung only proposes, and the verifier in `core-wasm` decides. Nothing here gives input.
+
+mod grid;
+mod place;
+mod seeker;
+mod settling;
+mod vision;
+
+use std::time::Duration;
+
+use surefoot_core::matching::Verified;
+use surefoot_core::probe::{Lens, NotYet, Purpose};
+use surefoot_core::target::Target;
+
+pub use place::Place;
+pub use vision::Eyes;
+
+use crate::browser::{BrowserError, Tab};
+use crate::outcome::{Failure, Rung};
+use seeker::Seeker;
+
+/// The model is asked before the deadline only if the page has shown nothing new for this long.
+const QUIET_BEFORE_VISION: Duration = Duration::from_secs(2);
+
+/// The search for one step's element, over as many looks as the step's deadline allows.
+pub struct Finder<'a> {
+    tab: &'a Tab,
+    target: &'a Target,
+    frames: Vec<Seeker<'a>>,
+    element: Seeker<'a>,
+    eyes: Option<Eyes<'a>>,
+    /// How many of the frames the last look got through.
+    frames_found: usize,
+}
+
+/// An element that the verifier accepted, and where it is.
+#[derive(Clone)]
+pub struct Located {
+    pub place: Place,
+    pub found: Found,
+    /// How each frame around it was found, outermost first.
+    pub frames: Vec<Found>,
+}
+
+#[derive(Clone)]
+pub struct Found {
+    pub verified: Verified,
+    pub rung: Rung,
+    /// The recorded selector that reached it, and how many elements that matches.
+    pub selector: Option<(usize, usize)>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(tab: &'a Tab, target: &'a Target, lens: Lens, may_heal: bool, eyes: Option<Eyes<'a>>) -> Finder<'a> {
+        let frame_lens = Lens { purpose: Purpose::Inspect, ..lens.clone() };
+        let frames = target.frames.iter().map(|frame| Seeker::new(frame, frame_lens.clone(), may_heal)).collect();
+        let eyes = eyes.filter(|_| may_heal);
+        Finder { tab, target, frames, element: Seeker::new(target, lens, may_heal), eyes, frames_found: 0 }
+    }
+
+    pub fn lens(&self) -> &Lens {
+        &self.element.lens
+    }
+
+    /// One look at the page. The last one no longer waits for the page to rest.
+    pub async fn look(&mut self, is_last: bool) -> Result<Option<Located>, BrowserError> {
+        let Some((place, frames)) = self.enter_frames(is_last).await? else { return Ok(None) };
+        let mut found = self.element.look(self.tab, &place.document, is_last).await?;
+        let is_time_to_ask = is_last || self.element.quiet_for() >= QUIET_BEFORE_VISION;
+        if let (None, Some(eyes)) = (&found, self.eyes.as_mut().filter(|_| is_time_to_ask)) {
+            found = eyes.look(self.tab, &place, &mut self.element).await?;
+        }
+        Ok(found.map(|found| Located { place, found, frames }))
+    }
+
+    /// Whether the element is on show. An absence check asks this, and never heals.
+    pub async fn is_showing(&mut self) -> Result<bool, BrowserError> {
+        match self.enter_frames(true).await? {
+            Some((place, _)) => self.element.is_showing(&place.document).await,
+            None => Ok(false),
+        }
+    }
+
+    /// What the last look sought, what each rung proposed, and why it was refused.
+    pub fn failure(&self) -> Failure {
+        let in_frame = self.frames.get(self.frames_found);
+        let mut failure = in_frame.unwrap_or(&self.element).failure();
+        if in_frame.is_some() {
+            failure.message = format!("Its frame is missing. {}", failure.message);
+        }
+        failure.attempts.extend(self.eyes.iter().flat_map(|eyes| eyes.attempts.clone()));
+        failure
+    }
+
+    /// The failure for an element that was found but never became usable.
+    pub fn unusable(&self, why: &NotYet) -> Failure {
+        let remedy = match why {
+            NotYet::Covered(_) => {
+                "Add a step that closes what covers it. Surefoot clicks nothing that the flow does not name."
+            }
+            NotYet::NoOption(_) | NotYet::NotA(_) => "Correct the step, or record it again.",
+            _ => "Check the earlier steps. If the page is only slow, raise the timeout.",
+        };
+        Failure {
+            sought: Some(self.target.describe()),
+            ..Failure::test(format!("It was found, but {why}.")).with_remedy(remedy)
+        }
+    }
+
+    async fn enter_frames(&mut self, is_last: bool) -> Result<Option<(Place, Vec<Found>)>, BrowserError> {
+        let mut place = Place::top(self.tab).await?;
+        let mut frames = Vec::new();
+        self.frames_found = 0;
+        for seeker in &mut self.frames {
+            let Some(found) = seeker.look(self.tab, &place.document, is_last).await? else { return Ok(None) };
+            place = place.enter(found.verified.candidate().handle).await?;
+            frames.push(found);
+            self.frames_found += 1;
+        }
+        Ok(Some((place, frames)))
+    }
+}
+
+impl Located {
+    pub fn handle(&self) -> surefoot_core::probe::Handle {
+        self.found.verified.candidate().handle
+    }
+
+    /// The furthest rung that the element or one of its frames needed, unless selectors did it all.
+    pub fn healed_by(&self) -> Option<&Found> {
+        [&self.found].into_iter().chain(&self.frames).find(|found| found.rung != Rung::Selectors)
+    }
+}

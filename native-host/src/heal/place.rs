@@ -1,0 +1,63 @@
+//! A document, and the way to it from the top of the tab.
+
+use surefoot_core::geometry::{Placement, Point};
+use surefoot_core::probe::{Handle, Lens, NotYet, Purpose};
+use surefoot_core::target::Target;
+
+use crate::browser::{BrowserError, Document, Tab};
+
+#[derive(Clone, PartialEq)]
+pub struct Place {
+    pub document: Document,
+    /// Each outer document with the frame element that leads inward, outermost first.
+    outer: Vec<(Document, Handle)>,
+}
+
+impl Place {
+    pub async fn top(tab: &Tab) -> Result<Place, BrowserError> {
+        Ok(Place { document: tab.top().await?, outer: Vec::new() })
+    }
+
+    pub async fn enter(mut self, frame: Handle) -> Result<Place, BrowserError> {
+        let inner = self.document.enter(frame).await?;
+        self.outer.push((self.document, frame));
+        Ok(Place { document: inner, outer: self.outer })
+    }
+
+    pub fn is_in_frame(&self) -> bool {
+        !self.outer.is_empty()
+    }
+
+    /// Where the document's viewport lies in the top one. With a point of the document, also checks
+    /// that no outer document covers it or has it scrolled out of view.
+    pub async fn placement(&self, uncovered: Option<Point>) -> Result<Result<Placement, NotYet>, BrowserError> {
+        let mut so_far = Placement::TOP;
+        for (document, frame) in self.outer.iter().rev() {
+            match document.place_frame(*frame, uncovered.map(|point| so_far.outward(point))).await? {
+                Ok(placement) => so_far = placement.nest(so_far),
+                Err(why) => return Ok(Err(why)),
+            }
+        }
+        Ok(Ok(so_far))
+    }
+
+    /// Scrolls the outer documents until a point of this one's viewport shows.
+    pub async fn reveal(&self, mut point: Point) -> Result<(), BrowserError> {
+        for (document, frame) in self.outer.iter().rev() {
+            point = document.reveal_frame(*frame, point).await?.map_err(|_| BrowserError::Gone)?;
+        }
+        Ok(())
+    }
+
+    /// The target for one of the document's elements as it is now, with its frames.
+    pub async fn describe(&self, element: Handle, lens: &Lens) -> Result<Result<Target, NotYet>, BrowserError> {
+        let frame_lens = Lens { purpose: Purpose::Inspect, ..lens.clone() };
+        let mut frames = Vec::new();
+        for (document, frame) in &self.outer {
+            frames.push(document.describe(*frame, &frame_lens).await?);
+        }
+        let (frames, target) =
+            (frames.into_iter().collect::<Result<_, _>>(), self.document.describe(element, lens).await?);
+        Ok(frames.and_then(|frames| Ok(Target { frames, ..target? })))
+    }
+}

@@ -1,0 +1,164 @@
+//! What each action does with an element that is verified and in view.
+
+use surefoot_core::flow::{Action, Modifier, MouseButton, SelectOption};
+use surefoot_core::geometry::Point;
+use surefoot_core::probe::{Aim, Guard, Need, NotYet, Purpose};
+
+use super::plan::{Plan, unknown_key};
+use super::ready::{self, Halt, InView};
+use super::{expect, fill};
+use crate::browser::{BrowserError, Chord, Document, Tab};
+use crate::heal::Place;
+use crate::outcome::Failure;
+
+/// What an action needs of its target.
+pub struct Use {
+    pub purpose: Purpose,
+    pub need: Need,
+    pub position: Option<Point>,
+    /// For the vision model.
+    pub verb: &'static str,
+}
+
+/// An element that is about to be acted on.
+pub struct Subject<'a> {
+    pub tab: &'a Tab,
+    pub place: &'a Place,
+    pub guard: Guard,
+    pub aim: Aim,
+    pub seen: InView,
+    /// The step has a fingerprint, so it was recorded and its values are known to fit.
+    pub is_learnt: bool,
+    pub warnings: &'a mut Vec<String>,
+}
+
+pub fn use_of(action: &Action) -> Use {
+    let (purpose, need, verb) = match action {
+        Action::Click { .. } => (Purpose::Point, Need::Clickable, "click"),
+        Action::DoubleClick { .. } => (Purpose::Point, Need::Clickable, "double-click"),
+        Action::Check { .. } => (Purpose::Point, Need::Clickable, "check or uncheck"),
+        Action::Hover { .. } => (Purpose::Point, Need::Hoverable, "hover over"),
+        Action::Fill { .. } => (Purpose::Edit, Need::Editable, "type into"),
+        Action::Select { .. } => (Purpose::Edit, Need::Enabled, "choose an option in"),
+        Action::Press { .. } => (Purpose::Edit, Need::Enabled, "press a key in"),
+        Action::AssertValue { .. } => (Purpose::Edit, Need::Visible, "read the value of"),
+        Action::AssertText { .. } => (Purpose::ReadText, Need::Visible, "read"),
+        Action::Scroll { .. } => (Purpose::ReadText, Need::Visible, "scroll"),
+        _ => (Purpose::Inspect, Need::Visible, "find"),
+    };
+    let position = match action {
+        Action::Click { position, .. } | Action::DoubleClick { position, .. } => *position,
+        _ => None,
+    };
+    Use { purpose, need, position, verb }
+}
+
+pub fn is_assertion(action: &Action) -> bool {
+    matches!(action, Action::AssertText { .. } | Action::AssertValue { .. } | Action::AssertVisible { .. })
+}
+
+/// A `Halt::NotYet` from here means that no input reached the page.
+pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) -> Result<(), Halt> {
+    let (document, handle) = (&subject.place.document, subject.guard.handle);
+    match action {
+        Action::Click { button, modifiers, .. } => subject.click(*button, modifiers, 1).await,
+        Action::DoubleClick { .. } => subject.click(MouseButton::Left, &[], 2).await,
+        Action::Hover { .. } => {
+            ready::point_at(subject.tab, subject.place, &subject.aim, &subject.seen).await.map(drop)
+        }
+        Action::Check { checked, .. } => subject.check(*checked).await,
+        Action::Fill { value, .. } => fill::fill(subject, plan.text(value), value).await,
+        Action::Select { options, .. } => subject.select(options).await,
+        Action::Press { key, .. } => {
+            let chord = chord(key)?;
+            if !document.read(handle).await??.focused {
+                document.focus(handle, false).await??;
+            }
+            subject.guarded(subject.tab.press(&chord)).await
+        }
+        Action::Scroll { x, y, .. } => scroll(document, Some(handle), Point { x: *x, y: *y }, subject.warnings).await,
+        Action::Submit { .. } => Ok(sent(document.submit(handle).await, Ok(()))??),
+        Action::AssertText { text, contains, .. } => expect::text(&document.read(handle).await??, text, *contains),
+        Action::AssertValue { value, .. } => expect::value(&document.read(handle).await??, plan.text(value), value),
+        // Being verified and in view is all that `assertVisible` asks.
+        _ => Ok(()),
+    }
+}
+
+pub fn chord(key: &str) -> Result<Chord, Failure> {
+    Chord::parse(key).map_err(|name| Failure::usage(unknown_key(&name).to_string()))
+}
+
+/// A page that has become shorter is no failure: the next step scrolls to its own target.
+pub async fn scroll(
+    document: &Document,
+    handle: Option<u32>,
+    to: Point,
+    warnings: &mut Vec<String>,
+) -> Result<(), Halt> {
+    let reached = document.scroll(handle, to).await??;
+    if reached.distance(to) > 2.0 {
+        warnings.push(format!("It scrolls only as far as {:.0}, {:.0}.", reached.x, reached.y));
+    }
+    // The page hears of a scroll with its next frame.
+    Ok(sent(document.next_frame().await, ())?)
+}
+
+/// For a call that gives input: if the document went away during it, the input was given.
+pub fn sent<T>(reply: Result<T, BrowserError>, if_gone: T) -> Result<T, BrowserError> {
+    match reply {
+        Err(BrowserError::Gone) => Ok(if_gone),
+        other => other,
+    }
+}
+
+impl Subject<'_> {
+    /// Gives input while the page checks that it arrives at the verified element, and stops it if not.
+    pub async fn guarded(&self, input: impl Future<Output = Result<(), BrowserError>>) -> Result<(), Halt> {
+        let document = &self.place.document;
+        document.arm(&self.guard).await??;
+        let given = input.await;
+        let was_stopped = document.disarm().await?;
+        sent(given, ())?;
+        if was_stopped { Err(NotYet::Moving.into()) } else { Ok(()) }
+    }
+
+    pub async fn select(&mut self, options: &[SelectOption]) -> Result<(), Halt> {
+        // The page's own events are not trusted ones, so there is only the check before them.
+        let document = &self.place.document;
+        document.arm(&self.guard).await??;
+        document.disarm().await?;
+        let chosen = sent(document.choose(self.guard.handle, options).await, Ok(options.to_vec()))??;
+        for wanted in options.iter().filter(|wanted| wanted.label.is_some()) {
+            if let Some(now) = chosen.iter().find(|now| now.value == wanted.value && now.label != wanted.label) {
+                self.warnings.push(format!("The option {} is now called {}.", wanted.describe(), now.describe()));
+            }
+        }
+        Ok(())
+    }
+
+    async fn click(&self, button: MouseButton, modifiers: &[Modifier], count: i64) -> Result<(), Halt> {
+        let point = ready::point_at(self.tab, self.place, &self.aim, &self.seen).await?.point;
+        self.guarded(self.tab.click(point, button, modifiers, count)).await
+    }
+
+    async fn check(&self, wanted: bool) -> Result<(), Halt> {
+        let (document, handle) = (&self.place.document, self.guard.handle);
+        let before = document.read(handle).await??.checked;
+        if before.ok_or_else(|| NotYet::NotA("a checkbox or radio button".to_owned()))? == wanted {
+            return Ok(());
+        }
+        self.click(MouseButton::Left, &[], 1).await?;
+        // A framework may take some frames, or a round trip to its server, to show the new state.
+        for _ in 0..120 {
+            match sent(document.read(handle).await, Err(NotYet::Detached))? {
+                Ok(reading) if reading.checked != Some(wanted) => sent(document.next_frame().await, ())?,
+                _ => return Ok(()),
+            }
+        }
+        let state = if wanted { "unchecked" } else { "checked" };
+        Err(Failure::test(format!("It was clicked, but it stayed {state}."))
+            .with_remedy("Check what the page does with that click.")
+            .into())
+    }
+}

@@ -1,0 +1,75 @@
+//! Filling a field as a user would, and reading the value back.
+
+use surefoot_core::flow::{Input, SelectOption};
+use surefoot_core::probe::{Entry, NotYet};
+
+use super::act::{Subject, sent};
+use super::expect;
+use super::ready::Halt;
+
+/// `text` is what `input` stands for.
+pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Result<(), Halt> {
+    let (document, handle) = (&subject.place.document, subject.guard.handle);
+    let before = document.read(handle).await??;
+    match before.entry {
+        Some(Entry::Keys) => {
+            document.focus(handle, true).await??;
+            subject.guarded(subject.tab.type_text(text)).await?;
+            if holds_other_text(subject, text).await? {
+                type_slowly(subject, text).await?;
+            }
+        }
+        Some(Entry::Direct) => sent(document.set_value(handle, text).await, Ok(()))??,
+        // DevTools recordings change a list by its value, and people write its label.
+        Some(Entry::List) => {
+            let by_value = SelectOption { label: None, value: Some(text.to_owned()) };
+            return match subject.select(&[by_value]).await {
+                Err(Halt::NotYet(NotYet::NoOption(_))) => {
+                    subject.select(&[SelectOption { label: Some(text.to_owned()), value: None }]).await
+                }
+                other => other,
+            };
+        }
+        None => return Err(NotYet::NotA("a field that takes text".to_owned()).into()),
+    }
+
+    // A field that has gone or handed the focus on has taken its input.
+    let Ok(after) = sent(document.read(handle).await, Err(NotYet::Detached))? else { return Ok(()) };
+    if !after.focused || is_formatted(after.value.as_deref().unwrap_or_default(), text) {
+        return Ok(());
+    }
+    let mismatch = expect::other_value("The field did not keep what was typed.", &after, input);
+    if subject.is_learnt {
+        return Err(mismatch.with_remedy("The page limits or rewrites this field. Change the step's value.").into());
+    }
+    subject.warnings.push(format!("{} It holds {}.", mismatch.message, mismatch.actual.unwrap_or_default()));
+    Ok(())
+}
+
+async fn holds_other_text(subject: &Subject<'_>, text: &str) -> Result<bool, Halt> {
+    let now = sent(subject.place.document.read(subject.guard.handle).await, Err(NotYet::Detached))?;
+    // A field that the page emptied has used the text, and typing it again would use it twice.
+    Ok(now.is_ok_and(|now| {
+        now.focused && now.value.is_some_and(|value| !value.is_empty() && !is_formatted(&value, text))
+    }))
+}
+
+/// Some input masks move the caret between keys, and so need a frame for each.
+async fn type_slowly(subject: &Subject<'_>, text: &str) -> Result<(), Halt> {
+    let document = &subject.place.document;
+    let keys = text.char_indices().map(|(start, key)| &text[start..start + key.len_utf8()]);
+    if text.len() > 100 || sent(document.focus(subject.guard.handle, true).await, Err(NotYet::Detached))?.is_err() {
+        return Ok(());
+    }
+    for key in [""].into_iter().chain(keys) {
+        subject.tab.type_text(key).await?;
+        sent(document.next_frame().await, ())?;
+    }
+    Ok(())
+}
+
+/// Whether the page only added or dropped punctuation, or changed the case.
+fn is_formatted(value: &str, typed: &str) -> bool {
+    let bare = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    bare(value) == bare(typed)
+}

@@ -1,0 +1,83 @@
+//! Getting an element ready for input. Hidden, moving, disabled and covered mean "not yet".
+
+use surefoot_core::geometry::{Point, Rect};
+use surefoot_core::probe::{Aim, Aimed, NotYet};
+
+use crate::browser::{BrowserError, Tab};
+use crate::heal::Place;
+use crate::outcome::Failure;
+
+/// Why one try at a step ended without doing it.
+pub enum Halt {
+    /// No input reached the page, so the step may be tried again.
+    NotYet(NotYet),
+    /// What the step checks does not hold yet.
+    Unmet(Box<Failure>),
+    Failed(Box<Failure>),
+}
+
+impl From<NotYet> for Halt {
+    fn from(why: NotYet) -> Halt {
+        Halt::NotYet(why)
+    }
+}
+
+impl From<BrowserError> for Halt {
+    fn from(error: BrowserError) -> Halt {
+        match error {
+            BrowserError::Gone => Halt::NotYet(NotYet::Detached),
+            other => Failure::from(other).into(),
+        }
+    }
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Halt {
+        Halt::Failed(Box::new(failure))
+    }
+}
+
+/// An element in view. `rect` and `point` are in the top viewport.
+#[derive(Clone, Debug)]
+pub struct InView {
+    pub rect: Rect,
+    pub point: Point,
+    pub own: Aimed,
+}
+
+/// Scrolls to the element if it must, and finds a point of it that nothing covers, in any frame.
+pub async fn bring_into_view(place: &Place, aim: &Aim) -> Result<InView, Halt> {
+    let mut outcome = look_at(place, aim).await;
+    // A frame cannot tell that the page around it hides the element, so it has to be told to scroll.
+    for nudge in (0..3).filter(|_| place.is_in_frame()) {
+        if !matches!(outcome, Err(Halt::NotYet(NotYet::OutOfView | NotYet::Covered(_)))) {
+            break;
+        }
+        let nudged = place.document.aim(&Aim { nudge: Some(nudge), ..aim.clone() }).await??;
+        place.reveal(nudged.point).await?;
+        place.document.next_frame().await?;
+        outcome = look_at(place, aim).await.map(|seen| InView { own: Aimed { scrolled: true, ..seen.own }, ..seen });
+    }
+    outcome
+}
+
+/// Moves the mouse onto the element, and checks that it is still there a frame later.
+pub async fn point_at(tab: &Tab, place: &Place, aim: &Aim, seen: &InView) -> Result<InView, Halt> {
+    let (moved, drawn) = tokio::join!(tab.move_mouse(seen.point), place.document.next_frame());
+    moved.and(drawn)?;
+    let now = look_at(place, aim).await?;
+    // The browser routes input between processes by what was last drawn, which lags behind a scroll.
+    let has_pointer = now.own.hovered || !place.is_in_frame();
+    if now.rect == seen.rect && now.point == seen.point && has_pointer { Ok(now) } else { Err(NotYet::Moving.into()) }
+}
+
+async fn look_at(place: &Place, aim: &Aim) -> Result<InView, Halt> {
+    use surefoot_core::probe::Need;
+    let own = place.document.aim(aim).await??;
+    let placement = match place.placement(Some(own.point)).await? {
+        // What is only read may lie under something else.
+        Err(NotYet::Covered(_)) if matches!(aim.need, Need::Visible | Need::Enabled) => place.placement(None).await??,
+        other => other?,
+    };
+    Ok(InView { rect: placement.outward_rect(own.rect), point: placement.outward(own.point), own })
+}

@@ -1,0 +1,81 @@
+//! Learning: writing what a passing run saw into the steps that had only selectors.
+
+use std::path::{Path, PathBuf};
+
+use surefoot_core::flow::{Action, Step};
+use surefoot_core::target::Target;
+
+use super::{Job, OnProgress, Run, Runner};
+use crate::browser::Browser;
+use crate::formats;
+use crate::outcome::{RunResult, Status};
+use crate::replay::Lesson;
+
+/// A flow file that a run wrote.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Learnt {
+    pub file: PathBuf,
+    /// How many steps gained a fingerprint.
+    pub steps: usize,
+}
+
+impl Runner {
+    /// Runs a flow and, if it passes, saves it to `out` with fingerprints. A step that has one keeps it,
+    /// healed or not: a heal reaches the file only when someone accepts it.
+    pub async fn learn(
+        &self,
+        browser: &Browser,
+        job: &Job,
+        out: &Path,
+        on_progress: OnProgress<'_>,
+    ) -> (RunResult, Option<Learnt>) {
+        let (mut result, lessons) = self.run_fresh(browser, Run::new(job, on_progress, true)).await;
+        if result.status == Status::Failed || (lessons.is_empty() && out.exists()) {
+            return (result, None);
+        }
+        let (mut flow, steps) = (job.flow.clone(), lessons.len());
+        for (index, lesson) in lessons {
+            apply(lesson, &mut flow.steps[index], &job.flow.variables);
+        }
+        match formats::save(&flow, out) {
+            Ok(()) => (result, Some(Learnt { file: out.to_owned(), steps })),
+            Err(failure) => {
+                result.fail(failure);
+                (result, None)
+            }
+        }
+    }
+}
+
+fn apply(lesson: Lesson, step: &mut Step, variables: &std::collections::BTreeMap<String, String>) {
+    let Lesson { target, is_same_element, effect } = lesson;
+    let mut learnt = target.escaped();
+    // Text that a variable supplied must follow the variable when that changes.
+    learnt.rewrite_texts(&mut |text| {
+        if let Some((name, _)) = variables.iter().find(|(_, value)| !value.is_empty() && *value == text) {
+            *text = format!("${{{name}}}");
+        }
+    });
+    step.effect = step.effect.take().or(effect);
+    // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
+    let is_control = learnt
+        .fingerprint
+        .as_ref()
+        .is_some_and(|print| print.kind() != surefoot_core::fingerprint::Kind::Content && print.role != "clickable");
+    if let Action::Click { position, .. } | Action::DoubleClick { position, .. } = &mut step.action {
+        position.take_if(|_| is_control || !is_same_element);
+    }
+    if let Some(written) = step.action.target_mut() {
+        if is_same_element {
+            keep_selectors(written, &mut learnt);
+        }
+        learnt.frames.iter_mut().zip(&written.frames).for_each(|(frame, written)| keep_selectors(written, frame));
+        *written = learnt;
+    }
+}
+
+/// What the user wrote stays, and stays first. A frame's index only ever was a stopgap.
+fn keep_selectors(written: &Target, learnt: &mut Target) {
+    learnt.selectors.retain(|selector| !written.selectors.contains(selector));
+    learnt.selectors.splice(0..0, written.selectors.iter().filter(|selector| selector.frame_index.is_none()).cloned());
+}
