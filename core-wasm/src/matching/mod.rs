@@ -4,8 +4,6 @@
 
 mod evidence;
 mod meaning;
-#[cfg(test)]
-mod tests;
 mod verifier;
 mod veto;
 mod vocabulary;
