@@ -32,6 +32,7 @@ pub struct Response {
 impl Endpoint {
     pub fn new(url: Url, headers: HeaderMap, timeout: Duration) -> Result<Endpoint, Failure> {
         // This fails only when a provider is installed already.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build than aws-lc")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = Client::builder()
             .user_agent(concat!("surefoot/", env!("CARGO_PKG_VERSION")))
