@@ -134,7 +134,8 @@ function readImage(block, limits) {
   assert.ok(bytes.toString("base64") === data && data.length <= 10e6, "The image is not base64 of at most 10 MB");
   const image = PNG.sync.read(bytes);
   const { width, height } = image;
-  const fits = Math.max(width, height) <= limits.edge && Math.ceil(width / 28) * Math.ceil(height / 28) <= limits.tokens;
+  const fits =
+    Math.max(width, height) <= limits.edge && Math.ceil(width / 28) * Math.ceil(height / 28) <= limits.tokens;
   assert.ok(fits, `The image's dimensions, ${width}x${height}, exceed the model's limits`);
   return image;
 }
@@ -174,7 +175,8 @@ function checkValue(value, schema) {
 /** The box around solid patches of `colour` (#rrggbb). A lone pixel, as in the fringe of a letter, is no patch. */
 function find({ width, height, data }, colour) {
   const [red, green, blue] = Buffer.from(colour.slice(1), "hex");
-  const matches = (at) => Math.abs(data[at] - red) + Math.abs(data[at + 1] - green) + Math.abs(data[at + 2] - blue) < 30;
+  const matches = (at) =>
+    Math.abs(data[at] - red) + Math.abs(data[at + 1] - green) + Math.abs(data[at + 2] - blue) < 30;
   let [left, top, right, bottom] = [width, height, 0, 0];
   for (let y = 0; y < height - 1; y++) {
     for (let x = 0; x < width - 1; x++) {

@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { serve } from "./site.js";
+import { css, project } from "./surefoot.js";
+import { pick, visionApi } from "./vision-api.js";
+
+/** The colours that the stand-in model looks for. */
+export const TARGET = "#ff00ff";
+export const OTHER = "#00ffff";
+export const findsTarget = (seen) => pick(seen.find(TARGET));
+
+export const OLD = `<button id="export" data-log="export"
+  style="position: absolute; left: 240px; top: 120px; width: 120px; height: 40px">Export report</button>`;
+
+/** The redesign: the button became a nameless icon, so only its picture tells it from its neighbours. */
+export const NEW = toolbar(700, 300);
+
+export function icon(log, colour) {
+  return `<button data-log="${log}" style="width: 24px; height: 24px; border: 0; background: ${colour}"></button>`;
+}
+
+/** Nine icons edge to edge, the right one in the middle at `x`, `y`. A slip in any direction hits a wrong one. */
+export function toolbar(x, y) {
+  const wrong = icon("wrong", "gray").repeat(4);
+  return `<div style="position: absolute; left: ${x - 24}px; top: ${y - 24}px; display: grid; grid: auto / repeat(3, 24px)">
+    ${wrong}${icon("export", TARGET)}${wrong}</div>`;
+}
+
+/**
+ * Makes a flow for each case that clicks `#export` on its `before` page, and runs them all in one command on
+ * their `after` pages, with the case's `respond` as the model. Gives each case's step, the number of requests
+ * that it made, and what its failure `said` of vision.
+ */
+export async function runCases(t, cases, env = {}, jobs = 4) {
+  const list = Object.entries(cases).map(([name, details], index) => {
+    const id = String(index).padStart(2, "0");
+    return {
+      name,
+      path: `/${id}`,
+      file: `flows/${id}.flow.json`,
+      before: OLD,
+      after: NEW,
+      respond: findsTarget,
+      ...details,
+    };
+  });
+  const pages = (which) => Object.fromEntries(list.map((each) => [each.path, each[which]]));
+  const caseOf = (seen) => list.find((each) => seen.question.page_url.endsWith(each.path));
+  const site = await serve(t, pages("before"));
+  const api = await visionApi(t, (seen, response) => caseOf(seen).respond(seen, response));
+  const app = project(t);
+  const options = ["flows", "--jobs", String(jobs), "--screenshots", "off"];
+
+  for (const { name, path, file } of list) {
+    const steps = [
+      { action: "navigate", url: path },
+      { action: "click", target: css("#export") },
+    ];
+    app.write(file, { version: 1, name, baseUrl: site.url, viewport: { width: 800, height: 600 }, steps });
+  }
+  const learnt = await app.surefoot(["learn", ...options]);
+  assert.equal(learnt.code, 0, learnt.all);
+  for (const { file } of list) {
+    const flow = app.readJson(file);
+    // Vision is asked at the deadline at the latest, and has a time budget of its own.
+    flow.steps[1].timeout = 300;
+    app.write(file, flow);
+  }
+  site.log.length = 0;
+  site.pages = pages("after");
+
+  const result = await app.run(options, { ...api.env, ...(typeof env === "function" ? env(api, site) : env) });
+  assert.equal(result.runs.length, list.length, result.all);
+  const results = {};
+  for (const { flow: name, steps } of result.runs) {
+    const attempts = steps[1].failure?.attempts.filter((attempt) => attempt.rung === "vision") ?? [];
+    results[name] = {
+      step: steps[1],
+      requests: api.seen.filter((seen) => caseOf(seen).name === name).length,
+      said: attempts.map(({ proposal, refusal }) => `${proposal}: ${refusal}`).join("\n"),
+    };
+  }
+  return { ...result, site, api, app, results };
+}
