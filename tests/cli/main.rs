@@ -5,3 +5,4 @@ mod harness;
 mod import;
 mod install;
 mod schema;
+mod scripts;
