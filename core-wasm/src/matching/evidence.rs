@@ -101,13 +101,14 @@ impl Evidence {
         let same_cell = !old.column.is_empty() && old.column == new.column && old.row.is_some();
         let same_classes = !old.classes.is_empty() && overlap(&old.classes, &new.classes) >= 0.5;
         // These tags say what an element is for. A `div` or an `input` could be anything.
-        let is_singular = matches!(old.tag.as_str(), "h1" | "html" | "body" | "main" | "output")
-            || matches!(old.role.as_str(), "alert" | "status");
+        let is_singular = matches!(old.tag.as_str(), "h1" | "html" | "body" | "main" | "output");
+        // So do these roles, whatever tag carries them.
+        let same_live_region = old.role == new.role && matches!(old.role.as_str(), "alert" | "status");
         let same_spot =
             old.path == new.path && old.shadow == new.shadow && old.sections.first() == new.sections.first();
         let is_the_rows_own = is_control && old.row.is_some();
         let same_tag = old.tag == new.tag && old.role == new.role;
-        same_cell || (same_tag && (same_classes || is_singular || same_spot || is_the_rows_own))
+        same_cell || same_live_region || (same_tag && (same_classes || is_singular || same_spot || is_the_rows_own))
     }
 }
 
