@@ -20,6 +20,8 @@ mod models;
 mod store;
 
 // Setting up, checking the set-up, and showing the product.
+mod demo;
+mod doctor;
 mod install;
 
 // What every layer shares.

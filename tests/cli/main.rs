@@ -1,5 +1,6 @@
 //! Tests of the real binary that need no browser. Run them with `cargo test --workspace`.
 
+mod doctor;
 mod flow_files;
 mod harness;
 mod import;

@@ -3,6 +3,8 @@
 #[macro_use]
 mod output;
 
+mod demo;
+mod doctor;
 mod import;
 mod install;
 mod record;
@@ -27,6 +29,8 @@ const EXIT_CODES: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// See a bundled flow pass, heal after a redesign, and refuse a look-alike
+    Demo(demo::Args),
     /// Open a browser and record a flow
     Record(record::Args),
     /// Replay flows, healing the steps whose selectors no longer reach their control
@@ -37,6 +41,8 @@ enum Command {
     Import(import::Args),
     /// Unpack the extension and register the native host with the browsers
     Install(install::Args),
+    /// Check the browser, the installation, the storage and the settings
+    Doctor(doctor::Args),
 }
 
 /// Runs the `surefoot` command with this process's arguments.
@@ -60,11 +66,13 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         return crate::messaging::serve().await;
     }
     match Cli::parse().command {
+        Command::Demo(args) => demo::run(args).await,
         Command::Record(args) => record::run(args).await,
         Command::Run(args) => run::run(args, run::Mode::Run).await,
         Command::Learn(args) => run::run(args, run::Mode::Learn).await,
         Command::Import(args) => import::run(args),
         Command::Install(args) => install::run(args),
+        Command::Doctor(args) => doctor::run(args).await,
     }
 }
 

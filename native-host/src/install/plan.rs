@@ -140,6 +140,7 @@ const BROWSERS: [Locations; 4] = [
 ];
 
 const HOSTS: &str = "NativeMessagingHosts";
+const LAUNCHER: &str = "surefoot-host";
 
 impl Plan {
     /// The plan for these browsers, or for all if none is named.
@@ -174,6 +175,14 @@ impl Plan {
         let (Host::Program(file) | Host::Launcher { file, .. } | Host::Copy { file, .. }) = &self.host;
         self.scope.installed(file)
     }
+
+    /// Whether a registered program would keep its state where this plan's host does.
+    pub fn shares_home_with(&self, program: &Path) -> bool {
+        match &self.host {
+            Host::Launcher { file, .. } => program == file,
+            Host::Program(_) | Host::Copy { .. } => program.file_stem().is_none_or(|name| name != LAUNCHER),
+        }
+    }
 }
 
 impl Scope {
@@ -204,7 +213,7 @@ impl std::fmt::Display for RegistryKey {
 
 /// Where the launcher of an installation in `folder` is, if it has one.
 pub fn launcher_in(folder: &Path, os: Os) -> PathBuf {
-    folder.join("host").join(if os == Os::Windows { "surefoot-host.cmd" } else { "surefoot-host" })
+    folder.join("host").join(LAUNCHER).with_extension(if os == Os::Windows { "cmd" } else { "" })
 }
 
 fn registration(machine: &Machine, scope: &Scope, folder: &Path, browser: &Locations) -> Result<Registration, Failure> {

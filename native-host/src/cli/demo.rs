@@ -1,0 +1,61 @@
+//! `surefoot demo`
+
+use std::process::ExitCode;
+
+use super::{interrupted, output};
+use crate::browser::{Browser, LaunchOptions};
+use crate::demo::{self, ACTS, App, Version};
+use crate::outcome::{Failure, Status};
+use crate::runs::Progress;
+use crate::settings::Settings;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show the browser
+    #[arg(long)]
+    headed: bool,
+    /// Only serve this version of the application, to practise recording on
+    #[arg(long, value_name = "VERSION", ignore_case = true, conflicts_with = "headed")]
+    serve: Option<Version>,
+}
+
+pub async fn run(args: Args) -> Result<ExitCode, Failure> {
+    if let Some(version) = args.serve {
+        let app = App::start(version).await?;
+        say!("Order Desk is at {}", app.url);
+        say!("Sign in as {} with the password {}. Ctrl+C stops it.", demo::EMAIL, demo::PASSWORD);
+        return std::future::pending().await;
+    }
+    let settings = Settings::load()?;
+    let stop = interrupted();
+    let browser = Browser::launch(&LaunchOptions { program: settings.browser.clone(), headed: args.headed }).await?;
+    let outcome = tokio::select! {
+        outcome = play(&browser, &settings) => outcome.map(|()| ExitCode::SUCCESS),
+        () = stop => Ok(ExitCode::from(130)),
+    };
+    browser.close().await;
+    outcome
+}
+
+async fn play(browser: &Browser, settings: &Settings) -> Result<(), Failure> {
+    say!("One recorded flow, replayed on three versions of a small application. No model is used.");
+    for (number, act) in (1..).zip(&ACTS) {
+        say!("\n{number}. {}\n{}\n", act.title, act.story);
+        let played = act.play(browser, settings, &print_step).await?;
+        say!("{}", output::run_summary(&played.run));
+        let events = if played.events.is_empty() { "nothing".to_owned() } else { played.events.join("; ") };
+        say!("  The application's server saw: {events}");
+        played.shortfall.map_or(Ok(()), Err)?;
+    }
+    say!("\nAll went as promised: it passed, it healed, and it refused the look-alike. Open a report to see how.");
+    say!("Next, record your own: surefoot record URL -o first.flow.json");
+    Ok(())
+}
+
+fn print_step(progress: Progress) {
+    if let Progress::Finished(step) = progress
+        && step.status != Status::Skipped
+    {
+        say!("{}", output::step_lines(step));
+    }
+}

@@ -1,0 +1,125 @@
+//! The demo: one recorded flow, replayed on three versions of a bundled application.
+
+mod app;
+
+use std::time::Duration;
+
+use surefoot_core::flow::Flow;
+
+pub use app::{App, EMAIL, PASSWORD, Version};
+
+use crate::browser::Browser;
+use crate::outcome::{Failure, RunResult, Status};
+use crate::runs::{Job, OnProgress, Runner};
+use crate::settings::{Screenshots, Settings};
+
+/// Learnt on `surefoot demo --serve original`.
+const FLOW: &str = include_str!("orders.flow.json");
+
+/// The flow's name for the password. A plainer one could meet a secret of the user's own.
+const SECRET: &str = "ORDER_DESK_DEMO";
+
+/// The step whose button the last act removes.
+const APPROVE: &str = "approve";
+
+/// Nobody wants to watch the whole default deadline pass.
+const SHORT_DEADLINE_MS: u64 = 3000;
+
+const WHOLE_JOB: &[&str] =
+    &["signed in", "approved SO-1042", "saved SO-1045 for Quayside Hotel (12 × Oak shelf, express)"];
+
+/// One replay, and what it promises.
+pub struct Act {
+    pub title: &'static str,
+    pub story: &'static str,
+    version: Version,
+    status: Status,
+    /// What the application's server must have seen, and no more.
+    events: &'static [&'static str],
+}
+
+pub const ACTS: [Act; 3] = [
+    Act {
+        title: "As recorded",
+        story: "A clerk signs in to Order Desk, approves order SO-1042 and enters a new order.",
+        version: Version::Original,
+        status: Status::Passed,
+        events: WHOLE_JOB,
+    },
+    Act {
+        title: "After a redesign",
+        story: "The ids, classes, layout and much of the wording are new, and the rows are in reverse.\n\
+                The flow is the same. Where its selectors fail, Surefoot finds the same control again.",
+        version: Version::Redesign,
+        status: Status::Healed,
+        events: WHOLE_JOB,
+    },
+    Act {
+        title: "With a control removed",
+        story: "SO-1042 is on hold and has no Approve button. SO-1043 took its place, so the recorded position\n\
+                leads to a button that looks the same. The right outcome is a failed step and no click.",
+        version: Version::Removed,
+        status: Status::Failed,
+        events: &["signed in"],
+    },
+];
+
+/// How an act went.
+pub struct Played {
+    pub run: RunResult,
+    /// What the application's server saw.
+    pub events: Vec<String>,
+    /// How the act fell short of its promise, if it did.
+    pub shortfall: Option<Failure>,
+}
+
+impl Act {
+    /// Of the user's settings only the home counts, so the demo goes the same way for all and calls no model.
+    pub async fn play(
+        &self,
+        browser: &Browser,
+        settings: &Settings,
+        on_progress: OnProgress<'_>,
+    ) -> Result<Played, Failure> {
+        let app = App::start(self.version).await?;
+        let runner = Runner::new(Settings {
+            base_url: Some(app.url.clone()),
+            timeout: Duration::from_secs(15),
+            screenshots: Screenshots::All,
+            test_id_attributes: Vec::new(),
+            vision: None,
+            ..settings.clone()
+        })
+        .await?;
+        let job = Job { flow: self.flow()?, file: None, secrets: [(SECRET.to_owned(), PASSWORD.to_owned())].into() };
+        let run = runner.run(browser, &job, on_progress).await;
+        let events = app.events();
+        Ok(Played { shortfall: self.shortfall(&run, &events), run, events })
+    }
+
+    fn flow(&self) -> Result<Flow, Failure> {
+        let mut flow = Flow::parse(FLOW).map_err(|error| Failure::usage(format!("The bundled flow: {error}")))?;
+        flow.name = format!("{}: {}", flow.name, self.title.to_lowercase());
+        for step in flow.steps.iter_mut().filter(|step| self.status == Status::Failed && step.id == APPROVE) {
+            step.timeout = Some(SHORT_DEADLINE_MS);
+        }
+        Ok(flow)
+    }
+
+    fn shortfall(&self, run: &RunResult, events: &[String]) -> Option<Failure> {
+        let failed_step = run.steps.iter().find(|step| step.status == Status::Failed);
+        let problem = if events != self.events {
+            format!("the application should have seen just this: {}", self.events.join("; "))
+        } else if run.status != self.status {
+            format!("the run should have {}", self.status.word())
+        } else if self.status == Status::Failed && failed_step.is_none_or(|step| step.id != APPROVE) {
+            "the run should have stopped at the Approve button".to_owned()
+        } else {
+            return None;
+        };
+        // A browser that died is the machine's fault, and has that exit code.
+        let mut failure = Failure::test(format!("\"{}\" did not go as promised: {problem}.", self.title));
+        failure.kind = run.first_failure().map_or(failure.kind, |cause| cause.kind);
+        Some(failure.with_remedy("See its report, and run `surefoot doctor`."))
+    }
+}

@@ -1,0 +1,136 @@
+//! Checks each thing that Surefoot needs by using it, and says how to mend what fails.
+
+mod registration;
+mod round_trip;
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use serde::Serialize;
+
+use crate::browser::{Browser, LaunchOptions};
+use crate::install::{self, Plan};
+use crate::models::Vision;
+use crate::outcome::{Failure, Status};
+use crate::settings::{self, Settings};
+use crate::store::Store;
+
+/// What `doctor --json` prints, so its form is a promise.
+#[derive(Serialize)]
+pub struct Diagnosis {
+    pub version: &'static str,
+    /// Whether no check failed.
+    pub ok: bool,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    /// Skipped where it depends on a check that failed.
+    pub status: Status,
+    pub message: String,
+    /// Every failed check has one.
+    pub remedy: Option<String>,
+}
+
+/// What was found to be in order, or what was not.
+type Finding = Result<String, Failure>;
+
+/// With a `profile`, checks the registration for that `--user-data-dir` instead of the browsers' own.
+pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
+    let settings = Settings::load();
+    let program = match &settings {
+        Ok(settings) => settings.browser.clone(),
+        Err(_) => env::var_os("SUREFOOT_BROWSER").filter(|name| !name.is_empty()).map(PathBuf::from),
+    };
+    let mut checks = vec![
+        Check::new("settings", settings.as_ref().map(sources).map_err(correctable)),
+        Check::new("storage", storage().await),
+        Check::new("browser", browser(program).await),
+    ];
+    match registration::find(profile) {
+        Ok(found) => {
+            checks.push(Check::new("extension", extension(&found.plan)));
+            checks.push(Check::new("registration", found.finding));
+            checks.push(match found.hosts.as_slice() {
+                [] => Check::skipped("messaging", "There is no registered host to talk to."),
+                hosts => Check::new("messaging", round_trip::with_each(hosts, &found.plan.scope).await),
+            });
+        }
+        Err(failure) => checks.extend([
+            Check::skipped("extension", "Its place is unknown."),
+            Check::new("registration", Err(failure)),
+            Check::skipped("messaging", "There is no registered host to talk to."),
+        ]),
+    }
+    checks.push(match &settings {
+        Ok(settings) => Check::new("model", model(settings)),
+        Err(_) => Check::skipped("model", "The settings cannot be read."),
+    });
+    let ok = checks.iter().all(|check| check.status != Status::Failed);
+    Diagnosis { version: env!("CARGO_PKG_VERSION"), ok, checks }
+}
+
+impl Check {
+    fn new(name: &'static str, finding: Finding) -> Check {
+        match finding {
+            Ok(message) => Check { name, status: Status::Passed, message, remedy: None },
+            Err(Failure { message, remedy, .. }) => {
+                let remedy = remedy.or_else(|| Some("Mend that, then run `surefoot doctor` again.".to_owned()));
+                Check { name, status: Status::Failed, message, remedy }
+            }
+        }
+    }
+
+    fn skipped(name: &'static str, reason: &str) -> Check {
+        Check { name, status: Status::Skipped, message: reason.to_owned(), remedy: None }
+    }
+}
+
+fn sources(settings: &Settings) -> String {
+    let files: Vec<String> = settings.files.iter().map(|file| file.display().to_string()).collect();
+    if files.is_empty() { "There is no surefoot.toml, and none is needed.".to_owned() } else { files.join(", ") }
+}
+
+fn correctable(failure: &Failure) -> Failure {
+    let remedy = failure.remedy.as_deref().unwrap_or("Correct that setting, or remove it to get the default.");
+    failure.clone().with_remedy(remedy)
+}
+
+async fn storage() -> Finding {
+    let home = settings::home()?;
+    fs::create_dir_all(&home).and_then(|()| tempfile::tempfile_in(&home)).map_err(|error| {
+        Failure::environment(format!("{} cannot be written: {error}.", home.display()))
+            .with_remedy("Make that folder writable, or set SUREFOOT_HOME to one that is.")
+    })?;
+    Store::open(&home).await?;
+    Ok(format!("{} is writable, and its database opens.", home.display()))
+}
+
+async fn browser(program: Option<PathBuf>) -> Finding {
+    let browser = Browser::launch(&LaunchOptions { program, headed: false }).await?;
+    let found = browser.version().await.map(|version| format!("{version} starts: {}", browser.program().display()));
+    browser.close().await;
+    Ok(found?)
+}
+
+fn extension(plan: &Plan) -> Finding {
+    let folder = &plan.extension;
+    let problem = match install::stale_file(folder) {
+        None => return Ok(format!("{} is current.", folder.display())),
+        Some(_) if !folder.is_dir() => format!("The extension is not unpacked in {}.", folder.display()),
+        Some(file) => format!("{} is missing or is not this version's.", folder.join(file).display()),
+    };
+    let remedy = format!("Run `{}`, then load or reload it on chrome://extensions.", install::command(&plan.scope));
+    Err(Failure::environment(problem).with_remedy(remedy))
+}
+
+fn model(settings: &Settings) -> Finding {
+    let Some(vision) = &settings.vision else {
+        return Ok("Vision is off, so no model is ever called.".to_owned());
+    };
+    Vision::new(vision)?;
+    // The origin leaves out any credentials in the URL.
+    Ok(format!("{} at {} is set up. It was not called.", vision.model, vision.url.origin().ascii_serialization()))
+}
