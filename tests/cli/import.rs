@@ -106,6 +106,7 @@ fn no_trace_of_a_password_reaches_the_flow() {
         { "type": "click", "selectors": field("ÿ2 ${x}"),
           "assertedEvents": navigation("https://shop.example/in?p=%C3%BF2+%24%7Bx%7D") },
         { "type": "change", "selectors": ["#new_password"], "value": "ÿ3" },
+        { "type": "click", "selectors": ["input.touched", "text/ÿ3"] },
     ]));
     ended.expect(0, &["SUREFOOT_SECRET_PASSWORD ", "SUREFOOT_SECRET_PASSWORD_2 ", "merged"]);
     let written = project.read("shop.flow.json") + &ended.stdout;

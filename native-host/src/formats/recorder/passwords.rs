@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use surefoot_core::flow::{Action, Input, Step, fill_variables};
+use surefoot_core::flow::{Action, Input, Step, escape_variables, fill_variables};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use url::form_urlencoded;
@@ -46,6 +46,13 @@ pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
         {
             let next = if names.is_empty() { "PASSWORD".to_owned() } else { format!("PASSWORD_{}", names.len() + 1) };
             *value = Input::Secret { secret: names.entry(password).or_insert(next).clone() };
+        }
+    }
+    // The field's other selectors may have changed since it was filled, as when it gains a class.
+    let passwords: Vec<_> = names.keys().map(|password| escape_variables(password)).collect();
+    for target in steps.iter_mut().filter_map(|step| step.action.target_mut()) {
+        if target.selectors.iter().any(|selector| selector.text.is_none()) {
+            target.selectors.retain(|selector| selector.text.as_ref().is_none_or(|text| !passwords.contains(text)));
         }
     }
     // A form sent with GET puts the password in the next address.
@@ -98,11 +105,10 @@ fn last_part<'a>(path: &'a str, separators: &[char]) -> &'a str {
 
 /// The `text/` selector is left out, since it follows what the field holds.
 fn is_same_field(one: &Target, other: &Target) -> bool {
-    let lasting = |target: &'_ Target| -> Vec<Selector> {
-        target.selectors.iter().filter(|selector| selector.text.is_none()).cloned().collect()
-    };
-    let selectors = lasting(one);
-    one.frames == other.frames && !selectors.is_empty() && selectors == lasting(other)
+    fn lasting(target: &Target) -> impl Iterator<Item = &Selector> {
+        target.selectors.iter().filter(|selector| selector.text.is_none())
+    }
+    one.frames == other.frames && lasting(one).next().is_some() && lasting(one).eq(lasting(other))
 }
 
 /// Leaves one fill for each time that a password was typed, and no key step that spells part of it.
