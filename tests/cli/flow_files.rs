@@ -14,7 +14,7 @@ const EVERY_ACTION: &str = include_str!("../fixtures/every-action.flow.json");
 fn refused(text: impl AsRef<[u8]>, texts: &[&str]) {
     let project = Project::new();
     project.write("shop.flow.json", text);
-    project.surefoot(&["import", "shop.flow.json", "-o", "x"]).expect(2, &["shop.flow.json: "]).expect(2, texts);
+    project.surefoot(&["run", "shop.flow.json"]).expect(2, &["shop.flow.json: "]).expect(2, texts);
 }
 
 #[track_caller]
@@ -126,7 +126,7 @@ fn depth_and_size_have_limits() {
 
     let project = Project::new();
     File::create(project.path("big.flow.json")).unwrap().set_len(65 << 20).unwrap();
-    project.surefoot(&["import", "big.flow.json"]).expect(2, &["big.flow.json", "64 MiB"]);
+    project.surefoot(&["run", "big.flow.json"]).expect(2, &["big.flow.json", "64 MiB"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod doctor;
 mod flow_files;
 mod harness;
+mod history;
 mod import;
 mod install;
 mod schema;

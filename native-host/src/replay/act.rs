@@ -142,7 +142,7 @@ impl Subject<'_> {
         self.guarded(self.tab.click(point, button, modifiers, count)).await
     }
 
-    async fn check(&self, wanted: bool) -> Result<(), Halt> {
+    pub(super) async fn check(&self, wanted: bool) -> Result<(), Halt> {
         let (document, handle) = (&self.place.document, self.guard.handle);
         let before = document.read(handle).await??.checked;
         if before.ok_or_else(|| NotYet::NotA("a checkbox or radio button".to_owned()))? == wanted {

@@ -30,6 +30,8 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
                 other => other,
             };
         }
+        // Older DevTools recordings follow a click on a checkbox or radio button with a change to its value.
+        None if before.checked.is_some() => return subject.check(!matches!(text, "" | "false")).await,
         None => return Err(NotYet::NotA("a field that takes text".to_owned()).into()),
     }
 

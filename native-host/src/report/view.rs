@@ -91,7 +91,12 @@ impl<'a> Step<'a> {
             heal: step.heal.as_ref().map(|heal| Healing::of(heal, step)),
             failure: step.failure.as_ref(),
             before: step.before.as_ref().and_then(Picture::of),
-            after: step.after.as_ref().and_then(Picture::of),
+            // An assertion has one picture for both, which is shown once.
+            after: step
+                .after
+                .as_ref()
+                .filter(|_| step.failure.is_some() || step.after != step.before)
+                .and_then(Picture::of),
         }
     }
 }
