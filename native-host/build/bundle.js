@@ -21,9 +21,12 @@ const manifest = JSON.parse(readFileSync(join(root, "manifest.json"), "utf8"));
 writeFileSync(join(out, "manifest.json"), `${JSON.stringify({ ...manifest, version }, null, 2)}\n`);
 
 esbuild.buildSync({
-  entryPoints: {
-    worker: join(root, "extension/src/worker/main.ts"),
-  },
+  entryPoints: [
+    { in: join(root, "extension/src/worker/main.ts"), out: "worker" },
+    { in: join(root, "extension/src/content/main.ts"), out: "content" },
+    { in: join(root, "extension/src/panel/main.tsx"), out: "panel" },
+    { in: join(root, "extension/src/panel/panel.css"), out: "panel" },
+  ],
   outdir: out,
   bundle: true,
   target: "chrome125",

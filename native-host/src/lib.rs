@@ -6,6 +6,7 @@ mod messaging;
 
 // Work: files in, runs and reports out.
 mod formats;
+mod library;
 mod record;
 mod report;
 mod runs;

@@ -6,5 +6,6 @@ mod harness;
 mod history;
 mod import;
 mod install;
+mod messaging;
 mod schema;
 mod scripts;

@@ -1,14 +1,17 @@
-//! The entrance for the extension, which Chrome starts as a native-messaging host.
+//! The entrance for the extension, which Chrome starts as a native-messaging host. See docs/extension.md.
 
 mod port;
+mod protocol;
+mod replay;
+mod session;
 
 use std::process::ExitCode;
 
-use serde_json::json;
-
 use crate::framing;
 use crate::outcome::Failure;
+use crate::settings::Settings;
 use port::Port;
+use session::Session;
 
 /// Whether the first argument is an extension's origin, which is how Chrome starts a host.
 pub fn is_started_by_browser() -> bool {
@@ -17,21 +20,13 @@ pub fn is_started_by_browser() -> bool {
 
 /// Serves the extension until it closes the port.
 pub async fn serve() -> Result<ExitCode, Failure> {
-    let broken = |error: framing::Error| Failure::environment(format!("Native messaging failed: {error}."));
-    let mut port = Port::open().map_err(|error| broken(error.into()))?;
-    while let Some(message) = port.incoming.recv().await {
-        let refuse = |failure: Failure| json!({ "type": "error", "failure": failure });
-        let _ = port.outgoing.send(match message {
-            Ok(message) if message["type"] == "echo" => message,
-            Ok(message) if message["type"] == "hello" && message["protocol"] == framing::PROTOCOL => framing::hello(),
-            Ok(message) if message["type"] == "hello" => refuse(
-                Failure::environment("The extension and the host are of different versions.")
-                    .with_remedy("Run `surefoot install`, then reload the extension."),
-            ),
-            Ok(_) => refuse(Failure::usage("The host does not know this message.")),
-            Err(error) => refuse(broken(error)),
-        });
-    }
-    port.close().await.map_err(broken)?;
+    let mut port = Port::open().map_err(|error| failed(error.into()))?;
+    Session::new(port.outgoing.clone(), Settings::load()).serve(&mut port.incoming).await;
+    port.close().await.map_err(failed)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn failed(error: framing::Error) -> Failure {
+    Failure::environment(format!("Native messaging failed: {error}."))
+        .with_remedy("Try again. If it keeps happening, run `surefoot doctor` in a terminal.")
 }

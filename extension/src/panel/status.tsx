@@ -1,0 +1,43 @@
+import type { Run, State } from "../messages";
+import type { Flow, Status } from "../protocol";
+import { Icon } from "./icon";
+import { count, duration } from "./text";
+
+const WORDS: Record<Status, string> = { passed: "Passed", healed: "Healed", failed: "Failed", skipped: "Skipped" };
+
+interface Props {
+  flow: Flow;
+  activity: State["activity"];
+  run: Run | null;
+}
+
+/** One line that says what is going on, to the eye and to a screen reader. */
+export function StatusLine(props: Props) {
+  const { tone, mark, word, detail } = summarise(props);
+  return (
+    <p class={`status ${tone}`} role="status">
+      {mark} <strong>{word}</strong> <span>{detail}</span>
+    </p>
+  );
+}
+
+function summarise({ flow, activity, run }: Props) {
+  const steps = count(flow.steps.length, "step");
+  if (activity.type === "recording") {
+    return { tone: "failed", mark: <span class="pulse" />, word: "Recording", detail: steps };
+  }
+  if (!run) return { tone: "", word: flow.file === null ? "Not saved" : "Saved", detail: steps };
+  if (!run.end) {
+    const detail = run.current === null ? "starting" : `step ${run.current} of ${flow.steps.length}`;
+    return { tone: "running", mark: <span class="spinner" />, word: "Replaying", detail };
+  }
+  if (run.end === "stopped") return { tone: "", word: "Stopped", detail: `after ${run.steps.length} of ${steps}` };
+
+  const { status, durationMs } = run.end;
+  const tally = ["passed", "healed", "failed"].flatMap((word) => {
+    const number = run.steps.filter((step) => step.status === word).length;
+    return number > 0 ? [`${number} ${word}`] : [];
+  });
+  const detail = [tally.join(", "), duration(durationMs)].filter(Boolean).join(" · ");
+  return { tone: status, mark: <Icon name={status} />, word: WORDS[status], detail };
+}

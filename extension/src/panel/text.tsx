@@ -1,0 +1,53 @@
+// Small pieces of text that several screens use.
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { Icon } from "./icon";
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function duration(milliseconds: number): string {
+  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+/** Shows what stands between backticks as code. */
+export function Prose({ text }: { text: string }) {
+  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+}
+
+/** One row of a `<dl class="facts">`, left out if there is nothing to say. */
+export function Fact({ label, children }: { label: string; children: ComponentChildren }) {
+  if (children === null || children === undefined) return null;
+  return (
+    <>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+/** An extension may not open local files, so a path is offered for copying. */
+export function Path({ label, path }: { label: string; path: string }) {
+  const [copied, setCopied] = useState<string>();
+  const copy = () => navigator.clipboard.writeText(path).then(() => setCopied(path));
+  const action = copied === path ? "Copied" : `Copy the ${label.toLowerCase()}'s path`;
+  return (
+    <div class="path">
+      <span>{label}</span>
+      <code title={path}>
+        <bdi dir="ltr">{path}</bdi>
+      </code>
+      <button
+        type="button"
+        class="quiet square"
+        aria-label={action}
+        title={action}
+        onClick={copy}
+        onBlur={() => setCopied(undefined)}
+      >
+        <Icon name={copied === path ? "passed" : "copy"} />
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+// A message over 1 MiB travels as consecutive parts of its JSON. native-host/src/framing.rs is the other end.
+import { Problem } from "./problem";
+
+interface Chunk {
+  type: "chunk";
+  text: string;
+  last: boolean;
+}
+
+const LARGEST_MESSAGE_MIB = 64;
+
+/** A UTF-16 unit takes at most 3 bytes, quoted or not, so this many always fit in 1 MiB. */
+const CHUNK_UNITS = 340_000;
+
+/** The frames that carry `message`. */
+export function split(message: object): object[] {
+  const json = JSON.stringify(message);
+  if (json.length <= CHUNK_UNITS) return [message];
+  if (new Blob([json]).size > LARGEST_MESSAGE_MIB * 2 ** 20) {
+    throw new Problem({ message: `A message to the host is larger than the limit of ${LARGEST_MESSAGE_MIB} MiB.` });
+  }
+  const chunks: Chunk[] = [];
+  for (let start = 0; start < json.length; ) {
+    let text = json.slice(start, start + CHUNK_UNITS);
+    // Half of a surrogate pair has no UTF-8.
+    if (!text.isWellFormed()) text = text.slice(0, -1);
+    start += text.length;
+    chunks.push({ type: "chunk", text, last: start === json.length });
+  }
+  return chunks;
+}
+
+/** Turns a listener for whole messages into one for frames. */
+export function joining<Message extends { type: string }>(listener: (message: Message) => void) {
+  let parts: string[] = [];
+  const isChunk = (frame: Message | Chunk): frame is Chunk => frame.type === "chunk";
+  return (frame: Message | Chunk): void => {
+    if (!isChunk(frame)) {
+      listener(frame);
+      return;
+    }
+    parts.push(frame.text);
+    if (!frame.last) return;
+    const json = parts.join("");
+    parts = [];
+    listener(JSON.parse(json));
+  };
+}

@@ -1,0 +1,56 @@
+// Finds the frames around a recorded document, by asking each parent to describe its child's element.
+import type { RecorderOptions } from "../messages";
+import type { Target } from "../protocol";
+import { call, type Document, startRecorder } from "./inject";
+import { within } from "./problem";
+
+const FIRST_LOOK_MS = 15_000;
+const LATER_LOOK_MS = 2000;
+
+/** A look fails if the parent gains or loses a frame meanwhile, or has no recorder yet. */
+const TRIES = 3;
+
+/**
+ * Looks at once, since a click may remove the frame, and again on `refresh`, since a frame is often
+ * hidden when it loads. `current` gives null if the frames cannot be told.
+ */
+export function trackFrames(document: Document, options: RecorderOptions) {
+  let latest = within(FIRST_LOOK_MS, framesAround(document, options)).catch(() => null);
+  return {
+    current: () => latest,
+    refresh() {
+      const earlier = latest;
+      latest = within(LATER_LOOK_MS, framesAround(document, options)).catch(() => earlier);
+    },
+  };
+}
+
+async function framesAround(document: Document, options: RecorderOptions): Promise<Target[]> {
+  const frames = await chrome.webNavigation.getAllFrames({ tabId: document.tabId });
+  const links: Promise<Target>[] = [];
+  for (let child = document; ; ) {
+    const frame = frames?.find(({ documentId }) => documentId === child.documentId);
+    if (!frame) throw new Error("The frame is gone.");
+    if (!frame.parentDocumentId) return Promise.all(links);
+    const parent = { tabId: document.tabId, documentId: frame.parentDocumentId };
+    links.unshift(describe(parent, child, frame.frameId, options));
+    child = parent;
+  }
+}
+
+async function describe(parent: Document, child: Document, frameId: number, options: RecorderOptions) {
+  for (let tries = 0; tries < TRIES; tries++) {
+    if (tries > 0) await Promise.all([startRecorder(parent, options), startRecorder(child, options)]);
+    const place = await call(child, () => globalThis.surefootRecorder?.place());
+    if (!place) continue;
+    const target = await call(
+      parent,
+      (frameId, place, names) => globalThis.surefootRecorder?.describeChild(frameId, place, names),
+      frameId,
+      place,
+      options.testIdAttributes,
+    );
+    if (target) return target;
+  }
+  throw new Error("The frame's element was not found.");
+}

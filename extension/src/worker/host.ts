@@ -1,0 +1,127 @@
+// The port to the native host. Each connection is one `surefoot` process.
+import { type Failure, type FromHost, HOST_NAME, type Notice, PROTOCOL, type Requests, type Signal } from "../protocol";
+import { joining, split } from "./chunks";
+import { Problem } from "./problem";
+
+const HELLO_MS = 30_000;
+const RUN_DOCTOR = "Try again. If it keeps happening, run `surefoot doctor` in a terminal.";
+
+let current: Host | undefined;
+
+/** The running host, started if there is none. */
+export function host(): Host {
+  if (!current?.isOpen) current = new Host();
+  return current;
+}
+
+export function closeHost(): void {
+  current?.close({ message: "The Surefoot host was closed." });
+}
+
+/** The host went away, so a new one may well succeed. */
+export class HostGone extends Problem {}
+
+interface Pending {
+  resolve(result: unknown): void;
+  reject(problem: Problem): void;
+  onNotice?(notice: Notice): void;
+}
+
+export class Host {
+  isOpen = true;
+  readonly #port = chrome.runtime.connectNative(HOST_NAME);
+  readonly #pending = new Map<number, Pending>();
+  readonly #helloTimer = setTimeout(
+    () => this.close({ message: "The Surefoot host does not answer.", remedy: RUN_DOCTOR }),
+    HELLO_MS,
+  );
+  #lastId = 0;
+
+  constructor() {
+    this.#port.onMessage.addListener(joining<FromHost>((message) => this.#receive(message)));
+    this.#port.onDisconnect.addListener(() => this.close(explainDisconnect(chrome.runtime.lastError?.message ?? "")));
+    // Requests need not wait for the answer: a host of another protocol refuses them too.
+    this.#send({ type: "hello", protocol: PROTOCOL, version: chrome.runtime.getManifest().version });
+  }
+
+  request<Type extends keyof Requests>(type: Type, fields: Requests[Type]["fields"]) {
+    return this.begin(type, fields).result;
+  }
+
+  /** Makes a request about which both sides have more to say before it ends. */
+  begin<Type extends keyof Requests>(
+    type: Type,
+    fields: Requests[Type]["fields"],
+    onNotice?: Pending["onNotice"],
+  ): { result: Promise<Requests[Type]["result"]>; signal(signal: Signal): void } {
+    const id = ++this.#lastId;
+    const result = new Promise<Requests[Type]["result"]>((resolve, reject) => {
+      if (!this.isOpen) throw new HostGone(explainDisconnect(""));
+      this.#send({ type, id, ...fields });
+      this.#pending.set(id, { resolve, reject, onNotice });
+    });
+    const signal = (signal: Signal) => {
+      if (this.#pending.has(id)) this.#send({ ...signal, id });
+    };
+    return { result, signal };
+  }
+
+  close(failure: Failure): void {
+    this.isOpen = false;
+    clearTimeout(this.#helloTimer);
+    this.#port.disconnect();
+    for (const { reject } of this.#pending.values()) reject(new HostGone(failure));
+    this.#pending.clear();
+  }
+
+  #send(message: object): void {
+    const frames = split(message);
+    try {
+      for (const frame of frames) this.#port.postMessage(frame);
+    } catch {
+      // The port has just closed, and `onDisconnect` is about to say why.
+    }
+  }
+
+  #receive(message: FromHost): void {
+    if (message.type === "hello") {
+      clearTimeout(this.#helloTimer);
+      if (message.protocol !== PROTOCOL) this.close(mismatch(message.version));
+    } else if (message.type !== "reply" && message.type !== "error") {
+      this.#pending.get(message.id)?.onNotice?.(message);
+    } else if (message.id !== undefined) {
+      const pending = this.#pending.get(message.id);
+      this.#pending.delete(message.id);
+      if (message.type === "reply") pending?.resolve(message.result);
+      else pending?.reject(new Problem(message.failure));
+    } else if (message.type === "error") {
+      // It refused the hello, or lost a message that something is now waiting on.
+      this.close(message.failure);
+    }
+  }
+}
+
+function mismatch(hostVersion: string): Failure {
+  const ours = chrome.runtime.getManifest().version;
+  return {
+    message: `The extension (${ours}) and the host (${hostVersion}) do not speak the same protocol.`,
+    remedy: "Run `surefoot install` in a terminal, then reload Surefoot on the browser's Extensions page.",
+  };
+}
+
+/** Chrome gives its reason only as English text. */
+function explainDisconnect(reason: string): Failure {
+  if (reason.includes("administrator")) {
+    return {
+      message: "This browser's policy does not let Surefoot start its host.",
+      remedy: `Ask your administrator to allow the native messaging host \`${HOST_NAME}\`.`,
+    };
+  }
+  if (/not found|forbidden|Failed to start/.test(reason)) {
+    return {
+      message: "The Surefoot host is not set up for this browser.",
+      remedy: "Run `surefoot install` in a terminal, then try again.",
+    };
+  }
+  return { message: "The Surefoot host stopped unexpectedly.", remedy: RUN_DOCTOR };
+}

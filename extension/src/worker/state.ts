@@ -1,0 +1,35 @@
+// The one state. Chrome may stop the worker at any time, so a copy is kept in session storage,
+// which lives in memory and which content scripts cannot read.
+import type { State } from "../messages";
+import { failureOf } from "./problem";
+
+const KEY = "state";
+const watchers: (() => void)[] = [];
+
+export let state: Readonly<State> = {
+  library: { type: "loading" },
+  activity: { type: "idle" },
+  flow: null,
+  run: null,
+  clash: null,
+  problem: null,
+};
+
+export async function restoreState(): Promise<void> {
+  const { [KEY]: text } = await chrome.storage.session.get(KEY);
+  if (typeof text === "string") state = JSON.parse(text);
+}
+
+export function update(change: Partial<State>): void {
+  state = { ...state, ...change };
+  chrome.storage.session.set({ [KEY]: JSON.stringify(state) }).catch(console.error);
+  for (const watcher of watchers) watcher();
+}
+
+export function report(error: unknown): void {
+  update({ problem: failureOf(error) });
+}
+
+export function watch(watcher: () => void): void {
+  watchers.push(watcher);
+}

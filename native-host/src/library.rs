@@ -1,0 +1,135 @@
+//! The folder of flows that the side panel lists and saves into.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use surefoot_core::flow::Flow;
+
+use crate::files;
+use crate::outcome::Failure;
+
+const SUFFIX: &str = ".flow.json";
+const MOST_FLOWS: usize = 500;
+const DEEPEST_FOLDER: usize = 4;
+
+/// At four bytes each, a name still fits the 255 bytes that file systems allow.
+const LONGEST_STEM: usize = 60;
+
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub files: Vec<PathBuf>,
+    /// Whether the folder holds more.
+    pub truncated: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Saved {
+    To(PathBuf),
+    /// Nothing was written, because this file is in the way.
+    Taken(PathBuf),
+}
+
+/// The flow files in the folder and its subfolders, in order of path. A folder not yet made has none.
+pub fn list(folder: &Path) -> Result<Listing, Failure> {
+    let mut listing = Listing::default();
+    match collect(folder, 0, &mut listing) {
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(Failure::environment(format!("The flows folder {} cannot be read: {error}.", folder.display()))
+                .with_remedy("Check its permissions, or name another with the `flows` setting."))
+        }
+        _ => Ok(listing),
+    }
+}
+
+/// Writes the flow to a file named after it.
+pub fn save(folder: &Path, flow: &Flow, replace: bool) -> Result<Saved, Failure> {
+    let stem = stem(&flow.name).ok_or_else(|| {
+        Failure::usage("A flow's name needs a letter or a digit.").with_remedy("Give it a name such as \"Sign in\".")
+    })?;
+    let file = folder.join(stem + SUFFIX);
+    if !replace && file.symlink_metadata().is_ok() {
+        return Ok(Saved::Taken(file));
+    }
+    files::write_atomically(&file, flow.to_text().as_bytes())?;
+    Ok(Saved::To(file))
+}
+
+pub fn require_inside(folder: &Path, file: &Path) -> Result<(), Failure> {
+    match file.strip_prefix(folder) {
+        Ok(rest) if rest.components().all(|part| matches!(part, Component::Normal(_))) => Ok(()),
+        _ => Err(Failure::usage(format!("{} is not in the flows folder, {}.", file.display(), folder.display()))
+            .with_remedy("Move it there, or name its folder with the `flows` setting.")),
+    }
+}
+
+fn collect(folder: &Path, depth: usize, listing: &mut Listing) -> std::io::Result<()> {
+    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().collect();
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            if depth < DEEPEST_FOLDER && !name.starts_with('.') && name != "node_modules" {
+                // One closed subfolder should not hide the rest.
+                let _ = collect(&entry.path(), depth + 1, listing);
+            }
+        } else if name.ends_with(SUFFIX) {
+            if listing.files.len() == MOST_FLOWS {
+                listing.truncated = true;
+                break;
+            }
+            listing.files.push(entry.path());
+        }
+    }
+    Ok(())
+}
+
+/// Lower-case words joined by hyphens, which every file system and shell takes the same way.
+fn stem(name: &str) -> Option<String> {
+    let name = name.to_lowercase();
+    let words = name.trim_end_matches(SUFFIX).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = words.collect::<Vec<_>>().join("-").chars().take(LONGEST_STEM).collect();
+    match stem.trim_end_matches('-') {
+        "" => None,
+        stem if is_windows_device(stem) => Some(format!("{stem}-flow")),
+        stem => Some(stem.to_owned()),
+    }
+}
+
+fn is_windows_device(stem: &str) -> bool {
+    matches!(stem, "con" | "prn" | "aux" | "nul") || matches!(stem.strip_suffix(char::is_numeric), Some("com" | "lpt"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_becomes_a_plain_file_name() {
+        let cases = [
+            ("Sign in", Some("sign-in")),
+            ("../../etc/passwd", Some("etc-passwd")),
+            ("C:\\a: b?*", Some("c-a-b")),
+            ("Größe ändern", Some("größe-ändern")),
+            ("Order.flow.json", Some("order")),
+            ("NUL", Some("nul-flow")),
+            ("com1", Some("com1-flow")),
+            (" ../ ", None),
+        ];
+        for (name, expected) in cases {
+            assert_eq!(stem(name).as_deref(), expected, "{name}");
+        }
+        assert!(stem(&"𠀀".repeat(500)).unwrap().len() + SUFFIX.len() <= 255);
+    }
+
+    #[test]
+    fn a_listing_stops_at_its_limit_and_says_so() {
+        let folder = tempfile::tempdir().unwrap();
+        for number in 0..=MOST_FLOWS {
+            assert!(!(number == MOST_FLOWS && list(folder.path()).unwrap().truncated));
+            fs::write(folder.path().join(format!("{number}{SUFFIX}")), "").unwrap();
+        }
+        let listing = list(folder.path()).unwrap();
+        assert_eq!((listing.files.len(), listing.truncated), (MOST_FLOWS, true));
+    }
+}
