@@ -1,0 +1,40 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { binary } from "./surefoot.js";
+
+/** The packages of each version. Django 2.2 uses two modules that newer Pythons have dropped. */
+const PACKAGES = {
+  2.2: ["django==2.2.28", "setuptools<81", "legacy-cgi; python_version >= '3.13'"],
+  5.2: ["django>=5.2,<5.3"],
+};
+
+/** Serves a new Django admin of this version on loopback. `query` reads its database directly. */
+export async function serveDjango(t, work, version, password) {
+  const database = work.path(`django-${version}.sqlite3`);
+  const site = join(dirname(new URL(import.meta.url).pathname), "../../fixtures/django_site.py");
+  const server = spawn("python3", [site, database, password], {
+    env: { ...process.env, PYTHONPATH: install(version) },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  t.after(() => server.kill());
+  const died = once(server, "exit").then(() => Promise.reject(new Error(`Django ${version} did not start`)));
+  const [port] = await Promise.race([once(server.stdout, "data"), died]);
+  died.catch(() => {});
+
+  const read = "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))";
+  const query = (sql) => JSON.parse(execFileSync("python3", ["-c", read, database, sql], { encoding: "utf8" }));
+  return { url: `http://127.0.0.1:${String(port).trim()}`, query };
+}
+
+function install(version) {
+  const folder = join(dirname(binary), `../python/django-${version}`);
+  if (!existsSync(folder)) {
+    const partial = `${folder}.partial`;
+    rmSync(partial, { recursive: true, force: true });
+    execFileSync("python3", ["-m", "pip", "install", "--quiet", "--target", partial, ...PACKAGES[version]]);
+    renameSync(partial, folder);
+  }
+  return folder;
+}
