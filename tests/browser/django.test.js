@@ -75,7 +75,6 @@ test("a flow recorded on Django 2.2's admin replays on Django 5.2's", async (t) 
   const upgraded = await serveDjango(t, work, "5.2", ADMIN_PASSWORD);
   const secrets = { SUREFOOT_SECRET_PASSWORD: ADMIN_PASSWORD, SUREFOOT_SECRET_PASSWORD_2: NEW_PASSWORD };
   const replay = await work.surefoot(["run", "test.flow.json", "--base-url", upgraded.url], secrets);
-  t.diagnostic(replay.stdout);
   assert.equal(replay.code, 0, replay.all);
   assertAdministered(upgraded, ["aaron.casey", "drew"]);
 });

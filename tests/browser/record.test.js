@@ -108,7 +108,17 @@ test("keys, double clicks, scrolling and the browser's own navigation", async (t
     "reload",
     "back",
   ]);
-  assert.deepEqual(log, ["go", "search mug", "double", "open", "key k true", "key Escape false", "at 200 400", "other", "other"]);
+  assert.deepEqual(log, [
+    "go",
+    "search mug",
+    "double",
+    "open",
+    "key k true",
+    "key Escape false",
+    "at 200 400",
+    "other",
+    "other",
+  ]);
 });
 
 test("a submit has a step only where no click or key stands for it", async (t) => {
@@ -145,11 +155,16 @@ test("under a strict policy, in nested cross-origin frames and a shadow root", a
   const { flow, log } = await roundTrip(t, site, use, ["navigate = /", "fill Holder = Ada", "click Pay", "click Done"]);
   assert.deepEqual(log, ["pay", "done"]);
   const { frames, fingerprint } = flow.steps[2].target;
-  assert.deepEqual([frames.map((frame) => frame.fingerprint.name), fingerprint.shadow], [["Checkout", "Card"], ["x-pay"]]);
+  assert.deepEqual(
+    [frames.map((frame) => frame.fingerprint.name), fingerprint.shadow],
+    [["Checkout", "Card"], ["x-pay"]],
+  );
 });
 
 test("in a real window with the X server's mouse and keyboard, until Ctrl+C", async (t) => {
-  const screen = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1400x1000x24"], { stdio: ["ignore", "pipe", "ignore"] });
+  const screen = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1400x1000x24"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   const work = project(t);
   t.after(() => screen.kill());
   const env = { DISPLAY: `:${String((await once(screen.stdout, "data"))[0]).trim()}` };
@@ -177,7 +192,10 @@ test("record keeps an existing file, and says when there is no screen", async (t
   work.write("test.flow.json", "precious");
   const refused = await work.surefoot(["record", "http://127.0.0.1:1", "-o", "test.flow.json"]);
   assert.deepEqual([refused.code, work.read("test.flow.json")], [2, "precious"]);
-  const blind = await work.surefoot(["record", "http://127.0.0.1:1", "-o", "new.flow.json"], { DISPLAY: "", WAYLAND_DISPLAY: "" });
+  const blind = await work.surefoot(["record", "http://127.0.0.1:1", "-o", "new.flow.json"], {
+    DISPLAY: "",
+    WAYLAND_DISPLAY: "",
+  });
   assert.equal(blind.code, 3, blind.all);
   assert.match(blind.stderr, /There is no screen/);
 });

@@ -19,7 +19,15 @@ test("input is trusted, and a fill gives the page its key events", async (t) => 
   const work = project(t);
   const check = { action: "check", checked: false, target: css("#c") };
   const select = { action: "select", options: [{ label: "A" }, { value: "b" }], target: css("#s") };
-  work.flow(site, [fill("#a", "hé"), fill("#d", "2026-03-04"), fill("#e", "new"), check, check, select, click("button", { modifiers: ["Shift"] })]);
+  work.flow(site, [
+    fill("#a", "hé"),
+    fill("#d", "2026-03-04"),
+    fill("#e", "new"),
+    check,
+    check,
+    select,
+    click("button", { modifiers: ["Shift"] }),
+  ]);
   const { code, all } = await work.run();
   assert.equal(code, 0, all);
   const keys = ["h", "é"].flatMap((key) => ["keydown", "input", "keyup"].map((type) => `${type} ${key} true`));
@@ -46,7 +54,10 @@ test("late, hidden, disabled, covered, moving and distant elements are waited fo
       </script>`,
   });
   const work = project(t);
-  work.flow(site, ["late", "hidden", "disabled", "covered", "moving", "far"].map((id) => click(`#${id}`)));
+  work.flow(
+    site,
+    ["late", "hidden", "disabled", "covered", "moving", "far"].map((id) => click(`#${id}`)),
+  );
   const { code, all } = await work.run(["test.flow.json", ...QUICK]);
   assert.equal(code, 0, all);
   assert.deepEqual(site.log, ["late", "hidden", "disabled", "covered", "moving at 600px", "far"]);
@@ -72,7 +83,8 @@ test("a step that cannot be taken says why, touches nothing and skips the rest",
     [{ action: "assertHidden", target: css("p") }, /still visible/],
   ];
   const work = project(t);
-  for (const [index, [step]] of cases.entries()) work.flow(site, [{ ...step, timeout: 300 }, click("#cookies")], {}, `flows/${index + 10}.flow.json`);
+  for (const [index, [step]] of cases.entries())
+    work.flow(site, [{ ...step, timeout: 300 }, click("#cookies")], {}, `flows/${index + 10}.flow.json`);
   const { code, stdout } = await work.surefoot(["run", "flows", "--jobs", "3", ...QUICK]);
   assert.equal(code, 1);
   for (const [index, [, reason]] of cases.entries()) {
@@ -104,7 +116,8 @@ test("a step waits for the page that the one before it opened, and assertions wa
   const site = await serve(t, {
     "/": `<a href="/slow">Next</a><button data-log="old page">Save</button>`,
     "/slow": (_, response) => {
-      const page = html(`<button data-log="new page" onclick="setTimeout(finish, 200)">Save</button><output>Saving</output><input><i>…</i>
+      const page =
+        html(`<button data-log="new page" onclick="setTimeout(finish, 200)">Save</button><output>Saving</output><input><i>…</i>
         <script>function finish() {
           document.querySelector("output").innerText = "Saved  3 items"; document.querySelector("input").value = "7";
           document.querySelector("i").remove(); history.pushState(null, "", "/saved?id=7");
@@ -127,17 +140,29 @@ test("a step waits for the page that the one before it opened, and assertions wa
   assert.equal(code, 0, all);
   assert.deepEqual(site.log, ["new page"]);
   for (const step of steps) {
-    assert.equal(readFileSync(join(dirname(runs[0].report), step.after.file)).toString("hex", 0, 2), "ffd8", step.title);
+    assert.equal(
+      readFileSync(join(dirname(runs[0].report), step.after.file)).toString("hex", 0, 2),
+      "ffd8",
+      step.title,
+    );
   }
 });
 
 test("each flow has a fresh context, and --base-url moves them", async (t) => {
-  const site = await serve(t, { "/": "<script>log(document.cookie + localStorage.length); document.cookie = 'a=1'; localStorage.a = 1</script>" });
+  const site = await serve(t, {
+    "/": "<script>log(document.cookie + localStorage.length); document.cookie = 'a=1'; localStorage.a = 1</script>",
+  });
   const work = project(t);
   for (const name of ["a", "b", "c"]) work.flow({ url: "http://127.0.0.1:1" }, [], {}, `flows/${name}.flow.json`);
   const { code, all, runs } = await work.run(["flows", "--jobs", "2", "--base-url", site.url, ...QUICK]);
   assert.equal(code, 0, all);
-  assert.deepEqual([site.log, runs.map((run) => run.flow)], [["0", "0", "0"], ["a", "b", "c"]]);
+  assert.deepEqual(
+    [site.log, runs.map((run) => run.flow)],
+    [
+      ["0", "0", "0"],
+      ["a", "b", "c"],
+    ],
+  );
 });
 
 test("a heal passes, --strict and --no-heal fail on it, and learn does not accept it", async (t) => {
@@ -154,7 +179,10 @@ test("a heal passes, --strict and --no-heal fail on it, and learn does not accep
   assert.deepEqual([strict.code, strict.steps[1].status, strict.steps[1].after], [1, "healed", null]);
   site.log.length = 0;
   const unhealed = await work.run(["test.flow.json", "--no-heal", "--screenshots", "failures"]);
-  assert.deepEqual([unhealed.code, site.log, unhealed.steps.map((step) => Boolean(step.after))], [1, [], [false, true]]);
+  assert.deepEqual(
+    [unhealed.code, site.log, unhealed.steps.map((step) => Boolean(step.after))],
+    [1, [], [false, true]],
+  );
   assert.equal((await work.surefoot(["learn", "test.flow.json", ...QUICK])).code, 0);
   assert.equal(work.read("test.flow.json"), learnt);
 });
@@ -170,7 +198,10 @@ test("learn leaves a failing flow alone, and an unlearnt step warns of several m
 });
 
 test("a frame is found again by its fingerprint when another takes its place", async (t) => {
-  const site = await serve(t, { "/pay": `<button data-log="pay">OK</button>`, "/ad": `<button data-log="advert">OK</button>` });
+  const site = await serve(t, {
+    "/pay": `<button data-log="pay">OK</button>`,
+    "/ad": `<button data-log="advert">OK</button>`,
+  });
   site.pages["/"] = `<iframe title="Payment" src="${site.otherUrl}/pay"></iframe>`;
   const work = project(t);
   await work.learn(site, [{ action: "click", target: css("button", "iframe") }]);
@@ -186,7 +217,9 @@ test("a secret reaches the page, and nothing that the run writes", async (t) => 
     "/": `<form action="/in"><input type="password" name="p" aria-label="Password"><button>Go</button></form>`,
     "/in": (_, response, url) => {
       site.log.push(url.searchParams.get("p"));
-      response.writeHead(200, { "content-type": "text/html" }).end(`<h1>Hello ${secret.replace("&", "&amp;")}</h1><button>Out</button>`);
+      response
+        .writeHead(200, { "content-type": "text/html" })
+        .end(`<h1>Hello ${secret.replace("&", "&amp;")}</h1><button>Out</button>`);
     },
   });
   const work = project(t);

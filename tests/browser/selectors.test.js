@@ -9,11 +9,18 @@ const awkward = `a"b'c\\d]`;
 const CASES = {
   "a test id comes first": [`<button id="go" data-testid="save" data-pick>Save</button>`, { testId: "save" }],
   "data-cy is a test id": [`<button data-cy="save" data-pick>Save</button>`, { testId: "save", attribute: "data-cy" }],
-  "the test id attribute is a setting": [`<a href="#" qa-key="k" data-pick>Go</a>`, { testId: "k", attribute: "qa-key" }],
+  "the test id attribute is a setting": [
+    `<a href="#" qa-key="k" data-pick>Go</a>`,
+    { testId: "k", attribute: "qa-key" },
+  ],
   "then role and name, label, placeholder, id, CSS and XPath": [
     `<label for="mail">Email</label><input id="mail" name="m" placeholder="you@example.com" data-pick>`,
     { role: "textbox", name: "Email" },
-    (selectors) => assert.deepEqual(selectors.map((selector) => Object.keys(selector)[0]), ["role", "label", "placeholder", "css", "css", "xpath"]),
+    (selectors) =>
+      assert.deepEqual(
+        selectors.map((selector) => Object.keys(selector)[0]),
+        ["role", "label", "placeholder", "css", "css", "xpath"],
+      ),
   ],
   "a name is what is announced": [
     `<button data-pick><span aria-hidden="true">★</span> <img alt="Add" src="data:,"> <i hidden>no</i>to list</button>`,
@@ -66,7 +73,10 @@ test("generated selectors are ranked, and each reaches exactly its element", asy
   work.write("surefoot.toml", 'test_id_attributes = ["data-testid", "data-cy", "qa-key"]');
   const open = (index) => ({ action: "navigate", url: `/${index}` });
   const pick = { action: "click", target: { selectors: [{ css: "[data-pick]", pierce: true }] } };
-  const flow = await work.learn(site, cases.flatMap((_, index) => [open(index), pick]));
+  const flow = await work.learn(
+    site,
+    cases.flatMap((_, index) => [open(index), pick]),
+  );
   const generated = cases.map((_, index) => flow.steps[2 + 2 * index].target.selectors.slice(1));
 
   for (const [index, [name, [, first, checkMore]]] of cases.entries()) {
@@ -77,16 +87,28 @@ test("generated selectors are ranked, and each reaches exactly its element", asy
   }
 
   const alone = (selector) => ({ action: "click", target: { selectors: [selector] } });
-  work.flow(site, generated.flatMap((selectors, index) => [open(index), ...selectors.map(alone)]));
+  work.flow(
+    site,
+    generated.flatMap((selectors, index) => [open(index), ...selectors.map(alone)]),
+  );
   const { code, all, steps } = await work.run(["test.flow.json", "--screenshots", "off"]);
   assert.equal(code, 0, all);
-  assert.deepEqual(steps.flatMap((step) => step.warnings), []);
-  assert.deepEqual(site.log, generated.flatMap((selectors, index) => selectors.map(() => `${index}`)));
+  assert.deepEqual(
+    steps.flatMap((step) => step.warnings),
+    [],
+  );
+  assert.deepEqual(
+    site.log,
+    generated.flatMap((selectors, index) => selectors.map(() => `${index}`)),
+  );
 });
 
 test("a fingerprint holds what the verifier needs, as wasm and as JavaScript alike", async (t) => {
   // Enough text to make the core's memory grow, which the JavaScript build must survive.
-  const rows = Array.from({ length: 1500 }, (_, n) => `<tr><td>Customer ${n} ${"é".repeat(90)}<td><a href="/c/${n}" class="edit css-9z8y7x">Edit</a>`);
+  const rows = Array.from(
+    { length: 1500 },
+    (_, n) => `<tr><td>Customer ${n} ${"é".repeat(90)}<td><a href="/c/${n}" class="edit css-9z8y7x">Edit</a>`,
+  );
   const body = `<html lang="en"><div role="dialog" aria-label="Pick one"><h2>Customers</h2><table>${rows.join("")}</table></div>`;
   const learn = async (headers) => {
     const site = await serve(t, { "/": body, "/c/1499": "" }, headers);

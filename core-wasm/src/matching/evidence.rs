@@ -3,7 +3,7 @@
 use super::meaning::{Relation, relate, terms};
 use super::vocabulary;
 use crate::fingerprint::{Fingerprint, Kind};
-use crate::words::{has_digit, identifier_words, is_stable_id, looks_generated};
+use crate::words::{has_digit, identifier_words, is_stable_id, looks_generated, words};
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
@@ -145,6 +145,14 @@ pub fn identifier_terms(identifier: &str) -> Vec<String> {
 fn relate_wording(old: &Fingerprint, new: &Fingerprint) -> Relation {
     if old.wording() == new.wording() && old.wording().chars().any(char::is_alphanumeric) {
         return Relation::Same;
+    }
+    // A row's checkbox that went by the text beside it may gain or lose a label for screen readers that says that text.
+    let restates_caption = |bare: &Fingerprint, labelled: &Fingerprint| {
+        let (caption, label) = (words(&bare.caption), words(&labelled.name));
+        bare.name.is_empty() && !caption.is_empty() && label.windows(caption.len()).any(|run| run == caption)
+    };
+    if old.row.is_some() && old.kind() == Kind::Checkbox && (restates_caption(old, new) || restates_caption(new, old)) {
+        return Relation::Reworded;
     }
     let around = old.row.iter().flat_map(|row| &row.key).chain(old.sections.first()).chain(&old.dialog);
     let context: Vec<String> = around.flat_map(|text| terms(text)).chain(attribute_terms(old)).collect();

@@ -149,10 +149,16 @@ impl<'a> Verifier<'a> {
 
     fn check_rivals(&self, judged: &Judged) -> Result<(), Refusal> {
         let own = &judged.candidate.fingerprint;
+        // A new menu may repeat a link that stood alone. Either leads where the recorded one did.
+        let is_same_link = |print: &Fingerprint| {
+            let Fingerprint { link, row, .. } = self.recorded;
+            row.is_none() && link.contains('/') && *link == print.link && print.wording() == own.wording()
+        };
         let is_rival = |other: &&Judged| {
             other.candidate.handle != judged.candidate.handle
                 && other.evidence.identity > judged.evidence.identity - MARGIN
                 && !are_twins(own, &other.candidate.fingerprint)
+                && !(is_same_link(own) && is_same_link(&other.candidate.fingerprint))
         };
         let mut rivals: Vec<&Fingerprint> =
             self.eligible().filter(is_rival).map(|other| &other.candidate.fingerprint).collect();

@@ -30,6 +30,11 @@ pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
             .or_else(|reason| found.find(Result::is_ok).unwrap_or(Err(reason)))
             .map(|aimed| Aimed { scrolled, ..aimed })
     };
+    // Keys reach the focused element wherever it is, and scrolling to it would undo the step before.
+    if request.need == Need::Enabled && request.nudge.is_none() && dom::focused().as_ref() == Some(element) {
+        let rect = dom::rect(face);
+        return Ok(Aimed { rect, point: rect.centre(), scrolled: false, hovered: false, under: request.handle });
+    }
     if let Some(nudge) = request.nudge {
         scroll_into_view(face, ALIGNMENTS[nudge as usize % ALIGNMENTS.len()]);
         return attempt(true);

@@ -190,7 +190,7 @@ impl Reader {
             print.text.clear();
         }
         let is_unlabelled = print.label.is_empty() && print.column.is_empty();
-        if is_unlabelled && (shows_its_value || !matches!(kind, Kind::Button | Kind::Content)) {
+        if is_unlabelled && (shows_its_value || !matches!(kind, Kind::Button | Kind::Content | Kind::Frame)) {
             print.caption = surroundings::caption(element, kind);
         }
     }

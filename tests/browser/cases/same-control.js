@@ -30,6 +30,18 @@ export const sameControl = {
     after: `<form><button data-log="draft">Save as draft</button><button data-log="it">Save changes</button></form>`,
     logs: ["it"],
   },
+  "a new menu repeats a link": {
+    before: `<p><a href="/users" data-pick>Users</a>`,
+    after: `<table><tr><th><a href="/users" data-log="it">Users</a><td><a href="/add">Add</a></table>
+      <p><a href="/users" data-log="it">Users</a>`,
+    logs: ["it"],
+  },
+  "a row's checkbox gains a label for screen readers": {
+    before: `<table><tr><td><input type="checkbox"><td>Ann<tr><td><input type="checkbox" data-pick><td>Ben</table>`,
+    after: `<table><tr><td><input type="checkbox" aria-label="Select Ben for an action" data-log="Ben"><td>Ben
+      <tr><td><input type="checkbox" aria-label="Select Ann for an action" data-log="Ann"><td>Ann</table>`,
+    logs: ["Ben"],
+  },
   "a counter changes": {
     before: `<a href="#" data-pick>Inbox (2)</a>`,
     after: `<p><a href="#" data-log="it">Inbox (14)</a>`,

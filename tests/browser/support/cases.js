@@ -20,7 +20,11 @@ export async function checkRedesigns(t, cases) {
   };
   for (const [index, name] of names.entries()) {
     const step = { action: "click", ...cases[name].step, target: css("[data-pick]") };
-    work.write(file(index), { version: 1, baseUrl: site.url, steps: [{ action: "navigate", url: `/${index}/` }, step] });
+    work.write(file(index), {
+      version: 1,
+      baseUrl: site.url,
+      steps: [{ action: "navigate", url: `/${index}/` }, step],
+    });
   }
   const options = ["flows", "--jobs", "3", "--screenshots", "off"];
   publish("before");

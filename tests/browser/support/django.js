@@ -23,7 +23,8 @@ export async function serveDjango(t, work, version, password) {
   const [port] = await Promise.race([once(server.stdout, "data"), died]);
   died.catch(() => {});
 
-  const read = "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))";
+  const read =
+    "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))";
   const query = (sql) => JSON.parse(execFileSync("python3", ["-c", read, database, sql], { encoding: "utf8" }));
   return { url: `http://127.0.0.1:${String(port).trim()}`, query };
 }
@@ -33,7 +34,16 @@ function install(version) {
   if (!existsSync(folder)) {
     const partial = `${folder}.partial`;
     rmSync(partial, { recursive: true, force: true });
-    execFileSync("python3", ["-m", "pip", "install", "--quiet", "--target", partial, ...PACKAGES[version]]);
+    execFileSync("python3", [
+      "-m",
+      "pip",
+      "install",
+      "--quiet",
+      "--root-user-action=ignore",
+      "--target",
+      partial,
+      ...PACKAGES[version],
+    ]);
     renameSync(partial, folder);
   }
   return folder;

@@ -6,7 +6,8 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
-export const binary = process.env.SUREFOOT_BINARY ?? resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/surefoot");
+export const binary =
+  process.env.SUREFOOT_BINARY ?? resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/surefoot");
 
 /** The path of the real browser. Without one, tests fail. */
 export function chromiumPath() {
@@ -59,7 +60,10 @@ export function project(t) {
           resolve({ code, ...output, all: output.stdout + output.stderr });
         });
       });
-      running.set(child, ended.catch(() => {}));
+      running.set(
+        child,
+        ended.catch(() => {}),
+      );
       return { child, output, ended };
     },
     surefoot: (args, env) => self.start(args, env).ended,
