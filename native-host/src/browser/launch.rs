@@ -42,7 +42,9 @@ const FLAGS: [&str; 21] = [
     "--disable-ipc-flooding-protection",
     "--disable-search-engine-choice-screen",
     "--disable-sync",
-    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades",
+    // The address bar's popups would cost every fresh context two more processes.
+    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades,\
+        WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
     "--force-color-profile=srgb",
     "--password-store=basic",
     "--use-mock-keychain",
