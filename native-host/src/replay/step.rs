@@ -171,11 +171,10 @@ impl<'a> Taking<'_, 'a> {
             }
             Action::Reload {} => tab.reload().await?,
             Action::Back {} | Action::Forward {} => {
-                if !tab.go(if self.step.action == (Action::Back {}) { -1 } else { 1 }).await? {
-                    return Err(Failure::test("The tab's history has no such page.")
-                        .with_remedy("Check the earlier steps.")
-                        .into());
-                }
+                let steps = if self.step.action == (Action::Back {}) { -1 } else { 1 };
+                let missing =
+                    Failure::test("The tab's history has no such page.").with_remedy("Check the earlier steps.");
+                tab.go(steps).await?.then_some(()).ok_or(missing)?;
             }
             Action::SetViewport { viewport } => tab.set_viewport(viewport).await?,
             Action::Press { key, .. } => tab.press(&act::chord(key)?).await?,
