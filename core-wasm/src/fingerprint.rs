@@ -67,6 +67,9 @@ pub struct Fingerprint {
     /// The table row, list item or card that it belongs to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<Row>,
+    /// It belongs to a record that the flow has just made. Its numbers vary, and of several like it the newest is meant.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub newest: bool,
     /// The titles of the sections around it, innermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sections: Vec<String>,

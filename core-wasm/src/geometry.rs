@@ -55,6 +55,18 @@ impl Rect {
             .map(|(across, down)| self.at(f64::from(across) / 4.0, f64::from(down) / 4.0))
     }
 
+    /// Where the point lies from the top left corner, in whole pixels.
+    pub fn offset_of(self, point: Point) -> Point {
+        Point { x: (point.x - self.x).round(), y: (point.y - self.y).round() }
+    }
+
+    /// The shortest way from this box to the other. Zero if they touch.
+    pub fn gap(self, other: Rect) -> f64 {
+        let across = (other.x - self.x - self.width).max(self.x - other.x - other.width).max(0.0);
+        let down = (other.y - self.y - self.height).max(self.y - other.y - other.height).max(0.0);
+        across.max(down)
+    }
+
     pub fn area(self) -> f64 {
         self.width * self.height
     }

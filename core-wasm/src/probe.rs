@@ -18,6 +18,8 @@ pub enum Purpose {
     Edit,
     /// Reading its text, which therefore must not identify it.
     ReadText,
+    /// Giving it files: as for pointing, but a file field need not show.
+    Upload,
     /// Anything else: the element is taken as it is.
     Inspect,
 }
@@ -66,7 +68,7 @@ pub struct Hits {
     /// The browser cannot parse the selector.
     pub invalid: bool,
     pub count: usize,
-    /// The first matches, in document order.
+    /// The first and the last matches, in document order.
     pub handles: Vec<Handle>,
 }
 
@@ -99,6 +101,8 @@ pub struct Aim {
 /// What must hold of an element before a step can use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Need {
+    /// A file field only has to be enabled. Anything else must be clickable.
+    Upload,
     Visible,
     Enabled,
     Hoverable,
@@ -161,6 +165,8 @@ pub struct Guard {
     pub lens: Lens,
     pub wording: String,
     pub row_texts: Vec<String>,
+    /// The input comes from a script, and is not trusted.
+    pub is_synthetic: bool,
 }
 
 impl Guard {
@@ -179,6 +185,23 @@ pub enum Entry {
     List,
 }
 
+/// Where the caret goes when a field is focused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Caret {
+    Anywhere,
+    /// Everything is selected, so that typing replaces it.
+    Around,
+    End,
+}
+
+/// A file for a page that cannot be given its path.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileContent {
+    pub name: String,
+    pub media_type: String,
+    pub base64: String,
+}
+
 /// What an element shows now.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reading {
@@ -190,6 +213,7 @@ pub struct Reading {
     pub checked: Option<bool>,
     pub focused: bool,
     pub is_secret: bool,
+    pub takes_files: bool,
     /// Its box in the viewport, if it is visible.
     pub rect: Option<Rect>,
 }
@@ -217,4 +241,6 @@ pub struct View {
     pub width: f64,
     pub height: f64,
     pub scroll: Point,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
 }

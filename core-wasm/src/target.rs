@@ -56,9 +56,8 @@ impl Target {
                 selector = within.as_deref_mut();
             }
         }
-        if let Some(Fingerprint { name, label, text, row, sections, dialog, .. }) = &mut self.fingerprint {
-            let keys = row.iter_mut().flat_map(|row| &mut row.key);
-            [name, label, text].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
+        if let Some(print) = &mut self.fingerprint {
+            rewrite_fingerprint(print, rewrite);
         }
         for frame in &mut self.frames {
             frame.rewrite_texts(rewrite);
@@ -80,4 +79,11 @@ impl Target {
             (None, None, None) => "nothing".to_owned(),
         }
     }
+}
+
+fn rewrite_fingerprint(print: &mut Fingerprint, rewrite: &mut impl FnMut(&mut String)) {
+    let Fingerprint { name, label, text, caption, row, sections, dialog, look_alikes, .. } = print;
+    let keys = row.iter_mut().flat_map(|row| &mut row.key);
+    [name, label, text, caption].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
+    look_alikes.iter_mut().for_each(|other| rewrite_fingerprint(other, rewrite));
 }

@@ -42,8 +42,34 @@ pub fn identifier_words(identifier: &str) -> Vec<String> {
     words(&spaced)
 }
 
+/// Replaces `wanted` where it is not a part of a longer word or address, or a variable's name.
+pub fn replace_words(text: &str, wanted: &str, with: &str) -> String {
+    let joins = |side: &mut dyn Iterator<Item = char>| match side.next() {
+        Some('.' | '@' | '-' | '_') => side.next().is_some_and(char::is_alphanumeric),
+        next => next.is_some_and(char::is_alphanumeric),
+    };
+    let (mut replaced, mut done) = (String::new(), 0);
+    for (start, _) in text.match_indices(wanted) {
+        let (before, after) = (&text[..start], &text[start + wanted.len()..]);
+        if !joins(&mut before.chars().rev()) && !joins(&mut after.chars()) && !before.ends_with("${") {
+            replaced.extend([&text[done..start], with]);
+            done = start + wanted.len();
+        }
+    }
+    replaced + &text[done..]
+}
+
 pub fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Whether a field's name or a prompt asks for a password. "password_hint" is about one and is none.
+pub fn names_a_password(text: &str) -> bool {
+    let words = identifier_words(text);
+    let has_any = |listed: &[&str]| words.iter().any(|word| listed.contains(&word.as_str()));
+    has_any(&["password", "passwd", "pwd", "passphrase", "passcode", "passwort"])
+        && !has_any(&["hint", "email", "username", "length"])
+        && words.last().is_some_and(|last| last != "user")
 }
 
 /// Whether the text is a date, a time, an amount or a small count: data that changes by itself.
@@ -139,6 +165,13 @@ mod tests {
         {
             assert!(!looks_generated(name), "{name}");
         }
+    }
+
+    #[test]
+    fn only_whole_words_are_replaced() {
+        assert_eq!(replace_words("Edit ann, not anna or ann@x.org.", "ann", "*"), "Edit *, not anna or ann@x.org.");
+        assert_eq!(replace_words("/orders/17/edit #17 117 17.5", "17", "*"), "/orders/*/edit #* 117 17.5");
+        assert_eq!(replace_words("${name} name.", "name", "*"), "${name} *.");
     }
 
     #[test]

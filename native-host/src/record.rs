@@ -41,6 +41,9 @@ pub async fn record(
     // The flow opens what the user asked for, not where that redirected to today.
     let mut recording = Recording::default();
     let mut next = Some(Ok(Event::Started {
+        tab: 0,
+        locale: view.locale,
+        timezone: view.timezone,
         url: url.to_string(),
         viewport: Viewport::new(view.width as u32, view.height as u32),
     }));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use surefoot_core::flow::Flow;
+use surefoot_core::flow::{Input, Step, secret_names};
 use url::form_urlencoded;
 
 const REDACTED: &str = "[secret]";
@@ -31,11 +31,11 @@ pub fn from_environment(name: &str) -> Option<String> {
 }
 
 impl Secrets {
-    /// Takes each of the flow's secrets from the environment, or else from `given`.
+    /// Takes each of these steps' secrets from the environment, or else from `given`.
     /// Fails with the names that neither has.
-    pub fn gather(flow: &Flow, given: &BTreeMap<String, String>) -> Result<Secrets, Vec<String>> {
+    pub fn gather(steps: &[&Step], given: &BTreeMap<String, String>) -> Result<Secrets, Vec<String>> {
         let (mut values, mut missing) = (BTreeMap::new(), Vec::new());
-        for name in flow.secret_names() {
+        for name in secret_names(steps.iter().copied()) {
             match from_environment(name).or_else(|| given.get(name).cloned()) {
                 Some(value) => drop(values.insert(name.to_owned(), value)),
                 None => missing.push(name.to_owned()),
@@ -45,9 +45,8 @@ impl Secrets {
             return Err(missing);
         }
         // A password such as "admin" that the flow also types as a user name is no secret from its readers.
-        let is_typed_openly = |value: &String| {
-            flow.steps.iter().any(|step| step.action.input() == Some(&surefoot_core::flow::Input::Text(value.clone())))
-        };
+        let is_typed_openly =
+            |value: &String| steps.iter().any(|step| step.action.input() == Some(&Input::Text(value.clone())));
         let hidden =
             values.values().filter(|value| value.trim().chars().count() >= SHORTEST_HIDDEN && !is_typed_openly(value));
         let mut hidden: Vec<String> = hidden.flat_map(|value| spellings(value)).collect();

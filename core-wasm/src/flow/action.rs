@@ -1,5 +1,7 @@
 //! What a step can do.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Input, Viewport};
@@ -10,7 +12,7 @@ use crate::target::Target;
 /// `Step` does the flattening, which lets an error name the field that it is in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(tag = "action", description = ""))]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[serde(deny_unknown_fields, rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Action {
     /// Opens a URL, absolute or relative to the base URL.
     Navigate {
@@ -19,6 +21,16 @@ pub enum Action {
     Reload {},
     Back {},
     Forward {},
+    /// Closes the step's tab.
+    CloseTab {},
+    /// Takes the steps of another flow, such as a login, in this tab.
+    Call {
+        /// Its file, relative to this one.
+        flow: String,
+        /// Values in place of its own.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        variables: BTreeMap<String, String>,
+    },
     SetViewport {
         viewport: Viewport,
     },
@@ -38,6 +50,29 @@ pub enum Action {
         target: Target,
     },
     Hover {
+        target: Target,
+    },
+    /// Drags the target onto another element. Each position is from its element's top left corner.
+    Drag {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        to_position: Option<Point>,
+        target: Target,
+        to: Box<Target>,
+    },
+    /// Gives files to a file field, or to the file chooser that a click on the target opens.
+    Upload {
+        /// Paths relative to the flow file.
+        files: Vec<String>,
+        /// Drops them on the target instead.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        drop: bool,
+        target: Target,
+    },
+    /// Types at the end of a field, and keeps what it holds.
+    Type {
+        value: Input,
         target: Target,
     },
     /// Replaces the content of a field.
@@ -81,6 +116,14 @@ pub enum Action {
     Submit {
         target: Target,
     },
+    /// Puts the target's text, or a field's value, into a variable.
+    Store {
+        variable: String,
+        /// A regular expression. Only its first group, or else its match, is stored.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pattern: Option<String>,
+        target: Target,
+    },
     /// The target's visible text is this, or with `contains` has it. White space is folded.
     AssertText {
         text: String,
@@ -97,6 +140,21 @@ pub enum Action {
         url: String,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         contains: bool,
+    },
+    AssertTitle {
+        title: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        contains: bool,
+    },
+    AssertChecked {
+        #[serde(default = "yes")]
+        checked: bool,
+        target: Target,
+    },
+    /// This many visible elements match the target's first selector.
+    AssertCount {
+        count: u32,
+        target: Target,
     },
     AssertVisible {
         target: Target,
@@ -150,7 +208,7 @@ impl SelectOption {
     }
 }
 
-fn yes() -> bool {
+pub(super) fn yes() -> bool {
     true
 }
 
@@ -161,7 +219,13 @@ macro_rules! target_of {
             Action::Click { target, .. }
             | Action::DoubleClick { target, .. }
             | Action::Hover { target }
+            | Action::Drag { target, .. }
+            | Action::Upload { target, .. }
+            | Action::Type { target, .. }
             | Action::Fill { target, .. }
+            | Action::Store { target, .. }
+            | Action::AssertChecked { target, .. }
+            | Action::AssertCount { target, .. }
             | Action::Select { target, .. }
             | Action::Check { target, .. }
             | Action::Submit { target }
@@ -174,6 +238,9 @@ macro_rules! target_of {
             | Action::Reload {}
             | Action::Back {}
             | Action::Forward {}
+            | Action::CloseTab {}
+            | Action::Call { .. }
+            | Action::AssertTitle { .. }
             | Action::SetViewport { .. }
             | Action::KeyDown { .. }
             | Action::KeyUp { .. }
@@ -196,55 +263,27 @@ impl Action {
         target_of!(self, as_mut)
     }
 
+    /// Whether it only looks at the page.
+    pub fn is_check(&self) -> bool {
+        matches!(
+            self,
+            Action::Store { .. }
+                | Action::AssertText { .. }
+                | Action::AssertValue { .. }
+                | Action::AssertUrl { .. }
+                | Action::AssertTitle { .. }
+                | Action::AssertChecked { .. }
+                | Action::AssertCount { .. }
+                | Action::AssertVisible { .. }
+                | Action::AssertHidden { .. }
+        )
+    }
+
     /// What it types or expects in a field.
     pub fn input(&self) -> Option<&Input> {
         match self {
-            Action::Fill { value, .. } | Action::AssertValue { value, .. } => Some(value),
+            Action::Fill { value, .. } | Action::Type { value, .. } | Action::AssertValue { value, .. } => Some(value),
             _ => None,
-        }
-    }
-
-    /// The action in a tester's words. A secret appears by name only.
-    pub fn describe(&self) -> String {
-        let target = self.target().map(Target::describe);
-        let it = target.as_deref().unwrap_or("the page");
-        let verb = |contains: &bool, exact| if *contains { "contains" } else { exact };
-        match self {
-            Action::Navigate { url } => format!("Open {url}"),
-            Action::Reload {} => "Reload the page".to_owned(),
-            Action::Back {} => "Go back".to_owned(),
-            Action::Forward {} => "Go forward".to_owned(),
-            Action::SetViewport { viewport } => format!("Set the viewport to {}x{}", viewport.width, viewport.height),
-            Action::Click { button, modifiers, .. } => {
-                let held: String = modifiers.iter().map(|modifier| format!("{modifier:?}+")).collect();
-                match button {
-                    MouseButton::Left => format!("{held}Click {it}"),
-                    other => format!("{held}{other:?}-click {it}"),
-                }
-            }
-            Action::DoubleClick { .. } => format!("Double-click {it}"),
-            Action::Hover { .. } => format!("Hover over {it}"),
-            Action::Fill { value, .. } => format!("Fill {it} with {value}"),
-            Action::Select { options, .. } if options.is_empty() => format!("Select nothing in {it}"),
-            Action::Select { options, .. } => {
-                let options: Vec<_> = options.iter().map(SelectOption::describe).collect();
-                format!("Select {} in {it}", options.join(", "))
-            }
-            Action::Check { checked: true, .. } => format!("Check {it}"),
-            Action::Check { checked: false, .. } => format!("Uncheck {it}"),
-            Action::Press { key, target: None } => format!("Press {key}"),
-            Action::Press { key, .. } => format!("Press {key} in {it}"),
-            Action::KeyDown { key } => format!("Press {key} down"),
-            Action::KeyUp { key } => format!("Release {key}"),
-            Action::Scroll { x, y, .. } => format!("Scroll {it} to {x}, {y}"),
-            Action::Submit { .. } => format!("Submit {it}"),
-            Action::AssertText { text, contains, .. } => {
-                format!("Expect that {it} {} \"{text}\"", verb(contains, "reads"))
-            }
-            Action::AssertValue { value, .. } => format!("Expect that {it} holds {value}"),
-            Action::AssertUrl { url, contains } => format!("Expect that the URL {} {url}", verb(contains, "is")),
-            Action::AssertVisible { .. } => format!("Expect that {it} is visible"),
-            Action::AssertHidden { .. } => format!("Expect that {it} is not visible"),
         }
     }
 }

@@ -1,10 +1,13 @@
 //! The flow file, `NAME.flow.json`. Its format is a promise: see docs/flow-format.md.
 
 mod action;
+mod check;
+mod effect;
 mod json;
 mod read;
 mod step;
 mod text;
+mod title;
 mod write;
 
 use std::collections::BTreeMap;
@@ -12,9 +15,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Modifier, MouseButton, SelectOption};
-pub use read::{FormatError, closest, parse_json, read_part};
-pub use step::{Effect, Step, StepIds};
-pub use text::{Input, escape_variables, fill_variables};
+pub use check::is_locale;
+pub use effect::{Dialog, DialogKind, Effect};
+pub use read::{FormatError, MOST_STEPS, closest, parse_json, read_part};
+pub use step::{Step, StepIds};
+pub use text::{Input, escape_variables, fill_variables, is_variable_name, reference};
+
+use crate::target::Target;
 
 /// The format version that this build reads and writes.
 pub const VERSION: u32 = 1;
@@ -36,9 +43,18 @@ pub struct Flow {
     pub base_url: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub viewport: Option<Viewport>,
+    /// The language and region that pages see, such as `de-CH`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
+    /// The time zone that pages see, such as `Europe/Zurich`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
     /// Values for `${name}` in the steps' text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub variables: BTreeMap<String, String>,
+    /// Controls that close a banner or a widget. One is clicked if it shows while a step's target is out of reach.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dismiss: Vec<Target>,
     pub steps: Vec<Step>,
 }
 
@@ -72,21 +88,28 @@ impl Flow {
             name: name.into(),
             base_url: None,
             viewport: None,
+            locale: None,
+            timezone: None,
             variables: BTreeMap::new(),
+            dismiss: Vec::new(),
             steps: Vec::new(),
         }
     }
 
-    /// The names of the secrets that it types or checks, each once, in order of first use.
     pub fn secret_names(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        for step in &self.steps {
-            if let Some(Input::Secret { secret }) = step.action.input()
-                && !names.contains(&secret.as_str())
-            {
-                names.push(secret.as_str());
-            }
-        }
-        names
+        secret_names(&self.steps)
     }
+}
+
+/// The names of the secrets that these steps type or check, each once, in order of first use.
+pub fn secret_names<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for input in steps.into_iter().flat_map(Step::inputs) {
+        if let Input::Secret { secret } = input
+            && !names.contains(&secret.as_str())
+        {
+            names.push(secret.as_str());
+        }
+    }
+    names
 }

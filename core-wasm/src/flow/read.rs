@@ -1,6 +1,5 @@
 //! Checks a flow once on the way in. Every error names the step, the field and a remedy.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Deserialize;
@@ -9,14 +8,10 @@ use serde_json::{Map, Value};
 use serde_path_to_error::{Path, Segment};
 
 use super::json::UniqueKeys;
-use super::{Action, Effect, Flow, Input, Step, VERSION, Viewport};
-use crate::selector::Selector;
-use crate::target::Target;
+use super::{Effect, Flow, Step, VERSION};
 
-const MOST_STEPS: usize = 100_000;
-const MOST_FRAMES: usize = 16;
+pub const MOST_STEPS: usize = 100_000;
 const LONGEST_FIELD_PATH: usize = 12;
-const LONGEST_TIMEOUT_MS: u64 = 24 * 60 * 60 * 1000;
 
 /// What is wrong with a file, and where.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,20 +95,6 @@ impl Flow {
         flow.check()?;
         Ok(flow)
     }
-
-    /// Checks what the types alone do not.
-    pub fn check(&self) -> Result<(), FormatError> {
-        self.viewport.as_ref().map_or(Ok(()), check_viewport)?;
-        let mut ids = BTreeSet::new();
-        for (index, step) in self.steps.iter().enumerate() {
-            if !ids.insert(&step.id) {
-                let problem = format!("an earlier step has the id \"{}\" too. Give each step its own.", step.id);
-                return Err(FormatError::new("id", problem).in_step(index));
-            }
-            check_step(step).map_err(|error| error.in_step(index))?;
-        }
-        Ok(())
-    }
 }
 
 #[derive(Deserialize)]
@@ -124,6 +105,8 @@ struct CommonFields {
     note: Option<String>,
     timeout: Option<u64>,
     tab: Option<String>,
+    #[serde(default)]
+    optional: bool,
     effect: Option<Effect>,
 }
 
@@ -143,13 +126,13 @@ pub(super) fn read_step(value: Value) -> Result<Step, FormatError> {
     }
     let (common, own): (Map<_, _>, Map<_, _>) =
         fields.into_iter().partition(|(key, _)| Step::COMMON_FIELDS.contains(&key.as_str()));
-    let CommonFields { id, action, note, timeout, tab, effect } = read_part(common.into())?;
+    let CommonFields { id, action, note, timeout, tab, optional, effect } = read_part(common.into())?;
     let tagged = Map::from_iter([(action, own.into())]);
     let action = read_below(tagged.into(), 1, &Step::COMMON_FIELDS).map_err(|error| match error.field.as_str() {
         "" => FormatError::new("action", error.problem.replace("unknown value", "unknown action")),
         _ => error,
     })?;
-    Ok(Step { id, note, timeout, tab, action, effect })
+    Ok(Step { id, note, timeout, tab, optional, action, effect })
 }
 
 fn check_version(value: &Value) -> Result<(), FormatError> {
@@ -167,62 +150,6 @@ fn check_version(value: &Value) -> Result<(), FormatError> {
         None => format!("it is missing. A flow starts with \"version\": {VERSION}."),
     };
     Err(FormatError::new("version", problem))
-}
-
-fn check_step(step: &Step) -> Result<(), FormatError> {
-    if step.timeout.is_some_and(|timeout| !(1..=LONGEST_TIMEOUT_MS).contains(&timeout)) {
-        return Err(FormatError::new("timeout", format!("give it in milliseconds, from 1 to {LONGEST_TIMEOUT_MS}.")));
-    }
-    if let Some(Input::Secret { secret }) = step.action.input()
-        && (secret.is_empty() || !secret.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-    {
-        return Err(FormatError::new("value.secret", "name a secret with letters, digits and _ only."));
-    }
-    match &step.action {
-        Action::SetViewport { viewport } => check_viewport(viewport)?,
-        Action::Select { options, .. }
-            if options.iter().any(|option| option.label.is_none() && option.value.is_none()) =>
-        {
-            return Err(FormatError::new("options", "give each option a `label` or a `value`."));
-        }
-        _ => {}
-    }
-    let Some(target) = step.action.target() else { return Ok(()) };
-    if target.frames.len() > MOST_FRAMES {
-        return Err(FormatError::new("target.frames", format!("frames nest at most {MOST_FRAMES} deep.")));
-    }
-    for (index, frame) in target.frames.iter().enumerate() {
-        let field = format!("target.frames[{index}]");
-        if !frame.frames.is_empty() {
-            return Err(FormatError::new(field, "list nested frames one after another, outermost first."));
-        }
-        check_target(frame, &field)?;
-    }
-    check_target(target, "target")
-}
-
-fn check_target(target: &Target, field: &str) -> Result<(), FormatError> {
-    if target.selectors.is_empty() && target.fingerprint.is_none() && target.pixels.is_none() {
-        return Err(FormatError::new(field, "it names no element. Add \"selectors\": [{\"css\": \"...\"}]."));
-    }
-    let is_whole = |selector: &Selector| {
-        std::iter::successors(Some(selector), |part| part.within.as_deref()).all(|part| part.query().is_some())
-    };
-    match target.selectors.iter().position(|selector| !is_whole(selector)) {
-        Some(index) => Err(FormatError::new(
-            format!("{field}.selectors[{index}]"),
-            "a selector needs exactly one of testId, role and name, label, placeholder, text, css, xpath and frameIndex.",
-        )),
-        None => Ok(()),
-    }
-}
-
-fn check_viewport(viewport: &Viewport) -> Result<(), FormatError> {
-    let sides_fit = [viewport.width, viewport.height].iter().all(|side| (1..=10_000).contains(side));
-    if sides_fit && viewport.scale.is_none_or(|scale| (0.1..=8.0).contains(&scale)) {
-        return Ok(());
-    }
-    Err(FormatError::new("viewport", "keep width and height from 1 to 10000, and scale from 0.1 to 8."))
 }
 
 fn read_below<T: DeserializeOwned>(value: Value, skip: usize, also_known: &[&str]) -> Result<T, FormatError> {

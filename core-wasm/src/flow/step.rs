@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::{Map, Value};
 
-use super::Action;
+use super::{Action, Effect, Input};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
@@ -19,31 +19,56 @@ pub struct Step {
     /// This step's own deadline in milliseconds.
     pub timeout: Option<u64>,
     /// The tab to act in, by the name that an earlier effect gave it. The first tab if left out.
+    /// A `navigate` step opens the tab if the name is new.
     pub tab: Option<String>,
+    /// The step is skipped if its target does not turn up.
+    #[cfg_attr(feature = "schema", schemars(default))]
+    pub optional: bool,
     #[cfg_attr(feature = "schema", schemars(flatten))]
     pub action: Action,
     pub effect: Option<Effect>,
 }
 
-/// What the step caused when it was recorded. Replay waits for it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Effect {
-    /// The page navigates, and did so to this address. Empty for any address.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub navigates: Option<String>,
-    /// A tab opens, which later steps know by this name.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub opens_tab: Option<String>,
-}
-
 impl Step {
     /// The fields that every step may have, whatever its action.
-    pub(super) const COMMON_FIELDS: [&str; 6] = ["id", "action", "note", "timeout", "tab", "effect"];
+    pub(super) const COMMON_FIELDS: [&str; 7] = ["id", "action", "note", "timeout", "tab", "optional", "effect"];
 
     pub fn new(id: String, action: Action) -> Step {
-        Step { id, note: None, timeout: None, tab: None, action, effect: None }
+        Step { id, note: None, timeout: None, tab: None, optional: false, action, effect: None }
+    }
+
+    /// What it types or expects, in a field or in a prompt.
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        let prompts = self.effect.iter().flat_map(|effect| &effect.dialogs).flat_map(|dialog| &dialog.text);
+        self.action.input().into_iter().chain(prompts)
+    }
+
+    /// Rewrites each text that may hold variables. `rewrite` is told the field that the text is in.
+    pub fn rewrite_texts(&mut self, rewrite: &mut impl FnMut(&'static str, &mut String)) {
+        match &mut self.action {
+            Action::Navigate { url } | Action::AssertUrl { url, .. } => rewrite("url", url),
+            Action::Fill { value: Input::Text(text), .. }
+            | Action::Type { value: Input::Text(text), .. }
+            | Action::AssertValue { value: Input::Text(text), .. } => rewrite("value", text),
+            Action::AssertText { text, .. } => rewrite("text", text),
+            Action::AssertTitle { title, .. } => rewrite("title", title),
+            Action::Select { options, .. } => {
+                let texts = options.iter_mut().flat_map(|option| option.label.iter_mut().chain(&mut option.value));
+                texts.for_each(|text| rewrite("options", text));
+            }
+            Action::Call { variables, .. } => variables.values_mut().for_each(|text| rewrite("variables", text)),
+            Action::Drag { to, .. } => to.rewrite_texts(&mut |text| rewrite("to", text)),
+            _ => {}
+        }
+        if let Some(target) = self.action.target_mut() {
+            target.rewrite_texts(&mut |text| rewrite("target", text));
+        }
+        for dialog in self.effect.iter_mut().flat_map(|effect| &mut effect.dialogs) {
+            rewrite("effect.dialogs", &mut dialog.message);
+            if let Some(Input::Text(text)) = &mut dialog.text {
+                rewrite("effect.dialogs", text);
+            }
+        }
     }
 }
 
@@ -55,14 +80,16 @@ impl Serialize for Step {
         let Some((action, Value::Object(mut fields))) = tagged.into_iter().next() else {
             return Err(ser::Error::custom("an action must have named fields"));
         };
-        let target = fields.shift_remove("target");
+        let (target, to) = (fields.shift_remove("target"), fields.shift_remove("to"));
         let effect = serde_json::to_value(&self.effect).map_err(ser::Error::custom)?;
         let head = [("id", self.id.as_str().into()), ("action", action.into()), ("note", self.note.clone().into())];
         let tail = [
             ("tab", self.tab.clone().into()),
+            ("optional", self.optional.then_some(true).into()),
             ("timeout", self.timeout.into()),
             ("effect", effect),
             ("target", target.into()),
+            ("to", to.into()),
         ];
         let owned = |(key, value): (&str, Value)| (key.to_owned(), value);
         let entries = head.map(owned).into_iter().chain(fields).chain(tail.map(owned));
@@ -84,6 +111,11 @@ pub struct StepIds {
 }
 
 impl StepIds {
+    /// For steps that join these.
+    pub fn beside(steps: &[Step]) -> StepIds {
+        StepIds { taken: steps.iter().map(|step| step.id.clone()).collect() }
+    }
+
     /// The same actions in the same order get the same ids, so a second import gives the same file.
     pub fn next(&mut self, action: &Action) -> String {
         let mut seed = format!("{}{}", self.taken.len(), action.describe());

@@ -1,6 +1,5 @@
 //! Text in steps: variables and secrets.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -30,20 +29,24 @@ pub fn escape_variables(text: &str) -> String {
     text.replace("${", "${$}{")
 }
 
-/// Replaces each `${name}` with its value, and `${$}` with a dollar sign.
-/// Fails with the name of a variable that has no value.
-pub fn fill_variables(text: &str, variables: &BTreeMap<String, String>) -> Result<String, String> {
+/// How text refers to a variable.
+pub fn reference(name: &str) -> String {
+    format!("${{{name}}}")
+}
+
+pub fn is_variable_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+}
+
+/// Replaces each `${name}` with what `value_of` gives for the name, and `${$}` with a dollar sign.
+pub fn fill_variables<E>(text: &str, mut value_of: impl FnMut(&str) -> Result<String, E>) -> Result<String, E> {
     let mut filled = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once("${")
         && let Some((name, after)) = after.split_once('}')
     {
         filled += before;
-        filled += match variables.get(name) {
-            Some(value) => value,
-            None if name == "$" => "$",
-            None => return Err(name.to_owned()),
-        };
+        filled += &if name == "$" { name.to_owned() } else { value_of(name)? };
         rest = after;
     }
     Ok(filled + rest)
@@ -55,15 +58,15 @@ mod tests {
 
     #[test]
     fn variables_are_filled_once() {
-        let variables = BTreeMap::from([("a".to_owned(), "${b}".to_owned())]);
-        assert_eq!(fill_variables("$${a} and ${a", &variables).unwrap(), "$${b} and ${a");
-        assert_eq!(fill_variables("${b}", &variables), Err("b".to_owned()));
+        let value_of = |name: &str| if name == "a" { Ok("${b}".to_owned()) } else { Err(name.to_owned()) };
+        assert_eq!(fill_variables("$${a} and ${a", value_of).unwrap(), "$${b} and ${a");
+        assert_eq!(fill_variables("${b}", value_of), Err("b".to_owned()));
     }
 
     #[test]
     fn escaped_text_stands_for_itself() {
         for text in ["${a}", "$${a}", "${$}", "${", "${${}}", "$", "{}"] {
-            assert_eq!(fill_variables(&escape_variables(text), &BTreeMap::new()).unwrap(), text);
+            assert_eq!(fill_variables(&escape_variables(text), |_| Err(())).unwrap(), text);
         }
     }
 }

@@ -47,6 +47,8 @@ impl Anchor {
             Anchor::FieldName => {
                 same(&a.field_name, &b.field_name) && (a.value == b.value || (a.row.is_some() && has_digit(&a.value)))
             }
+            // The link of a record that an earlier run made must not draw this run to it.
+            Anchor::Destination if a.newest => same(&without_numbers(&a.link), &without_numbers(&b.link)),
             Anchor::Destination => same(&a.link, &b.link),
             Anchor::Icon => same(&a.icon, &b.icon),
         }
@@ -146,6 +148,13 @@ fn relate_wording(old: &Fingerprint, new: &Fingerprint) -> Relation {
     if old.wording() == new.wording() && old.wording().chars().any(char::is_alphanumeric) {
         return Relation::Same;
     }
+    let unnumbered = |print: &Fingerprint| {
+        let words = words(print.wording());
+        words.into_iter().map(|word| if has_digit(&word) { String::new() } else { word }).collect::<Vec<_>>()
+    };
+    if old.newest && old.row.is_some() && has_digit(old.wording()) && unnumbered(old) == unnumbered(new) {
+        return Relation::Same;
+    }
     // A row's checkbox that went by the text beside it may gain or lose a label for screen readers that says that text.
     let restates_caption = |bare: &Fingerprint, labelled: &Fingerprint| {
         let (caption, label) = (words(&bare.caption), words(&labelled.name));
@@ -205,7 +214,7 @@ fn identity(old: &Fingerprint, new: &Fingerprint, relation: Relation) -> f64 {
     sum.attribute(weight(&old.test_id, 3.0), &old.test_id, &new.test_id);
     sum.attribute(weight(&old.id, 2.0), &old.id, &new.id);
     sum.attribute(if has_digit(&old.field_name) { 1.5 } else { 3.0 }, &old.field_name, &new.field_name);
-    sum.attribute(1.5, &old.link, &new.link);
+    sum.attribute(if old.newest { 0.0 } else { 1.5 }, &old.link, &new.link);
     sum.attribute(1.5, &without_numbers(&old.link), &without_numbers(&new.link));
     sum.attribute(weight(&old.value, 2.0), &old.value, &new.value);
     sum.attribute(1.5, &old.icon, &new.icon);

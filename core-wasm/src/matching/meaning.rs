@@ -70,6 +70,11 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     }
 }
 
+/// Whether a question now asks for the opposite, or for more or something else, than it did.
+pub fn contradicts(old: &str, new: &str) -> bool {
+    relate(old, new, &[]) == Relation::Conflicting
+}
+
 /// The terms of a label or an identifier's words.
 pub fn terms(text: &str) -> Vec<String> {
     vocabulary::terms(&significant_words(text))

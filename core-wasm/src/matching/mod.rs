@@ -4,9 +4,12 @@
 
 mod evidence;
 mod meaning;
+mod recency;
 mod verifier;
 mod veto;
 mod vocabulary;
 
+pub use meaning::contradicts;
+pub use recency::recency;
 pub use verifier::{Refusal, Verified, Verifier};
 pub use veto::Veto;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::evidence::{Evidence, is_translated, is_unchanged};
 use super::meaning::Relation;
+use super::recency::{identity, recency};
 use super::veto::{self, Veto, are_twins};
 use crate::fingerprint::{Fingerprint, MOST_LOOK_ALIKES};
 use crate::probe::{Candidate, Guard, Lens, Snapshot};
@@ -31,6 +32,8 @@ pub enum Refusal {
     Weak,
     /// This other candidate matches about as well, or better.
     Ambiguous(String),
+    /// It belongs to a record that was there before the flow made its own.
+    Old,
     /// It is one of several that only their order tells apart, and their number changed.
     Recounted {
         recorded: usize,
@@ -44,6 +47,7 @@ impl fmt::Display for Refusal {
             Refusal::Veto(veto) => veto.fmt(f),
             Refusal::Weak => f.write_str("too little shows that it is the same control"),
             Refusal::Ambiguous(rival) => write!(f, "{rival} matches as well"),
+            Refusal::Old => f.write_str("it belongs to an older record than the one that this run made"),
             Refusal::Recounted { recorded, found } => {
                 write!(
                     f,
@@ -73,7 +77,7 @@ impl Verified {
     /// What the page must find unchanged when the input arrives.
     pub fn guard(&self, lens: Lens) -> Guard {
         let wording = self.candidate.fingerprint.wording().to_owned();
-        Guard { handle: self.candidate.handle, lens, wording, row_texts: self.row_texts.clone() }
+        Guard { handle: self.candidate.handle, lens, wording, row_texts: self.row_texts.clone(), is_synthetic: false }
     }
 }
 
@@ -83,6 +87,8 @@ pub struct Verifier<'a> {
     page: &'a Snapshot,
     /// The visible candidates, best first.
     ranked: Vec<Judged<'a>>,
+    /// The like records that were there before the flow made its own.
+    old: &'a [Fingerprint],
 }
 
 struct Judged<'a> {
@@ -96,14 +102,24 @@ impl<'a> Verifier<'a> {
     pub fn accept_unchanged(recorded: &Fingerprint, hit: &Candidate) -> Option<Verified> {
         let judged = Judged::new(recorded, hit, None);
         let is_same = judged.is_eligible(recorded) && is_unchanged(recorded, &hit.fingerprint, &judged.evidence);
-        (is_same && peers(recorded).is_empty()).then(|| judged.verified(recorded))
+        (is_same && !recorded.newest && peers(recorded).is_empty()).then(|| judged.verified(recorded))
     }
 
     pub fn new(recorded: &'a Fingerprint, page: &'a Snapshot) -> Verifier<'a> {
         let visible = page.candidates.iter().filter(|candidate| candidate.visible);
         let mut ranked: Vec<Judged> = visible.map(|candidate| Judged::new(recorded, candidate, Some(page))).collect();
         ranked.sort_by(|a, b| b.evidence.score().total_cmp(&a.evidence.score()));
-        Verifier { recorded, page, ranked }
+        Verifier { recorded, page, ranked, old: &[] }
+    }
+
+    /// Rules out the records that `like_records` gave before the flow made its own.
+    pub fn knowing(self, old: &'a [Fingerprint]) -> Verifier<'a> {
+        Verifier { old, ..self }
+    }
+
+    /// The candidates that would each be taken for the recorded one if they stood alone.
+    pub fn like_records(&self) -> Vec<Fingerprint> {
+        self.eligible().map(|judged| judged.candidate.fingerprint.clone()).collect()
     }
 
     /// The visible candidates, most alike first, whether or not they would be accepted.
@@ -113,6 +129,9 @@ impl<'a> Verifier<'a> {
 
     /// The fingerprint rung's answer.
     pub fn best(&self) -> Option<Verified> {
+        if self.recorded.newest {
+            return self.eligible().find_map(|judged| self.verify(judged.candidate).ok());
+        }
         let best = self.eligible().next()?.evidence.identity;
         let leaders = self.eligible().take_while(|judged| judged.evidence.identity > best - 2.0 * MARGIN);
         // Past a handful of equal leaders the answer is "ambiguous" whichever is asked.
@@ -162,8 +181,20 @@ impl<'a> Verifier<'a> {
         };
         let mut rivals: Vec<&Fingerprint> =
             self.eligible().filter(is_rival).map(|other| &other.candidate.fingerprint).collect();
+        if self.recorded.newest {
+            // Records that nothing tells apart are old only as long as there are no more of them than before.
+            let is_old = |print: &Fingerprint| {
+                let is_same = |other: &Fingerprint| identity(other) == identity(print);
+                let now = self.eligible().filter(|other| is_same(&other.candidate.fingerprint)).count();
+                self.old.iter().filter(|other| is_same(other)).count() >= now.max(1)
+            };
+            rivals.retain(|rival| !is_old(rival));
+            if is_old(own) || rivals.iter().any(|rival| recency(rival, own).is_some_and(|order| order.is_gt())) {
+                return Err(Refusal::Old);
+            }
+            rivals.retain(|rival| recency(rival, own).is_none());
         // Where the flow says that any row will do, the first is meant.
-        if self.recorded.row.as_ref().is_some_and(|row| row.key.is_empty()) {
+        } else if self.recorded.row.as_ref().is_some_and(|row| row.key.is_empty()) {
             rivals.retain(|rival| rival.row == own.row || comes_before(rival, own));
         } else if let peers @ [_, ..] = &peers(self.recorded)[..] {
             // A full list of look-alikes may have left some out, so only the same spot is proof.

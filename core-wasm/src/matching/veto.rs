@@ -100,11 +100,16 @@ pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
     let mut found = Vec::new();
     for key in &old.key {
         let wanted = words(key);
+        // The key may be a part of a text, as "Acme" is of "#17 Acme", whose number is another in each run.
+        let is_numbered = old.texts.iter().any(|text| text != key && text.contains(key) && has_digit(text))
+            && !old.texts.contains(key);
         // A redesign may merge the row's cells, split one, or put a caption before one.
         let holds_key = |text: &&String| {
             let has = words(text.rsplit_once(": ").filter(|_| !key.contains(':')).map_or(text, |(_, value)| value));
             has.windows(wanted.len().max(1)).any(|run| run == wanted)
-                && has.iter().all(|word| wanted.contains(word) || own.contains(word))
+                && has
+                    .iter()
+                    .all(|word| wanted.contains(word) || own.contains(word) || (is_numbered && has_digit(word)))
                 && (has == wanted || !old.texts.contains(text))
         };
         let split = || (2..=3).flat_map(|length| texts.windows(length)).find(|run| words(&run.join(" ")) == wanted);

@@ -2,7 +2,7 @@
 
 use web_sys::{Element, ScrollBehavior, ScrollIntoViewOptions, ScrollLogicalPosition};
 
-use super::{dom, handles, names, roles};
+use super::{dom, files, handles, names, roles};
 use crate::geometry::{Point, Rect};
 use crate::probe::{Aim, Aimed, Need, NotYet};
 use crate::words::clip;
@@ -12,6 +12,9 @@ const ALIGNMENTS: [ScrollLogicalPosition; 3] =
     [ScrollLogicalPosition::Center, ScrollLogicalPosition::End, ScrollLogicalPosition::Start];
 
 pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
+    if request.need == Need::Upload && files::takes_files(element) {
+        return if dom::is(element, ":disabled") { Err(NotYet::Disabled) } else { Ok(where_it_is(element)) };
+    }
     let faces = if dom::is(element, "html, body") { vec![element.clone()] } else { dom::faces(element) };
     let face = faces.first().ok_or(NotYet::Hidden)?;
     let is_disabled =
@@ -32,8 +35,7 @@ pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
     };
     // Keys reach the focused element wherever it is, and scrolling to it would undo the step before.
     if request.need == Need::Enabled && request.nudge.is_none() && dom::focused().as_ref() == Some(element) {
-        let rect = dom::rect(face);
-        return Ok(Aimed { rect, point: rect.centre(), scrolled: false, hovered: false, under: request.handle });
+        return Ok(where_it_is(element));
     }
     if let Some(nudge) = request.nudge {
         scroll_into_view(face, ALIGNMENTS[nudge as usize % ALIGNMENTS.len()]);
@@ -45,6 +47,14 @@ pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
             attempt(true)
         })
     })
+}
+
+/// The small visible element around a hidden one, which may show it when the pointer rests there.
+pub fn holder(hidden: &Element) -> Option<Element> {
+    dom::lineage(hidden)
+        .skip(1)
+        .find(dom::is_visible)
+        .filter(|holder| dom::rect(holder).height <= 200.0 && !dom::is(holder, "html, body"))
 }
 
 /// Names what covers a target, by the overlay that it is a part of.
@@ -61,6 +71,11 @@ pub fn describe_cover(cover: &Element) -> String {
         text if text.is_empty() => format!("{}{name}", overlay.local_name()),
         text => format!("{}{name} \"{text}\"", overlay.local_name()),
     }
+}
+
+fn where_it_is(element: &Element) -> Aimed {
+    let rect = dom::rect(dom::faces(element).first().unwrap_or(element));
+    Aimed { rect, point: rect.centre(), scrolled: false, hovered: false, under: handles::add(element) }
 }
 
 fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed, NotYet> {
@@ -86,7 +101,7 @@ fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed,
         under: handles::add(under),
     };
 
-    let may_pass_through = request.through_controls || request.need == Need::Editable;
+    let may_pass_through = request.through_controls || matches!(request.need, Need::Editable | Need::Hoverable);
     let mut refusal = NotYet::OutOfView;
     for point in asked.into_iter().chain(shown.iter().flat_map(|line| line.grid())) {
         let Some(hit) = dom::element_at(point) else { continue };

@@ -87,7 +87,10 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
         other_rows += usize::from(is_in_another_row);
         if !is_in_another_row || other_rows <= MOST_OTHER_ROWS {
             theirs.language.clear();
-            theirs.row.iter_mut().for_each(|row| row.texts = row.key.clone());
+            theirs
+                .row
+                .iter_mut()
+                .for_each(|row| row.texts.truncate(if is_in_another_row { MOST_ROW_TEXTS } else { 0 }));
             chosen.push(theirs);
         }
         if chosen.len() == MOST_LOOK_ALIKES {

@@ -1,5 +1,6 @@
 //! The DOM as it is drawn: through shadow roots and slots.
 
+use std::cell::RefCell;
 use std::iter::successors;
 
 use wasm_bindgen::prelude::*;
@@ -8,6 +9,7 @@ use web_sys::{
     Window,
 };
 
+use super::closed;
 use crate::geometry::{Point, Rect};
 use crate::words::fold;
 
@@ -23,6 +25,10 @@ extern "C" {
     fn labels(this: &Native) -> Option<NodeList>;
     #[wasm_bindgen(method, getter, js_name = firstElementChild)]
     fn first_child_element(this: &Native) -> Option<Element>;
+}
+
+thread_local! {
+    static PRETENDED_HIDDEN: RefCell<Option<Element>> = const { RefCell::new(None) };
 }
 
 pub fn window() -> Window {
@@ -78,7 +84,7 @@ pub fn roots(scope: &Node) -> Vec<Node> {
 }
 
 pub fn shadow_root(element: &Element) -> Option<ShadowRoot> {
-    element.shadow_root()
+    element.shadow_root().or_else(|| closed::root(element))
 }
 
 /// The host of the shadow root that the element is in.
@@ -87,8 +93,16 @@ pub fn host(element: &Element) -> Option<Element> {
 }
 
 pub fn parent(node: &Node) -> Option<Element> {
+    let Some(parent) = node.parent_element() else {
+        return Some(node.parent_node()?.dyn_ref::<ShadowRoot>()?.host());
+    };
+    // A node is not told of its slot in a closed root.
+    let closed_slot = || {
+        let mut slots = select(&closed::root(&parent)?.into(), "slot").into_iter();
+        slots.find(|slot| slot.unchecked_ref::<HtmlSlotElement>().assigned_nodes().includes(node, 0))
+    };
     let slot = node.dyn_ref::<Element>().and_then(Element::assigned_slot).map(Element::from);
-    slot.or_else(|| node.parent_element()).or_else(|| Some(node.parent_node()?.dyn_ref::<ShadowRoot>()?.host()))
+    slot.or_else(closed_slot).or(Some(parent))
 }
 
 /// The element, and then its ancestors.
@@ -136,8 +150,23 @@ pub fn style(element: &Element, property: &str) -> String {
 
 /// Whether it takes part in the layout.
 pub fn is_rendered(element: &Element) -> bool {
+    if PRETENDED_HIDDEN.with_borrow(|hidden| hidden.as_ref() == Some(element)) {
+        return false;
+    }
     element.unchecked_ref::<Native>().is_rendered()
         || (style(element, "display") == "contents" && parent(element).is_some_and(|parent| is_rendered(&parent)))
+}
+
+/// Reads the page as it was before `shown` appeared.
+pub fn without<T>(shown: &Element, read: impl FnOnce() -> T) -> T {
+    PRETENDED_HIDDEN.set(Some(shown.clone()));
+    let result = read();
+    PRETENDED_HIDDEN.take();
+    result
+}
+
+pub fn floats(element: &Element) -> bool {
+    matches!(style(element, "position").as_str(), "fixed" | "absolute")
 }
 
 /// Whether it has a box that a user could see. Transparent counts: such inputs lie over their drawn stand-ins.
@@ -145,9 +174,13 @@ pub fn is_visible(element: &Element) -> bool {
     is_rendered(element) && rect(element).area() > 0.0 && style(element, "visibility") == "visible"
 }
 
-/// What a user sees of it: itself and, for a checkbox or radio button that a style hides, its labels.
+/// What a user sees of it: itself and, for a checkbox, radio button or file field that a style hides, its labels.
 pub fn faces(element: &Element) -> Vec<Element> {
-    let labels = if is(element, "input[type=checkbox i], input[type=radio i]") { labels(element) } else { Vec::new() };
+    let labels = if is(element, "input:is([type=checkbox i], [type=radio i], [type=file i])") {
+        labels(element)
+    } else {
+        Vec::new()
+    };
     std::iter::once(element.clone()).chain(labels).filter(is_visible).collect()
 }
 
@@ -178,7 +211,13 @@ pub fn labelled_control(element: &Element) -> Option<Element> {
 /// The innermost element at a point of the viewport.
 pub fn element_at(point: Point) -> Option<Element> {
     let (x, y) = (point.x as f32, point.y as f32);
-    let inner = |outer: &Element| shadow_root(outer)?.element_from_point(x, y).filter(|inner| inner != outer);
+    // Text that a slot shows is hit as its host, although it is drawn inside the root.
+    let inner = |outer: &Element| {
+        let root = shadow_root(outer)?;
+        let is_inside = |inner: &Element| inner.get_root_node() == **root;
+        let behind_text = || root.elements_from_point(x, y).iter().map(JsCast::unchecked_into).find(is_inside);
+        root.element_from_point(x, y).filter(|inner| inner != outer).or_else(behind_text)
+    };
     successors(document().element_from_point(x, y), inner).take(32).last()
 }
 

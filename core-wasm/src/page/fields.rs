@@ -7,10 +7,10 @@ use web_sys::{
     HtmlTextAreaElement,
 };
 
-use super::{dom, names, roles};
+use super::{dom, editor, files, names, roles};
 use crate::flow::SelectOption;
-use crate::probe::{Entry, NotYet, Reading};
-use crate::words::{fold, identifier_words};
+use crate::probe::{Caret, Entry, NotYet, Reading};
+use crate::words::{fold, names_a_password};
 
 thread_local! {
     /// Fields that were password fields when last seen. "Show password" makes them text fields.
@@ -20,10 +20,10 @@ thread_local! {
 pub fn read(element: &Element) -> Reading {
     let shown = element
         .dyn_ref::<HtmlElement>()
-        .filter(|_| dom::shadow_root(element).is_none() && !dom::is(element, "input, :has(slot)"));
+        .filter(|_| dom::shadow_root(element).is_none() && !dom::is(element, "input, textarea, :has(slot)"));
     Reading {
         shown_text: shown.map(|shown| fold(&shown.inner_text())),
-        text: if dom::is(element, "input") {
+        text: if dom::is(element, "input, textarea") {
             fold(&value(element).unwrap_or_default())
         } else {
             names::visible_text(element)
@@ -33,6 +33,7 @@ pub fn read(element: &Element) -> Reading {
         checked: checked(element),
         focused: dom::focused().is_some_and(|focused| dom::contains(element, &focused)),
         is_secret: is_secret(element),
+        takes_files: files::takes_files(element),
         rect: dom::faces(element).first().map(dom::rect),
     }
 }
@@ -42,9 +43,7 @@ pub fn value(element: &Element) -> Option<String> {
         "input" => element.dyn_ref().map(HtmlInputElement::value),
         "textarea" => element.dyn_ref().map(HtmlTextAreaElement::value),
         "select" => element.dyn_ref().map(HtmlSelectElement::value),
-        _ if roles::is_editor(element) => {
-            Some(element.dyn_ref::<HtmlElement>()?.inner_text().trim_end_matches('\n').replace('\u{a0}', " "))
-        }
+        _ if roles::is_editor(element) => Some(editor::text(element)),
         _ => None,
     }
 }
@@ -69,14 +68,7 @@ pub fn checked(element: &Element) -> Option<bool> {
 /// Whether what the field holds must be kept out of flows and pictures.
 pub fn is_secret(element: &Element) -> bool {
     const MARKED: &str = "input:is([type=password i], [autocomplete*=password i], [autocomplete*=one-time-code i], [autocomplete*=cc-csc i])";
-    let is_named_so = || {
-        let names = identifier_words(&format!("{} {}", dom::attribute(element, "name"), dom::attribute(element, "id")));
-        // "password_hint" is about a password and is none.
-        let is_password =
-            |word: &String| matches!(word.as_str(), "password" | "passwd" | "pwd" | "passphrase" | "passcode");
-        names.iter().any(is_password)
-            && !names.iter().any(|word| matches!(word.as_str(), "hint" | "email" | "user" | "username" | "length"))
-    };
+    let is_named_so = || ["name", "id"].iter().any(|name| names_a_password(&dom::attribute(element, name)));
     let is_drawn_as_dots = || !matches!(dom::style(element, "-webkit-text-security").as_str(), "" | "none");
     let is_secret = ONCE_SECRET.with(|known| known.has(element))
         || (entry(element) == Some(Entry::Keys) && (dom::is(element, MARKED) || is_named_so() || is_drawn_as_dots()));
@@ -86,20 +78,25 @@ pub fn is_secret(element: &Element) -> bool {
     is_secret
 }
 
-pub fn focus(element: &Element, select_content: bool) -> Result<(), NotYet> {
-    let _ = element.dyn_ref::<HtmlElement>().ok_or(NotYet::Unfocusable)?.focus();
-    if !dom::focused().is_some_and(|focused| dom::contains(element, &focused)) {
-        return Err(NotYet::Unfocusable);
-    }
-    if !select_content {
+pub fn focus(element: &Element, caret: Caret) -> Result<(), NotYet> {
+    let has_focus = || dom::focused().is_some_and(|focused| dom::contains(element, &focused));
+    // An empty editor may hold formatting for what comes next, which a new selection would drop.
+    if has_focus() && value(element).is_some_and(|value| value.is_empty()) {
         return Ok(());
     }
-    if let Some(input) = element.dyn_ref::<HtmlInputElement>() {
-        input.select();
-    } else if let Some(area) = element.dyn_ref::<HtmlTextAreaElement>() {
-        area.select();
-    } else if let Ok(Some(selection)) = dom::window().get_selection() {
-        let _ = selection.select_all_children(element);
+    let _ = element.dyn_ref::<HtmlElement>().ok_or(NotYet::Unfocusable)?.focus();
+    if !has_focus() {
+        return Err(NotYet::Unfocusable);
+    }
+    let selection = dom::window().get_selection().ok().flatten();
+    match (caret, element.dyn_ref::<HtmlInputElement>(), element.dyn_ref::<HtmlTextAreaElement>()) {
+        (Caret::Anywhere, ..) => {}
+        (Caret::Around, Some(input), _) => input.select(),
+        (Caret::Around, _, Some(area)) => area.select(),
+        (Caret::Around, ..) => drop(selection.map(|selection| selection.select_all_children(element))),
+        (Caret::End, None, None) => editor::move_to_end(element),
+        // Not every type of field has `setSelectionRange`.
+        (Caret::End, ..) => drop(selection.map(|selection| selection.modify("move", "forward", "documentboundary"))),
     }
     Ok(())
 }
@@ -156,7 +153,7 @@ fn options(select: &Element) -> Vec<HtmlOptionElement> {
     dom::select(select, "option").into_iter().map(JsCast::unchecked_into).collect()
 }
 
-fn announce_change(element: &Element) {
+pub fn announce_change(element: &Element) {
     for name in ["input", "change"] {
         let options = EventInit::new();
         options.set_bubbles(true);

@@ -11,7 +11,10 @@ use crate::probe::{NotYet, Purpose, Under, View};
 pub fn view() -> View {
     let size = dom::viewport();
     let (url, title) = (dom::document().url().unwrap_or_default(), dom::document().title());
-    View { url, title, width: size.width, height: size.height, scroll: dom::scroll_offset() }
+    let formats = js_sys::Intl::DateTimeFormat::default().resolved_options();
+    let timezone = js_sys::Reflect::get(&formats, &"timeZone".into()).ok().and_then(|zone| zone.as_string());
+    let locale = dom::window().navigator().language();
+    View { url, title, width: size.width, height: size.height, scroll: dom::scroll_offset(), locale, timezone }
 }
 
 pub fn scroll(element: &Element, x: f64, y: f64) -> Point {

@@ -47,6 +47,20 @@ pub fn selectors(reader: &Reader, element: &Element, print: &Fingerprint, row: O
     selectors
 }
 
+/// A selector for the element and those like it in the same list.
+pub fn siblings(reader: &Reader, item: &Element) -> Selector {
+    let class = reader::classes(item).into_iter().next().filter(|_| !dom::is(item, "tr, li"));
+    let own = css_identifier(&item.local_name())
+        + &class.map(|class| format!(".{}", css_identifier(&class))).unwrap_or_default();
+    let Some(list) = item.parent_element() else { return structural(reader, item) };
+    let id = dom::attribute(&list, "id");
+    let outer = match structural(reader, &list) {
+        outer if is_stable_id(&id) => Selector { css: Some(format!("#{}", css_identifier(&id))), ..outer },
+        outer => outer,
+    };
+    Selector { css: outer.css.as_ref().map(|css| format!("{css} > {own}")), ..outer }
+}
+
 /// The selectors that say what the element is.
 fn descriptive(reader: &Reader, element: &Element, print: &Fingerprint) -> Vec<Selector> {
     let usable =

@@ -3,12 +3,11 @@
 
 use std::cell::{Cell, RefCell};
 
-use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
-use wasm_bindgen::JsCast;
+use gloo_events::EventListener;
 use web_sys::{Element, Event};
 
 use super::reader::Reader;
-use super::{dom, roles};
+use super::{dom, events, roles};
 use crate::probe::{Guard, NotYet};
 
 const EVENTS: [&str; 12] = [
@@ -43,10 +42,9 @@ pub fn arm(element: &Element, guard: Guard) -> Result<(), NotYet> {
     if !is_unchanged(element, &guard) {
         return Err(NotYet::Changed);
     }
-    let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
     let listen = |name| {
         let (element, guard) = (element.clone(), guard.clone());
-        EventListener::new_with_options(&dom::window(), name, options, move |event| check(event, &element, &guard))
+        events::listen(name, true, move |event, hit| check(event, &hit, &element, &guard))
     };
     LISTENERS.set(EVENTS.into_iter().map(listen).collect());
     Ok(())
@@ -57,15 +55,13 @@ pub fn disarm() -> bool {
     STATE.replace(State::Waiting) == State::Stopped
 }
 
-fn check(event: &Event, element: &Element, guard: &Guard) {
-    if !event.is_trusted() {
+fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
+    if !event.is_trusted() && !guard.is_synthetic {
         return;
     }
     // Only the first event is judged: a menu that opens on mousedown rightly gets the mouseup.
     if STATE.get() == State::Waiting {
-        let hit = event.composed_path().get(0).dyn_into::<Element>().ok();
-        let is_on_target =
-            hit.is_some_and(|hit| dom::contains(element, &hit) || roles::control_of(&hit).as_ref() == Some(element));
+        let is_on_target = dom::contains(element, hit) || roles::control_of(hit).as_ref() == Some(element);
         STATE.set(if is_on_target && is_unchanged(element, guard) { State::Landed } else { State::Stopped });
     }
     if STATE.get() == State::Stopped {

@@ -1,18 +1,26 @@
 //! The code that runs in the page, in an isolated world. This file is its whole interface:
 //! each export becomes a method of `globalThis.surefoot`.
 //!
-//! It reads the page and leaves no trace in it: no attribute, no element, no global.
+//! It reads the page and leaves no trace in it: no attribute, no global, and no element but the
+//! outline that a user asks for.
 
 mod aim;
+mod closed;
 mod describe;
 mod dom;
+mod editor;
+mod events;
 mod fields;
+mod files;
 mod frames;
 mod generate;
 mod guard;
 mod handles;
 mod masks;
 mod names;
+mod options;
+mod overlay;
+mod picker;
 mod query;
 mod reader;
 mod recorder;
@@ -20,12 +28,13 @@ mod roles;
 mod rows;
 mod search;
 mod surroundings;
+mod sweep;
 
 use js_sys::{Function, Promise};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
+use web_sys::{Element, ShadowRoot};
 
 use crate::probe::{Handle, Lens, NotYet, Purpose};
 use reader::Reader;
@@ -39,13 +48,58 @@ fn start() {
 
 #[wasm_bindgen(js_name = startRecording)]
 pub fn start_recording(options: JsValue, emit: Function) -> Result<(), JsValue> {
-    recorder::start(take(options)?, emit);
-    Ok(())
+    recorder::start(take(options)?, emit)
 }
 
 #[wasm_bindgen(js_name = stopRecording)]
 pub fn stop_recording() {
     recorder::stop();
+}
+
+#[wasm_bindgen(js_name = watchChooser)]
+pub fn watch_chooser(input: Element) {
+    recorder::watch_chooser(input);
+}
+
+/// Until `done` is called or `stopPicking`, a click picks an element, and the recorder takes nothing.
+#[wasm_bindgen(js_name = startPicking)]
+pub fn start_picking(options: JsValue, pick: JsValue, done: Function) -> Result<(), JsValue> {
+    picker::start(take(options)?, take(pick)?, done);
+    Ok(())
+}
+
+#[wasm_bindgen(js_name = stopPicking)]
+pub fn stop_picking() {
+    picker::stop();
+}
+
+/// Outlines the one element of this document that the first of the selectors to do so reaches, and
+/// returns whether there is one. With no selectors it removes the outline.
+#[wasm_bindgen]
+pub fn highlight(selectors: JsValue) -> Result<bool, JsValue> {
+    let reader = Reader::new(Lens { purpose: Purpose::Inspect, test_id_attributes: Vec::new() });
+    let only_match = |selector| query::matches(&reader, selector).filter(|found| found.len() == 1)?.pop();
+    let selectors: Vec<_> = take(selectors)?;
+    let found = selectors.iter().find_map(only_match);
+    overlay::show(found.as_ref());
+    Ok(found.is_some())
+}
+
+/// `alert` is called when the user comes near an element that may have a closed shadow root.
+#[wasm_bindgen(js_name = onSuspects)]
+pub fn on_suspects(alert: Function) {
+    closed::on_suspects(alert);
+}
+
+/// The elements that may have a closed shadow root: custom ones, or with `all` any.
+#[wasm_bindgen]
+pub fn suspects(all: bool) -> Vec<Element> {
+    closed::suspects(dom::roots(&dom::document()).iter().flat_map(|root| dom::select(root, "*")).collect(), all)
+}
+
+#[wasm_bindgen(js_name = adoptRoot)]
+pub fn adopt_root(root: &ShadowRoot) {
+    closed::adopt(root);
 }
 
 /// The target for an `<iframe>` of this document.
@@ -64,6 +118,28 @@ pub fn describe(handle: Handle, lens: JsValue) -> Reply {
 #[wasm_bindgen]
 pub fn search(request: JsValue) -> Reply {
     give(&search::search(take(request)?))
+}
+
+#[wasm_bindgen]
+pub fn count(selector: JsValue, lens: JsValue) -> Reply {
+    give(&search::count(&Reader::new(take(lens)?), &take(selector)?))
+}
+
+/// Returns whether the element is in a virtual list, which `sweepOn` then scrolls through.
+#[wasm_bindgen(js_name = beginSweep)]
+pub fn begin_sweep(handle: Handle) -> bool {
+    handles::get(handle).is_some_and(|element| sweep::begin(&element))
+}
+
+#[wasm_bindgen(js_name = sweepOn)]
+pub fn sweep_on() -> bool {
+    sweep::advance()
+}
+
+/// What to hover for a hidden element to show.
+#[wasm_bindgen]
+pub fn holder(handle: Handle) -> Reply {
+    give(&handles::get(handle).and_then(|hidden| aim::holder(&hidden)).map(|holder| handles::add(&holder)))
 }
 
 #[wasm_bindgen]
@@ -105,8 +181,14 @@ pub fn read(handle: Handle) -> Reply {
 }
 
 #[wasm_bindgen]
-pub fn focus(handle: Handle, select_content: bool) -> Reply {
-    with(handle, |element| fields::focus(element, select_content))
+pub fn focus(handle: Handle, caret: JsValue) -> Reply {
+    let caret = take(caret)?;
+    with(handle, |element| fields::focus(element, caret))
+}
+
+#[wasm_bindgen(js_name = giveFiles)]
+pub fn give_files(element: &Element, files: JsValue) -> Reply {
+    give(&files::give(element, &take::<Vec<_>>(files)?))
 }
 
 #[wasm_bindgen(js_name = setValue)]

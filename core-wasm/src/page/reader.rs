@@ -103,7 +103,7 @@ impl Reader {
     /// The element that the step's purpose takes this one for.
     pub fn lift(&self, element: &Element) -> Element {
         let lifted = match self.lens.purpose {
-            Purpose::Point | Purpose::Edit => roles::control_of(element),
+            Purpose::Point | Purpose::Edit | Purpose::Upload => roles::control_of(element),
             Purpose::ReadText | Purpose::Inspect => None,
         };
         lifted.unwrap_or_else(|| element.clone())

@@ -113,6 +113,7 @@ pub fn input_type(element: &Element) -> String {
 
 pub fn is_editor(element: &Element) -> bool {
     element.get_attribute("contenteditable").is_some_and(|value| !value.eq_ignore_ascii_case("false"))
+        || (element.local_name() == "body" && element.unchecked_ref::<web_sys::HtmlElement>().is_content_editable())
 }
 
 /// The control that the element is a part of. A label is a part of its field.

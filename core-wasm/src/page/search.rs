@@ -3,9 +3,10 @@
 use web_sys::{Element, Node};
 
 use super::reader::Reader;
-use super::{dom, handles, names, query, roles};
+use super::{dom, files, handles, names, query, roles};
 use crate::fingerprint::Kind;
-use crate::probe::{Candidate, Hits, Scope, Search, Snapshot};
+use crate::probe::{Candidate, Hits, Purpose, Scope, Search, Snapshot};
+use crate::selector::Selector;
 use crate::words::clip;
 
 /// A selector with more matches than this singles nothing out.
@@ -20,7 +21,8 @@ pub fn search(request: Search) -> Snapshot {
         let found = query::matches(&reader, selector);
         let (invalid, mut found) = (found.is_none(), found.unwrap_or_default());
         let count = found.len();
-        found.truncate(MOST_HITS);
+        // A new record is at one end of its list.
+        found.drain((MOST_HITS / 2).min(count)..count.saturating_sub(MOST_HITS / 2).max((MOST_HITS / 2).min(count)));
         snapshot.hits.push(Hits { invalid, count, handles: found.iter().map(handles::add).collect() });
         // The quick look is after one element, and describing many would slow every step.
         let is_quick = matches!(request.scope, Scope::FirstUnique);
@@ -45,8 +47,17 @@ pub fn search(request: Search) -> Snapshot {
 }
 
 pub fn candidate(reader: &Reader, element: &Element) -> Candidate {
-    let visible = !dom::faces(element).is_empty() || dom::is(element, "html, body");
+    let visible = is_usable(reader, element) || dom::is(element, "html, body");
     Candidate { handle: handles::add(element), visible, fingerprint: reader.fingerprint(element) }
+}
+
+/// How many visible elements the selector matches. `None` if it cannot be parsed.
+pub fn count(reader: &Reader, selector: &Selector) -> Option<usize> {
+    Some(query::matches(reader, selector)?.iter().filter(|element| is_usable(reader, element)).count())
+}
+
+fn is_usable(reader: &Reader, element: &Element) -> bool {
+    !dom::faces(element).is_empty() || (reader.lens.purpose == Purpose::Upload && files::takes_files(element))
 }
 
 fn all_of_kind(reader: &Reader, kind: Kind, tag: &str) -> Vec<Element> {
@@ -71,9 +82,5 @@ fn all_of_kind(reader: &Reader, kind: Kind, tag: &str) -> Vec<Element> {
         (Kind::Content, found) => found == Kind::Button,
         (_, found) => found == kind,
     };
-    reader
-        .select_everywhere(css)
-        .into_iter()
-        .filter(|element| fits(element) && !dom::faces(element).is_empty())
-        .collect()
+    reader.select_everywhere(css).into_iter().filter(|element| fits(element) && is_usable(reader, element)).collect()
 }

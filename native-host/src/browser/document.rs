@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use surefoot_core::flow::SelectOption;
 use surefoot_core::geometry::{Placement, Point};
 use surefoot_core::probe::{
-    Aim, Aimed, Candidate, Guard, Handle, Lens, Masks, NotYet, Reading, Search, Snapshot, Under, View,
+    Aim, Aimed, Candidate, Caret, Guard, Handle, Lens, Masks, NotYet, Reading, Search, Snapshot, Under, View,
 };
 use surefoot_core::target::Target;
 
@@ -163,8 +163,8 @@ impl Document {
         self.ask("read", [json!(handle)]).await
     }
 
-    pub async fn focus(&self, handle: Handle, select_content: bool) -> Reply<()> {
-        self.ask("focus", [json!(handle), json!(select_content)]).await
+    pub async fn focus(&self, handle: Handle, caret: Caret) -> Reply<()> {
+        self.ask("focus", [json!(handle), json!(caret)]).await
     }
 
     pub async fn set_value(&self, handle: Handle, value: &str) -> Reply<()> {

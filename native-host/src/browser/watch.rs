@@ -79,7 +79,7 @@ impl Watcher {
                 Err(error) => self.chains.get(&frame).cloned().ok_or(error),
             };
             if let Some(observation) = observation {
-                return Some(chain.map(|frames| Event::Observed { frames, observation }));
+                return Some(chain.map(|frames| Event::Observed { tab: 0, frames, observation }));
             }
         }
     }
@@ -154,7 +154,7 @@ impl Tap {
             "Page.frameNavigated" | "Page.navigatedWithinDocument" if is_top => {
                 let (cause, time) = self.begun.take().unwrap_or_else(|| (Cause::Page, now()));
                 self.is_requested = false;
-                Signal::Navigated(Event::Navigated { url: activity.url.clone(), cause, time })
+                Signal::Navigated(Event::Navigated { tab: 0, url: activity.url.clone(), cause, time })
             }
             "Page.frameStoppedLoading" if is_top => {
                 // A download or an empty answer begins a navigation that never arrives.

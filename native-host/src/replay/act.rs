@@ -2,7 +2,7 @@
 
 use surefoot_core::flow::{Action, Modifier, MouseButton, SelectOption};
 use surefoot_core::geometry::Point;
-use surefoot_core::probe::{Aim, Guard, Need, NotYet, Purpose};
+use surefoot_core::probe::{Aim, Caret, Guard, Need, NotYet, Purpose};
 
 use super::plan::{Plan, unknown_key};
 use super::ready::{self, Halt, InView};
@@ -72,7 +72,7 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
         Action::Press { key, .. } => {
             let chord = chord(key)?;
             if !document.read(handle).await??.focused {
-                document.focus(handle, false).await??;
+                document.focus(handle, Caret::Anywhere).await??;
             }
             subject.guarded(subject.tab.press(&chord)).await
         }

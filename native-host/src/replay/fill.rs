@@ -1,7 +1,7 @@
 //! Filling a field as a user would, and reading the value back.
 
 use surefoot_core::flow::{Input, SelectOption};
-use surefoot_core::probe::{Entry, NotYet};
+use surefoot_core::probe::{Caret, Entry, NotYet};
 
 use super::act::{Subject, sent};
 use super::expect;
@@ -13,7 +13,7 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
     let before = document.read(handle).await??;
     match before.entry {
         Some(Entry::Keys) => {
-            document.focus(handle, true).await??;
+            document.focus(handle, Caret::Around).await??;
             subject.guarded(subject.tab.type_text(text)).await?;
             if holds_other_text(subject, text).await? {
                 type_slowly(subject, text).await?;
@@ -60,7 +60,9 @@ async fn holds_other_text(subject: &Subject<'_>, text: &str) -> Result<bool, Hal
 async fn type_slowly(subject: &Subject<'_>, text: &str) -> Result<(), Halt> {
     let document = &subject.place.document;
     let keys = text.char_indices().map(|(start, key)| &text[start..start + key.len_utf8()]);
-    if text.len() > 100 || sent(document.focus(subject.guard.handle, true).await, Err(NotYet::Detached))?.is_err() {
+    if text.len() > 100
+        || sent(document.focus(subject.guard.handle, Caret::Around).await, Err(NotYet::Detached))?.is_err()
+    {
         return Ok(());
     }
     for key in [""].into_iter().chain(keys) {

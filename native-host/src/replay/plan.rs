@@ -31,7 +31,7 @@ impl Plan {
             .enumerate()
             .map(|(index, step)| prepare(step, flow, &base).map_err(|error| refuse(error.in_step(index))));
         let steps = prepared.collect::<Result<_, _>>()?;
-        let secrets = Secrets::gather(flow, secrets).map_err(|missing| {
+        let secrets = Secrets::gather(&flow.steps.iter().collect::<Vec<_>>(), secrets).map_err(|missing| {
             let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
             let noun = if missing.len() == 1 { "secret" } else { "secrets" };
             Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", ")))
@@ -51,7 +51,9 @@ impl Plan {
 fn prepare(step: &Step, flow: &Flow, base: &Base) -> Result<Step, FormatError> {
     let mut step = step.clone();
     let mut unknown = None;
-    let mut fill = |field: &'static str, text: &mut String| match fill_variables(text, &flow.variables) {
+    let mut fill = |field: &'static str, text: &mut String| match fill_variables(text, |name| {
+        flow.variables.get(name).cloned().ok_or_else(|| name.to_owned())
+    }) {
         Ok(filled) => *text = filled,
         Err(name) => drop(unknown.get_or_insert((field, name))),
     };

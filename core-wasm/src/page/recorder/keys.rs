@@ -2,13 +2,26 @@
 
 use web_sys::{Element, KeyboardEvent};
 
-use crate::page::{dom, fields};
+use crate::escape::css_attribute;
+use crate::page::{dom, fields, roles};
 use crate::probe::Entry;
+use crate::recording::selects_text;
+
+const OPTIONS: &str = "[role=option], [role=menuitem]";
 
 pub enum Key {
     Nothing,
+    /// It may change what the field holds.
+    Edits {
+        character: Option<String>,
+        is_deleting: bool,
+    },
     Scrolls,
     Press(String),
+    /// It moves through an open list.
+    Walk(String),
+    /// It chooses this option.
+    Choose(Element),
     PressUnlessItEdits(String),
 }
 
@@ -27,6 +40,10 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
     let is_chord = (event.ctrl_key() || event.meta_key() || event.alt_key()) && !types;
     let name = chord(event, &key, is_chord || !is_character);
 
+    // In an editor, a selection is what the next formatting applies to.
+    if roles::is_editor(focused) && selects_text(&name) {
+        return Key::Press(name);
+    }
     if is_chord {
         let edits = matches!(
             key.to_lowercase().as_str(),
@@ -39,7 +56,11 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
         );
         // A chord in a password field could be a mistyped part of the password.
         let is_private = is_character && fields::is_secret(focused);
-        return if (edits && entry.is_some()) || is_browsers || is_private { Key::Nothing } else { Key::Press(name) };
+        return match edits && entry.is_some() {
+            true => Key::Edits { character: None, is_deleting: true },
+            false if is_browsers || is_private => Key::Nothing,
+            false => Key::Press(name),
+        };
     }
     let is_native_toggle = dom::is(focused, "input[type=checkbox i], input[type=radio i]");
     let clicks_by_itself =
@@ -48,9 +69,18 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
         focused,
         "html, body, a, button, summary, :not([role], [tabindex], input, select, textarea, [contenteditable])",
     ) && !focused.has_attribute("role");
+    let option = active_option(focused);
+    let is_in_list = option.is_some() || dom::is(focused, "[role=combobox][aria-expanded=true]");
+    if let Some(option) = option.filter(|_| name == "Enter" || (name == "Space" && entry.is_none())) {
+        return Key::Choose(option);
+    }
     match key.as_str() {
+        "ArrowUp" | "ArrowDown" if is_in_list => Key::Walk(name),
+        _ if is_in_list && entry.is_none() && (is_character || matches!(key.as_str(), "Home" | "End")) => {
+            Key::Walk(name)
+        }
         "Enter" if clicks_by_itself || dom::is(focused, "a[href], select") => Key::Nothing,
-        "Enter" if dom::is(focused, "textarea, [contenteditable]") => Key::PressUnlessItEdits(name),
+        "Enter" if dom::is(focused, "textarea") || roles::is_editor(focused) => Key::PressUnlessItEdits(name),
         "Enter" | "Escape" => Key::Press(name),
         // Every step names its own target, so Tab matters only where leaving a field commits it.
         "Tab" if entry == Some(Entry::Keys) && fields::value(focused).is_some_and(|value| !value.is_empty()) => {
@@ -63,6 +93,8 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
         "ArrowUp" | "ArrowDown" if entry == Some(Entry::Keys) && dom::is(focused, "input") => {
             Key::PressUnlessItEdits(name)
         }
+        "Backspace" | "Delete" if entry.is_some() => Key::Edits { character: None, is_deleting: true },
+        _ if entry.is_some() && is_character => Key::Edits { character: Some(name), is_deleting: false },
         _ if entry.is_some() || is_native_toggle => Key::Nothing,
         " " | "ArrowUp" | "ArrowDown" | "PageUp" | "PageDown" | "Home" | "End"
             if is_plain && !dom::is(focused, "[aria-haspopup]") =>
@@ -71,6 +103,15 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
         }
         _ => Key::Press(name),
     }
+}
+
+/// The option of a custom list that the keyboard is on.
+fn active_option(focused: &Element) -> Option<Element> {
+    let pointed = focused.get_attribute("aria-activedescendant").filter(|id| !id.is_empty());
+    let pointed =
+        pointed.and_then(|id| dom::select(&focused.get_root_node(), &css_attribute("id", &id)).into_iter().next());
+    Some(pointed.unwrap_or_else(|| focused.clone()))
+        .filter(|option| dom::is(option, OPTIONS) && dom::is_visible(option))
 }
 
 /// Such as `Control+Shift+K`. Shift alone is already in the character that it made.

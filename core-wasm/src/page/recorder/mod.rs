@@ -1,248 +1,152 @@
 //! Watches the user and reports each gesture. It listens in the capture phase, ignores what scripts
 //! dispatch, and never changes what the page does.
 
+mod drag;
+mod hover;
 mod keys;
+mod pointer;
+mod typing;
+mod upload;
 
 use std::cell::RefCell;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::rc::Rc;
 
-use gloo_events::{EventListener, EventListenerOptions};
-use js_sys::{Date, Function};
-use serde::Deserialize;
+use gloo_events::EventListener;
+use js_sys::{Array, Date, Function, Reflect};
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, MouseEvent};
+use web_sys::{Element, Event, MutationObserver, MutationObserverInit};
 
-use super::reader::Reader;
-use super::{describe, dom, fields, frames, handles, roles};
-use crate::fingerprint::Kind;
-use crate::flow::{Modifier, MouseButton};
-use crate::geometry::Point;
-use crate::probe::{Entry, Lens, Purpose};
+use super::options::Options;
+use super::{closed, describe, dom, events, fields, frames, handles, picker};
+use crate::probe::Purpose;
 use crate::recording::{Gesture, Observation};
 use crate::target::Target;
 
-/// A pointer that moved further than this, in CSS pixels, and left its control was dragging.
-const CLICK_SLACK: f64 = 6.0;
+pub use upload::watch_chooser;
+
 /// A scroll this soon after the wheel, a key or a scrollbar is the user's.
 const SCROLL_WINDOW_MS: f64 = 1000.0;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Options {
-    test_id_attributes: Vec<String>,
-    salt: u32,
-}
+type Handler = fn(&mut Recorder, &Event, Element);
+
+const HANDLERS: [(&str, Handler); 20] = [
+    ("pointerover", Recorder::pointer_over),
+    ("pointerdown", Recorder::pointer_down),
+    ("pointermove", Recorder::pointer_move),
+    ("pointerup", Recorder::pointer_up),
+    ("click", Recorder::click),
+    ("dblclick", Recorder::double_click),
+    ("dragstart", Recorder::drag_start),
+    ("drop", Recorder::drop),
+    ("focusin", |_, _, origin| closed::examine(&origin)),
+    ("keydown", Recorder::key_down),
+    ("keyup", Recorder::key_up),
+    ("beforeinput", Recorder::before_input),
+    ("paste", Recorder::before_input),
+    ("cut", Recorder::before_input),
+    ("input", Recorder::input),
+    ("submit", Recorder::submit),
+    ("wheel", Recorder::expect_scroll),
+    ("touchmove", Recorder::expect_scroll),
+    ("scroll", Recorder::scroll),
+    ("scrollend", |recorder, _, _| recorder.flush_scroll()),
+];
 
 struct Recorder {
     options: Options,
     emit: Function,
-    /// The click that the pointer will make if it comes up again where it went down.
-    pressed: Option<(Element, Point, Observation)>,
-    /// A key that counts only if it turns out not to edit its field.
-    held_key: Option<Observation>,
-    /// The key that is down, and whether a step stands for it.
-    key_down: Option<bool>,
+    pointer: pointer::State,
+    typing: typing::State,
+    hovers: hover::Hovers,
     /// The element of the last step, whose description a continued gesture reuses.
     last: Option<(Element, Target)>,
+    /// A file field that the page opened by script, and the control whose click made it do so.
+    chooser: Option<(Element, Element)>,
     scrolled: Option<Element>,
     may_scroll_until: f64,
 }
 
-type Active = (Rc<RefCell<Recorder>>, Vec<EventListener>);
-type Handler = fn(&mut Recorder, &Event, Element);
-
-thread_local! {
-    static ACTIVE: RefCell<Option<Active>> = const { RefCell::new(None) };
+/// Dropping it ends the listening.
+struct Ears {
+    listeners: Vec<EventListener>,
+    observer: MutationObserver,
+    _on_changes: Closure<dyn Fn(Array)>,
+    root: Option<Element>,
 }
 
-pub fn start(options: Options, emit: Function) {
+thread_local! {
+    static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
+    static EARS: RefCell<Option<Ears>> = const { RefCell::new(None) };
+}
+
+pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     stop();
-    let recorder = Recorder {
-        options,
-        emit,
-        pressed: None,
-        held_key: None,
-        key_down: None,
-        last: None,
-        scrolled: None,
-        may_scroll_until: 0.0,
-    };
-    let recorder = Rc::new(RefCell::new(recorder));
-    let handlers: [(&'static str, Handler); 12] = [
-        ("pointerdown", Recorder::pointer_down),
-        ("pointerup", Recorder::pointer_up),
-        ("click", Recorder::click),
-        ("dblclick", Recorder::double_click),
-        ("input", Recorder::input),
-        ("keydown", Recorder::key_down),
-        ("keyup", Recorder::key_up),
-        ("submit", Recorder::submit),
-        ("wheel", Recorder::expect_scroll),
-        ("touchmove", Recorder::expect_scroll),
-        ("scroll", Recorder::scroll),
-        ("scrollend", |recorder, _, _| recorder.flush_scroll()),
-    ];
-    let listen = |(name, handler): (&'static str, Handler)| {
-        let recorder = Rc::clone(&recorder);
-        EventListener::new_with_options(
-            &dom::window(),
-            name,
-            EventListenerOptions::run_in_capture_phase(),
-            move |event| {
-                // The document's own scroll events come from the document, which is no element.
-                let origin = event
-                    .composed_path()
-                    .get(0)
-                    .dyn_into::<Element>()
-                    .ok()
-                    .or_else(|| dom::document().scrolling_element());
-                if let (true, Some(origin), Ok(mut recorder)) = (event.is_trusted(), origin, recorder.try_borrow_mut())
-                {
-                    handler(&mut recorder, event, origin);
-                }
-            },
-        )
-    };
-    let listeners = handlers.into_iter().map(listen).collect();
-    ACTIVE.set(Some((recorder, listeners)));
+    let (pointer, typing, hovers) = Default::default();
+    let (last, chooser, scrolled, may_scroll_until) = Default::default();
+    RECORDER.set(Some(Recorder { options, emit, pointer, typing, hovers, last, chooser, scrolled, may_scroll_until }));
+
+    let on_changes = Closure::new(|changes: Array| {
+        with(|recorder| recorder.hovers.changed(&changes));
+        // `document.open()`, with which some editors fill their frame, removes every listener.
+        EARS.with_borrow_mut(|ears| {
+            let root = dom::document().document_element();
+            if let Some(ears) = ears.as_mut().filter(|ears| ears.root != root) {
+                (ears.root, ears.listeners) = (root, listen());
+            }
+        });
+    });
+    let observer = MutationObserver::new(on_changes.as_ref().unchecked_ref())?;
+    let watched = MutationObserverInit::new();
+    watched.set_subtree(true);
+    watched.set_child_list(true);
+    watched.set_attribute_filter(&["class", "style", "hidden", "open"].map(JsValue::from).iter().collect::<Array>());
+    observer.observe_with_options(&dom::document(), &watched)?;
+    EARS.set(Some(Ears {
+        listeners: listen(),
+        observer,
+        _on_changes: on_changes,
+        root: dom::document().document_element(),
+    }));
+    Ok(())
 }
 
 pub fn stop() {
-    if let Some((recorder, _)) = ACTIVE.take() {
-        recorder.borrow_mut().flush_scroll();
-    }
+    with(|recorder| {
+        recorder.flush_typing();
+        recorder.flush_scroll();
+    });
+    EARS.take().iter().for_each(|ears| ears.observer.disconnect());
+    RECORDER.take();
+}
+
+fn listen() -> Vec<EventListener> {
+    let listen = |(name, handler): (&'static str, Handler)| {
+        events::listen(name, false, move |event, origin| match event.is_trusted() {
+            true if !picker::is_active() => with(|recorder| handler(recorder, event, origin)),
+            false if name == "click" => with(|recorder| recorder.scripted_click(origin)),
+            _ => {}
+        })
+    };
+    let navigation = Reflect::get(&dom::window(), &"navigation".into()).ok().and_then(|api| api.dyn_into().ok());
+    let navigations =
+        navigation.map(|api| EventListener::new(&api, "navigate", |event| with(|recorder| recorder.navigate(event))));
+    HANDLERS.into_iter().map(listen).chain(navigations).collect()
+}
+
+fn with(work: impl FnOnce(&mut Recorder)) {
+    RECORDER.with(|recorder| recorder.try_borrow_mut().ok().and_then(|mut recorder| recorder.as_mut().map(work)));
+}
+
+/// For what the page does a moment after an event.
+fn later(milliseconds: i32, work: fn(&mut Recorder)) {
+    events::after(milliseconds, move || with(work));
 }
 
 impl Recorder {
-    /// The target is taken now: by the time of the click a menu may lie over it, or it may be gone.
-    fn pointer_down(&mut self, event: &Event, origin: Element) {
-        let mouse: &MouseEvent = event.unchecked_ref();
-        self.pressed = None;
-        self.key_down = None;
-        // This click may be the one that reveals a password.
-        dom::select(&origin.get_root_node(), "input[type=password i]")
-            .iter()
-            .for_each(|field| _ = fields::is_secret(field));
-        if is_on_scrollbar(mouse, &origin) {
-            self.may_scroll_until = f64::INFINITY;
-            return;
-        }
-        let control = roles::control_of(&origin).unwrap_or(origin);
-        let button = match mouse.button() {
-            0 => MouseButton::Left,
-            1 => MouseButton::Middle,
-            2 => MouseButton::Right,
-            _ => return,
-        };
-        // These report their own changes, which say more than the click does.
-        if button == MouseButton::Left
-            && dom::is(
-                &control,
-                "select, select *, input:is([type=checkbox i], [type=radio i], [type=range i], [type=color i])",
-            )
-        {
-            return;
-        }
-        let (point, rect, kind) = (client_point(mouse), dom::rect(&control), roles::kind(&control));
-        let gesture = match (fields::checked(&control), kind) {
-            (Some(checked), Kind::Checkbox | Kind::Radio) if button == MouseButton::Left => {
-                Gesture::Check(!checked || kind == Kind::Radio)
-            }
-            _ => {
-                let is_a_surface = dom::is(&control, "canvas, html, body")
-                    || (kind == Kind::Content && control.child_element_count() > 0);
-                let position =
-                    is_a_surface.then(|| Point { x: (point.x - rect.x).round(), y: (point.y - rect.y).round() });
-                Gesture::Click { button, modifiers: modifiers(mouse), position }
-            }
-        };
-        let observation = self.observe(gesture, Some(&control));
-        self.pressed = Some((control, point, observation));
-    }
-
-    fn pointer_up(&mut self, event: &Event, origin: Element) {
-        self.may_scroll_until = self.may_scroll_until.min(Date::now() + SCROLL_WINDOW_MS);
-        let Some((control, start, observation)) = self.pressed.take() else { return };
-        let stayed = start.distance(client_point(event.unchecked_ref())) <= CLICK_SLACK;
-        if stayed || (roles::kind(&control) != Kind::Content && dom::contains(&control, &origin)) {
-            self.send(Observation { time: Date::now(), ..observation });
-        }
-    }
-
-    fn click(&mut self, event: &Event, origin: Element) {
-        if dom::is(&origin, "input[type=checkbox i], input[type=radio i]") {
-            // The box has changed by now, whether the click came from it, its label or the keyboard.
-            return self.report(Gesture::Check(fields::checked(&origin) == Some(true)), Some(&origin));
-        }
-        // A click without a pointer: Enter or Space on a button, an access key, or a screen reader.
-        // The click that Enter in a field makes on the form's button already has its step.
-        let is_keyboard_click =
-            event.unchecked_ref::<MouseEvent>().detail() == 0 && self.key_down != Some(true) && self.held_key.is_none();
-        if is_keyboard_click
-            && let Some(control) = roles::control_of(&origin).filter(|control| roles::kind(control) == Kind::Button)
-        {
-            self.report(
-                Gesture::Click { button: MouseButton::Left, modifiers: Vec::new(), position: None },
-                Some(&control),
-            );
-        }
-    }
-
-    fn double_click(&mut self, _: &Event, origin: Element) {
-        let control = roles::control_of(&origin).unwrap_or(origin);
-        if fields::checked(&control).is_none() && self.last.as_ref().is_some_and(|(last, _)| *last == control) {
-            self.report(Gesture::DoubleClick, Some(&control));
-        }
-    }
-
-    fn input(&mut self, _: &Event, origin: Element) {
-        self.held_key = None;
-        let field = dom::lineage(&origin).find(|outer| fields::entry(outer).is_some());
-        let Some(field) = field else { return };
-        let gesture = match (fields::entry(&field), fields::value(&field).unwrap_or_default()) {
-            (Some(Entry::List), _) => Gesture::Select(fields::chosen(&field)),
-            (_, value) if !value.is_empty() && fields::is_secret(&field) => {
-                let mut hasher = DefaultHasher::new();
-                (self.options.salt, value).hash(&mut hasher);
-                Gesture::FillSecret(hasher.finish() as u32)
-            }
-            (_, value) => Gesture::Fill(value),
-        };
-        self.report(gesture, Some(&field));
-    }
-
-    fn key_down(&mut self, event: &Event, origin: Element) {
-        self.flush_key();
-        self.key_down = Some(false);
-        let target = Some(&origin).filter(|origin| !dom::is(origin, "html, body"));
-        match keys::interpret(event.unchecked_ref(), &origin) {
-            keys::Key::Nothing => {}
-            keys::Key::Scrolls => self.expect_scroll(event, origin),
-            keys::Key::Press(key) => self.report(Gesture::Press(key), target),
-            keys::Key::PressUnlessItEdits(key) => {
-                self.held_key = Some(self.observe(Gesture::Press(key), target));
-                // An edit is reported within the key's own task, and a form's answer takes longer.
-                let flush = Closure::once_into_js(|| {
-                    ACTIVE
-                        .with_borrow(|active| active.iter().for_each(|(recorder, _)| recorder.borrow_mut().flush_key()))
-                });
-                let _ = dom::window().set_timeout_with_callback_and_timeout_and_arguments_0(flush.unchecked_ref(), 10);
-            }
-        }
-    }
-
-    fn key_up(&mut self, _: &Event, _: Element) {
-        self.flush_key();
-        self.key_down = None;
-    }
-
-    /// A click or key that submits has its own step, and a script that submits will do so again.
-    /// What remains is a key that has no name here, such as an on-screen keyboard's Go.
-    fn submit(&mut self, _: &Event, form: Element) {
-        self.flush_key();
-        if self.key_down == Some(false) {
-            self.report(Gesture::Submit, Some(&form));
+    fn navigate(&mut self, event: &Event) {
+        let field = |name: &str| Reflect::get(event, &name.into()).unwrap_or_default();
+        let is_like_a_button = matches!(field("navigationType").as_string().as_deref(), Some("reload" | "traverse"));
+        if event.is_trusted() && is_like_a_button && field("userInitiated").is_falsy() {
+            self.tell(Gesture::ScriptNavigates, None);
         }
     }
 
@@ -266,12 +170,6 @@ impl Recorder {
         }
     }
 
-    fn flush_key(&mut self) {
-        if let Some(observation) = self.held_key.take() {
-            self.send(observation);
-        }
-    }
-
     fn report(&mut self, gesture: Gesture, element: Option<&Element>) {
         let observation = self.observe(gesture, element);
         self.send(observation);
@@ -279,58 +177,49 @@ impl Recorder {
 
     fn observe(&mut self, gesture: Gesture, element: Option<&Element>) -> Observation {
         self.flush_scroll();
-        let is_scroll = matches!(gesture, Gesture::Scroll(_));
-        if !is_scroll {
+        if !matches!(gesture, Gesture::Scroll(_)) {
             // What scrolls from now on is the page's answer to this gesture.
             self.may_scroll_until = 0.0;
         }
-        let continues =
-            matches!(gesture, Gesture::Fill(_) | Gesture::FillSecret(_) | Gesture::DoubleClick | Gesture::Scroll(_));
+        let (continues, purpose) = match gesture {
+            Gesture::Fill(_) | Gesture::Append(_) | Gesture::FillSecret(_) | Gesture::DoubleClick => {
+                (true, Purpose::Point)
+            }
+            Gesture::Upload { .. } => (true, Purpose::Upload),
+            // What a scrolling list shows changes as it scrolls.
+            Gesture::Scroll(_) => (true, Purpose::ReadText),
+            Gesture::Submit => (false, Purpose::Inspect),
+            _ => (false, Purpose::Point),
+        };
         let target = element.map(|element| match self.last.take().filter(|(last, _)| continues && last == element) {
             Some((_, target)) => target,
-            None => {
-                let purpose = match gesture {
-                    // What a scrolling list shows changes as it scrolls.
-                    Gesture::Scroll(_) => Purpose::ReadText,
-                    Gesture::Submit => Purpose::Inspect,
-                    _ => Purpose::Point,
-                };
-                describe::target(
-                    &Reader::new(Lens { purpose, test_id_attributes: self.options.test_id_attributes.clone() }),
-                    element,
-                )
-            }
+            None => describe::target(&self.options.reader(purpose), element),
         });
         self.last = element.cloned().zip(target.clone());
         Observation { gesture, target, element: element.map_or(0, handles::number), time: Date::now() }
     }
 
+    /// Sends a step.
     fn send(&mut self, observation: Observation) {
-        self.key_down = self.key_down.map(|_| true);
-        // If the other side is gone there is nobody to tell, and the page must not notice.
-        let _ = super::give(&observation).and_then(|observation| self.emit.call1(&JsValue::NULL, &observation));
+        self.typing.sent(&observation.gesture);
+        if !matches!(observation.gesture, Gesture::Scroll(_)) {
+            self.hovers.acted();
+        }
+        self.emit(&observation);
     }
-}
 
-fn client_point(mouse: &MouseEvent) -> Point {
-    Point { x: f64::from(mouse.client_x()), y: f64::from(mouse.client_y()) }
-}
+    /// Sends what is no step.
+    fn tell(&self, gesture: Gesture, element: Option<&Element>) {
+        self.emit(&Observation {
+            gesture,
+            target: None,
+            element: element.map_or(0, handles::number),
+            time: Date::now(),
+        });
+    }
 
-fn modifiers(mouse: &MouseEvent) -> Vec<Modifier> {
-    let held = [
-        (mouse.alt_key(), Modifier::Alt),
-        (mouse.ctrl_key(), Modifier::Control),
-        (mouse.meta_key(), Modifier::Meta),
-        (mouse.shift_key(), Modifier::Shift),
-    ];
-    held.into_iter().filter_map(|(is_held, modifier)| is_held.then_some(modifier)).collect()
-}
-
-fn is_on_scrollbar(mouse: &MouseEvent, element: &Element) -> bool {
-    let is_page = dom::is(element, "html");
-    let (x, y) = if is_page { (mouse.client_x(), mouse.client_y()) } else { (mouse.offset_x(), mouse.offset_y()) };
-    (element.scroll_height() > element.client_height() && element.client_width() > 0 && x >= element.client_width())
-        || (element.scroll_width() > element.client_width()
-            && element.client_height() > 0
-            && y >= element.client_height())
+    fn emit(&self, observation: &Observation) {
+        // If the other side is gone there is nobody to tell, and the page must not notice.
+        let _ = super::give(observation).and_then(|observation| self.emit.call1(&JsValue::NULL, &observation));
+    }
 }

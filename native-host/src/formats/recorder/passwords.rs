@@ -144,7 +144,7 @@ fn without_keystrokes(steps: Vec<Step>, is_password_field: impl Fn(&Target) -> b
 /// The text as it was typed, without the escapes that a flow needs.
 fn plain_text(value: &Input) -> Option<String> {
     match value {
-        Input::Text(text) => fill_variables(text, &BTreeMap::new()).ok(),
+        Input::Text(text) => fill_variables(text, |_| Err(())).ok(),
         Input::Secret { .. } => None,
     }
 }

@@ -1,0 +1,107 @@
+//! What must hold of a flow beyond its types.
+
+use std::collections::BTreeSet;
+
+use super::{Action, Flow, FormatError, Input, Step, Viewport, is_variable_name};
+use crate::selector::Selector;
+use crate::target::Target;
+
+const MOST_FRAMES: usize = 16;
+const LONGEST_TIMEOUT_MS: u64 = 24 * 60 * 60 * 1000;
+
+impl Flow {
+    /// Checks what the types alone do not.
+    pub fn check(&self) -> Result<(), FormatError> {
+        self.viewport.as_ref().map_or(Ok(()), check_viewport)?;
+        if self.locale.as_deref().is_some_and(|locale| !is_locale(locale)) {
+            return Err(FormatError::new("locale", "give a language tag, such as en-GB or de-CH."));
+        }
+        for (index, rule) in self.dismiss.iter().enumerate() {
+            check_framed(rule, &format!("dismiss[{index}]"))?;
+        }
+        let mut ids = BTreeSet::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            if !ids.insert(&step.id) {
+                let problem = format!("an earlier step has the id \"{}\" too. Give each step its own.", step.id);
+                return Err(FormatError::new("id", problem).in_step(index));
+            }
+            check_step(step).map_err(|error| error.in_step(index))?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether the text has the form of a language tag, such as `de-CH`.
+pub fn is_locale(text: &str) -> bool {
+    let is_part = |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    text.split('-').all(is_part) && text.split('-').next().is_some_and(|language| (2..=3).contains(&language.len()))
+}
+
+fn check_step(step: &Step) -> Result<(), FormatError> {
+    if step.timeout.is_some_and(|timeout| !(1..=LONGEST_TIMEOUT_MS).contains(&timeout)) {
+        return Err(FormatError::new("timeout", format!("give it in milliseconds, from 1 to {LONGEST_TIMEOUT_MS}.")));
+    }
+    let is_secret_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if step.inputs().any(|input| matches!(input, Input::Secret { secret } if !is_secret_name(secret))) {
+        return Err(FormatError::new("value.secret", "name a secret with letters, digits and _ only."));
+    }
+    match &step.action {
+        Action::SetViewport { viewport } => check_viewport(viewport)?,
+        Action::Select { options, .. }
+            if options.iter().any(|option| option.label.is_none() && option.value.is_none()) =>
+        {
+            return Err(FormatError::new("options", "give each option a `label` or a `value`."));
+        }
+        Action::Store { variable, .. } if !is_variable_name(variable) => {
+            return Err(FormatError::new("variable", "name a variable with letters, digits, _ and - only."));
+        }
+        Action::AssertCount { target, .. } if target.selectors.is_empty() => {
+            return Err(FormatError::new("target.selectors", "counting needs a selector. Add one."));
+        }
+        Action::Call { .. } if step.optional || step.effect.is_some() => {
+            let field = if step.optional { "optional" } else { "effect" };
+            return Err(FormatError::new(field, "a call cannot have this. Put it on the steps of the called flow."));
+        }
+        Action::Drag { to, .. } => check_framed(to, "to")?,
+        _ => {}
+    }
+    step.action.target().map_or(Ok(()), |target| check_framed(target, "target"))
+}
+
+fn check_framed(target: &Target, field: &str) -> Result<(), FormatError> {
+    if target.frames.len() > MOST_FRAMES {
+        return Err(FormatError::new(format!("{field}.frames"), format!("frames nest at most {MOST_FRAMES} deep.")));
+    }
+    for (index, frame) in target.frames.iter().enumerate() {
+        let field = format!("{field}.frames[{index}]");
+        if !frame.frames.is_empty() {
+            return Err(FormatError::new(field, "list nested frames one after another, outermost first."));
+        }
+        check_target(frame, &field)?;
+    }
+    check_target(target, field)
+}
+
+fn check_target(target: &Target, field: &str) -> Result<(), FormatError> {
+    if target.selectors.is_empty() && target.fingerprint.is_none() && target.pixels.is_none() {
+        return Err(FormatError::new(field, "it names no element. Add \"selectors\": [{\"css\": \"...\"}]."));
+    }
+    let is_whole = |selector: &Selector| {
+        std::iter::successors(Some(selector), |part| part.within.as_deref()).all(|part| part.query().is_some())
+    };
+    match target.selectors.iter().position(|selector| !is_whole(selector)) {
+        Some(index) => Err(FormatError::new(
+            format!("{field}.selectors[{index}]"),
+            "a selector needs exactly one of testId, role and name, label, placeholder, text, css, xpath and frameIndex.",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check_viewport(viewport: &Viewport) -> Result<(), FormatError> {
+    let sides_fit = [viewport.width, viewport.height].iter().all(|side| (1..=10_000).contains(side));
+    if sides_fit && viewport.scale.is_none_or(|scale| (0.1..=8.0).contains(&scale)) {
+        return Ok(());
+    }
+    Err(FormatError::new("viewport", "keep width and height from 1 to 10000, and scale from 0.1 to 8."))
+}

@@ -1,0 +1,142 @@
+//! Lets the user point at an element. The page gets nothing of that click.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use gloo_events::EventListener;
+use js_sys::{Date, Function};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, Event, KeyboardEvent};
+
+use super::options::Options;
+use super::reader::Reader;
+use super::{closed, describe, dom, events, fields, generate, handles, overlay, roles, rows, search};
+use crate::probe::Purpose;
+use crate::recording::{Gesture, Observation, Pick, Picked};
+use crate::target::Target;
+use crate::words::clip;
+
+const EVENTS: [&str; 11] = [
+    "pointerover",
+    "pointerout",
+    "pointerdown",
+    "mousedown",
+    "pointerup",
+    "mouseup",
+    "click",
+    "auxclick",
+    "dblclick",
+    "contextmenu",
+    "keydown",
+];
+/// Of longer text, only the start is checked.
+const LONGEST_TEXT: usize = 200;
+
+thread_local! {
+    static LISTENERS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
+}
+
+/// `done` gets an observation, or null if the user pressed Escape. An element that does not fit cannot be picked.
+pub fn start(options: Options, pick: Pick, done: Function) {
+    stop();
+    let is_done = Cell::new(false);
+    let on_event = Rc::new(move |event: &Event, origin: Element| {
+        let finish = |observation: Option<Observation>| {
+            if !is_done.replace(true) {
+                // The rest of this click must be kept from the page too.
+                events::after(0, stop);
+                let _ = super::give(&observation).and_then(|observation| done.call1(&JsValue::NULL, &observation));
+            }
+        };
+        match event.type_().as_str() {
+            _ if !event.is_trusted() => return,
+            "pointerout" => return overlay::show(None),
+            "pointerover" => {
+                closed::examine(&origin);
+                return overlay::show(subject(&options, pick, &origin).as_ref());
+            }
+            "keydown" if event.unchecked_ref::<KeyboardEvent>().key() == "Escape" => finish(None),
+            "keydown" => return,
+            "pointerup" => {
+                overlay::show(None);
+                if let Some(element) = subject(&options, pick, &origin) {
+                    finish(Some(observe(&options, pick, &element)));
+                }
+            }
+            _ => {}
+        }
+        event.prevent_default();
+        event.stop_immediate_propagation();
+    });
+    let listen = |name| {
+        let on_event = Rc::clone(&on_event);
+        events::listen(name, true, move |event, origin| on_event(event, origin))
+    };
+    LISTENERS.set(EVENTS.into_iter().map(listen).collect());
+}
+
+pub fn stop() {
+    LISTENERS.take();
+    overlay::show(None);
+}
+
+pub fn is_active() -> bool {
+    LISTENERS.with_borrow(|listeners| !listeners.is_empty())
+}
+
+/// What pointing at `origin` would pick.
+fn subject(options: &Options, pick: Pick, origin: &Element) -> Option<Element> {
+    let control = roles::control_of(origin);
+    let field = control.clone().filter(|control| fields::entry(control).is_some());
+    let read = field.clone().filter(|field| dom::contains(field, origin)).unwrap_or_else(|| origin.clone());
+    let subject = match pick {
+        Pick::Text => Some(read),
+        Pick::Store => Some(read).filter(|read| !fields::is_secret(read)),
+        Pick::Value => field,
+        Pick::Checked => control.filter(|control| fields::checked(control).is_some()),
+        Pick::Visible | Pick::Absent | Pick::Control => control.or(Some(read)),
+        Pick::Count => {
+            let reader = options.reader(Purpose::Inspect);
+            let has_like = |item: &Element| search::count(&reader, &generate::siblings(&reader, item)) > Some(1);
+            let row = rows::find(&reader, origin, &reader.fingerprint(origin));
+            row.or_else(|| dom::lineage(origin).take(4).find(has_like)).or(Some(read))
+        }
+    };
+    subject.filter(|subject| !dom::is(subject, "html, body"))
+}
+
+fn observe(options: &Options, pick: Pick, element: &Element) -> Observation {
+    let reading = fields::read(element);
+    let value = reading.value.filter(|_| reading.entry.is_some());
+    let (picked, purpose) = match (pick, value) {
+        (Pick::Text | Pick::Value, Some(value)) if reading.is_secret && !value.is_empty() => {
+            (Picked::SecretValue(options.digest(&value)), Purpose::Edit)
+        }
+        (Pick::Text | Pick::Value, Some(value)) => (Picked::Value(value), Purpose::Edit),
+        (Pick::Text | Pick::Value, None) => {
+            let text = clip(reading.text.clone(), LONGEST_TEXT);
+            (Picked::Text { is_whole: text == reading.text, text }, Purpose::ReadText)
+        }
+        (Pick::Store, value) => (Picked::Store(value.unwrap_or(reading.text)), Purpose::ReadText),
+        (Pick::Checked, _) => (Picked::Checked(reading.checked == Some(true)), Purpose::Edit),
+        (Pick::Visible, _) => (Picked::Visible, Purpose::Inspect),
+        (Pick::Absent, _) => (Picked::Absent, Purpose::Inspect),
+        (Pick::Control, _) => (Picked::Control, Purpose::Point),
+        (Pick::Count, _) => (Picked::Count(0), Purpose::Inspect),
+    };
+    let reader: Reader = options.reader(purpose);
+    let (picked, target) = match picked {
+        Picked::Count(_) => {
+            let selector = generate::siblings(&reader, element);
+            let count = search::count(&reader, &selector).unwrap_or_default();
+            (Picked::Count(count as u32), Target { selectors: vec![selector], ..Target::default() })
+        }
+        picked => (picked, describe::target(&reader, element)),
+    };
+    Observation {
+        gesture: Gesture::Picked(picked),
+        target: Some(target),
+        element: handles::number(element),
+        time: Date::now(),
+    }
+}

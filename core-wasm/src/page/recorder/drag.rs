@@ -1,0 +1,60 @@
+//! Where a drag ends. Lists make room while something is dragged through them, so what lies under the
+//! pointer at the end is a placeholder. The layout from before the drag tells what the user aimed at.
+
+use web_sys::Element;
+
+use crate::geometry::{Point, Rect};
+use crate::page::{dom, roles};
+use crate::probe::Purpose;
+use crate::words::is_stable_id;
+
+/// Each element's box in the document.
+pub struct Layout(Vec<(Element, Rect)>);
+
+impl Layout {
+    pub fn take() -> Layout {
+        let scroll = dom::scroll_offset();
+        let elements =
+            dom::roots(&dom::document()).into_iter().flat_map(|root| dom::select(&root, "body, body *, :host *"));
+        Layout(
+            elements
+                .map(|element| (element.clone(), dom::to_rect(&element.get_bounding_client_rect()).moved_by(scroll)))
+                .collect(),
+        )
+    }
+
+    /// What `source` was dropped on, how that is to be described, and the point from its corner.
+    pub fn destination(&self, source: &Element, point: Point) -> Option<(Element, Purpose, Point)> {
+        let scroll = dom::scroll_offset();
+        let point = Point { x: point.x + scroll.x, y: point.y + scroll.y };
+        let is_a_surface = dom::is(source, "canvas, svg, [role=slider]") || roles::is_editor(source);
+        let is_there = |(element, rect): &&(Element, Rect)| {
+            rect.contains(point)
+                && dom::is_visible(element)
+                && !dom::is(element, "svg *")
+                && (!dom::contains(source, element) || (is_a_surface && element == source))
+        };
+        let under = self.0.iter().rev().filter(is_there).min_by_key(|(_, rect)| rect.area() as u64);
+        let under = under.map(|(element, _)| element.clone()).or_else(|| dom::document().body().map(Element::from))?;
+
+        let is_named = |element: &Element| {
+            is_stable_id(&dom::attribute(element, "id"))
+                || dom::is(element, "body, canvas, [aria-label], [data-testid]")
+        };
+        let to = dom::lineage(&under).find(|outer| is_named(outer) || !dom::text_content(outer).is_empty())?;
+        // What a container holds changes with the drop, so its name or its heading must stand for it.
+        let heading = dom::select_first(&to, roles::HEADINGS).filter(|heading| !dom::contains(source, heading));
+        let (to, purpose) = match heading {
+            _ if is_named(&to) || roles::is_editor(&to) => (to, Purpose::ReadText),
+            Some(heading) => (heading, Purpose::Inspect),
+            None if dom::contains(&to, source) || dom::is(&to, "ul, ol, tbody, table") => (to, Purpose::ReadText),
+            None => (to, Purpose::Inspect),
+        };
+        let rect = self
+            .0
+            .iter()
+            .find(|(element, _)| *element == to)
+            .map_or_else(|| dom::rect(&to).moved_by(scroll), |(_, rect)| *rect);
+        Some((to, purpose, rect.offset_of(point)))
+    }
+}

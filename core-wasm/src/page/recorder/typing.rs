@@ -1,0 +1,167 @@
+//! Typing and keys. Masks and editors take keys and change their content themselves, without an
+//! `input` event, so a field is also read a moment after each key.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, KeyboardEvent};
+
+use super::keys::{self, Key};
+use super::{Recorder, later};
+use crate::page::{dom, fields, files, roles};
+use crate::probe::Entry;
+use crate::recording::{Gesture, Observation};
+
+#[derive(Default)]
+pub struct State {
+    /// A key that counts only if it turns out not to edit its field.
+    held_key: Option<Observation>,
+    /// The key that is down, and whether a step stands for it.
+    key_down: Option<bool>,
+    edit: Option<Edit>,
+    /// An editor, and what it held when this run of typing began.
+    base: Option<(Element, String)>,
+}
+
+/// A key or a paste that may change a field.
+struct Edit {
+    field: Element,
+    /// What the field held when last seen.
+    value: String,
+    /// The character of the key, until the browser has put it in.
+    character: Option<String>,
+    is_deleting: bool,
+}
+
+impl State {
+    pub fn key_has_step(&self) -> bool {
+        self.key_down == Some(true) || self.held_key.is_some()
+    }
+
+    /// The user has taken to the pointer.
+    pub fn leave(&mut self) {
+        (self.key_down, self.edit) = (None, None);
+    }
+
+    pub fn sent(&mut self, gesture: &Gesture) {
+        self.key_down = self.key_down.map(|_| true);
+        if !matches!(gesture, Gesture::Fill(_) | Gesture::Append(_)) {
+            self.base = None;
+        }
+    }
+}
+
+impl Recorder {
+    pub(super) fn key_down(&mut self, event: &Event, origin: Element) {
+        let event: &KeyboardEvent = event.unchecked_ref();
+        self.flush_typing();
+        self.typing.leave();
+        self.typing.key_down = Some(false);
+        let target = Some(&origin).filter(|origin| !dom::is(origin, "html, body") || roles::is_editor(origin));
+        match keys::interpret(event, &origin) {
+            Key::Nothing => {}
+            Key::Edits { character, is_deleting } => self.watch(&origin, character, is_deleting),
+            Key::Scrolls => self.expect_scroll(event, origin),
+            Key::Press(key) => self.report(Gesture::Press(key), target),
+            Key::Walk(key) => self.report(Gesture::Walk(key), target),
+            Key::Choose(option) => self.report(Gesture::Choose, Some(&option)),
+            Key::PressUnlessItEdits(key) => {
+                self.typing.held_key = Some(self.observe(Gesture::Press(key), target));
+                if roles::is_editor(&origin) {
+                    self.watch(&origin, None, false);
+                }
+                // An edit is made within the key's own task, and a form's answer takes longer.
+                later(10, Recorder::flush_typing);
+            }
+        }
+    }
+
+    pub(super) fn key_up(&mut self, _: &Event, _: Element) {
+        self.flush_typing();
+        self.typing.key_down = None;
+    }
+
+    pub(super) fn before_input(&mut self, _: &Event, origin: Element) {
+        if self.typing.edit.is_none() {
+            self.watch(&origin, None, true);
+        }
+    }
+
+    pub(super) fn input(&mut self, _: &Event, origin: Element) {
+        if files::takes_files(&origin) {
+            return self.chose_files(&origin);
+        }
+        let Some(field) = field_of(&origin) else { return };
+        let value = fields::value(&field).unwrap_or_default();
+        self.typing.held_key = None;
+        if let Some(edit) = self.typing.edit.as_mut().filter(|edit| edit.field == field) {
+            edit.character = None;
+            // Formatting changes no text.
+            if std::mem::replace(&mut edit.value, value.clone()) == value && roles::is_editor(&field) {
+                return;
+            }
+        }
+        self.filled(&field, value);
+    }
+
+    /// A click or key that submits has its own step, and a script that submits will do so again.
+    /// What remains is a key that has no name here, such as an on-screen keyboard's Go.
+    pub(super) fn submit(&mut self, _: &Event, form: Element) {
+        self.flush_typing();
+        if self.typing.key_down == Some(false) {
+            self.report(Gesture::Submit, Some(&form));
+        }
+    }
+
+    /// Reports what the last key turned out to do.
+    pub(super) fn flush_typing(&mut self) {
+        let edit = self.typing.edit.as_mut().filter(|edit| edit.field.is_connected());
+        let changed = edit.and_then(|edit| {
+            let value = fields::value(&edit.field).filter(|value| *value != edit.value)?;
+            edit.value = value.clone();
+            Some((edit.field.clone(), edit.character.take(), edit.is_deleting, value))
+        });
+        match changed {
+            // A comma that makes a tag, or Enter in a chat, empties the field.
+            Some((field, character, false, value)) if value.is_empty() => {
+                self.tell(Gesture::Taken, Some(&field));
+                if let Some(character) = character.filter(|_| !fields::is_secret(&field)) {
+                    self.report(Gesture::Press(character), Some(&field));
+                }
+            }
+            Some((field, .., value)) => {
+                self.typing.held_key = None;
+                self.filled(&field, value);
+            }
+            None => {}
+        }
+        if let Some(observation) = self.typing.held_key.take() {
+            self.send(observation);
+        }
+    }
+
+    fn watch(&mut self, origin: &Element, character: Option<String>, is_deleting: bool) {
+        let Some(field) = field_of(origin).filter(|field| fields::entry(field) == Some(Entry::Keys)) else { return };
+        let value = fields::value(&field).unwrap_or_default();
+        if roles::is_editor(&field) && self.typing.base.as_ref().is_none_or(|(editor, _)| *editor != field) {
+            self.typing.base = Some((field.clone(), value.clone()));
+        }
+        self.typing.edit = Some(Edit { field, value, character, is_deleting });
+        later(30, Recorder::flush_typing);
+    }
+
+    fn filled(&mut self, field: &Element, value: String) {
+        // Typing it all again would lose the formatting of what the editor held.
+        let base = self.typing.base.as_ref().filter(|(editor, base)| editor == field && !base.is_empty());
+        let added = base.and_then(|(_, base)| value.strip_prefix(base)).filter(|added| !added.is_empty());
+        let gesture = match added {
+            _ if fields::entry(field) == Some(Entry::List) => Gesture::Select(fields::chosen(field)),
+            _ if !value.is_empty() && fields::is_secret(field) => Gesture::FillSecret(self.options.digest(&value)),
+            Some(added) => Gesture::Append(added.to_owned()),
+            None => Gesture::Fill(value),
+        };
+        self.report(gesture, Some(field));
+    }
+}
+
+fn field_of(origin: &Element) -> Option<Element> {
+    dom::lineage(origin).find(|outer| fields::entry(outer).is_some())
+}

@@ -1,0 +1,180 @@
+//! What the page and the browser report while a person is being recorded. None of it holds a password.
+
+use serde::{Deserialize, Serialize};
+
+use crate::flow::{DialogKind, Modifier, MouseButton, SelectOption, Step, Viewport};
+use crate::geometry::Point;
+use crate::target::Target;
+
+/// Tells one tab from another within a recording.
+pub type TabKey = u64;
+
+/// One thing that happened. Times are milliseconds since the Unix epoch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Event {
+    /// Recording began on this page, which becomes the first step.
+    Started {
+        #[serde(default)]
+        tab: TabKey,
+        url: String,
+        viewport: Viewport,
+        locale: Option<String>,
+        timezone: Option<String>,
+    },
+    /// Recording goes on in a tab that the flow's earlier steps left at this address, and know by this name.
+    Resumed {
+        tab: TabKey,
+        name: Option<String>,
+        url: String,
+    },
+    /// The page core saw the user act, inside these frames.
+    Observed {
+        #[serde(default)]
+        tab: TabKey,
+        frames: Vec<Target>,
+        observation: Box<Observation>,
+    },
+    /// The top frame arrived at a URL, in a new document or the same one.
+    /// `time` is when the navigation began, so that a slow server changes nothing.
+    Navigated {
+        #[serde(default)]
+        tab: TabKey,
+        url: String,
+        cause: Cause,
+        time: f64,
+    },
+    /// A page opened a tab, or the user opened an empty one.
+    TabOpened {
+        tab: TabKey,
+        by_user: bool,
+        time: f64,
+    },
+    TabClosed {
+        tab: TabKey,
+        time: f64,
+    },
+    /// The user answered one of the browser's dialogs.
+    Answered {
+        tab: TabKey,
+        kind: DialogKind,
+        message: String,
+        accept: bool,
+        text: String,
+        opened: f64,
+        closed: f64,
+    },
+    /// A download began.
+    Download {
+        name: String,
+        time: f64,
+    },
+    /// The user asked for this step, such as a check of the title. It gets an id and the tab's name here.
+    Added {
+        tab: TabKey,
+        step: Box<Step>,
+        time: f64,
+    },
+}
+
+/// What started a navigation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Cause {
+    /// A link, a form or a script.
+    Page,
+    /// The address bar or a bookmark.
+    Address,
+    Reload,
+    /// The back or forward button.
+    History,
+}
+
+/// What the page core reports.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Observation {
+    pub gesture: Gesture,
+    pub target: Option<Target>,
+    /// Tells one element from another within a recording. Zero is the page itself.
+    pub element: u32,
+    pub time: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Gesture {
+    Click {
+        button: MouseButton,
+        modifiers: Vec<Modifier>,
+        position: Option<Point>,
+    },
+    /// The last two clicks were a pair.
+    DoubleClick,
+    /// Resting on this showed what the next gesture uses.
+    Hover,
+    Drag {
+        position: Point,
+        to: Box<Target>,
+        to_position: Point,
+    },
+    /// The field now holds this.
+    Fill(String),
+    /// The editor now holds this behind what it held before.
+    Append(String),
+    /// The password field now holds something with this salted digest.
+    FillSecret(u32),
+    /// The page took what was typed and emptied the field, so more typing is another step.
+    Taken,
+    Select(Vec<SelectOption>),
+    Check(bool),
+    Press(String),
+    /// A key that moves through an open list. It is not needed if a `Choose` follows.
+    Walk(String),
+    /// The keyboard chose this option of a list.
+    Choose,
+    Scroll(Point),
+    Submit,
+    /// Files were chosen or dropped. Each has the path that it is to be kept under.
+    Upload {
+        files: Vec<String>,
+        drop: bool,
+    },
+    /// The content of an uploaded file, in base64.
+    File {
+        path: String,
+        content: String,
+    },
+    /// A script reloads the page or moves through the history, which the browser reports as it does its own buttons.
+    ScriptNavigates,
+    /// The user pointed at the element, which showed this.
+    Picked(Picked),
+}
+
+/// Why the user is asked to point at an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Pick {
+    Text,
+    Value,
+    Checked,
+    Visible,
+    Absent,
+    Count,
+    Store,
+    /// As the target of a step that acts.
+    Control,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Picked {
+    Text { text: String, is_whole: bool },
+    Value(String),
+    SecretValue(u32),
+    Checked(bool),
+    Visible,
+    Absent,
+    Count(u32),
+    Store(String),
+    Control,
+}

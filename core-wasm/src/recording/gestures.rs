@@ -1,0 +1,100 @@
+//! The action that a gesture stands for, and how it joins the step before it.
+
+use super::{Gesture, Picked};
+use crate::flow::{Action, Input, MouseButton, SelectOption, Step, escape_variables};
+use crate::geometry::Point;
+use crate::selector::Selector;
+use crate::target::Target;
+
+/// `None` for a gesture that is no step. A secret and a stored variable get their names later.
+pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Option<Action> {
+    let placed = |target: Target| Target { frames: frames.to_vec(), ..target }.escaped();
+    let text = |text: &str| Input::Text(escape_variables(text));
+    let target = match (&gesture, target.map(placed)) {
+        (Gesture::Press(key) | Gesture::Walk(key), target) => return Some(Action::Press { key: key.clone(), target }),
+        (&Gesture::Scroll(Point { x, y }), target) => {
+            let root = || placed(Target { selectors: vec![Selector::css(":root")], ..Target::default() });
+            return Some(Action::Scroll { x, y, target: target.or_else(|| (!frames.is_empty()).then(root)) });
+        }
+        (_, target) => target?,
+    };
+    Some(match gesture {
+        Gesture::Click { button, modifiers, position } => Action::Click { button, modifiers, position, target },
+        Gesture::Choose | Gesture::Picked(Picked::Control) => Action::click(target),
+        Gesture::DoubleClick => Action::DoubleClick { position: None, target },
+        Gesture::Hover => Action::Hover { target },
+        Gesture::Drag { position, to, to_position } => {
+            Action::Drag { position: Some(position), to_position: Some(to_position), target, to: placed(*to).into() }
+        }
+        Gesture::Fill(value) => Action::Fill { value: text(&value), target },
+        Gesture::Append(value) => Action::Type { value: text(&value), target },
+        Gesture::FillSecret(_) => Action::Fill { value: text(""), target },
+        Gesture::Select(options) => {
+            let escaped = |text: Option<String>| text.as_deref().map(escape_variables);
+            let escaped = |SelectOption { label, value }| SelectOption { label: escaped(label), value: escaped(value) };
+            Action::Select { options: options.into_iter().map(escaped).collect(), target }
+        }
+        Gesture::Check(checked) => Action::Check { checked, target },
+        Gesture::Submit => Action::Submit { target },
+        Gesture::Upload { files, drop } => Action::Upload { files, drop, target },
+        Gesture::Picked(Picked::Text { text, is_whole }) => {
+            Action::AssertText { text: escape_variables(&text), contains: !is_whole, target }
+        }
+        Gesture::Picked(Picked::Value(value)) => Action::AssertValue { value: text(&value), target },
+        Gesture::Picked(Picked::SecretValue(_)) => Action::AssertValue { value: text(""), target },
+        Gesture::Picked(Picked::Checked(checked)) => Action::AssertChecked { checked, target },
+        Gesture::Picked(Picked::Visible) => Action::AssertVisible { target },
+        Gesture::Picked(Picked::Absent) => Action::AssertHidden { target },
+        Gesture::Picked(Picked::Count(count)) => Action::AssertCount { count, target },
+        Gesture::Picked(Picked::Store(_)) => Action::Store { variable: "text".to_owned(), pattern: None, target },
+        Gesture::Press(_)
+        | Gesture::Walk(_)
+        | Gesture::Scroll(_)
+        | Gesture::Taken
+        | Gesture::File { .. }
+        | Gesture::ScriptNavigates => return None,
+    })
+}
+
+pub fn is_plain_click(action: &Action) -> bool {
+    matches!(action, Action::Click { button: MouseButton::Left, modifiers, .. } if modifiers.is_empty())
+}
+
+/// Whether `action` takes the place of the step before it on the same element.
+pub fn replaces(action: &Action, last: &Step) -> bool {
+    let types = |action: &Action| matches!(action, Action::Fill { .. } | Action::Type { .. });
+    match (action, &last.action) {
+        (_, earlier) if types(action) && types(earlier) => true,
+        (Action::Scroll { .. }, Action::Scroll { .. }) => true,
+        (Action::Select { .. }, Action::Select { .. }) => last.effect.is_none(),
+        // What was selected has been typed over.
+        (Action::Fill { .. }, Action::DoubleClick { .. }) => true,
+        (Action::Fill { .. }, Action::Press { key, .. }) => selects_text(key),
+        // Typing focuses its field itself, and an upload opens its own chooser.
+        (Action::Fill { .. } | Action::Type { .. } | Action::Upload { drop: false, .. }, earlier) => {
+            is_plain_click(earlier) && last.effect.is_none()
+        }
+        (Action::DoubleClick { .. }, earlier) => is_plain_click(earlier),
+        _ => false,
+    }
+}
+
+/// The earlier step keeps its id and its target, which shows the element before it was touched.
+pub fn merged(mut earlier: Step, mut action: Action) -> Step {
+    if let (Some(first), Some(target)) = (earlier.action.target_mut(), action.target_mut()) {
+        std::mem::swap(first, target);
+    }
+    if let (Action::Click { position: first, .. }, Action::DoubleClick { position, .. }) =
+        (&earlier.action, &mut action)
+    {
+        *position = *first;
+    }
+    Step { action, ..earlier }
+}
+
+/// Whether the key or chord selects text in a field.
+pub fn selects_text(chord: &str) -> bool {
+    let moves =
+        ["Home", "End", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"].iter().any(|key| chord.ends_with(key));
+    matches!(chord, "Control+a" | "Meta+a") || (moves && chord.contains("Shift+"))
+}

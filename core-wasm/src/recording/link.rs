@@ -1,0 +1,192 @@
+//! Linking text that was typed or stored to the later steps that it identifies, through a variable.
+
+use super::{names, records};
+use crate::fingerprint::{Fingerprint, Kind};
+use crate::flow::{Action, Flow, Input, Step, reference};
+use crate::words::{fold, has_digit, identifier_words, replace_words, varies};
+
+/// Picks a record's number out of a sentence such as "Order A-17 was created".
+const NUMBER_PATTERN: &str = r"(?:\w+-)*\w*\d[\w-]*";
+/// A long recording is linked again after every action, so only the latest texts are followed.
+const MOST_SOURCES: usize = 32;
+
+/// Text that later steps may repeat.
+struct Source {
+    /// The step that typed or stored it.
+    index: usize,
+    text: String,
+    variable: String,
+    origin: Origin,
+    is_linked: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// It was typed to find something that exists.
+    Searched,
+    /// It was typed as data, so what shows it later is a record that the flow made.
+    Entered,
+    Stored,
+    /// It is the one number in a longer text that was stored.
+    StoredNumber,
+}
+
+/// Links the recorded steps, which begin at `first`. `stored` has, for each of them, the text that it stored.
+pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
+    let mut sources: Vec<Source> = Vec::new();
+    let mut taken: Vec<String> = flow.variables.keys().cloned().collect();
+    for step in flow.steps[..first].iter().chain(&flow.steps[first + stored.len()..]) {
+        if let Action::Store { variable, .. } = &step.action {
+            taken.push(variable.clone());
+        }
+    }
+
+    for index in 0..first + stored.len() {
+        let (earlier, rest) = flow.steps.split_at_mut(index);
+        let step = &mut rest[0];
+        if index >= first {
+            // Longest first, so that "Acme Ltd" is not taken for "Acme".
+            sources.sort_by_key(|source| std::cmp::Reverse((source.text.len(), source.index)));
+            for position in 0..sources.len() {
+                // A step that stores a whole text cannot also store a part of it.
+                let own = &sources[position];
+                let is_ruled_out = sources
+                    .iter()
+                    .any(|other| other.is_linked && other.index == own.index && other.origin != own.origin);
+                if !is_ruled_out
+                    && follow(step, own, earlier)
+                    && !std::mem::replace(&mut sources[position].is_linked, true)
+                {
+                    let source = &sources[position];
+                    declare(source, &mut earlier[source.index], &mut flow.variables);
+                }
+            }
+        }
+        let stored = index.checked_sub(first).and_then(|recorded| stored[recorded]);
+        let offered = offer(step, index, stored, &flow.variables, &mut taken, &sources);
+        sources.extend(offered);
+        if sources.len() > MOST_SOURCES {
+            sources.sort_by_key(|source| std::cmp::Reverse(source.index));
+            sources.truncate(MOST_SOURCES);
+        }
+    }
+}
+
+type Variables = std::collections::BTreeMap<String, String>;
+
+/// The texts that a step leaves for later ones. A step that stores gets its variable's name here.
+fn offer(
+    step: &mut Step,
+    index: usize,
+    stored: Option<&str>,
+    variables: &Variables,
+    taken: &mut Vec<String>,
+    known: &[Source],
+) -> Vec<Source> {
+    let Some(print) = step.action.target().and_then(|target| target.fingerprint.clone()) else { return Vec::new() };
+    let mut name = || {
+        let id = identifier_words(&format!("{} {}", print.test_id, print.id)).join(" ");
+        let stem = [print.wording(), &print.column, &id].into_iter().find_map(names::stem);
+        let name = names::unused(stem.as_deref().unwrap_or("text"), |name| taken.iter().any(|other| other == name));
+        taken.push(name.clone());
+        name
+    };
+    let source =
+        |text: &str, variable, origin| Source { index, text: text.to_owned(), variable, origin, is_linked: false };
+    match (&mut step.action, stored) {
+        (Action::Store { variable, .. }, Some(text)) => {
+            *variable = name();
+            let parts = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'));
+            let number = match parts.filter(|part| has_digit(part)).collect::<Vec<_>>()[..] {
+                [number] if number != text && number.is_ascii() => {
+                    Some(source(number, variable.clone(), Origin::StoredNumber))
+                }
+                _ => None,
+            };
+            let sources = [source(text, variable.clone(), Origin::Stored)].into_iter().chain(number);
+            sources.filter(|source| source.text.chars().count() >= 2).collect()
+        }
+        (Action::Fill { value: Input::Text(value), .. }, _) => {
+            let declared = variables.iter().find(|(name, _)| reference(name) == *value);
+            let text = declared.map_or(&*value, |(_, text)| text);
+            let is_usable = (3..=100).contains(&text.chars().count())
+                && !varies(text)
+                && !text.contains("${")
+                && *text == fold(text);
+            // What the page showed before it was typed does not come from the typing.
+            let was_there = print.neighbours.iter().chain(&print.sections).any(|shown| shown == text);
+            if !is_usable || known.iter().any(|source| source.text == *text && source.origin == Origin::Entered) {
+                return Vec::new();
+            }
+            let origin = if searches(&print) { Origin::Searched } else { Origin::Entered };
+            let variable = declared.map_or_else(name, |(name, _)| name.clone());
+            let is_a_label = was_there && print.row.is_none() && origin == Origin::Entered;
+            vec![source(text, variable, if is_a_label { Origin::Searched } else { origin })]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Makes the step that a source came from set its variable.
+fn declare(source: &Source, step: &mut Step, variables: &mut Variables) {
+    match &mut step.action {
+        Action::Fill { value, .. } => {
+            variables.insert(source.variable.clone(), source.text.clone());
+            *value = Input::Text(reference(&source.variable));
+        }
+        Action::Store { pattern, .. } if source.origin == Origin::StoredNumber => {
+            *pattern = Some(NUMBER_PATTERN.to_owned())
+        }
+        _ => {}
+    }
+}
+
+/// Rewrites the step to follow the source's variable. Returns whether it repeats the text at all.
+fn follow(step: &mut Step, source: &Source, earlier: &[Step]) -> bool {
+    let reference = reference(&source.variable);
+    let is_stored = matches!(source.origin, Origin::Stored | Origin::StoredNumber);
+    let (before, since) = earlier.split_at(source.index + 1);
+    let is_saved = source.origin == Origin::Entered && saves(since);
+    match step.action.target_mut() {
+        Some(target) if is_stored => records::identify_by(target, &source.text),
+        Some(target) if is_saved => records::identify_as_new(target, &source.text, before),
+        _ => {}
+    }
+    let mut follows = false;
+    step.rewrite_texts(&mut |field, text| {
+        // A search for "inv" finds "Invoices", and a search for "Order" does not explain "Order history".
+        let may_be_a_part = match field {
+            "url" => is_stored,
+            "value" | "options" => false,
+            _ => is_stored || is_saved,
+        };
+        let rewritten = match *text == source.text {
+            true => reference.clone(),
+            false if may_be_a_part && !text.contains(['>', '[']) => replace_words(text, &source.text, &reference),
+            false => return,
+        };
+        follows |= std::mem::replace(text, rewritten) != *text;
+    });
+    follows
+}
+
+/// Whether the field, or the button that is pressed after it, looks something up.
+fn searches(control: &Fingerprint) -> bool {
+    const SIGNS: &str = "search filter filters find query q lookup keyword go suche suchen recherche rechercher buscar";
+    let said = [control.wording(), &control.placeholder, &control.field_name, &control.id, &control.form].join(" ");
+    matches!(control.role.as_str(), "searchbox" | "combobox")
+        || identifier_words(&said).iter().any(|word| SIGNS.split(' ').any(|sign| sign == word))
+}
+
+/// Whether these steps, which follow a fill, send its text off as data.
+fn saves(steps: &[Step]) -> bool {
+    let sends = |step: &&Step| match &step.action {
+        Action::Click { target, .. } => target.fingerprint.as_ref().is_some_and(|print| print.kind() == Kind::Button),
+        Action::Press { key, .. } => key.ends_with("Enter"),
+        action => matches!(action, Action::Submit { .. }),
+    };
+    steps
+        .iter()
+        .find(sends)
+        .is_some_and(|step| !step.action.target().and_then(|target| target.fingerprint.as_ref()).is_some_and(searches))
+}

@@ -1,0 +1,211 @@
+//! Folds what the page and the browser report into the few steps that a person would have written.
+
+mod effects;
+mod event;
+mod gestures;
+mod link;
+mod names;
+mod navigation;
+mod records;
+
+use std::collections::BTreeMap;
+
+use url::Url;
+
+pub use event::{Cause, Event, Gesture, Observation, Pick, Picked, TabKey};
+pub use gestures::selects_text;
+
+use crate::flow::{Action, Flow, Input, Step, StepIds, is_locale};
+use crate::target::Target;
+use effects::Consequence;
+use navigation::History;
+
+/// A recording under way.
+#[derive(Debug)]
+pub struct Recording {
+    /// The flow that the recorded steps go into, and where.
+    around: Flow,
+    at: usize,
+    entries: Vec<Entry>,
+    /// They can be reported before the action behind them, so they are placed last.
+    consequences: Vec<Consequence>,
+    tabs: BTreeMap<TabKey, Tab>,
+    files: BTreeMap<String, String>,
+    base: Option<Url>,
+    ids: StepIds,
+}
+
+#[derive(Debug)]
+struct Entry {
+    step: Step,
+    tab: TabKey,
+    /// `None` where the browser was used, and not the page.
+    element: Option<u32>,
+    remark: Remark,
+    /// When its first and its last gesture came.
+    began: f64,
+    time: f64,
+}
+
+/// What is known of a step that does not go into the flow.
+#[derive(Debug, PartialEq)]
+enum Remark {
+    None,
+    /// The salted digest of its password.
+    Secret(u32),
+    /// The text that it stored.
+    Stored(String),
+    Walks,
+    /// Nothing more merges into it.
+    Complete,
+}
+
+#[derive(Debug, Default)]
+struct Tab {
+    /// The first tab has none.
+    name: Option<String>,
+    history: History,
+    /// When a script last said that it navigates.
+    script_navigates: f64,
+    /// When a dialog last closed. The time spent reading one does not part an action from its effect.
+    answered: f64,
+    /// The user opened it, and no step has yet.
+    is_unopened: bool,
+}
+
+impl Default for Recording {
+    fn default() -> Recording {
+        Recording::continuing(Flow::new(""), 0)
+    }
+}
+
+impl Recording {
+    /// A recording whose steps go into `flow`, after the first `at` of its own.
+    pub fn continuing(flow: Flow, at: usize) -> Recording {
+        Recording {
+            at: at.min(flow.steps.len()),
+            entries: Vec::new(),
+            consequences: Vec::new(),
+            tabs: BTreeMap::new(),
+            files: BTreeMap::new(),
+            base: flow.base_url.as_deref().and_then(|base| Url::parse(base).ok()),
+            ids: StepIds::beside(&flow.steps),
+            around: flow,
+        }
+    }
+
+    pub fn add(&mut self, event: Event) {
+        match event {
+            Event::Started { tab, url, viewport, locale, timezone } => {
+                self.around.viewport = Some(viewport);
+                self.around.locale = locale.filter(|locale| is_locale(locale));
+                self.around.timezone = timezone.filter(|zone| zone != "Etc/Unknown");
+                self.navigated(tab, url, Cause::Address, 0.0);
+            }
+            Event::Resumed { tab, name, url } => {
+                let tab = self.tab(tab);
+                tab.name = name;
+                tab.history.visit(url);
+            }
+            Event::Observed { tab, frames, observation } => self.observed(tab, &frames, *observation),
+            Event::Navigated { tab, url, cause, time } => self.navigated(tab, url, cause, time),
+            Event::TabOpened { tab, by_user, time } => self.tab_opened(tab, by_user, time),
+            Event::TabClosed { tab, time } => self.tab_closed(tab, time),
+            Event::Answered { tab, kind, message, accept, text, opened, closed } => {
+                self.tab(tab).answered = closed;
+                self.consequences.push(Consequence::answer(tab, kind, &message, accept, text, opened));
+            }
+            Event::Download { name, time } => self.consequences.push(Consequence::download(name, time)),
+            Event::Added { tab, step, time } => self.push(tab, *step, time),
+        }
+    }
+
+    /// The flow so far. Later events may still change its last steps.
+    pub fn to_flow(&self, name: &str) -> Flow {
+        let mut steps: Vec<Step> = self.entries.iter().map(|entry| entry.step.clone()).collect();
+        let mut secrets = names::Secrets::beside(&self.around);
+        for (entry, step) in self.entries.iter().zip(&mut steps) {
+            step.tab = self.tabs.get(&entry.tab).and_then(|tab| tab.name.clone());
+            if let (Remark::Secret(digest), Action::Fill { value, target } | Action::AssertValue { value, target }) =
+                (&entry.remark, &mut step.action)
+            {
+                let label = target.fingerprint.as_ref().map_or("", |print| print.wording());
+                *value = Input::Secret { secret: secrets.name(*digest, label) };
+            }
+        }
+        effects::place(&self.consequences, &self.entries, &mut steps, &mut secrets);
+
+        let mut flow = Flow { name: name.to_owned(), ..self.around.clone() };
+        flow.base_url = flow.base_url.or_else(|| Some(self.base.as_ref()?.origin().ascii_serialization()));
+        flow.steps.splice(self.at..self.at, steps);
+        let stored = self.entries.iter().map(|entry| match &entry.remark {
+            Remark::Stored(text) => Some(text.as_str()),
+            _ => None,
+        });
+        link::link(&mut flow, self.at, &stored.collect::<Vec<_>>());
+        flow
+    }
+
+    /// The files that were uploaded: each one's path from the flow's folder, and its content in base64.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|(path, content)| (path.as_str(), content.as_str()))
+    }
+
+    fn observed(&mut self, tab: TabKey, frames: &[Target], observation: Observation) {
+        let Observation { gesture, target, element, time } = observation;
+        let remark = match &gesture {
+            Gesture::File { path, content } => return drop(self.files.insert(path.clone(), content.clone())),
+            Gesture::ScriptNavigates => return self.tab(tab).script_navigates = time,
+            Gesture::Taken => {
+                let last = self.entries.last_mut().filter(|last| last.element == Some(element));
+                return last
+                    .filter(|last| last.remark == Remark::None)
+                    .into_iter()
+                    .for_each(|last| last.remark = Remark::Complete);
+            }
+            // Arrow keys count on the order and the timing of a list. The option's name does not.
+            Gesture::Choose => {
+                while self.entries.pop_if(|last| last.remark == Remark::Walks).is_some() {}
+                Remark::None
+            }
+            Gesture::Walk(_) => Remark::Walks,
+            Gesture::FillSecret(digest) | Gesture::Picked(Picked::SecretValue(digest)) => Remark::Secret(*digest),
+            Gesture::Picked(Picked::Store(text)) => Remark::Stored(text.clone()),
+            _ => Remark::None,
+        };
+        let Some(action) = gestures::action(gesture, target, frames) else { return };
+        let (mut step, mut began) = (Step::new(self.ids.next(&action), action), time);
+        // A double click takes the place of two clicks and no more.
+        let most = if matches!(step.action, Action::DoubleClick { .. }) { 2 } else { usize::MAX };
+        for _ in 0..most {
+            let Some(last) = self.entries.pop_if(|last| {
+                (last.tab, last.element) == (tab, Some(element))
+                    && last.remark != Remark::Complete
+                    && gestures::replaces(&step.action, &last.step)
+            }) else {
+                break;
+            };
+            (step, began) = (gestures::merged(last.step, step.action), last.began);
+        }
+        self.entries.push(Entry { step, tab, element: Some(element), remark, began, time });
+    }
+
+    /// Adds a step that no gesture on the page stands behind.
+    fn push(&mut self, tab: TabKey, step: Step, time: f64) {
+        let step = Step { id: self.ids.next(&step.action), ..step };
+        self.entries.push(Entry { step, tab, element: None, remark: Remark::None, began: time, time });
+    }
+
+    fn tab(&mut self, key: TabKey) -> &mut Tab {
+        self.tabs.entry(key).or_default()
+    }
+}
+
+impl Entry {
+    /// Whether the step gives the page input, and had begun by `time`. Clocks of two processes may differ a little.
+    fn may_cause(&self, time: f64) -> bool {
+        let is_passive = self.step.action.is_check()
+            || matches!(self.step.action, Action::Scroll { .. } | Action::Hover { .. } | Action::CloseTab {});
+        !is_passive && self.began <= time + 20.0
+    }
+}

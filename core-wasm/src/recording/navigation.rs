@@ -1,0 +1,126 @@
+//! Navigations and tabs: each is a step of its own, or the effect of one.
+
+use url::Url;
+
+use super::effects::Consequence;
+use super::{Cause, Entry, Recording, Tab, TabKey};
+use crate::flow::{Action, Step, escape_variables};
+
+/// A navigation that the page starts this soon after an action is taken for that action's effect.
+const EFFECT_WINDOW_MS: f64 = 3000.0;
+/// A tab that closes this soon after an action in it was closed by its page.
+const CLOSING_WINDOW_MS: f64 = 1500.0;
+
+/// The addresses behind and ahead, to tell back from forward.
+#[derive(Debug, Default)]
+pub struct History {
+    addresses: Vec<String>,
+    position: usize,
+}
+
+impl History {
+    pub fn visit(&mut self, url: String) {
+        if self.addresses.get(self.position) != Some(&url) {
+            self.addresses.truncate(self.position + 1);
+            self.addresses.push(url);
+            self.position = self.addresses.len() - 1;
+        }
+    }
+
+    /// Moves to the address if it is next to the current one, and returns the button that does that.
+    fn traverse(&mut self, url: &String) -> Option<Action> {
+        let behind = self.position.checked_sub(1).map(|position| (position, Action::Back {}));
+        let mut ways = behind.into_iter().chain([(self.position + 1, Action::Forward {})]);
+        let (position, action) = ways.find(|(position, _)| self.addresses.get(*position) == Some(url))?;
+        self.position = position;
+        Some(action)
+    }
+}
+
+impl Recording {
+    pub(super) fn navigated(&mut self, key: TabKey, url: String, cause: Cause, time: f64) {
+        let Some(parsed) = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file")) else {
+            return;
+        };
+        if self.base.is_none() && parsed.origin().is_tuple() {
+            self.base = Some(parsed.clone());
+        }
+        let is_first = self.entries.is_empty() && self.at == 0;
+        let tab = self.tab(key);
+        // With no page before it, nothing on a page can have caused it.
+        let cause = if std::mem::take(&mut tab.is_unopened) || is_first { Cause::Address } else { cause };
+        let is_opening = tab.history.addresses.is_empty() && cause == Cause::Page;
+        let is_scripted = time - std::mem::take(&mut tab.script_navigates) < EFFECT_WINDOW_MS;
+        let button = match cause {
+            Cause::Reload => Some(Action::Reload {}),
+            Cause::History => tab.history.traverse(&url),
+            Cause::Page | Cause::Address => None,
+        };
+        tab.history.visit(url);
+        if cause == Cause::Page || (is_scripted && cause != Cause::Address) {
+            if !is_opening {
+                self.note_navigation(key, parsed, time);
+            }
+            return;
+        }
+        let action = button.unwrap_or_else(|| Action::Navigate { url: escape_variables(&self.relative(parsed)) });
+        self.push(key, Step::new(String::new(), action), time);
+    }
+
+    pub(super) fn tab_opened(&mut self, key: TabKey, by_user: bool, time: f64) {
+        let steps = self.around.steps.iter();
+        let used =
+            steps.flat_map(|step| step.tab.iter().chain(step.effect.iter().flat_map(|effect| &effect.opens_tab)));
+        let used: Vec<&String> = used.chain(self.tabs.values().flat_map(|tab| &tab.name)).collect();
+        let name = (2..).map(|number| format!("tab{number}")).find(|name| !used.contains(&name));
+        if let Some(name) = name.clone().filter(|_| !by_user) {
+            self.consequences.push(Consequence::tab(name, time));
+        }
+        self.tabs.insert(key, Tab { name, is_unopened: by_user, ..Tab::default() });
+    }
+
+    pub(super) fn tab_closed(&mut self, key: TabKey, time: f64) {
+        let Tab { name, answered, is_unopened, .. } = self.tab(key);
+        // Closing the first tab is how a recording ends.
+        if name.is_none() || *is_unopened {
+            return;
+        }
+        let answered = *answered;
+        let was_used = self.entries.iter().any(|entry| entry.tab == key);
+        match self.cause(key, time, answered, CLOSING_WINDOW_MS) {
+            Some(cause) => cause.step.effect.get_or_insert_default().closes_tab = true,
+            // A tab that was never used may have closed itself, as one that only downloads does.
+            None if !was_used => {}
+            None => self.push(key, Step::new(String::new(), Action::CloseTab {}), time),
+        }
+    }
+
+    fn note_navigation(&mut self, key: TabKey, mut url: Url, time: f64) {
+        // A query holds what was typed and session tokens, and neither identifies a page.
+        url.set_query(None);
+        let route = url.fragment().filter(|route| route.starts_with(['/', '!']));
+        let route = route.and_then(|route| route.split('?').next()).map(str::to_owned);
+        url.set_fragment(route.as_deref());
+        let (address, answered) = (self.relative(url), self.tab(key).answered);
+        if let Some(cause) = self.cause(key, time, answered, EFFECT_WINDOW_MS) {
+            cause.step.effect.get_or_insert_default().navigates = Some(address);
+        }
+    }
+
+    /// The last action, if it was on the page in this tab and not too long ago.
+    fn cause(&mut self, key: TabKey, time: f64, answered: f64, window: f64) -> Option<&mut Entry> {
+        let last = self.entries.iter_mut().rfind(|entry| entry.may_cause(time))?;
+        (last.tab == key && last.element.is_some() && time - last.time.max(answered) <= window).then_some(last)
+    }
+
+    fn relative(&self, mut url: Url) -> String {
+        // These fail only for URLs that cannot hold credentials.
+        let _ = (url.set_username(""), url.set_password(None));
+        match &self.base {
+            Some(base) if base.origin() == url.origin() && !url.path().starts_with("//") => {
+                url[url::Position::BeforePath..].to_owned()
+            }
+            _ => url.into(),
+        }
+    }
+}

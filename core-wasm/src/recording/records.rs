@@ -1,0 +1,97 @@
+//! Knowing a record's control by the flow's own text, and not by a number that the server chose.
+
+use crate::fingerprint::{Fingerprint, Kind};
+use crate::flow::Step;
+use crate::matching::recency;
+use crate::selector::Selector;
+use crate::target::Target;
+use crate::words::{has_digit, replace_words};
+
+/// For text that was stored from the page, and so names one record.
+pub fn identify_by(target: &mut Target, text: &str) {
+    let is_shared = |print: &Fingerprint| print.look_alikes.iter().any(|other| is_another_rows(print, other, text));
+    if target.fingerprint.as_ref().is_some_and(|print| names_row(print, text) && !is_shared(print)) {
+        rekey(target, text);
+    }
+}
+
+/// For text that was typed and saved. Earlier runs may have left records with the same text, so the newest is meant.
+/// `before` are the steps up to the typing.
+pub fn identify_as_new(target: &mut Target, text: &str, before: &[Step]) {
+    let Some(print) = &target.fingerprint else { return };
+    let is_its_name = print.kind() == Kind::Button && print.role != "option" && print.wording() == text;
+    let other_keys = || print.row_key().iter().filter(|key| !holds(key, text));
+    // A row with a name of its own, or one that the flow dealt with earlier, was edited and not made.
+    let was_there = other_keys().any(|key| !has_digit(key) || before.iter().any(|step| mentions(step, key)));
+    let is_newer = |other: &Fingerprint| {
+        (is_another_rows(print, other, text) || (is_its_name && other.wording() == text))
+            && recency(other, print).is_none_or(|order| order.is_gt())
+    };
+    if !(names_row(print, text) || is_its_name) || was_there || print.look_alikes.iter().any(is_newer) {
+        return;
+    }
+    rekey(target, text);
+    target.fingerprint.iter_mut().for_each(|print| print.newest = true);
+}
+
+fn rekey(target: &mut Target, text: &str) {
+    let Some(print) = &mut target.fingerprint else { return };
+    let (wording, old_key) = (print.wording().to_owned(), print.row_key().to_vec());
+    let is_a_row = names_row(print, text);
+    print.look_alikes.retain(|other| other.wording() != wording && other.row_key() == old_key);
+    let rows = print.look_alikes.iter_mut().map(|other| &mut other.row).chain([&mut print.row]).flatten();
+    rows.filter(|_| is_a_row).for_each(|row| row.key = vec![text.to_owned()]);
+    for numbered in [&mut print.id, &mut print.test_id, &mut print.value].into_iter().filter(|text| has_digit(text)) {
+        numbered.clear();
+    }
+
+    let selectors = &mut target.selectors;
+    let scopes = selectors.iter_mut().filter_map(|selector| selector.within.as_mut()?.has_text.as_mut());
+    scopes.filter(|key| is_a_row && old_key.contains(key)).for_each(|key| *key = text.to_owned());
+    let is_numbered =
+        |part: &Option<String>| part.as_ref().is_some_and(|part| has_digit(&replace_words(part, text, "")));
+    selectors.retain(|selector| {
+        let has_numbered_attribute = selector.css.as_ref().is_some_and(|css| {
+            css.split(' ').any(|part| {
+                part.split(':')
+                    .next()
+                    .and_then(|part| part.split_once(['#', '[']))
+                    .is_some_and(|(_, rest)| has_digit(rest))
+            })
+        });
+        !has_numbered_attribute
+            && ![&selector.test_id, &selector.name, &selector.label, &selector.text].into_iter().any(is_numbered)
+    });
+    if is_a_row && selectors.iter().all(|selector| selector.role.is_none()) && !matches!(&*print.role, "" | "clickable")
+    {
+        let row = Selector {
+            has_text: Some(text.to_owned()),
+            ..Selector::css("tr, li, article, [role=row], [role=listitem]")
+        };
+        selectors.insert(0, Selector { role: Some(print.role.clone()), ..Selector::default() }.inside(row));
+    }
+}
+
+/// Whether one of its row's texts is this one, but for numbers. A word that a row merely mentions does not name it.
+fn names_row(print: &Fingerprint, text: &str) -> bool {
+    let is_just = |shown: &String| {
+        let rest = replace_words(shown, text, "");
+        rest != *shown && rest.split_whitespace().all(|word| has_digit(word) || !word.contains(char::is_alphanumeric))
+    };
+    let is_linked = print.row_key().iter().any(|key| key.contains("${"));
+    !is_linked && print.row.as_ref().is_some_and(|row| row.texts.iter().any(is_just))
+}
+
+fn is_another_rows(print: &Fingerprint, other: &Fingerprint, text: &str) -> bool {
+    other.row_key() != print.row_key() && names_row(other, text)
+}
+
+fn holds(shown: &str, text: &str) -> bool {
+    replace_words(shown, text, "") != shown
+}
+
+fn mentions(step: &Step, text: &str) -> bool {
+    let mut is_mentioned = false;
+    step.clone().rewrite_texts(&mut |_, own| is_mentioned |= holds(own, text));
+    is_mentioned
+}
