@@ -27,19 +27,33 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 
 /// Replaces the file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), Failure> {
-    replace(path, content).map_err(|error| {
-        Failure::environment(format!("{} cannot be written: {error}.", path.display()))
-            .with_remedy("Check that the folder is writable and that the disk has room.")
-    })
+    replace(path, content, false).map_err(|error| unwritable(path, &error))
 }
 
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+/// The same, for a file that only its owner may read.
+pub fn write_privately(path: &Path, content: &[u8]) -> Result<(), Failure> {
+    replace(path, content, true).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Failure {
+    Failure::environment(format!("{} cannot be written: {error}.", path.display()))
+        .with_remedy("Check that the folder is writable and that the disk has room.")
+}
+
+fn replace(path: &Path, content: &[u8], is_private: bool) -> io::Result<()> {
     // Writing through a link keeps the link.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().prefix(".surefoot-").make_in(folder, |path| File::create_new(path))?;
-    if let Ok(old) = fs::metadata(&path) {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".surefoot-");
+    // A temporary file is its owner's alone from the start.
+    let mut file = if is_private {
+        builder.tempfile_in(folder)?
+    } else {
+        builder.make_in(folder, |path| File::create_new(path))?
+    };
+    if let Some(old) = fs::metadata(&path).ok().filter(|_| !is_private) {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(content)?;

@@ -32,5 +32,6 @@ mod framing;
 mod outcome;
 mod secrets;
 mod settings;
+mod sign_in;
 
 pub use cli::main;

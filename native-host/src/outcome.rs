@@ -33,7 +33,7 @@ pub enum Status {
     /// It passed, but no recorded selector was accepted.
     Healed,
     Failed,
-    /// An earlier step failed.
+    /// An earlier step failed, or the step is optional and its target did not turn up.
     Skipped,
 }
 
@@ -41,7 +41,7 @@ pub enum Status {
 #[serde(rename_all = "camelCase")]
 pub struct StepResult {
     pub id: String,
-    /// Its position in the flow, from 1.
+    /// Its position in the run, from 1. The steps of a called flow count in place of the call.
     pub number: usize,
     /// The step in a tester's words.
     pub title: String,
@@ -58,6 +58,9 @@ pub struct StepResult {
     pub before: Option<Shot>,
     /// The page as the step left it.
     pub after: Option<Shot>,
+    /// The file that it downloaded, in the run's folder.
+    #[serde(default)]
+    pub download: Option<String>,
 }
 
 /// A screenshot of the viewport.
@@ -187,6 +190,27 @@ impl Failure {
 
     fn new(kind: FailureKind, message: String) -> Failure {
         Failure { kind, message, sought: None, expected: None, actual: None, attempts: Vec::new(), remedy: None }
+    }
+}
+
+impl StepResult {
+    pub fn skipped(id: String, number: usize, title: String) -> StepResult {
+        let (url, selector, warnings, heal, failure, before, after, download) = Default::default();
+        StepResult {
+            id,
+            number,
+            title,
+            status: Status::Skipped,
+            duration_ms: 0,
+            url,
+            selector,
+            warnings,
+            heal,
+            failure,
+            before,
+            after,
+            download,
+        }
     }
 }
 

@@ -1,37 +1,50 @@
 //! `surefoot record`: a browser for the user, and a flow file that follows what they do in it.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
-use surefoot_core::flow::{Flow, Viewport};
-use surefoot_core::recording::{Event, Recording};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use surefoot_core::flow::{Action, Flow, Viewport, escape_variables};
+use surefoot_core::recording::{Event, Pick, Recording};
+use tokio::sync::mpsc;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::browser::{Browser, Watcher};
-use crate::formats;
+use crate::browser::{BrowserError, Remote, Tabs, Watcher};
 use crate::outcome::Failure;
 use crate::settings::Settings;
+use crate::{files, formats};
+
+/// What the user can ask for beside using the page.
+#[derive(Clone, Copy)]
+pub enum Command {
+    Pick(Pick),
+    CheckUrl,
+    CheckTitle,
+    Stop,
+}
 
 pub enum Progress<'a> {
     Flow(&'a Flow),
+    /// The next click picks an element.
+    Picking,
     /// An action was seen but could not be recorded.
     Lost(String),
 }
 
-/// Records until the tab is closed or `stop` resolves. The file is saved after every action,
+/// Records until the first tab is closed or the user says stop. The file is saved after every action,
 /// so however this ends, nothing is lost.
 pub async fn record(
-    browser: &Browser,
+    tabs: &Tabs,
     url: &Url,
     out: &Path,
     settings: &Settings,
-    stop: impl Future<Output = ()>,
-    mut on_progress: impl FnMut(Progress),
+    mut commands: mpsc::UnboundedReceiver<Command>,
+    on_progress: impl Fn(Progress),
 ) -> Result<Flow, Failure> {
-    let tab = browser.open_window().await?;
+    let tab = tabs.first();
     let view = tab.top().await?.view().await?;
-    let mut watcher = Watcher::start(&tab, &settings.test_id_attributes);
-    let mark = tab.mark();
+    let mut watcher = Watcher::start(tabs, &settings.test_id_attributes);
+    let (mark, remote) = (tab.mark(), watcher.remote());
     if let Some(error) = tab.navigate(url.as_str()).await? {
         return Err(Failure::usage(format!("{url} could not be opened: {error}."))
             .with_remedy("Check the URL, and that the application is running."));
@@ -39,23 +52,24 @@ pub async fn record(
     tab.wait_for_navigation(&mark, Instant::now() + settings.timeout).await?;
 
     // The flow opens what the user asked for, not where that redirected to today.
-    let mut recording = Recording::default();
+    let (viewport, url) = (Viewport::new(view.width as u32, view.height as u32), url.clone());
     let mut next = Some(Ok(Event::Started {
         tab: 0,
+        url: url.to_string(),
+        viewport,
         locale: view.locale,
         timezone: view.timezone,
-        url: url.to_string(),
-        viewport: Viewport::new(view.width as u32, view.height as u32),
     }));
     let (name, mut is_first_navigation) = (formats::stem(out), true);
     let follow = async {
-        let mut flow = Flow::new(&name);
+        let (mut recording, mut flow) = (Recording::default(), Flow::new(&name));
         while let Some(event) = next {
             match event {
                 Ok(Event::Navigated { .. }) if std::mem::take(&mut is_first_navigation) => {}
                 Ok(event) => {
                     recording.add(event);
                     flow = recording.to_flow(&name);
+                    keep_files(&recording, out.parent().unwrap_or(out))?;
                     formats::save(&flow, out)?;
                     on_progress(Progress::Flow(&flow));
                 }
@@ -65,13 +79,49 @@ pub async fn record(
         }
         Ok(flow)
     };
-    let stop_watching = async {
-        stop.await;
-        Watcher::stop(&tab);
+    let obey = async {
+        while let Some(command) = commands.recv().await {
+            match carry_out(command, &remote, &url).await {
+                Ok(()) if matches!(command, Command::Pick(_)) => on_progress(Progress::Picking),
+                Ok(()) => {}
+                Err(error) => on_progress(Progress::Lost(format!("The check was not added. {error}"))),
+            }
+        }
         std::future::pending().await
     };
     tokio::select! {
         flow = follow => flow,
-        never = stop_watching => never,
+        never = obey => never,
     }
+}
+
+/// Writes the files that were uploaded to where the flow in `folder` expects them.
+pub fn keep_files(recording: &Recording, folder: &Path) -> Result<(), Failure> {
+    for (path, content) in recording.files() {
+        let parts: Vec<Component> = Path::new(path).components().collect();
+        let is_ours = matches!(parts[..], [Component::Normal(first), Component::Normal(_), Component::Normal(_)] if first == "files");
+        // The path holds a digest of the file, so one that is there already is the same.
+        let file = Some(folder.join(path)).filter(|file| is_ours && !file.exists());
+        if let Some((file, content)) = file.and_then(|file| Some((file, BASE64_STANDARD.decode(content).ok()?))) {
+            files::write_atomically(&file, &content)?;
+        }
+    }
+    Ok(())
+}
+
+async fn carry_out(command: Command, remote: &Remote<'_>, start: &Url) -> Result<(), BrowserError> {
+    let view = async || remote.current_tab()?.top().await?.view().await;
+    match command {
+        Command::Pick(pick) => remote.pick(Some(pick)),
+        Command::CheckUrl => {
+            let url = view().await?.url;
+            let relative = url.strip_prefix(&start.origin().ascii_serialization()).filter(|rest| rest.starts_with('/'));
+            remote.add(Action::AssertUrl { url: escape_variables(relative.unwrap_or(&url)), contains: false });
+        }
+        Command::CheckTitle => {
+            remote.add(Action::AssertTitle { title: escape_variables(&view().await?.title), contains: false })
+        }
+        Command::Stop => remote.stop(),
+    }
+    Ok(())
 }

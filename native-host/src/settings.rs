@@ -5,6 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use surefoot_core::flow::{Viewport, is_locale};
 use url::Url;
 
 use crate::files;
@@ -18,12 +19,22 @@ pub struct Settings {
     pub home: PathBuf,
     /// The settings files that were read, the one that wins first.
     pub files: Vec<PathBuf>,
+    /// The folder of the nearest `surefoot.toml`, or else the working directory.
+    pub root: PathBuf,
     /// Where the side panel saves flows.
     pub flows: PathBuf,
     pub browser: Option<PathBuf>,
     pub base_url: Option<Url>,
     /// The deadline of each step.
     pub timeout: Duration,
+    /// The pause before each step.
+    pub slow_mo: Duration,
+    /// These three take the place of a flow's own.
+    pub viewport: Option<Viewport>,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
+    /// CSS selectors of controls that close a banner or a widget, for all flows.
+    pub dismiss: Vec<String>,
     pub jobs: usize,
     pub screenshots: Screenshots,
     pub test_id_attributes: Vec<String>,
@@ -64,6 +75,7 @@ impl Settings {
         let home = home()?;
         let here = env::current_dir().unwrap_or_default();
         let project = here.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file());
+        let root = project.as_deref().and_then(Path::parent).unwrap_or(&here).to_owned();
         let mut files: Vec<PathBuf> =
             project.into_iter().chain(Some(home.join(FILE_NAME)).filter(|file| file.is_file())).collect();
         files.dedup();
@@ -76,11 +88,17 @@ impl Settings {
             browser: source.path("browser"),
             base_url: source.get("base_url", parse_url)?,
             timeout: source.get("timeout", parse_duration)?.unwrap_or(Duration::from_secs(15)),
+            slow_mo: source.get("slow_mo", parse_pause)?.unwrap_or_default(),
+            viewport: source.get("viewport", parse_viewport)?,
+            locale: source.get("locale", parse_locale)?,
+            timezone: source.get("timezone", |text| Ok(text.to_owned()))?,
+            dismiss: source.get("dismiss", |text| Ok(text.lines().map(str::to_owned).collect()))?.unwrap_or_default(),
             jobs: source.get("jobs", parse_jobs)?.unwrap_or(1),
             screenshots: source.get("screenshots", parse_screenshots)?.unwrap_or(Screenshots::All),
             test_id_attributes: source.get("test_id_attributes", parse_names)?.unwrap_or_else(default_test_ids),
             vision: vision(&mut source)?,
             home,
+            root,
             files,
         };
         source.refuse_unknown_keys()?;
@@ -102,6 +120,27 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     duration
         .filter(|duration| (Duration::from_millis(1)..=Duration::from_secs(24 * 60 * 60)).contains(duration))
         .ok_or_else(|| "give a time with its unit, such as 15s or 500ms, up to 24h".to_owned())
+}
+
+/// A bare number is milliseconds, as other tools take it.
+pub fn parse_pause(text: &str) -> Result<Duration, String> {
+    let pause =
+        text.parse().map(Duration::from_millis).or_else(|_| humantime::parse_duration(&text.to_lowercase())).ok();
+    pause.filter(|pause| pause.as_secs() <= 600).ok_or_else(|| "give a time such as 500ms or 1s, up to 10m".to_owned())
+}
+
+pub fn parse_viewport(text: &str) -> Result<Viewport, String> {
+    let side = |text: &str| between(1, 10_000)(text.trim()).ok();
+    let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides
+        .map(|(width, height)| Viewport::new(width, height))
+        .ok_or_else(|| "give a width and a height up to 10000, such as 1280x720".to_owned())
+}
+
+pub fn parse_locale(text: &str) -> Result<String, String> {
+    Some(text.replace('_', "-"))
+        .filter(|tag| is_locale(tag))
+        .ok_or_else(|| "give a language tag, such as en-GB or de-CH".to_owned())
 }
 
 pub fn parse_url(text: &str) -> Result<Url, String> {
@@ -133,13 +172,13 @@ fn vision(source: &mut Source) -> Result<Option<VisionSettings>, Failure> {
     Ok(Some(settings).filter(|settings| !settings.model.is_empty()))
 }
 
-fn parse_screenshots(text: &str) -> Result<Screenshots, String> {
+pub fn parse_screenshots(text: &str) -> Result<Screenshots, String> {
     clap::ValueEnum::from_str(text, true).map_err(|_| "give all, failures or off".to_owned())
 }
 
-fn parse_names(text: &str) -> Result<Vec<String>, String> {
+pub fn parse_names(text: &str) -> Result<Vec<String>, String> {
     let names: Vec<String> =
-        text.split([',', ';', ' ']).filter(|name| !name.is_empty()).map(str::to_lowercase).collect();
+        text.split([',', ';', ' ', '\n']).filter(|name| !name.is_empty()).map(str::to_lowercase).collect();
     let is_plain = |name: &String| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.".contains(c));
     if names.iter().all(is_plain) {
         Ok(names)
@@ -223,7 +262,7 @@ fn flatten(prefix: &str, table: toml::Table, file: &Path, into: &mut BTreeMap<St
                 flatten(&format!("{key}."), inner, file, into);
                 continue;
             }
-            toml::Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(","),
+            toml::Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join("\n"),
             other => text(&other),
         };
         into.insert(key, (text, file.to_owned()));

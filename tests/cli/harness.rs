@@ -73,6 +73,7 @@ impl Project {
             }
         }
         command.args(args).current_dir(self.path("")).stdin(Stdio::null());
+        command.env("SUREFOOT_KEYRING", "off").env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command.env("SUREFOOT_HOME", self.home()).env("HOME", self.user_home());
         command
     }

@@ -4,11 +4,15 @@
 use std::cell::{Cell, RefCell};
 
 use gloo_events::EventListener;
+use js_sys::Date;
 use web_sys::{Element, Event};
 
 use super::reader::Reader;
 use super::{dom, events, roles};
 use crate::probe::{Guard, NotYet};
+
+/// A replay that is stopped disarms nothing, and must not leave the page deaf to its user.
+const LIFETIME_MS: f64 = 10_000.0;
 
 const EVENTS: [&str; 12] = [
     "pointerdown",
@@ -42,9 +46,14 @@ pub fn arm(element: &Element, guard: Guard) -> Result<(), NotYet> {
     if !is_unchanged(element, &guard) {
         return Err(NotYet::Changed);
     }
+    let expiry = Date::now() + LIFETIME_MS;
     let listen = |name| {
         let (element, guard) = (element.clone(), guard.clone());
-        events::listen(name, true, move |event, hit| check(event, &hit, &element, &guard))
+        events::listen(name, true, move |event, hit| {
+            if Date::now() < expiry {
+                check(event, &hit, &element, &guard);
+            }
+        })
     };
     LISTENERS.set(EVENTS.into_iter().map(listen).collect());
     Ok(())

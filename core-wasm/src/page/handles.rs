@@ -11,6 +11,7 @@ use crate::probe::Handle;
 thread_local! {
     static NUMBERS: WeakMap = WeakMap::new();
     static HELD: Map = Map::new();
+    static KEPT: Cell<Handle> = const { Cell::new(0) };
     // A random start keeps one document's numbers from meaning something in the next.
     static LAST: Cell<Handle> = Cell::new((Math::random() * 2e9) as Handle);
 }
@@ -41,7 +42,14 @@ pub fn get(handle: Handle) -> Option<Element> {
 }
 
 pub fn release() {
+    let kept = get(KEPT.get());
     HELD.with(Map::clear);
+    kept.iter().for_each(|element| _ = add(element));
+}
+
+/// Exempts one handle from `release`.
+pub fn keep(handle: Handle) {
+    KEPT.set(handle);
 }
 
 /// Remembers one answer for each element.

@@ -143,6 +143,11 @@ pub fn holder(handle: Handle) -> Reply {
 }
 
 #[wasm_bindgen]
+pub fn keep(handle: Handle) {
+    handles::keep(handle);
+}
+
+#[wasm_bindgen]
 pub fn candidate(handle: Handle, lens: JsValue) -> Reply {
     let reader = Reader::new(take(lens)?);
     with(handle, |element| Ok(search::candidate(&reader, element)))

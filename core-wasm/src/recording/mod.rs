@@ -146,6 +146,11 @@ impl Recording {
         flow
     }
 
+    /// The name that steps know a tab by. The first tab has none.
+    pub fn tab_name(&self, key: TabKey) -> Option<&str> {
+        self.tabs.get(&key)?.name.as_deref()
+    }
+
     /// The files that were uploaded: each one's path from the flow's folder, and its content in base64.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|(path, content)| (path.as_str(), content.as_str()))

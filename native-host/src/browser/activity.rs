@@ -1,6 +1,6 @@
 //! What a tab is doing, as its events tell it. Unknown events and fields are passed over.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -22,11 +22,23 @@ pub struct Activity {
     pub frames: HashMap<String, Frame>,
     /// The sessions of frames that run in a process of their own, by frame.
     pub sessions: HashMap<String, Session>,
-    /// Each dialog that the page opened, as a phrase.
-    pub dialogs: Vec<String>,
+    pub status: Option<i64>,
+    /// The origins that the top frame has shown.
+    pub origins: BTreeSet<String>,
+    /// The file field whose chooser the page last tried to open.
+    pub chooser: Option<Chooser>,
+    /// What the page began to drag, while the browser holds that drag back.
+    pub dragged: Option<Value>,
     pub ended: Option<BrowserError>,
     /// Scripts and data on their way, and since when.
     requests: HashMap<String, Instant>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Chooser {
+    pub session: Session,
+    pub frame: String,
+    pub node: i64,
 }
 
 #[derive(Debug, Default)]
@@ -65,7 +77,20 @@ pub enum Wait {
 }
 
 impl Activity {
-    pub fn note(&mut self, method: &str, params: &Value) {
+    /// A tab's top frame has the tab's id.
+    pub fn of(top: String) -> Activity {
+        Activity { top, ..Activity::default() }
+    }
+
+    /// Takes in the top frame as it was before any event, unless events have overtaken that.
+    pub fn began_with(&mut self, described: &Value) {
+        let known = self.frames.get(described["id"].as_str().unwrap_or_default());
+        if known.is_none_or(|frame| frame.documents == 0) {
+            self.committed(described, known.is_none_or(|frame| frame.phase == Phase::Idle));
+        }
+    }
+
+    pub fn note(&mut self, session: &Session, method: &str, params: &Value) {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let id = || text(&params["frameId"]);
         match method {
@@ -83,8 +108,10 @@ impl Activity {
                 self.arrived(id(), text(&params["url"]));
             }
             "Page.frameNavigated" => self.committed(&params["frame"], params["type"] == "BackForwardCacheRestore"),
-            "Page.javascriptDialogOpening" => {
-                self.dialogs.push(format!("{} \"{}\"", text(&params["type"]), text(&params["message"])));
+            "Page.fileChooserOpened" => self.chooser = Chooser::of(session, params),
+            "Input.dragIntercepted" => self.dragged = Some(params["data"].clone()),
+            "Network.responseReceived" if params["type"] == "Document" && id() == self.top => {
+                self.status = params["response"]["status"].as_i64();
             }
             "Network.requestWillBeSent" if matches!(params["type"].as_str(), Some("XHR" | "Fetch" | "Script")) => {
                 self.requests.retain(|_, since| since.elapsed() < TIME_TO_REST);
@@ -98,12 +125,13 @@ impl Activity {
     }
 
     /// Takes in a frame as `Page.frameNavigated` and `Page.getFrameTree` describe it.
-    pub fn committed(&mut self, described: &Value, is_loaded: bool) {
+    fn committed(&mut self, described: &Value, is_loaded: bool) {
         let text = |name: &str| described[name].as_str().map(str::to_owned);
         let id = text("id").unwrap_or_default();
         if text("parentId").is_none() {
             self.top = id.clone();
             self.unreachable = text("unreachableUrl");
+            self.origins.extend(text("securityOrigin").filter(|_| self.unreachable.is_none()));
             self.requests.clear();
         }
         let frame = self.frame(id.clone());
@@ -168,5 +196,13 @@ impl Frame {
         if self.phase != Phase::Idle {
             self.phase = Phase::Parsed(Instant::now());
         }
+    }
+}
+
+impl Chooser {
+    /// Reads a `Page.fileChooserOpened` event.
+    pub fn of(session: &Session, params: &Value) -> Option<Chooser> {
+        let (frame, node) = (params["frameId"].as_str()?.to_owned(), params["backendNodeId"].as_i64()?);
+        Some(Chooser { session: session.clone(), frame, node })
     }
 }

@@ -45,6 +45,9 @@ pub enum BrowserError {
     Gone,
     #[error("The browser refused {method}: {message}.")]
     Refused { method: String, message: String },
+    /// The extension says, in a sentence, what it cannot do without the debugger.
+    #[error("{0}")]
+    NeedsDebugger(String),
     #[error("Surefoot's code in the page failed: {0}")]
     Script(String),
 }
@@ -95,6 +98,7 @@ impl Connection {
                 serde_json::from_value(result).map_err(|error| format!("its reply was unreadable: {error}"))
             });
             parsed.map_err(|message| match message {
+                _ if message.starts_with("Without the debugger") => BrowserError::NeedsDebugger(message),
                 _ if GONE.iter().any(|sign| message.contains(sign)) => BrowserError::Gone,
                 _ if message.contains("crashed") => BrowserError::Crashed,
                 _ => BrowserError::Refused { method, message },

@@ -2,7 +2,8 @@
 
 use chromiumoxide::cdp::browser_protocol::{dom, page};
 use chromiumoxide::cdp::js_protocol::runtime::{
-    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId,
+    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId, SerializationOptions,
+    SerializationOptionsSerialization,
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -11,6 +12,7 @@ use surefoot_core::geometry::{Placement, Point};
 use surefoot_core::probe::{
     Aim, Aimed, Candidate, Caret, Guard, Handle, Lens, Masks, NotYet, Reading, Search, Snapshot, Under, View,
 };
+use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 
 use super::activity::Mark;
@@ -21,14 +23,16 @@ use crate::assets::{CORE_JS, CORE_WASM};
 /// The isolated world that the core runs in, out of the page's reach.
 pub(super) const WORLD: &str = "surefoot";
 
+const DEEPEST_CLOSED_ROOT: usize = 16;
+
 /// What the page says of an element, unless the browser fails first.
 pub type Reply<T> = Result<Result<T, NotYet>, BrowserError>;
 
 /// Once the frame navigates, every call fails with [`BrowserError::Gone`].
 #[derive(Clone)]
 pub struct Document {
-    tab: Tab,
-    session: Session,
+    pub(super) tab: Tab,
+    pub(super) session: Session,
     frame: String,
     core: String,
 }
@@ -85,7 +89,7 @@ impl Tab {
         Err(BrowserError::Script("it did not load.".to_owned()))
     }
 
-    async fn world(&self, frame: &str, session: &Session) -> Result<ExecutionContextId, BrowserError> {
+    pub(super) async fn world(&self, frame: &str, session: &Session) -> Result<ExecutionContextId, BrowserError> {
         let world = page::CreateIsolatedWorldParams {
             world_name: Some(WORLD.to_owned()),
             ..page::CreateIsolatedWorldParams::new(frame.to_owned())
@@ -102,8 +106,7 @@ impl Document {
 
     /// The document inside one of this one's `<iframe>`s.
     pub async fn enter(&self, frame: Handle) -> Result<Document, BrowserError> {
-        let element = self.invoke("element", vec![argument(json!(frame))], false).await?;
-        let object_id = Some(element["objectId"].as_str().ok_or(BrowserError::Gone)?.to_owned().into());
+        let object_id = self.element(frame).await?.object_id;
         let described =
             self.tab.call_in(&self.session, Loose(dom::DescribeNodeParams { object_id, ..Default::default() })).await?;
         let inner = described["node"]["frameId"].as_str().ok_or(BrowserError::Gone)?;
@@ -117,18 +120,64 @@ impl Document {
         test_id_attributes: &[String],
     ) -> Result<Target, BrowserError> {
         let owner = self.tab.call_in(&self.session, dom::GetFrameOwnerParams::new(child.to_owned())).await?;
-        let in_our_world = dom::ResolveNodeParams {
-            backend_node_id: Some(owner.backend_node_id),
-            execution_context_id: Some(self.tab.world(&self.frame, &self.session).await?),
-            ..Default::default()
-        };
-        let object_id = self.tab.call_in(&self.session, in_our_world).await?.object.object_id;
-        let arguments = vec![CallArgument { object_id, ..Default::default() }, argument(json!(test_id_attributes))];
+        let arguments = vec![self.node(*owner.backend_node_id.inner()).await?, argument(json!(test_id_attributes))];
         parse(self.invoke("describeFrame", arguments, true).await?)
+    }
+
+    /// Hands the core the closed shadow roots of custom elements, or with `all` of any. Returns whether one was new.
+    pub async fn open_closed_roots(&self, all: bool) -> Result<bool, BrowserError> {
+        // A content script needs no help.
+        if self.tab.is_synthetic() {
+            return Ok(false);
+        }
+        let with_roots = SerializationOptions {
+            additional_parameters: Some(json!({ "includeShadowTree": "all", "maxNodeDepth": 0 })),
+            ..SerializationOptions::new(SerializationOptionsSerialization::Deep)
+        };
+        let mut opened = 0;
+        // A root can hold further hosts.
+        for _ in 0..DEEPEST_CLOSED_ROOT {
+            let call = self.call_of("suspects", vec![argument(json!(all))]);
+            let suspects =
+                self.send(CallFunctionOnParams { serialization_options: Some(with_roots.clone()), ..call }).await?;
+            let hosts = suspects["deepSerializedValue"]["value"].as_array().into_iter().flatten();
+            let roots = hosts.map(|host| &host["value"]["shadowRoot"]["value"]).filter(|root| root["mode"] == "closed");
+            let before = opened;
+            for root in roots.filter_map(|root| root["backendNodeId"].as_i64()) {
+                self.invoke("adoptRoot", vec![self.node(root).await?], true).await?;
+                opened += 1;
+            }
+            if opened == before {
+                break;
+            }
+        }
+        Ok(opened > 0)
     }
 
     pub async fn search(&self, search: &Search) -> Result<Snapshot, BrowserError> {
         self.ask("search", [json!(search)]).await
+    }
+
+    /// How many visible elements match. `None` if the selector cannot be parsed.
+    pub async fn count(&self, selector: &Selector, lens: &Lens) -> Result<Option<u32>, BrowserError> {
+        self.ask("count", [json!(selector), json!(lens)]).await
+    }
+
+    pub async fn begin_sweep(&self, handle: Handle) -> Result<bool, BrowserError> {
+        self.ask("beginSweep", [json!(handle)]).await
+    }
+
+    pub async fn sweep_on(&self) -> Result<bool, BrowserError> {
+        self.ask("sweepOn", []).await
+    }
+
+    pub async fn holder(&self, hidden: Handle) -> Result<Option<Handle>, BrowserError> {
+        self.ask("holder", [json!(hidden)]).await
+    }
+
+    /// Keeps one handle good through later searches.
+    pub async fn keep(&self, handle: Handle) -> Result<(), BrowserError> {
+        self.ask("keep", [json!(handle)]).await
     }
 
     pub async fn candidate(&self, handle: Handle, lens: &Lens) -> Reply<Candidate> {
@@ -154,7 +203,7 @@ impl Document {
     /// Returns whether the guard stopped the input. A document that the input unloaded did not.
     pub async fn disarm(&self) -> Result<bool, BrowserError> {
         match self.ask("disarm", []).await {
-            Err(BrowserError::Gone) => Ok(false),
+            Err(BrowserError::Gone | BrowserError::Closed) => Ok(false),
             other => other,
         }
     }
@@ -212,15 +261,44 @@ impl Document {
         parse(self.invoke(method, arguments.map(argument).into(), true).await?)
     }
 
+    /// The element of a handle, as the browser knows it.
+    pub(super) async fn element(&self, handle: Handle) -> Result<CallArgument, BrowserError> {
+        let element = self.invoke("element", vec![argument(json!(handle))], false).await?;
+        let object_id = Some(element["objectId"].as_str().ok_or(BrowserError::Gone)?.to_owned().into());
+        Ok(CallArgument { object_id, ..Default::default() })
+    }
+
+    /// A node that the browser named, as the core's world knows it.
+    pub(super) async fn node(&self, id: i64) -> Result<CallArgument, BrowserError> {
+        let in_our_world = dom::ResolveNodeParams {
+            backend_node_id: Some(dom::BackendNodeId::new(id)),
+            execution_context_id: Some(self.tab.world(&self.frame, &self.session).await?),
+            ..Default::default()
+        };
+        let object_id = self.tab.call_in(&self.session, in_our_world).await?.object.object_id;
+        Ok(CallArgument { object_id, ..Default::default() })
+    }
+
+    pub(super) async fn invoke(
+        &self,
+        method: &str,
+        arguments: Vec<CallArgument>,
+        by_value: bool,
+    ) -> Result<Value, BrowserError> {
+        self.send(CallFunctionOnParams { return_by_value: Some(by_value), ..self.call_of(method, arguments) }).await
+    }
+
     /// Arguments travel as data, so no text of a flow is ever read as code.
-    async fn invoke(&self, method: &str, arguments: Vec<CallArgument>, by_value: bool) -> Result<Value, BrowserError> {
-        let call = CallFunctionOnParams {
+    fn call_of(&self, method: &str, arguments: Vec<CallArgument>) -> CallFunctionOnParams {
+        CallFunctionOnParams {
             object_id: Some(self.core.clone().into()),
             arguments: Some(arguments),
-            return_by_value: Some(by_value),
             await_promise: Some(true),
             ..CallFunctionOnParams::new(format!("function (...values) {{ return this.{method}(...values); }}"))
-        };
+        }
+    }
+
+    async fn send(&self, call: CallFunctionOnParams) -> Result<Value, BrowserError> {
         let reply = self.tab.call_in(&self.session, Loose(call)).await;
         if reply == Err(BrowserError::Gone) {
             self.tab
@@ -232,11 +310,11 @@ impl Document {
     }
 }
 
-fn argument(value: Value) -> CallArgument {
+pub(super) fn argument(value: Value) -> CallArgument {
     CallArgument { value: Some(value), ..Default::default() }
 }
 
-fn result(mut reply: Value) -> Result<Value, BrowserError> {
+pub(super) fn result(mut reply: Value) -> Result<Value, BrowserError> {
     match reply.get("exceptionDetails") {
         Some(thrown) => {
             let text = thrown["exception"]["description"].as_str().or(thrown["text"].as_str()).unwrap_or_default();
@@ -246,6 +324,6 @@ fn result(mut reply: Value) -> Result<Value, BrowserError> {
     }
 }
 
-fn parse<T: DeserializeOwned>(mut result: Value) -> Result<T, BrowserError> {
+pub(super) fn parse<T: DeserializeOwned>(mut result: Value) -> Result<T, BrowserError> {
     serde_json::from_value(result["value"].take()).map_err(|error| BrowserError::Script(error.to_string()))
 }

@@ -176,16 +176,16 @@ impl Tab {
         })
     }
 
-    fn send<C: chromiumoxide::types::Command + 'static>(&self, event: C) -> Sent {
+    pub(super) fn send<C: chromiumoxide::types::Command + 'static>(&self, event: C) -> Sent {
         self.call(event).map(|reply| reply.map(drop)).boxed()
     }
 }
 
-/// Input that unloads the page has still been given.
-async fn all(sent: Vec<Sent>) -> Result<(), BrowserError> {
+/// Input that unloads the page or closes its tab has still been given.
+pub(super) async fn all(sent: Vec<Sent>) -> Result<(), BrowserError> {
     match try_join_all(sent).await {
-        Err(error) if error != BrowserError::Gone => Err(error),
-        _ => Ok(()),
+        Ok(_) | Err(BrowserError::Gone | BrowserError::Closed) => Ok(()),
+        Err(error) => Err(error),
     }
 }
 

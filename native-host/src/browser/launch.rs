@@ -9,7 +9,8 @@ use chromiumoxide::cdp::browser_protocol::browser::{
     CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
 use chromiumoxide::cdp::browser_protocol::target::{
-    AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams, TargetId,
+    CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams, FilterEntry, SetAutoAttachParams,
+    TargetFilter,
 };
 use chromiumoxide::detection::{DetectionOptions, default_executable};
 use chromiumoxide::types::Command as CdpCommand;
@@ -17,14 +18,15 @@ use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
 use super::connection::{BrowserError, Connection};
-use super::{Tab, pipe};
+use super::pipe;
+use super::tabs::{Group, Scope, Tabs};
 use crate::outcome::Failure;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const TIME_TO_QUIT: Duration = Duration::from_secs(5);
 
 /// No network traffic but the test's, and no throttling or prompts that would make runs differ.
-const FLAGS: [&str; 21] = [
+const FLAGS: [&str; 22] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--no-startup-window",
@@ -40,6 +42,7 @@ const FLAGS: [&str; 21] = [
     "--disable-dev-shm-usage",
     "--disable-hang-monitor",
     "--disable-ipc-flooding-protection",
+    "--disable-popup-blocking",
     "--disable-search-engine-choice-screen",
     "--disable-sync",
     // The address bar's popups would cost every fresh context two more processes.
@@ -111,6 +114,15 @@ impl Browser {
             browser.close().await;
             return Err(cannot_start(last_words.unwrap_or_else(|| error.to_string())));
         }
+        // Each new tab is held back until it is set up, so that nothing of its first page is missed.
+        let pages = TargetFilter::new([FilterEntry { r#type: Some("page".to_owned()), exclude: None }]);
+        browser
+            .call(SetAutoAttachParams {
+                flatten: Some(true),
+                filter: Some(pages),
+                ..SetAutoAttachParams::new(true, true)
+            })
+            .await?;
         Ok(browser)
     }
 
@@ -123,34 +135,40 @@ impl Browser {
         Ok(self.call(GetVersionParams::default()).await?.product)
     }
 
-    /// Runs `work` in a tab that shares no cookies or storage with any other.
-    pub async fn with_fresh_tab<T>(&self, work: impl AsyncFnOnce(&Tab) -> T) -> Result<T, BrowserError> {
+    /// Runs `work` in tabs that share no cookies or storage with any others.
+    pub async fn with_fresh_tabs<T>(&self, work: impl AsyncFnOnce(&Tabs) -> T) -> Result<T, BrowserError> {
         let context = self.call(CreateBrowserContextParams::default()).await?.browser_context_id;
-        let browser_context_id = Some(context.clone());
         // A download must not land in the user's own folder.
+        let downloads = self.profile.path().join("downloads").join(context.inner());
         self.call(SetDownloadBehaviorParams {
-            browser_context_id: browser_context_id.clone(),
-            download_path: Some(self.profile.path().join("downloads").to_string_lossy().into_owned()),
-            ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Allow)
+            browser_context_id: Some(context.clone()),
+            download_path: Some(downloads.to_string_lossy().into_owned()),
+            events_enabled: Some(true),
+            ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         })
         .await?;
-        let target =
-            self.call(CreateTargetParams { browser_context_id, ..CreateTargetParams::new("about:blank") }).await?;
-        let outcome = work(&self.attach(target.target_id).await?).await;
+        let group = Group::new(
+            self.connection.clone(),
+            Scope::Context { id: context.inner().clone(), downloads: downloads.clone() },
+        );
+        let outcome = work(&Tabs::start(group, CreateTargetParams::new("about:blank")).await?).await;
         // The work is done, so a browser that has gone by now changes nothing.
         let _ = self.call(DisposeBrowserContextParams::new(context)).await;
+        let _ = tokio::fs::remove_dir_all(downloads).await;
         Ok(outcome)
     }
 
     /// Opens a window for a person to use.
-    pub async fn open_window(&self) -> Result<Tab, BrowserError> {
+    pub async fn open_window(&self) -> Result<Tabs, BrowserError> {
+        let as_usual = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Default);
+        self.call(SetDownloadBehaviorParams { events_enabled: Some(true), ..as_usual }).await?;
         let window = CreateTargetParams {
             new_window: Some(true),
             width: Some(1280),
             height: Some(860),
             ..CreateTargetParams::new("about:blank")
         };
-        self.attach(self.call(window).await?.target_id).await
+        Tabs::start(Group::new(self.connection.clone(), Scope::Browser), window).await
     }
 
     /// Ends the browser and removes its profile.
@@ -167,12 +185,6 @@ impl Browser {
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
-    }
-
-    async fn attach(&self, target: TargetId) -> Result<Tab, BrowserError> {
-        let attached =
-            self.call(AttachToTargetParams { flatten: Some(true), ..AttachToTargetParams::new(target) }).await?;
-        Tab::attach(self.connection.clone(), Some(attached.session_id.into())).await
     }
 
     async fn call<C: CdpCommand>(&self, command: C) -> Result<C::Response, BrowserError> {

@@ -7,17 +7,27 @@
 mod activity;
 mod connection;
 mod document;
+mod drag;
 mod input;
 mod launch;
+mod manner;
 mod pipe;
 mod screenshot;
+mod storage;
 mod tab;
+mod tabs;
+mod tap;
+mod upload;
 mod watch;
 
 pub use activity::Mark;
 pub use connection::{BrowserError, Connection};
 pub use document::Document;
+pub use drag::Drag;
 pub use input::Chord;
 pub use launch::{Browser, LaunchOptions};
+pub use manner::{Answer, Emulation, Question};
+pub use storage::SignIn;
 pub use tab::Tab;
-pub use watch::Watcher;
+pub use tabs::{Download, Tabs};
+pub use watch::{Remote, Watcher};

@@ -1,5 +1,6 @@
 //! One tab, with the sessions of its cross-origin frames.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -13,7 +14,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::activity::{Activity, Mark, Wait};
 use super::connection::{BrowserError, Connection, Listener, Session, lock};
-use super::watch::Tap;
+use super::manner::{Answer, Manner, Question};
+use super::tap::Tap;
 
 /// However short a step's deadline, a busy machine gets this long to answer one command.
 const LEAST_PATIENCE: Duration = Duration::from_secs(15);
@@ -26,6 +28,9 @@ pub struct Tab {
 pub(super) struct Shared {
     pub connection: Connection,
     pub session: Session,
+    /// The browser's id for it. The tab that a connection itself is attached to has none.
+    pub target: String,
+    pub manner: Arc<Manner>,
     pub activity: watch::Sender<Activity>,
     pub patience: Mutex<Duration>,
     /// The modifier keys that are down, as the protocol's bits.
@@ -36,17 +41,21 @@ pub(super) struct Shared {
     pub tap: Mutex<Option<Tap>>,
 }
 
-impl Tab {
-    /// Takes over the tab that the connection itself is attached to.
-    pub async fn adopt(connection: Connection) -> Result<Tab, BrowserError> {
-        Tab::attach(connection, None).await
+impl PartialEq for Tab {
+    fn eq(&self, other: &Tab) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
     }
+}
 
-    pub(super) async fn attach(connection: Connection, session: Session) -> Result<Tab, BrowserError> {
+impl Tab {
+    /// Sends all that must precede the tab's first page, and waits for nothing.
+    pub(super) fn new(connection: Connection, session: Session, target: String, manner: Arc<Manner>) -> Tab {
         let shared = Arc::new(Shared {
             connection,
             session,
-            activity: watch::Sender::default(),
+            activity: watch::Sender::new(Activity::of(target.clone())),
+            target,
+            manner,
             patience: Mutex::new(LEAST_PATIENCE),
             held_keys: Mutex::default(),
             refusing_wasm: Mutex::default(),
@@ -54,12 +63,47 @@ impl Tab {
         });
         shared.connection.listen(Arc::downgrade(&shared) as Weak<dyn Listener>);
         shared.prepare(&shared.session);
-        let tab = Tab { shared };
         // The side panel or another window has the real focus.
-        tab.shared.connection.tell(&tab.shared.session, emulation::SetFocusEmulationEnabledParams::new(true));
-        let tree = tab.call(Loose(page::GetFrameTreeParams::default())).await?;
-        tab.shared.activity.send_modify(|activity| activity.committed(&tree["frameTree"]["frame"], true));
-        Ok(tab)
+        shared.connection.tell(&shared.session, emulation::SetFocusEmulationEnabledParams::new(true));
+        let (viewport, tab) = (lock(&shared.manner.emulation).viewport, Tab { shared: Arc::clone(&shared) });
+        viewport.iter().for_each(|viewport| drop(tab.set_viewport(viewport)));
+        tab
+    }
+
+    /// Learns of the page that the tab showed before its events were heard.
+    pub(super) async fn describe_itself(&self) -> Result<(), BrowserError> {
+        let tree = self.call(Loose(page::GetFrameTreeParams::default())).await?;
+        self.shared.manner.is_synthetic.fetch_or(tree["isSynthetic"] == true, Ordering::Relaxed);
+        self.shared.activity.send_modify(|activity| activity.began_with(&tree["frameTree"]["frame"]));
+        Ok(())
+    }
+
+    pub fn is_synthetic(&self) -> bool {
+        self.shared.manner.is_synthetic.load(Ordering::Relaxed)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.shared.activity.borrow().ended == Some(BrowserError::Closed)
+    }
+
+    pub async fn close(&self) -> Result<(), BrowserError> {
+        let close = target::CloseTargetParams::new(self.shared.target.clone());
+        let closing = self.shared.connection.call(&None, close, LEAST_PATIENCE).await;
+        // It may have closed by itself in the meantime.
+        if self.wait_until_closed(Instant::now() + LEAST_PATIENCE).await { Ok(()) } else { closing.map(drop) }
+    }
+
+    /// Returns whether it closed before the deadline.
+    pub async fn wait_until_closed(&self, deadline: Instant) -> bool {
+        self.wait(deadline, |_| Some(Wait::ToTheDeadline)).await == Err(BrowserError::Closed)
+    }
+
+    pub fn bring_to_front(&self) {
+        self.shared.connection.tell(&self.shared.session, page::BringToFrontParams::default());
+    }
+
+    pub(super) fn has_frame(&self, frame: &str) -> bool {
+        self.shared.target == frame || self.shared.activity.borrow().frames.contains_key(frame)
     }
 
     /// How long the page may take to answer before it counts as stuck.
@@ -84,11 +128,9 @@ impl Tab {
         self.shared.activity.borrow().is_fetching()
     }
 
-    /// The dialogs that the page opened since this was last asked.
-    pub fn take_dialogs(&self) -> Vec<String> {
-        let mut dialogs = Vec::new();
-        self.shared.activity.send_modify(|activity| dialogs = std::mem::take(&mut activity.dialogs));
-        dialogs
+    /// The HTTP status that the top frame's page came with.
+    pub fn status(&self) -> Option<i64> {
+        self.shared.activity.borrow().status
     }
 
     /// Starts loading a URL. Returns the network's error if nothing could be loaded.
@@ -108,12 +150,14 @@ impl Tab {
         self.call(page::NavigateToHistoryEntryParams::new(entry)).await.map(|_| true)
     }
 
-    pub async fn set_viewport(&self, viewport: &Viewport) -> Result<(), BrowserError> {
+    /// Takes effect whether or not it is awaited.
+    pub fn set_viewport(&self, viewport: &Viewport) -> impl Future<Output = Result<(), BrowserError>> + use<> {
         let Viewport { width, height, scale, mobile, touch } = *viewport;
+        lock(&self.shared.manner.emulation).viewport = Some(*viewport);
         self.shared.connection.tell(&self.shared.session, emulation::SetTouchEmulationEnabledParams::new(touch));
-        self.call(emulation::SetDeviceMetricsOverrideParams::new(width, height, scale.unwrap_or(1.0), mobile))
-            .await
-            .map(drop)
+        let reply =
+            self.call(emulation::SetDeviceMetricsOverrideParams::new(width, height, scale.unwrap_or(1.0), mobile));
+        async { reply.await.map(drop) }
     }
 
     /// Marks the moment before an action in the top frame.
@@ -135,7 +179,20 @@ impl Tab {
         self.wait(deadline, |activity| activity.wait_after(since)).await
     }
 
-    async fn wait(&self, deadline: Instant, awaited: impl Fn(&Activity) -> Option<Wait>) -> Result<bool, BrowserError> {
+    /// A new tab is blank at first. One that a script writes into stays so, which `patience` allows for.
+    pub async fn wait_for_first_page(&self, patience: Duration, deadline: Instant) -> Result<bool, BrowserError> {
+        let (mark, until) = (self.mark(), Instant::now() + patience);
+        let is_blank =
+            |activity: &Activity| matches!(activity.url.as_str(), "" | "about:blank") && Instant::now() < until;
+        self.wait(deadline, |activity| activity.wait_after(&mark).or(is_blank(activity).then_some(Wait::Until(until))))
+            .await
+    }
+
+    pub(super) async fn wait(
+        &self,
+        deadline: Instant,
+        awaited: impl Fn(&Activity) -> Option<Wait>,
+    ) -> Result<bool, BrowserError> {
         let mut changes = self.shared.activity.subscribe();
         loop {
             let wait = {
@@ -191,6 +248,7 @@ impl Shared {
             session,
             target::SetAutoAttachParams { flatten: Some(true), ..target::SetAutoAttachParams::new(true, true) },
         );
+        self.manner.emulate_region(connection, session);
         if let Some(tap) = &*lock(&self.tap) {
             tap.prepare(connection, session);
         }
@@ -199,6 +257,10 @@ impl Shared {
     fn attached(&self, params: &Value) {
         let session = params["sessionId"].as_str().map(str::to_owned);
         let target = &params["targetInfo"];
+        // The group sees to tabs.
+        if target["type"] == "page" {
+            return;
+        }
         if let (Some("iframe"), Some(frame)) = (target["type"].as_str(), target["targetId"].as_str()) {
             self.activity.send_modify(|activity| {
                 activity.sessions.insert(frame.to_owned(), session.clone());
@@ -218,10 +280,18 @@ impl Shared {
         self.connection.abandon(session, "Session with given id not found");
     }
 
+    fn answer(&self, session: &Session, question: Question) {
+        if let Some(answerer) = &*lock(&self.manner.answerer) {
+            let Answer { accept, text } = answerer(question);
+            self.connection.tell(session, page::HandleJavaScriptDialogParams { accept, prompt_text: text });
+        }
+    }
+
     fn end(&self, why: BrowserError) {
         self.activity.send_modify(|activity| _ = activity.ended.get_or_insert(why));
-        self.connection.abandon(&self.session, "the tab is gone");
-        lock(&self.tap).take();
+        let inner: Vec<Session> = self.activity.borrow().sessions.values().cloned().collect();
+        inner.iter().chain([&self.session]).for_each(|session| self.connection.abandon(session, "the tab is gone"));
+        lock(&self.tap).take().into_iter().for_each(Tap::end);
     }
 }
 
@@ -239,16 +309,13 @@ impl Listener for Shared {
             "Target.attachedToTarget" => self.attached(params),
             "Target.detachedFromTarget" => self.detached(&named()),
             "Inspector.targetCrashed" if is_top => self.end(BrowserError::Crashed),
-            _ => self.activity.send_modify(|activity| activity.note(method, params)),
+            "Page.javascriptDialogOpening" => self.answer(session, Question::of(params)),
+            "Surefoot.becameSynthetic" => self.manner.is_synthetic.store(true, Ordering::Relaxed),
+            "Fetch.requestPaused" => super::storage::serve_blank_page(&self.connection, session, params),
+            _ => self.activity.send_modify(|activity| activity.note(session, method, params)),
         }
-        match &mut *lock(&self.tap) {
-            Some(tap) => tap.hear(session, method, params, &self.activity.borrow()),
-            // An open dialog stops the page. Leaving is what the flow asked for; anything else is declined.
-            None if method == "Page.javascriptDialogOpening" => {
-                self.connection
-                    .tell(session, page::HandleJavaScriptDialogParams::new(params["type"] == "beforeunload"));
-            }
-            None => {}
+        if let Some(tap) = &mut *lock(&self.tap) {
+            tap.hear(session, method, params, &self.activity.borrow());
         }
     }
 

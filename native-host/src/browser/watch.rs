@@ -1,168 +1,207 @@
-//! Recording in a browser that the host launched: the page core runs in every document from its
-//! start, and reports through a binding that only its isolated world can see.
+//! Recording in a browser that the host launched.
 
 use std::collections::HashMap;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
-use chromiumoxide::cdp::browser_protocol::{emulation, page};
-use chromiumoxide::cdp::js_protocol::runtime;
-use serde_json::{Value, json};
-use surefoot_core::recording::{Cause, Event, Observation};
+use chromiumoxide::cdp::browser_protocol::emulation;
+use serde_json::Value;
+use surefoot_core::flow::{Action, Step};
+use surefoot_core::recording::{Event, Observation, Pick, TabKey};
 use surefoot_core::target::Target;
 use tokio::sync::mpsc;
 
-use super::activity::Activity;
-use super::connection::{BrowserError, Connection, Session, lock};
-use super::document::WORLD;
+use super::activity::Chooser;
+use super::connection::{BrowserError, Listener, Session, lock};
+use super::document::Document;
 use super::tab::Tab;
-use crate::assets::{CORE_JS, CORE_WASM};
+use super::tabs::Tabs;
+use super::tap::{Line, Report, Signal, Tap, now};
 
-const BINDING: &str = "surefootReport";
+/// A tab that opens this soon after a page asked for one is that page's.
+const OPENING_WINDOW_MS: f64 = 2000.0;
 
-/// Yields what the user does in a tab, in order.
-pub struct Watcher {
-    tab: Tab,
+/// Yields what the user does in the tabs, in order. A tab's key is its position among them.
+pub struct Watcher<'a> {
+    remote: Remote<'a>,
     test_id_attributes: Vec<String>,
     signals: mpsc::UnboundedReceiver<Signal>,
     /// Each frame's chain as last seen, for a click that removes its own frame.
     chains: HashMap<String, Vec<Target>>,
 }
 
-/// The watcher's end inside the tab, which turns protocol events into signals.
-pub(super) struct Tap {
-    script: String,
-    signals: mpsc::UnboundedSender<Signal>,
-    frames_by_context: HashMap<(Session, i64), String>,
-    /// What began the top frame's current navigation, and when.
-    begun: Option<(Cause, f64)>,
-    is_requested: bool,
+/// Steers a watcher that is busy waiting.
+#[derive(Clone)]
+pub struct Remote<'a> {
+    tabs: &'a Tabs,
+    line: Arc<Line>,
+    /// The tab that the user was last seen in.
+    current: Arc<AtomicU64>,
 }
 
-enum Signal {
-    /// Without an observation, it says only that the user has come to the frame.
-    InFrame(String, Option<Box<Observation>>),
-    Navigated(Event),
-}
-
-impl Watcher {
-    /// Call this before the tab loads its first page.
-    pub fn start(tab: &Tab, test_id_attributes: &[String]) -> Watcher {
-        let options = json!({ "testIdAttributes": test_id_attributes, "salt": fastrand::u32(..) });
-        let script = format!(
-            "{CORE_WASM};{CORE_JS};
-            surefoot.startRecording({options}, (observation) => {BINDING}(JSON.stringify(observation)));
-            if (window !== top) for (const type of ['pointerover', 'focusin']) addEventListener(type, () => {BINDING}('null'), {{ capture: true, once: true }});"
-        );
+impl<'a> Watcher<'a> {
+    /// Call this before the first tab loads its first page.
+    pub fn start(tabs: &'a Tabs, test_id_attributes: &[String]) -> Watcher<'a> {
         let (sender, signals) = mpsc::unbounded_channel();
-        let tap = Tap { script, signals: sender, frames_by_context: HashMap::new(), begun: None, is_requested: false };
-        let shared = &tab.shared;
-        shared.connection.tell(&shared.session, emulation::SetFocusEmulationEnabledParams::new(false));
-        tap.prepare(&shared.connection, &shared.session);
-        *lock(&shared.tap) = Some(tap);
-        Watcher { tab: tab.clone(), test_id_attributes: test_id_attributes.to_vec(), signals, chains: HashMap::new() }
+        let line = Arc::new(Line::new(test_id_attributes, sender));
+        tabs.group.connection.listen(Arc::downgrade(&line) as Weak<dyn Listener>);
+        tap(tabs.first(), &line, 0);
+        let (own_line, count) = (Arc::clone(&line), AtomicU64::new(1));
+        *lock(&tabs.group.on_open) = Some(Box::new(move |tab, described| {
+            let (key, time) = (count.fetch_add(1, Ordering::Relaxed), now());
+            let was_requested = time - std::mem::take(&mut *lock(&own_line.tab_requested)) < OPENING_WINDOW_MS;
+            let by_user = !was_requested && described["openerId"].is_null();
+            let _ = own_line.signals.send(Signal::Event(Event::TabOpened { tab: key, by_user, time }));
+            tap(tab, &own_line, key);
+        }));
+        let remote = Remote { tabs, line, current: Arc::default() };
+        Watcher { remote, test_id_attributes: test_id_attributes.to_vec(), signals, chains: HashMap::new() }
     }
 
-    /// Ends the watch. What has happened by now is still yielded.
-    pub fn stop(tab: &Tab) {
-        lock(&tab.shared.tap).take();
+    pub fn remote(&self) -> Remote<'a> {
+        self.remote.clone()
     }
 
-    /// `None` once the tab is closed. An error stands for one action whose frame could not be described.
+    /// `None` once the first tab is closed. An error stands for one action whose frame could not be described.
     pub async fn next(&mut self) -> Option<Result<Event, BrowserError>> {
         loop {
-            let (frame, observation) = match self.signals.recv().await? {
-                Signal::Navigated(event) => return Some(Ok(event)),
-                Signal::InFrame(frame, observation) => (frame, observation),
+            let (key, frame, report) = match self.signals.recv().await? {
+                Signal::Stopped | Signal::Closed(0, _) => return None,
+                Signal::Closed(tab, time) => {
+                    let _ = self.remote.current.compare_exchange(tab, 0, Ordering::Relaxed, Ordering::Relaxed);
+                    return Some(Ok(Event::TabClosed { tab, time }));
+                }
+                Signal::Event(event) => {
+                    if let Event::TabOpened { tab, .. } = &event {
+                        self.remote.current.store(*tab, Ordering::Relaxed);
+                    }
+                    return Some(Ok(event));
+                }
+                Signal::Chooser(key, chooser) => {
+                    // A document that has gone has no files to report.
+                    let _ = self.watch_chooser(key, chooser).await;
+                    continue;
+                }
+                Signal::InFrame(key, frame, report) => (key, frame, report),
             };
-            let chain = match self.chain(&frame).await {
-                Ok(chain) => Ok(self.chains.entry(frame).insert_entry(chain).get().clone()),
-                Err(error) => self.chains.get(&frame).cloned().ok_or(error),
+            let observation = match report {
+                Report::Suspects => {
+                    let _ = async { self.document(key, &frame).await?.open_closed_roots(false).await }.await;
+                    continue;
+                }
+                Report::Entered => None,
+                Report::Observed(observation) => Some(observation),
+                Report::Picked(observation) => {
+                    self.remote.pick(None);
+                    observation
+                }
             };
-            if let Some(observation) = observation {
-                return Some(chain.map(|frames| Event::Observed { tab: 0, frames, observation }));
+            if let Some(event) = self.placed(key, frame, observation).await {
+                return Some(event);
             }
         }
     }
 
+    async fn placed(
+        &mut self,
+        tab: TabKey,
+        frame: String,
+        observation: Option<Box<Observation>>,
+    ) -> Option<Result<Event, BrowserError>> {
+        self.remote.current.store(tab, Ordering::Relaxed);
+        let chain = match self.chain(tab, &frame).await {
+            Ok(chain) => Ok(self.chains.entry(frame).insert_entry(chain).get().clone()),
+            Err(error) => self.chains.get(&frame).cloned().ok_or(error),
+        };
+        let observation = observation?;
+        Some(chain.map(|frames| Event::Observed { tab, frames, observation }))
+    }
+
+    async fn watch_chooser(&self, key: TabKey, Chooser { session, frame, node }: Chooser) -> Result<(), BrowserError> {
+        let document = self.remote.tab(key)?.document(frame, session).await?;
+        document.invoke("watchChooser", vec![document.node(node).await?], true).await.map(drop)
+    }
+
     /// A cross-origin frame cannot see its own element, so each parent describes its child.
-    async fn chain(&self, frame: &str) -> Result<Vec<Target>, BrowserError> {
-        let mut lineage = vec![frame.to_owned()];
-        let top = self.tab.shared.activity.borrow().top.clone();
-        while lineage[0] != top {
-            let parent =
-                self.tab.shared.activity.borrow().frames.get(&lineage[0]).and_then(|frame| frame.parent.clone());
-            lineage.insert(0, parent.ok_or(BrowserError::Gone)?);
-        }
-        let mut session = self.tab.shared.session.clone();
+    async fn chain(&self, key: TabKey, frame: &str) -> Result<Vec<Target>, BrowserError> {
+        let tab = self.remote.tab(key)?;
+        let lineage = lineage(&tab, frame)?;
         let mut chain = Vec::new();
-        for (parent, child) in lineage.iter().zip(&lineage[1..]) {
-            session = self.tab.shared.activity.borrow().sessions.get(parent).cloned().unwrap_or(session);
-            let document = self.tab.document(parent.clone(), session.clone()).await?;
+        for ((parent, session), (child, _)) in lineage.iter().zip(&lineage[1..]) {
+            let document = tab.document(parent.clone(), session.clone()).await?;
             chain.push(document.describe_child(child, &self.test_id_attributes).await?);
         }
         Ok(chain)
     }
+
+    async fn document(&self, key: TabKey, frame: &str) -> Result<Document, BrowserError> {
+        let tab = self.remote.tab(key)?;
+        let (frame, session) = lineage(&tab, frame)?.pop().ok_or(BrowserError::Gone)?;
+        tab.document(frame, session).await
+    }
 }
 
-impl Tap {
-    pub fn prepare(&self, connection: &Connection, session: &Session) {
-        let world = || Some(WORLD.to_owned());
-        connection.tell(session, runtime::EnableParams::default());
-        connection.tell(
-            session,
-            runtime::AddBindingParams { execution_context_name: world(), ..runtime::AddBindingParams::new(BINDING) },
-        );
-        let script = page::AddScriptToEvaluateOnNewDocumentParams::new(self.script.clone());
-        connection.tell(session, page::AddScriptToEvaluateOnNewDocumentParams { world_name: world(), ..script });
+impl Remote<'_> {
+    /// Ends the watch. What has happened by now is still yielded.
+    pub fn stop(&self) {
+        let _ = self.line.signals.send(Signal::Stopped);
     }
 
-    pub fn hear(&mut self, session: &Session, method: &str, params: &Value, activity: &Activity) {
-        let is_top = params["frameId"] == *activity.top || params["frame"]["id"] == *activity.top;
-        let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1000.0;
-        let signal = match method {
-            "Runtime.executionContextCreated" => {
-                let context = &params["context"];
-                let known = context["id"].as_i64().zip(context["auxData"]["frameId"].as_str());
-                return self
-                    .frames_by_context
-                    .extend(known.map(|(id, frame)| ((session.clone(), id), frame.to_owned())));
-            }
-            "Runtime.bindingCalled" if params["name"] == BINDING => {
-                let frame = params["executionContextId"]
-                    .as_i64()
-                    .and_then(|id| self.frames_by_context.get(&(session.clone(), id)));
-                let observation = params["payload"].as_str().and_then(|payload| serde_json::from_str(payload).ok());
-                let Some((frame, observation)) = frame.zip(observation) else { return };
-                Signal::InFrame(frame.clone(), observation)
-            }
-            "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
-                // A link in a frame can aim at the top.
-                self.is_requested |= is_top;
-                return;
-            }
-            "Page.frameStartedNavigating" if is_top => {
-                let cause = match params["navigationType"].as_str().unwrap_or_default() {
-                    _ if self.is_requested => Cause::Page,
-                    kind if kind.starts_with("reload") => Cause::Reload,
-                    kind if kind.starts_with("history") || kind.starts_with("restore") => Cause::History,
-                    _ => Cause::Address,
-                };
-                self.is_requested = false;
-                self.begun = Some((cause, now()));
-                return;
-            }
-            "Page.frameNavigated" | "Page.navigatedWithinDocument" if is_top => {
-                let (cause, time) = self.begun.take().unwrap_or_else(|| (Cause::Page, now()));
-                self.is_requested = false;
-                Signal::Navigated(Event::Navigated { tab: 0, url: activity.url.clone(), cause, time })
-            }
-            "Page.frameStoppedLoading" if is_top => {
-                // A download or an empty answer begins a navigation that never arrives.
-                self.begun = None;
-                return;
-            }
-            _ => return,
-        };
-        let _ = self.signals.send(signal);
+    /// Makes the user's next click pick an element, or with `None` act again.
+    pub fn pick(&self, pick: Option<Pick>) {
+        for tab in self.tabs.group.seen.borrow().tabs.clone() {
+            lock(&tab.shared.tap).iter().for_each(|tap| tap.pick(&tab.shared.connection, pick));
+        }
     }
+
+    /// The tab that the user is in.
+    pub fn current_tab(&self) -> Result<Tab, BrowserError> {
+        self.tab(self.current.load(Ordering::Relaxed))
+    }
+
+    /// Adds a step in the tab that the user is in.
+    pub fn add(&self, action: Action) {
+        let (tab, step) = (self.current.load(Ordering::Relaxed), Step::new(String::new(), action).into());
+        let _ = self.line.signals.send(Signal::Event(Event::Added { tab, step, time: now() }));
+    }
+
+    fn tab(&self, key: TabKey) -> Result<Tab, BrowserError> {
+        self.tabs.group.seen.borrow().tabs.get(key as usize).cloned().ok_or(BrowserError::Gone)
+    }
+}
+
+/// A download belongs to the browser, and outlives the tab that began it.
+impl Listener for Line {
+    fn event(&self, _: &Session, method: &str, params: &Value) {
+        if let ("Browser.downloadWillBegin", Some(name)) = (method, params["suggestedFilename"].as_str()) {
+            let _ = self.signals.send(Signal::Event(Event::Download { name: name.to_owned(), time: now() }));
+        }
+    }
+
+    fn closed(&self) {}
+}
+
+fn tap(tab: &Tab, line: &Arc<Line>, key: TabKey) {
+    let (shared, tap) = (&tab.shared, Tap::new(Arc::clone(line), key));
+    shared.connection.tell(&shared.session, emulation::SetFocusEmulationEnabledParams::new(false));
+    tap.prepare(&shared.connection, &shared.session);
+    *lock(&shared.tap) = Some(tap);
+}
+
+/// The frames from the top down to this one, each with its session.
+fn lineage(tab: &Tab, frame: &str) -> Result<Vec<(String, Session)>, BrowserError> {
+    let activity = tab.shared.activity.borrow();
+    let mut frames = vec![frame.to_owned()];
+    while frames[0] != activity.top {
+        frames.insert(
+            0,
+            activity.frames.get(&frames[0]).and_then(|frame| frame.parent.clone()).ok_or(BrowserError::Gone)?,
+        );
+    }
+    let mut session = tab.shared.session.clone();
+    let with_session = |frame| {
+        session = activity.sessions.get(&frame).unwrap_or(&session).clone();
+        (frame, session.clone())
+    };
+    Ok(frames.into_iter().map(with_session).collect())
 }

@@ -1,16 +1,34 @@
 //! `surefoot record`.
 
-use std::path::PathBuf;
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use surefoot_core::flow::{Action, Flow};
+use surefoot_core::recording::Pick;
+use tokio::sync::mpsc;
 use url::Url;
 
 use super::interrupted;
 use crate::browser::{Browser, LaunchOptions};
 use crate::outcome::Failure;
-use crate::record::{self, Progress};
-use crate::secrets;
+use crate::record::{self, Command, Progress};
 use crate::settings::{Settings, parse_url};
+use crate::{secrets, sign_in};
+
+const COMMANDS: [(&str, Command); 10] = [
+    ("text", Command::Pick(Pick::Text)),
+    ("value", Command::Pick(Pick::Value)),
+    ("checked", Command::Pick(Pick::Checked)),
+    ("visible", Command::Pick(Pick::Visible)),
+    ("absent", Command::Pick(Pick::Absent)),
+    ("count", Command::Pick(Pick::Count)),
+    ("url", Command::CheckUrl),
+    ("title", Command::CheckTitle),
+    ("store", Command::Pick(Pick::Store)),
+    ("stop", Command::Stop),
+];
+const HELP: &str = "To add a check, type text, value, checked, visible, absent, count, url or title here. To keep a text for later steps, type store.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +41,12 @@ pub struct Args {
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
+    /// Begin signed in, with the cookies and storage in this file
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// At the end, save the cookies and storage to this file
+    #[arg(long, value_name = "FILE")]
+    save_state: Option<PathBuf>,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
@@ -32,35 +56,77 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         return Err(Failure::usage(format!("{out} exists already."))
             .with_remedy("Name another file with -o, or replace a file with --force."));
     }
-    let stop = interrupted();
+    let state = args.state.as_deref().map(sign_in::load).transpose()?;
+    let state_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
+    let commands = listen();
     let browser = Browser::launch(&LaunchOptions { program: settings.browser.clone(), headed: true }).await?;
-    // The last two steps can still merge, as two clicks do into a double click, so they are printed late.
-    let mut printed = None;
-    let print = |flow: &surefoot_core::flow::Flow, printed: &mut Option<usize>, until: usize| {
-        let from = printed.unwrap_or_else(|| {
-            say!("Recording to {out}. Close the window or press Ctrl+C to finish.");
+    let printed = Cell::new(None);
+    let print = |flow: &Flow, until: usize| {
+        let from = printed.get().unwrap_or_else(|| {
+            say!("Recording to {out}. Close the window or press Ctrl+C to finish.\n{HELP}");
             0
         });
-        flow.steps
-            .iter()
-            .enumerate()
-            .take(until)
-            .skip(from)
-            .for_each(|(index, step)| say!("{:>5}. {}", index + 1, step.action.describe()));
-        *printed = Some(from.max(until));
+        for (index, step) in flow.steps.iter().enumerate().take(until).skip(from) {
+            say!("{:>5}. {}", index + 1, step.describe());
+        }
+        printed.set(Some(from.max(until)));
     };
-    let recorded = record::record(&browser, &args.url, &args.output, &settings, stop, |progress| match progress {
-        Progress::Flow(flow) => print(flow, &mut printed, flow.steps.len().saturating_sub(2).max(1)),
+    let on_progress = |progress: Progress| match progress {
+        Progress::Flow(flow) if flow.steps.last().is_some_and(|last| last.action.is_check()) => {
+            print(flow, flow.steps.len())
+        }
+        // The last two steps can still merge, as two clicks do into a double click, so they are printed late.
+        Progress::Flow(flow) => print(flow, flow.steps.len().saturating_sub(2).max(1)),
+        Progress::Picking => say!("Click the element in the page, or press Escape there."),
         Progress::Lost(why) => warn!("warning: {why}"),
-    })
-    .await;
+    };
+    let recorded = async {
+        let tabs = browser.open_window().await?;
+        if let Some(state) = &state {
+            tabs.restore(state).await?;
+        }
+        let flow = record::record(&tabs, &args.url, &args.output, &settings, commands, on_progress).await?;
+        print(&flow, flow.steps.len());
+        say!("Saved {out}. Replay it with: surefoot run {out}");
+        say_what_it_needs(&flow, &args.output);
+        match &state_file {
+            Some(file) => sign_in::save(&tabs, file).await,
+            None => Ok(()),
+        }
+    };
+    let recorded = recorded.await;
     browser.close().await;
+    recorded.map(|()| ExitCode::SUCCESS)
+}
 
-    let flow = recorded?;
-    print(&flow, &mut printed, flow.steps.len());
-    say!("Saved {out}. Replay it with: surefoot run {out}");
+/// The commands typed in the terminal, and Ctrl+C.
+fn listen() -> mpsc::UnboundedReceiver<Command> {
+    let (typed, commands) = mpsc::unbounded_channel();
+    let (signalled, stop) = (typed.clone(), interrupted());
+    tokio::spawn(async move {
+        stop.await;
+        signalled.send(Command::Stop)
+    });
+    // A read of the terminal cannot be cancelled, so it gets a thread that nothing waits for.
+    std::thread::spawn(move || {
+        for line in std::io::stdin().lines().map_while(Result::ok).filter(|line| !line.trim().is_empty()) {
+            match COMMANDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(line.trim())) {
+                Some((_, command)) => drop(typed.send(*command)),
+                None => say!("{HELP}"),
+            }
+        }
+    });
+    commands
+}
+
+fn say_what_it_needs(flow: &Flow, out: &Path) {
     for name in flow.secret_names() {
         say!("It types a password that was not saved. Supply it in {}.", secrets::variable(name));
     }
-    Ok(ExitCode::SUCCESS)
+    for step in &flow.steps {
+        let Action::Upload { files, .. } = &step.action else { continue };
+        for file in files.iter().map(|file| out.with_file_name(file)).filter(|file| !file.exists()) {
+            say!("It uploads a file that could not be kept. Copy that to {}.", file.display());
+        }
+    }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use serde::Serialize;
+use surefoot_core::flow::Viewport;
 use url::Url;
 
 use super::{interrupted, output};
@@ -13,7 +14,10 @@ use crate::browser::{Browser, LaunchOptions};
 use crate::formats::{self, Format};
 use crate::outcome::{Failure, RunResult, Status};
 use crate::runs::{Job, Learnt, Progress, Runner};
-use crate::settings::{Screenshots, Settings, parse_duration, parse_jobs, parse_url};
+use crate::settings::{
+    Screenshots, Settings, parse_duration, parse_jobs, parse_locale, parse_pause, parse_url, parse_viewport,
+};
+use crate::{secrets, sign_in};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,6 +42,24 @@ pub struct Args {
     /// Which steps get a screenshot [default: all]
     #[arg(long, value_name = "WHICH", ignore_case = true)]
     screenshots: Option<Screenshots>,
+    /// Pause before each step, to watch a run
+    #[arg(long, value_name = "TIME", value_parser = parse_pause)]
+    slow_mo: Option<Duration>,
+    /// The page's size instead of the flow's, such as 1920x1080
+    #[arg(long, value_name = "WxH", value_parser = parse_viewport)]
+    viewport: Option<Viewport>,
+    /// The language and region instead of the flow's, such as de-CH
+    #[arg(long, value_name = "TAG", value_parser = parse_locale)]
+    locale: Option<String>,
+    /// The time zone instead of the flow's, such as Europe/Zurich
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<String>,
+    /// Begin each flow signed in, with the cookies and storage in this file
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// When the flow has passed, save its cookies and storage to this file
+    #[arg(long, value_name = "FILE")]
+    save_state: Option<PathBuf>,
     /// Show the browser
     #[arg(long)]
     headed: bool,
@@ -66,11 +88,21 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     settings.timeout = args.timeout.unwrap_or(settings.timeout);
     settings.jobs = args.jobs.unwrap_or(settings.jobs);
     settings.screenshots = args.screenshots.unwrap_or(settings.screenshots);
+    settings.slow_mo = args.slow_mo.unwrap_or(settings.slow_mo);
+    settings.viewport = args.viewport.or(settings.viewport);
+    settings.locale = args.locale.clone().or(settings.locale);
+    settings.timezone = args.timezone.clone().or(settings.timezone);
     settings.vision.take_if(|_| args.no_heal);
 
     // Every file is checked before any flow runs, so a typing error costs no half-done suite.
     let jobs = formats::find(&args.paths)?.iter().map(|path| open(path, mode)).collect::<Result<Vec<_>, _>>()?;
+    if args.save_state.is_some() && jobs.len() > 1 {
+        return Err(Failure::usage("--save-state takes the sign-in of one flow.")
+            .with_remedy("Run only the flow that signs in."));
+    }
     let mut runner = Runner::new(settings).await?;
+    runner.sign_in = args.state.as_deref().map(sign_in::load).transpose()?;
+    runner.sign_in_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
     (runner.may_heal, runner.is_strict) = (!args.no_heal, args.strict);
     jobs.iter().try_for_each(|(job, _)| runner.check(job))?;
 
@@ -159,8 +191,11 @@ fn print_run(job: &Job, (run, learnt): &(RunResult, Option<Learnt>), was_live: b
         run.steps.iter().for_each(|step| say!("{}", output::step_lines(step)));
     }
     say!("{}", output::run_summary(run));
-    if let Some(Learnt { file, steps }) = learnt {
+    if let Some(Learnt { file, steps, secrets }) = learnt {
         say!("  Learnt {steps} of its steps into {}", file.display());
+        for name in secrets {
+            say!("  A password was kept out of it. Supply it in {}.", secrets::variable(name));
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use surefoot_core::flow::{Flow, FormatError, parse_json};
 
 pub use find::find;
+pub use recorder::hide_passwords;
 
 use crate::files;
 use crate::outcome::Failure;
@@ -71,6 +72,10 @@ pub fn import(source: &Path, out: &Path, force: bool) -> Result<Flow, Failure> {
     if out.is_dir() {
         return Err(Failure::usage(format!("{} is a folder.", out.display()))
             .with_remedy(format!("Name the file to write, such as {}.", out.join(flow_name(source)).display())));
+    }
+    if dunce::canonicalize(out).ok() == dunce::canonicalize(source).ok() {
+        return Err(Failure::usage(format!("{} is the file that is being imported.", out.display()))
+            .with_remedy("Name another file with -o."));
     }
     if out.exists() && !force {
         return match open(out) {

@@ -1,6 +1,7 @@
 //! Finding a step's element: recorded selectors, then the fingerprint, then a vision model.
 //! Every rung only proposes, and the verifier in `core-wasm` decides. Nothing here gives input.
 
+mod explain;
 mod grid;
 mod place;
 mod seeker;
@@ -9,8 +10,9 @@ mod vision;
 
 use std::time::Duration;
 
+use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::matching::Verified;
-use surefoot_core::probe::{Lens, NotYet, Purpose};
+use surefoot_core::probe::{Handle, Lens, NotYet, Purpose};
 use surefoot_core::target::Target;
 
 pub use place::Place;
@@ -82,6 +84,34 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// How many visible elements the target's first selector matches. `None` if that cannot be parsed.
+    pub async fn count(&mut self) -> Result<Option<u32>, BrowserError> {
+        let (Some((place, _)), Some(selector)) = (self.enter_frames(true).await?, self.target.selectors.first()) else {
+            return Ok(Some(0));
+        };
+        place.document.open_closed_roots(false).await?;
+        place.document.count(selector, self.lens()).await
+    }
+
+    /// The records on show that could each be taken for the target.
+    pub async fn like_records(&mut self) -> Result<Vec<Fingerprint>, BrowserError> {
+        let Some((place, _)) = self.enter_frames(true).await? else { return Ok(Vec::new()) };
+        self.element.survey(&place.document).await?;
+        Ok(self.element.verifier().map(|verifier| verifier.like_records()).unwrap_or_default())
+    }
+
+    /// Rules out what `like_records` gave before the flow made its own record.
+    pub fn rule_out(&mut self, old: &'a [Fingerprint]) {
+        self.element.old = old;
+    }
+
+    /// The small element around the target, if the last look found the target hidden in one.
+    pub async fn holder(&mut self) -> Result<Option<(Place, Handle)>, BrowserError> {
+        let Some(hidden) = self.element.hidden() else { return Ok(None) };
+        let Some((place, _)) = self.enter_frames(true).await? else { return Ok(None) };
+        Ok(place.document.holder(hidden).await?.map(|holder| (place, holder)))
+    }
+
     /// What the last look sought, what each rung proposed, and why it was refused.
     pub fn failure(&self) -> Failure {
         let in_frame = self.frames.get(self.frames_found);
@@ -97,7 +127,7 @@ impl<'a> Finder<'a> {
     pub fn unusable(&self, why: &NotYet) -> Failure {
         let remedy = match why {
             NotYet::Covered(_) => {
-                "Add a step that closes what covers it. Surefoot clicks nothing that the flow does not name."
+                "Add a step or a `dismiss` rule that closes what covers it. Surefoot clicks nothing that the flow does not name."
             }
             NotYet::NoOption(_) | NotYet::NotA(_) => "Correct the step, or record it again.",
             _ => "Check the earlier steps. If the page is only slow, raise the timeout.",
@@ -123,7 +153,7 @@ impl<'a> Finder<'a> {
 }
 
 impl Located {
-    pub fn handle(&self) -> surefoot_core::probe::Handle {
+    pub fn handle(&self) -> Handle {
         self.found.verified.candidate().handle
     }
 

@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use surefoot_core::fingerprint::Fingerprint;
-use surefoot_core::matching::{Refusal, Verified, Verifier, Veto};
-use surefoot_core::probe::{Candidate, Hits, Lens, Scope, Search, Snapshot};
+use surefoot_core::matching::{Refusal, Verified, Verifier};
+use surefoot_core::probe::{Candidate, Handle, Hits, Lens, Scope, Search, Snapshot};
 use surefoot_core::target::Target;
+use tokio::time::Instant;
 
 use super::Found;
 use super::settling::Settling;
 use crate::browser::{BrowserError, Document, Tab};
-use crate::outcome::{Attempt, Failure, Rung};
+use crate::outcome::Rung;
 
-/// How many of the likest candidates a failure explains.
-const MOST_EXPLAINED: usize = 3;
+/// A sweep gives way after this long, so that the step can mind its deadline.
+const SWEEP_TURN: Duration = Duration::from_millis(500);
 
 pub struct Seeker<'a> {
     pub target: &'a Target,
@@ -21,12 +22,31 @@ pub struct Seeker<'a> {
     may_heal: bool,
     watched: Option<(Document, Settling)>,
     /// The last full look, from which a failure is explained.
-    snapshot: Snapshot,
+    pub snapshot: Snapshot,
+    /// The like records that were there before the flow made its own.
+    pub old: &'a [Fingerprint],
+    sweep: Sweep,
+}
+
+/// A virtual list holds only the rows in view, so it is leafed through once before a row counts as gone.
+#[derive(Clone, Copy, PartialEq)]
+enum Sweep {
+    NotBegun,
+    UnderWay,
+    Done,
 }
 
 impl<'a> Seeker<'a> {
     pub fn new(target: &'a Target, lens: Lens, may_heal: bool) -> Seeker<'a> {
-        Seeker { target, lens, may_heal, watched: None, snapshot: Snapshot::default() }
+        Seeker {
+            target,
+            lens,
+            may_heal,
+            watched: None,
+            snapshot: Snapshot::default(),
+            old: &[],
+            sweep: Sweep::NotBegun,
+        }
     }
 
     pub async fn look(&mut self, tab: &Tab, document: &Document, is_last: bool) -> Result<Option<Found>, BrowserError> {
@@ -35,6 +55,9 @@ impl<'a> Seeker<'a> {
             return Ok(Some(found));
         }
         self.survey(document).await?;
+        if !is_last && let Some(outcome) = self.sweep(document).await? {
+            return Ok(outcome);
+        }
         let mut settling = match self.watched.take() {
             Some((watched, settling)) if watched == *document && !tab.is_loading() => settling,
             _ => Settling::begin(),
@@ -47,6 +70,9 @@ impl<'a> Seeker<'a> {
 
     /// Takes a full look without judging it.
     pub async fn survey(&mut self, document: &Document) -> Result<&Snapshot, BrowserError> {
+        // Asking about every plain element is slow, so that is done only where the recording found a root in one.
+        let hosts = self.target.fingerprint.iter().flat_map(|recorded| &recorded.shadow);
+        document.open_closed_roots(hosts.clone().any(|host| !host.contains('-'))).await?;
         let whole_page = |recorded: &Fingerprint| Scope::Page { kind: recorded.kind(), tag: recorded.tag.clone() };
         self.snapshot = document
             .search(&self.search(self.target.fingerprint.as_ref().map_or(Scope::AllSelectors, whole_page)))
@@ -65,6 +91,10 @@ impl<'a> Seeker<'a> {
             || verifier.best().is_some_and(|best| best.has_same_wording && !recorded.wording().is_empty()))
     }
 
+    pub fn verifier(&self) -> Option<Verifier<'_>> {
+        Some(Verifier::new(self.target.fingerprint.as_ref()?, &self.snapshot).knowing(self.old))
+    }
+
     pub fn quiet_for(&self) -> Duration {
         self.watched.as_ref().map_or(Duration::ZERO, |(_, settling)| settling.quiet_for())
     }
@@ -76,73 +106,43 @@ impl<'a> Seeker<'a> {
 
     /// The element is there as it was recorded, and only hidden.
     pub fn is_hidden(&self) -> bool {
-        self.unchanged_hit(&self.snapshot, false).is_some()
+        self.hidden().is_some()
     }
 
-    pub fn failure(&self) -> Failure {
-        let verifier = self.target.fingerprint.as_ref().map(|recorded| Verifier::new(recorded, &self.snapshot));
-        let refusal = |candidate: &Candidate| verifier.as_ref().and_then(|verifier| verifier.verify(candidate).err());
-        let mut attempts = Vec::new();
-        for (selector, hits) in self.target.selectors.iter().zip(&self.snapshot.hits) {
-            let refusal = match (hits.count, self.visible(hits).next()) {
-                _ if hits.invalid => "the browser cannot parse it".to_owned(),
-                (0, _) => "matches nothing".to_owned(),
-                (_, None) => "matches only what is hidden".to_owned(),
-                (1, Some(hit)) => match refusal(hit) {
-                    Some(why) => format!("matches {}, but {why}", hit.fingerprint.describe()),
-                    None => "matches, but the page did not come to rest".to_owned(),
-                },
-                (count, _) => format!("matches {count} elements, and none was accepted"),
-            };
-            attempts.push(Attempt { rung: Rung::Selectors, proposal: selector.to_string(), refusal });
-        }
+    pub fn hidden(&self) -> Option<Handle> {
+        self.unchanged_hit(&self.snapshot, false).map(|hidden| hidden.verified.candidate().handle)
+    }
 
-        let likest: Vec<(&Candidate, Option<Refusal>)> = verifier
-            .iter()
-            .flat_map(Verifier::ranking)
-            .take(MOST_EXPLAINED)
-            .map(|candidate| (candidate, refusal(candidate)))
-            .collect();
-        let rung = Rung::Fingerprint;
-        attempts.extend(likest.iter().map(|(candidate, why)| Attempt {
-            rung,
-            proposal: candidate.fingerprint.describe(),
-            refusal: why.as_ref().map_or_else(|| "it would do, but healing is off".to_owned(), Refusal::to_string),
-        }));
-        if let Some(recorded) = self.target.fingerprint.as_ref().filter(|_| likest.is_empty()) {
-            attempts.push(Attempt {
-                rung,
-                proposal: String::new(),
-                refusal: format!("the page shows no {}", recorded.kind().noun()),
-            });
-        }
-
-        let (message, remedy) = match likest.first().map(|(_, why)| why) {
-            _ if self.is_hidden() => {
-                ("It is there, but hidden.", "Check the earlier steps: one of them should make it appear.")
+    /// `None` if there is no list to leaf through, or no more of it.
+    async fn sweep(&mut self, document: &Document) -> Result<Option<Option<Found>>, BrowserError> {
+        let with_same_label = |seeker: &Self| seeker.accepted().filter(|found| found.verified.has_same_wording);
+        if self.sweep == Sweep::NotBegun && !self.is_hidden() && with_same_label(self).is_none() {
+            let likest = self.verifier().and_then(|verifier| Some(verifier.ranking().next()?.handle));
+            if let Some(likest) = likest
+                && document.begin_sweep(likest).await?
+            {
+                self.sweep = Sweep::UnderWay;
             }
-            _ if verifier.is_none() => (
-                "No selector matches it.",
-                "Correct the selector. Once the flow passes, `surefoot learn` lets it heal.",
-            ),
-            Some(None) => ("No recorded selector reaches it.", "Run without --no-heal, or record the step again."),
-            Some(Some(Refusal::Ambiguous(_) | Refusal::Recounted { .. })) => (
-                "Several controls could be it, so none was touched.",
-                "Record the step again, or give the control a test id.",
-            ),
-            Some(Some(Refusal::Veto(Veto::Row(_)))) => (
-                "Its row is gone, and no other row was touched.",
-                "If this text varies, put a ${variable} in the step's fingerprint.row.key, or remove the key to take whichever row is first.",
-            ),
-            _ => (
-                "It is gone, and nothing on the page is the same control.",
-                "If it was removed or replaced on purpose, record the step again.",
-            ),
-        };
-        Failure { sought: Some(self.target.describe()), attempts, ..Failure::test(message).with_remedy(remedy) }
+        }
+        let began = Instant::now();
+        while self.sweep == Sweep::UnderWay {
+            let found = with_same_label(self);
+            if found.is_some() || began.elapsed() > SWEEP_TURN {
+                return Ok(Some(found));
+            }
+            if !document.sweep_on().await? {
+                self.sweep = Sweep::Done;
+            }
+            // The list hears of the scroll in one frame, and may draw its rows in the next.
+            document.next_frame().await?;
+            document.next_frame().await?;
+            self.survey(document).await?;
+        }
+        Ok(None)
     }
 
-    fn judge(&self, settling: &Settling, is_last: bool) -> Option<Found> {
+    /// What the verifier accepts of the last full look, however restless the page.
+    fn accepted(&self) -> Option<Found> {
         if let Some(found) = self.unchanged_hit(&self.snapshot, true) {
             return Some(found);
         }
@@ -153,15 +153,20 @@ impl<'a> Seeker<'a> {
             .enumerate()
             .flat_map(|(index, hits)| self.visible(hits).map(move |hit| (hit, (index, hits.count))));
         let by_selector = |verified, selector| Found { verified, rung: Rung::Selectors, selector: Some(selector) };
-        let Some(recorded) = &self.target.fingerprint else {
+        let Some(verifier) = self.verifier() else {
             return hits.next().map(|(hit, selector)| by_selector(Verified::unlearnt(hit), selector));
         };
-        let verifier = Verifier::new(recorded, &self.snapshot);
-        let found =
-            hits.find_map(|(hit, selector)| Some(by_selector(verifier.verify(hit).ok()?, selector))).or_else(|| {
-                let verified = verifier.best().filter(|_| self.may_heal)?;
-                Some(Found { verified, rung: Rung::Fingerprint, selector: None })
-            })?;
+        hits.find_map(|(hit, selector)| Some(by_selector(verifier.verify(hit).ok()?, selector))).or_else(|| {
+            let verified = verifier.best().filter(|_| self.may_heal)?;
+            Some(Found { verified, rung: Rung::Fingerprint, selector: None })
+        })
+    }
+
+    fn judge(&self, settling: &Settling, is_last: bool) -> Option<Found> {
+        let found = self.accepted()?;
+        if self.target.fingerprint.is_none() || self.unchanged_hit(&self.snapshot, true).is_some() {
+            return Some(found);
+        }
         let is_time = match self.unchanged_hit(&self.snapshot, false) {
             // Hidden means "not yet". Only a twin, such as the same link in another menu, may stand in.
             Some(hidden) => settling.has_waited_enough() && found.verified.is_twin_of(&hidden.verified),
@@ -182,7 +187,7 @@ impl<'a> Seeker<'a> {
         })
     }
 
-    fn visible<'s>(&'s self, hits: &'s Hits) -> impl Iterator<Item = &'s Candidate> {
+    pub fn visible<'s>(&'s self, hits: &'s Hits) -> impl Iterator<Item = &'s Candidate> {
         hits.handles.iter().filter_map(|handle| self.snapshot.candidate(*handle)).filter(|hit| hit.visible)
     }
 

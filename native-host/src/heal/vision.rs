@@ -96,7 +96,7 @@ impl<'a> Eyes<'a> {
         area: Rect,
         sighting: &Sighting,
     ) -> Result<Option<Verified>, BrowserError> {
-        let (lens, target) = (seeker.lens.clone(), seeker.target);
+        let (lens, target, old) = (seeker.lens.clone(), seeker.target, seeker.old);
         let page = seeker.survey(&place.document).await?;
         let centre = area.centre();
         let boxed = format!("the box at {:.0}, {:.0}", centre.x, centre.y);
@@ -109,7 +109,10 @@ impl<'a> Eyes<'a> {
             return Ok(None);
         };
         let verdict = match found_in.document == place.document {
-            true => Verifier::new(recorded, page).verify_pick(&candidate).map_err(|refusal| refusal.to_string()),
+            true => Verifier::new(recorded, page)
+                .knowing(old)
+                .verify_pick(&candidate)
+                .map_err(|refusal| refusal.to_string()),
             false => Err("it is in another frame".to_owned()),
         };
         match verdict {

@@ -59,7 +59,8 @@ pub fn error(failure: &Failure) -> Value {
 
 pub fn flow(flow: &Flow, file: Option<&Path>) -> Value {
     let steps: Vec<_> = flow.steps.iter().map(|step| json!({ "id": step.id, "title": title(step) })).collect();
-    json!({ "name": flow.name, "file": file.map(path), "steps": steps, "missingSecrets": runs::missing_secrets(flow) })
+    let missing = crate::settings::Settings::load().map(|settings| runs::missing_secrets(flow, file, &settings));
+    json!({ "name": flow.name, "file": file.map(path), "steps": steps, "missingSecrets": missing.unwrap_or_default() })
 }
 
 /// A line of the library. `flow` is `None` where the file cannot be read.

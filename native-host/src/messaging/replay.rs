@@ -8,7 +8,7 @@ use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::protocol;
-use crate::browser::{Connection, Tab};
+use crate::browser::{Connection, Tabs};
 use crate::outcome::{Failure, RunResult};
 use crate::runs::{Job, Progress, Runner};
 use crate::settings::Settings;
@@ -38,15 +38,16 @@ impl Replay {
             // Sending fails only once the port has closed, which ends the session and this with it.
             let send = |notice| drop(outgoing.send(notice));
             let on_progress = |progress: Progress| match progress {
-                Progress::Started(number) => send(json!({ "type": "stepStarted", "id": id, "number": number })),
+                Progress::Began { .. } => {}
+                Progress::Started { number, .. } => send(json!({ "type": "stepStarted", "id": id, "number": number })),
                 Progress::Finished(step) => {
                     send(json!({ "type": "stepFinished", "id": id, "step": protocol::step(step) }))
                 }
             };
             let mut run = std::pin::pin!(async {
                 let runner = runner.get_or_try_init(|| Runner::new(settings)).await?;
-                let tab = Tab::adopt(connection).await?;
-                Ok(runner.run_in_tab(&tab, &job, &on_progress).await)
+                let tabs = Tabs::adopt(connection).await?;
+                Ok(runner.run_in_tab(&tabs, &job, &on_progress).await)
             });
             loop {
                 tokio::select! {

@@ -1,8 +1,11 @@
 //! What each action does with an element that is verified and in view.
 
+use std::time::Duration;
+
 use surefoot_core::flow::{Action, Modifier, MouseButton, SelectOption};
 use surefoot_core::geometry::Point;
 use surefoot_core::probe::{Aim, Caret, Guard, Need, NotYet, Purpose};
+use tokio::time::Instant;
 
 use super::plan::{Plan, unknown_key};
 use super::ready::{self, Halt, InView};
@@ -10,6 +13,9 @@ use super::{expect, fill};
 use crate::browser::{BrowserError, Chord, Document, Tab};
 use crate::heal::Place;
 use crate::outcome::Failure;
+
+const MOST_LOADS: usize = 50;
+const TIME_TO_GROW: Duration = Duration::from_secs(2);
 
 /// What an action needs of its target.
 pub struct Use {
@@ -29,6 +35,8 @@ pub struct Subject<'a> {
     pub seen: InView,
     /// The step has a fingerprint, so it was recorded and its values are known to fit.
     pub is_learnt: bool,
+    /// Set when the field turns out to be one for a password.
+    pub is_secret: bool,
     pub warnings: &'a mut Vec<String>,
 }
 
@@ -38,23 +46,25 @@ pub fn use_of(action: &Action) -> Use {
         Action::DoubleClick { .. } => (Purpose::Point, Need::Clickable, "double-click"),
         Action::Check { .. } => (Purpose::Point, Need::Clickable, "check or uncheck"),
         Action::Hover { .. } => (Purpose::Point, Need::Hoverable, "hover over"),
-        Action::Fill { .. } => (Purpose::Edit, Need::Editable, "type into"),
+        Action::Drag { .. } => (Purpose::Point, Need::Hoverable, "drag"),
+        Action::Upload { .. } => (Purpose::Upload, Need::Upload, "upload a file with"),
+        Action::Fill { .. } | Action::Type { .. } => (Purpose::Edit, Need::Editable, "type into"),
         Action::Select { .. } => (Purpose::Edit, Need::Enabled, "choose an option in"),
         Action::Press { .. } => (Purpose::Edit, Need::Enabled, "press a key in"),
-        Action::AssertValue { .. } => (Purpose::Edit, Need::Visible, "read the value of"),
-        Action::AssertText { .. } => (Purpose::ReadText, Need::Visible, "read"),
+        Action::AssertValue { .. } | Action::AssertChecked { .. } => {
+            (Purpose::Edit, Need::Visible, "read the value of")
+        }
+        Action::AssertText { .. } | Action::Store { .. } => (Purpose::ReadText, Need::Visible, "read"),
         Action::Scroll { .. } => (Purpose::ReadText, Need::Visible, "scroll"),
         _ => (Purpose::Inspect, Need::Visible, "find"),
     };
     let position = match action {
-        Action::Click { position, .. } | Action::DoubleClick { position, .. } => *position,
+        Action::Click { position, .. } | Action::DoubleClick { position, .. } | Action::Drag { position, .. } => {
+            *position
+        }
         _ => None,
     };
     Use { purpose, need, position, verb }
-}
-
-pub fn is_assertion(action: &Action) -> bool {
-    matches!(action, Action::AssertText { .. } | Action::AssertValue { .. } | Action::AssertVisible { .. })
 }
 
 /// A `Halt::NotYet` from here means that no input reached the page.
@@ -68,6 +78,11 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
         }
         Action::Check { checked, .. } => subject.check(*checked).await,
         Action::Fill { value, .. } => fill::fill(subject, plan.text(value), value).await,
+        Action::Type { value, .. } => {
+            document.focus(handle, Caret::End).await??;
+            let text = plan.text(value);
+            if text.is_empty() { Ok(()) } else { subject.guarded(subject.tab.type_text(text)).await }
+        }
         Action::Select { options, .. } => subject.select(options).await,
         Action::Press { key, .. } => {
             let chord = chord(key)?;
@@ -76,10 +91,13 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
             }
             subject.guarded(subject.tab.press(&chord)).await
         }
-        Action::Scroll { x, y, .. } => scroll(document, Some(handle), Point { x: *x, y: *y }, subject.warnings).await,
+        Action::Scroll { x, y, .. } => {
+            scroll(subject.tab, document, Some(handle), Point { x: *x, y: *y }, subject.warnings).await
+        }
         Action::Submit { .. } => Ok(sent(document.submit(handle).await, Ok(()))??),
         Action::AssertText { text, contains, .. } => expect::text(&document.read(handle).await??, text, *contains),
         Action::AssertValue { value, .. } => expect::value(&document.read(handle).await??, plan.text(value), value),
+        Action::AssertChecked { checked, .. } => expect::checked(&document.read(handle).await??, *checked),
         // Being verified and in view is all that `assertVisible` asks.
         _ => Ok(()),
     }
@@ -91,23 +109,37 @@ pub fn chord(key: &str) -> Result<Chord, Failure> {
 
 /// A page that has become shorter is no failure: the next step scrolls to its own target.
 pub async fn scroll(
+    tab: &Tab,
     document: &Document,
     handle: Option<u32>,
     to: Point,
     warnings: &mut Vec<String>,
 ) -> Result<(), Halt> {
-    let reached = document.scroll(handle, to).await??;
-    if reached.distance(to) > 2.0 {
-        warnings.push(format!("It scrolls only as far as {:.0}, {:.0}.", reached.x, reached.y));
+    let mut mark = document.mark();
+    let mut reached = document.scroll(handle, to).await??;
+    // An endless list grows when its end comes into view.
+    for _ in 0..MOST_LOADS {
+        // The page hears of a scroll with its next frame.
+        sent(document.next_frame().await, ())?;
+        if reached.distance(to) <= 2.0 {
+            return Ok(());
+        }
+        sent(document.next_frame().await, ())?;
+        tab.settle(&std::mem::replace(&mut mark, document.mark()), Instant::now() + TIME_TO_GROW).await?;
+        sent(document.next_frame().await, ())?;
+        match sent(document.scroll(handle, to).await, Err(NotYet::Detached))? {
+            Ok(further) if further != reached => reached = further,
+            _ => break,
+        }
     }
-    // The page hears of a scroll with its next frame.
-    Ok(sent(document.next_frame().await, ())?)
+    warnings.push(format!("It scrolls only as far as {:.0}, {:.0}.", reached.x, reached.y));
+    Ok(())
 }
 
-/// For a call that gives input: if the document went away during it, the input was given.
+/// For a call that gives input: if the document or its tab went away during it, the input was given.
 pub fn sent<T>(reply: Result<T, BrowserError>, if_gone: T) -> Result<T, BrowserError> {
     match reply {
-        Err(BrowserError::Gone) => Ok(if_gone),
+        Err(BrowserError::Gone | BrowserError::Closed) => Ok(if_gone),
         other => other,
     }
 }
@@ -116,18 +148,21 @@ impl Subject<'_> {
     /// Gives input while the page checks that it arrives at the verified element, and stops it if not.
     pub async fn guarded(&self, input: impl Future<Output = Result<(), BrowserError>>) -> Result<(), Halt> {
         let document = &self.place.document;
-        document.arm(&self.guard).await??;
+        document.arm(&Guard { is_synthetic: self.tab.is_synthetic(), ..self.guard.clone() }).await??;
         let given = input.await;
         let was_stopped = document.disarm().await?;
         sent(given, ())?;
         if was_stopped { Err(NotYet::Moving.into()) } else { Ok(()) }
     }
 
+    /// For input that the page's guard cannot see arrive, so that there is only the check before it.
+    pub async fn check_unchanged(&self) -> Result<(), Halt> {
+        self.guarded(async { Ok(()) }).await
+    }
+
     pub async fn select(&mut self, options: &[SelectOption]) -> Result<(), Halt> {
-        // The page's own events are not trusted ones, so there is only the check before them.
         let document = &self.place.document;
-        document.arm(&self.guard).await??;
-        document.disarm().await?;
+        self.check_unchanged().await?;
         let chosen = sent(document.choose(self.guard.handle, options).await, Ok(options.to_vec()))??;
         for wanted in options.iter().filter(|wanted| wanted.label.is_some()) {
             if let Some(now) = chosen.iter().find(|now| now.value == wanted.value && now.label != wanted.label) {
@@ -137,7 +172,7 @@ impl Subject<'_> {
         Ok(())
     }
 
-    async fn click(&self, button: MouseButton, modifiers: &[Modifier], count: i64) -> Result<(), Halt> {
+    pub async fn click(&self, button: MouseButton, modifiers: &[Modifier], count: i64) -> Result<(), Halt> {
         let point = ready::point_at(self.tab, self.place, &self.aim, &self.seen).await?.point;
         self.guarded(self.tab.click(point, button, modifiers, count)).await
     }

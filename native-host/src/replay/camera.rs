@@ -14,7 +14,6 @@ use crate::settings::Screenshots;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Camera<'a> {
-    tab: &'a Tab,
     secrets: &'a Secrets,
     folder: &'a Path,
     pub mode: Screenshots,
@@ -25,12 +24,12 @@ pub struct Camera<'a> {
 }
 
 impl<'a> Camera<'a> {
-    pub fn new(tab: &'a Tab, secrets: &'a Secrets, folder: &'a Path, mode: Screenshots) -> Camera<'a> {
-        Camera { tab, secrets, folder, mode, taken: 0, last: None, trouble: None }
+    pub fn new(secrets: &'a Secrets, folder: &'a Path, mode: Screenshots) -> Camera<'a> {
+        Camera { secrets, folder, mode, taken: 0, last: None, trouble: None }
     }
 
-    pub async fn take(&mut self, outline: Option<Rect>) -> Option<Shot> {
-        let outcome = tokio::time::timeout(PATIENCE, self.save())
+    pub async fn take(&mut self, tab: &Tab, outline: Option<Rect>) -> Option<Shot> {
+        let outcome = tokio::time::timeout(PATIENCE, self.save(tab))
             .await
             .unwrap_or_else(|_| Err("the page drew nothing in time".to_owned()));
         self.last = outcome.map_err(|why| self.trouble = Some(format!("There is no screenshot: {why}"))).ok();
@@ -38,18 +37,18 @@ impl<'a> Camera<'a> {
     }
 
     /// The last picture serves again unless the view has moved since, which saves half of all pictures.
-    pub async fn reuse_or_take(&mut self, outline: Rect) -> Option<Shot> {
-        let now = async { self.tab.top().await?.view().await }.await.ok();
+    pub async fn reuse_or_take(&mut self, tab: &Tab, outline: Rect) -> Option<Shot> {
+        let now = async { tab.top().await?.view().await }.await.ok();
         match self.last.as_ref().filter(|(_, view)| Some(view) == now.as_ref()) {
             Some((shot, _)) => Some(Shot { outline: Some(outline), ..shot.clone() }),
-            None => self.take(Some(outline)).await,
+            None => self.take(tab, Some(outline)).await,
         }
     }
 
-    async fn save(&mut self) -> Result<(Shot, View), String> {
+    async fn save(&mut self, tab: &Tab) -> Result<(Shot, View), String> {
         let secrets = (!self.secrets.is_empty()).then(|| self.secrets.hidden_texts());
         let screenshot = loop {
-            match self.tab.screenshot(false, secrets).await {
+            match tab.screenshot(false, secrets).await {
                 Err(BrowserError::Gone) => tokio::time::sleep(Duration::from_millis(20)).await,
                 other => break other.map_err(|error| error.to_string())?,
             }

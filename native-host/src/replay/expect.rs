@@ -6,6 +6,7 @@ use surefoot_core::words::{clip, fold};
 use url::Url;
 
 use super::address::Base;
+use super::plan::compile;
 use super::ready::Halt;
 use crate::outcome::Failure;
 
@@ -35,7 +36,8 @@ pub fn other_value(message: &str, reading: &Reading, expected: &Input) -> Failur
     let is_secret = reading.is_secret || matches!(expected, Input::Secret { .. });
     let actual =
         if is_secret { "something else".to_owned() } else { quoted(reading.value.as_deref().unwrap_or_default()) };
-    mismatch(message, expected.to_string(), actual)
+    let is_typed_openly = reading.is_secret && matches!(expected, Input::Text(_));
+    mismatch(message, if is_typed_openly { "the step's value".to_owned() } else { expected.to_string() }, actual)
 }
 
 pub fn url(actual: String, expected: &str, contains: bool, base: &Base) -> Result<(), Halt> {
@@ -46,6 +48,55 @@ pub fn url(actual: String, expected: &str, contains: bool, base: &Base) -> Resul
     };
     let expected = whole.map_or_else(|| format!("a URL that contains {expected}"), String::from);
     if holds { Ok(()) } else { Err(unmet(mismatch("The page is at another address.", expected, actual))) }
+}
+
+pub fn title(actual: &str, expected: &str, contains: bool) -> Result<(), Halt> {
+    let (actual, expected) = (fold(actual), fold(expected));
+    if actual == expected || (contains && actual.contains(&expected)) {
+        return Ok(());
+    }
+    let expected = format!("{}{}", if contains { "a title that contains " } else { "" }, quoted(&expected));
+    Err(unmet(mismatch("The page has another title.", expected, quoted(&actual))))
+}
+
+pub fn checked(reading: &Reading, expected: bool) -> Result<(), Halt> {
+    let word = |checked| if checked { "checked" } else { "not checked" }.to_owned();
+    match reading.checked {
+        Some(actual) if actual == expected => Ok(()),
+        Some(actual) => Err(unmet(mismatch("It is in the other state.", word(expected), word(actual)))),
+        None => Err(NotYet::NotA("a checkbox or radio button".to_owned()).into()),
+    }
+}
+
+/// `actual` is `None` if the browser cannot parse the selector.
+pub fn count(actual: Option<u32>, expected: u32) -> Result<(), Halt> {
+    match actual {
+        Some(actual) if actual == expected => Ok(()),
+        Some(actual) => {
+            Err(unmet(mismatch("Their number is not the expected one.", expected.to_string(), actual.to_string())))
+        }
+        None => {
+            Err(Failure::test("The browser cannot parse its selector.").with_remedy("Correct the selector.").into())
+        }
+    }
+}
+
+/// The text that a `store` step takes. An empty one is taken for one that is still to come.
+pub fn stored(reading: &Reading, pattern: Option<&str>) -> Result<String, Halt> {
+    if reading.is_secret {
+        return Err(Failure::test("It is a password field, and those are not read.")
+            .with_remedy("Use a secret instead.")
+            .into());
+    }
+    let text = reading.value.as_ref().filter(|_| reading.entry.is_some()).unwrap_or(&reading.text);
+    let part = match pattern.map(compile).transpose().map_err(|error| Failure::usage(error.to_string()))? {
+        Some(pattern) => {
+            pattern.captures(text).and_then(|groups| groups.get(1).or(groups.get(0))).map(|part| part.as_str())
+        }
+        None => Some(text.as_str()).filter(|text| !text.is_empty()),
+    };
+    let expected = pattern.map_or_else(|| "some text".to_owned(), |pattern| format!("text that matches {pattern}"));
+    part.map(str::to_owned).ok_or_else(|| unmet(mismatch("It has no text to store.", expected, quoted(text))))
 }
 
 pub fn unmet(failure: Failure) -> Halt {

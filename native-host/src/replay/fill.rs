@@ -11,6 +11,7 @@ use super::ready::Halt;
 pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Result<(), Halt> {
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     let before = document.read(handle).await??;
+    subject.is_secret = before.is_secret;
     match before.entry {
         Some(Entry::Keys) => {
             document.focus(handle, Caret::Around).await??;

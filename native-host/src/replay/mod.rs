@@ -2,65 +2,97 @@
 
 mod act;
 mod address;
+mod calls;
 mod camera;
+mod dialogs;
+mod drag;
+mod effects;
+mod element;
 mod expect;
 mod fill;
+mod lesson;
+mod obstacles;
+mod page;
 mod plan;
 mod ready;
+mod records;
 mod step;
+mod upload;
+mod variables;
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
 
-use surefoot_core::flow::{Effect, Viewport};
-use surefoot_core::target::Target;
+use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
 
+pub use calls::Files;
+pub use lesson::Lesson;
 pub use plan::Plan;
 
-use crate::browser::Tab;
+use crate::browser::{Tab, Tabs};
 use crate::models::Vision;
-use crate::outcome::{Status, StepResult};
-use crate::settings::Screenshots;
+use crate::outcome::{Failure, Status, StepResult};
+use crate::settings::Settings;
+use calls::{Layout, Planned};
 use camera::Camera;
+use dialogs::Dialogs;
+use variables::Variables;
 
 /// The viewport of a flow that names none.
 pub const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1280, height: 720, scale: None, mobile: false, touch: false };
 
 pub struct Options<'a> {
-    /// The deadline of a step that has none of its own.
-    pub timeout: Duration,
+    pub settings: &'a Settings,
     pub may_heal: bool,
     /// Describe the targets that have no fingerprint yet.
     pub learns: bool,
-    pub screenshots: Screenshots,
-    /// Where screenshots go.
+    /// Where screenshots and downloads go.
     pub folder: &'a Path,
-    pub test_id_attributes: &'a [String],
+    /// The time zone that pages see.
+    pub timezone: Option<String>,
     pub vision: Option<&'a Vision>,
 }
 
-/// What a step without a fingerprint acted on, and what it caused.
-#[derive(Clone, Debug)]
-pub struct Lesson {
-    pub target: Target,
-    /// Whether the step's own selectors reach that same element.
-    pub is_same_element: bool,
-    pub effect: Option<Effect>,
-}
-
-/// Replays a plan's steps in a tab, one by one.
+/// Replays a plan's steps, one by one.
 pub struct Replay<'a> {
-    tab: &'a Tab,
+    tabs: &'a Tabs,
     plan: &'a Plan,
     options: Options<'a>,
+    /// The tabs that steps have opened, and the one that the last step was in.
+    named: BTreeMap<String, Tab>,
+    front: Tab,
+    variables: Variables,
+    records: records::Old,
+    dialogs: Dialogs,
     camera: Camera<'a>,
     has_failed: bool,
+    has_said_synthetic: bool,
+}
+
+/// The secrets that a flow and the flows that it calls need. A call that cannot be followed adds none.
+pub fn needed_secrets(flow: &Flow, files: &Files) -> Vec<String> {
+    let layout = Layout::of(flow, files).unwrap_or_default();
+    let steps = flow.steps.iter().chain(layout.steps.iter().map(|planned| &planned.step));
+    secret_names(steps).into_iter().map(str::to_owned).collect()
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(tab: &'a Tab, plan: &'a Plan, options: Options<'a>) -> Replay<'a> {
-        let camera = Camera::new(tab, &plan.secrets, options.folder, options.screenshots);
-        Replay { tab, plan, options, camera, has_failed: false }
+    pub fn new(tabs: &'a Tabs, plan: &'a Plan, options: Options<'a>) -> Replay<'a> {
+        let mut variables = plan.layout.variables.clone();
+        variables.timezone = options.timezone.clone();
+        Replay {
+            camera: Camera::new(&plan.secrets, options.folder, options.settings.screenshots),
+            dialogs: Dialogs::of(tabs),
+            named: BTreeMap::new(),
+            front: tabs.first().clone(),
+            records: records::Old::of(plan),
+            has_failed: false,
+            has_said_synthetic: false,
+            tabs,
+            plan,
+            options,
+            variables,
+        }
     }
 
     /// Whether a step has failed, so that the rest are skipped.
@@ -70,32 +102,59 @@ impl<'a> Replay<'a> {
 
     /// Takes the step at `index`. Nothing that it returns holds a secret.
     pub async fn step(&mut self, index: usize) -> (StepResult, Option<Lesson>) {
-        let step = &self.plan.steps[index];
-        let mut result = StepResult {
-            id: step.id.clone(),
-            number: index + 1,
-            title: step.action.describe(),
-            status: Status::Skipped,
-            duration_ms: 0,
-            url: None,
-            selector: None,
-            warnings: Vec::new(),
-            heal: None,
-            failure: None,
-            before: None,
-            after: None,
-        };
+        let planned = &self.plan.layout.steps[index];
+        let mut result = StepResult::skipped(planned.step.id.clone(), index + 1, planned.step.describe());
         let mut lesson = None;
         if !self.has_failed {
-            lesson = step::take(self, step, &mut result).await;
+            tokio::time::sleep(self.options.settings.slow_mo).await;
+            match self.prepare(planned).await {
+                Ok((step, tab)) => {
+                    result.title = step.describe();
+                    lesson = step::take(self, index, &step, &tab, &mut result).await;
+                }
+                Err(failure) => (result.status, result.failure) = (Status::Failed, Some(failure)),
+            }
             self.has_failed = result.status == Status::Failed;
         }
-        let secrets = &self.plan.secrets;
-        let lesson = lesson.map(|lesson| Lesson {
-            target: secrets.redact_all(lesson.target),
-            effect: secrets.redact_all(lesson.effect),
-            ..lesson
+        if let Some((flow, _)) = &planned.called {
+            result.title = format!("{flow}: {}", result.title);
+        }
+        let lesson = lesson.filter(|_| planned.called.is_none()).and_then(|lesson| {
+            let fit = lesson.fit_for_a_flow(&self.plan.secrets, &self.variables);
+            result.warnings.extend(
+                fit.is_none()
+                    .then(|| "It was not learnt, because a secret is a part of what identifies it.".to_owned()),
+            );
+            fit
         });
-        (secrets.redact_all(result), lesson)
+        (self.plan.secrets.redact_all(result), lesson)
+    }
+
+    /// The step with today's values, and its tab.
+    async fn prepare(&mut self, planned: &Planned) -> Result<(Step, Tab), Failure> {
+        let step = self.variables.fill(&planned.step, planned.scope).map_err(|error| {
+            Failure::test(error.to_string()).with_remedy("An optional step that stores it was passed over.")
+        })?;
+        let tab =
+            match (&step.tab, step.tab.as_ref().and_then(|name| self.named.get(name)).filter(|tab| !tab.is_closed())) {
+                (None, _) => self.tabs.first().clone(),
+                (_, Some(tab)) => tab.clone(),
+                (Some(name), None) if matches!(step.action, Action::Navigate { .. }) => {
+                    let tab = self.tabs.open().await?;
+                    self.named.insert(name.clone(), tab.clone());
+                    tab
+                }
+                (Some(name), None) if step.action == (Action::CloseTab {}) && self.named.contains_key(name) => {
+                    return Ok((step.clone(), self.named[name].clone()));
+                }
+                (Some(name), None) => {
+                    return Err(Failure::test(format!("The tab \"{name}\" is not open."))
+                        .with_remedy("Check the earlier steps: its page may have closed it."));
+                }
+            };
+        if std::mem::replace(&mut self.front, tab.clone()) != tab {
+            tab.bring_to_front();
+        }
+        Ok((step, tab))
     }
 }

@@ -2,42 +2,64 @@
 
 use std::collections::BTreeMap;
 
-use surefoot_core::flow::{Action, Flow, FormatError, Input, Step, fill_variables};
+use regex_lite::Regex;
+use surefoot_core::flow::{Action, Flow, FormatError, Input, Step};
 use url::Url;
 
 use super::address::Base;
+use super::calls::{Files, Layout, Planned};
+use super::variables::Variables;
 use crate::browser::Chord;
 use crate::outcome::Failure;
 use crate::secrets::{self, Secrets};
 use crate::settings::parse_url;
 
+/// Stands for stored text before there is any. It passes for a whole URL and for a part of one.
+const NOT_YET_STORED: &str = "http://stored.invalid";
+
 pub struct Plan {
-    /// The flow's steps, with their variables filled in.
-    pub steps: Vec<Step>,
+    pub(super) layout: Layout,
     pub(super) base: Base,
     pub(super) secrets: Secrets,
 }
 
 impl Plan {
-    pub fn new(flow: &Flow, base_url: Option<&Url>, secrets: &BTreeMap<String, String>) -> Result<Plan, Failure> {
+    pub fn new(
+        flow: &Flow,
+        files: &Files,
+        base_url: Option<&Url>,
+        secrets: &BTreeMap<String, String>,
+    ) -> Result<Plan, Failure> {
         let refuse = |error: FormatError| Failure::usage(error.to_string());
         let recorded = flow.base_url.as_deref().map(parse_url).transpose();
         let recorded = recorded.map_err(|remedy| refuse(FormatError::new("baseUrl", format!("{remedy}."))))?;
         let base = Base { current: base_url.cloned().or_else(|| recorded.clone()), recorded };
 
-        let prepared = flow
-            .steps
-            .iter()
-            .enumerate()
-            .map(|(index, step)| prepare(step, flow, &base).map_err(|error| refuse(error.in_step(index))));
-        let steps = prepared.collect::<Result<_, _>>()?;
-        let secrets = Secrets::gather(&flow.steps.iter().collect::<Vec<_>>(), secrets).map_err(|missing| {
+        let layout = Layout::of(flow, files)?;
+        let (mut variables, mut tabs) = (layout.variables.clone(), Vec::new());
+        for (rule, scope) in &layout.dismiss {
+            let click = Step::new(String::new(), Action::click(rule.clone()));
+            variables.fill(&click, *scope).map_err(|error| Failure::usage(format!("a `dismiss` rule: {error}")))?;
+        }
+        let mut rehearsed = Vec::new();
+        for planned in &layout.steps {
+            rehearsed.push(rehearse(planned, &base, &mut variables, &mut tabs).map_err(|error| planned.refuse(error))?);
+        }
+        let secrets = Secrets::gather(&rehearsed.iter().collect::<Vec<_>>(), secrets).map_err(|missing| {
             let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
             let noun = if missing.len() == 1 { "secret" } else { "secrets" };
-            Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", ")))
-                .with_remedy(format!("Set {} in the environment.", variables.join(" and ")))
+            Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", "))).with_remedy(format!(
+                "Set {} in the environment, or keep it in the keyring with `surefoot secret set {}`.",
+                variables.join(" and "),
+                missing[0]
+            ))
         })?;
-        Ok(Plan { steps, base, secrets })
+        Ok(Plan { layout, base, secrets })
+    }
+
+    /// The ids of the steps, with those of called flows in place of each call.
+    pub fn step_ids(&self) -> impl Iterator<Item = &str> {
+        self.layout.steps.iter().map(|planned| planned.step.id.as_str())
     }
 
     pub(super) fn text<'a>(&'a self, input: &'a Input) -> &'a str {
@@ -48,39 +70,14 @@ impl Plan {
     }
 }
 
-fn prepare(step: &Step, flow: &Flow, base: &Base) -> Result<Step, FormatError> {
-    let mut step = step.clone();
-    let mut unknown = None;
-    let mut fill = |field: &'static str, text: &mut String| match fill_variables(text, |name| {
-        flow.variables.get(name).cloned().ok_or_else(|| name.to_owned())
-    }) {
-        Ok(filled) => *text = filled,
-        Err(name) => drop(unknown.get_or_insert((field, name))),
-    };
-    match &mut step.action {
-        Action::Navigate { url } | Action::AssertUrl { url, .. } => fill("url", url),
-        Action::Fill { value: Input::Text(text), .. } | Action::AssertValue { value: Input::Text(text), .. } => {
-            fill("value", text)
-        }
-        Action::AssertText { text, .. } => fill("text", text),
-        Action::Select { options, .. } => {
-            options
-                .iter_mut()
-                .flat_map(|option| option.label.iter_mut().chain(&mut option.value))
-                .for_each(|text| fill("options", text));
-        }
-        _ => {}
-    }
-    if let Some(target) = step.action.target_mut() {
-        target.rewrite_texts(&mut |text| fill("target", text));
-    }
-    if let Some((field, name)) = unknown {
-        let problem = format!(
-            "the variable \"{name}\" has no value. Add it to `variables`, or write ${{$}} for a plain dollar sign."
-        );
-        return Err(FormatError::new(field, problem));
-    }
-
+/// Goes through a step without a browser. `tabs` are the names of those that earlier steps opened.
+fn rehearse(
+    planned: &Planned,
+    base: &Base,
+    variables: &mut Variables,
+    tabs: &mut Vec<String>,
+) -> Result<Step, FormatError> {
+    let step = variables.fill(&planned.step, planned.scope)?;
     match &step.action {
         Action::Navigate { url } | Action::AssertUrl { url, contains: false } => {
             base.resolve(url).map_err(|problem| FormatError::new("url", problem))?;
@@ -88,21 +85,33 @@ fn prepare(step: &Step, flow: &Flow, base: &Base) -> Result<Step, FormatError> {
         Action::Press { key, .. } | Action::KeyDown { key } | Action::KeyUp { key } => {
             Chord::parse(key).map_err(|name| unknown_key(&name))?;
         }
+        Action::Store { variable, pattern, .. } => {
+            pattern.as_deref().map(compile).transpose()?;
+            variables.store(planned.scope, variable, NOT_YET_STORED.to_owned());
+        }
         _ => {}
     }
-    let lacks = |field, what| {
-        Err(FormatError::new(
-            field,
-            format!("this Surefoot cannot replay {what}. Remove the step, or update Surefoot."),
-        ))
-    };
     if step.action.target().is_some_and(|target| target.pixels.is_some()) {
-        return lacks("target.pixels", "pixel targets");
+        let problem = "this Surefoot cannot replay pixel targets. Remove the step, or update Surefoot.";
+        return Err(FormatError::new("target.pixels", problem));
     }
-    if step.tab.is_some() {
-        return lacks("tab", "steps in another tab");
+    match &step.tab {
+        Some(name) if tabs.contains(name) => {}
+        Some(name) if matches!(step.action, Action::Navigate { .. }) => tabs.push(name.clone()),
+        Some(name) => {
+            let problem =
+                format!("no earlier step opens the tab \"{name}\". Give the step that opens it `effect.opensTab`.");
+            return Err(FormatError::new("tab", problem));
+        }
+        None => {}
     }
+    tabs.extend(step.effect.as_ref().and_then(|effect| effect.opens_tab.clone()));
     Ok(step)
+}
+
+pub fn compile(pattern: &str) -> Result<Regex, FormatError> {
+    Regex::new(pattern)
+        .map_err(|error| FormatError::new("pattern", format!("it is not a regular expression: {error}.")))
 }
 
 pub fn unknown_key(name: &str) -> FormatError {

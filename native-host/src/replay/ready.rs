@@ -67,7 +67,7 @@ pub async fn point_at(tab: &Tab, place: &Place, aim: &Aim, seen: &InView) -> Res
     moved.and(drawn)?;
     let now = look_at(place, aim).await?;
     // The browser routes input between processes by what was last drawn, which lags behind a scroll.
-    let has_pointer = now.own.hovered || !place.is_in_frame();
+    let has_pointer = now.own.hovered || !place.is_in_frame() || tab.is_synthetic();
     if now.rect == seen.rect && now.point == seen.point && has_pointer { Ok(now) } else { Err(NotYet::Moving.into()) }
 }
 
@@ -76,7 +76,9 @@ async fn look_at(place: &Place, aim: &Aim) -> Result<InView, Halt> {
     let own = place.document.aim(aim).await??;
     let placement = match place.placement(Some(own.point)).await? {
         // What is only read may lie under something else.
-        Err(NotYet::Covered(_)) if matches!(aim.need, Need::Visible | Need::Enabled) => place.placement(None).await??,
+        Err(NotYet::Covered(_)) if matches!(aim.need, Need::Visible | Need::Enabled | Need::Upload) => {
+            place.placement(None).await??
+        }
         other => other?,
     };
     Ok(InView { rect: placement.outward_rect(own.rect), point: placement.outward(own.point), own })

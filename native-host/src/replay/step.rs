@@ -2,120 +2,126 @@
 
 use std::time::Duration;
 
-use surefoot_core::flow::{Action, Effect, Step};
-use surefoot_core::geometry::Point;
-use surefoot_core::probe::{Aim, Lens};
+use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::flow::{Action, Dialog, Step};
+use surefoot_core::probe::{Lens, NotYet, Purpose};
 use surefoot_core::target::Target;
 use tokio::time::Instant;
-use url::Url;
 
-use super::act::{self, Subject};
-use super::ready::{self, Halt, InView};
-use super::{Lesson, Replay, address, expect};
-use crate::browser::{BrowserError, Mark};
-use crate::heal::{Eyes, Finder, Located};
-use crate::outcome::{Failure, FailureKind, Heal, Status, StepResult};
+use super::calls::Planned;
+use super::effects::Moment;
+use super::obstacles::Obstacles;
+use super::ready::{Halt, InView};
+use super::{Lesson, Replay, act};
+use crate::browser::{BrowserError, Mark, Tab};
+use crate::heal::{Eyes, Finder};
+use crate::outcome::{Failure, FailureKind, Status, StepResult};
 use crate::settings::Screenshots;
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// An element found on the last look still gets this long to become ready.
 const GRACE: Duration = Duration::from_secs(1);
+/// The deadline of an optional step that has none of its own.
+const OPTIONAL_WAIT: Duration = Duration::from_secs(2);
 
-struct Taking<'t, 'a> {
-    replay: &'t mut Replay<'a>,
-    step: &'a Step,
-    result: &'t mut StepResult,
-    timeout: Duration,
-    lesson: Option<Lesson>,
-    /// The element of an assertion, for its picture.
-    seen: Option<InView>,
+/// A step under way. Its variables have been filled in.
+pub(super) struct Taking<'t, 'a> {
+    pub replay: &'t mut Replay<'a>,
+    pub planned: &'a Planned,
+    pub step: &'t Step,
+    pub tab: &'t Tab,
+    pub result: &'t mut StepResult,
+    pub timeout: Duration,
+    pub lesson: Option<Lesson>,
+    /// The element of a check, for its picture.
+    pub seen: Option<InView>,
+    /// The search for where a drag ends.
+    pub destination: Option<Finder<'t>>,
+    /// What the try that gave the input has to say.
+    pub remarks: Vec<String>,
 }
 
-/// Takes the step and fills in its result.
-pub async fn take<'a>(replay: &mut Replay<'a>, step: &'a Step, result: &mut StepResult) -> Option<Lesson> {
+/// Takes the step at this position of the plan, and fills in its result.
+pub async fn take<'a>(
+    replay: &mut Replay<'a>,
+    index: usize,
+    step: &Step,
+    tab: &Tab,
+    result: &mut StepResult,
+) -> Option<Lesson> {
     let started = Instant::now();
-    let timeout = step.timeout.map_or(replay.options.timeout, Duration::from_millis);
-    replay.tab.set_patience(timeout);
-    let mut taking = Taking { replay, step, result, timeout, lesson: None, seen: None };
-    let outcome = taking.act_and_wait().await;
-    let Taking { lesson, seen, .. } = taking;
+    let timeout = step.timeout.map_or(replay.options.settings.timeout, Duration::from_millis);
+    tab.set_patience(timeout);
+    let planned = &replay.plan.layout.steps[index];
+    let (lesson, seen, destination, remarks) = Default::default();
+    let old = replay.records.seen.remove(&index).unwrap_or_default();
+    let mut taking = Taking { replay, planned, step, tab, result, timeout, lesson, seen, destination, remarks };
+    let outcome = taking.act_and_wait(index, &old).await;
+    let Taking { lesson, seen, remarks, .. } = taking;
 
+    // A tab that the step closed has nothing to show.
+    let shown = if tab.is_closed() { replay.tabs.first() } else { tab };
     result.duration_ms = started.elapsed().as_millis() as u64;
-    result.url = Some(replay.tab.url());
+    result.url = Some(shown.url());
     result.status = match (&outcome, &result.heal) {
         (Err(_), _) => Status::Failed,
-        (Ok(()), Some(_)) => Status::Healed,
-        (Ok(()), None) => Status::Passed,
+        (Ok(false), _) => Status::Skipped,
+        (Ok(true), Some(_)) => Status::Healed,
+        (Ok(true), None) => Status::Passed,
     };
     result.failure = outcome.err();
-    let dialogs = replay.tab.take_dialogs().into_iter().filter(|dialog| !dialog.starts_with("beforeunload"));
-    result.warnings.extend(dialogs.map(|dialog| format!("The page's {dialog} was dismissed.")));
+    result.warnings.extend(remarks.into_iter().chain(replay.dialogs.finish()));
+    let gave_input = step.action.target().is_some() && !step.action.is_check();
+    if gave_input && tab.is_synthetic() && !std::mem::replace(&mut replay.has_said_synthetic, true) {
+        result.warnings.push(
+            "The debugger is blocked here, so this run's events are synthetic. A page can tell, and may ignore them."
+                .to_owned(),
+        );
+    }
 
     let wants_picture = match &result.failure {
         Some(failure) => replay.camera.mode != Screenshots::Off && failure.kind == FailureKind::Test,
-        None => replay.camera.mode == Screenshots::All,
+        None => replay.camera.mode == Screenshots::All && result.status != Status::Skipped,
     };
-    if wants_picture {
-        let outline = seen.filter(|_| act::is_assertion(&step.action)).map(|seen| seen.rect);
-        result.after = replay.camera.take(outline).await;
-        // An assertion changes nothing, so one picture shows how it found the page and how it left it.
+    if wants_picture && !shown.is_closed() {
+        let outline = seen.filter(|_| step.action.is_check()).map(|seen| seen.rect);
+        result.after = replay.camera.take(shown, outline).await;
+        // A check changes nothing, so one picture shows how it found the page and how it left it.
         if outline.is_some() {
             result.before = result.after.clone();
         }
     }
     result.warnings.extend(replay.camera.trouble.take());
-    lesson
+    lesson.filter(|_| result.status != Status::Skipped)
 }
 
-impl<'a> Taking<'_, 'a> {
-    async fn act_and_wait(&mut self) -> Result<(), Failure> {
-        let mark = self.act().await?;
-        let tab = self.replay.tab;
-        // The time that finding took is not taken from the page.
-        let deadline = Instant::now() + self.timeout;
-        let expected = self.step.effect.as_ref().and_then(|effect| effect.navigates.as_deref());
-        let always_navigates = matches!(self.step.action, Action::Reload {} | Action::Back {} | Action::Forward {});
-        if (expected.is_some() || always_navigates) && !tab.wait_for_navigation(&mark, deadline).await? {
-            let failure = Failure::test("The step was carried out, but the page did not navigate as it did at recording.")
-                .with_remedy("Look at the screenshot for an error message. If the page no longer navigates here, remove the step's `effect`.");
-            return Err(Failure { expected: expected.map(str::to_owned), actual: Some(tab.url()), ..failure });
+impl<'t, 'a: 't> Taking<'t, 'a> {
+    /// Returns false if the step is optional and was passed over.
+    async fn act_and_wait(&mut self, index: usize, old: &'t [Fingerprint]) -> Result<bool, Failure> {
+        if self.tab.is_synthetic() && !self.dialogs().is_empty() {
+            return Err(Failure::environment(
+                "Without the debugger the page's dialog cannot be answered, so the step was not taken.",
+            )
+            .with_remedy("Run this flow with `surefoot run`."));
         }
-        if !tab.settle(&mark, deadline).await? {
-            return Err(Failure::test(format!("The page was still loading after {:.0?}.", self.timeout))
-                .with_remedy("If the server is only slow, raise the timeout."));
-        }
-        if let Some(url) = tab.unreachable().filter(|_| tab.has_navigated(&mark)) {
-            return Err(unreachable(&url, "the browser shows its error page"));
-        }
-
-        let base = &self.replay.plan.base;
-        let addresses = expected
-            .filter(|url| !url.is_empty())
-            .and_then(|url| base.resolve(url).ok().zip(Url::parse(&tab.url()).ok()));
-        let is_in_frame = self.step.action.target().is_some_and(|target| !target.frames.is_empty());
-        let went_elsewhere = addresses.filter(|(recorded, now)| !is_in_frame && !address::is_same_page(recorded, now));
-        if let Some((recorded, now)) = &went_elsewhere {
-            self.result.warnings.push(format!("It led to {}, and at recording to {}.", now.path(), recorded.path()));
-        }
-        if let Some(heal) = &mut self.result.heal {
-            heal.confirmed = went_elsewhere.is_none();
-        }
-        if let Some(lesson) = self
-            .lesson
-            .as_mut()
-            .filter(|_| tab.has_navigated(&mark) && !is_in_frame && !act::is_assertion(&self.step.action))
-        {
-            lesson.effect = Some(Effect { navigates: Some(base.shorten(&tab.url())), ..Effect::default() });
-        }
-        Ok(())
+        self.note_old_records(index).await?;
+        let (tabs, downloads) = self.replay.tabs.counts();
+        let Some(mark) = self.act(old).await? else { return Ok(false) };
+        self.wait_for_effects(&Moment { mark, tabs, downloads }).await.map(|()| true)
     }
 
     /// Tries until the input is given or the deadline has passed. Input is never given twice.
-    async fn act(&mut self) -> Result<Mark, Failure> {
-        let mut finder = self.step.action.target().map(|target| self.finder(target));
-        let mut deadline = Instant::now() + self.timeout;
-        let mut has_had_grace = false;
-        let mut pause = Duration::ZERO;
+    async fn act(&mut self, old: &'t [Fingerprint]) -> Result<Option<Mark>, Failure> {
+        let step = self.step;
+        let mut finder = step.action.target().map(|target| self.finder(target, act::use_of(&step.action).purpose));
+        finder.iter_mut().for_each(|finder| finder.rule_out(old));
+        if let Action::Drag { to, .. } = &step.action {
+            self.destination = Some(self.finder(to, super::drag::purpose_of(to)));
+        }
+        let patience =
+            if step.optional && step.timeout.is_none() { self.timeout.min(OPTIONAL_WAIT) } else { self.timeout };
+        let (mut deadline, mut has_had_grace) = (Instant::now() + patience, false);
+        let (mut pause, mut obstacles) = (Duration::ZERO, Obstacles::new());
         loop {
             let began = Instant::now();
             let is_last = began >= deadline;
@@ -123,17 +129,25 @@ impl<'a> Taking<'_, 'a> {
                 Some(finder) => self.try_on_element(finder, is_last, pause.is_zero()).await,
                 None => self.try_on_page().await.map(Some),
             };
+            let is_out_of_reach = matches!(outcome, Ok(None) | Err(Halt::NotYet(NotYet::Covered(_))));
             let failure = match (outcome, &finder) {
-                (Ok(Some(mark)), _) => return Ok(mark),
+                (Ok(Some(mark)), _) => return Ok(Some(mark)),
                 (Err(Halt::Failed(failure)), _) => return Err(*failure),
                 _ if !is_last => None,
                 (Err(Halt::NotYet(_)), _) if !std::mem::replace(&mut has_had_grace, true) => {
-                    deadline = Instant::now() + GRACE.min(self.timeout);
+                    // An optional step whose target has turned up is a step like any other.
+                    deadline = Instant::now() + GRACE.min(self.timeout).max(self.timeout - patience);
                     None
                 }
-                (Err(Halt::Unmet(failure)), _) => {
-                    Some(Failure { sought: self.step.action.target().map(Target::describe), ..*failure })
+                (Ok(None), _) if step.optional => {
+                    self.result.heal = None;
+                    self.remarks = vec!["It is optional, and its target did not turn up.".to_owned()];
+                    return Ok(None);
                 }
+                (Err(Halt::Unmet(failure)), _) => Some(Failure {
+                    sought: failure.sought.clone().or(step.action.target().map(Target::describe)),
+                    ..*failure
+                }),
                 (Err(Halt::NotYet(why)), Some(finder)) => Some(finder.unusable(&why)),
                 (Ok(None), Some(finder)) => Some(finder.failure()),
                 (_, None) => Some(BrowserError::Gone.into()),
@@ -145,141 +159,43 @@ impl<'a> Taking<'_, 'a> {
             }
             // A look at a large page takes long, and the page needs time of its own to get anywhere.
             pause = (pause * 2).clamp(Duration::from_millis(10), LONGEST_PAUSE);
-            tokio::time::sleep_until(deadline.min(Instant::now() + pause.max(began.elapsed().min(5 * LONGEST_PAUSE))))
-                .await;
+            let rest = pause.max(began.elapsed().min(5 * LONGEST_PAUSE));
+            if let Some(finder) = finder.as_mut().filter(|_| is_out_of_reach) {
+                self.clear_the_way(&mut obstacles, finder).await?;
+            }
+            tokio::time::sleep_until(deadline.min(Instant::now() + rest)).await;
         }
     }
 
-    fn finder(&self, target: &'a Target) -> Finder<'a> {
-        let Replay { tab, plan, options, .. } = &*self.replay;
-        let used = act::use_of(&self.step.action);
-        let lens = Lens { purpose: used.purpose, test_id_attributes: options.test_id_attributes.to_vec() };
-        let eyes = options.vision.map(|vision| Eyes::new(vision, &plan.secrets, used.verb));
-        Finder::new(tab, target, lens, options.may_heal, eyes)
+    /// Before a record's text is typed, notes the records with that text that are there already.
+    async fn note_old_records(&mut self, index: usize) -> Result<(), Failure> {
+        for user in self.replay.records.users_of(index) {
+            let planned = &self.replay.plan.layout.steps[user];
+            let Ok(step) = self.replay.variables.fill(&planned.step, planned.scope) else { continue };
+            let Some(target) = step.action.target() else { continue };
+            let lens = self.lens(act::use_of(&step.action).purpose);
+            match Finder::new(self.tab, target, lens, true, None).like_records().await {
+                Err(BrowserError::Gone) => {}
+                records => drop(self.replay.records.seen.insert(user, records?)),
+            }
+        }
+        Ok(())
     }
 
-    async fn try_on_page(&mut self) -> Result<Mark, Halt> {
-        let (tab, base) = (self.replay.tab, &self.replay.plan.base);
-        let mark = tab.mark();
-        match &self.step.action {
-            Action::Navigate { url } => {
-                let url = base.resolve(url).map_err(Failure::usage)?;
-                if let Some(error) = tab.navigate(url.as_str()).await? {
-                    return Err(unreachable(url.as_str(), &error).into());
-                }
-                tab.wait_for_navigation(&mark, Instant::now() + self.timeout).await?;
-            }
-            Action::Reload {} => tab.reload().await?,
-            Action::Back {} | Action::Forward {} => {
-                let steps = if self.step.action == (Action::Back {}) { -1 } else { 1 };
-                let missing =
-                    Failure::test("The tab's history has no such page.").with_remedy("Check the earlier steps.");
-                tab.go(steps).await?.then_some(()).ok_or(missing)?;
-            }
-            Action::SetViewport { viewport } => tab.set_viewport(viewport).await?,
-            Action::Press { key, .. } => tab.press(&act::chord(key)?).await?,
-            Action::KeyDown { key } => tab.hold(&act::chord(key)?, true).await?,
-            Action::KeyUp { key } => tab.hold(&act::chord(key)?, false).await?,
-            Action::Scroll { x, y, .. } => {
-                act::scroll(&tab.top().await?, None, Point { x: *x, y: *y }, &mut self.result.warnings).await?
-            }
-            Action::AssertUrl { url, contains } => expect::url(tab.url(), url, *contains, base)?,
-            // The rest have a target.
-            _ => {}
-        }
-        Ok(mark)
+    fn finder(&self, target: &'t Target, purpose: Purpose) -> Finder<'t> {
+        let Replay { plan, options, .. } = &*self.replay;
+        let eyes = options
+            .vision
+            .filter(|_| !self.step.optional)
+            .map(|vision| Eyes::new(vision, &plan.secrets, act::use_of(&self.step.action).verb));
+        Finder::new(self.tab, target, self.lens(purpose), options.may_heal, eyes)
     }
 
-    /// `None` if the element was not found.
-    async fn try_on_element(
-        &mut self,
-        finder: &mut Finder<'a>,
-        is_last: bool,
-        is_first: bool,
-    ) -> Result<Option<Mark>, Halt> {
-        let (tab, action) = (self.replay.tab, &self.step.action);
-        let Some(target) = action.target() else { return Ok(None) };
-        if let Action::AssertHidden { .. } = action {
-            let showing = Failure::test("It is still visible.")
-                .with_remedy("Check the earlier steps: one of them should make it go.");
-            return if finder.is_showing().await? { Err(expect::unmet(showing)) } else { Ok(Some(tab.mark())) };
-        }
-        let Some(located) = finder.look(is_last).await? else { return Ok(None) };
-        let (used, is_learnt) = (act::use_of(action), target.fingerprint.is_some());
-        let aim = Aim {
-            handle: located.handle(),
-            need: used.need,
-            position: used.position,
-            through_controls: !is_learnt,
-            nudge: None,
-        };
-        let seen = ready::bring_into_view(&located.place, &aim).await?;
-        let mut warnings = self.note_how(target, &located, &seen, finder.lens()).await?;
-
-        if self.replay.camera.mode == Screenshots::All && !act::is_assertion(action) {
-            let camera = &mut self.replay.camera;
-            let is_as_pictured = is_first && !seen.own.scrolled;
-            match &self.result.before {
-                Some(shot) if shot.outline == Some(seen.rect) => {}
-                _ if is_as_pictured => self.result.before = camera.reuse_or_take(seen.rect).await,
-                _ => self.result.before = camera.take(Some(seen.rect)).await,
-            }
-        }
-        self.seen = Some(seen.clone());
-        let mark = located.place.document.mark();
-        let guard = located.found.verified.guard(finder.lens().clone());
-        let mut subject = Subject { tab, place: &located.place, guard, aim, seen, is_learnt, warnings: &mut warnings };
-        let outcome = act::perform(action, &mut subject, self.replay.plan).await;
-        self.result.warnings = warnings;
-        outcome.map(|()| Some(mark))
+    pub fn lens(&self, purpose: Purpose) -> Lens {
+        Lens { purpose, test_id_attributes: self.replay.options.settings.test_id_attributes.clone() }
     }
 
-    /// Notes how the element was found, while it is still there to be described. Returns the warnings.
-    async fn note_how(
-        &mut self,
-        target: &Target,
-        located: &Located,
-        seen: &InView,
-        lens: &Lens,
-    ) -> Result<Vec<String>, Halt> {
-        let Located { place, found, .. } = located;
-        let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
-        let mut warnings = Vec::new();
-        match (&selector, &target.fingerprint) {
-            (Some((selector, matches @ 2..)), None) => {
-                warnings.push(format!("{selector} matches {matches} elements, and the first was used."))
-            }
-            (Some(_), Some(_)) if !found.verified.has_same_wording => {
-                warnings.push(format!("It is now {}.", found.verified.candidate().fingerprint.describe()));
-            }
-            _ => {}
-        }
-        self.result.selector = selector.map(|(selector, _)| selector);
-
-        self.result.heal = match located.healed_by() {
-            None => None,
-            Some(healed) => Some(Heal {
-                rung: healed.rung,
-                confidence: healed.verified.confidence,
-                reasons: healed.verified.reasons.clone(),
-                old: target.clone(),
-                new: place.describe(located.handle(), lens).await??,
-                point: seen.rect.centre(),
-                confirmed: false,
-                old_shot: None,
-            }),
-        };
-        if self.replay.options.learns && target.fingerprint.is_none() {
-            // A selector for a wrapper clicks the control inside it, and that is what must be found again.
-            let element = seen.own.under;
-            let target = place.describe(element, lens).await??;
-            self.lesson = Some(Lesson { target, is_same_element: element == located.handle(), effect: None });
-        }
-        Ok(warnings)
+    pub fn dialogs(&self) -> &'t [Dialog] {
+        self.step.effect.as_ref().map_or(&[], |effect| &effect.dialogs)
     }
-}
-
-fn unreachable(url: &str, why: &str) -> Failure {
-    Failure::test(format!("{url} could not be opened: {why}."))
-        .with_remedy("Check that the application is running, and the base URL.")
 }

@@ -32,6 +32,7 @@ struct Step<'a> {
     /// Left out where it is the same as after the step before.
     url: Option<&'a str>,
     selector: Option<&'a str>,
+    download: Option<&'a str>,
     warnings: &'a [String],
     heal: Option<Healing<'a>>,
     failure: Option<&'a Failure>,
@@ -87,6 +88,7 @@ impl<'a> Step<'a> {
             weight: step.duration_ms.max(1),
             url: step.url.as_deref().filter(|url| step.failure.is_some() || Some(*url) != earlier_url),
             selector: step.selector.as_deref(),
+            download: step.download.as_deref(),
             warnings: &step.warnings,
             heal: step.heal.as_ref().map(|heal| Healing::of(heal, step)),
             failure: step.failure.as_ref(),

@@ -17,6 +17,8 @@ pub struct Learnt {
     pub file: PathBuf,
     /// How many steps gained a fingerprint.
     pub steps: usize,
+    /// The secrets that took the place of passwords which this run came upon.
+    pub secrets: Vec<String>,
 }
 
 impl Runner {
@@ -34,11 +36,14 @@ impl Runner {
             return (result, None);
         }
         let (mut flow, steps) = (job.flow.clone(), lessons.len());
-        for (index, lesson) in lessons {
-            apply(lesson, &mut flow.steps[index], &job.flow.variables);
+        for lesson in lessons {
+            let step = &mut flow.steps[lesson.index];
+            apply(lesson, step);
         }
+        // Only now is it known which fields of another tool's recording take a password.
+        let secrets = if job.file.as_deref() == Some(out) { Vec::new() } else { formats::hide_passwords(&mut flow) };
         match formats::save(&flow, out) {
-            Ok(()) => (result, Some(Learnt { file: out.to_owned(), steps })),
+            Ok(()) => (result, Some(Learnt { file: out.to_owned(), steps, secrets })),
             Err(failure) => {
                 result.fail(failure);
                 (result, None)
@@ -47,15 +52,8 @@ impl Runner {
     }
 }
 
-fn apply(lesson: Lesson, step: &mut Step, variables: &std::collections::BTreeMap<String, String>) {
-    let Lesson { target, is_same_element, effect } = lesson;
-    let mut learnt = target.escaped();
-    // Text that a variable supplied must follow the variable when that changes.
-    learnt.rewrite_texts(&mut |text| {
-        if let Some((name, _)) = variables.iter().find(|(_, value)| !value.is_empty() && *value == text) {
-            *text = format!("${{{name}}}");
-        }
-    });
+fn apply(lesson: Lesson, step: &mut Step) {
+    let Lesson { target: mut learnt, is_same_element, effect, .. } = lesson;
     step.effect = step.effect.take().or(effect);
     // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
     let is_control = learnt

@@ -11,13 +11,13 @@ use tokio::time::Instant;
 
 pub use learn::Learnt;
 
-use crate::browser::{Browser, BrowserError, Tab};
+use crate::browser::{Browser, BrowserError, Emulation, SignIn, Tabs};
 use crate::models::Vision;
 use crate::outcome::{Failure, RunResult, Shot, Status, StepResult};
-use crate::replay::{DEFAULT_VIEWPORT, Lesson, Options, Plan, Replay};
+use crate::replay::{self, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Replay};
 use crate::settings::Settings;
 use crate::store::Store;
-use crate::{report, secrets};
+use crate::{formats, report, secrets, sign_in};
 
 /// Runs flows. All of its runs share one database and one model breaker.
 pub struct Runner {
@@ -26,6 +26,10 @@ pub struct Runner {
     pub may_heal: bool,
     /// A heal fails the run.
     pub is_strict: bool,
+    /// Each fresh run begins signed in like this.
+    pub sign_in: Option<SignIn>,
+    /// Where a fresh run that passes saves its sign-in.
+    pub sign_in_file: Option<PathBuf>,
     store: Store,
     vision: Option<Vision>,
 }
@@ -39,17 +43,31 @@ pub struct Job {
 }
 
 pub enum Progress<'a> {
-    /// The step with this number has begun.
-    Started(usize),
+    /// The run has its id, which is also its folder's name.
+    Began {
+        run: &'a str,
+    },
+    Started {
+        number: usize,
+        id: &'a str,
+    },
     Finished(&'a StepResult),
 }
 
 pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
 
-/// The secrets of a flow that the environment does not supply.
-pub fn missing_secrets(flow: &Flow) -> Vec<String> {
-    let missing = flow.secret_names().into_iter().filter(|name| secrets::from_environment(name).is_none());
-    missing.map(str::to_owned).collect()
+/// The secrets of a flow, and of the flows that it calls, that the environment does not supply.
+pub fn missing_secrets(flow: &Flow, file: Option<&Path>, settings: &Settings) -> Vec<String> {
+    let mut names = replay::needed_secrets(flow, &files_around(file, settings));
+    names.retain(|name| secrets::from_environment(name).is_none());
+    names
+}
+
+/// A recording that is not saved yet belongs to the flows folder. So does all that a flow in there may read.
+fn files_around<'a>(file: Option<&'a Path>, settings: &'a Settings) -> Files<'a> {
+    let folder = file.and_then(Path::parent).unwrap_or(&settings.flows);
+    let root = if folder.starts_with(&settings.flows) { &settings.flows } else { &settings.root };
+    Files { file, folder: if folder == Path::new("") { Path::new(".") } else { folder }, root, load: formats::load }
 }
 
 /// A run under way.
@@ -60,14 +78,14 @@ struct Run<'a> {
     started: Instant,
     folder: Option<PathBuf>,
     result: RunResult,
-    lessons: Vec<(usize, Lesson)>,
+    lessons: Vec<Lesson>,
 }
 
 impl Runner {
     pub async fn new(settings: Settings) -> Result<Runner, Failure> {
         let vision = settings.vision.as_ref().map(Vision::new).transpose()?;
         let store = Store::open(&settings.home).await?;
-        Ok(Runner { settings, may_heal: true, is_strict: false, store, vision })
+        Ok(Runner { settings, may_heal: true, is_strict: false, sign_in: None, sign_in_file: None, store, vision })
     }
 
     /// Refuses a job that could not run, with no need for a browser.
@@ -81,51 +99,73 @@ impl Runner {
     }
 
     /// Runs a flow in the user's own tab, with their cookies.
-    pub async fn run_in_tab(&self, tab: &Tab, job: &Job, on_progress: OnProgress<'_>) -> RunResult {
+    pub async fn run_in_tab(&self, tabs: &Tabs, job: &Job, on_progress: OnProgress<'_>) -> RunResult {
         let mut run = Run::new(job, on_progress, false);
         // The window stays as the user has it, unless the page would be laid out for another width.
-        let width = async { tab.top().await?.view().await }.await.map(|view| view.width);
-        let viewport = job
-            .flow
-            .viewport
-            .filter(|viewport| width.is_ok_and(|width| (width - f64::from(viewport.width)).abs() > 1.0));
-        let outcome = self.replay(tab, viewport, &mut run).await;
+        let width = async { tabs.first().top().await?.view().await }.await.map(|view| view.width);
+        let viewport = self.settings.viewport.or(job.flow.viewport);
+        let viewport =
+            viewport.filter(|viewport| width.is_ok_and(|width| (width - f64::from(viewport.width)).abs() > 1.0));
+        let outcome = self.replay(tabs, viewport, &mut run).await;
         self.finish(run, outcome).await.0
     }
 
-    async fn run_fresh(&self, browser: &Browser, mut run: Run<'_>) -> (RunResult, Vec<(usize, Lesson)>) {
-        let viewport = Some(run.job.flow.viewport.unwrap_or(DEFAULT_VIEWPORT));
-        let outcome = browser.with_fresh_tab(async |tab| self.replay(tab, viewport, &mut run).await).await;
+    async fn run_fresh(&self, browser: &Browser, mut run: Run<'_>) -> (RunResult, Vec<Lesson>) {
+        let viewport = self.settings.viewport.or(run.job.flow.viewport).or(Some(DEFAULT_VIEWPORT));
+        let in_tabs = async |tabs: &Tabs| {
+            if let Some(state) = &self.sign_in {
+                tabs.restore(state).await?;
+            }
+            self.replay(tabs, viewport, &mut run).await?;
+            match self.sign_in_file.as_ref().filter(|_| run.result.first_failure().is_none()) {
+                Some(file) => sign_in::save(tabs, file).await,
+                None => Ok(()),
+            }
+        };
+        let outcome = browser.with_fresh_tabs(in_tabs).await;
         self.finish(run, outcome.unwrap_or_else(|error: BrowserError| Err(error.into()))).await
     }
 
     fn plan(&self, job: &Job) -> Result<Plan, Failure> {
-        Plan::new(&job.flow, self.settings.base_url.as_ref(), &job.secrets).map_err(|failure| {
+        Plan::new(
+            &job.flow,
+            &files_around(job.file.as_deref(), &self.settings),
+            self.settings.base_url.as_ref(),
+            &job.secrets,
+        )
+        .map_err(|failure| {
             let place = job.file.as_ref().map_or_else(|| job.flow.name.clone(), |file| file.display().to_string());
             Failure { message: format!("{place}: {}", failure.message), ..failure }
         })
     }
 
-    async fn replay(&self, tab: &Tab, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
+    async fn replay(&self, tabs: &Tabs, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
         let plan = self.plan(run.job)?;
         let (id, folder) = self.store.new_run()?;
         (run.result.id, run.folder) = (id, Some(folder.clone()));
-        if let Some(viewport) = viewport {
-            tab.set_viewport(&viewport).await?;
+        (run.on_progress)(Progress::Began { run: &run.result.id });
+        let (settings, flow) = (&self.settings, &run.job.flow);
+        let (locale, timezone) =
+            (settings.locale.clone().or(flow.locale.clone()), settings.timezone.clone().or(flow.timezone.clone()));
+        if !tabs.emulate(Emulation { viewport, locale, timezone: timezone.clone() }).await? {
+            return Err(Failure::usage(format!(
+                "The browser knows no time zone \"{}\".",
+                timezone.unwrap_or_default()
+            ))
+            .with_remedy("Name one such as Europe/Zurich, with --timezone or as the flow's `timezone`."));
         }
         let options = Options {
-            timeout: self.settings.timeout,
+            settings,
             may_heal: self.may_heal,
             learns: run.learns,
-            screenshots: self.settings.screenshots,
             folder: &folder,
-            test_id_attributes: &self.settings.test_id_attributes,
+            timezone,
             vision: self.vision.as_ref(),
         };
-        let mut replay = Replay::new(tab, &plan, options);
-        for index in 0..plan.steps.len() {
+        let mut replay = Replay::new(tabs, &plan, options);
+        for (index, id) in plan.step_ids().enumerate() {
             if !replay.has_failed() {
-                (run.on_progress)(Progress::Started(index + 1));
+                (run.on_progress)(Progress::Started { number: index + 1, id });
             }
             let (mut step, lesson) = replay.step(index).await;
             if let (Some(heal), Some(file)) = (&mut step.heal, &run.result.file) {
@@ -134,7 +174,7 @@ impl Runner {
             }
             (run.on_progress)(Progress::Finished(&step));
             run.result.steps.push(step);
-            run.lessons.extend(lesson.map(|lesson| (index, lesson)));
+            run.lessons.extend(lesson);
         }
         Ok(())
     }
@@ -146,7 +186,7 @@ impl Runner {
         Some(Shot { file: to.file_name()?.to_string_lossy().into_owned(), ..shot })
     }
 
-    async fn finish(&self, run: Run<'_>, outcome: Result<(), Failure>) -> (RunResult, Vec<(usize, Lesson)>) {
+    async fn finish(&self, run: Run<'_>, outcome: Result<(), Failure>) -> (RunResult, Vec<Lesson>) {
         let Run { mut result, started, folder, lessons, .. } = run;
         result.duration_ms = started.elapsed().as_millis() as u64;
         let has_healed = result.steps.iter().any(|step| step.status == Status::Healed);

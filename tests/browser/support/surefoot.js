@@ -34,7 +34,7 @@ export function project(t) {
   const self = {
     dir,
     home,
-    env: { ...Object.fromEntries(inherited), SUREFOOT_HOME: home },
+    env: { ...Object.fromEntries(inherited), SUREFOOT_HOME: home, SUREFOOT_KEYRING: "off", DBUS_SESSION_BUS_ADDRESS: "disabled:" },
     path: (name) => join(dir, name),
     read: (name) => readFileSync(resolve(dir, name), "utf8"),
     readJson: (name) => JSON.parse(self.read(name)),

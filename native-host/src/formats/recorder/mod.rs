@@ -49,12 +49,25 @@ pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
         flow.viewport = Some(*viewport);
         flow.steps.remove(0);
     }
-    // Ids are digests of the steps, so they are made only once the passwords are out.
+    give_ids(&mut flow);
+    Ok(Opened { flow, format: Format::Recorder, secrets })
+}
+
+/// For a recording whose steps have been learnt. Returns the names of the new secrets.
+pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
+    let secrets = passwords::extract(&mut flow.steps);
+    if !secrets.is_empty() {
+        give_ids(flow);
+    }
+    secrets.into_keys().collect()
+}
+
+/// Ids are digests of the steps, so they are made only once the passwords are out.
+fn give_ids(flow: &mut Flow) {
     let mut ids = StepIds::default();
     for step in &mut flow.steps {
         step.id = ids.next(&step.action);
     }
-    Ok(Opened { flow, format: Format::Recorder, secrets })
 }
 
 fn join_key_pairs(steps: Vec<Step>) -> Vec<Step> {

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use surefoot_core::flow::{Action, Input, Step, escape_variables, fill_variables};
+use surefoot_core::fingerprint::Kind;
+use surefoot_core::flow::{Action, Input, Step, escape_variables, fill_variables, secret_names};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use url::form_urlencoded;
@@ -37,6 +38,7 @@ pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
     let is_password_field = |target: &Target| fields.iter().any(|field| is_same_field(field, target));
     *steps = without_keystrokes(std::mem::take(steps), is_password_field);
 
+    let taken = secret_names(&*steps).len();
     let mut names = BTreeMap::<String, String>::new();
     for step in steps.iter_mut() {
         let Some(target) = step.action.target_mut().filter(|target| is_password_field(target)) else { continue };
@@ -44,7 +46,10 @@ pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
         if let Action::Fill { value, .. } = &mut step.action
             && let Some(password) = plain_text(value).filter(|password| !password.is_empty())
         {
-            let next = if names.is_empty() { "PASSWORD".to_owned() } else { format!("PASSWORD_{}", names.len() + 1) };
+            let next = match taken + names.len() {
+                0 => "PASSWORD".to_owned(),
+                count => format!("PASSWORD_{}", count + 1),
+            };
             *value = Input::Secret { secret: names.entry(password).or_insert(next).clone() };
         }
     }
@@ -71,7 +76,10 @@ fn password_fields(steps: &[Step]) -> Vec<Target> {
     for step in steps {
         let Action::Fill { value, target } = &step.action else { continue };
         // A checkbox such as "Show password" changes to "on".
-        let is_named = target.selectors.iter().any(names_a_password) && plain_text(value).as_deref() != Some("on");
+        let is_named = match &target.fingerprint {
+            Some(learnt) => learnt.kind() == Kind::Password,
+            None => target.selectors.iter().any(names_a_password) && plain_text(value).as_deref() != Some("on"),
+        };
         let is_repeat = just_typed == Some(value);
         if (is_named || is_repeat) && !fields.iter().any(|field| is_same_field(field, target)) {
             fields.push(target.clone());

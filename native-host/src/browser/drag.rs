@@ -1,0 +1,84 @@
+//! Dragging. The browser hands an HTML5 drag to the desktop, so such a drag is caught and carried on here.
+
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, DragData,
+    MouseButton, SetInterceptDragsParams,
+};
+use surefoot_core::geometry::Point;
+
+use super::connection::{BrowserError, lock};
+use super::input::all;
+use super::tab::Tab;
+
+/// The mouse while its left button is down.
+pub struct Drag<'a> {
+    tab: &'a Tab,
+    at: Point,
+    /// What an HTML5 drag carries, once the page has begun one.
+    data: Option<DragData>,
+}
+
+impl Tab {
+    /// Nothing is sent until `press`.
+    pub fn drag_from(&self, at: Point) -> Drag<'_> {
+        Drag { tab: self, at, data: None }
+    }
+
+    pub(super) async fn drag_event(
+        &self,
+        kind: DispatchDragEventType,
+        at: Point,
+        data: DragData,
+    ) -> Result<(), BrowserError> {
+        all(vec![self.send(DispatchDragEventParams::new(kind, at.x, at.y, data))]).await
+    }
+
+    fn intercept_drags(&self, is_on: bool) {
+        self.shared.activity.send_modify(|activity| activity.dragged = None);
+        self.shared.connection.tell(&self.shared.session, SetInterceptDragsParams::new(is_on));
+    }
+}
+
+impl Drag<'_> {
+    pub fn at(&self) -> Point {
+        self.at
+    }
+
+    pub async fn press(&self) -> Result<(), BrowserError> {
+        self.tab.intercept_drags(true);
+        self.mouse(DispatchMouseEventType::MousePressed).await
+    }
+
+    pub async fn move_to(&mut self, to: Point) -> Result<(), BrowserError> {
+        self.at = to;
+        let begun = self.tab.shared.activity.borrow().dragged.clone().filter(|_| self.data.is_none());
+        if let Some(data) = begun.and_then(|data| serde_json::from_value::<DragData>(data).ok()) {
+            self.tab.drag_event(DispatchDragEventType::DragEnter, to, data.clone()).await?;
+            self.data = Some(data);
+        }
+        match self.data.clone() {
+            Some(data) => self.tab.drag_event(DispatchDragEventType::DragOver, to, data).await,
+            None => self.mouse(DispatchMouseEventType::MouseMoved).await,
+        }
+    }
+
+    pub async fn release(mut self) -> Result<(), BrowserError> {
+        let released = match self.data.take() {
+            Some(data) => self.tab.drag_event(DispatchDragEventType::Drop, self.at, data).await,
+            None => self.mouse(DispatchMouseEventType::MouseReleased).await,
+        };
+        self.tab.intercept_drags(false);
+        released
+    }
+
+    async fn mouse(&self, kind: DispatchMouseEventType) -> Result<(), BrowserError> {
+        let event = DispatchMouseEventParams {
+            button: Some(MouseButton::Left),
+            buttons: Some(i64::from(kind != DispatchMouseEventType::MouseReleased)),
+            click_count: Some(i64::from(kind != DispatchMouseEventType::MouseMoved)),
+            modifiers: Some(*lock(&self.tab.shared.held_keys)),
+            ..DispatchMouseEventParams::new(kind, self.at.x, self.at.y)
+        };
+        all(vec![self.tab.send(event)]).await
+    }
+}

@@ -1,0 +1,79 @@
+//! Why a search found nothing: what each rung proposed, and why it was refused.
+
+use surefoot_core::matching::{Refusal, Verifier, Veto};
+use surefoot_core::probe::Candidate;
+
+use super::seeker::Seeker;
+use crate::outcome::{Attempt, Failure, Rung};
+
+/// How many of the likest candidates a failure explains.
+const MOST_EXPLAINED: usize = 3;
+
+impl Seeker<'_> {
+    pub fn failure(&self) -> Failure {
+        let verifier = self.verifier();
+        let refusal = |candidate: &Candidate| verifier.as_ref().and_then(|verifier| verifier.verify(candidate).err());
+        let mut attempts = Vec::new();
+        for (selector, hits) in self.target.selectors.iter().zip(&self.snapshot.hits) {
+            let refusal = match (hits.count, self.visible(hits).next()) {
+                _ if hits.invalid => "the browser cannot parse it".to_owned(),
+                (0, _) => "matches nothing".to_owned(),
+                (_, None) => "matches only what is hidden".to_owned(),
+                (1, Some(hit)) => match refusal(hit) {
+                    Some(why) => format!("matches {}, but {why}", hit.fingerprint.describe()),
+                    None => "matches, but the page did not come to rest".to_owned(),
+                },
+                (count, _) => format!("matches {count} elements, and none was accepted"),
+            };
+            attempts.push(Attempt { rung: Rung::Selectors, proposal: selector.to_string(), refusal });
+        }
+
+        let likest: Vec<(&Candidate, Option<Refusal>)> = verifier
+            .iter()
+            .flat_map(Verifier::ranking)
+            .take(MOST_EXPLAINED)
+            .map(|candidate| (candidate, refusal(candidate)))
+            .collect();
+        let rung = Rung::Fingerprint;
+        attempts.extend(likest.iter().map(|(candidate, why)| Attempt {
+            rung,
+            proposal: candidate.fingerprint.describe(),
+            refusal: why.as_ref().map_or_else(|| "it would do, but healing is off".to_owned(), Refusal::to_string),
+        }));
+        if let Some(recorded) = self.target.fingerprint.as_ref().filter(|_| likest.is_empty()) {
+            attempts.push(Attempt {
+                rung,
+                proposal: String::new(),
+                refusal: format!("the page shows no {}", recorded.kind().noun()),
+            });
+        }
+
+        let (message, remedy) = match likest.first().map(|(_, why)| why) {
+            _ if self.is_hidden() => {
+                ("It is there, but hidden.", "Check the earlier steps: one of them should make it appear.")
+            }
+            _ if verifier.is_none() => (
+                "No selector matches it.",
+                "Correct the selector. Once the flow passes, `surefoot learn` lets it heal.",
+            ),
+            Some(None) => ("No recorded selector reaches it.", "Run without --no-heal, or record the step again."),
+            Some(Some(Refusal::Ambiguous(_) | Refusal::Recounted { .. })) => (
+                "Several controls could be it, so none was touched.",
+                "Record the step again, or give the control a test id.",
+            ),
+            Some(Some(Refusal::Old)) => (
+                "Only older records with that text are there, so none was touched.",
+                "Check that the earlier steps made a new record.",
+            ),
+            Some(Some(Refusal::Veto(Veto::Row(_)))) => (
+                "Its row is gone, and no other row was touched.",
+                "If this text varies, put a ${variable} in the step's fingerprint.row.key, or remove the key to take whichever row is first.",
+            ),
+            _ => (
+                "It is gone, and nothing on the page is the same control.",
+                "If it was removed or replaced on purpose, record the step again.",
+            ),
+        };
+        Failure { sought: Some(self.target.describe()), attempts, ..Failure::test(message).with_remedy(remedy) }
+    }
+}

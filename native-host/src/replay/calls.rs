@@ -1,0 +1,130 @@
+//! Laying a flow and the flows that it calls out as one list of steps, and finding the files that they name.
+
+use std::path::{Path, PathBuf};
+
+use surefoot_core::flow::{Action, Flow, FormatError, MOST_STEPS, Step};
+use surefoot_core::target::Target;
+
+use super::variables::{Scope, Variables};
+use crate::outcome::Failure;
+
+const DEEPEST_CALL: usize = 16;
+
+/// Where a flow's other files are.
+pub struct Files<'a> {
+    /// The flow's own, if it has one.
+    pub file: Option<&'a Path>,
+    /// What its paths count from.
+    pub folder: &'a Path,
+    /// A flow may read what is in here or in its own folder, and nothing else.
+    pub root: &'a Path,
+    pub load: fn(&Path) -> Result<Flow, Failure>,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pub steps: Vec<Planned>,
+    pub variables: Variables,
+    pub dismiss: Vec<(Target, Scope)>,
+    /// Calls count too, so that flows which only call each other are refused quickly.
+    count: usize,
+}
+
+pub struct Planned {
+    pub step: Step,
+    pub scope: Scope,
+    /// Its position in its own flow.
+    pub index: usize,
+    /// The called flow that it comes from: its name, and its file.
+    pub called: Option<(String, PathBuf)>,
+    pub uploads: Vec<PathBuf>,
+}
+
+/// A flow while its steps are being laid out.
+struct Visit<'a> {
+    flow: &'a Flow,
+    scope: Scope,
+    file: Option<&'a Path>,
+    folder: &'a Path,
+    /// The call that led here, and its flow.
+    caller: Option<(&'a Step, &'a Visit<'a>)>,
+}
+
+impl Layout {
+    pub fn of(flow: &Flow, files: &Files) -> Result<Layout, Failure> {
+        let mut layout = Layout::default();
+        let (scope, file) =
+            (layout.variables.enter(&flow.variables, None), files.file.and_then(|file| dunce::canonicalize(file).ok()));
+        layout.add(&Visit { flow, scope, file: file.as_deref(), folder: files.folder, caller: None }, files)?;
+        Ok(layout)
+    }
+
+    fn add(&mut self, visit: &Visit, files: &Files) -> Result<(), Failure> {
+        self.dismiss.extend(visit.flow.dismiss.iter().map(|rule| (rule.clone(), visit.scope)));
+        let called = visit.caller.and(visit.file).map(|file| (visit.flow.name.clone(), file.to_owned()));
+        for (index, step) in visit.flow.steps.iter().enumerate() {
+            let refuse = |field, problem| refusal(called.as_ref(), index, FormatError::new(field, problem));
+            let find = |field, path: &String| find(path, visit.folder, files).map_err(|problem| refuse(field, problem));
+            self.count += 1;
+            if self.count > MOST_STEPS {
+                return Err(refuse("action", format!("with its calls, a flow may have {MOST_STEPS} steps. Split it.")));
+            }
+            let mut step = step.clone();
+            if let Some((call, _)) = visit.caller {
+                step.id = format!("{}/{}", call.id, step.id);
+                (step.tab, step.timeout) = (step.tab.or(call.tab.clone()), step.timeout.or(call.timeout));
+            }
+            let uploads = match &step.action {
+                Action::Call { flow, variables } => {
+                    let file = find("flow", flow)?;
+                    let mut outward = std::iter::successors(Some(visit), |inner| Some(inner.caller?.1));
+                    if outward.clone().count() > DEEPEST_CALL || outward.any(|outer| outer.file == Some(&file)) {
+                        return Err(refuse(
+                            "flow",
+                            format!("{flow} calls itself, or calls nest more than {DEEPEST_CALL} deep. Remove a call."),
+                        ));
+                    }
+                    let flow = (files.load)(&file)?;
+                    let scope = self.variables.enter(&flow.variables, Some((visit.scope, variables)));
+                    let folder = file.parent().unwrap_or(visit.folder);
+                    self.add(
+                        &Visit { flow: &flow, scope, file: Some(&file), folder, caller: Some((&step, visit)) },
+                        files,
+                    )?;
+                    continue;
+                }
+                Action::Upload { files, .. } => {
+                    files.iter().map(|path| find("files", path)).collect::<Result<_, _>>()?
+                }
+                _ => Vec::new(),
+            };
+            self.steps.push(Planned { step, scope: visit.scope, index, called: called.clone(), uploads });
+        }
+        Ok(())
+    }
+}
+
+impl Planned {
+    /// Names the step, in the file that it is written in.
+    pub fn refuse(&self, error: FormatError) -> Failure {
+        refusal(self.called.as_ref(), self.index, error)
+    }
+}
+
+fn refusal(called: Option<&(String, PathBuf)>, index: usize, error: FormatError) -> Failure {
+    let file = called.map(|(_, file)| format!("in the called flow {}: ", file.display()));
+    Failure::usage(format!("{}{}", file.unwrap_or_default(), error.in_step(index)))
+}
+
+fn find(path: &str, folder: &Path, files: &Files) -> Result<PathBuf, String> {
+    // A flow that was written on Windows runs elsewhere too.
+    let wanted = folder.join(path.replace('\\', "/"));
+    let file = dunce::canonicalize(&wanted).ok().filter(|file| file.is_file());
+    let file =
+        file.ok_or_else(|| format!("there is no file {}. Put it there, or correct the path.", wanted.display()))?;
+    let mut allowed = [files.root, files.folder].into_iter().filter_map(|folder| dunce::canonicalize(folder).ok());
+    if allowed.any(|folder| file.starts_with(folder)) {
+        return Ok(file);
+    }
+    Err(format!("{} is outside the project, {}. Copy it next to the flow.", file.display(), files.root.display()))
+}

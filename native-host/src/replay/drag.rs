@@ -1,0 +1,125 @@
+//! Dragging one verified element to another.
+
+use surefoot_core::fingerprint::Kind;
+use surefoot_core::geometry::{Point, Rect};
+use surefoot_core::probe::{Aim, Need, Purpose};
+use surefoot_core::target::Target;
+
+use super::act::{Subject, sent};
+use super::expect;
+use super::ready::{self, Halt};
+use crate::browser::Drag;
+use crate::heal::{Finder, Located};
+use crate::outcome::Failure;
+
+/// Libraries wait for some pixels before they call it a drag, and lists make room as the pointer passes.
+const START_PIXELS: f64 = 12.0;
+const MOVES: u32 = 10;
+
+/// A container that was recorded without its text is known by other signs, since what it holds changes.
+pub fn purpose_of(to: &Target) -> Purpose {
+    let is_by_text = |print: &surefoot_core::fingerprint::Fingerprint| {
+        print.kind() != Kind::Content || !print.text.is_empty() || print.role == "heading"
+    };
+    if to.fingerprint.as_ref().is_none_or(is_by_text) { Purpose::Inspect } else { Purpose::ReadText }
+}
+
+pub async fn find_destination(finder: &mut Finder<'_>, is_last: bool) -> Result<Located, Halt> {
+    let Some(located) = finder.look(is_last).await? else {
+        let failure = finder.failure();
+        return Err(expect::unmet(Failure {
+            message: format!("The place to drop it is missing. {}", failure.message),
+            ..failure
+        }));
+    };
+    located.place.document.keep(located.handle()).await?;
+    Ok(located)
+}
+
+pub async fn drag(
+    subject: &Subject<'_>,
+    to: &Target,
+    position: Option<Point>,
+    destination: &Located,
+) -> Result<(), Halt> {
+    let (tab, document) = (subject.tab, &subject.place.document);
+    // Measured before the press, as it was at recording: lists rearrange themselves during a drag.
+    let end = end_in_view(to, position, destination).await?;
+    let start = ready::point_at(tab, subject.place, &subject.aim, &subject.seen).await?.point;
+    let mut drag = tab.drag_from(start);
+    if let Err(halt) = subject.guarded(drag.press()).await {
+        sent(drag.release().await, ())?;
+        return Err(halt);
+    }
+
+    let moved = async {
+        let toward = end.unwrap_or(Point { x: start.x, y: start.y + START_PIXELS });
+        glide(&mut drag, between(start, toward, (START_PIXELS / start.distance(toward).max(1.0)).min(1.0)), 3, subject)
+            .await?;
+        let end = match end {
+            Some(end) => end,
+            None => {
+                let aim = Aim {
+                    handle: destination.handle(),
+                    need: Need::Visible,
+                    position: None,
+                    through_controls: true,
+                    nudge: None,
+                };
+                let seen = ready::bring_into_view(&destination.place, &aim).await?;
+                end_in_view(to, position, destination).await?.unwrap_or(seen.point)
+            }
+        };
+        glide(&mut drag, end, MOVES, subject).await?;
+        // The page learns where the pointer is from a move, and that it rests there from a second one.
+        glide(&mut drag, end, 2, subject).await
+    };
+    let moved = moved.await;
+    sent(drag.release().await, ())?;
+    sent(document.next_frame().await, ())?;
+    match moved {
+        // The press has been given, so there is no second try.
+        Err(Halt::NotYet(why)) => Err(Failure::test(format!("The drag began, but could not be finished: {why}."))
+            .with_remedy("Record the step again.")
+            .into()),
+        other => other,
+    }
+}
+
+/// Where the drag ends in the top viewport, unless that has to be scrolled to.
+async fn end_in_view(to: &Target, position: Option<Point>, destination: &Located) -> Result<Option<Point>, Halt> {
+    let Located { place, .. } = destination;
+    let view = place.document.view().await?;
+    let rect =
+        place.document.read(destination.handle()).await??.rect.unwrap_or(Rect::new(0.0, 0.0, view.width, view.height));
+    let recorded = to.fingerprint.as_ref().map_or(rect, |print| print.rect);
+    // In a resized element the same share of the way counts. Beside it, as below a column's heading, the same distance.
+    let along = |at: f64, old: f64, new: f64| {
+        if at < 0.0 || old <= 0.0 {
+            at
+        } else if at <= old {
+            at * new / old
+        } else {
+            at - old + new
+        }
+    };
+    let end = position.map_or(rect.centre(), |at| Point {
+        x: rect.x + along(at.x, recorded.width, rect.width),
+        y: rect.y + along(at.y, recorded.height, rect.height),
+    });
+    let is_in_view = Rect::new(0.0, 0.0, view.width, view.height).contains(end);
+    Ok(place.placement(Some(end)).await?.ok().filter(|_| is_in_view).map(|placement| placement.outward(end)))
+}
+
+async fn glide(drag: &mut Drag<'_>, to: Point, moves: u32, subject: &Subject<'_>) -> Result<(), Halt> {
+    let from = drag.at();
+    for done in 1..=moves {
+        drag.move_to(between(from, to, f64::from(done) / f64::from(moves))).await?;
+        subject.place.document.next_frame().await?;
+    }
+    Ok(())
+}
+
+fn between(from: Point, to: Point, share: f64) -> Point {
+    Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }
+}

@@ -1,0 +1,149 @@
+//! One try at a step that has a target.
+
+use surefoot_core::flow::{Action, Input, Step};
+use surefoot_core::probe::{Aim, Lens};
+use surefoot_core::target::Target;
+
+use super::act::{self, Subject};
+use super::ready::{self, Halt, InView};
+use super::step::Taking;
+use super::{Lesson, drag, expect, upload};
+use crate::browser::Mark;
+use crate::heal::{Finder, Located};
+use crate::outcome::{Failure, Heal};
+use crate::settings::Screenshots;
+
+impl Taking<'_, '_> {
+    /// `None` if the element was not found.
+    pub async fn try_on_element(
+        &mut self,
+        finder: &mut Finder<'_>,
+        is_last: bool,
+        is_first: bool,
+    ) -> Result<Option<Mark>, Halt> {
+        let (tab, action) = (self.tab, &self.step.action);
+        let Some(target) = action.target() else { return Ok(None) };
+        match action {
+            Action::AssertHidden { .. } if finder.is_showing().await? => {
+                let showing = Failure::test("It is still visible.");
+                return Err(expect::unmet(
+                    showing.with_remedy("Check the earlier steps: one of them should make it go."),
+                ));
+            }
+            Action::AssertHidden { .. } => return Ok(Some(tab.mark())),
+            Action::AssertCount { count, .. } => {
+                return expect::count(finder.count().await?, *count).map(|()| Some(tab.mark()));
+            }
+            _ => {}
+        }
+        // The destination comes first, because the handle of the last search is the one that stays good.
+        let destination = match &mut self.destination {
+            Some(finder) => Some(drag::find_destination(finder, is_last).await?),
+            None => None,
+        };
+        let Some(located) = finder.look(is_last).await? else { return Ok(None) };
+        let (used, is_learnt) = (act::use_of(action), target.fingerprint.is_some());
+        let aim = Aim {
+            handle: located.handle(),
+            need: used.need,
+            position: used.position,
+            through_controls: !is_learnt,
+            nudge: None,
+        };
+        let seen = ready::bring_into_view(&located.place, &aim).await?;
+        self.note_how(target, &located, &seen, finder.lens()).await?;
+        if let (Action::Drag { to, .. }, Some(destination), None) = (action, &destination, &self.result.heal) {
+            self.result.heal = heal(to, destination, &seen, &self.lens(drag::purpose_of(to))).await?;
+        }
+
+        if self.replay.camera.mode == Screenshots::All && !action.is_check() {
+            let camera = &mut self.replay.camera;
+            let is_as_pictured = is_first && !seen.own.scrolled;
+            match &self.result.before {
+                Some(shot) if shot.outline == Some(seen.rect) => {}
+                _ if is_as_pictured => self.result.before = camera.reuse_or_take(tab, seen.rect).await,
+                _ => self.result.before = camera.take(tab, Some(seen.rect)).await,
+            }
+        }
+        self.seen = Some(seen.clone());
+        let (mark, plan, document) = (located.place.document.mark(), self.replay.plan, &located.place.document);
+        self.replay.dialogs.expect(self.dialogs(), plan);
+        let guard = located.found.verified.guard(finder.lens().clone());
+        let mut subject = Subject {
+            tab,
+            place: &located.place,
+            guard,
+            aim,
+            seen,
+            is_learnt,
+            is_secret: false,
+            warnings: &mut self.remarks,
+        };
+        let outcome = match (action, &destination) {
+            (Action::Drag { to, to_position, .. }, Some(destination)) => {
+                drag::drag(&subject, to, *to_position, destination).await
+            }
+            (Action::Upload { drop, .. }, _) => {
+                upload::upload(&subject, &self.planned.uploads, *drop, self.timeout).await
+            }
+            (Action::Store { variable, pattern, .. }, _) => {
+                let text = expect::stored(&document.read(located.handle()).await??, pattern.as_deref())?;
+                self.result.title =
+                    format!("{}: \"{}\"", self.step.describe(), surefoot_core::words::clip(text.clone(), 80));
+                self.replay.variables.store(self.planned.scope, variable, text);
+                Ok(())
+            }
+            _ => act::perform(action, &mut subject, plan).await,
+        };
+        // A recording from another tool holds a password as it does any other text.
+        if let (true, Action::Fill { value: Input::Text(_), target }) = (subject.is_secret, action) {
+            let hidden = Action::Fill { value: Input::Text("[secret]".to_owned()), target: target.clone() };
+            self.result.title = Step { action: hidden, ..self.step.clone() }.describe();
+        }
+        outcome.map(|()| Some(mark))
+    }
+
+    /// Notes how the element was found, while it is still there to be described.
+    async fn note_how(&mut self, target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<(), Halt> {
+        let Located { place, found, .. } = located;
+        let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
+        self.remarks = Vec::from_iter(match (&selector, &target.fingerprint) {
+            (Some((selector, matches @ 2..)), None) => {
+                Some(format!("{selector} matches {matches} elements, and the first was used."))
+            }
+            (Some(_), Some(_)) if !found.verified.has_same_wording => {
+                Some(format!("It is now {}.", found.verified.candidate().fingerprint.describe()))
+            }
+            _ => None,
+        });
+        self.result.selector = selector.map(|(selector, _)| selector);
+        self.result.heal = heal(target, located, seen, lens).await?;
+        if self.replay.options.learns && target.fingerprint.is_none() {
+            // A selector for a wrapper clicks the control inside it, and that is what must be found again.
+            let element = seen.own.under;
+            let target = place.describe(element, lens).await??;
+            self.lesson = Some(Lesson {
+                index: self.planned.index,
+                target,
+                is_same_element: element == located.handle(),
+                effect: None,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// `None` if recorded selectors did it all.
+async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Heal>, Halt> {
+    let Some(healed) = located.healed_by() else { return Ok(None) };
+    Ok(Some(Heal {
+        rung: healed.rung,
+        confidence: healed.verified.confidence,
+        reasons: healed.verified.reasons.clone(),
+        old: target.clone(),
+        new: located.place.describe(located.handle(), lens).await??,
+        point: seen.rect.centre(),
+        confirmed: false,
+        old_shot: None,
+    }))
+}

@@ -1,0 +1,115 @@
+//! What is tried while a step's target is out of reach: the user's dismissal rules, and a hover.
+
+use std::time::Duration;
+
+use surefoot_core::flow::{Action, MouseButton, Step};
+use surefoot_core::probe::{Aim, Need, Purpose};
+use surefoot_core::selector::Selector;
+use surefoot_core::target::Target;
+use tokio::time::Instant;
+
+use super::act::Subject;
+use super::ready::{self, Halt};
+use super::step::Taking;
+use crate::heal::Finder;
+use crate::outcome::Failure;
+
+/// A banner that is still there after this many clicks is not going to close.
+const MOST_CLICKS: usize = 3;
+/// A banner takes a moment to go, and a target to come by itself.
+const PAUSE: Duration = Duration::from_millis(500);
+
+pub struct Obstacles {
+    began: Instant,
+    /// Each click of a rule: its position among the rules, and when.
+    clicks: Vec<(usize, Instant)>,
+    has_hovered: bool,
+}
+
+impl Obstacles {
+    pub fn new() -> Obstacles {
+        Obstacles { began: Instant::now(), clicks: Vec::new(), has_hovered: false }
+    }
+
+    fn allows(&self, rule: usize) -> bool {
+        let mut clicks = self.clicks.iter().filter(|(own, _)| *own == rule);
+        clicks.clone().count() < MOST_CLICKS && clicks.all(|(_, time)| time.elapsed() >= PAUSE)
+    }
+}
+
+impl Taking<'_, '_> {
+    pub async fn clear_the_way(&mut self, obstacles: &mut Obstacles, finder: &mut Finder<'_>) -> Result<(), Failure> {
+        // First, since it needs the handles of the last look.
+        let may_hover = !self.step.action.is_check() && !self.step.optional && obstacles.began.elapsed() >= PAUSE;
+        if may_hover && !obstacles.has_hovered {
+            obstacles.has_hovered = given(self.hover_over_holder(finder).await)?;
+        }
+        for (index, rule) in self.rules().iter().enumerate() {
+            if obstacles.allows(index) && given(self.dismiss(rule).await)? {
+                obstacles.clicks.push((index, Instant::now()));
+                self.result.warnings.push(format!("A dismissal rule clicked {}.", rule.describe()));
+            }
+        }
+        Ok(())
+    }
+
+    fn rules(&mut self) -> Vec<Target> {
+        let replay = &mut *self.replay;
+        let in_flows = replay.plan.layout.dismiss.iter().filter_map(|(rule, scope)| {
+            replay
+                .variables
+                .fill(&Step::new(String::new(), Action::click(rule.clone())), *scope)
+                .ok()?
+                .action
+                .target()
+                .cloned()
+        });
+        let by_css = |css: &String| Target {
+            selectors: vec![Selector { pierce: true, ..Selector::css(css) }],
+            ..Target::default()
+        };
+        in_flows.chain(replay.options.settings.dismiss.iter().map(by_css)).collect()
+    }
+
+    /// A rule never heals: it clicks what the user named, or nothing.
+    async fn dismiss(&self, rule: &Target) -> Result<bool, Halt> {
+        let mut finder = Finder::new(self.tab, rule, self.lens(Purpose::Point), false, None);
+        let Some(located) = finder.look(true).await? else { return Ok(false) };
+        let aim = Aim {
+            handle: located.handle(),
+            need: Need::Clickable,
+            position: None,
+            through_controls: false,
+            nudge: None,
+        };
+        let (place, guard) = (&located.place, located.found.verified.guard(finder.lens().clone()));
+        let seen = ready::bring_into_view(place, &aim).await?;
+        let subject = Subject {
+            tab: self.tab,
+            place,
+            guard,
+            aim,
+            seen,
+            is_learnt: false,
+            is_secret: false,
+            warnings: &mut Vec::new(),
+        };
+        subject.click(MouseButton::Left, &[], 1).await.map(|()| true)
+    }
+
+    /// The recorder cannot read a style sheet from another origin, and so may have missed a hover.
+    async fn hover_over_holder(&self, finder: &mut Finder<'_>) -> Result<bool, Halt> {
+        let Some((place, handle)) = finder.holder().await? else { return Ok(false) };
+        let aim = Aim { handle, need: Need::Hoverable, position: None, through_controls: true, nudge: None };
+        self.tab.move_mouse(ready::bring_into_view(&place, &aim).await?.point).await?;
+        Ok(true)
+    }
+}
+
+/// What is not ready now is tried again after the next look.
+fn given(outcome: Result<bool, Halt>) -> Result<bool, Failure> {
+    match outcome {
+        Err(Halt::Failed(failure)) => Err(*failure),
+        other => Ok(other.unwrap_or(false)),
+    }
+}

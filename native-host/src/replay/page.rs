@@ -1,0 +1,53 @@
+//! One try at a step that has no target.
+
+use surefoot_core::flow::Action;
+use surefoot_core::geometry::Point;
+use tokio::time::Instant;
+
+use super::ready::Halt;
+use super::step::Taking;
+use super::{act, effects, expect};
+use crate::browser::Mark;
+use crate::outcome::Failure;
+
+impl Taking<'_, '_> {
+    pub async fn try_on_page(&mut self) -> Result<Mark, Halt> {
+        let (tab, base) = (self.tab, &self.replay.plan.base);
+        let mark = tab.mark();
+        self.replay.dialogs.expect(self.dialogs(), self.replay.plan);
+        match &self.step.action {
+            Action::Navigate { url } => {
+                let url = base.resolve(url).map_err(Failure::usage)?;
+                match tab.navigate(url.as_str()).await? {
+                    // A download leaves the page as it is.
+                    Some(_) if self.step.effect.as_ref().is_some_and(|effect| effect.downloads.is_some()) => {}
+                    Some(error) => return Err(effects::unreachable(url.as_str(), &error).into()),
+                    None => drop(tab.wait_for_navigation(&mark, Instant::now() + self.timeout).await?),
+                }
+            }
+            Action::Reload {} => tab.reload().await?,
+            Action::Back {} | Action::Forward {} => {
+                let steps = if self.step.action == (Action::Back {}) { -1 } else { 1 };
+                let missing =
+                    Failure::test("The tab's history has no such page.").with_remedy("Check the earlier steps.");
+                tab.go(steps).await?.then_some(()).ok_or(missing)?;
+            }
+            // The first tab may be the user's own, and a run ends with it anyway.
+            Action::CloseTab {} if self.step.tab.is_some() => tab.close().await?,
+            Action::SetViewport { viewport } => tab.set_viewport(viewport).await?,
+            Action::Press { key, .. } => tab.press(&act::chord(key)?).await?,
+            Action::KeyDown { key } => tab.hold(&act::chord(key)?, true).await?,
+            Action::KeyUp { key } => tab.hold(&act::chord(key)?, false).await?,
+            Action::Scroll { x, y, .. } => {
+                act::scroll(tab, &tab.top().await?, None, Point { x: *x, y: *y }, &mut self.remarks).await?
+            }
+            Action::AssertUrl { url, contains } => expect::url(tab.url(), url, *contains, base)?,
+            Action::AssertTitle { title, contains } => {
+                expect::title(&tab.top().await?.view().await?.title, title, *contains)?
+            }
+            // The rest have a target.
+            _ => {}
+        }
+        Ok(mark)
+    }
+}

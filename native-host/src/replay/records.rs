@@ -1,0 +1,59 @@
+//! Telling the record that a run makes from those that earlier runs left, by a look before it is made.
+
+use std::collections::BTreeMap;
+
+use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::flow::{Action, Input, Step, fill_variables};
+
+use super::Plan;
+
+/// Steps are known by their position in the plan.
+#[derive(Default)]
+pub struct Old {
+    /// For a step that types a record's text, the later steps that use the record.
+    users: BTreeMap<usize, Vec<usize>>,
+    pub seen: BTreeMap<usize, Vec<Fingerprint>>,
+}
+
+impl Old {
+    pub fn of(plan: &Plan) -> Old {
+        let (mut old, mut typed_at) = (Old::default(), BTreeMap::new());
+        for (index, planned) in plan.layout.steps.iter().enumerate() {
+            if planned
+                .step
+                .action
+                .target()
+                .and_then(|target| target.fingerprint.as_ref())
+                .is_some_and(|print| print.newest)
+            {
+                let typing = variables_in(&planned.step, "target")
+                    .into_iter()
+                    .filter_map(|name| typed_at.get(&(planned.scope, name)))
+                    .max();
+                typing.into_iter().for_each(|typing| old.users.entry(*typing).or_default().push(index));
+            }
+            if let Action::Fill { value: Input::Text(_), .. } = planned.step.action {
+                // Typing it again later, as into a search field, makes no second record.
+                for name in variables_in(&planned.step, "value") {
+                    typed_at.entry((planned.scope, name)).or_insert(index);
+                }
+            }
+        }
+        old
+    }
+
+    pub fn users_of(&self, typing: usize) -> Vec<usize> {
+        self.users.get(&typing).cloned().unwrap_or_default()
+    }
+}
+
+fn variables_in(step: &Step, wanted: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    step.clone().rewrite_texts(&mut |field, text| {
+        let _ = fill_variables(text, |name| {
+            names.extend((field == wanted).then(|| name.to_owned()));
+            Ok::<_, ()>(String::new())
+        });
+    });
+    names
+}

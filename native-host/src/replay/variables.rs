@@ -1,0 +1,172 @@
+//! A run's variables. Each is worked out when it is first used, and then keeps its value.
+
+use std::collections::BTreeMap;
+
+use jiff::{Span, ZonedDateTime};
+use surefoot_core::flow::{FormatError, Step, fill_variables};
+
+const DEEPEST: usize = 16;
+const LONGEST_VALUE: usize = 1 << 20;
+
+/// Whose variables a step sees: its own flow's, and then those of the flows that called it.
+pub type Scope = usize;
+
+#[derive(Clone, Default)]
+pub struct Variables {
+    scopes: Vec<Own>,
+    /// The time zone of `$today`.
+    pub timezone: Option<String>,
+}
+
+#[derive(Clone, Default)]
+struct Own {
+    caller: Option<Scope>,
+    values: BTreeMap<String, Value>,
+}
+
+#[derive(Clone)]
+enum Value {
+    /// Text that may use further variables, as this scope sees them.
+    Written(String, Scope),
+    Known(String),
+}
+
+impl Variables {
+    /// The scope of a flow. `given` are the values that its caller puts in place of its own.
+    pub fn enter(&mut self, own: &BTreeMap<String, String>, call: Option<(Scope, &BTreeMap<String, String>)>) -> Scope {
+        let scope = self.scopes.len();
+        let written = [(scope, own)].into_iter().chain(call).flat_map(|(scope, texts)| {
+            texts.iter().map(move |(name, text)| (name.clone(), Value::Written(text.clone(), scope)))
+        });
+        self.scopes.push(Own { caller: call.map(|(caller, _)| caller), values: written.collect() });
+        scope
+    }
+
+    /// What a called flow stores is its caller's too, unless it lists that variable as its own.
+    pub fn store(&mut self, scope: Scope, name: &str, text: String) {
+        let holder = self.holder(scope, name).unwrap_or_default();
+        self.scopes[holder].values.insert(name.to_owned(), Value::Known(text));
+    }
+
+    /// The step with the values in its texts.
+    pub fn fill(&mut self, step: &Step, scope: Scope) -> Result<Step, FormatError> {
+        let (mut step, mut error) = (step.clone(), None);
+        step.rewrite_texts(&mut |field, text| match self.expand(text, scope, 0) {
+            Ok(filled) => *text = filled,
+            Err(problem) => drop(error.get_or_insert(FormatError::new(field, problem))),
+        });
+        error.map_or(Ok(step), Err)
+    }
+
+    /// The outermost flow's variables that have a value so far, with that value.
+    pub fn known(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.scopes.iter().take(1).flat_map(|own| &own.values).filter_map(|(name, value)| match value {
+            Value::Known(text) => Some((name.as_str(), text.as_str())),
+            Value::Written(..) => None,
+        })
+    }
+
+    fn expand(&mut self, text: &str, scope: Scope, depth: usize) -> Result<String, String> {
+        let filled = fill_variables(text, |name| self.value(name, scope, depth))?;
+        if depth > 0 && filled.len() > LONGEST_VALUE {
+            return Err("a variable's value is longer than 1 MiB. Shorten it.".to_owned());
+        }
+        Ok(filled)
+    }
+
+    fn value(&mut self, name: &str, scope: Scope, depth: usize) -> Result<String, String> {
+        if let Some(generator) = name.strip_prefix('$') {
+            return self.generate(generator).ok_or_else(|| {
+                format!(
+                    "${{{name}}} is no generated value. Use $random, $number, $uuid, $timestamp, $today or $today+7."
+                )
+            });
+        }
+        let Some(holder) = self.holder(scope, name) else {
+            return Err(format!(
+                "the variable \"{name}\" has no value. Add it to `variables`, or write ${{$}} for a plain dollar sign."
+            ));
+        };
+        let text = match self.scopes[holder].values[name].clone() {
+            Value::Known(text) => return Ok(text),
+            Value::Written(..) if depth == DEEPEST => {
+                return Err(format!(
+                    "the variable \"{name}\" is made from itself, or from more than {DEEPEST} others in a row. Give it a plain value."
+                ));
+            }
+            Value::Written(text, seen_from) => self.expand(&text, seen_from, depth + 1)?,
+        };
+        self.scopes[holder].values.insert(name.to_owned(), Value::Known(text.clone()));
+        Ok(text)
+    }
+
+    fn holder(&self, scope: Scope, name: &str) -> Option<Scope> {
+        let mut outward = std::iter::successors(Some(scope), |inner| self.scopes[*inner].caller);
+        outward.find(|scope| self.scopes[*scope].values.contains_key(name))
+    }
+
+    fn generate(&self, name: &str) -> Option<String> {
+        let now = ZonedDateTime::now();
+        Some(match name {
+            "random" => std::iter::repeat_with(fastrand::lowercase).take(8).collect(),
+            "number" => fastrand::u32(100_000..1_000_000).to_string(),
+            "timestamp" => now.timestamp().as_millisecond().to_string(),
+            "uuid" => {
+                let (variant, hex) = (fastrand::u8(8..12), format!("{:032x}", fastrand::u128(..)));
+                format!("{}-{}-4{}-{variant:x}{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+            }
+            _ => {
+                let days: i64 = match name.strip_prefix("today")? {
+                    "" => 0,
+                    days => days.starts_with(['+', '-']).then(|| days.parse().ok())??,
+                };
+                let there = self.timezone.as_deref().and_then(|zone| now.in_tz(zone).ok()).unwrap_or(now);
+                there.date().checked_add(Span::new().try_days(days).ok()?).ok()?.to_string()
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(pairs: &[(&str, &str)]) -> BTreeMap<String, String> {
+        pairs.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect()
+    }
+
+    #[test]
+    fn a_generated_value_is_made_once_for_each_variable() {
+        let mut variables = Variables::default();
+        variables.enter(&texts(&[("a", "${$uuid}"), ("b", "${$uuid}")]), None);
+        let filled = variables.expand("${a} ${b} ${a}", 0, 0).unwrap();
+        let [a, b, again] = filled.split(' ').collect::<Vec<_>>()[..] else { panic!("{filled}") };
+        assert!(a == again && a != b && a.len() == 36 && &a[14..15] == "4", "{filled}");
+        assert!(variables.expand("${$today-1}", 0, 0).unwrap() < variables.expand("${$today+1}", 0, 0).unwrap());
+        for odd in ["${$today7}", "${$today+99999999999}", "${$nope}"] {
+            assert!(variables.expand(odd, 0, 0).unwrap_err().contains("no generated value"), "{odd}");
+        }
+    }
+
+    #[test]
+    fn a_called_flow_has_its_own_variables_and_sees_its_callers() {
+        let mut variables = Variables::default();
+        let outer = variables.enter(&texts(&[("user", "ada"), ("site", "shop")]), None);
+        let inner =
+            variables.enter(&texts(&[("user", "guest"), ("own", "")]), Some((outer, &texts(&[("user", "${user}2")]))));
+        variables.store(inner, "order", "17".to_owned());
+        variables.store(inner, "own", "x".to_owned());
+        assert_eq!(variables.expand("${user} ${site} ${own}", inner, 0).unwrap(), "ada2 shop x");
+        assert_eq!(variables.expand("${user} ${order}", outer, 0).unwrap(), "ada 17");
+        assert!(variables.expand("${own}", outer, 0).is_err());
+    }
+
+    #[test]
+    fn a_variable_cannot_grow_without_end() {
+        let mut variables = Variables::default();
+        let doubling = (0..15).map(|level| (format!("v{level}"), format!("${{v{}}}", level + 1).repeat(9)));
+        variables.enter(&doubling.chain(texts(&[("v15", "x"), ("a", "${b}"), ("b", "${a}")])).collect(), None);
+        assert!(variables.expand("${a}", 0, 0).unwrap_err().contains("made from itself"));
+        assert!(variables.expand("${v0}", 0, 0).unwrap_err().contains("1 MiB"));
+    }
+}
