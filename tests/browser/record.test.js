@@ -2,21 +2,9 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import test from "node:test";
-import { outline, record } from "./support/recorder.js";
+import { outline, roundTrip } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
 import { project } from "./support/surefoot.js";
-
-/** Records, checks the steps, and checks that a replay does to the page what the user did. */
-async function roundTrip(t, site, use, steps, env = {}) {
-  const work = project(t);
-  const flow = await record(work, site.url, use);
-  assert.deepEqual(outline(flow), steps);
-  const recorded = site.log.splice(0);
-  const replay = await work.run(["test.flow.json", "--strict"], env);
-  assert.equal(replay.code, 0, replay.all);
-  assert.deepEqual(site.log, recorded);
-  return { flow, work, log: recorded };
-}
 
 const SIGN_UP = `<h1>Sign up</h1>
   <form action="/done" onsubmit="log('submit ' + new URLSearchParams(new FormData(this)))">
@@ -32,7 +20,7 @@ const SIGN_UP = `<h1>Sign up</h1>
   </form>`;
 
 test("a form becomes the few steps that a person would write, and its password stays out", async (t) => {
-  const site = await serve(t, { "/": SIGN_UP, "/done": "<h1>Done</h1>" });
+  const pages = { "/": SIGN_UP, "/done": "<h1>Done</h1>" };
   const use = async (page) => {
     await page.getByLabel("Name").click();
     await page.keyboard.type(`Zoë "$\{x}" 😀 typo`);
@@ -59,13 +47,13 @@ test("a form becomes the few steps that a person would write, and its password s
     "fill Notes = one\ntwo",
     "click Create -> /done",
   ];
-  const { work, log } = await roundTrip(t, site, use, steps, { SUREFOOT_SECRET_PASSWORD: "s3cret horse" });
+  const { work, log } = await roundTrip(t, { pages, use, steps, env: { SUREFOOT_SECRET_PASSWORD: "s3cret horse" } });
   assert.match(log.join(), /^submit name=.*password=s3cret\+horse.*plan=p&terms=on&size=l&notes=one%0Atwo$/);
   assert.doesNotMatch(work.read("test.flow.json"), /s3cret/);
 });
 
 test("keys, double clicks, scrolling and the browser's own navigation", async (t) => {
-  const site = await serve(t, {
+  const pages = {
     "/": `<form action="/found" onsubmit="log('search ' + q.value)"><input name="q" aria-label="Search"><button data-log="go">Go</button></form>`,
     "/found": `<p ondblclick="log('double')">Result</p><button data-log="open">Open</button>
       <div id="list" style="height:80px;overflow:auto"><div style="height:900px"></div></div><div style="height:3000px"></div>
@@ -76,8 +64,8 @@ test("keys, double clicks, scrolling and the browser's own navigation", async (t
         addEventListener("scrollend", () => { window.rested = (window.rested ?? 0) + 1; }, true);
       </script>`,
     "/other": "<script>log('other')</script>",
-  });
-  const use = async (page) => {
+  };
+  const use = async (page, { site }) => {
     await page.getByLabel("Search").pressSequentially("mug");
     await page.keyboard.press("Enter");
     await page.getByText("Result").dblclick();
@@ -94,7 +82,7 @@ test("keys, double clicks, scrolling and the browser's own navigation", async (t
     await page.reload();
     await page.goBack();
   };
-  const { log } = await roundTrip(t, site, use, [
+  const steps = [
     "navigate = /",
     "fill Search = mug",
     "press Search = Enter -> /found",
@@ -107,7 +95,8 @@ test("keys, double clicks, scrolling and the browser's own navigation", async (t
     "navigate = /other",
     "reload",
     "back",
-  ]);
+  ];
+  const { log } = await roundTrip(t, { pages, use, steps });
   assert.deepEqual(log, [
     "go",
     "search mug",
@@ -122,10 +111,10 @@ test("keys, double clicks, scrolling and the browser's own navigation", async (t
 });
 
 test("a submit has a step only where no click or key stands for it", async (t) => {
-  const site = await serve(t, {
+  const pages = {
     "/": `<form id="f" onsubmit="event.preventDefault(); log('submit')"><input aria-label="Code"></form>
       <button onclick="f.requestSubmit(); hidden.click()">Send</button><a id="hidden" hidden onclick="log('by script')"></a>`,
-  });
+  };
   const use = async (page) => {
     await page.getByText("Send").click();
     await page.getByLabel("Code").focus();
@@ -133,26 +122,27 @@ test("a submit has a step only where no click or key stands for it", async (t) =
     const session = await page.context().newCDPSession(page);
     await session.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Unidentified", text: "\r" });
   };
-  const { log } = await roundTrip(t, site, use, ["navigate = /", "click Send", "submit f"]);
+  const { log } = await roundTrip(t, { pages, use, steps: ["navigate = /", "click Send", "submit f"] });
   assert.deepEqual(log, ["submit", "submit"]);
 });
 
 test("under a strict policy, in nested cross-origin frames and a shadow root", async (t) => {
-  const site = await serve(t, {}, { "content-security-policy": "script-src 'self'" });
-  site.pages = {
+  const headers = { "content-security-policy": "script-src 'self'" };
+  const pages = (site) => ({
     "/": `<script>log("the policy is off")</script><iframe title="Advert" src="/blank"></iframe>
       <div style="height:1500px"></div><iframe title="Checkout" width="500" height="300" src="${site.otherUrl}/outer"></iframe><button data-log="done">Done</button>`,
     "/blank": `<button data-log="advert">Pay</button>`,
     "/outer": `<iframe title="Card" style="border:9px solid;padding:7px;transform:scale(.8)" src="${site.url}/inner"></iframe>`,
     "/inner": `<x-pay><template shadowrootmode="open"><input aria-label="Holder"><button data-log="pay">Pay</button></template></x-pay>`,
-  };
+  });
   const use = async (page) => {
     const card = page.frameLocator("[title=Checkout]").frameLocator("[title=Card]");
     await card.getByLabel("Holder").pressSequentially("Ada");
     await card.getByText("Pay").press("Space");
     await page.getByText("Done").click();
   };
-  const { flow, log } = await roundTrip(t, site, use, ["navigate = /", "fill Holder = Ada", "click Pay", "click Done"]);
+  const steps = ["navigate = /", "fill Holder = Ada", "click Pay", "click Done"];
+  const { flow, log } = await roundTrip(t, { pages, headers, use, steps });
   assert.deepEqual(log, ["pay", "done"]);
   const { frames, fingerprint } = flow.steps[2].target;
   assert.deepEqual(

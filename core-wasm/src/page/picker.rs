@@ -10,7 +10,7 @@ use web_sys::{Element, Event, KeyboardEvent};
 
 use super::options::Options;
 use super::reader::Reader;
-use super::{closed, describe, dom, events, fields, generate, handles, overlay, roles, rows, search};
+use super::{closed, describe, dom, events, fields, generate, handles, overlay, recorder, roles, rows, search};
 use crate::probe::Purpose;
 use crate::recording::{Gesture, Observation, Pick, Picked};
 use crate::target::Target;
@@ -61,6 +61,9 @@ pub fn start(options: Options, pick: Pick, done: Function) {
                 overlay::show(None);
                 if let Some(element) = subject(&options, pick, &origin) {
                     finish(Some(observe(&options, pick, &element)));
+                    if pick == Pick::Absent {
+                        recorder::await_absence(element);
+                    }
                 }
             }
             _ => {}

@@ -146,6 +146,8 @@ pub enum Gesture {
     },
     /// A script reloads the page or moves through the history, which the browser reports as it does its own buttons.
     ScriptNavigates,
+    /// The element that was picked for an absence check has gone.
+    Gone,
     /// The user pointed at the element, which showed this.
     Picked(Picked),
 }

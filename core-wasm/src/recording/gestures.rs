@@ -51,6 +51,7 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         | Gesture::Walk(_)
         | Gesture::Scroll(_)
         | Gesture::Taken
+        | Gesture::Gone
         | Gesture::File { .. }
         | Gesture::ScriptNavigates => return None,
     })

@@ -56,6 +56,10 @@ enum Remark {
     /// The text that it stored.
     Stored(String),
     Walks,
+    /// An absence check. Its element could be pointed at, so the check belongs after whatever makes it go.
+    Awaits {
+        has_navigated: bool,
+    },
     /// Nothing more merges into it.
     Complete,
 }
@@ -108,7 +112,13 @@ impl Recording {
                 tab.history.visit(url);
             }
             Event::Observed { tab, frames, observation } => self.observed(tab, &frames, *observation),
-            Event::Navigated { tab, url, cause, time } => self.navigated(tab, url, cause, time),
+            Event::Navigated { tab, url, cause, time } => {
+                self.navigated(tab, url, cause, time);
+                // A document that is left says nothing more about its elements.
+                let is_left =
+                    |entry: &Entry| entry.tab == tab && entry.remark == Remark::Awaits { has_navigated: false };
+                self.put_last(is_left, true);
+            }
             Event::TabOpened { tab, by_user, time } => self.tab_opened(tab, by_user, time),
             Event::TabClosed { tab, time } => self.tab_closed(tab, time),
             Event::Answered { tab, kind, message, accept, text, opened, closed } => {
@@ -161,6 +171,12 @@ impl Recording {
         let remark = match &gesture {
             Gesture::File { path, content } => return drop(self.files.insert(path.clone(), content.clone())),
             Gesture::ScriptNavigates => return self.tab(tab).script_navigates = time,
+            Gesture::Gone => {
+                let awaits =
+                    |entry: &Entry| entry.element == Some(element) && matches!(entry.remark, Remark::Awaits { .. });
+                return self.put_last(awaits, false);
+            }
+            Gesture::Picked(Picked::Absent) => Remark::Awaits { has_navigated: false },
             Gesture::Taken => {
                 let last = self.entries.last_mut().filter(|last| last.element == Some(element));
                 return last
@@ -193,6 +209,13 @@ impl Recording {
             (step, began) = (gestures::merged(last.step, step.action), last.began);
         }
         self.entries.push(Entry { step, tab, element: Some(element), remark, began, time });
+    }
+
+    /// Moves absence checks behind the steps so far. Those that `may_stay` move again if their element outlasts this.
+    fn put_last(&mut self, is_due: impl Fn(&Entry) -> bool, may_stay: bool) {
+        let due: Vec<Entry> = self.entries.extract_if(.., |entry| is_due(entry)).collect();
+        let remark = || if may_stay { Remark::Awaits { has_navigated: true } } else { Remark::None };
+        self.entries.extend(due.into_iter().map(|entry| Entry { remark: remark(), ..entry }));
     }
 
     /// Adds a step that no gesture on the page stands behind.

@@ -1,20 +1,47 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { chromium } from "playwright-core";
-import { until } from "./site.js";
-import { chromiumPath } from "./surefoot.js";
+import { serve, until } from "./site.js";
+import { chromiumPath, project } from "./surefoot.js";
 
 /**
- * Runs `surefoot record` while `use(page)` plays the user with real input, and returns the saved flow.
+ * Records a scene, checks its steps, and checks that a replay in a fresh browser does to the page what the user did.
+ * A scene has `pages`, a function `use` that plays the user, the expected `steps`, and the page's `log`.
+ */
+export async function roundTrip(t, scene) {
+  const [site, work] = [await stage(t, scene), project(t)];
+  const flow = await record(work, site.url, (page, user) => scene.use(page, { ...user, site, work }));
+  assert.deepEqual(outline(flow), scene.steps);
+  const log = site.log.splice(0);
+  if (scene.log) assert.deepEqual(log, scene.log);
+  scene.between?.(site, work);
+  const replay = await work.run(["test.flow.json", "--strict"], scene.env);
+  assert.equal(replay.code, 0, replay.all);
+  await until("the page's log", () => site.log.length >= log.length, 10_000).catch(() => {});
+  assert.deepEqual(site.log, log);
+  const result = { flow, work, site, log, replay };
+  await scene.after?.(result);
+  return result;
+}
+
+/** Serves a scene's pages, which may depend on the site's address. */
+export async function stage(t, { pages, headers }) {
+  const site = await serve(t, {}, headers);
+  site.pages = typeof pages === "function" ? await pages(site) : { ...pages };
+  return site;
+}
+
+/**
+ * Runs `surefoot record` while `use(page, user)` plays the user with real input, and returns the saved flow.
  * The browser is the one that Surefoot launches; a wrapper hides its window and opens a port for us.
  */
-export async function record(work, url, use, name = "test.flow.json") {
+export async function record(work, url, use, { name = "test.flow.json", args = [] } = {}) {
   const wrapper = `#!/bin/sh
     for flag; do case "$flag" in --user-data-dir=*) printf %s "\${flag#*=}" > profile.txt;; esac; done
     exec "${chromiumPath()}" --headless --remote-debugging-port=0 "$@"`;
   const program = work.write("browser.sh", wrapper, { mode: 0o755 });
-  const { child, output, ended } = work.start(["record", url, "-o", name], { SUREFOOT_BROWSER: program });
+  const { child, output, ended } = work.start(["record", url, "-o", name, ...args], { SUREFOOT_BROWSER: program });
   await until("the recording to start", () => output.stdout.includes("Recording to") || child.exitCode !== null);
   assert.equal(child.exitCode, null, output.stderr);
 
@@ -24,7 +51,18 @@ export async function record(work, url, use, name = "test.flow.json") {
   try {
     const page = browser.contexts()[0].pages()[0];
     await page.waitForLoadState();
-    await use(page);
+    const count = (text) => output.stdout.split(text).length;
+    /** Types a command in the terminal, and points at an element if the command asks for one. */
+    const check = async (command, element) => {
+      const [asked, steps] = [count("Click the element"), work.readJson(name).steps.length];
+      child.stdin.write(`${command}\n`);
+      if (element) {
+        await until("the picker", () => count("Click the element") > asked);
+        await element.click();
+      }
+      await until("the check", () => work.readJson(name).steps.slice(steps).some(isCheck));
+    };
+    await use(page, { check, saved: () => work.readJson(name).steps });
     // Whatever the page has reported is then on its way to the host, ahead of the tab's closing.
     await Promise.all(page.frames().map((frame) => frame.evaluate(() => new Promise((done) => setTimeout(done, 50)))));
     await page.close();
@@ -38,15 +76,41 @@ export async function record(work, url, use, name = "test.flow.json") {
   }
 }
 
+const isCheck = (step) => /^(assert|store)/.test(step.action);
+
 /** A flow's steps as short lines, such as `fill Email = a@b.c`. */
 export function outline(flow) {
   return flow.steps.map((step) => {
-    const print = step.target?.fingerprint;
-    const name = print && (print.name ?? print.text ?? print.id ?? print.tag);
-    const secret = step.value?.secret && `secret ${step.value.secret}`;
     const options = step.options?.map((option) => option.label).join();
-    const detail = secret ?? step.value ?? options ?? step.checked ?? step.key ?? step.url ?? step.y;
-    const effect = step.effect && `-> ${step.effect.navigates}`;
-    return [step.action, name, detail !== undefined && `= ${detail}`, effect].filter(Boolean).join(" ");
+    const files = step.files?.map((path) => basename(path)).join();
+    const stated = step.text ?? step.title ?? step.count ?? step.variable ?? step.key ?? step.url ?? step.y;
+    const detail = input(step.value) ?? options ?? files ?? step.checked ?? stated;
+    return [
+      step.tab && `[${step.tab}]`,
+      ...(step.modifiers ?? []),
+      step.button,
+      step.drop ? "drop" : step.action,
+      nameOf(step.target),
+      step.to && `to ${nameOf(step.to)}`,
+      detail !== undefined && `= ${detail}`,
+      step.effect && `-> ${effects(step.effect)}`,
+    ]
+      .filter(Boolean)
+      .join(" ");
   });
+}
+
+const input = (value) => (value?.secret ? `secret ${value.secret}` : value);
+
+function nameOf(target) {
+  const print = target?.fingerprint;
+  const name = print && (print.name ?? print.text ?? print.caption ?? print.id ?? print.tag);
+  const row = print?.row?.key?.[0];
+  return row && row !== name ? `${name} in ${row}` : name;
+}
+
+function effects({ dialogs = [], navigates, opensTab, closesTab, downloads }) {
+  const answer = ({ type, accept, text }) => `${type} ${input(text) ?? (accept ? "ok" : "cancel")}`;
+  const rest = [navigates, opensTab && `opens ${opensTab}`, closesTab && "closes", downloads && `saves ${downloads}`];
+  return [...dialogs.map(answer), ...rest].filter(Boolean).join(", ");
 }

@@ -34,9 +34,15 @@ export function project(t) {
   const self = {
     dir,
     home,
-    env: { ...Object.fromEntries(inherited), SUREFOOT_HOME: home, SUREFOOT_KEYRING: "off", DBUS_SESSION_BUS_ADDRESS: "disabled:" },
+    env: {
+      ...Object.fromEntries(inherited),
+      SUREFOOT_HOME: home,
+      SUREFOOT_KEYRING: "off",
+      DBUS_SESSION_BUS_ADDRESS: "disabled:",
+    },
     path: (name) => join(dir, name),
     read: (name) => readFileSync(resolve(dir, name), "utf8"),
+    remove: (name) => rmSync(join(dir, name), { recursive: true }),
     readJson: (name) => JSON.parse(self.read(name)),
     write(name, content, options) {
       mkdirSync(dirname(self.path(name)), { recursive: true });
@@ -47,7 +53,7 @@ export function project(t) {
 
     /** Starts the binary. `ended` resolves to its exit code and output. */
     start(args, env = {}) {
-      const child = spawn(binary, args, { cwd: dir, env: { ...self.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+      const child = spawn(binary, args, { cwd: dir, env: { ...self.env, ...env } });
       const output = { stdout: "", stderr: "" };
       for (const stream of ["stdout", "stderr"]) {
         child[stream].setEncoding("utf8").on("data", (text) => {

@@ -118,6 +118,15 @@ pub fn stop() {
     RECORDER.take();
 }
 
+/// Tells when the element goes, so that its absence check can follow the step that did it.
+pub fn await_absence(element: Element) {
+    events::after(50, move || match dom::faces(&element).is_empty() {
+        true => with(|recorder| recorder.tell(Gesture::Gone, Some(&element))),
+        false if RECORDER.with_borrow(Option::is_some) => await_absence(element),
+        false => {}
+    });
+}
+
 fn listen() -> Vec<EventListener> {
     let listen = |(name, handler): (&'static str, Handler)| {
         events::listen(name, false, move |event, origin| match event.is_trusted() {
@@ -147,6 +156,10 @@ impl Recorder {
         let is_like_a_button = matches!(field("navigationType").as_string().as_deref(), Some("reload" | "traverse"));
         if event.is_trusted() && is_like_a_button && field("userInitiated").is_falsy() {
             self.tell(Gesture::ScriptNavigates, None);
+        }
+        let stays = Reflect::get(&field("destination"), &"sameDocument".into()).is_ok_and(|same| same.is_truthy());
+        if event.is_trusted() && !stays {
+            self.release_early();
         }
     }
 

@@ -123,6 +123,13 @@ impl Recorder {
         }
     }
 
+    /// A page that leaves as the button goes down will not see it come up.
+    pub(super) fn release_early(&mut self) {
+        if let Some(press) = self.pointer.pressed.take_if(|press| press.layout.is_none()) {
+            press.hovers.into_iter().chain([press.click]).for_each(|observation| self.send(observation));
+        }
+    }
+
     pub(super) fn drag_start(&mut self, _: &Event, _: Element) {
         self.pointer.pressed.iter_mut().for_each(|press| _ = press.layout.get_or_insert_with(Layout::take));
     }

@@ -1,0 +1,7 @@
+import { fields } from "./fields.js";
+import { pointer } from "./pointer.js";
+import { thirdParty } from "./third-party.js";
+import { windows } from "./windows.js";
+
+/** What a tester does on each kind of page, the steps that this should become, and what the page sees. */
+export const scenes = { ...windows, ...pointer, ...fields, ...thirdParty };
