@@ -1,0 +1,20 @@
+import type { CdpCommand } from "../../protocol";
+
+/** Carries the engine's DevTools commands to the user's tabs, and their replies and events back. */
+export interface Relay {
+  send(command: CdpCommand): void;
+  /** Lets go of the tabs, and leaves them open. Nothing is heard afterwards. */
+  close(): Promise<void>;
+  /** Whether input is made by a script, because the browser refused its debugger. It can turn true during a replay. */
+  readonly isSynthetic: boolean;
+  /** What the browser said when it refused. */
+  readonly reason: string | null;
+  /** The tabs that the replay has used, in the order that they opened. Some may have closed since. */
+  tabIds(): number[];
+}
+
+/** Takes a reply or an event for the engine. */
+export type OnMessage = (message: object) => void;
+
+/** The user cancelled, or there is no tab left to replay in. */
+export type OnEnd = (why: "stop" | "tabGone") => void;
