@@ -9,6 +9,7 @@ mod import;
 mod install;
 mod record;
 mod run;
+mod secret;
 
 use std::process::ExitCode;
 
@@ -39,9 +40,11 @@ enum Command {
     Learn(run::Args),
     /// Convert a DevTools Recorder recording into a flow
     Import(import::Args),
+    /// Keep a password in the system's keyring, where flows find it by name
+    Secret(secret::Args),
     /// Unpack the extension and register the native host with the browsers
     Install(install::Args),
-    /// Check the browser, the installation, the storage and the settings
+    /// Check the browser, the installation, the storage, the keyring and the settings
     Doctor(doctor::Args),
 }
 
@@ -71,6 +74,7 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Run(args) => run::run(args, run::Mode::Run).await,
         Command::Learn(args) => run::run(args, run::Mode::Learn).await,
         Command::Import(args) => import::run(args),
+        Command::Secret(args) => secret::run(args),
         Command::Install(args) => install::run(args),
         Command::Doctor(args) => doctor::run(args).await,
     }

@@ -12,6 +12,7 @@ use crate::browser::{Browser, LaunchOptions};
 use crate::install::{self, Plan};
 use crate::models::Vision;
 use crate::outcome::{Failure, Status};
+use crate::secrets::keyring;
 use crate::settings::{self, Settings};
 use crate::store::Store;
 
@@ -27,7 +28,7 @@ pub struct Diagnosis {
 #[derive(Serialize)]
 pub struct Check {
     pub name: &'static str,
-    /// Skipped where it depends on a check that failed.
+    /// Skipped where it depends on a check that failed, or where an optional thing is absent.
     pub status: Status,
     pub message: String,
     /// Every failed check has one.
@@ -68,6 +69,7 @@ pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
         Ok(settings) => Check::new("model", model(settings)),
         Err(_) => Check::skipped("model", "The settings cannot be read."),
     });
+    checks.push(keyring());
     let ok = checks.iter().all(|check| check.status != Status::Failed);
     Diagnosis { version: env!("CARGO_PKG_VERSION"), ok, checks }
 }
@@ -124,6 +126,14 @@ fn extension(plan: &Plan) -> Finding {
     };
     let remedy = format!("Run `{}`, then load or reload it on chrome://extensions.", install::command(&plan.scope));
     Err(Failure::environment(problem).with_remedy(remedy))
+}
+
+/// Secrets can come from the environment too, so a machine without a keyring is in order.
+fn keyring() -> Check {
+    match keyring::check() {
+        Ok(()) => Check::new("keyring", Ok(format!("The {} answers.", keyring::NAME))),
+        Err(failure) => Check { remedy: failure.remedy, ..Check::skipped("keyring", &failure.message) },
+    }
 }
 
 fn model(settings: &Settings) -> Finding {

@@ -1,5 +1,7 @@
 //! A run's secrets, and keeping them out of everything that the run writes or sends.
 
+pub mod keyring;
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -30,13 +32,18 @@ pub fn from_environment(name: &str) -> Option<String> {
     std::env::var(variable(name)).ok()
 }
 
+/// From the environment, or else the keyring. [`keyring::check`] says why a keyring gave nothing.
+pub fn lookup(name: &str) -> Option<String> {
+    from_environment(name).or_else(|| keyring::get(name).ok().flatten())
+}
+
 impl Secrets {
-    /// Takes each of these steps' secrets from the environment, or else from `given`.
-    /// Fails with the names that neither has.
+    /// Takes each of these steps' secrets from the environment, or else the keyring, or else `given`.
+    /// Fails with the names that none of them has.
     pub fn gather(steps: &[&Step], given: &BTreeMap<String, String>) -> Result<Secrets, Vec<String>> {
         let (mut values, mut missing) = (BTreeMap::new(), Vec::new());
         for name in secret_names(steps.iter().copied()) {
-            match from_environment(name).or_else(|| given.get(name).cloned()) {
+            match lookup(name).or_else(|| given.get(name).cloned()) {
                 Some(value) => drop(values.insert(name.to_owned(), value)),
                 None => missing.push(name.to_owned()),
             }
