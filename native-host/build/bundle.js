@@ -24,6 +24,7 @@ esbuild.buildSync({
   entryPoints: [
     { in: join(root, "extension/src/worker/main.ts"), out: "worker" },
     { in: join(root, "extension/src/content/main.ts"), out: "content" },
+    { in: join(root, "extension/src/synthetic/main.ts"), out: "synthetic" },
     { in: join(root, "extension/src/panel/main.tsx"), out: "panel" },
     { in: join(root, "extension/src/panel/panel.css"), out: "panel" },
   ],

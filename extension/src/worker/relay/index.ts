@@ -1,7 +1,12 @@
-// Lets the host's engine drive the user's tab.
-import { messageOf, within } from "../problem";
-import { refusedDebugger, topDocument } from "../tabs";
-import type { OnEnd, OnMessage, Relay } from "./types";
+// Lets the host's engine drive the user's tab, and the tabs that it opens, as if they were a browser of its own.
+// Messages without a session are the first tab's.
+import type { CdpCommand } from "../../protocol";
+import { within } from "../problem";
+import { topDocument } from "../tabs";
+import { Listeners } from "./listeners";
+import { noSession, protocolError } from "./protocol";
+import { RelayedTab } from "./tab";
+import type { OnEnd, OnMessage, Params, Relay } from "./types";
 
 export type { Relay } from "./types";
 
@@ -10,46 +15,132 @@ const BLANK_PAGE_MS = 10_000;
 /** Throws a `Problem` if the tab cannot be driven at all. */
 export async function openRelay(tabId: number, onMessage: OnMessage, onEnd: OnEnd): Promise<Relay> {
   if ((await topDocument(tabId)).isNewTab) await within(BLANK_PAGE_MS, showBlankPage(tabId));
-  await chrome.debugger.attach({ tabId }, "1.3").catch((error) => Promise.reject(refusedDebugger(error)));
-  const onEvent = (source: chrome.debugger.DebuggerSession, method: string, params: object = {}) => {
-    if (source.tabId === tabId) onMessage({ method, params, sessionId: source.sessionId });
-  };
-  const onDetach = (source: chrome.debugger.Debuggee, reason: string) => {
-    // The user can press Cancel on the bar that Chrome shows while a tab is debugged.
-    if (source.tabId === tabId) onEnd(reason === "canceled_by_user" ? "stop" : "tabGone");
-  };
-  chrome.debugger.onEvent.addListener(onEvent);
-  chrome.debugger.onDetach.addListener(onDetach);
-  return {
-    isSynthetic: false,
-    reason: null,
-    tabIds: () => [tabId],
-    send({ id, method, params, sessionId }) {
-      chrome.debugger
-        .sendCommand({ tabId, sessionId }, method, params ?? {})
-        .then((result = {}) => onMessage({ id, result }))
-        .catch((error) => onMessage({ id, error: protocolError(messageOf(error)) }));
-    },
-    close() {
-      chrome.debugger.onEvent.removeListener(onEvent);
-      chrome.debugger.onDetach.removeListener(onDetach);
-      return releaseOrphanedTabs(tabId);
-    },
-  };
+  const relay = new Tabs(onMessage, onEnd);
+  await relay.add(tabId);
+  return relay;
 }
 
 /** Lets go of what a relay that began in this tab still held when the browser stopped the worker. */
-export async function releaseOrphanedTabs(tabId: number): Promise<void> {
-  // This fails only where the tab is closed or already detached.
-  await chrome.debugger.detach({ tabId }).catch(() => {});
+export async function releaseOrphanedTabs(first: number): Promise<void> {
+  const targets = await chrome.debugger.getTargets().catch(() => []);
+  const tabIds = new Set([first, ...targets.flatMap(({ attached, tabId }) => (attached && tabId ? [tabId] : []))]);
+  // This fails where the tab is closed, or its debugger is not ours.
+  await Promise.allSettled([...tabIds].map((tabId) => chrome.debugger.detach({ tabId })));
 }
 
-/** Chrome passes on the protocol's own errors as JSON text. */
-function protocolError(text: string): object {
-  try {
-    return { message: text, ...JSON.parse(text) };
-  } catch {
-    return { message: text };
+class Tabs implements Relay {
+  private readonly tabs: RelayedTab[] = [];
+  private readonly followed = new Set<number>();
+  private readonly closed = new Set<number>();
+  private readonly listeners = new Listeners();
+  /** Tabs are announced in the order that they opened, and a tab's end after its start. */
+  private announcements: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
+
+  constructor(
+    private readonly onMessage: OnMessage,
+    private readonly onEnd: OnEnd,
+  ) {
+    // A tab's `openerTabId` would also take in the tabs that the user opens meanwhile.
+    this.listeners.add(chrome.webNavigation.onCreatedNavigationTarget, ({ sourceTabId, tabId }) => {
+      if (this.followed.has(sourceTabId)) void this.add(tabId, sourceTabId);
+    });
+    this.listeners.add(chrome.tabs.onRemoved, (tabId) => {
+      if (this.followed.has(tabId)) void this.inTurn(() => this.removed(tabId));
+    });
+  }
+
+  get isSynthetic(): boolean {
+    return this.reason !== null;
+  }
+
+  get reason(): string | null {
+    return this.tabs.find((tab) => tab.refusal !== null)?.refusal ?? null;
+  }
+
+  tabIds(): number[] {
+    return this.tabs.map((tab) => tab.id);
+  }
+
+  send(command: CdpCommand): void {
+    this.carryOut(command).then(
+      (result) => this.tell({ id: command.id, result }),
+      (error) => this.tell({ id: command.id, error: protocolError(error) }),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.listeners.removeAll();
+    await this.inTurn(() => Promise.all(this.tabs.map((tab) => tab.close())));
+  }
+
+  add(tabId: number, openerId?: number): Promise<RelayedTab> {
+    this.followed.add(tabId);
+    // A popup does not wait for its debugger, so this does not wait for its turn.
+    const opening = RelayedTab.open(tabId, {
+      emit: (method, params, child) => {
+        if (this.tabIds().includes(tabId)) this.tell({ method, params, sessionId: child ?? this.sessionOf(tabId) });
+      },
+      onCancel: () => this.onEnd("stop"),
+    });
+    return this.inTurn(async () => {
+      const tab = await opening;
+      if (this.tabs.push(tab) === 1) return tab;
+      const opener = this.tabs.find(({ id }) => id === openerId)?.targetId;
+      const targetInfo = { type: "page", targetId: tab.targetId, openerId: opener, url: "", title: "", attached: true };
+      const params = { sessionId: this.sessionOf(tabId), targetInfo, waitingForDebugger: false };
+      this.tell({ method: "Target.attachedToTarget", params });
+      return tab;
+    });
+  }
+
+  private async carryOut({ method, params = {}, sessionId }: CdpCommand): Promise<object> {
+    if (method === "Target.createTarget") return this.create(params);
+    if (method === "Target.closeTarget") return this.remove(params);
+    const own = this.tabs.find(({ id }) => this.sessionOf(id) === sessionId);
+    const tab = own ?? this.tabs.find((tab) => tab.hasSession(sessionId));
+    if (!tab || this.isClosed || this.closed.has(tab.id)) throw noSession();
+    return tab.send(method, params ?? {}, own ? undefined : sessionId);
+  }
+
+  private async create({ url }: Params): Promise<object> {
+    const [beside] = this.tabIds().filter((id) => !this.closed.has(id));
+    if (beside === undefined) throw noSession();
+    const { windowId } = await chrome.tabs.get(beside);
+    const { id = chrome.tabs.TAB_ID_NONE } = await chrome.tabs.create({ windowId, url: url || "about:blank" });
+    return { targetId: (await this.add(id)).targetId };
+  }
+
+  private async remove({ targetId }: Params): Promise<object> {
+    // The engine has no id for the first tab.
+    const tab = targetId ? this.tabs.find((tab) => tab.targetId === targetId) : this.tabs[0];
+    if (!tab) throw new Error("No target with given id found");
+    await chrome.tabs.remove(tab.id);
+    return { success: true };
+  }
+
+  private async removed(tabId: number): Promise<void> {
+    const tab = this.tabs.find(({ id }) => id === tabId);
+    this.closed.add(tabId);
+    const params = { sessionId: this.sessionOf(tabId), targetId: tab?.targetId };
+    this.tell({ method: "Target.detachedFromTarget", params });
+    if (this.closed.size === this.followed.size && !this.isClosed) this.onEnd("tabGone");
+    await tab?.close();
+  }
+
+  private sessionOf(tabId: number): string | undefined {
+    return tabId === this.tabs[0]?.id ? undefined : `tab:${tabId}`;
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.announcements.then(work);
+    this.announcements = done.catch(console.error);
+    return done;
+  }
+
+  private tell(message: object): void {
+    if (!this.isClosed) this.onMessage(message);
   }
 }
 

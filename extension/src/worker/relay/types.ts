@@ -18,3 +18,10 @@ export type OnMessage = (message: object) => void;
 
 /** The user cancelled, or there is no tab left to replay in. */
 export type OnEnd = (why: "stop" | "tabGone") => void;
+
+/** A command's or an event's parameters. The host made the former from the protocol's own types. */
+// biome-ignore lint/suspicious/noExplicitAny: each handler names the fields that it reads.
+export type Params = any;
+
+/** Tells the engine of an event in one tab, or in the session of one of its frames. */
+export type Emit = (method: string, params: object, sessionId?: string) => void;

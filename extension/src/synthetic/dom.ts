@@ -1,0 +1,81 @@
+// The document as it is drawn: through slots, and through open and closed shadow roots.
+import type { Point } from "./messages";
+
+/** Something that only the browser itself can do. */
+export class Refusal extends Error {
+  constructor(what: string) {
+    super(`Without the debugger, Surefoot cannot ${what}. Replay this flow with \`surefoot run\`.`);
+  }
+}
+
+/** What most input events have in common. */
+export const BUBBLING = { bubbles: true, cancelable: true, composed: true, view: window };
+
+export function modifierKeys(bits = 0) {
+  return { altKey: !!(bits & 1), ctrlKey: !!(bits & 2), metaKey: !!(bits & 4), shiftKey: !!(bits & 8) };
+}
+
+export function shadowRoot(element: Element): ShadowRoot | null {
+  return element instanceof HTMLElement ? chrome.dom.openOrClosedShadowRoot(element) : null;
+}
+
+export function elementAt({ x, y }: Point): Element {
+  return innermost((root) => root.elementFromPoint(x, y)) ?? document.documentElement;
+}
+
+/** What keys go to. */
+export function focused(): Element {
+  return innermost((root) => root.activeElement) ?? document.documentElement;
+}
+
+function innermost(pick: (root: DocumentOrShadowRoot) => Element | null): Element | null {
+  for (let element = pick(document); ; ) {
+    const root = element && shadowRoot(element);
+    const inner = root && pick(root);
+    if (!inner || inner.getRootNode() !== root) return element;
+    element = inner;
+  }
+}
+
+/** The element and those around it, innermost first. */
+export function lineage(element: Element | null | undefined): Element[] {
+  const found = [];
+  for (let next = element; next; next = parentOf(next)) found.push(next);
+  return found;
+}
+
+function parentOf(element: Element): Element | null {
+  const parent = element.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  // `assignedSlot` hides the slots of a closed root.
+  const slots = (parent instanceof Element && shadowRoot(parent)?.querySelectorAll("slot")) || [];
+  return [...slots].find((slot) => slot.assignedElements().includes(element)) ?? element.parentElement;
+}
+
+export function* descendants(parent: Element): Generator<Element> {
+  const assigned = parent instanceof HTMLSlotElement ? parent.assignedElements() : [];
+  for (const child of assigned.length > 0 ? assigned : (shadowRoot(parent) ?? parent).children) {
+    yield child;
+    yield* descendants(child);
+  }
+}
+
+export function isFrame(element: Element): element is HTMLIFrameElement {
+  return element.matches("iframe, frame");
+}
+
+export function isTextField(element: Element): element is HTMLInputElement | HTMLTextAreaElement {
+  const types = ["text", "search", "url", "tel", "email", "password", "number"];
+  return (
+    element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && types.includes(element.type))
+  );
+}
+
+export function isEditor(element: Element): boolean {
+  return element instanceof HTMLElement && element.isContentEditable;
+}
+
+export function announceChange(field: Element): void {
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}

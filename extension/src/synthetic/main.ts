@@ -1,0 +1,46 @@
+// Stands in for the debugger in one document. It lives in the extension's isolated world, and
+// listens to nothing between requests.
+import { callCore } from "./core";
+import { Refusal } from "./dom";
+import { announceFocus } from "./focus";
+import { held, release } from "./held";
+import { giveInput } from "./input";
+import type { Answer, Request } from "./messages";
+import { leave, resetPointer } from "./pointer";
+
+// An own property, because an element with this id also shows up as a global.
+if (!Object.hasOwn(globalThis, "surefootSynthetic")) {
+  globalThis.surefootSynthetic = async (request, expires) => JSON.stringify(await answer(JSON.parse(request), expires));
+}
+
+async function answer(request: Request, expires: number): Promise<Answer> {
+  // A request that waited behind a dialog must not act once its step has failed.
+  if (Date.now() > expires && request.type !== "end") return { refusal: "The page answered too late." };
+  try {
+    return { result: (await carryOut(request)) ?? null };
+  } catch (error) {
+    return { refusal: error instanceof Refusal ? error.message : `Surefoot's script in the page failed: ${error}` };
+  }
+}
+
+async function carryOut(request: Request): Promise<unknown> {
+  const frameWindow = (frame: number) => (held(frame) as HTMLIFrameElement | undefined)?.contentWindow;
+  switch (request.type) {
+    case "call":
+      return callCore(request).finally(announceFocus);
+    case "input":
+      return giveInput(request.input);
+    case "leave":
+      return leave();
+    case "indexOf": {
+      const sought = frameWindow(request.frame);
+      return Array.from({ length: window.length }, (_, index) => window[index] === sought).indexOf(true);
+    }
+    case "knock":
+      return frameWindow(request.frame)?.postMessage(request.token, "*");
+    case "end":
+      await callCore({ method: "disarm", values: [], byValue: true });
+      resetPointer();
+      return release();
+  }
+}

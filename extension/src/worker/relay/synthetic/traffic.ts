@@ -1,0 +1,74 @@
+// A tab's requests, which the engine waits for after an action, and its downloads.
+import type { Listeners } from "../listeners";
+import type { Emit } from "../types";
+
+/** Chrome does not say which tab a download is from, so it goes to the one that was last given input. */
+let claimant: Traffic | undefined;
+
+export class Traffic {
+  /** The downloads that are this tab's, and whether the engine has heard of each. */
+  private readonly downloads = new Map<number, { url: string; isAnnounced: boolean }>();
+  /** The origins that the tab has shown or asked for. A download from any other is the user's own. */
+  private readonly origins = new Set<string>();
+
+  constructor(
+    tabId: number,
+    private readonly top: string,
+    private readonly emit: Emit,
+    listeners: Listeners,
+  ) {
+    const filter: chrome.webRequest.RequestFilter = {
+      tabId,
+      urls: ["<all_urls>"],
+      types: ["xmlhttprequest", "script"],
+    };
+    const onEnd = ({ requestId }: { requestId: string }) => emit("Network.loadingFinished", { requestId });
+    const onStart = ({ requestId }: { requestId: string }) =>
+      void emit("Network.requestWillBeSent", { requestId, type: "Fetch" });
+    listeners.add(chrome.webRequest.onSendHeaders, onStart, filter);
+    listeners.add(chrome.webRequest.onCompleted, onEnd, filter);
+    listeners.add(chrome.webRequest.onErrorOccurred, onEnd, filter);
+
+    const visit = ({ url }: { url: string }) => this.origins.add(originOf(url));
+    chrome.webNavigation.getAllFrames({ tabId }).then((frames) => frames?.forEach(visit), console.error);
+    for (const event of [chrome.webNavigation.onBeforeNavigate, chrome.webNavigation.onCommitted]) {
+      listeners.add<(details: { tabId: number; url: string }) => void, []>(
+        event,
+        (at) => at.tabId === tabId && visit(at),
+      );
+    }
+    listeners.add(chrome.downloads.onCreated, (item) => this.created(item));
+    listeners.add(chrome.downloads.onChanged, ({ id, filename, state }) =>
+      this.changed(id, filename?.current, state?.current),
+    );
+  }
+
+  claimDownloads(): void {
+    claimant = this;
+  }
+
+  private created({ id, url, referrer, filename, state }: chrome.downloads.DownloadItem): void {
+    const isOurs = url.startsWith("data:") || [url, referrer].some((from) => from && this.origins.has(originOf(from)));
+    if (claimant !== this || !isOurs) return;
+    this.downloads.set(id, { url, isAnnounced: false });
+    this.changed(id, filename, state);
+  }
+
+  private changed(id: number, path?: string, state?: string): void {
+    const [download, guid] = [this.downloads.get(id), String(id)];
+    if (!download) return;
+    if (path && !download.isAnnounced) {
+      download.isAnnounced = true;
+      // The browser numbers a name that is taken.
+      const suggestedFilename = path.replace(/^.*[\\/]/, "").replace(/ \(\d+\)(?=(\.\w+)*$)/, "");
+      this.emit("Page.downloadWillBegin", { frameId: this.top, guid, url: download.url, suggestedFilename });
+    }
+    if (state === "complete" || state === "interrupted") {
+      this.emit("Page.downloadProgress", { guid, state: state === "complete" ? "completed" : "canceled" });
+    }
+  }
+}
+
+function originOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).origin : "";
+}
