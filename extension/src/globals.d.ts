@@ -1,19 +1,24 @@
-// What a recorded document's isolated world holds. The page's own scripts can see neither.
+// What an entered document's isolated world holds. The page's own scripts can see neither.
 import type { FramePlace, RecorderOptions } from "./messages";
-import type { Observation, Target, Viewport } from "./protocol";
+import type { Observation, PickKind, Target, Viewport } from "./protocol";
 
 declare global {
   /** The page core, from core-wasm.js or core-js.js. */
   var surefoot: {
     startRecording(options: RecorderOptions, emit: (observation: Observation) => void): void;
     stopRecording(): void;
+    startPicking(options: RecorderOptions, kind: PickKind, done: (observation: Observation | null) => void): void;
+    stopPicking(): void;
+    highlight(selectors: object[]): boolean;
     describeFrame(element: Element, testIdAttributes: string[]): Target;
+    view(): Viewport;
   };
 
   /** From content.js. */
   var surefootRecorder: {
-    /** Returns null if the page core is not there. */
-    start(options: RecorderOptions): Viewport | null;
+    start(options: RecorderOptions): void;
+    pick(options: RecorderOptions, kind: PickKind, token: string): void;
+    outline(selectors: object[]): boolean;
     place(): FramePlace;
     describeChild(frameId: number, place: FramePlace, testIdAttributes: string[]): Target | null;
   };

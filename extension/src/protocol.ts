@@ -3,14 +3,31 @@
 export const HOST_NAME = "dev.surefoot.host";
 export const PROTOCOL = 1;
 
+type Nothing = Record<never, never>;
+
 /** Each request's fields and its result. */
 export interface Requests {
-  list: { fields: Record<never, never>; result: Library };
-  open: { fields: { file: string }; result: Flow };
-  record: { fields: { restart: boolean; events: RecordedEvent[] }; result: Flow };
-  save: { fields: { name: string; replace: boolean }; result: { saved: Flow } | { taken: string } };
-  /** No file means the recording. No result means that it was stopped. */
-  replay: { fields: { file: string | null; secrets: Record<string, string> }; result: RunEnd | null };
+  list: { fields: Nothing; result: Library };
+  read: { fields: { file: string }; result: JournalEntry };
+  draft: { fields: { restart: boolean; entries: JournalEntry[] }; result: Flow };
+  check: { fields: { edit: Edit }; result: null };
+  fields: { fields: { step: string }; result: Field[] };
+  target: { fields: { step: string }; result: Outline | null };
+  scrubUrl: { fields: { url: string }; result: string };
+  scrubAnswer: { fields: { question: string; answer: string }; result: string };
+  keep: { fields: { observation: Observation }; result: string[] };
+  save: {
+    fields: { name: string | null; replace: boolean };
+    result: { outcome: "saved" | "taken" | "changed"; file: string };
+  };
+  discard: { fields: Nothing; result: null };
+  /** No result means that it was stopped. */
+  replay: { fields: { until: string | null; secrets: Record<string, string> }; result: RunEnd | null };
+  history: { fields: { file: string | null }; result: RunSummary[] };
+  run: { fields: { run: string }; result: RunEnd };
+  shot: { fields: { run: string; file: string }; result: string };
+  settings: { fields: Nothing; result: Settings };
+  saveSettings: { fields: { values: Record<string, string> }; result: null };
 }
 
 /** What the worker says about a replay under way. */
@@ -19,7 +36,8 @@ export type Signal = { type: "cdp"; message: object } | { type: "tabGone" } | { 
 /** What the host says about a replay under way. */
 export type Notice =
   | { type: "cdp"; message: CdpCommand }
-  | { type: "stepStarted"; number: number }
+  | { type: "runBegan"; run: string }
+  | { type: "stepStarted"; step: string }
   | { type: "stepFinished"; step: StepResult };
 
 export type FromHost =
@@ -36,13 +54,60 @@ export interface CdpCommand {
 }
 
 /** The page core makes these and the host reads them. The extension only carries them. */
-export type Observation = object;
+export interface Observation {
+  gesture: string | object;
+}
 export type Target = object;
 
+export type JournalEntry =
+  | { type: "opened" }
+  | { type: "began"; after: string | null; tabs: { tab: number; url: string }[] }
+  | { type: "happened"; event: RecordedEvent }
+  | { type: "edited"; edit: Edit }
+  | { type: "kept"; path: string }
+  | { type: "ended" | "undone" | "redone" };
+
 export type RecordedEvent =
-  | { type: "started"; url: string; viewport: Viewport }
-  | { type: "observed"; frames: Target[]; observation: Observation }
-  | { type: "navigated"; url: string; cause: Cause; time: number };
+  | { type: "started"; tab: number; url: string; viewport: Viewport; locale: string; timezone: string }
+  | { type: "observed"; tab: number; frames: Target[]; observation: Observation }
+  | { type: "navigated"; tab: number; url: string; cause: Cause; time: number }
+  | { type: "tabOpened"; tab: number; byUser: boolean; time: number }
+  | { type: "tabClosed"; tab: number; time: number }
+  | ({ type: "answered"; tab: number; accept: boolean; text: string; closed: number } & Question)
+  | { type: "download"; name: string; time: number };
+
+/** One of the browser's own dialogs. */
+export interface Question {
+  kind: string;
+  message: string;
+  opened: number;
+}
+
+export type Edit =
+  | { type: "rename"; name: string }
+  | { type: "change"; step: string; values: Record<string, string> }
+  | { type: "move"; step: string; to: number }
+  | { type: "delete"; step: string }
+  | { type: "insert"; after: string | null; what: NewStep; tab: number; time: number }
+  | { type: "retarget"; step: string; isDrop: boolean; pointed: Pointed }
+  | { type: "varies"; step: string; text: string }
+  | { type: "variables"; variables: [string, string][] }
+  | { type: "addDismissal"; pointed: Pointed }
+  | { type: "removeDismissal"; index: number };
+
+export type NewStep =
+  | { type: "check" | "click" | "hover" | "fill"; pointed: Pointed }
+  | { type: "url" | "navigate"; url: string }
+  | { type: "title"; title: string }
+  | { type: "press" | "reload" }
+  | { type: "call"; file: string; library: string };
+
+export type PickKind = "text" | "value" | "checked" | "visible" | "absent" | "count" | "store" | "control";
+
+export interface Pointed {
+  frames: Target[];
+  observation: Observation;
+}
 
 export type Cause = "page" | "address" | "reload" | "history";
 
@@ -54,7 +119,7 @@ export interface Viewport {
 export interface Library {
   folder: string;
   /** A file that cannot be read has no count of steps. */
-  flows: { file: string; name: string; steps: number | null }[];
+  flows: { file: string; name: string; steps: number | null; lastRun: RunSummary | null }[];
   /** Whether the folder holds more flows than are listed. */
   truncated: boolean;
   testIdAttributes: string[];
@@ -64,21 +129,76 @@ export interface Flow {
   name: string;
   /** A recording has none until it is saved. */
   file: string | null;
-  steps: { id: string; title: string }[];
+  steps: Step[];
+  variables: [string, string][];
+  /** The controls that its dismissal rules click. */
+  dismiss: string[];
   /** The secrets that it needs and the host's environment lacks. */
   missingSecrets: string[];
+  /** Whether it has anything to save. */
+  isChanged: boolean;
+  canUndo: boolean;
+  canRedo: boolean;
+  /** In a recording, how many steps come before the next one. */
+  cursor: number | null;
+  /** A step that was just inserted, and needs its value. */
+  unfinished: string | null;
+}
+
+export interface Step {
+  id: string;
+  title: string;
+  note: string | null;
+  isOptional: boolean;
+  isCall: boolean;
+  isDrag: boolean;
+  /** How to point at another target, if it has one. */
+  pick: PickKind | null;
+  rowKey: string[];
+  warnings: string[];
+}
+
+export interface Field {
+  label: string;
+  kind: "text" | "lines" | "flag";
+  value: string;
+  hint: string;
+}
+
+/** Where to look for a step's target: on which sites, how many frames deep, and in a frame from which address. */
+export interface Outline {
+  selectors: object[];
+  sites: string[];
+  depth: number;
+  frameLink: string;
+}
+
+export interface Settings {
+  file: string;
+  values: Record<string, { value: string; overriddenBy: string | null }>;
 }
 
 export type Status = "passed" | "healed" | "failed" | "skipped";
 export type Rung = "selectors" | "fingerprint" | "vision";
 
 export interface StepResult {
+  /** A called flow's step has the call's id and a slash before its own. */
+  id: string;
   number: number;
+  title: string;
   status: Status;
   durationMs: number;
   warnings: string[];
   heal: Heal | null;
   failure: Failure | null;
+  isRowRefused: boolean;
+  before: Shot | null;
+  after: Shot | null;
+}
+
+export interface Shot extends Viewport {
+  file: string;
+  outline: { x: number; y: number; width: number; height: number } | null;
 }
 
 export interface Heal {
@@ -90,7 +210,16 @@ export interface Heal {
   point: { x: number; y: number };
 }
 
+export interface RunSummary {
+  id: string;
+  flow: string;
+  startedMs: number;
+  durationMs: number;
+  status: Status;
+}
+
 export interface RunEnd {
+  id: string;
   status: Status;
   durationMs: number;
   steps: StepResult[];

@@ -5,11 +5,13 @@ mod cli;
 mod messaging;
 
 // Work: files in, runs and reports out.
+mod draft;
 mod formats;
 mod library;
 mod record;
 mod report;
 mod runs;
+mod settings_file;
 
 // The engine: replay uses heal.
 mod heal;

@@ -1,15 +1,17 @@
 //! The folder of flows that the side panel lists and saves into.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hasher};
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use surefoot_core::flow::Flow;
 
-use crate::files;
+use crate::formats;
 use crate::outcome::Failure;
 
 const SUFFIX: &str = ".flow.json";
+const UPLOADS: &str = "files";
 const MOST_FLOWS: usize = 500;
 const DEEPEST_FOLDER: usize = 4;
 
@@ -28,6 +30,8 @@ pub enum Saved {
     To(PathBuf),
     /// Nothing was written, because this file is in the way.
     Taken(PathBuf),
+    /// Nothing was written, because the file is no longer as it was read.
+    Changed(PathBuf),
 }
 
 /// The flow files in the folder and its subfolders, in order of path. A folder not yet made has none.
@@ -51,8 +55,32 @@ pub fn save(folder: &Path, flow: &Flow, replace: bool) -> Result<Saved, Failure>
     if !replace && file.symlink_metadata().is_ok() {
         return Ok(Saved::Taken(file));
     }
-    files::write_atomically(&file, flow.to_text().as_bytes())?;
+    formats::save(flow, &file)?;
     Ok(Saved::To(file))
+}
+
+/// Writes the flow back to the file that it was read from, when that had the stamp `read`.
+pub fn save_again(file: &Path, read: &str, flow: &Flow, replace: bool) -> Result<Saved, Failure> {
+    if !replace && stamp(file) != read {
+        return Ok(Saved::Changed(file.to_owned()));
+    }
+    formats::save(flow, file)?;
+    Ok(Saved::To(file.to_owned()))
+}
+
+/// Differs once the file's content does. A time would not do: a checkout changes it, and a quick edit may not.
+pub fn stamp(file: &Path) -> String {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(&fs::read(file).unwrap_or_default());
+    format!("{:016x}", hasher.finish())
+}
+
+/// Removes a kept upload from beside a flow, and its folders if that empties them.
+pub fn remove_upload(folder: &Path, path: &str) {
+    let file = folder.join(path);
+    if require_inside(&folder.join(UPLOADS), &file).is_ok() && fs::remove_file(&file).is_ok() {
+        let _ = file.ancestors().skip(1).take_while(|parent| *parent != folder).try_for_each(fs::remove_dir);
+    }
 }
 
 pub fn require_inside(folder: &Path, file: &Path) -> Result<(), Failure> {

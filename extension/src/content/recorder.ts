@@ -1,6 +1,6 @@
 // Carries the page core's observations to the worker, and holds each until the worker has stored it.
 import { type FromRecorder, RECORDER_PORT, type RecorderOptions, type ToRecorder } from "../messages";
-import type { Observation, Viewport } from "../protocol";
+import type { Observation } from "../protocol";
 
 const RECONNECT_MS = 100;
 
@@ -9,8 +9,7 @@ let port: chrome.runtime.Port | null = null;
 let unconfirmed: (FromRecorder & { type: "observed" })[] = [];
 let count = 0;
 
-export function start(options: RecorderOptions): Viewport | null {
-  if (!Object.hasOwn(globalThis, "surefoot")) return null;
+export function start(options: RecorderOptions): void {
   if (recording?.salt !== options.salt) {
     stop();
     recording = { salt: options.salt, listeners: new AbortController() };
@@ -18,7 +17,6 @@ export function start(options: RecorderOptions): Viewport | null {
     connect();
     surefoot.startRecording(options, emit);
   }
-  return { width: innerWidth, height: innerHeight };
 }
 
 function stop(): void {

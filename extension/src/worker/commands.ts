@@ -1,61 +1,86 @@
 // Carries out what the panel asks. Each window has a panel, so a command may be out of date when it arrives.
-import type { Command } from "../messages";
-import { clearLog, fold } from "./event-log";
-import { closeHost, host } from "./host";
-import { failureOf } from "./problem";
-import { showSteps, startRecording, stopRecording } from "./recording";
+import type { Command, Query } from "../messages";
+import { applyEdit, closeFlow, openFlow, saveFlow, travel } from "./draft";
+import { removeHighlight } from "./highlight";
+import { closeHost, withHost } from "./host";
+import { withDraft } from "./journal";
+import { refresh } from "./library";
+import { insert, startPicking, stopPicking } from "./picking";
+import { pauseRecording, recordNewFlow, recordOn, recordTab, resumeRecording, stopRecording } from "./recording";
 import { startReplay, stopReplay } from "./replay";
-import { state, update } from "./state";
+import { recording, state, update } from "./state";
 
-export async function carryOut(command: Command): Promise<void> {
+export async function carryOut(command: Exclude<Command, { type: "highlight" }>): Promise<void> {
+  if (command.type === "refresh") return refresh();
   const { activity, flow } = state;
   const isIdle = activity.type === "idle";
+  const isEditable = flow && activity.type !== "replaying";
   if (command.type !== "stop") update({ problem: null, clash: null });
+  if (command.type !== "dismiss") await Promise.all([stopPicking(), removeHighlight()]);
   switch (command.type) {
     case "retry":
-      // A host reads its settings once, when it starts.
+      // A host reads its settings when it starts.
       if (activity.type !== "replaying") closeHost();
       update({ library: { type: "loading" } });
       return refresh();
     case "record":
-      if (isIdle && !flow) await startRecording(command.tabId);
+      if (isIdle) await (flow?.steps.length || flow?.file ? recordOn([command.tabId], command.after) : recordNewFlow(command.tabId));
       return;
+    case "recordTab":
+      if (recording()?.pausedAt === null) await recordTab(command.tabId);
+      return;
+    case "pause":
+      return pauseRecording();
+    case "resume":
+      return resumeRecording();
     case "stop":
-      if (activity.type === "recording") await stopRecording();
-      else stopReplay();
-      return;
+      return recording() ? stopRecording() : stopReplay();
     case "save":
-      if (isIdle && flow?.file === null) await save(command.name, command.replace);
+      if (isIdle && flow) await saveFlow(command.name, command.replace);
       return;
     case "open":
-      if (isIdle && !flow) update({ flow: await host().request("open", { file: command.file }), run: null });
+      if (isIdle && !flow) await openFlow(command.file);
       return;
+    case "revert":
+      if (!isIdle || !flow?.file) return;
+      await closeFlow();
+      return openFlow(flow.file);
     case "close":
       if (!isIdle) return;
-      update({ flow: null, run: null });
-      await clearLog();
+      await closeFlow();
       return refresh();
+    case "edit":
+      return applyEdit(command.edit);
+    case "insert":
+      return insert(command);
+    case "undo":
+    case "redo":
+      if (isEditable) await travel(command.type === "undo" ? "undone" : "redone");
+      return;
+    case "pick":
+      if (isEditable) await startPicking(command.tabId, command.kind, command.purpose);
+      return;
     case "replay":
-      if (isIdle && flow) await startReplay(command.tabId, flow.file, command.secrets);
-      return;
+      if (!isIdle || !flow) return;
+      // The file may have been edited elsewhere.
+      if (flow.file && !flow.isChanged) await openFlow(flow.file);
+      return startReplay(command);
     case "dismiss":
+    case "cancelPick":
       return;
   }
 }
 
-export async function refresh(): Promise<void> {
-  try {
-    update({ library: { type: "ready", library: await host().request("list", {}) } });
-    await showSteps();
-  } catch (error) {
-    update({ library: { type: "failed", failure: failureOf(error) } });
+export async function answer(query: Query): Promise<unknown> {
+  switch (query.type) {
+    case "edit":
+      return applyEdit(query.fields.edit);
+    case "fields":
+      return withDraft((host) => host.request(query.type, query.fields));
+    case "saveSettings":
+      await withHost((host) => host.request(query.type, query.fields));
+      return refresh();
+    default:
+      return withHost((host) => host.request(query.type, query.fields));
   }
-}
-
-async function save(name: string, replace: boolean): Promise<void> {
-  await fold();
-  const result = await host().request("save", { name, replace });
-  if ("taken" in result) return update({ clash: { name, file: result.taken } });
-  update({ flow: result.saved });
-  await clearLog();
 }

@@ -1,13 +1,13 @@
 // Finds the frames around a recorded document, by asking each parent to describe its child's element.
 import type { RecorderOptions } from "../messages";
 import type { Target } from "../protocol";
-import { call, type Document, startRecorder } from "./inject";
+import { call, type Document, enter } from "./inject";
 import { within } from "./problem";
 
 const FIRST_LOOK_MS = 15_000;
 const LATER_LOOK_MS = 2000;
 
-/** A look fails if the parent gains or loses a frame meanwhile, or has no recorder yet. */
+/** A look fails if the parent gains or loses a frame meanwhile, or has not been entered yet. */
 const TRIES = 3;
 
 /**
@@ -25,7 +25,7 @@ export function trackFrames(document: Document, options: RecorderOptions) {
   };
 }
 
-async function framesAround(document: Document, options: RecorderOptions): Promise<Target[]> {
+export async function framesAround(document: Document, options: RecorderOptions): Promise<Target[]> {
   const frames = await chrome.webNavigation.getAllFrames({ tabId: document.tabId });
   const links: Promise<Target>[] = [];
   for (let child = document; ; ) {
@@ -40,7 +40,7 @@ async function framesAround(document: Document, options: RecorderOptions): Promi
 
 async function describe(parent: Document, child: Document, frameId: number, options: RecorderOptions) {
   for (let tries = 0; tries < TRIES; tries++) {
-    if (tries > 0) await Promise.all([startRecorder(parent, options), startRecorder(child, options)]);
+    if (tries > 0) await Promise.all([enter(parent), enter(child)]);
     const place = await call(child, () => globalThis.surefootRecorder?.place());
     if (!place) continue;
     const target = await call(

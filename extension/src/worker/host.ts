@@ -14,6 +14,11 @@ export function host(): Host {
   return current;
 }
 
+/** Tries a new host if the first has died, so it suits only work that can be done twice. */
+export function withHost<Result>(work: (host: Host) => Promise<Result>): Promise<Result> {
+  return work(host()).catch((error) => (error instanceof HostGone ? work(host()) : Promise.reject(error)));
+}
+
 export function closeHost(): void {
   current?.close({ message: "The Surefoot host was closed." });
 }

@@ -1,8 +1,12 @@
 // The service worker. It alone talks to the host, and it takes commands from the extension's own panel only.
-import { type Command, PANEL_PORT, RECORDER_PORT } from "../messages";
-import { carryOut, refresh } from "./commands";
+import { type Answer, type Command, PANEL_PORT, type Picked, type Query, RECORDER_PORT } from "../messages";
+import { answer, carryOut } from "./commands";
+import { highlight, removeHighlight } from "./highlight";
 import { closeHost } from "./host";
-import { acceptRecorder, followTabs } from "./recording";
+import { refresh } from "./library";
+import { onPicked, stopPicking } from "./picking";
+import { failureOf } from "./problem";
+import { acceptRecorder, follow, stopIfFull, takeOverRecording } from "./recording";
 import { endOrphanedReplay } from "./replay";
 import { restored } from "./restore";
 import { report, state, watch } from "./state";
@@ -11,29 +15,44 @@ const panels = new Set<chrome.runtime.Port>();
 let queue: Promise<unknown> = restored;
 
 // The event that woke the worker reaches only the listeners that are added before the first `await`.
-followTabs(true);
+follow(true);
 chrome.runtime.onConnect.addListener((port) => {
   if (port.name === PANEL_PORT && port.sender?.origin === location.origin) acceptPanel(port);
   else if (port.name.startsWith(RECORDER_PORT)) acceptRecorder(port);
   else port.disconnect();
 });
+chrome.runtime.onMessage.addListener((message: Query | Picked, sender, respond: (answer: Answer<unknown>) => void) => {
+  if (message.type === "picked") enqueue(() => onPicked(message, sender));
+  if (message.type === "picked" || sender.origin !== location.origin) return false;
+  const serve = () => answer(message).then((result) => respond({ result }), (error) => respond({ failure: failureOf(error) }));
+  // An edit takes its turn among the commands.
+  if (message.type === "edit") enqueue(serve);
+  else void restored.then(serve);
+  return true;
+});
 void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
 
 watch(() => {
   panels.forEach(draw);
+  stopIfFull();
   if (panels.size === 0) enqueue(rest);
 });
 
 enqueue(async () => {
-  followTabs(state.activity.type === "recording");
+  await takeOverRecording();
   if (state.activity.type === "replaying") await endOrphanedReplay(state.activity.tabId);
 });
 
 function acceptPanel(port: chrome.runtime.Port): void {
   panels.add(port);
-  port.onMessage.addListener((command: Command) => enqueue(() => carryOut(command)));
+  port.onMessage.addListener((command: Command) => {
+    if (command.type === "highlight") void restored.then(() => highlight(command.tabId, command.step));
+    else enqueue(() => carryOut(command));
+  });
   port.onDisconnect.addListener(() => {
     panels.delete(port);
+    // With no panel to say so, a page that ignores clicks would be a riddle.
+    enqueue(() => Promise.all([stopPicking(), removeHighlight()]));
     enqueue(rest);
   });
   void restored.then(() => draw(port));

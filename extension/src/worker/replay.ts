@@ -1,25 +1,28 @@
 // Replays in the user's tab. The host's engine does the work, through a relay.
-import type { Run } from "../messages";
+import type { Command, Run } from "../messages";
 import type { Notice, Signal } from "../protocol";
-import { fold } from "./event-log";
-import { host } from "./host";
-import { failureOf } from "./problem";
+import type { Host } from "./host";
+import { withDraft } from "./journal";
+import { recordOn } from "./recording";
 import { openRelay, type Relay, releaseOrphanedTabs } from "./relay";
-import { state, update } from "./state";
+import { report, state, update } from "./state";
+
+type Order = Command & { type: "replay" };
 
 let signal: ((signal: Signal) => void) | undefined;
 
 /** Returns once the replay is under way. */
-export async function startReplay(tabId: number, file: string | null, secrets: Record<string, string>): Promise<void> {
-  // The file may have been edited, or the host restarted.
-  update({ flow: await (file === null ? fold() : host().request("open", { file })), run: null });
+export async function startReplay(order: Order): Promise<void> {
+  update({ run: null });
+  const host = await withDraft(async (host) => host);
   const relay = await openRelay(
-    tabId,
+    order.tabId,
     (message) => signal?.({ type: "cdp", message }),
     (type) => signal?.({ type }),
   );
-  update({ activity: { type: "replaying", tabId }, run: { current: null, steps: [], end: null } });
-  void replay(relay, file, secrets);
+  const run = { id: null, current: null, steps: [], end: null, synthetic: syntheticIn(relay) };
+  update({ activity: { type: "replaying", tabId: order.tabId }, run });
+  void replay(host, relay, order);
 }
 
 export function stopReplay(): void {
@@ -31,26 +34,38 @@ export async function endOrphanedReplay(tabId: number): Promise<void> {
   const problem = { message: "The replay ended because the browser stopped the extension.", remedy: "Replay again." };
   update({ problem });
   await releaseOrphanedTabs(tabId);
-  finish("stopped");
+  updateRun({ current: null, end: "stopped" });
+  update({ activity: { type: "idle" } });
 }
 
-async function replay(relay: Relay, file: string | null, secrets: Record<string, string>): Promise<void> {
-  const request = host().begin("replay", { file, secrets }, (notice) => onNotice(relay, notice));
+async function replay(host: Host, relay: Relay, { secrets, until }: Order): Promise<void> {
+  const request = host.begin("replay", { until, secrets }, (notice) => onNotice(relay, notice));
   signal = request.signal;
-  const end = await request.result.catch((error) => update({ problem: failureOf(error) }));
+  const end = await request.result.catch(report);
   signal = undefined;
+  const [used, synthetic] = [relay.tabIds(), syntheticIn(relay)];
   await relay.close();
-  finish(end ?? "stopped");
+  if (until !== null && end && end.status !== "failed") {
+    const open = (await chrome.tabs.query({})).map(({ id }) => id);
+    await recordOn(used.filter((tabId) => open.includes(tabId)), until).catch(report);
+    if (state.activity.type === "recording") return;
+  }
+  updateRun({ current: null, synthetic, end: end ?? "stopped", ...(end && { steps: end.steps }) });
+  update({ activity: { type: "idle" } });
 }
 
 function onNotice(relay: Relay, notice: Notice): void {
-  const { run } = state;
+  const synthetic = syntheticIn(relay);
   if (notice.type === "cdp") relay.send(notice.message);
-  else if (run && notice.type === "stepStarted") update({ run: { ...run, current: notice.number } });
-  else if (run && notice.type === "stepFinished") update({ run: { ...run, steps: [...run.steps, notice.step] } });
+  else if (notice.type === "runBegan") updateRun({ id: notice.run });
+  else if (notice.type === "stepStarted") updateRun({ current: notice.step, synthetic });
+  else updateRun({ steps: [...(state.run?.steps ?? []), notice.step], synthetic });
 }
 
-function finish(end: NonNullable<Run["end"]>): void {
-  const steps = end === "stopped" ? (state.run?.steps ?? []) : end.steps;
-  update({ activity: { type: "idle" }, run: { current: null, steps, end } });
+function syntheticIn({ isSynthetic, reason }: Relay): string | null {
+  return isSynthetic ? (reason ?? "") : null;
+}
+
+function updateRun(change: Partial<Run>): void {
+  if (state.run) update({ run: { ...state.run, ...change } });
 }

@@ -1,5 +1,5 @@
-import { restoreLog } from "./event-log";
+import { restoreJournal } from "./journal";
 import { restoreState } from "./state";
 
 /** Every event waits for this, since any of them may be the one that woke the worker. */
-export const restored = Promise.all([restoreState(), restoreLog()]);
+export const restored = Promise.all([restoreState(), restoreJournal()]);

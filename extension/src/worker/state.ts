@@ -1,6 +1,6 @@
 // The one state. Chrome may stop the worker at any time, so a copy is kept in session storage,
 // which lives in memory and which content scripts cannot read.
-import type { State } from "../messages";
+import type { Recording, State } from "../messages";
 import { failureOf } from "./problem";
 
 const KEY = "state";
@@ -9,6 +9,7 @@ const watchers: (() => void)[] = [];
 export let state: Readonly<State> = {
   library: { type: "loading" },
   activity: { type: "idle" },
+  picking: null,
   flow: null,
   run: null,
   clash: null,
@@ -24,6 +25,22 @@ export function update(change: Partial<State>): void {
   state = { ...state, ...change };
   chrome.storage.session.set({ [KEY]: JSON.stringify(state) }).catch(console.error);
   for (const watcher of watchers) watcher();
+}
+
+/** The recording under way, paused or not. */
+export function recording(): Recording | undefined {
+  return state.activity.type === "recording" ? state.activity : undefined;
+}
+
+/** The recording, if it is taking in what happens in this tab. */
+export function recordingIn(tabId: number | undefined): Recording | undefined {
+  const found = recording();
+  return found && !found.pausedAt && tabId !== undefined && found.tabIds.includes(tabId) ? found : undefined;
+}
+
+export function updateRecording(change: Partial<Recording>): void {
+  const activity = recording();
+  if (activity) update({ activity: { ...activity, ...change } });
 }
 
 export function report(error: unknown): void {

@@ -19,9 +19,13 @@ export async function topDocument(tabId: number) {
   return { url, isNewTab, documentId: isEmpty ? undefined : frame?.documentId };
 }
 
+export async function urlOf(tabId: number): Promise<string> {
+  return (await chrome.webNavigation.getFrame({ tabId, frameId: 0 }).catch(() => null))?.url ?? "";
+}
+
 export function refusedScript(error: unknown): Problem {
   return new Problem({
-    message: `Surefoot cannot record this page. ${messageOf(error)}`,
+    message: `Surefoot cannot work on this page. ${messageOf(error)}`,
     remedy: "Close any dialog on the page, and check that Surefoot has access to this site on the Extensions page.",
   });
 }
@@ -40,4 +44,8 @@ function closedPage(): Problem {
     message: "The browser does not let extensions work on this page.",
     remedy: "Switch to your application's tab, or to a new tab, and try again.",
   });
+}
+
+export function originOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).origin : "";
 }

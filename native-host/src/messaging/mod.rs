@@ -1,9 +1,12 @@
 //! The entrance for the extension, which Chrome starts as a native-messaging host. See docs/extension.md.
 
+mod desk;
+mod history;
 mod port;
 mod protocol;
 mod replay;
 mod session;
+mod shapes;
 
 use std::process::ExitCode;
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::protocol;
+use super::shapes;
 use crate::browser::{Connection, Tab};
 use crate::outcome::{Failure, RunResult};
 use crate::runs::{Job, Progress, Runner};
@@ -40,7 +40,7 @@ impl Replay {
             let on_progress = |progress: Progress| match progress {
                 Progress::Started(number) => send(json!({ "type": "stepStarted", "id": id, "number": number })),
                 Progress::Finished(step) => {
-                    send(json!({ "type": "stepFinished", "id": id, "step": protocol::step(step) }))
+                    send(json!({ "type": "stepFinished", "id": id, "step": shapes::step(step) }))
                 }
             };
             let mut run = std::pin::pin!(async {

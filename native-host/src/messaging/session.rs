@@ -1,41 +1,41 @@
-//! Answers one extension's messages, in the order that they come.
+//! Answers one extension's messages. Only a replay and a look into the database let later ones overtake them.
 
 use std::collections::BTreeMap;
 use std::future;
-use std::path::{Path, PathBuf};
+use std::pin::Pin;
 
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use serde_json::{Value, json};
-use surefoot_core::flow::Flow;
-use surefoot_core::recording::Recording;
 use tokio::sync::mpsc::{Receiver, UnboundedSender};
 
+use super::desk::Desk;
+use super::history::History;
 use super::protocol::{self, Request};
 use super::replay::{Replay, SharedRunner};
-use crate::library::{self, Saved};
+use super::shapes;
+use crate::draft::scrub;
 use crate::outcome::{Failure, RunResult};
-use crate::runs::Job;
 use crate::settings::Settings;
-use crate::{formats, framing};
+use crate::{framing, settings_file};
 
 const REINSTALL: &str = "Run `surefoot install` in a terminal, then reload Surefoot on the browser's Extensions page.";
-
-/// The name that a run of an unsaved recording is filed under.
-const UNSAVED: &str = "Unsaved recording";
 
 pub struct Session {
     outgoing: UnboundedSender<Value>,
     is_greeted: bool,
-    /// Bad settings fail each request that needs them, which is how the panel learns of them.
-    settings: Result<Settings, Failure>,
-    recording: Recording,
+    desk: Desk,
+    history: History,
+    /// The replies that wait for the database.
+    pending: FuturesUnordered<Pin<Box<dyn Future<Output = Value>>>>,
     runner: SharedRunner,
     replay: Option<Replay>,
 }
 
 impl Session {
     pub fn new(outgoing: UnboundedSender<Value>, settings: Result<Settings, Failure>) -> Session {
-        let (recording, runner) = Default::default();
-        Session { outgoing, is_greeted: false, settings, recording, runner, replay: None }
+        let (history, pending, runner) = Default::default();
+        Session { outgoing, is_greeted: false, desk: Desk::new(settings), history, pending, runner, replay: None }
     }
 
     pub async fn serve(mut self, incoming: &mut Receiver<Result<Value, framing::Error>>) {
@@ -44,13 +44,18 @@ impl Session {
                 message = incoming.recv() => match message {
                     Some(Ok(message)) => self.receive(message),
                     Some(Err(error)) => self.send(protocol::error(&super::failed(error))),
-                    None => return,
+                    None => break,
                 },
+                Some(reply) = self.pending.next() => self.send(reply),
                 (id, run) = ended(&mut self.replay) => {
                     self.replay = None;
-                    self.send(protocol::reply(id, run.map(|run| protocol::run(&run))));
+                    self.send(protocol::reply(id, run.map(|run| shapes::run(&run))));
                 }
             }
+        }
+        self.replay = None;
+        while let Some(reply) = self.pending.next().await {
+            self.send(reply);
         }
     }
 
@@ -84,25 +89,32 @@ impl Session {
     /// The result, unless there is none to send yet.
     fn carry_out(&mut self, id: u64, request: Request) -> Result<Option<Value>, Failure> {
         Ok(match request {
-            Request::List => Some(self.list()?),
-            Request::Open { file } => Some(protocol::flow(&self.load(&file)?, Some(&file))),
-            Request::Record { restart, events } => {
-                if restart {
-                    self.recording = Recording::default();
-                }
-                events.into_iter().for_each(|event| self.recording.add(event));
-                Some(protocol::flow(&self.recording.to_flow(UNSAVED), None))
-            }
-            Request::Save { name, replace } => {
-                let flow = self.recording.to_flow(name.trim());
-                Some(match library::save(&self.settings()?.flows, &flow, replace)? {
-                    Saved::To(file) => json!({ "saved": protocol::flow(&flow, Some(&file)) }),
-                    Saved::Taken(file) => json!({ "taken": protocol::path(&file) }),
-                })
-            }
-            Request::Replay { file, secrets } => {
-                self.replay = Some(self.start_replay(id, file, secrets)?);
+            Request::List => self.later(id, self.history.clone().library(self.desk.settings()?.clone())),
+            Request::Read { file } => Some(self.desk.read(&file)?),
+            Request::Draft { restart, entries } => Some(self.desk.fold(restart, entries)?),
+            Request::Check { edit } => Some(self.desk.check(*edit)?),
+            Request::Fields { step } => Some(self.desk.fields(&step)?),
+            Request::Target { step } => Some(self.desk.target(&step)?),
+            Request::ScrubUrl { url } => Some(scrub::address(&url).into()),
+            Request::ScrubAnswer { question, answer } => Some(scrub::answer(&question, &answer).into()),
+            Request::Keep { observation } => Some(self.desk.keep(observation)?),
+            Request::Save { name, replace } => Some(self.desk.save(name.as_deref(), replace)?),
+            Request::Discard => Some(self.desk.discard()?),
+            Request::Replay { until, secrets } => {
+                self.replay = Some(self.start_replay(id, until.as_deref(), secrets)?);
                 None
+            }
+            Request::History { file } => self.later(id, self.history.clone().runs(file)),
+            Request::Run { run } => self.later(id, self.history.clone().run(run)),
+            Request::Shot { run, file } => self.later(id, History::shot(run, file)),
+            Request::Settings => {
+                let values = settings_file::read(self.desk.settings().ok())?;
+                Some(json!({ "file": shapes::path(&settings_file::path()?), "values": values }))
+            }
+            Request::SaveSettings { values } => {
+                settings_file::write(&values)?;
+                (self.desk.settings, self.runner) = (Settings::load(), SharedRunner::default());
+                Some(Value::Null)
             }
             // A tab goes on talking for a moment after its replay has ended.
             Request::Cdp { message } => {
@@ -121,47 +133,21 @@ impl Session {
         })
     }
 
-    fn list(&self) -> Result<Value, Failure> {
-        let settings = self.settings()?;
-        let listing = library::list(&settings.flows)?;
-        let flows = listing.files.iter().map(|file| protocol::listed(file, formats::load(file).ok().as_ref()));
-        Ok(json!({
-            "folder": protocol::path(&settings.flows),
-            "flows": flows.collect::<Vec<_>>(),
-            "truncated": listing.truncated,
-            "testIdAttributes": settings.test_id_attributes,
-        }))
+    fn later(&self, id: u64, result: impl Future<Output = Result<Value, Failure>> + 'static) -> Option<Value> {
+        self.pending.push(Box::pin(async move { protocol::reply(id, result.await) }));
+        None
     }
 
-    /// The extension has no business with any file outside the library.
-    fn load(&self, file: &Path) -> Result<Flow, Failure> {
-        library::require_inside(&self.settings()?.flows, file)?;
-        formats::load(file)
-    }
-
-    fn start_replay(
-        &self,
-        id: u64,
-        file: Option<PathBuf>,
-        secrets: BTreeMap<String, String>,
-    ) -> Result<Replay, Failure> {
+    fn start_replay(&self, id: u64, until: Option<&str>, secrets: BTreeMap<String, String>) -> Result<Replay, Failure> {
         if self.replay.is_some() {
             return Err(Failure::usage("A replay is already running.").with_remedy("Stop it first."));
         }
-        let flow = match &file {
-            Some(file) => self.load(file)?,
-            None => self.recording.to_flow(UNSAVED),
-        };
-        let job = Job { flow, file, secrets };
-        Ok(Replay::new(id, job, self.settings()?.clone(), self.runner.clone(), self.outgoing.clone()))
+        let job = self.desk.job(until, secrets)?;
+        Ok(Replay::new(id, job, self.desk.settings()?.clone(), self.runner.clone(), self.outgoing.clone()))
     }
 
     fn replay(&mut self, id: u64) -> Option<&mut Replay> {
         self.replay.as_mut().filter(|replay| replay.id == id)
-    }
-
-    fn settings(&self) -> Result<&Settings, Failure> {
-        self.settings.as_ref().map_err(Failure::clone)
     }
 
     fn send(&self, message: Value) {

@@ -1,5 +1,6 @@
 //! Run history: a SQLite database, and a folder of pictures for each run. See docs/reports.md.
 
+mod history;
 mod runs;
 mod schema;
 #[cfg(test)]
@@ -13,6 +14,8 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+
+pub use history::{RunSummary, TRIAL};
 
 use crate::outcome::Failure;
 

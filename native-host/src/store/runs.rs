@@ -75,7 +75,7 @@ impl Store {
 }
 
 /// A flow has one history, by whatever path or link it was run.
-fn file_key(file: &Path) -> String {
+pub(super) fn file_key(file: &Path) -> String {
     fs::canonicalize(file).as_deref().unwrap_or(file).to_string_lossy().into_owned()
 }
 

@@ -1,13 +1,12 @@
 // Reads the browser's navigation events.
-import type { Cause } from "../protocol";
+import type { Cause } from "../../protocol";
 
 export type Arrival = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
-export type Frame = Pick<Arrival, "documentId" | "frameType" | "documentLifecycle">;
 
 const BY_THE_USER = ["typed", "auto_bookmark", "generated", "keyword", "keyword_generated", "start_page"];
 
 /** Not a frame, and not a page that is only being prerendered. */
-export function isTop({ frameType, documentLifecycle }: Omit<Frame, "documentId">): boolean {
+export function isTop({ frameType, documentLifecycle }: Pick<Arrival, "frameType" | "documentLifecycle">): boolean {
   return frameType === "outermost_frame" && documentLifecycle !== "prerender";
 }
 

@@ -1,0 +1,49 @@
+// Opens, edits, saves and closes the flow on show. The host decides what an edit does, and whether it may.
+import type { Edit } from "../protocol";
+import { withHost } from "./host";
+import { append, clearJournal, isFull, LARGEST_JOURNAL_MIB, showFlow, withDraft } from "./journal";
+import { Problem } from "./problem";
+import { state, update } from "./state";
+
+export async function openFlow(file: string): Promise<void> {
+  const opened = await withHost((host) => host.request("read", { file }));
+  await clearJournal();
+  await append(opened);
+  if (!isFull()) return showFlow();
+  await clearJournal();
+  update({ flow: null });
+  throw new Problem({
+    message: `${file} is larger than the panel's limit of ${LARGEST_JOURNAL_MIB} MiB.`,
+    remedy: "Replay it with `surefoot run`, or split it.",
+  });
+}
+
+export async function closeFlow(): Promise<void> {
+  // Only tidying is lost without a host.
+  await withDraft((host) => host.request("discard", {})).catch(() => {});
+  await clearJournal();
+  update({ flow: null, run: null });
+}
+
+export async function applyEdit(edit: Edit): Promise<void> {
+  if (!state.flow || state.activity.type === "replaying") {
+    throw new Problem({ message: "A flow can be edited only while it is open and not replaying." });
+  }
+  if (isFull()) throw new Problem({ message: "There is no room for more changes.", remedy: "Save the flow first." });
+  await withDraft((host) => host.request("check", { edit }));
+  await append({ type: "edited", edit });
+  update({ run: null, problem: null });
+  await showFlow();
+}
+
+export async function travel(type: "undone" | "redone"): Promise<void> {
+  await append({ type });
+  update({ run: null });
+  await showFlow();
+}
+
+export async function saveFlow(name: string | null, replace: boolean): Promise<void> {
+  const { outcome, file } = await withDraft((host) => host.request("save", { name, replace }));
+  if (outcome === "saved") await openFlow(file);
+  else update({ clash: { name, file, why: outcome } });
+}

@@ -1,0 +1,89 @@
+// Everything that has happened to the open flow since it was saved. The host folds it into steps, and a new
+// host is sent all of it again, so recorded steps and edits outlive both the host and this worker.
+import type { Failure, Flow, JournalEntry } from "../protocol";
+import { type Host, withHost } from "./host";
+import { failureOf } from "./problem";
+import { state, update } from "./state";
+
+interface Line {
+  /** A document sends an observation again if it heard no confirmation. */
+  key: string;
+  time: number;
+  entry: JournalEntry;
+}
+
+const PREFIX = "journal ";
+
+/** Session storage holds 10 MiB, and the state needs some of that. */
+export const LARGEST_JOURNAL_MIB = 8;
+
+/** Events come by several routes and may overtake each other. A longer gap is the clock being set back. */
+const LONGEST_DELAY_MS = 30_000;
+
+let lines: Line[] = [];
+let stored = 0;
+let bytes = 0;
+let sent: { host: Host; count: number; last: Line | undefined } | undefined;
+let foldFailure: Failure | undefined;
+
+export async function restoreJournal(): Promise<void> {
+  const all = Object.entries(await chrome.storage.session.get(null)).filter(([key]) => key.startsWith(PREFIX));
+  const numbered = all.map(([key, text]) => ({ index: Number(key.slice(PREFIX.length)), text: String(text) }));
+  for (const { index, text } of numbered.sort((a, b) => a.index - b.index)) {
+    insert(JSON.parse(text), text);
+    stored = index + 1;
+  }
+}
+
+export async function clearJournal(): Promise<void> {
+  const keys = Array.from({ length: stored }, (_, index) => PREFIX + index);
+  lines = [];
+  stored = bytes = 0;
+  sent = undefined;
+  await chrome.storage.session.remove(keys);
+}
+
+export async function append(entry: JournalEntry, time = Date.now(), key: string = crypto.randomUUID()): Promise<void> {
+  if (lines.some((line) => line.key === key)) return;
+  const line = { key, time, entry };
+  const text = JSON.stringify(line);
+  insert(line, text);
+  // One huge event can overshoot the quota. It is still held here, and the full journal ends the recording.
+  await chrome.storage.session.set({ [PREFIX + stored++]: text }).catch((error) => isFull() || Promise.reject(error));
+}
+
+export function isFull(): boolean {
+  return bytes > LARGEST_JOURNAL_MIB * 2 ** 20;
+}
+
+/** Does work with a host whose draft is up to date. */
+export function withDraft<Result>(work: (host: Host, flow: Flow) => Promise<Result>): Promise<Result> {
+  return withHost(async (host) => work(host, await send(host)));
+}
+
+/** Shows the flow as the host now makes it. Without a host, the journal still grows and nothing is lost. */
+export async function showFlow(): Promise<void> {
+  const shown = lines;
+  if (shown.length === 0) return;
+  try {
+    const flow = await withHost(send);
+    if (lines === shown) update({ flow, problem: state.problem === foldFailure ? null : state.problem });
+  } catch (error) {
+    foldFailure = failureOf(error);
+    update({ problem: foldFailure });
+  }
+}
+
+function send(to: Host): Promise<Flow> {
+  const known = sent?.host === to && lines[sent.count - 1] === sent.last ? sent.count : 0;
+  sent = { host: to, count: lines.length, last: lines.at(-1) };
+  return to.request("draft", { restart: known === 0, entries: lines.slice(known).map(({ entry }) => entry) });
+}
+
+function insert(line: Line, text: string): void {
+  // Only what the browser reports can come late. It never goes before the start of its recording.
+  const comesBefore = ({ time, entry }: Line) =>
+    line.entry.type !== "happened" || entry.type === "began" || time <= line.time || time > line.time + LONGEST_DELAY_MS;
+  lines.splice(lines.findLastIndex(comesBefore) + 1, 0, line);
+  bytes += new Blob([text]).size;
+}

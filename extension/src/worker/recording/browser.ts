@@ -1,0 +1,78 @@
+// Follows what the browser does in the recorded tabs: navigations, new tabs, closed tabs and downloads.
+import { documentsOf } from "../inject";
+import { restored } from "../restore";
+import { recording, recordingIn, updateRecording } from "../state";
+import { originOf } from "../tabs";
+import { hearDialogs, onDebuggerDetached, onDebuggerEvent } from "./dialogs";
+import { log, navigation } from "./log";
+import { type Arrival, causeOf, isTop } from "./navigation";
+import { startIn, startInTab } from "./recorders";
+
+/** When each tab's pending navigation began. */
+const began = new Map<number, number>();
+
+/** While these listeners are off, browsing does not even wake the worker. */
+export function followBrowser(isOn: boolean): void {
+  const change = isOn ? "addListener" : "removeListener";
+  chrome.webNavigation.onBeforeNavigate[change](onBeforeNavigate);
+  chrome.webNavigation.onCommitted[change](onCommitted);
+  chrome.webNavigation.onHistoryStateUpdated[change](onSameDocument);
+  chrome.webNavigation.onReferenceFragmentUpdated[change](onSameDocument);
+  chrome.webNavigation.onCreatedNavigationTarget[change](onPopup);
+  chrome.downloads.onDeterminingFilename[change](onDownload);
+  chrome.debugger.onEvent[change](onDebuggerEvent);
+  chrome.debugger.onDetach[change](onDebuggerDetached);
+}
+
+/** Takes another tab into the recording. */
+export async function addTab(tab: number, byUser: boolean, time: number): Promise<void> {
+  const current = recording();
+  if (!current || current.tabIds.includes(tab)) return;
+  updateRecording({ tabIds: [...current.tabIds, tab] });
+  await Promise.all([log(time, { type: "tabOpened", tab, byUser, time }), hearDialogs(tab), startInTab(tab, current.options)]);
+}
+
+async function onPopup({ sourceTabId, tabId, timeStamp }: chrome.webNavigation.WebNavigationSourceCallbackDetails) {
+  await restored;
+  if (recordingIn(sourceTabId)) await addTab(tabId, false, timeStamp);
+}
+
+async function onBeforeNavigate(details: chrome.webNavigation.WebNavigationBaseCallbackDetails): Promise<void> {
+  await restored;
+  if (recordingIn(details.tabId) && isTop(details)) began.set(details.tabId, details.timeStamp);
+}
+
+async function onCommitted(arrival: Arrival): Promise<void> {
+  await restored;
+  const { tabId, url, timeStamp } = arrival;
+  const current = recordingIn(tabId);
+  if (!current) return;
+  if (arrival.documentLifecycle === "active") void startIn(arrival, current.options);
+  if (!isTop(arrival)) return;
+  // The debugger is refused on a new tab's page, and may be allowed on this one.
+  if (current.dialogTrouble && /^(https?|file):/.test(url)) {
+    updateRecording({ dialogTrouble: null });
+    void hearDialogs(tabId);
+  }
+  const time = began.get(tabId) ?? timeStamp;
+  began.delete(tabId);
+  await log(timeStamp, navigation(tabId, url, causeOf(arrival), time));
+}
+
+async function onSameDocument(arrival: Arrival): Promise<void> {
+  await restored;
+  const { tabId, url, timeStamp } = arrival;
+  if (recordingIn(tabId) && isTop(arrival)) await log(timeStamp, navigation(tabId, url, causeOf(arrival), timeStamp));
+}
+
+/** This event has the name that the site gave, before the browser numbers it or asks for another. */
+function onDownload(item: chrome.downloads.DownloadItem): void {
+  void restored.then(async () => {
+    const tabIds = recording()?.tabIds.filter(recordingIn) ?? [];
+    // A download does not say which tab it came from, only which site.
+    const sites = (await Promise.all(tabIds.map(documentsOf))).flat().map(({ url }) => originOf(url));
+    if (tabIds.length === 0 || (item.referrer && !sites.includes(originOf(item.referrer)))) return;
+    const time = Date.parse(item.startTime);
+    await log(time, { type: "download", name: item.filename, time });
+  });
+}

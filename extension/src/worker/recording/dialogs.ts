@@ -1,0 +1,48 @@
+// Hears the browser's own dialogs and their answers. Only the debugger tells those without changing the page.
+import { messageOf, within } from "../problem";
+import { restored } from "../restore";
+import { recordingIn, updateRecording } from "../state";
+import { log, scrubAnswer } from "./log";
+
+const ENABLE_MS = 3000;
+
+export async function hearDialogs(tabId: number): Promise<void> {
+  // It may be attached already, from before the worker last stopped. Then the command works all the same.
+  const refusal = await chrome.debugger.attach({ tabId }, "1.3").then(() => null, messageOf);
+  const enabled = chrome.debugger.sendCommand({ tabId }, "Page.enable").catch(async (error) => {
+    const isOpen = await chrome.tabs.get(tabId).then(Boolean, () => false);
+    if (isOpen && recordingIn(tabId)) updateRecording({ dialogTrouble: refusal ?? messageOf(error) });
+  });
+  // A page that is busy answers later.
+  await within(ENABLE_MS, enabled).catch(() => {});
+  if (!recordingIn(tabId)) await ignoreDialogs(tabId);
+}
+
+export function ignoreDialogs(tabId: number): Promise<void> {
+  return chrome.debugger.detach({ tabId }).catch(() => {});
+}
+
+export async function onDebuggerEvent({ tabId: tab }: chrome.debugger.DebuggerSession, method: string, params?: object) {
+  const now = Date.now();
+  await restored;
+  const questions = recordingIn(tab)?.questions;
+  if (!questions || tab === undefined) return;
+  const question = questions[tab];
+  if (method === "Page.javascriptDialogOpening") {
+    const { type: kind, message } = params as { type: string; message: string };
+    updateRecording({ questions: { ...questions, [tab]: { kind, message, opened: now } } });
+  } else if (method === "Page.javascriptDialogClosed" && question) {
+    const { result: accept, userInput } = params as { result: boolean; userInput: string };
+    updateRecording({ questions: { ...questions, [tab]: undefined } });
+    const answered = (text: string) => ({ type: "answered", tab, ...question, accept, text, closed: now }) as const;
+    await log(now, scrubAnswer(question.message, userInput).then(answered));
+  }
+}
+
+export async function onDebuggerDetached({ tabId }: chrome.debugger.Debuggee, reason: string): Promise<void> {
+  await restored;
+  if (tabId === undefined || !recordingIn(tabId)) return;
+  if (reason === "canceled_by_user") updateRecording({ dialogTrouble: "The debugger was cancelled." });
+  // The tab has closed, or shows something that the debugger may not touch. Trying again tells which.
+  else await hearDialogs(tabId);
+}

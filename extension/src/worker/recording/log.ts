@@ -1,0 +1,46 @@
+// Writes what happened into the journal, with no password in it.
+import type { Cause, Observation, RecordedEvent } from "../../protocol";
+import { withHost } from "../host";
+import { append, showFlow, withDraft } from "../journal";
+import { report } from "../state";
+
+const writing = new Set<Promise<void>>();
+
+/** `event` may still be on its way. `time` gives it its place among the others. */
+export function log(time: number, event: RecordedEvent | Promise<RecordedEvent>, key?: string): Promise<void> {
+  const written = Promise.resolve(event)
+    .then((event) => append({ type: "happened", event }, time, key))
+    .then(() => void showFlow())
+    .catch(report)
+    .finally(() => writing.delete(written));
+  writing.add(written);
+  return written;
+}
+
+export async function allLogged(): Promise<void> {
+  await Promise.all(writing);
+}
+
+export async function navigation(tab: number, url: string, cause: Cause, time: number): Promise<RecordedEvent> {
+  return { type: "navigated", tab, url: await scrubUrl(url), cause, time };
+}
+
+/** The host knows which parts hold a password. Without it, all that could are dropped. */
+export async function scrubUrl(url: string): Promise<string> {
+  if (!/[?@]/.test(url)) return url;
+  return withHost((host) => host.request("scrubUrl", { url })).catch(() => url.replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, ""));
+}
+
+export async function scrubAnswer(question: string, answer: string): Promise<string> {
+  return answer && withHost((host) => host.request("scrubAnswer", { question, answer })).catch(() => "");
+}
+
+/** The content of an uploaded file would fill the journal, so it goes to the disk at once. */
+export async function keepIfFile(observation: Observation): Promise<boolean> {
+  if (typeof observation.gesture !== "object" || !("file" in observation.gesture)) return false;
+  for (const path of await withDraft((host) => host.request("keep", { observation }))) {
+    await append({ type: "kept", path });
+  }
+  void showFlow();
+  return true;
+}

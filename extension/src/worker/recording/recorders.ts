@@ -1,0 +1,98 @@
+// Puts the recorder into the recorded tabs' documents, and logs what they report.
+import { type FromRecorder, RECORDER_PORT, type RecorderOptions, type ToRecorder } from "../../messages";
+import type { Failure } from "../../protocol";
+import { trackFrames } from "../frames";
+import { call, type Document, documentsOf, enter } from "../inject";
+import { within } from "../problem";
+import { restored } from "../restore";
+import { recordingIn, report, update } from "../state";
+import { refusedScript, topDocument } from "../tabs";
+import { keepIfFile, log } from "./log";
+
+const START_MS = 20_000;
+const STOP_MS = 3000;
+
+/** Each recorded document, and when all that it will ever send is in the journal. */
+const recorders = new Map<chrome.runtime.Port, Promise<void>>();
+
+/** Returns once the top document is being recorded. A frame that is stuck must not hold that up. */
+export async function startInTab(tabId: number, options: RecorderOptions): Promise<void> {
+  const starts = (await documentsOf(tabId)).map((document) => ({ ...document, done: startIn(document, options) }));
+  await starts.find(({ depth }) => depth === 0)?.done;
+}
+
+/** Harmless in a document that is already being recorded. */
+export async function startIn({ tabId, documentId }: Document, options: RecorderOptions): Promise<void> {
+  const document = { tabId, documentId };
+  const start = () => call(document, (options) => surefootRecorder.start(options), options);
+  try {
+    await within(START_MS, enter(document).then(start));
+  } catch (error) {
+    // Mostly the document is gone already, or is an advertisement's. A whole page going unrecorded must be told.
+    const top = await topDocument(tabId).catch(() => undefined);
+    if (top?.documentId === documentId && recordingIn(tabId)) report(refusedScript(error));
+  }
+}
+
+export async function stopRecorders(): Promise<void> {
+  for (const port of recorders.keys()) tell(port, { type: "stop" });
+  // A page that is stuck stops when it next runs.
+  await within(STOP_MS, Promise.all(recorders.values())).catch(() => {});
+}
+
+/** Serves a document that has connected. One that is not part of this recording is told to stop. */
+export function acceptRecorder(port: chrome.runtime.Port): void {
+  const { tab: { id: tab = chrome.tabs.TAB_ID_NONE } = {}, documentId, frameId } = port.sender ?? {};
+  const wanted = async () => {
+    await restored;
+    const recording = recordingIn(tab);
+    return port.name === `${RECORDER_PORT} ${recording?.options.salt}` ? recording : undefined;
+  };
+  const tracker = wanted().then((recording) => {
+    if (!recording) tell(port, { type: "stop" });
+    if (!recording || !documentId || frameId === 0) return undefined;
+    return trackFrames({ tabId: tab, documentId }, recording.options);
+  });
+
+  let queue = Promise.resolve();
+  port.onMessage.addListener((message: FromRecorder) => {
+    if (message.type === "entered") {
+      void tracker.then((frames) => frames?.refresh());
+      return;
+    }
+    const { number, time, observation } = message;
+    const framesThen = tracker.then((frames) => frames?.current() ?? []);
+    const keep = async () => {
+      const frames = await framesThen;
+      if (!(await wanted())) return;
+      if (!frames) update({ problem: UNKNOWN_FRAME });
+      else if (!(await keepIfFile(observation))) {
+        await log(time, { type: "observed", tab, frames, observation }, `${documentId} ${number}`);
+      }
+      tell(port, { type: "kept", number });
+    };
+    queue = queue.then(keep).catch(report);
+  });
+
+  const drained = new Promise<void>((resolve) => {
+    port.onDisconnect.addListener(() => {
+      void chrome.runtime.lastError;
+      resolve(queue);
+    });
+  });
+  recorders.set(port, drained);
+  void drained.then(() => recorders.delete(port));
+}
+
+function tell(port: chrome.runtime.Port, message: ToRecorder): void {
+  try {
+    port.postMessage(message);
+  } catch {
+    // The document has unloaded.
+  }
+}
+
+const UNKNOWN_FRAME: Failure = {
+  message: "An action was not recorded, because its frame could not be told from the others on the page.",
+  remedy: "Give the frame a `name` attribute, or reload the page and record again.",
+};

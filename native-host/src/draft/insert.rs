@@ -1,0 +1,178 @@
+//! New steps that the user asks for, and the elements that they point at.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use surefoot_core::fingerprint::Kind;
+use surefoot_core::flow::{Action, Flow, Input, Step, escape_variables};
+use surefoot_core::recording::{Event, Observation, Pick, Recording, TabKey};
+use surefoot_core::target::Target;
+use surefoot_core::words::fold;
+use url::{Position, Url};
+
+use super::{index_of, scrub};
+use crate::outcome::Failure;
+
+#[derive(Deserialize)]
+pub struct Insertion {
+    /// The step that it follows; the last if left out. In a recording it follows what was recorded.
+    after: Option<String>,
+    what: What,
+    tab: TabKey,
+    time: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum What {
+    /// An assertion or a `store`, whichever the pick was for.
+    Check { pointed: Pointed },
+    Click { pointed: Pointed },
+    Hover { pointed: Pointed },
+    Fill { pointed: Pointed },
+    Url { url: String },
+    Title { title: String },
+    Navigate { url: String },
+    Press,
+    Reload,
+    /// `file` is a flow in `library`.
+    Call { file: PathBuf, library: PathBuf },
+}
+
+/// What the page core's picker reported, inside these frames.
+#[derive(Deserialize)]
+pub struct Pointed {
+    frames: Vec<Target>,
+    observation: Box<Observation>,
+}
+
+impl Insertion {
+    /// Returns the step's id if it has only a placeholder for its value.
+    pub(super) fn apply(&self, flow: &mut Flow, file: Option<&Path>) -> Result<Option<String>, Failure> {
+        let at = self.after.as_ref().map_or(Ok(flow.steps.len()), |id| index_of(&flow.steps, id).map(|index| index + 1))?;
+        let mut recording = Recording::continuing(flow.clone(), at);
+        recording.add(Event::Resumed { tab: self.tab, name: tab_after(&flow.steps[..at]), url: String::new() });
+        recording.add(self.event(flow, file)?);
+        *flow = recording.to_flow(&flow.name);
+        let is_unfinished = matches!(self.what, What::Fill { .. } | What::Navigate { .. } | What::Press);
+        Ok(flow.steps.get(at).filter(|_| is_unfinished).map(|step| step.id.clone()))
+    }
+
+    pub(super) fn event(&self, flow: &Flow, own_file: Option<&Path>) -> Result<Event, Failure> {
+        let Insertion { tab, time, .. } = *self;
+        let action = match &self.what {
+            What::Check { pointed: Pointed { frames, observation } } => {
+                return Ok(Event::Observed { tab, frames: frames.clone(), observation: observation.clone() });
+            }
+            What::Click { pointed } => Action::click(pointed.target()?),
+            What::Hover { pointed } => Action::Hover { target: pointed.target()? },
+            What::Fill { pointed } => {
+                let target = pointed.target()?;
+                let value = match kind(&target) {
+                    Some(Kind::Password) => Input::Secret { secret: "PASSWORD".to_owned() },
+                    _ => Input::Text(String::new()),
+                };
+                let fill = Action::Fill { value, target };
+                pointed.target_for(&fill)?;
+                fill
+            }
+            What::Url { url } => Action::AssertUrl { url: address(flow, url).ok_or_else(no_page)?, contains: false },
+            What::Title { title } => Action::AssertTitle { title: escape_variables(&fold(title)), contains: false },
+            What::Navigate { url } => Action::Navigate { url: address(flow, url).unwrap_or_else(|| "/".to_owned()) },
+            What::Press => Action::Press { key: "Enter".to_owned(), target: None },
+            What::Reload => Action::Reload {},
+            What::Call { file, .. } if Some(file.as_path()) == own_file => {
+                return Err(Failure::usage("A flow cannot run itself.").with_remedy("Choose another flow."));
+            }
+            What::Call { file, library } => {
+                let folder = own_file.and_then(Path::parent).unwrap_or(library);
+                Action::Call { flow: relative_path(folder, file), variables: Default::default() }
+            }
+        };
+        Ok(Event::Added { tab, step: Box::new(Step::new(String::new(), action)), time })
+    }
+}
+
+impl Pointed {
+    pub(super) fn target(&self) -> Result<Target, Failure> {
+        let target = self.observation.target.clone().ok_or_else(|| Failure::usage("Nothing was pointed at."))?;
+        Ok(Target { frames: self.frames.clone(), ..target }.escaped())
+    }
+
+    /// Refuses an element that the action could not be done to.
+    pub(super) fn target_for(&self, action: &Action) -> Result<Target, Failure> {
+        let target = self.target()?;
+        let wanted = match (action, kind(&target)) {
+            (Action::Fill { .. } | Action::Type { .. }, Some(Kind::Field | Kind::Password | Kind::Slider)) => None,
+            (Action::Fill { .. } | Action::Type { .. }, _) => Some(Kind::Field),
+            (Action::Select { .. }, found) if found != Some(Kind::Select) => Some(Kind::Select),
+            _ => None,
+        };
+        match wanted {
+            Some(kind) => Err(Failure::usage(format!("This step needs a {}, and that is {}.", kind.noun(), target.describe()))
+                .with_remedy("Point at another element.")),
+            None => Ok(target),
+        }
+    }
+}
+
+/// What to ask the picker for, to give the action another target. A check's target must not hold what it reads.
+pub fn pick_for(action: &Action) -> Option<Pick> {
+    action.target().map(|_| match action {
+        Action::AssertText { .. } => Pick::Text,
+        Action::AssertValue { .. } => Pick::Value,
+        Action::AssertChecked { .. } | Action::Check { .. } => Pick::Checked,
+        Action::AssertCount { .. } => Pick::Count,
+        Action::AssertVisible { .. } | Action::AssertHidden { .. } | Action::Scroll { .. } => Pick::Visible,
+        Action::Store { .. } => Pick::Store,
+        _ => Pick::Control,
+    })
+}
+
+/// The names of the tabs that these steps leave open, oldest first.
+pub(super) fn open_tabs(steps: &[Step]) -> Vec<Option<String>> {
+    let mut open = vec![None];
+    for step in steps {
+        let effect = step.effect.clone().unwrap_or_default();
+        for name in [step.tab.clone(), effect.opens_tab] {
+            if name.is_some() && !open.contains(&name) {
+                open.push(name);
+            }
+        }
+        if effect.closes_tab || matches!(step.action, Action::CloseTab {}) {
+            open.retain(|name| *name != step.tab);
+        }
+    }
+    open
+}
+
+/// The tab that a user has in front after these steps.
+pub(super) fn tab_after(steps: &[Step]) -> Option<String> {
+    let open = open_tabs(steps);
+    let shown = |step: &Step| [step.effect.as_ref().and_then(|effect| effect.opens_tab.clone()).map(Some), Some(step.tab.clone())];
+    steps.iter().rev().flat_map(shown).flatten().find(|name| open.contains(name)).flatten()
+}
+
+fn kind(target: &Target) -> Option<Kind> {
+    target.fingerprint.as_ref().map(|print| print.kind())
+}
+
+/// A page's URL as the flow writes it.
+fn address(flow: &Flow, url: &str) -> Option<String> {
+    let url = Url::parse(&scrub::address(url)).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"))?;
+    let base = flow.base_url.as_deref().and_then(|base| Url::parse(base).ok());
+    let is_within = base.is_some_and(|base| base.origin() == url.origin()) && !url.path().starts_with("//");
+    Some(escape_variables(if is_within { &url[Position::BeforePath..] } else { url.as_str() }))
+}
+
+/// With forward slashes, so that the flow works on any system.
+fn relative_path(folder: &Path, file: &Path) -> String {
+    let shared = folder.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
+    let up = folder.components().skip(shared).map(|_| "..".into());
+    let down = file.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+fn no_page() -> Failure {
+    Failure::usage("This tab shows no web page.").with_remedy("Switch to your application's tab.")
+}

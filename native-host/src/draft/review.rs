@@ -1,0 +1,66 @@
+//! What can be told of a flow without running it.
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+use std::path::Path;
+
+use surefoot_core::flow::{Action, Flow, Step, fill_variables, reference};
+use surefoot_core::target::Target;
+use url::Url;
+
+/// For each step, what would stop it. These do not refuse an edit, since the next edit may put them right.
+pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
+    let mut known: BTreeSet<&str> = flow.variables.keys().map(String::as_str).collect();
+    let mut has_called = false;
+    let mut all = Vec::new();
+    for step in &flow.steps {
+        let mut warnings = BTreeSet::new();
+        step.clone().rewrite_texts(&mut |_, text| {
+            let _ = fill_variables(text, |name| {
+                // A called flow may store any variable.
+                if !known.contains(name) && !name.starts_with('$') && !has_called {
+                    warnings.insert(format!("The variable \"{name}\" has no value here."));
+                }
+                Ok::<_, Infallible>(String::new())
+            });
+        });
+        let mut files: Vec<&String> = uploads(step).iter().collect();
+        match &step.action {
+            Action::Store { variable, .. } => drop(known.insert(variable)),
+            Action::Call { flow, .. } => {
+                has_called = true;
+                files.push(flow);
+            }
+            _ => {}
+        }
+        let missing = files.into_iter().map(|file| folder.join(file)).filter(|file| !file.is_file());
+        warnings.extend(missing.map(|file| format!("Put the file at {}.", file.display())));
+        all.push(warnings.into_iter().collect());
+    }
+    all
+}
+
+/// The origins that the flow opens.
+pub fn sites(flow: &Flow, base_url: Option<&Url>) -> BTreeSet<String> {
+    let visited = flow.steps.iter().flat_map(|step| {
+        let opened = if let Action::Navigate { url } = &step.action { Some(url) } else { None };
+        opened.into_iter().chain(step.effect.iter().flat_map(|effect| &effect.navigates))
+    });
+    let urls = visited.chain(&flow.base_url).filter_map(|url| Url::parse(url).ok()).chain(base_url.cloned());
+    urls.map(|url| url.origin().ascii_serialization()).collect()
+}
+
+/// The target with the variables that are known before a run filled in.
+pub fn with_values(target: &Target, flow: &Flow) -> Target {
+    let mut target = target.clone();
+    target.rewrite_texts(&mut |text| {
+        let value = |name: &str| Ok::<_, Infallible>(flow.variables.get(name).cloned().unwrap_or_else(|| reference(name)));
+        let Ok(filled) = fill_variables(text, value);
+        *text = filled;
+    });
+    target
+}
+
+pub(super) fn uploads(step: &Step) -> &[String] {
+    if let Action::Upload { files, .. } = &step.action { files } else { &[] }
+}

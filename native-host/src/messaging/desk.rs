@@ -1,0 +1,121 @@
+//! The requests about the flow that is open in the panel.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use surefoot_core::recording::{Event, Observation, Recording};
+
+use super::shapes;
+use crate::draft::{self, Draft, Edit, Entry};
+use crate::library::{self, Saved};
+use crate::outcome::Failure;
+use crate::runs::Job;
+use crate::settings::Settings;
+use crate::store::TRIAL;
+use crate::{formats, record};
+
+/// The name that a run of an unsaved recording is filed under.
+const UNSAVED: &str = "Unsaved recording";
+
+pub struct Desk {
+    /// Bad settings fail each request that needs them, which is how the panel learns of them.
+    pub settings: Result<Settings, Failure>,
+    draft: Draft,
+}
+
+impl Desk {
+    pub fn new(settings: Result<Settings, Failure>) -> Desk {
+        Desk { settings, draft: Draft::default() }
+    }
+
+    pub fn settings(&self) -> Result<&Settings, Failure> {
+        self.settings.as_ref().map_err(Failure::clone)
+    }
+
+    /// The extension has no business with any file outside the library.
+    pub fn read(&self, file: &Path) -> Result<Value, Failure> {
+        library::require_inside(&self.settings()?.flows, file)?;
+        // Stamped first, so that a change in between counts as one.
+        let stamp = library::stamp(file);
+        Ok(json!({ "type": "opened", "file": shapes::path(file), "flow": formats::load(file)?, "stamp": stamp }))
+    }
+
+    pub fn fold(&mut self, restart: bool, entries: Vec<Entry>) -> Result<Value, Failure> {
+        if restart {
+            self.draft = Draft::default();
+        }
+        entries.into_iter().for_each(|entry| self.draft.add(entry));
+        Ok(shapes::draft(&self.draft, self.settings()?))
+    }
+
+    pub fn check(&self, edit: Edit) -> Result<Value, Failure> {
+        self.draft.check(edit).map(|()| Value::Null)
+    }
+
+    pub fn fields(&self, step: &str) -> Result<Value, Failure> {
+        let steps = self.draft.flow().steps;
+        Ok(json!(draft::fields(&steps[draft::index_of(&steps, step)?])))
+    }
+
+    pub fn target(&self, step: &str) -> Result<Value, Failure> {
+        let (flow, settings) = (self.draft.flow(), self.settings()?);
+        let target = flow.steps[draft::index_of(&flow.steps, step)?].action.target();
+        Ok(target.map(|target| shapes::target(target, &flow, settings)).into())
+    }
+
+    /// Gives the paths of the files that were not there before.
+    pub fn keep(&self, observation: Box<Observation>) -> Result<Value, Failure> {
+        let (folder, mut recording) = (self.folder()?, Recording::default());
+        recording.add(Event::Observed { tab: 0, frames: Vec::new(), observation });
+        let new: Vec<_> = recording.files().map(|(path, _)| path).filter(|path| !folder.join(path).exists()).collect();
+        record::keep_files(&recording, folder)?;
+        Ok(json!(new))
+    }
+
+    pub fn save(&self, name: Option<&str>, replace: bool) -> Result<Value, Failure> {
+        let (folder, mut flow) = (self.folder()?, self.draft.flow());
+        name.iter().for_each(|name| flow.name = name.trim().to_owned());
+        let saved = match &self.draft.origin {
+            Some(origin) => library::save_again(&origin.file, &origin.stamp, &flow, replace)?,
+            None => library::save(folder, &flow, replace)?,
+        };
+        let (outcome, file) = match saved {
+            Saved::To(file) => {
+                self.draft.spare_files(Some(&flow)).into_iter().for_each(|path| library::remove_upload(folder, path));
+                ("saved", file)
+            }
+            Saved::Taken(file) => ("taken", file),
+            Saved::Changed(file) => ("changed", file),
+        };
+        Ok(json!({ "outcome": outcome, "file": shapes::path(&file) }))
+    }
+
+    pub fn discard(&mut self) -> Result<Value, Failure> {
+        let folder = self.folder()?;
+        self.draft.spare_files(None).into_iter().for_each(|path| library::remove_upload(folder, path));
+        self.draft = Draft::default();
+        Ok(Value::Null)
+    }
+
+    pub fn job(&self, until: Option<&str>, secrets: BTreeMap<String, String>) -> Result<Job, Failure> {
+        self.folder()?;
+        let mut flow = self.draft.flow();
+        if let Some(step) = until {
+            flow.steps.truncate(draft::index_of(&flow.steps, step)? + 1);
+        }
+        match &self.draft.origin {
+            Some(origin) if origin.flow != flow => flow.name += TRIAL,
+            None if flow.name.is_empty() => flow.name = UNSAVED.to_owned(),
+            _ => {}
+        }
+        Ok(Job { flow, file: self.draft.file().map(Path::to_owned), secrets })
+    }
+
+    /// The journal names the draft's file, so that too must be in the library.
+    fn folder(&self) -> Result<&Path, Failure> {
+        let library = &self.settings()?.flows;
+        self.draft.file().map_or(Ok(()), |file| library::require_inside(library, file))?;
+        Ok(self.draft.folder(library))
+    }
+}

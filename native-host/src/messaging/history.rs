@@ -1,0 +1,62 @@
+//! The requests about past runs.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use super::shapes;
+use crate::outcome::Failure;
+use crate::settings::{self, Settings};
+use crate::store::Store;
+use crate::{formats, library};
+
+const MOST_RUNS: u32 = 100;
+
+/// Opens the database when it is first needed.
+#[derive(Clone, Default)]
+pub struct History {
+    store: Rc<OnceCell<Store>>,
+}
+
+impl History {
+    /// A database that cannot be read costs the last results only. The history says what is wrong with it.
+    pub async fn library(self, settings: Settings) -> Result<Value, Failure> {
+        let listing = library::list(&settings.flows)?;
+        let (store, mut flows) = (self.store().await.ok(), Vec::new());
+        for file in &listing.files {
+            let last_run = async { store?.last_run(file).await.ok()? }.await;
+            flows.push(shapes::listed(file, formats::load(file).ok().as_ref(), last_run));
+        }
+        Ok(json!({
+            "folder": shapes::path(&settings.flows),
+            "flows": flows,
+            "truncated": listing.truncated,
+            "testIdAttributes": settings.test_id_attributes,
+        }))
+    }
+
+    pub async fn runs(self, file: Option<PathBuf>) -> Result<Value, Failure> {
+        Ok(json!(self.store().await?.runs(file.as_deref(), MOST_RUNS).await?))
+    }
+
+    pub async fn run(self, id: String) -> Result<Value, Failure> {
+        let run = self.store().await?.run(&id).await?;
+        run.map(|run| shapes::run(&run)).ok_or_else(|| Failure::usage("That run is no longer in the history."))
+    }
+
+    /// As a data URL, since an extension may not read files.
+    pub async fn shot(run: String, file: String) -> Result<Value, Failure> {
+        let gone = || Failure::usage("The screenshot is no longer in the run's folder.");
+        let path = Store::shot_path(&settings::home()?, &run, &file).ok_or_else(gone)?;
+        let image = tokio::fs::read(path).await.map_err(|_| gone())?;
+        Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(image)).into())
+    }
+
+    async fn store(&self) -> Result<&Store, Failure> {
+        self.store.get_or_try_init(async || Store::open(&settings::home()?).await).await
+    }
+}

@@ -1,0 +1,120 @@
+//! The shapes that the extension is answered in.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use surefoot_core::flow::{Action, Flow, Step};
+use surefoot_core::target::Target;
+
+use crate::draft::{self, Draft};
+use crate::outcome::{Heal, RunResult, StepResult};
+use crate::runs;
+use crate::settings::Settings;
+use crate::store::RunSummary;
+
+const LONGEST_TITLE: usize = 240;
+
+pub fn draft(draft: &Draft, settings: &Settings) -> Value {
+    let flow = draft.flow();
+    let warnings = draft::warnings(&flow, draft.folder(&settings.flows));
+    json!({
+        "name": flow.name,
+        "file": draft.file().map(path),
+        "steps": flow.steps.iter().zip(warnings).map(flow_step).collect::<Vec<_>>(),
+        "variables": flow.variables.iter().collect::<Vec<_>>(),
+        "dismiss": flow.dismiss.iter().map(Target::describe).collect::<Vec<_>>(),
+        "missingSecrets": runs::missing_secrets(&flow),
+        "isChanged": draft.origin.as_ref().map_or(!flow.steps.is_empty(), |origin| origin.flow != flow),
+        "canUndo": draft.can_undo(),
+        "canRedo": draft.can_redo(),
+        "cursor": draft.cursor(&flow),
+        "unfinished": draft.unfinished,
+    })
+}
+
+/// What finds a step's target on a page, to outline it.
+pub fn target(target: &Target, flow: &Flow, settings: &Settings) -> Value {
+    let frame = target.frames.last().and_then(|frame| frame.fingerprint.as_ref());
+    json!({
+        "selectors": draft::with_values(target, flow).selectors,
+        "depth": target.frames.len(),
+        "frameLink": frame.map_or("", |print| &print.link),
+        "sites": draft::sites(flow, settings.base_url.as_ref()),
+    })
+}
+
+/// A line of the library. `flow` is `None` where the file cannot be read.
+pub fn listed(file: &Path, flow: Option<&Flow>, last_run: Option<RunSummary>) -> Value {
+    let name = flow.map_or_else(|| file.file_name().unwrap_or_default().to_string_lossy(), |flow| (&flow.name).into());
+    json!({ "file": path(file), "name": name, "steps": flow.map(|flow| flow.steps.len()), "lastRun": last_run })
+}
+
+pub fn step(step: &StepResult) -> Value {
+    let remedy = step.failure.as_ref().and_then(|failure| failure.remedy.as_deref());
+    json!({
+        "id": step.id,
+        "number": step.number,
+        "title": clipped(step.title.clone()),
+        "status": step.status,
+        "durationMs": step.duration_ms,
+        "warnings": step.warnings,
+        "heal": step.heal.as_ref().map(heal),
+        "failure": step.failure,
+        "isRowRefused": remedy.is_some_and(|remedy| remedy.contains("text varies")),
+        "before": step.before,
+        "after": step.after,
+    })
+}
+
+pub fn run(run: &RunResult) -> Value {
+    json!({
+        "id": run.id,
+        "status": run.status,
+        "durationMs": run.duration_ms,
+        "steps": run.steps.iter().map(step).collect::<Vec<_>>(),
+        "failure": run.failure,
+        "report": run.report.as_deref().map(path),
+    })
+}
+
+/// `json!` would panic on a path that is not UTF-8.
+pub fn path(path: &Path) -> String {
+    path.display().to_string()
+}
+
+fn flow_step((step, warnings): (&Step, Vec<String>)) -> Value {
+    let print = step.action.target().and_then(|target| target.fingerprint.as_ref());
+    json!({
+        "id": step.id,
+        "title": clipped(step.describe()),
+        "note": step.note,
+        "isOptional": step.optional,
+        "isCall": matches!(step.action, Action::Call { .. }),
+        "isDrag": matches!(step.action, Action::Drag { .. }),
+        "pick": draft::pick_for(&step.action),
+        "rowKey": print.map_or(&[][..], |print| print.row_key()),
+        "warnings": warnings,
+    })
+}
+
+/// A fill's title quotes all that was typed.
+fn clipped(title: String) -> String {
+    title.char_indices().nth(LONGEST_TITLE).map(|(end, _)| format!("{}…", &title[..end])).unwrap_or(title)
+}
+
+fn heal(heal: &Heal) -> Value {
+    json!({
+        "rung": heal.rung,
+        "confidence": heal.confidence,
+        "reasons": heal.reasons,
+        "oldSelector": best_selector(&heal.old),
+        "newSelector": best_selector(&heal.new),
+        "point": heal.point,
+    })
+}
+
+/// With those of its frames, since it may be a frame that healed.
+fn best_selector(target: &Target) -> String {
+    let best = |target: &Target| target.selectors.first().map_or_else(|| target.describe(), ToString::to_string);
+    target.frames.iter().chain([target]).map(best).collect::<Vec<_>>().join(" → ")
+}
