@@ -23,7 +23,7 @@ pub fn draft(draft: &Draft, settings: &Settings) -> Value {
         "steps": flow.steps.iter().zip(warnings).map(flow_step).collect::<Vec<_>>(),
         "variables": flow.variables.iter().collect::<Vec<_>>(),
         "dismiss": flow.dismiss.iter().map(Target::describe).collect::<Vec<_>>(),
-        "missingSecrets": runs::missing_secrets(&flow),
+        "missingSecrets": runs::missing_secrets(&flow, draft.file(), settings),
         "isChanged": draft.origin.as_ref().map_or(!flow.steps.is_empty(), |origin| origin.flow != flow),
         "canUndo": draft.can_undo(),
         "canRedo": draft.can_redo(),
