@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::protocol;
+use super::shapes;
 use crate::browser::{Connection, Tabs};
 use crate::outcome::{Failure, RunResult};
 use crate::runs::{Job, Progress, Runner};
@@ -38,10 +38,10 @@ impl Replay {
             // Sending fails only once the port has closed, which ends the session and this with it.
             let send = |notice| drop(outgoing.send(notice));
             let on_progress = |progress: Progress| match progress {
-                Progress::Began { .. } => {}
-                Progress::Started { number, .. } => send(json!({ "type": "stepStarted", "id": id, "number": number })),
+                Progress::Began { run } => send(json!({ "type": "runBegan", "id": id, "run": run })),
+                Progress::Started { id: step, .. } => send(json!({ "type": "stepStarted", "id": id, "step": step })),
                 Progress::Finished(step) => {
-                    send(json!({ "type": "stepFinished", "id": id, "step": protocol::step(step) }))
+                    send(json!({ "type": "stepFinished", "id": id, "step": shapes::step(step) }))
                 }
             };
             let mut run = std::pin::pin!(async {
