@@ -1,11 +1,17 @@
 //! What a step acts on.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::fingerprint::Fingerprint;
 use crate::flow::escape_variables;
 use crate::geometry::Rect;
 use crate::selector::Selector;
+
+/// Without these a fingerprint would stand for another control, or for any row.
+const IDENTIFYING: [&str; 4] = ["name", "label", "text", "key"];
+/// These hold the page's markup, never what was typed.
+const MARKUP: [&str; 8] = ["tag", "role", "type", "id", "fieldName", "classes", "path", "attribute"];
 
 /// The element that a step acts on. Without a fingerprint it cannot be verified or healed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,6 +76,13 @@ impl Target {
         self
     }
 
+    /// Drops each part that holds a private text. Returns false if one had to stay, because it identifies the target.
+    pub fn leave_out(&mut self, is_private: &dyn Fn(&str) -> bool) -> bool {
+        let Ok(mut described) = serde_json::to_value(&*self) else { return false };
+        let is_whole = leave_out(&mut described, is_private);
+        serde_json::from_value(described).map(|target| *self = target).is_ok() && is_whole
+    }
+
     /// The target in a tester's words.
     pub fn describe(&self) -> String {
         match (&self.fingerprint, self.selectors.first(), &self.pixels) {
@@ -86,4 +99,34 @@ fn rewrite_fingerprint(print: &mut Fingerprint, rewrite: &mut impl FnMut(&mut St
     let keys = row.iter_mut().flat_map(|row| &mut row.key);
     [name, label, text, caption].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
     look_alikes.iter_mut().for_each(|other| rewrite_fingerprint(other, rewrite));
+}
+
+fn leave_out(value: &mut Value, is_private: &dyn Fn(&str) -> bool) -> bool {
+    let Value::Object(fields) = value else { return is_clean(value, is_private) };
+    let mut is_whole = true;
+    fields.retain(|name, field| {
+        match field {
+            _ if MARKUP.contains(&name.as_str()) || is_clean(field, is_private) => {}
+            Value::Array(frames) if name == "frames" => {
+                frames.iter_mut().for_each(|frame| is_whole &= leave_out(frame, is_private))
+            }
+            _ if IDENTIFYING.contains(&name.as_str()) => is_whole = false,
+            Value::Array(items) => items.retain(|item| is_clean(item, is_private)),
+            Value::Object(_) => is_whole &= leave_out(field, is_private),
+            _ => return false,
+        }
+        true
+    });
+    is_whole
+}
+
+fn is_clean(value: &Value, is_private: &dyn Fn(&str) -> bool) -> bool {
+    match value {
+        Value::String(text) => !is_private(text),
+        Value::Array(items) => items.iter().all(|item| is_clean(item, is_private)),
+        Value::Object(fields) => {
+            fields.iter().all(|(name, field)| MARKUP.contains(&name.as_str()) || is_clean(field, is_private))
+        }
+        _ => true,
+    }
 }

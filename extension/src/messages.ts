@@ -1,5 +1,17 @@
 // What the extension's own parts say to each other. The worker owns the state and the panel draws it.
-import type { Edit, Failure, Flow, Library, NewStep, Observation, PickKind, Question, Requests, RunEnd, StepResult } from "./protocol";
+import type {
+  Edit,
+  Failure,
+  Flow,
+  Library,
+  NewStep,
+  Observation,
+  PickKind,
+  Question,
+  Requests,
+  RunEnd,
+  StepResult,
+} from "./protocol";
 
 export const PANEL_PORT = "panel";
 export const RECORDER_PORT = "recorder";
@@ -7,7 +19,7 @@ export const RECORDER_PORT = "recorder";
 /** From the panel to the worker, which answers with the whole `State` whenever that changes. */
 export type Command =
   | { type: "retry" | "refresh" | "stop" | "pause" | "resume" | "cancelPick" | "dismiss" }
-  | { type: "close" | "revert" | "undo" | "redo" }
+  | { type: "close" | "undo" | "redo" }
   /** Begins a new flow, or goes on in the open one after a step. */
   | { type: "record"; tabId: number; after: string | null }
   | { type: "recordTab"; tabId: number }

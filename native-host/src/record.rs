@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use surefoot_core::flow::{Action, Flow, Viewport, escape_variables};
-use surefoot_core::recording::{Event, Pick, Recording};
+use surefoot_core::recording::{Event, Pick, Recording, without_passwords};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 use url::Url;
@@ -115,6 +115,7 @@ async fn carry_out(command: Command, remote: &Remote<'_>, start: &Url) -> Result
         Command::Pick(pick) => remote.pick(Some(pick)),
         Command::CheckUrl => {
             let url = view().await?.url;
+            let url = Url::parse(&url).map_or(url, |url| without_passwords(url).into());
             let relative = url.strip_prefix(&start.origin().ascii_serialization()).filter(|rest| rest.starts_with('/'));
             remote.add(Action::AssertUrl { url: escape_variables(relative.unwrap_or(&url)), contains: false });
         }

@@ -52,7 +52,8 @@ pub fn write(values: &BTreeMap<String, String>) -> Result<(), Failure> {
             document.remove(&written);
             continue;
         }
-        let mut value = value(key, text, &file).map_err(|remedy| Failure::usage(format!("`{key}` cannot be \"{text}\": {remedy}.")))?;
+        let mut value = value(key, text, &file)
+            .map_err(|remedy| Failure::usage(format!("`{key}` cannot be \"{text}\": {remedy}.")))?;
         if let Some(old) = document.get(&written).and_then(Item::as_value) {
             value.decor_mut().clone_from(old.decor());
         }
@@ -78,12 +79,17 @@ fn value(key: &str, text: &str, file: &Path) -> Result<Value, String> {
 
 fn parse(file: &Path) -> Result<DocumentMut, Failure> {
     let text = if file.exists() { files::read_text(file)? } else { String::new() };
-    text.parse().map_err(|error| Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place."))
+    text.parse().map_err(|error| {
+        Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place.")
+    })
 }
 
 /// A file may write `base_url` as `Base-URL`.
 fn spelling(document: &DocumentMut, key: &str) -> Option<String> {
-    document.iter().map(|(written, _)| written.to_owned()).find(|written| written.to_lowercase().replace('-', "_") == key)
+    document
+        .iter()
+        .map(|(written, _)| written.to_owned())
+        .find(|written| written.to_lowercase().replace('-', "_") == key)
 }
 
 fn text(value: &Value) -> String {

@@ -45,7 +45,8 @@ test("the keyboard alone records and saves, and nothing is replaced or discarded
   await panel.getByRole("alertdialog", { name: "Discard it?" }).waitFor();
   await keys("Escape");
   await panel.getByRole("alertdialog").waitFor({ state: "detached" });
-  await keys("Tab", "Tab", "G", "o", "Enter");
+  // Past Replay, two views, Record, Add and the one step.
+  await keys(...Array(7).fill("Tab"), "G", "o", "Enter");
   await panel.getByRole("alertdialog", { name: "already a flow" }).waitFor();
   assert.equal(app.read("home/flows/go.flow.json"), "another's work");
 
@@ -53,31 +54,16 @@ test("the keyboard alone records and saves, and nothing is replaced or discarded
   assert.equal(app.readJson(await browser.path("File")).name, "Go");
 });
 
-test("a browser page and a refused debugger get plain messages, and a new tab replays", async (t) => {
+test("a browser page gets a plain message, and a new tab replays", async (t) => {
   const site = await serve(t, PAGES);
   const prepare = (app) => app.flow(site, [click("button")], { name: "Go" }, "home/flows/go.flow.json");
   const browser = await openPanel(t, "chrome://version", { prepare });
-  const { page, panel } = browser;
+  const { panel } = browser;
   await browser.press("Record");
   await browser.alert("does not let extensions work on this page");
   await browser.open("Go");
   await browser.press("Replay");
   await browser.alert("does not let extensions work on this page");
-
-  // Chrome refuses an extension a second attachment to a tab.
-  await page.goto(site.url);
-  const debug = (method, ...rest) =>
-    panel.evaluate(
-      async ([method, rest]) => {
-        const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
-        await chrome.debugger[method]({ tabId: tab.id }, ...rest);
-      },
-      [method, rest],
-    );
-  await debug("attach", "1.3");
-  await browser.press("Replay");
-  await browser.alert(/does not let Surefoot control this tab.*surefoot run/);
-  await debug("detach");
 
   await panel.evaluate(() => chrome.tabs.create({}));
   await until("the new tab", () => browser.context.pages().some((page) => /^chrome:..new/.test(page.url())));

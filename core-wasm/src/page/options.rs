@@ -1,11 +1,10 @@
 //! What the recorder and the picker are told when they start.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use serde::Deserialize;
 
 use super::reader::Reader;
 use crate::probe::{Lens, Purpose};
+use crate::recording::Trace;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,10 +20,7 @@ impl Options {
         Reader::new(Lens { purpose, test_id_attributes: self.test_id_attributes.clone() })
     }
 
-    /// Tells whether two passwords of one recording are the same.
-    pub fn digest(&self, password: &str) -> u32 {
-        let mut hasher = DefaultHasher::new();
-        (self.salt, password).hash(&mut hasher);
-        hasher.finish() as u32
+    pub fn trace(&self, password: &str) -> Trace {
+        Trace::of(password, self.salt)
     }
 }

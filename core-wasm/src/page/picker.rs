@@ -113,7 +113,7 @@ fn observe(options: &Options, pick: Pick, element: &Element) -> Observation {
     let value = reading.value.filter(|_| reading.entry.is_some());
     let (picked, purpose) = match (pick, value) {
         (Pick::Text | Pick::Value, Some(value)) if reading.is_secret && !value.is_empty() => {
-            (Picked::SecretValue(options.digest(&value)), Purpose::Edit)
+            (Picked::SecretValue(options.trace(&value)), Purpose::Edit)
         }
         (Pick::Text | Pick::Value, Some(value)) => (Picked::Value(value), Purpose::Edit),
         (Pick::Text | Pick::Value, None) => {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Trace;
 use crate::flow::{DialogKind, Modifier, MouseButton, SelectOption, Step, Viewport};
 use crate::geometry::Point;
 use crate::target::Target;
@@ -121,8 +122,8 @@ pub enum Gesture {
     Fill(String),
     /// The editor now holds this behind what it held before.
     Append(String),
-    /// The password field now holds something with this salted digest.
-    FillSecret(u32),
+    /// The password field now holds something with this trace.
+    FillSecret(Trace),
     /// The page took what was typed and emptied the field, so more typing is another step.
     Taken,
     Select(Vec<SelectOption>),
@@ -172,7 +173,7 @@ pub enum Pick {
 pub enum Picked {
     Text { text: String, is_whole: bool },
     Value(String),
-    SecretValue(u32),
+    SecretValue(Trace),
     Checked(bool),
     Visible,
     Absent,

@@ -31,6 +31,12 @@ enum Origin {
     StoredNumber,
 }
 
+impl Source {
+    fn is_stored(&self) -> bool {
+        matches!(self.origin, Origin::Stored | Origin::StoredNumber)
+    }
+}
+
 /// Links the recorded steps, which begin at `first`. `stored` has, for each of them, the text that it stored.
 pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
     let mut sources: Vec<Source> = Vec::new();
@@ -45,8 +51,8 @@ pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
         let (earlier, rest) = flow.steps.split_at_mut(index);
         let step = &mut rest[0];
         if index >= first {
-            // Longest first, so that "Acme Ltd" is not taken for "Acme".
-            sources.sort_by_key(|source| std::cmp::Reverse((source.text.len(), source.index)));
+            // Stored text names one record, so it comes first. Then the longest, so that "Acme Ltd" is not taken for "Acme".
+            sources.sort_by_key(|source| std::cmp::Reverse((source.is_stored(), source.text.len(), source.index)));
             for position in 0..sources.len() {
                 // A step that stores a whole text cannot also store a part of it.
                 let own = &sources[position];
@@ -144,7 +150,7 @@ fn declare(source: &Source, step: &mut Step, variables: &mut Variables) {
 /// Rewrites the step to follow the source's variable. Returns whether it repeats the text at all.
 fn follow(step: &mut Step, source: &Source, earlier: &[Step]) -> bool {
     let reference = reference(&source.variable);
-    let is_stored = matches!(source.origin, Origin::Stored | Origin::StoredNumber);
+    let is_stored = source.is_stored();
     let (before, since) = earlier.split_at(source.index + 1);
     let is_saved = source.origin == Origin::Entered && saves(since);
     match step.action.target_mut() {

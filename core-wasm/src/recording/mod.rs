@@ -6,6 +6,7 @@ mod gestures;
 mod link;
 mod names;
 mod navigation;
+mod password;
 mod records;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use url::Url;
 
 pub use event::{Cause, Event, Gesture, Observation, Pick, Picked, TabKey};
 pub use gestures::selects_text;
+pub use password::{Trace, without_passwords};
 
 use crate::flow::{Action, Flow, Input, Step, StepIds, is_locale};
 use crate::target::Target;
@@ -51,8 +53,7 @@ struct Entry {
 #[derive(Debug, PartialEq)]
 enum Remark {
     None,
-    /// The salted digest of its password.
-    Secret(u32),
+    Secret(Trace),
     /// The text that it stored.
     Stored(String),
     Walks,
@@ -136,11 +137,11 @@ impl Recording {
         let mut secrets = names::Secrets::beside(&self.around);
         for (entry, step) in self.entries.iter().zip(&mut steps) {
             step.tab = self.tabs.get(&entry.tab).and_then(|tab| tab.name.clone());
-            if let (Remark::Secret(digest), Action::Fill { value, target } | Action::AssertValue { value, target }) =
+            if let (Remark::Secret(trace), Action::Fill { value, target } | Action::AssertValue { value, target }) =
                 (&entry.remark, &mut step.action)
             {
                 let label = target.fingerprint.as_ref().map_or("", |print| print.wording());
-                *value = Input::Secret { secret: secrets.name(*digest, label) };
+                *value = Input::Secret { secret: secrets.name(trace.digest, label) };
             }
         }
         effects::place(&self.consequences, &self.entries, &mut steps, &mut secrets);
@@ -190,7 +191,7 @@ impl Recording {
                 Remark::None
             }
             Gesture::Walk(_) => Remark::Walks,
-            Gesture::FillSecret(digest) | Gesture::Picked(Picked::SecretValue(digest)) => Remark::Secret(*digest),
+            Gesture::FillSecret(trace) | Gesture::Picked(Picked::SecretValue(trace)) => Remark::Secret(*trace),
             Gesture::Picked(Picked::Store(text)) => Remark::Stored(text.clone()),
             _ => Remark::None,
         };
@@ -208,6 +209,7 @@ impl Recording {
             };
             (step, began) = (gestures::merged(last.step, step.action), last.began);
         }
+        self.leave_out_passwords(&mut step);
         self.entries.push(Entry { step, tab, element: Some(element), remark, began, time });
     }
 
@@ -220,8 +222,28 @@ impl Recording {
 
     /// Adds a step that no gesture on the page stands behind.
     fn push(&mut self, tab: TabKey, step: Step, time: f64) {
-        let step = Step { id: self.ids.next(&step.action), ..step };
+        let mut step = Step { id: self.ids.next(&step.action), ..step };
+        self.leave_out_passwords(&mut step);
         self.entries.push(Entry { step, tab, element: None, remark: Remark::None, began: time, time });
+    }
+
+    /// A page may repeat a password. One such as "admin" that was also typed openly is no secret from the flow's readers.
+    fn leave_out_passwords(&self, step: &mut Step) {
+        for entry in &self.entries {
+            let Remark::Secret(trace) = &entry.remark else { continue };
+            let types_it = |step: &Step| matches!(&step.action, Action::Fill { value: Input::Text(text), .. } if trace.is_of(text));
+            if types_it(step) || self.entries.iter().any(|other| types_it(&other.step)) {
+                continue;
+            }
+            if let Some(target) = step.action.target_mut() {
+                target.leave_out(&|text| trace.redact(text) != text);
+            }
+            step.rewrite_texts(&mut |field, text| {
+                if !matches!(field, "value" | "options") {
+                    *text = trace.redact(text);
+                }
+            });
+        }
     }
 
     fn tab(&mut self, key: TabKey) -> &mut Tab {

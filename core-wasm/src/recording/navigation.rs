@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::effects::Consequence;
-use super::{Cause, Entry, Recording, Tab, TabKey};
+use super::{Cause, Entry, Recording, Tab, TabKey, without_passwords};
 use crate::flow::{Action, Step, escape_variables};
 
 /// A navigation that the page starts this soon after an action is taken for that action's effect.
@@ -113,9 +113,8 @@ impl Recording {
         (last.tab == key && last.element.is_some() && time - last.time.max(answered) <= window).then_some(last)
     }
 
-    fn relative(&self, mut url: Url) -> String {
-        // These fail only for URLs that cannot hold credentials.
-        let _ = (url.set_username(""), url.set_password(None));
+    fn relative(&self, url: Url) -> String {
+        let url = without_passwords(url);
         match &self.base {
             Some(base) if base.origin() == url.origin() && !url.path().starts_with("//") => {
                 url[url::Position::BeforePath..].to_owned()

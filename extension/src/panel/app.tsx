@@ -1,14 +1,54 @@
+import { useState } from "preact/hooks";
 import type { State } from "../messages";
 import { Alert } from "./failure";
 import { FlowScreen } from "./flow";
-import { LibraryScreen } from "./library";
-import { send, useWorkerState } from "./worker";
+import { useInheritedFocus } from "./focus";
+import { History } from "./history";
+import { Icon } from "./icon";
+import { LibraryView } from "./library";
+import { SettingsView } from "./settings";
+import { Path } from "./text";
+import { Views } from "./views";
+import { send, sendForTab, useWorkerState } from "./worker";
 
 export function App() {
   const state = useWorkerState();
-  const alerts = state && <Alerts state={state} />;
-  if (state?.flow) return <FlowScreen flow={state.flow} state={state} alerts={alerts} />;
-  return <LibraryScreen library={state?.library ?? { type: "loading" }} alerts={alerts} />;
+  return state?.flow ? (
+    <FlowScreen flow={state.flow} state={state} alerts={<Alerts state={state} />} />
+  ) : (
+    <Home state={state} />
+  );
+}
+
+const VIEWS = ["Flows", "History", "Settings"] as const;
+
+function Home({ state }: { state: State | undefined }) {
+  const [view, setView] = useState<(typeof VIEWS)[number]>("Flows");
+  const recordButton = useInheritedFocus<HTMLButtonElement>();
+  const library = state?.library ?? { type: "loading" };
+  const record = () => sendForTab((tabId) => ({ type: "record", tabId, after: null }));
+  return (
+    <>
+      <header>
+        <h1>Surefoot</h1>
+        <button type="button" class="primary" ref={recordButton} disabled={library.type !== "ready"} onClick={record}>
+          <Icon name="record" /> Record
+        </button>
+      </header>
+      <Views names={VIEWS} current={view} onChange={setView} />
+      <main>
+        {state && <Alerts state={state} />}
+        {view === "Flows" && <LibraryView library={library} />}
+        {view === "History" && <History file={null} />}
+        {view === "Settings" && <SettingsView />}
+      </main>
+      {view === "Flows" && library.type === "ready" && (
+        <footer>
+          <Path label="Folder" path={library.library.folder} />
+        </footer>
+      )}
+    </>
+  );
 }
 
 function Alerts({ state: { library, problem } }: { state: State }) {

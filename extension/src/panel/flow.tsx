@@ -1,29 +1,48 @@
-// One flow: being recorded, waiting to be saved, or being replayed.
+// One flow: being recorded, edited or replayed.
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { State } from "../messages";
 import type { Flow } from "../protocol";
 import { Confirm } from "./confirm";
 import { useInheritedFocus } from "./focus";
+import { History } from "./history";
 import { Icon } from "./icon";
+import { Notices } from "./notices";
+import { FlowOptions } from "./options";
 import { SaveForm } from "./save";
-import { SECRETS_FORM, SecretsForm } from "./secrets";
+import { SecretsForm } from "./secrets";
 import { StatusLine } from "./status";
 import { Steps } from "./steps";
 import { Path } from "./text";
-import { activeTab, send } from "./worker";
+import { Toolbar } from "./toolbar";
+import { Views } from "./views";
+import { send, sendForTab } from "./worker";
+
+const VIEWS = ["Steps", "Options", "History"] as const;
 
 export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; alerts: ComponentChildren }) {
   const { activity, run, clash } = state;
+  const [view, setView] = useState<(typeof VIEWS)[number]>("Steps");
+  const [selected, setSelected] = useState<string | null>(null);
   const [isLeaving, setLeaving] = useState(false);
   const mainButton = useInheritedFocus<HTMLButtonElement>();
+  const secretsForm = useRef<HTMLFormElement>(null);
   const isIdle = activity.type === "idle";
-  const hasSteps = flow.steps.length > 0;
-  const isUnsaved = flow.file === null && hasSteps;
   const report = run?.end !== "stopped" && run?.end?.report;
+  useEffect(() => {
+    if (flow.unfinished) setSelected(flow.unfinished);
+  }, [flow.unfinished]);
 
   const close = () => send({ type: "close" });
-  const replay = async (secrets: Record<string, string>) => send({ type: "replay", tabId: await activeTab(), secrets });
+  const replay = (until: string | null) => {
+    if (!secretsForm.current?.reportValidity()) return;
+    const secrets = Object.fromEntries(
+      [...new FormData(secretsForm.current)].map(([name, value]) => [name, String(value)]),
+    );
+    setView("Steps");
+    setSelected(null);
+    void sendForTab((tabId) => ({ type: "replay", tabId, secrets, until }));
+  };
   return (
     <>
       <header>
@@ -33,13 +52,19 @@ export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; 
           aria-label="All flows"
           title="All flows"
           disabled={!isIdle}
-          onClick={isUnsaved ? () => setLeaving(true) : close}
+          onClick={flow.isChanged ? () => setLeaving(true) : close}
         >
           <Icon name="back" />
         </button>
         <h1 title={flow.name}>{flow.file === null ? "New flow" : flow.name}</h1>
         {isIdle ? (
-          <button type="submit" class="primary" ref={mainButton} form={SECRETS_FORM} disabled={!hasSteps}>
+          <button
+            type="button"
+            class="primary"
+            ref={mainButton}
+            disabled={flow.steps.length === 0}
+            onClick={() => replay(null)}
+          >
             <Icon name="play" /> Replay
           </button>
         ) : (
@@ -48,21 +73,35 @@ export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; 
           </button>
         )}
       </header>
+      <Views names={flow.file ? VIEWS : VIEWS.slice(0, 2)} current={view} onChange={setView} />
       <StatusLine flow={flow} activity={activity} run={run} />
+      {view === "Steps" && <Toolbar flow={flow} state={state} selected={selected} />}
       <div class="pinned">
         {alerts}
-        {isLeaving && isIdle && isUnsaved && (
+        <Notices state={state} />
+        {isLeaving && isIdle && flow.isChanged && (
           <Confirm action="Discard" onConfirm={close} onCancel={() => setLeaving(false)}>
-            This recording is not saved. Discard it?
+            {flow.file ? "These changes are not saved. Discard them?" : "This recording is not saved. Discard it?"}
           </Confirm>
         )}
       </div>
       <main>
-        <SecretsForm names={flow.missingSecrets} isHidden={!isIdle} onSubmit={replay} />
-        <Steps flow={flow} run={run} isRecording={activity.type === "recording"} />
+        <SecretsForm form={secretsForm} names={flow.missingSecrets} isHidden={!isIdle} onSubmit={() => replay(null)} />
+        {view === "Steps" && (
+          <Steps
+            flow={flow}
+            run={run}
+            mode={activity.type}
+            selected={selected}
+            onSelect={setSelected}
+            onRunTo={replay}
+          />
+        )}
+        {view === "Options" && <FlowOptions flow={flow} />}
+        {view === "History" && <History file={flow.file} />}
       </main>
       <footer>
-        {isUnsaved && <SaveForm clash={clash} isHidden={!isIdle} />}
+        {flow.isChanged && <SaveForm needsName={flow.file === null} clash={clash} isHidden={!isIdle} />}
         {flow.file && <Path label="File" path={flow.file} />}
         {report && <Path label="Report" path={report} />}
       </footer>

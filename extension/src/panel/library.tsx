@@ -1,42 +1,22 @@
-// The first screen: start a recording, or open a saved flow.
-import type { ComponentChildren } from "preact";
+// The saved flows, each with its last result.
+import { useState } from "preact/hooks";
 import type { State } from "../messages";
 import type { Library } from "../protocol";
-import { useInheritedFocus } from "./focus";
-import { Icon } from "./icon";
-import { count, Path } from "./text";
-import { activeTab, send } from "./worker";
+import { Loading } from "./query";
+import { Row } from "./row";
+import { ago, count } from "./text";
+import { send } from "./worker";
 
-export function LibraryScreen({ library, alerts }: { library: State["library"]; alerts: ComponentChildren }) {
-  const recordButton = useInheritedFocus<HTMLButtonElement>();
-  const record = async () => send({ type: "record", tabId: await activeTab() });
-  return (
-    <>
-      <header>
-        <h1>Flows</h1>
-        <button type="button" class="primary" ref={recordButton} disabled={library.type !== "ready"} onClick={record}>
-          <Icon name="record" /> Record
-        </button>
-      </header>
-      <main>
-        {alerts}
-        {library.type === "loading" && (
-          <p class="empty" role="status">
-            <span class="spinner" /> Starting the Surefoot host…
-          </p>
-        )}
-        {library.type === "ready" && <Flows library={library.library} />}
-      </main>
-      {library.type === "ready" && (
-        <footer>
-          <Path label="Folder" path={library.library.folder} />
-        </footer>
-      )}
-    </>
-  );
+/** A list longer than this gets a search field. */
+const FEW = 8;
+
+export function LibraryView({ library }: { library: State["library"] }) {
+  if (library.type === "loading") return <Loading>Starting the Surefoot host…</Loading>;
+  return library.type === "ready" ? <Flows library={library.library} /> : null;
 }
 
 function Flows({ library: { flows, truncated } }: { library: Library }) {
+  const [sought, setSought] = useState("");
   if (flows.length === 0) {
     return (
       <div class="empty">
@@ -46,19 +26,27 @@ function Flows({ library: { flows, truncated } }: { library: Library }) {
       </div>
     );
   }
+  const shown = flows.filter(({ name }) => name.toLowerCase().includes(sought.trim().toLowerCase()));
   return (
     <>
-      <ul class="flows" aria-label="Saved flows">
-        {flows.map(({ file, name, steps }) => (
-          <li key={file}>
-            <button type="button" title={file} onClick={() => send({ type: "open", file })}>
-              <span class="name">{name}</span>
-              {steps === null ? <small class="failed">Cannot be read</small> : <small>{count(steps, "step")}</small>}
-              <Icon name="next" />
-            </button>
-          </li>
+      {flows.length > FEW && (
+        <input
+          type="search"
+          aria-label="Find a flow"
+          placeholder="Find a flow"
+          onInput={(event) => setSought(event.currentTarget.value)}
+        />
+      )}
+      <ul class="rows" aria-label="Saved flows">
+        {shown.map(({ file, name, steps, lastRun }) => (
+          <Row key={file} name={name} title={file} status={lastRun?.status} onOpen={() => send({ type: "open", file })}>
+            {steps === null ? "Cannot be read" : count(steps, "step")}
+            {" · "}
+            {lastRun ? `${lastRun.status} ${ago(lastRun.startedMs)}` : "never run"}
+          </Row>
         ))}
       </ul>
+      {shown.length === 0 && <p class="hint">No flow has that in its name.</p>}
       {truncated && <p class="hint">Only the first {flows.length} flows in the folder are listed.</p>}
     </>
   );

@@ -3,11 +3,19 @@ import type { State } from "../messages";
 import { Confirm } from "./confirm";
 import { send } from "./worker";
 
-export function SaveForm({ clash, isHidden }: { clash: State["clash"]; isHidden: boolean }) {
+export function SaveForm({
+  needsName,
+  clash,
+  isHidden,
+}: {
+  needsName: boolean;
+  clash: State["clash"];
+  isHidden: boolean;
+}) {
   const [name, setName] = useState("");
   const save = (event: Event) => {
     event.preventDefault();
-    send({ type: "save", name, replace: false });
+    send({ type: "save", name: needsName ? name : null, replace: false });
   };
   return (
     <form class="save" hidden={isHidden} onSubmit={save}>
@@ -17,20 +25,26 @@ export function SaveForm({ clash, isHidden }: { clash: State["clash"]; isHidden:
           onConfirm={() => send({ type: "save", name: clash.name, replace: true })}
           onCancel={() => send({ type: "dismiss" })}
         >
-          There is already a flow at <code>{clash.file}</code>. Replace it, or cancel and choose another name.
+          {clash.why === "taken" ? "There is already a flow at " : "Something else has changed "}
+          <code>{clash.file}</code>.{" "}
+          {clash.why === "taken" ? "Replace it, or cancel and choose another name." : "Replace it with your version?"}
         </Confirm>
       )}
-      <label>
-        Name
-        <input
-          required
-          maxLength={200}
-          autocomplete="off"
-          placeholder="What does it test?"
-          value={name}
-          onInput={(event) => setName(event.currentTarget.value)}
-        />
-      </label>
+      {needsName ? (
+        <label>
+          Name
+          <input
+            required
+            maxLength={200}
+            autocomplete="off"
+            placeholder="What does it test?"
+            value={name}
+            onInput={(event) => setName(event.currentTarget.value)}
+          />
+        </label>
+      ) : (
+        <p>This flow has unsaved changes.</p>
+      )}
       <button type="submit">Save</button>
     </form>
   );

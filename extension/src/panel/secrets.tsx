@@ -1,20 +1,20 @@
-export const SECRETS_FORM = "secrets";
+import type { Ref } from "preact";
 
 interface Props {
+  form: Ref<HTMLFormElement>;
   names: string[];
   isHidden: boolean;
-  onSubmit(secrets: Record<string, string>): void;
+  onSubmit(): void;
 }
 
-/** The form that Replay submits. What is typed stays in these fields until the flow or the panel is closed. */
-export function SecretsForm({ names, isHidden, onSubmit }: Props) {
-  const submit = (event: Event & { currentTarget: HTMLFormElement }) => {
+/** What is typed stays in these fields until the flow or the panel is closed. */
+export function SecretsForm({ form, names, isHidden, onSubmit }: Props) {
+  const submit = (event: Event) => {
     event.preventDefault();
-    const fields = [...new FormData(event.currentTarget)];
-    onSubmit(Object.fromEntries(fields.map(([name, value]) => [name, String(value)])));
+    onSubmit();
   };
   return (
-    <form id={SECRETS_FORM} class="card" hidden={isHidden || names.length === 0} onSubmit={submit}>
+    <form ref={form} class="card" hidden={isHidden || names.length === 0} onSubmit={submit}>
       {names.map((name) => (
         <label key={name}>
           Secret {name}
@@ -22,6 +22,7 @@ export function SecretsForm({ names, isHidden, onSubmit }: Props) {
         </label>
       ))}
       <p class="hint">Needed to replay. Kept in memory only, never saved.</p>
+      <button type="submit" hidden />
     </form>
   );
 }

@@ -24,11 +24,13 @@ export function StatusLine(props: Props) {
 function summarise({ flow, activity, run }: Props) {
   const steps = count(flow.steps.length, "step");
   if (activity.type === "recording") {
+    if (activity.pausedAt) return { tone: "", mark: <Icon name="pause" />, word: "Paused", detail: steps };
     return { tone: "failed", mark: <span class="pulse" />, word: "Recording", detail: steps };
   }
-  if (!run) return { tone: "", word: flow.file === null ? "Not saved" : "Saved", detail: steps };
+  if (!run) return { tone: "", word: flow.isChanged || flow.file === null ? "Not saved" : "Saved", detail: steps };
   if (!run.end) {
-    const detail = run.current === null ? "starting" : `step ${run.current} of ${flow.steps.length}`;
+    const number = flow.steps.findIndex(({ id }) => id === run.current || run.current?.startsWith(`${id}/`)) + 1;
+    const detail = number === 0 ? "starting" : `step ${number} of ${flow.steps.length}`;
     return { tone: "running", mark: <span class="spinner" />, word: "Replaying", detail };
   }
   if (run.end === "stopped") return { tone: "", word: "Stopped", detail: `after ${run.steps.length} of ${steps}` };

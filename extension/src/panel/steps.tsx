@@ -1,94 +1,150 @@
+// The open flow's steps, with what the run on show made of them.
 import { useEffect, useRef } from "preact/hooks";
 import type { Run } from "../messages";
-import type { Flow, Heal, StepResult } from "../protocol";
-import { Alert, FailureDetails } from "./failure";
-import { Icon } from "./icon";
-import { duration, Fact } from "./text";
+import type { Flow, Status, Step, StepResult } from "../protocol";
+import { Alert } from "./failure";
+import { Mark, Outcome, ResultDetails } from "./result";
+import { type Mode, StepEditor } from "./step-editor";
+import { edit, sendForTab } from "./worker";
 
-export function Steps({ flow, run, isRecording }: { flow: Flow; run: Run | null; isRecording: boolean }) {
+interface Props {
+  flow: Flow;
+  run: Run | null;
+  mode: Mode;
+  /** The step whose editor is open. */
+  selected: string | null;
+  onSelect(step: string | null): void;
+  onRunTo(step: string): void;
+}
+
+export function Steps(props: Props) {
+  const { flow, run, mode } = props;
   if (flow.steps.length === 0) {
     return (
       <div class="empty">
-        <h2>{isRecording ? "Waiting for the first step" : "No steps"}</h2>
-        <p>{isRecording ? "Go to your application in this tab." : "Go back to the flows to record again."}</p>
+        <h2>{mode === "recording" ? "Waiting for the first step" : "No steps"}</h2>
+        <p>{mode === "recording" ? "Go to your application in this tab." : "Press Record, or add a step."}</p>
       </div>
     );
   }
-  const results = new Map(run?.steps.map((result) => [result.number, result]));
-  const failed = run?.steps.find(({ status }) => status === "failed");
-  const followed = isRecording ? flow.steps.length : (failed?.number ?? run?.current);
+  const failed = run?.steps.find(({ status }) => status === "failed")?.id;
+  const latest = flow.cursor === null ? (failed ?? run?.current) : flow.steps[flow.cursor - 1]?.id;
   const runFailure = run?.end !== "stopped" && run?.end?.failure;
   return (
     <>
       {runFailure && <Alert failure={runFailure} />}
       <ol class="steps" aria-label="Steps">
-        {flow.steps.map(({ id, title }, index) => (
-          <Step
-            key={id}
-            number={index + 1}
-            title={title}
-            result={results.get(index + 1)}
-            isRunning={run?.current === index + 1}
-            isFollowed={followed === index + 1}
-          />
+        {flow.steps.map((step, index) => (
+          <StepItem key={step.id} {...props} step={step} index={index} isFollowed={belongs(latest, step)} />
         ))}
       </ol>
     </>
   );
 }
 
-interface StepProps {
-  number: number;
-  title: string;
-  result: StepResult | undefined;
-  isRunning: boolean;
-  /** Whether the list scrolls to keep it in view. */
-  isFollowed: boolean;
+/** A called flow's steps belong to the call. */
+function belongs(id: string | null | undefined, step: Step): boolean {
+  return id === step.id || (step.isCall && Boolean(id?.startsWith(`${step.id}/`)));
 }
 
-function Step({ number, title, result, isRunning, isFollowed }: StepProps) {
+function statusOf(step: Step, run: Run | null, results: StepResult[]): Status | "running" | undefined {
+  if (belongs(run?.current, step) && !results.some(({ id }) => id === run?.current)) return "running";
+  const worstFirst = ["failed", "healed", "passed", "skipped"] as const;
+  return worstFirst.find((status) => results.some((result) => result.status === status));
+}
+
+function StepItem(props: Props & { step: Step; index: number; isFollowed: boolean }) {
+  const { flow, run, mode, selected, onSelect, step, index, isFollowed } = props;
   const item = useRef<HTMLLIElement>(null);
-  const status = result?.status ?? (isRunning ? "running" : undefined);
+  const line = useRef<HTMLButtonElement>(null);
+  const results = run?.steps.filter(({ id }) => belongs(id, step)) ?? [];
+  const status = statusOf(step, run, results);
+  const isOpen = selected === step.id && mode !== "replaying";
   useEffect(() => {
     if (isFollowed) item.current?.scrollIntoView({ block: "nearest" });
   }, [isFollowed, status]);
+  // Moving an element in the list takes the focus from it.
+  const wasMoved = useRef(false);
+  useEffect(() => {
+    if (wasMoved.current && document.activeElement === document.body) line.current?.focus();
+    wasMoved.current = false;
+  }, [index]);
+
+  const beside = (by: number) => item.current?.parentElement?.children[index + by]?.querySelector("button");
+  const move = (by: number) => {
+    wasMoved.current = true;
+    if (beside(by)) edit({ type: "move", step: step.id, to: index + by });
+  };
+  const remove = () => {
+    (beside(1) ?? beside(-1))?.focus();
+    edit({ type: "delete", step: step.id });
+  };
+  const close = () => {
+    line.current?.focus();
+    onSelect(null);
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (by && !event.altKey) beside(by)?.focus();
+    else if (by && mode !== "replaying") move(by);
+    else if (event.key === "Delete" && mode !== "replaying") remove();
+    else return;
+    event.preventDefault();
+  };
+  const highlight = (id: string | null) => () => sendForTab((tabId) => ({ type: "highlight", tabId, step: id }));
   return (
-    <li ref={item} class={status} aria-current={status === "running" ? "step" : undefined}>
-      <span class="mark">{result ? <Icon name={result.status} /> : isRunning ? <span class="spinner" /> : number}</span>
-      <span class="title">{title}</span>
-      {result && (
-        <span class="outcome" title={duration(result.durationMs)}>
-          {result.status}
-        </span>
-      )}
-      {result?.heal && <HealDetails heal={result.heal} />}
-      {result?.failure && (
-        <div class="card failed">
-          <FailureDetails failure={result.failure} />
-        </div>
-      )}
-      {result?.warnings.map((warning) => (
-        <p key={warning} class="hint">
-          Warning: {warning}
+    <li
+      ref={item}
+      class={[status, flow.cursor === index + 1 && index + 1 < flow.steps.length && "cursor"].filter(Boolean).join(" ")}
+      aria-current={status === "running" ? "step" : undefined}
+    >
+      <button
+        type="button"
+        class="line"
+        ref={line}
+        aria-expanded={isOpen}
+        aria-keyshortcuts="Alt+ArrowUp Alt+ArrowDown Delete"
+        onClick={() => onSelect(isOpen ? null : step.id)}
+        onKeyDown={onKeyDown}
+        onPointerEnter={highlight(step.id)}
+        onPointerLeave={highlight(null)}
+        onFocus={highlight(step.id)}
+        onBlur={highlight(null)}
+      >
+        <Mark number={index + 1} status={status} />
+        <span class="title">{step.title}</span>
+        {!status && step.isOptional && <span class="tag">optional</span>}
+        <Outcome status={status} />
+      </button>
+      {step.note && <p class="hint">{step.note}</p>}
+      {step.warnings.map((warning) => (
+        <p key={warning} class="hint healed">
+          {warning}
         </p>
+      ))}
+      {isOpen && <StepEditor {...props} onMove={move} onDelete={remove} onClose={close} />}
+      {results.map((result) => (
+        <Result key={result.id} run={run} step={step} result={result} />
       ))}
     </li>
   );
 }
 
-function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reasons, point } }: { heal: Heal }) {
+function Result({ run, step, result }: { run: Run | null; step: Step; result: StepResult }) {
+  const varying = result.isRowRefused && run?.end ? step.rowKey : [];
   return (
-    <dl class="card healed facts">
-      <Fact label="Was">
-        <code>{oldSelector}</code>
-      </Fact>
-      <Fact label="Now">
-        <code>{newSelector}</code>
-      </Fact>
-      <Fact label="Found">
-        by {rung} at {Math.round(point.x)}, {Math.round(point.y)} ({Math.round(confidence * 100)}% sure)
-      </Fact>
-      <Fact label="Why">{reasons.join("; ")}</Fact>
-    </dl>
+    <>
+      {step.isCall && (
+        <p class="hint">
+          {result.title}: {result.status}
+        </p>
+      )}
+      <ResultDetails run={run?.id ?? null} result={result} />
+      {varying.map((text) => (
+        <button key={text} type="button" class="small" onClick={() => edit({ type: "varies", step: step.id, text })}>
+          This text varies: "{text}"
+        </button>
+      ))}
+    </>
   );
 }

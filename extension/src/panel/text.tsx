@@ -11,6 +11,16 @@ export function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
+/** Such as "5 minutes ago". */
+export function ago(time: number): string {
+  const minutes = Math.floor((Date.now() - time) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${count(minutes, "minute")} ago`;
+  return minutes < 24 * 60
+    ? `${count(Math.floor(minutes / 60), "hour")} ago`
+    : `on ${new Date(time).toLocaleDateString()}`;
+}
+
 /** Shows what stands between backticks as code. */
 export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;

@@ -1,6 +1,7 @@
 // The panel's line to the service worker.
 import { useEffect, useState } from "preact/hooks";
-import { type Command, PANEL_PORT, type State } from "../messages";
+import { type Answer, type Command, PANEL_PORT, type Queries, type State } from "../messages";
+import type { Edit } from "../protocol";
 
 const RECONNECT_MS = 200;
 
@@ -21,10 +22,22 @@ export function send(command: Command): void {
   connect().postMessage(command);
 }
 
-/** The tab beside this panel. */
-export async function activeTab(): Promise<number> {
+/** For a command about the tab beside this panel. */
+export async function sendForTab(command: (tabId: number) => Command): Promise<void> {
   const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
-  return tab?.id ?? chrome.tabs.TAB_ID_NONE;
+  send(command(tab?.id ?? chrome.tabs.TAB_ID_NONE));
+}
+
+export function edit(edit: Edit): void {
+  send({ type: "edit", edit });
+}
+
+export function ask<Type extends keyof Queries>(
+  type: Type,
+  fields: Queries[Type]["fields"],
+): Promise<Answer<Queries[Type]["result"]>> {
+  const failure = { message: "The extension did not answer.", remedy: "Try again." };
+  return chrome.runtime.sendMessage({ type, fields }).catch(() => ({ failure }));
 }
 
 function connect(): chrome.runtime.Port {

@@ -24,7 +24,10 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
       update({ library: { type: "loading" } });
       return refresh();
     case "record":
-      if (isIdle) await (flow?.steps.length || flow?.file ? recordOn([command.tabId], command.after) : recordNewFlow(command.tabId));
+      if (isIdle)
+        await (flow?.steps.length || flow?.file
+          ? recordOn([command.tabId], command.after)
+          : recordNewFlow(command.tabId));
       return;
     case "recordTab":
       if (recording()?.pausedAt === null) await recordTab(command.tabId);
@@ -41,10 +44,6 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
     case "open":
       if (isIdle && !flow) await openFlow(command.file);
       return;
-    case "revert":
-      if (!isIdle || !flow?.file) return;
-      await closeFlow();
-      return openFlow(flow.file);
     case "close":
       if (!isIdle) return;
       await closeFlow();

@@ -37,7 +37,9 @@ async function move(tabId: number, step: string | null): Promise<void> {
   const atAddress = atDepth.filter(({ url }) => url.includes(target.frameLink));
   for (const document of atAddress.length > 0 ? atAddress : atDepth) {
     // It is mostly entered already, and the page core is large.
-    const isFound = (await outline(document, target.selectors)) ?? (await enter(document).then(() => outline(document, target.selectors)));
+    const isFound =
+      (await outline(document, target.selectors)) ??
+      (await enter(document).then(() => outline(document, target.selectors)));
     if (isFound) {
       outlined = document;
       return;

@@ -8,7 +8,8 @@ export interface Document {
 /** It listens to nothing until it is told to. */
 export async function enter(document: Document): Promise<void> {
   // A page's Content-Security-Policy can forbid wasm, and then the first core defines nothing.
-  const isEntered = () => call(document, () => ["surefoot", "surefootRecorder"].every((name) => Object.hasOwn(globalThis, name)));
+  const isEntered = () =>
+    call(document, () => ["surefoot", "surefootRecorder"].every((name) => Object.hasOwn(globalThis, name)));
   for (const files of [["core-wasm.js", "content.js"], ["core-js.js"]]) {
     await chrome.scripting.executeScript({ ...into(document), files });
     if (await isEntered()) return;

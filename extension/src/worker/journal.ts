@@ -83,7 +83,10 @@ function send(to: Host): Promise<Flow> {
 function insert(line: Line, text: string): void {
   // Only what the browser reports can come late. It never goes before the start of its recording.
   const comesBefore = ({ time, entry }: Line) =>
-    line.entry.type !== "happened" || entry.type === "began" || time <= line.time || time > line.time + LONGEST_DELAY_MS;
+    line.entry.type !== "happened" ||
+    entry.type === "began" ||
+    time <= line.time ||
+    time > line.time + LONGEST_DELAY_MS;
   lines.splice(lines.findLastIndex(comesBefore) + 1, 0, line);
   bytes += new Blob([text]).size;
 }

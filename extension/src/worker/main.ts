@@ -24,7 +24,11 @@ chrome.runtime.onConnect.addListener((port) => {
 chrome.runtime.onMessage.addListener((message: Query | Picked, sender, respond: (answer: Answer<unknown>) => void) => {
   if (message.type === "picked") enqueue(() => onPicked(message, sender));
   if (message.type === "picked" || sender.origin !== location.origin) return false;
-  const serve = () => answer(message).then((result) => respond({ result }), (error) => respond({ failure: failureOf(error) }));
+  const serve = () =>
+    answer(message).then(
+      (result) => respond({ result }),
+      (error) => respond({ failure: failureOf(error) }),
+    );
   // An edit takes its turn among the commands.
   if (message.type === "edit") enqueue(serve);
   else void restored.then(serve);

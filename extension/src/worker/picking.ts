@@ -26,7 +26,8 @@ export async function startPicking(tabId: number, kind: PickKind, purpose: Purpo
   };
   const outcomes = await Promise.allSettled(documents.map((document) => within(ANSWER_MS, start(document))));
   const [first] = outcomes;
-  if (first?.status === "rejected" && outcomes.every(({ status }) => status === "rejected")) throw refusedScript(first.reason);
+  if (first?.status === "rejected" && outcomes.every(({ status }) => status === "rejected"))
+    throw refusedScript(first.reason);
   update({ picking: { tabIds, kind, purpose, options, token } });
 }
 

@@ -47,7 +47,10 @@ async function replay(host: Host, relay: Relay, { secrets, until }: Order): Prom
   await relay.close();
   if (until !== null && end && end.status !== "failed") {
     const open = (await chrome.tabs.query({})).map(({ id }) => id);
-    await recordOn(used.filter((tabId) => open.includes(tabId)), until).catch(report);
+    await recordOn(
+      used.filter((tabId) => open.includes(tabId)),
+      until,
+    ).catch(report);
     if (state.activity.type === "recording") return;
   }
   updateRun({ current: null, synthetic, end: end ?? "stopped", ...(end && { steps: end.steps }) });

@@ -30,15 +30,6 @@ export function refusedScript(error: unknown): Problem {
   });
 }
 
-export function refusedDebugger(error: unknown): Problem {
-  return new Problem({
-    message: `The browser does not let Surefoot control this tab. It says: ${messageOf(error)}`,
-    remedy:
-      "A policy, or another extension's frame in the page, can cause this. " +
-      "Try a new tab, or save the flow and replay it with `surefoot run`.",
-  });
-}
-
 function closedPage(): Problem {
   return new Problem({
     message: "The browser does not let extensions work on this page.",

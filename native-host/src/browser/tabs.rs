@@ -1,7 +1,6 @@
 //! The tabs of one run or recording: the first one, and those that open from it.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -79,10 +78,6 @@ impl Tabs {
 
     pub fn first(&self) -> &Tab {
         &self.first
-    }
-
-    pub fn is_synthetic(&self) -> bool {
-        self.group.manner.is_synthetic.load(Ordering::Relaxed)
     }
 
     /// Opens an empty tab.

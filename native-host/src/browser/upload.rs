@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
-use chromiumoxide::cdp::browser_protocol::input::{DispatchDragEventType, DragData};
+use chromiumoxide::cdp::browser_protocol::input::{DispatchDragEventType, DragData, DragDataItem};
 use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
 use chromiumoxide::cdp::js_protocol::runtime::CallArgument;
 use serde_json::json;
@@ -32,7 +32,9 @@ impl Document {
         if self.tab.shared.manner.is_relayed {
             return self.hand_over(self.element(element).await?, files).await;
         }
-        let data = DragData { items: Vec::new(), files: Some(paths(files)), drag_operations_mask: COPY };
+        // The browser insists on `items`, which is left out of the command when it is empty.
+        let items = vec![DragDataItem::new("application/x-surefoot", "")];
+        let data = DragData { items, files: Some(paths(files)), drag_operations_mask: COPY };
         for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop] {
             self.tab.drag_event(kind, at, data.clone()).await?;
         }

@@ -14,20 +14,43 @@ use crate::outcome::Failure;
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Edit {
-    Rename { name: String },
+    Rename {
+        name: String,
+    },
     /// Sets some of the fields that `fields::describe` lists.
-    Change { step: String, values: BTreeMap<String, String> },
+    Change {
+        step: String,
+        values: BTreeMap<String, String>,
+    },
     /// Puts the step at this index.
-    Move { step: String, to: usize },
-    Delete { step: String },
+    Move {
+        step: String,
+        to: usize,
+    },
+    Delete {
+        step: String,
+    },
     Insert(Insertion),
     /// Gives the step another target, or a drag another place to drop.
-    Retarget { step: String, is_drop: bool, pointed: Pointed },
+    Retarget {
+        step: String,
+        is_drop: bool,
+        pointed: Pointed,
+    },
     /// This text no longer tells the step's row from the others.
-    Varies { step: String, text: String },
-    Variables { variables: Vec<(String, String)> },
-    AddDismissal { pointed: Pointed },
-    RemoveDismissal { index: usize },
+    Varies {
+        step: String,
+        text: String,
+    },
+    Variables {
+        variables: Vec<(String, String)>,
+    },
+    AddDismissal {
+        pointed: Pointed,
+    },
+    RemoveDismissal {
+        index: usize,
+    },
 }
 
 impl Edit {

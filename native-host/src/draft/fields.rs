@@ -68,7 +68,13 @@ impl Form<'_> {
             "" => Ok(None),
             text => parse_duration(text).map(|timeout| Some(timeout.as_millis() as u64)),
         };
-        self.parsed("Timeout", "Such as 30s. Empty for the setting's.", shown.unwrap_or_default(), &mut step.timeout, parse);
+        self.parsed(
+            "Timeout",
+            "Such as 30s. Empty for the setting's.",
+            shown.unwrap_or_default(),
+            &mut step.timeout,
+            parse,
+        );
         if step.action.target().is_some() {
             self.flag("Optional: skip it if its target does not turn up", &mut step.optional);
         }
@@ -97,7 +103,9 @@ impl Form<'_> {
             Action::Press { key, .. } | Action::KeyDown { key } | Action::KeyUp { key } => {
                 let parse = |text: &str| {
                     let key = if text == " " { text.to_owned() } else { required(text)? };
-                    Chord::parse(&key).map(|_| key.clone()).map_err(|_| "name keys as a page does, such as Enter or Control+s".to_owned())
+                    Chord::parse(&key)
+                        .map(|_| key.clone())
+                        .map_err(|_| "name keys as a page does, such as Enter or Control+s".to_owned())
                 };
                 self.parsed("Key", "Such as Enter or Control+s.", key.clone(), key, parse);
             }
@@ -127,7 +135,9 @@ impl Form<'_> {
                 self.parsed("Expected count", "", count.to_string(), count, parse);
             }
             Action::Upload { files, .. } => {
-                if let Some(text) = self.field("Files", FieldKind::Lines, "One on each line, from the flow's folder.", files.join("\n")) {
+                if let Some(text) =
+                    self.field("Files", FieldKind::Lines, "One on each line, from the flow's folder.", files.join("\n"))
+                {
                     *files = lines(&text).collect();
                 }
             }
@@ -143,7 +153,8 @@ impl Form<'_> {
         let shown: Vec<_> = variables.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let hint = "In place of its own: one `name = value` on each line.";
         let Some(text) = self.field("Variables", FieldKind::Lines, hint, shown.join("\n")) else { return };
-        let pair = |line: String| line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+        let pair =
+            |line: String| line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
         match lines(&text).map(pair).collect() {
             Some(pairs) => *variables = pairs,
             None => self.refuse("Variables", "write each line as name = value"),
@@ -155,7 +166,13 @@ impl Form<'_> {
         let key = target.fingerprint.as_ref().map(|print| print.row_key().to_vec()).unwrap_or_default();
         for (index, old) in key.into_iter().enumerate() {
             let mut new = old.clone();
-            self.parsed(&numbered("Row", index), "The text that tells its row. It may hold a ${variable}.", old.clone(), &mut new, required);
+            self.parsed(
+                &numbered("Row", index),
+                "The text that tells its row. It may hold a ${variable}.",
+                old.clone(),
+                &mut new,
+                required,
+            );
             target.rewrite_texts(&mut |text| {
                 if *text == old {
                     text.clone_from(&new);
@@ -169,7 +186,9 @@ impl Form<'_> {
             match kind {
                 DialogKind::Alert => continue,
                 DialogKind::BeforeUnload => self.flag(&numbered("Leave the page", index), accept),
-                DialogKind::Confirm | DialogKind::Prompt => self.flag(&numbered("Press OK in the dialog", index), accept),
+                DialogKind::Confirm | DialogKind::Prompt => {
+                    self.flag(&numbered("Press OK in the dialog", index), accept)
+                }
             }
             if *kind == DialogKind::Prompt {
                 let before = text.clone().unwrap_or(Input::Text(String::new()));
@@ -195,7 +214,13 @@ impl Form<'_> {
             Input::Secret { secret } => (String::new(), secret),
         };
         if is_password && !secret.is_empty() {
-            self.parsed(secret_label, "The secret's name, not the password itself.", secret.clone(), &mut secret, required);
+            self.parsed(
+                secret_label,
+                "The secret's name, not the password itself.",
+                secret.clone(),
+                &mut secret,
+                required,
+            );
         } else {
             text = self.field(label, FieldKind::Lines, "", text.clone()).unwrap_or(text);
             self.text(secret_label, "A secret's name, to use it in place of the text above.", &mut secret);
@@ -221,7 +246,14 @@ impl Form<'_> {
         }
     }
 
-    fn parsed<T>(&mut self, label: &str, hint: &'static str, shown: String, place: &mut T, parse: impl FnOnce(&str) -> Result<T, String>) {
+    fn parsed<T>(
+        &mut self,
+        label: &str,
+        hint: &'static str,
+        shown: String,
+        place: &mut T,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) {
         match self.field(label, FieldKind::Text, hint, shown).as_deref().map(parse) {
             Some(Ok(value)) => *place = value,
             Some(Err(remedy)) => self.refuse(label, &remedy),

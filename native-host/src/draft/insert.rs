@@ -26,17 +26,34 @@ pub struct Insertion {
 #[serde(tag = "type", rename_all = "camelCase")]
 enum What {
     /// An assertion or a `store`, whichever the pick was for.
-    Check { pointed: Pointed },
-    Click { pointed: Pointed },
-    Hover { pointed: Pointed },
-    Fill { pointed: Pointed },
-    Url { url: String },
-    Title { title: String },
-    Navigate { url: String },
+    Check {
+        pointed: Pointed,
+    },
+    Click {
+        pointed: Pointed,
+    },
+    Hover {
+        pointed: Pointed,
+    },
+    Fill {
+        pointed: Pointed,
+    },
+    Url {
+        url: String,
+    },
+    Title {
+        title: String,
+    },
+    Navigate {
+        url: String,
+    },
     Press,
     Reload,
     /// `file` is a flow in `library`.
-    Call { file: PathBuf, library: PathBuf },
+    Call {
+        file: PathBuf,
+        library: PathBuf,
+    },
 }
 
 /// What the page core's picker reported, inside these frames.
@@ -49,7 +66,8 @@ pub struct Pointed {
 impl Insertion {
     /// Returns the step's id if it has only a placeholder for its value.
     pub(super) fn apply(&self, flow: &mut Flow, file: Option<&Path>) -> Result<Option<String>, Failure> {
-        let at = self.after.as_ref().map_or(Ok(flow.steps.len()), |id| index_of(&flow.steps, id).map(|index| index + 1))?;
+        let at =
+            self.after.as_ref().map_or(Ok(flow.steps.len()), |id| index_of(&flow.steps, id).map(|index| index + 1))?;
         let mut recording = Recording::continuing(flow.clone(), at);
         recording.add(Event::Resumed { tab: self.tab, name: tab_after(&flow.steps[..at]), url: String::new() });
         recording.add(self.event(flow, file)?);
@@ -109,8 +127,10 @@ impl Pointed {
             _ => None,
         };
         match wanted {
-            Some(kind) => Err(Failure::usage(format!("This step needs a {}, and that is {}.", kind.noun(), target.describe()))
-                .with_remedy("Point at another element.")),
+            Some(kind) => {
+                Err(Failure::usage(format!("This step needs a {}, and that is {}.", kind.noun(), target.describe()))
+                    .with_remedy("Point at another element."))
+            }
             None => Ok(target),
         }
     }
@@ -149,7 +169,9 @@ pub(super) fn open_tabs(steps: &[Step]) -> Vec<Option<String>> {
 /// The tab that a user has in front after these steps.
 pub(super) fn tab_after(steps: &[Step]) -> Option<String> {
     let open = open_tabs(steps);
-    let shown = |step: &Step| [step.effect.as_ref().and_then(|effect| effect.opens_tab.clone()).map(Some), Some(step.tab.clone())];
+    let shown = |step: &Step| {
+        [step.effect.as_ref().and_then(|effect| effect.opens_tab.clone()).map(Some), Some(step.tab.clone())]
+    };
     steps.iter().rev().flat_map(shown).flatten().find(|name| open.contains(name)).flatten()
 }
 

@@ -28,14 +28,23 @@ const MOST_UNDOS: usize = 100;
 pub enum Entry {
     Opened(Origin),
     /// Recording begins after this step, or at the end. `tabs` are those that the earlier steps left, oldest first.
-    Began { after: Option<String>, tabs: Vec<OpenTab> },
-    Happened { event: Box<Event> },
+    Began {
+        after: Option<String>,
+        tabs: Vec<OpenTab>,
+    },
+    Happened {
+        event: Box<Event>,
+    },
     Ended,
-    Edited { edit: Box<Edit> },
+    Edited {
+        edit: Box<Edit>,
+    },
     Undone,
     Redone,
     /// The recording put this uploaded file into the flow's folder.
-    Kept { path: String },
+    Kept {
+        path: String,
+    },
 }
 
 /// A flow's file as it was read.
@@ -86,7 +95,9 @@ impl Draft {
     pub fn add(&mut self, entry: Entry) {
         self.unfinished = None;
         match entry {
-            Entry::Opened(origin) => *self = Draft { settled: origin.flow.clone(), origin: Some(origin), ..Draft::default() },
+            Entry::Opened(origin) => {
+                *self = Draft { settled: origin.flow.clone(), origin: Some(origin), ..Draft::default() }
+            }
             Entry::Began { after, tabs } => self.begin(after.as_deref(), tabs),
             Entry::Happened { event } => self.take.iter_mut().for_each(|take| take.add((*event).clone())),
             Entry::Ended => {
@@ -144,7 +155,8 @@ impl Draft {
     fn begin(&mut self, after: Option<&str>, tabs: Vec<OpenTab>) {
         self.settle();
         let steps = &self.settled.steps;
-        let (earlier, later) = steps.split_at(after.and_then(|id| index_of(steps, id).ok()).map_or(steps.len(), |index| index + 1));
+        let (earlier, later) =
+            steps.split_at(after.and_then(|id| index_of(steps, id).ok()).map_or(steps.len(), |index| index + 1));
         let names = if tabs.len() == 1 { vec![insert::tab_after(earlier)] } else { insert::open_tabs(earlier) };
         let mut take = Take {
             recording: Recording::continuing(self.settled.clone(), earlier.len()),
@@ -204,7 +216,9 @@ impl Draft {
 
 impl Take {
     fn add(&mut self, event: Event) {
-        if let Event::Started { tab, url, .. } | Event::Resumed { tab, url, .. } | Event::Navigated { tab, url, .. } = &event {
+        if let Event::Started { tab, url, .. } | Event::Resumed { tab, url, .. } | Event::Navigated { tab, url, .. } =
+            &event
+        {
             self.tabs.retain(|open| open.tab != *tab);
             self.tabs.push(OpenTab { tab: *tab, url: url.clone() });
         } else if let Event::TabOpened { tab, .. } = &event {

@@ -54,7 +54,8 @@ pub fn sites(flow: &Flow, base_url: Option<&Url>) -> BTreeSet<String> {
 pub fn with_values(target: &Target, flow: &Flow) -> Target {
     let mut target = target.clone();
     target.rewrite_texts(&mut |text| {
-        let value = |name: &str| Ok::<_, Infallible>(flow.variables.get(name).cloned().unwrap_or_else(|| reference(name)));
+        let value =
+            |name: &str| Ok::<_, Infallible>(flow.variables.get(name).cloned().unwrap_or_else(|| reference(name)));
         let Ok(filled) = fill_variables(text, value);
         *text = filled;
     });

@@ -16,27 +16,60 @@ use crate::outcome::Failure;
 pub enum Request {
     List,
     /// Reads a flow of the library, for the first entry of a journal.
-    Read { file: PathBuf },
+    Read {
+        file: PathBuf,
+    },
     /// Adds to the draft's journal, or with `restart` begins it again.
-    Draft { restart: bool, entries: Vec<Entry> },
+    Draft {
+        restart: bool,
+        entries: Vec<Entry>,
+    },
     /// Asks whether the draft can take this edit, and changes nothing.
-    Check { edit: Box<Edit> },
-    Fields { step: String },
-    Target { step: String },
-    ScrubUrl { url: String },
-    ScrubAnswer { question: String, answer: String },
+    Check {
+        edit: Box<Edit>,
+    },
+    Fields {
+        step: String,
+    },
+    Target {
+        step: String,
+    },
+    ScrubUrl {
+        url: String,
+    },
+    ScrubAnswer {
+        question: String,
+        answer: String,
+    },
     /// Keeps the content of an uploaded file beside the draft.
-    Keep { observation: Box<Observation> },
+    Keep {
+        observation: Box<Observation>,
+    },
     /// A draft that has no file yet needs a name.
-    Save { name: Option<String>, replace: bool },
+    Save {
+        name: Option<String>,
+        replace: bool,
+    },
     Discard,
     /// Replays the draft, or its steps up to this one. The reply comes when the run ends.
-    Replay { until: Option<String>, secrets: BTreeMap<String, String> },
-    History { file: Option<PathBuf> },
-    Run { run: String },
-    Shot { run: String, file: String },
+    Replay {
+        until: Option<String>,
+        secrets: BTreeMap<String, String>,
+    },
+    History {
+        file: Option<PathBuf>,
+    },
+    Run {
+        run: String,
+    },
+    Shot {
+        run: String,
+        file: String,
+    },
     Settings,
-    SaveSettings { values: BTreeMap<String, String> },
+    SaveSettings {
+        values: BTreeMap<String, String>,
+    },
 
     // These carry the id of a replay, and get no reply of their own.
     Cdp {

@@ -56,10 +56,10 @@ pub enum Progress<'a> {
 
 pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
 
-/// The secrets of a flow, and of the flows that it calls, that the environment does not supply.
+/// The secrets of a flow, and of the flows that it calls, that neither the environment nor the keyring supplies.
 pub fn missing_secrets(flow: &Flow, file: Option<&Path>, settings: &Settings) -> Vec<String> {
     let mut names = replay::needed_secrets(flow, &files_around(file, settings));
-    names.retain(|name| secrets::from_environment(name).is_none());
+    names.retain(|name| secrets::lookup(name).is_none());
     names
 }
 

@@ -29,7 +29,8 @@ impl Store {
     /// The latest runs of a flow, or of all, newest first.
     pub async fn runs(&self, file: Option<&Path>, most: u32) -> Result<Vec<RunSummary>, Failure> {
         let query = match file {
-            Some(file) => sqlx::query("SELECT * FROM runs WHERE file = ? ORDER BY started_ms DESC, id DESC LIMIT ?").bind(file_key(file)),
+            Some(file) => sqlx::query("SELECT * FROM runs WHERE file = ? ORDER BY started_ms DESC, id DESC LIMIT ?")
+                .bind(file_key(file)),
             None => sqlx::query("SELECT * FROM runs ORDER BY started_ms DESC, id DESC LIMIT ?"),
         };
         let rows = query.bind(most).try_map(|row| summary(&row)).fetch_all(&self.pool).await;
@@ -38,7 +39,9 @@ impl Store {
 
     /// The latest run of a flow that was no trial.
     pub async fn last_run(&self, file: &Path) -> Result<Option<RunSummary>, Failure> {
-        let query = sqlx::query("SELECT * FROM runs WHERE file = ? AND flow NOT GLOB '*' || ? ORDER BY started_ms DESC, id DESC LIMIT 1");
+        let query = sqlx::query(
+            "SELECT * FROM runs WHERE file = ? AND flow NOT GLOB '*' || ? ORDER BY started_ms DESC, id DESC LIMIT 1",
+        );
         let row = query.bind(file_key(file)).bind(TRIAL).try_map(|row| summary(&row)).fetch_optional(&self.pool).await;
         row.map_err(|error| self.failure(&error))
     }
@@ -48,7 +51,8 @@ impl Store {
     }
 
     async fn read_run(&self, id: &str) -> sqlx::Result<Option<RunResult>> {
-        let Some(row) = sqlx::query("SELECT * FROM runs WHERE id = ?").bind(id).fetch_optional(&self.pool).await? else {
+        let Some(row) = sqlx::query("SELECT * FROM runs WHERE id = ?").bind(id).fetch_optional(&self.pool).await?
+        else {
             return Ok(None);
         };
         let steps = sqlx::query("SELECT * FROM steps WHERE run_id = ? ORDER BY number").bind(id);
@@ -69,7 +73,8 @@ impl Store {
 
     /// Where a run's screenshot is, unless the names lead anywhere else.
     pub fn shot_path(home: &Path, run: &str, file: &str) -> Option<PathBuf> {
-        let is_a_name = |name: &str| matches!(Path::new(name).components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
+        let is_a_name =
+            |name: &str| matches!(Path::new(name).components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
         (is_a_name(run) && is_a_name(file) && file.ends_with(".jpg")).then(|| home.join(RUNS).join(run).join(file))
     }
 }
@@ -98,11 +103,13 @@ fn step(row: &SqliteRow) -> sqlx::Result<StepResult> {
         failure: json(row, "failure")?,
         before: json(row, "before_shot")?,
         after: json(row, "after_shot")?,
+        download: row.try_get("download")?,
     })
 }
 
 fn status(row: &SqliteRow) -> sqlx::Result<Status> {
-    serde_json::from_value(row.try_get::<String, _>("status")?.into()).map_err(|error| sqlx::Error::Decode(error.into()))
+    serde_json::from_value(row.try_get::<String, _>("status")?.into())
+        .map_err(|error| sqlx::Error::Decode(error.into()))
 }
 
 fn json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> sqlx::Result<Option<T>> {

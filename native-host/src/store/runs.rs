@@ -51,8 +51,8 @@ impl Store {
         for step in &run.steps {
             sqlx::query(
                 "INSERT INTO steps (run_id, number, id, title, status, duration_ms, url, selector, warnings, heal,
-                                    failure, before_shot, after_shot)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                    failure, before_shot, after_shot, download)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )
             .bind(&run.id)
             .bind(integer(step.number))
@@ -67,6 +67,7 @@ impl Store {
             .bind(json(step.failure.as_ref())?)
             .bind(json(step.before.as_ref())?)
             .bind(json(step.after.as_ref())?)
+            .bind(&step.download)
             .execute(&mut *transaction)
             .await?;
         }

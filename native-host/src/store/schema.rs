@@ -35,6 +35,7 @@ const MIGRATIONS: &[&str] = &["
         failure     TEXT,
         before_shot TEXT,
         after_shot  TEXT,
+        download    TEXT,
         PRIMARY KEY (run_id, number)
     ) STRICT;
     CREATE INDEX steps_by_id ON steps (run_id, id, status);

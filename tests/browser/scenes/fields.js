@@ -7,10 +7,10 @@ const SEND = `<button onclick="log(new URLSearchParams(new FormData(document.for
 export const fields = {
   "contenteditable, IME text and AltGr": {
     pages: {
-      "/": `<div id="body" contenteditable aria-label="Message" style="min-height:60px"></div>
+      "/": `<div id="message" contenteditable aria-label="Message" style="min-height:60px"></div>
         <input id="city" aria-label="City"><input id="mail" aria-label="Email">
         <select id="size" aria-label="Size"><option>S<option>M</select>
-        <button onclick="log([body.innerText, city.value, mail.value, size.value].join('|'))">Send</button>`,
+        <button onclick="log([message.innerText, city.value, mail.value, size.value].join('|'))">Send</button>`,
     },
     async use(page) {
       await page.getByLabel("Message").click();
@@ -112,7 +112,7 @@ export const fields = {
         <ul><li>Mug<li>Kettle<li>Spoon</ul><button data-log="pay">Pay</button>
         <p id="tip">Free delivery</p><button data-log="close" onclick="setTimeout(() => tip.remove(), 300)">Close tip</button>`,
     },
-    async use(page, { check, saved }) {
+    async use(page, { check, endsOnCheck }) {
       await check("text", page.getByText("Your basket"));
       await check("value", page.getByLabel("Code"));
       await check("checked", page.getByText("Gift"));
@@ -122,7 +122,7 @@ export const fields = {
       await check("title");
       await check("absent", page.getByText("Free delivery"));
       await page.getByText("Close tip").click();
-      await until("the check to follow the click", async () => (await saved()).at(-2).action === "click");
+      await until("the check to follow the click", endsOnCheck);
     },
     steps: [
       "navigate = /",

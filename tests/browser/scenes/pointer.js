@@ -35,8 +35,8 @@ export const pointer = {
     steps: [
       "navigate = /",
       "hover Reports",
-      "hover Sales",
-      "click Monthly -> /",
+      "hover Sales in Reports",
+      "click Monthly in Sales -> /",
       "hover Ben",
       "click Edit in Ben",
       "hover Account",
@@ -136,6 +136,7 @@ export const pointer = {
       await page.evaluate(() => scrollTo(0, 1500 - innerHeight * 0.7));
       await page.getByText("Buy").click();
       await page.getByText("Confirm").click();
+      await page.evaluate(() => document.querySelector("#live").scrollIntoView({ block: "end" }));
       const { x, y } = await page.evaluate(() => document.querySelector("#live").getBoundingClientRect().toJSON());
       await page.mouse.click(x + 20, y + 10);
     },

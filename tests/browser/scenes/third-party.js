@@ -42,6 +42,7 @@ const SPEC = {
   openapi: "3.0.0",
   info: { title: "Pets", version: "1" },
   paths: {
+    "/owners": { get: operation("List owners") },
     "/pets": {
       get: operation("List pets", { parameters: [{ name: "limit", in: "query", schema: { type: "integer" } }] }),
       post: operation("Add a pet", { requestBody: { content: { "application/json": { example: { name: "" } } } } }),
@@ -94,7 +95,7 @@ export const thirdParty = {
     },
     async use(page) {
       await page.locator(".ql-editor").click();
-      await page.keyboard.type("Agenda\nRead ");
+      await page.keyboard.type("Agenda\nRead ", { delay: 60 });
       await page.getByLabel("bold").click();
       await page.keyboard.type("this");
       await page.keyboard.press("Control+b");
@@ -159,7 +160,7 @@ export const thirdParty = {
       },
     }),
     async use(page) {
-      const [list, add] = [page.locator(".opblock-get"), page.locator(".opblock-post")];
+      const [list, add] = [page.locator(".opblock-get").last(), page.locator(".opblock-post")];
       await list.getByText("List pets").click();
       await list.getByText("Try it out").click();
       await list.getByPlaceholder("limit").pressSequentially("5");

@@ -19,7 +19,11 @@ export const windows = {
       "/pay": `<button data-log="pay">Continue</button>`,
       "/advert": `<button data-log="advert">Continue</button>`,
     }),
-    use: (page) => page.frameLocator("[name=pay]").getByText("Continue").click(),
+    async use(page, { entered }) {
+      const frame = await until("the frame", () => page.frame({ url: /pay/ }));
+      await entered(frame);
+      await frame.getByText("Continue").click();
+    },
     between(site) {
       site.pages["/"] += `<iframe src="${site.otherUrl}/advert"></iframe>`;
     },
@@ -58,12 +62,16 @@ export const windows = {
       "/": `<button onclick="open('/choose', 'chooser', 'width=500,height=400')">Choose</button>
         <a href="${site.otherUrl}/terms" target="_blank">Terms</a>
         <output id="chosen"></output><button onclick="log('order ' + chosen.value)">Order</button>`,
-      "/choose": slowly(`<button onclick="opener.chosen.value = 'oak'; close()">Oak</button>`),
+      "/choose": slowly(`<button onclick="opener.chosen.value = 'oak'; window.close()">Oak</button>`),
       "/terms": `<button data-log="agreed">Agree</button>`,
     }),
-    async use(page) {
-      const opening = async (text) =>
-        (await Promise.all([page.context().waitForEvent("page"), page.getByText(text).click()]))[0];
+    async use(page, { entered }) {
+      const opening = async (text) => {
+        const [opened] = await Promise.all([page.context().waitForEvent("page"), page.getByText(text).click()]);
+        await opened.getByRole("button").waitFor();
+        await entered(opened);
+        return opened;
+      };
       const popup = await opening("Choose");
       // The click is cut off by the closing that it causes.
       await Promise.all([
@@ -182,7 +190,7 @@ export const windows = {
         draw();</script>`,
       "/bye": `<button data-log="again">Again</button>`,
     },
-    async use(page) {
+    async use(page, { entered }) {
       await page.getByText("Orders").click();
       await page.getByText("New order").click();
       await page.goBack();
@@ -191,6 +199,7 @@ export const windows = {
       await page.mouse.down();
       await page.waitForURL(/bye/);
       await page.mouse.up();
+      await entered(page);
       await page.getByText("Again").click();
     },
     steps: ["navigate = /", "click Orders -> /orders", "click New order", "back", "click Quit -> /bye", "click Again"],

@@ -15,7 +15,7 @@ process.env.PW_CHROMIUM_ATTACH_TO_OTHER = "1";
  * Chromium with the extension and the host as `surefoot install` sets them up. `page` is a tab on `url`, and
  * `panel` is the real side panel beside it, opened by the toolbar button. `prepare` runs before the browser starts.
  */
-export async function openPanel(t, url, { env = {}, prepare } = {}) {
+export async function openPanel(t, url, { env = {}, prepare, withIntruder = false } = {}) {
   let context;
   t.after(() => context?.close());
   const app = project(t);
@@ -34,7 +34,7 @@ export async function openPanel(t, url, { env = {}, prepare } = {}) {
     args: [
       "--disable-background-networking",
       "--window-size=1280,860",
-      `--load-extension=${join(app.home, "extension")}`,
+      `--load-extension=${[join(app.home, "extension"), ...(withIntruder ? [intruder(app)] : [])]}`,
     ],
   });
   context.setDefaultTimeout(60_000);
@@ -42,7 +42,9 @@ export async function openPanel(t, url, { env = {}, prepare } = {}) {
   const [page] = context.pages();
   await page.goto(url);
 
-  const worker = await until("the worker", () => context.serviceWorkers()[0]);
+  const worker = await until("the worker", () =>
+    context.serviceWorkers().find((worker) => worker.url().startsWith(ORIGIN)),
+  );
   await until("the toolbar button", () =>
     worker.evaluate(async () => (await globalThis.chrome?.sidePanel?.getPanelBehavior())?.openPanelOnActionClick),
   );
@@ -78,6 +80,27 @@ export async function openPanel(t, url, { env = {}, prepare } = {}) {
       await self.status("Not saved");
     },
 
+    /** Chooses from the Add menu, and points at an element if the choice asks for one. */
+    async add(choice, element) {
+      const count = await steps.count();
+      await self.press("Add");
+      await self.press(choice);
+      if (element) await self.pointAt(element);
+      await until("the new step", async () => (await steps.count()) > count);
+    },
+
+    async pointAt(element) {
+      await self.status("Click ");
+      await element.click();
+      await panel.getByRole("status").filter({ hasText: "Click " }).waitFor({ state: "detached" });
+    },
+
+    /** Waits until the steps have these titles. */
+    async shows(...titles) {
+      await until("", async () => (await self.titles()).join() === titles.join(), 20_000).catch(() => {});
+      assert.deepEqual(await self.titles(), titles);
+    },
+
     /** Returns the path that the panel shows. */
     async save(name) {
       await panel.getByLabel("Name").fill(name);
@@ -87,7 +110,10 @@ export async function openPanel(t, url, { env = {}, prepare } = {}) {
 
     /** Waits for the end, and returns each step's outcome. */
     async replay() {
+      const before = await panel.locator(".path code").allInnerTexts();
       await self.press("Replay");
+      // Each run has a report of its own, which tells its end from the last one's.
+      await until("the run", async () => !before.includes(await self.path("Report")));
       await self.status(/Passed|Healed|Failed/);
       return self.outcomes();
     },
@@ -118,6 +144,28 @@ export async function openPanel(t, url, { env = {}, prepare } = {}) {
     },
   };
   return self;
+}
+
+/**
+ * Another extension, which puts a frame of its own into a page as password managers do: once the page has an
+ * element with the id `intrude`. Chrome then refuses its debugger to every other extension.
+ */
+function intruder(app) {
+  const everywhere = { matches: ["<all_urls>"] };
+  app.write("intruder/manifest.json", {
+    manifest_version: 3,
+    name: "Intruder",
+    version: "1",
+    content_scripts: [{ ...everywhere, js: ["content.js"] }],
+    web_accessible_resources: [{ ...everywhere, resources: ["frame.html"] }],
+  });
+  app.write("intruder/frame.html", "<p>Fill password?");
+  app.write(
+    "intruder/content.js",
+    `const frame = Object.assign(document.createElement("iframe"), { src: chrome.runtime.getURL("frame.html"), hidden: true });
+    setInterval(() => frame.isConnected || document.getElementById("intrude")?.append(frame), 10);`,
+  );
+  return app.path("intruder");
 }
 
 /**

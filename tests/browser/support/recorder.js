@@ -62,7 +62,8 @@ export async function record(work, url, use, { name = "test.flow.json", args = [
       }
       await until("the check", () => work.readJson(name).steps.slice(steps).some(isCheck));
     };
-    await use(page, { check, saved: () => work.readJson(name).steps });
+    const endsOnCheck = () => !isCheck(work.readJson(name).steps.at(-2)) && isCheck(work.readJson(name).steps.at(-1));
+    await use(page, { check, entered: () => {}, endsOnCheck });
     // Whatever the page has reported is then on its way to the host, ahead of the tab's closing.
     await Promise.all(page.frames().map((frame) => frame.evaluate(() => new Promise((done) => setTimeout(done, 50)))));
     await page.close();

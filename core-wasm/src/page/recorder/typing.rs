@@ -154,7 +154,7 @@ impl Recorder {
         let added = base.and_then(|(_, base)| value.strip_prefix(base)).filter(|added| !added.is_empty());
         let gesture = match added {
             _ if fields::entry(field) == Some(Entry::List) => Gesture::Select(fields::chosen(field)),
-            _ if !value.is_empty() && fields::is_secret(field) => Gesture::FillSecret(self.options.digest(&value)),
+            _ if !value.is_empty() && fields::is_secret(field) => Gesture::FillSecret(self.options.trace(&value)),
             Some(added) => Gesture::Append(added.to_owned()),
             None => Gesture::Fill(value),
         };

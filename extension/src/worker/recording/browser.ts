@@ -29,7 +29,11 @@ export async function addTab(tab: number, byUser: boolean, time: number): Promis
   const current = recording();
   if (!current || current.tabIds.includes(tab)) return;
   updateRecording({ tabIds: [...current.tabIds, tab] });
-  await Promise.all([log(time, { type: "tabOpened", tab, byUser, time }), hearDialogs(tab), startInTab(tab, current.options)]);
+  await Promise.all([
+    log(time, { type: "tabOpened", tab, byUser, time }),
+    hearDialogs(tab),
+    startInTab(tab, current.options),
+  ]);
 }
 
 async function onPopup({ sourceTabId, tabId, timeStamp }: chrome.webNavigation.WebNavigationSourceCallbackDetails) {

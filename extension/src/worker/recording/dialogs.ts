@@ -22,7 +22,11 @@ export function ignoreDialogs(tabId: number): Promise<void> {
   return chrome.debugger.detach({ tabId }).catch(() => {});
 }
 
-export async function onDebuggerEvent({ tabId: tab }: chrome.debugger.DebuggerSession, method: string, params?: object) {
+export async function onDebuggerEvent(
+  { tabId: tab }: chrome.debugger.DebuggerSession,
+  method: string,
+  params?: object,
+) {
   const now = Date.now();
   await restored;
   const questions = recordingIn(tab)?.questions;

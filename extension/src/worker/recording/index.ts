@@ -95,7 +95,8 @@ async function begin(tabIds: number[]): Promise<void> {
 
 async function listen(): Promise<void> {
   const current = recording();
-  if (current) await Promise.all(current.tabIds.flatMap((tabId) => [startInTab(tabId, current.options), hearDialogs(tabId)]));
+  if (current)
+    await Promise.all(current.tabIds.flatMap((tabId) => [startInTab(tabId, current.options), hearDialogs(tabId)]));
 }
 
 async function stopListening(tabIds: number[]): Promise<void> {
@@ -128,7 +129,8 @@ async function started(tab: number): Promise<RecordedEvent> {
     await enter({ tabId: tab, documentId });
     return call({ tabId: tab, documentId }, () => surefoot.view());
   };
-  const view = documentId && (await within(START_MS, measure(documentId)).catch((error) => Promise.reject(refusedScript(error))));
+  const view =
+    documentId && (await within(START_MS, measure(documentId)).catch((error) => Promise.reject(refusedScript(error))));
   const { width = 0, height = 0 } = view || (await chrome.tabs.get(tab));
   const [locale, timezone] = [navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone];
   return { type: "started", tab, url: await scrubUrl(url), viewport: { width, height }, locale, timezone };

@@ -1,0 +1,51 @@
+import { useState } from "preact/hooks";
+import type { Field, Settings } from "../protocol";
+import { Form } from "./form";
+import { Awaited, useAnswer } from "./query";
+import { Path } from "./text";
+import { ask } from "./worker";
+
+const OFFERED = [
+  {
+    key: "base_url",
+    label: "Base URL",
+    hint: "Replays against this address. Empty for the one that each flow was recorded on.",
+  },
+  { key: "timeout", label: "Timeout", hint: "How long a step may look for its element. Empty for 15s." },
+  { key: "screenshots", label: "Screenshots", hint: "all, failures or off. Empty for all." },
+  {
+    key: "test_id_attributes",
+    label: "Test id attributes",
+    hint: "Separated by commas, best first. Empty for the usual ones.",
+  },
+  { key: "flows", label: "Flows folder", hint: "Such as a folder in your repository. Empty for Surefoot's own." },
+];
+
+export function SettingsView() {
+  const [isSaved, setSaved] = useState(false);
+  const save = (typed: Record<string, string>) => {
+    setSaved(false);
+    return ask("saveSettings", {
+      values: Object.fromEntries(OFFERED.map(({ key, label }) => [key, typed[label] ?? ""])),
+    });
+  };
+  return (
+    <Awaited answer={useAnswer("settings", {})}>
+      {(settings) => (
+        <>
+          <Form fields={fieldsOf(settings)} action="Save" onSubmit={save} onDone={() => setSaved(true)}>
+            <span role="status">{isSaved && "Saved"}</span>
+          </Form>
+          <Path label="File" path={settings.file} />
+        </>
+      )}
+    </Awaited>
+  );
+}
+
+function fieldsOf({ values }: Settings): Field[] {
+  return OFFERED.map(({ key, label, hint }) => {
+    const { value = "", overriddenBy = null } = values[key] ?? {};
+    return { label, value, kind: "text", hint: overriddenBy ? `${overriddenBy} overrides this.` : hint };
+  });
+}
