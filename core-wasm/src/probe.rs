@@ -214,6 +214,7 @@ pub struct Reading {
     pub focused: bool,
     pub is_secret: bool,
     pub takes_files: bool,
+    pub is_editor: bool,
     /// Its box in the viewport, if it is visible.
     pub rect: Option<Rect>,
 }

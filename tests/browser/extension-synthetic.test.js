@@ -26,7 +26,7 @@ test("it records, falls back to synthetic events, says so, heals, and still refu
   await page.getByLabel("Size").press("ArrowDown");
   await page.getByLabel("Name").pressSequentially("Zoë\n");
   await page.frameLocator("[title=Till]").getByText("Sign in").waitFor();
-  await recorderIn(page.frame({ url: /till/ }));
+  await recorderIn(page.frame({ url: /till/ }), "js");
   await page.frameLocator("[title=Till]").getByText("Sign in").click();
   await browser.stop();
 

@@ -157,6 +157,11 @@ pub fn is_rendered(element: &Element) -> bool {
         || (style(element, "display") == "contents" && parent(element).is_some_and(|parent| is_rendered(&parent)))
 }
 
+/// Whether it is rendered and its style lets it be seen.
+pub fn is_drawn(element: &Element) -> bool {
+    is_rendered(element) && style(element, "visibility") == "visible"
+}
+
 /// Reads the page as it was before `shown` appeared.
 pub fn without<T>(shown: &Element, read: impl FnOnce() -> T) -> T {
     PRETENDED_HIDDEN.set(Some(shown.clone()));
@@ -171,7 +176,7 @@ pub fn floats(element: &Element) -> bool {
 
 /// Whether it has a box that a user could see. Transparent counts: such inputs lie over their drawn stand-ins.
 pub fn is_visible(element: &Element) -> bool {
-    is_rendered(element) && rect(element).area() > 0.0 && style(element, "visibility") == "visible"
+    is_drawn(element) && rect(element).area() > 0.0
 }
 
 /// What a user sees of it: itself and, for a checkbox, radio button or file field that a style hides, its labels.

@@ -33,6 +33,7 @@ pub fn read(element: &Element) -> Reading {
         checked: checked(element),
         focused: dom::focused().is_some_and(|focused| dom::contains(element, &focused)),
         is_secret: is_secret(element),
+        is_editor: roles::is_editor(element),
         takes_files: files::takes_files(element),
         rect: dom::faces(element).first().map(dom::rect),
     }

@@ -95,7 +95,7 @@ fn native_name(element: &Element) -> String {
 /// With `for_name`, follows ARIA: hidden from assistive technology is out, and stated names are in.
 fn gather(element: &Element, for_name: bool) -> String {
     // A hidden element is still named by what it would show.
-    let mut gatherer = Gatherer { for_name, skips_hidden: dom::is_rendered(element), text: String::new() };
+    let mut gatherer = Gatherer { for_name, skips_hidden: dom::is_drawn(element), text: String::new() };
     gatherer.children(element, &element.local_name(), 0);
     fold(&gatherer.text)
 }
@@ -127,7 +127,7 @@ impl Gatherer {
         if is_mute
             || roles::is_editor(element)
             || (self.for_name && dom::attribute(element, "aria-hidden") == "true")
-            || (self.skips_hidden && tag != "br" && !dom::is_rendered(element))
+            || (self.skips_hidden && tag != "br" && !dom::is_drawn(element))
         {
             return;
         }

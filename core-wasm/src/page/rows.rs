@@ -84,7 +84,7 @@ pub fn key(reader: &Reader, row: &Element, element: &Element) -> Vec<String> {
 /// The runs of text in an element, without those of the buttons and fields inside it.
 pub fn pieces(reader: &Reader, element: &Element) -> Rc<[Piece]> {
     reader.pieces.get_or(element, || {
-        let mut cutter = Cutter { skips_hidden: dom::is_rendered(element), pieces: Vec::new(), run: String::new() };
+        let mut cutter = Cutter { skips_hidden: dom::is_drawn(element), pieces: Vec::new(), run: String::new() };
         if !roles::is_editor(element) && !dom::is(element, roles::FIELDS) {
             cutter.children(element, &element.local_name(), &Piece::default(), 0);
         }
@@ -194,7 +194,7 @@ impl Cutter {
         // A button in the leading cell may be all that names the row.
         const MUTE: &str = "script, style, template, select, textarea, svg, [contenteditable], [role=tooltip], [aria-hidden=true], \
             [class*=icon i]:not(:has(*), a), :is(button, [role=button]):not(th *, :is(h1, h2, h3, h4, h5, h6) *)";
-        if dom::is(element, MUTE) || (self.skips_hidden && !dom::is_rendered(element)) {
+        if dom::is(element, MUTE) || (self.skips_hidden && !dom::is_drawn(element)) {
             return;
         }
         let is_status = || {

@@ -47,9 +47,16 @@ impl Recording {
         }
         let is_first = self.entries.is_empty() && self.at == 0;
         let tab = self.tab(key);
-        // With no page before it, nothing on a page can have caused it.
-        let cause = if std::mem::take(&mut tab.is_unopened) || is_first { Cause::Address } else { cause };
-        let is_opening = tab.history.addresses.is_empty() && cause == Cause::Page;
+        let is_unopened = std::mem::take(&mut tab.is_unopened);
+        // A tab that a page opened goes to its first address by itself, whatever the browser calls that.
+        let is_opening =
+            tab.history.addresses.is_empty() && !is_unopened && (tab.name.is_some() || cause == Cause::Page);
+        let cause = match cause {
+            // With no page before it, nothing on a page can have caused it.
+            _ if is_unopened || is_first => Cause::Address,
+            _ if is_opening => Cause::Page,
+            cause => cause,
+        };
         let is_scripted = time - std::mem::take(&mut tab.script_navigates) < EFFECT_WINDOW_MS;
         let button = match cause {
             Cause::Reload => Some(Action::Reload {}),

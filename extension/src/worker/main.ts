@@ -26,7 +26,7 @@ chrome.runtime.onMessage.addListener((message: Query | Picked, sender, respond: 
   if (message.type === "picked" || sender.origin !== location.origin) return false;
   const serve = () =>
     answer(message).then(
-      (result) => respond({ result }),
+      (result) => respond({ result: result ?? null }),
       (error) => respond({ failure: failureOf(error) }),
     );
   // An edit takes its turn among the commands.

@@ -39,7 +39,7 @@ impl Replay {
             let send = |notice| drop(outgoing.send(notice));
             let on_progress = |progress: Progress| match progress {
                 Progress::Began { run } => send(json!({ "type": "runBegan", "id": id, "run": run })),
-                Progress::Started { id: step, .. } => send(json!({ "type": "stepStarted", "id": id, "step": step })),
+                Progress::Started { id: step } => send(json!({ "type": "stepStarted", "id": id, "step": step })),
                 Progress::Finished(step) => {
                     send(json!({ "type": "stepFinished", "id": id, "step": shapes::step(step) }))
                 }

@@ -80,8 +80,8 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
         Action::Fill { value, .. } => fill::fill(subject, plan.text(value), value).await,
         Action::Type { value, .. } => {
             document.focus(handle, Caret::End).await??;
-            let text = plan.text(value);
-            if text.is_empty() { Ok(()) } else { subject.guarded(subject.tab.type_text(text)).await }
+            let (text, is_editor) = (plan.text(value), document.read(handle).await??.is_editor);
+            if text.is_empty() { Ok(()) } else { fill::type_in(subject, text, is_editor).await }
         }
         Action::Select { options, .. } => subject.select(options).await,
         Action::Press { key, .. } => {

@@ -3,7 +3,7 @@
 use surefoot_core::flow::{Input, SelectOption};
 use surefoot_core::probe::{Caret, Entry, NotYet};
 
-use super::act::{Subject, sent};
+use super::act::{Subject, chord, sent};
 use super::expect;
 use super::ready::Halt;
 
@@ -15,8 +15,8 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
     match before.entry {
         Some(Entry::Keys) => {
             document.focus(handle, Caret::Around).await??;
-            subject.guarded(subject.tab.type_text(text)).await?;
-            if holds_other_text(subject, text).await? {
+            type_in(subject, text, before.is_editor).await?;
+            if !before.is_editor && holds_other_text(subject, text).await? {
                 type_slowly(subject, text).await?;
             }
         }
@@ -47,6 +47,28 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
     }
     subject.warnings.push(format!("{} It holds {}.", mismatch.message, mismatch.actual.unwrap_or_default()));
     Ok(())
+}
+
+/// An editor makes a paragraph of the Enter key, and learns where its caret is a frame after it has moved.
+pub async fn type_in(subject: &Subject<'_>, text: &str, is_editor: bool) -> Result<(), Halt> {
+    let (tab, document, enter) = (subject.tab, &subject.place.document, chord("Enter")?);
+    if !is_editor || text.is_empty() {
+        return subject.guarded(tab.type_text(text)).await;
+    }
+    let lines = async {
+        for (index, line) in text.lines().chain(text.ends_with('\n').then_some("")).enumerate() {
+            document.next_frame().await?;
+            if index > 0 {
+                tab.press(&enter).await?;
+                document.next_frame().await?;
+            }
+            if !line.is_empty() {
+                tab.type_text(line).await?;
+            }
+        }
+        document.next_frame().await
+    };
+    subject.guarded(lines).await
 }
 
 async fn holds_other_text(subject: &Subject<'_>, text: &str) -> Result<bool, Halt> {

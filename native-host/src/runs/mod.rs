@@ -48,7 +48,6 @@ pub enum Progress<'a> {
         run: &'a str,
     },
     Started {
-        number: usize,
         id: &'a str,
     },
     Finished(&'a StepResult),
@@ -165,7 +164,7 @@ impl Runner {
         let mut replay = Replay::new(tabs, &plan, options);
         for (index, id) in plan.step_ids().enumerate() {
             if !replay.has_failed() {
-                (run.on_progress)(Progress::Started { number: index + 1, id });
+                (run.on_progress)(Progress::Started { id });
             }
             let (mut step, lesson) = replay.step(index).await;
             if let (Some(heal), Some(file)) = (&mut step.heal, &run.result.file) {

@@ -28,7 +28,7 @@ pub fn variable(name: &str) -> String {
     format!("SUREFOOT_SECRET_{}", name.to_uppercase())
 }
 
-fn from_environment(name: &str) -> Option<String> {
+pub fn from_environment(name: &str) -> Option<String> {
     std::env::var(variable(name)).ok()
 }
 

@@ -10,11 +10,13 @@ export const fields = {
       "/": `<div id="message" contenteditable aria-label="Message" style="min-height:60px"></div>
         <input id="city" aria-label="City"><input id="mail" aria-label="Email">
         <select id="size" aria-label="Size"><option>S<option>M</select>
-        <button onclick="log([message.innerText, city.value, mail.value, size.value].join('|'))">Send</button>`,
+        <button onclick="log([message.innerHTML, city.value, mail.value, size.value].join('|'))">Send</button>`,
     },
     async use(page) {
       await page.getByLabel("Message").click();
       await page.keyboard.type("Dear all\nThanks");
+      await page.keyboard.press("Shift+Enter");
+      await page.keyboard.type("Ada");
       await page.getByLabel("City").click();
       const session = await page.context().newCDPSession(page);
       const key = (event) => session.send("Input.dispatchKeyEvent", event);
@@ -37,12 +39,14 @@ export const fields = {
     steps: [
       "navigate = /",
       "fill Message = Dear all\nThanks",
+      "press Message = Shift+Enter",
+      "type Message = Ada",
       "fill City = 東京",
       "fill Email = a@b.ch",
       "select Size = M",
       "click Send",
     ],
-    log: ["Dear all\nThanks|東京|a@b.ch|M"],
+    log: ["Dear all<div>Thanks<br>Ada</div>|東京|a@b.ch|M"],
   },
 
   "masked, date, range and multi-select inputs": {

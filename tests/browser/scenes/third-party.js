@@ -177,7 +177,17 @@ export const thirdParty = {
       await add.getByText("Execute").click();
       await add.getByText("Server response").waitFor();
     },
-    steps: [],
+    steps: [
+      "navigate = /",
+      "click GET",
+      "click Try it out",
+      "fill limit = 5",
+      "click Execute",
+      "click POST",
+      "click Try it out",
+      'fill Edit Value = {"name":"Rex"}',
+      "click Execute in Parameters",
+    ],
     log: ["GET /pets?limit=5 ", 'POST /pets {"name":"Rex"}'],
   },
 };

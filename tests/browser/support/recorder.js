@@ -17,7 +17,7 @@ export async function roundTrip(t, scene) {
   if (scene.log) assert.deepEqual(log, scene.log);
   scene.between?.(site, work);
   const replay = await work.run(["test.flow.json", "--strict"], scene.env);
-  assert.equal(replay.code, 0, replay.all);
+  assert.equal(replay.code, 0, failures(replay));
   await until("the page's log", () => site.log.length >= log.length, 10_000).catch(() => {});
   assert.deepEqual(site.log, log);
   const result = { flow, work, site, log, replay };
@@ -114,4 +114,15 @@ function effects({ dialogs = [], navigates, opensTab, closesTab, downloads }) {
   const answer = ({ type, accept, text }) => `${type} ${input(text) ?? (accept ? "ok" : "cancel")}`;
   const rest = [navigates, opensTab && `opens ${opensTab}`, closesTab && "closes", downloads && `saves ${downloads}`];
   return [...dialogs.map(answer), ...rest].filter(Boolean).join(", ");
+}
+
+function failures({ steps = [], stderr }) {
+  return (
+    stderr +
+    JSON.stringify(
+      steps
+        .filter(({ heal, failure }) => heal ?? failure)
+        .map(({ title, heal, failure }) => [title, heal?.reasons, failure]),
+    )
+  );
 }

@@ -80,6 +80,8 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
             Key::Walk(name)
         }
         "Enter" if clicks_by_itself || dom::is(focused, "a[href], select") => Key::Nothing,
+        // Typed text has one kind of line break, which stands for the plain key.
+        "Enter" if event.shift_key() && roles::is_editor(focused) => Key::Press(name),
         "Enter" if dom::is(focused, "textarea") || roles::is_editor(focused) => Key::PressUnlessItEdits(name),
         "Enter" | "Escape" => Key::Press(name),
         // Every step names its own target, so Tab matters only where leaving a field commits it.

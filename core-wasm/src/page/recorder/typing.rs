@@ -16,6 +16,8 @@ pub struct State {
     held_key: Option<Observation>,
     /// The key that is down, and whether a step stands for it.
     key_down: Option<bool>,
+    /// The key that is down is a step itself, so what it does to an editor is not one too.
+    is_pressed: bool,
     edit: Option<Edit>,
     /// An editor, and what it held when this run of typing began.
     base: Option<(Element, String)>,
@@ -38,11 +40,12 @@ impl State {
 
     /// The user has taken to the pointer.
     pub fn leave(&mut self) {
-        (self.key_down, self.edit) = (None, None);
+        (self.key_down, self.edit, self.is_pressed) = (None, None, false);
     }
 
     pub fn sent(&mut self, gesture: &Gesture) {
         self.key_down = self.key_down.map(|_| true);
+        self.is_pressed = self.key_down.is_some() && matches!(gesture, Gesture::Press(_));
         if !matches!(gesture, Gesture::Fill(_) | Gesture::Append(_)) {
             self.base = None;
         }
@@ -76,11 +79,11 @@ impl Recorder {
 
     pub(super) fn key_up(&mut self, _: &Event, _: Element) {
         self.flush_typing();
-        self.typing.key_down = None;
+        (self.typing.key_down, self.typing.is_pressed) = (None, false);
     }
 
     pub(super) fn before_input(&mut self, _: &Event, origin: Element) {
-        if self.typing.edit.is_none() {
+        if self.typing.edit.is_none() && !self.typing.is_pressed {
             self.watch(&origin, None, true);
         }
     }
@@ -89,7 +92,9 @@ impl Recorder {
         if files::takes_files(&origin) {
             return self.chose_files(&origin);
         }
-        let Some(field) = field_of(&origin) else { return };
+        let Some(field) = field_of(&origin).filter(|field| !(self.typing.is_pressed && roles::is_editor(field))) else {
+            return;
+        };
         let value = fields::value(&field).unwrap_or_default();
         self.typing.held_key = None;
         if let Some(edit) = self.typing.edit.as_mut().filter(|edit| edit.field == field) {

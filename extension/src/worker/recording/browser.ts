@@ -69,7 +69,7 @@ async function onSameDocument(arrival: Arrival): Promise<void> {
   if (recordingIn(tabId) && isTop(arrival)) await log(timeStamp, navigation(tabId, url, causeOf(arrival), timeStamp));
 }
 
-/** This event has the name that the site gave, before the browser numbers it or asks for another. */
+/** For what the debugger does not tell. This event has the name that the site gave, before the browser numbers it. */
 function onDownload(item: chrome.downloads.DownloadItem): void {
   void restored.then(async () => {
     const tabIds = recording()?.tabIds.filter(recordingIn) ?? [];

@@ -1,4 +1,4 @@
-// Hears the browser's own dialogs and their answers. Only the debugger tells those without changing the page.
+// Hears the browser's own dialogs and their answers, which only the debugger tells without changing the page.
 import { messageOf, within } from "../problem";
 import { restored } from "../restore";
 import { recordingIn, updateRecording } from "../state";
@@ -32,7 +32,9 @@ export async function onDebuggerEvent(
   const questions = recordingIn(tab)?.questions;
   if (!questions || tab === undefined) return;
   const question = questions[tab];
-  if (method === "Page.javascriptDialogOpening") {
+  if (method === "Page.downloadWillBegin") {
+    await log(now, { type: "download", name: (params as { suggestedFilename: string }).suggestedFilename, time: now });
+  } else if (method === "Page.javascriptDialogOpening") {
     const { type: kind, message } = params as { type: string; message: string };
     updateRecording({ questions: { ...questions, [tab]: { kind, message, opened: now } } });
   } else if (method === "Page.javascriptDialogClosed" && question) {
