@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Rect;
+use crate::row_key::Piece;
 
 /// How many look-alikes a recorded fingerprint keeps.
 pub const MOST_LOOK_ALIKES: usize = 6;
@@ -52,6 +53,9 @@ pub struct Fingerprint {
     /// The text that a reader takes for its caption, where nothing labels it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub caption: String,
+    /// The name that stands beside an action which is in no row.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub beside: String,
     /// The header of its table column.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub column: String,
@@ -99,6 +103,26 @@ pub struct Row {
     /// Its texts in reading order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub texts: Vec<String>,
+    /// The column header of each text, in a table that has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+}
+
+impl Row {
+    /// Without a key.
+    pub fn of(pieces: &[Piece]) -> Row {
+        let (texts, mut columns): (_, Vec<String>) =
+            pieces.iter().map(|piece| (piece.text.clone(), piece.column.clone())).unzip();
+        if columns.iter().all(String::is_empty) {
+            columns.clear();
+        }
+        Row { key: Vec::new(), texts, columns }
+    }
+
+    pub fn truncate(&mut self, most: usize) {
+        self.texts.truncate(most);
+        self.columns.truncate(most);
+    }
 }
 
 /// What a user can do with an element. A heal never crosses from one kind to another.

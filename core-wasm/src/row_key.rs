@@ -1,6 +1,12 @@
 //! Choosing the least text that sets a row apart from its siblings.
 
-use crate::words::varies;
+use crate::words::{has_digit, varies, words};
+
+/// Columns whose values sort records into groups, and so name none, even where one happens to be alone in its group.
+const GROUPS: &str = "type kind category class group department team role priority severity level plan tier stage \
+    country region owner assignee manager author by tag tags";
+/// Columns whose values name their records.
+const NAMES: &str = "name title subject username email product item file description";
 
 /// A run of text in a row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,16 +17,35 @@ pub struct Piece {
     pub is_link: bool,
     /// It is in a badge or a status column.
     pub is_status: bool,
+    /// The header of its table column.
+    pub column: String,
+}
+
+impl Piece {
+    /// Whether it could name a record for long.
+    pub fn is_lasting(&self) -> bool {
+        self.text.chars().any(char::is_alphanumeric) && !self.is_status && !varies(&self.text)
+    }
+
+    fn is_under(&self, headers: &str) -> bool {
+        words(&self.column).last().is_some_and(|word| headers.split_whitespace().any(|header| header == word))
+    }
+
+    /// Such as `INV-7001` or `#1042`.
+    fn is_a_record_number(&self) -> bool {
+        self.is_lasting()
+            && !self.text.contains([' ', '@'])
+            && self.text.bytes().filter(u8::is_ascii_digit).count() >= 3
+    }
 }
 
 /// `is_shared` says whether another row has all of the given texts.
 pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<String> {
     let mut ranked: Vec<&Piece> = pieces.iter().filter(|piece| piece.text.chars().any(char::is_alphanumeric)).collect();
-    let is_lasting = |piece: &Piece| !piece.is_status && !varies(&piece.text);
-    ranked.sort_by_key(|piece| (!is_lasting(piece), !piece.is_title));
+    ranked.sort_by_key(|piece| (!piece.is_lasting(), !piece.is_title, piece.is_under(GROUPS)));
     let texts: Vec<&str> = ranked.iter().map(|piece| piece.text.as_str()).collect();
     let Some(&lead) = texts.first() else { return Vec::new() };
-    let lasting = ranked.iter().filter(|piece| is_lasting(piece)).count();
+    let lasting = ranked.iter().filter(|piece| piece.is_lasting()).count();
 
     // The leading text names the row, so it stays in the key even where another text must settle it.
     // Text that every row repeats, such as a caption, does no harm there.
@@ -35,6 +60,9 @@ pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<Stri
         }
     } else if lead.ends_with(':') {
         key.extend(texts[..lasting].iter().find(|text| !text.ends_with(':')));
+    } else if !ranked[0].is_title && !ranked[0].is_under(NAMES) && !has_digit(lead) {
+        // A customer who has one invoice today will have another.
+        key.extend(ranked.iter().find(|piece| piece.is_a_record_number()).map(|piece| piece.text.as_str()));
     }
     key.into_iter().map(str::to_owned).collect()
 }

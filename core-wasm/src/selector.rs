@@ -76,6 +76,12 @@ impl Selector {
         Selector { within: Some(Box::new(within)), ..self }
     }
 
+    /// Whether it goes by where an element is, and by nothing that the element itself has.
+    pub fn is_a_path(&self) -> bool {
+        let own = self.css.as_deref().and_then(|css| css.rsplit('>').next());
+        self.xpath.is_some() || own.is_some_and(|own| !own.contains(['#', '[']))
+    }
+
     /// `None` unless the selector holds exactly one query.
     pub fn query(&self) -> Option<Query<'_>> {
         let attribute = self.attribute.as_deref().unwrap_or(DEFAULT_TEST_ID);

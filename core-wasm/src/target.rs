@@ -95,9 +95,9 @@ impl Target {
 }
 
 fn rewrite_fingerprint(print: &mut Fingerprint, rewrite: &mut impl FnMut(&mut String)) {
-    let Fingerprint { name, label, text, caption, row, sections, dialog, look_alikes, .. } = print;
+    let Fingerprint { name, label, text, caption, beside, row, sections, dialog, look_alikes, .. } = print;
     let keys = row.iter_mut().flat_map(|row| &mut row.key);
-    [name, label, text, caption].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
+    [name, label, text, caption, beside].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
     look_alikes.iter_mut().for_each(|other| rewrite_fingerprint(other, rewrite));
 }
 

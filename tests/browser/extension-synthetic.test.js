@@ -39,6 +39,7 @@ test("it records, falls back to synthetic events, says so, heals, and still refu
   );
   assert.deepEqual(site.log, ["?name=Zo%C3%AB&gift=on&size=M", "paid (synthetic)"]);
   await browser.status("events are synthetic");
+  await browser.steps.last().locator(".picture").scrollIntoViewIfNeeded();
   await browser.steps.last().locator("image").waitFor();
 
   site.log.length = 0;

@@ -45,7 +45,11 @@ impl Anchor {
             Anchor::Id => a.id == b.id && is_stable_id(&a.id),
             // A row's checkbox holds the record's id, which differs from one database to the next.
             Anchor::FieldName => {
-                same(&a.field_name, &b.field_name) && (a.value == b.value || (a.row.is_some() && has_digit(&a.value)))
+                // Some frameworks give every submit button one name.
+                let is_any_button = a.kind() == Kind::Button && a.value.is_empty() && is_generic(&a.field_name);
+                !is_any_button
+                    && same(&a.field_name, &b.field_name)
+                    && (a.value == b.value || (a.row.is_some() && has_digit(&a.value)))
             }
             // The link of a record that an earlier run made must not draw this run to it.
             Anchor::Destination if a.newest => same(&without_numbers(&a.link), &without_numbers(&b.link)),
@@ -83,15 +87,35 @@ impl Evidence {
             self.has(Anchor::Destination) || (self.has(Anchor::FieldName) && !has_digit(&old.field_name));
         match self.relation {
             Relation::Same | Relation::Reworded => true,
-            Relation::Loose => is_anchored || (old.kind() == Kind::Button && stands_alike(old, new)),
+            // A word more or less makes another name of a name, but leaves an action what it was.
+            Relation::Loose => {
+                let acts = terms(old.wording()).iter().any(|term| vocabulary::is_action(term));
+                is_anchored || (old.kind() == Kind::Button && acts && stands_alike(old, new))
+            }
             Relation::Renumbered => is_anchored,
             Relation::Substituted | Relation::Unrelated => {
                 let has_no_label = old.name.is_empty() && old.text.is_empty() && old.kind() == Kind::Content;
-                does_the_same || (is_anchored && (is_translated(old, new) || has_no_label))
+                does_the_same
+                    || (is_anchored && (is_translated(old, new) || has_no_label))
+                    || self.keeps_its_test_id(old, new)
             }
             Relation::Unnamed => !self.anchors.is_empty() || icon_says(old, new) || self.is_built_alike(old, new),
             Relation::Conflicting => false,
         }
+    }
+
+    /// A test id that says what the control is for vouches for new wording, unless that names another action or thing.
+    fn keeps_its_test_id(&self, old: &Fingerprint, new: &Fingerprint) -> bool {
+        let known = [terms(old.wording()), identifier_terms(&old.test_id)].concat();
+        let is_harmless = |term: &str| vocabulary::is_commit(term) || matches!(term, "view" | "refresh");
+        let acts_anew = terms(new.wording())
+            .iter()
+            .any(|term| vocabulary::is_action(term) && !is_harmless(term) && !known.contains(term));
+        self.has(Anchor::TestId)
+            && self.relation == Relation::Unrelated
+            && old.kind() != Kind::Content
+            && !is_generic(&old.test_id)
+            && !acts_anew
     }
 
     /// For an element that has neither words nor lasting attributes.
@@ -104,14 +128,26 @@ impl Evidence {
         let same_classes = !old.classes.is_empty() && overlap(&old.classes, &new.classes) >= 0.5;
         // These tags say what an element is for. A `div` or an `input` could be anything.
         let is_singular = matches!(old.tag.as_str(), "h1" | "html" | "body" | "main" | "output");
-        // So do these roles, whatever tag carries them.
-        let same_live_region = old.role == new.role && matches!(old.role.as_str(), "alert" | "status");
+        // A message to the user is one, however it is shown.
+        let same_live_region = is_notice(old) && is_notice(new);
         let same_spot =
             old.path == new.path && old.shadow == new.shadow && old.sections.first() == new.sections.first();
         let is_the_rows_own = is_control && old.row.is_some();
         let same_tag = old.tag == new.tag && old.role == new.role;
         same_cell || same_live_region || (same_tag && (same_classes || is_singular || same_spot || is_the_rows_own))
     }
+}
+
+fn is_notice(print: &Fingerprint) -> bool {
+    let names_one = |word: &String| matches!(word.as_str(), "toast" | "snackbar" | "alert" | "flash" | "notification");
+    matches!(print.role.as_str(), "alert" | "status")
+        || print.classes.iter().flat_map(|class| identifier_words(class)).any(|word| names_one(&word))
+}
+
+/// Whether an identifier could be any button's.
+fn is_generic(identifier: &str) -> bool {
+    const WORDS: &str = "commit submit action op button btn primary secondary main cta link item";
+    identifier_words(identifier).iter().all(|word| WORDS.split(' ').any(|generic| generic == word))
 }
 
 /// Whether nothing that identifies the element has changed, so that no other can be a better match.

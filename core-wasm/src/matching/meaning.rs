@@ -39,7 +39,7 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     if old_words.concat() == new_words.concat() && !has_digit(&old_words.concat()) {
         return Relation::Reworded;
     }
-    let shares_a_term = old.iter().any(|term| !is_filler(term) && new.contains(term));
+    let shares_a_term = old.iter().any(|term| !is_filler(term) && !dropped.contains(&term.as_str()));
     let [dropped, added] =
         [dropped, added].map(|terms| terms.into_iter().filter(|term| !is_filler(term)).collect::<Vec<_>>());
     let either = || dropped.iter().chain(&added).copied();
@@ -73,6 +73,27 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
 /// Whether a question now asks for the opposite, or for more or something else, than it did.
 pub fn contradicts(old: &str, new: &str) -> bool {
     relate(old, new, &[]) == Relation::Conflicting
+}
+
+/// Whether the label starts with a verb that needs something to be done to, as "Delete" does and "Sign out" does not.
+pub fn names_an_action(label: &str) -> bool {
+    let stands_alone = ["sign in", "sign out", "sign up", "search", "next", "back", "cancel", "help", "settings"];
+    terms(label)
+        .first()
+        .is_some_and(|term| is_action(term) && !is_commit(term) && !stands_alone.contains(&term.as_str()))
+}
+
+/// Whether any part of any page could have this label, as with "Save" and "Learn more".
+pub fn is_common(label: &str) -> bool {
+    terms(label)
+        .iter()
+        .all(|term| is_action(term) || is_filler(term) || matches!(term.as_str(), "learn" | "read" | "all" | "no"))
+}
+
+/// Whether both are the same but for their numbers.
+pub fn differ_in_numbers(a: &str, b: &str) -> bool {
+    let numbers = |label: &str| words(label).into_iter().filter(|word| has_digit(word)).collect::<Vec<_>>();
+    matches!(relate(a, b, &[]), Relation::Same | Relation::Renumbered) && numbers(a) != numbers(b)
 }
 
 /// The terms of a label or an identifier's words.
@@ -109,10 +130,22 @@ fn swaps_roles(old: &[String], new: &[String]) -> bool {
 }
 
 fn missing_from<'a>(others: &[String], terms: &'a [String]) -> Vec<&'a str> {
-    // One letter apart is a spelling, but only in a word too long to be another word by chance.
-    let is_spelling = |a: &str, b: &str| {
-        a.len().min(b.len()) >= 6 && a.get(..3) == b.get(..3) && !has_digit(a) && strsim::osa_distance(a, b) <= 1
+    let american = |word: &str| {
+        let endings = [
+            ("our", "or"),
+            ("ise", "ize"),
+            ("isation", "ization"),
+            ("tre", "ter"),
+            ("ence", "ense"),
+            ("ogue", "og"),
+            ("lled", "led"),
+            ("ourite", "orite"),
+        ];
+        endings.iter().find_map(|(british, plain)| {
+            Some(word.strip_suffix(british).filter(|stem| stem.len() >= 3)?.to_owned() + plain)
+        })
     };
+    let is_spelling = |a: &str, b: &str| american(a).as_deref() == Some(b) || american(b).as_deref() == Some(a);
     let is_there = |term: &str| others.iter().any(|other| other == term || is_spelling(term, other));
     terms.iter().map(String::as_str).filter(|term| !is_there(term)).collect()
 }
@@ -120,7 +153,7 @@ fn missing_from<'a>(others: &[String], terms: &'a [String]) -> Vec<&'a str> {
 /// The words of a label without its counters and amounts. A label of symbols alone is one word.
 fn significant_words(label: &str) -> Vec<String> {
     let is_counter = |token: &str| {
-        let is_marked = token.starts_with(['(', '[']) || token.contains(['$', '€', '£', '¥', '%', ':']);
+        let is_marked = token.starts_with(['(', '[']) || token.contains(['$', '€', '£', '¥']);
         is_marked && has_digit(token) && varies(token)
     };
     let kept: Vec<&str> = label.split_whitespace().filter(|token| !is_counter(token)).collect();

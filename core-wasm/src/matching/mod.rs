@@ -5,11 +5,14 @@
 mod evidence;
 mod meaning;
 mod recency;
+mod record;
+mod titles;
 mod verifier;
 mod veto;
 mod vocabulary;
 
-pub use meaning::contradicts;
+pub use meaning::{contradicts, names_an_action};
 pub use recency::recency;
+pub use titles::is_bare_title;
 pub use verifier::{Refusal, Verified, Verifier};
 pub use veto::Veto;

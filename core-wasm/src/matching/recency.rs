@@ -47,7 +47,7 @@ mod tests {
 
     fn order(a: &[&str], b: &[&str]) -> Option<Ordering> {
         let row = |texts: &[&str]| Fingerprint {
-            row: Some(Row { key: Vec::new(), texts: texts.iter().map(|text| text.to_string()).collect() }),
+            row: Some(Row { texts: texts.iter().map(|text| text.to_string()).collect(), ..Row::default() }),
             ..Fingerprint::default()
         };
         recency(&row(a), &row(b))

@@ -5,6 +5,7 @@ use std::fmt;
 use super::evidence::{Evidence, is_translated, is_unchanged};
 use super::meaning::Relation;
 use super::recency::{identity, recency};
+use super::record::key_texts;
 use super::veto::{self, Veto, are_twins};
 use crate::fingerprint::{Fingerprint, MOST_LOOK_ALIKES};
 use crate::probe::{Candidate, Guard, Lens, Snapshot};
@@ -252,7 +253,7 @@ impl<'a> Judged<'a> {
         reasons.extend(section.map(|title| format!("still under \"{title}\"")));
         Verified {
             candidate: self.candidate.clone(),
-            row_texts: row.and_then(|row| veto::key_texts(row, found)).unwrap_or_default(),
+            row_texts: row.and_then(|row| key_texts(row, found)).unwrap_or_default(),
             confidence: self.evidence.score(),
             reasons,
             has_same_wording: self.evidence.relation == Relation::Same || before == now,

@@ -3,11 +3,13 @@
 use std::fmt;
 
 use super::evidence::{Anchor, Evidence, attribute_terms, identifier_terms, is_translated};
-use super::meaning::{Relation, dropped_terms, relate, terms};
-use super::vocabulary::{is_action, is_commit};
-use crate::fingerprint::{Fingerprint, Kind, Row};
+use super::meaning::{Relation, differ_in_numbers, dropped_terms, is_common, relate, terms};
+use super::record::key_texts;
+use super::titles::{Kinship, is_bare_title, kinship};
+use super::vocabulary::{is_action, is_commit, is_destructive, is_filler};
+use crate::fingerprint::{Fingerprint, Kind};
 use crate::probe::Snapshot;
-use crate::words::{has_digit, words};
+use crate::words::has_digit;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Veto {
@@ -24,6 +26,8 @@ pub enum Veto {
     Dialog(Option<String>),
     /// Its label does not mean what this one did.
     Meaning(String),
+    /// Its label says nothing, and it does not lead here.
+    Destination(String),
     /// It is this other element, which was on the page at recording.
     Taken(String),
 }
@@ -39,6 +43,7 @@ impl fmt::Display for Veto {
             Veto::Dialog(Some(title)) => write!(f, "it is not in the dialog \"{title}\""),
             Veto::Dialog(None) => f.write_str("it is in a dialog, and the recorded one was not"),
             Veto::Meaning(wording) => write!(f, "its label does not mean \"{wording}\""),
+            Veto::Destination(link) => write!(f, "it no longer leads to {link}"),
             Veto::Taken(other) => write!(f, "it is {other}, which was a different control at recording"),
         }
     }
@@ -50,7 +55,8 @@ pub fn direct(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: O
         .or_else(|| row(old, new))
         .or_else(|| meaning(old, new, evidence))
         .or_else(|| column(old, new, evidence))
-        .or_else(|| dialog(old, new))
+        .or_else(|| destination(old, new, evidence))
+        .or_else(|| dialog(old, new, evidence))
         .or_else(|| section(old, new, evidence, page))
 }
 
@@ -93,37 +99,6 @@ pub fn are_twins(a: &Fingerprint, b: &Fingerprint) -> bool {
     same_name && a.dialog == b.dialog && (is_nested || (same_row && (same_form || same_destination)))
 }
 
-/// The texts of the candidate's row that make up the recorded key, or `None` if it is another row.
-pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
-    let texts = new.row.as_ref().map_or(&[][..], |row| &row.texts);
-    let own: Vec<String> = old.texts.iter().flat_map(|text| words(text)).collect();
-    let mut found = Vec::new();
-    for key in &old.key {
-        let wanted = words(key);
-        // The key may be a part of a text, as "Acme" is of "#17 Acme", whose number is another in each run.
-        let is_numbered = old.texts.iter().any(|text| text != key && text.contains(key) && has_digit(text))
-            && !old.texts.contains(key);
-        // A redesign may merge the row's cells, split one, or put a caption before one.
-        let holds_key = |text: &&String| {
-            let has = words(text.rsplit_once(": ").filter(|_| !key.contains(':')).map_or(text, |(_, value)| value));
-            has.windows(wanted.len().max(1)).any(|run| run == wanted)
-                && has
-                    .iter()
-                    .all(|word| wanted.contains(word) || own.contains(word) || (is_numbered && has_digit(word)))
-                && (has == wanted || !old.texts.contains(text))
-        };
-        let split = || (2..=3).flat_map(|length| texts.windows(length)).find(|run| words(&run.join(" ")) == wanted);
-        let is_its_title =
-            || new.sections.first().into_iter().chain([&new.caption, &new.name]).any(|text| words(text) == wanted);
-        match texts.iter().find(holds_key).map(std::slice::from_ref).or_else(split) {
-            Some(texts) => found.extend_from_slice(texts),
-            None if is_its_title() => {}
-            None => return None,
-        }
-    }
-    Some(found)
-}
-
 fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
     let (recorded, found) = (old.kind(), new.kind());
     // Text that was clicked may have been a button all along, without saying so.
@@ -132,7 +107,7 @@ fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
 }
 
 fn row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
-    let recorded = old.row.as_ref()?;
+    let Some(recorded) = &old.row else { return lone_row(old, new) };
     if key_texts(recorded, new).is_some() {
         return None;
     }
@@ -146,21 +121,70 @@ fn row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
     (!is_renamed).then(|| Veto::Row(recorded.key.clone()))
 }
 
+/// A list of one is not known for a list. But an action that is built as before, beside another name, is another's.
+fn lone_row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
+    let is_built_alike = (&old.tag, &old.classes) == (&new.tag, &new.classes);
+    let beside = Some(&new.beside).filter(|beside| !beside.is_empty() && is_built_alike);
+    let names: Vec<&String> = new.row.iter().flat_map(|row| &row.texts).chain(beside).collect();
+    let is_kept = |name: &&String| matches!(relate(&old.beside, name, &[]), Relation::Same | Relation::Reworded);
+    let differs = !old.beside.is_empty() && !names.is_empty() && !names.iter().any(is_kept) && !is_translated(old, new);
+    (differs && !old.sections.contains(&old.beside)).then(|| Veto::Row(vec![old.beside.clone()]))
+}
+
 fn meaning(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let differs = match evidence.relation {
         _ if is_translated(old, new) => false,
         Relation::Conflicting => true,
         Relation::Substituted => !evidence.suffices(old, new),
         Relation::Unnamed => acts_otherwise(old, new),
-        // The number named it if another control differed by nothing else.
-        Relation::Renumbered => {
-            let others =
-                old.look_alikes.iter().map(Fingerprint::wording).chain(old.neighbours.iter().map(String::as_str));
-            others.into_iter().any(|other| relate(old.wording(), other, &[]) == Relation::Renumbered)
+        Relation::Renumbered => is_named_by_number(old),
+        Relation::Same => {
+            old.row.is_none() && differ_in_numbers(old.wording(), new.wording()) && is_named_by_number(old)
         }
+        // Text is known by what it says: "Partially paid" is not "Paid".
+        Relation::Loose if old.kind() == Kind::Content => old.role != "heading",
+        Relation::Loose => widens(old, new) && !evidence.has(Anchor::TestId) && !evidence.has(Anchor::Destination),
         _ => false,
     };
     differs.then(|| Veto::Meaning(if old.wording().is_empty() { &old.icon } else { old.wording() }.to_owned()))
+}
+
+/// Whether another control differed from it by nothing but a number.
+fn is_named_by_number(old: &Fingerprint) -> bool {
+    let mut others = old.look_alikes.iter().map(Fingerprint::wording).chain(old.neighbours.iter().map(String::as_str));
+    others.any(|other| differ_in_numbers(old.wording(), other))
+}
+
+/// Whether an action that takes something away now names a thing that nothing around it did: "Cancel subscription".
+fn widens(old: &Fingerprint, new: &Fingerprint) -> bool {
+    let before = terms(old.wording());
+    old.row.is_none()
+        && before.iter().any(|term| is_destructive(term))
+        && !dropped_terms(new.wording(), &before).is_empty()
+}
+
+/// Only its destination says what "Learn more" is about.
+fn destination(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let said = terms(old.wording());
+    let is_bare = !said.is_empty()
+        && said
+            .iter()
+            .all(|term| is_filler(term) || matches!(term.as_str(), "learn" | "read" | "view" | "expand" | "all"));
+    let page = |link: &str| {
+        identifier_terms(
+            link.split(['?', '#'])
+                .next()
+                .unwrap_or(link)
+                .rsplit("//")
+                .next()
+                .and_then(|rest| rest.split_once('/'))
+                .map_or("", |(_, path)| path),
+        )
+    };
+    let (before, now) = (page(&old.link), page(&new.link));
+    let differs = !before.is_empty() && !now.is_empty() && !before.iter().any(|term| now.contains(term));
+    (is_bare && differs && old.row.is_none() && evidence.anchors.is_empty())
+        .then(|| Veto::Destination(old.link.clone()))
 }
 
 /// Whether the words or icons of both name actions, and not the same one.
@@ -175,33 +199,34 @@ fn acts_otherwise(old: &Fingerprint, new: &Fingerprint) -> bool {
     old.kind() == Kind::Button && !before.is_empty() && !now.is_empty() && !before.iter().any(agree)
 }
 
-/// A cell or a field without a name of its own is named by its column.
+/// Its column names a cell or a field without a name of its own, and a button that other columns have too.
 fn column(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
-    let is_named_by_column = old.wording().is_empty() && old.kind() != Kind::Button && evidence.anchors.is_empty();
+    let is_in_each_column = old.look_alikes.iter().any(|other| {
+        other.wording() == old.wording() && other.row_key() == old.row_key() && other.column != old.column
+    });
+    let is_named_by_column =
+        is_in_each_column || (old.wording().is_empty() && old.kind() != Kind::Button && evidence.anchors.is_empty());
     let relation = relate(&old.column, &new.column, &[]);
     let differs = relation != Relation::Unnamed && relation < Relation::Reworded && !is_translated(old, new);
     (is_named_by_column && differs).then(|| Veto::Column(old.column.clone()))
 }
 
-fn dialog(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
+fn dialog(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let is_section_of = |title: &str, print: &Fingerprint| {
         print.sections.iter().any(|section| relate(title, section, &[]) >= Relation::Reworded)
-    };
-    let is_generic = |title: &str| {
-        terms(title)
-            .iter()
-            .all(|term| ["are", "you", "sure", "ok", "confirmation", "please", "warning"].contains(&term.as_str()))
     };
     let is_same = match (&old.dialog, &new.dialog) {
         (None, None) => true,
         (Some(title), None) => is_section_of(title, new),
         (None, Some(title)) => is_section_of(title, old),
-        (Some(before), Some(now)) => {
-            relate(before, now, &[]) >= Relation::Renumbered
-                || is_generic(before)
-                || is_generic(now)
-                || is_translated(old, new)
-        }
+        (Some(before), Some(now)) if is_bare_title(before) || is_bare_title(now) || is_translated(old, new) => true,
+        (Some(before), Some(now)) => match kinship(before, now) {
+            Kinship::Kept => true,
+            // Any dialog has an OK, but few have this field or this button.
+            Kinship::Unrelated if old.kind() == Kind::Button => !is_common(old.wording()),
+            Kinship::Unrelated => !evidence.anchors.is_empty(),
+            Kinship::Sibling => false,
+        },
     };
     (!is_same).then(|| Veto::Dialog(old.dialog.clone()))
 }
@@ -240,22 +265,26 @@ fn section(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Opti
     }
 
     let title = old.sections.first()?;
-    let nearest = relate(title, titles.first()?, &[]);
-    if closest(title) >= Some(Relation::Renumbered) || attributes_still_say(title, &titles, new) {
+    let nearest = *titles.first()?;
+    if titles.iter().any(|other| kinship(title, other) == Kinship::Kept) || attributes_still_say(title, &titles, new) {
         return None;
     }
     let is_on_page =
         |texts: &[String], text: &str| texts.iter().any(|other| relate(text, other, &[]) >= Relation::Loose);
     let has_moved = page.is_some_and(|page| is_on_page(&page.headings, title));
-    let shares_words = dropped_terms(title, &terms(titles[0])).len() * 2 <= terms(title).len();
-    let is_a_sibling = matches!(nearest, Relation::Conflicting | Relation::Substituted) && shares_words;
+    let is_a_sibling = kinship(title, nearest) == Kinship::Sibling;
+    // With its section still there, a label that any section could have means another's, unless it only moved outwards.
+    let is_anothers = (old.kind() != Kind::Button || is_common(old.wording())) && !old.sections.contains(nearest);
     // A reworded title keeps its controls. An error page, a sign-in page or another tab does not.
     let has_other_controls = page.is_some_and(|page| {
         let nearest = &old.neighbours[..old.neighbours.len().min(4)];
         nearest.iter().filter(|name| is_on_page(&page.control_names, name)).count() * 2 < nearest.len()
     });
-    let differs =
-        if has_moved { is_a_sibling && evidence.anchors.is_empty() } else { is_a_sibling || has_other_controls };
+    let differs = if has_moved {
+        (is_a_sibling || is_anothers) && evidence.anchors.is_empty()
+    } else {
+        is_a_sibling || has_other_controls
+    };
     differs.then(|| Veto::Section(title.clone()))
 }
 

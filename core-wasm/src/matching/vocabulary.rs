@@ -31,7 +31,7 @@ const ACTIONS: &[&str] = &[
     "enable|activate|turn on|switch on",
     "disable|deactivate|turn off|switch off",
     "start|begin|launch|run|play",
-    "stop|end|halt",
+    "stop|end|halt|terminate",
     "pause|suspend",
     "checkout|check out|buy|purchase|place order|order now",
     "increase|increment|raise",
@@ -58,6 +58,12 @@ const ACTIONS: &[&str] = &[
 
 /// Actions that one button may well go from and to: each commits a form.
 const COMMITS: [&str; 6] = ["save", "submit", "update", "ok", "add", "next"];
+
+/// Actions that take something away, so that it matters most what they are done to.
+const DESTRUCTIVE: &str = "delete cancel discard reset stop disable reject archive refund";
+
+/// Words for a part of a page, which say nothing of what it is about.
+const CONTAINERS: &str = "profile overview summary settings data page section panel list management manage about";
 
 /// What a field holds or a button acts on.
 const THINGS: &[&str] = &[
@@ -140,6 +146,14 @@ pub fn is_thing(term: &str) -> bool {
 
 pub fn is_commit(term: &str) -> bool {
     COMMITS.contains(&term)
+}
+
+pub fn is_destructive(term: &str) -> bool {
+    DESTRUCTIVE.split(' ').any(|word| word == term)
+}
+
+pub fn is_container(term: &str) -> bool {
+    CONTAINERS.split(' ').any(|word| word == term)
 }
 
 pub fn is_filler(term: &str) -> bool {

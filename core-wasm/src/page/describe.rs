@@ -21,7 +21,7 @@ pub fn target(reader: &Reader, element: &Element) -> Target {
     print.look_alikes = look_alikes(reader, element, &print, &others);
     print.neighbours = neighbours(reader, &print, &others);
     if let Some(row) = &mut print.row {
-        row.texts.truncate(MOST_ROW_TEXTS);
+        row.truncate(MOST_ROW_TEXTS);
     }
     let selectors = generate::selectors(reader, element, &print, row.as_ref());
     Target { selectors, fingerprint: Some(print), ..Target::default() }
@@ -34,7 +34,7 @@ fn keyed_fingerprint(reader: &Reader, element: &Element) -> (Fingerprint, Option
         described.key = rows::key(reader, found, element);
     }
     print.row = print.row.filter(|row| !row.key.is_empty());
-    (print, row)
+    (print, row.and_then(|row| row.element))
 }
 
 /// The page's other controls, and the elements built like this one. Hidden ones come last.
@@ -87,10 +87,7 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
         other_rows += usize::from(is_in_another_row);
         if !is_in_another_row || other_rows <= MOST_OTHER_ROWS {
             theirs.language.clear();
-            theirs
-                .row
-                .iter_mut()
-                .for_each(|row| row.texts.truncate(if is_in_another_row { MOST_ROW_TEXTS } else { 0 }));
+            theirs.row.iter_mut().for_each(|row| row.truncate(if is_in_another_row { MOST_ROW_TEXTS } else { 0 }));
             chosen.push(theirs);
         }
         if chosen.len() == MOST_LOOK_ALIKES {

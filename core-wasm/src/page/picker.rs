@@ -102,7 +102,7 @@ fn subject(options: &Options, pick: Pick, origin: &Element) -> Option<Element> {
             let reader = options.reader(Purpose::Inspect);
             let has_like = |item: &Element| search::count(&reader, &generate::siblings(&reader, item)) > Some(1);
             let row = rows::find(&reader, origin, &reader.fingerprint(origin));
-            row.or_else(|| dom::lineage(origin).take(4).find(has_like)).or(Some(read))
+            row.and_then(|row| row.element).or_else(|| dom::lineage(origin).take(4).find(has_like)).or(Some(read))
         }
     };
     subject.filter(|subject| !dom::is(subject, "html, body"))

@@ -5,7 +5,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, HtmlIFrameElement, Node, XPathResult};
 
 use super::reader::Reader;
-use super::{dom, names, roles, rows};
+use super::{dom, names, pieces, roles};
 use crate::escape::css_attribute;
 use crate::selector::{Query, Selector};
 use crate::words::fold;
@@ -48,7 +48,7 @@ fn find(reader: &Reader, selector: &Selector) -> Option<Vec<Element>> {
             element.text_content().is_some_and(|all| all.trim().is_empty() || fold(&all).contains(text))
         };
         found.retain(|element| {
-            might_have(element) && rows::pieces(reader, element).iter().any(|piece| piece.text == *text)
+            might_have(element) && pieces::of(reader, element).iter().any(|piece| piece.text == *text)
         });
     }
     Some(found)

@@ -7,10 +7,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlAnchorElement, HtmlButtonElement, HtmlIFrameElement, HtmlInputElement, Node};
 
 use super::handles::Memo;
-use super::{dom, names, roles, rows, surroundings};
+use super::{dom, lines, names, pieces, roles, rows, surroundings};
 use crate::fingerprint::{Fingerprint, Kind, Row};
 use crate::probe::{Lens, Purpose};
-use crate::row_key::{self, Piece};
+use crate::row_key::Piece;
 use crate::words::{clip, fold, looks_generated};
 
 const LONGEST_TEXT: usize = 120;
@@ -44,6 +44,7 @@ pub struct Reader {
     paths: Memo<Rc<str>>,
     positions: Memo<usize>,
     pub(super) pieces: Memo<Rc<[Piece]>>,
+    pub(super) row_pieces: Memo<Rc<[Piece]>>,
     pub(super) signatures: Memo<Rc<[String]>>,
     pub(super) titles: Memo<Option<Rc<str>>>,
     pub(super) headings_before: Memo<Option<Rc<str>>>,
@@ -60,6 +61,7 @@ impl Reader {
             paths: Memo::default(),
             positions: Memo::default(),
             pieces: Memo::default(),
+            row_pieces: Memo::default(),
             signatures: Memo::default(),
             titles: Memo::default(),
             headings_before: Memo::default(),
@@ -161,8 +163,11 @@ impl Reader {
         self.add_wording(element, &mut print);
 
         let row = rows::find(self, element, &print);
-        print.sections = surroundings::sections(self, element, row.as_ref());
-        print.row = row.map(|row| Row { key: Vec::new(), texts: rows::texts(self, &row) });
+        print.sections = surroundings::sections(self, element, row.as_ref().and_then(|row| row.element.as_ref()));
+        print.row = row.map(|row| Row::of(&row.pieces));
+        if print.row.is_none() && kind == Kind::Button {
+            print.beside = lines::beside(element, print.wording());
+        }
         if self.lens.purpose == Purpose::ReadText {
             let read = names::visible_text(element);
             print.sections.retain(|title| *title != read);
@@ -181,9 +186,11 @@ impl Reader {
         } else if matches!(kind, Kind::Button | Kind::Content) && !dom::is(element, "html, body, main, form") {
             print.text = clip(names::visible_text(element), LONGEST_TEXT);
             // A card or row that is one big control goes by its leading text; the rest is its data.
-            if print.label.is_empty() && rows::is_composite(self, element) {
-                let lead = row_key::choose(&rows::pieces(self, element), |_| false).into_iter().next();
-                print.name = lead.unwrap_or_default();
+            if print.label.is_empty() && pieces::is_composite(self, element) {
+                print.name = pieces::lead(self, element).unwrap_or_default();
+            }
+            if kind == Kind::Button {
+                drop_badge(element, [&mut print.name, &mut print.text]);
             }
         }
         if print.text == print.name {
@@ -220,6 +227,16 @@ pub fn classes(element: &Element) -> Vec<String> {
     let all = dom::attribute(element, "class");
     let lasting = all.split_whitespace().filter(|class| !is_state(class) && !looks_generated(class));
     lasting.take(MOST_CLASSES).map(str::to_owned).collect()
+}
+
+/// A badge at either end of a label counts or announces something, and names nothing.
+fn drop_badge(element: &Element, texts: [&mut String; 2]) {
+    let badge = dom::select(element, "[class*=badge i], [class~=count i], [class*=counter i], sup").pop();
+    let Some(badge) = badge.map(|badge| names::visible_text(&badge)) else { return };
+    for text in texts {
+        let rest = text.strip_suffix(&badge).or(text.strip_prefix(&badge)).map(fold);
+        *text = rest.filter(|rest| !rest.is_empty()).unwrap_or_else(|| text.clone());
+    }
 }
 
 fn link(element: &Element) -> String {

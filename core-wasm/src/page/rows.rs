@@ -2,18 +2,17 @@
 
 use std::rc::Rc;
 
-use wasm_bindgen::JsCast;
-use web_sys::{Element, Node};
+use web_sys::Element;
 
+use super::pieces::{self, CELLS, LONGEST_PIECE};
 use super::reader::{self, Reader};
-use super::{dom, names, roles, surroundings};
+use super::{dom, fields, lines, names, roles, surroundings};
 use crate::fingerprint::{Fingerprint, Kind};
+use crate::matching::names_an_action;
 use crate::probe::Purpose;
 use crate::row_key::{self, Piece};
 use crate::words::{clip, fold};
 
-const MOST_PIECES: usize = 24;
-const LONGEST_PIECE: usize = 120;
 const MOST_CONTROLS_IN_A_ROW: usize = 40;
 
 const TABLE_ROWS: &str = "tr, [role=row]";
@@ -21,25 +20,45 @@ const ITEMS: &str =
     "li, article, [role=listitem], [role=article], [class$=card i], [class*='card ' i], [class$=tile i]";
 const OUTER_LIMITS: &str = "body, main, dialog, [role=main], [role=dialog], [role=alertdialog]";
 
-/// The row around the element, whose fingerprint so far is `print`.
-pub fn find(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<Element> {
-    let own = pieces(reader, element);
+/// One record on the page.
+pub struct Record {
+    /// `None` where it is only a line among its siblings.
+    pub element: Option<Element>,
+    pub pieces: Rc<[Piece]>,
+}
+
+/// The record that the element belongs to. `print` is its fingerprint so far.
+pub fn find(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<Record> {
+    let Some(row) = around(reader, element, print) else {
+        let is_a_line =
+            matches!(print.kind(), Kind::Button | Kind::Checkbox) && lines::others(reader, element).next().is_some();
+        let pieces = is_a_line.then(|| lines::pieces(element)).filter(|pieces| !pieces.is_empty())?;
+        return Some(Record { element: None, pieces: pieces.into() });
+    };
+    // What a field holds is about to change.
+    let own = fields::value(element).map(|value| fold(&value));
+    let pieces = row_pieces(reader, &row).iter().filter(|piece| Some(&piece.text) != own.as_ref()).cloned().collect();
+    Some(Record { element: Some(row), pieces })
+}
+
+fn around(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<Element> {
+    let own = pieces::of(reader, element);
     let wording = print.wording();
     let is_label = |piece: &Piece| !wording.is_empty() && (piece.text == wording || wording.starts_with(&piece.text));
     let is_own = |piece: &Piece| own.iter().any(|other| other.text == piece.text) || is_label(piece);
     // In a form, the text beside a field is its label. In a list, the text of a link or checkbox names the row.
     let is_named_by_itself = matches!(print.kind(), Kind::Button | Kind::Checkbox | Kind::Content);
 
-    let start = usize::from(!is_composite(reader, element));
+    let start = usize::from(!pieces::is_composite(reader, element));
     let around = dom::lineage(element).skip(start).take(12).take_while(|outer| !dom::is(outer, OUTER_LIMITS));
     for outer in around {
-        let pieces = pieces(reader, &outer);
+        let pieces = row_pieces(reader, &outer);
         let mut others = pieces.iter().filter(|piece| outer == *element || !is_own(piece)).peekable();
         let is_row = if dom::is(&outer, TABLE_ROWS) {
             if !is_named_by_itself && pieces.first().is_some_and(is_label) && print.column.is_empty() {
                 return None;
             }
-            !pieces.is_empty() && dom::child_elements(&outer).count() > 1
+            !pieces.is_empty() && (outer.child_element_count() > 1 || !other_parts(&outer).is_empty())
         } else if others.peek().is_none() {
             false
         } else {
@@ -54,43 +73,80 @@ pub fn find(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<E
     None
 }
 
-/// Whether the element holds several texts, as a card does.
-pub fn is_composite(reader: &Reader, element: &Element) -> bool {
-    element.child_element_count() > 0 && pieces(reader, element).len() > 2
-}
-
-pub fn texts(reader: &Reader, row: &Element) -> Vec<String> {
-    pieces(reader, row).iter().map(|piece| piece.text.clone()).collect()
-}
-
-/// The least text that sets the element's row apart from the rows beside it.
-pub fn key(reader: &Reader, row: &Element, element: &Element) -> Vec<String> {
-    let mut usable = pieces(reader, row).to_vec();
+/// The least text that sets the element's record apart from those beside it.
+pub fn key(reader: &Reader, record: &Record, element: &Element) -> Vec<String> {
+    let mut usable = record.pieces.to_vec();
     if reader.lens.purpose == Purpose::ReadText {
-        let read = pieces(reader, element);
+        let read = pieces::of(reader, element);
         usable.retain(|piece| read.iter().all(|other| other.text != piece.text));
     }
+    let has_all =
+        |pieces: &[Piece], texts: &[&str]| texts.iter().all(|text| pieces.iter().any(|piece| piece.text == *text));
+    let Some(row) = &record.element else {
+        let others: Vec<Vec<Piece>> = lines::others(reader, element).map(|other| lines::pieces(&other)).collect();
+        return row_key::choose(&usable, |texts| others.iter().any(|other| has_all(other, texts)));
+    };
     let siblings = dom::earlier_siblings(row).take(300).chain(dom::later_siblings(row).take(300));
     let siblings: Vec<(String, Element)> = siblings.map(|sibling| (dom::text_content(&sibling), sibling)).collect();
+    // The plain text is a cheap first test, where it holds all of a row.
+    let own_text = dom::text_content(row);
     row_key::choose(&usable, |texts| {
-        let has_all =
-            |sibling| texts.iter().all(|text| pieces(reader, sibling).iter().any(|piece| piece.text == *text));
-        // The plain text is a cheap first test, but it does not reach into shadow roots.
-        let might_have = |whole: &str| whole.is_empty() || texts.iter().all(|text| whole.contains(text));
-        siblings.iter().any(|(whole, sibling)| might_have(whole) && has_all(sibling))
+        let might_have = |whole: &str| texts.iter().all(|text| whole.contains(text) || !own_text.contains(text));
+        let is_its_own = |sibling: &Element| other_parts(sibling).contains(row) || other_parts(row).contains(sibling);
+        siblings.iter().any(|(whole, sibling)| {
+            might_have(whole) && has_all(&row_pieces(reader, sibling), texts) && !is_its_own(sibling)
+        })
     })
 }
 
-/// The runs of text in an element, without those of the buttons and fields inside it.
-pub fn pieces(reader: &Reader, element: &Element) -> Rc<[Piece]> {
-    reader.pieces.get_or(element, || {
-        let mut cutter = Cutter { skips_hidden: dom::is_drawn(element), pieces: Vec::new(), run: String::new() };
-        if !roles::is_editor(element) && !dom::is(element, roles::FIELDS) {
-            cutter.children(element, &element.local_name(), &Piece::default(), 0);
+/// The texts of a possible row. Those of a table's row may lie in other rows, in a button or in its fields.
+fn row_pieces(reader: &Reader, row: &Element) -> Rc<[Piece]> {
+    if !dom::is(row, TABLE_ROWS) {
+        return pieces::of(reader, row);
+    }
+    reader.row_pieces.get_or(row, || {
+        let parts: Vec<Element> = other_parts(row).into_iter().chain([row.clone()]).collect();
+        let piece = |text: String, inner: &Element| Piece {
+            text: clip(fold(&text), LONGEST_PIECE),
+            column: surroundings::column(inner),
+            ..Piece::default()
+        };
+        let mut all: Vec<Piece> = parts.iter().flat_map(|part| pieces::of(reader, part).to_vec()).collect();
+        let leading = dom::child_elements(&parts[0]).find(|cell| !dom::text_content(cell).is_empty());
+        let button = leading
+            .filter(|cell| pieces::of(reader, cell).is_empty())
+            .and_then(|cell| dom::select_first(&cell, "button, [role=button]"));
+        let named = button.map(|button| piece(names::visible_text(&button), &button));
+        all.splice(..0, named.filter(|named| named.is_lasting() && !names_an_action(&named.text)));
+        if !all.iter().any(Piece::is_lasting) {
+            let inputs = parts
+                .iter()
+                .flat_map(|part| dom::select(part, "input:is(:not([type]), [type=text i], [type=email i])"));
+            let values = inputs
+                .filter(|input| !fields::is_secret(input))
+                .filter_map(|input| Some(piece(fields::value(&input)?, &input)));
+            all.extend(values.filter(Piece::is_lasting));
         }
-        cutter.cut(&Piece::default());
-        cutter.pieces.into()
+        all.into()
     })
+}
+
+/// The rows that show the same record: its pinned columns, or the row whose details it holds.
+fn other_parts(row: &Element) -> Vec<Element> {
+    let index = ["aria-rowindex", "row-index", "data-rowindex"]
+        .into_iter()
+        .find_map(|name| Some((name, row.get_attribute(name)?)));
+    if let (Some((name, index)), Ok(Some(grid))) = (index, row.closest("[role=grid], [role=treegrid], [role=table]")) {
+        return dom::select(&grid, &crate::escape::css_attribute(name, &index))
+            .into_iter()
+            .filter(|part| part != row)
+            .collect();
+    }
+    let is_details = row.child_element_count() <= 2 && dom::select_first(row, ":scope > td[colspan]").is_some();
+    let above = row
+        .previous_element_sibling()
+        .filter(|above| is_details && above.child_element_count() > row.child_element_count());
+    above.filter(|above| above.last_element_child().is_some_and(|cell| dom::is(&cell, "td"))).into_iter().collect()
 }
 
 /// Whether a sibling of `outer` holds the same control as `element`: then both are cards of one list.
@@ -98,7 +154,7 @@ pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
     let tag = outer.local_name();
     let siblings = dom::earlier_siblings(outer).take(2).chain(dom::later_siblings(outer).take(2));
     let mut siblings = siblings.filter(|sibling| sibling.local_name() == tag).peekable();
-    if siblings.peek().is_none() || dom::is(outer, "td, th, [role=cell], [role=gridcell]") {
+    if siblings.peek().is_none() || dom::is(outer, CELLS) {
         return false;
     }
     let class = reader::classes(outer).into_iter().next();
@@ -164,66 +220,4 @@ fn signature(reader: &Reader, control: &Element) -> String {
         },
     };
     format!("{} {words} {hint}", reader.role(control))
-}
-
-struct Cutter {
-    skips_hidden: bool,
-    pieces: Vec<Piece>,
-    run: String,
-}
-
-impl Cutter {
-    fn children(&mut self, element: &Element, tag: &str, style: &Piece, depth: usize) {
-        for child in dom::drawn_children(element, tag) {
-            match child.node_type() {
-                _ if self.pieces.len() >= MOST_PIECES => return,
-                Node::TEXT_NODE => self.run += &child.node_value().unwrap_or_default(),
-                Node::ELEMENT_NODE if depth < 32 => self.element(child.unchecked_ref(), style, depth + 1),
-                _ => {}
-            }
-        }
-    }
-
-    fn element(&mut self, element: &Element, outer: &Piece, depth: usize) {
-        let tag = element.local_name();
-        // A search highlight must not split a name.
-        if matches!(tag.as_str(), "mark" | "em" | "u" | "sub" | "sup" | "wbr" | "bdi" | "slot") {
-            return self.children(element, &tag, outer, depth);
-        }
-        self.cut(outer);
-        // A button in the leading cell may be all that names the row.
-        const MUTE: &str = "script, style, template, select, textarea, svg, [contenteditable], [role=tooltip], [aria-hidden=true], \
-            [class*=icon i]:not(:has(*), a), :is(button, [role=button]):not(th *, :is(h1, h2, h3, h4, h5, h6) *)";
-        if dom::is(element, MUTE) || (self.skips_hidden && !dom::is_drawn(element)) {
-            return;
-        }
-        let is_status = || {
-            dom::is(element, "[class*=badge i], [class*=status i], [class*=chip i], [class*=pill i], time")
-                || (tag == "td" && matches!(surroundings::column(element).to_lowercase().as_str(), "status" | "state"))
-        };
-        let style = Piece {
-            text: String::new(),
-            is_title: outer.is_title
-                || dom::is(element, "h1, h2, h3, h4, h5, h6, [role=heading], th, [role=rowheader], legend"),
-            is_link: outer.is_link || tag == "a",
-            is_status: outer.is_status || is_status(),
-        };
-        if tag == "img"
-            && self.pieces.is_empty()
-            && element.parent_element().is_some_and(|parent| names::visible_text(&parent).is_empty())
-        {
-            // A picture names its card only where nothing better does, so it ranks with the statuses.
-            self.run = dom::attribute(element, "alt");
-            return self.cut(&Piece { is_status: true, ..style });
-        }
-        self.children(element, &tag, &style, depth);
-        self.cut(&style);
-    }
-
-    fn cut(&mut self, style: &Piece) {
-        let text = clip(fold(&std::mem::take(&mut self.run)), LONGEST_PIECE);
-        if text.chars().any(char::is_alphanumeric) && self.pieces.len() < MOST_PIECES {
-            self.pieces.push(Piece { text, ..style.clone() });
-        }
-    }
 }

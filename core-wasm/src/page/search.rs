@@ -37,7 +37,7 @@ pub fn search(request: Search) -> Snapshot {
         elements.extend(all_of_kind(&reader, *kind, tag));
         let shown = |css| reader.select_everywhere(css).into_iter().filter(dom::is_rendered);
         snapshot.control_names = shown(roles::CONTROLS).map(|control| clip(reader.words(&control), 60)).collect();
-        let titles = format!("{}, legend, caption", roles::HEADINGS);
+        let titles = format!("{}, legend, caption, [role=tab], th[colspan]", roles::HEADINGS);
         snapshot.headings = shown(&titles).map(|heading| clip(names::visible_text(&heading), 80)).collect();
         snapshot.busy = dom::document().ready_state() != "complete" || shown("[aria-busy=true]").next().is_some();
     }

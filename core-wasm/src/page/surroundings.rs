@@ -7,9 +7,9 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
 
 use super::reader::{self, Reader};
-use super::{dom, names, roles, rows};
+use super::{dom, names, pieces, roles, rows};
 use crate::fingerprint::Kind;
-use crate::row_key;
+use crate::matching::is_bare_title;
 use crate::words::{clip, varies};
 
 const LONGEST_TITLE: usize = 80;
@@ -21,7 +21,7 @@ const NAMED_PARTS: &str = "section, form, nav, aside, fieldset, table, article, 
 
 /// The titles above the element, innermost first. Those inside its row are the row's business.
 pub fn sections(reader: &Reader, element: &Element, row: Option<&Element>) -> Vec<String> {
-    let mut titles: Vec<String> = Vec::new();
+    let mut titles: Vec<String> = Vec::from_iter(row.is_none().then(|| question(element)).flatten());
     for branch in dom::lineage(row.unwrap_or(element)) {
         if titles.len() >= MOST_SECTIONS || dom::is(&branch, DIALOGS) {
             break;
@@ -31,11 +31,12 @@ pub fn sections(reader: &Reader, element: &Element, row: Option<&Element>) -> Ve
         let outer_card = || {
             let is_card =
                 row.is_some() && dom::is(&outer, "li, tr, article, div") && rows::repeats(reader, &outer, element);
-            is_card.then(|| row_key::choose(&rows::pieces(reader, &outer), |_| false).into_iter().next()).flatten()
+            is_card.then(|| pieces::lead(reader, &outer)).flatten()
         };
         let heading =
             heading_before(reader, &branch).or_else(|| own_title(reader, &outer)).map(|title| title.to_string());
-        let is_rows_own = |title: &String| row.is_some_and(|row| rows::texts(reader, row).contains(title));
+        let is_rows_own =
+            |title: &String| row.is_some_and(|row| pieces::of(reader, row).iter().any(|piece| piece.text == *title));
         let title = heading.or_else(|| outer_card().filter(|title| !is_rows_own(title)));
         titles.extend(title.filter(|title| !titles.contains(title)));
     }
@@ -49,10 +50,14 @@ pub fn dialog(reader: &Reader, element: &Element) -> Option<Rc<str>> {
             dom::is(&outer, DIALOGS).then(|| {
                 let heading =
                     || dom::select_first(&outer, roles::HEADINGS).map(|heading| names::visible_text(&heading));
-                let first_text = || rows::pieces(reader, &outer).first().map(|piece| piece.text.clone());
-                let title =
-                    Some(names::label(&outer)).filter(|label| !label.is_empty()).or_else(heading).or_else(first_text);
-                clip(title.unwrap_or_default(), LONGEST_TITLE).into()
+                let title = Some(names::label(&outer)).filter(|label| !label.is_empty()).or_else(heading);
+                // Under "Are you sure?" only the text says what is asked.
+                let texts = title
+                    .clone()
+                    .into_iter()
+                    .chain(pieces::of(reader, &outer).to_vec().into_iter().map(|piece| piece.text));
+                let telling = texts.into_iter().find(|text| !is_bare_title(text));
+                clip(telling.or(title).unwrap_or_default(), LONGEST_TITLE).into()
             })
         })
     })
@@ -77,6 +82,9 @@ pub fn column(element: &Element) -> String {
 
 /// The text that a reader would take for the label of an element that has none.
 pub fn caption(element: &Element, kind: Kind) -> String {
+    if let Some(caption) = caption_below(element).filter(|_| kind == Kind::Content) {
+        return caption;
+    }
     let follows = matches!(kind, Kind::Checkbox | Kind::Radio);
     let step = if follows { Node::next_sibling } else { Node::previous_sibling };
     for (depth, branch) in dom::lineage(element).take(4).enumerate() {
@@ -111,10 +119,44 @@ pub fn caption(element: &Element, kind: Kind) -> String {
     String::new()
 }
 
+/// A figure on a dashboard has its caption after it.
+fn caption_below(figure: &Element) -> Option<String> {
+    let pair =
+        figure.parent_element().filter(|pair| pair.child_element_count() == 2 && !dom::is(pair, "body, main, tr"))?;
+    let (own, caption) = (names::visible_text(figure), names::visible_text(&figure.next_element_sibling()?));
+    let is_a_figure = own.starts_with(|c: char| !c.is_alphabetic()) && dom::text_content(&pair).starts_with(&own);
+    (is_a_figure && !varies(&caption) && caption.chars().count() <= 60).then_some(caption)
+}
+
+/// The text before a group of radio buttons that has no title in its markup.
+fn question(radio: &Element) -> Option<String> {
+    let name = radio
+        .get_attribute("name")
+        .filter(|_| dom::is(radio, "[type=radio i]:not(fieldset *, [role=radiogroup] *)"))?;
+    let css = crate::escape::css_attribute("name", &name);
+    let first =
+        dom::lineage(radio).skip(1).take(4).map(|outer| dom::select(&outer, &css)).find(|all| all.len() > 1)?.remove(0);
+    let before =
+        dom::lineage(&first).take(4).flat_map(|branch| successors(branch.previous_sibling(), Node::previous_sibling));
+    let text = before.map(|node| (dom::text_content(&node), node)).find(|(text, _)| !text.is_empty());
+    let is_plain = |node: &Node| {
+        node.dyn_ref::<Element>()
+            .is_none_or(|other| dom::select_first(other, roles::FIELDS).is_none() && !dom::is(other, "script, style"))
+    };
+    let is_own_label = |text: &String| *text == names::label(&first);
+    text.filter(|(text, node)| is_plain(node) && !is_own_label(text)).map(|(text, _)| clip(text, LONGEST_TITLE))
+}
+
 /// The title that a part of the page gives itself.
 fn own_title(reader: &Reader, part: &Element) -> Option<Rc<str>> {
     reader.titles.get_or(part, || {
-        let title = if dom::is(part, NAMED_PARTS) {
+        let title = if dom::is(part, "[role=tabpanel]") && reader.name(part).is_empty() {
+            let tab = dom::lineage(part)
+                .skip(1)
+                .take(3)
+                .find_map(|outer| dom::select_first(&outer, "[role=tab][aria-selected=true]"));
+            reader.words(&tab.filter(|_| dom::is_drawn(part))?)
+        } else if dom::is(part, NAMED_PARTS) {
             reader.name(part).to_string()
         } else if dom::is(part, "details") {
             names::visible_text(&dom::select_first(part, "summary")?)
@@ -128,7 +170,10 @@ fn own_title(reader: &Reader, part: &Element) -> Option<Rc<str>> {
 /// The nearest heading among the earlier siblings of `branch`.
 fn heading_before(reader: &Reader, branch: &Element) -> Option<Rc<str>> {
     reader.headings_before.get_or(branch, || {
-        if dom::is(branch, "tr, td, th, li, option") {
+        if dom::is(branch, "tr") {
+            return group_title(reader, branch);
+        }
+        if dom::is(branch, "td, th, li, option") {
             return None;
         }
         let outline = (branch.local_name(), reader::classes(branch));
@@ -171,4 +216,19 @@ fn title_bar(wrapper: &Element) -> Option<Element> {
     let room = if is_header { 120 } else { 0 };
     let is_bare = dom::text_content(wrapper).len() <= dom::text_content(&heading).len() + room;
     (!is_a_part && !has_content && is_bare).then_some(heading)
+}
+
+/// The row that spans a table above a group of rows.
+fn group_title(reader: &Reader, row: &Element) -> Option<Rc<str>> {
+    for above in dom::earlier_siblings(row) {
+        if above.child_element_count() == 1
+            && dom::is(&above, ":has(> th[colspan]), [class*=group i]:has(> td[colspan])")
+        {
+            return Some(clip(names::visible_text(&above), LONGEST_TITLE).into());
+        }
+        if let Some(known) = reader.headings_before.get(&above) {
+            return known;
+        }
+    }
+    None
 }

@@ -88,6 +88,9 @@ impl Tabs {
     /// Applies to the first tab, and to those that open from now on. Returns false if the time zone is unknown.
     pub async fn emulate(&self, emulation: Emulation) -> Result<bool, BrowserError> {
         *lock(&self.group.manner.emulation) = emulation.clone();
+        if self.first.is_synthetic() {
+            return Ok(true);
+        }
         self.group.manner.emulate_region(&self.group.connection, &self.first.shared.session);
         if let Some(viewport) = &emulation.viewport {
             self.first.set_viewport(viewport).await?;

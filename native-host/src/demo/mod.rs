@@ -9,6 +9,7 @@ use surefoot_core::flow::Flow;
 pub use app::{App, EMAIL, PASSWORD, Version};
 
 use crate::browser::Browser;
+use crate::files;
 use crate::outcome::{Failure, RunResult, Status};
 use crate::runs::{Job, OnProgress, Runner};
 use crate::settings::{Screenshots, Settings};
@@ -91,7 +92,11 @@ impl Act {
             ..settings.clone()
         })
         .await?;
-        let job = Job { flow: self.flow()?, file: None, secrets: [(SECRET.to_owned(), PASSWORD.to_owned())].into() };
+        // The acts share a file, so that a heal's report can show the control as the first act saw it.
+        let file = settings.home.join("demo/orders.flow.json");
+        files::write_atomically(&file, FLOW.as_bytes())?;
+        let job =
+            Job { flow: self.flow()?, file: Some(file), secrets: [(SECRET.to_owned(), PASSWORD.to_owned())].into() };
         let run = runner.run(browser, &job, on_progress).await;
         let events = app.events();
         Ok(Played { shortfall: self.shortfall(&run, &events), run, events })

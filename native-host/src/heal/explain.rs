@@ -66,7 +66,7 @@ impl Seeker<'_> {
                 "Check that the earlier steps made a new record.",
             ),
             Some(Some(Refusal::Veto(Veto::Row(_)))) => (
-                "Its row is gone, and no other row was touched.",
+                "Its row is gone, or no longer has it. No other row was touched.",
                 "If this text varies, put a ${variable} in the step's fingerprint.row.key, or remove the key to take whichever row is first.",
             ),
             _ => (

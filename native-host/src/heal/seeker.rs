@@ -156,7 +156,13 @@ impl<'a> Seeker<'a> {
         let Some(verifier) = self.verifier() else {
             return hits.next().map(|(hit, selector)| by_selector(Verified::unlearnt(hit), selector));
         };
-        hits.find_map(|(hit, selector)| Some(by_selector(verifier.verify(hit).ok()?, selector))).or_else(|| {
+        // A path that happens to lead to a control with another label has found nothing: that is a heal.
+        let counts =
+            |verified: &Verified, index: usize| verified.has_same_wording || !self.target.selectors[index].is_a_path();
+        let selected = hits.find_map(|(hit, selector)| {
+            Some(by_selector(verifier.verify(hit).ok().filter(|verified| counts(verified, selector.0))?, selector))
+        });
+        selected.or_else(|| {
             let verified = verifier.best().filter(|_| self.may_heal)?;
             Some(Found { verified, rung: Rung::Fingerprint, selector: None })
         })

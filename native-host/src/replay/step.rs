@@ -74,7 +74,7 @@ pub async fn take<'a>(
     let gave_input = step.action.target().is_some() && !step.action.is_check();
     if gave_input && tab.is_synthetic() && !std::mem::replace(&mut replay.has_said_synthetic, true) {
         result.warnings.push(
-            "The debugger is blocked here, so this run's events are synthetic. A page can tell, and may ignore them."
+            "The debugger is blocked here, so this run's events are synthetic, and the tab keeps its own size, locale and time zone. A page can tell such events, and may ignore them."
                 .to_owned(),
         );
     }

@@ -37,7 +37,7 @@ export async function openPanel(t, url, { env = {}, prepare, withIntruder = fals
       `--load-extension=${[join(app.home, "extension"), ...(withIntruder ? [intruder(app)] : [])]}`,
     ],
   });
-  context.setDefaultTimeout(Number(process.env.TT ?? 60_000));
+  context.setDefaultTimeout(60_000);
   const browser = await context.browser().newBrowserCDPSession();
   const [page] = context.pages();
   await page.goto(url);

@@ -1,0 +1,67 @@
+//! Whether a candidate belongs to the record that the target did.
+
+use crate::fingerprint::{Fingerprint, Row};
+use crate::words::{has_digit, varies, words};
+
+/// What a list says about one of its records, in brackets behind the name.
+const REMARKS: [&str; 6] = ["you", "me", "default", "current", "primary", "owner"];
+
+/// The texts of the candidate's row that make up the recorded key, or `None` if it is another row.
+pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
+    let none = Row::default();
+    let row = new.row.as_ref().unwrap_or(&none);
+    let mut found = Vec::new();
+    for key in &old.key {
+        let wanted = words(key);
+        let whole =
+            (0..row.texts.len()).find(|at| holds_key(&row.texts[*at], key, old) && is_in_its_place(key, old, row, *at));
+        // A redesign may split a cell.
+        let split = || (2..=3).flat_map(|length| row.texts.windows(length)).find(|run| words(&run.join(" ")) == wanted);
+        let is_its_title = || {
+            new.sections
+                .first()
+                .into_iter()
+                .chain([&new.caption, &new.beside, &new.name])
+                .any(|text| words(text) == wanted)
+        };
+        match whole.map(|at| &row.texts[at..=at]).or_else(split) {
+            Some(texts) => found.extend_from_slice(texts),
+            None if is_its_title() => {}
+            None => return None,
+        }
+    }
+    Some(found)
+}
+
+/// A redesign may merge the row's cells, or put a caption before one.
+fn holds_key(text: &str, key: &str, old: &Row) -> bool {
+    let value = text.rsplit_once(": ").filter(|_| !key.contains(':')).map_or(text, |(_, value)| value);
+    let (wanted, has) = (words(key), words(value));
+    if has == wanted || !has.windows(wanted.len().max(1)).any(|run| run == wanted) {
+        return has == wanted && !has.is_empty();
+    }
+    let is_old = |text: &str| old.texts.iter().any(|other| other == text);
+    // The key may be a part of a text, as "Acme" is of "#17 Acme", whose number is another in each run.
+    let is_numbered = !is_old(key) && old.texts.iter().any(|text| text.contains(key) && has_digit(text));
+    let own: Vec<String> = old.texts.iter().flat_map(|text| words(text)).collect();
+    let is_explained = |word: &String| {
+        wanted.contains(word)
+            || own.contains(word)
+            || (is_numbered && has_digit(word))
+            || (REMARKS.contains(&word.as_str()) && text.ends_with(')'))
+    };
+    has.iter().all(is_explained) && (is_numbered || !is_old(text))
+}
+
+/// Another record may mention the key, as a manager's name is in the rows of their staff.
+fn is_in_its_place(key: &str, old: &Row, new: &Row, at: usize) -> bool {
+    let Some(was_at) = old.texts.iter().position(|text| text == key) else { return true };
+    if let Some(column) = old.columns.get(was_at).filter(|column| !column.is_empty() && new.columns.contains(column)) {
+        return new.columns.get(at) == Some(column);
+    }
+    let is_a_name = |text: &&String| !varies(text) && !has_digit(text) && !text.ends_with(':');
+    let led = !old.texts[..was_at].iter().any(|text| is_a_name(&text));
+    let has_new_lead =
+        new.texts[..at].iter().filter(is_a_name).any(|text| !old.texts.contains(text) && !old.columns.contains(text));
+    !(led && has_new_lead) || old.texts.iter().filter(is_a_name).all(|text| new.texts.contains(text))
+}

@@ -1,0 +1,88 @@
+//! How the title of a section or a dialog relates to the one that was recorded.
+
+use super::meaning::{Relation, relate, terms};
+use super::vocabulary::{is_action, is_commit, is_container, is_destructive, is_filler};
+use crate::words::{has_digit, words};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kinship {
+    /// It is built the same way around another thing: "Project Alpha" and "Project Beta".
+    Sibling,
+    /// It may be a rewording or another place.
+    Unrelated,
+    Kept,
+}
+
+/// A title's number is taken for data: the steps before have chosen the record.
+pub fn kinship(old: &str, new: &str) -> Kinship {
+    let relation = relate(old, new, &[]);
+    if relation >= Relation::Reworded || relation == Relation::Renumbered || (greets(old) && greets(new)) {
+        return Kinship::Kept;
+    }
+    let telling =
+        |title| terms(title).into_iter().filter(|term| !is_filler(term) && !has_digit(term)).collect::<Vec<_>>();
+    let (old, new) = (telling(old), telling(new));
+    let (dropped, added): (Vec<&str>, Vec<&str>) = (lacking(&old, &new).collect(), lacking(&new, &old).collect());
+    let has = |terms: &[&str], is_kind: fn(&str) -> bool| terms.iter().any(|term| is_kind(term));
+    let is_verb = |term: &str| is_action(term) && !is_container(term);
+    let is_object = |term: &str| !is_action(term) && !is_container(term);
+
+    let either = [&dropped[..], &added[..]].concat();
+    let swaps_verbs =
+        has(&dropped, is_verb) && has(&added, is_verb) && either.iter().any(|term| is_verb(term) && !is_commit(term));
+    let shared = old.len() - dropped.len();
+    if swaps_verbs
+        || (relation == Relation::Conflicting
+            && (has(&either, is_object) && !has(&either, is_verb) || has(&either, is_destructive)))
+    {
+        Kinship::Sibling
+    } else if shared == 0 {
+        Kinship::Unrelated
+    } else if !(has(&dropped, is_object) && has(&added, is_object)) {
+        Kinship::Kept
+    } else if shared * 2 >= old.len() {
+        Kinship::Sibling
+    } else {
+        Kinship::Unrelated
+    }
+}
+
+/// Whether a dialog's title could stand over any question.
+pub fn is_bare_title(title: &str) -> bool {
+    const BARE: [&str; 10] =
+        ["are", "you", "sure", "ok", "confirmation", "please", "warning", "attention", "action", "cancel"];
+    terms(title).iter().all(|term| BARE.contains(&term.as_str()))
+}
+
+fn lacking<'a>(terms: &'a [String], others: &'a [String]) -> impl Iterator<Item = &'a str> {
+    terms.iter().filter(|term| !others.contains(term)).map(String::as_str)
+}
+
+fn greets(title: &str) -> bool {
+    let words = words(title);
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    matches!(words[..], ["hello" | "hi" | "hey" | "welcome", ..] | ["good", "morning" | "afternoon" | "evening", ..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Kinship::*;
+    use super::*;
+
+    #[test]
+    fn a_reworded_title_is_told_from_its_sibling() {
+        for (old, new, expected) in [
+            ("Edit user", "User details", Kept),
+            ("Order 17", "Order 18", Kept),
+            ("Personal details", "Personal profile", Kept),
+            ("Good morning, Ann", "Hello Ben", Kept),
+            ("Your details", "Contact", Unrelated),
+            ("Billing", "Shipping", Sibling),
+            ("Project Alpha", "Project Beta", Sibling),
+            ("Edit user", "Delete user", Sibling),
+            ("Delete draft?", "Delete all drafts?", Sibling),
+        ] {
+            assert_eq!((kinship(old, new), kinship(new, old)), (expected, expected), "{old} / {new}");
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Records with no element of their own: a line of a flat CSS grid, or text between line breaks.
+
+use std::iter::successors;
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Node};
+
+use super::reader::Reader;
+use super::{dom, pieces, roles};
+use crate::matching::names_an_action;
+use crate::row_key::Piece;
+
+/// How many siblings to each side are looked at.
+const REACH: usize = 24;
+const MOST_WORDS_IN_A_NAME: usize = 4;
+
+/// The texts on the control's line, among its siblings.
+pub fn pieces(control: &Element) -> Vec<Piece> {
+    let cell = cell_of(control);
+    let is_on_line =
+        |node: &Node| node.dyn_ref::<Element>().is_none_or(|other| !dom::is(other, "br") && is_level(other, &cell));
+    let side = |step: fn(&Node) -> Option<Node>| successors(step(&cell), step).take(REACH).take_while(is_on_line);
+    let mut nodes: Vec<Node> = side(Node::previous_sibling).collect();
+    nodes.reverse();
+    [nodes, side(Node::next_sibling).collect()].into_iter().flat_map(pieces::of_nodes).collect()
+}
+
+/// The same control on the other lines.
+pub fn others<'a>(reader: &'a Reader, control: &'a Element) -> impl Iterator<Item = Element> + 'a {
+    let (cell, words) = (cell_of(control), reader.words(control));
+    let siblings = dom::earlier_siblings(&cell).take(REACH).chain(dom::later_siblings(&cell).take(REACH));
+    siblings.filter_map(move |sibling| {
+        let inner =
+            successors(Some(sibling), only_child).take(3).find(|inner| inner.local_name() == control.local_name())?;
+        (reader.words(&inner) == words && reader.kind(&inner) == reader.kind(control) && !is_level(&inner, control))
+            .then_some(inner)
+    })
+}
+
+/// The name that stands beside a lone action, as in a list of one.
+pub fn beside(control: &Element, label: &str) -> String {
+    let is_a_name = |piece: &Piece| {
+        piece.is_lasting()
+            && !piece.is_link
+            && !piece.text.ends_with(['.', ':', '?', '!'])
+            && piece.text.split(' ').count() <= MOST_WORDS_IN_A_NAME
+    };
+    let first = names_an_action(label).then(|| pieces(control).into_iter().next()).flatten();
+    first.filter(is_a_name).map(|piece| piece.text).unwrap_or_default()
+}
+
+/// The control with the wrappers that hold nothing else.
+fn cell_of(control: &Element) -> Element {
+    let wrapper = |inner: &Element| {
+        inner.parent_element().filter(|outer| only_child(outer).is_some() && !dom::is(outer, "body, li, td"))
+    };
+    successors(Some(control.clone()), wrapper).take(3).last().unwrap_or_else(|| control.clone())
+}
+
+fn only_child(outer: &Element) -> Option<Element> {
+    let child =
+        outer.first_element_child().filter(|_| outer.child_element_count() == 1 && !dom::is(outer, roles::CONTROLS))?;
+    let mut nodes = successors(outer.first_child(), Node::next_sibling);
+    nodes.all(|node| node.node_type() != Node::TEXT_NODE || dom::text_content(&node).is_empty()).then_some(child)
+}
+
+fn is_level(a: &Element, b: &Element) -> bool {
+    let (a, b) = (dom::rect(a), dom::rect(b));
+    a.area() == 0.0 || (a.centre().y - b.centre().y).abs() < a.height.max(b.height) / 2.0
+}
