@@ -26,7 +26,7 @@ const MOST_UNDOS: usize = 100;
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Entry {
-    Opened(Origin),
+    Opened(Box<Origin>),
     /// Recording begins after this step, or at the end. `tabs` are those that the earlier steps left, oldest first.
     Began {
         after: Option<String>,
@@ -96,7 +96,7 @@ impl Draft {
         self.unfinished = None;
         match entry {
             Entry::Opened(origin) => {
-                *self = Draft { settled: origin.flow.clone(), origin: Some(origin), ..Draft::default() }
+                *self = Draft { settled: origin.flow.clone(), origin: Some(*origin), ..Draft::default() }
             }
             Entry::Began { after, tabs } => self.begin(after.as_deref(), tabs),
             Entry::Happened { event } => self.take.iter_mut().for_each(|take| take.add((*event).clone())),
