@@ -27,7 +27,7 @@ test("the schema and Surefoot both refuse a misspelling of any field", async (t)
   const work = project(t);
   const fields = new Set(everyAction.match(/"\w+":/g));
   // A variable's name is the author's choice.
-  fields.delete('"customer":');
+  for (const name of ['"customer":', '"user":']) fields.delete(name);
   assert.ok(fields.size > 40);
   for (const field of fields) {
     const text = everyAction.replace(field, field.replace('":', 'x":'));

@@ -148,7 +148,7 @@ fn a_flow_saved_another_way_reads_the_same() {
         assert_eq!(project.read("in.flow.json"), EVERY_ACTION, "{name}");
     }
     let latin1: Vec<u8> = EVERY_ACTION.chars().map(|c| c as u8).collect();
-    refused(latin1, &["line 6 is not UTF-8"]);
+    refused(latin1, &["line 8 is not UTF-8"]);
 }
 
 #[test]
@@ -174,7 +174,10 @@ fn scramble(value: &mut Value, key: &str, random: &mut fastrand::Rng) {
     match value {
         Value::Object(fields) => fields.iter_mut().for_each(|(key, value)| scramble(value, key, random)),
         Value::Array(items) => items.iter_mut().for_each(|item| scramble(item, key, random)),
-        Value::String(text) if !["id", "action", "button", "modifiers", "secret"].contains(&key) => {
+        Value::String(text)
+            if !["id", "action", "button", "modifiers", "secret", "locale", "type", "variable", "flow", "files"]
+                .contains(&key) =>
+        {
             *text = (0..random.usize(..12)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
         }
         Value::Number(_) if key == "x" || key == "y" => {

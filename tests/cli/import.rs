@@ -168,7 +168,7 @@ fn an_existing_flow_is_replaced_only_by_force() {
     let edited = first.replace("Shop", "Edited");
     project.write("shop.flow.json", &edited);
     project.surefoot(&["import", "shop.json"]).expect(2, &["shop.flow.json exists", "--force"]);
-    project.surefoot(&["import", "shop.json", "-o", "shop.json"]).expect(2, &["shop.json exists"]);
+    project.surefoot(&["import", "shop.json", "-o", "shop.json"]).expect(2, &["shop.json is the file that is being"]);
     project.surefoot(&["import", "shop.json", "-o", "new/b.flow.json"]).expect(0, &[]);
     project.surefoot(&["import", "shop.json", "-o", "new", "--force"]).expect(2, &["is a folder"]);
     assert_eq!((project.read("shop.flow.json"), project.read("new/b.flow.json")), (edited, first.clone()));

@@ -60,7 +60,8 @@ fn expect_error(reply: &Value, texts: &[&str]) {
 
 fn record(url: &str) -> Value {
     let started = json!({ "type": "started", "url": url, "viewport": { "width": 800, "height": 600 } });
-    json!({ "type": "record", "id": 1, "restart": true, "events": [started] })
+    let entries = json!([{ "type": "began", "after": null, "tabs": [] }, { "type": "happened", "event": started }]);
+    json!({ "type": "draft", "id": 1, "restart": true, "entries": entries })
 }
 
 #[test]
@@ -104,7 +105,7 @@ fn each_bad_message_gets_an_error_and_the_next_is_served() {
         (frame("[".repeat(100_000)), "recursion limit"),
         (frame("[]"), "no `id`"),
         (frames(&[json!({ "type": "launch", "id": 1 })]), "unknown variant `launch`"),
-        (frames(&[json!({ "type": "save", "id": 1 })]), "missing field `name`"),
+        (frames(&[json!({ "type": "save", "id": 1 })]), "missing field `replace`"),
         (frames(&[json!({ "type": "chunk" })]), "needs `text`"),
         (frames(&[unfinished, json!({ "type": "echo" })]), "last chunk is missing"),
     ];
@@ -137,9 +138,9 @@ fn saving_replaces_a_flow_only_when_told_to() {
         (reply, serde_json::from_slice::<Value>(&fs::read(&file).unwrap()).unwrap()["steps"][0]["url"].take())
     };
     let (reply, url) = save("http://127.0.0.1/first", "Sign in", false);
-    assert_eq!((&reply["result"]["saved"]["file"], url), (&json!(file), json!("/first")));
+    assert_eq!((&reply["result"], url), (&json!({ "outcome": "saved", "file": file }), json!("/first")));
     let (reply, url) = save("http://127.0.0.1/second", "../SIGN/IN", false);
-    assert_eq!((&reply["result"], url), (&json!({ "taken": file }), json!("/first")));
+    assert_eq!((&reply["result"], url), (&json!({ "outcome": "taken", "file": file }), json!("/first")));
     assert_eq!(save("http://127.0.0.1/third", "Sign in", true).1, "/third");
     expect_error(&save("http://127.0.0.1/fourth", "..", true).0, &["a letter or a digit"]);
 }
@@ -154,15 +155,16 @@ fn only_the_flows_folder_is_listed_and_opened() {
     project.write("suite/notes.txt", "");
     project.write("outside.flow.json", flow);
 
-    let open = |file: &str| json!({ "type": "open", "id": 2, "file": project.path(file) });
+    let open = |file: &str| json!({ "type": "read", "id": 2, "file": project.path(file) });
     let opens = ["suite/admin/good.flow.json", "suite/broken.flow.json", "suite/../outside.flow.json"].map(open);
-    let replies = after_hello(&project, [frames(&[json!({ "type": "list", "id": 1 })]), frames(&opens)].concat());
+    let listing = after_hello(&project, frames(&[json!({ "type": "list", "id": 1 })]));
+    let replies = after_hello(&project, frames(&opens));
     let listed = json!([
-        { "file": good, "name": "Reload", "steps": 1 },
-        { "file": broken, "name": "broken.flow.json", "steps": null },
+        { "file": good, "name": "Reload", "steps": 1, "lastRun": null },
+        { "file": broken, "name": "broken.flow.json", "steps": null, "lastRun": null },
     ]);
-    assert_eq!(replies[0]["result"]["flows"], listed);
-    assert_eq!(replies[1]["result"]["steps"][0]["title"], "Reload the page");
-    expect_error(&replies[2], &["broken.flow.json"]);
-    expect_error(&replies[3], &["not in the flows folder"]);
+    assert_eq!(listing[0]["result"]["flows"], listed);
+    assert_eq!(replies[0]["result"]["flow"]["steps"][0]["action"], "reload");
+    expect_error(&replies[1], &["broken.flow.json"]);
+    expect_error(&replies[2], &["not in the flows folder"]);
 }

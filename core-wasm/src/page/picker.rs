@@ -34,17 +34,19 @@ const LONGEST_TEXT: usize = 200;
 
 thread_local! {
     static LISTENERS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
+    /// How many picks have ended.
+    static TURN: Cell<u32> = const { Cell::new(0) };
 }
 
 /// `done` gets an observation, or null if the user pressed Escape. An element that does not fit cannot be picked.
 pub fn start(options: Options, pick: Pick, done: Function) {
     stop();
-    let is_done = Cell::new(false);
+    let (is_done, turn) = (Cell::new(false), TURN.get());
     let on_event = Rc::new(move |event: &Event, origin: Element| {
         let finish = |observation: Option<Observation>| {
             if !is_done.replace(true) {
-                // The rest of this click must be kept from the page too.
-                events::after(0, stop);
+                // The rest of this click must be kept from the page too. Another pick may have begun by then.
+                events::after(0, move || (TURN.get() == turn).then(stop).unwrap_or_default());
                 let _ = super::give(&observation).and_then(|observation| done.call1(&JsValue::NULL, &observation));
             }
         };
@@ -79,6 +81,7 @@ pub fn start(options: Options, pick: Pick, done: Function) {
 }
 
 pub fn stop() {
+    TURN.set(TURN.get() + 1);
     LISTENERS.take();
     overlay::show(None);
 }

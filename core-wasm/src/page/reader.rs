@@ -47,7 +47,7 @@ pub struct Reader {
     pub(super) row_pieces: Memo<Rc<[Piece]>>,
     pub(super) signatures: Memo<Rc<[String]>>,
     pub(super) titles: Memo<Option<Rc<str>>>,
-    pub(super) headings_before: Memo<Option<Rc<str>>>,
+    pub(super) headings_before: Memo<Option<Element>>,
     pub(super) dialogs: Memo<Option<Rc<str>>>,
 }
 

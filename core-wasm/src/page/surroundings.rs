@@ -33,13 +33,22 @@ pub fn sections(reader: &Reader, element: &Element, row: Option<&Element>) -> Ve
                 row.is_some() && dom::is(&outer, "li, tr, article, div") && rows::repeats(reader, &outer, element);
             is_card.then(|| pieces::lead(reader, &outer)).flatten()
         };
-        let heading =
-            heading_before(reader, &branch).or_else(|| own_title(reader, &outer)).map(|title| title.to_string());
+        // A subtitle is under its title.
+        let headings = successors(heading_before(reader, &branch), |lower| {
+            heading_before(reader, lower).filter(|_| dom::is(lower, "h2, h3, h4, h5, h6"))
+        });
+        let mut found: Vec<String> =
+            headings.map(|heading| clip(names::visible_text(&heading), LONGEST_TITLE)).collect();
         let is_rows_own =
             |title: &String| row.is_some_and(|row| pieces::of(reader, row).iter().any(|piece| piece.text == *title));
-        let title = heading.or_else(|| outer_card().filter(|title| !is_rows_own(title)));
-        titles.extend(title.filter(|title| !titles.contains(title)));
+        if found.is_empty() {
+            let own = own_title(reader, &outer).map(|title| title.to_string());
+            found.extend(own.or_else(|| outer_card().filter(|title| !is_rows_own(title))));
+        }
+        found.retain(|title| !titles.contains(title));
+        titles.extend(found);
     }
+    titles.truncate(MOST_SECTIONS);
     titles
 }
 
@@ -168,7 +177,7 @@ fn own_title(reader: &Reader, part: &Element) -> Option<Rc<str>> {
 }
 
 /// The nearest heading among the earlier siblings of `branch`.
-fn heading_before(reader: &Reader, branch: &Element) -> Option<Rc<str>> {
+fn heading_before(reader: &Reader, branch: &Element) -> Option<Element> {
     reader.headings_before.get_or(branch, || {
         if dom::is(branch, "tr") {
             return group_title(reader, branch);
@@ -189,11 +198,11 @@ fn heading_before(reader: &Reader, branch: &Element) -> Option<Rc<str>> {
             };
             // A heading is not under the one before it unless that ranks higher.
             let heading = heading.filter(|heading| own_level.is_none() || level(heading) < own_level);
-            let text = heading
-                .filter(|heading| dom::is_rendered(heading) || !dom::is_rendered(branch))
-                .map(|heading| names::visible_text(&heading));
-            if let Some(text) = text.filter(|text| !text.is_empty()) {
-                return Some(clip(text, LONGEST_TITLE).into());
+            let is_shown = |heading: &Element| dom::is_rendered(heading) || !dom::is_rendered(branch);
+            if let Some(heading) =
+                heading.filter(|heading| is_shown(heading) && !names::visible_text(heading).is_empty())
+            {
+                return Some(heading);
             }
             if is_alike
                 && own_level.is_none()
@@ -219,12 +228,12 @@ fn title_bar(wrapper: &Element) -> Option<Element> {
 }
 
 /// The row that spans a table above a group of rows.
-fn group_title(reader: &Reader, row: &Element) -> Option<Rc<str>> {
+fn group_title(reader: &Reader, row: &Element) -> Option<Element> {
     for above in dom::earlier_siblings(row) {
         if above.child_element_count() == 1
             && dom::is(&above, ":has(> th[colspan]), [class*=group i]:has(> td[colspan])")
         {
-            return Some(clip(names::visible_text(&above), LONGEST_TITLE).into());
+            return Some(above);
         }
         if let Some(known) = reader.headings_before.get(&above) {
             return known;
