@@ -136,12 +136,20 @@ impl Taking<'_, '_> {
 /// `None` if recorded selectors did it all.
 async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Heal>, Halt> {
     let Some(healed) = located.healed_by() else { return Ok(None) };
+    let mut new = located.place.describe(located.handle(), lens).await??;
+    // Reordered columns would give the row another key, and the heal would read like a move to another record.
+    if let (Some(old), Some(row)) = (&target.fingerprint, new.fingerprint.as_mut().and_then(|new| new.row.as_mut()))
+        && !old.row_key().is_empty()
+        && old.row_key().iter().all(|text| row.texts.contains(text))
+    {
+        row.key = old.row_key().to_vec();
+    }
     Ok(Some(Heal {
         rung: healed.rung,
         confidence: healed.verified.confidence,
         reasons: healed.verified.reasons.clone(),
         old: target.clone(),
-        new: located.place.describe(located.handle(), lens).await??,
+        new,
         point: seen.rect.centre(),
         confirmed: false,
         old_shot: None,
