@@ -63,6 +63,10 @@ pub fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
+pub fn without_digits(text: &str) -> String {
+    text.replace(|c: char| c.is_ascii_digit(), "")
+}
+
 /// Whether a field's name or a prompt asks for a password. "password_hint" is about one and is none.
 pub fn names_a_password(text: &str) -> bool {
     let words = identifier_words(text);

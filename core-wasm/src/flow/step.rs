@@ -43,6 +43,18 @@ impl Step {
         self.action.input().into_iter().chain(prompts)
     }
 
+    /// The name of each variable that its texts use, after the field that it is in.
+    pub fn variables_used(&self) -> Vec<(&'static str, String)> {
+        let mut used = Vec::new();
+        self.clone().rewrite_texts(&mut |field, text| {
+            let _ = super::fill_variables(text, |name| {
+                used.push((field, name.to_owned()));
+                Ok::<_, ()>(String::new())
+            });
+        });
+        used
+    }
+
     /// Rewrites each text that may hold variables. `rewrite` is told the field that the text is in.
     pub fn rewrite_texts(&mut self, rewrite: &mut impl FnMut(&'static str, &mut String)) {
         match &mut self.action {

@@ -11,7 +11,7 @@ use crate::fingerprint::{Fingerprint, Kind};
 use crate::matching::names_an_action;
 use crate::probe::Purpose;
 use crate::row_key::{self, Piece};
-use crate::words::{clip, fold};
+use crate::words::{clip, fold, without_digits};
 
 const MOST_CONTROLS_IN_A_ROW: usize = 40;
 
@@ -214,7 +214,7 @@ fn signature(reader: &Reader, control: &Element) -> String {
     let hint = match kind {
         _ if !words.is_empty() => String::new(),
         Kind::Button | Kind::Checkbox | Kind::Radio => reader::classes(control).concat(),
-        _ => match dom::attribute(control, "name").replace(|c: char| c.is_ascii_digit(), "") {
+        _ => match without_digits(&dom::attribute(control, "name")) {
             name if name.is_empty() => surroundings::caption(control, kind),
             name => name,
         },

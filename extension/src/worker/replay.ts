@@ -20,7 +20,7 @@ export async function startReplay(order: Order): Promise<void> {
     (message) => signal?.({ type: "cdp", message }),
     (type) => signal?.({ type }),
   );
-  const run = { id: null, current: null, steps: [], end: null, synthetic: syntheticIn(relay) };
+  const run = { id: null, current: null, steps: [], end: null, synthetic: relay.refusal };
   update({ activity: { type: "replaying", tabId: order.tabId }, run });
   void replay(host, relay, order);
 }
@@ -43,7 +43,7 @@ async function replay(host: Host, relay: Relay, { secrets, until }: Order): Prom
   signal = request.signal;
   const end = await request.result.catch(report);
   signal = undefined;
-  const [used, synthetic] = [relay.tabIds(), syntheticIn(relay)];
+  const [used, synthetic] = [relay.tabIds(), relay.refusal];
   await relay.close();
   if (until !== null && end && end.status !== "failed") {
     const open = (await chrome.tabs.query({})).map(({ id }) => id);
@@ -58,15 +58,11 @@ async function replay(host: Host, relay: Relay, { secrets, until }: Order): Prom
 }
 
 function onNotice(relay: Relay, notice: Notice): void {
-  const synthetic = syntheticIn(relay);
+  const synthetic = relay.refusal;
   if (notice.type === "cdp") relay.send(notice.message);
   else if (notice.type === "runBegan") updateRun({ id: notice.run });
   else if (notice.type === "stepStarted") updateRun({ current: notice.step, synthetic });
   else updateRun({ steps: [...(state.run?.steps ?? []), notice.step], synthetic });
-}
-
-function syntheticIn({ isSynthetic, reason }: Relay): string | null {
-  return isSynthetic ? (reason ?? "") : null;
 }
 
 function updateRun(change: Partial<Run>): void {

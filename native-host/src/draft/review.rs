@@ -15,15 +15,12 @@ pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
     let mut all = Vec::new();
     for step in &flow.steps {
         let mut warnings = BTreeSet::new();
-        step.clone().rewrite_texts(&mut |_, text| {
-            let _ = fill_variables(text, |name| {
-                // A called flow may store any variable.
-                if !known.contains(name) && !name.starts_with('$') && !has_called {
-                    warnings.insert(format!("The variable \"{name}\" has no value here."));
-                }
-                Ok::<_, Infallible>(String::new())
-            });
-        });
+        for (_, name) in step.variables_used() {
+            // A called flow may store any variable.
+            if !known.contains(name.as_str()) && !name.starts_with('$') && !has_called {
+                warnings.insert(format!("The variable \"{name}\" has no value here."));
+            }
+        }
         let mut files: Vec<&String> = uploads(step).iter().collect();
         match &step.action {
             Action::Store { variable, .. } => drop(known.insert(variable)),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use surefoot_core::flow::{Dialog, DialogKind};
 use surefoot_core::matching::contradicts;
-use surefoot_core::words::{clip, fold};
+use surefoot_core::words::{clip, fold, without_digits};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
@@ -94,8 +94,7 @@ impl Script {
             });
             return Answer { accept: false, text: None };
         }
-        let without_numbers = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-        if !recorded.message.is_empty() && without_numbers(&recorded.message) != without_numbers(&message) {
+        if !recorded.message.is_empty() && without_digits(&recorded.message) != without_digits(&message) {
             self.warn(format!("The page's {} was \"{}\" at recording.", phrase(kind, &message), recorded.message));
         }
         Answer { accept: recorded.accept, text }

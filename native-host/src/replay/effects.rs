@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use surefoot_core::flow::{Action, Effect};
+use surefoot_core::words::without_digits;
 use tokio::time::Instant;
 use url::Url;
 
@@ -121,8 +122,7 @@ impl Taking<'_, '_> {
             return Err(Failure::test(format!("The download of \"{name}\" did not finish."))
                 .with_remedy("If the server is only slow, raise the timeout."));
         }
-        let without_numbers = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-        if !recorded.is_empty() && without_numbers(recorded) != without_numbers(&name) {
+        if !recorded.is_empty() && without_digits(recorded) != without_digits(&name) {
             self.remarks.push(format!("It downloaded \"{name}\", and at recording \"{recorded}\"."));
         }
         let Some(file) = file else { return Ok(()) };

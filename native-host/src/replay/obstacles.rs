@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use surefoot_core::flow::{Action, MouseButton, Step};
+use surefoot_core::flow::MouseButton;
 use surefoot_core::probe::{Aim, Need, Purpose};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
@@ -55,15 +55,8 @@ impl Taking<'_, '_> {
 
     fn rules(&mut self) -> Vec<Target> {
         let replay = &mut *self.replay;
-        let in_flows = replay.plan.layout.dismiss.iter().filter_map(|(rule, scope)| {
-            replay
-                .variables
-                .fill(&Step::new(String::new(), Action::click(rule.clone())), *scope)
-                .ok()?
-                .action
-                .target()
-                .cloned()
-        });
+        let in_flows =
+            replay.plan.layout.dismiss.iter().filter_map(|(rule, scope)| replay.variables.fill_rule(rule, *scope).ok());
         let by_css = |css: &String| Target {
             selectors: vec![Selector { pierce: true, ..Selector::css(css) }],
             ..Target::default()

@@ -38,8 +38,7 @@ impl Plan {
         let layout = Layout::of(flow, files)?;
         let (mut variables, mut tabs) = (layout.variables.clone(), Vec::new());
         for (rule, scope) in &layout.dismiss {
-            let click = Step::new(String::new(), Action::click(rule.clone()));
-            variables.fill(&click, *scope).map_err(|error| Failure::usage(format!("a `dismiss` rule: {error}")))?;
+            variables.fill_rule(rule, *scope).map_err(|error| Failure::usage(format!("a `dismiss` rule: {error}")))?;
         }
         let mut rehearsed = Vec::new();
         for planned in &layout.steps {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use surefoot_core::fingerprint::Fingerprint;
-use surefoot_core::flow::{Action, Input, Step, fill_variables};
+use surefoot_core::flow::{Action, Input, Step};
 
 use super::Plan;
 
@@ -48,12 +48,5 @@ impl Old {
 }
 
 fn variables_in(step: &Step, wanted: &str) -> Vec<String> {
-    let mut names = Vec::new();
-    step.clone().rewrite_texts(&mut |field, text| {
-        let _ = fill_variables(text, |name| {
-            names.extend((field == wanted).then(|| name.to_owned()));
-            Ok::<_, ()>(String::new())
-        });
-    });
-    names
+    step.variables_used().into_iter().filter(|(field, _)| *field == wanted).map(|(_, name)| name).collect()
 }

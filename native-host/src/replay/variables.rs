@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use jiff::{Span, ZonedDateTime};
-use surefoot_core::flow::{FormatError, Step, fill_variables};
+use surefoot_core::flow::{Action, FormatError, Step, fill_variables};
+use surefoot_core::target::Target;
 
 const DEEPEST: usize = 16;
 const LONGEST_VALUE: usize = 1 << 20;
@@ -56,6 +57,12 @@ impl Variables {
             Err(problem) => drop(error.get_or_insert(FormatError::new(field, problem))),
         });
         error.map_or(Ok(step), Err)
+    }
+
+    /// The same for a dismissal rule.
+    pub fn fill_rule(&mut self, rule: &Target, scope: Scope) -> Result<Target, FormatError> {
+        let click = self.fill(&Step::new(String::new(), Action::click(rule.clone())), scope)?;
+        Ok(click.action.target().unwrap_or(rule).clone())
     }
 
     /// The outermost flow's variables that have a value so far, with that value.

@@ -50,11 +50,7 @@ class Tabs implements Relay {
     });
   }
 
-  get isSynthetic(): boolean {
-    return this.reason !== null;
-  }
-
-  get reason(): string | null {
+  get refusal(): string | null {
     return this.tabs.find((tab) => tab.refusal !== null)?.refusal ?? null;
   }
 

@@ -5,10 +5,8 @@ export interface Relay {
   send(command: CdpCommand): void;
   /** Lets go of the tabs, and leaves them open. Nothing is heard afterwards. */
   close(): Promise<void>;
-  /** Whether input is made by a script, because the browser refused its debugger. It can turn true during a replay. */
-  readonly isSynthetic: boolean;
-  /** What the browser said when it refused. */
-  readonly reason: string | null;
+  /** What the browser said when it refused its debugger, which it can do during a replay. Input is synthetic from then on. */
+  readonly refusal: string | null;
   /** The tabs that the replay has used, in the order that they opened. Some may have closed since. */
   tabIds(): number[];
 }

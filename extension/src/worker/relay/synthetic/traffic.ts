@@ -1,4 +1,5 @@
 // A tab's requests, which the engine waits for after an action, and its downloads.
+import { originOf } from "../../tabs";
 import type { Listeners } from "../listeners";
 import type { Emit } from "../types";
 
@@ -67,8 +68,4 @@ export class Traffic {
       this.emit("Page.downloadProgress", { guid, state: state === "complete" ? "completed" : "canceled" });
     }
   }
-}
-
-function originOf(url: string): string {
-  return URL.canParse(url) ? new URL(url).origin : "";
 }
