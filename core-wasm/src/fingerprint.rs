@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::Rect;
 use crate::row_key::Piece;
+use crate::words::{clip, has_digit, is_stable_id};
 
 /// How many look-alikes a recorded fingerprint keeps.
 pub const MOST_LOOK_ALIKES: usize = 6;
@@ -86,9 +87,46 @@ pub struct Fingerprint {
     /// The names of other controls on the page, nearest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub neighbours: Vec<String>,
+    /// The nearest other controls, with their boxes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub landmarks: Vec<Landmark>,
+    /// How many visible elements have its path but for the positions in it, itself among them.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub alike: usize,
     /// The elements most easily mistaken for this one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub look_alikes: Vec<Fingerprint>,
+}
+
+/// A control by which others can be placed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Landmark {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    /// The first that it has of a lasting test id, field name, link and id.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub mark: String,
+    #[serde(rename = "box")]
+    pub rect: Rect,
+}
+
+/// What `Landmark::mark` holds. A link's query is left out, because it may hold a session's token.
+pub fn mark(test_id: &str, field_name: &str, link: &str, id: &str) -> String {
+    let page = link.split(['?', ';']).next().unwrap_or_default();
+    let named = [test_id, field_name].into_iter().find(|name| !name.is_empty() && !has_digit(name));
+    let mark = named.or(Some(page).filter(|page| !page.is_empty())).or(Some(id).filter(|id| is_stable_id(id)));
+    clip(mark.unwrap_or_default().to_owned(), 80)
+}
+
+/// A path without its positions, which the items of one list share.
+pub fn shape(path: &str) -> String {
+    path.split(['[', ']']).step_by(2).collect()
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// One of several like things on a page: a table row, a list item or a card.
@@ -189,6 +227,19 @@ impl Fingerprint {
             .into_iter()
             .find(|text| !text.is_empty())
             .map_or("", String::as_str)
+    }
+
+    pub fn mark(&self) -> String {
+        mark(&self.test_id, &self.field_name, &self.link, &self.id)
+    }
+
+    pub fn shape(&self) -> String {
+        shape(&self.path)
+    }
+
+    /// Whether the other element is inside this one.
+    pub fn holds(&self, inner: &Fingerprint) -> bool {
+        self.shadow == inner.shadow && inner.path.strip_prefix(&self.path).is_some_and(|rest| rest.starts_with('/'))
     }
 
     pub fn row_key(&self) -> &[String] {

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::fingerprint::{Fingerprint, Kind};
+use crate::fingerprint::{Fingerprint, Kind, Landmark};
 use crate::geometry::{Placement, Point, Rect};
 use crate::selector::Selector;
+use crate::words::words;
 
 /// Stands for an element of one document, until the next [`Search`] there.
 pub type Handle = u32;
@@ -43,11 +44,35 @@ pub enum Scope {
     /// Stop at the first selector that matches exactly one element.
     FirstUnique,
     AllSelectors,
-    /// All selectors, and every visible element that could be a control of this kind or tag.
-    Page {
-        kind: Kind,
-        tag: String,
-    },
+    /// All selectors, and the visible elements that could be the wanted one.
+    Page(Wanted),
+}
+
+/// What the page needs to know of a recorded element to collect the candidates for it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wanted {
+    pub kind: Kind,
+    pub tag: String,
+    /// Off, a large page's long lists are read only near `rect`, and where they have all the `words` or one of the `marks`.
+    pub is_thorough: bool,
+    pub rect: Rect,
+    pub words: Vec<String>,
+    pub marks: Vec<String>,
+}
+
+impl Wanted {
+    pub fn of(print: &Fingerprint, is_thorough: bool) -> Wanted {
+        let key = print.row_key().join(" ");
+        let marks = [&print.test_id, &print.id, &print.field_name, &print.link];
+        Wanted {
+            kind: print.kind(),
+            tag: print.tag.clone(),
+            is_thorough,
+            rect: print.rect,
+            words: words(if key.is_empty() { print.wording() } else { &key }),
+            marks: marks.into_iter().filter(|mark| !mark.is_empty()).cloned().collect(),
+        }
+    }
 }
 
 /// What a search found in one document.
@@ -56,11 +81,13 @@ pub struct Snapshot {
     /// For each selector that was tried, in order.
     pub hits: Vec<Hits>,
     pub candidates: Vec<Candidate>,
-    /// With [`Scope::Page`], the names of all visible controls and the texts of all headings.
-    pub control_names: Vec<String>,
+    /// With [`Scope::Page`], all visible controls and the texts of all headings.
+    pub controls: Vec<Landmark>,
     pub headings: Vec<String>,
     /// The document is still loading, or says that it is busy.
     pub busy: bool,
+    /// Parts of long lists were passed over.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -83,6 +83,12 @@ impl Target {
         serde_json::from_value(described).map(|target| *self = target).is_ok() && is_whole
     }
 
+    /// Its best selector after those of its frames, since it may be a frame that changed.
+    pub fn best_selector(&self) -> String {
+        let best = |target: &Target| target.selectors.first().map_or_else(|| target.describe(), ToString::to_string);
+        self.frames.iter().chain([self]).map(best).collect::<Vec<_>>().join(" → ")
+    }
+
     /// The target in a tester's words.
     pub fn describe(&self) -> String {
         match (&self.fingerprint, self.selectors.first(), &self.pixels) {

@@ -39,7 +39,10 @@ export type Purpose =
   | { type: "addDismissal" };
 
 /** What the panel asks the worker, for an answer that is its own and no part of the state. */
-export type Queries = Pick<Requests, "fields" | "history" | "run" | "shot" | "settings" | "saveSettings"> & {
+export type Queries = Pick<
+  Requests,
+  "fields" | "history" | "run" | "shot" | "heals" | "decide" | "settings" | "saveSettings"
+> & {
   edit: { fields: { edit: Edit }; result: null };
 };
 export type Query = { [Type in keyof Queries]: { type: Type; fields: Queries[Type]["fields"] } }[keyof Queries];

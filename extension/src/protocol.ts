@@ -26,6 +26,8 @@ export interface Requests {
   history: { fields: { file: string | null }; result: RunSummary[] };
   run: { fields: { run: string }; result: RunEnd };
   shot: { fields: { run: string; file: string }; result: string };
+  heals: { fields: { file: string | null }; result: PendingHeal[] };
+  decide: { fields: { heal: string; file: string; accept: boolean }; result: null };
   settings: { fields: Nothing; result: Settings };
   saveSettings: { fields: { values: Record<string, string> }; result: null };
 }
@@ -179,7 +181,7 @@ export interface Settings {
 }
 
 export type Status = "passed" | "healed" | "failed" | "skipped";
-export type Rung = "selectors" | "fingerprint" | "vision";
+export type Rung = "selectors" | "remembered" | "fingerprint" | "embeddings" | "text" | "vision";
 
 export interface StepResult {
   /** A called flow's step has the call's id and a slash before its own. */
@@ -192,6 +194,8 @@ export interface StepResult {
   heal: Heal | null;
   failure: Failure | null;
   isRowRefused: boolean;
+  /** What hosted models cost, in words. */
+  usage: string | null;
   before: Shot | null;
   after: Shot | null;
 }
@@ -202,12 +206,34 @@ export interface Shot extends Viewport {
 }
 
 export interface Heal {
+  /** It has one if it waits for a review. */
+  id: string | null;
   rung: Rung;
   confidence: number;
   reasons: string[];
   oldSelector: string;
   newSelector: string;
   point: { x: number; y: number };
+}
+
+export interface PendingHeal {
+  id: string;
+  file: string;
+  title: string;
+  rung: Rung;
+  confidence: number;
+  reasons: string[];
+  successes: number;
+  /** The run whose folder holds both pictures. */
+  run: string;
+  old: HealSide;
+  new: HealSide;
+}
+
+export interface HealSide {
+  description: string;
+  selector: string;
+  shot: Shot | null;
 }
 
 export interface RunSummary {
@@ -224,6 +250,7 @@ export interface RunEnd {
   durationMs: number;
   steps: StepResult[];
   failure: Failure | null;
+  usage: string | null;
   report: string | null;
 }
 

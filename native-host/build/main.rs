@@ -1,4 +1,4 @@
-//! Builds what the binary embeds: the page core, as wasm and as JavaScript, and the extension.
+//! Builds what the binary embeds: the page core, as wasm and as JavaScript, the extension and the lexicon.
 
 use std::env;
 use std::error::Error;
@@ -47,10 +47,12 @@ fn build() -> Outcome {
     let mut bundle = Command::new("node");
     bundle.arg(root.join("native-host/build/bundle.js")).arg(&work).arg(out.join("extension"));
     run(bundle.arg(env::var("CARGO_PKG_VERSION")?), NEEDS_NODE)?;
+
+    make_lexicon(&root, &work, &out)?;
     list_extension_files(&out)
 }
 
-/// Installs binaryen and esbuild beside the build's other work, leaving the source tree alone.
+/// Installs the npm packages beside the build's other work, leaving the source tree alone.
 fn install_node_tools(root: &Path, work: &Path) -> Outcome {
     let wanted = fs::read(root.join("package-lock.json"))?;
     let installed = work.join("node_modules/.installed-lock");
@@ -64,6 +66,18 @@ fn install_node_tools(root: &Path, work: &Path) -> Outcome {
     npm.args(["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]).current_dir(work);
     run(&mut npm, NEEDS_NODE)?;
     Ok(fs::write(installed, wanted)?)
+}
+
+/// Takes seconds, so it is done again only when its script or its source is newer.
+fn make_lexicon(root: &Path, work: &Path, out: &Path) -> Outcome {
+    let (script, lexicon) = (root.join("native-host/build/lexicon.js"), work.join("lexicon.txt"));
+    let changed = |file: &Path| fs::metadata(file).and_then(|found| found.modified()).ok();
+    if changed(&lexicon) <= changed(&script).max(changed(&work.join("node_modules/.installed-lock"))) {
+        let unfinished = lexicon.with_extension("part");
+        run(Command::new("node").arg(script).arg(work).arg(&unfinished), NEEDS_NODE)?;
+        fs::rename(unfinished, &lexicon)?;
+    }
+    Ok(fs::copy(lexicon, out.join("lexicon.txt")).map(drop)?)
 }
 
 fn compile_page_core(root: &Path, work: &Path) -> Outcome<PathBuf> {

@@ -1,10 +1,15 @@
 //! What the build script made and embedded.
 
+use surefoot_core::matching::Lexicon;
+
 /// The page core as wasm. Defines `globalThis.surefoot`, unless the page's policy forbids wasm.
 pub const CORE_WASM: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-wasm.js"));
 
 /// The same page core translated to JavaScript, which no policy stops.
 pub const CORE_JS: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-js.js"));
+
+/// What WordNet says of English words.
+pub const LEXICON: Lexicon = Lexicon(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt")));
 
 /// The unpacked extension: each file's relative path, with `/`, and its content.
 pub fn extension_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {

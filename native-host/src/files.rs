@@ -30,7 +30,15 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), Failure> {
     replace(path, content, false).map_err(|error| unwritable(path, &error))
 }
 
-/// The same, for a file that only its owner may read.
+/// Replaces what `read_text` read. A byte-order mark stays, so that a diff does not show the first line.
+pub fn rewrite_text(path: &Path, text: &str) -> Result<(), Failure> {
+    let mut start = [0; 3];
+    let has_mark =
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"\xef\xbb\xbf";
+    write_atomically(path, [if has_mark { "\u{feff}" } else { "" }, text].concat().as_bytes())
+}
+
+/// `write_atomically`, for a file that only its owner may read.
 pub fn write_privately(path: &Path, content: &[u8]) -> Result<(), Failure> {
     replace(path, content, true).map_err(|error| unwritable(path, &error))
 }

@@ -10,6 +10,7 @@ mod formats;
 mod library;
 mod record;
 mod report;
+mod review;
 mod runs;
 mod settings_file;
 

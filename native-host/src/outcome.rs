@@ -1,6 +1,7 @@
 //! What a run found. The terminal, `--json`, the report, the database and the side panel all
 //! show these same values, so their serialised form is a promise. They never hold a secret.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -24,6 +25,9 @@ pub struct RunResult {
     pub failure: Option<Failure>,
     pub steps: Vec<StepResult>,
     pub report: Option<PathBuf>,
+    /// What hosted models cost in all its steps, if any was called.
+    #[serde(default)]
+    pub usage: Option<Usage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +65,20 @@ pub struct StepResult {
     /// The file that it downloaded, in the run's folder.
     #[serde(default)]
     pub download: Option<String>,
+    /// What hosted models cost, whether or not they healed it.
+    #[serde(default)]
+    pub usage: Option<Usage>,
+}
+
+/// What hosted models were paid for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    pub calls: u32,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// In US dollars. `None` if a call's price is not known.
+    pub cost: Option<f64>,
 }
 
 /// A screenshot of the viewport.
@@ -76,11 +94,14 @@ pub struct Shot {
 }
 
 /// Where a candidate came from, in the order that they are tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rung {
     Selectors,
+    Remembered,
     Fingerprint,
+    Embeddings,
+    Text,
     Vision,
 }
 
@@ -89,7 +110,7 @@ pub enum Rung {
 #[serde(rename_all = "camelCase")]
 pub struct Heal {
     pub rung: Rung,
-    /// From 0 to 1.
+    /// From 0 to 1: the chance that it is the same control. A model states its own.
     pub confidence: f64,
     /// Why it is taken for the same control.
     pub reasons: Vec<String>,
@@ -102,6 +123,12 @@ pub struct Heal {
     pub confirmed: bool,
     /// The target in the last run where this step passed, copied into this run's folder.
     pub old_shot: Option<Shot>,
+    /// How long the look that found it took, with taking its new fingerprint. Waiting for the page is left out.
+    #[serde(default)]
+    pub search_ms: u64,
+    /// What `surefoot heals` knows it by, if it is kept for review.
+    #[serde(default)]
+    pub id: Option<String>,
 }
 
 /// Why a step or a run stopped.
@@ -155,9 +182,50 @@ impl Rung {
     pub fn word(self) -> &'static str {
         match self {
             Rung::Selectors => "selectors",
+            Rung::Remembered => "remembered",
             Rung::Fingerprint => "fingerprint",
+            Rung::Embeddings => "embeddings",
+            Rung::Text => "text",
             Rung::Vision => "vision",
         }
+    }
+
+    /// What a heal was made by.
+    pub fn means(self) -> &'static str {
+        match self {
+            Rung::Remembered => "a remembered heal",
+            Rung::Text => "the text model",
+            other => other.word(),
+        }
+    }
+}
+
+impl Usage {
+    pub fn add(&mut self, more: Usage) {
+        self.cost = match (self.calls, more.calls) {
+            (_, 0) => self.cost,
+            (0, _) => more.cost,
+            _ => self.cost.zip(more.cost).map(|(a, b)| a + b),
+        };
+        self.calls += more.calls;
+        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+    }
+
+    /// `None` if there was no call.
+    pub fn total(each: impl IntoIterator<Item = Usage>) -> Option<Usage> {
+        let mut total = Usage::default();
+        each.into_iter().for_each(|usage| total.add(usage));
+        (total.calls > 0).then_some(total)
+    }
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Usage { calls, input_tokens, output_tokens, cost } = self;
+        let (plural, cost) = (if *calls == 1 { "" } else { "s" }, cost.map(|cost| format!("${cost:.4}")));
+        let cost = cost.as_deref().unwrap_or("price unknown");
+        write!(f, "{calls} model call{plural}, {input_tokens} tokens in and {output_tokens} out, {cost}")
     }
 }
 
@@ -195,7 +263,7 @@ impl Failure {
 
 impl StepResult {
     pub fn skipped(id: String, number: usize, title: String) -> StepResult {
-        let (url, selector, warnings, heal, failure, before, after, download) = Default::default();
+        let (url, selector, warnings, heal, failure, before, after, download, usage) = Default::default();
         StepResult {
             id,
             number,
@@ -210,6 +278,7 @@ impl StepResult {
             before,
             after,
             download,
+            usage,
         }
     }
 }

@@ -20,6 +20,7 @@ pub use effect::{Dialog, DialogKind, Effect};
 pub use read::{FormatError, MOST_STEPS, closest, parse_json, read_part};
 pub use step::{Step, StepIds};
 pub use text::{Input, escape_variables, fill_variables, is_variable_name, reference};
+pub use write::target_text;
 
 use crate::target::Target;
 

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Flow;
+use crate::target::Target;
 
 const LINE_WIDTH: usize = 120;
 
@@ -16,13 +17,21 @@ impl Flow {
     }
 }
 
+/// A target as it stands in a step of a flow's file.
+pub fn target_text(target: &Target) -> String {
+    let mut out = String::new();
+    write_value(&mut out, &serde_json::to_value(target).unwrap_or_default(), "target", 3);
+    out
+}
+
 fn write_value(out: &mut String, value: &Value, key: &str, depth: usize) {
     let line = one_line(value);
     let fits = depth * 2 + key.len() + line.len() + 5 <= LINE_WIDTH;
-    let is_list_of_text = value.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+    let is_a_plain_list =
+        key == "landmarks" || value.as_array().is_some_and(|items| items.iter().all(Value::is_string));
     let always_open = depth == 0 || (key == "steps" && line != "[]");
     let (brackets, entries): (_, Vec<(Option<&String>, &Value)>) = match value {
-        _ if (fits || is_list_of_text) && !always_open => return out.push_str(&line),
+        _ if (fits || is_a_plain_list) && !always_open => return out.push_str(&line),
         Value::Array(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
         Value::Object(fields) => (['{', '}'], fields.iter().map(|(key, value)| (Some(key), value)).collect()),
         _ => return out.push_str(&line),

@@ -14,6 +14,8 @@ pub enum Relation {
     Substituted,
     /// Only a number differs, which may be a counter or may name another record.
     Renumbered,
+    /// A dictionary gives the swapped words one meaning.
+    Synonymous,
     /// Words were only added or only dropped, or one way to commit a form became another.
     Loose,
     /// Synonyms, fillers, order or spelling.
@@ -31,7 +33,17 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     if old_words == new_words {
         return Relation::Same;
     }
+    // "Create free account" has no phrase in common with "Create account", but all of its words.
+    let inserts = |short: &[String], long: &[String]| {
+        let is_plain = |word: &String| {
+            terms(word).iter().all(|term| !is_action(term) && !is_qualifier(term) && !is_negation(term))
+        };
+        short.len() == 2 && long.len() == 3 && [&long[0], &long[2]] == [&short[0], &short[1]] && is_plain(&long[1])
+    };
     let (old, new) = (vocabulary::terms(&old_words), vocabulary::terms(&new_words));
+    if (old.len() == 1 && inserts(&old_words, &new_words)) || (new.len() == 1 && inserts(&new_words, &old_words)) {
+        return Relation::Loose;
+    }
     let (dropped, added) = (missing_from(&new, &old), missing_from(&old, &new));
     if dropped.iter().any(|a| added.iter().any(|b| are_opposites(a, b))) || swaps_roles(&old, &new) {
         return Relation::Conflicting;
@@ -104,6 +116,16 @@ pub fn terms(text: &str) -> Vec<String> {
 /// The terms of `old` that `new` lacks, fillers aside.
 pub fn dropped_terms(old: &str, new: &[String]) -> Vec<String> {
     terms(old).into_iter().filter(|term| !is_filler(term) && !new.contains(term)).collect()
+}
+
+/// The words of each label whose terms the other lacks, fillers aside.
+pub fn swapped_words(old: &str, new: &str) -> (Vec<String>, Vec<String>) {
+    let own = |label: &str, other: &str| {
+        let theirs = terms(other);
+        let is_own = |word: &String| terms(word).iter().any(|term| !is_filler(term) && !theirs.contains(term));
+        significant_words(label).into_iter().filter(is_own).collect()
+    };
+    (own(old, new), own(new, old))
 }
 
 /// One label is the other, whose terms are `shorter`, and the `extra` terms.

@@ -3,16 +3,28 @@
 //! Every rung only proposes. The [`Verifier`] answers, and only it can make a [`Verified`].
 
 mod evidence;
+mod judged;
+mod lexicon;
+mod link;
 mod meaning;
+mod proof;
 mod recency;
 mod record;
+mod rivals;
+mod standing;
+pub mod surround;
 mod titles;
+mod translations;
+mod verdict;
 mod verifier;
 mod veto;
 mod vocabulary;
+mod wording;
 
+pub use lexicon::Lexicon;
 pub use meaning::{contradicts, names_an_action};
 pub use recency::recency;
 pub use titles::is_bare_title;
-pub use verifier::{Refusal, Verified, Verifier};
+pub use verdict::{Refusal, Verified};
+pub use verifier::{DEFAULT_THRESHOLD, Rules, Verifier};
 pub use veto::Veto;

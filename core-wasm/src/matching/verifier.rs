@@ -1,126 +1,77 @@
 //! The one judge of every rung's proposals.
 
-use std::fmt;
-
-use super::evidence::{Evidence, is_translated, is_unchanged};
-use super::meaning::Relation;
-use super::recency::{identity, recency};
-use super::record::key_texts;
-use super::veto::{self, Veto, are_twins};
+use super::evidence::{Anchor, is_unchanged};
+use super::judged::{Case, Judged};
+use super::lexicon::{Kin, Lexicon};
+use super::meaning::{Relation, swapped_words};
+use super::proof::is_seconded;
+use super::rivals::{MARGIN, ambiguous, are_one, peers, settle};
+use super::standing::{Scene, Standing};
+use super::verdict::{Refusal, Verified};
+use super::veto;
+use super::wording::swapped_kin;
 use crate::fingerprint::{Fingerprint, MOST_LOOK_ALIKES};
-use crate::probe::{Candidate, Guard, Lens, Snapshot};
+use crate::probe::{Candidate, Snapshot};
 
-/// How much better than a rival the winner must match.
-const MARGIN: f64 = 0.05;
+/// The confidence that a heal needs unless the user says otherwise.
+pub const DEFAULT_THRESHOLD: f64 = 0.7;
+/// A candidate this far below another takes no measurable share of its confidence.
+const OUT_OF_THE_RUNNING: f64 = 7.0;
+/// How many labels are embedded for one look at a page, at most.
+const MOST_DOUBTS: usize = 16;
 
-/// An element that a step may act on. Only this module can make one.
-#[derive(Clone, Debug)]
-pub struct Verified {
-    candidate: Candidate,
-    row_texts: Vec<String>,
-    /// From 0 to 1. It orders candidates; it is not a probability.
-    pub confidence: f64,
-    pub reasons: Vec<String>,
-    /// Its label is the recorded one.
-    pub has_same_wording: bool,
+/// What a verifier goes by, besides the page.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub lexicon: Lexicon,
+    pub threshold: f64,
+    /// The like records that were there before the flow made its own.
+    pub old: &'a [Fingerprint],
+    /// The controls that someone rejected as heals for this step.
+    pub rejected: &'a [Fingerprint],
 }
 
-/// Why a candidate is not taken.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Refusal {
-    Veto(Veto),
-    /// Nothing rules it out, but too little speaks for it.
-    Weak,
-    /// This other candidate matches about as well, or better.
-    Ambiguous(String),
-    /// It belongs to a record that was there before the flow made its own.
-    Old,
-    /// It is one of several that only their order tells apart, and their number changed.
-    Recounted {
-        recorded: usize,
-        found: usize,
-    },
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Refusal::Veto(veto) => veto.fmt(f),
-            Refusal::Weak => f.write_str("too little shows that it is the same control"),
-            Refusal::Ambiguous(rival) => write!(f, "{rival} matches as well"),
-            Refusal::Old => f.write_str("it belongs to an older record than the one that this run made"),
-            Refusal::Recounted { recorded, found } => {
-                write!(
-                    f,
-                    "only its position told it from others like it, and there were {recorded} where there are now {found}"
-                )
-            }
-        }
-    }
-}
-
-impl Verified {
-    /// A step that has not been learnt has nothing to verify against, so its selector is believed.
-    pub fn unlearnt(candidate: &Candidate) -> Verified {
-        let candidate = candidate.clone();
-        Verified { candidate, row_texts: Vec::new(), confidence: 0.0, reasons: Vec::new(), has_same_wording: true }
-    }
-
-    pub fn candidate(&self) -> &Candidate {
-        &self.candidate
-    }
-
-    /// Whether both have one name, one row and one destination or form, so that either does the job.
-    pub fn is_twin_of(&self, other: &Verified) -> bool {
-        are_twins(&self.candidate.fingerprint, &other.candidate.fingerprint)
-    }
-
-    /// What the page must find unchanged when the input arrives.
-    pub fn guard(&self, lens: Lens) -> Guard {
-        let wording = self.candidate.fingerprint.wording().to_owned();
-        Guard { handle: self.candidate.handle, lens, wording, row_texts: self.row_texts.clone(), is_synthetic: false }
+impl Rules<'static> {
+    pub fn new(lexicon: Lexicon) -> Rules<'static> {
+        Rules { lexicon, threshold: DEFAULT_THRESHOLD, old: &[], rejected: &[] }
     }
 }
 
 /// Judges the candidates of a whole page against one recorded element.
 pub struct Verifier<'a> {
-    recorded: &'a Fingerprint,
-    page: &'a Snapshot,
+    case: Case<'a>,
+    rules: Rules<'a>,
+    scene: Scene<'a>,
     /// The visible candidates, best first.
     ranked: Vec<Judged<'a>>,
-    /// The like records that were there before the flow made its own.
-    old: &'a [Fingerprint],
-}
-
-struct Judged<'a> {
-    candidate: &'a Candidate,
-    evidence: Evidence,
-    veto: Option<Veto>,
 }
 
 impl<'a> Verifier<'a> {
     /// Accepts a selector's hit without a look at the rest of the page, if nothing about it changed.
-    pub fn accept_unchanged(recorded: &Fingerprint, hit: &Candidate) -> Option<Verified> {
-        let judged = Judged::new(recorded, hit, None);
-        let is_same = judged.is_eligible(recorded) && is_unchanged(recorded, &hit.fingerprint, &judged.evidence);
-        (is_same && !recorded.newest && peers(recorded).is_empty()).then(|| judged.verified(recorded))
+    pub fn accept_unchanged(recorded: &Fingerprint, hit: &Candidate, lexicon: Lexicon) -> Option<Verified> {
+        let case = Case { recorded, page: None, lexicon, is_translated: false };
+        let judged = Judged::new(case, hit, Standing::unmoved());
+        let is_same = is_unchanged(recorded, &hit.fingerprint, &judged.evidence) && judged.is_eligible();
+        // Of several wordless controls in a line, a path may have come to lead to the next.
+        let is_only_placed =
+            recorded.alike > 1 && recorded.row.is_none() && judged.evidence.relation == Relation::Unnamed;
+        let is_sure = !(is_only_placed && judged.evidence.anchors.is_empty()) && !recorded.newest;
+        (is_same && is_sure && peers(&case).is_empty()).then(|| judged.verified(1.0))
     }
 
-    pub fn new(recorded: &'a Fingerprint, page: &'a Snapshot) -> Verifier<'a> {
+    pub fn new(recorded: &'a Fingerprint, page: &'a Snapshot, rules: Rules<'a>) -> Verifier<'a> {
+        let (scene, standings) = Scene::survey(recorded, page);
+        let case = Case { recorded, page: Some(page), lexicon: rules.lexicon, is_translated: scene.is_translated };
         let visible = page.candidates.iter().filter(|candidate| candidate.visible);
-        let mut ranked: Vec<Judged> = visible.map(|candidate| Judged::new(recorded, candidate, Some(page))).collect();
-        ranked.sort_by(|a, b| b.evidence.score().total_cmp(&a.evidence.score()));
-        Verifier { recorded, page, ranked, old: &[] }
-    }
-
-    /// Rules out the records that `like_records` gave before the flow made its own.
-    pub fn knowing(self, old: &'a [Fingerprint]) -> Verifier<'a> {
-        Verifier { old, ..self }
+        let ranked = visible.zip(standings).map(|(candidate, standing)| Judged::new(case, candidate, standing));
+        let mut verifier = Verifier { case, rules, scene, ranked: ranked.collect() };
+        verifier.sort();
+        verifier
     }
 
     /// The candidates that would each be taken for the recorded one if they stood alone.
     pub fn like_records(&self) -> Vec<Fingerprint> {
-        self.eligible().map(|judged| judged.candidate.fingerprint.clone()).collect()
+        self.eligible().map(|judged| judged.print().clone()).collect()
     }
 
     /// The visible candidates, most alike first, whether or not they would be accepted.
@@ -128,155 +79,167 @@ impl<'a> Verifier<'a> {
         self.ranked.iter().map(|judged| judged.candidate)
     }
 
-    /// The fingerprint rung's answer.
-    pub fn best(&self) -> Option<Verified> {
-        if self.recorded.newest {
-            return self.eligible().find_map(|judged| self.verify(judged.candidate).ok());
-        }
-        let best = self.eligible().next()?.evidence.identity;
-        let leaders = self.eligible().take_while(|judged| judged.evidence.identity > best - 2.0 * MARGIN);
-        // Past a handful of equal leaders the answer is "ambiguous" whichever is asked.
-        leaders.take(2 * MOST_LOOK_ALIKES).find_map(|judged| self.verify(judged.candidate).ok())
+    /// The candidates that a model could pick, most alike first.
+    pub fn open(&self) -> impl Iterator<Item = &'a Candidate> {
+        let is_open = |judged: &&Judged| judged.veto().is_none() && !self.is_rejected(judged.candidate);
+        self.ranked.iter().filter(is_open).map(|judged| judged.candidate)
     }
 
-    /// Judges what a selector or the ranking proposes.
-    pub fn verify(&self, candidate: &Candidate) -> Result<Verified, Refusal> {
-        let judged = self.unvetoed(candidate)?;
-        if !judged.is_eligible(self.recorded) {
-            return Err(Refusal::Weak);
+    /// The fingerprint rung's answer.
+    pub fn best(&self) -> Option<Verified> {
+        // Past a handful of equal leaders the answer is "ambiguous" whichever is asked.
+        let most = if self.case.recorded.newest { usize::MAX } else { 2 * MOST_LOOK_ALIKES };
+        let is_any_row = self.case.recorded.row.as_ref().is_some_and(|row| row.key.is_empty());
+        let first_row =
+            self.eligible().filter(|_| is_any_row).min_by(|a, b| a.print().rect.y.total_cmp(&b.print().rect.y));
+        self.eligible().take(most).chain(first_row).find_map(|judged| self.heal(judged).ok())
+    }
+
+    /// The labels whose meaning could decide, where nothing else does.
+    pub fn doubts(&self) -> Vec<&'a str> {
+        let doubted = self.ranked.iter().filter(|judged| is_in_doubt(judged));
+        doubted.take(MOST_DOUBTS).map(|judged| judged.print().wording()).collect()
+    }
+
+    /// Takes in how close each of the `doubts` is to the recorded label, as the cosine of their embeddings.
+    pub fn with_closeness(mut self, closeness: &[f64]) -> Verifier<'a> {
+        let (before, lexicon) = (self.case.recorded.wording(), self.rules.lexicon);
+        for (judged, closeness) in self.ranked.iter_mut().filter(|judged| is_in_doubt(judged)).zip(closeness) {
+            let now = judged.print().wording();
+            let (dropped, added) = swapped_words(before, now);
+            let is_anchored = judged.evidence.anchors.iter().any(|anchor| *anchor != Anchor::Icon);
+            // Embeddings put opposites and two of a kind as close as synonyms. Those are mostly one word for another.
+            let least = match (swapped_kin(before, now, lexicon), dropped.len() + added.len() > 2) {
+                (Kin::Relatives, _) => 0.5,
+                (_, true) if is_anchored => 0.5,
+                (_, true) => 0.6,
+                (_, false) if is_anchored => 0.7,
+                (_, false) => f64::INFINITY,
+            };
+            judged.closeness = Some(*closeness).filter(|closeness| *closeness >= least);
         }
-        self.check_rivals(&judged).map(|()| judged.verified(self.recorded))
+        self.sort();
+        self
+    }
+
+    /// Judges what a recorded selector reaches. That is no heal, so a raised threshold does not apply.
+    pub fn verify_hit(&self, candidate: &Candidate) -> Result<Verified, Refusal> {
+        self.judge(&self.judged(candidate), self.rules.threshold.min(DEFAULT_THRESHOLD))
+    }
+
+    /// Judges a candidate for a heal.
+    pub fn verify(&self, candidate: &Candidate) -> Result<Verified, Refusal> {
+        self.heal(&self.judged(candidate))
     }
 
     /// Judges a model's pick, which may win on weak evidence but not over a veto or a better candidate.
-    pub fn verify_pick(&self, candidate: &Candidate) -> Result<Verified, Refusal> {
-        let judged = self.unvetoed(candidate)?;
-        // The model sees what tells wordless controls apart, but between equal labels it only guesses.
-        if !candidate.fingerprint.wording().is_empty() {
-            self.check_rivals(&judged)?;
+    pub fn verify_pick(&self, candidate: &Candidate, sees: bool) -> Result<Verified, Refusal> {
+        let judged = self.judged(candidate);
+        self.check_vetoes(&judged)?;
+        if self.is_rejected(candidate) {
+            return Err(Refusal::Rejected);
         }
-        Ok(judged.verified(self.recorded))
+        // A model that sees the screen tells wordless controls apart, but between equal labels any model only guesses.
+        let print = judged.print();
+        if !(sees && print.wording().is_empty()) {
+            let is_namesake = |other: &Judged| other.print().wording() == print.wording() && other.veto().is_none();
+            self.settle(&judged, &|other| other.is_eligible() || is_namesake(other))?;
+        }
+        Ok(judged.verified(self.confidence(&judged, &[]).0))
     }
 
-    fn unvetoed<'c>(&self, candidate: &'c Candidate) -> Result<Judged<'c>, Refusal> {
-        let judged = Judged::new(self.recorded, candidate, Some(self.page));
-        judged.veto.clone().map_or(Ok(judged), |veto| Err(Refusal::Veto(veto)))
+    fn heal(&self, judged: &Judged) -> Result<Verified, Refusal> {
+        let verified = self.judge(judged, self.rules.threshold)?;
+        if self.is_rejected(judged.candidate) { Err(Refusal::Rejected) } else { Ok(verified) }
     }
 
-    fn eligible(&self) -> impl Iterator<Item = &Judged<'a>> {
-        self.ranked.iter().filter(|judged| judged.is_eligible(self.recorded))
+    fn judge(&self, judged: &Judged, threshold: f64) -> Result<Verified, Refusal> {
+        self.check_vetoes(judged)?;
+        if !judged.is_eligible() {
+            return Err(Refusal::Weak);
+        }
+        let beaten = self.settle(judged, &Judged::is_eligible)?;
+        match self.confidence(judged, &beaten) {
+            (confidence, _) if confidence >= threshold => Ok(judged.verified(confidence)),
+            (_, Some(rival)) if rival.score() > judged.score() - MARGIN => {
+                Err(ambiguous(judged.print(), rival.print()))
+            }
+            (confidence, _) => Err(Refusal::Unsure { confidence, threshold }),
+        }
     }
 
-    fn check_rivals(&self, judged: &Judged) -> Result<(), Refusal> {
-        let own = &judged.candidate.fingerprint;
-        // A new menu may repeat a link that stood alone. Either leads where the recorded one did.
-        let is_same_link = |print: &Fingerprint| {
-            let Fingerprint { link, row, .. } = self.recorded;
-            row.is_none() && link.contains('/') && *link == print.link && print.wording() == own.wording()
+    /// Gives the equals that something other than their score has ruled out.
+    fn settle(&self, own: &Judged, counts: &dyn Fn(&Judged<'a>) -> bool) -> Result<Vec<&Judged<'a>>, Refusal> {
+        let is_equal = |other: &&Judged<'a>| {
+            other.evidence.identity > own.evidence.identity - MARGIN && counts(other) && self.competes(own, other)
         };
-        let is_rival = |other: &&Judged| {
-            other.candidate.handle != judged.candidate.handle
-                && other.evidence.identity > judged.evidence.identity - MARGIN
-                && !are_twins(own, &other.candidate.fingerprint)
-                && !(is_same_link(own) && is_same_link(&other.candidate.fingerprint))
-        };
-        let mut rivals: Vec<&Fingerprint> =
-            self.eligible().filter(is_rival).map(|other| &other.candidate.fingerprint).collect();
-        if self.recorded.newest {
-            // Records that nothing tells apart are old only as long as there are no more of them than before.
-            let is_old = |print: &Fingerprint| {
-                let is_same = |other: &Fingerprint| identity(other) == identity(print);
-                let now = self.eligible().filter(|other| is_same(&other.candidate.fingerprint)).count();
-                self.old.iter().filter(|other| is_same(other)).count() >= now.max(1)
+        let equals: Vec<&Judged> = self.ranked.iter().filter(is_equal).collect();
+        settle(&self.case, own, equals.clone(), self.rules.old, self.eligible().map(Judged::print))?;
+        let recorded = self.case.recorded;
+        let goes_by_order = recorded.newest || recorded.row.is_some() || !peers(&self.case).is_empty();
+        Ok(if goes_by_order { equals } else { Vec::new() })
+    }
+
+    /// Its share of the odds, against "it is gone" and all rivals but the `beaten`. Also the best of those rivals.
+    fn confidence(&self, own: &Judged, beaten: &[&Judged]) -> (f64, Option<&Judged<'a>>) {
+        let near = self.ranked.iter().take_while(|other| other.score() > own.score() - OUT_OF_THE_RUNNING);
+        let is_beaten = |other: &Judged| beaten.iter().any(|beaten| beaten.candidate.handle == other.candidate.handle);
+        let mut rivals: Vec<&Judged> = Vec::new();
+        for other in near.filter(|other| other.veto().is_none() && !is_beaten(other) && self.competes(own, other)) {
+            // A control and its wrappers are one rival.
+            if !rivals.iter().chain(beaten).any(|known| !self.competes(known, other)) {
+                rivals.push(other);
+            }
+            if rivals.len() == MOST_DOUBTS {
+                break;
+            }
+        }
+        // The more there is on a page, the likelier it is that something resembles the control by chance.
+        let gone = 2.0 + 0.85 * (self.ranked.len().clamp(10, 1000) as f64).ln();
+        let against = rivals.iter().map(|rival| rival.score()).chain([gone]);
+        (1.0 / (1.0 + against.map(|score| (score - own.score()).exp()).sum::<f64>()), rivals.first().copied())
+    }
+
+    fn competes(&self, own: &Judged, other: &Judged) -> bool {
+        other.candidate.handle != own.candidate.handle && !are_one(self.case.recorded, own.print(), other.print())
+    }
+
+    fn check_vetoes(&self, judged: &Judged) -> Result<(), Refusal> {
+        judged.veto().map_or(Ok(()), |veto| Err(Refusal::Veto(veto.clone())))
+    }
+
+    /// A rejection holds however the control is restyled or moved afterwards.
+    fn is_rejected(&self, candidate: &Candidate) -> bool {
+        let print = &candidate.fingerprint;
+        self.rules.rejected.iter().any(|rejected| {
+            let case = Case { recorded: rejected, page: None, ..self.case };
+            let evidence = case.weigh(rejected, print);
+            let is_it = match evidence.relation {
+                Relation::Unnamed => !evidence.anchors.is_empty() || rejected.path == print.path,
+                relation => relation == Relation::Same,
             };
-            rivals.retain(|rival| !is_old(rival));
-            if is_old(own) || rivals.iter().any(|rival| recency(rival, own).is_some_and(|order| order.is_gt())) {
-                return Err(Refusal::Old);
-            }
-            rivals.retain(|rival| recency(rival, own).is_none());
-        // Where the flow says that any row will do, the first is meant.
-        } else if self.recorded.row.as_ref().is_some_and(|row| row.key.is_empty()) {
-            rivals.retain(|rival| rival.row == own.row || comes_before(rival, own));
-        } else if let peers @ [_, ..] = &peers(self.recorded)[..] {
-            // A full list of look-alikes may have left some out, so only the same spot is proof.
-            let is_counted = peers.len() < MOST_LOOK_ALIKES;
-            if rivals.len() < peers.len() || (is_counted && rivals.len() > peers.len()) {
-                return Err(Refusal::Recounted { recorded: peers.len() + 1, found: rivals.len() + 1 });
-            }
-            let rank =
-                |others: &[&Fingerprint], print| others.iter().filter(|other| comes_before(other, print)).count();
-            if if is_counted {
-                rank(peers, self.recorded) == rank(&rivals, own)
-            } else {
-                own.path == self.recorded.path
-            } {
-                return Ok(());
-            }
-        }
-        match rivals.first() {
-            Some(rival) if rival.describe() == own.describe() => {
-                Err(Refusal::Ambiguous(format!("another {}", rival.describe())))
-            }
-            Some(rival) => Err(Refusal::Ambiguous(rival.describe())),
-            None => Ok(()),
-        }
+            is_it
+                && veto::direct(&case, rejected, print, &evidence).is_none()
+                && veto::taken(&case, print, &evidence).is_none()
+        })
+    }
+
+    fn judged<'c>(&'c self, candidate: &'c Candidate) -> Judged<'c> {
+        let mut judged = Judged::new(self.case, candidate, self.scene.standing(&candidate.fingerprint));
+        let ranked = self.ranked.iter().find(|ranked| ranked.candidate.handle == candidate.handle);
+        judged.closeness = ranked.and_then(|ranked| ranked.closeness);
+        judged
+    }
+
+    fn eligible(&self) -> impl Iterator<Item = &Judged<'a>> + Clone {
+        self.ranked.iter().filter(|judged| judged.is_eligible())
+    }
+
+    fn sort(&mut self) {
+        self.ranked.sort_by(|a, b| b.score().total_cmp(&a.score()));
     }
 }
 
-impl<'a> Judged<'a> {
-    fn new(recorded: &Fingerprint, candidate: &'a Candidate, page: Option<&Snapshot>) -> Judged<'a> {
-        let found = &candidate.fingerprint;
-        let evidence = Evidence::weigh(recorded, found);
-        let veto = veto::direct(recorded, found, &evidence, page).or_else(|| veto::taken(recorded, found, &evidence));
-        Judged { candidate, evidence, veto }
-    }
-
-    fn is_eligible(&self, recorded: &Fingerprint) -> bool {
-        self.veto.is_none() && self.evidence.suffices(recorded, &self.candidate.fingerprint)
-    }
-
-    fn verified(&self, recorded: &Fingerprint) -> Verified {
-        let found = &self.candidate.fingerprint;
-        let (before, now) = (recorded.wording(), found.wording());
-        let mut reasons = vec![match self.evidence.relation {
-            Relation::Same => format!("same label \"{now}\""),
-            Relation::Unnamed => format!("same kind of control, a {}", found.kind().noun()),
-            _ if is_translated(recorded, found) => {
-                format!("the page is in another language, and \"{before}\" is now \"{now}\"")
-            }
-            _ => format!("\"{before}\" is now \"{now}\""),
-        }];
-        reasons.extend(self.evidence.anchors.iter().map(|anchor| format!("same {}", anchor.name())));
-        let row = recorded.row.as_ref();
-        reasons.extend(row.and_then(|row| row.key.first()).map(|key| format!("same row \"{key}\"")));
-        let section = recorded.sections.first().filter(|title| found.sections.contains(title));
-        reasons.extend(section.map(|title| format!("still under \"{title}\"")));
-        Verified {
-            candidate: self.candidate.clone(),
-            row_texts: row.and_then(|row| key_texts(row, found)).unwrap_or_default(),
-            confidence: self.evidence.score(),
-            reasons,
-            has_same_wording: self.evidence.relation == Relation::Same || before == now,
-        }
-    }
-}
-
-/// The look-alikes that nothing but position tells from the recorded element.
-fn peers(recorded: &Fingerprint) -> Vec<&Fingerprint> {
-    let is_peer = |other: &&Fingerprint| {
-        let evidence = Evidence::weigh(recorded, other);
-        evidence.identity > 1.0 - MARGIN
-            && other.rect.area() > 0.0
-            && !are_twins(recorded, other)
-            && evidence.suffices(recorded, other)
-            && veto::direct(recorded, other, &evidence, None).is_none()
-    };
-    recorded.look_alikes.iter().filter(is_peer).collect()
-}
-
-/// Reading order: above, or to the left on the same line.
-fn comes_before(a: &Fingerprint, b: &Fingerprint) -> bool {
-    let (here, there) = (a.rect.centre(), b.rect.centre());
-    let is_same_line = (here.y - there.y).abs() < a.rect.height.min(b.rect.height) / 2.0;
-    if is_same_line { here.x < there.x } else { here.y < there.y }
+fn is_in_doubt(judged: &Judged) -> bool {
+    is_seconded(&judged.evidence, &judged.standing) && judged.veto().is_none() && !judged.is_eligible()
 }

@@ -2,14 +2,21 @@
 
 use std::fmt;
 
-use super::evidence::{Anchor, Evidence, attribute_terms, identifier_terms, is_translated};
+use super::evidence::{Anchor, Evidence, attribute_terms, identifier_terms};
+use super::judged::Case;
+use super::lexicon::Kin;
 use super::meaning::{Relation, differ_in_numbers, dropped_terms, is_common, relate, terms};
+use super::proof::suffices;
 use super::record::key_texts;
+use super::standing::Standing;
 use super::titles::{Kinship, is_bare_title, kinship};
 use super::vocabulary::{is_action, is_commit, is_destructive, is_filler};
-use crate::fingerprint::{Fingerprint, Kind};
-use crate::probe::Snapshot;
+use super::wording::{swapped_kin, with_lexicon};
+use crate::fingerprint::{Fingerprint, Kind, Landmark};
 use crate::words::has_digit;
+
+/// More than a numbered id weighs, which moves on to the next element when one goes.
+const SURELY_BETTER: f64 = 0.4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Veto {
@@ -50,24 +57,25 @@ impl fmt::Display for Veto {
 }
 
 /// The vetoes that need nothing but the two elements and, where there is one, the whole page.
-pub fn direct(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Option<&Snapshot>) -> Option<Veto> {
+pub fn direct(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     kind(old, new)
-        .or_else(|| row(old, new))
+        .or_else(|| row(old, new, evidence))
         .or_else(|| meaning(old, new, evidence))
         .or_else(|| column(old, new, evidence))
         .or_else(|| destination(old, new, evidence))
         .or_else(|| dialog(old, new, evidence))
-        .or_else(|| section(old, new, evidence, page))
+        .or_else(|| section(case, old, new, evidence))
 }
 
 /// Whether the candidate is better explained by something else that was on the page.
-pub fn taken(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let old = case.recorded;
     let explains_better = |other: &&Fingerprint| {
-        let theirs = Evidence::weigh(other, new);
-        theirs.identity > evidence.identity + 1e-6
+        let theirs = Evidence::weigh(other, new, case.lexicon, evidence.is_translated);
+        theirs.identity > evidence.identity + SURELY_BETTER
             && !are_twins(old, other)
-            && theirs.suffices(other, new)
-            && direct(other, new, &theirs, None).is_none()
+            && suffices(other, new, &theirs, &Standing::unknown())
+            && direct(&Case { page: None, ..*case }, other, new, &theirs).is_none()
     };
     if let Some(other) = old.look_alikes.iter().find(explains_better) {
         return Some(Veto::Taken(other.describe()));
@@ -77,7 +85,12 @@ pub fn taken(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Optio
         return None;
     }
     let namesake = old.neighbours.iter().find(|name| relate(name, new.wording(), &[]) == Relation::Same);
-    namesake.map(|name| Veto::Taken(format!("\"{name}\"")))
+    // A control with new words or none is still known by its markup.
+    let mark = new.mark();
+    let is_marked = |other: &&Landmark| other.mark == mark && !mark.is_empty() && mark != old.mark();
+    let marked = old.landmarks.iter().find(is_marked).filter(|_| evidence.relation != Relation::Reworded);
+    let name = namesake.or(marked.map(|other| if other.name.is_empty() { &other.mark } else { &other.name }));
+    name.map(|name| Veto::Taken(format!("\"{name}\"")))
 }
 
 /// Twins have one name, one row and one destination or form, so either does the job.
@@ -91,12 +104,10 @@ pub fn are_twins(a: &Fingerprint, b: &Fingerprint) -> bool {
     let submits = |print: &Fingerprint| print.input_type == "submit" && !print.form.is_empty();
     let same_form =
         submits(a) && submits(b) && (&a.form, &a.field_name, &a.value) == (&b.form, &b.field_name, &b.value);
-    let same_destination = !a.link.is_empty() && a.link == b.link && a.kind() == Kind::Button;
-    let is_nested = [(a, b), (b, a)].iter().any(|(outer, inner)| {
-        outer.shadow == inner.shadow && inner.path.strip_prefix(&outer.path).is_some_and(|rest| rest.starts_with('/'))
-    });
-    let same_name = relate(a.wording(), b.wording(), &[]) == Relation::Same;
-    same_name && a.dialog == b.dialog && (is_nested || (same_row && (same_form || same_destination)))
+    let same_destination = Anchor::Destination.is_shared(a, b) && !a.newest && a.kind() == Kind::Button;
+    (a.holds(b) || b.holds(a) || (same_row && (same_form || same_destination)))
+        && a.dialog == b.dialog
+        && relate(a.wording(), b.wording(), &[]) == Relation::Same
 }
 
 fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
@@ -106,8 +117,8 @@ fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
     (!fits).then_some(Veto::Kind { recorded, found })
 }
 
-fn row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
-    let Some(recorded) = &old.row else { return lone_row(old, new) };
+fn row(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let Some(recorded) = &old.row else { return lone_row(old, new).filter(|_| !evidence.is_translated) };
     if key_texts(recorded, new).is_some() {
         return None;
     }
@@ -127,15 +138,14 @@ fn lone_row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
     let beside = Some(&new.beside).filter(|beside| !beside.is_empty() && is_built_alike);
     let names: Vec<&String> = new.row.iter().flat_map(|row| &row.texts).chain(beside).collect();
     let is_kept = |name: &&String| matches!(relate(&old.beside, name, &[]), Relation::Same | Relation::Reworded);
-    let differs = !old.beside.is_empty() && !names.is_empty() && !names.iter().any(is_kept) && !is_translated(old, new);
+    let differs = !old.beside.is_empty() && !names.is_empty() && !names.iter().any(is_kept);
     (differs && !old.sections.contains(&old.beside)).then(|| Veto::Row(vec![old.beside.clone()]))
 }
 
 fn meaning(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let differs = match evidence.relation {
-        _ if is_translated(old, new) => false,
         Relation::Conflicting => true,
-        Relation::Substituted => !evidence.suffices(old, new),
+        Relation::Substituted => !suffices(old, new, evidence, &Standing::unknown()),
         Relation::Unnamed => acts_otherwise(old, new),
         Relation::Renumbered => is_named_by_number(old),
         Relation::Same => {
@@ -207,7 +217,7 @@ fn column(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<V
     let is_named_by_column =
         is_in_each_column || (old.wording().is_empty() && old.kind() != Kind::Button && evidence.anchors.is_empty());
     let relation = relate(&old.column, &new.column, &[]);
-    let differs = relation != Relation::Unnamed && relation < Relation::Reworded && !is_translated(old, new);
+    let differs = relation != Relation::Unnamed && relation < Relation::Reworded && !evidence.is_translated;
     (is_named_by_column && differs).then(|| Veto::Column(old.column.clone()))
 }
 
@@ -219,7 +229,7 @@ fn dialog(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<V
         (None, None) => true,
         (Some(title), None) => is_section_of(title, new),
         (None, Some(title)) => is_section_of(title, old),
-        (Some(before), Some(now)) if is_bare_title(before) || is_bare_title(now) || is_translated(old, new) => true,
+        (Some(before), Some(now)) if is_bare_title(before) || is_bare_title(now) || evidence.is_translated => true,
         (Some(before), Some(now)) => match kinship(before, now) {
             Kinship::Kept => true,
             // Any dialog has an OK, but few have this field or this button.
@@ -231,9 +241,10 @@ fn dialog(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<V
     (!is_same).then(|| Veto::Dialog(old.dialog.clone()))
 }
 
-fn section(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Option<&Snapshot>) -> Option<Veto> {
+fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let page = case.page;
     // A link that leads to the same place is the same link wherever it stands.
-    if (evidence.has(Anchor::Destination) && old.kind() == Kind::Button) || is_translated(old, new) {
+    if (evidence.has(Anchor::Destination) && old.kind() == Kind::Button) || evidence.is_translated {
         return None;
     }
     let is_namesake = |other: &&Fingerprint| {
@@ -241,7 +252,9 @@ fn section(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Opti
     };
     let namesakes: Vec<&Fingerprint> = old.look_alikes.iter().filter(is_namesake).collect();
     let titles: Vec<&String> = new.sections.iter().chain(&new.dialog).collect();
-    let closest = |title: &str| titles.iter().map(|other| relate(title, other, &[])).max();
+    let closest = |title: &str| {
+        titles.iter().map(|other| with_lexicon(relate(title, other, &[]), title, other, case.lexicon)).max()
+    };
 
     // A title that told it from a namesake must still be there, unless an attribute tells them apart too.
     if let Some(title) = old.sections.iter().find(|title| namesakes.iter().any(|other| !other.sections.contains(title)))
@@ -252,12 +265,12 @@ fn section(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Opti
                 .first()
                 .is_some_and(|theirs| !old.sections.contains(theirs) && closest(theirs) == Some(Relation::Same))
         };
-        let tells_apart = |anchor| namesakes.iter().all(|other| !Evidence::weigh(old, other).has(anchor));
+        let tells_apart = |anchor| namesakes.iter().all(|other| !Anchor::is_shared(anchor, old, other));
         let is_told_apart = evidence.anchors.iter().any(|anchor| tells_apart(*anchor));
         let is_kept = match closest(title) {
             Some(Relation::Same) => true,
             _ if namesakes.iter().any(is_theirs) => false,
-            Some(Relation::Reworded | Relation::Loose) => true,
+            Some(Relation::Reworded | Relation::Loose | Relation::Synonymous) => true,
             Some(Relation::Conflicting) => false,
             _ => is_told_apart,
         };
@@ -272,13 +285,17 @@ fn section(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, page: Opti
     let is_on_page =
         |texts: &[String], text: &str| texts.iter().any(|other| relate(text, other, &[]) >= Relation::Loose);
     let has_moved = page.is_some_and(|page| is_on_page(&page.headings, title));
-    let is_a_sibling = kinship(title, nearest) == Kinship::Sibling;
+    let is_a_sibling = match (kinship(title, nearest), swapped_kin(title, nearest, case.lexicon)) {
+        (_, Kin::Synonyms) => false,
+        (kinship, kin) => kinship == Kinship::Sibling || matches!(kin, Kin::Opposites | Kin::Siblings),
+    };
     // With its section still there, a label that any section could have means another's, unless it only moved outwards.
     let is_anothers = (old.kind() != Kind::Button || is_common(old.wording())) && !old.sections.contains(nearest);
     // A reworded title keeps its controls. An error page, a sign-in page or another tab does not.
     let has_other_controls = page.is_some_and(|page| {
         let nearest = &old.neighbours[..old.neighbours.len().min(4)];
-        nearest.iter().filter(|name| is_on_page(&page.control_names, name)).count() * 2 < nearest.len()
+        let is_there = |name: &&String| page.controls.iter().any(|now| relate(name, &now.name, &[]) >= Relation::Loose);
+        nearest.iter().filter(is_there).count() * 2 < nearest.len()
     });
     let differs = if has_moved {
         (is_a_sibling || is_anothers) && evidence.anchors.is_empty()

@@ -2,6 +2,9 @@
 //!
 //! Words on one line are interchangeable. Two lines of one table mean different things.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
 /// What a button does.
 const ACTIONS: &[&str] = &[
     "sign in|log in|login|signin|log on|logon|sign on",
@@ -120,24 +123,34 @@ const NEGATIONS: &str = "no not dont never without non stop";
 const QUALIFIERS: &str = "all every everything other another again as draft later permanently forever repeat retype \
     confirmation alternative secondary";
 
+static HEADWORDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+    let lines = ACTIONS.iter().chain(THINGS);
+    lines.flat_map(|line| line.split('|').map(|phrase| (phrase, first(line)))).collect()
+});
+
 /// Turns words into terms: phrases are joined, plurals dropped and synonyms replaced by the first of their line.
 pub fn terms(words: &[String]) -> Vec<String> {
     let mut terms = Vec::new();
     let mut rest = words;
     while !rest.is_empty() {
-        let known = (1..=rest.len().min(3)).rev().find_map(|length| {
+        let longest = if starts_a_phrase(&rest[0]) { rest.len().min(3) } else { 1 };
+        let known = (1..=longest).rev().find_map(|length| {
             let phrase = rest[..length].join(" ");
             Some((length, headword(&phrase).or_else(|| headword(singular(&phrase)))?))
         });
         let (length, term) = known.unwrap_or_else(|| (1, singular(&rest[0])));
-        terms.push(term.to_owned());
+        // "Categories" and "category", "movies" and "movie".
+        terms.push(
+            term.strip_suffix("ie").filter(|stem| stem.len() >= 3).map_or(term.to_owned(), |stem| format!("{stem}y")),
+        );
         rest = &rest[length..];
     }
     terms
 }
 
 pub fn is_action(term: &str) -> bool {
-    ACTIONS.iter().any(|line| first(line) == term)
+    static FIRSTS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| ACTIONS.iter().copied().map(first).collect());
+    FIRSTS.contains(term)
 }
 
 pub fn is_thing(term: &str) -> bool {
@@ -157,7 +170,8 @@ pub fn is_container(term: &str) -> bool {
 }
 
 pub fn is_filler(term: &str) -> bool {
-    FILLERS.split(' ').any(|word| word == term)
+    static ALL: LazyLock<BTreeSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
+    ALL.contains(term)
 }
 
 pub fn is_negation(term: &str) -> bool {
@@ -177,13 +191,13 @@ pub fn are_opposites(a: &str, b: &str) -> bool {
 }
 
 fn headword(phrase: &str) -> Option<&'static str> {
-    use std::collections::BTreeMap;
-    use std::sync::LazyLock;
-    static HEADWORDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
-        let lines = ACTIONS.iter().chain(THINGS);
-        lines.flat_map(|line| line.split('|').map(|phrase| (phrase, first(line)))).collect()
-    });
     HEADWORDS.get(phrase).copied()
+}
+
+fn starts_a_phrase(word: &str) -> bool {
+    static STARTS: LazyLock<BTreeSet<&str>> =
+        LazyLock::new(|| HEADWORDS.keys().filter_map(|phrase| Some(phrase.split_once(' ')?.0)).collect());
+    STARTS.contains(word)
 }
 
 fn first(line: &'static str) -> &'static str {

@@ -6,11 +6,12 @@ use super::reader::{self, Reader};
 use super::{dom, generate, query, roles, rows};
 use crate::escape::css_identifier;
 use crate::fingerprint::{Fingerprint, Kind, MOST_LOOK_ALIKES};
+use crate::matching::surround::{confusion, note_neighbours};
 use crate::probe::Purpose;
 use crate::target::Target;
-use crate::words::{clip, words};
 
-const MOST_NEIGHBOURS: usize = 24;
+/// In a long table the nearest controls all have the same few names, so the search for more must end.
+const MOST_CONTROLS: usize = 200;
 const MOST_ROW_TEXTS: usize = 8;
 /// Rows are told apart by their keys, so a few stand for all.
 const MOST_OTHER_ROWS: usize = 2;
@@ -19,7 +20,10 @@ pub fn target(reader: &Reader, element: &Element) -> Target {
     let (mut print, row) = keyed_fingerprint(reader, element);
     let others = nearest_first(reader, element, &print);
     print.look_alikes = look_alikes(reader, element, &print, &others);
-    print.neighbours = neighbours(reader, &print, &others);
+    let is_a_control = |other: &&Element| reader.kind(other) != Kind::Content && dom::is_visible(other);
+    let controls = others.iter().take(MOST_CONTROLS).filter(is_a_control);
+    note_neighbours(&mut print, controls.map(|control| reader.landmark(control)));
+    print.alike = alike(reader, element, &print);
     if let Some(row) = &mut print.row {
         row.truncate(MOST_ROW_TEXTS);
     }
@@ -60,7 +64,6 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
     let reads_text = reader.lens.purpose == Purpose::ReadText;
     let label = |element: &Element| if reads_text { String::new() } else { reader.words(element) };
     let (own_label, own_test_id) = (label(element), reader.test_id(element));
-    let own_words = words(&own_label);
     let likeness = |other: &Element| {
         if reader.kind(other) != print.kind() || dom::contains(other, element) || dom::contains(element, other) {
             return None;
@@ -68,13 +71,8 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
         let theirs = label(other);
         let shares_attribute = (own_test_id.is_some() && reader.test_id(other) == own_test_id)
             || (!print.field_name.is_empty() && dom::attribute(other, "name") == print.field_name);
-        match theirs == own_label {
-            true if !own_label.is_empty() || reader::classes(other) == print.classes => Some(0),
-            _ if dom::faces(other).is_empty() => None,
-            true => Some(1),
-            false if shares_attribute => Some(1),
-            false => words(&theirs).iter().any(|word| word.len() > 2 && own_words.contains(word)).then_some(2),
-        }
+        confusion(&own_label, &theirs, shares_attribute, || reader::classes(other) == print.classes)
+            .filter(|rank| *rank == 0 || !dom::faces(other).is_empty())
     };
     let mut ranked: Vec<(u8, &Element)> = others.iter().filter_map(|other| Some((likeness(other)?, other))).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
@@ -97,16 +95,10 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
     chosen
 }
 
-fn neighbours(reader: &Reader, print: &Fingerprint, others: &[Element]) -> Vec<String> {
-    let mut names: Vec<String> = Vec::new();
-    for other in others.iter().take(20 * MOST_NEIGHBOURS).filter(|other| reader.kind(other) != Kind::Content) {
-        let name = clip(reader.words(other), 60);
-        if !name.is_empty() && name != print.wording() && !names.contains(&name) && dom::is_visible(other) {
-            names.push(name);
-        }
-        if names.len() == MOST_NEIGHBOURS {
-            break;
-        }
-    }
-    names
+/// How many visible elements of its kind have its path but for the positions in it.
+fn alike(reader: &Reader, element: &Element, print: &Fingerprint) -> usize {
+    let steps: Vec<String> = print.shape().split('/').skip(1).map(css_identifier).collect();
+    let top = if print.shadow.is_empty() { "" } else { ":host > " };
+    let found = dom::select(&element.get_root_node(), &format!("{top}{}", steps.join(" > ")));
+    found.iter().filter(|other| reader.kind(other) == print.kind() && !dom::faces(other).is_empty()).count()
 }

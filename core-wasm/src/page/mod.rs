@@ -29,6 +29,7 @@ mod recorder;
 mod roles;
 mod rows;
 mod search;
+mod shortlist;
 mod surroundings;
 mod sweep;
 

@@ -8,7 +8,7 @@ use web_sys::{Element, HtmlAnchorElement, HtmlButtonElement, HtmlIFrameElement, 
 
 use super::handles::Memo;
 use super::{dom, lines, names, pieces, roles, rows, surroundings};
-use crate::fingerprint::{Fingerprint, Kind, Row};
+use crate::fingerprint::{Fingerprint, Kind, Landmark, Row, mark};
 use crate::probe::{Lens, Purpose};
 use crate::row_key::Piece;
 use crate::words::{clip, fold, looks_generated};
@@ -124,6 +124,16 @@ impl Reader {
             }
             position
         })
+    }
+
+    pub fn landmark(&self, control: &Element) -> Landmark {
+        let test_id = self.test_id(control).map(|(_, value)| value).unwrap_or_default();
+        let [name, id] = ["name", "id"].map(|name| dom::attribute(control, name));
+        Landmark {
+            name: clip(self.words(control), 60),
+            mark: mark(&test_id, &name, &link(control), &id),
+            rect: dom::rect(control).moved_by(dom::scroll_offset()).rounded(),
+        }
     }
 
     /// Without look-alikes, neighbours or a row key, which only a recorded target needs.

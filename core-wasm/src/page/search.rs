@@ -3,6 +3,7 @@
 use web_sys::{Element, Node};
 
 use super::reader::Reader;
+use super::shortlist::Shortlist;
 use super::{dom, files, handles, names, query, roles};
 use crate::fingerprint::Kind;
 use crate::probe::{Candidate, Hits, Purpose, Scope, Search, Snapshot};
@@ -33,10 +34,16 @@ pub fn search(request: Search) -> Snapshot {
             break;
         }
     }
-    if let Scope::Page { kind, tag } = &request.scope {
-        elements.extend(all_of_kind(&reader, *kind, tag));
-        let shown = |css| reader.select_everywhere(css).into_iter().filter(dom::is_rendered);
-        snapshot.control_names = shown(roles::CONTROLS).map(|control| clip(reader.words(&control), 60)).collect();
+    if let Scope::Page(wanted) = &request.scope {
+        let shortlist = if wanted.is_thorough { None } else { Shortlist::of(&reader, wanted, &elements) };
+        let select = |css: &str| match &shortlist {
+            Some(shortlist) => shortlist.select(&reader, css),
+            None => reader.select_everywhere(css),
+        };
+        snapshot.is_partial = shortlist.is_some();
+        elements.extend(all_of_kind(&reader, wanted.kind, &wanted.tag, &select));
+        let shown = |css| select(css).into_iter().filter(dom::is_rendered);
+        snapshot.controls = shown(roles::CONTROLS).map(|control| reader.landmark(&control)).collect();
         let titles = format!("{}, legend, caption, [role=tab], th[colspan]", roles::HEADINGS);
         snapshot.headings = shown(&titles).map(|heading| clip(names::visible_text(&heading), 80)).collect();
         snapshot.busy = dom::document().ready_state() != "complete" || shown("[aria-busy=true]").next().is_some();
@@ -60,7 +67,7 @@ fn is_usable(reader: &Reader, element: &Element) -> bool {
     !dom::faces(element).is_empty() || (reader.lens.purpose == Purpose::Upload && files::takes_files(element))
 }
 
-fn all_of_kind(reader: &Reader, kind: Kind, tag: &str) -> Vec<Element> {
+fn all_of_kind(reader: &Reader, kind: Kind, tag: &str, select: &dyn Fn(&str) -> Vec<Element>) -> Vec<Element> {
     let css = match kind {
         Kind::Button | Kind::Content => "body *, :host *",
         Kind::Frame => "iframe, frame",
@@ -82,5 +89,5 @@ fn all_of_kind(reader: &Reader, kind: Kind, tag: &str) -> Vec<Element> {
         (Kind::Content, found) => found == Kind::Button,
         (_, found) => found == kind,
     };
-    reader.select_everywhere(css).into_iter().filter(|element| fits(element) && is_usable(reader, element)).collect()
+    select(css).into_iter().filter(|element| fits(element) && is_usable(reader, element)).collect()
 }

@@ -3,6 +3,7 @@ import type { State } from "../messages";
 import { Alert } from "./failure";
 import { FlowScreen } from "./flow";
 import { useInheritedFocus } from "./focus";
+import { Heals } from "./heals";
 import { History } from "./history";
 import { Icon } from "./icon";
 import { LibraryView } from "./library";
@@ -20,7 +21,7 @@ export function App() {
   );
 }
 
-const VIEWS = ["Flows", "History", "Settings"] as const;
+const VIEWS = ["Flows", "Heals", "History", "Settings"] as const;
 
 function Home({ state }: { state: State | undefined }) {
   const [view, setView] = useState<(typeof VIEWS)[number]>("Flows");
@@ -39,6 +40,7 @@ function Home({ state }: { state: State | undefined }) {
       <main>
         {state && <Alerts state={state} />}
         {view === "Flows" && <LibraryView library={library} />}
+        {view === "Heals" && <Heals file={null} />}
         {view === "History" && <History file={null} />}
         {view === "Settings" && <SettingsView />}
       </main>

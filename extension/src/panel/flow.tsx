@@ -5,6 +5,7 @@ import type { State } from "../messages";
 import type { Flow } from "../protocol";
 import { Confirm } from "./confirm";
 import { useInheritedFocus } from "./focus";
+import { Heals } from "./heals";
 import { History } from "./history";
 import { Icon } from "./icon";
 import { Notices } from "./notices";
@@ -18,7 +19,7 @@ import { Toolbar } from "./toolbar";
 import { Views } from "./views";
 import { send, sendForTab } from "./worker";
 
-const VIEWS = ["Steps", "Options", "History"] as const;
+const VIEWS = ["Steps", "Options", "Heals", "History"] as const;
 
 export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; alerts: ComponentChildren }) {
   const { activity, run, clash } = state;
@@ -29,6 +30,7 @@ export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; 
   const secretsForm = useRef<HTMLFormElement>(null);
   const isIdle = activity.type === "idle";
   const report = run?.end !== "stopped" && run?.end?.report;
+  const hasHeals = isIdle && run?.steps.some(({ heal }) => heal?.id);
   useEffect(() => {
     if (flow.unfinished) setSelected(flow.unfinished);
   }, [flow.unfinished]);
@@ -97,7 +99,13 @@ export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; 
             onRunTo={replay}
           />
         )}
+        {view === "Steps" && hasHeals && (
+          <button type="button" class="small" onClick={() => setView("Heals")}>
+            Review the heals
+          </button>
+        )}
         {view === "Options" && <FlowOptions flow={flow} />}
+        {view === "Heals" && <Heals file={flow.file} />}
         {view === "History" && <History file={flow.file} />}
       </main>
       <footer>

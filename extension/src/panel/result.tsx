@@ -1,10 +1,20 @@
 // What became of one step in a run.
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Heal, Shot, Status, StepResult } from "../protocol";
+import type { Heal, Rung, Shot, Status, StepResult } from "../protocol";
 import { FailureDetails } from "./failure";
 import { Icon } from "./icon";
 import { Fact } from "./text";
 import { ask } from "./worker";
+
+/** What a heal was made by. */
+export const MEANS: Record<Rung, string> = {
+  selectors: "selectors",
+  remembered: "a remembered heal",
+  fingerprint: "fingerprint",
+  embeddings: "embeddings",
+  text: "the text model",
+  vision: "vision",
+};
 
 export function Mark({ number, status }: { number: number; status: Status | "running" | undefined }) {
   const sign = status === "running" ? <span class="spinner" /> : status && <Icon name={status} />;
@@ -16,7 +26,7 @@ export function Outcome({ status }: { status: Status | "running" | undefined }) 
 }
 
 export function ResultDetails({ run, result }: { run: string | null; result: StepResult }) {
-  const { heal, failure, warnings, before, after, title } = result;
+  const { heal, failure, warnings, usage, before, after, title } = result;
   // A failure is explained by how the page was left, and anything else by what was acted on.
   const shot = failure ? after : (before ?? after);
   return (
@@ -27,6 +37,7 @@ export function ResultDetails({ run, result }: { run: string | null; result: Ste
           <FailureDetails failure={failure} />
         </div>
       )}
+      {usage && <p class="hint">{usage}</p>}
       {warnings.map((warning) => (
         <p key={warning} class="hint">
           Warning: {warning}
@@ -37,7 +48,7 @@ export function ResultDetails({ run, result }: { run: string | null; result: Ste
   );
 }
 
-function HealDetails({ heal: { oldSelector, newSelector, rung, reasons, point } }: { heal: Heal }) {
+function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reasons, point } }: { heal: Heal }) {
   return (
     <dl class="card healed facts">
       <Fact label="Was">
@@ -47,7 +58,7 @@ function HealDetails({ heal: { oldSelector, newSelector, rung, reasons, point } 
         <code>{newSelector}</code>
       </Fact>
       <Fact label="Found">
-        by {rung} at {Math.round(point.x)}, {Math.round(point.y)}
+        by {MEANS[rung]} at {Math.round(point.x)}, {Math.round(point.y)}, {Math.round(confidence * 100)}% sure
       </Fact>
       <Fact label="Why">{reasons.join("; ")}</Fact>
     </dl>
@@ -55,7 +66,15 @@ function HealDetails({ heal: { oldSelector, newSelector, rung, reasons, point } 
 }
 
 /** It is fetched when it scrolls into view, since a long run has hundreds. */
-function Picture({ run, shot: { file, width, height, outline }, title }: { run: string; shot: Shot; title: string }) {
+export function Picture({
+  run,
+  shot: { file, width, height, outline },
+  title,
+}: {
+  run: string;
+  shot: Shot;
+  title: string;
+}) {
   const frame = useRef<HTMLButtonElement>(null);
   const [source, setSource] = useState<string | null>();
   const [isLarge, setLarge] = useState(false);

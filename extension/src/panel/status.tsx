@@ -35,11 +35,11 @@ function summarise({ flow, activity, run }: Props) {
   }
   if (run.end === "stopped") return { tone: "", word: "Stopped", detail: `after ${run.steps.length} of ${steps}` };
 
-  const { status, durationMs } = run.end;
+  const { status, durationMs, usage } = run.end;
   const tally = ["passed", "healed", "failed"].flatMap((word) => {
     const number = run.steps.filter((step) => step.status === word).length;
     return number > 0 ? [`${number} ${word}`] : [];
   });
-  const detail = [tally.join(", "), duration(durationMs)].filter(Boolean).join(" · ");
+  const detail = [tally.join(", "), duration(durationMs), usage].filter(Boolean).join(" · ");
   return { tone: status, mark: <Icon name={status} />, word: WORDS[status], detail };
 }

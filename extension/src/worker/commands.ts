@@ -1,6 +1,6 @@
 // Carries out what the panel asks. Each window has a panel, so a command may be out of date when it arrives.
 import type { Command, Query } from "../messages";
-import { applyEdit, closeFlow, openFlow, saveFlow, travel } from "./draft";
+import { applyEdit, closeFlow, decideOnHeal, openFlow, saveFlow, travel } from "./draft";
 import { removeHighlight } from "./highlight";
 import { closeHost, withHost } from "./host";
 import { withDraft } from "./journal";
@@ -74,6 +74,8 @@ export async function answer(query: Query): Promise<unknown> {
   switch (query.type) {
     case "edit":
       return applyEdit(query.fields.edit);
+    case "decide":
+      return decideOnHeal(query.fields);
     case "fields":
       return withDraft((host) => host.request(query.type, query.fields));
     case "saveSettings":

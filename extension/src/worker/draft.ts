@@ -1,5 +1,5 @@
 // Opens, edits, saves and closes the flow on show. The host decides what an edit does, and whether it may.
-import type { Edit } from "../protocol";
+import type { Edit, Requests } from "../protocol";
 import { withHost } from "./host";
 import { append, clearJournal, isFull, LARGEST_JOURNAL_MIB, showFlow, withDraft } from "./journal";
 import { Problem } from "./problem";
@@ -34,6 +34,19 @@ export async function applyEdit(edit: Edit): Promise<void> {
   await append({ type: "edited", edit });
   update({ run: null, problem: null });
   await showFlow();
+}
+
+/** Accepting rewrites the flow's file, so the flow on show is read again. */
+export async function decideOnHeal(decision: Requests["decide"]["fields"]): Promise<void> {
+  const { flow, activity } = state;
+  if (decision.accept && (flow?.isChanged || activity.type !== "idle")) {
+    throw new Problem({
+      message: "A heal cannot be accepted while the flow has unsaved changes or is in use.",
+      remedy: "Stop, and save or discard the changes first.",
+    });
+  }
+  await withHost((host) => host.request("decide", decision));
+  if (decision.accept && flow?.file) await openFlow(flow.file);
 }
 
 export async function travel(type: "undone" | "redone"): Promise<void> {

@@ -30,7 +30,7 @@ chrome.runtime.onMessage.addListener((message: Query | Picked, sender, respond: 
       (error) => respond({ failure: failureOf(error) }),
     );
   // An edit takes its turn among the commands.
-  if (message.type === "edit") enqueue(serve);
+  if (message.type === "edit" || message.type === "decide") enqueue(serve);
   else void restored.then(serve);
   return true;
 });

@@ -63,6 +63,7 @@ fn print_installed(plan: &Plan) {
     say!("     If Surefoot is listed already, press its reload button instead.");
     say!("  3. Choose Surefoot in the toolbar's extensions menu to open its side panel.");
     say!("`surefoot doctor` checks the set-up.");
+    say!("`surefoot models pull` fetches a 91 MB model with which more reworded controls heal, on this machine.");
 }
 
 fn print_removed(places: &[String]) {

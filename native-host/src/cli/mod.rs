@@ -5,8 +5,10 @@ mod output;
 
 mod demo;
 mod doctor;
+mod heals;
 mod import;
 mod install;
+mod models;
 mod record;
 mod run;
 mod secret;
@@ -38,6 +40,10 @@ enum Command {
     Run(run::Args),
     /// Run flows and, where one passes, write fingerprints into it so that it can heal
     Learn(run::Args),
+    /// List, review, accept or reject the heals that runs have made
+    Heals(heals::Args),
+    /// List the hosted models that Surefoot knows, or fetch the embedding model
+    Models(models::Args),
     /// Convert a DevTools Recorder recording into a flow
     Import(import::Args),
     /// Keep a password in the system's keyring, where flows find it by name
@@ -73,6 +79,8 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Record(args) => record::run(args).await,
         Command::Run(args) => run::run(args, run::Mode::Run).await,
         Command::Learn(args) => run::run(args, run::Mode::Learn).await,
+        Command::Heals(args) => heals::run(args).await,
+        Command::Models(args) => models::run(args).await,
         Command::Import(args) => import::run(args),
         Command::Secret(args) => secret::run(args),
         Command::Install(args) => install::run(args),

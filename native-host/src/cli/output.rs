@@ -38,9 +38,10 @@ pub fn step_lines(step: &StepResult) -> String {
     const INDENT: &str = "               ";
     let mut lines = vec![format!("  {:<7} {:>3}. {}", step.status.word(), step.number, step.title)];
     if let Some(heal) = &step.heal {
-        let (rung, percent) = (heal.rung.word(), heal.confidence * 100.0);
+        let (rung, percent) = (heal.rung.means(), heal.confidence * 100.0);
         lines.push(format!("now {} (by {rung}, {percent:.0}%): {}", heal.new.describe(), heal.reasons.join("; ")));
     }
+    lines.extend(step.usage.iter().map(ToString::to_string));
     lines.extend(step.warnings.iter().map(|warning| format!("warning: {warning}")));
     lines.extend(step.failure.iter().map(|failure| explain(failure, INDENT)));
     lines.join(&format!("\n{INDENT}"))
@@ -55,6 +56,7 @@ pub fn run_summary(run: &RunResult) -> String {
     let (counts, seconds) = (counts.collect::<Vec<_>>().join(", "), run.duration_ms as f64 / 1000.0);
     let steps = if counts.is_empty() { String::new() } else { format!(" (steps: {counts})") };
     let mut lines = vec![format!("  {} in {seconds:.1} s{steps}", run.status.word().to_uppercase())];
+    lines.extend(run.usage.iter().map(ToString::to_string));
     lines.extend(run.failure.iter().map(|failure| explain(failure, "  ")));
     lines.extend(run.report.iter().map(|report| format!("Report: {}", report.display())));
     lines.join("\n  ")

@@ -12,10 +12,12 @@ use url::Url;
 use super::{interrupted, output};
 use crate::browser::{Browser, LaunchOptions};
 use crate::formats::{self, Format};
-use crate::outcome::{Failure, RunResult, Status};
+use crate::outcome::{Failure, RunResult, Status, Usage};
+use crate::replay::Recall;
 use crate::runs::{Job, Learnt, Progress, Runner};
 use crate::settings::{
-    Screenshots, Settings, parse_duration, parse_jobs, parse_locale, parse_pause, parse_url, parse_viewport,
+    Screenshots, Settings, parse_duration, parse_jobs, parse_locale, parse_pause, parse_threshold, parse_url,
+    parse_viewport,
 };
 use crate::{secrets, sign_in};
 
@@ -39,6 +41,12 @@ pub struct Args {
     /// Use recorded selectors only
     #[arg(long)]
     no_heal: bool,
+    /// Do not try the heals that earlier runs made
+    #[arg(long)]
+    no_cache: bool,
+    /// The confidence that a heal needs, from 0 to 1 [default: 0.7]
+    #[arg(long, value_name = "N", value_parser = parse_threshold)]
+    threshold: Option<f64>,
     /// Which steps get a screenshot [default: all]
     #[arg(long, value_name = "WHICH", ignore_case = true)]
     screenshots: Option<Screenshots>,
@@ -78,6 +86,7 @@ pub enum Mode {
 struct Summary {
     status: Status,
     runs: Vec<RunResult>,
+    usage: Option<Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     learnt: Option<Vec<Learnt>>,
 }
@@ -92,7 +101,10 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     settings.viewport = args.viewport.or(settings.viewport);
     settings.locale = args.locale.clone().or(settings.locale);
     settings.timezone = args.timezone.clone().or(settings.timezone);
-    settings.vision.take_if(|_| args.no_heal);
+    settings.threshold = args.threshold.unwrap_or(settings.threshold);
+    if args.no_heal {
+        (settings.text, settings.vision) = (None, None);
+    }
 
     // Every file is checked before any flow runs, so a typing error costs no half-done suite.
     let jobs = formats::find(&args.paths)?.iter().map(|path| open(path, mode)).collect::<Result<Vec<_>, _>>()?;
@@ -104,6 +116,7 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     runner.sign_in = args.state.as_deref().map(sign_in::load).transpose()?;
     runner.sign_in_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
     (runner.may_heal, runner.is_strict) = (!args.no_heal, args.strict);
+    runner.recall = if args.no_cache { Recall::Rejections } else { Recall::All };
     jobs.iter().try_for_each(|(job, _)| runner.check(job))?;
 
     let stop = interrupted();
@@ -133,11 +146,14 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     let failures = runs.iter().flat_map(|run| run.first_failure().into_iter().chain(&run.failure));
     let exit_code = failures.map(|failure| failure.kind.exit_code()).max().unwrap_or(0);
     let count = |status| runs.iter().filter(|run| run.status == status).count();
+    let has_pending_heals =
+        runs.iter().flat_map(|run| &run.steps).flat_map(|step| &step.heal).any(|heal| heal.id.is_some());
+    let usage = Usage::total(runs.iter().filter_map(|run| run.usage));
     if args.json {
         let status =
             [Status::Failed, Status::Healed].into_iter().find(|status| count(*status) > 0).unwrap_or(Status::Passed);
         let learnt = (mode == Mode::Learn).then(|| learnt.into_iter().flatten().collect());
-        say!("{:#}", serde_json::json!(Summary { status, runs, learnt }));
+        say!("{:#}", serde_json::json!(Summary { status, runs, usage, learnt }));
     } else if runs.len() > 1 {
         say!(
             "{} flows: {} passed, {} healed, {} failed",
@@ -146,6 +162,10 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
             count(Status::Healed),
             count(Status::Failed)
         );
+        usage.iter().for_each(|usage| say!("{usage}"));
+    }
+    if !args.json && has_pending_heals {
+        say!("Heals are not written to a flow until you accept them: surefoot heals review");
     }
     Ok(ExitCode::from(exit_code))
 }

@@ -8,9 +8,12 @@ use surefoot_core::flow::Flow;
 
 pub use app::{App, EMAIL, PASSWORD, Version};
 
+use surefoot_core::matching::DEFAULT_THRESHOLD;
+
 use crate::browser::Browser;
 use crate::files;
 use crate::outcome::{Failure, RunResult, Status};
+use crate::replay::Recall;
 use crate::runs::{Job, OnProgress, Runner};
 use crate::settings::{Screenshots, Settings};
 
@@ -83,15 +86,20 @@ impl Act {
         on_progress: OnProgress<'_>,
     ) -> Result<Played, Failure> {
         let app = App::start(self.version).await?;
-        let runner = Runner::new(Settings {
+        let mut runner = Runner::new(Settings {
             base_url: Some(app.url.clone()),
             timeout: Duration::from_secs(15),
             screenshots: Screenshots::All,
             test_id_attributes: Vec::new(),
+            threshold: DEFAULT_THRESHOLD,
+            embeddings: false,
+            text: None,
             vision: None,
             ..settings.clone()
         })
         .await?;
+        // Each demo shows the heals afresh.
+        runner.recall = Recall::Nothing;
         // The acts share a file, so that a heal's report can show the control as the first act saw it.
         let file = settings.home.join("demo/orders.flow.json");
         files::write_atomically(&file, FLOW.as_bytes())?;

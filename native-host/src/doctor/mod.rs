@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::browser::{Browser, LaunchOptions};
 use crate::install::{self, Plan};
-use crate::models::Vision;
+use crate::models::{Models, embeddings, table};
 use crate::outcome::{Failure, Status};
 use crate::secrets::keyring;
 use crate::settings::{self, Settings};
@@ -69,6 +69,7 @@ pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
         Ok(settings) => Check::new("model", model(settings)),
         Err(_) => Check::skipped("model", "The settings cannot be read."),
     });
+    checks.extend(settings.iter().map(embeddings));
     checks.push(keyring());
     let ok = checks.iter().all(|check| check.status != Status::Failed);
     Diagnosis { version: env!("CARGO_PKG_VERSION"), ok, checks }
@@ -136,11 +137,34 @@ fn keyring() -> Check {
     }
 }
 
+/// Healing works without the embedding model, so a machine that lacks it is in order.
+fn embeddings(settings: &Settings) -> Check {
+    let (models, pull) = (&settings.models_folder, "Run `surefoot models pull`.");
+    let folder = embeddings::folder(models);
+    if !settings.embeddings {
+        Check::skipped("embeddings", "They are turned off.")
+    } else if !embeddings::is_pulled(models) {
+        let absent =
+            Check::skipped("embeddings", "Their model is not on this machine, so fewer reworded controls heal.");
+        Check { remedy: Some(pull.to_owned()), ..absent }
+    } else if embeddings::verify(models) {
+        Check::new("embeddings", Ok(format!("{} is whole.", folder.display())))
+    } else {
+        Check::new(
+            "embeddings",
+            Err(Failure::environment(format!("{} is damaged.", folder.display())).with_remedy(pull)),
+        )
+    }
+}
+
 fn model(settings: &Settings) -> Finding {
-    let Some(vision) = &settings.vision else {
-        return Ok("Vision is off, so no model is ever called.".to_owned());
-    };
-    Vision::new(vision)?;
-    // The origin leaves out any credentials in the URL.
-    Ok(format!("{} at {} is set up. It was not called.", vision.model, vision.url.origin().ascii_serialization()))
+    table::load(settings)?;
+    let models = Models::new(settings)?;
+    let clients = models.text.iter().chain(models.vision.iter().map(|vision| &vision.client));
+    let set_up: Vec<String> =
+        clients.map(|client| format!("{} at {} is set up.", client.model.id, client.origin())).collect();
+    Ok(match set_up.is_empty() {
+        true => "No text or vision model is set, so none is ever called.".to_owned(),
+        false => format!("{} Nothing was called.", set_up.join(" ")),
+    })
 }

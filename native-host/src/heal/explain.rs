@@ -1,6 +1,6 @@
 //! Why a search found nothing: what each rung proposed, and why it was refused.
 
-use surefoot_core::matching::{Refusal, Verifier, Veto};
+use surefoot_core::matching::{Refusal, Veto};
 use surefoot_core::probe::Candidate;
 
 use super::seeker::Seeker;
@@ -12,7 +12,7 @@ const MOST_EXPLAINED: usize = 3;
 impl Seeker<'_> {
     pub fn failure(&self) -> Failure {
         let verifier = self.verifier();
-        let refusal = |candidate: &Candidate| verifier.as_ref().and_then(|verifier| verifier.verify(candidate).err());
+        let refusal = |hit: &Candidate| verifier.as_ref().and_then(|verifier| verifier.verify_hit(hit).err());
         let mut attempts = Vec::new();
         for (selector, hits) in self.target.selectors.iter().zip(&self.snapshot.hits) {
             let refusal = match (hits.count, self.visible(hits).next()) {
@@ -28,11 +28,15 @@ impl Seeker<'_> {
             attempts.push(Attempt { rung: Rung::Selectors, proposal: selector.to_string(), refusal });
         }
 
+        if let (Some(remembered), Some(Err(refusal))) = (&self.remembered, verifier.as_ref().map(|it| self.recall(it)))
+        {
+            attempts.push(Attempt { rung: Rung::Remembered, proposal: remembered.describe(), refusal });
+        }
+
         let likest: Vec<(&Candidate, Option<Refusal>)> = verifier
             .iter()
-            .flat_map(Verifier::ranking)
+            .flat_map(|verifier| verifier.ranking().map(|candidate| (candidate, verifier.verify(candidate).err())))
             .take(MOST_EXPLAINED)
-            .map(|candidate| (candidate, refusal(candidate)))
             .collect();
         let rung = Rung::Fingerprint;
         attempts.extend(likest.iter().map(|(candidate, why)| Attempt {
@@ -48,6 +52,14 @@ impl Seeker<'_> {
             });
         }
 
+        attempts.extend(self.closeness.iter().take(MOST_EXPLAINED).map(|(label, closeness)| Attempt {
+            rung: Rung::Embeddings,
+            proposal: format!("\"{label}\""),
+            refusal: format!(
+                "its closeness in meaning, {closeness:.2}, is not enough to show that it is the same control"
+            ),
+        }));
+
         let (message, remedy) = match likest.first().map(|(_, why)| why) {
             _ if self.is_hidden() => {
                 ("It is there, but hidden.", "Check the earlier steps: one of them should make it appear.")
@@ -60,6 +72,14 @@ impl Seeker<'_> {
             Some(Some(Refusal::Ambiguous(_) | Refusal::Recounted { .. })) => (
                 "Several controls could be it, so none was touched.",
                 "Record the step again, or give the control a test id.",
+            ),
+            Some(Some(Refusal::Unsure { .. })) => (
+                "A control resembles it, but not surely enough, so it was not touched.",
+                "Record the step again, or lower the threshold with --threshold and review the heal.",
+            ),
+            Some(Some(Refusal::Rejected)) => (
+                "The only control like it was rejected in a review.",
+                "Record the step again. `surefoot heals forget` takes a rejection back.",
             ),
             Some(Some(Refusal::Old)) => (
                 "Only older records with that text are there, so none was touched.",

@@ -1,29 +1,41 @@
-//! Finding a step's element: recorded selectors, then the fingerprint, then a vision model.
-//! Every rung only proposes, and the verifier in `core-wasm` decides. Nothing here gives input.
+//! Finding a step's element: recorded selectors, a remembered heal, the fingerprint, embeddings, a text model
+//! and a vision model. Every rung only proposes, and the verifier in `core-wasm` decides. Nothing here gives input.
 
+mod advice;
 mod explain;
 mod grid;
 mod place;
+mod question;
 mod seeker;
 mod settling;
 mod vision;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::matching::Verified;
 use surefoot_core::probe::{Handle, Lens, NotYet, Purpose};
 use surefoot_core::target::Target;
 
+pub use advice::Advice;
 pub use place::Place;
-pub use vision::Eyes;
 
 use crate::browser::{BrowserError, Tab};
-use crate::outcome::{Failure, Rung};
+use crate::models::Models;
+use crate::outcome::{Failure, Rung, Usage};
 use seeker::Seeker;
 
-/// The model is asked before the deadline only if the page has shown nothing new for this long.
-const QUIET_BEFORE_VISION: Duration = Duration::from_secs(2);
+/// A hosted model is asked before the deadline only if the page has shown nothing new for this long.
+const QUIET_BEFORE_ADVICE: Duration = Duration::from_secs(2);
+
+/// What a search may use.
+#[derive(Clone, Copy)]
+pub struct Means<'a> {
+    /// Off, only recorded selectors are used.
+    pub may_heal: bool,
+    pub threshold: f64,
+    pub models: &'a Models,
+}
 
 /// The search for one step's element, over as many looks as the step's deadline allows.
 pub struct Finder<'a> {
@@ -31,7 +43,7 @@ pub struct Finder<'a> {
     target: &'a Target,
     frames: Vec<Seeker<'a>>,
     element: Seeker<'a>,
-    eyes: Option<Eyes<'a>>,
+    advice: Option<Advice<'a>>,
     /// How many of the frames the last look got through.
     frames_found: usize,
 }
@@ -43,6 +55,8 @@ pub struct Located {
     pub found: Found,
     /// How each frame around it was found, outermost first.
     pub frames: Vec<Found>,
+    /// How long the look that found it took.
+    pub took: Duration,
 }
 
 #[derive(Clone)]
@@ -54,11 +68,35 @@ pub struct Found {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(tab: &'a Tab, target: &'a Target, lens: Lens, may_heal: bool, eyes: Option<Eyes<'a>>) -> Finder<'a> {
+    pub fn new(tab: &'a Tab, target: &'a Target, lens: Lens, means: Means<'a>) -> Finder<'a> {
         let frame_lens = Lens { purpose: Purpose::Inspect, ..lens.clone() };
-        let frames = target.frames.iter().map(|frame| Seeker::new(frame, frame_lens.clone(), may_heal)).collect();
-        let eyes = eyes.filter(|_| may_heal);
-        Finder { tab, target, frames, element: Seeker::new(target, lens, may_heal), eyes, frames_found: 0 }
+        let frames = target.frames.iter().map(|frame| Seeker::new(frame, frame_lens.clone(), means)).collect();
+        Finder { tab, target, frames, element: Seeker::new(target, lens, means), advice: None, frames_found: 0 }
+    }
+
+    /// Lets it ask the hosted models that the user has set up.
+    pub fn take_advice(&mut self, advice: Advice<'a>) {
+        let Means { may_heal, models, .. } = self.element.means;
+        self.advice = (may_heal && (models.text.is_some() || models.vision.is_some())).then_some(advice);
+    }
+
+    /// Tells it what an earlier run healed the target to, and which heals were rejected.
+    pub fn recall(&mut self, remembered: Option<Target>, rejected: &[Target]) {
+        // Where the element's own selector stayed, it was a frame that had healed.
+        let (of_frames, own): (Vec<_>, Vec<_>) = rejected.iter().partition(|heal| {
+            heal.frames != self.target.frames && heal.selectors.first() == self.target.selectors.first()
+        });
+        for (index, frame) in self.frames.iter_mut().enumerate() {
+            frame.remembered = remembered.as_ref().and_then(|heal| heal.frames.get(index)).cloned();
+            frame.rejected = of_frames.iter().filter_map(|heal| heal.frames.get(index)?.fingerprint.clone()).collect();
+        }
+        self.element.rejected = own.iter().filter_map(|heal| heal.fingerprint.clone()).collect();
+        self.element.remembered = remembered;
+    }
+
+    /// What the hosted models have cost so far.
+    pub fn usage(&self) -> Usage {
+        self.advice.as_ref().map(|advice| advice.usage).unwrap_or_default()
     }
 
     pub fn lens(&self) -> &Lens {
@@ -67,17 +105,19 @@ impl<'a> Finder<'a> {
 
     /// One look at the page. The last one no longer waits for the page to rest.
     pub async fn look(&mut self, is_last: bool) -> Result<Option<Located>, BrowserError> {
+        let began = Instant::now();
         let Some((place, frames)) = self.enter_frames(is_last).await? else { return Ok(None) };
         let mut found = self.element.look(self.tab, &place.document, is_last).await?;
-        let is_time_to_ask = is_last || self.element.quiet_for() >= QUIET_BEFORE_VISION;
-        if let (None, Some(eyes)) = (&found, self.eyes.as_mut().filter(|_| is_time_to_ask)) {
-            found = eyes.look(self.tab, &place, &mut self.element).await?;
+        let is_time_to_ask = is_last || self.element.quiet_for() >= QUIET_BEFORE_ADVICE;
+        if let (None, Some(advice)) = (&found, self.advice.as_mut().filter(|_| is_time_to_ask)) {
+            found = advice.seek(self.tab, &place, &mut self.element).await?;
         }
-        Ok(found.map(|found| Located { place, found, frames }))
+        Ok(found.map(|found| Located { place, found, frames, took: began.elapsed() }))
     }
 
     /// Whether the element is on show. An absence check asks this, and never heals.
     pub async fn is_showing(&mut self) -> Result<bool, BrowserError> {
+        self.element.is_thorough = true;
         match self.enter_frames(true).await? {
             Some((place, _)) => self.element.is_showing(&place.document).await,
             None => Ok(false),
@@ -96,6 +136,7 @@ impl<'a> Finder<'a> {
     /// The records on show that could each be taken for the target.
     pub async fn like_records(&mut self) -> Result<Vec<Fingerprint>, BrowserError> {
         let Some((place, _)) = self.enter_frames(true).await? else { return Ok(Vec::new()) };
+        self.element.is_thorough = true;
         self.element.survey(&place.document).await?;
         Ok(self.element.verifier().map(|verifier| verifier.like_records()).unwrap_or_default())
     }
@@ -103,6 +144,8 @@ impl<'a> Finder<'a> {
     /// Rules out what `like_records` gave before the flow made its own record.
     pub fn rule_out(&mut self, old: &'a [Fingerprint]) {
         self.element.old = old;
+        // Old records are counted, so none may be passed over.
+        self.element.is_thorough = self.target.fingerprint.as_ref().is_some_and(|recorded| recorded.newest);
     }
 
     /// The small element around the target, if the last look found the target hidden in one.
@@ -119,7 +162,7 @@ impl<'a> Finder<'a> {
         if in_frame.is_some() {
             failure.message = format!("Its frame is missing. {}", failure.message);
         }
-        failure.attempts.extend(self.eyes.iter().flat_map(|eyes| eyes.attempts.clone()));
+        failure.attempts.extend(self.advice.iter().flat_map(|advice| advice.attempts.clone()));
         failure
     }
 
@@ -152,6 +195,17 @@ impl<'a> Finder<'a> {
     }
 }
 
+impl Found {
+    fn by(rung: Rung, verified: Verified) -> Found {
+        Found { verified, rung, selector: None }
+    }
+
+    /// Whether it has the recorded label, or the one that it had when it last healed.
+    fn is_expected(&self) -> bool {
+        self.verified.has_same_wording || self.rung == Rung::Remembered
+    }
+}
+
 impl Located {
     pub fn handle(&self) -> Handle {
         self.found.verified.candidate().handle
@@ -159,6 +213,7 @@ impl Located {
 
     /// The furthest rung that the element or one of its frames needed, unless selectors did it all.
     pub fn healed_by(&self) -> Option<&Found> {
-        [&self.found].into_iter().chain(&self.frames).find(|found| found.rung != Rung::Selectors)
+        let healed = self.frames.iter().chain([&self.found]).filter(|found| found.rung != Rung::Selectors);
+        healed.max_by_key(|found| found.rung)
     }
 }

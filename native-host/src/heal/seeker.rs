@@ -1,15 +1,15 @@
-//! The local rungs, for one element in one document: its selectors, then its fingerprint.
+//! The local rungs, for one element in one document: its selectors, a remembered heal, its fingerprint, embeddings.
 
 use std::time::Duration;
 
 use surefoot_core::fingerprint::Fingerprint;
-use surefoot_core::matching::{Refusal, Verified, Verifier};
-use surefoot_core::probe::{Candidate, Handle, Hits, Lens, Scope, Search, Snapshot};
+use surefoot_core::matching::{Refusal, Rules, Verified, Verifier};
+use surefoot_core::probe::{Candidate, Handle, Hits, Lens, Scope, Search, Snapshot, Wanted};
 use surefoot_core::target::Target;
 use tokio::time::Instant;
 
-use super::Found;
 use super::settling::Settling;
+use super::{Found, Means};
 use crate::browser::{BrowserError, Document, Tab};
 use crate::outcome::Rung;
 
@@ -19,13 +19,22 @@ const SWEEP_TURN: Duration = Duration::from_millis(500);
 pub struct Seeker<'a> {
     pub target: &'a Target,
     pub lens: Lens,
-    may_heal: bool,
+    pub means: Means<'a>,
+    /// What an earlier run healed it to.
+    pub remembered: Option<Target>,
+    pub rejected: Vec<Fingerprint>,
     watched: Option<(Document, Settling)>,
-    /// The last full look, from which a failure is explained.
+    /// The last full look, from which a failure is explained. The remembered selectors' hits follow the recorded ones'.
     pub snapshot: Snapshot,
+    /// How close in meaning the labels of that look are, for those that the verifier had doubts about.
+    pub closeness: Vec<(String, f64)>,
     /// The like records that were there before the flow made its own.
     pub old: &'a [Fingerprint],
     sweep: Sweep,
+    /// Whether a large page is read whole, as it is once a quicker look has found nothing.
+    pub is_thorough: bool,
+    /// The last look found something, and only waited for the page to rest.
+    is_waiting: bool,
 }
 
 /// A virtual list holds only the rows in view, so it is leafed through once before a row counts as gone.
@@ -37,25 +46,39 @@ enum Sweep {
 }
 
 impl<'a> Seeker<'a> {
-    pub fn new(target: &'a Target, lens: Lens, may_heal: bool) -> Seeker<'a> {
+    pub fn new(target: &'a Target, lens: Lens, means: Means<'a>) -> Seeker<'a> {
+        let (remembered, rejected, watched, snapshot, closeness) = Default::default();
         Seeker {
             target,
             lens,
-            may_heal,
-            watched: None,
-            snapshot: Snapshot::default(),
+            means,
+            remembered,
+            rejected,
+            watched,
+            snapshot,
+            closeness,
             old: &[],
             sweep: Sweep::NotBegun,
+            is_thorough: false,
+            is_waiting: false,
         }
     }
 
     pub async fn look(&mut self, tab: &Tab, document: &Document, is_last: bool) -> Result<Option<Found>, BrowserError> {
-        let quick = document.search(&self.search(Scope::FirstUnique)).await?;
-        if let Some(found) = self.unchanged_hit(&quick, true) {
-            return Ok(Some(found));
+        if !std::mem::take(&mut self.is_waiting) {
+            let (lens, selectors) = (self.lens.clone(), self.target.selectors.clone());
+            let quick = document.search(&Search { lens, selectors, scope: Scope::FirstUnique }).await?;
+            if let Some(found) = self.unchanged_hit(&quick, true) {
+                return Ok(Some(found));
+            }
         }
         self.survey(document).await?;
-        if !is_last && let Some(outcome) = self.sweep(document).await? {
+        let mut found = self.accepted();
+        let has_its_label = found.as_ref().is_some_and(Found::is_expected);
+        if !is_last
+            && !has_its_label
+            && let Some(outcome) = self.sweep(document, &mut found).await?
+        {
             return Ok(outcome);
         }
         let mut settling = match self.watched.take() {
@@ -63,36 +86,54 @@ impl<'a> Seeker<'a> {
             _ => Settling::begin(),
         };
         settling.observe(&self.snapshot, tab.is_fetching());
-        let found = self.judge(&settling, is_last);
+        // A control that is only late must not cost the loading of a model.
+        if found.is_none() && !self.is_hidden() && (is_last || settling.allows(false)) {
+            found = self.by_embeddings().await;
+            if found.is_none() && self.snapshot.is_partial {
+                self.is_thorough = true;
+                self.survey(document).await?;
+                settling.start_from(&self.snapshot);
+                found = self.accepted();
+            }
+        }
+        self.is_waiting = found.is_some();
+        let found = found.filter(|found| self.is_time_for(found, &settling, is_last));
         self.watched = Some((document.clone(), settling));
         Ok(found)
     }
 
     /// Takes a full look without judging it.
-    pub async fn survey(&mut self, document: &Document) -> Result<&Snapshot, BrowserError> {
+    pub async fn survey(&mut self, document: &Document) -> Result<(), BrowserError> {
         // Asking about every plain element is slow, so that is done only where the recording found a root in one.
         let hosts = self.target.fingerprint.iter().flat_map(|recorded| &recorded.shadow);
         document.open_closed_roots(hosts.clone().any(|host| !host.contains('-'))).await?;
-        let whole_page = |recorded: &Fingerprint| Scope::Page { kind: recorded.kind(), tag: recorded.tag.clone() };
-        self.snapshot = document
-            .search(&self.search(self.target.fingerprint.as_ref().map_or(Scope::AllSelectors, whole_page)))
-            .await?;
-        Ok(&self.snapshot)
+        let targets = [self.target].into_iter().chain(&self.remembered);
+        let selectors = targets.flat_map(|target| target.selectors.clone()).collect();
+        let scope = self
+            .target
+            .fingerprint
+            .as_ref()
+            .map_or(Scope::AllSelectors, |print| Scope::Page(Wanted::of(print, self.is_thorough)));
+        self.snapshot = document.search(&Search { lens: self.lens.clone(), selectors, scope }).await?;
+        self.closeness.clear();
+        Ok(())
     }
 
     /// A renamed id must not make an absence check pass while the same control is on show.
     pub async fn is_showing(&mut self, document: &Document) -> Result<bool, BrowserError> {
         self.survey(document).await?;
-        let mut hits = self.snapshot.hits.iter().flat_map(|hits| self.visible(hits));
-        let Some(recorded) = &self.target.fingerprint else { return Ok(hits.next().is_some()) };
-        let verifier = Verifier::new(recorded, &self.snapshot);
-        let is_it = |hit: &Candidate| !matches!(verifier.verify(hit), Err(Refusal::Veto(_) | Refusal::Weak));
-        Ok(hits.any(is_it)
-            || verifier.best().is_some_and(|best| best.has_same_wording && !recorded.wording().is_empty()))
+        let mut hits = self.recorded_hits().iter().flat_map(|hits| self.visible(hits));
+        let (Some(recorded), Some(verifier)) = (&self.target.fingerprint, self.verifier()) else {
+            return Ok(hits.next().is_some());
+        };
+        let is_it = |hit: &Candidate| !matches!(verifier.verify_hit(hit), Err(Refusal::Veto(_) | Refusal::Weak));
+        let has_its_label = |candidate: &Candidate| verifier.verify_hit(candidate).is_ok_and(|it| it.has_same_wording);
+        Ok(hits.any(is_it) || (!recorded.wording().is_empty() && verifier.open().take(12).any(has_its_label)))
     }
 
     pub fn verifier(&self) -> Option<Verifier<'_>> {
-        Some(Verifier::new(self.target.fingerprint.as_ref()?, &self.snapshot).knowing(self.old))
+        let verifier = Verifier::new(self.target.fingerprint.as_ref()?, &self.snapshot, self.rules());
+        Some(verifier.with_closeness(&self.closeness.iter().map(|(_, closeness)| *closeness).collect::<Vec<_>>()))
     }
 
     pub fn quiet_for(&self) -> Duration {
@@ -104,19 +145,51 @@ impl<'a> Seeker<'a> {
         self.watched.as_ref().map_or(0, |(_, settling)| settling.digest)
     }
 
-    /// The element is there as it was recorded, and only hidden.
+    /// The element is there as it was recorded or remembered, and only hidden.
     pub fn is_hidden(&self) -> bool {
         self.hidden().is_some()
     }
 
     pub fn hidden(&self) -> Option<Handle> {
-        self.unchanged_hit(&self.snapshot, false).map(|hidden| hidden.verified.candidate().handle)
+        let as_remembered = || {
+            let remembered = self.remembered.as_ref()?.fingerprint.as_ref()?;
+            let hits = self.remembered_hits().iter().filter(|hits| hits.count == 1);
+            let mut hidden =
+                hits.filter_map(|hits| self.snapshot.candidate(hits.handles[0])).filter(|hit| !hit.visible);
+            hidden.find_map(|hit| Verifier::accept_unchanged(remembered, hit, self.rules().lexicon))
+        };
+        let hidden = self.unchanged_hit(&self.snapshot, false).map(|hidden| hidden.verified).or_else(as_remembered);
+        hidden.map(|hidden| hidden.candidate().handle)
     }
 
-    /// `None` if there is no list to leaf through, or no more of it.
-    async fn sweep(&mut self, document: &Document) -> Result<Option<Option<Found>>, BrowserError> {
-        let with_same_label = |seeker: &Self| seeker.accepted().filter(|found| found.verified.has_same_wording);
-        if self.sweep == Sweep::NotBegun && !self.is_hidden() && with_same_label(self).is_none() {
+    pub fn visible<'s>(&'s self, hits: &'s Hits) -> impl Iterator<Item = &'s Candidate> {
+        hits.handles.iter().filter_map(|handle| self.snapshot.candidate(*handle)).filter(|hit| hit.visible)
+    }
+
+    /// The remembered control, if it is still as it was then and nothing rules it out.
+    pub fn recall(&self, verifier: &Verifier) -> Result<Verified, String> {
+        let remembered = self.remembered.as_ref().and_then(|target| target.fingerprint.as_ref());
+        let mut why = "its selectors match nothing".to_owned();
+        let Some(remembered) = remembered else { return Err(why) };
+        let as_then = Verifier::new(remembered, &self.snapshot, self.rules());
+        for hit in self.remembered_hits().iter().flat_map(|hits| self.visible(hits)) {
+            let now = hit.fingerprint.describe();
+            match (as_then.verify_hit(hit), verifier.verify_pick(hit, true)) {
+                (Ok(then), Ok(verified)) if then.has_same_wording => return Ok(verified),
+                (Err(refusal), _) | (_, Err(refusal)) => why = format!("its selectors match {now}, but {refusal}"),
+                _ => why = format!("its selectors match {now}, which has another label"),
+            }
+        }
+        Err(why)
+    }
+
+    /// `None` if there is no list to leaf through, or no more of it. `found` is kept up with the last look.
+    async fn sweep(
+        &mut self,
+        document: &Document,
+        found: &mut Option<Found>,
+    ) -> Result<Option<Option<Found>>, BrowserError> {
+        if self.sweep == Sweep::NotBegun && !self.is_hidden() {
             let likest = self.verifier().and_then(|verifier| Some(verifier.ranking().next()?.handle));
             if let Some(likest) = likest
                 && document.begin_sweep(likest).await?
@@ -126,9 +199,8 @@ impl<'a> Seeker<'a> {
         }
         let began = Instant::now();
         while self.sweep == Sweep::UnderWay {
-            let found = with_same_label(self);
-            if found.is_some() || began.elapsed() > SWEEP_TURN {
-                return Ok(Some(found));
+            if began.elapsed() > SWEEP_TURN {
+                return Ok(Some(None));
             }
             if !document.sweep_on().await? {
                 self.sweep = Sweep::Done;
@@ -137,6 +209,10 @@ impl<'a> Seeker<'a> {
             document.next_frame().await?;
             document.next_frame().await?;
             self.survey(document).await?;
+            *found = self.accepted();
+            if found.as_ref().is_some_and(Found::is_expected) {
+                return Ok(Some(found.take()));
+            }
         }
         Ok(None)
     }
@@ -146,12 +222,8 @@ impl<'a> Seeker<'a> {
         if let Some(found) = self.unchanged_hit(&self.snapshot, true) {
             return Some(found);
         }
-        let mut hits = self
-            .snapshot
-            .hits
-            .iter()
-            .enumerate()
-            .flat_map(|(index, hits)| self.visible(hits).map(move |hit| (hit, (index, hits.count))));
+        let each = self.recorded_hits().iter().enumerate();
+        let mut hits = each.flat_map(|(index, hits)| self.visible(hits).map(move |hit| (hit, (index, hits.count))));
         let by_selector = |verified, selector| Found { verified, rung: Rung::Selectors, selector: Some(selector) };
         let Some(verifier) = self.verifier() else {
             return hits.next().map(|(hit, selector)| by_selector(Verified::unlearnt(hit), selector));
@@ -160,44 +232,66 @@ impl<'a> Seeker<'a> {
         let counts =
             |verified: &Verified, index: usize| verified.has_same_wording || !self.target.selectors[index].is_a_path();
         let selected = hits.find_map(|(hit, selector)| {
-            Some(by_selector(verifier.verify(hit).ok().filter(|verified| counts(verified, selector.0))?, selector))
+            Some(by_selector(verifier.verify_hit(hit).ok().filter(|verified| counts(verified, selector.0))?, selector))
         });
-        selected.or_else(|| {
-            let verified = verifier.best().filter(|_| self.may_heal)?;
-            Some(Found { verified, rung: Rung::Fingerprint, selector: None })
-        })
+        if selected.is_some() || !self.means.may_heal {
+            return selected;
+        }
+        let recalled = self.recall(&verifier).ok().map(|verified| Found::by(Rung::Remembered, verified));
+        recalled.or_else(|| Some(Found::by(Rung::Fingerprint, verifier.best()?)))
     }
 
-    fn judge(&self, settling: &Settling, is_last: bool) -> Option<Found> {
-        let found = self.accepted()?;
-        if self.target.fingerprint.is_none() || self.unchanged_hit(&self.snapshot, true).is_some() {
-            return Some(found);
+    async fn by_embeddings(&mut self) -> Option<Found> {
+        let embeddings = self.means.models.embeddings.as_ref().filter(|_| self.means.may_heal)?;
+        let doubts = self.verifier()?.doubts();
+        if doubts.is_empty() {
+            return None;
         }
-        let is_time = match self.unchanged_hit(&self.snapshot, false) {
+        let closeness = embeddings.closeness(self.target.fingerprint.as_ref()?.wording(), &doubts).await?;
+        self.closeness = doubts.into_iter().map(str::to_owned).zip(closeness).collect();
+        Some(Found::by(Rung::Embeddings, self.verifier()?.best()?))
+    }
+
+    fn is_time_for(&self, found: &Found, settling: &Settling, is_last: bool) -> bool {
+        if self.target.fingerprint.is_none() || self.unchanged_hit(&self.snapshot, true).is_some() {
+            return true;
+        }
+        match self.unchanged_hit(&self.snapshot, false) {
             // Hidden means "not yet". Only a twin, such as the same link in another menu, may stand in.
             Some(hidden) => settling.has_waited_enough() && found.verified.is_twin_of(&hidden.verified),
-            None => is_last || settling.allows(found.verified.has_same_wording),
-        };
-        is_time.then_some(found)
+            None if found.rung == Rung::Remembered && settling.is_idle => true,
+            None if self.is_hidden() => settling.has_waited_enough() && found.verified.has_same_wording,
+            None => is_last || settling.allows(found.is_expected()),
+        }
     }
 
-    /// The first selector's only match that nothing has changed about, and that is `visible` or not.
+    /// The first recorded selector's only match that nothing has changed about, and that is `visible` or not.
     fn unchanged_hit(&self, snapshot: &Snapshot, visible: bool) -> Option<Found> {
-        snapshot.hits.iter().enumerate().filter(|(_, hits)| hits.count == 1).find_map(|(index, hits)| {
+        let recorded_hits = snapshot.hits.iter().take(self.target.selectors.len());
+        recorded_hits.enumerate().filter(|(_, hits)| hits.count == 1).find_map(|(index, hits)| {
             let hit = snapshot.candidate(*hits.handles.first()?).filter(|hit| hit.visible == visible)?;
             let verified = match &self.target.fingerprint {
-                Some(recorded) => Verifier::accept_unchanged(recorded, hit)?,
+                Some(recorded) => Verifier::accept_unchanged(recorded, hit, self.rules().lexicon)?,
                 None => Verified::unlearnt(hit),
             };
             Some(Found { verified, rung: Rung::Selectors, selector: Some((index, 1)) })
         })
     }
 
-    pub fn visible<'s>(&'s self, hits: &'s Hits) -> impl Iterator<Item = &'s Candidate> {
-        hits.handles.iter().filter_map(|handle| self.snapshot.candidate(*handle)).filter(|hit| hit.visible)
+    fn recorded_hits(&self) -> &[Hits] {
+        &self.snapshot.hits[..self.target.selectors.len().min(self.snapshot.hits.len())]
     }
 
-    fn search(&self, scope: Scope) -> Search {
-        Search { lens: self.lens.clone(), selectors: self.target.selectors.clone(), scope }
+    fn remembered_hits(&self) -> &[Hits] {
+        &self.snapshot.hits[self.recorded_hits().len()..]
+    }
+
+    fn rules(&self) -> Rules<'_> {
+        Rules {
+            lexicon: crate::assets::LEXICON,
+            threshold: self.means.threshold,
+            old: self.old,
+            rejected: &self.rejected,
+        }
     }
 }

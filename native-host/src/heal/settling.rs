@@ -17,24 +17,27 @@ pub struct Settling {
     began: Instant,
     changed: Instant,
     pub digest: u64,
+    /// The page neither says that it is busy nor waits for a request.
+    pub is_idle: bool,
 }
 
 impl Settling {
     pub fn begin() -> Settling {
-        Settling { began: Instant::now(), changed: Instant::now(), digest: 0 }
+        Settling { began: Instant::now(), changed: Instant::now(), digest: 0, is_idle: false }
     }
 
     pub fn observe(&mut self, snapshot: &Snapshot, is_fetching: bool) {
-        let mut hasher = DefaultHasher::new();
-        for candidate in snapshot.candidates.iter().filter(|candidate| candidate.visible) {
-            let print = &candidate.fingerprint;
-            (print.wording(), &print.sections, print.row.as_ref().and_then(|row| row.texts.first())).hash(&mut hasher);
-        }
-        let digest = hasher.finish();
-        if digest != self.digest || snapshot.busy || is_fetching {
+        let digest = digest(snapshot);
+        self.is_idle = !snapshot.busy && !is_fetching;
+        if digest != self.digest || !self.is_idle {
             self.changed = Instant::now();
         }
         self.digest = digest;
+    }
+
+    /// Takes another view of the same page for no change.
+    pub fn start_from(&mut self, snapshot: &Snapshot) {
+        self.digest = digest(snapshot);
     }
 
     pub fn quiet_for(&self) -> Duration {
@@ -49,4 +52,13 @@ impl Settling {
         let quiet = if has_same_wording { QUIET_FOR_SAME_LABEL } else { QUIET_FOR_OTHER_LABEL };
         self.has_waited_enough() || self.quiet_for() >= quiet
     }
+}
+
+fn digest(snapshot: &Snapshot) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for candidate in snapshot.candidates.iter().filter(|candidate| candidate.visible) {
+        let print = &candidate.fingerprint;
+        (print.wording(), &print.sections, print.row.as_ref().and_then(|row| row.texts.first())).hash(&mut hasher);
+    }
+    hasher.finish()
 }

@@ -1,77 +1,62 @@
-//! The vision rung: a model looks at the screen and proposes boxes, and the verifier judges
-//! the control that the grid lookup finds in each.
+//! The vision rung: a model looks at the screen, and picks a numbered candidate or proposes boxes. The grid
+//! lookup finds the control in a box.
 
+use image::RgbImage;
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::geometry::{Placement, Point, Rect};
-use surefoot_core::matching::{Verified, Verifier};
-use surefoot_core::probe::View;
+use surefoot_core::matching::Verified;
+use surefoot_core::probe::Candidate;
 
+use super::advice::{Advice, MOST_OFFERS, verify};
+use super::question::{offer, question};
 use super::seeker::Seeker;
-use super::{Found, Place, grid};
+use super::{Place, grid};
 use crate::browser::{BrowserError, Tab};
-use crate::models::{Question, ScreenBox, Sighting, Vision};
-use crate::outcome::{Attempt, Rung};
-use crate::secrets::Secrets;
+use crate::models::{Offer, Question, Scenery, ScreenBox, Sighting, Vision};
+use crate::outcome::Rung;
 
-/// A step asks again only if the page has changed since, and this often in all.
-const MOST_CALLS: usize = 2;
+/// How much of its surroundings the picture of the recorded control shows, in CSS pixels.
+const CROP_MARGIN: f64 = 12.0;
 
-/// The vision rung for one step.
-pub struct Eyes<'a> {
-    vision: &'a Vision,
-    secrets: &'a Secrets,
-    /// What the step does, as a verb.
-    action: &'static str,
-    /// The digest of each page that the model was shown.
-    shown: Vec<u64>,
-    /// An accepted pick, kept so that a control that is not ready yet costs no second call.
-    pick: Option<(Place, Verified)>,
-    pub(super) attempts: Vec<Attempt>,
-}
-
-impl<'a> Eyes<'a> {
-    pub fn new(vision: &'a Vision, secrets: &'a Secrets, action: &'static str) -> Eyes<'a> {
-        Eyes { vision, secrets, action, shown: Vec::new(), pick: None, attempts: Vec::new() }
-    }
-
-    pub(super) async fn look(
+impl Advice<'_> {
+    pub(super) async fn show(
         &mut self,
+        vision: &Vision,
         tab: &Tab,
         place: &Place,
         seeker: &mut Seeker<'_>,
-    ) -> Result<Option<Found>, BrowserError> {
-        let Some(recorded) = seeker.target.fingerprint.as_ref().filter(|_| !seeker.is_hidden()) else {
-            return Ok(None);
-        };
-        let found = |verified| Found { verified, rung: Rung::Vision, selector: None };
-        if let Some((_, pick)) = self.pick.as_ref().filter(|(picked_in, _)| picked_in == place) {
-            let is_the_pick = |now: &Fingerprint| pick.guard(seeker.lens.clone()).admits(now);
-            let now = place.document.candidate(pick.candidate().handle, &seeker.lens).await?;
-            if now.is_ok_and(|now| is_the_pick(&now.fingerprint)) {
-                return Ok(Some(found(pick.clone())));
-            }
-        }
-        if self.shown.contains(&seeker.digest()) || self.shown.len() >= MOST_CALLS {
-            return Ok(None);
-        }
-
+        recorded: &Fingerprint,
+    ) -> Result<Option<Verified>, BrowserError> {
         let last_position = show_last_position(place, recorded.rect).await?;
         let screenshot = tab.screenshot(true, Some(self.secrets.hidden_texts())).await?;
         let (screen, view) = (screenshot.to_image()?, screenshot.view);
         let ratio = f64::from(screen.width()) / view.width;
-        let question = self.question(seeker, recorded, &view, last_position.map(|rect| to_screen(rect, ratio)));
-        let scroll = (view.scroll, place.document.view().await?.scroll);
-        self.shown.push(seeker.digest());
-        let answer = match self.vision.locate(screen, &question).await {
-            Ok(answer) => answer,
-            Err(error) => {
-                self.refuse(String::new(), error.to_string());
+        let question = Question {
+            last_position: last_position.map(|rect| to_screen(rect, ratio)),
+            ..question(seeker.target, recorded, self.action, &view, self.secrets)
+        };
+        let scenery = Scenery { screen, crop: self.crop().await };
+        if vision.coordinates.is_none() {
+            let (offered, offers) =
+                self.on_screen(place, seeker, Rect::new(0.0, 0.0, view.width, view.height), ratio).await?;
+            if offers.is_empty() {
+                self.refuse(
+                    Rung::Vision,
+                    String::new(),
+                    "it was not asked, since a veto rules out every control in view".into(),
+                );
                 return Ok(None);
             }
-        };
-        answer.discarded.iter().for_each(|why| self.refuse(String::new(), why.clone()));
+            let choice = vision.choose(scenery, &question, &offers, &mut self.usage).await;
+            return self.judge_choice(Rung::Vision, choice, &offered, place, seeker).await;
+        }
+
+        let scroll = (view.scroll, place.document.view().await?.scroll);
+        let answer = vision.locate(scenery, &question, &mut self.usage).await;
+        let Ok(answer) = answer.map_err(|why| self.refuse(Rung::Vision, String::new(), why)) else { return Ok(None) };
+        answer.discarded.iter().for_each(|why| self.refuse(Rung::Vision, String::new(), why.clone()));
         if answer.sightings.is_empty() && answer.discarded.is_empty() {
-            self.refuse(String::new(), format!("the model did not find it: {}", answer.evidence));
+            self.refuse(Rung::Vision, String::new(), format!("the model did not find it: {}", answer.evidence));
         }
 
         // The boxes hold only for the page as it was pictured, and the model took its time.
@@ -80,15 +65,34 @@ impl<'a> Eyes<'a> {
         for sighting in &answer.sightings {
             let area = sighting.area;
             let area = Rect::new(area.x / ratio, area.y / ratio, area.width / ratio, area.height / ratio);
-            if let Some(verified) = self.judge(tab, place, seeker, area, sighting).await? {
-                self.pick = Some((place.clone(), verified.clone()));
-                return Ok(Some(found(verified)));
+            if let Some(verified) = self.judge_box(tab, place, seeker, area, sighting).await? {
+                return Ok(Some(verified));
             }
         }
         Ok(None)
     }
 
-    async fn judge(
+    /// The candidates without a veto that the screenshot shows.
+    async fn on_screen(
+        &self,
+        place: &Place,
+        seeker: &mut Seeker<'_>,
+        viewport: Rect,
+        ratio: f64,
+    ) -> Result<(Vec<Candidate>, Vec<Offer>), BrowserError> {
+        // What is fixed has moved with the scroll.
+        seeker.survey(&place.document).await?;
+        let (own, placement) = (place.document.view().await?, place.placement(None).await?.unwrap_or(Placement::TOP));
+        let shown = |candidate: &Candidate| {
+            let rect = candidate.fingerprint.rect.moved_by(Point::default().minus(own.scroll));
+            let rect = placement.outward_rect(rect.intersection(Rect::new(0.0, 0.0, own.width, own.height))?);
+            let area = Some(to_screen(rect.intersection(viewport)?, ratio));
+            Some((candidate.clone(), Offer { area, ..offer(candidate, &seeker.snapshot, self.secrets) }))
+        };
+        Ok(seeker.verifier().iter().flat_map(|verifier| verifier.open()).filter_map(shown).take(MOST_OFFERS).unzip())
+    }
+
+    async fn judge_box(
         &mut self,
         tab: &Tab,
         place: &Place,
@@ -96,66 +100,32 @@ impl<'a> Eyes<'a> {
         area: Rect,
         sighting: &Sighting,
     ) -> Result<Option<Verified>, BrowserError> {
-        let (lens, target, old) = (seeker.lens.clone(), seeker.target, seeker.old);
-        let page = seeker.survey(&place.document).await?;
+        seeker.survey(&place.document).await?;
         let centre = area.centre();
         let boxed = format!("the box at {:.0}, {:.0}", centre.x, centre.y);
-        let Some((found_in, handle)) = grid::lookup(tab, area, &lens).await? else {
-            self.refuse(boxed, "there is no control in it".to_owned());
+        let Some((found_in, handle)) = grid::lookup(tab, area, &seeker.lens).await? else {
+            self.refuse(Rung::Vision, boxed, "there is no control in it".to_owned());
             return Ok(None);
         };
-        let (Ok(candidate), Some(recorded)) = (found_in.document.candidate(handle, &lens).await?, &target.fingerprint)
-        else {
-            return Ok(None);
-        };
+        let Ok(candidate) = found_in.document.candidate(handle, &seeker.lens).await? else { return Ok(None) };
         let verdict = match found_in.document == place.document {
-            true => Verifier::new(recorded, page)
-                .knowing(old)
-                .verify_pick(&candidate)
-                .map_err(|refusal| refusal.to_string()),
+            true => verify(seeker, &candidate, Rung::Vision, sighting.confidence, &sighting.evidence),
             false => Err("it is in another frame".to_owned()),
         };
-        match verdict {
-            Ok(mut verified) => {
-                verified.confidence = sighting.confidence;
-                verified.reasons.insert(0, format!("the model saw: {}", sighting.evidence));
-                Ok(Some(verified))
-            }
-            Err(why) => {
-                self.refuse(format!("{} in {boxed}", candidate.fingerprint.describe()), why);
-                Ok(None)
-            }
-        }
+        let proposal = format!("{} in {boxed}", candidate.fingerprint.describe());
+        Ok(verdict.map_err(|why| self.refuse(Rung::Vision, proposal, why)).ok())
     }
 
-    fn question(
-        &self,
-        seeker: &Seeker,
-        recorded: &Fingerprint,
-        view: &View,
-        last_position: Option<ScreenBox>,
-    ) -> Question {
-        let quoted = |what: &str, text: &String| format!("{what} \"{text}\"");
-        let context = recorded.row_key().iter().map(|key| quoted("in the row", key));
-        let context = context.chain(recorded.sections.first().map(|title| quoted("under", title)));
-        let context: Vec<String> =
-            context.chain(recorded.dialog.iter().map(|title| quoted("in the dialog", title))).collect();
-        let safe = |text: &str| self.secrets.redact(text);
-        Question {
-            action: self.action.to_owned(),
-            kind: recorded.kind().noun().to_owned(),
-            label: safe(recorded.wording()),
-            context: safe(&context.join(", ")),
-            failed_selector: safe(&seeker.target.selectors.first().map(ToString::to_string).unwrap_or_default()),
-            last_position,
-            // A query or fragment may hold a session's token.
-            page_url: safe(view.url.split(['?', '#']).next().unwrap_or_default()),
-            page_title: safe(&view.title),
-        }
-    }
-
-    fn refuse(&mut self, proposal: String, refusal: String) {
-        self.attempts.push(Attempt { rung: Rung::Vision, proposal, refusal });
+    /// The control in the last run where its step passed. That picture had its secrets painted out too.
+    async fn crop(&self) -> Option<RgbImage> {
+        let (store, flow, step) = self.history?;
+        let (file, shot) = store.last_passing_shot(flow, step).await.ok()??;
+        let Rect { x, y, width, height } = shot.outline?;
+        let around = Rect::new(x - CROP_MARGIN, y - CROP_MARGIN, width + 2.0 * CROP_MARGIN, height + 2.0 * CROP_MARGIN);
+        let around = around.intersection(Rect::new(0.0, 0.0, shot.width, shot.height))?;
+        let image = tokio::task::spawn_blocking(move || image::open(file)).await.ok()?.ok()?;
+        let area = to_screen(around, f64::from(image.width()) / shot.width);
+        Some(image.crop_imm(area.x as u32, area.y as u32, area.width as u32, area.height as u32).into_rgb8())
     }
 }
 

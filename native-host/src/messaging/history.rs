@@ -1,4 +1,4 @@
-//! The requests about past runs.
+//! The requests about past runs and their heals.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -12,7 +12,7 @@ use super::shapes;
 use crate::outcome::Failure;
 use crate::settings::{self, Settings};
 use crate::store::Store;
-use crate::{formats, library};
+use crate::{formats, library, review};
 
 const MOST_RUNS: u32 = 100;
 
@@ -46,6 +46,20 @@ impl History {
     pub async fn run(self, id: String) -> Result<Value, Failure> {
         let run = self.store().await?.run(&id).await?;
         run.map(|run| shapes::run(&run)).ok_or_else(|| Failure::usage("That run is no longer in the history."))
+    }
+
+    pub async fn heals(self, file_or_folder: PathBuf) -> Result<Value, Failure> {
+        let store = self.store().await?;
+        let pending = review::list(store, &[file_or_folder], false).await?;
+        Ok(pending.iter().map(|heal| json!(review::Summary::of(heal, store))).collect())
+    }
+
+    /// The extension has no business with a flow outside the library.
+    pub async fn decide(self, library: PathBuf, id: String, accept: bool) -> Result<Value, Failure> {
+        let store = self.store().await?;
+        let pending = review::list(store, &[library], false).await?;
+        let heal = pending.iter().find(|heal| heal.id == id).ok_or_else(|| review::unknown(&id))?;
+        if accept { review::accept(store, heal).await } else { store.reject_heal(&heal.id).await }.map(|()| Value::Null)
     }
 
     /// As a data URL, since an extension may not read files.

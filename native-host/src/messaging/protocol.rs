@@ -66,6 +66,14 @@ pub enum Request {
         run: String,
         file: String,
     },
+    /// The pending heals of one flow of the library, or of all.
+    Heals {
+        file: Option<PathBuf>,
+    },
+    Decide {
+        heal: String,
+        accept: bool,
+    },
     Settings,
     SaveSettings {
         values: BTreeMap<String, String>,

@@ -17,7 +17,7 @@ use super::shapes;
 use crate::draft::scrub;
 use crate::outcome::{Failure, RunResult};
 use crate::settings::Settings;
-use crate::{framing, settings_file};
+use crate::{framing, library, settings_file};
 
 const REINSTALL: &str = "Run `surefoot install` in a terminal, then reload Surefoot on the browser's Extensions page.";
 
@@ -107,6 +107,14 @@ impl Session {
             Request::History { file } => self.later(id, self.history.clone().runs(file)),
             Request::Run { run } => self.later(id, self.history.clone().run(run)),
             Request::Shot { run, file } => self.later(id, History::shot(run, file)),
+            Request::Heals { file } => {
+                let library = &self.desk.settings()?.flows;
+                file.iter().try_for_each(|file| library::require_inside(library, file))?;
+                self.later(id, self.history.clone().heals(file.unwrap_or_else(|| library.clone())))
+            }
+            Request::Decide { heal, accept } => {
+                self.later(id, self.history.clone().decide(self.desk.settings()?.flows.clone(), heal, accept))
+            }
             Request::Settings => {
                 let values = settings_file::read(self.desk.settings().ok())?;
                 Some(json!({ "file": shapes::path(&settings_file::path()?), "values": values }))

@@ -61,6 +61,7 @@ pub fn step(step: &StepResult) -> Value {
         "heal": step.heal.as_ref().map(heal),
         "failure": step.failure,
         "isRowRefused": remedy.is_some_and(|remedy| remedy.contains("text varies")),
+        "usage": step.usage.map(|usage| usage.to_string()),
         "before": step.before,
         "after": step.after,
     })
@@ -73,6 +74,7 @@ pub fn run(run: &RunResult) -> Value {
         "durationMs": run.duration_ms,
         "steps": run.steps.iter().map(step).collect::<Vec<_>>(),
         "failure": run.failure,
+        "usage": run.usage.map(|usage| usage.to_string()),
         "report": run.report.as_deref().map(path),
     })
 }
@@ -104,17 +106,12 @@ fn clipped(title: String) -> String {
 
 fn heal(heal: &Heal) -> Value {
     json!({
+        "id": heal.id,
         "rung": heal.rung,
         "confidence": heal.confidence,
         "reasons": heal.reasons,
-        "oldSelector": best_selector(&heal.old),
-        "newSelector": best_selector(&heal.new),
+        "oldSelector": heal.old.best_selector(),
+        "newSelector": heal.new.best_selector(),
         "point": heal.point,
     })
-}
-
-/// With those of its frames, since it may be a frame that healed.
-fn best_selector(target: &Target) -> String {
-    let best = |target: &Target| target.selectors.first().map_or_else(|| target.describe(), ToString::to_string);
-    target.frames.iter().chain([target]).map(best).collect::<Vec<_>>().join(" → ")
 }

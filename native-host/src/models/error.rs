@@ -2,41 +2,100 @@
 
 use std::time::Duration;
 
-/// Each reads as a plain statement and its remedy. None holds the key.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+use crate::settings::{Provider, Use};
+
+/// None holds the key.
+#[derive(Clone, Debug, PartialEq)]
 pub enum ModelError {
-    #[error("The vision API could not be reached ({0}). Check the network, the proxy and SUREFOOT_VISION_URL.")]
     Network(String),
-    #[error(
-        "The vision request timed out after {}. Raise SUREFOOT_VISION_TIMEOUT or choose a faster model.",
-        humantime::format_duration(*.0)
-    )]
     Timeout(Duration),
-    #[error("The vision API's rate limit was reached ({0}). Try again later, or run with fewer --jobs.")]
     RateLimit(String),
-    #[error("The vision account's quota is used up ({0}). Add credit or raise its spend limit.")]
     Quota(String),
-    #[error("Authentication with the vision API failed ({0}). Check ANTHROPIC_API_KEY and what it may use.")]
     Authentication(String),
     /// The API, or the model behind it, will not take this request.
-    #[error("The vision request was refused ({detail}). {remedy}")]
-    Refused { detail: String, remedy: &'static str },
-    #[error("The vision API had a server fault ({0}). Try again later.")]
+    Refused(String, Objection),
     Server(String),
     /// What came back is not a message of this API.
-    #[error(
-        "The vision API's reply is invalid ({0}). Check that SUREFOOT_VISION_URL leads to an Anthropic Messages API."
-    )]
     InvalidReply(String),
     /// A message came back, with no usable answer in it.
-    #[error(
-        "The vision model's answer could not be parsed ({0}). Set SUREFOOT_VISION_MODEL to a model with structured output."
-    )]
     UnparsableReply(String),
-    #[error(
-        "The vision model was not asked: the circuit breaker is open after repeated failures. The last was: {last}"
-    )]
-    BreakerOpen { last: Box<ModelError> },
-    #[error("The screenshot could not be prepared for the vision model ({0}). Check that the window has a size.")]
+    BreakerOpen {
+        last: Box<ModelError>,
+    },
+    OverBudget {
+        cap: f64,
+        committed: f64,
+        needed: f64,
+    },
     Image(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Objection {
+    /// The model or a moderator declined.
+    Content,
+    Redirect,
+    Proxy,
+    Size,
+    Request,
+}
+
+impl ModelError {
+    /// A plain statement and its remedy.
+    pub fn explain(&self, used_for: Use, provider: Provider) -> String {
+        let (kind, [url, model]) = (used_for.word(), ["url", "model"].map(|setting| used_for.variable(setting)));
+        match self {
+            ModelError::Network(why) => {
+                format!("The {kind} API could not be reached ({why}). Check the network, the proxy and {url}.")
+            }
+            ModelError::Timeout(time) => format!(
+                "The {kind} request timed out after {}. Raise {} or choose a faster model.",
+                humantime::format_duration(*time),
+                used_for.variable("timeout")
+            ),
+            ModelError::RateLimit(why) => {
+                format!("The {kind} API's rate limit was reached ({why}). Try again later, or run with fewer --jobs.")
+            }
+            ModelError::Quota(why) => {
+                format!("The {kind} account's quota is used up ({why}). Add credit or raise its spend limit.")
+            }
+            ModelError::Authentication(why) => {
+                let key = provider.key_name();
+                format!("Authentication with the {kind} API failed ({why}). Check {key} and what it may use.")
+            }
+            ModelError::Refused(why, objection) => {
+                let remedy = match objection {
+                    Objection::Content => format!("Choose another model with {model}, or record this step again."),
+                    Objection::Redirect => format!("Redirects are not followed: set {url} to the API's own address."),
+                    Objection::Proxy => "Give the proxy's user and password in HTTPS_PROXY.".to_owned(),
+                    Objection::Size if used_for == Use::Vision => {
+                        "Lower SUREFOOT_VISION_IMAGE_EDGE and SUREFOOT_VISION_IMAGE_TOKENS to the model's limits."
+                            .into()
+                    }
+                    Objection::Size => "Give the model a context of 16,000 tokens or more.".to_owned(),
+                    Objection::Request => format!("Check {url}, and that {model} names a current {kind} model."),
+                };
+                format!("The {kind} request was refused ({why}). {remedy}")
+            }
+            ModelError::Server(why) => format!("The {kind} API had a server fault ({why}). Try again later."),
+            ModelError::InvalidReply(why) => format!(
+                "The {kind} API's reply is invalid ({why}). Check that {url} leads to an API of the provider {}.",
+                provider.word()
+            ),
+            ModelError::UnparsableReply(why) => format!(
+                "The {kind} model's answer could not be parsed ({why}). Set {model} to a model with structured output."
+            ),
+            ModelError::BreakerOpen { last } => format!(
+                "The {kind} model was not asked: the circuit breaker is open after repeated failures. The last was: {}",
+                last.explain(used_for, provider)
+            ),
+            ModelError::OverBudget { cap, committed, needed } => format!(
+                "The {kind} model was not asked: the call could cost ${needed:.4}, and ${committed:.4} of the spending \
+                 cap of ${cap} is used. Raise SUREFOOT_MODELS_SPEND_CAP, or accept the pending heals."
+            ),
+            ModelError::Image(why) => {
+                format!("The screenshot could not be prepared for the model ({why}). Check that the window has a size.")
+            }
+        }
+    }
 }

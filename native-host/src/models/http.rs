@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
-use reqwest::{Client, redirect};
+use reqwest::{Client, ClientBuilder, redirect};
 use serde_json::Value;
 use url::{Host, Url};
 
@@ -29,27 +29,30 @@ pub struct Response {
     pub body: Vec<u8>,
 }
 
+/// A client for this URL's host.
+pub fn client(url: &Url, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client, Failure> {
+    // This fails only when a provider is installed already.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build than aws-lc")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = adjust(Client::builder().user_agent(concat!("surefoot/", env!("CARGO_PKG_VERSION"))));
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+        if url.scheme() == "http" {
+            // A local model must work on a machine that has no root certificates.
+            builder = builder.tls_certs_only([]);
+        }
+    }
+    builder.build().map_err(|error| {
+        Failure::environment(format!("HTTPS could not be set up: {}.", root_cause(&error)))
+            .with_remedy("Install the system's root certificates.")
+    })
+}
+
 impl Endpoint {
     pub fn new(url: Url, headers: HeaderMap, timeout: Duration) -> Result<Endpoint, Failure> {
-        // This fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build than aws-lc")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
-            .user_agent(concat!("surefoot/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers)
-            .timeout(timeout)
-            // A redirect would take the key and the screenshot to a host that the user never named.
-            .redirect(redirect::Policy::none());
-        if is_loopback(&url) {
-            builder = builder.no_proxy();
-            if url.scheme() == "http" {
-                // A local model must work on a machine that has no root certificates.
-                builder = builder.tls_certs_only([]);
-            }
-        }
-        let client = builder.build().map_err(|error| {
-            Failure::environment(format!("HTTPS could not be set up for the vision API: {}.", root_cause(&error)))
-                .with_remedy("Install the system's root certificates.")
+        // A redirect would take the key and the screenshot to a host that the user never named.
+        let client = client(&url, |builder| {
+            builder.default_headers(headers).timeout(timeout).redirect(redirect::Policy::none())
         })?;
         Ok(Endpoint { client, url, timeout })
     }
@@ -69,17 +72,24 @@ impl Endpoint {
         Ok(response)
     }
 
+    /// The rest of a gateway's URL may be a credential.
+    pub fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
     fn broken(&self, error: reqwest::Error) -> ModelError {
         if error.is_timeout() {
             return ModelError::Timeout(self.timeout);
         }
-        // The rest of a gateway's URL may be a credential.
-        let origin = self.url.origin().ascii_serialization();
-        ModelError::Network(format!("{origin}: {}", root_cause(&error.without_url())))
+        ModelError::Network(format!("{}: {}", self.origin(), root_cause(&error.without_url())))
     }
 }
 
 impl Response {
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
     /// Joins an error with what the headers say about trying again.
     pub fn setback(&self, error: ModelError) -> Setback {
         let header = |name: &str| self.headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
@@ -104,7 +114,7 @@ fn retry_after(value: &str, now: Timestamp) -> Option<Duration> {
         .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -114,7 +124,7 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 /// The outer layers say only that a request failed.
-fn root_cause(mut error: &dyn Error) -> String {
+pub fn root_cause(mut error: &dyn Error) -> String {
     while let Some(source) = error.source() {
         error = source;
     }

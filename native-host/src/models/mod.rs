@@ -1,17 +1,60 @@
-//! Hosted models. This layer knows images and questions, and nothing of pages or flows. What a
+//! Models, hosted and local. This layer knows images and questions, and nothing of pages or flows. What a
 //! model answers is only a proposal: the caller verifies it.
 
-mod anthropic;
 mod breaker;
+mod budget;
+mod choice;
+mod client;
+pub mod embeddings;
 mod error;
 mod http;
+mod marks;
 mod prompt;
+mod providers;
 mod question;
 mod reply;
 mod retry;
 mod shrink;
+pub mod table;
 mod vision;
 
-pub use error::ModelError;
-pub use question::{Answer, Question, ScreenBox, Sighting};
-pub use vision::Vision;
+use std::sync::Arc;
+
+pub use choice::Choice;
+pub use client::Client;
+pub use embeddings::Embeddings;
+pub use question::{Answer, Offer, Question, ScreenBox, Sighting};
+pub use vision::{Scenery, Vision};
+
+use crate::outcome::Failure;
+use crate::settings::{ModelSettings, Settings};
+use budget::Budget;
+use error::ModelError;
+
+/// The models that the user has set up. They share one spending cap.
+pub struct Models {
+    pub embeddings: Option<Embeddings>,
+    pub text: Option<Client>,
+    pub vision: Option<Vision>,
+    budget: Arc<Budget>,
+}
+
+impl Models {
+    /// Makes no request and loads nothing.
+    pub fn new(settings: &Settings) -> Result<Models, Failure> {
+        let budget = Arc::new(Budget::new(settings.spend_cap));
+        let client = |own: &ModelSettings| Client::new(own, table::find(settings, own)?, budget.clone());
+        let vision = |own: &ModelSettings| Vision::new(client(own)?, own);
+        Ok(Models {
+            embeddings: settings.embeddings.then(|| Embeddings::new(&settings.models_folder)),
+            text: settings.text.as_ref().map(client).transpose()?,
+            vision: settings.vision.as_ref().map(vision).transpose()?,
+            budget,
+        })
+    }
+
+    /// Starts the spending cap afresh, for a process that outlives one command.
+    pub fn renew_budget(&self) {
+        self.budget.renew();
+    }
+}

@@ -1,4 +1,4 @@
-//! What a vision model is asked and what it answers, whoever provides it.
+//! What a model is asked and what it answers, whoever provides it.
 
 /// A box in the pixels of the captured screen (device pixels).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,10 +18,23 @@ pub struct Question {
     pub label: String,
     /// Its row or section. May be empty.
     pub context: String,
+    /// What else is known of it, each under a name.
+    pub facts: Vec<(&'static str, String)>,
     pub failed_selector: String,
     pub last_position: Option<ScreenBox>,
     pub page_url: String,
     pub page_title: String,
+}
+
+/// A control that a model may choose by its number. It too may leave the machine.
+#[derive(Clone, Debug, Default)]
+pub struct Offer {
+    /// What is known of it, each under a name.
+    pub facts: Vec<(&'static str, String)>,
+    /// Offers are listed in this order, which is the page's.
+    pub order: usize,
+    /// Where it is, for a model that sees the screen.
+    pub area: Option<ScreenBox>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,18 +1,20 @@
 //! Reads a model's answer. Nothing in it is trusted, since a gateway may ignore our schema.
 
+use serde::Deserialize;
 use serde_json::{Deserializer, Value};
 
-use super::prompt::MOST_ALTERNATIVES;
+use super::prompt::{MOST_ALTERNATIVES, box_field};
 use super::question::one_line;
 use super::shrink::Scale;
+use super::table::Coordinates;
 use super::{Answer, ModelError, ScreenBox, Sighting};
 
 const LONGEST_TEXT: usize = 300;
 /// The box of a control at the edge may overshoot by this many pixels. It is then clipped.
 const OVERSHOOT: f64 = 3.0;
 
-pub fn read(text: &str, scale: Scale, floor: f64) -> Result<Answer, ModelError> {
-    let pick = last_answer(text)
+pub fn read(text: &str, scale: Scale, coordinates: Coordinates, floor: f64) -> Result<Answer, ModelError> {
+    let pick = last_answer(text, |value| value["found"].is_boolean())
         .ok_or_else(|| ModelError::UnparsableReply("it holds no JSON object with `found` true or false".into()))?;
     let mut answer = Answer { sightings: Vec::new(), discarded: Vec::new(), evidence: line(&pick["evidence"]) };
     if pick["found"] == false {
@@ -20,7 +22,7 @@ pub fn read(text: &str, scale: Scale, floor: f64) -> Result<Answer, ModelError> 
     }
     let alternatives = pick["alternatives"].as_array().into_iter().flatten().take(MOST_ALTERNATIVES);
     for (index, candidate) in std::iter::once(&pick).chain(alternatives).enumerate() {
-        match sighting(candidate, scale, floor) {
+        match sighting(candidate, scale, coordinates, floor) {
             Ok(sighting) => answer.sightings.push(sighting),
             Err(fault) if index == 0 => answer.discarded.push(format!("The model's pick {fault}.")),
             Err(fault) => answer.discarded.push(format!("The model's alternative {index} {fault}.")),
@@ -30,14 +32,14 @@ pub fn read(text: &str, scale: Scale, floor: f64) -> Result<Answer, ModelError> 
 }
 
 /// Looks past fences and chat. A model that answers twice is correcting itself, so the last counts.
-fn last_answer(text: &str) -> Option<Value> {
+pub fn last_answer(text: &str, is_an_answer: fn(&Value) -> bool) -> Option<Value> {
     let mut answer = None;
     let mut rest = text;
     while let Some(start) = rest.find('{') {
         rest = &rest[start..];
         let mut values = Deserializer::from_str(rest).into_iter::<Value>();
         match values.next() {
-            Some(Ok(value)) if value["found"].is_boolean() => {
+            Some(Ok(value)) if is_an_answer(&value) => {
                 answer = Some(value);
                 rest = &rest[values.byte_offset()..];
             }
@@ -47,13 +49,20 @@ fn last_answer(text: &str) -> Option<Value> {
     answer
 }
 
-fn sighting(candidate: &Value, scale: Scale, floor: f64) -> Result<Sighting, String> {
-    let area = area(&candidate["box"], scale.picture)?;
-    let confidence = candidate["confidence"].as_f64().filter(|confidence| (0.0..=1.0).contains(confidence));
-    let confidence = confidence.ok_or("is malformed: its confidence is not a number from 0 to 1")?;
-    if confidence < floor {
-        return Err(format!("has confidence {confidence}, under the floor of {floor}"));
+/// The confidence that an answer states, if it reaches the floor.
+pub fn confidence(answer: &Value, floor: f64) -> Result<f64, String> {
+    match answer["confidence"].as_f64().filter(|confidence| (0.0..=1.0).contains(confidence)) {
+        None => Err("is malformed: its confidence is not a number from 0 to 1".to_owned()),
+        Some(confidence) if confidence < floor => {
+            Err(format!("has confidence {confidence}, under the floor of {floor}"))
+        }
+        Some(confidence) => Ok(confidence),
     }
+}
+
+fn sighting(candidate: &Value, scale: Scale, coordinates: Coordinates, floor: f64) -> Result<Sighting, String> {
+    let area = clipped(in_pixels(&candidate[box_field(coordinates)], scale.picture, coordinates)?, scale.picture)?;
+    let confidence = confidence(candidate, floor)?;
     Ok(Sighting {
         area: scale.to_screen(area),
         confidence,
@@ -63,12 +72,23 @@ fn sighting(candidate: &Value, scale: Scale, floor: f64) -> Result<Sighting, Str
     })
 }
 
-/// A bare list of four numbers is refused: it could be two corners, or a corner and a size.
-fn area(value: &Value, picture: (u32, u32)) -> Result<ScreenBox, String> {
-    let [Some(x), Some(y), Some(width), Some(height)] = ["x", "y", "width", "height"].map(|key| value[key].as_f64())
-    else {
-        return Err("is malformed: its box needs the numbers x, y, width and height".into());
-    };
+/// A bare list is refused from a model that was asked for a size: it could as well be two corners.
+fn in_pixels(value: &Value, picture: (u32, u32), coordinates: Coordinates) -> Result<ScreenBox, &'static str> {
+    if coordinates == Coordinates::Pixels {
+        return match ["x", "y", "width", "height"].map(|key| value[key].as_f64()) {
+            [Some(x), Some(y), Some(width), Some(height)] => Ok(ScreenBox { x, y, width, height }),
+            _ => Err("is malformed: its box needs the numbers x, y, width and height"),
+        };
+    }
+    let [a, b, c, d] = <[f64; 4]>::deserialize(value).map_err(|_| "is malformed: its box needs four numbers")?;
+    let [left, top, right, bottom] =
+        if coordinates == Coordinates::ThousandthsYx { [b, a, d, c] } else { [a, b, c, d] };
+    let unit = |side: u32| if coordinates == Coordinates::PatchPixels { 1.0 } else { f64::from(side) / 1000.0 };
+    let (across, down) = (unit(picture.0), unit(picture.1));
+    Ok(ScreenBox { x: left * across, y: top * down, width: (right - left) * across, height: (bottom - top) * down })
+}
+
+fn clipped(ScreenBox { x, y, width, height }: ScreenBox, picture: (u32, u32)) -> Result<ScreenBox, String> {
     // This also refuses a box given in fractions of the image.
     if width < 1.0 || height < 1.0 {
         return Err("is malformed: its box is less than a pixel wide or high".into());
@@ -86,7 +106,7 @@ fn area(value: &Value, picture: (u32, u32)) -> Result<ScreenBox, String> {
     }
 }
 
-fn line(value: &Value) -> String {
+pub fn line(value: &Value) -> String {
     one_line(value.as_str().unwrap_or_default(), LONGEST_TEXT)
 }
 
@@ -97,7 +117,7 @@ mod tests {
     use super::*;
 
     fn check(text: impl ToString) -> Result<Answer, ModelError> {
-        read(&text.to_string(), Scale { screen: (2000, 1000), picture: (1000, 500) }, 0.6)
+        read(&text.to_string(), Scale { screen: (2000, 1000), picture: (1000, 500) }, Coordinates::Pixels, 0.6)
     }
 
     fn boxed(x: f64, y: f64, width: f64, height: f64) -> Value {
@@ -130,6 +150,19 @@ mod tests {
             evidence: "A disk icon.".into(),
         };
         assert_eq!(check(pick(json!({ "kind": "BUTTON" }))).unwrap().sightings, [expected]);
+    }
+
+    #[test]
+    fn each_convention_is_mapped_to_the_same_box() {
+        let scale = Scale { screen: (2000, 1000), picture: (1000, 500) };
+        for (coordinates, corners) in [
+            (Coordinates::PatchPixels, [10, 20, 40, 60]),
+            (Coordinates::Thousandths, [10, 40, 40, 120]),
+            (Coordinates::ThousandthsYx, [40, 10, 120, 40]),
+        ] {
+            let text = pick(json!({ box_field(coordinates): corners })).to_string();
+            assert_eq!(read(&text, scale, coordinates, 0.6), check(pick(json!({}))), "{coordinates:?}");
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Fits a screen to a model's image limits. A server would shrink it without telling, and the
 //! model's coordinates would then refer to an image that we never saw.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::imageops::FilterType;
@@ -17,6 +18,8 @@ const LARGEST_PNG: usize = 3_700_000;
 pub struct Limits {
     pub edge: u32,
     pub tokens: u32,
+    /// The model would stretch an image to whole squares, so that is done here.
+    pub in_whole_patches: bool,
 }
 
 /// The image as it is sent.
@@ -34,7 +37,12 @@ pub struct Scale {
 }
 
 /// Takes tens of milliseconds of processor time, so call it off the async threads.
-pub fn shrink(screen: RgbImage, limits: Limits) -> Result<Picture, ModelError> {
+/// `draw` gets the image at its final size.
+pub fn shrink(
+    screen: RgbImage,
+    limits: Limits,
+    draw: impl FnOnce(&mut RgbImage, Scale),
+) -> Result<Picture, ModelError> {
     if screen.is_empty() {
         return Err(ModelError::Image("it is empty".into()));
     }
@@ -43,8 +51,20 @@ pub fn shrink(screen: RgbImage, limits: Limits) -> Result<Picture, ModelError> {
     if scale.picture != scale.screen {
         image = image.resize_exact(scale.picture.0, scale.picture.1, FilterType::CatmullRom);
     }
+    let mut image = image.into_rgb8();
+    draw(&mut image, scale);
     let (bytes, media_type) = encode(&image).map_err(|error| ModelError::Image(error.to_string()))?;
     Ok(Picture { bytes, media_type, scale })
+}
+
+impl Picture {
+    pub fn base64(&self) -> String {
+        BASE64_STANDARD.encode(&self.bytes)
+    }
+
+    pub fn tokens(&self) -> u64 {
+        u64::from(self.scale.picture.0.div_ceil(PATCH) * self.scale.picture.1.div_ceil(PATCH))
+    }
 }
 
 impl Scale {
@@ -68,15 +88,16 @@ fn convert(area: ScreenBox, from: (u32, u32), to: (u32, u32)) -> ScreenBox {
 fn fit((width, height): (u32, u32), limits: Limits) -> (u32, u32) {
     let longer = width.max(height);
     let scaled = |side: u32, edge: u32| ((f64::from(side) * f64::from(edge) / f64::from(longer)).round() as u32).max(1);
+    let whole = |side: u32| if limits.in_whole_patches { (side / PATCH).max(1) * PATCH } else { side };
     (1..=longer.min(limits.edge))
         .rev()
-        .map(|edge| (scaled(width, edge), scaled(height, edge)))
+        .map(|edge| (whole(scaled(width, edge)), whole(scaled(height, edge))))
         .find(|(width, height)| width.div_ceil(PATCH) * height.div_ceil(PATCH) <= limits.tokens)
         .unwrap_or((1, 1))
 }
 
 /// PNG keeps small text sharp. Only a screen full of photographs needs JPEG.
-fn encode(image: &DynamicImage) -> Result<(Vec<u8>, &'static str), ImageError> {
+fn encode(image: &RgbImage) -> Result<(Vec<u8>, &'static str), ImageError> {
     let mut bytes = Vec::new();
     image.write_with_encoder(PngEncoder::new(&mut bytes))?;
     if bytes.len() <= LARGEST_PNG {
@@ -93,8 +114,8 @@ mod tests {
 
     use super::*;
 
-    const STANDARD: Limits = Limits { edge: 1568, tokens: 1568 };
-    const HIGH: Limits = Limits { edge: 2576, tokens: 4784 };
+    const STANDARD: Limits = Limits { edge: 1568, tokens: 1568, in_whole_patches: false };
+    const HIGH: Limits = Limits { edge: 2576, tokens: 4784, in_whole_patches: false };
 
     #[test]
     fn a_screen_gets_the_largest_size_that_fits() {
@@ -103,6 +124,7 @@ mod tests {
         assert_eq!(fit((1080, 1920), STANDARD), (819, 1456));
         assert_eq!(fit((1366, 768), STANDARD), (1366, 768));
         assert_eq!(fit((1920, 1080), HIGH), (1920, 1080));
+        assert_eq!(fit((1280, 720), Limits { in_whole_patches: true, ..STANDARD }), (1260, 700));
         assert_eq!(fit((8000, 2), STANDARD), (1568, 1));
     }
 
@@ -111,7 +133,7 @@ mod tests {
         let red = Rgb([255, 0, 0]);
         let is_inside = |x, y| (300..340).contains(&x) && (100..120).contains(&y);
         let screen = RgbImage::from_fn(400, 200, |x, y| if is_inside(x, y) { red } else { Rgb([255; 3]) });
-        let picture = shrink(screen, Limits { edge: 200, ..STANDARD }).unwrap();
+        let picture = shrink(screen, Limits { edge: 200, ..STANDARD }, |_, _| {}).unwrap();
         let sent = image::load_from_memory_with_format(&picture.bytes, ImageFormat::Png).unwrap().into_rgb8();
         assert_eq!((sent.dimensions(), picture.media_type), ((200, 100), "image/png"));
 
@@ -126,7 +148,7 @@ mod tests {
     fn a_screen_too_heavy_for_png_is_sent_as_jpeg() {
         let mut noise = RgbImage::new(1200, 1100);
         fastrand::Rng::with_seed(1).fill(&mut noise);
-        let picture = shrink(noise, HIGH).unwrap();
+        let picture = shrink(noise, HIGH, |_, _| {}).unwrap();
         assert_eq!(picture.media_type, "image/jpeg");
         assert_eq!(image::guess_format(&picture.bytes).unwrap(), ImageFormat::Jpeg);
         assert!(picture.bytes.len() < LARGEST_PNG);
@@ -134,6 +156,6 @@ mod tests {
 
     #[test]
     fn an_empty_screen_is_an_error() {
-        assert!(matches!(shrink(RgbImage::new(0, 10), STANDARD), Err(ModelError::Image(_))));
+        assert!(matches!(shrink(RgbImage::new(0, 10), STANDARD, |_, _| {}), Err(ModelError::Image(_))));
     }
 }

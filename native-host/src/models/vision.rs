@@ -1,56 +1,86 @@
-//! One question to a vision model: through the breaker, shrink, ask with retries, read.
-
-use std::env;
-use std::sync::Arc;
+//! Showing a model the screen, and having it point at a control with a box or a number.
 
 use image::RgbImage;
 
-use super::anthropic::{self, Anthropic};
-use super::breaker::Breaker;
-use super::prompt::prompt;
-use super::retry::Policy;
-use super::shrink::{Limits, shrink};
-use super::{Answer, ModelError, Question, reply};
-use crate::outcome::Failure;
-use crate::settings::VisionSettings;
+use super::choice::Menu;
+use super::shrink::{Limits, Picture, Scale, shrink};
+use super::table::Coordinates;
+use super::{Answer, Choice, Client, ModelError, Offer, Question, ScreenBox, marks, prompt, reply};
+use crate::outcome::{Failure, Usage};
+use crate::settings::{Answering, ModelSettings};
 
-/// Clones share one breaker.
-#[derive(Clone)]
+/// More numbers than this hide the page that they are drawn on.
+const MOST_MARKS: usize = 40;
+const CROP_LIMITS: Limits = Limits { edge: 448, tokens: 256, in_whole_patches: false };
+
 pub struct Vision {
-    api: Arc<Anthropic>,
-    breaker: Arc<Breaker>,
-    policy: Policy,
+    pub client: Client,
     limits: Limits,
-    confidence_floor: f64,
+    /// `None` if it answers with a number.
+    pub coordinates: Option<Coordinates>,
+}
+
+/// What a vision model is shown.
+pub struct Scenery {
+    pub screen: RgbImage,
+    /// The control as it was, with a little of its surroundings.
+    pub crop: Option<RgbImage>,
 }
 
 impl Vision {
-    /// Makes no request. The default URL needs `ANTHROPIC_API_KEY`; a custom one may have no key.
-    pub fn new(settings: &VisionSettings) -> Result<Vision, Failure> {
-        let key = env::var_os(anthropic::KEY_VARIABLE).map(|key| key.to_string_lossy().into_owned());
-        let VisionSettings { retries, backoff_min, backoff_max, .. } = *settings;
-        Ok(Vision {
-            api: Arc::new(Anthropic::new(settings, key.as_deref())?),
-            breaker: Arc::new(Breaker::new(settings.breaker_failures, settings.breaker_pause)),
-            policy: Policy { retries, backoff_min, backoff_max },
-            limits: Limits { edge: settings.image_edge, tokens: settings.image_tokens },
-            confidence_floor: settings.confidence_floor,
-        })
+    pub(super) fn new(client: Client, settings: &ModelSettings) -> Result<Vision, Failure> {
+        let model = &client.model;
+        if !model.reads_images {
+            return Err(Failure::usage(format!("The vision model {} reads no images.", model.id))
+                .with_remedy("Choose another from `surefoot models`, or set it as SUREFOOT_TEXT_MODEL."));
+        }
+        let coordinates = match settings.answer {
+            Some(Answering::Number) => None,
+            Some(Answering::Box) => model.coordinates.or(Some(Coordinates::Pixels)),
+            None => model.coordinates,
+        };
+        let limits = Limits {
+            edge: settings.image_edge.unwrap_or(model.image_edge),
+            tokens: settings.image_tokens.unwrap_or(model.image_tokens),
+            in_whole_patches: coordinates == Some(Coordinates::PatchPixels),
+        };
+        Ok(Vision { client, limits, coordinates })
     }
 
-    /// Asks where a control is. Boxes, in the question and the answer, are in `screen`'s pixels.
-    pub async fn locate(&self, screen: RgbImage, question: &Question) -> Result<Answer, ModelError> {
-        let permit = self.breaker.admit()?;
-        let limits = self.limits;
-        let shrunk = tokio::task::spawn_blocking(move || shrink(screen, limits)).await;
-        let picture = shrunk.map_err(|error| ModelError::Image(error.to_string()))??;
-        let request = self.api.request(&prompt(question, picture.scale), &picture);
+    /// Asks where a control is. Boxes, in the question and the answer, are in the screen's pixels.
+    pub async fn locate(&self, scenery: Scenery, question: &Question, usage: &mut Usage) -> Result<Answer, String> {
+        let (pictures, coordinates) = (self.pictures(scenery, Vec::new()).await?, self.coordinates);
+        let (scale, coordinates) = (pictures[0].scale, coordinates.unwrap_or(Coordinates::Pixels));
+        let prompt = prompt::for_a_box(question, pictures, scale, coordinates);
+        self.client
+            .ask(&prompt, usage, |text| reply::read(text, scale, coordinates, self.client.confidence_floor))
+            .await
+    }
 
-        // One request is enough to learn whether the API is back.
-        let policy = if permit.is_probe() { Policy { retries: 0, ..self.policy } } else { self.policy };
-        let text = policy.run(|| self.api.send(&request)).await;
-        let answer = text.and_then(|text| reply::read(&text, picture.scale, self.confidence_floor));
-        permit.record(&answer);
-        answer
+    /// Asks which of the offers is the control. They come most relevant first, and each has its area.
+    pub async fn choose(
+        &self,
+        scenery: Scenery,
+        question: &Question,
+        offers: &[Offer],
+        usage: &mut Usage,
+    ) -> Result<Choice, String> {
+        let menu = Menu::of(&offers[..offers.len().min(MOST_MARKS)]);
+        let areas = menu.indexes.iter().filter_map(|index| offers[*index].area).collect();
+        self.client.choose_from(question, &[], &menu, self.pictures(scenery, areas).await?, usage).await
+    }
+
+    /// The screen comes first, with the areas numbered on it.
+    async fn pictures(&self, Scenery { screen, crop }: Scenery, areas: Vec<ScreenBox>) -> Result<Vec<Picture>, String> {
+        let limits = self.limits;
+        let prepare = move || {
+            let mark = |image: &mut RgbImage, scale: Scale| {
+                marks::draw(image, &areas.iter().map(|area| scale.to_picture(*area)).collect::<Vec<_>>());
+            };
+            let crop = crop.and_then(|crop| shrink(crop, CROP_LIMITS, |_, _| {}).ok());
+            Ok([shrink(screen, limits, mark)?].into_iter().chain(crop).collect())
+        };
+        let prepared = tokio::task::spawn_blocking(prepare).await.map_err(|error| ModelError::Image(error.to_string()));
+        prepared.flatten().map_err(|error| self.client.explain(&error))
     }
 }

@@ -35,6 +35,8 @@ pub struct Planned {
     pub scope: Scope,
     /// Its position in its own flow.
     pub index: usize,
+    /// Its id in its own flow, where the step's has those of the calls before it.
+    pub own_id: String,
     /// The called flow that it comes from: its name, and its file.
     pub called: Option<(String, PathBuf)>,
     pub uploads: Vec<PathBuf>,
@@ -69,7 +71,7 @@ impl Layout {
             if self.count > MOST_STEPS {
                 return Err(refuse("action", format!("with its calls, a flow may have {MOST_STEPS} steps. Split it.")));
             }
-            let mut step = step.clone();
+            let (own_id, mut step) = (step.id.clone(), step.clone());
             if let Some((call, _)) = visit.caller {
                 step.id = format!("{}/{}", call.id, step.id);
                 (step.tab, step.timeout) = (step.tab.or(call.tab.clone()), step.timeout.or(call.timeout));
@@ -98,7 +100,7 @@ impl Layout {
                 }
                 _ => Vec::new(),
             };
-            self.steps.push(Planned { step, scope: visit.scope, index, called: called.clone(), uploads });
+            self.steps.push(Planned { step, scope: visit.scope, index, own_id, called: called.clone(), uploads });
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::browser::Mark;
 use crate::heal::{Finder, Located};
 use crate::outcome::{Failure, Heal};
 use crate::settings::Screenshots;
+use crate::store::Slot;
 
 impl Taking<'_, '_> {
     /// `None` if the element was not found.
@@ -37,10 +38,12 @@ impl Taking<'_, '_> {
             _ => {}
         }
         // The destination comes first, because the handle of the last search is the one that stays good.
+        self.slot = Slot::To;
         let destination = match &mut self.destination {
             Some(finder) => Some(drag::find_destination(finder, is_last).await?),
             None => None,
         };
+        self.slot = Slot::Target;
         let Some(located) = finder.look(is_last).await? else { return Ok(None) };
         let (used, is_learnt) = (act::use_of(action), target.fingerprint.is_some());
         let aim = Aim {
@@ -54,6 +57,7 @@ impl Taking<'_, '_> {
         self.note_how(target, &located, &seen, finder.lens()).await?;
         if let (Action::Drag { to, .. }, Some(destination), None) = (action, &destination, &self.result.heal) {
             self.result.heal = heal(to, destination, &seen, &self.lens(drag::purpose_of(to))).await?;
+            self.slot = if self.result.heal.is_some() { Slot::To } else { Slot::Target };
         }
 
         if self.replay.camera.mode == Screenshots::All && !action.is_check() {
@@ -136,6 +140,7 @@ impl Taking<'_, '_> {
 /// `None` if recorded selectors did it all.
 async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Heal>, Halt> {
     let Some(healed) = located.healed_by() else { return Ok(None) };
+    let began = std::time::Instant::now();
     let mut new = located.place.describe(located.handle(), lens).await??;
     // Reordered columns would give the row another key, and the heal would read like a move to another record.
     if let (Some(old), Some(row)) = (&target.fingerprint, new.fingerprint.as_mut().and_then(|new| new.row.as_mut()))
@@ -153,5 +158,7 @@ async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) ->
         point: seen.rect.centre(),
         confirmed: false,
         old_shot: None,
+        search_ms: (located.took + began.elapsed()).as_millis() as u64,
+        id: None,
     }))
 }

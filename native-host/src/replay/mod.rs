@@ -11,6 +11,7 @@ mod element;
 mod expect;
 mod fill;
 mod lesson;
+mod memory;
 mod obstacles;
 mod page;
 mod plan;
@@ -27,15 +28,18 @@ use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
 
 pub use calls::Files;
 pub use lesson::Lesson;
+pub use memory::Recall;
 pub use plan::Plan;
 
 use crate::browser::{Tab, Tabs};
-use crate::models::Vision;
+use crate::heal::Means;
 use crate::outcome::{Failure, Status, StepResult};
 use crate::settings::Settings;
+use crate::store::Store;
 use calls::{Layout, Planned};
 use camera::Camera;
 use dialogs::Dialogs;
+use memory::Memory;
 use variables::Variables;
 
 /// The viewport of a flow that names none.
@@ -43,14 +47,18 @@ pub const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1280, height: 720, scal
 
 pub struct Options<'a> {
     pub settings: &'a Settings,
-    pub may_heal: bool,
+    pub means: Means<'a>,
+    pub recall: Recall,
+    pub store: &'a Store,
+    /// The run's id, and its flow's file if it has one.
+    pub run: &'a str,
+    pub file: Option<&'a Path>,
     /// Describe the targets that have no fingerprint yet.
     pub learns: bool,
     /// Where screenshots and downloads go.
     pub folder: &'a Path,
     /// The time zone that pages see.
     pub timezone: Option<String>,
-    pub vision: Option<&'a Vision>,
 }
 
 /// Replays a plan's steps, one by one.
@@ -63,6 +71,7 @@ pub struct Replay<'a> {
     front: Tab,
     variables: Variables,
     records: records::Old,
+    memory: Memory,
     dialogs: Dialogs,
     camera: Camera<'a>,
     has_failed: bool,
@@ -86,6 +95,7 @@ impl<'a> Replay<'a> {
             named: BTreeMap::new(),
             front: tabs.first().clone(),
             records: records::Old::of(plan),
+            memory: Memory::default(),
             has_failed: false,
             has_said_synthetic: false,
             tabs,
@@ -104,13 +114,13 @@ impl<'a> Replay<'a> {
     pub async fn step(&mut self, index: usize) -> (StepResult, Option<Lesson>) {
         let planned = &self.plan.layout.steps[index];
         let mut result = StepResult::skipped(planned.step.id.clone(), index + 1, planned.step.describe());
-        let mut lesson = None;
+        let (mut lesson, mut slot) = (None, None);
         if !self.has_failed {
             tokio::time::sleep(self.options.settings.slow_mo).await;
             match self.prepare(planned).await {
                 Ok((step, tab)) => {
                     result.title = step.describe();
-                    lesson = step::take(self, index, &step, &tab, &mut result).await;
+                    (lesson, slot) = step::take(self, index, &step, &tab, &mut result).await;
                 }
                 Err(failure) => (result.status, result.failure) = (Status::Failed, Some(failure)),
             }
@@ -127,6 +137,9 @@ impl<'a> Replay<'a> {
             );
             fit
         });
+        if let Some(slot) = slot {
+            self.keep_heal(planned, slot, &mut result).await;
+        }
         (self.plan.secrets.redact_all(result), lesson)
     }
 

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::act::Subject;
 use super::ready::{self, Halt};
 use super::step::Taking;
-use crate::heal::Finder;
+use crate::heal::{Finder, Means};
 use crate::outcome::Failure;
 
 /// A banner that is still there after this many clicks is not going to close.
@@ -66,7 +66,12 @@ impl Taking<'_, '_> {
 
     /// A rule never heals: it clicks what the user named, or nothing.
     async fn dismiss(&self, rule: &Target) -> Result<bool, Halt> {
-        let mut finder = Finder::new(self.tab, rule, self.lens(Purpose::Point), false, None);
+        let mut finder = Finder::new(
+            self.tab,
+            rule,
+            self.lens(Purpose::Point),
+            Means { may_heal: false, ..self.replay.options.means },
+        );
         let Some(located) = finder.look(true).await? else { return Ok(false) };
         let aim = Aim {
             handle: located.handle(),

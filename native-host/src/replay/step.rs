@@ -14,9 +14,10 @@ use super::obstacles::Obstacles;
 use super::ready::{Halt, InView};
 use super::{Lesson, Replay, act};
 use crate::browser::{BrowserError, Mark, Tab};
-use crate::heal::{Eyes, Finder};
-use crate::outcome::{Failure, FailureKind, Status, StepResult};
+use crate::heal::{Advice, Finder, Means};
+use crate::outcome::{Failure, FailureKind, Rung, Status, StepResult, Usage};
 use crate::settings::Screenshots;
+use crate::store::Slot;
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// An element found on the last look still gets this long to become ready.
@@ -39,25 +40,27 @@ pub(super) struct Taking<'t, 'a> {
     pub destination: Option<Finder<'t>>,
     /// What the try that gave the input has to say.
     pub remarks: Vec<String>,
+    /// Which of the step's targets the heal, or the failure to find one, is about.
+    pub slot: Slot,
 }
 
-/// Takes the step at this position of the plan, and fills in its result.
+/// Takes the step at this position of the plan, and fills in its result. Also says which target a heal is of.
 pub async fn take<'a>(
     replay: &mut Replay<'a>,
     index: usize,
     step: &Step,
     tab: &Tab,
     result: &mut StepResult,
-) -> Option<Lesson> {
+) -> (Option<Lesson>, Option<Slot>) {
     let started = Instant::now();
     let timeout = step.timeout.map_or(replay.options.settings.timeout, Duration::from_millis);
     tab.set_patience(timeout);
     let planned = &replay.plan.layout.steps[index];
-    let (lesson, seen, destination, remarks) = Default::default();
+    let (lesson, seen, destination, remarks, slot) = Default::default();
     let old = replay.records.seen.remove(&index).unwrap_or_default();
-    let mut taking = Taking { replay, planned, step, tab, result, timeout, lesson, seen, destination, remarks };
+    let mut taking = Taking { replay, planned, step, tab, result, timeout, lesson, seen, destination, remarks, slot };
     let outcome = taking.act_and_wait(index, &old).await;
-    let Taking { lesson, seen, remarks, .. } = taking;
+    let Taking { lesson, seen, remarks, slot, .. } = taking;
 
     // A tab that the step closed has nothing to show.
     let shown = if tab.is_closed() { replay.tabs.first() } else { tab };
@@ -92,7 +95,14 @@ pub async fn take<'a>(
         }
     }
     result.warnings.extend(replay.camera.trouble.take());
-    lesson.filter(|_| result.status != Status::Skipped)
+    let has_passed_embeddings = match (&result.heal, &result.failure) {
+        (Some(heal), _) => heal.rung > Rung::Embeddings,
+        (None, failure) => failure.iter().flat_map(|it| &it.attempts).any(|attempt| attempt.rung == Rung::Fingerprint),
+    };
+    let Means { may_heal, models, .. } = replay.options.means;
+    let embeddings = models.embeddings.as_ref().filter(|_| may_heal && has_passed_embeddings);
+    result.warnings.extend(embeddings.and_then(|embeddings| embeddings.notice()));
+    (lesson.filter(|_| result.status != Status::Skipped), step.action.target().map(|_| slot))
 }
 
 impl<'t, 'a: 't> Taking<'t, 'a> {
@@ -105,19 +115,24 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
             .with_remedy("Run this flow with `surefoot run`."));
         }
         self.note_old_records(index).await?;
+        self.replay.load_heals(self.planned).await?;
         let (tabs, downloads) = self.replay.tabs.counts();
-        let Some(mark) = self.act(old).await? else { return Ok(false) };
+        let step = self.step;
+        let mut finder =
+            step.action.target().map(|target| self.finder(target, act::use_of(&step.action).purpose, Slot::Target));
+        finder.iter_mut().for_each(|finder| finder.rule_out(old));
+        if let Action::Drag { to, .. } = &step.action {
+            self.destination = Some(self.finder(to, super::drag::purpose_of(to), Slot::To));
+        }
+        let acted = self.act(&mut finder).await;
+        self.result.usage = Usage::total(finder.iter().chain(&self.destination).map(Finder::usage));
+        let Some(mark) = acted? else { return Ok(false) };
         self.wait_for_effects(&Moment { mark, tabs, downloads }).await.map(|()| true)
     }
 
     /// Tries until the input is given or the deadline has passed. Input is never given twice.
-    async fn act(&mut self, old: &'t [Fingerprint]) -> Result<Option<Mark>, Failure> {
+    async fn act(&mut self, finder: &mut Option<Finder<'t>>) -> Result<Option<Mark>, Failure> {
         let step = self.step;
-        let mut finder = step.action.target().map(|target| self.finder(target, act::use_of(&step.action).purpose));
-        finder.iter_mut().for_each(|finder| finder.rule_out(old));
-        if let Action::Drag { to, .. } = &step.action {
-            self.destination = Some(self.finder(to, super::drag::purpose_of(to)));
-        }
         let patience =
             if step.optional && step.timeout.is_none() { self.timeout.min(OPTIONAL_WAIT) } else { self.timeout };
         let (mut deadline, mut has_had_grace) = (Instant::now() + patience, false);
@@ -125,12 +140,12 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         loop {
             let began = Instant::now();
             let is_last = began >= deadline;
-            let outcome = match &mut finder {
+            let outcome = match finder.as_mut() {
                 Some(finder) => self.try_on_element(finder, is_last, pause.is_zero()).await,
                 None => self.try_on_page().await.map(Some),
             };
             let is_out_of_reach = matches!(outcome, Ok(None) | Err(Halt::NotYet(NotYet::Covered(_))));
-            let failure = match (outcome, &finder) {
+            let failure = match (outcome, finder.as_ref()) {
                 (Ok(Some(mark)), _) => return Ok(Some(mark)),
                 (Err(Halt::Failed(failure)), _) => return Err(*failure),
                 _ if !is_last => None,
@@ -174,7 +189,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
             let Ok(step) = self.replay.variables.fill(&planned.step, planned.scope) else { continue };
             let Some(target) = step.action.target() else { continue };
             let lens = self.lens(act::use_of(&step.action).purpose);
-            match Finder::new(self.tab, target, lens, true, None).like_records().await {
+            match Finder::new(self.tab, target, lens, self.replay.options.means).like_records().await {
                 Err(BrowserError::Gone) => {}
                 records => drop(self.replay.records.seen.insert(user, records?)),
             }
@@ -182,13 +197,20 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         Ok(())
     }
 
-    fn finder(&self, target: &'t Target, purpose: Purpose) -> Finder<'t> {
+    fn finder(&mut self, target: &'t Target, purpose: Purpose, slot: Slot) -> Finder<'t> {
         let Replay { plan, options, .. } = &*self.replay;
-        let eyes = options
-            .vision
-            .filter(|_| !self.step.optional)
-            .map(|vision| Eyes::new(vision, &plan.secrets, act::use_of(&self.step.action).verb));
-        Finder::new(self.tab, target, self.lens(purpose), options.may_heal, eyes)
+        let mut finder = Finder::new(self.tab, target, self.lens(purpose), options.means);
+        if !self.step.optional {
+            let history =
+                options.file.filter(|_| slot == Slot::Target).map(|file| (options.store, file, &*self.step.id));
+            finder.take_advice(Advice::new(&plan.secrets, act::use_of(&self.step.action).verb, history));
+        }
+        // An absence check is never healed, not even by memory.
+        if !matches!(self.step.action, Action::AssertHidden { .. } | Action::AssertCount { .. }) {
+            let (remembered, rejected) = self.replay.recall(self.planned, slot);
+            finder.recall(remembered, &rejected);
+        }
+        finder
     }
 
     pub fn lens(&self, purpose: Purpose) -> Lens {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::{Span, ZonedDateTime};
-use surefoot_core::flow::{Action, FormatError, Step, fill_variables};
+use surefoot_core::flow::{Action, FormatError, Step, fill_variables, reference};
 use surefoot_core::target::Target;
 
 const DEEPEST: usize = 16;
@@ -71,6 +71,12 @@ impl Variables {
             Value::Known(text) => Some((name.as_str(), text.as_str())),
             Value::Written(..) => None,
         })
+    }
+
+    /// Each variable that the target uses, as it is written, with its value.
+    pub fn used_by(&mut self, target: &Target, scope: Scope) -> Vec<(String, String)> {
+        let used = Step::new(String::new(), Action::click(target.clone())).variables_used();
+        used.into_iter().filter_map(|(_, name)| Some((reference(&name), self.value(&name, scope, 0).ok()?))).collect()
     }
 
     fn expand(&mut self, text: &str, scope: Scope, depth: usize) -> Result<String, String> {

@@ -6,9 +6,9 @@ use surefoot_core::target::Target;
 
 #[derive(Serialize)]
 pub struct Change {
-    field: &'static str,
-    old: String,
-    new: String,
+    pub field: &'static str,
+    pub old: String,
+    pub new: String,
 }
 
 pub fn between(old: &Target, new: &Target) -> Vec<Change> {

@@ -1,6 +1,6 @@
 //! The HTML report of one run. It needs no script and no network, only the pictures beside it.
 
-mod changes;
+pub mod changes;
 mod picture;
 mod view;
 
@@ -19,10 +19,12 @@ const TEMPLATES: [(&str, &str); 3] = [
     ("report.css", include_str!("templates/report.css")),
 ];
 
-/// Writes `report.html` into the run's folder, and returns its path.
+pub const FILE_NAME: &str = "report.html";
+
+/// Writes the report into the run's folder, and returns its path.
 pub fn write(run: &RunResult, folder: &Path) -> Result<PathBuf, Failure> {
     let html = render(run).map_err(|error| Failure::environment(format!("The report cannot be made: {error}.")))?;
-    let path = folder.join("report.html");
+    let path = folder.join(FILE_NAME);
     files::write_atomically(&path, html.as_bytes())?;
     Ok(path)
 }

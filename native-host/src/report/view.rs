@@ -5,7 +5,7 @@ use surefoot_core::target::Target;
 
 use super::changes::{self, Change};
 use super::picture::Picture;
-use crate::outcome::{Failure, Heal, RunResult, Rung, Status, StepResult};
+use crate::outcome::{Failure, Heal, RunResult, Status, StepResult};
 
 #[derive(Serialize)]
 pub struct Run<'a> {
@@ -14,6 +14,7 @@ pub struct Run<'a> {
     file: Option<String>,
     started: String,
     duration: String,
+    usage: Option<String>,
     status: Status,
     counts: Vec<(Status, usize)>,
     failure: Option<&'a Failure>,
@@ -27,6 +28,7 @@ struct Step<'a> {
     title: &'a str,
     status: Status,
     duration: String,
+    usage: Option<String>,
     /// Its share of the timeline's bar.
     weight: u64,
     /// Left out where it is the same as after the step before.
@@ -42,7 +44,8 @@ struct Step<'a> {
 
 #[derive(Serialize)]
 struct Healing<'a> {
-    rung: Rung,
+    rung: &'static str,
+    id: Option<&'a str>,
     percent: u8,
     reasons: &'a [String],
     confirmed: bool,
@@ -69,6 +72,7 @@ impl<'a> Run<'a> {
             file: run.file.as_ref().map(|file| file.display().to_string()),
             started: run.started.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
             duration: duration(run.duration_ms),
+            usage: run.usage.map(|usage| usage.to_string()),
             status: run.status,
             counts: [Status::Passed, Status::Healed, Status::Failed, Status::Skipped].map(count).to_vec(),
             failure: run.failure.as_ref(),
@@ -85,6 +89,7 @@ impl<'a> Step<'a> {
             title: &step.title,
             status: step.status,
             duration: duration(step.duration_ms),
+            usage: step.usage.map(|usage| usage.to_string()),
             weight: step.duration_ms.max(1),
             url: step.url.as_deref().filter(|url| step.failure.is_some() || Some(*url) != earlier_url),
             selector: step.selector.as_deref(),
@@ -106,7 +111,8 @@ impl<'a> Step<'a> {
 impl<'a> Healing<'a> {
     fn of(heal: &'a Heal, step: &StepResult) -> Healing<'a> {
         Healing {
-            rung: heal.rung,
+            rung: heal.rung.means(),
+            id: heal.id.as_deref(),
             percent: (heal.confidence * 100.0).round() as u8,
             reasons: &heal.reasons,
             confirmed: heal.confirmed,

@@ -12,18 +12,20 @@ use tokio::time::Instant;
 pub use learn::Learnt;
 
 use crate::browser::{Browser, BrowserError, Emulation, SignIn, Tabs};
-use crate::models::Vision;
-use crate::outcome::{Failure, RunResult, Shot, Status, StepResult};
-use crate::replay::{self, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Replay};
+use crate::heal::Means;
+use crate::models::Models;
+use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
+use crate::replay::{self, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Recall, Replay};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::{formats, report, secrets, sign_in};
 
-/// Runs flows. All of its runs share one database and one model breaker.
+/// Runs flows. All of its runs share one database, the models' breakers and one spending cap.
 pub struct Runner {
     pub settings: Settings,
     /// Off, only recorded selectors are used.
     pub may_heal: bool,
+    pub recall: Recall,
     /// A heal fails the run.
     pub is_strict: bool,
     /// Each fresh run begins signed in like this.
@@ -31,7 +33,7 @@ pub struct Runner {
     /// Where a fresh run that passes saves its sign-in.
     pub sign_in_file: Option<PathBuf>,
     store: Store,
-    vision: Option<Vision>,
+    models: Models,
 }
 
 /// A flow to run. It has no `Debug`, so that its secrets cannot be printed by accident.
@@ -82,9 +84,18 @@ struct Run<'a> {
 
 impl Runner {
     pub async fn new(settings: Settings) -> Result<Runner, Failure> {
-        let vision = settings.vision.as_ref().map(Vision::new).transpose()?;
+        let models = Models::new(&settings)?;
         let store = Store::open(&settings.home).await?;
-        Ok(Runner { settings, may_heal: true, is_strict: false, sign_in: None, sign_in_file: None, store, vision })
+        Ok(Runner {
+            settings,
+            may_heal: true,
+            recall: Recall::All,
+            is_strict: false,
+            sign_in: None,
+            sign_in_file: None,
+            store,
+            models,
+        })
     }
 
     /// Refuses a job that could not run, with no need for a browser.
@@ -100,6 +111,7 @@ impl Runner {
     /// Runs a flow in the user's own tab, with their cookies.
     pub async fn run_in_tab(&self, tabs: &Tabs, job: &Job, on_progress: OnProgress<'_>) -> RunResult {
         let mut run = Run::new(job, on_progress, false);
+        self.models.renew_budget();
         // The window stays as the user has it, unless the page would be laid out for another width.
         let width = async { tabs.first().top().await?.view().await }.await.map(|view| view.width);
         let viewport = self.settings.viewport.or(job.flow.viewport);
@@ -141,7 +153,7 @@ impl Runner {
     async fn replay(&self, tabs: &Tabs, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
         let plan = self.plan(run.job)?;
         let (id, folder) = self.store.new_run()?;
-        (run.result.id, run.folder) = (id, Some(folder.clone()));
+        (run.result.id, run.folder) = (id.clone(), Some(folder.clone()));
         (run.on_progress)(Progress::Began { run: &run.result.id });
         let (settings, flow) = (&self.settings, &run.job.flow);
         let (locale, timezone) =
@@ -155,22 +167,21 @@ impl Runner {
         }
         let options = Options {
             settings,
-            may_heal: self.may_heal,
+            means: Means { may_heal: self.may_heal, threshold: settings.threshold, models: &self.models },
+            recall: self.recall,
+            store: &self.store,
+            run: &id,
+            file: run.job.file.as_deref(),
             learns: run.learns,
             folder: &folder,
             timezone,
-            vision: self.vision.as_ref(),
         };
         let mut replay = Replay::new(tabs, &plan, options);
         for (index, id) in plan.step_ids().enumerate() {
             if !replay.has_failed() {
                 (run.on_progress)(Progress::Started { id });
             }
-            let (mut step, lesson) = replay.step(index).await;
-            if let (Some(heal), Some(file)) = (&mut step.heal, &run.result.file) {
-                heal.old_shot =
-                    self.copy_old_shot(file, &step.id, &folder.join(format!("old-{}.jpg", step.number))).await;
-            }
+            let (step, lesson) = replay.step(index).await;
             (run.on_progress)(Progress::Finished(&step));
             run.result.steps.push(step);
             run.lessons.extend(lesson);
@@ -178,19 +189,13 @@ impl Runner {
         Ok(())
     }
 
-    /// A copy keeps the report whole when the older run is deleted.
-    async fn copy_old_shot(&self, flow: &Path, step: &str, to: &Path) -> Option<Shot> {
-        let (from, shot) = self.store.last_passing_shot(flow, step).await.ok()??;
-        tokio::fs::copy(from, to).await.ok()?;
-        Some(Shot { file: to.file_name()?.to_string_lossy().into_owned(), ..shot })
-    }
-
     async fn finish(&self, run: Run<'_>, outcome: Result<(), Failure>) -> (RunResult, Vec<Lesson>) {
         let Run { mut result, started, folder, lessons, .. } = run;
         result.duration_ms = started.elapsed().as_millis() as u64;
+        result.usage = Usage::total(result.steps.iter().filter_map(|step| step.usage));
         let has_healed = result.steps.iter().any(|step| step.status == Status::Healed);
         let strictly = Failure::test("A step healed, which --strict does not allow.")
-            .with_remedy("Check the heal in the report, and record that step again.");
+            .with_remedy("Look at it with `surefoot heals review`, and accept it if it is the same control.");
         result.failure = outcome.err().or((self.is_strict && has_healed).then_some(strictly));
         result.status = match result.first_failure() {
             Some(_) => Status::Failed,
@@ -219,6 +224,7 @@ impl<'a> Run<'a> {
             failure: None,
             steps: Vec::new(),
             report: None,
+            usage: None,
         };
         Run { job, on_progress, learns, started: Instant::now(), folder: None, result, lessons: Vec::new() }
     }

@@ -4,11 +4,14 @@ pub mod keyring;
 
 use std::collections::BTreeMap;
 
+use clap::ValueEnum;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use surefoot_core::flow::{Input, Step, secret_names};
 use url::form_urlencoded;
+
+use crate::settings::Provider;
 
 const REDACTED: &str = "[secret]";
 /// Shorter text occurs by chance, and blanking it would both spoil the report and give it away.
@@ -34,7 +37,9 @@ pub fn from_environment(name: &str) -> Option<String> {
 
 /// From the environment, or else the keyring. [`keyring::check`] says why a keyring gave nothing.
 pub fn lookup(name: &str) -> Option<String> {
-    from_environment(name).or_else(|| keyring::get(name).ok().flatten())
+    // A flow from someone else must not be able to type a provider's key into a page.
+    let is_a_key = Provider::value_variants().iter().any(|provider| provider.key_name().eq_ignore_ascii_case(name));
+    from_environment(name).or_else(|| if is_a_key { None } else { keyring::get(name).ok().flatten() })
 }
 
 impl Secrets {

@@ -10,7 +10,7 @@ use sqlx::sqlite::SqliteRow;
 
 use super::runs::file_key;
 use super::{RUNS, Store};
-use crate::outcome::{Failure, RunResult, Status, StepResult};
+use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
 
 /// Ends the name of a run of a part of a flow, or of unsaved edits. Such a run says nothing of the flow's file.
 pub const TRIAL: &str = " (trial run)";
@@ -56,6 +56,7 @@ impl Store {
             return Ok(None);
         };
         let steps = sqlx::query("SELECT * FROM steps WHERE run_id = ? ORDER BY number").bind(id);
+        let steps = steps.try_map(|row| step(&row)).fetch_all(&self.pool).await?;
         let RunSummary { id, flow, started_ms, duration_ms, status } = summary(&row)?;
         let path = |column| row.try_get::<Option<String>, _>(column).map(|path| path.map(PathBuf::from));
         Ok(Some(RunResult {
@@ -66,7 +67,8 @@ impl Store {
             duration_ms,
             status,
             failure: json(&row, "failure")?,
-            steps: steps.try_map(|row| step(&row)).fetch_all(&self.pool).await?,
+            usage: Usage::total(steps.iter().filter_map(|step| step.usage)),
+            steps,
             report: path("report")?,
         }))
     }
@@ -104,6 +106,7 @@ fn step(row: &SqliteRow) -> sqlx::Result<StepResult> {
         before: json(row, "before_shot")?,
         after: json(row, "after_shot")?,
         download: row.try_get("download")?,
+        usage: json(row, "usage")?,
     })
 }
 

@@ -1,5 +1,6 @@
-//! Run history: a SQLite database, and a folder of pictures for each run. See docs/reports.md.
+//! Run history and remembered heals: a SQLite database, and a folder of pictures for each run. See docs/reports.md.
 
+mod heals;
 mod history;
 mod runs;
 mod schema;
@@ -15,7 +16,9 @@ use jiff::Timestamp;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
+pub use heals::{HealKey, KeptHeal, Proposal, Slot};
 pub use history::{RunSummary, TRIAL};
+pub use runs::file_key;
 
 use crate::outcome::Failure;
 
@@ -84,6 +87,10 @@ impl Store {
                 Err(error) => return Err(unwritable(&runs, &error)),
             }
         }
+    }
+
+    pub fn run_folder(&self, run: &str) -> PathBuf {
+        self.home.join(RUNS).join(run)
     }
 
     fn failure(&self, error: &sqlx::Error) -> Failure {

@@ -51,8 +51,8 @@ impl Store {
         for step in &run.steps {
             sqlx::query(
                 "INSERT INTO steps (run_id, number, id, title, status, duration_ms, url, selector, warnings, heal,
-                                    failure, before_shot, after_shot, download)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                    failure, before_shot, after_shot, download, usage)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )
             .bind(&run.id)
             .bind(integer(step.number))
@@ -68,6 +68,7 @@ impl Store {
             .bind(json(step.before.as_ref())?)
             .bind(json(step.after.as_ref())?)
             .bind(&step.download)
+            .bind(json(step.usage.as_ref())?)
             .execute(&mut *transaction)
             .await?;
         }
@@ -76,7 +77,7 @@ impl Store {
 }
 
 /// A flow has one history, by whatever path or link it was run.
-pub(super) fn file_key(file: &Path) -> String {
+pub fn file_key(file: &Path) -> String {
     fs::canonicalize(file).as_deref().unwrap_or(file).to_string_lossy().into_owned()
 }
 
@@ -84,6 +85,6 @@ fn integer(number: impl TryInto<i64>) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }
 
-fn json(value: Option<&impl Serialize>) -> sqlx::Result<Option<String>> {
+pub(super) fn json(value: Option<&impl Serialize>) -> sqlx::Result<Option<String>> {
     value.map(serde_json::to_string).transpose().map_err(|error| sqlx::Error::Encode(error.into()))
 }

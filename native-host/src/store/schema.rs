@@ -6,7 +6,8 @@ use sqlx::{AssertSqlSafe, SqliteConnection, SqlitePool};
 const APPLICATION_ID: i64 = 0x5375_7265;
 
 /// The schema's version is the number of these that have run. Append to it; never edit a released one.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[
+    "
     CREATE TABLE runs (
         id          TEXT PRIMARY KEY,
         flow        TEXT NOT NULL,
@@ -39,7 +40,25 @@ const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (run_id, number)
     ) STRICT;
     CREATE INDEX steps_by_id ON steps (run_id, id, status);
-"];
+",
+    "
+    ALTER TABLE steps ADD COLUMN usage TEXT;
+
+    CREATE TABLE heals (
+        id          TEXT PRIMARY KEY,
+        file        TEXT NOT NULL,
+        step        TEXT NOT NULL,
+        slot        TEXT NOT NULL,
+        recorded    TEXT NOT NULL,
+        is_rejected INTEGER NOT NULL,
+        successes   INTEGER NOT NULL,
+        used_ms     INTEGER NOT NULL,
+        proposal    TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX heals_by_step ON heals (file, step);
+    CREATE UNIQUE INDEX one_pending_heal ON heals (file, step, slot) WHERE NOT is_rejected;
+",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -1,15 +1,20 @@
 //! Settings from the environment, then `surefoot.toml`. The command line overrides both.
 
-use std::collections::BTreeMap;
+mod models;
+mod source;
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use surefoot_core::flow::{Viewport, is_locale};
+use surefoot_core::matching::DEFAULT_THRESHOLD;
 use url::Url;
 
-use crate::files;
+pub use models::{Answering, ModelSettings, Provider, Use};
+
 use crate::outcome::Failure;
+use source::Source;
 
 const FILE_NAME: &str = "surefoot.toml";
 
@@ -38,8 +43,17 @@ pub struct Settings {
     pub jobs: usize,
     pub screenshots: Screenshots,
     pub test_id_attributes: Vec<String>,
-    /// `None` unless the user named a model.
-    pub vision: Option<VisionSettings>,
+    /// The confidence that a heal needs.
+    pub threshold: f64,
+    /// Whether the embedding model is used, where it has been pulled.
+    pub embeddings: bool,
+    /// Where local models are kept.
+    pub models_folder: PathBuf,
+    /// These two are `None` unless the user named a model.
+    pub text: Option<ModelSettings>,
+    pub vision: Option<ModelSettings>,
+    /// The most that one command may spend on models, in US dollars.
+    pub spend_cap: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -47,26 +61,6 @@ pub enum Screenshots {
     All,
     Failures,
     Off,
-}
-
-#[derive(Clone, Debug)]
-pub struct VisionSettings {
-    pub model: String,
-    /// The API's base URL.
-    pub url: Url,
-    /// The deadline of each request.
-    pub timeout: Duration,
-    pub retries: u32,
-    pub backoff_min: Duration,
-    pub backoff_max: Duration,
-    /// How many failed calls in a row open the breaker, and for how long.
-    pub breaker_failures: u32,
-    pub breaker_pause: Duration,
-    /// Boxes that the model is less sure of are not tried.
-    pub confidence_floor: f64,
-    /// The model's image limits: the longer edge in pixels, and the image tokens.
-    pub image_edge: u32,
-    pub image_tokens: u32,
 }
 
 impl Settings {
@@ -96,7 +90,12 @@ impl Settings {
             jobs: source.get("jobs", parse_jobs)?.unwrap_or(1),
             screenshots: source.get("screenshots", parse_screenshots)?.unwrap_or(Screenshots::All),
             test_id_attributes: source.get("test_id_attributes", parse_names)?.unwrap_or_else(default_test_ids),
-            vision: vision(&mut source)?,
+            threshold: source.get("heal.threshold", parse_threshold)?.unwrap_or(DEFAULT_THRESHOLD),
+            embeddings: source.get("heal.embeddings", parse_switch)?.unwrap_or(true),
+            models_folder: source.path("models.folder").unwrap_or_else(|| home.join("models")),
+            spend_cap: source.get("models.spend_cap", parse_dollars)?.unwrap_or(1.0),
+            text: ModelSettings::read(&mut source, Use::Text)?,
+            vision: ModelSettings::read(&mut source, Use::Vision)?,
             home,
             root,
             files,
@@ -152,24 +151,20 @@ pub fn parse_jobs(text: &str) -> Result<usize, String> {
     between(1, 64)(text)
 }
 
-fn vision(source: &mut Source) -> Result<Option<VisionSettings>, Failure> {
-    let seconds = Duration::from_secs;
-    let default_url = || parse_url("https://api.anthropic.com").map_err(Failure::usage);
-    // Read even with no model, so that a mistake in them shows at once.
-    let settings = VisionSettings {
-        model: source.get("vision.model", |text| Ok(text.to_owned()))?.unwrap_or_default(),
-        url: source.get("vision.url", parse_url)?.map_or_else(default_url, Ok)?,
-        timeout: source.get("vision.timeout", parse_duration)?.unwrap_or(seconds(30)),
-        retries: source.get("vision.retries", between(0, 10))?.unwrap_or(2),
-        backoff_min: source.get("vision.backoff_min", parse_duration)?.unwrap_or(seconds(1)),
-        backoff_max: source.get("vision.backoff_max", parse_duration)?.unwrap_or(seconds(10)),
-        breaker_failures: source.get("vision.breaker_failures", between(1, 1000))?.unwrap_or(3),
-        breaker_pause: source.get("vision.breaker_pause", parse_duration)?.unwrap_or(seconds(60)),
-        confidence_floor: source.get("vision.confidence_floor", between(0.0, 1.0))?.unwrap_or(0.6),
-        image_edge: source.get("vision.image_edge", between(200, 8000))?.unwrap_or(1568),
-        image_tokens: source.get("vision.image_tokens", between(64, 100_000))?.unwrap_or(1568),
-    };
-    Ok(Some(settings).filter(|settings| !settings.model.is_empty()))
+pub fn parse_threshold(text: &str) -> Result<f64, String> {
+    between(0.0, 1.0)(&text.replace(',', "."))
+}
+
+fn parse_dollars(text: &str) -> Result<f64, String> {
+    between(0.0, 10_000.0)(text.trim_start_matches('$'))
+}
+
+fn parse_switch(text: &str) -> Result<bool, String> {
+    match text.to_lowercase().as_str() {
+        "true" | "on" | "yes" | "1" => Ok(true),
+        "false" | "off" | "no" | "0" => Ok(false),
+        _ => Err("give true or false".to_owned()),
+    }
 }
 
 pub fn parse_screenshots(text: &str) -> Result<Screenshots, String> {
@@ -194,77 +189,5 @@ where
     move |text| {
         let number = text.parse().ok().filter(|number| least <= *number && *number <= most);
         number.ok_or_else(|| format!("give a number from {least} to {most}"))
-    }
-}
-
-/// The keys of the settings files, such as `vision.model`, each with its text and its file.
-struct Source {
-    unread: BTreeMap<String, (String, PathBuf)>,
-    known: Vec<&'static str>,
-}
-
-impl Source {
-    fn read(files: &[PathBuf]) -> Result<Source, Failure> {
-        let mut unread = BTreeMap::new();
-        for file in files.iter().rev() {
-            let table: toml::Table = files::read_text(file)?.parse().map_err(|error| {
-                Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place.")
-            })?;
-            flatten("", table, file, &mut unread);
-        }
-        Ok(Source { unread, known: Vec::new() })
-    }
-
-    /// The text of a setting, and the file that it came from unless the environment set it.
-    fn take(&mut self, key: &'static str) -> Option<(String, Option<PathBuf>)> {
-        self.known.push(key);
-        let in_file = self.unread.remove(key).map(|(text, file)| (text, Some(file)));
-        let in_environment = env::var(variable(key)).ok().filter(|text| !text.trim().is_empty());
-        in_environment.map(|text| (text, None)).or(in_file)
-    }
-
-    fn get<T>(&mut self, key: &'static str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Failure> {
-        let Some((text, file)) = self.take(key) else { return Ok(None) };
-        parse(text.trim()).map(Some).map_err(|remedy| {
-            let place = file.map_or_else(|| variable(key), |file| format!("{}: `{key}`", file.display()));
-            Failure::usage(format!("{place} is \"{text}\": {remedy}."))
-        })
-    }
-
-    /// A path in a file counts from that file's folder. A bare program name is left for `PATH`.
-    fn path(&mut self, key: &'static str) -> Option<PathBuf> {
-        self.take(key).map(|(text, file)| {
-            let is_program_name = key == "browser" && Path::new(&text).components().count() == 1;
-            match file.as_deref().and_then(Path::parent) {
-                Some(folder) if !is_program_name => folder.join(text),
-                _ => text.into(),
-            }
-        })
-    }
-
-    fn refuse_unknown_keys(self) -> Result<(), Failure> {
-        let Some((key, (_, file))) = self.unread.first_key_value() else { return Ok(()) };
-        Err(Failure::usage(format!("{}: `{key}` is not a setting.", file.display()))
-            .with_remedy(format!("The settings are: {}.", self.known.join(", "))))
-    }
-}
-
-fn variable(key: &str) -> String {
-    format!("SUREFOOT_{}", key.replace('.', "_").to_uppercase())
-}
-
-fn flatten(prefix: &str, table: toml::Table, file: &Path, into: &mut BTreeMap<String, (String, PathBuf)>) {
-    let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    for (key, value) in table {
-        let key = format!("{prefix}{}", key.to_lowercase().replace('-', "_"));
-        let text = match value {
-            toml::Value::Table(inner) => {
-                flatten(&format!("{key}."), inner, file, into);
-                continue;
-            }
-            toml::Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join("\n"),
-            other => text(&other),
-        };
-        into.insert(key, (text, file.to_owned()));
     }
 }

@@ -1,0 +1,114 @@
+//! Whether two links lead to the same place.
+
+use crate::words::{has_digit, looks_generated};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leads {
+    Elsewhere,
+    /// One or both are no links.
+    Unknown,
+    /// The address is the same but for its numbers or the values in its query: perhaps another record.
+    ToItsLike,
+    /// One has a query or a fragment that the other lacks.
+    ToItsPage,
+    There,
+}
+
+pub fn leads(old: &str, new: &str) -> Leads {
+    if old.is_empty() || new.is_empty() {
+        return Leads::Unknown;
+    }
+    let (old, new) = (Address::of(old), Address::of(new));
+    let contradicts = |(key, value): &(&str, &str)| {
+        let mut theirs = new.query.iter().filter(|other| other.0 == *key).peekable();
+        theirs.peek().is_some() && theirs.all(|other| other.1 != *value)
+    };
+    let is_a_route = |address: &Address| address.fragment.contains('/') || address.page.is_empty();
+    let has_other_fragment = old.fragment != new.fragment
+        && (is_a_route(&old) || is_a_route(&new) || (!old.fragment.is_empty() && !new.fragment.is_empty()));
+    if old == new {
+        Leads::There
+    } else if old.page == new.page && !has_other_fragment {
+        if old.query.iter().any(contradicts) { Leads::ToItsLike } else { Leads::ToItsPage }
+    } else if [(old.page, new.page), (old.fragment, new.fragment)]
+        .iter()
+        .all(|(a, b)| without_numbers(a) == without_numbers(b))
+    {
+        Leads::ToItsLike
+    } else {
+        Leads::Elsewhere
+    }
+}
+
+pub fn without_numbers(link: &str) -> String {
+    link.split_inclusive(['/', '?', '&', '=', '#']).filter(|part| !has_digit(part)).collect()
+}
+
+/// The parts of a link that someone chose, without its host.
+pub fn written_parts(link: &str) -> impl Iterator<Item = &str> {
+    let Address { page, query, fragment } = Address::of(link);
+    let path = if link.contains("://") { page.split_once('/').map_or("", |(_, path)| path) } else { page };
+    let parts = [path, fragment].into_iter().chain(query.into_iter().map(|(_, value)| value));
+    parts.flat_map(|part| part.split(['/', '%'])).filter(|part| !looks_generated(part))
+}
+
+/// The host of a link to another site, or nothing.
+pub fn host(link: &str) -> &str {
+    link.split_once("://").and_then(|(_, rest)| rest.split(['/', '?', '#']).next()).unwrap_or_default()
+}
+
+/// A link without what differs from one visit to the next.
+#[derive(PartialEq)]
+struct Address<'a> {
+    page: &'a str,
+    query: Vec<(&'a str, &'a str)>,
+    fragment: &'a str,
+}
+
+impl<'a> Address<'a> {
+    fn of(link: &'a str) -> Address<'a> {
+        let (rest, fragment) = link.split_once('#').unwrap_or((link, ""));
+        let (page, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let page = page.split(';').next().unwrap_or(page);
+        let page = ["https://", "http://", "www."].iter().fold(page, |page, start| page.trim_start_matches(start));
+        let endings = [".html", ".htm", ".php", ".aspx", ".jsp", "/index", "/default"];
+        let page = endings.iter().fold(page, |page, ending| page.strip_suffix(ending).unwrap_or(page));
+        let page = if page.is_empty() && rest.starts_with('/') { "/" } else { page };
+        let pairs = query.split('&').filter(|pair| !pair.is_empty());
+        let mut query: Vec<_> = pairs.map(|pair| pair.split_once('=').unwrap_or((pair, ""))).collect();
+        query.retain(|(key, _)| !is_per_visit(key));
+        query.sort_unstable();
+        Address { page: page.strip_suffix('/').filter(|page| !page.is_empty()).unwrap_or(page), query, fragment }
+    }
+}
+
+fn is_per_visit(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    ["utm_", "token", "sess", "csrf", "xsrf", "nonce", "clid", "timestamp"].iter().any(|part| key.contains(part))
+        || matches!(key.as_str(), "_" | "ts" | "trk" | "ref_" | "referrer")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Leads::*;
+    use super::*;
+
+    #[test]
+    fn tokens_and_spelling_do_not_change_a_destination_but_a_record_does() {
+        for (old, new, expected) in [
+            ("http://www.a.test/help/", "https://a.test/help", There),
+            ("/help/index.html", "/help", There),
+            ("/orders;jsessionid=1?a=1&csrf_token=x", "/orders;jsessionid=2?csrf_token=y&a=1", There),
+            ("/orders", "/orders?status=open", ToItsPage),
+            ("/order?id=1", "/order?id=2", ToItsLike),
+            ("/orders/1/edit", "/orders/2/edit", ToItsLike),
+            ("/#/orders", "/#/users", Elsewhere),
+            ("/app", "/app#/users", Elsewhere),
+            ("#terms", "#privacy", Elsewhere),
+            ("/orders", "/users", Elsewhere),
+            ("/orders", "", Unknown),
+        ] {
+            assert_eq!((leads(old, new), leads(new, old)), (expected, expected), "{old} / {new}");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Whether the evidence is of a kind that shows a candidate to be the recorded control. No weight of
+//! the wrong kind does: a button in the same spot with the same classes may still do something else.
+
+use super::evidence::{Anchor, Evidence, identifier_terms, is_generic, overlap};
+use super::link::Leads;
+use super::meaning::{Relation, relate, terms};
+use super::standing::Standing;
+use super::vocabulary::{is_action, is_commit, is_filler};
+use crate::fingerprint::{Fingerprint, Kind};
+use crate::words::{has_digit, identifier_words};
+
+/// A candidate with a `Standing::place` from here up is where the recorded control was.
+const IN_PLACE: f64 = 0.55;
+
+pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, standing: &Standing) -> bool {
+    let is_anchored = evidence.anchors.iter().any(|anchor| *anchor != Anchor::Icon);
+    // What the server receives outlasts any label. An id or test id may be left on a repurposed button.
+    let does_the_same =
+        evidence.has(Anchor::Destination) || (evidence.has(Anchor::FieldName) && !has_digit(&old.field_name));
+    let is_in_place = standing.place() >= IN_PLACE;
+    let has_its_page = evidence.leads == Leads::ToItsPage;
+    let stays_on_course = matches!(evidence.leads, Leads::Unknown | Leads::ToItsPage);
+    match evidence.relation {
+        Relation::Same | Relation::Reworded => true,
+        Relation::Synonymous => is_anchored || has_its_page || (stays_on_course && is_in_place),
+        // A word more or less makes another name of a name, but leaves an action what it was.
+        Relation::Loose => {
+            let acts = old.kind() == Kind::Button && terms(old.wording()).iter().any(|term| is_action(term));
+            is_anchored
+                || (has_its_page && is_in_place)
+                || (acts && stays_on_course && (is_in_place || stands_alike(old, new)))
+                || (old.role == "heading" && new.role == "heading" && is_in_place)
+        }
+        Relation::Renumbered => is_anchored,
+        Relation::Substituted | Relation::Unrelated if evidence.is_translated => {
+            let is_the_same_build = standing.keeps_its_slot && (&old.classes, &old.icon) == (&new.classes, &new.icon);
+            !evidence.anchors.is_empty() || (is_the_same_build && evidence.leads != Leads::Elsewhere)
+        }
+        Relation::Substituted | Relation::Unrelated => {
+            let has_no_label = old.name.is_empty() && old.text.is_empty() && old.kind() == Kind::Content;
+            does_the_same || (is_anchored && has_no_label) || keeps_its_test_id(old, new, evidence)
+        }
+        Relation::Unnamed => {
+            let shares_markup = standing.words >= 0.3 && old.kind() == new.kind() && old.icon == new.icon;
+            !evidence.anchors.is_empty()
+                || (has_its_page && is_in_place)
+                || (evidence.leads != Leads::ToItsLike && markup_says_the_label(old, new, is_in_place))
+                || (stays_on_course && is_in_place && shares_markup && !has_moved_up(old, new, standing))
+                || (evidence.leads != Leads::Elsewhere && is_built_alike(old, new, standing))
+        }
+        Relation::Conflicting => false,
+    }
+}
+
+/// Whether an embedding of the two labels is worth asking for. It may only second what the page suggests.
+pub fn is_seconded(evidence: &Evidence, standing: &Standing) -> bool {
+    let is_open = evidence.relation == Relation::Unrelated && evidence.leads != Leads::ToItsLike;
+    let is_anchored = !evidence.anchors.is_empty() || evidence.leads == Leads::ToItsPage;
+    is_open && (is_anchored || (standing.place() >= IN_PLACE && evidence.leads == Leads::Unknown))
+}
+
+/// A test id that says what the control is for vouches for new wording, unless that names another action or thing.
+fn keeps_its_test_id(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> bool {
+    if !evidence.has(Anchor::TestId) || evidence.relation != Relation::Unrelated {
+        return false;
+    }
+    let known = [terms(old.wording()), identifier_terms(&old.test_id)].concat();
+    let is_harmless = |term: &str| is_commit(term) || matches!(term, "view" | "refresh");
+    let acts_anew =
+        terms(new.wording()).iter().any(|term| is_action(term) && !is_harmless(term) && !known.contains(term));
+    // A toggle has one test id for both of its meanings.
+    let is_a_toggle = known.iter().any(|term| matches!(term.as_str(), "toggle" | "switch"));
+    old.kind() != Kind::Content && !is_generic(&old.test_id) && !acts_anew && !is_a_toggle
+}
+
+/// Whether one has no words, and its icon or its markup names what the other's words do: `icon-trash` and "Delete".
+fn markup_says_the_label(old: &Fingerprint, new: &Fingerprint, is_in_place: bool) -> bool {
+    [(old, new), (new, old)].into_iter().any(|(worded, bare)| {
+        let said: Vec<String> = terms(worded.wording()).into_iter().filter(|term| !is_filler(term)).collect();
+        let icon = identifier_terms(&bare.icon);
+        let names = [&bare.id, &bare.test_id, &bare.field_name].into_iter().chain(&bare.classes);
+        let named: Vec<String> = names.flat_map(|name| identifier_terms(name)).collect();
+        said.first().is_some_and(|first| {
+            // Any submit button's markup may say "submit".
+            let is_named = said.iter().all(|term| named.contains(term)) && (is_in_place || !is_commit(first));
+            icon.contains(first) || (is_named && worded.kind() == bare.kind())
+        })
+    })
+}
+
+/// Whether it may be the next in a line of like elements, which took the place of one that is gone.
+fn has_moved_up(old: &Fingerprint, new: &Fingerprint, standing: &Standing) -> bool {
+    old.alike > 1 && old.shape() == new.shape() && !standing.keeps_its_slot
+}
+
+/// For an element that has neither words nor lasting attributes.
+fn is_built_alike(old: &Fingerprint, new: &Fingerprint, standing: &Standing) -> bool {
+    let is_control = old.kind() != Kind::Content;
+    if (is_control && old.wording() != new.wording()) || old.icon != new.icon || old.kind() != new.kind() {
+        return false;
+    }
+    let same_cell = !old.column.is_empty() && old.column == new.column && old.row.is_some();
+    let same_classes = overlap(&old.classes, &new.classes) >= 0.5;
+    // These tags say what an element is for. A `div` or an `input` could be anything.
+    let is_singular = matches!(old.tag.as_str(), "h1" | "html" | "body" | "main" | "output");
+    // A message to the user is one, however it is shown.
+    let same_live_region = is_notice(old) && is_notice(new);
+    let same_spot = old.path == new.path
+        && old.shadow == new.shadow
+        && old.sections.first() == new.sections.first()
+        && !(is_control && has_moved_up(old, new, standing));
+    let is_the_rows_own = is_control && old.row.is_some();
+    let same_tag = old.tag == new.tag && old.role == new.role;
+    same_cell || same_live_region || (same_tag && (same_classes || is_singular || same_spot || is_the_rows_own))
+}
+
+fn is_notice(print: &Fingerprint) -> bool {
+    let names_one = |word: &String| matches!(word.as_str(), "toast" | "snackbar" | "alert" | "flash" | "notification");
+    matches!(print.role.as_str(), "alert" | "status")
+        || print.classes.iter().flat_map(|class| identifier_words(class)).any(|word| names_one(&word))
+}
+
+/// Whether both have the same part in the same surroundings.
+fn stands_alike(old: &Fingerprint, new: &Fingerprint) -> bool {
+    let both_submit = old.input_type == "submit" && new.input_type == "submit";
+    let same_section = old
+        .sections
+        .first()
+        .is_some_and(|title| new.sections.iter().any(|other| relate(title, other, &[]) >= Relation::Loose));
+    both_submit || same_section || old.row.is_some() || old.dialog.is_some() || old.path == new.path
+}

@@ -1,0 +1,40 @@
+//! What a recorded fingerprint keeps of the rest of its page.
+
+use crate::fingerprint::{Fingerprint, Landmark};
+use crate::words::words;
+
+const MOST_NEIGHBOURS: usize = 24;
+const MOST_LANDMARKS: usize = 8;
+
+/// How easily another element of the same kind is taken for the recorded one: the lower, the more. `None` if not at all.
+pub fn confusion(own: &str, theirs: &str, shares_attribute: bool, is_built_alike: impl Fn() -> bool) -> Option<u8> {
+    match theirs == own {
+        true if !own.is_empty() || is_built_alike() => Some(0),
+        true => Some(1),
+        false if shares_attribute => Some(1),
+        false => {
+            let own = words(own);
+            words(theirs).iter().any(|word| word.len() > 2 && own.contains(word)).then_some(2)
+        }
+    }
+}
+
+/// Notes the page's other controls, which come nearest first.
+pub fn note_neighbours(print: &mut Fingerprint, controls: impl Iterator<Item = Landmark>) {
+    for control in controls {
+        if control.name == print.wording() && !control.name.is_empty() {
+            continue;
+        }
+        if !control.name.is_empty() && !print.neighbours.contains(&control.name) {
+            print.neighbours.push(control.name.clone());
+        }
+        let is_known = |other: &Landmark| (&other.name, &other.mark) == (&control.name, &control.mark);
+        let is_telling = !(control.name.is_empty() && control.mark.is_empty());
+        if is_telling && print.landmarks.len() < MOST_LANDMARKS && !print.landmarks.iter().any(is_known) {
+            print.landmarks.push(control);
+        }
+        if print.neighbours.len() == MOST_NEIGHBOURS {
+            break;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! How the words on a candidate relate to those on the recorded control, with all that is known of both.
+
+use super::evidence::attribute_terms;
+use super::lexicon::{Kin, Lexicon};
+use super::meaning::{Relation, relate, swapped_words, terms};
+use super::translations::relate_translated;
+use super::vocabulary::{is_action, is_commit, is_destructive, is_negation};
+use crate::fingerprint::{Fingerprint, Kind};
+use crate::words::{has_digit, words};
+
+pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is_translated: bool) -> Relation {
+    let (before, now) = (old.wording(), new.wording());
+    if before == now && before.chars().any(char::is_alphanumeric) {
+        return Relation::Same;
+    }
+    let unnumbered = |label| words(label).into_iter().map(|word| Some(word).filter(|word| !has_digit(word)));
+    if old.newest && old.row.is_some() && has_digit(before) && unnumbered(before).eq(unnumbered(now)) {
+        return Relation::Same;
+    }
+    // A row's checkbox that went by the text beside it may gain or lose a label for screen readers that says that text.
+    let restates_caption = |bare: &Fingerprint, labelled: &Fingerprint| {
+        let (caption, label) = (words(&bare.caption), words(&labelled.name));
+        bare.name.is_empty() && !caption.is_empty() && label.windows(caption.len()).any(|run| run == caption)
+    };
+    if old.row.is_some() && old.kind() == Kind::Checkbox && (restates_caption(old, new) || restates_caption(new, old)) {
+        return Relation::Reworded;
+    }
+    if is_translated {
+        // Words that two languages share by chance say nothing, either way.
+        let plain = relate(before, now, &[]);
+        let is_sure = plain == Relation::Unnamed || plain >= Relation::Renumbered;
+        let unsure = || if differs_in_numbers(before, now) { Relation::Conflicting } else { Relation::Unrelated };
+        return relate_translated(before, now).unwrap_or_else(|| if is_sure { plain } else { unsure() });
+    }
+    if [(before, now), (now, before)].iter().any(|(long, short)| is_explained(long, short)) {
+        return Relation::Same;
+    }
+    let mut main = with_lexicon(relate(before, now, &[]), before, now, lexicon);
+    if main == Relation::Loose {
+        // A label may gain the words that were around it, and lose those that are around it now.
+        let marked = if now.len() > before.len() { old } else { new };
+        let around = old.row.iter().flat_map(|row| &row.key).chain(marked.sections.first()).chain(&marked.dialog);
+        let context: Vec<String> = around.flat_map(|text| terms(text)).chain(attribute_terms(marked)).collect();
+        main = relate(before, now, &context);
+    }
+    if !matches!(main, Relation::Unrelated | Relation::Unnamed) {
+        return main;
+    }
+    // The words may have moved, as from a label into a placeholder or from the text into a tooltip.
+    let mut pairs = [before, &old.label, &old.text]
+        .into_iter()
+        .flat_map(|a| [now, &new.label, &new.text, &new.placeholder].map(|b| (a, b)))
+        .filter(|(a, b)| !a.is_empty() && !b.is_empty() && (*a, *b) != (before, now));
+    let is_unlabelled_before = old.name.is_empty() && old.placeholder.is_empty() && old.kind() != Kind::Content;
+    if pairs.any(|(a, b)| relate(a, b, &[]) >= Relation::Reworded) {
+        Relation::Reworded
+    // A caption is only a guess at a label, so a real label that differs does not count against it.
+    } else if is_unlabelled_before && !new.name.is_empty() {
+        Relation::Unnamed
+    } else {
+        main
+    }
+}
+
+/// Asks the dictionary about the words that were swapped.
+pub fn with_lexicon(relation: Relation, old: &str, new: &str, lexicon: Lexicon) -> Relation {
+    if !matches!(relation, Relation::Unrelated | Relation::Substituted) {
+        return relation;
+    }
+    match swapped_kin(old, new, lexicon) {
+        Kin::Opposites => Relation::Conflicting,
+        Kin::Siblings => Relation::Substituted,
+        Kin::Synonyms => Relation::Synonymous,
+        Kin::Relatives | Kin::Strangers => relation,
+    }
+}
+
+/// How the words that one label has in place of the other's are related.
+pub fn swapped_kin(old: &str, new: &str, lexicon: Lexicon) -> Kin {
+    const LONGEST: usize = 6;
+    let (dropped, added) = swapped_words(old, new);
+    if dropped.len().max(added.len()) > LONGEST {
+        return Kin::Strangers;
+    }
+    let whole = lexicon.kin(&dropped.join("_"), &added.join("_"));
+    let is_opposed = || dropped.iter().any(|a| added.iter().any(|b| lexicon.kin(a, b) == Kin::Opposites));
+    if dropped.len() + added.len() > 2 && whole != Kin::Synonyms && is_opposed() { Kin::Opposites } else { whole }
+}
+
+/// Whether one label is the other and some more words, which neither change nor destroy anything: "All deals".
+pub fn only_elaborates(old: &str, new: &str) -> bool {
+    let (old, new) = (terms(old), terms(new));
+    let (shorter, longer) = if old.len() < new.len() { (old, new) } else { (new, old) };
+    let only_shows = |term: &str| matches!(term, "view" | "search" | "expand" | "help" | "settings");
+    let changes = |term: &String| is_commit(term) || is_destructive(term) || (is_action(term) && !only_shows(term));
+    shorter.len() < longer.len()
+        && shorter.iter().all(|term| longer.contains(term))
+        && !longer.iter().any(|term| changes(term) || is_negation(term))
+}
+
+/// Whether the long label is the short one and a hint for screen readers: "Help - opens in a new tab".
+fn is_explained(long: &str, short: &str) -> bool {
+    let parts = [" - ", " – ", " — ", " ("].iter().find_map(|mark| long.split_once(mark));
+    parts.is_some_and(|(lead, hint)| {
+        let hint = words(hint);
+        let tells_what_happens =
+            hint.first().is_some_and(|verb| verb.ends_with('s') && is_action(&terms(verb).concat()));
+        hint.len() >= 3 && tells_what_happens && relate(lead, short, &[]) == Relation::Same
+    })
+}
+
+fn differs_in_numbers(old: &str, new: &str) -> bool {
+    let [old, new] =
+        [old, new].map(|label| words(label).into_iter().filter(|word| has_digit(word)).collect::<Vec<_>>());
+    !old.is_empty() && !new.is_empty() && old != new
+}

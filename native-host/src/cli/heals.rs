@@ -1,0 +1,178 @@
+//! `surefoot heals`
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::outcome::Failure;
+use crate::review::{self, Summary};
+use crate::settings;
+use crate::store::{KeptHeal, Store};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the pending heals, one to a line
+    List {
+        /// Heal ids, flows or folders [default: all]
+        #[arg(value_name = "WHICH")]
+        which: Vec<String>,
+        /// List the rejected ones instead
+        #[arg(long)]
+        rejected: bool,
+        /// Print them in full as JSON, and nothing else, on stdout
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show each pending heal in full and, in a terminal, ask what to do with it
+    Review {
+        /// Heal ids, flows or folders [default: all]
+        #[arg(value_name = "WHICH")]
+        which: Vec<String>,
+    },
+    /// Write heals into their flows
+    Accept(Chosen),
+    /// Never heal these steps to these controls again
+    Reject(Chosen),
+    /// Drop pending heals, or take rejections back
+    Forget(Chosen),
+}
+
+#[derive(clap::Args)]
+struct Chosen {
+    /// Heal ids, or flows or folders for all of their heals
+    #[arg(value_name = "WHICH", required_unless_present = "all")]
+    which: Vec<String>,
+    /// The heals of every flow
+    #[arg(long, conflicts_with = "which")]
+    all: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Decision {
+    Accept,
+    Reject,
+    Forget,
+}
+
+pub async fn run(args: Args) -> Result<ExitCode, Failure> {
+    let store = Store::open(&settings::home()?).await?;
+    let (chosen, decision) = match args.command {
+        Command::List { which, rejected, json } => {
+            return list(&store, &choose(&store, &which, &[rejected]).await?, json);
+        }
+        Command::Review { which } => return ask(&store, &choose(&store, &which, &[false]).await?).await,
+        Command::Accept(chosen) => (chosen, Decision::Accept),
+        Command::Reject(chosen) => (chosen, Decision::Reject),
+        Command::Forget(chosen) => (chosen, Decision::Forget),
+    };
+    let states: &[bool] = if decision == Decision::Forget { &[false, true] } else { &[false] };
+    let heals = choose(&store, &chosen.which, states).await?;
+    if heals.is_empty() {
+        say!("There are no heals to decide on.");
+    }
+    for heal in &heals {
+        decide(&store, heal, decision).await?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The heals that the words name, among those that are rejected or not as in `states`.
+async fn choose(store: &Store, which: &[String], states: &[bool]) -> Result<Vec<KeptHeal>, Failure> {
+    let (paths, ids): (Vec<&String>, Vec<&String>) = which.iter().partition(|word| Path::new(word).exists());
+    let paths: Vec<PathBuf> = paths.into_iter().map(PathBuf::from).collect();
+    let (mut all, mut chosen) = (Vec::new(), Vec::new());
+    for rejected in states {
+        all.extend(review::list(store, &[], *rejected).await?);
+        if which.is_empty() || !paths.is_empty() {
+            chosen.extend(review::list(store, &paths, *rejected).await?);
+        }
+    }
+    for id in ids {
+        let heal = all.iter().find(|heal| heal.id.eq_ignore_ascii_case(id)).ok_or_else(|| review::unknown(id))?;
+        if chosen.iter().all(|known| known.id != heal.id) {
+            chosen.push(heal.clone());
+        }
+    }
+    Ok(chosen)
+}
+
+fn list(store: &Store, heals: &[KeptHeal], json: bool) -> Result<ExitCode, Failure> {
+    let summaries: Vec<Summary> = heals.iter().map(|heal| Summary::of(heal, store)).collect();
+    if json {
+        say!("{:#}", serde_json::json!({ "heals": summaries }));
+        return Ok(ExitCode::SUCCESS);
+    }
+    if heals.is_empty() {
+        say!("There are none.");
+    }
+    for flow in summaries.chunk_by(|a, b| a.file == b.file) {
+        say!("{}", flow[0].file);
+        for Summary { id, old, new, rung, confidence, successes, .. } in flow {
+            let how = format!("by {}, {:.0}%, worked {successes}×", rung.means(), confidence * 100.0);
+            say!("  {id}  {} -> {} ({how})", old.description, new.description);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn ask(store: &Store, heals: &[KeptHeal]) -> Result<ExitCode, Failure> {
+    if heals.is_empty() {
+        say!("There are no heals to review.");
+    }
+    for (number, heal) in (1..).zip(heals) {
+        say!("\nHeal {number} of {}: {}", heals.len(), in_full(&Summary::of(heal, store)));
+        if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
+            say!(
+                "  If it is the same control: surefoot heals accept {0}\n  If not: surefoot heals reject {0}",
+                heal.id
+            );
+            continue;
+        }
+        loop {
+            say!("Accept, reject, skip or quit? [a/r/s/q]");
+            let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_else(|| "q".to_owned());
+            match answer.trim().to_lowercase().as_str() {
+                "a" | "accept" => break decide(store, heal, Decision::Accept).await?,
+                "r" | "reject" => break decide(store, heal, Decision::Reject).await?,
+                "s" | "skip" => break,
+                "q" | "quit" => return Ok(ExitCode::SUCCESS),
+                _ => {}
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn decide(store: &Store, heal: &KeptHeal, decision: Decision) -> Result<(), Failure> {
+    let Summary { id, file, new, .. } = Summary::of(heal, store);
+    match decision {
+        Decision::Accept => {
+            review::accept(store, heal).await.map(|()| say!("Accepted {id}: {file} now has {}.", new.description))
+        }
+        Decision::Reject => store.reject_heal(id).await.map(|()| say!("Rejected {id}: it will not be proposed again.")),
+        Decision::Forget => store.forget_heal(id).await.map(|()| say!("Forgot {id}.")),
+    }
+}
+
+fn in_full(heal: &Summary) -> String {
+    let mut lines = vec![heal.id.to_owned(), format!("{}, step {}: {}", heal.file, heal.step, heal.title)];
+    for (sign, side) in [('-', &heal.old), ('+', &heal.new)] {
+        lines.push(format!("{sign} {}", side.description));
+        lines.push(format!("{sign}   selector: {}", side.selector));
+        lines.push(format!("{sign}   picture: {}", side.picture.as_deref().unwrap_or("none was kept")));
+    }
+    let (means, percent) = (heal.rung.means(), heal.confidence * 100.0);
+    lines.push(format!("by {means}, with {percent:.0}% confidence; it has worked {}×", heal.successes));
+    lines.extend(heal.usage.iter().map(ToString::to_string));
+    lines.extend(heal.reasons.iter().map(|reason| format!("because: {reason}")));
+    lines
+        .extend(heal.changes.iter().map(|it| format!("{}: \"{}\" -> \"{}\"", it.field.to_lowercase(), it.old, it.new)));
+    lines.extend(heal.report.iter().map(|report| format!("Both pictures, side by side: {report}")));
+    lines.join("\n  ")
+}

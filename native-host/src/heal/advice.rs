@@ -1,0 +1,149 @@
+//! The rungs that ask a hosted model: first in words, then with a picture. The verifier judges each pick.
+
+use std::path::Path;
+
+use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::matching::Verified;
+use surefoot_core::probe::Candidate;
+
+use super::question::{offer, question};
+use super::seeker::Seeker;
+use super::{Found, Place};
+use crate::browser::{BrowserError, Tab};
+use crate::models::{Choice, Client, Offer};
+use crate::outcome::{Attempt, Rung, Usage};
+use crate::secrets::Secrets;
+use crate::store::Store;
+
+/// A step asks again only if the page has changed since, and this often in all.
+const MOST_ROUNDS: usize = 2;
+/// More than fit into a question.
+pub const MOST_OFFERS: usize = 400;
+
+/// The hosted models' part in one step.
+pub struct Advice<'a> {
+    pub(super) secrets: &'a Secrets,
+    /// What the step does, as a verb.
+    pub(super) action: &'static str,
+    /// Where a picture of the recorded control may be: the history, the flow's file and the step's id.
+    pub(super) history: Option<(&'a Store, &'a Path, &'a str)>,
+    /// The digest of each page that was asked about.
+    asked: Vec<u64>,
+    /// An accepted pick, kept so that a control that is not ready yet costs no second call.
+    pick: Option<(Place, Found)>,
+    pub(super) attempts: Vec<Attempt>,
+    pub(super) usage: Usage,
+}
+
+impl<'a> Advice<'a> {
+    pub fn new(
+        secrets: &'a Secrets,
+        action: &'static str,
+        history: Option<(&'a Store, &'a Path, &'a str)>,
+    ) -> Advice<'a> {
+        let (asked, pick, attempts, usage) = Default::default();
+        Advice { secrets, action, history, asked, pick, attempts, usage }
+    }
+
+    pub(super) async fn seek(
+        &mut self,
+        tab: &Tab,
+        place: &Place,
+        seeker: &mut Seeker<'_>,
+    ) -> Result<Option<Found>, BrowserError> {
+        let (target, models) = (seeker.target, seeker.means.models);
+        let Some(recorded) = target.fingerprint.as_ref().filter(|_| !seeker.is_hidden()) else { return Ok(None) };
+        if let Some((_, pick)) = self.pick.as_ref().filter(|(picked_in, _)| picked_in == place) {
+            let is_the_pick = |now: &Fingerprint| pick.verified.guard(seeker.lens.clone()).admits(now);
+            let now = place.document.candidate(pick.verified.candidate().handle, &seeker.lens).await?;
+            if now.is_ok_and(|now| is_the_pick(&now.fingerprint)) {
+                return Ok(Some(pick.clone()));
+            }
+        }
+        if self.asked.contains(&seeker.digest()) || self.asked.len() >= MOST_ROUNDS {
+            return Ok(None);
+        }
+        self.asked.push(seeker.digest());
+        let mut found = None;
+        if let Some(text) = &models.text {
+            found =
+                self.ask_in_words(text, tab, place, seeker, recorded).await?.map(|pick| Found::by(Rung::Text, pick));
+        }
+        if let (None, Some(vision)) = (&found, &models.vision) {
+            found = self.show(vision, tab, place, seeker, recorded).await?.map(|pick| Found::by(Rung::Vision, pick));
+        }
+        self.pick = found.clone().map(|found| (place.clone(), found));
+        Ok(found)
+    }
+
+    async fn ask_in_words(
+        &mut self,
+        model: &Client,
+        tab: &Tab,
+        place: &Place,
+        seeker: &mut Seeker<'_>,
+        recorded: &Fingerprint,
+    ) -> Result<Option<Verified>, BrowserError> {
+        let open: Vec<Candidate> =
+            seeker.verifier().iter().flat_map(|it| it.open()).take(MOST_OFFERS).cloned().collect();
+        if open.is_empty() {
+            self.refuse(Rung::Text, String::new(), "it was not asked, since a veto rules out every control".to_owned());
+            return Ok(None);
+        }
+        let offers: Vec<Offer> =
+            open.iter().map(|candidate| offer(candidate, &seeker.snapshot, self.secrets)).collect();
+        let headings: Vec<String> = seeker.snapshot.headings.iter().map(|text| self.secrets.redact(text)).collect();
+        let question = question(seeker.target, recorded, self.action, &tab.top().await?.view().await?, self.secrets);
+        let choice = model.choose(&question, &headings, &offers, &mut self.usage).await;
+        self.judge_choice(Rung::Text, choice, &open, place, seeker).await
+    }
+
+    /// `offered` are the candidates as the model was told of them.
+    pub(super) async fn judge_choice(
+        &mut self,
+        rung: Rung,
+        choice: Result<Choice, String>,
+        offered: &[Candidate],
+        place: &Place,
+        seeker: &mut Seeker<'_>,
+    ) -> Result<Option<Verified>, BrowserError> {
+        let (then, confidence, evidence) = match choice {
+            Ok(Choice::Offer { index, confidence, evidence }) => (&offered[index], confidence, evidence),
+            Ok(Choice::Nothing(why)) | Err(why) => {
+                self.refuse(rung, String::new(), why);
+                return Ok(None);
+            }
+        };
+        // The model took its time, and a framework may have put other data into the same element.
+        seeker.survey(&place.document).await?;
+        let is_as_offered = |now: &&Candidate| {
+            now.visible
+                && (now.fingerprint.wording(), &now.fingerprint.icon)
+                    == (then.fingerprint.wording(), &then.fingerprint.icon)
+        };
+        let verdict = match seeker.snapshot.candidate(then.handle).filter(is_as_offered) {
+            Some(now) => verify(seeker, now, rung, confidence, &evidence),
+            None => Err("the page changed while the model was answering".to_owned()),
+        };
+        Ok(verdict.map_err(|why| self.refuse(rung, then.fingerprint.describe(), why)).ok())
+    }
+
+    pub(super) fn refuse(&mut self, rung: Rung, proposal: String, refusal: String) {
+        self.attempts.push(Attempt { rung, proposal, refusal });
+    }
+}
+
+/// The verifier's answer to a model's pick, with the model's own confidence and evidence.
+pub fn verify(
+    seeker: &Seeker,
+    pick: &Candidate,
+    rung: Rung,
+    confidence: f64,
+    evidence: &str,
+) -> Result<Verified, String> {
+    let verifier = seeker.verifier().ok_or("the step has no fingerprint")?;
+    let mut verified = verifier.verify_pick(pick, rung == Rung::Vision).map_err(|refusal| refusal.to_string())?;
+    verified.confidence = confidence;
+    verified.reasons.insert(0, format!("the model saw: {evidence}"));
+    Ok(verified)
+}

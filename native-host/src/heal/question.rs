@@ -1,0 +1,70 @@
+//! What a model is told of the recorded control and of the candidates. No secret is in it.
+
+use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::probe::{Candidate, Snapshot, View};
+use surefoot_core::target::Target;
+
+use crate::models::{Offer, Question};
+use crate::secrets::Secrets;
+
+/// `action` is what the step does, as a verb.
+pub fn question(target: &Target, recorded: &Fingerprint, action: &str, view: &View, secrets: &Secrets) -> Question {
+    let quoted = |what: &str, text: &String| format!("{what} \"{text}\"");
+    let context = recorded.row_key().iter().map(|key| quoted("in the row", key));
+    let context = context.chain(recorded.sections.first().map(|title| quoted("under", title)));
+    let context: Vec<String> =
+        context.chain(recorded.dialog.iter().map(|title| quoted("in the dialog", title))).collect();
+    let near = recorded.neighbours[..recorded.neighbours.len().min(6)].join(", ");
+    Question {
+        action: action.to_owned(),
+        kind: recorded.kind().noun().to_owned(),
+        label: secrets.redact(recorded.wording()),
+        context: secrets.redact(&context.join(", ")),
+        facts: safe(markup(recorded).into_iter().chain([("near", near)]), secrets),
+        failed_selector: secrets.redact(&target.selectors.first().map(ToString::to_string).unwrap_or_default()),
+        last_position: None,
+        page_url: secrets.redact(without_tokens(&view.url)),
+        page_title: secrets.redact(&view.title),
+    }
+}
+
+pub fn offer(candidate: &Candidate, page: &Snapshot, secrets: &Secrets) -> Offer {
+    let print = &candidate.fingerprint;
+    let row = print.row.iter().flat_map(|row| row.texts.iter().take(4)).cloned().collect::<Vec<_>>();
+    let shown = [
+        ("kind", print.kind().noun().to_owned()),
+        ("label", print.wording().to_owned()),
+        ("row", row.join(", ")),
+        ("under", print.sections.first().cloned().unwrap_or_default()),
+        ("dialog", print.dialog.clone().unwrap_or_default()),
+    ];
+    let order = page.candidates.iter().position(|other| other.handle == candidate.handle).unwrap_or_default();
+    // The selectors' hits come first in a snapshot, so reading order goes by the boxes.
+    let line = (print.rect.centre().y.max(0.0) / 16.0) as usize;
+    Offer { facts: safe(shown.into_iter().chain(markup(print)), secrets), order: (line << 20) + order, area: None }
+}
+
+fn markup(print: &Fingerprint) -> [(&'static str, String); 8] {
+    // An icon's digest says nothing to a reader.
+    let icon = print.icon.trim_end_matches(|c: char| c.is_ascii_digit()).trim();
+    [
+        ("column", print.column.as_str()),
+        ("placeholder", &print.placeholder),
+        ("icon", icon),
+        ("id", &print.id),
+        ("test_id", &print.test_id),
+        ("field_name", &print.field_name),
+        ("link", without_tokens(&print.link)),
+        ("classes", &print.classes[..print.classes.len().min(3)].join(" ")),
+    ]
+    .map(|(name, text)| (name, text.to_owned()))
+}
+
+fn safe(facts: impl Iterator<Item = (&'static str, String)>, secrets: &Secrets) -> Vec<(&'static str, String)> {
+    facts.filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name, secrets.redact(&text))).collect()
+}
+
+/// A query or fragment may hold a session's token.
+fn without_tokens(address: &str) -> &str {
+    address.split(['?', '#', ';']).next().unwrap_or_default()
+}

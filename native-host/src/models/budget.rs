@@ -1,0 +1,68 @@
+//! The spending cap. A call is made only if the most that it can cost still fits.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::ModelError;
+
+pub struct Budget {
+    cap: f64,
+    /// What was spent, and the most that the calls under way can cost.
+    committed: Mutex<f64>,
+}
+
+/// Money set aside for one request. What it does not `settle` goes back.
+pub struct Reservation<'a> {
+    budget: &'a Budget,
+    dollars: f64,
+}
+
+impl Budget {
+    pub fn new(cap: f64) -> Budget {
+        Budget { cap, committed: Mutex::new(0.0) }
+    }
+
+    pub fn reserve(&self, dollars: f64) -> Result<Reservation<'_>, ModelError> {
+        let mut committed = self.committed();
+        if dollars > 0.0 && *committed + dollars > self.cap {
+            return Err(ModelError::OverBudget { cap: self.cap, committed: *committed, needed: dollars });
+        }
+        *committed += dollars;
+        Ok(Reservation { budget: self, dollars })
+    }
+
+    pub fn renew(&self) {
+        *self.committed() = 0.0;
+    }
+
+    fn committed(&self) -> MutexGuard<'_, f64> {
+        self.committed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Reservation<'_> {
+    pub fn settle(self, spent: f64) {
+        *self.budget.committed() += spent;
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        *self.budget.committed() -= self.dollars;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calls_under_way_count_in_full_and_finished_ones_as_spent() {
+        let budget = Budget::new(1.0);
+        let first = budget.reserve(0.75).unwrap();
+        assert!(budget.reserve(0.5).is_err());
+        first.settle(0.25);
+        drop(budget.reserve(0.75).unwrap());
+        assert!(budget.reserve(0.8).is_err());
+        assert!(Budget::new(0.0).reserve(0.0).is_ok());
+    }
+}

@@ -1,0 +1,220 @@
+//! One question to a hosted model, whoever provides it: through the breaker and the spending cap, with retries.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use reqwest::header::HeaderValue;
+use serde_json::Value;
+use url::Url;
+
+use super::ModelError;
+use super::breaker::Breaker;
+use super::budget::Budget;
+use super::http::{Endpoint, is_loopback};
+use super::prompt::Prompt;
+use super::providers::{self, MOST_OUTPUT_TOKENS, Tokens, Wire};
+use super::retry::{Policy, Setback};
+use super::table::Model;
+use crate::outcome::{Failure, Usage};
+use crate::secrets::keyring;
+use crate::settings::{ModelSettings, Provider, Use};
+
+/// What a million tokens in and out count for under the cap, where the table has no price.
+const ASSUMED_PRICES: (f64, f64) = (10.0, 50.0);
+
+pub struct Client {
+    pub model: Model,
+    /// Picks that the model is less sure of are not tried.
+    pub(super) confidence_floor: f64,
+    used_for: Use,
+    wire: &'static dyn Wire,
+    endpoint: Endpoint,
+    /// Kept to take it out of error messages, where a gateway may repeat it.
+    key: Option<String>,
+    is_local: bool,
+    breaker: Breaker,
+    policy: Policy,
+    budget: Arc<Budget>,
+}
+
+impl Client {
+    /// Makes no request. A provider's own host needs its key; another may have none.
+    pub(super) fn new(settings: &ModelSettings, model: Model, budget: Arc<Budget>) -> Result<Client, Failure> {
+        let name = model.provider.key_name();
+        let key = std::env::var_os(&name).map(|key| key.to_string_lossy().trim().to_owned());
+        let key = key.filter(|key| !key.is_empty()).or_else(|| keyring::get(&name).ok().flatten());
+        Client::with_key(settings, model, budget, key)
+    }
+
+    fn with_key(
+        settings: &ModelSettings,
+        model: Model,
+        budget: Arc<Budget>,
+        key: Option<String>,
+    ) -> Result<Client, Failure> {
+        let (wire, used_for, name) = (providers::wire(model.provider), settings.used_for, model.provider.key_name());
+        let usual = Url::parse(wire.usual_url()).map_err(|error| Failure::usage(error.to_string()))?;
+        let (kind, base) = (used_for.word(), settings.url.as_ref().unwrap_or(&usual));
+        if !matches!(base.scheme(), "http" | "https") {
+            return Err(Failure::usage(format!("The {kind} URL is not an http or https URL."))
+                .with_remedy(format!("Set {} or {kind}.url to one such as {usual}.", used_for.variable("url"))));
+        }
+        let mut headers = wire.headers();
+        if let Some(key) = &key {
+            let (header, text) = wire.key_header(key);
+            let mut value = HeaderValue::from_str(&text).ok().filter(|_| key.is_ascii()).ok_or_else(|| {
+                Failure::usage(format!("{name} holds a character that no key has."))
+                    .with_remedy("Copy the key again, on one line.")
+            })?;
+            value.set_sensitive(true);
+            headers.insert(header, value);
+        } else if base.host() == usual.host() && model.provider != Provider::Ollama {
+            return Err(Failure::usage(format!("A {kind} model is set, but {name} is not.")).with_remedy(format!(
+                "Set {name}, or keep it with `surefoot secret set {name}`. If {} is another provider's, set {}. To do \
+                 without, unset {} and {kind}.model.",
+                model.id,
+                used_for.variable("provider"),
+                used_for.variable("model"),
+            )));
+        }
+        let ModelSettings { retries, backoff_min, backoff_max, confidence_floor, .. } = *settings;
+        Ok(Client {
+            endpoint: Endpoint::new(providers::address(wire, base), headers, settings.timeout)?,
+            is_local: is_loopback(base) || model.provider == Provider::Ollama,
+            breaker: Breaker::new(settings.breaker_failures, settings.breaker_pause),
+            policy: Policy { retries, backoff_min, backoff_max },
+            model,
+            confidence_floor,
+            used_for,
+            wire,
+            key,
+            budget,
+        })
+    }
+
+    /// Where its questions go, without any credentials in the URL.
+    pub fn origin(&self) -> String {
+        self.endpoint.origin()
+    }
+
+    /// `read` makes an answer of the model's text. Whatever was billed is added to `usage`, answer or none.
+    pub(super) async fn ask<T>(
+        &self,
+        prompt: &Prompt,
+        usage: &mut Usage,
+        read: impl FnOnce(&str) -> Result<T, ModelError>,
+    ) -> Result<T, String> {
+        let permit = self.breaker.admit().map_err(|error| self.explain(&error))?;
+        // One request is enough to learn whether the API is back.
+        let policy = if permit.is_probe() { Policy { retries: 0, ..self.policy } } else { self.policy };
+        let (request, billed) = (self.wire.request(&self.model, prompt), Mutex::default());
+        let text = policy.run(|| self.send(prompt, &request, &billed)).await;
+        usage.add(billed.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let answer = text.and_then(|text| read(&text));
+        if !matches!(answer, Err(ModelError::OverBudget { .. })) {
+            permit.record(&answer);
+        }
+        answer.map_err(|error| self.explain(&error))
+    }
+
+    pub(super) fn explain(&self, error: &ModelError) -> String {
+        error.explain(self.used_for, self.model.provider)
+    }
+
+    /// Sends a request once, and gives the model's text.
+    async fn send(&self, prompt: &Prompt, request: &Value, billed: &Mutex<Usage>) -> Result<String, Setback> {
+        let most = Tokens { input: prompt.most_tokens(), output: MOST_OUTPUT_TOKENS, cost: None };
+        let reservation = self.budget.reserve(self.charge(most))?;
+        let response = self.endpoint.post(request).await?;
+        let body = response.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&response.body);
+        let body: Value = serde_json::from_slice(body).unwrap_or_default();
+        let outcome = self.wire.read(&response, &body, self.key.as_deref());
+        // An answer without a bill was not free.
+        let unstated = outcome.is_ok().then_some(Tokens { output: 0, ..most });
+        let stated = self.wire.tokens(&body);
+        if let Some(tokens) = stated.or(unstated) {
+            reservation.settle(self.charge(tokens));
+            let Tokens { input, output, .. } = stated.unwrap_or_default();
+            let usage = Usage {
+                calls: 1,
+                input_tokens: input,
+                output_tokens: output,
+                cost: stated.and_then(|_| self.cost(tokens)),
+            };
+            billed.lock().unwrap_or_else(PoisonError::into_inner).add(usage);
+        }
+        outcome.map_err(|error| response.setback(error))
+    }
+
+    /// In US dollars, where that is known.
+    fn cost(&self, tokens: Tokens) -> Option<f64> {
+        let prices = self.model.input_price.zip(self.model.output_price);
+        tokens.cost.or(prices.or(self.is_local.then_some((0.0, 0.0))).map(|prices| price(tokens, prices)))
+    }
+
+    fn charge(&self, tokens: Tokens) -> f64 {
+        self.cost(tokens).unwrap_or_else(|| price(tokens, ASSUMED_PRICES))
+    }
+}
+
+fn price(tokens: Tokens, (input, output): (f64, f64)) -> f64 {
+    (tokens.input as f64 * input + tokens.output as f64 * output) / 1e6
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::outcome::FailureKind;
+
+    fn connect(provider: &str, url: Option<&str>, key: Option<&str>) -> Result<Client, Failure> {
+        let second = Duration::from_secs(1);
+        let settings = ModelSettings {
+            used_for: Use::Text,
+            model: "model".into(),
+            provider: None,
+            url: url.map(|url| url.parse().unwrap()),
+            timeout: second,
+            retries: 0,
+            backoff_min: second,
+            backoff_max: second,
+            breaker_failures: 1,
+            breaker_pause: second,
+            confidence_floor: 0.5,
+            image_edge: None,
+            image_tokens: None,
+            answer: None,
+        };
+        let model = toml::from_str(&format!("id = 'model'\nprovider = '{provider}'")).unwrap();
+        Client::with_key(&settings, model, Arc::new(Budget::new(1.0)), key.map(str::to_owned))
+    }
+
+    #[test]
+    fn only_a_providers_own_host_needs_a_key() {
+        for provider in ["anthropic", "openai", "openrouter"] {
+            let failure = connect(provider, None, None).err().unwrap();
+            assert_eq!(failure.kind, FailureKind::Usage);
+            assert!(failure.remedy.unwrap().contains(&format!("{}_API_KEY", provider.to_uppercase())));
+            assert!(connect(provider, Some("http://127.0.0.1:1"), None).is_ok());
+        }
+        assert!(connect("ollama", None, None).is_ok());
+    }
+
+    #[test]
+    fn a_mangled_key_or_a_file_url_is_refused_without_showing_the_key() {
+        for (url, key) in [("http://127.0.0.1:1", "made\nup"), ("http://127.0.0.1:1", "“made”"), ("file:///a", "made")]
+        {
+            let failure = connect("anthropic", Some(url), Some(key)).err().unwrap();
+            assert_eq!(failure.kind, FailureKind::Usage);
+            assert!(!format!("{failure:?}").contains("made"));
+        }
+    }
+
+    #[test]
+    fn a_model_without_a_price_counts_under_the_cap_unless_it_is_on_this_machine() {
+        let tokens = Tokens { input: 1_000_000, output: 0, cost: None };
+        let remote = connect("openai", Some("https://gateway.test"), None).unwrap();
+        assert_eq!((remote.cost(tokens), remote.charge(tokens)), (None, ASSUMED_PRICES.0));
+        assert_eq!(connect("openai", Some("http://127.0.0.1:1"), None).unwrap().cost(tokens), Some(0.0));
+    }
+}

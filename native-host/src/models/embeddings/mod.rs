@@ -1,0 +1,91 @@
+//! How close two labels are in meaning, by a model on this machine. It is loaded when it is first needed.
+
+mod encoder;
+mod pull;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{OnceLock, mpsc};
+
+use tokio::sync::oneshot;
+
+pub use pull::{Origin, Pulled, pull, verify};
+
+use encoder::{Encoder, cosine};
+
+pub const NAME: &str = "all-MiniLM-L6-v2";
+/// About 6 MB of vectors.
+const MOST_CACHED: usize = 4096;
+
+/// The recorded label and then the others, and where to send the answer.
+type Request = (Vec<String>, oneshot::Sender<Result<Vec<f64>, String>>);
+
+pub struct Embeddings {
+    folder: PathBuf,
+    /// The tokenizer cannot move between threads, so one thread owns the model.
+    worker: OnceLock<mpsc::Sender<Request>>,
+    trouble: OnceLock<String>,
+    has_said_so: AtomicBool,
+}
+
+/// The model's own folder, among the local models.
+pub fn folder(models: &Path) -> PathBuf {
+    models.join(NAME)
+}
+
+pub fn is_pulled(models: &Path) -> bool {
+    [encoder::WEIGHTS, encoder::TOKENIZER].iter().all(|file| folder(models).join(file).is_file())
+}
+
+impl Embeddings {
+    pub fn new(models: &Path) -> Embeddings {
+        let trouble = OnceLock::new();
+        if !is_pulled(models) {
+            trouble.get_or_init(|| "their model is not on this machine".to_owned());
+        }
+        Embeddings { folder: folder(models), worker: OnceLock::new(), trouble, has_said_so: AtomicBool::new(false) }
+    }
+
+    /// The cosine of `recorded` with each of the labels. `None` if the model cannot be used.
+    pub async fn closeness(&self, recorded: &str, labels: &[&str]) -> Option<Vec<f64>> {
+        if self.trouble.get().is_some() {
+            return None;
+        }
+        let worker = self.worker.get_or_init(|| {
+            let ((sender, requests), folder) = (mpsc::channel(), self.folder.clone());
+            std::thread::spawn(move || serve(&folder, &requests));
+            sender
+        });
+        let (reply, answer) = oneshot::channel();
+        // A thread that has ended drops the reply, which is noticed below.
+        let _ = worker.send(([recorded].iter().chain(labels).map(|text| text.to_lowercase()).collect(), reply));
+        let answer = answer.await.unwrap_or_else(|_| Err("it stopped".to_owned()));
+        let note = |why| self.trouble.get_or_init(|| format!("the model in {} failed ({why})", self.folder.display()));
+        answer.map_err(note).ok()
+    }
+
+    /// Why the rung was skipped, the first time that this is asked.
+    pub fn notice(&self) -> Option<String> {
+        let trouble = self.trouble.get().filter(|_| !self.has_said_so.swap(true, Ordering::Relaxed))?;
+        Some(format!("Embeddings were skipped: {trouble}. `surefoot models pull` fetches it."))
+    }
+}
+
+fn serve(folder: &Path, requests: &mpsc::Receiver<Request>) {
+    let encoder = Encoder::load(folder).map_err(|error| error.to_string());
+    let mut cache: HashMap<String, Vec<f32>> = HashMap::new();
+    for (texts, reply) in requests {
+        if cache.len() > MOST_CACHED {
+            cache.clear();
+        }
+        let answer = encoder.as_ref().map_err(String::clone).and_then(|encoder| {
+            let new: Vec<&str> = texts.iter().map(String::as_str).filter(|text| !cache.contains_key(*text)).collect();
+            let vectors = encoder.embed(&new).map_err(|error| error.to_string())?;
+            cache.extend(new.into_iter().map(str::to_owned).zip(vectors));
+            Ok(texts[1..].iter().map(|text| cosine(&cache[&texts[0]], &cache[text])).collect())
+        });
+        // The step may have been stopped.
+        let _ = reply.send(answer);
+    }
+}

@@ -1,0 +1,74 @@
+//! Drawing numbered outlines on a screenshot.
+
+use image::{Rgb, RgbImage};
+
+use super::ScreenBox;
+
+const INK: Rgb<u8> = Rgb([208, 0, 0]);
+const PAPER: Rgb<u8> = Rgb([255; 3]);
+/// Pixels for each dot of a digit.
+const DOT: i64 = 2;
+/// Each digit is 5 dots wide and 7 high, a row to a number.
+const DIGITS: [[u8; 7]; 10] = [
+    [14, 17, 17, 17, 17, 17, 14],
+    [4, 12, 4, 4, 4, 4, 14],
+    [14, 17, 1, 2, 4, 8, 31],
+    [30, 1, 1, 14, 1, 1, 30],
+    [2, 6, 10, 18, 31, 2, 2],
+    [31, 16, 30, 1, 1, 17, 14],
+    [6, 8, 16, 30, 17, 17, 14],
+    [31, 1, 2, 4, 8, 8, 8],
+    [14, 17, 17, 14, 17, 17, 14],
+    [14, 17, 17, 15, 1, 2, 12],
+];
+
+/// Outlines each area, and numbers them from 1.
+pub fn draw(image: &mut RgbImage, areas: &[ScreenBox]) {
+    let areas: Vec<[i64; 4]> = areas
+        .iter()
+        .map(|area| [area.x, area.y, area.width, area.height].map(|length| length.round() as i64))
+        .collect();
+    for &[x, y, width, height] in &areas {
+        for side in [[x, y, width, 1], [x, y + height - 1, width, 1], [x, y, 1, height], [x + width - 1, y, 1, height]]
+        {
+            fill(image, side, INK);
+        }
+    }
+    let mut tags: Vec<[i64; 4]> = Vec::new();
+    for (number, &[x, y, width, height]) in (1_usize..).zip(&areas) {
+        let digits = number.to_string();
+        let (across, down) = ((6 * digits.len() as i64 + 1) * DOT, 9 * DOT);
+        // A tag goes where it hides least of the controls and of the other tags.
+        let places = [(x, y - down), (x - across, y), (x + width, y), (x, y + height), (x, y)];
+        let whole = [0, 0, i64::from(image.width()), i64::from(image.height())];
+        let hidden = |tag: &[i64; 4]| {
+            let covered = |boxes: &[[i64; 4]]| boxes.iter().map(|other| overlap(*tag, *other)).sum::<i64>();
+            covered(&areas) + 4 * (covered(&tags) + across * down - overlap(*tag, whole))
+        };
+        let tag = places.map(|(x, y)| [x, y, across, down]).into_iter().min_by_key(hidden).unwrap_or_default();
+        fill(image, tag, INK);
+        for (at, digit) in (0..).zip(digits.bytes()) {
+            for (row, dots) in (0..).zip(DIGITS[usize::from(digit - b'0')]) {
+                for column in (0..5).filter(|column| dots >> (4 - column) & 1 == 1) {
+                    fill(image, [tag[0] + (6 * at + column + 1) * DOT, tag[1] + (row + 1) * DOT, DOT, DOT], PAPER);
+                }
+            }
+        }
+        tags.push(tag);
+    }
+}
+
+fn overlap(a: [i64; 4], b: [i64; 4]) -> i64 {
+    let along = |axis: usize| ((a[axis] + a[axis + 2]).min(b[axis] + b[axis + 2]) - a[axis].max(b[axis])).max(0);
+    along(0) * along(1)
+}
+
+fn fill(image: &mut RgbImage, [x, y, width, height]: [i64; 4], colour: Rgb<u8>) {
+    let within = |start: i64, length: i64, side: u32| {
+        let clamp = |at: i64| at.clamp(0, i64::from(side)) as u32;
+        clamp(start)..clamp(start + length)
+    };
+    for row in within(y, height, image.height()) {
+        within(x, width, image.width()).for_each(|column| image.put_pixel(column, row, colour));
+    }
+}

@@ -1,0 +1,62 @@
+//! Ollama's own chat API. Its imitation of OpenAI's cannot set the size of the context.
+
+use serde_json::{Value, json};
+
+use super::{Complaint, MOST_OUTPUT_TOKENS, Tokens, Wire, not_a_message, stopped_early, text_of};
+use crate::models::error::{ModelError, Objection};
+use crate::models::http::Response;
+use crate::models::prompt::Prompt;
+use crate::models::shrink::Picture;
+use crate::models::table::Model;
+
+/// The default is often 4096, and what does not fit is cut without a word. Always the same, since a change
+/// makes Ollama load the model again.
+const CONTEXT: u64 = 16_384;
+
+pub struct Ollama;
+
+impl Wire for Ollama {
+    fn usual_url(&self) -> &'static str {
+        "http://127.0.0.1:11434"
+    }
+
+    fn paths(&self) -> (&'static str, &'static str) {
+        ("/api", "/chat")
+    }
+
+    fn request(&self, model: &Model, prompt: &Prompt) -> Value {
+        let mut question = json!({ "role": "user", "content": prompt.text });
+        if !prompt.pictures.is_empty() {
+            question["images"] = prompt.pictures.iter().map(Picture::base64).collect();
+        }
+        json!({
+            "model": model.id,
+            "messages": [{ "role": "system", "content": prompt.instructions }, question],
+            "stream": false,
+            "format": prompt.schema,
+            "options": { "num_ctx": CONTEXT, "num_predict": MOST_OUTPUT_TOKENS },
+        })
+    }
+
+    fn read(&self, response: &Response, body: &Value, key: Option<&str>) -> Result<String, ModelError> {
+        if !response.is_success() || !body["error"].is_null() {
+            let status = if response.is_success() { 500 } else { response.status };
+            return Err(Complaint { status, message: body["error"].as_str().unwrap_or_default(), key }.by_status());
+        }
+        match body["done_reason"].as_str() {
+            _ if !body["message"].is_object() => Err(not_a_message()),
+            _ if body["prompt_eval_count"].as_u64().is_some_and(|count| count >= CONTEXT) => {
+                Err(ModelError::Refused("the question filled its context, and was cut".into(), Objection::Size))
+            }
+            _ if body["done"] == false => Err(stopped_early("more to come")),
+            Some(reason @ ("length" | "load" | "unload")) => Err(stopped_early(reason)),
+            _ => text_of(&body["message"]["content"]),
+        }
+    }
+
+    /// It leaves out the count of a question that it had cached.
+    fn tokens(&self, body: &Value) -> Option<Tokens> {
+        let output = body["eval_count"].as_u64()?;
+        Some(Tokens { input: body["prompt_eval_count"].as_u64().unwrap_or(0), output, cost: None })
+    }
+}

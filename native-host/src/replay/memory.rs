@@ -1,0 +1,166 @@
+//! A run's dealings with remembered heals: trying them, counting them, keeping new ones and dropping failed ones.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use surefoot_core::flow::escape_variables;
+use surefoot_core::target::Target;
+use surefoot_core::words::replace_words;
+
+use super::Replay;
+use super::calls::Planned;
+use crate::outcome::{Failure, FailureKind, Heal, Rung, Shot, StepResult};
+use crate::store::{HealKey, KeptHeal, Proposal, Slot};
+
+/// What a run takes from the heals of earlier ones.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recall {
+    All,
+    /// Pending heals are not tried. Its own are still kept for review.
+    Rejections,
+    /// Nor does it leave any.
+    Nothing,
+}
+
+/// The heals of each flow file that the run has reached. Read once, so that a step that passes costs no query.
+#[derive(Default)]
+pub struct Memory(BTreeMap<PathBuf, Vec<KeptHeal>>);
+
+impl<'a> Replay<'a> {
+    pub(super) async fn load_heals(&mut self, planned: &'a Planned) -> Result<(), Failure> {
+        let file =
+            self.file_of(planned).filter(|file| self.options.means.may_heal && !self.memory.0.contains_key(*file));
+        if let Some(file) = file {
+            self.memory.0.insert(file.to_owned(), self.options.store.heals(Some(file)).await?);
+        }
+        Ok(())
+    }
+
+    /// What the target last healed to, and what it must not heal to, with today's values.
+    pub(super) fn recall(&mut self, planned: &'a Planned, slot: Slot) -> (Option<Target>, Vec<Target>) {
+        let (mut remembered, mut rejected) = (None, Vec::new());
+        for heal in self.kept(planned, slot) {
+            match self.variables.fill_rule(&heal.proposal.target, planned.scope) {
+                Ok(target) if heal.is_rejected => rejected.push(target),
+                Ok(target) if self.options.recall == Recall::All => remembered = Some(target),
+                _ => {}
+            }
+        }
+        (remembered, rejected)
+    }
+
+    /// A heal that cannot be stored fails no step: the next run only has to find it again.
+    pub(super) async fn keep_heal(&mut self, planned: &'a Planned, slot: Slot, result: &mut StepResult) {
+        if result.heal.is_some() {
+            let old_shot = self.copy_old_shot(result).await;
+            result.heal.iter_mut().for_each(|heal| heal.old_shot.clone_from(&old_shot));
+        }
+        if let Err(failure) = self.update(planned, slot, result).await {
+            result.warnings.push(format!("Its heal could not be remembered. {}", failure.message));
+        }
+    }
+
+    async fn update(&mut self, planned: &'a Planned, slot: Slot, result: &mut StepResult) -> Result<(), Failure> {
+        let (Some(file), Some(recorded)) = (self.file_of(planned), slot.of(&planned.step.action)) else {
+            return Ok(());
+        };
+        let (store, pending) =
+            (self.options.store, self.kept(planned, slot).into_iter().find(|heal| !heal.is_rejected));
+        let Some(heal) = result.heal.clone().filter(|heal| heal.confirmed && result.failure.is_none()) else {
+            // A step that its recorded selectors carried, as in another environment, says nothing of the heal.
+            let has_failed = result.failure.as_ref().map_or(result.heal.is_some(), |it| it.kind == FailureKind::Test);
+            if let Some(pending) =
+                pending.filter(|_| has_failed && self.options.recall == Recall::All && result.selector.is_none())
+            {
+                self.memory.0.remove(file);
+                store.drop_pending_heal(&pending.id).await?;
+            }
+            return Ok(());
+        };
+        let Some(target) = self.fit_for_the_flow(&heal.new, recorded, planned) else {
+            result
+                .warnings
+                .push("Its heal is not remembered, because a secret is a part of what identifies it.".into());
+            return Ok(());
+        };
+        let is_the_same = |pending: &KeptHeal| {
+            let describe = |target: &Target| (target.describe(), target.best_selector());
+            heal.rung == Rung::Remembered || describe(&pending.proposal.target) == describe(&target)
+        };
+        let (id, heal) = match pending.filter(is_the_same) {
+            Some(pending) if heal.rung == Rung::Remembered => {
+                store.count_heal(&pending.id).await?;
+                (pending.id.clone(), as_first_made(heal, pending))
+            }
+            Some(pending) => (pending.id, heal),
+            None => {
+                let (title, shot, run) = (result.title.clone(), result.before.clone(), self.options.run.to_owned());
+                let (heal, title) = self.plan.secrets.redact_all((heal, title));
+                let proposal = Proposal { target, heal, title, run, number: result.number, shot, usage: result.usage };
+                let key =
+                    HealKey { file: file.to_owned(), step: planned.own_id.clone(), slot, recorded: recorded.clone() };
+                // A flow that is called again in this run gains from it at once.
+                self.memory.0.remove(file);
+                (store.remember_heal(&key, &proposal).await?, proposal.heal)
+            }
+        };
+        result.heal = Some(Heal { id: Some(id), ..heal });
+        Ok(())
+    }
+
+    /// The control as it is now, meaning what the `written` target meant. `None` if it cannot be told without a secret.
+    fn fit_for_the_flow(&mut self, found: &Target, written: &Target, planned: &Planned) -> Option<Target> {
+        let mut target = found.clone();
+        if !target.leave_out(&|text| self.plan.secrets.redact(text) != text) {
+            return None;
+        }
+        let (mut target, variables) = (target.escaped(), self.variables.used_by(written, planned.scope));
+        target.rewrite_texts(&mut |text| {
+            for (reference, value) in variables.iter().filter(|(_, value)| !value.is_empty()) {
+                *text = replace_words(text, &escape_variables(value), reference);
+            }
+        });
+        if let (Some(old), Some(new)) = (&written.fingerprint, &mut target.fingerprint) {
+            new.newest = old.newest;
+            // The user may have chosen the key, or removed it to mean whichever row is first.
+            if let (Some(old), Some(new)) = (&old.row, &mut new.row) {
+                new.key.clone_from(&old.key);
+            }
+        }
+        Some(target)
+    }
+
+    fn kept(&self, planned: &'a Planned, slot: Slot) -> Vec<KeptHeal> {
+        let all = self.file_of(planned).and_then(|file| self.memory.0.get(file)).into_iter().flatten();
+        let is_its_own = |heal: &&KeptHeal| {
+            let HealKey { step, recorded, .. } = &heal.key;
+            *step == planned.own_id && heal.key.slot == slot && slot.of(&planned.step.action) == Some(recorded)
+        };
+        all.filter(is_its_own).cloned().collect()
+    }
+
+    fn file_of(&self, planned: &'a Planned) -> Option<&'a Path> {
+        planned
+            .called
+            .as_ref()
+            .map(|(_, file)| file.as_path())
+            .or(self.options.file)
+            .filter(|_| self.options.recall != Recall::Nothing)
+    }
+
+    /// A copy keeps the report whole when the older run is deleted.
+    async fn copy_old_shot(&self, result: &StepResult) -> Option<Shot> {
+        let (from, shot) = self.options.store.last_passing_shot(self.options.file?, &result.id).await.ok()??;
+        let file = format!("old-{}.jpg", result.number);
+        tokio::fs::copy(from, self.options.folder.join(&file)).await.ok()?;
+        Some(Shot { file, ..shot })
+    }
+}
+
+/// A remembered heal is as sure as it was when it was made, and for the same reasons.
+fn as_first_made(heal: Heal, pending: KeptHeal) -> Heal {
+    let first = pending.proposal.heal;
+    let runs = if pending.successes == 1 { "once".to_owned() } else { format!("{} times", pending.successes) };
+    let record = format!("found by {}, and has worked {runs}", first.rung.means());
+    Heal { confidence: first.confidence, reasons: [vec![record], first.reasons].concat(), ..heal }
+}

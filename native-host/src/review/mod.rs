@@ -1,0 +1,130 @@
+//! Reviewing heals. A heal reaches its flow only when someone accepts it.
+
+mod splice;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::Serialize;
+use surefoot_core::flow::Flow;
+
+use crate::outcome::{Failure, Rung, Shot, Usage};
+use crate::report::changes::{self, Change};
+use crate::store::{KeptHeal, Store, file_key};
+use crate::{files, formats};
+
+/// What `heals list --json` prints and the side panel shows, so its form is a promise.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary<'a> {
+    pub id: &'a str,
+    pub status: &'static str,
+    pub file: String,
+    /// The step's id, and the step in a tester's words.
+    pub step: &'a str,
+    pub title: &'a str,
+    pub rung: Rung,
+    pub confidence: f64,
+    pub reasons: &'a [String],
+    pub old: Side,
+    pub new: Side,
+    pub changes: Vec<Change>,
+    pub successes: u32,
+    pub last_used: Timestamp,
+    pub usage: Option<Usage>,
+    /// The run that made it, and its report if that is still there.
+    pub run: &'a str,
+    pub report: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Side {
+    pub description: String,
+    pub selector: String,
+    /// The path of the picture, if it is still there, and what it shows.
+    pub picture: Option<String>,
+    pub shot: Option<Shot>,
+}
+
+/// The pending or the rejected heals of the flows in or below `paths`, or of all flows, in the order of their steps.
+/// Those whose target has since been edited are left out.
+pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Vec<KeptHeal>, Failure> {
+    let paths: Vec<String> = paths.iter().map(|path| file_key(path)).collect();
+    let mut heals = store.heals(None).await?;
+    heals.retain(|heal| {
+        heal.is_rejected == rejected && (paths.is_empty() || paths.iter().any(|path| heal.key.file.starts_with(path)))
+    });
+    let mut flows: BTreeMap<PathBuf, Option<Flow>> = BTreeMap::new();
+    let placed = heals.into_iter().filter_map(|heal| {
+        let flow = flows.entry(heal.key.file.clone()).or_insert_with(|| formats::load(&heal.key.file).ok());
+        Some(((heal.key.file.clone(), index_in(flow.as_ref()?, &heal)?, heal.id.clone()), heal))
+    });
+    Ok(placed.collect::<BTreeMap<_, _>>().into_values().collect())
+}
+
+/// Writes the new target in place of the old one, and leaves the rest of the file as it is.
+pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
+    let file = &heal.key.file;
+    let (text, flow) = (files::read_text(file)?, formats::load(file)?);
+    let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
+    let edited = splice::replace(&text, index, heal.key.slot.field(), &heal.proposal.target);
+    let is_sound = |edited: &String| {
+        let written = |flow: Flow| heal.key.slot.of(&flow.steps[index].action).cloned();
+        Flow::parse(edited).ok().and_then(written).as_ref() == Some(&heal.proposal.target)
+    };
+    let edited = edited.filter(is_sound).ok_or_else(|| {
+        Failure::usage(format!("{}: the heal {} does not fit into step {}.", file.display(), heal.id, index + 1))
+            .with_remedy("Nothing was changed. Record that step again.")
+    })?;
+    files::rewrite_text(file, &edited)?;
+    store.forget_heal(&heal.id).await
+}
+
+pub fn unknown(id: &str) -> Failure {
+    Failure::usage(format!("There is no such heal, and no such flow or folder: {id}."))
+        .with_remedy("`surefoot heals list` shows the pending heals. One ends when its step is edited or fails.")
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(kept: &'a KeptHeal, store: &Store) -> Summary<'a> {
+        let (proposal, heal) = (&kept.proposal, &kept.proposal.heal);
+        let path = |name: &str| {
+            let path = store.run_folder(&proposal.run).join(name);
+            path.is_file().then(|| path.display().to_string())
+        };
+        let side = |target: &surefoot_core::target::Target, shot: &Option<Shot>| {
+            let picture = shot.as_ref().and_then(|shot| path(&shot.file));
+            let shot = shot.clone().filter(|_| picture.is_some());
+            Side { description: target.describe(), selector: target.best_selector(), picture, shot }
+        };
+        Summary {
+            id: &kept.id,
+            status: if kept.is_rejected { "rejected" } else { "pending" },
+            file: dunce::simplified(&kept.key.file).display().to_string(),
+            step: &kept.key.step,
+            title: &proposal.title,
+            rung: heal.rung,
+            confidence: heal.confidence,
+            reasons: &heal.reasons,
+            old: side(&kept.key.recorded, &heal.old_shot),
+            new: side(&proposal.target, &proposal.shot),
+            changes: changes::between(&heal.old, &heal.new),
+            successes: kept.successes,
+            last_used: kept.last_used,
+            usage: proposal.usage,
+            run: &proposal.run,
+            report: path(crate::report::FILE_NAME).map(|report| format!("{report}#step-{}", proposal.number)),
+        }
+    }
+}
+
+fn index_in(flow: &Flow, heal: &KeptHeal) -> Option<usize> {
+    let key = &heal.key;
+    flow.steps.iter().position(|step| step.id == key.step && key.slot.of(&step.action) == Some(&key.recorded))
+}
+
+fn outdated(file: &Path, heal: &KeptHeal) -> Failure {
+    Failure::usage(format!("{}: the step \"{}\" has changed since it healed.", file.display(), heal.key.step))
+        .with_remedy("Nothing was changed. Run the flow again.")
+}

@@ -1,0 +1,124 @@
+//! The settings of a hosted model. The text model and the vision model each have their own.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::source::Source;
+use super::{between, parse_duration, parse_url};
+use crate::outcome::Failure;
+
+/// What a model is used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Text,
+    Vision,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
+pub enum Provider {
+    Anthropic,
+    /// Also any server that speaks its chat completions.
+    OpenAi,
+    OpenRouter,
+    Ollama,
+}
+
+/// How a vision model points at a control.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Answering {
+    Box,
+    Number,
+}
+
+/// What is `None` comes from the model table.
+#[derive(Clone, Debug)]
+pub struct ModelSettings {
+    pub used_for: Use,
+    pub model: String,
+    pub provider: Option<Provider>,
+    /// The API's base URL.
+    pub url: Option<Url>,
+    /// The deadline of each request.
+    pub timeout: Duration,
+    pub retries: u32,
+    pub backoff_min: Duration,
+    pub backoff_max: Duration,
+    /// How many failed calls in a row open the breaker, and for how long.
+    pub breaker_failures: u32,
+    pub breaker_pause: Duration,
+    /// Picks that the model is less sure of are not tried.
+    pub confidence_floor: f64,
+    /// The model's image limits: the longer edge in pixels, and the image tokens.
+    pub image_edge: Option<u32>,
+    pub image_tokens: Option<u32>,
+    pub answer: Option<Answering>,
+}
+
+impl Use {
+    /// Also the table in `surefoot.toml` that holds its settings.
+    pub fn word(self) -> &'static str {
+        match self {
+            Use::Text => "text",
+            Use::Vision => "vision",
+        }
+    }
+
+    /// The environment variable of one of its settings.
+    pub fn variable(self, setting: &str) -> String {
+        format!("SUREFOOT_{}_{setting}", self.word()).to_uppercase()
+    }
+}
+
+impl Provider {
+    pub fn word(self) -> &'static str {
+        match self {
+            Provider::Anthropic => "anthropic",
+            Provider::OpenAi => "openai",
+            Provider::OpenRouter => "openrouter",
+            Provider::Ollama => "ollama",
+        }
+    }
+
+    /// The environment variable, and the name in the keyring, of its key.
+    pub fn key_name(self) -> String {
+        format!("{}_API_KEY", self.word().to_uppercase())
+    }
+}
+
+impl ModelSettings {
+    /// `None` if no model is named. The rest is read even so, so that a mistake in it shows at once.
+    pub(super) fn read(source: &mut Source, used_for: Use) -> Result<Option<ModelSettings>, Failure> {
+        let (key, seconds) = (|name: &str| format!("{}.{name}", used_for.word()), Duration::from_secs);
+        let providers = "anthropic, openai, openrouter or ollama";
+        let mut settings = ModelSettings {
+            used_for,
+            model: source.get(&key("model"), |text| Ok(text.to_owned()))?.unwrap_or_default(),
+            provider: source.get(&key("provider"), one_of(providers))?,
+            url: source.get(&key("url"), parse_url)?,
+            timeout: source.get(&key("timeout"), parse_duration)?.unwrap_or(seconds(30)),
+            retries: source.get(&key("retries"), between(0, 10))?.unwrap_or(2),
+            backoff_min: source.get(&key("backoff_min"), parse_duration)?.unwrap_or(seconds(1)),
+            backoff_max: source.get(&key("backoff_max"), parse_duration)?.unwrap_or(seconds(10)),
+            breaker_failures: source.get(&key("breaker_failures"), between(1, 1000))?.unwrap_or(3),
+            breaker_pause: source.get(&key("breaker_pause"), parse_duration)?.unwrap_or(seconds(60)),
+            confidence_floor: source.get(&key("confidence_floor"), between(0.0, 1.0))?.unwrap_or(0.6),
+            image_edge: None,
+            image_tokens: None,
+            answer: None,
+        };
+        if used_for == Use::Vision {
+            settings.image_edge = source.get(&key("image_edge"), between(200, 8000))?;
+            settings.image_tokens = source.get(&key("image_tokens"), between(64, 100_000))?;
+            settings.answer = source.get(&key("answer"), one_of("box or number"))?;
+        }
+        Ok(Some(settings).filter(|settings| !settings.model.is_empty()))
+    }
+}
+
+fn one_of<T: clap::ValueEnum>(choices: &str) -> impl Fn(&str) -> Result<T, String> {
+    move |text| T::from_str(text, true).map_err(|_| format!("give {choices}"))
+}

@@ -1,0 +1,80 @@
+//! Where a setting's text comes from: the environment, or else a file.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::files;
+use crate::outcome::Failure;
+
+/// The keys of the settings files, such as `vision.model`, each with its text and its file.
+pub struct Source {
+    unread: BTreeMap<String, (String, PathBuf)>,
+    known: Vec<String>,
+}
+
+impl Source {
+    pub fn read(files: &[PathBuf]) -> Result<Source, Failure> {
+        let mut unread = BTreeMap::new();
+        for file in files.iter().rev() {
+            let table: toml::Table = files::read_text(file)?.parse().map_err(|error| {
+                Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place.")
+            })?;
+            flatten("", table, file, &mut unread);
+        }
+        Ok(Source { unread, known: Vec::new() })
+    }
+
+    /// The text of a setting, and the file that it came from unless the environment set it.
+    fn take(&mut self, key: &str) -> Option<(String, Option<PathBuf>)> {
+        self.known.push(key.to_owned());
+        let in_file = self.unread.remove(key).map(|(text, file)| (text, Some(file)));
+        let in_environment = env::var(variable(key)).ok().filter(|text| !text.trim().is_empty());
+        in_environment.map(|text| (text, None)).or(in_file)
+    }
+
+    pub fn get<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Failure> {
+        let Some((text, file)) = self.take(key) else { return Ok(None) };
+        parse(text.trim()).map(Some).map_err(|remedy| {
+            let place = file.map_or_else(|| variable(key), |file| format!("{}: `{key}`", file.display()));
+            Failure::usage(format!("{place} is \"{text}\": {remedy}."))
+        })
+    }
+
+    /// A path in a file counts from that file's folder. A bare program name is left for `PATH`.
+    pub fn path(&mut self, key: &str) -> Option<PathBuf> {
+        self.take(key).map(|(text, file)| {
+            let is_program_name = key == "browser" && Path::new(&text).components().count() == 1;
+            match file.as_deref().and_then(Path::parent) {
+                Some(folder) if !is_program_name => folder.join(text),
+                _ => text.into(),
+            }
+        })
+    }
+
+    pub fn refuse_unknown_keys(self) -> Result<(), Failure> {
+        let Some((key, (_, file))) = self.unread.first_key_value() else { return Ok(()) };
+        Err(Failure::usage(format!("{}: `{key}` is not a setting.", file.display()))
+            .with_remedy(format!("The settings are: {}.", self.known.join(", "))))
+    }
+}
+
+fn variable(key: &str) -> String {
+    format!("SUREFOOT_{}", key.replace('.', "_").to_uppercase())
+}
+
+fn flatten(prefix: &str, table: toml::Table, file: &Path, into: &mut BTreeMap<String, (String, PathBuf)>) {
+    let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    for (key, value) in table {
+        let key = format!("{prefix}{}", key.to_lowercase().replace('-', "_"));
+        let text = match value {
+            toml::Value::Table(inner) => {
+                flatten(&format!("{key}."), inner, file, into);
+                continue;
+            }
+            toml::Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join("\n"),
+            other => text(&other),
+        };
+        into.insert(key, (text, file.to_owned()));
+    }
+}
