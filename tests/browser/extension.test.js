@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openPanel, recorderIn } from "./support/extension.js";
+import { modelApi, pick } from "./support/model-api.js";
 import { serve, until } from "./support/site.js";
-import { pick, visionApi } from "./support/vision-api.js";
 
 const PASSWORD = "correct-horse-7";
 
@@ -184,7 +184,7 @@ test("it works in cross-origin frames: nested, late, in a shadow root, and remov
 });
 
 test("a vision heal reaches the panel with its selector and its coordinates", async (t) => {
-  const api = await visionApi(t, (seen) => pick(seen.find("#7b2ff7")));
+  const api = await modelApi(t, (seen) => pick(seen.find("#7b2ff7")));
   const site = await serve(t, { "/": `<h1>Draft</h1>${button("Save", 'id="save"')}` });
   const browser = await openPanel(t, site.url, { env: api.env });
   await browser.record();

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { fail, KEY, reply } from "./support/model-api.js";
 import { serve, until } from "./support/site.js";
 import { project } from "./support/surefoot.js";
-import { fail, KEY, reply } from "./support/vision-api.js";
 import { findsTarget, runCases } from "./support/vision-pages.js";
 
 const failsWith =

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { KEY, modelApi, pick, sighting } from "./support/model-api.js";
 import { serve } from "./support/site.js";
 import { css, project } from "./support/surefoot.js";
-import { KEY, pick, sighting, visionApi } from "./support/vision-api.js";
 import { findsTarget, icon, NEW, OLD, OTHER, runCases, TARGET, toolbar } from "./support/vision-pages.js";
 
 const click = (...target) => ({ action: "click", target: css(...target) });
@@ -20,7 +20,7 @@ function assertNear(actual, expected) {
 /** Learns a click on the `before` pages, replays it on `after`, and checks that vision alone healed it. */
 async function heal(t, { before, after, step = click("#export"), viewport = FULL_HD, env, limits }) {
   const site = await serve(t, {});
-  const api = await visionApi(t, findsTarget, limits);
+  const api = await modelApi(t, findsTarget, limits);
   const app = project(t);
   site.pages = before(site);
   await app.learn(site, [step], { viewport });
@@ -173,7 +173,7 @@ test("a typed secret is masked in the image and absent from the prompt", async (
       oninput="echo.textContent = document.title = 'Token ' + value; history.replaceState(0, '', '/' + value)">
     <p id="echo" style="${ink(ECHO)}"></p><p style="${ink(PUBLIC)}">Public</p></div>`;
   const site = await serve(t, { "/": OLD + form });
-  const api = await visionApi(t, findsTarget);
+  const api = await modelApi(t, findsTarget);
   const app = project(t);
   const env = { SUREFOOT_SECRET_TOKEN: secret };
   const fill = { action: "fill", value: { secret: "TOKEN" }, target: css("#token") };
@@ -191,7 +191,7 @@ test("a typed secret is masked in the image and absent from the prompt", async (
 
 test("no call is made without a model, with --no-heal, or while the selectors work", async (t) => {
   const site = await serve(t, { "/": OLD });
-  const api = await visionApi(t, findsTarget);
+  const api = await modelApi(t, findsTarget);
   const app = project(t);
   const flow = await app.learn(site, [click("#export")], {}, "test.flow.json", api.env);
   flow.steps[1].timeout = 500;

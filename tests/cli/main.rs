@@ -7,5 +7,6 @@ mod history;
 mod import;
 mod install;
 mod messaging;
+mod models;
 mod schema;
 mod scripts;

@@ -125,3 +125,18 @@ async fn only_the_owner_can_read_what_is_stored() {
         assert_eq!(fs::metadata(home.join(name)).unwrap().permissions().mode() & 0o077, 0, "{name}");
     }
 }
+
+#[tokio::test]
+async fn a_database_from_before_heals_were_kept_opens_with_its_runs() {
+    let home = tempfile::tempdir().unwrap();
+    let store = Store::open(home.path()).await.unwrap();
+    let saved = run(&store, "passed");
+    store.save_run(&saved).await.unwrap();
+    let undo = "DROP TABLE heals; ALTER TABLE steps DROP COLUMN usage; PRAGMA user_version = 1";
+    sqlx::raw_sql(undo).execute(&store.pool).await.unwrap();
+    store.pool.close().await;
+
+    let store = Store::open(home.path()).await.unwrap();
+    assert_eq!(store.run(&saved.id).await.unwrap().unwrap().steps, saved.steps);
+    assert!(store.heals(None).await.unwrap().is_empty());
+}

@@ -8,7 +8,7 @@ import { css, project } from "./surefoot.js";
  * The element to learn carries `data-pick`, which no `after` page has, so nothing marks the answer.
  * A case expects either the entries that the page `logs`, or a refusal that `says` why and touches nothing.
  */
-export async function checkRedesigns(t, cases) {
+export async function checkRedesigns(t, cases, env = {}) {
   const site = await serve(t, {});
   const work = project(t);
   const names = Object.keys(cases);
@@ -41,18 +41,19 @@ export async function checkRedesigns(t, cases) {
   }
   publish("after");
   site.log.length = 0;
-  const { runs, all } = await work.run(options);
+  const { runs, all } = await work.run(options, env);
   assert.equal(runs.length, names.length, all);
 
   for (const [index, name] of names.entries()) {
     await t.test(name, () => {
-      const { logs = [], says, status } = cases[name];
+      const { logs = [], says, status, rung } = cases[name];
       const step = runs[index].steps[1];
       const shown = JSON.stringify({ ...step, heal: step.heal?.reasons, sought: work.readJson(file(index)).steps[1] });
       const own = site.log.filter((entry) => entry.startsWith(`${index} `)).map((entry) => entry.replace(/^\d+ /, ""));
       assert.deepEqual(own, logs, shown);
       if (says) assert.match(JSON.stringify(step.failure).replaceAll('\\"', '"'), says, shown);
       else assert.match(step.status, new RegExp(status ?? "passed|healed"), shown);
+      if (rung) assert.equal(step.heal.rung, rung, shown);
     });
   }
 }

@@ -11,10 +11,10 @@ const PACKAGES = {
 };
 
 /** Serves a new Django admin of this version on loopback. `query` reads its database directly. */
-export async function serveDjango(t, work, version, password) {
+export async function serveDjango(t, work, version, password, ...options) {
   const database = work.path(`django-${version}.sqlite3`);
   const site = join(dirname(new URL(import.meta.url).pathname), "../../fixtures/django_site.py");
-  const server = spawn("python3", [site, database, password], {
+  const server = spawn("python3", ["-B", site, database, password, ...options], {
     env: { ...process.env, PYTHONPATH: install(version) },
     stdio: ["ignore", "pipe", "inherit"],
   });

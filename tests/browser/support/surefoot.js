@@ -18,6 +18,13 @@ export function chromiumPath() {
   return found;
 }
 
+/** The folder into which scripts/test has pulled the embedding model. Without it, tests fail. */
+export function pulledModels() {
+  const folder = join(dirname(binary), "../models");
+  assert.ok(existsSync(folder), "The embedding model is missing. Run scripts/test, which fetches it.");
+  return folder;
+}
+
 /** A temporary project with its own SUREFOOT_HOME, in which the real binary runs. */
 export function project(t) {
   const dir = mkdtempSync(join(tmpdir(), "surefoot-test-"));
@@ -28,7 +35,7 @@ export function project(t) {
     await Promise.all(running.values());
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });
-  const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA)_|_proxy$/i;
+  const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA|HF)_|_proxy$/i;
   const inherited = Object.entries(process.env).filter(([name]) => !isOurs.test(name));
 
   const self = {

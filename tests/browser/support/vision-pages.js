@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { modelApi, pick } from "./model-api.js";
 import { serve } from "./site.js";
 import { css, project } from "./surefoot.js";
-import { pick, visionApi } from "./vision-api.js";
 
 /** The colours that the stand-in model looks for. */
 export const TARGET = "#ff00ff";
@@ -28,9 +28,9 @@ export function toolbar(x, y) {
 /**
  * Makes a flow for each case that clicks `#export` on its `before` page, and runs them all in one command on
  * their `after` pages, with the case's `respond` as the model. Gives each case's step, the number of requests
- * that it made, and what its failure `said` of vision.
+ * that it made, and what its failure `said` of the model, which `model` describes as for `modelApi`.
  */
-export async function runCases(t, cases, env = {}, jobs = 4) {
+export async function runCases(t, cases, env = {}, jobs = 4, model = {}) {
   const list = Object.entries(cases).map(([name, details], index) => {
     const id = String(index).padStart(2, "0");
     return {
@@ -46,7 +46,7 @@ export async function runCases(t, cases, env = {}, jobs = 4) {
   const pages = (which) => Object.fromEntries(list.map((each) => [each.path, each[which]]));
   const caseOf = (seen) => list.find((each) => seen.question.page_url.endsWith(each.path));
   const site = await serve(t, pages("before"));
-  const api = await visionApi(t, (seen, response) => caseOf(seen).respond(seen, response));
+  const api = await modelApi(t, (seen, response) => caseOf(seen).respond(seen, response), model);
   const app = project(t);
   const options = ["flows", "--jobs", String(jobs), "--screenshots", "off"];
 
@@ -72,7 +72,7 @@ export async function runCases(t, cases, env = {}, jobs = 4) {
   assert.equal(result.runs.length, list.length, result.all);
   const results = {};
   for (const { flow: name, steps } of result.runs) {
-    const attempts = steps[1].failure?.attempts.filter((attempt) => attempt.rung === "vision") ?? [];
+    const attempts = steps[1].failure?.attempts.filter((attempt) => attempt.rung === (model.use ?? "vision")) ?? [];
     results[name] = {
       step: steps[1],
       requests: api.seen.filter((seen) => caseOf(seen).name === name).length,

@@ -1,0 +1,58 @@
+// The same control in two releases: its page, and its selector in the old one and, where that differs, in the new.
+// These pairs are model-labelled.
+
+const inOperation = (id, css) => `#operations-${id} ${css}`;
+const [PARCELS, DRIVERS] = ["parcels-get_parcels", "drivers-get_drivers"];
+const parameter = (name) => `[data-param-name=${name}] input`;
+
+export const UPGRADES = [
+  ["swagger/operations", ".operation-filter-input"],
+  ["swagger/operations", ".auth-wrapper .authorize"],
+  ["swagger/operations", ".info__tos a"],
+  ["swagger/operations", "#operations-tag-drivers .expand-operation"],
+  ["swagger/operations", "#operations-tag-routes"],
+  ["swagger/operations", inOperation("parcels-delete_parcels", ".opblock-summary-control")],
+  ["swagger/operations", inOperation("routes-get_routes", ".opblock-summary-control")],
+  ["swagger/operations", inOperation("parcels-post_parcels", ".try-out__btn")],
+  ["swagger/operations", inOperation("routes-get_routes", ".try-out__btn")],
+  ["swagger/operations", inOperation(PARCELS, ".try-out__btn")],
+  ["swagger/operations", inOperation(PARCELS, ".execute")],
+  ["swagger/operations", inOperation(DRIVERS, ".execute")],
+  ["swagger/operations", inOperation(PARCELS, parameter("limit"))],
+  ["swagger/operations", inOperation(DRIVERS, parameter("limit"))],
+  ["swagger/operations", inOperation(DRIVERS, parameter("region"))],
+  ["swagger/authorize", ".modal-ux input"],
+  ["swagger/authorize", ".modal-ux .authorize"],
+  ["swagger/authorize", ".modal-ux .btn-done"],
+  ["swagger/authorize", ".close-modal"],
+  ["django/login", "#id_username"],
+  ["django/login", "[type=submit]"],
+  ["django/index", "#user-tools a[href*=logout]", "#logout-form button"],
+  ["django/index", "#user-tools a[href*=password]"],
+  ["django/index", ".model-group .addlink"],
+  ["django/index", ".model-order .changelink"],
+  ["django/users", "#searchbar"],
+  ["django/users", ".object-tools .addlink"],
+  [
+    "django/users",
+    "#result_list tbody tr:nth-child(2) .action-select",
+    "#result_list tbody tr:nth-child(3) .action-select",
+  ],
+  ["django/users", "#result_list tbody tr:nth-child(1) th a", "#result_list tbody tr:nth-child(2) th a"],
+  ["django/users", "#action-toggle"],
+  ["django/users", "#changelist-filter a[href*='is_superuser__exact=1']"],
+  ["django/users", "button[name=index]"],
+  ["django/user", "#id_is_staff"],
+  ["django/user", "#id_last_login_0"],
+  ["django/user", "#id_date_joined_1"],
+  ["django/user", "#id_user_permissions_input"],
+  ["django/user", "[name=_continue]"],
+  ["django/user", ".deletelink"],
+  ["django/orders", ".column-customer a"],
+  ["django/orders", "#result_list tbody tr:nth-child(7) .action-select"],
+  ["django/order", "#id_shipping_city"],
+  ["django/order", "#id_line_set-1-quantity"],
+  ["django/order", "#id_line_set-2-DELETE"],
+  ["django/order", ".add-row a"],
+  ["django/order", ".historylink"],
+];

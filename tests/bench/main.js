@@ -1,0 +1,35 @@
+// Runs the benchmarks that scripts/bench names, and prints their tables. See docs/benchmarks.md.
+import { parseArgs } from "node:util";
+import { drift } from "./drift/index.js";
+import { mistakes, report } from "./drift/report.js";
+import { relocation } from "./relocation.js";
+import { speed } from "./speed.js";
+
+const text = (value) => ({ type: "string", default: value });
+const options = { seed: text("1"), share: text("1"), only: text(""), scorer: text("") };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+
+const BENCHMARKS = {
+  async drift(t) {
+    const cases = await drift(t, { seed: Number(values.seed), share: Number(values.share), only: values.only });
+    return `${report(cases)}\n\n${mistakes(cases).join("\n")}`;
+  },
+  speed,
+  relocation: () => relocation(values.scorer),
+};
+
+const names = positionals.length > 0 ? positionals : ["drift", "speed", ...(values.scorer ? ["relocation"] : [])];
+if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
+  console.error(
+    "usage: scripts/bench [drift] [speed] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
+  );
+  process.exit(2);
+}
+for (const name of names) {
+  const cleanUps = [];
+  try {
+    console.log(`\n## ${name}\n\n${await BENCHMARKS[name]({ after: (cleanUp) => cleanUps.push(cleanUp) })}`);
+  } finally {
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  }
+}

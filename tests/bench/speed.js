@@ -1,0 +1,92 @@
+// How long a heal takes on a large page, beside one look by Playwright's role locator.
+import assert from "node:assert/strict";
+import { chromium } from "playwright-core";
+import { serve } from "../browser/support/site.js";
+import { chromiumPath, css, project, pulledModels } from "../browser/support/surefoot.js";
+import { median, table } from "./table.js";
+
+const SIZES = [5_000, 15_000, 50_000];
+const REPEATS = 5;
+
+const times = (count, draw) => Array.from({ length: count }, (_, at) => draw(at)).join("");
+const name = (at) =>
+  `${["Ada", "Ben", "Cyd", "Dan", "Eve"][at % 5]} ${(at + 1300).toString(36).replace(/\d/g, (digit) => "aeiouylmnr"[digit])}x`;
+const mark = (isIt) => (isIt ? 'data-log="it"' : 'data-log="wrong"');
+
+/** Each draws about `size` elements with the control under this label. */
+const LAYOUTS = {
+  "a row of a table": {
+    labels: ["Delete", "Remove"],
+    draw: (size, label) =>
+      `<h1>People</h1><table><thead><tr><th><th>Name<th>Team<th>Seen<th></thead><tbody>${times(
+        size / 10,
+        (at) =>
+          `<tr><td><input type="checkbox"><td><a href="/people/${at}">${name(at)}</a><td>Sales<td>2026-01-02
+          <td><button>Edit</button> <button ${mark(at === size / 20)}>${label}</button>`,
+      )}</table>`,
+  },
+  "a field of a long form": {
+    labels: ["Postcode", "ZIP code"],
+    draw: (size, label) =>
+      `<h1>Survey</h1><form>${times(
+        size / 50,
+        (part) =>
+          `<section><h2>Part ${name(part)}</h2>${times(12, (at) => {
+            const isIt = part === size / 100 && at === 6;
+            return `<div><label for="f${part}-${at}">${isIt ? label : `Question ${name(part * 12 + at)}`}</label>
+          <input id="f${part}-${at}" ${mark(isIt)}><small>Optional</small></div>`;
+          })}</section>`,
+      )}</form>`,
+  },
+  "a button, by embeddings": {
+    labels: ["Merge", "Combine"],
+    draw: (size, label) =>
+      `<h1>Cards</h1><p><button id="first" data-log="it">${label}</button></p><div>${times(
+        size / 5,
+        (at) =>
+          `<article><h3>${name(at)}</h3><p>In stock <b>now</b></p><button data-log="wrong">Order</button></article>`,
+      )}</div>`,
+  },
+};
+
+export async function speed(t) {
+  const [work, site] = [project(t), await serve(t, {})];
+  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-background-networking"] });
+  t.after(() => browser.close());
+  const tab = await browser.newPage();
+  const rows = [];
+  for (const [layout, { labels, draw }] of Object.entries(LAYOUTS)) {
+    for (const size of SIZES) {
+      site.pages["/"] = draw(size, labels[0]);
+      const flow = await work.learn(site, [{ action: "click", timeout: 120_000, target: css("[data-log=it]") }]);
+      // What is left are the selectors that a redesign breaks.
+      const [, step] = flow.steps;
+      step.target.selectors = step.target.selectors.filter(
+        ({ css, xpath }) => !css?.includes("data-log") && !css?.startsWith("#") && !xpath,
+      );
+      const steps = Array.from({ length: REPEATS + 1 }, () => flow.steps.map(({ id: _, ...each }) => each)).flat();
+      work.write("test.flow.json", { ...flow, steps });
+      site.pages["/"] = `<div>${draw(size, labels[1])}</div>`;
+      const run = await work.run(["test.flow.json", "--no-cache", "--screenshots", "off"], {
+        SUREFOOT_MODELS_FOLDER: pulledModels(),
+      });
+      assert.deepEqual(site.log, Array(REPEATS + 1).fill("it"), run.all);
+      // The first heal warms the embedding model.
+      const heals = run.steps.flatMap(({ heal }) => heal ?? []).slice(1);
+      assert.equal(heals.length, REPEATS, run.all);
+
+      const looks = [];
+      await tab.goto(site.url);
+      const role = step.target.fingerprint.role;
+      for (let repeat = 0; repeat <= REPEATS; repeat++) {
+        const began = performance.now();
+        await tab.getByRole(role, { name: labels[1] }).count();
+        looks.push(performance.now() - began);
+      }
+      const [ours, theirs] = [median(heals.map(({ searchMs }) => searchMs)), median(looks.slice(1))];
+      const elements = await tab.evaluate(() => document.querySelectorAll("*").length);
+      rows.push([layout, elements, heals[0].rung, ours, Math.round(theirs), (ours / theirs).toFixed(2)]);
+    }
+  }
+  return table(["Target", "Elements", "Rung", "Heal, ms", "Playwright's look, ms", "Ratio"], rows);
+}

@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { PNG } from "pngjs";
+import { checkKeys, send, WIRES } from "./wires.js";
+
+export const KEY = "made-up-key-for-tests";
+
+/**
+ * A stand-in for a provider's API, on loopback until the test ends. A request that breaks the wire
+ * contract is answered as the real API would answer it, and fails the test.
+ *
+ * `api.respond(seen, response)` plays the model. It knows only what was sent: `seen.find(colour)` is the box of
+ * that colour in the image, and `seen.controls` are the numbered candidates. It returns an answer, or the model's
+ * raw text, or nothing if it used `response` itself. `api.seen` lists the requests, and `api.env` turns the model on.
+ */
+export async function modelApi(t, respond, { provider = "anthropic", use = "vision", model, ...limits } = {}) {
+  const wire = { ...WIRES[provider], ...(model && { model }) };
+  const api = { respond, seen: [], arrivals: 0 };
+  const faults = [];
+  const server = createServer(async (request, response) => {
+    api.arrivals += 1;
+    const bytes = await buffer(request).catch(() => undefined);
+    if (!bytes) return;
+    const bearer = request.headers.authorization?.replace(/^Bearer /, "");
+    const key = provider === "anthropic" ? (request.headers["x-api-key"] ?? bearer) : bearer;
+    // Some gateways repeat the key, so this does too.
+    if (key !== (wire.isKeyless ? undefined : KEY)) {
+      return send(response, 401, wire.error("authentication_error", `invalid key: ${key}`, 401));
+    }
+    try {
+      const seen = read(wire, request, bytes, { edge: 1568, tokens: 1568, ...limits });
+      api.seen.push(seen);
+      const answer = await api.respond(seen, response);
+      if (answer === undefined) return;
+      if (typeof answer !== "string") checkValue(answer, seen.schema);
+      send(response, 200, wire.reply(typeof answer === "string" ? answer : JSON.stringify(answer)));
+    } catch (error) {
+      faults.push(error.message);
+      send(response, 400, wire.error("invalid_request_error", error.message));
+    }
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  t.after(() => {
+    server.close().closeAllConnections();
+    assert.deepEqual(faults, [], "The model's API was misused");
+  });
+  api.url = `http://127.0.0.1:${server.address().port}`;
+  const settings = { MODEL: wire.model, URL: api.url, BACKOFF_MIN: "1ms", BACKOFF_MAX: "5ms" };
+  // The others are known from the model table.
+  if (provider === "openrouter") settings.PROVIDER = provider;
+  api.env = Object.fromEntries(
+    Object.entries(settings).map(([name, value]) => [`SUREFOOT_${use.toUpperCase()}_${name}`, value]),
+  );
+  if (!wire.isKeyless) api.env[`${provider.toUpperCase()}_API_KEY`] = KEY;
+  return api;
+}
+
+/** The answer that picks the numbered control with this label, or none. */
+export function choose(seen, label, more = {}) {
+  const pick = seen.controls.find((control) => control.label === label)?.number ?? 0;
+  return { pick, confidence: 0.9, evidence: pick ? "It does the same." : "Nothing does the same.", ...more };
+}
+
+/** One candidate, as it stands among the alternatives. */
+export function sighting(box, more = {}) {
+  return { box, confidence: 0.9, kind: "button", text: "", evidence: "It has the colour.", ...more };
+}
+
+/** The answer that picks `box`, or that finds nothing if there is no box. */
+export function pick(box, more = {}) {
+  const nothing = { box: { x: 0, y: 0, width: 0, height: 0 }, confidence: 0, evidence: "Nothing has the colour." };
+  return { ...sighting(box), found: Boolean(box), alternatives: [], ...(box ? more : nothing) };
+}
+
+/** Sends a message of Anthropic's. */
+export function reply(response, text, stopReason) {
+  send(response, 200, WIRES.anthropic.reply(text, stopReason));
+}
+
+/** Sends an error in Anthropic's shape. */
+export function fail(response, status, type, message, { code, headers } = {}) {
+  send(response, status, WIRES.anthropic.error(type, message, code), headers);
+}
+
+function read(wire, request, bytes, limits) {
+  assert.equal(`${request.method} ${request.url}`, `POST ${wire.path}`);
+  assert.match(request.headers["content-type"], /^application\/json/);
+  const body = JSON.parse(bytes);
+  const { text, images, schema, room } = wire.read(body, request.headers);
+  assert.equal(body.model, wire.model);
+  assert.ok(Number.isInteger(room) && room >= 1024, "The limit on tokens leaves no room for thinking");
+  checkSchema(schema);
+  const [image, crop] = images.map((data) => readImage(data, limits));
+  assert.ok(!image || text.includes(`${image.width}x${image.height}`), "The prompt misstates the image's size");
+  const [description, controls] = text.slice(text.indexOf("{")).split(/\nThe page's headings:\n.*\nIts controls:\n/);
+  return {
+    text,
+    schema,
+    image,
+    crop,
+    question: JSON.parse(description),
+    controls: controls?.split("\n").map((line) => JSON.parse(line)),
+    words: images.reduce((words, data) => words.replace(data, ""), JSON.stringify(body)),
+    find: (colour, within = image) => find(within, colour),
+  };
+}
+
+function readImage(data, limits) {
+  const bytes = Buffer.from(data, "base64");
+  assert.ok(bytes.toString("base64") === data && data.length <= 10e6, "The image is not base64 of at most 10 MB");
+  const image = PNG.sync.read(bytes);
+  const { width, height } = image;
+  const fits =
+    Math.max(width, height) <= limits.edge && Math.ceil(width / 28) * Math.ceil(height / 28) <= limits.tokens;
+  assert.ok(fits, `The image's dimensions, ${width}x${height}, exceed the model's limits`);
+  return image;
+}
+
+/** Structured output takes closed objects, and no ranges, lengths or references. */
+function checkSchema(schema) {
+  if (schema.type === "object") {
+    checkKeys(schema, ["type", "properties", "required", "additionalProperties"], ["description"]);
+    assert.equal(schema.additionalProperties, false);
+    checkKeys(schema.properties, schema.required);
+    Object.values(schema.properties).forEach(checkSchema);
+  } else if (schema.type === "array") {
+    checkKeys(schema, ["type", "items"], ["description"]);
+    checkSchema(schema.items);
+  } else {
+    checkKeys(schema, ["type"], ["enum", "description"]);
+    assert.match(schema.type, /^(string|number|integer|boolean)$/);
+  }
+}
+
+/** The real API can only answer within the schema that it was sent. */
+function checkValue(value, schema) {
+  assert.equal(Array.isArray(value) ? "array" : typeof value, schema.type.replace("integer", "number"));
+  if (schema.enum) assert.ok(schema.enum.includes(value.toLowerCase()), `${value} is not in the enum`);
+  if (schema.items) for (const item of value) checkValue(item, schema.items);
+  if (schema.properties) {
+    checkKeys(value, schema.required);
+    for (const key of schema.required) checkValue(value[key], schema.properties[key]);
+  }
+}
+
+/** The box around solid patches of `colour` (#rrggbb). A lone pixel, as in the fringe of a letter, is no patch. */
+function find({ width, height, data }, colour) {
+  const [red, green, blue] = Buffer.from(colour.slice(1), "hex");
+  const matches = (at) =>
+    Math.abs(data[at] - red) + Math.abs(data[at + 1] - green) + Math.abs(data[at + 2] - blue) < 30;
+  let [left, top, right, bottom] = [width, height, 0, 0];
+  for (let y = 0; y < height - 1; y++) {
+    for (let x = 0; x < width - 1; x++) {
+      const at = (y * width + x) * 4;
+      if (!(matches(at) && matches(at + 4) && matches(at + width * 4) && matches(at + width * 4 + 4))) continue;
+      [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x + 2), y + 2];
+    }
+  }
+  return right > 0 ? { x: left, y: top, width: right - left, height: bottom - top } : undefined;
+}
