@@ -8,6 +8,8 @@ use crate::words::{clip, has_digit, is_stable_id};
 
 /// How many look-alikes a recorded fingerprint keeps.
 pub const MOST_LOOK_ALIKES: usize = 6;
+/// Where `Fingerprint::alike` stops counting.
+pub const MOST_ALIKE: usize = 40;
 
 /// An element as it was seen. Whatever it lacks is left out. It never holds a field's content.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -90,7 +92,7 @@ pub struct Fingerprint {
     /// The nearest other controls, with their boxes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub landmarks: Vec<Landmark>,
-    /// How many visible elements have its path but for the positions in it, itself among them.
+    /// How many visible elements have its path but for the positions in it, itself among them. It stops at 40.
     #[serde(skip_serializing_if = "is_zero")]
     pub alike: usize,
     /// The elements most easily mistaken for this one.

@@ -14,7 +14,7 @@ const name = (at) =>
 const mark = (isIt) => (isIt ? 'data-log="it"' : 'data-log="wrong"');
 
 /** Each draws about `size` elements with the control under this label. */
-const LAYOUTS = {
+export const LAYOUTS = {
   "a row of a table": {
     labels: ["Delete", "Remove"],
     draw: (size, label) =>

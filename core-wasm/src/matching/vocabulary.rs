@@ -113,7 +113,7 @@ const OPPOSITES: &[(&str, &str)] = &[
 ];
 
 /// Words that can come and go without changing what is meant.
-const FILLERS: &str = "a an the your my our this that to of for in on into with please here now go click enter type \
+const FILLERS: &str = "a an the your my our us this that to of for in on into with please here now go click enter type \
     full required optional detail information info button link form is s";
 
 /// Words that turn a label into its opposite.

@@ -3,12 +3,14 @@
 use web_sys::Element;
 
 use super::reader::{self, Reader};
+use super::shortlist::Shortlist;
 use super::{dom, generate, query, roles, rows};
 use crate::escape::css_identifier;
-use crate::fingerprint::{Fingerprint, Kind, MOST_LOOK_ALIKES};
+use crate::fingerprint::{Fingerprint, Kind, MOST_ALIKE, MOST_LOOK_ALIKES};
 use crate::matching::surround::{confusion, note_neighbours};
-use crate::probe::Purpose;
+use crate::probe::{Purpose, Wanted};
 use crate::target::Target;
+use crate::words::words;
 
 /// In a long table the nearest controls all have the same few names, so the search for more must end.
 const MOST_CONTROLS: usize = 200;
@@ -55,7 +57,12 @@ fn nearest_first(reader: &Reader, element: &Element, print: &Fingerprint) -> Vec
         let rect = dom::to_rect(&other.get_bounding_client_rect());
         if rect.area() > 0.0 { rect.centre().distance(centre) as u32 } else { u32::MAX }
     };
-    let mut others = query::distinct(reader.select_everywhere(&css).into_iter().filter(|other| other != element));
+    let wanted = Wanted { words: words(print.wording()), ..Wanted::of(print, false) };
+    let found = match Shortlist::of(reader, &wanted, std::slice::from_ref(element)) {
+        Some(shortlist) => shortlist.select(reader, &css),
+        None => reader.select_everywhere(&css),
+    };
+    let mut others = query::distinct(found.into_iter().filter(|other| other != element));
     others.sort_by_cached_key(distance);
     others
 }
@@ -65,7 +72,7 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
     let label = |element: &Element| if reads_text { String::new() } else { reader.words(element) };
     let (own_label, own_test_id) = (label(element), reader.test_id(element));
     let likeness = |other: &Element| {
-        if reader.kind(other) != print.kind() || dom::contains(other, element) || dom::contains(element, other) {
+        if reader.kind(other) != print.kind() {
             return None;
         }
         let theirs = label(other);
@@ -73,6 +80,7 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
             || (!print.field_name.is_empty() && dom::attribute(other, "name") == print.field_name);
         confusion(&own_label, &theirs, shares_attribute, || reader::classes(other) == print.classes)
             .filter(|rank| *rank == 0 || !dom::faces(other).is_empty())
+            .filter(|_| !dom::contains(other, element) && !dom::contains(element, other))
     };
     let mut ranked: Vec<(u8, &Element)> = others.iter().filter_map(|other| Some((likeness(other)?, other))).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
@@ -80,6 +88,13 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
     let mut other_rows = 0;
     let mut chosen = Vec::new();
     for (_, other) in ranked.into_iter().take(3 * MOST_LOOK_ALIKES) {
+        // A row's key is the dearest part of a fingerprint.
+        let texts = |print: &Fingerprint| print.row.as_ref().map(|row| row.texts.clone());
+        if other_rows >= MOST_OTHER_ROWS
+            && texts(&reader.fingerprint(other)).is_some_and(|theirs| Some(theirs) != texts(print))
+        {
+            continue;
+        }
         let (mut theirs, _) = keyed_fingerprint(reader, other);
         let is_in_another_row = theirs.row.is_some() && theirs.row_key() != print.row_key();
         other_rows += usize::from(is_in_another_row);
@@ -100,5 +115,9 @@ fn alike(reader: &Reader, element: &Element, print: &Fingerprint) -> usize {
     let steps: Vec<String> = print.shape().split('/').skip(1).map(css_identifier).collect();
     let top = if print.shadow.is_empty() { "" } else { ":host > " };
     let found = dom::select(&element.get_root_node(), &format!("{top}{}", steps.join(" > ")));
-    found.iter().filter(|other| reader.kind(other) == print.kind() && !dom::faces(other).is_empty()).count()
+    found
+        .iter()
+        .filter(|other| reader.kind(other) == print.kind() && !dom::faces(other).is_empty())
+        .take(MOST_ALIKE)
+        .count()
 }

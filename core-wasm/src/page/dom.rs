@@ -204,8 +204,10 @@ pub fn to_rect(rect: &DomRect) -> Rect {
 }
 
 pub fn labels(element: &Element) -> Vec<Element> {
-    let is_labelable = is(element, "input, select, textarea, button, output, meter, progress");
-    is_labelable.then(|| element.unchecked_ref::<Native>().labels()).flatten().map(elements).unwrap_or_default()
+    super::labels::indexed(element).unwrap_or_else(|| {
+        let is_labelable = is(element, "input, select, textarea, button, output, meter, progress");
+        is_labelable.then(|| element.unchecked_ref::<Native>().labels()).flatten().map(elements).unwrap_or_default()
+    })
 }
 
 /// The field that a `<label>` is for.

@@ -17,10 +17,19 @@ pub fn selectors(reader: &Reader, element: &Element, print: &Fingerprint, row: O
     let reaches =
         |selector: &Selector| query::matches(reader, selector).is_some_and(|found| found == [element.clone()]);
     let scopes = scopes(reader, element, print, row);
+    // Asking the page would mean naming every control in a long table.
+    let mut namesakes = print.look_alikes.iter().filter(|other| {
+        other.rect.area() > 0.0 && !other.name.is_empty() && (&other.role, &other.name) == (&print.role, &print.name)
+    });
+    let has_a_namesake = namesakes.clone().next().is_some();
+    let has_its_text = namesakes.any(|other| other.label.is_empty() && other.text.is_empty() && print.text.is_empty());
     let mut has_scoped = false;
     let mut selectors: Vec<Selector> = Vec::new();
     for selector in descriptive(reader, element, print) {
-        if reaches(&selector) {
+        if !(has_a_namesake && selector.name.is_some())
+            && !(has_its_text && selector.text.is_some())
+            && reaches(&selector)
+        {
             selectors.push(selector);
         } else if !has_scoped {
             // One is enough: a second way to say "in that row" breaks with the first.

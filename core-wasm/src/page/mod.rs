@@ -16,6 +16,7 @@ mod frames;
 mod generate;
 mod guard;
 mod handles;
+mod labels;
 mod lines;
 mod masks;
 mod names;

@@ -10,6 +10,9 @@ use crate::escape::css_attribute;
 use crate::selector::{Query, Selector};
 use crate::words::fold;
 
+/// Among more elements than this, names are worked out only for the likely ones.
+const MANY: usize = 200;
+
 /// What the selector matches, each lifted to what the step would use. `None` if it cannot be parsed.
 pub fn matches(reader: &Reader, selector: &Selector) -> Option<Vec<Element>> {
     Some(distinct(find(reader, selector)?.iter().map(|element| reader.lift(element))))
@@ -64,8 +67,12 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
     let select = |roots: Vec<Node>, css: &str| {
         Some(roots.iter().map(|root| dom::try_select(root, css)).collect::<Option<Vec<_>>>()?.concat())
     };
-    let described = |css: &str, fits: &dyn Fn(&Element) -> bool| {
-        select(all_roots(), css).map(|all| prefer_visible(all.into_iter().filter(fits).collect()))
+    let described = |css: &str, name: Option<&str>, fits: &dyn Fn(&Element) -> bool| {
+        let all = select(all_roots(), css)?;
+        let likely =
+            name.filter(|_| all.len() > MANY && reader.roots().len() == 1).map(|name| might_be_named(reader, name));
+        let is_likely = |element: &Element| likely.as_ref().is_none_or(|likely| likely(element));
+        Some(prefer_visible(all.into_iter().filter(is_likely).filter(fits).collect()))
     };
     match query {
         Query::TestId { attribute, value } => select(all_roots(), &css_attribute(attribute, value)),
@@ -84,7 +91,7 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
             let css =
                 role.filter(|role| !role.is_empty()).map_or_else(|| "body *, :host *".to_owned(), roles::might_have);
             let name = name.map(fold);
-            let found = described(&css, &|element| {
+            let found = described(&css, name.as_deref(), &|element| {
                 role.is_none_or(|role| roles::aria_role(element) == role)
                     && name.as_ref().is_none_or(|name| *reader.name(element) == **name)
             })?;
@@ -92,12 +99,14 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
         }
         Query::Label(label) => {
             let label = fold(label);
-            described("input, select, textarea, button, output, [aria-label], [aria-labelledby]", &|element| {
-                names::label(element) == label
-            })
+            described(
+                "input, select, textarea, button, output, [aria-label], [aria-labelledby]",
+                Some(&label),
+                &|element| names::label(element) == label,
+            )
         }
         Query::Placeholder(text) => {
-            described("[placeholder]", &|element| fold(&dom::attribute(element, "placeholder")) == fold(text))
+            described("[placeholder]", None, &|element| fold(&dom::attribute(element, "placeholder")) == fold(text))
         }
         Query::Text { text, partial } => {
             let text = fold(text);
@@ -127,6 +136,25 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
             };
             Some(select(all_roots(), "iframe, frame")?.into_iter().filter(shows_it).collect())
         }
+    }
+}
+
+/// A quick test that passes whatever has the name, in a page without shadow roots: its longest word is in the
+/// element, in a label, or in an attribute of theirs.
+fn might_be_named<'a>(reader: &'a Reader, name: &str) -> impl Fn(&Element) -> bool + 'a {
+    let word = name.split(' ').max_by_key(|word| word.len()).unwrap_or_default().to_owned();
+    let stating = ["aria-label", "title", "alt", "value", "placeholder", "aria-placeholder"]
+        .map(|attribute| css_attribute(attribute, &word).replacen('=', "*=", 1));
+    let stated = Set::default();
+    for element in reader.select_everywhere(&format!(
+        "{}, [aria-labelledby], input[type=submit i], input[type=reset i]",
+        stating.join(",")
+    )) {
+        dom::lineage(&element).take_while(|outer| !stated.has(outer)).for_each(|outer| _ = stated.add(&outer));
+    }
+    move |element| {
+        let has_it = |element: &Element| stated.has(element) || reader.text(element).contains(&word);
+        has_it(element) || dom::labels(element).iter().any(has_it)
     }
 }
 

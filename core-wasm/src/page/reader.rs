@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlAnchorElement, HtmlButtonElement, HtmlIFrameElement, HtmlInputElement, Node};
 
 use super::handles::Memo;
-use super::{dom, lines, names, pieces, roles, rows, surroundings};
+use super::{dom, labels, lines, names, pieces, roles, rows, surroundings};
 use crate::fingerprint::{Fingerprint, Kind, Landmark, Row, mark};
 use crate::probe::{Lens, Purpose};
 use crate::row_key::Piece;
@@ -38,7 +38,9 @@ const STATE_WORDS: [&str; 16] = [
 
 pub struct Reader {
     pub lens: Lens,
+    _labels: labels::Index,
     roots: OnceCell<Vec<Node>>,
+    texts: Memo<Rc<str>>,
     roles: Memo<Rc<str>>,
     names: Memo<Rc<str>>,
     paths: Memo<Rc<str>>,
@@ -55,7 +57,9 @@ impl Reader {
     pub fn new(lens: Lens) -> Reader {
         Reader {
             lens,
+            _labels: labels::Index::begin(),
             roots: OnceCell::new(),
+            texts: Memo::default(),
             roles: Memo::default(),
             names: Memo::default(),
             paths: Memo::default(),
@@ -76,6 +80,11 @@ impl Reader {
 
     pub fn select_everywhere(&self, css: &str) -> Vec<Element> {
         self.roots().iter().flat_map(|root| dom::select(root, css)).collect()
+    }
+
+    /// All the text in it, shown or not.
+    pub fn text(&self, element: &Element) -> Rc<str> {
+        self.texts.get_or(element, || dom::text_content(element).into())
     }
 
     pub fn role(&self, element: &Element) -> Rc<str> {

@@ -87,7 +87,7 @@ pub fn key(reader: &Reader, record: &Record, element: &Element) -> Vec<String> {
         return row_key::choose(&usable, |texts| others.iter().any(|other| has_all(other, texts)));
     };
     let siblings = dom::earlier_siblings(row).take(300).chain(dom::later_siblings(row).take(300));
-    let siblings: Vec<(String, Element)> = siblings.map(|sibling| (dom::text_content(&sibling), sibling)).collect();
+    let siblings: Vec<(Rc<str>, Element)> = siblings.map(|sibling| (reader.text(&sibling), sibling)).collect();
     // The plain text is a cheap first test, where it holds all of a row.
     let own_text = dom::text_content(row);
     row_key::choose(&usable, |texts| {

@@ -6,14 +6,13 @@ use web_sys::Element;
 use super::dom;
 use super::reader::Reader;
 use crate::escape::css_attribute;
+use crate::fingerprint::MOST_ALIKE;
 use crate::probe::Wanted;
 
 /// A page with fewer elements is read whole.
 const LARGE_PAGE: u32 = 1200;
-const LONG_LIST: usize = 40;
-/// How many items are kept at each end, beside a kept one, and of those that have the wanted text.
-const AT_THE_ENDS: usize = 2;
-const BESIDE: usize = 2;
+const LONG_LIST: usize = MOST_ALIKE;
+/// How many of the items that have the wanted text are kept.
 const MOST_WITH_TEXT: usize = 16;
 
 /// The parts of the page that are worth reading, each a whole subtree, and the elements around them.
@@ -78,10 +77,16 @@ fn children_to_read(parent: &Element, wanted: &Wanted, holders: &Set) -> Vec<Ele
     let centres: Vec<usize> = with_text.into_iter().chain(held).chain([in_place]).collect();
     // A heading or a toolbar among the items is no item.
     let item_tag = children[children.len() / 2].local_name();
+    // In a flat grid, a record's name and its controls are items side by side.
+    let beside = match size(&children[children.len() / 2]) {
+        0..3 => 8,
+        3..20 => 2,
+        _ => 1,
+    };
     let is_kept = |at: usize, child: &Element| {
-        at < AT_THE_ENDS
-            || at + AT_THE_ENDS >= children.len()
-            || centres.iter().any(|centre| centre.abs_diff(at) <= BESIDE)
+        at == 0
+            || at + 1 == children.len()
+            || centres.iter().any(|centre| centre.abs_diff(at) <= beside)
             || child.local_name() != item_tag
     };
     children.iter().enumerate().filter(|(at, child)| is_kept(*at, child)).map(|(_, child)| child.clone()).collect()
