@@ -41,8 +41,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (recorded, page) = (record(&question), snapshot(&question.candidates));
         let mut verifier = Verifier::new(&recorded, &page, rules);
         if let Some(encoder) = encoder.as_ref().filter(|_| verifier.best().is_none()) {
-            let vectors = encoder.embed(&[vec![recorded.wording()], verifier.doubts()].concat())?;
-            let closeness: Vec<f64> = vectors[1..].iter().map(|vector| cosine(&vectors[0], vector)).collect();
+            let doubts = verifier.doubts();
+            let vectors = encoder.embed(&doubts.iter().flatten().map(String::as_str).collect::<Vec<_>>())?;
+            let closeness: Vec<f64> = vectors.chunks(2).map(|pair| cosine(&pair[0], &pair[1])).collect();
             verifier = verifier.with_closeness(&closeness);
         }
         let accepted = verifier.best();

@@ -104,7 +104,7 @@ impl Evidence {
             Relation::Reworded => 4.4,
             Relation::Synonymous => 3.2,
             Relation::Loose | Relation::Renumbered => 2.6,
-            Relation::Substituted => 0.2 + spelling(),
+            Relation::Substituted | Relation::OtherVerb => 0.2 + spelling(),
             Relation::Unnamed if old.wording().is_empty() && new.wording().is_empty() => 2.0,
             Relation::Unnamed => 0.3,
             Relation::Unrelated if self.is_translated => 2.0,

@@ -12,6 +12,8 @@ pub enum Relation {
     Unnamed,
     /// Some words stayed and others were swapped: "Delete user" and "Delete group".
     Substituted,
+    /// The object stayed, and no dictionary relates the verbs: "Generate report" and "Build report".
+    OtherVerb,
     /// Only a number differs, which may be a counter or may name another record.
     Renumbered,
     /// A dictionary gives the swapped words one meaning.

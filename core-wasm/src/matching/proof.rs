@@ -5,7 +5,7 @@ use super::evidence::{Anchor, Evidence, identifier_terms, is_generic, overlap};
 use super::link::Leads;
 use super::meaning::{Relation, relate, terms};
 use super::standing::Standing;
-use super::vocabulary::{is_action, is_commit, is_filler};
+use super::vocabulary::{is_action, is_commit, is_filler, is_qualifier};
 use crate::fingerprint::{Fingerprint, Kind};
 use crate::words::{has_digit, identifier_words};
 
@@ -36,9 +36,12 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
             let is_the_same_build = standing.keeps_its_slot && (&old.classes, &old.icon) == (&new.classes, &new.icon);
             !evidence.anchors.is_empty() || (is_the_same_build && evidence.leads != Leads::Elsewhere)
         }
-        Relation::Substituted | Relation::Unrelated => {
+        Relation::Substituted | Relation::OtherVerb | Relation::Unrelated => {
             let has_no_label = old.name.is_empty() && old.text.is_empty() && old.kind() == Kind::Content;
-            does_the_same || (is_anchored && has_no_label) || keeps_its_test_id(old, new, evidence)
+            does_the_same
+                || (is_anchored && has_no_label)
+                || keeps_its_test_id(old, new, evidence)
+                || (is_in_place && submits_alike(old, new, evidence))
         }
         Relation::Unnamed => {
             let shares_markup = standing.words >= 0.3 && old.kind() == new.kind() && old.icon == new.icon;
@@ -54,7 +57,8 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
 
 /// Whether an embedding of the two labels is worth asking for. It may only second what the page suggests.
 pub fn is_seconded(evidence: &Evidence, standing: &Standing) -> bool {
-    let is_open = evidence.relation == Relation::Unrelated && evidence.leads != Leads::ToItsLike;
+    let is_open =
+        matches!(evidence.relation, Relation::Unrelated | Relation::OtherVerb) && evidence.leads != Leads::ToItsLike;
     let is_anchored = !evidence.anchors.is_empty() || evidence.leads == Leads::ToItsPage;
     is_open && (is_anchored || (standing.place() >= IN_PLACE && evidence.leads == Leads::Unknown))
 }
@@ -71,6 +75,20 @@ fn keeps_its_test_id(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) 
     // A toggle has one test id for both of its meanings.
     let is_a_toggle = known.iter().any(|term| matches!(term.as_str(), "toggle" | "switch"));
     old.kind() != Kind::Content && !is_generic(&old.test_id) && !acts_anew && !is_a_toggle
+}
+
+/// Whether both submit one form, and only one says what it holds: "Save changes" and "Update profile".
+fn submits_alike(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> bool {
+    let said = [old, new].map(|print| terms(print.wording()));
+    let commits = |terms: &Vec<String>| {
+        terms.first().is_some_and(|verb| is_commit(verb)) && !terms.iter().any(|term| is_qualifier(term))
+    };
+    let is_bare = |terms: &Vec<String>| terms[1..].iter().all(|term| is_filler(term) || term == "edit");
+    evidence.relation == Relation::Unrelated
+        && [old, new].iter().all(|print| print.input_type == "submit")
+        && old.form == new.form
+        && said.iter().all(commits)
+        && said.iter().any(is_bare)
 }
 
 /// Whether one has no words, and its icon or its markup names what the other's words do: `icon-trash` and "Delete".

@@ -53,9 +53,9 @@ impl<'a> Verifier<'a> {
         let judged = Judged::new(case, hit, Standing::unmoved());
         let is_same = is_unchanged(recorded, &hit.fingerprint, &judged.evidence) && judged.is_eligible();
         // Of several wordless controls in a line, a path may have come to lead to the next.
-        let is_only_placed =
-            recorded.alike > 1 && recorded.row.is_none() && judged.evidence.relation == Relation::Unnamed;
-        let is_sure = !(is_only_placed && judged.evidence.anchors.is_empty()) && !recorded.newest;
+        let is_bare = judged.evidence.relation == Relation::Unnamed && judged.evidence.anchors.is_empty();
+        let is_only_placed = is_bare && recorded.alike > 1 && recorded.row.is_none();
+        let is_sure = !is_only_placed && !recorded.newest;
         (is_same && is_sure && peers(&case).is_empty()).then(|| judged.verified(1.0))
     }
 
@@ -95,14 +95,24 @@ impl<'a> Verifier<'a> {
         self.eligible().take(most).chain(first_row).find_map(|judged| self.heal(judged).ok())
     }
 
-    /// The labels whose meaning could decide, where nothing else does.
-    pub fn doubts(&self) -> Vec<&'a str> {
-        let doubted = self.ranked.iter().filter(|judged| is_in_doubt(judged));
-        doubted.take(MOST_DOUBTS).map(|judged| judged.print().wording()).collect()
+    /// The recorded words and a candidate's, wherever their meaning could decide and nothing else does.
+    pub fn doubts(&self) -> Vec<[String; 2]> {
+        let pair = |judged: &Judged| {
+            let (before, now) = (self.case.recorded.wording(), judged.print().wording());
+            match (judged.evidence.relation, swapped_words(before, now)) {
+                // The words that both have would make any two verbs look close.
+                (Relation::OtherVerb, (dropped, added)) => [dropped.concat(), added.concat()],
+                _ => [before.to_owned(), now.to_owned()],
+            }
+        };
+        self.ranked.iter().filter(|judged| is_in_doubt(judged)).take(MOST_DOUBTS).map(pair).collect()
     }
 
-    /// Takes in how close each of the `doubts` is to the recorded label, as the cosine of their embeddings.
+    /// Takes in how close the two sides of each of the `doubts` are, as the cosine of their embeddings.
     pub fn with_closeness(mut self, closeness: &[f64]) -> Verifier<'a> {
+        if closeness.is_empty() {
+            return self;
+        }
         let (before, lexicon) = (self.case.recorded.wording(), self.rules.lexicon);
         for (judged, closeness) in self.ranked.iter_mut().filter(|judged| is_in_doubt(judged)).zip(closeness) {
             let now = judged.print().wording();

@@ -36,6 +36,9 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
         return Relation::Same;
     }
     let mut main = with_lexicon(relate(before, now, &[]), before, now, lexicon);
+    if main == Relation::Substituted && has_another_verb(old, new, lexicon) {
+        main = Relation::OtherVerb;
+    }
     if main == Relation::Loose {
         // A label may gain the words that were around it, and lose those that are around it now.
         let marked = if now.len() > before.len() { old } else { new };
@@ -85,6 +88,19 @@ pub fn swapped_kin(old: &str, new: &str, lexicon: Lexicon) -> Kin {
     let whole = lexicon.kin(&dropped.join("_"), &added.join("_"));
     let is_opposed = || dropped.iter().any(|a| added.iter().any(|b| lexicon.kin(a, b) == Kin::Opposites));
     if dropped.len() + added.len() > 2 && whole != Kin::Synonyms && is_opposed() { Kin::Opposites } else { whole }
+}
+
+/// A button's label starts with its verb.
+fn has_another_verb(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon) -> bool {
+    let (before, now) = (old.wording(), new.wording());
+    let (dropped, added) = swapped_words(before, now);
+    let leads = |swapped: &[String], label| {
+        swapped.len() == 1 && words(label).first() == swapped.first() && !has_digit(&swapped[0])
+    };
+    [old, new].iter().all(|print| print.role == "button")
+        && leads(&dropped, before)
+        && leads(&added, now)
+        && swapped_kin(before, now, lexicon) != Kin::Siblings
 }
 
 /// Whether one label is the other and some more words, which neither change nor destroy anything: "All deals".

@@ -41,6 +41,7 @@ pub struct Reader {
     _labels: labels::Index,
     roots: OnceCell<Vec<Node>>,
     texts: Memo<Rc<str>>,
+    forms: Memo<String>,
     roles: Memo<Rc<str>>,
     names: Memo<Rc<str>>,
     paths: Memo<Rc<str>>,
@@ -60,6 +61,7 @@ impl Reader {
             _labels: labels::Index::begin(),
             roots: OnceCell::new(),
             texts: Memo::default(),
+            forms: Memo::default(),
             roles: Memo::default(),
             names: Memo::default(),
             paths: Memo::default(),
@@ -166,7 +168,7 @@ impl Reader {
             classes: classes(element),
             test_id: self.test_id(element).map(|(_, value)| value).unwrap_or_default(),
             link: link(element),
-            form: form(element),
+            form: self.form(element),
             icon: if matches!(kind, Kind::Button | Kind::Content) { icon(element) } else { String::new() },
             column: surroundings::column(element),
             rect: face.map(|face| dom::rect(&face).moved_by(dom::scroll_offset()).rounded()).unwrap_or_default(),
@@ -219,6 +221,13 @@ impl Reader {
         if is_unlabelled && (shows_its_value || !matches!(kind, Kind::Button | Kind::Content | Kind::Frame)) {
             print.caption = surroundings::caption(element, kind);
         }
+    }
+
+    fn form(&self, element: &Element) -> String {
+        let owner = element.dyn_ref::<HtmlButtonElement>().and_then(HtmlButtonElement::form).map(Element::from);
+        let owner = owner.or_else(|| element.dyn_ref::<HtmlInputElement>()?.form().map(Element::from));
+        let form = owner.or_else(|| element.closest("form").ok().flatten());
+        form.map(|form| self.forms.get_or(&form, || form_name(&form))).unwrap_or_default()
     }
 
     fn path(&self, element: &Element) -> Rc<str> {
@@ -277,15 +286,12 @@ fn link(element: &Element) -> String {
     clip(link.to_owned(), 2 * LONGEST_TEXT)
 }
 
-fn form(element: &Element) -> String {
-    let owner = element.dyn_ref::<HtmlButtonElement>().and_then(HtmlButtonElement::form).map(Element::from);
-    let owner = owner.or_else(|| element.dyn_ref::<HtmlInputElement>()?.form().map(Element::from));
-    let Some(form) = owner.or_else(|| element.closest("form").ok().flatten()) else { return String::new() };
-    let names = ["id", "name", "action"].map(|name| dom::attribute(&form, name));
+fn form_name(form: &Element) -> String {
+    let names = ["id", "name", "action"].map(|name| dom::attribute(form, name));
     let name = names.iter().filter_map(|name| name.split('?').next()).find(|name| !name.is_empty());
     name.map(|name| clip(name.to_owned(), LONGEST_TEXT)).unwrap_or_else(|| {
         let forms = dom::select(&form.get_root_node(), "form");
-        format!("form {}", forms.iter().position(|other| *other == form).unwrap_or(0) + 1)
+        format!("form {}", forms.iter().position(|other| other == form).unwrap_or(0) + 1)
     })
 }
 

@@ -247,8 +247,8 @@ impl<'a> Seeker<'a> {
         if doubts.is_empty() {
             return None;
         }
-        let closeness = embeddings.closeness(self.target.fingerprint.as_ref()?.wording(), &doubts).await?;
-        self.closeness = doubts.into_iter().map(str::to_owned).zip(closeness).collect();
+        let closeness = embeddings.closeness(&doubts).await?;
+        self.closeness = doubts.into_iter().map(|[_, now]| now).zip(closeness).collect();
         Some(Found::by(Rung::Embeddings, self.verifier()?.best()?))
     }
 

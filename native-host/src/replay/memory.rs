@@ -85,7 +85,8 @@ impl<'a> Replay<'a> {
         };
         let is_the_same = |pending: &KeptHeal| {
             let describe = |target: &Target| (target.describe(), target.best_selector());
-            heal.rung == Rung::Remembered || describe(&pending.proposal.target) == describe(&target)
+            let was_not_tried = self.options.recall != Recall::All;
+            heal.rung == Rung::Remembered || (was_not_tried && describe(&pending.proposal.target) == describe(&target))
         };
         let (id, heal) = match pending.filter(is_the_same) {
             Some(pending) if heal.rung == Rung::Remembered => {

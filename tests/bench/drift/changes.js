@@ -9,7 +9,7 @@ const SECTIONS = "fieldset.aligned:has(h2), form section";
 
 const all = (css, scope = document.body) => [...scope.querySelectorAll(css)];
 const isButton = (element) => element.matches("a, button, [type=submit]");
-const isField = (element) => !isButton(element) && element.type !== "checkbox";
+const isField = (element) => element.matches("textarea, input:not([type=submit], [type=checkbox])");
 const fold = (text) => text.replace(/\s+/g, " ").trim().replace(/:$/, "");
 const label = (element) =>
   fold(

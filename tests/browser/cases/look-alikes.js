@@ -99,6 +99,27 @@ export const lookAlikes = {
     step: fill,
     says: /not under "New supplier"/,
   },
+  "the page is translated, and the next button moved up": {
+    before: `<html lang="en"><button data-pick>Estimate</button><button>Escalate</button>`,
+    after: `<html lang="fi"><button data-log="x">Eskaloi</button>`,
+    says: /too little shows/,
+  },
+  "the page is translated, and the label says the opposite": {
+    before: `<html lang="en"><button id="switch" data-pick>Enable</button>`,
+    after: `<html lang="de"><button id="switch" data-log="x">Deaktivieren</button>`,
+    says: /does not mean "Enable"/,
+  },
+  "a wordless button is gone, and the next one moved up": {
+    before: `<p><button style="height: 20px" data-pick></button><button style="height: 20px"></button>`,
+    after: `<p><button style="height: 20px" data-log="x"></button>`,
+    says: /too little shows|there were 2/,
+  },
+  "the section's opposite has its fields": {
+    before: addresses(["Buyer"], "Buyer"),
+    after: addresses(["Seller"]),
+    step: fill,
+    says: /not under "Buyer"/,
+  },
   "two new controls match equally": {
     before: `<button data-pick>Edit</button>`,
     after: `<p><a href="#" data-log="x">Modify</a> <a href="#" data-log="y">Modify</a>`,

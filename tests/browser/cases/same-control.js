@@ -1,5 +1,9 @@
 import { addresses, alice, bob, carol, fill, icon, later, people, products } from "./markup.js";
 
+const form = (labels, button) =>
+  `${labels.map((label, at) => `<p><label>${label} <input name="${"hwd"[at]}"></label>`).join("")}<p>${button}`;
+const crowd = (first) => Array.from({ length: 400 }, (_, at) => [`Person ${first + at}`, "2026-01-02", "Active"]);
+
 /** Changes after which the recorded control is still there. */
 export const sameControl = {
   "new ids and classes need no heal": {
@@ -62,6 +66,35 @@ export const sameControl = {
   "the page is translated": {
     before: `<html lang="en"><h1>Order</h1><button data-testid="pay" data-pick>Pay</button><button>Back</button>`,
     after: `<html lang="de"><h1>Bestellung</h1><button data-log="back">Zurück</button><button data-testid="pay" data-log="it">Bezahlen</button>`,
+    logs: ["it"],
+  },
+  "the page is translated, has no attributes, and its buttons swap places": {
+    before: `<html lang="en"><button data-pick>Save</button><button>Cancel</button>`,
+    after: `<html lang="fr"><button data-log="cancel">Annuler</button><button data-log="it">Enregistrer</button>`,
+    logs: ["it"],
+  },
+  "the page is translated without saying so": {
+    before: form(["Height", "Width", "Depth"], `<button id="go" data-pick>Estimate</button>`),
+    after: form(["Korkeus", "Leveys", "Syvyys"], `<button id="go" data-log="it">Arvioi</button>`),
+    logs: ["it"],
+  },
+  "a link's session token changes along with its words": {
+    before: `<a href="/careers.html?session=1" data-pick>Jobs</a>`,
+    after: `<p><a href="/careers?session=2" data-log="it">Work with us</a>`,
+    logs: ["it"],
+  },
+  "a row is found far down a long table": {
+    before: people(crowd(0), "Person 200"),
+    after: people(crowd(150)).replaceAll("Delete", "Remove"),
+    logs: ["Person 200"],
+  },
+  "a reworded control is found where a quick look does not read": {
+    before: `<ul>${crowd(0)
+      .map(([name], at) => `<li><i></i><i></i><button ${at === 9 ? "data-pick>Sign in" : `>${name}`}</button>`)
+      .join("")}</ul>`,
+    after: `<ul style="columns: 12">${crowd(0)
+      .map(([name], at) => `<li><i></i><i></i><button ${at === 40 ? 'data-log="it">Log in' : `>${name}`}</button>`)
+      .join("")}</ul>`,
     logs: ["it"],
   },
   "a link is reworded but leads to the same place": {

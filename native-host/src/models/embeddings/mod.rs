@@ -3,7 +3,7 @@
 mod encoder;
 mod pull;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{OnceLock, mpsc};
@@ -18,8 +18,8 @@ pub const NAME: &str = "all-MiniLM-L6-v2";
 /// About 6 MB of vectors.
 const MOST_CACHED: usize = 4096;
 
-/// The recorded label and then the others, and where to send the answer.
-type Request = (Vec<String>, oneshot::Sender<Result<Vec<f64>, String>>);
+/// Pairs of texts, and where to send the answer.
+type Request = (Vec<[String; 2]>, oneshot::Sender<Result<Vec<f64>, String>>);
 
 pub struct Embeddings {
     folder: PathBuf,
@@ -47,8 +47,8 @@ impl Embeddings {
         Embeddings { folder: folder(models), worker: OnceLock::new(), trouble, has_said_so: AtomicBool::new(false) }
     }
 
-    /// The cosine of `recorded` with each of the labels. `None` if the model cannot be used.
-    pub async fn closeness(&self, recorded: &str, labels: &[&str]) -> Option<Vec<f64>> {
+    /// The cosine of each pair. `None` if the model cannot be used.
+    pub async fn closeness(&self, pairs: &[[String; 2]]) -> Option<Vec<f64>> {
         if self.trouble.get().is_some() {
             return None;
         }
@@ -59,7 +59,7 @@ impl Embeddings {
         });
         let (reply, answer) = oneshot::channel();
         // A thread that has ended drops the reply, which is noticed below.
-        let _ = worker.send(([recorded].iter().chain(labels).map(|text| text.to_lowercase()).collect(), reply));
+        let _ = worker.send((pairs.to_vec(), reply));
         let answer = answer.await.unwrap_or_else(|_| Err("it stopped".to_owned()));
         let note = |why| self.trouble.get_or_init(|| format!("the model in {} failed ({why})", self.folder.display()));
         answer.map_err(note).ok()
@@ -75,15 +75,16 @@ impl Embeddings {
 fn serve(folder: &Path, requests: &mpsc::Receiver<Request>) {
     let encoder = Encoder::load(folder).map_err(|error| error.to_string());
     let mut cache: HashMap<String, Vec<f32>> = HashMap::new();
-    for (texts, reply) in requests {
+    for (pairs, reply) in requests {
         if cache.len() > MOST_CACHED {
             cache.clear();
         }
         let answer = encoder.as_ref().map_err(String::clone).and_then(|encoder| {
-            let new: Vec<&str> = texts.iter().map(String::as_str).filter(|text| !cache.contains_key(*text)).collect();
+            let new: BTreeSet<&String> = pairs.iter().flatten().filter(|text| !cache.contains_key(*text)).collect();
+            let new: Vec<&str> = new.into_iter().map(String::as_str).collect();
             let vectors = encoder.embed(&new).map_err(|error| error.to_string())?;
             cache.extend(new.into_iter().map(str::to_owned).zip(vectors));
-            Ok(texts[1..].iter().map(|text| cosine(&cache[&texts[0]], &cache[text])).collect())
+            Ok(pairs.iter().map(|[a, b]| cosine(&cache[a], &cache[b])).collect())
         });
         // The step may have been stopped.
         let _ = reply.send(answer);
