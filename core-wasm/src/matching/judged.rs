@@ -8,8 +8,8 @@ use super::meaning::Relation;
 use super::proof::suffices;
 use super::record::key_texts;
 use super::standing::Standing;
-use super::verdict::Verified;
-use super::veto::{self, Veto};
+use super::verdict::{Verified, Veto};
+use super::veto;
 use crate::fingerprint::Fingerprint;
 use crate::probe::{Candidate, Snapshot};
 

@@ -13,8 +13,10 @@ pub enum Kin {
     /// Two of one kind: Monday and Tuesday.
     Siblings,
     Strangers,
-    /// One is a kind of the other, or they share a rare sense.
+    /// One is a kind of the other.
     Relatives,
+    /// A main sense of one is a further sense of the other.
+    RareSynonyms,
     Synonyms,
 }
 
@@ -62,7 +64,9 @@ impl Lexicon {
             Kin::Opposites
         } else if either_way(&[MAIN], &[MAIN]) {
             Kin::Synonyms
-        } else if either_way(&[MAIN], &[FURTHER, BROADER]) {
+        } else if either_way(&[MAIN], &[FURTHER]) {
+            Kin::RareSynonyms
+        } else if either_way(&[MAIN], &[BROADER]) {
             Kin::Relatives
         } else if either_way(&[BROADER], &[BROADER]) {
             Kin::Siblings

@@ -2,7 +2,9 @@
 //!
 //! Every rung only proposes. The [`Verifier`] answers, and only it can make a [`Verified`].
 
+mod context;
 mod evidence;
+mod icons;
 mod judged;
 mod lexicon;
 mod link;
@@ -15,6 +17,7 @@ mod standing;
 pub mod surround;
 mod titles;
 mod translations;
+mod twins;
 mod verdict;
 mod verifier;
 mod veto;
@@ -25,6 +28,5 @@ pub use lexicon::Lexicon;
 pub use meaning::{contradicts, names_an_action};
 pub use recency::recency;
 pub use titles::is_bare_title;
-pub use verdict::{Refusal, Verified};
+pub use verdict::{Refusal, Verified, Veto};
 pub use verifier::{DEFAULT_THRESHOLD, Rules, Verifier};
-pub use veto::Veto;

@@ -2,12 +2,13 @@
 //! the wrong kind does: a button in the same spot with the same classes may still do something else.
 
 use super::evidence::{Anchor, Evidence, identifier_terms, is_generic, overlap};
+use super::icons;
 use super::link::Leads;
 use super::meaning::{Relation, relate, terms};
 use super::standing::Standing;
 use super::vocabulary::{is_action, is_commit, is_filler, is_qualifier};
 use crate::fingerprint::{Fingerprint, Kind};
-use crate::words::{has_digit, identifier_words};
+use crate::words::{has_digit, identifier_words, words};
 
 /// A candidate with a `Standing::place` from here up is where the recorded control was.
 const IN_PLACE: f64 = 0.55;
@@ -29,6 +30,7 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
             is_anchored
                 || (has_its_page && is_in_place)
                 || (acts && stays_on_course && (is_in_place || stands_alike(old, new)))
+                || (old.kind() == Kind::Field && is_in_place && only_goes_on(old.wording(), new.wording()))
                 || (old.role == "heading" && new.role == "heading" && is_in_place)
         }
         Relation::Renumbered => is_anchored,
@@ -44,7 +46,10 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
                 || (is_in_place && submits_alike(old, new, evidence))
         }
         Relation::Unnamed => {
-            let shares_markup = standing.words >= 0.3 && old.kind() == new.kind() && old.icon == new.icon;
+            // Another icon set draws the same thing differently.
+            let is_redrawn = old.alike == 1 && [old, new].iter().any(|print| icons::is_nameless(&print.icon));
+            let has_its_icon = old.icon == new.icon || (is_redrawn && old.wording() == new.wording());
+            let shares_markup = standing.words >= 0.3 && old.kind() == new.kind() && has_its_icon;
             !evidence.anchors.is_empty()
                 || (has_its_page && is_in_place)
                 || (evidence.leads != Leads::ToItsLike && markup_says_the_label(old, new, is_in_place))
@@ -77,6 +82,15 @@ fn keeps_its_test_id(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) 
     old.kind() != Kind::Content && !is_generic(&old.test_id) && !acts_anew && !is_a_toggle
 }
 
+/// Words before a name make it another: "Billing email". Words after a phrase explain it: "Filter by tag or path".
+fn only_goes_on(old: &str, new: &str) -> bool {
+    let [before, now] = [old, new].map(words);
+    before.len().min(now.len()) >= 2
+        && before.iter().zip(&now).all(|(a, b)| a == b)
+        && !has_digit(old)
+        && !has_digit(new)
+}
+
 /// Whether both submit one form, and only one says what it holds: "Save changes" and "Update profile".
 fn submits_alike(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> bool {
     let said = [old, new].map(|print| terms(print.wording()));
@@ -95,13 +109,12 @@ fn submits_alike(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> b
 fn markup_says_the_label(old: &Fingerprint, new: &Fingerprint, is_in_place: bool) -> bool {
     [(old, new), (new, old)].into_iter().any(|(worded, bare)| {
         let said: Vec<String> = terms(worded.wording()).into_iter().filter(|term| !is_filler(term)).collect();
-        let icon = identifier_terms(&bare.icon);
         let names = [&bare.id, &bare.test_id, &bare.field_name].into_iter().chain(&bare.classes);
         let named: Vec<String> = names.flat_map(|name| identifier_terms(name)).collect();
         said.first().is_some_and(|first| {
             // Any submit button's markup may say "submit".
             let is_named = said.iter().all(|term| named.contains(term)) && (is_in_place || !is_commit(first));
-            icon.contains(first) || (is_named && worded.kind() == bare.kind())
+            icons::shows(&bare.icon, &said) || (is_named && worded.kind() == bare.kind())
         })
     })
 }

@@ -5,8 +5,9 @@ use super::judged::{Case, Judged};
 use super::proof::suffices;
 use super::recency::{identity, recency};
 use super::standing::Standing;
+use super::twins::are_twins;
 use super::verdict::Refusal;
-use super::veto::{self, are_twins};
+use super::veto;
 use crate::fingerprint::{Fingerprint, MOST_LOOK_ALIKES};
 
 /// Candidates whose identities differ by less than this are equals.

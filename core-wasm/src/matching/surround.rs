@@ -29,8 +29,7 @@ pub fn note_neighbours(print: &mut Fingerprint, controls: impl Iterator<Item = L
             print.neighbours.push(control.name.clone());
         }
         let is_known = |other: &Landmark| (&other.name, &other.mark) == (&control.name, &control.mark);
-        let is_telling = !(control.name.is_empty() && control.mark.is_empty());
-        if is_telling && print.landmarks.len() < MOST_LANDMARKS && !print.landmarks.iter().any(is_known) {
+        if print.landmarks.len() < MOST_LANDMARKS && !print.landmarks.iter().any(is_known) {
             print.landmarks.push(control);
         }
         if print.neighbours.len() == MOST_NEIGHBOURS {

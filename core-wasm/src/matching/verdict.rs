@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::veto::{Veto, are_twins};
+use super::twins::are_twins;
+use crate::fingerprint::Kind;
 use crate::probe::{Candidate, Guard, Lens};
 
 /// An element that a step may act on. Only the verifier can make one.
@@ -39,6 +40,48 @@ pub enum Refusal {
     },
     /// Someone rejected it as a heal for this step.
     Rejected,
+}
+
+/// What rules a candidate out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Veto {
+    Kind {
+        recorded: Kind,
+        found: Kind,
+    },
+    /// It is not in the row with this key.
+    Row(Vec<String>),
+    Column(String),
+    /// It is not under this title.
+    Section(String),
+    /// It is not in the dialog with this title, or it is in one although the target was not.
+    Dialog(Option<String>),
+    /// It is on a page with this title, which has taken the place of the recorded one.
+    Page(String),
+    /// Its label does not mean what this one did.
+    Meaning(String),
+    /// Its label says nothing, and it does not lead here.
+    Destination(String),
+    /// It is this other element, which was on the page at recording.
+    Taken(String),
+}
+
+impl fmt::Display for Veto {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Veto::Kind { recorded, found } => write!(f, "it is a {}, not a {}", found.noun(), recorded.noun()),
+            Veto::Row(key) => write!(f, "it is not in the row or card \"{}\"", key.join("\", \"")),
+            Veto::Column(column) => write!(f, "it is not in the column \"{column}\""),
+            Veto::Section(title) => write!(f, "it is not under \"{title}\""),
+            Veto::Dialog(Some(title)) if title.is_empty() => f.write_str("it is not in a dialog"),
+            Veto::Dialog(Some(title)) => write!(f, "it is not in the dialog \"{title}\""),
+            Veto::Dialog(None) => f.write_str("it is in a dialog, and the recorded one was not"),
+            Veto::Page(title) => write!(f, "it is on another page, \"{title}\""),
+            Veto::Meaning(wording) => write!(f, "its label does not mean \"{wording}\""),
+            Veto::Destination(link) => write!(f, "it no longer leads to {link}"),
+            Veto::Taken(other) => write!(f, "it is {other}, which was a different control at recording"),
+        }
+    }
 }
 
 impl fmt::Display for Refusal {

@@ -120,7 +120,7 @@ impl<'a> Verifier<'a> {
             let is_anchored = judged.evidence.anchors.iter().any(|anchor| *anchor != Anchor::Icon);
             // Embeddings put opposites and two of a kind as close as synonyms. Those are mostly one word for another.
             let least = match (swapped_kin(before, now, lexicon), dropped.len() + added.len() > 2) {
-                (Kin::Relatives, _) => 0.5,
+                (Kin::Relatives | Kin::RareSynonyms, _) => 0.5,
                 (_, true) if is_anchored => 0.5,
                 (_, true) => 0.6,
                 (_, false) if is_anchored => 0.7,

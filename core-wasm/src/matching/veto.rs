@@ -1,60 +1,21 @@
 //! What rules a candidate out, whatever speaks for it and whoever proposed it.
 
-use std::fmt;
-
-use super::evidence::{Anchor, Evidence, attribute_terms, identifier_terms};
+use super::context::{attributes_still_say, column, dialog, page, section};
+use super::evidence::{Anchor, Evidence, identifier_terms};
 use super::judged::Case;
-use super::lexicon::Kin;
-use super::meaning::{Relation, differ_in_numbers, dropped_terms, is_common, relate, terms};
+use super::link::Leads;
+use super::meaning::{Relation, differ_in_numbers, dropped_terms, relate, terms};
 use super::proof::suffices;
 use super::record::key_texts;
 use super::standing::Standing;
-use super::titles::{Kinship, is_bare_title, kinship};
+use super::twins::are_twins;
+use super::verdict::Veto;
 use super::vocabulary::{is_action, is_commit, is_destructive, is_filler};
-use super::wording::{swapped_kin, with_lexicon};
 use crate::fingerprint::{Fingerprint, Kind, Landmark};
-use crate::words::has_digit;
+use crate::geometry::Rect;
 
 /// More than a numbered id weighs, which moves on to the next element when one goes.
 const SURELY_BETTER: f64 = 0.4;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Veto {
-    Kind {
-        recorded: Kind,
-        found: Kind,
-    },
-    /// It is not in the row with this key.
-    Row(Vec<String>),
-    Column(String),
-    /// It is not under this title.
-    Section(String),
-    /// It is not in the dialog with this title, or it is in one although the target was not.
-    Dialog(Option<String>),
-    /// Its label does not mean what this one did.
-    Meaning(String),
-    /// Its label says nothing, and it does not lead here.
-    Destination(String),
-    /// It is this other element, which was on the page at recording.
-    Taken(String),
-}
-
-impl fmt::Display for Veto {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Veto::Kind { recorded, found } => write!(f, "it is a {}, not a {}", found.noun(), recorded.noun()),
-            Veto::Row(key) => write!(f, "it is not in the row or card \"{}\"", key.join("\", \"")),
-            Veto::Column(column) => write!(f, "it is not in the column \"{column}\""),
-            Veto::Section(title) => write!(f, "it is not under \"{title}\""),
-            Veto::Dialog(Some(title)) if title.is_empty() => f.write_str("it is not in a dialog"),
-            Veto::Dialog(Some(title)) => write!(f, "it is not in the dialog \"{title}\""),
-            Veto::Dialog(None) => f.write_str("it is in a dialog, and the recorded one was not"),
-            Veto::Meaning(wording) => write!(f, "its label does not mean \"{wording}\""),
-            Veto::Destination(link) => write!(f, "it no longer leads to {link}"),
-            Veto::Taken(other) => write!(f, "it is {other}, which was a different control at recording"),
-        }
-    }
-}
 
 /// The vetoes that need nothing but the two elements and, where there is one, the whole page.
 pub fn direct(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
@@ -65,6 +26,7 @@ pub fn direct(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evid
         .or_else(|| destination(old, new, evidence))
         .or_else(|| dialog(old, new, evidence))
         .or_else(|| section(case, old, new, evidence))
+        .or_else(|| page(case, old, new, evidence))
 }
 
 /// Whether the candidate is better explained by something else that was on the page.
@@ -73,6 +35,7 @@ pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
     let explains_better = |other: &&Fingerprint| {
         let theirs = Evidence::weigh(other, new, case.lexicon, evidence.is_translated);
         theirs.identity > evidence.identity + SURELY_BETTER
+            && (theirs.relation == Relation::Same || evidence.relation != Relation::Same)
             && !are_twins(old, other)
             && suffices(other, new, &theirs, &Standing::unknown())
             && direct(&Case { page: None, ..*case }, other, new, &theirs).is_none()
@@ -84,30 +47,23 @@ pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
     if evidence.relation == Relation::Same || took_a_synonym || evidence.has(Anchor::Destination) {
         return None;
     }
-    let namesake = old.neighbours.iter().find(|name| relate(name, new.wording(), &[]) == Relation::Same);
+    // Where a label for screen readers goes, the control's own text is left.
+    let was_its_text = !old.text.is_empty() && old.text == new.wording();
+    let is_its_name = |name: &&String| !was_its_text && relate(name, new.wording(), &[]) == Relation::Same;
+    let namesake = old.neighbours.iter().find(is_its_name);
+    if new.wording().is_empty() && !old.wording().is_empty() && evidence.anchors.is_empty() {
+        let distance = |rect: Rect| rect.centre().distance(new.rect.centre());
+        let stood_nearer = |other: &Landmark| other.name.is_empty() && 2.0 * distance(other.rect) < distance(old.rect);
+        if old.row.is_none() && old.landmarks.iter().any(stood_nearer) {
+            return Some(Veto::Taken("a control without words".to_owned()));
+        }
+    }
     // A control with new words or none is still known by its markup.
     let mark = new.mark();
     let is_marked = |other: &&Landmark| other.mark == mark && !mark.is_empty() && mark != old.mark();
     let marked = old.landmarks.iter().find(is_marked).filter(|_| evidence.relation != Relation::Reworded);
     let name = namesake.or(marked.map(|other| if other.name.is_empty() { &other.mark } else { &other.name }));
     name.map(|name| Veto::Taken(format!("\"{name}\"")))
-}
-
-/// Twins have one name, one row and one destination or form, so either does the job.
-pub fn are_twins(a: &Fingerprint, b: &Fingerprint) -> bool {
-    let same_row = match (&a.row, &b.row) {
-        (Some(a), Some(b)) if a.key.is_empty() || b.key.is_empty() => a.texts == b.texts,
-        (Some(a), Some(b)) => a.key == b.key,
-        (None, None) => true,
-        _ => false,
-    };
-    let submits = |print: &Fingerprint| print.input_type == "submit" && !print.form.is_empty();
-    let same_form =
-        submits(a) && submits(b) && (&a.form, &a.field_name, &a.value) == (&b.form, &b.field_name, &b.value);
-    let same_destination = Anchor::Destination.is_shared(a, b) && !a.newest && a.kind() == Kind::Button;
-    (a.holds(b) || b.holds(a) || (same_row && (same_form || same_destination)))
-        && a.dialog == b.dialog
-        && relate(a.wording(), b.wording(), &[]) == Relation::Same
 }
 
 fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
@@ -119,7 +75,17 @@ fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
 
 fn row(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let Some(recorded) = &old.row else { return lone_row(old, new).filter(|_| !evidence.is_translated) };
-    if key_texts(recorded, new).is_some() {
+    // A link's address, or a field's own id, names its record where the row's text cannot.
+    let has_its_address = evidence.leads == Leads::There;
+    let was_no_row = new.row.is_none()
+        && ((has_its_address && evidence.relation == Relation::Same)
+            || (old.kind() == Kind::Field && evidence.has(Anchor::Id)));
+    let has_a_counter =
+        recorded.key == [old.wording()] && evidence.relation == Relation::Same && !is_named_by_number(old);
+    if key_texts(recorded, new).is_some()
+        || was_no_row
+        || (has_its_address && (evidence.is_translated || has_a_counter))
+    {
         return None;
     }
     let texts: Vec<&String> = new.row.iter().flat_map(|row| &row.texts).chain(new.sections.first()).collect();
@@ -207,109 +173,4 @@ fn acts_otherwise(old: &Fingerprint, new: &Fingerprint) -> bool {
     let (before, now) = (actions(old), actions(new));
     let agree = |a: &String| now.iter().any(|b| a == b || (is_commit(a) && is_commit(b)));
     old.kind() == Kind::Button && !before.is_empty() && !now.is_empty() && !before.iter().any(agree)
-}
-
-/// Its column names a cell or a field without a name of its own, and a button that other columns have too.
-fn column(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
-    let is_in_each_column = old.look_alikes.iter().any(|other| {
-        other.wording() == old.wording() && other.row_key() == old.row_key() && other.column != old.column
-    });
-    let is_named_by_column =
-        is_in_each_column || (old.wording().is_empty() && old.kind() != Kind::Button && evidence.anchors.is_empty());
-    let relation = relate(&old.column, &new.column, &[]);
-    let differs = relation != Relation::Unnamed && relation < Relation::Reworded && !evidence.is_translated;
-    (is_named_by_column && differs).then(|| Veto::Column(old.column.clone()))
-}
-
-fn dialog(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
-    let is_section_of = |title: &str, print: &Fingerprint| {
-        print.sections.iter().any(|section| relate(title, section, &[]) >= Relation::Reworded)
-    };
-    let is_same = match (&old.dialog, &new.dialog) {
-        (None, None) => true,
-        (Some(title), None) => is_section_of(title, new),
-        (None, Some(title)) => is_section_of(title, old),
-        (Some(before), Some(now)) if is_bare_title(before) || is_bare_title(now) || evidence.is_translated => true,
-        (Some(before), Some(now)) => match kinship(before, now) {
-            Kinship::Kept => true,
-            // Any dialog has an OK, but few have this field or this button.
-            Kinship::Unrelated if old.kind() == Kind::Button => !is_common(old.wording()),
-            Kinship::Unrelated => !evidence.anchors.is_empty(),
-            Kinship::Sibling => false,
-        },
-    };
-    (!is_same).then(|| Veto::Dialog(old.dialog.clone()))
-}
-
-fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
-    let page = case.page;
-    // A link that leads to the same place is the same link wherever it stands.
-    if (evidence.has(Anchor::Destination) && old.kind() == Kind::Button) || evidence.is_translated {
-        return None;
-    }
-    let is_namesake = |other: &&Fingerprint| {
-        other.wording() == old.wording() && other.row_key() == old.row_key() && !are_twins(old, other)
-    };
-    let namesakes: Vec<&Fingerprint> = old.look_alikes.iter().filter(is_namesake).collect();
-    let titles: Vec<&String> = new.sections.iter().chain(&new.dialog).collect();
-    let closest = |title: &str| {
-        titles.iter().map(|other| with_lexicon(relate(title, other, &[]), title, other, case.lexicon)).max()
-    };
-
-    // A title that told it from a namesake must still be there, unless an attribute tells them apart too.
-    if let Some(title) = old.sections.iter().find(|title| namesakes.iter().any(|other| !other.sections.contains(title)))
-    {
-        let is_theirs = |other: &&Fingerprint| {
-            other
-                .sections
-                .first()
-                .is_some_and(|theirs| !old.sections.contains(theirs) && closest(theirs) == Some(Relation::Same))
-        };
-        let tells_apart = |anchor| namesakes.iter().all(|other| !Anchor::is_shared(anchor, old, other));
-        let is_told_apart = evidence.anchors.iter().any(|anchor| tells_apart(*anchor));
-        let is_kept = match closest(title) {
-            Some(Relation::Same) => true,
-            _ if namesakes.iter().any(is_theirs) => false,
-            Some(Relation::Reworded | Relation::Loose | Relation::Synonymous) => true,
-            Some(Relation::Conflicting) => false,
-            _ => is_told_apart,
-        };
-        return (!is_kept).then(|| Veto::Section(title.clone()));
-    }
-
-    let title = old.sections.first()?;
-    let nearest = *titles.first()?;
-    if titles.iter().any(|other| kinship(title, other) == Kinship::Kept) || attributes_still_say(title, &titles, new) {
-        return None;
-    }
-    let is_on_page =
-        |texts: &[String], text: &str| texts.iter().any(|other| relate(text, other, &[]) >= Relation::Loose);
-    let has_moved = page.is_some_and(|page| is_on_page(&page.headings, title));
-    let is_a_sibling = match (kinship(title, nearest), swapped_kin(title, nearest, case.lexicon)) {
-        (_, Kin::Synonyms) => false,
-        (kinship, kin) => kinship == Kinship::Sibling || matches!(kin, Kin::Opposites | Kin::Siblings),
-    };
-    // With its section still there, a label that any section could have means another's, unless it only moved outwards.
-    let is_anothers = (old.kind() != Kind::Button || is_common(old.wording())) && !old.sections.contains(nearest);
-    // A reworded title keeps its controls. An error page, a sign-in page or another tab does not.
-    let has_other_controls = page.is_some_and(|page| {
-        let nearest = &old.neighbours[..old.neighbours.len().min(4)];
-        let is_there = |name: &&String| page.controls.iter().any(|now| relate(name, &now.name, &[]) >= Relation::Loose);
-        nearest.iter().filter(is_there).count() * 2 < nearest.len()
-    });
-    let differs = if has_moved {
-        (is_a_sibling || is_anothers) && evidence.anchors.is_empty()
-    } else {
-        is_a_sibling || has_other_controls
-    };
-    differs.then(|| Veto::Section(title.clone()))
-}
-
-/// Whether the words that a title lost live on in the candidate's attributes, as "Billing" does in
-/// `billing_street`. Then the title was reworded, not replaced.
-fn attributes_still_say(title: &str, now: &[&String], new: &Fingerprint) -> bool {
-    let shown: Vec<String> = now.iter().flat_map(|text| terms(text)).collect();
-    let (lost, attributes) = (dropped_terms(title, &shown), attribute_terms(new));
-    let is_contradicted = now.first().is_some_and(|text| relate(title, text, &[]) == Relation::Conflicting);
-    !lost.is_empty() && !is_contradicted && lost.iter().all(|term| !has_digit(term) && attributes.contains(term))
 }

@@ -33,7 +33,7 @@ const ACTIONS: &[&str] = &[
     "copy|duplicate|clone",
     "enable|activate|turn on|switch on",
     "disable|deactivate|turn off|switch off",
-    "start|begin|launch|run|play",
+    "start|begin|launch|run|play|execute",
     "stop|end|halt|terminate",
     "pause|suspend",
     "checkout|check out|buy|purchase|place order|order now",
@@ -44,6 +44,9 @@ const ACTIONS: &[&str] = &[
     "select|choose|pick",
     "settings|preferences|options|configuration|gear|cog|⚙",
     "help|support",
+    "verify|validate",
+    "retry|try again",
+    "assign|allocate",
     "pay",
     "refund",
     "sell",
@@ -113,7 +116,7 @@ const OPPOSITES: &[(&str, &str)] = &[
 ];
 
 /// Words that can come and go without changing what is meant.
-const FILLERS: &str = "a an the your my our us this that to of for in on into with please here now go click enter type \
+const FILLERS: &str = "a an the your my our us it this that to of for in on into with please here now go click enter type \
     full required optional detail information info button link form is s";
 
 /// Words that turn a label into its opposite.
@@ -205,5 +208,5 @@ fn first(line: &'static str) -> &'static str {
 }
 
 fn singular(word: &str) -> &str {
-    word.strip_suffix('s').filter(|stem| stem.len() >= 3 && !stem.ends_with('s')).unwrap_or(word)
+    word.strip_suffix('s').filter(|stem| stem.len() >= 3 && !stem.ends_with('s') && *stem != "thi").unwrap_or(word)
 }

@@ -39,6 +39,22 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
     if main == Relation::Substituted && has_another_verb(old, new, lexicon) {
         main = Relation::OtherVerb;
     }
+    // A verb has many senses, and a button may use any of them.
+    let is_open = matches!(main, Relation::Unrelated | Relation::OtherVerb);
+    if is_open && old.role == "button" && swapped_kin(before, now, lexicon) == Kin::RareSynonyms {
+        main = Relation::Synonymous;
+    }
+    // A label may become the title of a group of fields, or the other way round.
+    let titles = |print: &Fingerprint, label| {
+        print.sections.first().is_some_and(|title| relate(title, label, &[]) == Relation::Same)
+    };
+    if !old.field_name.is_empty()
+        && old.field_name == new.field_name
+        && main == Relation::Unrelated
+        && (titles(new, before) || titles(old, now))
+    {
+        main = Relation::Reworded;
+    }
     if main == Relation::Loose {
         // A label may gain the words that were around it, and lose those that are around it now.
         let marked = if now.len() > before.len() { old } else { new };
@@ -74,7 +90,7 @@ pub fn with_lexicon(relation: Relation, old: &str, new: &str, lexicon: Lexicon) 
         Kin::Opposites => Relation::Conflicting,
         Kin::Siblings => Relation::Substituted,
         Kin::Synonyms => Relation::Synonymous,
-        Kin::Relatives | Kin::Strangers => relation,
+        Kin::RareSynonyms | Kin::Relatives | Kin::Strangers => relation,
     }
 }
 

@@ -16,6 +16,7 @@ use crate::words::{clip, fold, without_digits};
 const MOST_CONTROLS_IN_A_ROW: usize = 40;
 
 const TABLE_ROWS: &str = "tr, [role=row]";
+const HEADER_ROWS: &str = "thead > tr, :has(> [role=columnheader])";
 const ITEMS: &str =
     "li, article, [role=listitem], [role=article], [class$=card i], [class*='card ' i], [class$=tile i]";
 const OUTER_LIMITS: &str = "body, main, dialog, [role=main], [role=dialog], [role=alertdialog]";
@@ -55,6 +56,9 @@ fn around(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<Ele
         let pieces = row_pieces(reader, &outer);
         let mut others = pieces.iter().filter(|piece| outer == *element || !is_own(piece)).peekable();
         let is_row = if dom::is(&outer, TABLE_ROWS) {
+            if dom::is(&outer, HEADER_ROWS) {
+                return None;
+            }
             if !is_named_by_itself && pieces.first().is_some_and(is_label) && print.column.is_empty() {
                 return None;
             }
@@ -197,8 +201,16 @@ fn signatures(reader: &Reader, row: &Element, like: &Element) -> Rc<[String]> {
         let same_tag = dom::select(row, &crate::escape::css_identifier(&like.local_name()));
         let clickable =
             same_tag.iter().take(MOST_CONTROLS_IN_A_ROW).filter(|other| &*reader.role(other) == "clickable");
-        return clickable.map(|other| signature(reader, other)).collect();
+        return clickable
+            .map(|other| signature(reader, other))
+            .chain(marked_signatures(reader, row).to_vec())
+            .collect();
     }
+    marked_signatures(reader, row)
+}
+
+/// Those of the row's elements that are controls by their markup.
+fn marked_signatures(reader: &Reader, row: &Element) -> Rc<[String]> {
     reader.signatures.get_or(row, || {
         let controls: Vec<Element> =
             dom::roots(row).iter().flat_map(|root| dom::select(root, roles::CONTROLS)).collect();
@@ -219,5 +231,5 @@ fn signature(reader: &Reader, control: &Element) -> String {
             name => name,
         },
     };
-    format!("{} {words} {hint}", reader.role(control))
+    format!("{} {words} {hint}", kind.noun())
 }

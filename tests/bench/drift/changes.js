@@ -11,11 +11,17 @@ const all = (css, scope = document.body) => [...scope.querySelectorAll(css)];
 const isButton = (element) => element.matches("a, button, [type=submit]");
 const isField = (element) => element.matches("textarea, input:not([type=submit], [type=checkbox])");
 const fold = (text) => text.replace(/\s+/g, " ").trim().replace(/:$/, "");
+const shown = (node) =>
+  node.nodeType === Node.TEXT_NODE
+    ? node.data
+    : node.checkVisibility?.()
+      ? [...node.childNodes].map(shown).join("")
+      : "";
 const label = (element) =>
   fold(
     element.matches("input[type=submit]")
       ? element.value
-      : ((isButton(element) ? element : element.labels?.[0])?.textContent ?? ""),
+      : shown((isButton(element) ? element : element.labels?.[0]) ?? {}),
   );
 const like = (element) =>
   [...element.parentElement.children].filter(
@@ -36,7 +42,7 @@ const KINDS = {
       isAlone(target),
     make(target, random) {
       const bar = Object.assign(document.createElement("div"), {
-        style: "background: #678; padding: 8px; position: relative; z-index: 9",
+        style: "background: #678; padding: 8px; position: relative; z-index: 10000",
       });
       document.body[random() < 0.5 ? "prepend" : "append"](bar);
       bar.append(target);
@@ -119,7 +125,8 @@ export function change(kind, position, seed) {
 export function side(which, { removes = false, restyles = false } = {}) {
   const target = typeof which === "number" ? all("*")[which] : document.querySelector(which);
   if (!target || !isReachable(target)) throw new Error(`No control can be reached at ${which}`);
-  const twins = twinsOf(target);
+  // A release may split one control into two that do the same.
+  const twins = [...twinsOf(target), ...(String(which).includes(",") ? all(which).slice(1) : [])];
   if (removes) [target, ...twins].forEach(remove);
   return describe(removes ? undefined : target, twins, restyles);
 }

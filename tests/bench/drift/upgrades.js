@@ -11,8 +11,16 @@ export const UPGRADES = [
   ["swagger/operations", ".info__tos a"],
   ["swagger/operations", "#operations-tag-drivers .expand-operation"],
   ["swagger/operations", "#operations-tag-routes"],
-  ["swagger/operations", inOperation("parcels-delete_parcels", ".opblock-summary-control")],
-  ["swagger/operations", inOperation("routes-get_routes", ".opblock-summary-control")],
+  [
+    "swagger/operations",
+    inOperation("parcels-delete_parcels", ".opblock-summary-control"),
+    inOperation("parcels-delete_parcels", ":is(.opblock-summary-control, .opblock-control-arrow)"),
+  ],
+  [
+    "swagger/operations",
+    inOperation("routes-get_routes", ".opblock-summary-control"),
+    inOperation("routes-get_routes", ":is(.opblock-summary-control, .opblock-control-arrow)"),
+  ],
   ["swagger/operations", inOperation("parcels-post_parcels", ".try-out__btn")],
   ["swagger/operations", inOperation("routes-get_routes", ".try-out__btn")],
   ["swagger/operations", inOperation(PARCELS, ".try-out__btn")],

@@ -1,0 +1,136 @@
+//! The vetoes of a candidate's surroundings: another column, dialog, section or page.
+
+use super::evidence::{Anchor, Evidence, attribute_terms};
+use super::judged::Case;
+use super::lexicon::Kin;
+use super::meaning::{Relation, dropped_terms, is_common, relate, terms};
+use super::titles::{Kinship, is_bare_title, kinship};
+use super::twins::are_twins;
+use super::verdict::Veto;
+use super::wording::{swapped_kin, with_lexicon};
+use crate::fingerprint::{Fingerprint, Kind};
+use crate::words::has_digit;
+
+/// An error page or a sign-in page has none of the recorded titles, and hardly any of the controls that were near.
+pub fn page(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let page = case.page.filter(|_| !evidence.has(Anchor::Destination) && !evidence.is_translated)?;
+    let nearest = &old.neighbours[..old.neighbours.len().min(8)];
+    if nearest.len() < 3 || new.sections.is_empty() || (!old.row_key().is_empty() && new.row.is_some()) {
+        return None;
+    }
+    let titles = || page.headings.iter().chain(&new.sections).chain(&new.dialog);
+    let is_kept = |title: &String| titles().any(|now| kinship(title, now) == Kinship::Kept);
+    let is_there = |name: &&String| {
+        let mark = old.landmarks.iter().find(|landmark| landmark.name == **name).map_or("", |landmark| &landmark.mark);
+        let mut controls = page.controls.iter();
+        controls.any(|now| (!mark.is_empty() && now.mark == mark) || relate(name, &now.name, &[]) >= Relation::Loose)
+    };
+    let is_another = !old.sections.iter().chain(&old.dialog).any(is_kept)
+        && nearest.iter().filter(is_there).count() * 4 <= nearest.len();
+    is_another.then(|| Veto::Page(new.sections.last().cloned().unwrap_or_default()))
+}
+
+/// Its column names a cell or a field without a name of its own, and a button that other columns have too.
+pub fn column(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let is_in_each_column = old.look_alikes.iter().any(|other| {
+        other.wording() == old.wording() && other.row_key() == old.row_key() && other.column != old.column
+    });
+    let is_named_by_column =
+        is_in_each_column || (old.wording().is_empty() && old.kind() != Kind::Button && evidence.anchors.is_empty());
+    let relation = relate(&old.column, &new.column, &[]);
+    let differs = relation != Relation::Unnamed && relation < Relation::Reworded && !evidence.is_translated;
+    (is_named_by_column && differs).then(|| Veto::Column(old.column.clone()))
+}
+
+pub fn dialog(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let is_section_of = |title: &str, print: &Fingerprint| {
+        print.sections.iter().any(|section| relate(title, section, &[]) >= Relation::Reworded)
+    };
+    let is_same = match (&old.dialog, &new.dialog) {
+        (None, None) => true,
+        (Some(title), None) => is_section_of(title, new),
+        (None, Some(title)) => is_section_of(title, old),
+        (Some(before), Some(now)) if is_bare_title(before) || is_bare_title(now) || evidence.is_translated => true,
+        (Some(before), Some(now)) => match kinship(before, now) {
+            Kinship::Kept => true,
+            // Any dialog has an OK, but few have this field or this button.
+            Kinship::Unrelated if old.kind() == Kind::Button => !is_common(old.wording()),
+            Kinship::Unrelated => !evidence.anchors.is_empty(),
+            Kinship::Sibling => false,
+        },
+    };
+    (!is_same).then(|| Veto::Dialog(old.dialog.clone()))
+}
+
+pub fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
+    let page = case.page;
+    // A link that leads to the same place is the same link wherever it stands.
+    if (evidence.has(Anchor::Destination) && old.kind() == Kind::Button) || evidence.is_translated {
+        return None;
+    }
+    let is_namesake = |other: &&Fingerprint| {
+        other.wording() == old.wording() && other.row_key() == old.row_key() && !are_twins(old, other)
+    };
+    let namesakes: Vec<&Fingerprint> = old.look_alikes.iter().filter(is_namesake).collect();
+    let titles: Vec<&String> = new.sections.iter().chain(&new.dialog).collect();
+    let closest = |title: &str| {
+        titles.iter().map(|other| with_lexicon(relate(title, other, &[]), title, other, case.lexicon)).max()
+    };
+
+    // A title that told it from a namesake must still be there, unless an attribute tells them apart too.
+    if let Some(title) = old.sections.iter().find(|title| namesakes.iter().any(|other| !other.sections.contains(title)))
+    {
+        let is_theirs = |other: &&Fingerprint| {
+            other
+                .sections
+                .first()
+                .is_some_and(|theirs| !old.sections.contains(theirs) && closest(theirs) == Some(Relation::Same))
+        };
+        let tells_apart = |anchor| namesakes.iter().all(|other| !Anchor::is_shared(anchor, old, other));
+        let is_told_apart = evidence.anchors.iter().any(|anchor| tells_apart(*anchor));
+        let is_kept = match closest(title) {
+            Some(Relation::Same) => true,
+            _ if namesakes.iter().any(is_theirs) => false,
+            Some(Relation::Reworded | Relation::Loose | Relation::Synonymous) => true,
+            Some(Relation::Conflicting) => false,
+            _ => is_told_apart,
+        };
+        return (!is_kept).then(|| Veto::Section(title.clone()));
+    }
+
+    let title = old.sections.first()?;
+    let nearest = *titles.first()?;
+    if titles.iter().any(|other| kinship(title, other) == Kinship::Kept) || attributes_still_say(title, &titles, new) {
+        return None;
+    }
+    let is_on_page =
+        |texts: &[String], text: &str| texts.iter().any(|other| relate(text, other, &[]) >= Relation::Loose);
+    let has_moved = page.is_some_and(|page| is_on_page(&page.headings, title));
+    let is_a_sibling = match (kinship(title, nearest), swapped_kin(title, nearest, case.lexicon)) {
+        (_, Kin::Synonyms) => false,
+        (kinship, kin) => kinship == Kinship::Sibling || matches!(kin, Kin::Opposites | Kin::Siblings),
+    };
+    // With its section still there, a label that any section could have means another's, unless it only moved outwards.
+    let is_anothers = (old.kind() != Kind::Button || is_common(old.wording())) && !old.sections.contains(nearest);
+    // A reworded title keeps its controls. An error page, a sign-in page or another tab does not.
+    let has_other_controls = page.is_some_and(|page| {
+        let nearest = &old.neighbours[..old.neighbours.len().min(4)];
+        let is_there = |name: &&String| page.controls.iter().any(|now| relate(name, &now.name, &[]) >= Relation::Loose);
+        nearest.iter().filter(is_there).count() * 2 < nearest.len()
+    });
+    let differs = if has_moved {
+        (is_a_sibling || is_anothers) && evidence.anchors.is_empty()
+    } else {
+        is_a_sibling || has_other_controls
+    };
+    differs.then(|| Veto::Section(title.clone()))
+}
+
+/// Whether the words that a title lost live on in the candidate's attributes, as "Billing" does in
+/// `billing_street`. Then the title was reworded, not replaced.
+pub fn attributes_still_say(title: &str, now: &[&String], new: &Fingerprint) -> bool {
+    let shown: Vec<String> = now.iter().flat_map(|text| terms(text)).collect();
+    let (lost, attributes) = (dropped_terms(title, &shown), attribute_terms(new));
+    let is_contradicted = now.first().is_some_and(|text| relate(title, text, &[]) == Relation::Conflicting);
+    !lost.is_empty() && !is_contradicted && lost.iter().all(|term| !has_digit(term) && attributes.contains(term))
+}

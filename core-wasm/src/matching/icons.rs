@@ -1,0 +1,48 @@
+//! What the pictures of the common icon sets stand for.
+
+use super::evidence::identifier_terms;
+use super::meaning::terms;
+use crate::words::identifier_words;
+
+/// A picture's names, and the labels that it replaces. Names that say it themselves, such as `trash`, need no line.
+const PICTURES: &[(&str, &str)] = &[
+    ("x|xmark|times|cross", "close"),
+    ("check|checkmark|tick", "confirm|accept"),
+    ("paperclip|attachment", "attach"),
+    ("cart|basket|bag", "buy|add to cart"),
+    ("printer", "print"),
+    ("eye|visibility", "view"),
+    ("funnel", "filter"),
+    ("pen", "edit"),
+    ("disk", "save"),
+    ("magnifying|magnify|loupe", "search"),
+    ("sync|rotate", "refresh"),
+    ("plane", "send"),
+    ("clipboard", "copy"),
+    ("house", "home"),
+    ("envelope", "email|messages"),
+    ("bell", "notifications|alerts"),
+    ("clock", "history"),
+    ("star|heart|bookmark", "favourites|favorites"),
+    ("question", "help"),
+    ("bars|hamburger", "menu"),
+    ("person|avatar", "account|profile"),
+    ("arrow right|chevron right|angle right", "next"),
+    ("arrow left|chevron left|angle left", "back"),
+];
+
+/// Whether the icon shows what a label with these terms says.
+pub fn shows(icon: &str, label: &[String]) -> bool {
+    let words = format!(" {} ", identifier_words(icon).join(" "));
+    let is_drawn = |names: &str| names.split('|').any(|name| words.contains(&format!(" {name} ")));
+    let mut meanings = PICTURES.iter().filter(|(names, _)| is_drawn(names)).flat_map(|(_, labels)| labels.split('|'));
+    label.first().is_some_and(|first| identifier_terms(icon).contains(first))
+        || meanings.any(|meaning| {
+            label.starts_with(&terms(meaning).into_iter().filter(|term| term != "to").collect::<Vec<_>>())
+        })
+}
+
+/// Whether nothing but a digest of its drawing names it.
+pub fn is_nameless(icon: &str) -> bool {
+    !icon.contains(char::is_alphabetic)
+}

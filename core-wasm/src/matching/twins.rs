@@ -1,0 +1,22 @@
+//! Controls of which either does the job.
+
+use super::evidence::Anchor;
+use super::meaning::{Relation, relate};
+use crate::fingerprint::{Fingerprint, Kind};
+
+/// Twins have one name, one row and one destination or form, so either does the job.
+pub fn are_twins(a: &Fingerprint, b: &Fingerprint) -> bool {
+    let same_row = match (&a.row, &b.row) {
+        (Some(a), Some(b)) if a.key.is_empty() || b.key.is_empty() => a.texts == b.texts,
+        (Some(a), Some(b)) => a.key == b.key,
+        (None, None) => true,
+        _ => false,
+    };
+    let submits = |print: &Fingerprint| print.input_type == "submit" && !print.form.is_empty();
+    let same_form =
+        submits(a) && submits(b) && (&a.form, &a.field_name, &a.value) == (&b.form, &b.field_name, &b.value);
+    let same_destination = Anchor::Destination.is_shared(a, b) && !a.newest && a.kind() == Kind::Button;
+    (a.holds(b) || b.holds(a) || (same_row && (same_form || same_destination)))
+        && a.dialog == b.dialog
+        && relate(a.wording(), b.wording(), &[]) == Relation::Same
+}
