@@ -92,7 +92,8 @@ pub struct Fingerprint {
     /// The nearest other controls, with their boxes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub landmarks: Vec<Landmark>,
-    /// How many visible elements have its path but for the positions in it, itself among them. It stops at 40.
+    /// How many visible elements have its path but for the positions in it, itself among them. Where words or a
+    /// row identify it, the count stops at 40.
     #[serde(skip_serializing_if = "is_zero")]
     pub alike: usize,
     /// The elements most easily mistaken for this one.
@@ -242,6 +243,17 @@ impl Fingerprint {
     /// Whether the other element is inside this one.
     pub fn holds(&self, inner: &Fingerprint) -> bool {
         self.shadow == inner.shadow && inner.path.strip_prefix(&self.path).is_some_and(|rest| rest.starts_with('/'))
+    }
+
+    /// Its look-alikes, but for one whose row a variable in its key has come to name: that one is now itself.
+    pub fn others(&self) -> impl Iterator<Item = &Fingerprint> + Clone {
+        // Only a look-alike in another row keeps that row's texts.
+        let is_itself = |row: &Row| {
+            !self.row_key().is_empty()
+                && self.row_key().iter().all(|key| row.texts.contains(key))
+                && row.key == self.row_key()
+        };
+        self.look_alikes.iter().filter(move |other| !other.row.as_ref().is_some_and(is_itself))
     }
 
     pub fn row_key(&self) -> &[String] {

@@ -71,7 +71,7 @@ pub fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evi
     let is_namesake = |other: &&Fingerprint| {
         other.wording() == old.wording() && other.row_key() == old.row_key() && !are_twins(old, other)
     };
-    let namesakes: Vec<&Fingerprint> = old.look_alikes.iter().filter(is_namesake).collect();
+    let namesakes: Vec<&Fingerprint> = old.others().filter(is_namesake).collect();
     let titles: Vec<&String> = new.sections.iter().chain(&new.dialog).collect();
     let closest = |title: &str| {
         titles.iter().map(|other| with_lexicon(relate(title, other, &[]), title, other, case.lexicon)).max()

@@ -97,7 +97,7 @@ fn submits_alike(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> b
     let commits = |terms: &Vec<String>| {
         terms.first().is_some_and(|verb| is_commit(verb)) && !terms.iter().any(|term| is_qualifier(term))
     };
-    let is_bare = |terms: &Vec<String>| terms[1..].iter().all(|term| is_filler(term) || term == "edit");
+    let is_bare = |terms: &Vec<String>| terms[1..].iter().all(|term| is_filler(term));
     evidence.relation == Relation::Unrelated
         && [old, new].iter().all(|print| print.input_type == "submit")
         && old.form == new.form

@@ -88,7 +88,7 @@ pub fn peers<'a>(case: &Case<'a>) -> Vec<&'a Fingerprint> {
             && suffices(recorded, other, &evidence, &Standing::unknown())
             && veto::direct(&then, recorded, other, &evidence).is_none()
     };
-    recorded.look_alikes.iter().filter(is_peer).collect()
+    recorded.others().filter(is_peer).collect()
 }
 
 /// Whether it comes where the recorded one came among its peers, as long as their number holds.

@@ -7,7 +7,7 @@ use super::evidence::identifier_terms;
 use super::link::{host, written_parts};
 use super::meaning::{Relation, relate};
 use super::vocabulary::is_filler;
-use crate::fingerprint::{Fingerprint, Landmark, MOST_ALIKE};
+use crate::fingerprint::{Fingerprint, Landmark};
 use crate::geometry::{Point, Rect};
 use crate::probe::Snapshot;
 use crate::words::{has_digit, looks_generated};
@@ -136,8 +136,7 @@ impl<'a> Scene<'a> {
             words: shared / (ours * theirs).sqrt().max(f64::MIN_POSITIVE),
             rare_words: shared / (1.0 + self.candidates as f64).ln(),
             landmarks: self.fit(print.rect),
-            keeps_its_slot: old.alike < MOST_ALIKE
-                && (&old.path, &old.shadow, old.alike) == (&print.path, &print.shadow, self.alike),
+            keeps_its_slot: (&old.path, &old.shadow, old.alike) == (&print.path, &print.shadow, self.alike),
             ..Standing::alone(old, print)
         }
     }

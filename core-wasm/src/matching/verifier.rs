@@ -10,7 +10,7 @@ use super::standing::{Scene, Standing};
 use super::verdict::{Refusal, Verified};
 use super::veto;
 use super::wording::swapped_kin;
-use crate::fingerprint::{Fingerprint, MOST_LOOK_ALIKES};
+use crate::fingerprint::{Fingerprint, Kind, MOST_LOOK_ALIKES};
 use crate::probe::{Candidate, Snapshot};
 
 /// The confidence that a heal needs unless the user says otherwise.
@@ -54,7 +54,8 @@ impl<'a> Verifier<'a> {
         let is_same = is_unchanged(recorded, &hit.fingerprint, &judged.evidence) && judged.is_eligible();
         // Of several wordless controls in a line, a path may have come to lead to the next.
         let is_bare = judged.evidence.relation == Relation::Unnamed && judged.evidence.anchors.is_empty();
-        let is_only_placed = is_bare && recorded.alike > 1 && recorded.row.is_none();
+        let is_only_placed =
+            is_bare && recorded.alike > 1 && recorded.row.is_none() && recorded.kind() != Kind::Content;
         let is_sure = !is_only_placed && !recorded.newest;
         (is_same && is_sure && peers(&case).is_empty()).then(|| judged.verified(1.0))
     }
@@ -132,9 +133,10 @@ impl<'a> Verifier<'a> {
         self
     }
 
-    /// Judges what a recorded selector reaches. That is no heal, so a raised threshold does not apply.
+    /// Judges what a recorded selector reaches. That is no heal, so a raised threshold does not apply. And the
+    /// selector sets it above all that would not do by themselves.
     pub fn verify_hit(&self, candidate: &Candidate) -> Result<Verified, Refusal> {
-        self.judge(&self.judged(candidate), self.rules.threshold.min(DEFAULT_THRESHOLD))
+        self.judge(&self.judged(candidate), self.rules.threshold.min(DEFAULT_THRESHOLD), &Judged::is_eligible)
     }
 
     /// Judges a candidate for a heal.
@@ -155,21 +157,33 @@ impl<'a> Verifier<'a> {
             let is_namesake = |other: &Judged| other.print().wording() == print.wording() && other.veto().is_none();
             self.settle(&judged, &|other| other.is_eligible() || is_namesake(other))?;
         }
-        Ok(judged.verified(self.confidence(&judged, &[]).0))
+        Ok(judged.verified(self.confidence(&judged, &[], &Judged::is_eligible).0))
     }
 
     fn heal(&self, judged: &Judged) -> Result<Verified, Refusal> {
-        let verified = self.judge(judged, self.rules.threshold)?;
+        // While a line of like controls keeps its length, each keeps its slot in it.
+        let is_out_of_line = |other: &Judged| {
+            judged.standing.keeps_its_slot
+                && other.print().shape() == judged.print().shape()
+                && other.evidence.identity < judged.evidence.identity + MARGIN
+        };
+        let is_a_rival = |other: &Judged| other.is_eligible() || (other.veto().is_none() && !is_out_of_line(other));
+        let verified = self.judge(judged, self.rules.threshold, &is_a_rival)?;
         if self.is_rejected(judged.candidate) { Err(Refusal::Rejected) } else { Ok(verified) }
     }
 
-    fn judge(&self, judged: &Judged, threshold: f64) -> Result<Verified, Refusal> {
+    fn judge(
+        &self,
+        judged: &Judged,
+        threshold: f64,
+        is_a_rival: &dyn Fn(&Judged<'a>) -> bool,
+    ) -> Result<Verified, Refusal> {
         self.check_vetoes(judged)?;
         if !judged.is_eligible() {
             return Err(Refusal::Weak);
         }
         let beaten = self.settle(judged, &Judged::is_eligible)?;
-        match self.confidence(judged, &beaten) {
+        match self.confidence(judged, &beaten, is_a_rival) {
             (confidence, _) if confidence >= threshold => Ok(judged.verified(confidence)),
             (_, Some(rival)) if rival.score() > judged.score() - MARGIN => {
                 Err(ambiguous(judged.print(), rival.print()))
@@ -191,11 +205,16 @@ impl<'a> Verifier<'a> {
     }
 
     /// Its share of the odds, against "it is gone" and all rivals but the `beaten`. Also the best of those rivals.
-    fn confidence(&self, own: &Judged, beaten: &[&Judged]) -> (f64, Option<&Judged<'a>>) {
+    fn confidence(
+        &self,
+        own: &Judged,
+        beaten: &[&Judged],
+        is_a_rival: &dyn Fn(&Judged<'a>) -> bool,
+    ) -> (f64, Option<&Judged<'a>>) {
         let near = self.ranked.iter().take_while(|other| other.score() > own.score() - OUT_OF_THE_RUNNING);
         let is_beaten = |other: &Judged| beaten.iter().any(|beaten| beaten.candidate.handle == other.candidate.handle);
         let mut rivals: Vec<&Judged> = Vec::new();
-        for other in near.filter(|other| other.veto().is_none() && !is_beaten(other) && self.competes(own, other)) {
+        for other in near.filter(|other| is_a_rival(other) && !is_beaten(other) && self.competes(own, other)) {
             // A control and its wrappers are one rival.
             if !rivals.iter().chain(beaten).any(|known| !self.competes(known, other)) {
                 rivals.push(other);

@@ -40,7 +40,7 @@ pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
             && suffices(other, new, &theirs, &Standing::unknown())
             && direct(&Case { page: None, ..*case }, other, new, &theirs).is_none()
     };
-    if let Some(other) = old.look_alikes.iter().find(explains_better) {
+    if let Some(other) = old.others().find(explains_better) {
         return Some(Veto::Taken(other.describe()));
     }
     let took_a_synonym = evidence.relation == Relation::Reworded && !evidence.anchors.is_empty();

@@ -113,11 +113,8 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
 /// How many visible elements of its kind have its path but for the positions in it.
 fn alike(reader: &Reader, element: &Element, print: &Fingerprint) -> usize {
     let steps: Vec<String> = print.shape().split('/').skip(1).map(css_identifier).collect();
+    let most = if print.wording().is_empty() && print.row.is_none() { usize::MAX } else { MOST_ALIKE };
     let top = if print.shadow.is_empty() { "" } else { ":host > " };
     let found = dom::select(&element.get_root_node(), &format!("{top}{}", steps.join(" > ")));
-    found
-        .iter()
-        .filter(|other| reader.kind(other) == print.kind() && !dom::faces(other).is_empty())
-        .take(MOST_ALIKE)
-        .count()
+    found.iter().filter(|other| reader.kind(other) == print.kind() && !dom::faces(other).is_empty()).take(most).count()
 }

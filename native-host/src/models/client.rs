@@ -69,8 +69,8 @@ impl Client {
             headers.insert(header, value);
         } else if base.host() == usual.host() && model.provider != Provider::Ollama {
             return Err(Failure::usage(format!("A {kind} model is set, but {name} is not.")).with_remedy(format!(
-                "Set {name}, or keep it with `surefoot secret set {name}`. If {} is another provider's, set {}. To do \
-                 without, unset {} and {kind}.model.",
+                "Set {name}, or keep it with `surefoot secret set {name}`. If {} is another provider's, set {}. Or \
+                 turn {kind} off: unset {} and {kind}.model.",
                 model.id,
                 used_for.variable("provider"),
                 used_for.variable("model"),

@@ -120,6 +120,13 @@ export const lookAlikes = {
     step: fill,
     says: /not under "Buyer"/,
   },
+  "an error page has the field, with its id": {
+    before: `<h1>Order</h1><button>Print</button><button>Ship</button><button>Refund</button>
+      ${addresses(["Billing", "Shipping"], "Billing").replaceAll("f0", "billing").replaceAll("f1", "shipping")}`,
+    after: `<h1>Something went wrong</h1><label>Street <input id="billing" data-typed="x"></label>`,
+    step: fill,
+    says: /on another page, "Something went wrong"/,
+  },
   "two new controls match equally": {
     before: `<button data-pick>Edit</button>`,
     after: `<p><a href="#" data-log="x">Modify</a> <a href="#" data-log="y">Modify</a>`,

@@ -4,6 +4,9 @@ const form = (labels, button) =>
   `${labels.map((label, at) => `<p><label>${label} <input name="${"hwd"[at]}"></label>`).join("")}<p>${button}`;
 const crowd = (first) => Array.from({ length: 400 }, (_, at) => [`Person ${first + at}`, "2026-01-02", "Active"]);
 
+const palette = (mark) =>
+  Array.from({ length: 60 }, (_, at) => `<button style="height: 20px" ${at === 33 ? mark : ""}></button>`).join("");
+
 /** Changes after which the recorded control is still there. */
 export const sameControl = {
   "new ids and classes need no heal": {
@@ -132,6 +135,21 @@ export const sameControl = {
       flow.steps[1].target.fingerprint.row.key = [`$\{who}`];
     },
     logs: ["Carol"],
+  },
+  "a row's key holds a variable that names a row which was a look-alike": {
+    before: people([alice, bob, carol], "Bob"),
+    after: people([alice, bob, carol]),
+    edit(flow) {
+      flow.variables = { who: "Alice" };
+      flow.steps[1].target.fingerprint.row.key = ["${who}"];
+    },
+    logs: ["Alice"],
+  },
+  "one of many wordless controls is where it was": {
+    before: palette("data-pick"),
+    after: palette('data-log="it"'),
+    logs: ["it"],
+    status: "passed",
   },
   "a row without a key is whichever is first": {
     before: people([alice, bob], "Alice"),
