@@ -99,7 +99,8 @@ impl<'a> Judged<'a> {
         Verified {
             candidate: self.candidate.clone(),
             row_texts: row.and_then(|row| key_texts(row, found)).unwrap_or_default(),
-            confidence,
+            // Odds that are worked out from a page never make a thing certain.
+            confidence: confidence.min(0.99),
             reasons,
             has_same_wording: self.evidence.relation == Relation::Same || before == now,
         }

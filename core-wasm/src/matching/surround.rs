@@ -1,5 +1,7 @@
 //! What a recorded fingerprint keeps of the rest of its page.
 
+use super::icons;
+use super::meaning::terms;
 use crate::fingerprint::{Fingerprint, Landmark};
 use crate::words::words;
 
@@ -17,6 +19,11 @@ pub fn confusion(own: &str, theirs: &str, shares_attribute: bool, is_built_alike
             words(theirs).iter().any(|word| word.len() > 2 && own.contains(word)).then_some(2)
         }
     }
+}
+
+/// Whether a control without words could pass for one with this label, by its icon, id and classes.
+pub fn depicts(label: &str, markup: &str) -> bool {
+    icons::shows(markup, &terms(label))
 }
 
 /// Notes the page's other controls, which come nearest first.

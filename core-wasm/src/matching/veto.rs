@@ -34,10 +34,13 @@ pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
     let old = case.recorded;
     let explains_better = |other: &&Fingerprint| {
         let theirs = Evidence::weigh(other, new, case.lexicon, evidence.is_translated);
+        // Words seldom go from one control just as a like one without words disappears.
+        let is_as_wordless = !old.wording().is_empty() && [other, new].iter().all(|print| print.wording().is_empty());
         theirs.identity > evidence.identity + SURELY_BETTER
             && (theirs.relation == Relation::Same || evidence.relation != Relation::Same)
             && !are_twins(old, other)
-            && suffices(other, new, &theirs, &Standing::unknown())
+            && !(other.wording() == old.wording() && !old.newest && Anchor::Destination.is_shared(old, other))
+            && (is_as_wordless || suffices(other, new, &theirs, &Standing::unknown()))
             && direct(&Case { page: None, ..*case }, other, new, &theirs).is_none()
     };
     if let Some(other) = old.others().find(explains_better) {

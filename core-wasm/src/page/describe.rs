@@ -7,7 +7,7 @@ use super::shortlist::Shortlist;
 use super::{dom, generate, query, roles, rows};
 use crate::escape::css_identifier;
 use crate::fingerprint::{Fingerprint, Kind, MOST_ALIKE, MOST_LOOK_ALIKES};
-use crate::matching::surround::{confusion, note_neighbours};
+use crate::matching::surround::{confusion, depicts, note_neighbours};
 use crate::probe::{Purpose, Wanted};
 use crate::target::Target;
 use crate::words::words;
@@ -78,7 +78,11 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
         let theirs = label(other);
         let shares_attribute = (own_test_id.is_some() && reader.test_id(other) == own_test_id)
             || (!print.field_name.is_empty() && dom::attribute(other, "name") == print.field_name);
+        let markup = || [reader::icon(other), dom::attribute(other, "id"), dom::attribute(other, "class")].join(" ");
         confusion(&own_label, &theirs, shares_attribute, || reader::classes(other) == print.classes)
+            .or_else(|| {
+                (print.kind() == Kind::Button && theirs.is_empty() && depicts(&own_label, &markup())).then_some(1)
+            })
             .filter(|rank| *rank == 0 || !dom::faces(other).is_empty())
             .filter(|_| !dom::contains(other, element) && !dom::contains(element, other))
     };

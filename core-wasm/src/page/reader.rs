@@ -295,7 +295,7 @@ fn form_name(form: &Element) -> String {
     })
 }
 
-fn icon(element: &Element) -> String {
+pub fn icon(element: &Element) -> String {
     const ICONS: &str = "img, svg, i:empty, [class*=icon i]:empty, input[type=image i]";
     let is_small = || dom::child_elements(element).count() <= 3;
     let drawn = if dom::is(element, ICONS) {

@@ -49,7 +49,11 @@ impl Client {
         pictures: Vec<Picture>,
         usage: &mut Usage,
     ) -> Result<Choice, String> {
-        let seen = if pictures.is_empty() { "" } else { " Each is outlined in the screenshot, with its number." };
+        let seen = if pictures.is_empty() {
+            ""
+        } else {
+            " Each is outlined in the screenshot, with its number on a tag of the same colour."
+        };
         let instructions = format!(
             "{TASK}\n\nThe page's controls are listed with numbers.{seen} Answer with one JSON object. Evidence is \
              one short sentence on what the page shows. Pick is the number of the control, or 0 if it is none of \

@@ -4,7 +4,9 @@ use image::{Rgb, RgbImage};
 
 use super::ScreenBox;
 
-const INK: Rgb<u8> = Rgb([208, 0, 0]);
+/// A tag may touch two controls. It belongs to the one that is outlined in its colour.
+const INKS: [[u8; 3]; 7] =
+    [[208, 0, 0], [0, 70, 220], [0, 120, 40], [140, 0, 170], [180, 90, 0], [0, 120, 130], [20, 20, 20]];
 const PAPER: Rgb<u8> = Rgb([255; 3]);
 /// Pixels for each dot of a digit.
 const DOT: i64 = 2;
@@ -28,10 +30,11 @@ pub fn draw(image: &mut RgbImage, areas: &[ScreenBox]) {
         .iter()
         .map(|area| [area.x, area.y, area.width, area.height].map(|length| length.round() as i64))
         .collect();
-    for &[x, y, width, height] in &areas {
-        for side in [[x, y, width, 1], [x, y + height - 1, width, 1], [x, y, 1, height], [x + width - 1, y, 1, height]]
+    let ink = |number: usize| Rgb(INKS[(number - 1) % INKS.len()]);
+    for (number, &[x, y, width, height]) in (1..).zip(&areas) {
+        for side in [[x, y, width, 2], [x, y + height - 2, width, 2], [x, y, 2, height], [x + width - 2, y, 2, height]]
         {
-            fill(image, side, INK);
+            fill(image, side, ink(number));
         }
     }
     let mut tags: Vec<[i64; 4]> = Vec::new();
@@ -46,7 +49,7 @@ pub fn draw(image: &mut RgbImage, areas: &[ScreenBox]) {
             covered(&areas) + 4 * (covered(&tags) + across * down - overlap(*tag, whole))
         };
         let tag = places.map(|(x, y)| [x, y, across, down]).into_iter().min_by_key(hidden).unwrap_or_default();
-        fill(image, tag, INK);
+        fill(image, tag, ink(number));
         for (at, digit) in (0..).zip(digits.bytes()) {
             for (row, dots) in (0..).zip(DIGITS[usize::from(digit - b'0')]) {
                 for column in (0..5).filter(|column| dots >> (4 - column) & 1 == 1) {

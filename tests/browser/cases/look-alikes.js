@@ -127,6 +127,11 @@ export const lookAlikes = {
     step: fill,
     says: /on another page, "Something went wrong"/,
   },
+  "only the icon that always stood beside it is left": {
+    before: `<button class="close-panel">${icon("times")}</button><p style="margin: 200px"><button data-pick>Close</button>`,
+    after: `<button class="close-panel" data-log="x">${icon("xmark")}</button>`,
+    says: /was a different control/,
+  },
   "two new controls match equally": {
     before: `<button data-pick>Edit</button>`,
     after: `<p><a href="#" data-log="x">Modify</a> <a href="#" data-log="y">Modify</a>`,
