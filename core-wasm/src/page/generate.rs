@@ -26,10 +26,8 @@ pub fn selectors(reader: &Reader, element: &Element, print: &Fingerprint, row: O
     let mut has_scoped = false;
     let mut selectors: Vec<Selector> = Vec::new();
     for selector in descriptive(reader, element, print) {
-        if !(has_a_namesake && selector.name.is_some())
-            && !(has_its_text && selector.text.is_some())
-            && reaches(&selector)
-        {
+        let is_shared = (has_a_namesake && selector.name.is_some()) || (has_its_text && selector.text.is_some());
+        if !is_shared && reaches(&selector) {
             selectors.push(selector);
         } else if !has_scoped {
             // One is enough: a second way to say "in that row" breaks with the first.
