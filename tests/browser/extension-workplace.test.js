@@ -130,6 +130,8 @@ test("the library has last results, the history has screenshots, and the setting
   await runs.nth(1).waitFor();
   await runs.first().click();
   await panel.getByText("It is gone").waitFor();
+  // A picture is fetched only once it is in view.
+  await steps.last().locator(".picture").scrollIntoViewIfNeeded();
   await steps.last().locator("image").waitFor();
 });
 

@@ -127,6 +127,7 @@ test("a fingerprint holds what the verifier needs, as wasm and as JavaScript ali
     sections: ["Customers"],
     dialog: "Pick one",
     language: "en",
+    alike: 40,
   });
   assert.deepEqual([row.key, lookAlikes[0].link], [[`Customer 1499 ${"é".repeat(90)}`], "/c/1498"]);
   assert.ok(box.y > 10_000 && path.endsWith("/tr[1500]/td[2]/a"));

@@ -129,7 +129,10 @@ impl Evidence {
             _ => -3.0,
         };
         let field_name = if has_digit(&old.field_name) { 1.5 } else { 4.5 };
+        // A page has few messages and one main heading.
+        let is_one_of_few = (is_notice(old) && is_notice(new)) || (old.tag == "h1" && new.tag == "h1");
         destination
+            + if is_one_of_few { 3.5 } else { 0.0 }
             + kind
             + attribute(&old.test_id, &new.test_id, lasting(&old.test_id, 4.5))
             + attribute(&old.id, &new.id, lasting(&old.id, 3.5))
@@ -157,6 +160,13 @@ pub fn is_unchanged(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -
     };
     let same_link = old.link == new.link || evidence.leads >= Leads::ToItsLike;
     same_words && same_link && lasting(old) == lasting(new) && old.sections.first() == new.sections.first()
+}
+
+/// Whether it is a message to the user.
+pub fn is_notice(print: &Fingerprint) -> bool {
+    let names_one = |word: &String| matches!(word.as_str(), "toast" | "snackbar" | "alert" | "flash" | "notification");
+    matches!(print.role.as_str(), "alert" | "status")
+        || print.classes.iter().flat_map(|class| identifier_words(class)).any(|word| names_one(&word))
 }
 
 /// Whether an identifier could be any button's.

@@ -1,14 +1,14 @@
 //! Whether the evidence is of a kind that shows a candidate to be the recorded control. No weight of
 //! the wrong kind does: a button in the same spot with the same classes may still do something else.
 
-use super::evidence::{Anchor, Evidence, identifier_terms, is_generic, overlap};
+use super::evidence::{Anchor, Evidence, identifier_terms, is_generic, is_notice, overlap};
 use super::icons;
 use super::link::Leads;
 use super::meaning::{Relation, relate, terms};
 use super::standing::Standing;
 use super::vocabulary::{is_action, is_commit, is_filler, is_qualifier};
 use crate::fingerprint::{Fingerprint, Kind};
-use crate::words::{has_digit, identifier_words, words};
+use crate::words::{has_digit, words};
 
 /// A candidate with a `Standing::place` from here up is where the recorded control was.
 const IN_PLACE: f64 = 0.55;
@@ -143,12 +143,6 @@ fn is_built_alike(old: &Fingerprint, new: &Fingerprint, standing: &Standing) -> 
     let is_the_rows_own = is_control && old.row.is_some();
     let same_tag = old.tag == new.tag && old.role == new.role;
     same_cell || same_live_region || (same_tag && (same_classes || is_singular || same_spot || is_the_rows_own))
-}
-
-fn is_notice(print: &Fingerprint) -> bool {
-    let names_one = |word: &String| matches!(word.as_str(), "toast" | "snackbar" | "alert" | "flash" | "notification");
-    matches!(print.role.as_str(), "alert" | "status")
-        || print.classes.iter().flat_map(|class| identifier_words(class)).any(|word| names_one(&word))
 }
 
 /// Whether both have the same part in the same surroundings.

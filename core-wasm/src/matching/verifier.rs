@@ -15,6 +15,8 @@ use crate::probe::{Candidate, Snapshot};
 
 /// The confidence that a heal needs unless the user says otherwise.
 pub const DEFAULT_THRESHOLD: f64 = 0.7;
+/// What a recorded selector reaches needs less, since that is evidence too.
+const THRESHOLD_OF_A_HIT: f64 = 0.3;
 /// A candidate this far below another takes no measurable share of its confidence.
 const OUT_OF_THE_RUNNING: f64 = 7.0;
 /// How many labels are embedded for one look at a page, at most.
@@ -136,7 +138,7 @@ impl<'a> Verifier<'a> {
     /// Judges what a recorded selector reaches. That is no heal, so a raised threshold does not apply. And the
     /// selector sets it above all that would not do by themselves.
     pub fn verify_hit(&self, candidate: &Candidate) -> Result<Verified, Refusal> {
-        self.judge(&self.judged(candidate), self.rules.threshold.min(DEFAULT_THRESHOLD), &Judged::is_eligible)
+        self.judge(&self.judged(candidate), self.rules.threshold.min(THRESHOLD_OF_A_HIT), &Judged::is_eligible)
     }
 
     /// Judges a candidate for a heal.
@@ -167,7 +169,10 @@ impl<'a> Verifier<'a> {
                 && other.print().shape() == judged.print().shape()
                 && other.evidence.identity < judged.evidence.identity + MARGIN
         };
-        let is_a_rival = |other: &Judged| other.is_eligible() || (other.veto().is_none() && !is_out_of_line(other));
+        // Text that is sought without its words looks like all other text.
+        let is_any_text = self.case.recorded.kind() == Kind::Content && self.case.recorded.wording().is_empty();
+        let is_a_rival =
+            |other: &Judged| other.is_eligible() || (!is_any_text && other.veto().is_none() && !is_out_of_line(other));
         let verified = self.judge(judged, self.rules.threshold, &is_a_rival)?;
         if self.is_rejected(judged.candidate) { Err(Refusal::Rejected) } else { Ok(verified) }
     }
