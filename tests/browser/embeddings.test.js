@@ -21,6 +21,8 @@ test("embeddings heal a rewording that no word list has, and never over a veto",
     "opposites, which embed close together": refused("Buyers", "Sellers"),
     "opposites by their beginnings": refused("Whitelist", "Blacklist"),
     "two of a kind": refused("Monday", "Tuesday"),
+    "a paraphrase with a sign": taken("Contact us ™", "Get in touch\u00a0→"),
+    "another script": refused("顧客", "仕入先"),
     "two roles": refused("Teachers", "Students"),
     "two names": refused("Facebook", "Twitter"),
     "a paraphrase somewhere else": {

@@ -70,6 +70,12 @@ impl<'a> Judged<'a> {
         self.veto.get_or_init(find).as_ref()
     }
 
+    /// The embedding model knows no other letters, and would find all labels in them alike.
+    pub fn may_be_english(&self) -> bool {
+        let letters = self.case.recorded.wording().chars().chain(self.print().wording().chars());
+        letters.filter(|c| c.is_alphabetic()).all(|letter| letter.is_ascii())
+    }
+
     pub fn is_eligible(&self) -> bool {
         (self.closeness.is_some() || suffices(self.case.recorded, self.print(), &self.evidence, &self.standing))
             && self.veto().is_none()

@@ -275,5 +275,8 @@ impl<'a> Verifier<'a> {
 }
 
 fn is_in_doubt(judged: &Judged) -> bool {
-    is_seconded(&judged.evidence, &judged.standing) && judged.veto().is_none() && !judged.is_eligible()
+    is_seconded(&judged.evidence, &judged.standing)
+        && judged.veto().is_none()
+        && !judged.is_eligible()
+        && judged.may_be_english()
 }

@@ -22,7 +22,17 @@ test("llama.cpp takes our requests, and we can read its replies", async (t) => {
     "--repeat-penalty",
     "1.2",
   ];
-  const server = spawn("llama-server", [...options, "--host", "127.0.0.1", "--port", "0", "--ctx-size", "8192"]);
+  const server = spawn("llama-server", [
+    ...options,
+    "--host",
+    "127.0.0.1",
+    "--port",
+    "0",
+    "--ctx-size",
+    "8192",
+    "--threads",
+    "1",
+  ]);
   t.after(() => server.kill());
   const said = [];
   for (const stream of [server.stdout, server.stderr]) stream.on("data", (text) => said.push(text));
