@@ -23,6 +23,7 @@ test("embeddings heal a rewording that no word list has, and never over a veto",
     "two of a kind": refused("Monday", "Tuesday"),
     "a paraphrase with a sign": taken("Contact us ™", "Get in touch\u00a0→"),
     "another script": refused("顧客", "仕入先"),
+    "a word of many pieces": { ...refused("Authorize", "Zyxqvotrkl"), says: /closeness in meaning/ },
     "two roles": refused("Teachers", "Students"),
     "two names": refused("Facebook", "Twitter"),
     "a paraphrase somewhere else": {

@@ -27,9 +27,9 @@ impl Encoder {
         let mut each = Vec::new();
         for text in texts {
             let options = EncodeOptions { max_chunk_len: Some(MOST_TOKENS), overlap: 0 };
-            // The tokenizer panics on some characters that its normaliser changes in length.
-            let plain = text.replace(|c: char| !c.is_ascii_graphic(), " ");
-            each.push(self.tokenizer.encode(&plain, Some(options))?.into_token_ids());
+            // rten-text counts the "##" of each word piece into its offsets, and panics if they pass the end.
+            let padded = format!("{text}{}", "  ".repeat(text.len()));
+            each.push(self.tokenizer.encode(&padded, Some(options))?.into_token_ids());
         }
         let Some(longest) = each.iter().map(Vec::len).max() else { return Ok(Vec::new()) };
         let input = |name: &str, cell: fn(Option<&u32>) -> i32| -> Result<_, Box<dyn Error>> {
