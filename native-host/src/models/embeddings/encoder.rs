@@ -27,6 +27,8 @@ impl Encoder {
         let mut each = Vec::new();
         for text in texts {
             let options = EncodeOptions { max_chunk_len: Some(MOST_TOKENS), overlap: 0 };
+            // Arrows and other signs only blur the meaning.
+            let text = text.replace(|c: char| !c.is_ascii_graphic(), " ");
             // rten-text counts the "##" of each word piece into its offsets, and panics if they pass the end.
             let padded = format!("{text}{}", "  ".repeat(text.len()));
             each.push(self.tokenizer.encode(&padded, Some(options))?.into_token_ids());
