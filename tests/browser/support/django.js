@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { binary } from "./surefoot.js";
 
@@ -31,20 +31,18 @@ export async function serveDjango(t, work, version, password, ...options) {
 
 function install(version) {
   const folder = join(dirname(binary), `../python/django-${version}`);
-  if (!existsSync(folder)) {
-    const partial = `${folder}.partial`;
-    rmSync(partial, { recursive: true, force: true });
-    execFileSync("python3", [
-      "-m",
-      "pip",
-      "install",
-      "--quiet",
-      "--root-user-action=ignore",
-      "--target",
-      partial,
-      ...PACKAGES[version],
-    ]);
+  if (existsSync(folder)) return folder;
+  // Test files run side by side, so each installs in a folder of its own, and the first to finish is kept.
+  mkdirSync(dirname(folder), { recursive: true });
+  const partial = mkdtempSync(`${folder}.partial-`);
+  try {
+    const options = ["--quiet", "--root-user-action=ignore", "--target", partial];
+    execFileSync("python3", ["-m", "pip", "install", ...options, ...PACKAGES[version]]);
     renameSync(partial, folder);
+  } catch (error) {
+    if (!existsSync(folder)) throw error;
+  } finally {
+    rmSync(partial, { recursive: true, force: true });
   }
   return folder;
 }
