@@ -30,13 +30,14 @@ pub fn are_one(recorded: &Fingerprint, a: &Fingerprint, b: &Fingerprint) -> bool
 /// Refuses `own` unless something sets it above each of its `equals`. `old` are the like records that were
 /// there before the flow made its own, and `eligible` all the candidates that would do if they stood alone.
 pub fn settle<'a>(
-    case: &Case,
+    recorded: &Fingerprint,
+    peers: &[&Fingerprint],
     own: &Judged,
     mut equals: Vec<&Judged>,
     old: &[Fingerprint],
     eligible: impl Iterator<Item = &'a Fingerprint> + Clone,
 ) -> Result<(), Refusal> {
-    let (recorded, print) = (case.recorded, own.print());
+    let print = own.print();
     if recorded.newest {
         // Records that nothing tells apart are old only as long as there are no more of them than before.
         let is_old = |print: &Fingerprint| {
@@ -53,13 +54,12 @@ pub fn settle<'a>(
     } else if recorded.row.as_ref().is_some_and(|row| row.key.is_empty()) {
         equals.retain(|rival| rival.print().row == print.row || comes_before(rival.print(), print));
     } else {
-        let peers = peers(case);
         // The items of one list move up when one goes, so there a place proves nothing.
         let stood_apart = |peer: &&Fingerprint| {
             peer.shape() != recorded.shape()
                 && Standing::alone(recorded, print).weight() > Standing::alone(peer, print).weight() + MARGIN_OF_PLACE
         };
-        if !peers.iter().all(stood_apart) && has_its_rank(recorded, &peers, print, &equals)? {
+        if !peers.iter().all(stood_apart) && has_its_rank(recorded, peers, print, &equals)? {
             return Ok(());
         }
         let stands_apart = |rival: &Judged| {
@@ -80,9 +80,10 @@ pub fn ambiguous(own: &Fingerprint, rival: &Fingerprint) -> Refusal {
 /// The look-alikes that nothing but position tells from the recorded element.
 pub fn peers<'a>(case: &Case<'a>) -> Vec<&'a Fingerprint> {
     let (recorded, then) = (case.recorded, Case { page: None, is_translated: false, ..*case });
+    let own = then.weigh(recorded, recorded).identity;
     let is_peer = |other: &&Fingerprint| {
         let evidence = then.weigh(recorded, other);
-        evidence.identity > then.weigh(recorded, recorded).identity - MARGIN
+        evidence.identity > own - MARGIN
             && other.rect.area() > 0.0
             && !are_twins(recorded, other)
             && suffices(recorded, other, &evidence, &Standing::unknown())

@@ -19,6 +19,8 @@ pub const DEFAULT_THRESHOLD: f64 = 0.7;
 const THRESHOLD_OF_A_HIT: f64 = 0.3;
 /// A candidate this far below another takes no measurable share of its confidence.
 const OUT_OF_THE_RUNNING: f64 = 7.0;
+/// Beyond this many rivals, more would not change the verdict.
+const MOST_RIVALS: usize = 16;
 /// How many labels are embedded for one look at a page, at most.
 const MOST_DOUBTS: usize = 16;
 
@@ -46,6 +48,7 @@ pub struct Verifier<'a> {
     scene: Scene<'a>,
     /// The visible candidates, best first.
     ranked: Vec<Judged<'a>>,
+    peers: Vec<&'a Fingerprint>,
 }
 
 impl<'a> Verifier<'a> {
@@ -67,7 +70,7 @@ impl<'a> Verifier<'a> {
         let case = Case { recorded, page: Some(page), lexicon: rules.lexicon, is_translated: scene.is_translated };
         let visible = page.candidates.iter().filter(|candidate| candidate.visible);
         let ranked = visible.zip(standings).map(|(candidate, standing)| Judged::new(case, candidate, standing));
-        let mut verifier = Verifier { case, rules, scene, ranked: ranked.collect() };
+        let mut verifier = Verifier { case, rules, scene, ranked: ranked.collect(), peers: peers(&case) };
         verifier.sort();
         verifier
     }
@@ -203,9 +206,16 @@ impl<'a> Verifier<'a> {
             other.evidence.identity > own.evidence.identity - MARGIN && counts(other) && self.competes(own, other)
         };
         let equals: Vec<&Judged> = self.ranked.iter().filter(is_equal).collect();
-        settle(&self.case, own, equals.clone(), self.rules.old, self.eligible().map(Judged::print))?;
+        settle(
+            self.case.recorded,
+            &self.peers,
+            own,
+            equals.clone(),
+            self.rules.old,
+            self.eligible().map(Judged::print),
+        )?;
         let recorded = self.case.recorded;
-        let goes_by_order = recorded.newest || recorded.row.is_some() || !peers(&self.case).is_empty();
+        let goes_by_order = recorded.newest || recorded.row.is_some() || !self.peers.is_empty();
         Ok(if goes_by_order { equals } else { Vec::new() })
     }
 
@@ -224,7 +234,7 @@ impl<'a> Verifier<'a> {
             if !rivals.iter().chain(beaten).any(|known| !self.competes(known, other)) {
                 rivals.push(other);
             }
-            if rivals.len() == MOST_DOUBTS {
+            if rivals.len() == MOST_RIVALS {
                 break;
             }
         }

@@ -78,11 +78,14 @@ fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
 
 fn row(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let Some(recorded) = &old.row else { return lone_row(old, new).filter(|_| !evidence.is_translated) };
-    // A link's address, or a field's own id, names its record where the row's text cannot.
-    let has_its_address = evidence.leads == Leads::There;
+    // A link's address, or a field's id, names its record where the row's text cannot, unless other rows had it too.
+    let is_the_rows_own = |anchor: Anchor| {
+        !old.look_alikes.iter().any(|other| other.row_key() != old.row_key() && anchor.is_shared(old, other))
+    };
+    let has_its_address = evidence.leads == Leads::There && is_the_rows_own(Anchor::Destination);
     let was_no_row = new.row.is_none()
         && ((has_its_address && evidence.relation == Relation::Same)
-            || (old.kind() == Kind::Field && evidence.has(Anchor::Id)));
+            || (old.kind() == Kind::Field && evidence.has(Anchor::Id) && is_the_rows_own(Anchor::Id)));
     let has_a_counter =
         recorded.key == [old.wording()] && evidence.relation == Relation::Same && !is_named_by_number(old);
     if key_texts(recorded, new).is_some()

@@ -15,6 +15,8 @@ use crate::outcome::Rung;
 
 /// A sweep gives way after this long, so that the step can mind its deadline.
 const SWEEP_TURN: Duration = Duration::from_millis(500);
+/// An absence check looks for the recorded label among this many of the likest candidates.
+const MOST_LIKELY: usize = 12;
 
 pub struct Seeker<'a> {
     pub target: &'a Target,
@@ -94,6 +96,9 @@ impl<'a> Seeker<'a> {
                 self.survey(document).await?;
                 settling.start_from(&self.snapshot);
                 found = self.accepted();
+                if found.is_none() {
+                    found = self.by_embeddings().await;
+                }
             }
         }
         self.is_waiting = found.is_some();
@@ -128,7 +133,7 @@ impl<'a> Seeker<'a> {
         };
         let is_it = |hit: &Candidate| !matches!(verifier.verify_hit(hit), Err(Refusal::Veto(_) | Refusal::Weak));
         let has_its_label = |candidate: &Candidate| verifier.verify_hit(candidate).is_ok_and(|it| it.has_same_wording);
-        Ok(hits.any(is_it) || (!recorded.wording().is_empty() && verifier.open().take(12).any(has_its_label)))
+        Ok(hits.any(is_it) || (!recorded.wording().is_empty() && verifier.open().take(MOST_LIKELY).any(has_its_label)))
     }
 
     pub fn verifier(&self) -> Option<Verifier<'_>> {

@@ -26,7 +26,7 @@ export function report(cases) {
   };
   const found = (group, contender, isAll) => {
     const [right, wrong] = ["right", "wrong"].map((outcome) => count(group, contender, outcome));
-    const percent = isAll ? ` (${((100 * right) / group.length).toFixed(1)}%)` : "";
+    const percent = isAll && group.length > 0 ? ` (${((100 * right) / group.length).toFixed(1)}%)` : "";
     return `${right}${percent}${wrong > 0 ? `, ${wrong} wrong` : ""}`;
   };
   const [present, gone] = [true, false].map((isPresent) => cases.filter((each) => each.isPresent === isPresent));
@@ -41,8 +41,11 @@ export function report(cases) {
       header("Gone: wrongly touched"),
       rows(gone, (group, contender) => count(group, contender, "wrong")),
     ),
-    `Of ${cases.filter(({ steps }) => steps.remembered).length} heals, ${again.length} were remembered. Their steps took ${first} ms at first and ${second} ms then (medians).`,
-  ].join("\n\n");
+    again.length > 0 &&
+      `Of ${cases.filter(({ steps }) => steps.remembered).length} heals, ${again.length} were remembered. Their steps took ${first} ms at first and ${second} ms then (medians).`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** A line for each case that Surefoot missed or got wrong. */

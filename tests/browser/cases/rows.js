@@ -32,6 +32,8 @@ const staff = (rows, pick, head = "") =>
   `<table>${head}${rows.map((texts) => `<tr>${cells([...texts, act(texts[0], pick)])}`).join("")}</table>`;
 const HEAD = `<tr>${cells(["Name", "Manager", ""], "th")}`;
 const item = (name, pick) => `<div><div><span>${name}</span> ${act(name, pick)}</div></div>`;
+const sameLinks = (language, label, names, pick) =>
+  `<table lang="${language}">${names.map((name) => `<tr><td>${name}<td><a href="#edit" data-log="${name}" ${name === pick ? "data-pick" : ""}>${label}</a>`).join("")}</table>`;
 
 /** Records that are gone or have moved, in the layouts that applications use. */
 export const rows = {
@@ -113,6 +115,16 @@ export const rows = {
       ["Ben", "Ann"],
     ]).replaceAll("<tr>", "<tr><td>Employee"),
     logs: ["Ben"],
+  },
+  "an address that every row has names no record on a translated page": {
+    before: sameLinks("en", "Edit", ["Ann", "Ben", "Cy"], "Ben"),
+    after: sameLinks("de", "Bearbeiten", ["Di"]),
+    says: /not in the row or card "Ben"/,
+  },
+  "nor does it where the rows are gone": {
+    before: sameLinks("en", "Edit", ["Ann", "Ben", "Cy"], "Ben"),
+    after: `<a href="#edit" data-log="page">Edit</a>`,
+    says: /not in the row or card "Ben"/,
   },
   "a list of one has another record": {
     before: item("Ben", "Ben"),
