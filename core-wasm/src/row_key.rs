@@ -7,6 +7,7 @@ const GROUPS: &str = "type kind category class group department team role priori
     country region owner assignee manager author by tag tags";
 /// Columns whose values name their records.
 const NAMES: &str = "name title subject username email product item file description";
+const NUMBERS: &str = "id no nr number ref reference code order invoice ticket";
 
 /// A run of text in a row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,9 +32,11 @@ impl Piece {
         words(&self.column).last().is_some_and(|word| headers.split_whitespace().any(|header| header == word))
     }
 
-    /// Such as `INV-7001` or `#1042`.
+    /// Such as `INV-7001` or `#1042`. A bare number may as well be a mileage, unless something says otherwise.
     fn is_a_record_number(&self) -> bool {
-        self.is_lasting()
+        let is_bare = !self.text.contains(|c: char| c.is_alphabetic() || c == '#');
+        (!is_bare || self.is_link || self.column.contains('#') || self.is_under(NUMBERS))
+            && self.is_lasting()
             && !self.text.contains([' ', '@'])
             && self.text.bytes().filter(u8::is_ascii_digit).count() >= 3
     }
@@ -81,6 +84,7 @@ mod tests {
     fn a_row_is_known_by_its_first_lasting_text() {
         assert_eq!(key(&["2", "Open", "2026-01-02", "Alice", "$5"], &[&["1", "Bob"]]), ["Alice"]);
         assert_eq!(key(&["INV-7001", "Acme"], &[]), ["INV-7001"]);
+        assert_eq!(key(&["Tipper", "Hull", "48211"], &[]), ["Tipper"]);
     }
 
     #[test]

@@ -28,6 +28,19 @@ pub fn words(text: &str) -> Vec<String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
+/// The signs that are a part of a word or a number, as in "O+", "C#" and "-10%".
+pub fn signs(text: &str) -> String {
+    let is_a_sign = |c: &char| matches!(c, '+' | '-' | '#');
+    let of_token = |token: &str| {
+        let token = token.trim_matches(['(', ')', ',']).replace('−', "-");
+        let word = token.trim_matches(|c| is_a_sign(&c));
+        let leading = token.chars().take(1).filter(|c| is_a_sign(c) && *c != '#' && word.starts_with(char::is_numeric));
+        let trailing = token.chars().rev().take_while(|c| is_a_sign(c) && word.ends_with(char::is_alphabetic));
+        leading.chain(trailing).collect::<String>()
+    };
+    text.split_whitespace().map(of_token).collect()
+}
+
 /// The words of an identifier such as `billingStreet_2`.
 pub fn identifier_words(identifier: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -76,10 +89,16 @@ pub fn names_a_password(text: &str) -> bool {
         && words.last().is_some_and(|last| last != "user")
 }
 
+pub fn is_a_month(word: &str) -> bool {
+    "january february march april may june july august september october november december"
+        .split(' ')
+        .any(|it| it == word)
+}
+
 /// Whether the text is a date, a time, an amount or a small count: data that changes by itself.
 pub fn varies(text: &str) -> bool {
-    const UNITS: &str = "jan january feb february mar march apr april may jun june jul july aug august sep sept \
-        september oct october nov november dec december mon monday tue tuesday wed wednesday thu thursday fri friday \
+    const UNITS: &str = "jan feb mar apr jun jul aug sep sept oct nov dec \
+        mon monday tue tuesday wed wednesday thu thursday fri friday \
         sat saturday sun sunday am pm a p m t z utc gmt st nd rd th at in an ago s sec second seconds min mins minute \
         minutes h hr hrs hour hours d day days week weeks month months year years noon midnight \
         usd eur gbp chf jpy k kb mb gb item items";
@@ -87,7 +106,7 @@ pub fn varies(text: &str) -> bool {
     let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let parts = identifier_words(text);
     let (numbers, rest): (Vec<_>, Vec<_>) = parts.iter().partition(|word| has_digit(word));
-    if !rest.iter().all(|word| is_in(UNITS, word) || is_in(MOMENTS, word)) {
+    if !rest.iter().all(|word| is_in(UNITS, word) || is_a_month(word) || is_in(MOMENTS, word)) {
         return false;
     }
     // A long bare number, or one behind a sign or a letter, is a record's number.

@@ -211,3 +211,40 @@ test("the side panel shows a heal with both pictures, and accepts or rejects it"
   const { steps } = await app.run([file, "--timeout", "2s"]);
   assert.deepEqual([steps.map(({ status }) => status), site.log], [["passed", "passed", "failed"], ["Remove"]]);
 });
+
+test("an accepted heal finds a row whose cells were merged", async (t) => {
+  const before = people([alice, bob], "Bob").replace("data-pick", 'class="go"');
+  const item = (name) => `<li><span>${name}</span> <a href="#" data-log="${name}">Remove</a>`;
+  const after = `<h1>People</h1><ul>${item("Alice, Active")}${item("Bob, Away")}</ul>`;
+  const { app, id, run } = await healed(t, { before, after, steps: [{ ...CLICK, target: css(".go") }] });
+  assert.equal((await app.surefoot(["heals", "accept", id])).code, 0);
+  const { status, log, all } = await run();
+  assert.deepEqual([status, log], ["passed", ["Bob, Away"]], all);
+});
+
+test("a rejection outlasts the acceptance of another heal, and a broken flow hides no heal", async (t) => {
+  const { site, app, id, list, run } = await healed(t);
+  await app.surefoot(["heals", "reject", id]);
+  site.pages["/"] = `<div>${page("Erase")}</div>`;
+  const { heal } = await run();
+  const flow = app.read("test.flow.json");
+  app.write("test.flow.json", flow.slice(0, -5));
+  assert.equal((await app.surefoot(["heals", "accept", "test.flow.json"])).code, 2);
+  app.write("test.flow.json", flow);
+  assert.equal((await app.surefoot(["heals", "accept", heal.id])).code, 0);
+  site.pages["/"] = NEW;
+  assert.deepEqual([(await run()).log, (await list("--rejected")).length], [[], 1]);
+});
+
+test("both ends of a drag are learnt, and heal one review after the other", async (t) => {
+  const board = (card, bin, id) => `<h1>Board</h1><p><button ${id && 'id="card"'}>${card}</button></p>
+    <p><button ${id && 'id="bin"'} onmouseup="log('dropped')">${bin}</button></p>`;
+  const steps = [{ action: "drag", target: css("#card"), to: css("#bin") }];
+  const after = `<main>${board("Client", "Remove", "")}</main>`;
+  const { app, list, run } = await healed(t, { before: board("Customer", "Delete", "id"), after, steps });
+  assert.match((await run()).warnings.join(), /Where it ends has healed too, to button "Remove"/);
+  await app.surefoot(["heals", "accept", "--all"]);
+  assert.deepEqual([(await run()).log, (await list())[0].new.description], [["dropped"], 'button "Remove"']);
+  await app.surefoot(["heals", "accept", "--all"]);
+  assert.equal((await run("--strict")).code, 0);
+});

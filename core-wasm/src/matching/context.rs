@@ -3,31 +3,41 @@
 use super::evidence::{Anchor, Evidence, attribute_terms};
 use super::judged::Case;
 use super::lexicon::Kin;
-use super::meaning::{Relation, dropped_terms, is_common, relate, terms};
-use super::titles::{Kinship, is_bare_title, kinship};
+use super::meaning::{Relation, dropped_terms, is_common, needs_an_object, relate, terms};
+use super::titles::{Kinship, interrupts, is_bare_title, kinship};
 use super::twins::are_twins;
 use super::verdict::Veto;
 use super::wording::{swapped_kin, with_lexicon};
 use crate::fingerprint::{Fingerprint, Kind};
+use crate::probe::Snapshot;
 use crate::words::has_digit;
 
 /// An error page or a sign-in page has none of the recorded titles, and hardly any of the controls that were near.
 pub fn page(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let page = case.page.filter(|_| !evidence.has(Anchor::Destination) && !evidence.is_translated)?;
-    let nearest = &old.neighbours[..old.neighbours.len().min(8)];
-    if nearest.len() < 3 || new.sections.is_empty() || (!old.row_key().is_empty() && new.row.is_some()) {
+    if new.sections.is_empty() || (!old.row_key().is_empty() && new.row.is_some()) {
         return None;
     }
     let titles = || page.headings.iter().chain(&new.sections).chain(&new.dialog);
     let is_kept = |title: &String| titles().any(|now| kinship(title, now) == Kinship::Kept);
+    // Such a page often keeps the site's menus, so neighbours cannot speak for it.
+    let says_so = new.sections.iter().any(|title| interrupts(title))
+        && !old.sections.is_empty()
+        && !old.sections.iter().chain([&old.name]).chain(&old.neighbours).any(|text| interrupts(text));
+    let (near, kept) = kept_neighbours(old, page, 8);
+    let is_another =
+        !old.sections.iter().chain(&old.dialog).any(is_kept) && (says_so || (near >= 3 && kept * 4 <= near));
+    is_another.then(|| Veto::Page(new.sections.last().cloned().unwrap_or_default()))
+}
+
+/// How many neighbours it had, up to `most`, and how many of those are still on the page.
+fn kept_neighbours(old: &Fingerprint, page: &Snapshot, most: usize) -> (usize, usize) {
     let is_there = |name: &&String| {
         let mark = old.landmarks.iter().find(|landmark| landmark.name == **name).map_or("", |landmark| &landmark.mark);
         let mut controls = page.controls.iter();
         controls.any(|now| (!mark.is_empty() && now.mark == mark) || relate(name, &now.name, &[]) >= Relation::Loose)
     };
-    let is_another = !old.sections.iter().chain(&old.dialog).any(is_kept)
-        && nearest.iter().filter(is_there).count() * 4 <= nearest.len();
-    is_another.then(|| Veto::Page(new.sections.last().cloned().unwrap_or_default()))
+    (old.neighbours.len().min(most), old.neighbours.iter().take(most).filter(is_there).count())
 }
 
 /// Its column names a cell or a field without a name of its own, and a button that other columns have too.
@@ -113,15 +123,16 @@ pub fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evi
     // With its section still there, a label that any section could have means another's, unless it only moved outwards.
     let is_anothers = (old.kind() != Kind::Button || is_common(old.wording())) && !old.sections.contains(nearest);
     // A reworded title keeps its controls. An error page, a sign-in page or another tab does not.
-    let has_other_controls = page.is_some_and(|page| {
-        let nearest = &old.neighbours[..old.neighbours.len().min(4)];
-        let is_there = |name: &&String| page.controls.iter().any(|now| relate(name, &now.name, &[]) >= Relation::Loose);
-        nearest.iter().filter(is_there).count() * 2 < nearest.len()
-    });
+    let has_other_controls = page.map(|page| kept_neighbours(old, page, 4)).is_some_and(|(near, kept)| kept * 2 < near);
+    // Another record has the same controls too: Terminate under "Priya Nair", and under "Tom Okafor".
+    let has_another_object = old.role == "button"
+        && old.row.is_none()
+        && needs_an_object(old.wording())
+        && swapped_kin(title, nearest, case.lexicon) != Kin::Synonyms;
     let differs = if has_moved {
         (is_a_sibling || is_anothers) && evidence.anchors.is_empty()
     } else {
-        is_a_sibling || has_other_controls
+        is_a_sibling || has_other_controls || has_another_object
     };
     differs.then(|| Veto::Section(title.clone()))
 }

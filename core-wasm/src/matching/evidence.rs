@@ -171,7 +171,7 @@ pub fn is_notice(print: &Fingerprint) -> bool {
 
 /// Whether an identifier could be any button's.
 pub fn is_generic(identifier: &str) -> bool {
-    const WORDS: &str = "commit submit action op button btn primary secondary main cta link item";
+    const WORDS: &str = "commit submit action op button btn primary secondary main cta link item value field input";
     identifier_words(identifier).iter().all(|word| WORDS.split(' ').any(|generic| generic == word))
 }
 

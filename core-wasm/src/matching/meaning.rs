@@ -1,7 +1,7 @@
 //! How a label relates to the one that was recorded.
 
 use super::vocabulary::{self, are_opposites, is_action, is_commit, is_filler, is_negation, is_qualifier, is_thing};
-use crate::words::{has_digit, varies, words};
+use crate::words::{has_digit, signs, varies, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relation {
@@ -33,7 +33,12 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
         return Relation::Unnamed;
     }
     if old_words == new_words {
-        return Relation::Same;
+        let (before, now) = (signs(old), signs(new));
+        let differs = before != now && ((!before.is_empty() && !now.is_empty()) || has_digit(old));
+        return if differs { Relation::Conflicting } else { Relation::Same };
+    }
+    if without_detail(&old_words) == without_detail(&new_words) {
+        return Relation::Reworded;
     }
     // "Create free account" has no phrase in common with "Create account", but all of its words.
     let inserts = |short: &[String], long: &[String]| {
@@ -97,6 +102,11 @@ pub fn names_an_action(label: &str) -> bool {
         .is_some_and(|term| is_action(term) && !is_commit(term) && !stands_alone.contains(&term.as_str()))
 }
 
+/// Whether the label is a lone verb, so that only the title above says what it acts on. Any form has a "Save".
+pub fn needs_an_object(label: &str) -> bool {
+    matches!(&terms(label)[..], [only] if !is_action(only) || names_an_action(label))
+}
+
 /// Whether any part of any page could have this label, as with "Save" and "Learn more".
 pub fn is_common(label: &str) -> bool {
     terms(label)
@@ -144,10 +154,19 @@ fn relate_extra<'a>(extra: impl Iterator<Item = &'a str>, shorter: &[String], co
     each.min().unwrap_or(Relation::Reworded)
 }
 
+/// The words but for an inner "as", and a count between a verb and its object: "Approve 3 timesheets".
+fn without_detail(words: &[String]) -> Vec<&String> {
+    let is_detail = |at: usize| {
+        let is_a_count = || at == 1 && words[at].parse::<u16>().is_ok() && words[at + 1].ends_with('s');
+        at + 1 < words.len() && (words[at] == "as" || (is_a_count() && is_action(&terms(&words[0]).concat())))
+    };
+    (0..words.len()).filter(|at| !is_detail(*at)).map(|at| &words[at]).collect()
+}
+
 /// "Savings to checking" and "Checking to savings" have the same words.
 fn swaps_roles(old: &[String], new: &[String]) -> bool {
     let sides = |terms: &'_ [String]| {
-        let at = terms.iter().position(|term| term == "to")?;
+        let at = terms.iter().position(|term| matches!(term.as_str(), "to" | "into" | "onto"))?;
         Some((terms[..at].last()?.clone(), terms.get(at + 1)?.clone()))
     };
     matches!((sides(old), sides(new)), (Some((a, b)), Some((c, d))) if a == d && b == c && a != b)
@@ -178,9 +197,26 @@ fn missing_from<'a>(others: &[String], terms: &'a [String]) -> Vec<&'a str> {
 fn significant_words(label: &str) -> Vec<String> {
     let is_counter = |token: &str| {
         let is_marked = token.starts_with(['(', '[']) || token.contains(['$', '€', '£', '¥']);
-        is_marked && has_digit(token) && varies(token)
+        let is_a_year = token.trim_matches(['(', ')']).parse().is_ok_and(|year: u16| (1990..2100).contains(&year));
+        is_marked && has_digit(token) && varies(token) && !is_a_year
     };
-    let kept: Vec<&str> = label.split_whitespace().filter(|token| !is_counter(token)).collect();
+    // A shortcut, or the name that an icon font draws as a picture.
+    let is_decoration = |token: &str| {
+        ["Ctrl+", "Alt+", "Cmd+", "⌘"].iter().any(|key| token.trim_start_matches('(').starts_with(key))
+            || (token.contains('_')
+                && label.starts_with(token)
+                && token.bytes().all(|c| matches!(c, b'a'..=b'z' | b'_'))
+                && label.contains(char::is_uppercase))
+    };
+    let mut kept: Vec<&str> =
+        label.split_whitespace().filter(|token| !is_counter(token) && !is_decoration(token)).collect();
+    for at in 1..kept.len() {
+        kept[at] = match kept[at].trim_end_matches(':') {
+            "→" | "->" if at + 1 < kept.len() => "to",
+            "no." | "No." | "nr." | "Nr." | "#" => "number",
+            _ => kept[at],
+        };
+    }
     let attempts = [words(&kept.join(" ")), words(label)];
     attempts.into_iter().find(|words| !words.is_empty()).unwrap_or_else(|| {
         // An icon font's glyph says nothing, and changes with the font.
@@ -226,6 +262,14 @@ mod tests {
             ("Password", "Confirm password", Conflicting),
             ("Savings to checking", "Checking to savings", Conflicting),
             ("14", "15", Conflicting),
+            ("Adjust +10%", "Adjust -10%", Conflicting),
+            ("Convert EUR → USD", "Convert USD → EUR", Conflicting),
+            ("Send campaign", "Send test campaign", Conflicting),
+            ("Close period (2025)", "Close period (2026)", Renumbered),
+            ("Invoice number", "Invoice no.", Same),
+            ("Recalculate", "swap_horiz Recalculate Ctrl+R", Same),
+            ("Mark as paid", "Mark paid", Reworded),
+            ("Approve 3 timesheets", "Approve 12 timesheets", Reworded),
         ];
         for (old, new, expected) in cases {
             assert_eq!(relate(old, new, &[]), expected, "{old} -> {new}");

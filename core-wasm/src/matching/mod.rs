@@ -27,6 +27,7 @@ mod wording;
 pub use lexicon::Lexicon;
 pub use meaning::{contradicts, names_an_action};
 pub use recency::recency;
+pub use record::answers_to_its_key;
 pub use titles::is_bare_title;
 pub use verdict::{Refusal, Verified, Veto};
 pub use verifier::{DEFAULT_THRESHOLD, Rules, Verifier};

@@ -16,8 +16,10 @@ const IN_PLACE: f64 = 0.55;
 pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, standing: &Standing) -> bool {
     let is_anchored = evidence.anchors.iter().any(|anchor| *anchor != Anchor::Icon);
     // What the server receives outlasts any label. An id or test id may be left on a repurposed button.
-    let does_the_same =
-        evidence.has(Anchor::Destination) || (evidence.has(Anchor::FieldName) && !has_digit(&old.field_name));
+    let says_nothing = has_digit(&old.field_name)
+        || (old.kind() == Kind::Button && has_digit(&old.value))
+        || (old.kind() == Kind::Field && is_generic(&old.field_name));
+    let does_the_same = evidence.has(Anchor::Destination) || (evidence.has(Anchor::FieldName) && !says_nothing);
     let is_in_place = standing.place() >= IN_PLACE;
     let has_its_page = evidence.leads == Leads::ToItsPage;
     let stays_on_course = matches!(evidence.leads, Leads::Unknown | Leads::ToItsPage);
@@ -26,14 +28,17 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
         Relation::Synonymous => is_anchored || has_its_page || (stays_on_course && is_in_place),
         // A word more or less makes another name of a name, but leaves an action what it was.
         Relation::Loose => {
-            let acts = old.kind() == Kind::Button && terms(old.wording()).iter().any(|term| is_action(term));
+            let acts = old.kind() == Kind::Button
+                && terms(old.wording()).iter().any(|term| is_action(term))
+                && !renames_its_object(old.wording(), new.wording());
             is_anchored
                 || (has_its_page && is_in_place)
                 || (acts && stays_on_course && (is_in_place || stands_alike(old, new)))
                 || (old.kind() == Kind::Field && is_in_place && only_goes_on(old.wording(), new.wording()))
                 || (old.role == "heading" && new.role == "heading" && is_in_place)
         }
-        Relation::Renumbered => is_anchored,
+        // No field has a counter in its label.
+        Relation::Renumbered => is_anchored && old.kind() != Kind::Field,
         Relation::Substituted | Relation::Unrelated if evidence.is_translated => {
             let is_the_same_build = standing.keeps_its_slot && (&old.classes, &old.icon) == (&new.classes, &new.icon);
             !evidence.anchors.is_empty() || (is_the_same_build && evidence.leads != Leads::Elsewhere)
@@ -73,22 +78,36 @@ fn keeps_its_test_id(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) 
     if !evidence.has(Anchor::TestId) || evidence.relation != Relation::Unrelated {
         return false;
     }
-    let known = [terms(old.wording()), identifier_terms(&old.test_id)].concat();
+    let named = identifier_terms(&old.test_id);
+    let known = [terms(old.wording()), named.clone()].concat();
     let is_harmless = |term: &str| is_commit(term) || matches!(term, "view" | "refresh");
     let acts_anew =
         terms(new.wording()).iter().any(|term| is_action(term) && !is_harmless(term) && !known.contains(term));
     // A toggle has one test id for both of its meanings.
     let is_a_toggle = known.iter().any(|term| matches!(term.as_str(), "toggle" | "switch"));
-    old.kind() != Kind::Content && !is_generic(&old.test_id) && !acts_anew && !is_a_toggle
+    // One that names only a slot, such as `ticket-workflow`, goes to whatever fills that.
+    let names_it = [old, new].iter().flat_map(|print| terms(print.wording())).any(|term| named.contains(&term))
+        || named.iter().any(|term| is_action(term));
+    old.kind() != Kind::Content && names_it && !is_generic(&old.test_id) && !acts_anew && !is_a_toggle
+}
+
+/// A word straight after its object makes another of it: "Refund order" and "Refund order deposit".
+fn renames_its_object(old: &str, new: &str) -> bool {
+    let [before, now] = [old, new].map(terms);
+    let shared = before.len().min(now.len());
+    let is_a_noun = |term: &String| !is_action(term) && !is_filler(term);
+    before[..shared] == now[..shared]
+        && shared >= 2
+        && is_a_noun(&before[shared - 1])
+        && before.get(shared).or(now.get(shared)).is_some_and(is_a_noun)
 }
 
 /// Words before a name make it another: "Billing email". Words after a phrase explain it: "Filter by tag or path".
 fn only_goes_on(old: &str, new: &str) -> bool {
     let [before, now] = [old, new].map(words);
-    before.len().min(now.len()) >= 2
-        && before.iter().zip(&now).all(|(a, b)| a == b)
-        && !has_digit(old)
-        && !has_digit(new)
+    let shared = before.len().min(now.len());
+    let is_anothers = before.get(shared).or(now.get(shared)).is_some_and(|word| word == "of" || word == "for");
+    shared >= 2 && !is_anothers && before.iter().zip(&now).all(|(a, b)| a == b) && !has_digit(old) && !has_digit(new)
 }
 
 /// Whether both submit one form, and only one says what it holds: "Save changes" and "Update profile".

@@ -1,7 +1,7 @@
 //! Whether a candidate belongs to the record that the target did.
 
 use crate::fingerprint::{Fingerprint, Row};
-use crate::words::{has_digit, varies, words};
+use crate::words::{has_digit, signs, varies, words};
 
 /// What a list says about one of its records, in brackets behind the name.
 const REMARKS: [&str; 6] = ["you", "me", "default", "current", "primary", "owner"];
@@ -33,12 +33,21 @@ pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
     Some(found)
 }
 
+/// Whether a fingerprint's own row answers to its key.
+pub fn answers_to_its_key(print: &Fingerprint) -> bool {
+    print.row.as_ref().is_none_or(|row| key_texts(row, print).is_some())
+}
+
 /// A redesign may merge the row's cells, or put a caption before one.
 fn holds_key(text: &str, key: &str, old: &Row) -> bool {
     let value = text.rsplit_once(": ").filter(|_| !key.contains(':')).map_or(text, |(_, value)| value);
     let (wanted, has) = (words(key), words(value));
-    if has == wanted || !has.windows(wanted.len().max(1)).any(|run| run == wanted) {
-        return has == wanted && !has.is_empty();
+    let turned = |text: &str| text.split_once(", ").map(|(last, first)| words(&format!("{first} {last}")));
+    if has == wanted || turned(value).as_ref() == Some(&wanted) || turned(key).as_ref() == Some(&has) {
+        return !has.is_empty() && signs(key) == signs(value);
+    }
+    if !has.windows(wanted.len().max(1)).any(|run| run == wanted) || !signs(value).contains(&signs(key)) {
+        return false;
     }
     let is_old = |text: &str| old.texts.iter().any(|other| other == text);
     // The key may be a part of a text, as "Acme" is of "#17 Acme", whose number is another in each run.

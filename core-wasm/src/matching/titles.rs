@@ -2,7 +2,7 @@
 
 use super::meaning::{Relation, relate, terms};
 use super::vocabulary::{is_action, is_commit, is_container, is_destructive, is_filler};
-use crate::words::{has_digit, words};
+use crate::words::{has_digit, is_a_month, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kinship {
@@ -13,14 +13,18 @@ pub enum Kinship {
     Kept,
 }
 
-/// A title's number is taken for data: the steps before have chosen the record.
+/// A title's number or month is taken for data: the steps before have chosen the record.
 pub fn kinship(old: &str, new: &str) -> Kinship {
     let relation = relate(old, new, &[]);
     if relation >= Relation::Reworded || relation == Relation::Renumbered || (greets(old) && greets(new)) {
         return Kinship::Kept;
     }
-    let telling =
-        |title| terms(title).into_iter().filter(|term| !is_filler(term) && !has_digit(term)).collect::<Vec<_>>();
+    let telling = |title| {
+        terms(title)
+            .into_iter()
+            .filter(|term| !is_filler(term) && !has_digit(term) && !is_a_month(term))
+            .collect::<Vec<_>>()
+    };
     let (old, new) = (telling(old), telling(new));
     let (dropped, added): (Vec<&str>, Vec<&str>) = (lacking(&old, &new).collect(), lacking(&new, &old).collect());
     let has = |terms: &[&str], is_kind: fn(&str) -> bool| terms.iter().any(|term| is_kind(term));
@@ -31,12 +35,16 @@ pub fn kinship(old: &str, new: &str) -> Kinship {
     let swaps_verbs =
         has(&dropped, is_verb) && has(&added, is_verb) && either.iter().any(|term| is_verb(term) && !is_commit(term));
     let shared = old.len() - dropped.len();
+    // A verb gave way to a word that is not known for one: "will submit your timesheet" and "will wipe".
+    let loses_its_verb = [(&dropped, &added), (&added, &dropped)]
+        .iter()
+        .any(|(one, other)| has(one, is_verb) && !has(other, is_verb) && has(other, is_object));
     if swaps_verbs
         || (relation == Relation::Conflicting
             && (has(&either, is_object) && !has(&either, is_verb) || has(&either, is_destructive)))
     {
         Kinship::Sibling
-    } else if shared == 0 {
+    } else if shared == 0 || (loses_its_verb && shared >= 2) {
         Kinship::Unrelated
     } else if !(has(&dropped, is_object) && has(&added, is_object)) {
         Kinship::Kept
@@ -45,6 +53,14 @@ pub fn kinship(old: &str, new: &str) -> Kinship {
     } else {
         Kinship::Unrelated
     }
+}
+
+/// Whether the title is one of a sign-in page or an error page.
+pub fn interrupts(title: &str) -> bool {
+    const PHRASES: &str = "error|went wrong|not found|session expired|has expired|timed out|access denied|forbidden|\
+        unauthorized|unauthorised|unavailable|signed out|logged out";
+    let said = format!(" {} ", words(title).join(" "));
+    terms(title).iter().any(|term| term == "sign in") || PHRASES.split('|').any(|it| said.contains(&format!(" {it} ")))
 }
 
 /// Whether a dialog's title could stand over any question.
@@ -74,6 +90,8 @@ mod tests {
         for (old, new, expected) in [
             ("Edit user", "User details", Kept),
             ("Order 17", "Order 18", Kept),
+            ("March payroll", "April payroll", Kept),
+            ("This will submit your timesheet.", "This will wipe your timesheet.", Unrelated),
             ("Personal details", "Personal profile", Kept),
             ("Good morning, Ann", "Hello Ben", Kept),
             ("Your details", "Contact", Unrelated),

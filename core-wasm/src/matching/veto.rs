@@ -10,7 +10,7 @@ use super::record::key_texts;
 use super::standing::Standing;
 use super::twins::are_twins;
 use super::verdict::Veto;
-use super::vocabulary::{is_action, is_commit, is_destructive, is_filler};
+use super::vocabulary::{are_opposites, is_action, is_commit, is_destructive, is_filler};
 use crate::fingerprint::{Fingerprint, Kind, Landmark};
 use crate::geometry::Rect;
 
@@ -178,5 +178,12 @@ fn acts_otherwise(old: &Fingerprint, new: &Fingerprint) -> bool {
     };
     let (before, now) = (actions(old), actions(new));
     let agree = |a: &String| now.iter().any(|b| a == b || (is_commit(a) && is_commit(b)));
-    old.kind() == Kind::Button && !before.is_empty() && !now.is_empty() && !before.iter().any(agree)
+    let [drawn, drawn_now] = [old, new].map(|print| identifier_terms(&print.icon));
+    let is_turned =
+        |a: &String| !drawn_now.contains(a) && drawn_now.iter().any(|b| !drawn.contains(b) && are_opposites(a, b));
+    // A caret turns when its list opens, and is still the same control.
+    let is_a_caret = drawn.iter().any(|term| matches!(term.as_str(), "caret" | "chevron" | "angle"));
+    old.kind() == Kind::Button
+        && ((!before.is_empty() && !now.is_empty() && !before.iter().any(agree))
+            || (!is_a_caret && drawn.iter().any(is_turned)))
 }

@@ -124,7 +124,7 @@ const NEGATIONS: &str = "no not dont never without non stop";
 
 /// Words that widen or redirect an action.
 const QUALIFIERS: &str = "all every everything other another again as draft later permanently forever repeat retype \
-    confirmation alternative secondary";
+    confirmation alternative secondary test force partial only";
 
 static HEADWORDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
     let lines = ACTIONS.iter().chain(THINGS);

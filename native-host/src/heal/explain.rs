@@ -21,7 +21,10 @@ impl Seeker<'_> {
                 (_, None) => "matches only what is hidden".to_owned(),
                 (1, Some(hit)) => match refusal(hit) {
                     Some(why) => format!("matches {}, but {why}", hit.fingerprint.describe()),
-                    None => "matches, but the page did not come to rest".to_owned(),
+                    None => match verifier.as_ref().and_then(|verifier| verifier.verify(hit).err()) {
+                        Some(why) => format!("matches {}, but {why}", hit.fingerprint.describe()),
+                        None => "matches, but the page did not come to rest".to_owned(),
+                    },
                 },
                 (count, _) => format!("matches {count} elements, and none was accepted"),
             };

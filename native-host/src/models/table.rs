@@ -107,7 +107,7 @@ pub fn find(settings: &Settings, own: &ModelSettings) -> Result<Model, Failure> 
 fn parse(text: &str, file: &Path) -> Result<Vec<Model>, Failure> {
     let refuse = |problem: String| {
         Failure::usage(format!("{}: {problem}", file.display()))
-            .with_remedy("Correct the file at that place. `surefoot models --json` shows what a model can have.")
+            .with_remedy("Correct the file at that place. docs/models.md lists what a model can have.")
     };
     let table: Table = toml::from_str(text).map_err(|error| refuse(error.to_string()))?;
     for model in &table.model {

@@ -1,7 +1,9 @@
 //! One try at a step that has a target.
 
+use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Input, Step};
-use surefoot_core::probe::{Aim, Lens};
+use surefoot_core::matching::answers_to_its_key;
+use surefoot_core::probe::{Aim, Lens, Purpose};
 use surefoot_core::target::Target;
 
 use super::act::{self, Subject};
@@ -55,9 +57,8 @@ impl Taking<'_, '_> {
         };
         let seen = ready::bring_into_view(&located.place, &aim).await?;
         self.note_how(target, &located, &seen, finder.lens()).await?;
-        if let (Action::Drag { to, .. }, Some(destination), None) = (action, &destination, &self.result.heal) {
-            self.result.heal = heal(to, destination, &seen, &self.lens(drag::purpose_of(to))).await?;
-            self.slot = if self.result.heal.is_some() { Slot::To } else { Slot::Target };
+        if let (Action::Drag { to, .. }, Some(destination)) = (action, &destination) {
+            self.note_destination(to, destination, &seen).await?;
         }
 
         if self.replay.camera.mode == Screenshots::All && !action.is_check() {
@@ -130,8 +131,30 @@ impl Taking<'_, '_> {
                 index: self.planned.index,
                 target,
                 is_same_element: element == located.handle(),
+                to: None,
                 effect: None,
             });
+        }
+        Ok(())
+    }
+
+    /// A step shows one heal, so where both ends of a drag have healed, that of its end waits for the next review.
+    async fn note_destination(&mut self, to: &Target, destination: &Located, seen: &InView) -> Result<(), Halt> {
+        let lens = self.lens(drag::purpose_of(to));
+        match (heal(to, destination, seen, &lens).await?, &self.result.heal) {
+            (Some(heal), None) => (self.result.heal, self.slot) = (Some(heal), Slot::To),
+            (Some(heal), Some(_)) => self.remarks.push(format!(
+                "Where it ends has healed too, to {}. That comes up for review once this heal is accepted.",
+                heal.new.describe()
+            )),
+            (None, _) => {}
+        }
+        if let Some(lesson) = self.lesson.as_mut().filter(|_| to.fingerprint.is_none()) {
+            let print = &destination.found.verified.candidate().fingerprint;
+            // What a container holds changes with every drop, so only a control or a heading goes by its text.
+            let is_by_text = print.kind() != Kind::Content || print.role == "heading";
+            let lens = if is_by_text { lens } else { Lens { purpose: Purpose::ReadText, ..lens } };
+            lesson.to = Some(destination.place.describe(destination.handle(), &lens).await??);
         }
         Ok(())
     }
@@ -143,11 +166,10 @@ async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) ->
     let began = std::time::Instant::now();
     let mut new = located.place.describe(located.handle(), lens).await??;
     // Reordered columns would give the row another key, and the heal would read like a move to another record.
-    if let (Some(old), Some(row)) = (&target.fingerprint, new.fingerprint.as_mut().and_then(|new| new.row.as_mut()))
-        && !old.row_key().is_empty()
-        && old.row_key().iter().all(|text| row.texts.contains(text))
-    {
-        row.key = old.row_key().to_vec();
+    if let Some(old) = target.fingerprint.as_ref().and_then(|old| old.row.as_ref()) {
+        let mut kept = new.fingerprint.clone();
+        kept.iter_mut().flat_map(|kept| &mut kept.row).for_each(|row| row.key.clone_from(&old.key));
+        new.fingerprint = kept.filter(answers_to_its_key).or(new.fingerprint);
     }
     Ok(Some(Heal {
         rung: healed.rung,

@@ -77,7 +77,7 @@ impl<'a> Replay<'a> {
             }
             return Ok(());
         };
-        let Some(target) = self.fit_for_the_flow(&heal.new, recorded, planned) else {
+        let Some(target) = self.fit_for_the_flow(&heal, recorded, planned) else {
             result
                 .warnings
                 .push("Its heal is not remembered, because a secret is a part of what identifies it.".into());
@@ -110,8 +110,9 @@ impl<'a> Replay<'a> {
     }
 
     /// The control as it is now, meaning what the `written` target meant. `None` if it cannot be told without a secret.
-    fn fit_for_the_flow(&mut self, found: &Target, written: &Target, planned: &Planned) -> Option<Target> {
-        let mut target = found.clone();
+    fn fit_for_the_flow(&mut self, heal: &Heal, written: &Target, planned: &Planned) -> Option<Target> {
+        let key = |target: &Target| target.fingerprint.as_ref().map(|print| print.row_key().to_vec());
+        let (mut target, has_its_key) = (heal.new.clone(), key(&heal.old) == key(&heal.new));
         if !target.leave_out(&|text| self.plan.secrets.redact(text) != text) {
             return None;
         }
@@ -123,8 +124,8 @@ impl<'a> Replay<'a> {
         });
         if let (Some(old), Some(new)) = (&written.fingerprint, &mut target.fingerprint) {
             new.newest = old.newest;
-            // The user may have chosen the key, or removed it to mean whichever row is first.
-            if let (Some(old), Some(new)) = (&old.row, &mut new.row) {
+            // The key stays as the user wrote it, with its variables.
+            if let (Some(old), Some(new), true) = (&old.row, &mut new.row, has_its_key) {
                 new.key.clone_from(&old.key);
             }
         }
@@ -133,10 +134,7 @@ impl<'a> Replay<'a> {
 
     fn kept(&self, planned: &'a Planned, slot: Slot) -> Vec<KeptHeal> {
         let all = self.file_of(planned).and_then(|file| self.memory.0.get(file)).into_iter().flatten();
-        let is_its_own = |heal: &&KeptHeal| {
-            let HealKey { step, recorded, .. } = &heal.key;
-            *step == planned.own_id && heal.key.slot == slot && slot.of(&planned.step.action) == Some(recorded)
-        };
+        let is_its_own = |heal: &&KeptHeal| heal.key.slot == slot && heal.is_of(&planned.own_id, &planned.step.action);
         all.filter(is_its_own).cloned().collect()
     }
 

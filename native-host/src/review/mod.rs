@@ -56,6 +56,12 @@ pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Ve
         heal.is_rejected == rejected && (paths.is_empty() || paths.iter().any(|path| heal.key.file.starts_with(path)))
     });
     let mut flows: BTreeMap<PathBuf, Option<Flow>> = BTreeMap::new();
+    // A flow that was asked for, and cannot be read, must not seem to have no heals.
+    for file in heals.iter().map(|heal| &heal.key.file).filter(|file| !paths.is_empty() && file.exists()) {
+        if !flows.contains_key(file) {
+            flows.insert(file.clone(), Some(formats::load(file)?));
+        }
+    }
     let placed = heals.into_iter().filter_map(|heal| {
         let flow = flows.entry(heal.key.file.clone()).or_insert_with(|| formats::load(&heal.key.file).ok());
         Some(((heal.key.file.clone(), index_in(flow.as_ref()?, &heal)?, heal.id.clone()), heal))
@@ -83,7 +89,7 @@ pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
 
 pub fn unknown(id: &str) -> Failure {
     Failure::usage(format!("There is no such heal, and no such flow or folder: {id}."))
-        .with_remedy("`surefoot heals list` shows the pending heals. One ends when its step is edited or fails.")
+        .with_remedy("`surefoot heals list` shows the pending heals. One ends when its step is edited or fails. `surefoot heals forget` takes a rejection back.")
 }
 
 impl<'a> Summary<'a> {
@@ -120,8 +126,7 @@ impl<'a> Summary<'a> {
 }
 
 fn index_in(flow: &Flow, heal: &KeptHeal) -> Option<usize> {
-    let key = &heal.key;
-    flow.steps.iter().position(|step| step.id == key.step && key.slot.of(&step.action) == Some(&key.recorded))
+    flow.steps.iter().position(|step| heal.is_of(&step.id, &step.action))
 }
 
 fn outdated(file: &Path, heal: &KeptHeal) -> Failure {

@@ -53,7 +53,7 @@ impl Runner {
 }
 
 fn apply(lesson: Lesson, step: &mut Step) {
-    let Lesson { target: mut learnt, is_same_element, effect, .. } = lesson;
+    let Lesson { target: mut learnt, is_same_element, to, effect, .. } = lesson;
     step.effect = step.effect.take().or(effect);
     // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
     let is_control = learnt
@@ -62,6 +62,10 @@ fn apply(lesson: Lesson, step: &mut Step) {
         .is_some_and(|print| print.kind() != surefoot_core::fingerprint::Kind::Content && print.role != "clickable");
     if let Action::Click { position, .. } | Action::DoubleClick { position, .. } = &mut step.action {
         position.take_if(|_| is_control || !is_same_element);
+    }
+    if let (Action::Drag { to: written, .. }, Some(mut learnt)) = (&mut step.action, to) {
+        keep_selectors(written, &mut learnt);
+        **written = learnt;
     }
     if let Some(written) = step.action.target_mut() {
         if is_same_element {

@@ -22,7 +22,7 @@ pub enum Slot {
     To,
 }
 
-/// A heal holds for one target as it is written, so an edit of the target ends it.
+/// A pending heal holds for one target as it is written, so an edit of the target ends it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HealKey {
     pub file: PathBuf,
@@ -54,6 +54,14 @@ pub struct Proposal {
     pub number: usize,
     pub shot: Option<Shot>,
     pub usage: Option<Usage>,
+}
+
+impl KeptHeal {
+    /// A rejection outlasts edits of the target, as when another heal is accepted.
+    pub fn is_of(&self, step: &str, action: &Action) -> bool {
+        let target = self.key.slot.of(action);
+        self.key.step == step && target.is_some_and(|target| self.is_rejected || *target == self.key.recorded)
+    }
 }
 
 impl Slot {

@@ -1,4 +1,4 @@
-import { fill } from "./markup.js";
+import { fill, icon } from "./markup.js";
 
 const button = (label, more = "") => `<button ${more} data-log="${label}">${label}</button>`;
 const picked = (label, more = "") => `<button ${more} data-pick>${label}</button>`;
@@ -25,10 +25,33 @@ const figures = (pairs, pick) =>
   pairs
     .map(([value, name]) => `<div><b ${name === pick ? "data-pick" : ""}>${value}</b><span>${name}</span></div>`)
     .join("");
+const inShell = (title, body) =>
+  `<nav>${["Fleet", "Depots", "Payroll", "Ledger"].map((name) => `<a href="/${name}">${name}</a>`).join(" ")}</nav>
+    <main><h1>${title}</h1>${body}</main>`;
+const email = (more) => `<label>Email <input id="email" name="email" ${more}></label>`;
 
 /** Labels and surroundings that change a little, and either keep their meaning or lose it. */
 export const meanings = {
   "Cancel gains an object": refused("Cancel", "Cancel subscription", 'id="cancel"'),
+  "an object becomes a part of itself": refused("Refund order", "Refund order deposit"),
+  "a test id names only a slot": refused("Escalate", "Resolve", 'data-testid="ticket-workflow"'),
+  "a button's value is only a number": refused("Dispatch", "Recall", 'name="transition" value="1"'),
+  "an icon turns over": {
+    before: `<button id="vote" data-pick>${icon("thumbs-up")}</button>`,
+    after: `<button id="vote" data-log="down">${icon("thumbs-down")}</button>`,
+    says: REFUSED,
+  },
+  "a sign-in page keeps the site's menu": {
+    before: inShell("Invite a broker", `${email("data-pick")}<button>Invite</button>`),
+    after: inShell("Session expired", `${email('data-typed="sign-in"')}<button>Sign in</button>`),
+    step: fill,
+    says: /on another page/,
+  },
+  "another record's page has the same controls": {
+    before: inShell("Priya Nair", `${picked("Terminate")}<button>Payslips</button>`),
+    after: inShell("Tom Okafor", `${button("Terminate")}<button>Payslips</button>`),
+    says: /not under "Priya Nair"/,
+  },
   "Delete gains an object": refused("Delete", "Delete workspace"),
   "a name gains a word": refused("Admin", "Super Admin"),
   "a name gains a letter": refused("Daniel", "Daniela"),

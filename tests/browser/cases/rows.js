@@ -137,6 +137,25 @@ export const rows = {
     after: staff([["Bob Marsh"], ["Ann Lee"]]).replace("Marsh<", "Marsh (you)<"),
     logs: ["Bob Marsh"],
   },
+  "a sign is a part of a name": {
+    before: staff([["Plasma O+"], ["Saline"]], "Plasma O+"),
+    after: staff([["Plasma O-"], ["Saline"]]),
+    says: /not in the row or card "Plasma O\+"/,
+  },
+  "a name is turned round, and a figure changes": {
+    before: staff(
+      [
+        ["Tom Okafor", "48211"],
+        ["Priya Nair", "1204"],
+      ],
+      "Tom Okafor",
+    ),
+    after: staff([
+      ["Nair, Priya", "1204"],
+      ["Okafor, Tom", "48930"],
+    ]),
+    logs: ["Okafor, Tom"],
+  },
   "a copy of the record is not the record": {
     before: staff([["Budget"], ["Plan"]], "Budget"),
     after: staff([["Budget (copy)"], ["Plan"]]),
