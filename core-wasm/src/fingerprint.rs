@@ -11,6 +11,9 @@ pub const MOST_LOOK_ALIKES: usize = 6;
 /// Where `Fingerprint::alike` stops counting.
 pub const MOST_ALIKE: usize = 40;
 
+/// What the tag of a control that was read from pixels begins with. No element's does.
+pub const FROM_PIXELS: &str = "#";
+
 /// An element as it was seen. Whatever it lacks is left out. It never holds a field's content.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -230,6 +233,10 @@ impl Fingerprint {
             .into_iter()
             .find(|text| !text.is_empty())
             .map_or("", String::as_str)
+    }
+
+    pub fn is_from_pixels(&self) -> bool {
+        self.tag.starts_with(FROM_PIXELS)
     }
 
     pub fn mark(&self) -> String {

@@ -11,6 +11,7 @@ pub mod grid;
 pub mod matching;
 #[cfg(target_arch = "wasm32")]
 mod page;
+pub mod pixels;
 pub mod probe;
 pub mod recording;
 pub mod row_key;

@@ -230,7 +230,7 @@ pub struct FileContent {
 }
 
 /// What an element shows now.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reading {
     /// Its text as written, and as drawn, where CSS may have changed its case.
     pub text: String,
@@ -262,7 +262,7 @@ pub struct Masks {
 }
 
 /// A document's viewport.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub url: String,
     pub title: String,

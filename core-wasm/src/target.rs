@@ -5,13 +5,14 @@ use serde_json::Value;
 
 use crate::fingerprint::Fingerprint;
 use crate::flow::escape_variables;
-use crate::geometry::Rect;
+use crate::pixels::PixelTarget;
 use crate::selector::Selector;
 
 /// Without these a fingerprint would stand for another control, or for any row.
-const IDENTIFYING: [&str; 4] = ["name", "label", "text", "key"];
+const IDENTIFYING: [&str; 5] = ["name", "label", "text", "key", "under"];
 /// These hold the page's markup, never what was typed.
-const MARKUP: [&str; 8] = ["tag", "role", "type", "id", "fieldName", "classes", "path", "attribute"];
+const MARKUP: [&str; 12] =
+    ["kind", "side", "image", "shape", "tag", "role", "type", "id", "fieldName", "classes", "path", "attribute"];
 
 /// The element that a step acts on. Without a fingerprint it cannot be verified or healed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,24 +29,7 @@ pub struct Target {
     pub fingerprint: Option<Fingerprint>,
     /// A control that exists only as pixels: inside the element above, or else on the screen.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub pixels: Option<PixelTarget>,
-}
-
-/// A control known by its picture.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct PixelTarget {
-    /// The picture that it was recorded in, relative to the flow file.
-    pub image: String,
-    /// Its box in that picture.
-    #[serde(rename = "box")]
-    pub rect: Rect,
-    /// Picture pixels for each CSS pixel.
-    pub scale: f64,
-    /// The text on it.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub text: String,
+    pub pixels: Option<Box<PixelTarget>>,
 }
 
 impl Target {
@@ -65,9 +49,15 @@ impl Target {
         if let Some(print) = &mut self.fingerprint {
             rewrite_fingerprint(print, rewrite);
         }
+        self.pixels.iter_mut().flat_map(|pixels| pixels.texts_mut()).for_each(&mut *rewrite);
         for frame in &mut self.frames {
             frame.rewrite_texts(rewrite);
         }
+    }
+
+    /// Whether it is a pixel target that is in no element.
+    pub fn is_on_the_screen(&self) -> bool {
+        self.pixels.is_some() && self.selectors.is_empty() && self.fingerprint.is_none()
     }
 
     /// A target taken from a page, made fit for a flow: no text of the page reads as a variable.
@@ -92,7 +82,7 @@ impl Target {
     /// The target in a tester's words.
     pub fn describe(&self) -> String {
         match (&self.fingerprint, self.selectors.first(), &self.pixels) {
-            (_, _, Some(pixels)) => format!("picture {}", pixels.image),
+            (_, _, Some(pixels)) => pixels.describe(),
             (Some(fingerprint), ..) => fingerprint.describe(),
             (None, Some(selector), _) => selector.to_string(),
             (None, None, None) => "nothing".to_owned(),
@@ -117,6 +107,7 @@ fn leave_out(value: &mut Value, is_private: &dyn Fn(&str) -> bool) -> bool {
                 frames.iter_mut().for_each(|frame| is_whole &= leave_out(frame, is_private))
             }
             _ if IDENTIFYING.contains(&name.as_str()) => is_whole = false,
+            Value::Array(_) if name == "row" => is_whole = false,
             Value::Array(items) => items.retain(|item| is_clean(item, is_private)),
             Value::Object(_) => is_whole &= leave_out(field, is_private),
             _ => return false,

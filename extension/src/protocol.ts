@@ -16,6 +16,10 @@ export interface Requests {
   scrubUrl: { fields: { url: string }; result: string };
   scrubAnswer: { fields: { question: string; answer: string }; result: string };
   keep: { fields: { observation: Observation }; result: string[] };
+  canvas: { fields: { observation: Observation }; result: { observation: Observation; kept: string[] } };
+  captureDesktop: { fields: Nothing; result: null };
+  /** `ratio` is the picture's pixels for each CSS pixel. */
+  captureViewport: { fields: { page: object }; result: { data: string; ratio: number } };
   save: {
     fields: { name: string | null; replace: boolean };
     result: { outcome: "saved" | "taken" | "changed"; file: string };

@@ -1,5 +1,5 @@
 // Assembles the unpacked extension. Usage: node bundle.js WORK_FOLDER OUT_FOLDER VERSION
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -25,6 +25,7 @@ esbuild.buildSync({
     { in: join(root, "extension/src/worker/main.ts"), out: "worker" },
     { in: join(root, "extension/src/content/main.ts"), out: "content" },
     { in: join(root, "extension/src/synthetic/main.ts"), out: "synthetic" },
+    { in: join(root, "extension/src/viewer/main.ts"), out: "viewer" },
     { in: join(root, "extension/src/panel/main.tsx"), out: "panel" },
     { in: join(root, "extension/src/panel/panel.css"), out: "panel" },
   ],
@@ -38,3 +39,5 @@ esbuild.buildSync({
   minifyWhitespace: true,
   logLevel: "warning",
 });
+// This one is the host's, and no part of the extension.
+renameSync(join(out, "viewer.js"), join(out, "../viewer.js"));

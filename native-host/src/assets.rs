@@ -8,6 +8,9 @@ pub const CORE_WASM: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/co
 /// The same page core translated to JavaScript, which no policy stops.
 pub const CORE_JS: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-js.js"));
 
+/// The script of the window that shows a VNC server.
+pub const VIEWER: &str = include_str!(concat!(env!("OUT_DIR"), "/viewer.js"));
+
 /// What WordNet says of English words.
 pub const LEXICON: Lexicon = Lexicon(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt")));
 

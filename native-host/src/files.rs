@@ -10,6 +10,10 @@ const LARGEST_FILE_MIB: u64 = 64;
 
 /// Reads text saved as UTF-8 or UTF-16, with or without a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
+    decode(&read_bytes(path)?).map_err(|problem| Failure::usage(format!("{}: {problem}", path.display())))
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
     let unreadable = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
     let limit = LARGEST_FILE_MIB << 20;
     let mut bytes = Vec::new();
@@ -22,7 +26,7 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
     if bytes.len() as u64 > limit {
         return Err(unreadable(format!("it is larger than {LARGEST_FILE_MIB} MiB, the most that Surefoot reads.")));
     }
-    decode(&bytes).map_err(unreadable)
+    Ok(bytes)
 }
 
 /// Replaces the file in one step, so that a crash or a full disk leaves the old one whole.

@@ -8,6 +8,7 @@ mod messaging;
 mod draft;
 mod formats;
 mod library;
+mod locate;
 mod record;
 mod report;
 mod review;
@@ -20,6 +21,7 @@ mod replay;
 
 // Outside: each owns one outside thing.
 mod browser;
+mod desktop;
 mod models;
 mod store;
 
@@ -33,6 +35,7 @@ mod assets;
 mod files;
 mod framing;
 mod outcome;
+mod pictures;
 mod secrets;
 mod settings;
 mod sign_in;

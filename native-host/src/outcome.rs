@@ -68,6 +68,9 @@ pub struct StepResult {
     /// What hosted models cost, whether or not they healed it.
     #[serde(default)]
     pub usage: Option<Usage>,
+    /// It acted where there are only pixels, so nothing but those verified its target.
+    #[serde(default)]
+    pub from_pixels: bool,
 }
 
 /// What hosted models were paid for.
@@ -101,6 +104,8 @@ pub enum Rung {
     Remembered,
     Fingerprint,
     Embeddings,
+    /// What was read on a screen.
+    Pixels,
     Text,
     Vision,
 }
@@ -168,6 +173,16 @@ pub struct Attempt {
 }
 
 impl Status {
+    /// `outcome` is false for an optional step that was passed over.
+    pub fn of(outcome: &Result<bool, Failure>, has_healed: bool) -> Status {
+        match (outcome, has_healed) {
+            (Err(_), _) => Status::Failed,
+            (Ok(false), _) => Status::Skipped,
+            (Ok(true), true) => Status::Healed,
+            (Ok(true), false) => Status::Passed,
+        }
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Status::Passed => "passed",
@@ -185,6 +200,7 @@ impl Rung {
             Rung::Remembered => "remembered",
             Rung::Fingerprint => "fingerprint",
             Rung::Embeddings => "embeddings",
+            Rung::Pixels => "pixels",
             Rung::Text => "text",
             Rung::Vision => "vision",
         }
@@ -279,6 +295,7 @@ impl StepResult {
             after,
             download,
             usage,
+            from_pixels: false,
         }
     }
 }

@@ -2,26 +2,34 @@
 import { parseArgs } from "node:util";
 import { drift } from "./drift/index.js";
 import { mistakes, report } from "./drift/report.js";
+import * as pixels from "./pixels/index.js";
 import { relocation } from "./relocation.js";
 import { speed } from "./speed.js";
 
 const text = (value) => ({ type: "string", default: value });
 const options = { seed: text("1"), share: text("1"), only: text(""), scorer: text("") };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const sample = { seed: Number(values.seed), share: Number(values.share), only: values.only };
 
 const BENCHMARKS = {
   async drift(t) {
-    const cases = await drift(t, { seed: Number(values.seed), share: Number(values.share), only: values.only });
+    const cases = await drift(t, sample);
     return `${report(cases)}\n\n${mistakes(cases).join("\n")}`;
+  },
+  async pixels(t) {
+    const cases = await pixels.pixels(t, sample);
+    pixels.addPeer(cases);
+    return `${pixels.report(cases)}\n\n${pixels.mistakes(cases).join("\n")}`;
   },
   speed,
   relocation: () => relocation(values.scorer),
 };
 
-const names = positionals.length > 0 ? positionals : ["drift", "speed", ...(values.scorer ? ["relocation"] : [])];
+const names =
+  positionals.length > 0 ? positionals : ["drift", "pixels", "speed", ...(values.scorer ? ["relocation"] : [])];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [drift] [speed] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
+    "usage: scripts/bench [drift] [pixels] [speed] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
   );
   process.exit(2);
 }

@@ -75,6 +75,10 @@ pub enum Action {
         value: Input,
         target: Target,
     },
+    /// Types wherever the focus is.
+    TypeText {
+        value: Input,
+    },
     /// Replaces the content of a field.
     Fill {
         value: Input,
@@ -111,6 +115,16 @@ pub enum Action {
         y: f64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         target: Option<Target>,
+    },
+    /// Turns the mouse wheel over the target by so many notches. Less than zero is left, or up.
+    Wheel {
+        #[serde(default)]
+        right: i32,
+        #[serde(default)]
+        down: i32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+        target: Target,
     },
     /// Submits the target form as its submit button would.
     Submit {
@@ -197,6 +211,9 @@ pub struct SelectOption {
 }
 
 impl MouseButton {
+    /// In the order of their numbers in a page.
+    pub const ALL: [MouseButton; 3] = [MouseButton::Left, MouseButton::Middle, MouseButton::Right];
+
     fn is_left(&self) -> bool {
         *self == MouseButton::Left
     }
@@ -229,6 +246,7 @@ macro_rules! target_of {
             | Action::Select { target, .. }
             | Action::Check { target, .. }
             | Action::Submit { target }
+            | Action::Wheel { target, .. }
             | Action::AssertText { target, .. }
             | Action::AssertValue { target, .. }
             | Action::AssertVisible { target }
@@ -242,6 +260,7 @@ macro_rules! target_of {
             | Action::Call { .. }
             | Action::AssertTitle { .. }
             | Action::SetViewport { .. }
+            | Action::TypeText { .. }
             | Action::KeyDown { .. }
             | Action::KeyUp { .. }
             | Action::AssertUrl { .. } => None,
@@ -263,6 +282,17 @@ impl Action {
         target_of!(self, as_mut)
     }
 
+    /// Its target, and where a drag ends.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.target().into_iter().chain(if let Action::Drag { to, .. } = self { Some(&**to) } else { None })
+    }
+
+    /// The files that its pixel targets' pictures are in.
+    pub fn pictures(&self) -> impl Iterator<Item = &String> {
+        let images = self.targets().filter_map(|target| target.pixels.as_ref()).map(|pixels| &pixels.image);
+        images.filter(|image| !image.is_empty() && !image.starts_with("data:"))
+    }
+
     /// Whether it only looks at the page.
     pub fn is_check(&self) -> bool {
         matches!(
@@ -282,7 +312,10 @@ impl Action {
     /// What it types or expects in a field.
     pub fn input(&self) -> Option<&Input> {
         match self {
-            Action::Fill { value, .. } | Action::Type { value, .. } | Action::AssertValue { value, .. } => Some(value),
+            Action::Fill { value, .. }
+            | Action::Type { value, .. }
+            | Action::TypeText { value }
+            | Action::AssertValue { value, .. } => Some(value),
             _ => None,
         }
     }

@@ -7,6 +7,7 @@ use crate::selector::Selector;
 use crate::target::Target;
 
 const MOST_FRAMES: usize = 16;
+const MOST_NOTCHES: u32 = 1000;
 const LONGEST_TIMEOUT_MS: u64 = 24 * 60 * 60 * 1000;
 
 impl Flow {
@@ -16,8 +17,17 @@ impl Flow {
         if self.locale.as_deref().is_some_and(|locale| !is_locale(locale)) {
             return Err(FormatError::new("locale", "give a language tag, such as en-GB or de-CH."));
         }
+        if self.screen_secret.as_deref().is_some_and(|name| !is_secret_name(name)) {
+            return Err(FormatError::new("screenSecret", "name a secret with letters, digits and _ only."));
+        }
         for (index, rule) in self.dismiss.iter().enumerate() {
             check_framed(rule, &format!("dismiss[{index}]"))?;
+            if rule.pixels.is_some() {
+                return Err(FormatError::new(
+                    format!("dismiss[{index}].pixels"),
+                    "a rule needs an element. Use an optional step instead.",
+                ));
+            }
         }
         let mut ids = BTreeSet::new();
         for (index, step) in self.steps.iter().enumerate() {
@@ -37,11 +47,14 @@ pub fn is_locale(text: &str) -> bool {
     text.split('-').all(is_part) && text.split('-').next().is_some_and(|language| (2..=3).contains(&language.len()))
 }
 
+fn is_secret_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 fn check_step(step: &Step) -> Result<(), FormatError> {
     if step.timeout.is_some_and(|timeout| !(1..=LONGEST_TIMEOUT_MS).contains(&timeout)) {
         return Err(FormatError::new("timeout", format!("give it in milliseconds, from 1 to {LONGEST_TIMEOUT_MS}.")));
     }
-    let is_secret_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     if step.inputs().any(|input| matches!(input, Input::Secret { secret } if !is_secret_name(secret))) {
         return Err(FormatError::new("value.secret", "name a secret with letters, digits and _ only."));
     }
@@ -61,6 +74,12 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
         Action::Call { .. } if step.optional || step.effect.is_some() => {
             let field = if step.optional { "optional" } else { "effect" };
             return Err(FormatError::new(field, "a call cannot have this. Put it on the steps of the called flow."));
+        }
+        Action::Wheel { right, down, .. } if right.unsigned_abs().max(down.unsigned_abs()) > MOST_NOTCHES => {
+            return Err(FormatError::new(
+                "down",
+                format!("turn the wheel by at most {MOST_NOTCHES} notches in a step."),
+            ));
         }
         Action::Drag { to, .. } => check_framed(to, "to")?,
         _ => {}
@@ -85,6 +104,14 @@ fn check_framed(target: &Target, field: &str) -> Result<(), FormatError> {
 fn check_target(target: &Target, field: &str) -> Result<(), FormatError> {
     if target.selectors.is_empty() && target.fingerprint.is_none() && target.pixels.is_none() {
         return Err(FormatError::new(field, "it names no element. Add \"selectors\": [{\"css\": \"...\"}]."));
+    }
+    if let Some(pixels) = &target.pixels {
+        let is_unnamed =
+            pixels.kind.is_none() && [&pixels.text, &pixels.label, &pixels.image].iter().all(|it| it.is_empty());
+        if is_unnamed || pixels.scale.is_some_and(|scale| !(0.1..=20.0).contains(&scale)) {
+            let problem = "give it a `text`, a `label` or an `image`, and keep its `scale` from 0.1 to 20.";
+            return Err(FormatError::new(format!("{field}.pixels"), problem));
+        }
     }
     let is_whole = |selector: &Selector| {
         std::iter::successors(Some(selector), |part| part.within.as_deref()).all(|part| part.query().is_some())

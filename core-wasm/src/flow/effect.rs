@@ -21,6 +21,9 @@ pub struct Effect {
     /// The step's own tab closes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub closes_tab: bool,
+    /// Where there are only pixels: something changes on the screen, other than on the target itself.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub changes: bool,
     /// A file is downloaded, and had this name. Empty for any name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub downloads: Option<String>,

@@ -42,6 +42,12 @@ pub struct Flow {
     /// What relative URLs are resolved against. `--base-url` replaces it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_url: Option<String>,
+    /// Where its pixel targets are: `desktop`, `vnc://HOST:PORT`, or the URL of a remote desktop's web client.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen: Option<String>,
+    /// The secret that is the VNC server's password; `VNC_PASSWORD` if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen_secret: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub viewport: Option<Viewport>,
     /// The language and region that pages see, such as `de-CH`.
@@ -88,6 +94,8 @@ impl Flow {
             version: VERSION,
             name: name.into(),
             base_url: None,
+            screen: None,
+            screen_secret: None,
             viewport: None,
             locale: None,
             timezone: None,

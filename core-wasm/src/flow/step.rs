@@ -61,6 +61,7 @@ impl Step {
             Action::Navigate { url } | Action::AssertUrl { url, .. } => rewrite("url", url),
             Action::Fill { value: Input::Text(text), .. }
             | Action::Type { value: Input::Text(text), .. }
+            | Action::TypeText { value: Input::Text(text) }
             | Action::AssertValue { value: Input::Text(text), .. } => rewrite("value", text),
             Action::AssertText { text, .. } => rewrite("text", text),
             Action::AssertTitle { title, .. } => rewrite("title", title),

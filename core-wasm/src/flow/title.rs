@@ -56,6 +56,14 @@ impl Action {
                 }
             }
             Action::Type { value, .. } => format!("Type {value} into {it}"),
+            Action::TypeText { value } => format!("Type {value}"),
+            Action::Wheel { right, down, .. } => {
+                let ways = [(*down, "down", "up"), (*right, "right", "left")].into_iter().filter(|(by, ..)| *by != 0);
+                let ways: Vec<String> = ways
+                    .map(|(by, on, back)| format!(" {} {}", by.unsigned_abs(), if by > 0 { on } else { back }))
+                    .collect();
+                format!("Turn the wheel{} over {it}", ways.join(" and"))
+            }
             Action::Store { variable, .. } => format!("Store the text of {it} as {variable}"),
             Action::Fill { value, .. } => format!("Fill {it} with {value}"),
             Action::Select { options, .. } if options.is_empty() => format!("Select nothing in {it}"),

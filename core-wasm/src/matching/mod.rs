@@ -13,6 +13,7 @@ mod proof;
 mod recency;
 mod record;
 mod rivals;
+mod seen;
 mod standing;
 pub mod surround;
 mod titles;
@@ -25,7 +26,7 @@ mod vocabulary;
 mod wording;
 
 pub use lexicon::Lexicon;
-pub use meaning::{contradicts, names_an_action};
+pub use meaning::{contradicts, is_common, names_an_action};
 pub use recency::recency;
 pub use record::answers_to_its_key;
 pub use titles::is_bare_title;

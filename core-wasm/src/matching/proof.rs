@@ -5,6 +5,7 @@ use super::evidence::{Anchor, Evidence, identifier_terms, is_generic, is_notice,
 use super::icons;
 use super::link::Leads;
 use super::meaning::{Relation, relate, terms};
+use super::seen;
 use super::standing::Standing;
 use super::vocabulary::{is_action, is_commit, is_filler, is_qualifier};
 use crate::fingerprint::{Fingerprint, Kind};
@@ -14,6 +15,9 @@ use crate::words::{has_digit, words};
 const IN_PLACE: f64 = 0.55;
 
 pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, standing: &Standing) -> bool {
+    if old.is_from_pixels() {
+        return seen::suffices(old, new, evidence, standing);
+    }
     let is_anchored = evidence.anchors.iter().any(|anchor| *anchor != Anchor::Icon);
     // What the server receives outlasts any label. An id or test id may be left on a repurposed button.
     let says_nothing = has_digit(&old.field_name)

@@ -53,6 +53,9 @@ pub fn settle<'a>(
     // Where the flow says that any row will do, the first is meant.
     } else if recorded.row.as_ref().is_some_and(|row| row.key.is_empty()) {
         equals.retain(|rival| rival.print().row == print.row || comes_before(rival.print(), print));
+    // In pixels, what seems the same may differ in what could not be read. So neither order nor place decides.
+    } else if recorded.is_from_pixels() {
+        peers.first().map_or(Ok(()), |peer| Err(ambiguous(print, peer)))?;
     } else {
         // The items of one list move up when one goes, so there a place proves nothing.
         let stood_apart = |peer: &&Fingerprint| {

@@ -58,6 +58,8 @@ pub enum Veto {
     Dialog(Option<String>),
     /// It is on a page with this title, which has taken the place of the recorded one.
     Page(String),
+    /// Hardly any of the text that was around it is on the screen.
+    Screen,
     /// Its label does not mean what this one did.
     Meaning(String),
     /// Its label says nothing, and it does not lead here.
@@ -77,6 +79,7 @@ impl fmt::Display for Veto {
             Veto::Dialog(Some(title)) => write!(f, "it is not in the dialog \"{title}\""),
             Veto::Dialog(None) => f.write_str("it is in a dialog, and the recorded one was not"),
             Veto::Page(title) => write!(f, "it is on another page, \"{title}\""),
+            Veto::Screen => f.write_str("the text that was around it is gone, so this is another screen"),
             Veto::Meaning(wording) => write!(f, "its label does not mean \"{wording}\""),
             Veto::Destination(link) => write!(f, "it no longer leads to {link}"),
             Veto::Taken(other) => write!(f, "it is {other}, which was a different control at recording"),

@@ -165,6 +165,12 @@ impl<'a> Verifier<'a> {
         Ok(judged.verified(self.confidence(&judged, &[], &Judged::is_eligible).0))
     }
 
+    /// The chance that it is the recorded control, whether or not that is enough.
+    pub fn chance(&self, candidate: &Candidate) -> f64 {
+        let judged = self.judged(candidate);
+        if judged.veto().is_some() { 0.0 } else { self.confidence(&judged, &[], &Judged::is_eligible).0 }
+    }
+
     fn heal(&self, judged: &Judged) -> Result<Verified, Refusal> {
         // While a line of like controls keeps its length, each keeps its slot in it.
         let is_out_of_line = |other: &Judged| {

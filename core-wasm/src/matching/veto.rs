@@ -7,6 +7,7 @@ use super::link::Leads;
 use super::meaning::{Relation, differ_in_numbers, dropped_terms, relate, terms};
 use super::proof::suffices;
 use super::record::key_texts;
+use super::seen;
 use super::standing::Standing;
 use super::twins::are_twins;
 use super::verdict::Veto;
@@ -25,8 +26,10 @@ pub fn direct(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evid
         .or_else(|| column(old, new, evidence))
         .or_else(|| destination(old, new, evidence))
         .or_else(|| dialog(old, new, evidence))
-        .or_else(|| section(case, old, new, evidence))
-        .or_else(|| page(case, old, new, evidence))
+        .or_else(|| match old.is_from_pixels() {
+            true => seen::veto(case, old, new),
+            false => section(case, old, new, evidence).or_else(|| page(case, old, new, evidence)),
+        })
 }
 
 /// Whether the candidate is better explained by something else that was on the page.

@@ -1,4 +1,4 @@
-//! What the page and the browser report while a person is being recorded. None of it holds a password.
+//! What the page and the browser report while a person is being recorded. None of it that is kept holds a password.
 
 use serde::{Deserialize, Serialize};
 
@@ -151,6 +151,54 @@ pub enum Gesture {
     Gone,
     /// The user pointed at the element, which showed this.
     Picked(Picked),
+    /// Input to a canvas, with a data URL of what it showed. This alone may hold a password, so the host
+    /// makes `OnCanvas` of it before anything keeps it. `density` is the canvas's pixels for each CSS pixel.
+    Canvas {
+        touch: Touch,
+        picture: Option<String>,
+        density: f64,
+    },
+    OnCanvas(Vec<CanvasStep>),
+}
+
+/// Input where there are only pixels. Its points are in those pixels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Touch {
+    Down {
+        at: Point,
+        button: MouseButton,
+        modifiers: Vec<Modifier>,
+    },
+    Up {
+        at: Point,
+    },
+    /// One notch.
+    Wheel {
+        at: Point,
+        right: i32,
+        down: i32,
+    },
+    /// A character, or a key as a page names it. `at` is the pointer's place.
+    Key {
+        at: Point,
+        key: String,
+        modifiers: Vec<Modifier>,
+    },
+    /// There has been none for a moment.
+    Rest,
+    /// The user has turned to something else.
+    Leave,
+}
+
+/// A step that takes the place of the one with its key, if there is one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CanvasStep {
+    pub key: String,
+    /// More than its effect is news.
+    pub is_new: bool,
+    pub step: Step,
 }
 
 /// Why the user is asked to point at an element.

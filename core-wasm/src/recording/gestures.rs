@@ -52,6 +52,8 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         | Gesture::Scroll(_)
         | Gesture::Taken
         | Gesture::Gone
+        | Gesture::Canvas { .. }
+        | Gesture::OnCanvas(_)
         | Gesture::File { .. }
         | Gesture::ScriptNavigates => return None,
     })

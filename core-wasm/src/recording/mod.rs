@@ -13,8 +13,9 @@ use std::collections::BTreeMap;
 
 use url::Url;
 
-pub use event::{Cause, Event, Gesture, Observation, Pick, Picked, TabKey};
+pub use event::{CanvasStep, Cause, Event, Gesture, Observation, Pick, Picked, TabKey, Touch};
 pub use gestures::selects_text;
+pub use names::secret_name;
 pub use password::{Trace, without_passwords};
 
 use crate::flow::{Action, Flow, Input, Step, StepIds, is_locale};
@@ -57,6 +58,8 @@ enum Remark {
     /// The text that it stored.
     Stored(String),
     Walks,
+    /// A step on a canvas, with its key.
+    Drawn(String),
     /// An absence check. Its element could be pointed at, so the check belongs after whatever makes it go.
     Awaits {
         has_navigated: bool,
@@ -171,6 +174,7 @@ impl Recording {
         let Observation { gesture, target, element, time } = observation;
         let remark = match &gesture {
             Gesture::File { path, content } => return drop(self.files.insert(path.clone(), content.clone())),
+            Gesture::OnCanvas(steps) => return steps.iter().for_each(|step| self.on_canvas(tab, frames, step, time)),
             Gesture::ScriptNavigates => return self.tab(tab).script_navigates = time,
             Gesture::Gone => {
                 let awaits =
@@ -211,6 +215,23 @@ impl Recording {
         }
         self.leave_out_passwords(&mut step);
         self.entries.push(Entry { step, tab, element: Some(element), remark, began, time });
+    }
+
+    fn on_canvas(&mut self, tab: TabKey, frames: &[Target], CanvasStep { key, is_new, step }: &CanvasStep, time: f64) {
+        let (mut step, remark) = (step.clone(), Remark::Drawn(key.clone()));
+        let frames = Target { frames: frames.to_vec(), ..Target::default() }.escaped().frames;
+        if let Action::Drag { to, .. } = &mut step.action {
+            to.frames.clone_from(&frames);
+        }
+        step.action.target_mut().into_iter().for_each(|target| target.frames.clone_from(&frames));
+        match self.entries.iter_mut().rfind(|entry| entry.remark == remark) {
+            Some(entry) => entry.step = Step { id: entry.step.id.clone(), ..step },
+            None if *is_new => {
+                step.id = self.ids.next(&step.action);
+                self.entries.push(Entry { step, tab, element: None, remark, began: time, time });
+            }
+            None => {}
+        }
     }
 
     /// Moves absence checks behind the steps so far. Those that `may_stay` move again if their element outlasts this.

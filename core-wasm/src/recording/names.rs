@@ -18,11 +18,16 @@ impl Secrets {
         if let Some((_, name)) = self.named.iter().find(|(known, _)| *known == Some(digest)) {
             return name.clone();
         }
-        let stem = stem(label).filter(|stem| stem.is_ascii()).map_or("PASSWORD".to_owned(), |stem| stem.to_uppercase());
-        let name = unused(&stem, |name| self.named.iter().any(|(_, other)| other == name));
+        let name = secret_name("", label, |name| self.named.iter().any(|(_, other)| other == name));
         self.named.push((Some(digest), name.clone()));
         name
     }
+}
+
+/// A name for what is typed into the field with this label.
+pub fn secret_name(prefix: &str, label: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let stem = stem(label).filter(|stem| stem.is_ascii()).map_or("PASSWORD".to_owned(), |stem| stem.to_uppercase());
+    unused(&format!("{prefix}{stem}"), is_taken)
 }
 
 /// A short label as a name: "Order number:" gives `order_number`.

@@ -1,12 +1,12 @@
 //! Dragging. The browser hands an HTML5 drag to the desktop, so such a drag is caught and carried on here.
 
 use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, DragData,
-    MouseButton, SetInterceptDragsParams,
+    DispatchDragEventParams, DispatchDragEventType, DragData, SetInterceptDragsParams,
 };
+use surefoot_core::flow::MouseButton;
 use surefoot_core::geometry::Point;
 
-use super::connection::{BrowserError, lock};
+use super::connection::BrowserError;
 use super::input::all;
 use super::tab::Tab;
 
@@ -46,7 +46,7 @@ impl Drag<'_> {
 
     pub async fn press(&self) -> Result<(), BrowserError> {
         self.tab.intercept_drags(true);
-        self.mouse(DispatchMouseEventType::MousePressed).await
+        self.tab.button(self.at, MouseButton::Left, true, 1).await
     }
 
     pub async fn move_to(&mut self, to: Point) -> Result<(), BrowserError> {
@@ -58,27 +58,16 @@ impl Drag<'_> {
         }
         match self.data.clone() {
             Some(data) => self.tab.drag_event(DispatchDragEventType::DragOver, to, data).await,
-            None => self.mouse(DispatchMouseEventType::MouseMoved).await,
+            None => self.tab.glide(to, Some(MouseButton::Left)).await,
         }
     }
 
     pub async fn release(mut self) -> Result<(), BrowserError> {
         let released = match self.data.take() {
             Some(data) => self.tab.drag_event(DispatchDragEventType::Drop, self.at, data).await,
-            None => self.mouse(DispatchMouseEventType::MouseReleased).await,
+            None => self.tab.button(self.at, MouseButton::Left, false, 1).await,
         };
         self.tab.intercept_drags(false);
         released
-    }
-
-    async fn mouse(&self, kind: DispatchMouseEventType) -> Result<(), BrowserError> {
-        let event = DispatchMouseEventParams {
-            button: Some(MouseButton::Left),
-            buttons: Some(i64::from(kind != DispatchMouseEventType::MouseReleased)),
-            click_count: Some(i64::from(kind != DispatchMouseEventType::MouseMoved)),
-            modifiers: Some(*lock(&self.tab.shared.held_keys)),
-            ..DispatchMouseEventParams::new(kind, self.at.x, self.at.y)
-        };
-        all(vec![self.tab.send(event)]).await
     }
 }

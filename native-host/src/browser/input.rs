@@ -15,6 +15,9 @@ use super::tab::Tab;
 /// Longer text arrives as a paste would, but for its last key.
 const MOST_KEYS: usize = 200;
 
+/// How far a notch of the wheel scrolls, in CSS pixels.
+const NOTCH: f64 = 100.0;
+
 const MODIFIERS: [(Modifier, &str, i64); 4] = [
     (Modifier::Alt, "Alt", 1),
     (Modifier::Control, "Control", 2),
@@ -47,6 +50,19 @@ impl Chord {
         };
         let names = modifiers.split('+').filter(|name| !name.is_empty()).chain([last]);
         names.map(|name| Key::named(name).ok_or_else(|| name.to_owned())).collect::<Result<_, _>>().map(Chord)
+    }
+
+    /// One key. A sign comes without the place that a US keyboard has for it, so that a remote desktop's
+    /// web client goes by the sign.
+    pub fn single(name: &str) -> Option<Chord> {
+        let key = Key::named(name)?;
+        let is_a_sign = name.len() == 1 && name.contains(|sign: char| sign.is_ascii_punctuation());
+        Some(Chord(vec![if is_a_sign { Key { code: "", key_code: 0, ..key } } else { key }]))
+    }
+
+    /// As a page names them.
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().map(|key| key.name.clone()).collect()
     }
 }
 
@@ -85,13 +101,12 @@ impl Key {
 
 impl Tab {
     pub async fn move_mouse(&self, to: Point) -> Result<(), BrowserError> {
-        let modifiers = Some(*lock(&self.shared.held_keys));
-        self.call(DispatchMouseEventParams {
-            modifiers,
-            ..DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, to.x, to.y)
-        })
-        .await
-        .map(drop)
+        self.call(self.mouse(DispatchMouseEventType::MouseMoved, to, None, 0)).await.map(drop)
+    }
+
+    /// Moves the mouse while a button may be down.
+    pub async fn glide(&self, to: Point, held: Option<MouseButton>) -> Result<(), BrowserError> {
+        all(vec![self.send(self.mouse(DispatchMouseEventType::MouseMoved, to, held, 0))]).await
     }
 
     pub async fn click(
@@ -101,25 +116,50 @@ impl Tab {
         modifiers: &[Modifier],
         count: i64,
     ) -> Result<(), BrowserError> {
-        let (button, bit) = match button {
+        let asked = MODIFIERS.iter().filter(|(modifier, ..)| modifiers.contains(modifier));
+        let modifiers = Some(asked.fold(*lock(&self.shared.held_keys), |bits, (.., bit)| bits | bit));
+        let halves = (1..=count).flat_map(|nth| [true, false].map(|is_down| self.half(at, button, is_down, nth)));
+        all(halves.map(|half| self.send(DispatchMouseEventParams { modifiers, ..half })).collect()).await
+    }
+
+    /// `nth` counts the clicks of a double click.
+    pub async fn button(&self, at: Point, button: MouseButton, is_down: bool, nth: i64) -> Result<(), BrowserError> {
+        all(vec![self.send(self.half(at, button, is_down, nth))]).await
+    }
+
+    /// Turns the wheel by so many notches.
+    pub async fn wheel(&self, at: Point, right: i32, down: i32) -> Result<(), BrowserError> {
+        let [delta_x, delta_y] = [right, down].map(|notches| Some(f64::from(notches) * NOTCH));
+        let event = self.mouse(DispatchMouseEventType::MouseWheel, at, None, 0);
+        all(vec![self.send(DispatchMouseEventParams { delta_x, delta_y, ..event })]).await
+    }
+
+    fn half(&self, at: Point, button: MouseButton, is_down: bool, nth: i64) -> DispatchMouseEventParams {
+        let kind = if is_down { DispatchMouseEventType::MousePressed } else { DispatchMouseEventType::MouseReleased };
+        let event = self.mouse(kind, at, Some(button), nth);
+        DispatchMouseEventParams { buttons: if is_down { event.buttons } else { Some(0) }, ..event }
+    }
+
+    fn mouse(
+        &self,
+        kind: DispatchMouseEventType,
+        at: Point,
+        button: Option<MouseButton>,
+        clicks: i64,
+    ) -> DispatchMouseEventParams {
+        let named = button.map(|button| match button {
             MouseButton::Left => (input::MouseButton::Left, 1),
             MouseButton::Right => (input::MouseButton::Right, 2),
             MouseButton::Middle => (input::MouseButton::Middle, 4),
-        };
-        let asked = MODIFIERS.iter().filter(|(modifier, ..)| modifiers.contains(modifier));
-        let modifiers = asked.fold(*lock(&self.shared.held_keys), |bits, (.., bit)| bits | bit);
-        let halves = [(DispatchMouseEventType::MousePressed, bit), (DispatchMouseEventType::MouseReleased, 0)];
-        let events =
-            (1..=count).flat_map(|nth| halves.clone().map(|half| (nth, half))).map(|(nth, (kind, buttons))| {
-                self.send(DispatchMouseEventParams {
-                    button: Some(button.clone()),
-                    buttons: Some(buttons),
-                    click_count: Some(nth),
-                    modifiers: Some(modifiers),
-                    ..DispatchMouseEventParams::new(kind, at.x, at.y)
-                })
-            });
-        all(events.collect()).await
+        });
+        let (button, buttons) = named.unzip();
+        DispatchMouseEventParams {
+            click_count: button.is_some().then_some(clicks),
+            button,
+            buttons,
+            modifiers: Some(*lock(&self.shared.held_keys)),
+            ..DispatchMouseEventParams::new(kind, at.x, at.y)
+        }
     }
 
     pub async fn press(&self, chord: &Chord) -> Result<(), BrowserError> {

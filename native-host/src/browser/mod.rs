@@ -18,6 +18,7 @@ mod tab;
 mod tabs;
 mod tap;
 mod upload;
+mod viewer;
 mod watch;
 
 pub use activity::Mark;
@@ -27,7 +28,9 @@ pub use drag::Drag;
 pub use input::Chord;
 pub use launch::{Browser, LaunchOptions};
 pub use manner::{Answer, Emulation, Question};
+pub use screenshot::Screenshot;
 pub use storage::SignIn;
 pub use tab::Tab;
 pub use tabs::{Download, Tabs};
+pub use viewer::Seen;
 pub use watch::{Remote, Watcher};

@@ -1,11 +1,14 @@
 //! Pictures of the viewport, with secrets painted out before anyone sees them.
 
+use std::time::Duration;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotFormat, CaptureScreenshotParams};
 use image::codecs::jpeg::JpegEncoder;
 use image::{Rgb, RgbImage};
 use surefoot_core::geometry::{Placement, Rect};
 use surefoot_core::probe::View;
+use tokio::time::{Instant, sleep};
 
 use super::connection::BrowserError;
 use super::tab::Tab;
@@ -37,6 +40,21 @@ impl Tab {
         masks.extend(self.masks(secrets).await?);
         let encoded = BASE64_STANDARD.decode(AsRef::<str>::as_ref(&data)).map_err(unreadable)?;
         Ok(Screenshot { view, encoded, masks })
+    }
+
+    /// `screenshot`, tried again while the page is between two documents.
+    pub async fn steady_screenshot(
+        &self,
+        lossless: bool,
+        secrets: Option<&[String]>,
+    ) -> Result<Screenshot, BrowserError> {
+        let deadline = Instant::now() + Duration::from_secs(10);
+        loop {
+            match self.screenshot(lossless, secrets).await {
+                Err(BrowserError::Gone) if Instant::now() < deadline => sleep(Duration::from_millis(20)).await,
+                other => return other,
+            }
+        }
     }
 
     async fn masks(&self, secrets: Option<&[String]>) -> Result<Vec<Rect>, BrowserError> {
@@ -81,8 +99,12 @@ impl Screenshot {
         if self.masks.is_empty() {
             return Ok(self.encoded);
         }
+        Screenshot::jpeg(&self.to_image()?)
+    }
+
+    pub fn jpeg(picture: &RgbImage) -> Result<Vec<u8>, BrowserError> {
         let mut jpeg = Vec::new();
-        JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&self.to_image()?).map_err(unreadable)?;
+        JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(picture).map_err(unreadable)?;
         Ok(jpeg)
     }
 }

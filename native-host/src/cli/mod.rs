@@ -8,6 +8,7 @@ mod doctor;
 mod heals;
 mod import;
 mod install;
+mod locate;
 mod models;
 mod record;
 mod run;
@@ -34,7 +35,7 @@ const EXIT_CODES: &str =
 enum Command {
     /// See a bundled flow pass, heal after a redesign, and refuse a look-alike
     Demo(demo::Args),
-    /// Open a browser and record a flow
+    /// Record a flow in a browser, on the desktop or over VNC
     Record(record::Args),
     /// Replay flows, healing the steps whose selectors no longer reach their control
     Run(run::Args),
@@ -42,6 +43,8 @@ enum Command {
     Learn(run::Args),
     /// List, review, accept or reject the heals that runs have made
     Heals(heals::Args),
+    /// Find a control in a picture of a screen, as a replay would
+    Locate(locate::Args),
     /// List the hosted models that Surefoot knows, or fetch the embedding model
     Models(models::Args),
     /// Convert a DevTools Recorder recording into a flow
@@ -50,7 +53,7 @@ enum Command {
     Secret(secret::Args),
     /// Unpack the extension and register the native host with the browsers
     Install(install::Args),
-    /// Check the browser, the installation, the storage, the keyring and the settings
+    /// Check the browser, the installation, the desktop, the storage, the keyring and the settings
     Doctor(doctor::Args),
 }
 
@@ -80,6 +83,7 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Run(args) => run::run(args, run::Mode::Run).await,
         Command::Learn(args) => run::run(args, run::Mode::Learn).await,
         Command::Heals(args) => heals::run(args).await,
+        Command::Locate(args) => locate::run(args),
         Command::Models(args) => models::run(args).await,
         Command::Import(args) => import::run(args),
         Command::Secret(args) => secret::run(args),

@@ -36,7 +36,8 @@ pub fn explain(failure: &Failure, indent: &str) -> String {
 /// A step's line, and below it what a heal or a failure has to say.
 pub fn step_lines(step: &StepResult) -> String {
     const INDENT: &str = "               ";
-    let mut lines = vec![format!("  {:<7} {:>3}. {}", step.status.word(), step.number, step.title)];
+    let how = if step.from_pixels { " (pixels only)" } else { "" };
+    let mut lines = vec![format!("  {:<7} {:>3}. {}{how}", step.status.word(), step.number, step.title)];
     if let Some(heal) = &step.heal {
         let (rung, percent) = (heal.rung.means(), heal.confidence * 100.0);
         lines.push(format!("now {} (by {rung}, {percent:.0}%): {}", heal.new.describe(), heal.reasons.join("; ")));

@@ -1,20 +1,22 @@
 //! `surefoot record`.
 
 use std::cell::Cell;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use surefoot_core::flow::{Action, Flow};
 use surefoot_core::recording::Pick;
 use tokio::sync::mpsc;
-use url::Url;
 
 use super::interrupted;
-use crate::browser::{Browser, LaunchOptions};
+use crate::browser::{Browser, LaunchOptions, Tabs};
 use crate::outcome::Failure;
-use crate::record::{self, Command, Progress};
-use crate::settings::{Settings, parse_url};
-use crate::{secrets, sign_in};
+use crate::record::screen::STOP_KEY;
+use crate::record::{self, CHECK_KEY, Command, Progress};
+use crate::settings::{Address, ScreenChoice, Settings, parse_screen};
+use crate::{runs, secrets, sign_in};
 
 const COMMANDS: [(&str, Command); 10] = [
     ("text", Command::Pick(Pick::Text)),
@@ -28,13 +30,14 @@ const COMMANDS: [(&str, Command); 10] = [
     ("store", Command::Pick(Pick::Store)),
     ("stop", Command::Stop),
 ];
+const TIME_TO_SWITCH: Duration = Duration::from_secs(4);
 const HELP: &str = "To add a check, type text, value, checked, visible, absent, count, url or title here. To keep a text for later steps, type store.";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The page to start on
-    #[arg(value_parser = parse_url)]
-    url: Url,
+    /// The page to start on. Or desktop, or vnc://HOST:PORT
+    #[arg(value_name = "URL", value_parser = parse_screen)]
+    place: ScreenChoice,
     /// The flow file to write, such as login.flow.json
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -59,11 +62,27 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let state = args.state.as_deref().map(sign_in::load).transpose()?;
     let state_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
     let commands = listen();
-    let browser = Browser::launch(&LaunchOptions { program: settings.browser.clone(), headed: true }).await?;
+    let screen = match &args.place {
+        ScreenChoice::Direct(address) => Some((address, runs::open_screen(address, None).await?)),
+        ScreenChoice::Page(_) => None,
+    };
+    let options = LaunchOptions { program: settings.browser.clone(), headed: true };
+    let browser = if args.place == ScreenChoice::Direct(Address::Desktop) {
+        None
+    } else {
+        Some(Browser::launch(&options).await?)
+    };
+    if browser.is_none() && std::io::stdin().is_terminal() {
+        say!("Recording begins in {} seconds. Bring the application to the front.", TIME_TO_SWITCH.as_secs());
+        tokio::time::sleep(TIME_TO_SWITCH).await;
+    }
     let printed = Cell::new(None);
     let print = |flow: &Flow, until: usize| {
         let from = printed.get().unwrap_or_else(|| {
-            say!("Recording to {out}. Close the window or press Ctrl+C to finish.\n{HELP}");
+            match screen {
+                Some(_) => say!("Recording to {out}. Press {STOP_KEY} to finish.\nTo add a check, point at something and press {CHECK_KEY}."),
+                None => say!("Recording to {out}. Close the window or press Ctrl+C to finish.\n{HELP}"),
+            }
             0
         });
         for (index, step) in flow.steps.iter().enumerate().take(until).skip(from) {
@@ -76,26 +95,41 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
             print(flow, flow.steps.len())
         }
         // The last two steps can still merge, as two clicks do into a double click, so they are printed late.
-        Progress::Flow(flow) => print(flow, flow.steps.len().saturating_sub(2).max(1)),
+        Progress::Flow(flow) => print(flow, flow.steps.len().saturating_sub(2).max(usize::from(screen.is_none()))),
         Progress::Picking => say!("Click the element in the page, or press Escape there."),
         Progress::Lost(why) => warn!("warning: {why}"),
     };
     let recorded = async {
-        let tabs = browser.open_window().await?;
-        if let Some(state) = &state {
+        let tabs = match &browser {
+            Some(browser) => Some(browser.open_window().await?),
+            None => None,
+        };
+        if let Some((tabs, state)) = tabs.as_ref().zip(state.as_ref()) {
             tabs.restore(state).await?;
         }
-        let flow = record::record(&tabs, &args.url, &args.output, &settings, commands, on_progress).await?;
+        let flow = match (&args.place, &tabs, &screen) {
+            (_, tabs, Some((address, screen))) => {
+                let viewer = tabs.as_ref().map(Tabs::first);
+                record::screen::record((address, screen), viewer, &args.output, &settings, commands, on_progress)
+                    .await?
+            }
+            (ScreenChoice::Page(url), Some(tabs), _) => {
+                record::record(tabs, url, &args.output, &settings, commands, on_progress).await?
+            }
+            _ => return Ok(()),
+        };
         print(&flow, flow.steps.len());
         say!("Saved {out}. Replay it with: surefoot run {out}");
         say_what_it_needs(&flow, &args.output);
-        match &state_file {
-            Some(file) => sign_in::save(&tabs, file).await,
+        match tabs.as_ref().zip(state_file.as_ref()) {
+            Some((tabs, file)) => sign_in::save(tabs, file).await,
             None => Ok(()),
         }
     };
     let recorded = recorded.await;
-    browser.close().await;
+    if let Some(browser) = browser {
+        browser.close().await;
+    }
     recorded.map(|()| ExitCode::SUCCESS)
 }
 

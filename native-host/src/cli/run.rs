@@ -16,8 +16,8 @@ use crate::outcome::{Failure, RunResult, Status, Usage};
 use crate::replay::Recall;
 use crate::runs::{Job, Learnt, Progress, Runner};
 use crate::settings::{
-    Screenshots, Settings, parse_duration, parse_jobs, parse_locale, parse_pause, parse_threshold, parse_url,
-    parse_viewport,
+    ScreenChoice, Screenshots, Settings, parse_duration, parse_jobs, parse_locale, parse_pause, parse_screen,
+    parse_threshold, parse_url, parse_viewport,
 };
 use crate::{secrets, sign_in};
 
@@ -62,6 +62,9 @@ pub struct Args {
     /// The time zone instead of the flow's, such as Europe/Zurich
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
+    /// Where pixel targets are, instead of the flow's: desktop, vnc://HOST:PORT, or a web client's URL
+    #[arg(long, value_name = "WHERE", value_parser = parse_screen)]
+    screen: Option<ScreenChoice>,
     /// Begin each flow signed in, with the cookies and storage in this file
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
@@ -101,6 +104,7 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     settings.viewport = args.viewport.or(settings.viewport);
     settings.locale = args.locale.clone().or(settings.locale);
     settings.timezone = args.timezone.clone().or(settings.timezone);
+    settings.screen = args.screen.clone().or(settings.screen);
     settings.threshold = args.threshold.unwrap_or(settings.threshold);
     if args.no_heal {
         (settings.text, settings.vision) = (None, None);
@@ -117,14 +121,14 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     runner.sign_in_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
     (runner.may_heal, runner.is_strict) = (!args.no_heal, args.strict);
     runner.recall = if args.no_cache { Recall::Rejections } else { Recall::All };
-    jobs.iter().try_for_each(|(job, _)| runner.check(job))?;
+    let needs: Vec<bool> = jobs.iter().map(|(job, _)| runner.needs_a_browser(job)).collect::<Result<_, _>>()?;
 
     let stop = interrupted();
-    let browser =
-        Browser::launch(&LaunchOptions { program: runner.settings.browser.clone(), headed: args.headed }).await?;
+    let options = LaunchOptions { program: runner.settings.browser.clone(), headed: args.headed };
+    let browser = if needs.contains(&true) { Some(Browser::launch(&options).await?) } else { None };
     let is_live = !args.json && runner.settings.jobs.min(jobs.len()) == 1;
     let each = futures_util::stream::iter(jobs.iter().enumerate()).map(async |(index, (job, out))| {
-        let outcome = run_one(&runner, &browser, job, out.as_deref(), is_live).await;
+        let outcome = run_one(&runner, browser.as_ref().filter(|_| needs[index]), job, out.as_deref(), is_live).await;
         if !args.json {
             print_run(job, &outcome, is_live);
         }
@@ -134,7 +138,9 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
         finished = each.buffer_unordered(runner.settings.jobs).collect::<Vec<_>>() => Some(finished),
         () = stop => None,
     };
-    browser.close().await;
+    if let Some(browser) = browser {
+        browser.close().await;
+    }
     let Some(mut finished) = finished else {
         warn!("Stopped.");
         return Ok(ExitCode::from(130));
@@ -186,7 +192,7 @@ fn open(path: &Path, mode: Mode) -> Result<(Job, Option<PathBuf>), Failure> {
 
 async fn run_one(
     runner: &Runner,
-    browser: &Browser,
+    browser: Option<&Browser>,
     job: &Job,
     out: Option<&Path>,
     is_live: bool,

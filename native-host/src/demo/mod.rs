@@ -105,7 +105,7 @@ impl Act {
         files::write_atomically(&file, FLOW.as_bytes())?;
         let job =
             Job { flow: self.flow()?, file: Some(file), secrets: [(SECRET.to_owned(), PASSWORD.to_owned())].into() };
-        let run = runner.run(browser, &job, on_progress).await;
+        let run = runner.run(Some(browser), &job, on_progress).await;
         let events = app.events();
         Ok(Played { shortfall: self.shortfall(&run, &events), run, events })
     }

@@ -2,6 +2,7 @@
 
 mod registration;
 mod round_trip;
+mod screen;
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -71,6 +72,8 @@ pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
     });
     checks.extend(settings.iter().map(embeddings));
     checks.push(keyring());
+    checks.extend(settings.iter().map(screen::ocr));
+    checks.extend(screen::desktop().await);
     let ok = checks.iter().all(|check| check.status != Status::Failed);
     Diagnosis { version: env!("CARGO_PKG_VERSION"), ok, checks }
 }
@@ -84,6 +87,11 @@ impl Check {
                 Check { name, status: Status::Failed, message, remedy }
             }
         }
+    }
+
+    /// For what only some users need.
+    fn absent(name: &'static str, failure: Failure) -> Check {
+        Check { remedy: failure.remedy, ..Check::skipped(name, &failure.message) }
     }
 
     fn skipped(name: &'static str, reason: &str) -> Check {
@@ -133,7 +141,7 @@ fn extension(plan: &Plan) -> Finding {
 fn keyring() -> Check {
     match keyring::check() {
         Ok(()) => Check::new("keyring", Ok(format!("The {} answers.", keyring::NAME))),
-        Err(failure) => Check { remedy: failure.remedy, ..Check::skipped("keyring", &failure.message) },
+        Err(failure) => Check::absent("keyring", failure),
     }
 }
 

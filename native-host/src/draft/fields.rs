@@ -88,6 +88,7 @@ impl Form<'_> {
                 let is_password = target.fingerprint.as_ref().is_some_and(|print| print.kind() == Kind::Password);
                 self.input("Value", "Secret", value, is_password);
             }
+            Action::TypeText { value } => self.input("Value", "Secret", value, false),
             Action::Select { options, .. } => {
                 let label = |option: &SelectOption| option.label.clone().or(option.value.clone()).unwrap_or_default();
                 let shown = options.iter().map(label).collect::<Vec<_>>().join("\n");

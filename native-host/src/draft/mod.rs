@@ -41,7 +41,7 @@ pub enum Entry {
     },
     Undone,
     Redone,
-    /// The recording put this uploaded file into the flow's folder.
+    /// The recording put this upload or picture into the flow's folder.
     Kept {
         path: String,
     },
@@ -146,9 +146,9 @@ impl Draft {
         self.take.as_ref().map(|take| take.cursor(flow))
     }
 
-    /// The files that were kept for this draft, and that `flow` does not upload.
+    /// The files that were kept for this draft, and that `flow` does not use.
     pub fn spare_files(&self, flow: Option<&Flow>) -> Vec<&str> {
-        let used: Vec<&String> = flow.iter().flat_map(|flow| &flow.steps).flat_map(review::uploads).collect();
+        let used: Vec<&String> = flow.iter().flat_map(|flow| &flow.steps).flat_map(review::files_of).collect();
         self.kept.iter().filter(|path| !used.contains(path)).map(String::as_str).collect()
     }
 

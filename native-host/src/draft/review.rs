@@ -21,7 +21,7 @@ pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
                 warnings.insert(format!("The variable \"{name}\" has no value here."));
             }
         }
-        let mut files: Vec<&String> = uploads(step).iter().collect();
+        let mut files: Vec<&String> = files_of(step).collect();
         match &step.action {
             Action::Store { variable, .. } => drop(known.insert(variable)),
             Action::Call { flow, .. } => {
@@ -59,6 +59,8 @@ pub fn with_values(target: &Target, flow: &Flow) -> Target {
     target
 }
 
-pub(super) fn uploads(step: &Step) -> &[String] {
-    if let Action::Upload { files, .. } = &step.action { files } else { &[] }
+/// What it uploads, and the pictures of its targets.
+pub(super) fn files_of(step: &Step) -> impl Iterator<Item = &String> {
+    let uploads = if let Action::Upload { files, .. } = &step.action { &files[..] } else { &[] };
+    uploads.iter().chain(step.action.pictures())
 }

@@ -4,6 +4,8 @@
 mod advice;
 mod explain;
 mod grid;
+mod pixel_vision;
+mod pixels;
 mod place;
 mod question;
 mod seeker;
@@ -18,6 +20,7 @@ use surefoot_core::probe::{Handle, Lens, NotYet, Purpose};
 use surefoot_core::target::Target;
 
 pub use advice::Advice;
+pub use pixels::{PixelFinder, Sighted};
 pub use place::Place;
 
 use crate::browser::{BrowserError, Tab};

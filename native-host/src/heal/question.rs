@@ -1,6 +1,7 @@
 //! What a model is told of the recorded control and of the candidates. No secret is in it.
 
 use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::pixels::PixelTarget;
 use surefoot_core::probe::{Candidate, Snapshot, View};
 use surefoot_core::target::Target;
 
@@ -67,4 +68,19 @@ fn safe(facts: impl Iterator<Item = (&'static str, String)>, secrets: &Secrets) 
 /// A query or fragment may hold a session's token.
 fn without_tokens(address: &str) -> &str {
     address.split(['?', '#', ';']).next().unwrap_or_default()
+}
+
+pub fn question_about_pixels(target: &PixelTarget, action: &str, secrets: &Secrets) -> Question {
+    let recorded = surefoot_sight::as_recorded(target);
+    let noun = target.describe().split(' ').next().unwrap_or_default().to_owned();
+    Question {
+        kind: noun,
+        ..question(
+            &Target::default(),
+            &Fingerprint { icon: String::new(), ..recorded },
+            action,
+            &View::default(),
+            secrets,
+        )
+    }
 }

@@ -148,5 +148,5 @@ async fn show_last_position(place: &Place, recorded: Rect) -> Result<Option<Rect
 }
 
 fn to_screen(rect: Rect, ratio: f64) -> ScreenBox {
-    ScreenBox { x: rect.x * ratio, y: rect.y * ratio, width: rect.width * ratio, height: rect.height * ratio }
+    ScreenBox::new(rect.x * ratio, rect.y * ratio, rect.width * ratio, rect.height * ratio)
 }

@@ -2,18 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 use surefoot_core::recording::{Event, Observation, Recording};
+use surefoot_sight::Ocr;
 
 use super::shapes;
 use crate::draft::{self, Draft, Edit, Entry};
 use crate::library::{self, Saved};
 use crate::outcome::Failure;
+use crate::record::Canvases;
 use crate::runs::Job;
 use crate::settings::Settings;
 use crate::store::TRIAL;
-use crate::{formats, record};
+use crate::{formats, pictures, record};
 
 /// The name that a run of an unsaved recording is filed under.
 const UNSAVED: &str = "Unsaved recording";
@@ -22,11 +25,13 @@ pub struct Desk {
     /// Bad settings fail each request that needs them, which is how the panel learns of them.
     pub settings: Result<Settings, Failure>,
     draft: Draft,
+    canvases: Canvases,
+    ocr: Option<Arc<Ocr>>,
 }
 
 impl Desk {
     pub fn new(settings: Result<Settings, Failure>) -> Desk {
-        Desk { settings, draft: Draft::default() }
+        Desk { settings, draft: Draft::default(), canvases: Canvases::default(), ocr: None }
     }
 
     pub fn settings(&self) -> Result<&Settings, Failure> {
@@ -71,6 +76,12 @@ impl Desk {
         let new: Vec<_> = recording.files().map(|(path, _)| path).filter(|path| !folder.join(path).exists()).collect();
         record::keep_files(&recording, folder)?;
         Ok(json!(new))
+    }
+
+    pub fn canvas(&mut self, observation: Observation) -> Result<Value, Failure> {
+        let (folder, ocr) = (self.folder()?.to_owned(), self.ocr.clone().unwrap_or(pictures::ocr(self.settings()?)));
+        let (observation, kept) = self.canvases.convert(observation, self.ocr.insert(ocr), &folder)?;
+        Ok(json!({ "observation": observation, "kept": kept }))
     }
 
     pub fn save(&self, name: Option<&str>, replace: bool) -> Result<Value, Failure> {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use surefoot_core::recording::Observation;
 
+use super::viewport::Marked;
 use crate::draft::{Edit, Entry};
 use crate::outcome::Failure;
 
@@ -44,6 +45,16 @@ pub enum Request {
     /// Keeps the content of an uploaded file beside the draft.
     Keep {
         observation: Box<Observation>,
+    },
+    /// Makes steps of input to a canvas, and keeps their pictures beside the draft.
+    Canvas {
+        observation: Box<Observation>,
+    },
+    /// Captures the desktop while the page shows its marks.
+    CaptureDesktop,
+    /// Captures it again without them, and answers with the page's part of it.
+    CaptureViewport {
+        page: Marked,
     },
     /// A draft that has no file yet needs a name.
     Save {

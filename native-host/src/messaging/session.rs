@@ -1,8 +1,10 @@
 //! Answers one extension's messages. Only a replay and a look into the database let later ones overtake them.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::future;
 use std::pin::Pin;
+use std::rc::Rc;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -13,7 +15,8 @@ use super::desk::Desk;
 use super::history::History;
 use super::protocol::{self, Request};
 use super::replay::{Replay, SharedRunner};
-use super::shapes;
+use super::{shapes, viewport};
+use crate::desktop::Frame;
 use crate::draft::scrub;
 use crate::outcome::{Failure, RunResult};
 use crate::settings::Settings;
@@ -26,16 +29,27 @@ pub struct Session {
     is_greeted: bool,
     desk: Desk,
     history: History,
-    /// The replies that wait for the database.
+    /// The replies that wait for the database or the desktop.
     pending: FuturesUnordered<Pin<Box<dyn Future<Output = Value>>>>,
     runner: SharedRunner,
     replay: Option<Replay>,
+    /// The desktop while the page showed its marks.
+    marked: Rc<Cell<Frame>>,
 }
 
 impl Session {
     pub fn new(outgoing: UnboundedSender<Value>, settings: Result<Settings, Failure>) -> Session {
-        let (history, pending, runner) = Default::default();
-        Session { outgoing, is_greeted: false, desk: Desk::new(settings), history, pending, runner, replay: None }
+        let (history, pending, runner, marked) = Default::default();
+        Session {
+            outgoing,
+            is_greeted: false,
+            desk: Desk::new(settings),
+            history,
+            pending,
+            runner,
+            marked,
+            replay: None,
+        }
     }
 
     pub async fn serve(mut self, incoming: &mut Receiver<Result<Value, framing::Error>>) {
@@ -98,6 +112,15 @@ impl Session {
             Request::ScrubUrl { url } => Some(scrub::address(&url).into()),
             Request::ScrubAnswer { question, answer } => Some(scrub::answer(&question, &answer).into()),
             Request::Keep { observation } => Some(self.desk.keep(observation)?),
+            Request::Canvas { observation } => Some(self.desk.canvas(*observation)?),
+            Request::CaptureDesktop => {
+                let (captured, marked) = (viewport::capture(self.desk.settings()?.clone()), self.marked.clone());
+                self.later(id, async move { captured.await.map(|frame| marked.set(frame)).map(|()| Value::Null) })
+            }
+            Request::CaptureViewport { page } => {
+                let (captured, marked) = (viewport::capture(self.desk.settings()?.clone()), self.marked.take());
+                self.later(id, async move { viewport::cut_out(marked, captured.await?, page).await })
+            }
             Request::Save { name, replace } => Some(self.desk.save(name.as_deref(), replace)?),
             Request::Discard => Some(self.desk.discard()?),
             Request::Replay { until, secrets } => {

@@ -2,7 +2,7 @@
 
 use image::{Rgb, RgbImage};
 
-use super::ScreenBox;
+use super::question::{Boxed, ScreenBox};
 
 /// A tag may touch two controls. It belongs to the one that is outlined in its colour.
 const INKS: [[u8; 3]; 7] =
@@ -10,8 +10,9 @@ const INKS: [[u8; 3]; 7] =
 const PAPER: Rgb<u8> = Rgb([255; 3]);
 /// Pixels for each dot of a digit.
 const DOT: i64 = 2;
-/// Each digit is 5 dots wide and 7 high, a row to a number.
-const DIGITS: [[u8; 7]; 10] = [
+const SIGNS: &str = "0123456789:%";
+/// Each of those is 5 dots wide and 7 high, a row to a number.
+const GLYPHS: [[u8; 7]; 12] = [
     [14, 17, 17, 17, 17, 17, 14],
     [4, 12, 4, 4, 4, 4, 14],
     [14, 17, 1, 2, 4, 8, 31],
@@ -22,14 +23,23 @@ const DIGITS: [[u8; 7]; 10] = [
     [31, 1, 2, 4, 8, 8, 8],
     [14, 17, 17, 14, 17, 17, 14],
     [14, 17, 17, 15, 1, 2, 12],
+    [0, 4, 0, 0, 0, 4, 0],
+    [25, 25, 2, 4, 8, 19, 19],
 ];
 
 /// Outlines each area, and numbers them from 1.
-pub fn draw(image: &mut RgbImage, areas: &[ScreenBox]) {
-    let areas: Vec<[i64; 4]> = areas
-        .iter()
-        .map(|area| [area.x, area.y, area.width, area.height].map(|length| length.round() as i64))
-        .collect();
+pub fn draw<Space: Copy>(image: &mut RgbImage, areas: &[Boxed<Space>]) {
+    outline(image, areas.iter().map(|area| (area.sides(), String::new())));
+}
+
+/// Each number is followed by its remark, which can have digits, `:` and `%`.
+pub fn draw_with_remarks(image: &mut RgbImage, areas: impl Iterator<Item = (ScreenBox, String)>) {
+    outline(image, areas.map(|(area, remark)| (area.sides(), remark)));
+}
+
+fn outline(image: &mut RgbImage, areas: impl Iterator<Item = ([f64; 4], String)>) {
+    let (areas, remarks): (Vec<[i64; 4]>, Vec<String>) =
+        areas.map(|(sides, remark)| (sides.map(|length| length.round() as i64), remark)).unzip();
     let ink = |number: usize| Rgb(INKS[(number - 1) % INKS.len()]);
     for (number, &[x, y, width, height]) in (1..).zip(&areas) {
         for side in [[x, y, width, 2], [x, y + height - 2, width, 2], [x, y, 2, height], [x + width - 2, y, 2, height]]
@@ -39,7 +49,7 @@ pub fn draw(image: &mut RgbImage, areas: &[ScreenBox]) {
     }
     let mut tags: Vec<[i64; 4]> = Vec::new();
     for (number, &[x, y, width, height]) in (1_usize..).zip(&areas) {
-        let digits = number.to_string();
+        let digits = format!("{number}{}", remarks[number - 1]);
         let (across, down) = ((6 * digits.len() as i64 + 1) * DOT, 9 * DOT);
         // A tag goes where it hides least of the controls and of the other tags.
         let places = [(x, y - down), (x - across, y), (x + width, y), (x, y + height), (x, y)];
@@ -50,8 +60,8 @@ pub fn draw(image: &mut RgbImage, areas: &[ScreenBox]) {
         };
         let tag = places.map(|(x, y)| [x, y, across, down]).into_iter().min_by_key(hidden).unwrap_or_default();
         fill(image, tag, ink(number));
-        for (at, digit) in (0..).zip(digits.bytes()) {
-            for (row, dots) in (0..).zip(DIGITS[usize::from(digit - b'0')]) {
+        for (at, digit) in (0..).zip(digits.chars()) {
+            for (row, dots) in (0..).zip(SIGNS.find(digit).map_or([0; 7], |index| GLYPHS[index])) {
                 for column in (0..5).filter(|column| dots >> (4 - column) & 1 == 1) {
                     fill(image, [tag[0] + (6 * at + column + 1) * DOT, tag[1] + (row + 1) * DOT, DOT, DOT], PAPER);
                 }

@@ -8,7 +8,7 @@ mod client;
 pub mod embeddings;
 mod error;
 mod http;
-mod marks;
+pub mod marks;
 mod prompt;
 mod providers;
 mod question;

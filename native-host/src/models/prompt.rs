@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::question::one_line;
+use super::question::{ModelBox, Question};
 use super::shrink::{Picture, Scale};
 use super::table::Coordinates;
-use super::{Question, ScreenBox};
 
 pub const MOST_ALTERNATIVES: usize = 3;
 const LONGEST_FIELD: usize = 300;
@@ -119,8 +119,8 @@ pub fn object(properties: Value) -> Value {
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
-fn whole_pixels(area: ScreenBox) -> Value {
-    let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|length| length.round() as i64);
+fn whole_pixels(area: ModelBox) -> Value {
+    let [x, y, width, height] = area.sides().map(|length| length.round() as i64);
     json!({ "x": x, "y": y, "width": width, "height": height })
 }
 
@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn the_last_position_is_in_the_pixels_of_the_picture() {
-        let last_position = Some(ScreenBox { x: 1800.0, y: 901.0, width: 100.0, height: 40.0 });
+        let last_position = Some(crate::models::ScreenBox::new(1800.0, 901.0, 100.0, 40.0));
         let description = described(Question { last_position, ..Question::default() });
         assert_eq!(description["last_position"], json!({ "x": 900, "y": 451, "width": 50, "height": 20 }));
     }

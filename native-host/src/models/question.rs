@@ -1,12 +1,45 @@
 //! What a model is asked and what it answers, whoever provides it.
 
-/// A box in the pixels of the captured screen (device pixels).
+use std::marker::PhantomData;
+
+use surefoot_sight::space::{Area, Image, Model};
+
+/// A box in one of the spaces of `surefoot_sight::space`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ScreenBox {
+pub struct Boxed<Space> {
     pub x: f64,
     pub y: f64,
     pub width: f64,
     pub height: f64,
+    space: PhantomData<Space>,
+}
+
+/// In the pixels of the captured screen.
+pub type ScreenBox = Boxed<Image>;
+/// In those of the picture that a model was sent.
+pub type ModelBox = Boxed<Model>;
+
+impl<Space> Boxed<Space> {
+    pub fn new(x: f64, y: f64, width: f64, height: f64) -> Boxed<Space> {
+        Boxed { x, y, width, height, space: PhantomData }
+    }
+
+    pub fn sides(self) -> [f64; 4] {
+        [self.x, self.y, self.width, self.height]
+    }
+}
+
+impl ScreenBox {
+    pub fn area(self) -> Area {
+        let [x, y, width, height] = self.sides().map(|length| length.round() as i32);
+        surefoot_sight::space::area(x, y, width, height)
+    }
+}
+
+impl From<Area> for ScreenBox {
+    fn from(area: Area) -> ScreenBox {
+        Boxed::new(area.min.x.into(), area.min.y.into(), area.width().into(), area.height().into())
+    }
 }
 
 /// The control to look for. All of it may leave the machine, so it must hold no secret.

@@ -4,10 +4,11 @@ use serde::Deserialize;
 use serde_json::{Deserializer, Value};
 
 use super::prompt::{MOST_ALTERNATIVES, box_field};
+use super::question::ModelBox;
 use super::question::one_line;
 use super::shrink::Scale;
 use super::table::Coordinates;
-use super::{Answer, ModelError, ScreenBox, Sighting};
+use super::{Answer, ModelError, Sighting};
 
 const LONGEST_TEXT: usize = 300;
 /// The box of a control at the edge may overshoot by this many pixels. It is then clipped.
@@ -73,10 +74,10 @@ fn sighting(candidate: &Value, scale: Scale, coordinates: Coordinates, floor: f6
 }
 
 /// A bare list is refused from a model that was asked for a size: it could as well be two corners.
-fn in_pixels(value: &Value, picture: (u32, u32), coordinates: Coordinates) -> Result<ScreenBox, &'static str> {
+fn in_pixels(value: &Value, picture: (u32, u32), coordinates: Coordinates) -> Result<ModelBox, &'static str> {
     if coordinates == Coordinates::Pixels {
         return match ["x", "y", "width", "height"].map(|key| value[key].as_f64()) {
-            [Some(x), Some(y), Some(width), Some(height)] => Ok(ScreenBox { x, y, width, height }),
+            [Some(x), Some(y), Some(width), Some(height)] => Ok(ModelBox::new(x, y, width, height)),
             _ => Err("is malformed: its box needs the numbers x, y, width and height"),
         };
     }
@@ -85,10 +86,10 @@ fn in_pixels(value: &Value, picture: (u32, u32), coordinates: Coordinates) -> Re
         if coordinates == Coordinates::ThousandthsYx { [b, a, d, c] } else { [a, b, c, d] };
     let unit = |side: u32| if coordinates == Coordinates::PatchPixels { 1.0 } else { f64::from(side) / 1000.0 };
     let (across, down) = (unit(picture.0), unit(picture.1));
-    Ok(ScreenBox { x: left * across, y: top * down, width: (right - left) * across, height: (bottom - top) * down })
+    Ok(ModelBox::new(left * across, top * down, (right - left) * across, (bottom - top) * down))
 }
 
-fn clipped(ScreenBox { x, y, width, height }: ScreenBox, picture: (u32, u32)) -> Result<ScreenBox, String> {
+fn clipped(ModelBox { x, y, width, height, .. }: ModelBox, picture: (u32, u32)) -> Result<ModelBox, String> {
     // This also refuses a box given in fractions of the image.
     if width < 1.0 || height < 1.0 {
         return Err("is malformed: its box is less than a pixel wide or high".into());
@@ -98,7 +99,7 @@ fn clipped(ScreenBox { x, y, width, height }: ScreenBox, picture: (u32, u32)) ->
         (from < to && from - start <= OVERSHOOT && start + length - to <= OVERSHOOT).then_some((from, to - from))
     };
     match (clip(x, width, picture.0), clip(y, height, picture.1)) {
-        (Some((x, width)), Some((y, height))) => Ok(ScreenBox { x, y, width, height }),
+        (Some((x, width)), Some((y, height))) => Ok(ModelBox::new(x, y, width, height)),
         _ => {
             let place = one_line(&format!("{width}x{height} at {x}, {y}"), 60);
             Err(format!("is off the image: its box is {place}, and the image is {}x{}", picture.0, picture.1))
@@ -112,6 +113,7 @@ pub fn line(value: &Value) -> String {
 
 #[cfg(test)]
 mod tests {
+    use crate::models::ScreenBox;
     use serde_json::json;
 
     use super::*;
@@ -143,7 +145,7 @@ mod tests {
     #[test]
     fn a_box_comes_back_in_the_pixels_of_the_screen() {
         let expected = Sighting {
-            area: ScreenBox { x: 20.0, y: 40.0, width: 60.0, height: 80.0 },
+            area: ScreenBox::new(20.0, 40.0, 60.0, 80.0),
             confidence: 0.9,
             kind: "button".into(),
             text: "Save {all}".into(),
@@ -224,7 +226,7 @@ mod tests {
     #[test]
     fn a_slight_overshoot_is_clipped() {
         let answer = check(pick(json!({ "box": boxed(-2.0, 480.0, 32.0, 22.0) }))).unwrap();
-        assert_eq!(answer.sightings[0].area, ScreenBox { x: 0.0, y: 960.0, width: 60.0, height: 40.0 });
+        assert_eq!(answer.sightings[0].area, ScreenBox::new(0.0, 960.0, 60.0, 40.0));
     }
 
     #[test]

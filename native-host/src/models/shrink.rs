@@ -7,6 +7,7 @@ use image::codecs::png::PngEncoder;
 use image::imageops::FilterType;
 use image::{DynamicImage, ImageError, RgbImage};
 
+use super::question::{Boxed, ModelBox};
 use super::{ModelError, ScreenBox};
 
 /// An image costs one token for each square of this many pixels a side.
@@ -68,20 +69,20 @@ impl Picture {
 }
 
 impl Scale {
-    pub fn to_picture(self, area: ScreenBox) -> ScreenBox {
+    pub fn to_picture(self, area: ScreenBox) -> ModelBox {
         convert(area, self.screen, self.picture)
     }
 
-    pub fn to_screen(self, area: ScreenBox) -> ScreenBox {
+    pub fn to_screen(self, area: ModelBox) -> ScreenBox {
         convert(area, self.picture, self.screen)
     }
 }
 
 /// Each axis has its own factor, since the picture's sides were rounded.
-fn convert(area: ScreenBox, from: (u32, u32), to: (u32, u32)) -> ScreenBox {
+fn convert<From, To>(area: Boxed<From>, from: (u32, u32), to: (u32, u32)) -> Boxed<To> {
     let across = |length: f64| length * f64::from(to.0) / f64::from(from.0);
     let down = |length: f64| length * f64::from(to.1) / f64::from(from.1);
-    ScreenBox { x: across(area.x), y: down(area.y), width: across(area.width), height: down(area.height) }
+    Boxed::new(across(area.x), down(area.y), across(area.width), down(area.height))
 }
 
 /// The largest size of the same shape within the limits. It never enlarges.
@@ -137,9 +138,9 @@ mod tests {
         let sent = image::load_from_memory_with_format(&picture.bytes, ImageFormat::Png).unwrap().into_rgb8();
         assert_eq!((sent.dimensions(), picture.media_type), ((200, 100), "image/png"));
 
-        let on_screen = ScreenBox { x: 300.0, y: 100.0, width: 40.0, height: 20.0 };
+        let on_screen = ScreenBox::new(300.0, 100.0, 40.0, 20.0);
         let in_picture = picture.scale.to_picture(on_screen);
-        assert_eq!(in_picture, ScreenBox { x: 150.0, y: 50.0, width: 20.0, height: 10.0 });
+        assert_eq!(in_picture, ModelBox::new(150.0, 50.0, 20.0, 10.0));
         assert_eq!(sent[(160, 55)], red);
         assert_eq!(picture.scale.to_screen(in_picture), on_screen);
     }

@@ -47,6 +47,7 @@ pub fn use_of(action: &Action) -> Use {
         Action::Check { .. } => (Purpose::Point, Need::Clickable, "check or uncheck"),
         Action::Hover { .. } => (Purpose::Point, Need::Hoverable, "hover over"),
         Action::Drag { .. } => (Purpose::Point, Need::Hoverable, "drag"),
+        Action::Wheel { .. } => (Purpose::ReadText, Need::Hoverable, "scroll"),
         Action::Upload { .. } => (Purpose::Upload, Need::Upload, "upload a file with"),
         Action::Fill { .. } | Action::Type { .. } => (Purpose::Edit, Need::Editable, "type into"),
         Action::Select { .. } => (Purpose::Edit, Need::Enabled, "choose an option in"),
@@ -59,9 +60,10 @@ pub fn use_of(action: &Action) -> Use {
         _ => (Purpose::Inspect, Need::Visible, "find"),
     };
     let position = match action {
-        Action::Click { position, .. } | Action::DoubleClick { position, .. } | Action::Drag { position, .. } => {
-            *position
-        }
+        Action::Click { position, .. }
+        | Action::DoubleClick { position, .. }
+        | Action::Drag { position, .. }
+        | Action::Wheel { position, .. } => *position,
         _ => None,
     };
     Use { purpose, need, position, verb }
@@ -75,6 +77,10 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
         Action::DoubleClick { .. } => subject.click(MouseButton::Left, &[], 2).await,
         Action::Hover { .. } => {
             ready::point_at(subject.tab, subject.place, &subject.aim, &subject.seen).await.map(drop)
+        }
+        Action::Wheel { right, down, .. } => {
+            let point = ready::point_at(subject.tab, subject.place, &subject.aim, &subject.seen).await?.point;
+            Ok(sent(subject.tab.wheel(point, *right, *down).await, ())?)
         }
         Action::Check { checked, .. } => subject.check(*checked).await,
         Action::Fill { value, .. } => fill::fill(subject, plan.text(value), value).await,

@@ -40,6 +40,8 @@ pub struct Planned {
     /// The called flow that it comes from: its name, and its file.
     pub called: Option<(String, PathBuf)>,
     pub uploads: Vec<PathBuf>,
+    /// Each picture as the flow names it, and its file.
+    pub pictures: Vec<(String, PathBuf)>,
 }
 
 /// A flow while its steps are being laid out.
@@ -100,7 +102,17 @@ impl Layout {
                 }
                 _ => Vec::new(),
             };
-            self.steps.push(Planned { step, scope: visit.scope, index, own_id, called: called.clone(), uploads });
+            let picture = |path: &String| Ok::<_, Failure>((path.clone(), find("target.pixels.image", path)?));
+            let pictures = step.action.pictures().map(picture).collect::<Result<_, _>>()?;
+            self.steps.push(Planned {
+                step,
+                pictures,
+                scope: visit.scope,
+                index,
+                own_id,
+                called: called.clone(),
+                uploads,
+            });
         }
         Ok(())
     }

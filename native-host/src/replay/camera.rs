@@ -6,7 +6,8 @@ use std::time::Duration;
 use surefoot_core::geometry::Rect;
 use surefoot_core::probe::View;
 
-use crate::browser::{BrowserError, Tab};
+use crate::browser::{BrowserError, Screenshot, Tab};
+use crate::desktop::Frame;
 use crate::outcome::Shot;
 use crate::secrets::Secrets;
 use crate::settings::Screenshots;
@@ -45,23 +46,33 @@ impl<'a> Camera<'a> {
         }
     }
 
+    /// Keeps a capture of a screen.
+    pub async fn keep(&mut self, frame: Frame, outline: Option<Rect>) -> Option<Shot> {
+        let (width, height) = (frame.width().into(), frame.height().into());
+        let encode = move || Screenshot::jpeg(&frame);
+        let file =
+            self.write(encode).await.map_err(|why| self.trouble = Some(format!("There is no screenshot: {why}")));
+        Some(Shot { file: file.ok()?, width, height, outline })
+    }
+
     async fn save(&mut self, tab: &Tab) -> Result<(Shot, View), String> {
         let secrets = (!self.secrets.is_empty()).then(|| self.secrets.hidden_texts());
-        let screenshot = loop {
-            match tab.screenshot(false, secrets).await {
-                Err(BrowserError::Gone) => tokio::time::sleep(Duration::from_millis(20)).await,
-                other => break other.map_err(|error| error.to_string())?,
-            }
-        };
-        self.taken += 1;
-        let (file, view) = (format!("{:04}.jpg", self.taken), screenshot.view.clone());
-        let path = self.folder.join(&file);
-        let write = move || std::fs::write(path, screenshot.into_jpeg().map_err(std::io::Error::other)?);
-        tokio::task::spawn_blocking(write)
-            .await
-            .map_err(std::io::Error::other)
-            .flatten()
-            .map_err(|error| error.to_string())?;
+        let screenshot = tab.steady_screenshot(false, secrets).await.map_err(|error| error.to_string())?;
+        let view = screenshot.view.clone();
+        let file = self.write(move || screenshot.into_jpeg()).await?;
         Ok((Shot { file, width: view.width, height: view.height, outline: None }, view))
+    }
+
+    /// Gives the new file's name.
+    async fn write(
+        &mut self,
+        jpeg: impl FnOnce() -> Result<Vec<u8>, BrowserError> + Send + 'static,
+    ) -> Result<String, String> {
+        self.taken += 1;
+        let file = format!("{:04}.jpg", self.taken);
+        let path = self.folder.join(&file);
+        let write = move || std::fs::write(path, jpeg().map_err(std::io::Error::other)?);
+        let written = tokio::task::spawn_blocking(write).await.map_err(std::io::Error::other).flatten();
+        written.map(|()| file).map_err(|error| error.to_string())
     }
 }

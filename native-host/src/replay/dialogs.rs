@@ -17,6 +17,7 @@ const LONGEST_MESSAGE: usize = 200;
 /// A page can ask without end.
 const MOST_WARNINGS: usize = 10;
 
+#[derive(Default)]
 pub struct Dialogs(watch::Sender<Script>);
 
 #[derive(Default)]

@@ -96,7 +96,7 @@ impl Taking<'_, '_> {
     }
 
     async fn wait_for_tab(&mut self, name: String, index: usize, deadline: Instant) -> Result<(), Failure> {
-        let Some(tab) = self.replay.tabs.wait_for_tab(index, deadline).await else {
+        let Some(tab) = self.tabs.wait_for_tab(index, deadline).await else {
             let failure = missing("no tab opened");
             return Err(if self.tab.is_synthetic() {
                 failure.with_remedy("Allow pop-ups for this site.")
@@ -110,13 +110,13 @@ impl Taking<'_, '_> {
             Err(error) => return Err(error.into()),
         }
         // The browser has put it in front.
-        self.replay.front = tab.clone();
+        self.replay.front = Some(tab.clone());
         self.replay.named.insert(name, tab);
         Ok(())
     }
 
     async fn wait_for_download(&mut self, recorded: &str, index: usize, deadline: Instant) -> Result<(), Failure> {
-        let download = self.replay.tabs.wait_for_download(index, deadline).await;
+        let download = self.tabs.wait_for_download(index, deadline).await;
         let Download { name, is_complete, file, .. } = download.ok_or_else(|| missing("nothing was downloaded"))?;
         if is_complete != Some(true) {
             return Err(Failure::test(format!("The download of \"{name}\" did not finish."))

@@ -12,7 +12,7 @@ use super::step::Taking;
 use super::{Lesson, drag, expect, upload};
 use crate::browser::Mark;
 use crate::heal::{Finder, Located};
-use crate::outcome::{Failure, Heal};
+use crate::outcome::Heal;
 use crate::settings::Screenshots;
 use crate::store::Slot;
 
@@ -28,10 +28,7 @@ impl Taking<'_, '_> {
         let Some(target) = action.target() else { return Ok(None) };
         match action {
             Action::AssertHidden { .. } if finder.is_showing().await? => {
-                let showing = Failure::test("It is still visible.");
-                return Err(expect::unmet(
-                    showing.with_remedy("Check the earlier steps: one of them should make it go."),
-                ));
+                return Err(expect::unmet(expect::still_visible()));
             }
             Action::AssertHidden { .. } => return Ok(Some(tab.mark())),
             Action::AssertCount { count, .. } => {
@@ -161,7 +158,7 @@ impl Taking<'_, '_> {
 }
 
 /// `None` if recorded selectors did it all.
-async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Heal>, Halt> {
+pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Heal>, Halt> {
     let Some(healed) = located.healed_by() else { return Ok(None) };
     let began = std::time::Instant::now();
     let mut new = located.place.describe(located.handle(), lens).await??;

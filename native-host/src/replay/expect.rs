@@ -99,6 +99,10 @@ pub fn stored(reading: &Reading, pattern: Option<&str>) -> Result<String, Halt> 
     part.map(str::to_owned).ok_or_else(|| unmet(mismatch("It has no text to store.", expected, quoted(text))))
 }
 
+pub fn still_visible() -> Failure {
+    Failure::test("It is still visible.").with_remedy("Check the earlier steps: one of them should make it go.")
+}
+
 pub fn unmet(failure: Failure) -> Halt {
     Halt::Unmet(Box::new(failure))
 }

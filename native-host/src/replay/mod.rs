@@ -14,6 +14,7 @@ mod lesson;
 mod memory;
 mod obstacles;
 mod page;
+mod pixels;
 mod plan;
 mod ready;
 mod records;
@@ -23,8 +24,10 @@ mod variables;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
+use surefoot_sight::Ocr;
 
 pub use calls::Files;
 pub use lesson::Lesson;
@@ -32,6 +35,7 @@ pub use memory::Recall;
 pub use plan::Plan;
 
 use crate::browser::{Tab, Tabs};
+use crate::desktop::Screen;
 use crate::heal::Means;
 use crate::outcome::{Failure, Status, StepResult};
 use crate::settings::Settings;
@@ -59,21 +63,26 @@ pub struct Options<'a> {
     pub folder: &'a Path,
     /// The time zone that pages see.
     pub timezone: Option<String>,
+    /// The desktop or the VNC server, if the plan acts on one.
+    pub screen: Option<Arc<Screen>>,
+    pub ocr: &'a Arc<Ocr>,
 }
 
 /// Replays a plan's steps, one by one.
 pub struct Replay<'a> {
-    tabs: &'a Tabs,
+    /// `None` if every step acts on a screen.
+    tabs: Option<&'a Tabs>,
     plan: &'a Plan,
     options: Options<'a>,
     /// The tabs that steps have opened, and the one that the last step was in.
     named: BTreeMap<String, Tab>,
-    front: Tab,
+    front: Option<Tab>,
     variables: Variables,
     records: records::Old,
     memory: Memory,
     dialogs: Dialogs,
     camera: Camera<'a>,
+    pixels: pixels::State<'a>,
     has_failed: bool,
     has_said_synthetic: bool,
 }
@@ -86,14 +95,15 @@ pub fn needed_secrets(flow: &Flow, files: &Files) -> Vec<String> {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(tabs: &'a Tabs, plan: &'a Plan, options: Options<'a>) -> Replay<'a> {
+    pub fn new(tabs: Option<&'a Tabs>, plan: &'a Plan, options: Options<'a>) -> Replay<'a> {
         let mut variables = plan.layout.variables.clone();
         variables.timezone = options.timezone.clone();
         Replay {
             camera: Camera::new(&plan.secrets, options.folder, options.settings.screenshots),
-            dialogs: Dialogs::of(tabs),
+            dialogs: tabs.map(Dialogs::of).unwrap_or_default(),
             named: BTreeMap::new(),
-            front: tabs.first().clone(),
+            front: tabs.map(|tabs| tabs.first().clone()),
+            pixels: pixels::State::default(),
             records: records::Old::of(plan),
             memory: Memory::default(),
             has_failed: false,
@@ -120,7 +130,10 @@ impl<'a> Replay<'a> {
             match self.prepare(planned).await {
                 Ok((step, tab)) => {
                     result.title = step.describe();
-                    (lesson, slot) = step::take(self, index, &step, &tab, &mut result).await;
+                    (lesson, slot) = match self.tabs.zip(tab.as_ref()).filter(|_| !self.plan.on_pixels[index]) {
+                        Some((tabs, tab)) => step::take(self, index, &step, (tabs, tab), &mut result).await,
+                        None => (None, pixels::take(self, index, &step, tab.as_ref(), &mut result).await),
+                    };
                 }
                 Err(failure) => (result.status, result.failure) = (Status::Failed, Some(failure)),
             }
@@ -144,30 +157,31 @@ impl<'a> Replay<'a> {
     }
 
     /// The step with today's values, and its tab.
-    async fn prepare(&mut self, planned: &Planned) -> Result<(Step, Tab), Failure> {
+    async fn prepare(&mut self, planned: &Planned) -> Result<(Step, Option<Tab>), Failure> {
         let step = self.variables.fill(&planned.step, planned.scope).map_err(|error| {
             Failure::test(error.to_string()).with_remedy("An optional step that stores it was passed over.")
         })?;
+        let Some(tabs) = self.tabs else { return Ok((step, None)) };
         let tab =
             match (&step.tab, step.tab.as_ref().and_then(|name| self.named.get(name)).filter(|tab| !tab.is_closed())) {
-                (None, _) => self.tabs.first().clone(),
+                (None, _) => tabs.first().clone(),
                 (_, Some(tab)) => tab.clone(),
                 (Some(name), None) if matches!(step.action, Action::Navigate { .. }) => {
-                    let tab = self.tabs.open().await?;
+                    let tab = tabs.open().await?;
                     self.named.insert(name.clone(), tab.clone());
                     tab
                 }
                 (Some(name), None) if step.action == (Action::CloseTab {}) && self.named.contains_key(name) => {
-                    return Ok((step.clone(), self.named[name].clone()));
+                    return Ok((step.clone(), Some(self.named[name].clone())));
                 }
                 (Some(name), None) => {
                     return Err(Failure::test(format!("The tab \"{name}\" is not open."))
                         .with_remedy("Check the earlier steps: its page may have closed it."));
                 }
             };
-        if std::mem::replace(&mut self.front, tab.clone()) != tab {
+        if self.front.replace(tab.clone()).as_ref() != Some(&tab) {
             tab.bring_to_front();
         }
-        Ok((step, tab))
+        Ok((step, Some(tab)))
     }
 }

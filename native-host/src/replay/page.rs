@@ -36,6 +36,10 @@ impl Taking<'_, '_> {
             Action::CloseTab {} if self.step.tab.is_some() => tab.close().await?,
             Action::SetViewport { viewport } => tab.set_viewport(viewport).await?,
             Action::Press { key, .. } => tab.press(&act::chord(key)?).await?,
+            Action::TypeText { value } => match self.replay.plan.text(value) {
+                "" => {}
+                text => tab.type_text(text).await?,
+            },
             Action::KeyDown { key } => tab.hold(&act::chord(key)?, true).await?,
             Action::KeyUp { key } => tab.hold(&act::chord(key)?, false).await?,
             Action::Scroll { x, y, .. } => {

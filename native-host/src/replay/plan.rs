@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use regex_lite::Regex;
 use surefoot_core::flow::{Action, Flow, FormatError, Input, Step};
-use url::Url;
+use surefoot_core::target::Target;
 
 use super::address::Base;
 use super::calls::{Files, Layout, Planned};
+use super::pixels;
 use super::variables::Variables;
 use crate::browser::Chord;
 use crate::outcome::Failure;
 use crate::secrets::{self, Secrets};
-use crate::settings::parse_url;
+use crate::settings::{ScreenChoice, Settings, parse_screen, parse_url};
 
 /// Stands for stored text before there is any. It passes for a whole URL and for a part of one.
 const NOT_YET_STORED: &str = "http://stored.invalid";
@@ -21,19 +22,23 @@ pub struct Plan {
     pub(super) layout: Layout,
     pub(super) base: Base,
     pub(super) secrets: Secrets,
+    /// `None` unless a step needs it.
+    pub screen: Option<ScreenChoice>,
+    /// For each step, whether it acts where there are only pixels.
+    pub(super) on_pixels: Vec<bool>,
 }
 
 impl Plan {
     pub fn new(
         flow: &Flow,
         files: &Files,
-        base_url: Option<&Url>,
+        settings: &Settings,
         secrets: &BTreeMap<String, String>,
     ) -> Result<Plan, Failure> {
         let refuse = |error: FormatError| Failure::usage(error.to_string());
         let recorded = flow.base_url.as_deref().map(parse_url).transpose();
         let recorded = recorded.map_err(|remedy| refuse(FormatError::new("baseUrl", format!("{remedy}."))))?;
-        let base = Base { current: base_url.cloned().or_else(|| recorded.clone()), recorded };
+        let base = Base { current: settings.base_url.clone().or_else(|| recorded.clone()), recorded };
 
         let layout = Layout::of(flow, files)?;
         let (mut variables, mut tabs) = (layout.variables.clone(), Vec::new());
@@ -53,7 +58,22 @@ impl Plan {
                 missing[0]
             ))
         })?;
-        Ok(Plan { layout, base, secrets })
+        let own = flow.screen.as_deref().map(parse_screen).transpose();
+        let own = own.map_err(|remedy| refuse(FormatError::new("screen", format!("{remedy}."))))?;
+        // The setting is for the flows that need a screen, and leaves the others in a folder as they are.
+        let is_wanted =
+            own.is_some() || rehearsed.iter().any(|step| step.action.target().is_some_and(Target::is_on_the_screen));
+        let screen = settings.screen.clone().or(own).filter(|_| is_wanted);
+        let on_pixels = pixels::plan::on_pixels(rehearsed.iter(), screen.is_some());
+        Ok(Plan { layout, base, secrets, screen, on_pixels })
+    }
+
+    pub fn needs_a_browser(&self) -> bool {
+        let mut steps = self.layout.steps.iter().zip(&self.on_pixels);
+        !matches!(self.screen, Some(ScreenChoice::Direct(_)))
+            || steps.any(|(planned, is_on_pixels)| {
+                !is_on_pixels || planned.step.action.target().is_some_and(|it| !it.is_on_the_screen())
+            })
     }
 
     /// The ids of the steps, with those of called flows in place of each call.
@@ -90,10 +110,7 @@ fn rehearse(
         }
         _ => {}
     }
-    if step.action.target().is_some_and(|target| target.pixels.is_some()) {
-        let problem = "this Surefoot cannot replay pixel targets. Remove the step, or update Surefoot.";
-        return Err(FormatError::new("target.pixels", problem));
-    }
+    pixels::plan::check(&step)?;
     match &step.tab {
         Some(name) if tabs.contains(name) => {}
         Some(name) if matches!(step.action, Action::Navigate { .. }) => tabs.push(name.clone()),

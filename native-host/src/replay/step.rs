@@ -13,7 +13,7 @@ use super::effects::Moment;
 use super::obstacles::Obstacles;
 use super::ready::{Halt, InView};
 use super::{Lesson, Replay, act};
-use crate::browser::{BrowserError, Mark, Tab};
+use crate::browser::{BrowserError, Mark, Tab, Tabs};
 use crate::heal::{Advice, Finder, Means};
 use crate::outcome::{Failure, FailureKind, Rung, Status, StepResult, Usage};
 use crate::settings::Screenshots;
@@ -30,6 +30,7 @@ pub(super) struct Taking<'t, 'a> {
     pub replay: &'t mut Replay<'a>,
     pub planned: &'a Planned,
     pub step: &'t Step,
+    pub tabs: &'t Tabs,
     pub tab: &'t Tab,
     pub result: &'t mut StepResult,
     pub timeout: Duration,
@@ -49,7 +50,7 @@ pub async fn take<'a>(
     replay: &mut Replay<'a>,
     index: usize,
     step: &Step,
-    tab: &Tab,
+    (tabs, tab): (&Tabs, &Tab),
     result: &mut StepResult,
 ) -> (Option<Lesson>, Option<Slot>) {
     let started = Instant::now();
@@ -58,20 +59,16 @@ pub async fn take<'a>(
     let planned = &replay.plan.layout.steps[index];
     let (lesson, seen, destination, remarks, slot) = Default::default();
     let old = replay.records.seen.remove(&index).unwrap_or_default();
-    let mut taking = Taking { replay, planned, step, tab, result, timeout, lesson, seen, destination, remarks, slot };
+    let mut taking =
+        Taking { replay, planned, step, tabs, tab, result, timeout, lesson, seen, destination, remarks, slot };
     let outcome = taking.act_and_wait(index, &old).await;
     let Taking { lesson, seen, remarks, slot, .. } = taking;
 
     // A tab that the step closed has nothing to show.
-    let shown = if tab.is_closed() { replay.tabs.first() } else { tab };
+    let shown = if tab.is_closed() { tabs.first() } else { tab };
     result.duration_ms = started.elapsed().as_millis() as u64;
     result.url = Some(shown.url());
-    result.status = match (&outcome, &result.heal) {
-        (Err(_), _) => Status::Failed,
-        (Ok(false), _) => Status::Skipped,
-        (Ok(true), Some(_)) => Status::Healed,
-        (Ok(true), None) => Status::Passed,
-    };
+    result.status = Status::of(&outcome, result.heal.is_some());
     result.failure = outcome.err();
     result.warnings.extend(remarks.into_iter().chain(replay.dialogs.finish()));
     let gave_input = step.action.target().is_some() && !step.action.is_check();
@@ -105,6 +102,11 @@ pub async fn take<'a>(
     (lesson.filter(|_| result.status != Status::Skipped), step.action.target().map(|_| slot))
 }
 
+/// How long a step looks for its target.
+pub fn patience(step: &Step, timeout: Duration) -> Duration {
+    if step.optional && step.timeout.is_none() { timeout.min(OPTIONAL_WAIT) } else { timeout }
+}
+
 impl<'t, 'a: 't> Taking<'t, 'a> {
     /// Returns false if the step is optional and was passed over.
     async fn act_and_wait(&mut self, index: usize, old: &'t [Fingerprint]) -> Result<bool, Failure> {
@@ -116,7 +118,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         }
         self.note_old_records(index).await?;
         self.replay.load_heals(self.planned).await?;
-        let (tabs, downloads) = self.replay.tabs.counts();
+        let (tabs, downloads) = self.tabs.counts();
         let step = self.step;
         let mut finder =
             step.action.target().map(|target| self.finder(target, act::use_of(&step.action).purpose, Slot::Target));
@@ -133,8 +135,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
     /// Tries until the input is given or the deadline has passed. Input is never given twice.
     async fn act(&mut self, finder: &mut Option<Finder<'t>>) -> Result<Option<Mark>, Failure> {
         let step = self.step;
-        let patience =
-            if step.optional && step.timeout.is_none() { self.timeout.min(OPTIONAL_WAIT) } else { self.timeout };
+        let patience = patience(step, self.timeout);
         let (mut deadline, mut has_had_grace) = (Instant::now() + patience, false);
         let (mut pause, mut obstacles) = (Duration::ZERO, Obstacles::new());
         loop {
@@ -200,7 +201,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
     fn finder(&mut self, target: &'t Target, purpose: Purpose, slot: Slot) -> Finder<'t> {
         let Replay { plan, options, .. } = &*self.replay;
         let mut finder = Finder::new(self.tab, target, self.lens(purpose), options.means);
-        if !self.step.optional {
+        if !self.step.optional && !self.replay.pixels.shows_a_secret {
             let history =
                 options.file.filter(|_| slot == Slot::Target).map(|file| (options.store, file, &*self.step.id));
             finder.take_advice(Advice::new(&plan.secrets, act::use_of(&self.step.action).verb, history));

@@ -34,6 +34,7 @@ struct Step<'a> {
     /// Left out where it is the same as after the step before.
     url: Option<&'a str>,
     selector: Option<&'a str>,
+    from_pixels: bool,
     download: Option<&'a str>,
     warnings: &'a [String],
     heal: Option<Healing<'a>>,
@@ -93,6 +94,7 @@ impl<'a> Step<'a> {
             weight: step.duration_ms.max(1),
             url: step.url.as_deref().filter(|url| step.failure.is_some() || Some(*url) != earlier_url),
             selector: step.selector.as_deref(),
+            from_pixels: step.from_pixels && step.status != Status::Skipped,
             download: step.download.as_deref(),
             warnings: &step.warnings,
             heal: step.heal.as_ref().map(|heal| Healing::of(heal, step)),

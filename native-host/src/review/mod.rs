@@ -12,7 +12,7 @@ use surefoot_core::flow::Flow;
 use crate::outcome::{Failure, Rung, Shot, Usage};
 use crate::report::changes::{self, Change};
 use crate::store::{KeptHeal, Store, file_key};
-use crate::{files, formats};
+use crate::{files, formats, pictures};
 
 /// What `heals list --json` prints and the side panel shows, so its form is a promise.
 #[derive(Serialize)]
@@ -74,10 +74,12 @@ pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
     let file = &heal.key.file;
     let (text, flow) = (files::read_text(file)?, formats::load(file)?);
     let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
-    let edited = splice::replace(&text, index, heal.key.slot.field(), &heal.proposal.target);
+    let mut target = heal.proposal.target.clone();
+    target.pixels.iter_mut().try_for_each(|pixels| pictures::keep(pixels, file.parent().unwrap_or(file)).map(drop))?;
+    let edited = splice::replace(&text, index, heal.key.slot.field(), &target);
     let is_sound = |edited: &String| {
         let written = |flow: Flow| heal.key.slot.of(&flow.steps[index].action).cloned();
-        Flow::parse(edited).ok().and_then(written).as_ref() == Some(&heal.proposal.target)
+        Flow::parse(edited).ok().and_then(written).as_ref() == Some(&target)
     };
     let edited = edited.filter(is_sound).ok_or_else(|| {
         Failure::usage(format!("{}: the heal {} does not fit into step {}.", file.display(), heal.id, index + 1))

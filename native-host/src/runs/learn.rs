@@ -26,7 +26,7 @@ impl Runner {
     /// healed or not: a heal reaches the file only when someone accepts it.
     pub async fn learn(
         &self,
-        browser: &Browser,
+        browser: Option<&Browser>,
         job: &Job,
         out: &Path,
         on_progress: OnProgress<'_>,

@@ -1,15 +1,19 @@
 //! A whole run: a flow replayed in a tab, kept in the database, and written up as a report.
 
 mod learn;
+mod screen;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use surefoot_core::flow::{Flow, Viewport};
+use surefoot_sight::Ocr;
 use tokio::time::Instant;
 
 pub use learn::Learnt;
+pub use screen::open as open_screen;
 
 use crate::browser::{Browser, BrowserError, Emulation, SignIn, Tabs};
 use crate::heal::Means;
@@ -18,7 +22,7 @@ use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
 use crate::replay::{self, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Recall, Replay};
 use crate::settings::Settings;
 use crate::store::Store;
-use crate::{formats, report, secrets, sign_in};
+use crate::{formats, pictures, report, secrets, sign_in};
 
 /// Runs flows. All of its runs share one database, the models' breakers and one spending cap.
 pub struct Runner {
@@ -34,6 +38,7 @@ pub struct Runner {
     pub sign_in_file: Option<PathBuf>,
     store: Store,
     models: Models,
+    ocr: Arc<Ocr>,
 }
 
 /// A flow to run. It has no `Debug`, so that its secrets cannot be printed by accident.
@@ -87,6 +92,7 @@ impl Runner {
         let models = Models::new(&settings)?;
         let store = Store::open(&settings.home).await?;
         Ok(Runner {
+            ocr: pictures::ocr(&settings),
             settings,
             may_heal: true,
             recall: Recall::All,
@@ -98,13 +104,13 @@ impl Runner {
         })
     }
 
-    /// Refuses a job that could not run, with no need for a browser.
-    pub fn check(&self, job: &Job) -> Result<(), Failure> {
-        self.plan(job).map(drop)
+    /// Refuses a job that could not run, before anything is started.
+    pub fn needs_a_browser(&self, job: &Job) -> Result<bool, Failure> {
+        self.plan(job).map(|plan| plan.needs_a_browser())
     }
 
-    /// Runs a flow in a fresh browser context.
-    pub async fn run(&self, browser: &Browser, job: &Job, on_progress: OnProgress<'_>) -> RunResult {
+    /// Runs a flow in a fresh browser context, or with no browser if it needs none.
+    pub async fn run(&self, browser: Option<&Browser>, job: &Job, on_progress: OnProgress<'_>) -> RunResult {
         self.run_fresh(browser, Run::new(job, on_progress, false)).await.0
     }
 
@@ -117,17 +123,21 @@ impl Runner {
         let viewport = self.settings.viewport.or(job.flow.viewport);
         let viewport =
             viewport.filter(|viewport| width.is_ok_and(|width| (width - f64::from(viewport.width)).abs() > 1.0));
-        let outcome = self.replay(tabs, viewport, &mut run).await;
+        let outcome = self.replay(Some(tabs), viewport, &mut run).await;
         self.finish(run, outcome).await.0
     }
 
-    async fn run_fresh(&self, browser: &Browser, mut run: Run<'_>) -> (RunResult, Vec<Lesson>) {
+    async fn run_fresh(&self, browser: Option<&Browser>, mut run: Run<'_>) -> (RunResult, Vec<Lesson>) {
         let viewport = self.settings.viewport.or(run.job.flow.viewport).or(Some(DEFAULT_VIEWPORT));
+        let Some(browser) = browser else {
+            let outcome = self.replay(None, None, &mut run).await;
+            return self.finish(run, outcome).await;
+        };
         let in_tabs = async |tabs: &Tabs| {
             if let Some(state) = &self.sign_in {
                 tabs.restore(state).await?;
             }
-            self.replay(tabs, viewport, &mut run).await?;
+            self.replay(Some(tabs), viewport, &mut run).await?;
             match self.sign_in_file.as_ref().filter(|_| run.result.first_failure().is_none()) {
                 Some(file) => sign_in::save(tabs, file).await,
                 None => Ok(()),
@@ -138,19 +148,15 @@ impl Runner {
     }
 
     fn plan(&self, job: &Job) -> Result<Plan, Failure> {
-        Plan::new(
-            &job.flow,
-            &files_around(job.file.as_deref(), &self.settings),
-            self.settings.base_url.as_ref(),
-            &job.secrets,
+        Plan::new(&job.flow, &files_around(job.file.as_deref(), &self.settings), &self.settings, &job.secrets).map_err(
+            |failure| {
+                let place = job.file.as_ref().map_or_else(|| job.flow.name.clone(), |file| file.display().to_string());
+                Failure { message: format!("{place}: {}", failure.message), ..failure }
+            },
         )
-        .map_err(|failure| {
-            let place = job.file.as_ref().map_or_else(|| job.flow.name.clone(), |file| file.display().to_string());
-            Failure { message: format!("{place}: {}", failure.message), ..failure }
-        })
     }
 
-    async fn replay(&self, tabs: &Tabs, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
+    async fn replay(&self, tabs: Option<&Tabs>, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
         let plan = self.plan(run.job)?;
         let (id, folder) = self.store.new_run()?;
         (run.result.id, run.folder) = (id.clone(), Some(folder.clone()));
@@ -158,14 +164,19 @@ impl Runner {
         let (settings, flow) = (&self.settings, &run.job.flow);
         let (locale, timezone) =
             (settings.locale.clone().or(flow.locale.clone()), settings.timezone.clone().or(flow.timezone.clone()));
-        if !tabs.emulate(Emulation { viewport, locale, timezone: timezone.clone() }).await? {
+        if let Some(tabs) = tabs
+            && !tabs.emulate(Emulation { viewport, locale, timezone: timezone.clone() }).await?
+        {
             return Err(Failure::usage(format!(
                 "The browser knows no time zone \"{}\".",
                 timezone.unwrap_or_default()
             ))
             .with_remedy("Name one such as Europe/Zurich, with --timezone or as the flow's `timezone`."));
         }
+        let (_turn, screen) = screen::prepare(plan.screen.as_ref(), flow, tabs, settings).await?;
         let options = Options {
+            screen,
+            ocr: &self.ocr,
             settings,
             means: Means { may_heal: self.may_heal, threshold: settings.threshold, models: &self.models },
             recall: self.recall,

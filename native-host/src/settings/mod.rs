@@ -1,6 +1,7 @@
 //! Settings from the environment, then `surefoot.toml`. The command line overrides both.
 
 mod models;
+mod screen;
 mod source;
 
 use std::env;
@@ -12,6 +13,7 @@ use surefoot_core::matching::DEFAULT_THRESHOLD;
 use url::Url;
 
 pub use models::{Answering, ModelSettings, Provider, Use};
+pub use screen::{Address, ScreenChoice, parse_screen};
 
 use crate::outcome::Failure;
 use source::Source;
@@ -38,6 +40,14 @@ pub struct Settings {
     pub viewport: Option<Viewport>,
     pub locale: Option<String>,
     pub timezone: Option<String>,
+    /// This takes the place of a flow's own too.
+    pub screen: Option<ScreenChoice>,
+    /// The pause after each key where there are only pixels.
+    pub key_delay: Duration,
+    pub ocr_program: Option<PathBuf>,
+    pub ocr_language: String,
+    /// Whether a tab is pictured from the desktop where the browser may take no screenshots.
+    pub desktop_capture: bool,
     /// CSS selectors of controls that close a banner or a widget, for all flows.
     pub dismiss: Vec<String>,
     pub jobs: usize,
@@ -86,6 +96,11 @@ impl Settings {
             viewport: source.get("viewport", parse_viewport)?,
             locale: source.get("locale", parse_locale)?,
             timezone: source.get("timezone", |text| Ok(text.to_owned()))?,
+            screen: source.get("screen", parse_screen)?,
+            key_delay: source.get("key_delay", parse_pause)?.unwrap_or(Duration::from_millis(20)),
+            ocr_program: source.path("ocr.program"),
+            ocr_language: source.get("ocr.language", parse_languages)?.unwrap_or_else(|| "eng".to_owned()),
+            desktop_capture: source.get("desktop_capture", parse_switch)?.unwrap_or(false),
             dismiss: source.get("dismiss", |text| Ok(text.lines().map(str::to_owned).collect()))?.unwrap_or_default(),
             jobs: source.get("jobs", parse_jobs)?.unwrap_or(1),
             screenshots: source.get("screenshots", parse_screenshots)?.unwrap_or(Screenshots::All),
@@ -153,6 +168,13 @@ pub fn parse_jobs(text: &str) -> Result<usize, String> {
 
 pub fn parse_threshold(text: &str) -> Result<f64, String> {
     between(0.0, 1.0)(&text.replace(',', "."))
+}
+
+fn parse_languages(text: &str) -> Result<String, String> {
+    let names: Vec<&str> = text.split(['+', ',', ';', ' ', '\n']).filter(|name| !name.is_empty()).collect();
+    let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    let joined = (!names.is_empty() && names.iter().all(is_plain)).then(|| names.join("+").to_lowercase());
+    joined.ok_or_else(|| "give languages as Tesseract names them, such as eng or deu+eng".to_owned())
 }
 
 fn parse_dollars(text: &str) -> Result<f64, String> {

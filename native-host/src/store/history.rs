@@ -106,6 +106,7 @@ fn step(row: &SqliteRow) -> sqlx::Result<StepResult> {
         before: json(row, "before_shot")?,
         after: json(row, "after_shot")?,
         download: row.try_get("download")?,
+        from_pixels: row.try_get("from_pixels")?,
         usage: json(row, "usage")?,
     })
 }

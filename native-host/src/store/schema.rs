@@ -58,6 +58,7 @@ const MIGRATIONS: &[&str] = &[
     CREATE INDEX heals_by_step ON heals (file, step);
     CREATE UNIQUE INDEX one_pending_heal ON heals (file, step, slot) WHERE NOT is_rejected;
 ",
+    "ALTER TABLE steps ADD COLUMN from_pixels INTEGER NOT NULL DEFAULT 0;",
 ];
 
 #[derive(Debug, thiserror::Error)]

@@ -18,9 +18,9 @@ const DJANGO_PAGES = {
 export const LANGUAGES = ["de", "fr", "ja", "pl"];
 
 /** Pages by name: `django/users`, with `@old` for the older release and `@de` for Django's own translation. */
-export async function freezePages(t, work, browser) {
+export async function freezePages(t, work, browser, translations = LANGUAGES) {
   const pages = {};
-  await django(t, work, browser, pages);
+  await django(t, work, browser, pages, translations);
   await swagger(t, browser, pages);
   const site = await serve(t, {
     "/": `<html lang="en"><main></main><script src="/app.js"></script>`,
@@ -36,10 +36,10 @@ export async function freezePages(t, work, browser) {
   return pages;
 }
 
-async function django(t, work, browser, pages) {
+async function django(t, work, browser, pages, translations) {
   for (const [version, languages] of [
     ["2.2", ["en"]],
-    ["5.2", ["en", ...LANGUAGES]],
+    ["5.2", ["en", ...translations]],
   ]) {
     const { url } = await serveDjango(t, work, version, PASSWORD, "shop");
     for (const locale of languages) {

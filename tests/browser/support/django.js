@@ -1,8 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { binary } from "./surefoot.js";
+import { pythonPackages } from "./python.js";
 
 /** The packages of each version. Django 2.2 uses two modules that newer Pythons have dropped. */
 const PACKAGES = {
@@ -15,7 +14,7 @@ export async function serveDjango(t, work, version, password, ...options) {
   const database = work.path(`django-${version}.sqlite3`);
   const site = join(dirname(new URL(import.meta.url).pathname), "../../fixtures/django_site.py");
   const server = spawn("python3", ["-B", site, database, password, ...options], {
-    env: { ...process.env, PYTHONPATH: install(version) },
+    env: { ...process.env, PYTHONPATH: pythonPackages(`django-${version}`, PACKAGES[version]) },
     stdio: ["ignore", "pipe", "inherit"],
   });
   t.after(() => server.kill());
@@ -27,22 +26,4 @@ export async function serveDjango(t, work, version, password, ...options) {
     "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))";
   const query = (sql) => JSON.parse(execFileSync("python3", ["-c", read, database, sql], { encoding: "utf8" }));
   return { url: `http://127.0.0.1:${String(port).trim()}`, query };
-}
-
-function install(version) {
-  const folder = join(dirname(binary), `../python/django-${version}`);
-  if (existsSync(folder)) return folder;
-  // Test files run side by side, so each installs in a folder of its own, and the first to finish is kept.
-  mkdirSync(dirname(folder), { recursive: true });
-  const partial = mkdtempSync(`${folder}.partial-`);
-  try {
-    const options = ["--quiet", "--root-user-action=ignore", "--target", partial];
-    execFileSync("python3", ["-m", "pip", "install", ...options, ...PACKAGES[version]]);
-    renameSync(partial, folder);
-  } catch (error) {
-    if (!existsSync(folder)) throw error;
-  } finally {
-    rmSync(partial, { recursive: true, force: true });
-  }
-  return folder;
 }

@@ -15,7 +15,7 @@ process.env.PW_CHROMIUM_ATTACH_TO_OTHER = "1";
  * Chromium with the extension and the host as `surefoot install` sets them up. `page` is a tab on `url`, and
  * `panel` is the real side panel beside it, opened by the toolbar button. `prepare` runs before the browser starts.
  */
-export async function openPanel(t, url, { env = {}, prepare, withIntruder = false } = {}) {
+export async function openPanel(t, url, { env = {}, prepare, withIntruder = false, headless = true, args = [] } = {}) {
   let context;
   t.after(() => context?.close());
   const app = project(t);
@@ -29,11 +29,13 @@ export async function openPanel(t, url, { env = {}, prepare, withIntruder = fals
   context = await chromium.launchPersistentContext(profile, {
     executablePath: chromiumPath(),
     env: { ...app.env, ...env },
+    headless,
     viewport: null,
     ignoreDefaultArgs: ["--disable-extensions", "--disable-back-forward-cache"],
     args: [
       "--disable-background-networking",
       "--window-size=1280,860",
+      ...args,
       `--load-extension=${[join(app.home, "extension"), ...(withIntruder ? [intruder(app)] : [])]}`,
     ],
   });

@@ -1,6 +1,7 @@
 //! Watches the user and reports each gesture. It listens in the capture phase, ignores what scripts
 //! dispatch, and never changes what the page does.
 
+mod canvas;
 mod drag;
 mod hover;
 mod keys;
@@ -54,6 +55,7 @@ const HANDLERS: [(&str, Handler); 20] = [
 struct Recorder {
     options: Options,
     emit: Function,
+    canvas: canvas::State,
     pointer: pointer::State,
     typing: typing::State,
     hovers: hover::Hovers,
@@ -80,9 +82,20 @@ thread_local! {
 
 pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     stop();
-    let (pointer, typing, hovers) = Default::default();
+    let (canvas, pointer, typing, hovers) = Default::default();
     let (last, chooser, scrolled, may_scroll_until) = Default::default();
-    RECORDER.set(Some(Recorder { options, emit, pointer, typing, hovers, last, chooser, scrolled, may_scroll_until }));
+    RECORDER.set(Some(Recorder {
+        options,
+        emit,
+        canvas,
+        pointer,
+        typing,
+        hovers,
+        last,
+        chooser,
+        scrolled,
+        may_scroll_until,
+    }));
 
     let on_changes = Closure::new(|changes: Array| {
         with(|recorder| recorder.hovers.changed(&changes));
@@ -111,6 +124,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
 
 pub fn stop() {
     with(|recorder| {
+        recorder.leave_canvas();
         recorder.flush_typing();
         recorder.flush_scroll();
     });
@@ -130,7 +144,11 @@ pub fn await_absence(element: Element) {
 fn listen() -> Vec<EventListener> {
     let listen = |(name, handler): (&'static str, Handler)| {
         events::listen(name, false, move |event, origin| match event.is_trusted() {
-            true if !picker::is_active() => with(|recorder| handler(recorder, event, origin)),
+            true if !picker::is_active() => with(|recorder| {
+                if !recorder.canvas_takes(name, event, &origin) {
+                    handler(recorder, event, origin);
+                }
+            }),
             false if name == "click" => with(|recorder| recorder.scripted_click(origin)),
             _ => {}
         })

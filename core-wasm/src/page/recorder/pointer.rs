@@ -60,12 +60,7 @@ impl Recorder {
             return;
         }
         let control = roles::control_of(&origin).unwrap_or(origin);
-        let button = match mouse.button() {
-            0 => MouseButton::Left,
-            1 => MouseButton::Middle,
-            2 => MouseButton::Right,
-            _ => return,
-        };
+        let Some(button) = button(mouse) else { return };
         let hovers = self.hovers_before(&control);
         // These report their own changes, which say more than the click does.
         let reports_itself = dom::is(&control, TOGGLES)
@@ -80,7 +75,7 @@ impl Recorder {
                 Gesture::Check(!checked || kind == Kind::Radio)
             }
             _ => {
-                let is_a_surface = dom::is(&control, "canvas, html, body, [role=slider]")
+                let is_a_surface = dom::is(&control, "html, body, [role=slider]")
                     || roles::is_editor(&control)
                     || (kind == Kind::Content && control.child_element_count() > 0);
                 Gesture::Click {
@@ -211,7 +206,11 @@ impl Recorder {
     }
 }
 
-fn modifiers(mouse: &MouseEvent) -> Vec<Modifier> {
+pub fn button(mouse: &MouseEvent) -> Option<MouseButton> {
+    MouseButton::ALL.get(mouse.button() as usize).copied()
+}
+
+pub fn modifiers(mouse: &MouseEvent) -> Vec<Modifier> {
     let held = [
         (mouse.alt_key(), Modifier::Alt),
         (mouse.ctrl_key(), Modifier::Control),

@@ -35,6 +35,14 @@ export async function scrubAnswer(question: string, answer: string): Promise<str
   return answer && withHost((host) => host.request("scrubAnswer", { question, answer })).catch(() => "");
 }
 
+/** Input to a canvas comes with pictures, and may be a password. Only the steps that the host makes of it are kept. */
+export async function withoutPictures(observation: Observation): Promise<Observation> {
+  if (typeof observation.gesture !== "object" || !("canvas" in observation.gesture)) return observation;
+  const made = await withDraft((host) => host.request("canvas", { observation }));
+  for (const path of made.kept) await append({ type: "kept", path });
+  return made.observation;
+}
+
 /** The content of an uploaded file would fill the journal, so it goes to the disk at once. */
 export async function keepIfFile(observation: Observation): Promise<boolean> {
   if (typeof observation.gesture !== "object" || !("file" in observation.gesture)) return false;

@@ -7,7 +7,7 @@ import { within } from "../problem";
 import { restored } from "../restore";
 import { recordingIn, report, update } from "../state";
 import { refusedScript, topDocument } from "../tabs";
-import { keepIfFile, log } from "./log";
+import { keepIfFile, log, withoutPictures } from "./log";
 
 const START_MS = 20_000;
 const STOP_MS = 3000;
@@ -67,7 +67,8 @@ export function acceptRecorder(port: chrome.runtime.Port): void {
       if (!(await wanted())) return;
       if (!frames) update({ problem: UNKNOWN_FRAME });
       else if (!(await keepIfFile(observation))) {
-        await log(time, { type: "observed", tab, frames, observation }, `${documentId} ${number}`);
+        const event = { type: "observed", tab, frames, observation: await withoutPictures(observation) } as const;
+        await log(time, event, `${documentId} ${number}`);
       }
       tell(port, { type: "kept", number });
     };

@@ -3,6 +3,7 @@ import { messageOf, within } from "../../problem";
 import { Listeners } from "../listeners";
 import { cannot } from "../protocol";
 import type { Params } from "../types";
+import { captureFromDesktop } from "./desktop";
 
 const INTERVAL_MS = 520;
 const PATIENCE_MS = 5000;
@@ -20,7 +21,12 @@ export async function capture(tabId: number, { format, quality }: Params): Promi
   listeners.add(chrome.tabs.onActivated, (now) => void (now.tabId !== tabId && switched.add(now.windowId)));
   try {
     const { active, windowId } = await chrome.tabs.get(tabId);
-    const url = active && (await within(PATIENCE_MS, chrome.tabs.captureVisibleTab(windowId, { format, quality })));
+    const fromDesktop = (refusal: unknown) =>
+      captureFromDesktop(tabId, format === "png").catch((error) => {
+        throw new Error(`${messageOf(refusal).replace(/\.$/, "")}. ${messageOf(error)}`);
+      });
+    const taken = active && chrome.tabs.captureVisibleTab(windowId, { format, quality }).catch(fromDesktop);
+    const url = taken && (await within(PATIENCE_MS, taken));
     const after = await chrome.tabs.get(tabId);
     if (!url || !after.active || after.windowId !== windowId || switched.has(windowId)) {
       throw new Error("The tab is not in front");

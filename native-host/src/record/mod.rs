@@ -1,5 +1,10 @@
 //! `surefoot record`: a browser for the user, and a flow file that follows what they do in it.
 
+mod canvas;
+pub mod screen;
+mod scribe;
+mod typed;
+
 use std::path::{Component, Path};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -9,10 +14,13 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use url::Url;
 
+pub use canvas::Canvases;
+pub use scribe::CHECK_KEY;
+
 use crate::browser::{BrowserError, Remote, Tabs, Watcher};
 use crate::outcome::Failure;
 use crate::settings::Settings;
-use crate::{files, formats};
+use crate::{files, formats, pictures};
 
 /// What the user can ask for beside using the page.
 #[derive(Clone, Copy)]
@@ -63,17 +71,26 @@ pub async fn record(
     let (name, mut is_first_navigation) = (formats::stem(out), true);
     let follow = async {
         let (mut recording, mut flow) = (Recording::default(), Flow::new(&name));
+        let (mut canvases, ocr, folder) = (Canvases::default(), pictures::ocr(settings), out.parent().unwrap_or(out));
         while let Some(event) = next {
+            let event = match event.map_err(|error| format!("An action in a frame was not recorded. {error}")) {
+                Ok(Event::Observed { tab, frames, observation }) => {
+                    tokio::task::block_in_place(|| canvases.convert(*observation, &ocr, folder))
+                        .map(|(observation, _)| Event::Observed { tab, frames, observation: observation.into() })
+                        .map_err(|failure| format!("An action on a canvas was not recorded. {}", failure.message))
+                }
+                other => other,
+            };
             match event {
                 Ok(Event::Navigated { .. }) if std::mem::take(&mut is_first_navigation) => {}
                 Ok(event) => {
                     recording.add(event);
                     flow = recording.to_flow(&name);
-                    keep_files(&recording, out.parent().unwrap_or(out))?;
+                    keep_files(&recording, folder)?;
                     formats::save(&flow, out)?;
                     on_progress(Progress::Flow(&flow));
                 }
-                Err(error) => on_progress(Progress::Lost(format!("An action in a frame was not recorded. {error}"))),
+                Err(why) => on_progress(Progress::Lost(why)),
             }
             next = watcher.next().await;
         }

@@ -1,0 +1,28 @@
+//! The rules for controls that were read from pixels. These have no markup to second a change of
+//! words, so whatever told one from the others must read the same.
+
+use super::evidence::{Anchor, Evidence};
+use super::judged::Case;
+use super::meaning::{Relation, relate};
+use super::standing::Standing;
+use super::verdict::Veto;
+use crate::fingerprint::{Fingerprint, Kind};
+
+pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, standing: &Standing) -> bool {
+    if !old.wording().is_empty() {
+        return evidence.relation == Relation::Same;
+    }
+    let is_placed = old.row.is_some() || !old.sections.is_empty() || standing.landmarks >= 0.6;
+    if old.kind() == Kind::Button { evidence.has(Anchor::Icon) } else { new.wording().is_empty() && is_placed }
+}
+
+pub fn veto(case: &Case, old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
+    let is_same = |a: &str, b: &str| relate(a, b, &[]) == Relation::Same;
+    if let Some(title) = old.sections.first().filter(|title| !new.sections.iter().any(|now| is_same(title, now))) {
+        return Some(Veto::Section(title.clone()));
+    }
+    // The text around a row is data. Anything else is on another screen if hardly any of that text is left.
+    let page = case.page.filter(|_| old.row.is_none() && old.neighbours.len() >= 4)?;
+    let is_there = |name: &&String| page.controls.iter().any(|now| is_same(name, &now.name));
+    (old.neighbours.iter().filter(is_there).count() * 5 < old.neighbours.len()).then_some(Veto::Screen)
+}

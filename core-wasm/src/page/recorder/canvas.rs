@@ -1,0 +1,164 @@
+//! Input to a canvas. Only the host can say what is drawn there, so it gets each touch with a picture.
+
+use js_sys::Date;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlCanvasElement, KeyboardEvent, MouseEvent, WheelEvent};
+
+use super::pointer::{button, modifiers};
+use super::{Recorder, later};
+use crate::flow::Modifier;
+use crate::geometry::Point;
+use crate::page::events::client_point;
+use crate::page::{describe, dom, handles, roles};
+use crate::probe::Purpose;
+use crate::recording::{Gesture, Observation, Touch};
+use crate::target::Target;
+
+/// How long after the last input the canvas is pictured for its effect.
+const REST_MS: i32 = 500;
+
+#[derive(Default)]
+pub struct State {
+    /// The canvas that was touched last, until the user turns to something else.
+    current: Option<(Element, Target)>,
+    /// In its own pixels.
+    at: Point,
+    is_pressed: bool,
+    /// Whether a run of characters or of wheel notches is under way, which needs only its first picture.
+    is_in_a_run: bool,
+    touched: f64,
+}
+
+impl Recorder {
+    /// Whether the event is the canvas's, and so no step on an element.
+    pub(super) fn canvas_takes(&mut self, name: &str, event: &Event, origin: &Element) -> bool {
+        // A canvas in a button is only its icon.
+        let is_on_canvas =
+            dom::is(origin, "canvas") && roles::control_of(origin).is_none_or(|control| control == *origin);
+        // A remote desktop's web client may take keys in a field that nobody sees.
+        let is_unseen =
+            || dom::is(origin, "html, body") || dom::faces(origin).is_empty() || dom::rect(origin).area() <= 4.0;
+        let has_the_keys = || self.canvas.current.is_some() && (is_on_canvas || is_unseen());
+        match name {
+            "pointerdown" if is_on_canvas => {
+                self.turn_to(origin, event);
+                let mouse: &MouseEvent = event.unchecked_ref();
+                self.canvas.is_pressed = true;
+                button(mouse).into_iter().for_each(|button| {
+                    self.touch(Touch::Down { at: self.canvas.at, button, modifiers: modifiers(mouse) }, false)
+                });
+            }
+            "pointerup" if std::mem::take(&mut self.canvas.is_pressed) => {
+                self.follow(event);
+                self.touch(Touch::Up { at: self.canvas.at }, false);
+            }
+            "pointermove" => {
+                self.follow(event);
+                return self.canvas.is_pressed;
+            }
+            // Until it is clicked, the wheel over a canvas is taken to scroll the page.
+            "wheel" if is_on_canvas && self.canvas.current.as_ref().is_some_and(|(canvas, _)| canvas == origin) => {
+                let wheel: &WheelEvent = event.unchecked_ref();
+                let way = |own: f64, other: f64| if own.abs() > other.abs() { own.signum() as i32 } else { 0 };
+                self.follow(event);
+                let (right, down) = (way(wheel.delta_x(), wheel.delta_y()), way(wheel.delta_y(), wheel.delta_x()));
+                self.touch(Touch::Wheel { at: self.canvas.at, right, down }, true);
+            }
+            "keydown" if has_the_keys() => self.canvas_key(event.unchecked_ref()),
+            "keyup" | "beforeinput" | "input" | "paste" | "cut" => return has_the_keys(),
+            "click" | "dblclick" => return is_on_canvas,
+            "pointerdown" | "keydown" => {
+                self.leave_canvas();
+                return false;
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn leave_canvas(&mut self) {
+        self.touch(Touch::Leave, false);
+        self.canvas = State::default();
+    }
+
+    fn turn_to(&mut self, canvas: &Element, event: &Event) {
+        if self.canvas.current.as_ref().is_none_or(|(current, _)| current != canvas) {
+            self.leave_canvas();
+            self.flush_typing();
+            self.flush_scroll();
+            self.canvas.current =
+                Some((canvas.clone(), describe::target(&self.options.reader(Purpose::Inspect), canvas)));
+        }
+        self.follow(event);
+    }
+
+    fn follow(&mut self, event: &Event) {
+        if let Some((canvas, _)) = &self.canvas.current {
+            let (at, density) = (dom::rect(canvas).offset_of(client_point(event)), density(canvas));
+            self.canvas.at = Point { x: at.x * density, y: at.y * density };
+        }
+    }
+
+    fn canvas_key(&mut self, event: &KeyboardEvent) {
+        let key = event.key();
+        let is_silent = [
+            "",
+            "Unidentified",
+            "Process",
+            "Dead",
+            "Shift",
+            "Control",
+            "Alt",
+            "AltGraph",
+            "Meta",
+            "CapsLock",
+            "NumLock",
+        ];
+        if is_silent.contains(&key.as_str()) {
+            return;
+        }
+        let held = [
+            (event.ctrl_key(), Modifier::Control),
+            (event.alt_key(), Modifier::Alt),
+            (event.meta_key(), Modifier::Meta),
+            (event.shift_key(), Modifier::Shift),
+        ];
+        // AltGr, which Windows reports as Control and Alt, only makes a character.
+        let held = held.into_iter().filter(|(is_held, _)| *is_held && !event.get_modifier_state("AltGraph"));
+        let modifiers: Vec<Modifier> = held.map(|(_, modifier)| modifier).collect();
+        let types = key.chars().count() == 1 && modifiers.iter().all(|modifier| *modifier == Modifier::Shift);
+        self.touch(Touch::Key { at: self.canvas.at, key, modifiers }, types);
+    }
+
+    fn touch(&mut self, touch: Touch, is_of_a_run: bool) {
+        let Some((canvas, target)) = &self.canvas.current else { return };
+        let goes_on = std::mem::replace(&mut self.canvas.is_in_a_run, is_of_a_run) && is_of_a_run;
+        // This is before the page hears of the input. A canvas that holds another site's image gives no picture.
+        let wants_picture = !goes_on && !matches!(touch, Touch::Up { .. });
+        let picture = wants_picture.then(|| canvas.unchecked_ref::<HtmlCanvasElement>().to_data_url().ok()).flatten();
+        if !matches!(touch, Touch::Rest | Touch::Leave) {
+            self.canvas.touched = Date::now();
+            later(REST_MS, Recorder::rest);
+        }
+        let gesture = Gesture::Canvas { touch, picture, density: density(canvas) };
+        self.emit(&Observation {
+            gesture,
+            target: Some(target.clone()),
+            element: handles::number(canvas),
+            time: Date::now(),
+        });
+        self.last = None;
+    }
+
+    fn rest(&mut self) {
+        if Date::now() - self.canvas.touched >= f64::from(REST_MS - 20) && !self.canvas.is_pressed {
+            self.canvas.touched = f64::INFINITY;
+            self.touch(Touch::Rest, false);
+        }
+    }
+}
+
+/// How many of its pixels a CSS pixel has.
+fn density(canvas: &Element) -> f64 {
+    f64::from(canvas.unchecked_ref::<HtmlCanvasElement>().width()) / dom::rect(canvas).width.max(1.0)
+}

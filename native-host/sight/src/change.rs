@@ -1,0 +1,127 @@
+//! What differs between two pictures of one screen, and whether one shows anything at all.
+
+use image::{RgbImage, RgbaImage};
+
+use crate::ocr::OcrError;
+use crate::screen::Screen;
+use crate::space::{Area, area};
+
+/// A lossy remote display sharpens its picture by less than this.
+const NOISE: u8 = 32;
+/// A blinking caret is no wider.
+const CARET: i32 = 4;
+
+/// The box around all that differs within `part`, but for what is in `left_out` and for a caret.
+pub fn change(before: &RgbImage, now: &RgbImage, part: Option<Area>, left_out: Option<Area>) -> Option<Area> {
+    difference(before, now, part, left_out, NOISE).filter(|changed| changed.width() > CARET)
+}
+
+pub(crate) fn difference(
+    before: &RgbImage,
+    now: &RgbImage,
+    part: Option<Area>,
+    left_out: Option<Area>,
+    noise: u8,
+) -> Option<Area> {
+    let whole = area(0, 0, now.width() as i32, now.height() as i32);
+    if before.dimensions() != now.dimensions() {
+        return Some(whole);
+    }
+    let part = part.map_or(Some(whole), |part| part.intersection(&whole))?;
+    let mut changed: Option<Area> = None;
+    for y in part.y_range() {
+        let [then, here] = [before, now]
+            .map(|image| &image.as_raw()[3 * (y * whole.width() + part.min.x) as usize..][..3 * part.width() as usize]);
+        let pixels =
+            (then != here).then(|| part.x_range().zip(then.chunks(3).zip(here.chunks(3)))).into_iter().flatten();
+        for (x, (a, b)) in pixels {
+            if a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > noise)
+                && left_out.is_none_or(|it| !it.contains((x, y).into()))
+            {
+                changed = Some(changed.map_or(area(x, y, 1, 1), |all| all.union(&area(x, y, 1, 1))));
+            }
+        }
+    }
+    changed
+}
+
+/// Where a control may look pressed, whether or not anything comes of it.
+pub fn halo(control: Area) -> Area {
+    control.inflate(control.height().min(24) * 6, control.height().min(24) * 3 / 2)
+}
+
+/// A canvas is transparent where nothing is drawn, and most pages are white behind it.
+pub fn on_white(picture: RgbaImage) -> RgbImage {
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [colour @ .., alpha] = picture.get_pixel(x, y).0;
+        colour.map(|channel| 255 - (u16::from(255 - channel) * u16::from(alpha) / 255) as u8).into()
+    })
+}
+
+/// Whether it has one colour, but for a pointer or the like.
+pub fn is_blank(picture: &RgbImage) -> bool {
+    let Some(paper) = picture.get_pixel_checked(picture.width() / 3, picture.height() / 3) else { return true };
+    let is_drawn = |pixel: &&[u8]| pixel.iter().zip(paper.0).any(|(a, b)| a.abs_diff(b) > 12);
+    picture.as_raw().chunks_exact(3).filter(is_drawn).nth((picture.len() / 3 / 50).min(200)).is_none()
+}
+
+/// Copies a row of four-byte pixels into a picture. `channels` are the places of red, green and blue in each.
+pub fn paint_row(picture: &mut RgbImage, x: u32, y: u32, row: &[u8], channels: [usize; 3]) {
+    let (width, x) = (picture.width() as usize, x as usize);
+    let Some(own) = picture.chunks_exact_mut(3 * width.max(1)).nth(y as usize).and_then(|own| own.get_mut(3 * x..))
+    else {
+        return;
+    };
+    for (pixel, theirs) in own.chunks_exact_mut(3).zip(row.chunks_exact(4)) {
+        pixel.copy_from_slice(&channels.map(|channel| theirs[channel & 3]));
+    }
+}
+
+impl Screen<'_> {
+    /// Whether text has come, gone or moved, other than in `left_out`. A new highlight or focus ring is no such change.
+    pub fn has_other_text_than(&self, before: &Screen, left_out: Option<Area>) -> bool {
+        let lacks = |ours: &Screen, theirs: &Screen| {
+            let counts =
+                |run: &&Area| run.width() >= 3 * ours.layout.em && left_out.is_none_or(|it| !it.intersects(run));
+            let is_as_it_was = |run: &Area, other: &Area| {
+                (run.min - other.min)
+                    .abs()
+                    .to_array()
+                    .iter()
+                    .chain(&[(run.width() - other.width()).abs()])
+                    .all(|by| *by <= ours.layout.em / 2)
+            };
+            ours.layout
+                .runs
+                .iter()
+                .filter(counts)
+                .any(|run| !theirs.layout.runs.iter().any(|other| is_as_it_was(run, other)))
+        };
+        lacks(self, before) || lacks(before, self)
+    }
+
+    /// The field that holds this part of the screen.
+    pub fn field_around(&self, part: Area) -> Option<Area> {
+        self.layout.fields.iter().copied().find(|field| field.inflate(4, 4).contains_box(&part))
+    }
+
+    /// What it says, if it is a lock screen or the notice of a lost connection.
+    pub fn interruption(&self) -> Result<Option<String>, OcrError> {
+        const PHRASES: [&str; 10] = [
+            "to unlock",
+            "screen is locked",
+            "session is locked",
+            "computer is locked",
+            "ctrl+alt+del",
+            "session has been disconnected",
+            "session is disconnected",
+            "connection lost",
+            "connection is closed",
+            "attempting to reconnect",
+        ];
+        let runs = &self.layout.runs[..if self.layout.runs.len() <= 16 { self.layout.runs.len() } else { 0 }];
+        self.read(runs.iter().copied())?;
+        let says_so = |text: &String| PHRASES.iter().any(|phrase| text.to_lowercase().contains(phrase));
+        Ok(runs.iter().map(|run| self.line(*run).text()).find(says_so))
+    }
+}

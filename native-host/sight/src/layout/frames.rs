@@ -1,0 +1,147 @@
+//! The straight lines of a picture, and the boxes that they make: fields, buttons, cells and panels.
+
+use crate::grey::Grey;
+use crate::space::{Area, area, shared_columns};
+
+/// The least step in shade that is an edge. It is low, because a line proves itself by its length.
+const FAINTEST: i32 = 6;
+/// A busy picture, such as a photograph, has no frames worth the time of more lines than this.
+const MOST_LINES: usize = 6000;
+
+/// The level lines, top first. Each is as thick as its edges are apart.
+pub fn lines(grey: &Grey, em: i32) -> Vec<Area> {
+    let (mut lines, mut open): (Vec<Area>, usize) = (Vec::new(), 0);
+    for y in 0..grey.height {
+        open += lines[open..].iter().take_while(|line| line.min.y < y - 12).count();
+        let (mut start, mut sign) = (0, 0);
+        let steps = grey.row(y + 1).iter().zip(grey.row(y - 1)).map(|(a, b)| i32::from(*a) - i32::from(*b));
+        for (x, step) in (0..).zip(steps.chain([0])) {
+            let here = i32::from(step >= FAINTEST) - i32::from(step <= -FAINTEST);
+            if here == sign {
+                continue;
+            }
+            if sign != 0 && x - start >= em * 5 / 4 {
+                let edge = area(start, y, x - start, 1);
+                // The two edges of a border are one line, though a rounded corner makes one shorter.
+                let is_its_own = |line: &&mut Area| {
+                    y - line.max.y <= 1
+                        && line.height() <= em / 2
+                        && shared_columns(**line, edge) * 3 >= line.width().max(edge.width()) * 2
+                };
+                match lines[open..].iter_mut().find(is_its_own) {
+                    Some(line) => *line = line.union(&edge),
+                    None => lines.push(edge),
+                }
+            }
+            (start, sign) = (x, here);
+        }
+    }
+    if lines.len() > MOST_LINES {
+        lines.retain(|line| line.width() > 4 * em);
+        lines.truncate(MOST_LINES);
+    }
+    // Compression rings beside a strong line.
+    let strength = |line: &Area| {
+        let steepest =
+            |x: i32| line.y_range().map(|y| (grey.at(x, y + 1) - grey.at(x, y - 1)).abs()).max().unwrap_or(0);
+        (1..6).map(|sixths| steepest(line.min.x + line.width() * sixths / 6)).min().unwrap_or(0)
+    };
+    let strengths: Vec<i32> = lines.iter().map(strength).collect();
+    let rings = |(index, line): &(usize, &Area)| {
+        let mut near = lines.iter().zip(&strengths).skip(index.saturating_sub(150)).take(300);
+        strengths[*index] < 16
+            && near.any(|(other, theirs)| {
+                *theirs >= 4 * strengths[*index].max(8) && other.inflate(4, 7).contains_box(line)
+            })
+    };
+    lines.iter().enumerate().filter(|line| !rings(line)).map(|(_, line)| *line).collect()
+}
+
+/// Each box between two of the lines that has a wall at either end, smallest first.
+pub fn frames(grey: &Grey, lines: &[Area], em: i32) -> Vec<Area> {
+    let mut frames = Vec::new();
+    for (index, top) in lines.iter().enumerate() {
+        let below = lines[index + 1..].iter().filter(|bottom| bottom.min.y - top.max.y >= em * 3 / 4);
+        let spans = |bottom: &&Area| shared_columns(*top, **bottom) * 5 >= top.width() * 3;
+        let ends_alike =
+            |bottom: &&Area| (top.min.x - bottom.min.x).abs().max((top.max.x - bottom.max.x).abs()) <= em * 2 / 3;
+        let nearest = below.clone().filter(spans).take(3).filter(|bottom| !ends_alike(bottom));
+        for bottom in nearest.chain(below.filter(ends_alike).take(6)) {
+            frames.extend(between(grey, *top, *bottom, em));
+        }
+    }
+    frames.sort_by_key(|frame| frame.area());
+    // A border with a shadow, a bevel or a focus ring is found several times, and so is a cell with the next one.
+    let mut distinct: Vec<Area> = Vec::new();
+    for frame in frames {
+        let is_a_part = |known: &Area| {
+            let is_as_wide = (known.min.x - frame.min.x).abs().max((known.max.x - frame.max.x).abs()) <= em / 2;
+            is_as_wide
+                && frame.inflate(em / 2, 2).contains_box(known)
+                && (frame.height() <= 5 * em || is_repeated(*known, frame, &distinct))
+        };
+        if !distinct.iter().any(|known| is_about(*known, frame, em * 2 / 3) || is_a_part(known)) {
+            distinct.push(frame);
+        }
+    }
+    distinct
+}
+
+/// Whether the frame holds another just like `part`, as a column holds cells.
+fn is_repeated(part: Area, frame: Area, all: &[Area]) -> bool {
+    let is_its_like = |other: &Area| (other.size() - part.size()).abs().to_array().iter().all(|by| *by <= 3);
+    all.iter().any(|other| *other != part && frame.inflate(4, 2).contains_box(other) && is_its_like(other))
+}
+
+fn is_about(a: Area, b: Area, slack: i32) -> bool {
+    [a.min - b.min, a.max - b.max].iter().all(|by| by.x.abs().max(by.y.abs()) <= slack)
+}
+
+fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
+    let (first, last) = (top.max.y, bottom.min.y);
+    let height = last - first;
+    // A label may interrupt the top line, so the bottom one says how far the box goes.
+    let (left, right, reach) = (bottom.min.x, bottom.max.x, (height / 2 + 2).min(2 * em));
+    let is_wall = |x: i32, margin: i32| {
+        let rows = (first + margin..last - margin).step_by((height / 24).max(1) as usize);
+        let (allowed, mut gaps) = (rows.len() / 10, [0, 0]);
+        rows.into_iter().all(|y| {
+            let step = step(grey, x, y);
+            gaps = [gaps[0] + usize::from(step < FAINTEST), gaps[1] + usize::from(step > -FAINTEST)];
+            gaps[0].min(gaps[1]) <= allowed
+        })
+    };
+    let mut walls: Vec<i32> = (left - 2..right + 2).filter(|x| is_wall(*x, 0)).collect();
+    // A rounded end has its wall beyond the end of the lines, and only in the middle.
+    let rounded = |end: i32, outward: i32| {
+        let mut beyond = (-1..=reach).map(|by| end + by * outward);
+        beyond.find(|x| is_wall(*x, (height * 2 / 5).min((x - end).abs() * 2 + 3)))
+    };
+    if walls.first().is_none_or(|wall| *wall > left + 3) {
+        walls.splice(0..0, rounded(left, -1));
+    }
+    if walls.last().is_none_or(|wall| *wall < right - 4) {
+        walls.extend(rounded(right - 1, 1));
+    }
+    let (y, full) = (top.center().y, bottom.center().y - top.center().y);
+    let boxes = walls.windows(2).map(|pair| area(pair[0], y, pair[1] - pair[0] + 1, full + 1));
+    let has_a_top = |frame: &Area| shared_columns(*frame, top) * 5 >= (frame.width() - reach) * 2;
+    // A wall that goes on past a line which stops short of it is that of a panel around.
+    let has_corners = |frame: &Area| {
+        let corners =
+            [(top, -1), (bottom, 1)].into_iter().flat_map(|line| [(line, frame.min.x), (line, frame.max.x - 1)]);
+        corners.into_iter().all(|((line, outward), x)| {
+            let goes_on = (3..3 + em / 2).all(|by| step(grey, x, line.center().y + by * outward).abs() >= FAINTEST);
+            line.inflate(3, 0).x_range().contains(&x) || !goes_on
+        })
+    };
+    // A capital E, with the letter after it, is rounded at one end only.
+    let is_even = |frame: &Area| {
+        frame.width() >= 4 * em || ((left - frame.min.x).max(0) - (frame.max.x - right).max(0)).abs() <= 2
+    };
+    boxes.filter(|frame| frame.width() >= em * 5 / 4).filter(is_even).filter(has_a_top).filter(has_corners).collect()
+}
+
+fn step(grey: &Grey, x: i32, y: i32) -> i32 {
+    grey.at(x + 1, y) - grey.at(x - 1, y)
+}

@@ -1,0 +1,184 @@
+//! What is drawn on a picture: strokes, the blobs that they make up, and runs of blobs along a line.
+
+use crate::grey::Grey;
+use crate::space::{Area, area, gap, shared_columns, shared_rows};
+
+/// The least step in shade that a stroke has.
+const FAINTEST: u8 = 28;
+const TILE: usize = 8;
+/// Noise has strokes without end.
+const MOST_STROKES: usize = 30_000;
+
+/// Where the shade changes sharply, either way.
+pub struct Edges {
+    width: usize,
+    is_edge: Vec<bool>,
+}
+
+impl Edges {
+    pub fn of(grey: &Grey) -> Edges {
+        let (width, height) = (grey.width as usize, grey.height as usize);
+        let (across, down) = (width.div_ceil(TILE), height.div_ceil(TILE));
+        let (mut steps, mut peaks) = (vec![0_u8; width * height], vec![0_u8; across * down]);
+        for (y, steps) in (0..).zip(steps.chunks_mut(width)) {
+            let (above, row, below) = (grey.row(y - 1), grey.row(y), grey.row(y + 1));
+            let each = steps[1..].iter_mut().zip(row.windows(3)).zip(above[1..].iter().zip(&below[1..]));
+            for ((step, beside), (above, below)) in each {
+                *step = beside[0].abs_diff(beside[2]).max(above.abs_diff(*below));
+            }
+            for (peak, tile) in peaks[y as usize / TILE * across..].iter_mut().zip(steps.chunks(TILE)) {
+                *peak = tile.iter().fold(*peak, |peak, step| peak.max(*step));
+            }
+        }
+        // Compression rings around a stroke, the more so the stronger the stroke is.
+        let least = |tile: usize| {
+            let near = [tile.saturating_sub(across), tile.saturating_sub(1), tile, tile + 1, tile + across];
+            let peak = near.iter().filter_map(|tile| peaks.get(*tile)).max().copied().unwrap_or(0);
+            FAINTEST.max((u32::from(peak) * 28 / 100) as u8)
+        };
+        let least: Vec<u8> = (0..peaks.len()).map(least).collect();
+        let mut is_edge = Vec::with_capacity(steps.len());
+        for (y, steps) in steps.chunks(width).enumerate() {
+            for (tile, least) in steps.chunks(TILE).zip(&least[y / TILE * across..]) {
+                is_edge.extend(tile.iter().map(|step| step >= least));
+            }
+        }
+        Edges { width, is_edge }
+    }
+
+    pub fn clear(&mut self, part: Area) {
+        let whole = area(0, 0, self.width as i32, (self.is_edge.len() / self.width) as i32);
+        let Some(part) = part.intersection(&whole) else { return };
+        for y in part.y_range() {
+            self.is_edge[y as usize * self.width..][part.min.x as usize..part.max.x as usize].fill(false);
+        }
+    }
+
+    /// Clears the top of a frame, but not where a label interrupts it.
+    pub fn clear_around_text(&mut self, top: Area) {
+        for x in top.x_range() {
+            let has_edge = |y: i32| {
+                y >= 0 && (0..self.width as i32).contains(&x) && self.is_edge[y as usize * self.width + x as usize]
+            };
+            if !has_edge(top.min.y - 1) {
+                self.clear(area(x, top.min.y, 1, top.height()));
+            }
+        }
+    }
+
+    /// Clears the upright lines of at least this length.
+    pub fn clear_walls(&mut self, least: i32) {
+        let mut lengths = vec![0; self.width];
+        let mut walls = Vec::new();
+        let blank = vec![false; self.width];
+        for (y, row) in (0..).zip(self.is_edge.chunks(self.width).chain([&blank[..]])) {
+            for (x, (length, is_edge)) in (0..).zip(lengths.iter_mut().zip(row)) {
+                if !is_edge && *length >= least {
+                    walls.push(area(x, y - *length, 1, *length));
+                }
+                *length = if *is_edge { *length + 1 } else { 0 };
+            }
+        }
+        walls.into_iter().for_each(|wall| self.clear(wall));
+    }
+
+    /// The share of a stroke's box that is edges. A frame is hollow, and a word is not.
+    pub fn density(&self, stroke: Area) -> f64 {
+        let row = |y: i32| &self.is_edge[y as usize * self.width..][stroke.min.x as usize..stroke.max.x as usize];
+        stroke.y_range().map(|y| row(y).iter().filter(|is_edge| **is_edge).count()).sum::<usize>() as f64
+            / f64::from(stroke.area())
+    }
+
+    /// The box of each set of edges that touch.
+    pub fn strokes(&self) -> Vec<Area> {
+        let (mut sets, mut above, mut here) = (Sets::default(), Vec::<(i32, i32, usize)>::new(), Vec::new());
+        for (y, row) in (0..).zip(self.is_edge.chunks(self.width)) {
+            let (mut x, mut passed) = (0, 0);
+            for piece in row.chunk_by(|a, b| a == b) {
+                let (start, end) = (x, x + piece.len() as i32);
+                x = end;
+                if piece[0] {
+                    let own = sets.add(area(start, y, end - start, 1));
+                    passed += above[passed..].iter().take_while(|(_, their_end, _)| *their_end < start).count();
+                    let touching = above[passed..].iter().take_while(|(their_start, ..)| *their_start <= end);
+                    touching.for_each(|(.., theirs)| sets.join(*theirs, own));
+                    here.push((start, end, own));
+                }
+            }
+            std::mem::swap(&mut above, &mut here);
+            here.clear();
+        }
+        // An edge reaches a pixel beyond its stroke.
+        let strokes = sets.boxes().into_iter().map(|stroke| stroke.inflate(-1, -1));
+        strokes.filter(|stroke| !stroke.is_empty()).take(MOST_STROKES).collect()
+    }
+}
+
+/// Strokes that nearly touch: a word, or an icon with its parts.
+pub fn blobs(strokes: &[Area], em: i32) -> Vec<Area> {
+    let belong = |a: Area, b: Area| {
+        let is_beside =
+            shared_rows(a, b) > 0 && -shared_columns(a, b) <= (em / 5).max(2).max(a.height().min(b.height()) / 4);
+        let is_part = a.height().min(b.height()) * 2 <= em || a.width().max(b.width()) <= em * 2 && gap(a, b) <= 2;
+        is_beside || (is_part && shared_columns(a, b) > 0 && gap(a, b) <= (em / 3).max(3))
+    };
+    group(strokes, em, belong)
+}
+
+/// Blobs that follow each other along a line of text, with no wall between them.
+pub fn runs(blobs: &[Area], em: i32, is_walled: impl Fn(Area, Area) -> bool) -> Vec<Area> {
+    let belong = |a: Area, b: Area| {
+        let (low, high) = (a.height().min(b.height()), a.height().max(b.height()));
+        let is_in_line = shared_rows(a, b) * 5 >= low * 3 && (high <= low * 2 || low * 3 <= em * 2) && high <= em * 5;
+        is_in_line && -shared_columns(a, b) <= high.clamp(em * 9 / 10, low.max(em) * 11 / 10) && !is_walled(a, b)
+    };
+    group(blobs, 5 * em, belong)
+}
+
+/// Joins the boxes that belong together. No two that are further apart than `reach` do.
+fn group(boxes: &[Area], reach: i32, belong: impl Fn(Area, Area) -> bool) -> Vec<Area> {
+    let mut sorted = boxes.to_vec();
+    sorted.sort_by_key(|each| each.min.x);
+    let mut sets = Sets::default();
+    for each in &sorted {
+        sets.add(*each);
+    }
+    for (index, a) in sorted.iter().enumerate() {
+        let near = sorted.iter().enumerate().skip(index + 1).take_while(|(_, b)| b.min.x <= a.max.x + reach);
+        for (other, _) in near.filter(|(_, b)| shared_rows(*a, **b) >= -reach && belong(*a, **b)) {
+            sets.join(index, other);
+        }
+    }
+    let mut joined = sets.boxes();
+    joined.sort_by_key(|each| (each.min.y, each.min.x));
+    joined
+}
+
+/// Disjoint sets of boxes. Each root holds the box around its set.
+#[derive(Default)]
+struct Sets(Vec<(usize, Area)>);
+
+impl Sets {
+    fn add(&mut self, area: Area) -> usize {
+        self.0.push((self.0.len(), area));
+        self.0.len() - 1
+    }
+
+    fn root(&mut self, mut index: usize) -> usize {
+        while self.0[index].0 != index {
+            self.0[index].0 = self.0[self.0[index].0].0;
+            index = self.0[index].0;
+        }
+        index
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a].1 = self.0[a].1.union(&self.0[b].1);
+        self.0[b].0 = a;
+    }
+
+    fn boxes(self) -> Vec<Area> {
+        self.0.into_iter().enumerate().filter(|(index, (root, _))| index == root).map(|(_, (_, area))| area).collect()
+    }
+}

@@ -1,0 +1,44 @@
+//! Telling a checkbox or a radio button from a letter or an icon.
+
+use crate::grey::Grey;
+use crate::space::{Area, centre};
+
+const RAYS: usize = 16;
+
+/// Whether the blob's outline is a whole square or circle of about the size of text.
+pub fn is_mark(grey: &Grey, blob: Area, em: i32) -> bool {
+    let (short, long) = (blob.width().min(blob.height()), blob.width().max(blob.height()));
+    if short * 10 < em * 8 || long * 10 > em * 24 || long * 10 > short * 12 {
+        return false;
+    }
+    let (paper, ink) = grey.paper_and_ink(blob);
+    let (middle, least) = (centre(blob).to_f32(), ((paper - ink).abs() as f32 * 0.22).clamp(10.0, 45.0));
+    // How far out the outline lies in each direction, where the blob's sides are at 1.
+    let reach = |ray: usize| {
+        let (down, across) = (ray as f32 * std::f32::consts::TAU / RAYS as f32).sin_cos();
+        let square = 1.0 / across.abs().max(down.abs());
+        let is_drawn = |out: &f32| {
+            let (x, y) = (across * out * blob.width() as f32 / 2.0, down * out * blob.height() as f32 / 2.0);
+            (grey.between(middle.x + x, middle.y + y) - paper as f32).abs() >= least
+        };
+        ((0..14).map(|step| square - step as f32 * 0.05).find(is_drawn).unwrap_or(0.0), square)
+    };
+    let rays: Vec<(f32, f32)> = (0..RAYS).map(reach).collect();
+    let slack = 0.1 + 1.6 / short as f32;
+    let is_whole = rays.iter().all(|(out, square)| *out >= square.min(1.0) - slack);
+    // The corners of a rounded square may lie anywhere from the circle to the square, but all four alike.
+    let corners = rays.iter().skip(RAYS / 8).step_by(RAYS / 4).map(|(out, _)| *out);
+    // Within its outline there is a tick or a dot at most.
+    let strokes = |shades: Vec<i32>| {
+        shades
+            .chunk_by(|a, b| {
+                ((a - paper).abs() * 2 > (ink - paper).abs()) == ((b - paper).abs() * 2 > (ink - paper).abs())
+            })
+            .count()
+    };
+    let down = [2, 3, 4]
+        .map(|sixths| strokes(blob.y_range().map(|y| grey.at(blob.min.x + blob.width() * sixths / 6, y)).collect()));
+    is_whole
+        && down.iter().all(|count| *count <= 6)
+        && corners.clone().fold(0.0, f32::max) - corners.fold(f32::MAX, f32::min) <= slack
+}

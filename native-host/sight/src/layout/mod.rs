@@ -1,0 +1,121 @@
+//! Where things are in a picture of a screen, before any of it is read.
+
+mod frames;
+mod ink;
+mod marks;
+mod relations;
+
+use crate::grey::Grey;
+use crate::space::{Area, area, share_in, shared_columns, shared_rows};
+use ink::Edges;
+
+/// The height of a line of text at 100% scaling, for a picture that has none.
+pub const USUAL_EM: i32 = 12;
+
+pub struct Layout {
+    pub grey: Grey,
+    /// The usual height of a line of its text. Every distance is judged by this, so that scaling makes no difference.
+    pub em: i32,
+    /// Level lines.
+    pub lines: Vec<Area>,
+    /// Boxes, smallest first.
+    pub frames: Vec<Area>,
+    /// Words and icons.
+    pub blobs: Vec<Area>,
+    /// Checkboxes and radio buttons.
+    pub marks: Vec<Area>,
+    /// Pieces of text along a line, from the top.
+    pub runs: Vec<Area>,
+    /// The frames that could be typed into.
+    pub fields: Vec<Area>,
+}
+
+impl Layout {
+    pub fn of(own: Grey) -> Layout {
+        let grey = &own;
+        let mut edges = Edges::of(grey);
+        let em = usual_height(&edges);
+        let lines = frames::lines(grey, em);
+        let mut frames = frames::frames(grey, &lines, em);
+        // A smaller one is a checkbox, a letter or a part of an icon.
+        frames.retain(|frame| frame.height() * 10 >= em * 12 && frame.width().max(frame.height()) * 10 > em * 19);
+
+        lines.iter().filter(|line| line.width() > 3 * em).for_each(|line| edges.clear(*line));
+        for frame in &frames {
+            let (outer, thick) = (frame.inflate(2, 2), 4 + em / 16);
+            let (Area { min, max }, width, height) = (outer, outer.width(), outer.height());
+            edges.clear_around_text(area(min.x, min.y, width, thick));
+            edges.clear(area(min.x, max.y - thick, width, thick));
+            [min.x, max.x - thick].into_iter().for_each(|x| edges.clear(area(x, min.y, thick, height)));
+        }
+        edges.clear_walls(4 * em);
+        let mut strokes = edges.strokes();
+        strokes
+            .retain(|stroke| stroke.height() <= 8 * em && !frames.iter().any(|frame| is_corner(*stroke, *frame, em)));
+
+        let mut blobs = ink::blobs(&strokes, em);
+        blobs.retain(|blob| blob.width().max(blob.height()) > 1);
+        let (marks, words): (Vec<Area>, Vec<Area>) = blobs.iter().partition(|blob| {
+            let follows = |other: &Area| {
+                shared_rows(*other, **blob) > 0 && (0..=blob.width() / 3).contains(&(blob.min.x - other.max.x))
+            };
+            marks::is_mark(grey, **blob, em) && !blobs.iter().any(follows)
+        });
+        let is_walled =
+            |a: Area, b: Area| frames.iter().any(|frame| (share_in(a, *frame) - share_in(b, *frame)).abs() > 0.8);
+        let mut runs = ink::runs(&words, em, is_walled);
+        runs.retain(|run| run.height() * 5 >= em * 2 && run.height() <= 5 * em);
+        let mut layout = Layout { grey: own, em, lines, frames, blobs, marks, runs, fields: Vec::new() };
+        layout.fields = layout.frames.iter().copied().filter(|frame| layout.is_field(*frame)).collect();
+        layout
+    }
+
+    /// So many times the height of text, in pixels.
+    pub fn ems(&self, count: f64) -> i32 {
+        (count * f64::from(self.em)).round() as i32
+    }
+
+    /// A field is empty or has its text at one side. A button has it in the middle.
+    fn is_field(&self, frame: Area) -> bool {
+        let is_wide = |frame: Area| frame.width() * 10 >= frame.height() * 15 || frame.width() >= 8 * self.em;
+        let is_inside = |inner: &&Area| **inner != frame && frame.inflate(2, 2).contains_box(inner);
+        let is_centred = |run: Area| ((run.min.x - frame.min.x) - (frame.max.x - run.max.x)).abs() <= self.ems(0.7);
+        let text = self.runs_in(frame).max_by_key(|run| run.width());
+        is_wide(frame)
+            && frame.height() <= 20 * self.em
+            && !self.frames.iter().filter(is_inside).any(|inner| is_wide(*inner))
+            && !self.marks.iter().any(|mark| is_inside(&mark) && mark.center().x < frame.max.x - 4 * self.em)
+            && !text.is_some_and(is_centred)
+    }
+}
+
+/// Most strokes are letters or words. The taller ones reach from the base line to the top of a capital.
+fn usual_height(edges: &Edges) -> i32 {
+    let is_text = |stroke: &Area| {
+        (6..=60).contains(&stroke.height()) && stroke.width() * 3 >= stroke.height() && edges.density(*stroke) >= 0.45
+    };
+    // A word counts for its letters, whether or not they touch.
+    let letters = |stroke: Area| {
+        std::iter::repeat_n(stroke.height(), (1 + 2 * stroke.width() / stroke.height()).min(24) as usize)
+    };
+    let mut heights: Vec<i32> = edges.strokes().into_iter().filter(is_text).flat_map(letters).collect();
+    heights.sort_unstable();
+    let usual = &heights[heights.len() / 2..heights.len() * 9 / 10];
+    if usual.is_empty() {
+        USUAL_EM
+    } else {
+        ((usual.iter().sum::<i32>() as f64 / usual.len() as f64).round() as i32).max(9)
+    }
+}
+
+/// Whether the stroke is what is left of a frame's rounded corner or end.
+fn is_corner(stroke: Area, frame: Area, em: i32) -> bool {
+    let (reach, inner) = ((frame.height() / 2).min(2 * em), frame.inflate(-5 - em / 16, -5 - em / 16));
+    let is_at_an_end = stroke.max.x <= frame.min.x + reach || stroke.min.x >= frame.max.x - reach;
+    let is_at_a_side = stroke.min.y <= inner.min.y || stroke.max.y >= inner.max.y;
+    shared_columns(stroke, frame) >= -1
+        && shared_rows(stroke, frame) >= 0
+        && is_at_an_end
+        && is_at_a_side
+        && (stroke.min.x <= inner.min.x || stroke.max.x >= inner.max.x)
+}

@@ -1,0 +1,185 @@
+//! What stands next to what: captions, rows and titles, by position alone.
+
+use surefoot_core::pixels::Side;
+
+use super::Layout;
+use crate::space::{Area, centre, gap, share_in, shared_columns, shared_rows};
+
+impl Layout {
+    pub fn runs_in(&self, frame: Area) -> impl Iterator<Item = Area> + Clone {
+        self.runs.iter().copied().filter(move |run| share_in(*run, frame) > 0.8)
+    }
+
+    /// The frames around something, innermost first.
+    pub fn frames_around(&self, thing: Area) -> impl Iterator<Item = Area> {
+        self.frames.iter().copied().filter(move |frame| *frame != thing && share_in(thing, *frame) > 0.9)
+    }
+
+    /// The frame that is there for this text or icon alone, as a button's or a cell's is.
+    pub fn own_frame(&self, thing: Area) -> Option<Area> {
+        let frame = self.frames_around(thing).next()?;
+        let is_company = |run: &Area| !run.intersects(&thing) && run.width() > 2 * self.em;
+        (frame.height() <= 5 * self.em && !self.runs_in(frame).any(|run| is_company(&run))).then_some(frame)
+    }
+
+    /// The text on that side which labels a field or a mark, with the gap to it.
+    pub fn caption(&self, control: Area, side: Side) -> Option<(Area, i32)> {
+        let line = (centre(control).y).min(f64::from(control.min.y + self.ems(1.5)));
+        let is_level = |run: Area| {
+            (centre(run).y - line).abs() <= f64::from(self.em) || (centre(run).y - centre(control).y).abs() <= 4.0
+        };
+        let distance = |run: Area| match side {
+            Side::Left => (is_level(run) && run.max.x <= control.min.x + 2).then_some(control.min.x - run.max.x),
+            Side::Right => (is_level(run) && run.min.x >= control.max.x - 2).then_some(run.min.x - control.max.x),
+            Side::Above => {
+                let is_aligned = (run.min.x - control.min.x).abs() <= self.ems(2.0);
+                (is_aligned && run.center().y <= control.min.y + 3).then_some(control.min.y - run.max.y)
+            }
+        };
+        let farthest = self.ems(match side {
+            Side::Left => 30.0,
+            Side::Right => 4.0,
+            Side::Above => 2.2,
+        });
+        // The asterisk of a required field, or a help icon, is no caption.
+        let is_a_speck = |run: &Area| run.width() * 10 < self.em * 9 && side != Side::Right;
+        let each = self.runs.iter().filter(|run| !is_a_speck(run)).filter_map(|run| Some((*run, distance(*run)?)));
+        let (run, distance) = each.min_by_key(|(_, distance)| *distance).filter(|(_, gap)| *gap <= farthest)?;
+        let span = run.union(&control);
+        let is_between = |other: &Area| {
+            !other.intersects(&control.inflate(-2, -2))
+                && share_in(run, *other) < 0.5
+                && match side {
+                    Side::Above => shared_columns(*other, run) > 0 && span.y_range().contains(&other.center().y),
+                    _ => shared_rows(*other, run) > 2 && span.x_range().contains(&other.center().x),
+                }
+        };
+        let is_blocked = self.fields.iter().chain(&self.marks).any(is_between);
+        // What lies behind a dialog, or in a menu at the side, is on other paper.
+        let beside = self.grey.at(control.min.x - 5, control.center().y);
+        let is_apart =
+            side == Side::Left && distance > 3 * self.em && (self.grey.paper_and_ink(run).0 - beside).abs() > 40;
+        (!is_blocked && !is_apart && self.may_label(run, control)).then_some((run, distance))
+    }
+
+    /// The side on which a reader would look for this field's caption.
+    pub fn caption_side(&self, field: Area) -> Option<Side> {
+        // A hint under one field is not the caption of the next.
+        let is_a_hint = |(run, distance): &(Area, i32)| {
+            let is_over = |other: &&Area| shared_columns(**other, *run) > 0 && other.max.y <= run.min.y + 2;
+            self.fields.iter().filter(is_over).any(|other| run.min.y - other.max.y < *distance)
+        };
+        let above = self.caption(field, Side::Above).filter(|caption| !is_a_hint(caption));
+        match (self.caption(field, Side::Left), above) {
+            (Some((left, near)), Some((above, over))) => {
+                let votes = |side, run: Area| {
+                    let is_alike = |other: &&Area| {
+                        self.caption(**other, side).is_some_and(|(theirs, _)| {
+                            let by = (theirs.center().y - other.center().y) - (run.center().y - field.center().y);
+                            by.abs() <= self.em / 3 && (theirs.height() - run.height()).abs() <= self.em / 3
+                        })
+                    };
+                    self.fields.iter().filter(|other| gap(**other, field) <= 20 * self.em).filter(is_alike).count()
+                };
+                // A form labels all of its fields on one side.
+                let is_left = match votes(Side::Left, left).cmp(&votes(Side::Above, above)) {
+                    std::cmp::Ordering::Equal => near <= 3 * over.max(self.em / 2),
+                    order => order.is_gt(),
+                };
+                Some(if is_left { Side::Left } else { Side::Above })
+            }
+            (Some(_), None) => Some(Side::Left),
+            (None, above) => above.map(|_| Side::Above),
+        }
+    }
+
+    /// Text in a box of its own labels nothing, unless the boxes adjoin as a table's cells do.
+    fn may_label(&self, run: Area, control: Area) -> bool {
+        let Some(frame) = self.frames_around(run).next().filter(|frame| share_in(control, *frame) < 0.9) else {
+            return true;
+        };
+        self.frames_around(control)
+            .take(1)
+            .chain([control])
+            .any(|own| gap(own, frame) <= 4 && !own.contains_box(&frame))
+    }
+
+    /// The text that is level with a control, from the left. Like controls beside it bound that.
+    pub fn level_with(&self, control: Area, alike: &[Area]) -> Vec<Area> {
+        let off = |a: Area, b: Area| (centre(a).y - centre(b).y).abs();
+        let reach = f64::from(self.ems(1.15).max(control.height() / 2));
+        let others = || alike.iter().filter(|other| **other != control);
+        let is_shared = others().any(|other| off(*other, control) < f64::from(self.em));
+        let panel = self.panel(control);
+        let is_its_own = |run: &Area| {
+            let is_nearer =
+                |other: &Area| shared_columns(*other, control) > 0 && off(*run, *other) < off(*run, control);
+            off(*run, control) <= reach
+                && !run.intersects(&control)
+                && panel.is_none_or(|panel| share_in(*run, panel) > 0.5)
+                && !others().any(is_nearer)
+        };
+        let mut runs: Vec<Area> = self.runs.iter().copied().filter(is_its_own).collect();
+        runs.sort_by_key(|run| (run.min.x / (2 * self.em), run.min.y));
+        // What only happens to be level with it, as a menu at the side may be, is not level with the others.
+        let column: Vec<&Area> = others().filter(|other| shared_columns(**other, control) > 0).take(12).collect();
+        runs.retain(|run| {
+            let has_its_like = |other: &&&Area| {
+                let there = run.translate(euclid::vec2(0, other.center().y - control.center().y));
+                self.runs.iter().any(|theirs| shared_columns(*theirs, there) > 0 && off(*theirs, there) <= reach / 3.5)
+            };
+            column.iter().filter(has_its_like).count() * 5 >= column.len() * 3
+        });
+        let has_one_before = runs.iter().any(|run| run.max.x <= control.min.x);
+        if is_shared && has_one_before && panel.is_none_or(|panel| others().any(|other| share_in(*other, panel) > 0.5))
+        {
+            runs.retain(|run| run.max.x <= control.min.x && !alike.iter().any(|other| other.intersects(run)));
+            runs.drain(..runs.len().saturating_sub(1));
+        }
+        runs
+    }
+
+    /// The card or window that holds a control and other text. The cells of a table are none.
+    pub fn panel(&self, control: Area) -> Option<Area> {
+        self.frames_around(control).find(|frame| {
+            let is_a_cell = self.frames.iter().any(|other| {
+                other != frame
+                    && (other.height() - frame.height()).abs() <= 2
+                    && shared_columns(*other, *frame).abs() <= 4
+                    && shared_rows(*other, *frame) > frame.height() / 2
+            });
+            !is_a_cell && self.runs_in(*frame).any(|run| !run.intersects(&control))
+        })
+    }
+
+    /// The text above a control that may be its title, likeliest first. `span` is the control with its caption.
+    pub fn titles(&self, span: Area) -> Vec<Area> {
+        let panel = self.panel(span).map(|panel| panel.inflate(0, self.em));
+        let cost = |run: &Area| {
+            let aside = (-shared_columns(*run, span)).max(0);
+            let is_in_panel = panel.is_some_and(|panel| share_in(*run, panel) > 0.5);
+            span.min.y - run.max.y
+                + if is_in_panel { aside / 4 } else { 3 * aside + i32::from(panel.is_some()) * 8 * self.em }
+        };
+        let is_a_title = |run: &Area| {
+            run.center().y < span.min.y
+                && run.min.x < span.max.x + 2 * self.em
+                && run.width() >= self.em
+                && self.own_frame(*run).is_none_or(|frame| {
+                    frame.width() >= span.width() + 4 * self.em && !self.fields.contains(&frame)
+                        || frame.width() > 20 * self.em
+                })
+        };
+        let mut titles: Vec<Area> = self.runs.iter().copied().filter(is_a_title).collect();
+        titles.sort_by_key(cost);
+        titles
+    }
+
+    /// The text around something, nearest first.
+    pub fn nearest(&self, thing: Area) -> Vec<Area> {
+        let mut runs: Vec<Area> =
+            self.runs.iter().copied().filter(|run| !run.intersects(&thing) && run.width() >= self.em * 3 / 2).collect();
+        runs.sort_by_key(|run| gap(*run, thing));
+        runs
+    }
+}

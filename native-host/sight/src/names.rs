@@ -1,0 +1,118 @@
+//! Putting the texts of a recording to the lines of a screen, through OCR's slips and a new font's spacing.
+
+use surefoot_core::pixels::PixelTarget;
+
+use crate::ocr::OcrError;
+use crate::screen::{Line, MOST_LINES, Screen, Word};
+use crate::space::{Area, gap, shared_columns, shared_rows};
+use crate::spelling::{could_fit, recognise, skeleton, slips};
+
+/// A line with more words than this is prose, and holds no control.
+const MOST_WORDS: usize = 40;
+
+pub struct Names<'a> {
+    pub screen: &'a Screen<'a>,
+    known: Vec<String>,
+    /// On the recorded screen itself, a text that is nearly the target's is another, and the lines that
+    /// could be the same have been read.
+    pub is_exact: bool,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(screen: &'a Screen<'a>, target: &PixelTarget) -> Names<'a> {
+        let own =
+            |it: &PixelTarget| [vec![it.text.clone(), it.label.clone(), it.under.clone()], it.row.clone()].concat();
+        let mut known: Vec<String> = [target].into_iter().chain(&target.look_alikes).flat_map(own).collect();
+        known.extend(target.row_texts.iter().cloned().chain(target.around.iter().map(|near| near.text.clone())));
+        known.retain(|text| !text.is_empty());
+        Names { screen, known, is_exact: false }
+    }
+
+    /// Reads those of the lines that could say the text.
+    pub fn look_for(&self, text: &str, runs: impl IntoIterator<Item = Area>) -> Result<(), OcrError> {
+        let fits = |run: &Area| !text.is_empty() && !self.is_exact && could_fit(text, run.width(), run.height());
+        self.screen.read(runs.into_iter().filter(fits).take(MOST_LINES))
+    }
+
+    /// What a line says: a known text if it is one, and else what was read.
+    pub fn of(&self, run: Area) -> String {
+        self.known(run).map_or_else(|| self.screen.text(run), str::to_owned)
+    }
+
+    /// The known text that the line is, or that it makes up with the one before or after it.
+    pub fn known(&self, run: Area) -> Option<&str> {
+        let readings = self.screen.readings(run);
+        let surest = readings.first()?.trimmed();
+        // A second reading may mend a slip, but not overrule a sure one.
+        let trusted = readings.iter().filter(|line| line.trimmed().confidence() >= surest.confidence() - 12.0);
+        let whole = trusted
+            .flat_map(|line| [line.clone(), line.trimmed(), line.without_its_icon()])
+            .find_map(|line| self.recognise(&line.0));
+        whole.or_else(|| self.joined(run, &surest))
+    }
+
+    /// The line, cut into known texts where it consists of nothing else.
+    pub fn pieces(&self, run: Area) -> Vec<(String, Area)> {
+        let cut = || self.screen.readings(run).iter().find_map(|line| self.cut(&line.trimmed().0));
+        match self.known(run) {
+            Some(known) => vec![(known.to_owned(), run)],
+            None => cut().unwrap_or_else(|| vec![(self.screen.text(run), run)]),
+        }
+    }
+
+    /// Where the line has these words among others.
+    pub fn phrases(&self, run: Area, wanted: &str) -> Vec<Area> {
+        let words = self.screen.line(run).0;
+        let mut found: Vec<Area> = Vec::new();
+        for length in 1..=wanted.split_whitespace().count() + 2 {
+            for phrase in words.windows(length).map(|words| Line(words.to_vec())) {
+                let is_it = slips(&phrase.text(), phrase.confidence(), wanted).is_some();
+                found.extend(phrase.area().filter(|area| is_it && !found.iter().any(|known| known.intersects(area))));
+            }
+        }
+        found
+    }
+
+    fn recognise(&self, words: &[Word]) -> Option<&str> {
+        let line = Line(words.to_vec());
+        recognise(&line.text(), if self.is_exact { line.confidence() + 15.0 } else { line.confidence() }, &self.known)
+    }
+
+    fn cut(&self, words: &[Word]) -> Option<Vec<(String, Area)>> {
+        let mut rest = &words[..Some(words.len()).filter(|count| (2..=MOST_WORDS).contains(count))?];
+        let mut pieces = Vec::new();
+        while let Some(first) = rest.first() {
+            let longest =
+                (1..=rest.len().min(8)).rev().find_map(|length| Some((length, self.recognise(&rest[..length])?)));
+            match longest {
+                _ if skeleton(&first.text).is_empty() => rest = &rest[1..],
+                Some((length, known)) => {
+                    pieces.push((known.to_owned(), Line(rest[..length].to_vec()).area()?));
+                    rest = &rest[length..];
+                }
+                None => return None,
+            }
+        }
+        Some(pieces)
+    }
+
+    fn joined(&self, run: Area, own: &Line) -> Option<&str> {
+        let (layout, part) = (&self.screen.layout, skeleton(&own.text()));
+        if part.len() < 2 || !self.known.iter().any(|known| skeleton(known).contains(&part)) {
+            return None;
+        }
+        let is_next = |other: &&Area| {
+            let is_beside = shared_rows(**other, run) > 2 && gap(**other, run) <= layout.ems(2.5);
+            **other != run && (is_beside || (shared_columns(**other, run) > 0 && gap(**other, run) <= layout.em))
+        };
+        layout.runs.iter().filter(is_next).find_map(|other| {
+            let theirs = self.screen.line(*other).0;
+            let is_before =
+                if shared_rows(*other, run) > 2 { other.min.x < run.min.x } else { other.min.y < run.min.y };
+            let words = if is_before { [theirs, own.0.clone()] } else { [own.0.clone(), theirs] };
+            // The other line must be needed, and not be the whole text itself.
+            let whole = self.recognise(&words.concat())?;
+            words.iter().all(|words| !words.is_empty() && self.recognise(words) != Some(whole)).then_some(whole)
+        })
+    }
+}

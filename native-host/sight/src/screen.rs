@@ -1,0 +1,160 @@
+//! A picture of a screen. Its text is read only where someone asks, since reading all of it takes seconds.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use image::imageops::{FilterType, resize};
+use image::{GrayImage, RgbImage};
+
+use crate::grey::Grey;
+use crate::layout::{Layout, USUAL_EM};
+use crate::ocr::{Ocr, OcrError, RawWord};
+use crate::shape::Shape;
+use crate::space::{Area, area};
+
+/// The height that a line is enlarged to. A second reading takes another, and so makes other slips.
+const HEIGHTS: [f32; 3] = [27.0, 36.0, 21.0];
+/// Past this many lines, a screen is read no further.
+pub const MOST_LINES: usize = 1200;
+const MARGIN: u32 = 10;
+const LONGEST_LINE: f32 = 4000.0;
+
+pub struct Screen<'a> {
+    pub(crate) colours: &'a RgbImage,
+    pub(crate) layout: Layout,
+    ocr: &'a Ocr,
+    lines: RefCell<HashMap<(Area, usize), Line>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub text: String,
+    pub area: Area,
+    pub confidence: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Line(pub Vec<Word>);
+
+impl Line {
+    pub fn text(&self) -> String {
+        self.0.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// That of the word which was read least surely.
+    pub fn confidence(&self) -> f32 {
+        self.0.iter().map(|word| word.confidence).reduce(f32::min).unwrap_or(0.0)
+    }
+
+    pub fn area(&self) -> Option<Area> {
+        self.0.iter().map(|word| word.area).reduce(|all, word| all.union(&word))
+    }
+
+    /// Without its first word if that could be an icon, however surely it was read as a digit.
+    pub fn without_its_icon(&self) -> Line {
+        let is_an_icon =
+            |word: &Word| word.text.chars().count() == 1 && word.area.width() <= word.area.height() * 3 / 2;
+        Line(self.0[usize::from(self.0.len() > 1 && self.0.first().is_some_and(is_an_icon))..].to_vec())
+    }
+
+    /// Without the icons, arrows and specks at its ends, which OCR takes for letters.
+    pub fn trimmed(&self) -> Line {
+        let is_junk = |word: &Word, is_first: bool| {
+            let letters: Vec<char> = word.text.chars().filter(|letter| letter.is_alphanumeric()).collect();
+            let is_squarish = word.area.width() * 10 <= word.area.height() * 17;
+            match letters[..] {
+                [] => true,
+                [only] if only.is_alphabetic() && (is_first || "vVyYxX".contains(only)) => is_squarish,
+                _ if letters.iter().all(char::is_ascii_digit) => is_squarish && word.confidence < 45.0,
+                _ => letters.len() <= 3 && is_squarish && word.confidence < 72.0,
+            }
+        };
+        let first = self.0.iter().position(|word| !is_junk(word, true));
+        let words = first.zip(self.0.iter().rposition(|word| !is_junk(word, false)));
+        words.map_or_else(|| self.clone(), |(first, last)| Line(self.0[first..=last].to_vec()))
+    }
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(colours: &'a RgbImage, ocr: &'a Ocr) -> Screen<'a> {
+        Screen { colours, layout: Layout::of(Grey::of(colours)), ocr, lines: RefCell::default() }
+    }
+
+    /// How large its text is. At 1, a line is as high as it usually is at 100%.
+    pub fn scale(&self) -> f64 {
+        f64::from(self.layout.em) / f64::from(USUAL_EM)
+    }
+
+    /// Reads these lines at once, which is quicker than one by one.
+    pub(crate) fn read(&self, runs: impl IntoIterator<Item = Area>) -> Result<(), OcrError> {
+        self.read_at(runs.into_iter().map(|run| (run, 0)).collect())
+    }
+
+    /// Reads these lines in every way.
+    pub(crate) fn read_again(&self, runs: impl IntoIterator<Item = Area>) -> Result<(), OcrError> {
+        self.read_at(runs.into_iter().flat_map(|run| (0..HEIGHTS.len()).map(move |way| (run, way))).collect())
+    }
+
+    /// Each reading of a line so far, the surest first.
+    pub(crate) fn readings(&self, run: Area) -> Vec<Line> {
+        let lines = self.lines.borrow();
+        let mut readings: Vec<Line> = (0..HEIGHTS.len()).filter_map(|way| lines.get(&(run, way)).cloned()).collect();
+        readings.sort_by(|a, b| b.trimmed().confidence().total_cmp(&a.trimmed().confidence()));
+        readings
+    }
+
+    /// Empty unless it has been read.
+    pub(crate) fn line(&self, run: Area) -> Line {
+        self.readings(run).into_iter().next().unwrap_or_default()
+    }
+
+    pub(crate) fn text(&self, run: Area) -> String {
+        self.line(run).trimmed().text()
+    }
+
+    pub(crate) fn shape(&self, drawn: Area) -> Shape {
+        Shape::of(&self.layout.grey, self.colours, drawn)
+    }
+
+    pub(crate) fn likeness(&self, shape: &Shape, drawn: Area) -> f32 {
+        shape.likeness(&self.layout.grey, self.colours, drawn)
+    }
+
+    fn read_at(&self, mut wanted: Vec<(Area, usize)>) -> Result<(), OcrError> {
+        let mut seen = std::collections::HashSet::new();
+        wanted.retain(|key| !key.0.is_empty() && seen.insert(*key) && !self.lines.borrow().contains_key(key));
+        let (pictures, scales): (Vec<GrayImage>, Vec<f32>) =
+            wanted.iter().map(|(run, way)| self.prepare(*run, HEIGHTS[*way])).unzip();
+        for ((key, words), scale) in wanted.into_iter().zip(self.ocr.read(&pictures)?).zip(scales) {
+            let run = key.0;
+            let column = |x: i32| {
+                (run.min.x - 1 + ((x - MARGIN as i32) as f32 / scale).round() as i32).clamp(run.min.x, run.max.x)
+            };
+            let word = |RawWord { text, left, right, confidence }| Word {
+                text,
+                area: area(column(left), run.min.y, (column(right) - column(left)).max(1), run.height()),
+                confidence,
+            };
+            self.lines.borrow_mut().insert(key, Line(words.into_iter().map(word).collect()));
+        }
+        Ok(())
+    }
+
+    /// The line as dark text on white, whatever its colours, at the size that Tesseract reads best.
+    fn prepare(&self, run: Area, height: f32) -> (GrayImage, f32) {
+        let (paper, ink) = self.layout.grey.paper_and_ink(run);
+        let around = run.inflate(1, 1);
+        let shade = |x: u32, y: u32| {
+            let inked = (self.layout.grey.at(around.min.x + x as i32, around.min.y + y as i32) - paper) as f32
+                / (ink - paper) as f32;
+            [(255.0 * (1.06 - 1.1 * inked)).clamp(0.0, 255.0) as u8].into()
+        };
+        let line = GrayImage::from_fn(around.width() as u32, around.height() as u32, shade);
+        let scale = (height / run.height() as f32).min(LONGEST_LINE / run.width() as f32);
+        let scaled = |length: u32| ((length as f32 * scale).round() as u32).max(1);
+        let line = resize(&line, scaled(line.width()), scaled(line.height()), FilterType::CatmullRom);
+        let mut page = GrayImage::from_pixel(line.width() + 2 * MARGIN, line.height() + 2 * MARGIN, [255].into());
+        image::imageops::replace(&mut page, &line, MARGIN.into(), MARGIN.into());
+        (page, scale)
+    }
+}

@@ -1,0 +1,108 @@
+//! Whether what OCR read is a known text with a slip in it, or another text.
+
+use surefoot_core::matching::contradicts;
+use surefoot_core::words::signs;
+
+/// A word that was read with this confidence says what it seems to.
+pub const SURE: f32 = 88.0;
+
+/// The text without what OCR cannot tell apart: case, spaces, punctuation, accents and twin letters.
+pub fn skeleton(text: &str) -> String {
+    const ACCENTED: [(&str, char); 7] =
+        [("àáâãäå", 'a'), ("ç", 'c'), ("èéêë", 'e'), ("ìíîï", 'l'), ("ñ", 'n'), ("òóôõöø", 'o'), ("ùúûü", 'u')];
+    let plain = |letter: char| match letter {
+        'i' | '1' | 'j' => 'l',
+        '0' => 'o',
+        _ => ACCENTED.iter().find(|(accented, _)| accented.contains(letter)).map_or(letter, |(_, plain)| *plain),
+    };
+    let letters: String = text.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).map(plain).collect();
+    letters.replace("rn", "m")
+}
+
+/// How many slips it takes to read `known` as `read`. `None` if they are different texts.
+/// `confidence` is that of the word which was read least surely.
+pub fn slips(read: &str, confidence: f32, known: &str) -> Option<usize> {
+    let (ours, theirs) = (skeleton(known), skeleton(read));
+    if ours.is_empty() {
+        return (read.trim() == known.trim() && !known.is_empty()).then_some(0);
+    }
+    if ours == theirs {
+        let (before, now) = (signs(known), signs(read));
+        return (before == now || before.is_empty() || now.is_empty()).then_some(0);
+    }
+    let length = ours.chars().count();
+    let allowed = if confidence >= SURE { 0 } else { (length + 1) / 5 }.min(3);
+    let slips = strsim::levenshtein(&ours, &theirs);
+    // Record numbers differ by as little as a slip does.
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    let has_its_digits =
+        digits(&ours) == digits(&theirs) && (digits(known).is_empty() || digits(known) == digits(read));
+    // So do "Ann Lee" and "Anna Lee", but OCR seldom makes a letter up at the end of a word.
+    let extends = |long: &str, short: &str| {
+        let pairs = long.split_whitespace().zip(short.split_whitespace()).map(|(a, b)| (skeleton(a), skeleton(b)));
+        pairs.into_iter().any(|(a, b)| a != b && a.starts_with(&b) && !a.ends_with('l'))
+    };
+    let is_longer = confidence >= 60.0 && (extends(read, known) || extends(known, read));
+    (slips <= allowed && has_its_digits && !is_longer && !contradicts(known, read)).then_some(slips)
+}
+
+/// The one of the known texts that was read, if one is nearer than all others.
+pub fn recognise<'a>(read: &str, confidence: f32, known: &'a [String]) -> Option<&'a str> {
+    if let Some(exact) = known.iter().find(|known| *known == read) {
+        return Some(exact);
+    }
+    let mut near: Vec<(usize, &str)> =
+        known.iter().filter_map(|it| Some((slips(read, confidence, it)?, it.as_str()))).collect();
+    near.sort_by_key(|(slips, _)| *slips);
+    let (least, nearest) = *near.first()?;
+    let is_as_near = |(slips, other): &(usize, &str)| *slips == least && skeleton(other) != skeleton(nearest);
+    (!near.iter().any(is_as_near)).then_some(nearest)
+}
+
+/// `None` where it has too few letters whose two cases differ in shape.
+pub fn is_in_capitals(text: &str) -> Option<bool> {
+    let count = |letters: &str| text.chars().filter(|letter| letters.contains(*letter)).count();
+    match (count("ABDEFGHNQRT"), count("abdefghnqrt")) {
+        (2.., 0) => Some(true),
+        (_, 2..) => Some(false),
+        _ => None,
+    }
+}
+
+/// Whether a line of this width and height could say the text, in any common font.
+pub fn could_fit(text: &str, width: i32, height: i32) -> bool {
+    let advance = |letter: char| match letter {
+        'i' | 'l' | 'j' | 't' | 'f' | 'r' | 'I' | ' ' | '.' | ',' | ':' | '\'' => 0.36,
+        'm' | 'w' | 'M' | 'W' | '@' => 0.82,
+        _ if letter > '\u{2e80}' => 1.0,
+        _ if letter.is_uppercase() => 0.66,
+        _ => 0.55,
+    };
+    let expected: f32 = text.chars().map(advance).sum();
+    let ratio = width as f32 / height.max(1) as f32;
+    // A line is from half an em high, with small letters only, to a whole one. An icon may stand before it.
+    ratio >= expected * 0.68 - 0.5 && ratio <= expected * 2.1 + 2.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_is_told_from_another_text() {
+        for (read, confidence, known, is_same) in [
+            ("lnvoice  date:", 95.0, "Invoice date", true),
+            ("Custorner", 95.0, "Customer", true),
+            ("Custamer", 70.0, "Customer", true),
+            ("Mary Smith", 95.0, "Mark Smith", false),
+            ("Anna Lee", 70.0, "Ann Lee", false),
+            ("INV-1043", 40.0, "INV-1042", false),
+            ("INV-10421", 40.0, "INV-1042", false),
+            ("Unsubscribe", 40.0, "Subscribe", false),
+            ("Plasma O-", 95.0, "Plasma O+", false),
+            ("No", 20.0, "Go", false),
+        ] {
+            assert_eq!(slips(read, confidence, known).is_some(), is_same, "{read} / {known}");
+        }
+    }
+}

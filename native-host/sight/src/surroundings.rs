@@ -1,0 +1,115 @@
+//! The row and the title of each of several like controls.
+
+use surefoot_core::pixels::{PixelTarget, Side};
+use surefoot_core::words::varies;
+
+use crate::controls::Control;
+use crate::names::Names;
+use crate::ocr::OcrError;
+use crate::screen::Screen;
+use crate::space::{Area, restored, shared_columns, shared_rows};
+use crate::spelling::skeleton;
+
+/// How many lines above a control are looked at for its title.
+const MOST_TITLES: usize = 10;
+
+/// The lines that are level with a control, but for its own caption.
+pub fn row(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
+    let mut runs = screen.layout.level_with(control.area, alike);
+    runs.retain(|run| Some(*run) != control.caption);
+    runs
+}
+
+/// The lines above a control, but for the other rows of its table and the labels beside fields.
+pub fn titles(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
+    let layout = &screen.layout;
+    let is_in_a_row = |run: &Area| alike.iter().any(|other| shared_rows(*other, *run) * 2 > run.height());
+    let labels = |run: &Area| {
+        let is_beside = |controls: &[Area], side| {
+            let mut level = controls.iter().filter(|other| shared_rows(**other, *run) > 0);
+            level.any(|other| layout.caption(*other, side).is_some_and(|(its, _)| its == *run))
+        };
+        is_beside(&layout.fields, Side::Left) || is_beside(&layout.marks, Side::Right)
+    };
+    let titles = layout.titles(control.span()).into_iter();
+    titles.filter(|run| !is_in_a_row(run) && !labels(run)).take(MOST_TITLES).collect()
+}
+
+/// Gives each namesake of the target its row and its title, as far as the target has them.
+pub fn place(names: &Names, target: &PixelTarget, controls: &mut [&mut Control]) -> Result<(), OcrError> {
+    let screen = names.screen;
+    let mut alike: Vec<Area> = controls.iter().map(|control| control.area).collect();
+    alike.dedup();
+    if !target.row.is_empty() {
+        let rows: Vec<Vec<Area>> = controls.iter().map(|control| row(screen, control, &alike)).collect();
+        target.row.iter().try_for_each(|key| names.look_for(key, rows.concat()))?;
+        let has_a_key = |row: &&Vec<Area>| row.iter().any(|run| target.row.contains(&names.of(*run)));
+        screen.read(rows.iter().filter(has_a_key).flatten().copied())?;
+        for (control, row) in controls.iter_mut().zip(rows) {
+            let texts = row.into_iter().flat_map(|run| names.pieces(run)).map(|(text, _)| text);
+            control.seen.row_texts = texts.filter(|text| !text.is_empty()).collect();
+        }
+    }
+    if !target.under.is_empty() {
+        let in_its_row =
+            |control: &&mut &mut Control| target.row.iter().all(|key| control.seen.row_texts.contains(key));
+        let mut each: Vec<_> =
+            controls.iter_mut().filter(in_its_row).map(|it| (titles(screen, it, &alike), it)).collect();
+        screen.read(each.iter().flat_map(|(titles, _)| titles.iter().copied()))?;
+        // Where its title alone sets it apart, one that is above the next like control is that control's.
+        for (titles, control) in each.iter_mut().filter(|_| target.row.is_empty()) {
+            let is_over =
+                |other: &&Area| shared_columns(**other, control.area) > 0 && other.max.y <= control.area.min.y;
+            titles.retain(|title| alike.iter().filter(is_over).all(|other| title.min.y >= other.min.y));
+        }
+        each.iter_mut().for_each(|(titles, control)| control.seen.under = title_among(names, target, titles));
+    }
+    Ok(())
+}
+
+/// Going up from a control, the first line that was a title at recording or could be a new one.
+fn title_among(names: &Names, target: &PixelTarget, titles: &[Area]) -> String {
+    let (screen, others) = (names.screen, || target.look_alikes.iter().map(|other| &other.under));
+    // A dialog's question may wrap elsewhere in another font.
+    let mut nearest = titles[..titles.len().min(4)].to_vec();
+    nearest.sort_by_key(|run| run.min.y);
+    let paragraph: String = nearest.iter().map(|run| skeleton(&names.of(*run))).collect();
+    if others().all(String::is_empty) && target.kind.is_some() && paragraph.contains(&skeleton(&target.under)) {
+        return target.under.clone();
+    }
+    let recorded = target.around.iter().find(|near| near.text == target.under).zip(target.scale);
+    let height = recorded.map(|(near, scale)| f64::from(restored(near.rect).height()) * screen.scale() / scale);
+    let mut passed = vec![target.wording().to_owned()];
+    for run in titles {
+        let text = names.of(*run);
+        // An icon before the title may have been read as a sign.
+        if target.under.split_once(' ').is_some_and(|(first, rest)| {
+            first.chars().count() == 1 && skeleton(rest) == skeleton(&screen.line(*run).text())
+        }) {
+            return target.under.clone();
+        }
+        if text == target.under || others().any(|other| *other == text && !text.is_empty()) {
+            return text;
+        }
+        // A text that comes twice belongs to the card or section above.
+        if passed.contains(&text) && !text.is_empty() {
+            break;
+        }
+        let is_small = height.is_some_and(|height| f64::from(run.height()) < 0.72 * height);
+        let is_a_caption = || {
+            let mut below = screen.layout.fields.iter();
+            target.kind.is_none()
+                && below.any(|field| screen.layout.caption(*field, Side::Above).is_some_and(|(its, _)| its == *run))
+        };
+        if !(names.known(*run).is_some()
+            || varies(&text)
+            || is_small
+            || run.width() < 2 * screen.layout.em
+            || is_a_caption())
+        {
+            return text;
+        }
+        passed.push(text);
+    }
+    String::new()
+}

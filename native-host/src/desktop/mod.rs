@@ -1,0 +1,129 @@
+//! Screens that are only pixels: this machine's desktop, and a VNC server. This layer captures and gives
+//! input, and knows nothing of steps.
+
+mod keys;
+mod vnc;
+
+#[cfg(all(unix, not(target_os = "macos")))]
+#[path = "x11/mod.rs"]
+mod local;
+#[cfg(any(windows, target_os = "macos"))]
+#[path = "native.rs"]
+mod local;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use euclid::Point2D;
+use image::RgbImage;
+use surefoot_core::flow::MouseButton;
+use surefoot_core::recording::Touch;
+use surefoot_sight::space::{Device, Spot};
+
+pub use keys::Key;
+
+use crate::outcome::Failure;
+pub use crate::settings::Address;
+
+/// What a screen showed at one moment.
+pub type Frame = Arc<RgbImage>;
+
+/// Points are in the pixels of the last capture.
+#[derive(Clone, Copy, Debug)]
+pub enum Input {
+    Move(Spot),
+    Button(MouseButton, bool),
+    /// One notch. Positive is right, or down.
+    Wheel(i32, i32),
+    Key(Key, bool),
+}
+
+pub enum Screen {
+    Local(Arc<Mutex<local::Desktop>>),
+    Vnc(vnc::Client),
+}
+
+/// What `doctor` says of the desktop.
+pub struct Findings {
+    pub captured: (u32, u32),
+    /// The scaling that the system states, where it does.
+    pub percent: Option<u32>,
+    pub takes_input: bool,
+}
+
+impl Screen {
+    /// `secret` names the password of a VNC server, which is looked up only if the server asks for one.
+    pub async fn open(address: &Address, secret: &str) -> Result<Screen, Failure> {
+        match address {
+            Address::Desktop => Ok(Screen::Local(Arc::new(Mutex::new(blocking(local::Desktop::open).await?)))),
+            Address::Vnc { host, port } => vnc::Client::connect(host, *port, secret).await.map(Screen::Vnc),
+        }
+    }
+
+    pub async fn capture(&self) -> Result<Frame, Failure> {
+        match self {
+            Screen::Local(desktop) => on(desktop, |desktop| desktop.capture().map(Arc::new)).await,
+            Screen::Vnc(client) => client.frame(),
+        }
+    }
+
+    pub async fn give(&self, input: Input) -> Result<(), Failure> {
+        match self {
+            Screen::Local(desktop) => on(desktop, move |desktop| desktop.give(input)).await,
+            Screen::Vnc(client) => client.give(input).await,
+        }
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self, Screen::Local(_))
+    }
+
+    /// Fails if the system says that the screen is locked. A VNC server does not tell.
+    pub async fn require_unlocked(&self) -> Result<(), Failure> {
+        match self {
+            Screen::Local(desktop) if on(desktop, |desktop| Ok(desktop.is_locked())).await? => {
+                Err(unusable("is locked"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Captures the desktop, and moves its pointer by a pixel and back to see that input arrives.
+pub async fn examine() -> Result<Findings, Failure> {
+    blocking(|| {
+        let mut desktop = local::Desktop::open()?;
+        let (picture, start): (RgbImage, Point2D<i32, Device>) = (desktop.capture()?, desktop.pointer()?);
+        if desktop.is_locked() {
+            return Err(unusable("is locked"));
+        }
+        let beside = Point2D::new(start.x + if start.x > 0 { -1 } else { 1 }, start.y);
+        desktop.move_pointer(beside)?;
+        let takes_input = desktop.pointer()? != start;
+        desktop.move_pointer(start)?;
+        Ok(Findings { captured: picture.dimensions(), percent: desktop.scaling(), takes_input })
+    })
+    .await
+}
+
+/// Tells what the user does on this machine's desktop, from a thread of its own, until the process ends.
+pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
+    local::watch(tell)
+}
+
+/// `how` goes on from "The screen".
+pub fn unusable(how: &str) -> Failure {
+    Failure::environment(format!("The screen {how}."))
+        .with_remedy("Run in a session that is connected and unlocked. docs/pixels.md says how to keep one so.")
+}
+
+async fn on<T: Send + 'static>(
+    desktop: &Arc<Mutex<local::Desktop>>,
+    work: impl FnOnce(&mut local::Desktop) -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Failure> {
+    let desktop = Arc::clone(desktop);
+    blocking(move || work(&mut desktop.lock().unwrap_or_else(PoisonError::into_inner))).await
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Failure> + Send + 'static) -> Result<T, Failure> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| unusable(&format!("cannot be used: {error}")))?
+}

@@ -1,0 +1,210 @@
+//! Finding a control in pixels: by its very picture, by its words and labels, as it last healed, and by a vision model.
+
+use std::sync::Arc;
+
+use image::RgbaImage;
+use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::matching::{Refusal, Rules, Veto};
+use surefoot_core::pixels::{PixelKind, PixelTarget};
+use surefoot_core::target::Target;
+use surefoot_sight::space::{Area, restored};
+use surefoot_sight::{Ocr, Outcome, Patch, Pointer, Screen};
+
+use super::Means;
+use crate::desktop::Frame;
+use crate::outcome::{Attempt, Failure, Rung, Usage};
+use crate::pictures::{self, work_on};
+use crate::secrets::Secrets;
+
+const MOST_EXPLAINED: usize = 3;
+
+/// The search for one step's control, over as many looks as the step's deadline allows.
+pub struct PixelFinder<'a> {
+    pub(super) sought: Arc<Sought>,
+    pub(super) means: Means<'a>,
+    remembered: Option<Arc<PixelTarget>>,
+    /// What the last look saw, and what the model has proposed.
+    last: Option<Outcome>,
+    pub(super) advised: Vec<Attempt>,
+    pub usage: Usage,
+}
+
+/// All that a look needs, in a form that another thread can have.
+pub(super) struct Sought {
+    pub target: PixelTarget,
+    pub picture: Option<RgbaImage>,
+    patch: Option<Patch>,
+    ocr: Arc<Ocr>,
+    threshold: f64,
+    rejected: Vec<Fingerprint>,
+}
+
+/// A control that was accepted.
+#[derive(Clone)]
+pub struct Sighted {
+    pub area: Area,
+    pub rung: Rung,
+    pub confidence: f64,
+    pub reasons: Vec<String>,
+    /// It has the very pixels that it was recorded with.
+    pub is_unchanged: bool,
+}
+
+impl<'a> PixelFinder<'a> {
+    /// `remembered` and `rejected` are the step's earlier heals.
+    pub fn new(
+        mut target: PixelTarget,
+        picture: Option<RgbaImage>,
+        ocr: Arc<Ocr>,
+        means: Means<'a>,
+        (remembered, rejected): (Option<Target>, Vec<Target>),
+    ) -> PixelFinder<'a> {
+        if let Some(picture) =
+            picture.as_ref().filter(|_| target.kind() == PixelKind::Picture && target.shape.is_empty())
+        {
+            target = surefoot_sight::of_picture(picture, target);
+        }
+        let patch = picture.clone().and_then(|picture| Patch::recorded(&target, picture));
+        let rejected =
+            rejected.iter().filter_map(|heal| heal.pixels.as_deref()).map(surefoot_sight::as_recorded).collect();
+        PixelFinder {
+            sought: Arc::new(Sought { target, picture, patch, ocr, threshold: means.threshold, rejected }),
+            remembered: remembered.and_then(|heal| heal.pixels).map(Arc::from),
+            means,
+            last: None,
+            advised: Vec::new(),
+            usage: Usage::default(),
+        }
+    }
+
+    pub async fn look(&mut self, frame: &Frame) -> Result<Option<Sighted>, Failure> {
+        let (sought, remembered, frame) = (Arc::clone(&self.sought), self.remembered.clone(), Arc::clone(frame));
+        let (sighted, outcome) = work_on(move || sought.look(&frame, remembered.as_deref())).await?;
+        self.last = outcome;
+        Ok(sighted)
+    }
+
+    /// Where the last look saw something that would do if it stood alone.
+    pub fn showing(&self) -> Option<Area> {
+        self.last.as_ref()?.showing()
+    }
+
+    pub fn has_a_row(&self) -> bool {
+        !self.sought.target.row.is_empty()
+    }
+
+    /// The candidates of the last look that a model could pick.
+    pub(super) fn open_sightings(&self) -> Vec<surefoot_sight::Sighting> {
+        let sightings = self.last.iter().flat_map(|outcome| &outcome.sightings);
+        sightings.filter(|sighting| !matches!(sighting.refusal, Some(Refusal::Veto(_)))).cloned().collect()
+    }
+
+    /// The control as it is now, for a heal. Its picture is in it.
+    pub async fn describe(&self, frame: &Frame, area: Area) -> Result<Option<PixelTarget>, Failure> {
+        let (ocr, frame) = (Arc::clone(&self.sought.ocr), Arc::clone(frame));
+        work_on(move || {
+            Ok(surefoot_sight::describe(&Screen::new(&frame, &ocr), Pointer::Box(area))?.map(pictures::target_of))
+        })
+        .await
+    }
+
+    /// What the last look sought, what it saw, and why that was refused.
+    pub fn failure(&self, secrets: &Secrets) -> Failure {
+        let sightings = self.last.iter().flat_map(|outcome| &outcome.sightings).take(MOST_EXPLAINED);
+        let attempt = |sighting: &surefoot_sight::Sighting| Attempt {
+            rung: Rung::Pixels,
+            proposal: secrets.redact(&format!(
+                "{} at {}, {}",
+                sighting.description,
+                sighting.area.center().x,
+                sighting.area.center().y
+            )),
+            refusal: sighting
+                .refusal
+                .as_ref()
+                .map_or_else(|| "the screen did not come to rest".to_owned(), Refusal::to_string),
+        };
+        let mut attempts: Vec<Attempt> = sightings.clone().map(attempt).collect();
+        if attempts.is_empty() {
+            attempts.push(Attempt {
+                rung: Rung::Pixels,
+                proposal: String::new(),
+                refusal: "the screen shows nothing of its kind".to_owned(),
+            });
+        }
+        attempts.extend(self.advised.iter().cloned());
+        let (message, remedy) = match sightings.map(|sighting| &sighting.refusal).next() {
+            Some(Some(Refusal::Ambiguous(_) | Refusal::Recounted { .. })) => (
+                "Several controls on the screen could be it, so none was touched.",
+                "Give the step's `pixels` the `row` or the title (`under`) that sets it apart, or record it again.",
+            ),
+            Some(Some(Refusal::Veto(Veto::Row(_)))) => (
+                "Its row is not on the screen. No other row was touched.",
+                "If this text varies, put a ${variable} in the step's pixels.row.",
+            ),
+            _ => (
+                "It is gone, and nothing on the screen is the same control.",
+                "If it was changed on purpose, record the step again. `surefoot locate` shows what is read in a screenshot.",
+            ),
+        };
+        Failure { sought: Some(self.sought.target.describe()), attempts, ..Failure::test(message).with_remedy(remedy) }
+    }
+}
+
+impl Sought {
+    fn look(
+        &self,
+        frame: &Frame,
+        remembered: Option<&PixelTarget>,
+    ) -> Result<(Option<Sighted>, Option<Outcome>), Failure> {
+        if let Some(area) = self.patch.as_ref().and_then(|patch| patch.find(frame)) {
+            return Ok((
+                Some(Sighted { area, rung: Rung::Selectors, confidence: 1.0, reasons: Vec::new(), is_unchanged: true }),
+                None,
+            ));
+        }
+        self.ocr.warm_up()?;
+        let screen = Screen::new(frame, &self.ocr);
+        // A rejection is of a heal. The recorded words are no heal.
+        let outcome = surefoot_sight::find(&screen, &self.target, Rules { rejected: &[], ..self.rules() })?;
+        let mut sighted = Sighted::of(&outcome, Rung::Selectors);
+        if let Some(remembered) = remembered.filter(|_| sighted.is_none())
+            && let Some((area, _)) = surefoot_sight::find(&screen, remembered, self.rules())?.found
+        {
+            sighted =
+                Sighted::of(&surefoot_sight::judge_pick(&screen, &self.target, self.rules(), area)?, Rung::Remembered);
+        }
+        Ok((sighted, Some(outcome)))
+    }
+
+    pub fn judge_pick(&self, frame: &Frame, pick: Area) -> Result<Outcome, Failure> {
+        Ok(surefoot_sight::judge_pick(&Screen::new(frame, &self.ocr), &self.target, self.rules(), pick)?)
+    }
+
+    /// The recorded control alone, without the labels that its picture also has.
+    pub fn crop(&self) -> Option<image::RgbImage> {
+        let picture = image::DynamicImage::from(self.picture.clone()?);
+        let Some((own, corner)) = self.target.rect.map(restored).zip(self.target.image_at) else {
+            return Some(picture.into_rgb8());
+        };
+        let (x, y) = ((own.min.x - corner.x as i32).max(0), (own.min.y - corner.y as i32).max(0));
+        Some(picture.crop_imm(x as u32, y as u32, own.width().max(1) as u32, own.height().max(1) as u32).into_rgb8())
+    }
+
+    fn rules(&self) -> Rules<'_> {
+        Rules { threshold: self.threshold, rejected: &self.rejected, ..Rules::new(crate::assets::LEXICON) }
+    }
+}
+
+impl Sighted {
+    pub(super) fn of(outcome: &Outcome, rung: Rung) -> Option<Sighted> {
+        let (area, verified) = outcome.found.as_ref()?;
+        Some(Sighted {
+            area: *area,
+            rung,
+            confidence: verified.confidence,
+            reasons: verified.reasons.clone(),
+            is_unchanged: false,
+        })
+    }
+}

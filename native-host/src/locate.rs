@@ -1,0 +1,136 @@
+//! `surefoot locate`: finding a control in a picture as a replay would, and showing why.
+
+use std::path::Path;
+
+use image::RgbImage;
+use serde::Serialize;
+use surefoot_core::geometry::{Point, Rect};
+use surefoot_core::matching::Rules;
+use surefoot_core::pixels::{PixelKind, PixelTarget};
+use surefoot_sight::space::{Area, centre, restored, stored};
+use surefoot_sight::{Ocr, Outcome, Patch, Pointer, Screen};
+
+use crate::models::marks;
+use crate::outcome::Failure;
+use crate::settings::Settings;
+use crate::{files, pictures};
+
+pub enum Sought<'a> {
+    Boxed { reference: &'a Path, area: Area },
+    Written(PixelTarget),
+}
+
+/// What `locate --json` prints, so its form is a promise. All is in the pixels of the screen's picture.
+#[derive(Serialize)]
+pub struct Location {
+    pub found: bool,
+    pub point: Option<Point>,
+    #[serde(rename = "box")]
+    pub rect: Option<Rect>,
+    pub sought: String,
+    /// The likeliest first.
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Serialize)]
+pub struct Candidate {
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    pub description: String,
+    pub score: f64,
+    pub refusal: Option<String>,
+}
+
+/// `annotated` is where to write the picture with the candidates drawn on it.
+pub fn locate(
+    screen: &Path,
+    sought: Sought,
+    annotated: Option<&Path>,
+    settings: &Settings,
+) -> Result<Location, Failure> {
+    let (ocr, load) = (pictures::ocr(settings), |file: &Path| pictures::load(file).map(|picture| picture.into_rgb8()));
+    let rules = Rules { threshold: settings.threshold, ..Rules::new(crate::assets::LEXICON) };
+    let (picture, location) = match sought {
+        Sought::Written(target) => {
+            ocr.warm_up()?;
+            let picture = load(screen)?;
+            let location = written(&Screen::new(&picture, &ocr), target, rules)?;
+            (picture, location)
+        }
+        Sought::Boxed { reference, area } => {
+            let (picture, recorded) = side_by_side(|| load(screen), || load(reference));
+            let (picture, recorded) = (picture?, recorded?);
+            let whole = surefoot_sight::space::area(0, 0, recorded.width() as i32, recorded.height() as i32);
+            let area =
+                area.intersection(&whole).filter(|inside| inside.area() >= area.area() / 4).ok_or_else(|| {
+                    Failure::usage(format!(
+                        "{}: the box lies outside it, which is {}x{}.",
+                        reference.display(),
+                        whole.width(),
+                        whole.height()
+                    ))
+                    .with_remedy("Give --box as x,y,width,height in the pixels of the reference.")
+                })?;
+            let location = boxed(&picture, &recorded, area, &ocr, rules)?;
+            (picture, location)
+        }
+    };
+    annotated.map_or(Ok(()), |file| annotate(picture, &location, file)).map(|()| location)
+}
+
+fn written(screen: &Screen, target: PixelTarget, rules: Rules) -> Result<Location, Failure> {
+    let mut outcome = surefoot_sight::find(screen, &target, rules)?;
+    if outcome.showing().is_none() && target.kind() == PixelKind::Text {
+        outcome = surefoot_sight::find(screen, &PixelTarget { kind: Some(PixelKind::Words), ..target.clone() }, rules)?;
+    }
+    Ok(Location::of(target.describe(), outcome))
+}
+
+fn boxed(picture: &RgbImage, recorded: &RgbImage, area: Area, ocr: &Ocr, rules: Rules) -> Result<Location, Failure> {
+    if Patch::is_unchanged(recorded, picture, area) {
+        let same =
+            Candidate { rect: stored(area), description: "the same pixels".to_owned(), score: 1.0, refusal: None };
+        return Ok(Location::at(Some(area), "the boxed control".to_owned(), vec![same]));
+    }
+    ocr.warm_up()?;
+    let (screen, described) = side_by_side(
+        || Screen::new(picture, ocr),
+        || surefoot_sight::describe(&Screen::new(recorded, ocr), Pointer::Box(area)),
+    );
+    Ok(match described? {
+        Some(described) => {
+            Location::of(described.target.describe(), surefoot_sight::find(&screen, &described.target, rules)?)
+        }
+        None => Location::at(None, "a box in which nothing is drawn".to_owned(), Vec::new()),
+    })
+}
+
+fn side_by_side<A: Send, B>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (thread, own) = (scope.spawn(a), b());
+        (thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), own)
+    })
+}
+
+impl Location {
+    fn of(sought: String, Outcome { found, sightings }: Outcome) -> Location {
+        let candidate = |it: surefoot_sight::Sighting| Candidate {
+            rect: stored(it.area),
+            description: it.description,
+            score: (it.score * 1000.0).floor() / 1000.0,
+            refusal: it.refusal.map(|refusal| refusal.to_string()),
+        };
+        Location::at(found.map(|(area, _)| area), sought, sightings.into_iter().map(candidate).collect())
+    }
+
+    fn at(area: Option<Area>, sought: String, candidates: Vec<Candidate>) -> Location {
+        let point = area.map(centre).map(|spot| Point { x: spot.x.floor(), y: spot.y.floor() });
+        Location { found: area.is_some(), point, rect: area.map(stored), sought, candidates }
+    }
+}
+
+fn annotate(mut picture: RgbImage, location: &Location, file: &Path) -> Result<(), Failure> {
+    let outlined = |it: &Candidate| (restored(it.rect).inflate(3, 3).into(), format!(": {:.0}%", it.score * 100.0));
+    marks::draw_with_remarks(&mut picture, location.candidates.iter().map(outlined));
+    files::write_atomically(file, &pictures::to_png(picture))
+}

@@ -1,0 +1,73 @@
+//! A picture of the user's tab by way of the desktop, for a browser that may take none. The extension shows two
+//! marks in the page for one capture and not for the next. Where they were is where the page is.
+
+use std::io::Cursor;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::imageops::crop_imm;
+use image::{ImageFormat, RgbImage};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use surefoot_core::geometry::Point;
+use surefoot_sight::space::Spot;
+
+use crate::desktop::{Address, Frame, Screen};
+use crate::outcome::Failure;
+use crate::pictures::work_on;
+use crate::settings::Settings;
+
+const COLOURS: [[u8; 3]; 2] = [[255, 0, 255], [0, 255, 0]];
+
+/// In the page's CSS pixels.
+#[derive(Deserialize)]
+pub struct Marked {
+    /// The centre of each mark.
+    marks: [Point; 2],
+    size: Point,
+    lossless: bool,
+}
+
+pub async fn capture(settings: Settings) -> Result<Frame, Failure> {
+    if !settings.desktop_capture {
+        return Err(Failure::usage("The `desktop_capture` setting would let Surefoot take it from the desktop."));
+    }
+    Screen::open(&Address::Desktop, "").await?.capture().await
+}
+
+/// The page's part of `plain` as base64, and how many of its pixels a CSS pixel has.
+pub async fn cut_out(marked: Frame, plain: Frame, page: Marked) -> Result<Value, Failure> {
+    work_on(move || {
+        let hidden = || Failure::environment("The tab is not in full view on the desktop.");
+        let [first, second] = COLOURS.map(|colour| mark(&marked, &plain, colour));
+        let ((first, second), [from, to]) = (first.zip(second).ok_or_else(hidden)?, page.marks);
+        let (ratio, down) = ((second.x - first.x) / (to.x - from.x), (second.y - first.y) / (to.y - from.y));
+        let sides = [first.x - from.x * ratio, first.y - from.y * ratio, page.size.x * ratio, page.size.y * ratio];
+        let [x, y, width, height] = sides.map(|length| length.round() as u32);
+        if !(0.98..=1.02).contains(&(down / ratio))
+            || width.min(height) == 0
+            || x.saturating_add(width) > plain.width() + 1
+            || y.saturating_add(height) > plain.height() + 1
+        {
+            return Err(hidden());
+        }
+        let (mut encoded, format) =
+            (Cursor::new(Vec::new()), if page.lossless { ImageFormat::Png } else { ImageFormat::Jpeg });
+        crop_imm(&*plain, x, y, width, height).to_image().write_to(&mut encoded, format).map_err(|_| hidden())?;
+        Ok(json!({ "data": BASE64_STANDARD.encode(encoded.get_ref()), "ratio": ratio }))
+    })
+    .await
+}
+
+/// The centre of what has the colour in the first picture alone.
+fn mark(marked: &RgbImage, plain: &RgbImage, colour: [u8; 3]) -> Option<Spot> {
+    // A monitor's profile shifts colours.
+    let has_it = |pixel: &image::Rgb<u8>| pixel.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 120);
+    let own = marked
+        .enumerate_pixels()
+        .zip(plain.pixels())
+        .filter(|((.., then), now)| then != now && has_it(then) && !has_it(now));
+    let (count, sum) = own.fold((0.0, Spot::zero()), |(count, sum), ((x, y, _), _)| {
+        (count + 1.0, sum + euclid::vec2(f64::from(x) + 0.5, f64::from(y) + 0.5))
+    });
+    (count >= 16.0).then(|| sum / count)
+}

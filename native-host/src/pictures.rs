@@ -1,0 +1,109 @@
+//! The pictures of pixel targets, which are files beside a flow, and the means to read a screen.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::{DynamicImage, ImageFormat, ImageReader, Limits};
+use surefoot_core::pixels::PixelTarget;
+use surefoot_sight::{Described, Ocr, OcrError};
+
+use crate::files;
+use crate::outcome::Failure;
+use crate::settings::Settings;
+
+/// A picture that is in no file yet stands in the target itself, behind this.
+const INLINE: &str = "data:image/png;base64,";
+const LONGEST_SIDE: u32 = 10_000;
+
+impl From<OcrError> for Failure {
+    fn from(error: OcrError) -> Failure {
+        Failure::environment(error.to_string()).with_remedy(
+            "Install Tesseract 4 or later with the language of the `ocr.language` setting, or name it in SUREFOOT_OCR_PROGRAM.",
+        )
+    }
+}
+
+/// Starts nothing until a line has to be read.
+pub fn ocr(settings: &Settings) -> Arc<Ocr> {
+    // Its installer for Windows leaves it off the PATH.
+    let installed =
+        ["ProgramFiles", "LOCALAPPDATA"].iter().filter_map(std::env::var_os).map(PathBuf::from).flat_map(|folder| {
+            ["Tesseract-OCR", "Programs/Tesseract-OCR"].map(|own| folder.join(own).join("tesseract.exe"))
+        });
+    let program = settings
+        .ocr_program
+        .clone()
+        .or_else(|| which::which("tesseract").into_iter().chain(installed).find(|file| file.is_file()));
+    Arc::new(Ocr::new(program.unwrap_or_else(|| "tesseract".into()), &settings.ocr_language))
+}
+
+/// Does work on pixels where it holds up no other task.
+pub async fn work_on<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Failure> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|error| Failure::environment(format!("The screen could not be read: {error}.")))?
+}
+
+/// A PNG or JPEG file, whatever it is called.
+pub fn load(path: &Path) -> Result<DynamicImage, Failure> {
+    let bytes = files::read_bytes(path)?;
+    decode(&bytes).map_err(|problem| Failure::usage(format!("{}: {problem}", path.display())))
+}
+
+/// `None` unless the text is a picture itself.
+pub fn inline(text: &str) -> Option<Result<DynamicImage, String>> {
+    let bytes = BASE64_STANDARD.decode(text.strip_prefix(INLINE)?);
+    Some(bytes.map_err(|_| "it is not base64. Record the step again.".to_owned()).and_then(|bytes| decode(&bytes)))
+}
+
+pub fn to_inline(picture: impl Into<DynamicImage>) -> String {
+    INLINE.to_owned() + &BASE64_STANDARD.encode(to_png(picture))
+}
+
+/// Empty for an empty picture.
+pub fn to_png(picture: impl Into<DynamicImage>) -> Vec<u8> {
+    let mut png = Cursor::new(Vec::new());
+    picture.into().write_to(&mut png, ImageFormat::Png).map_or(Vec::new(), |()| png.into_inner())
+}
+
+/// The target, with its picture in it.
+pub fn target_of(Described { target, picture, .. }: Described) -> PixelTarget {
+    PixelTarget { image: to_inline(picture), ..target }
+}
+
+/// Moves a picture out of the target into a file of the flow in `folder`. Gives its path if that is a new file.
+pub fn keep(target: &mut PixelTarget, folder: &Path) -> Result<Option<String>, Failure> {
+    let Some(png) = target.image.strip_prefix(INLINE).and_then(|text| BASE64_STANDARD.decode(text).ok()) else {
+        return Ok(None);
+    };
+    let digest = ring::digest::digest(&ring::digest::SHA256, &png);
+    let name: String = digest.as_ref()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+    target.image = format!("files/screen/{name}.png");
+    let file = folder.join(&target.image);
+    if file.exists() { Ok(None) } else { files::write_atomically(&file, &png).map(|()| Some(target.image.clone())) }
+}
+
+fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
+    let mut limits = Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
+    reader.limits(limits);
+    let picture = reader.decode().map_err(|error| error.to_string());
+    picture
+        .and_then(|it| {
+            if it.width().min(it.height()) < 3 {
+                Err("It is less than 3 pixels wide or high".to_owned())
+            } else {
+                Ok(it)
+            }
+        })
+        .map_err(|why| {
+            format!(
+                "it cannot be read as a picture. {}. Give a PNG or JPEG of up to {LONGEST_SIDE} pixels a side.",
+                why.trim_end_matches('.')
+            )
+        })
+}

@@ -1,0 +1,65 @@
+//! Turning what a page reports of its canvas into steps. The pictures and the keys go no further than this.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use surefoot_core::flow::Step;
+use surefoot_core::recording::{CanvasStep, Gesture, Observation};
+use surefoot_sight::Ocr;
+
+use super::scribe::Scribe;
+use crate::outcome::Failure;
+use crate::pictures;
+
+/// Follows the canvas that the user touched last.
+#[derive(Default)]
+pub struct Canvases(Option<Current>);
+
+struct Current {
+    element: u32,
+    /// When it was first touched, which sets its steps apart from those of any other.
+    began: f64,
+    scribe: Scribe,
+    told: Vec<Step>,
+}
+
+impl Canvases {
+    /// Gives the observation for the recording, and the files that were written into the flow's `folder`.
+    /// One that is not of a canvas is given back as it is.
+    pub fn convert(
+        &mut self,
+        observation: Observation,
+        ocr: &Arc<Ocr>,
+        folder: &Path,
+    ) -> Result<(Observation, Vec<String>), Failure> {
+        let Observation { gesture: Gesture::Canvas { touch, picture, density }, target, element, time } = observation
+        else {
+            return Ok((observation, Vec::new()));
+        };
+        let current = match self.0.take().filter(|current| current.element == element) {
+            Some(current) => self.0.insert(current),
+            None => {
+                let scribe = Scribe::new(
+                    Arc::clone(ocr),
+                    folder.to_owned(),
+                    Some((target.unwrap_or_default(), density.max(0.01))),
+                );
+                self.0.insert(Current { element, began: time, scribe, told: Vec::new() })
+            }
+        };
+        if let Some(Ok(picture)) = picture.as_deref().and_then(pictures::inline) {
+            current.scribe.see(Arc::new(surefoot_sight::on_white(picture.into_rgba8())));
+        }
+        current.scribe.touch(touch, time)?;
+        let Current { scribe, told, began, .. } = current;
+        let news = scribe.steps.iter().enumerate().filter(|(index, step)| told.get(*index) != Some(step));
+        let step = |(index, step): (usize, &Step)| CanvasStep {
+            key: format!("{began}/{index}"),
+            is_new: told.get(index).is_none_or(|told| told.action != step.action),
+            step: step.clone(),
+        };
+        let gesture = Gesture::OnCanvas(news.map(step).collect());
+        told.clone_from(&scribe.steps);
+        Ok((Observation { gesture, target: None, element, time }, std::mem::take(&mut scribe.kept)))
+    }
+}

@@ -1,0 +1,196 @@
+//! `surefoot record` on this machine's desktop, or on a VNC server through a window of ours.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use surefoot_core::flow::{Action, Flow, Modifier, Step, StepIds, Viewport};
+use surefoot_core::recording::Touch;
+use surefoot_sight::space::Spot;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::time::{Instant, sleep};
+
+use super::scribe::Scribe;
+use super::{Command, Progress};
+use crate::browser::{BrowserError, Seen, Tab};
+use crate::desktop::{self, Address, Frame, Input, Key, Screen};
+use crate::formats;
+use crate::outcome::Failure;
+use crate::pictures::{self, work_on};
+use crate::settings::Settings;
+
+pub const STOP_KEY: &str = "Control+Shift+F9";
+const BETWEEN_CAPTURES: Duration = Duration::from_millis(70);
+/// How long after the last input the screen is looked at for its effect.
+const REST: Duration = Duration::from_millis(500);
+
+enum Sign {
+    Frame(Frame),
+    Touch(Touch),
+    /// With `true`, it was asked for in the terminal.
+    End(bool),
+    Lost(Failure),
+}
+
+/// `viewer` is the tab that shows a VNC server. The file is saved after every action.
+pub async fn record(
+    (address, screen): (&Address, &Screen),
+    viewer: Option<&Tab>,
+    out: &Path,
+    settings: &Settings,
+    mut commands: UnboundedReceiver<Command>,
+    on_progress: impl Fn(Progress),
+) -> Result<Flow, Failure> {
+    let ocr = pictures::ocr(settings);
+    ocr.warm_up()?;
+    screen.require_unlocked().await?;
+    let first = screen.capture().await?;
+    let mut flow = Flow {
+        screen: Some(address.to_string()),
+        viewport: Some(Viewport::new(first.width(), first.height())),
+        ..Flow::new(formats::stem(out))
+    };
+    let mut scribe = Scribe::new(ocr, out.parent().unwrap_or(out).to_owned(), None);
+    scribe.see(first);
+
+    // Reading a screen takes longer than the user does, so what happens meanwhile waits its turn, with its time.
+    let ((sender, mut signs), began) = (unbounded_channel(), Instant::now());
+    let tell = move |sign| drop(sender.send((sign, began.elapsed().as_secs_f64() * 1000.0)));
+    let (touches, touched) = unbounded_channel();
+    match viewer {
+        Some(tab) => tab.open_viewer().await?,
+        None => {
+            let touches = touches.clone();
+            desktop::watch(move |touch| drop(touches.send(touch)))?;
+        }
+    }
+    formats::save(&flow, out)?;
+    on_progress(Progress::Flow(&flow));
+    let listen = async {
+        let stopped = async { while commands.recv().await.is_some_and(|command| !matches!(command, Command::Stop)) {} };
+        let shown = async {
+            match viewer {
+                Some(tab) => show(screen, tab, &touches).await,
+                None => std::future::pending().await,
+            }
+        };
+        tell(tokio::select! {
+            () = stopped => Sign::End(true),
+            ended = shown => ended.map_or_else(Sign::Lost, |()| Sign::End(false)),
+            ended = watch(screen, touched, &tell) => ended.map_or_else(Sign::Lost, |()| Sign::End(false)),
+        });
+    };
+    let write = async {
+        while let Some((sign, time)) = signs.recv().await {
+            let (touch, end) = match sign {
+                Sign::Frame(frame) => {
+                    scribe.see(frame);
+                    continue;
+                }
+                Sign::Touch(touch) => (touch, None),
+                Sign::End(in_terminal) => (Touch::Leave, Some(Ok(in_terminal))),
+                Sign::Lost(failure) => (Touch::Leave, Some(Err(failure))),
+            };
+            let outcome;
+            (outcome, scribe) = work_on(move || Ok((scribe.touch(touch, time), scribe))).await?;
+            if let Err(why) = outcome {
+                on_progress(Progress::Lost(format!("An action was not recorded. {}", why.message)));
+            }
+            let mut steps = scribe.steps.clone();
+            if matches!(end, Some(Ok(true))) && viewer.is_none() {
+                leave_out_the_way_to_the_terminal(&mut steps);
+            }
+            let mut ids = StepIds::default();
+            steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
+            if steps != flow.steps {
+                flow.steps = steps;
+                formats::save(&flow, out)?;
+                on_progress(Progress::Flow(&flow));
+            }
+            if let Some(end) = end {
+                return end.map(|_| flow);
+            }
+        }
+        Ok(flow)
+    };
+    tokio::select! {
+        flow = write => flow,
+        never = async { listen.await; std::future::pending().await } => never,
+    }
+}
+
+/// Tells the user's input between pictures of the screen, until the key for stopping.
+async fn watch(screen: &Screen, mut touched: UnboundedReceiver<Touch>, tell: &impl Fn(Sign)) -> Result<(), Failure> {
+    let (mut last, mut rests_at) = (Frame::default(), None);
+    loop {
+        let frame = screen.capture().await?;
+        // A picture that was taken as the user acted may show the effect, so it comes second.
+        while let Ok(touch) = touched.try_recv() {
+            if matches!(&touch, Touch::Key { key, modifiers, .. } if key == "F9" && *modifiers == [Modifier::Control, Modifier::Shift])
+            {
+                return Ok(());
+            }
+            tell(Sign::Touch(touch));
+            rests_at = Some(Instant::now() + REST);
+        }
+        if frame != last {
+            last = Arc::clone(&frame);
+            tell(Sign::Frame(frame));
+        }
+        if rests_at.take_if(|at| *at <= Instant::now()).is_some() {
+            tell(Sign::Touch(Touch::Rest));
+        }
+        sleep(BETWEEN_CAPTURES).await;
+    }
+}
+
+/// Shows the screen in the tab and passes the user's input on, until the tab is closed.
+async fn show(screen: &Screen, tab: &Tab, touches: &UnboundedSender<Touch>) -> Result<(), Failure> {
+    let mut shown = Frame::default();
+    loop {
+        let frame = screen.capture().await?;
+        let is_new = !Arc::ptr_eq(&frame, &std::mem::replace(&mut shown, Arc::clone(&frame)));
+        let picture = work_on(move || Ok(is_new.then(|| pictures::to_inline((*frame).clone())))).await?;
+        let seen = match tab.show_in_viewer(picture).await {
+            Err(BrowserError::Closed | BrowserError::Gone) => return Ok(()),
+            seen => seen?,
+        };
+        for Seen { at, touch } in seen {
+            screen.give(Input::Move(Spot::new(at.x, at.y))).await?;
+            if let Some((touch, inputs)) = touch.map(|touch| (touch.clone(), inputs(touch))) {
+                let _ = touches.send(touch);
+                for input in inputs {
+                    screen.give(input).await?;
+                }
+            }
+        }
+        sleep(Duration::from_millis(25)).await;
+    }
+}
+
+fn inputs(touch: Touch) -> Vec<Input> {
+    let keys = |modifiers: &[Modifier], is_down| {
+        let each = modifiers.iter().filter_map(|modifier| Key::named(&format!("{modifier:?}")));
+        each.map(|key| Input::Key(key, is_down)).collect::<Vec<_>>()
+    };
+    let held = |modifiers: &[Modifier], own: Vec<Input>| [keys(modifiers, true), own, keys(modifiers, false)].concat();
+    match touch {
+        Touch::Down { button, modifiers, .. } => held(&modifiers, vec![Input::Button(button, true)]),
+        Touch::Up { .. } => surefoot_core::flow::MouseButton::ALL.map(|button| Input::Button(button, false)).to_vec(),
+        Touch::Wheel { right, down, .. } => vec![Input::Wheel(right, down)],
+        Touch::Key { key, modifiers, .. } => held(
+            &modifiers,
+            Key::named(&key).iter().flat_map(|key| [Input::Key(*key, true), Input::Key(*key, false)]).collect(),
+        ),
+        Touch::Rest | Touch::Leave => Vec::new(),
+    }
+}
+
+/// To press Ctrl+C in the terminal, the user had to go there first.
+fn leave_out_the_way_to_the_terminal(steps: &mut Vec<Step>) {
+    let is_key =
+        |step: &mut Step, wanted: &str| matches!(&step.action, Action::Press { key, .. } if key.ends_with(wanted));
+    if steps.pop_if(|step| is_key(step, "Control+c")).is_some() {
+        steps.pop_if(|step| is_key(step, "+Tab") || matches!(step.action, Action::Click { .. }));
+    }
+}

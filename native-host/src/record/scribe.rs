@@ -1,0 +1,253 @@
+//! Folds what a user does where there are only pixels into steps. A canvas, a desktop and a VNC server share this.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use surefoot_core::flow::{Action, Effect, Input, Modifier, MouseButton, Step, escape_variables};
+use surefoot_core::geometry::Point;
+use surefoot_core::pixels::{PixelKind, PixelTarget};
+use surefoot_core::recording::Touch;
+use surefoot_core::target::Target;
+use surefoot_sight::space::{Area, Spot, centre};
+use surefoot_sight::{Described, Ocr, Pointer, Screen, change};
+
+use super::typed::Typing;
+use crate::desktop::Frame;
+use crate::outcome::Failure;
+use crate::pictures;
+
+/// Adds a check of what is under the pointer.
+pub const CHECK_KEY: &str = "Control+Shift+F8";
+/// A pointer that moved no further than this was clicking.
+const CLICK_SLACK: f64 = 6.0;
+const DOUBLE_CLICK_MS: f64 = 500.0;
+const MOST_FRAMES: usize = 6;
+/// On a canvas, a click further than this from anything drawn goes by its place.
+const FAR: f64 = 120.0;
+
+pub struct Scribe {
+    pub(super) ocr: Arc<Ocr>,
+    folder: PathBuf,
+    /// The canvas, and how many of its pixels a CSS pixel has.
+    canvas: Option<(Target, f64)>,
+    /// The last pictures that differed, newest first.
+    frames: VecDeque<Frame>,
+    /// Later input may still change the last one. Their ids are the caller's to give.
+    pub steps: Vec<Step>,
+    /// The files that were written for them, and not yet asked for.
+    pub kept: Vec<String>,
+    pub(super) last: Option<Last>,
+    pressed: Option<Press>,
+    pub(super) typing: Option<Typing>,
+    /// Each secret's value and name.
+    pub(super) secrets: Vec<(String, String)>,
+}
+
+/// What is known of the last step.
+pub(super) struct Last {
+    before: Frame,
+    pub area: Option<Area>,
+    at: Point,
+    time: f64,
+    /// Whether the screen had other text at each look since.
+    has_changed: Option<bool>,
+}
+
+struct Press {
+    frames: VecDeque<Frame>,
+    at: Point,
+    button: MouseButton,
+    modifiers: Vec<Modifier>,
+}
+
+/// A target, and where on it the pointer was.
+pub(super) struct Pointed {
+    pub target: Target,
+    position: Option<Point>,
+    pub area: Option<Area>,
+}
+
+impl Scribe {
+    /// `folder` is that of the flow.
+    pub fn new(ocr: Arc<Ocr>, folder: PathBuf, canvas: Option<(Target, f64)>) -> Scribe {
+        let (frames, steps, kept, last, pressed, typing, secrets) = Default::default();
+        Scribe { ocr, folder, canvas, frames, steps, kept, last, pressed, typing, secrets }
+    }
+
+    pub fn see(&mut self, frame: Frame) {
+        if self.frames.front() != Some(&frame) {
+            self.frames.push_front(frame);
+            self.frames.truncate(MOST_FRAMES);
+        }
+    }
+
+    /// `time` is in milliseconds.
+    pub fn touch(&mut self, touch: Touch, time: f64) -> Result<(), Failure> {
+        match touch {
+            Touch::Rest => {
+                self.note_effect();
+                return self.write_typing(false);
+            }
+            Touch::Up { at } => return self.release(at, time),
+            Touch::Key { ref key, ref modifiers, .. } if self.types(key, modifiers) => return Ok(()),
+            _ => {}
+        }
+        self.write_typing(true)?;
+        self.note_effect();
+        match touch {
+            Touch::Down { at, button, modifiers } => {
+                self.pressed = Some(Press { frames: self.frames.clone(), at, button, modifiers })
+            }
+            Touch::Wheel { at, right, down } => self.turn_wheel(at, right, down, time)?,
+            Touch::Key { at, key, modifiers } => {
+                let held: String = modifiers.iter().map(|modifier| format!("{modifier:?}+")).collect();
+                match held + if key == " " { "Space" } else { &key } {
+                    key if key == CHECK_KEY => self.check(at, time)?,
+                    key => self.push(Action::Press { key, target: None }, self.frame(), None, at, time),
+                }
+            }
+            _ => self.last = None,
+        }
+        Ok(())
+    }
+
+    pub(super) fn frame(&self) -> Frame {
+        self.frames.front().cloned().unwrap_or_default()
+    }
+
+    fn release(&mut self, end: Point, time: f64) -> Result<(), Failure> {
+        let Some(Press { frames, at, button, modifiers }) = self.pressed.take() else { return Ok(()) };
+        let is_a_click = at.distance(end) <= CLICK_SLACK;
+        let is_again = self
+            .last
+            .as_ref()
+            .is_some_and(|last| last.at.distance(at) <= CLICK_SLACK && time - last.time <= DOUBLE_CLICK_MS);
+        if let Some(step) = self.steps.last_mut().filter(|_| is_again && is_a_click && button == MouseButton::Left)
+            && let Action::Click { button: MouseButton::Left, position, target, .. }
+            | Action::DoubleClick { position, target } = step.action.clone()
+        {
+            step.action = Action::DoubleClick { position, target };
+            self.last.iter_mut().for_each(|last| (last.time, last.has_changed) = (time, None));
+            return Ok(());
+        }
+        let mut from = self.pointed(&frames, at, !is_a_click)?;
+        let mut to = (!is_a_click).then(|| self.pointed(&frames, end, true)).transpose()?;
+        // Both ends of a drag are found in one way.
+        if to.as_ref().is_some_and(|to| to.area.is_some() != from.area.is_some()) {
+            (from, to) = (self.by_place(at)?, Some(self.by_place(end)?));
+        }
+        let Pointed { target, position, area } = from;
+        let action = match to {
+            Some(to) => Action::Drag { position, to_position: to.position, target, to: to.target.into() },
+            None => Action::Click { button, modifiers, position, target },
+        };
+        self.push(action, frames.front().cloned().unwrap_or_default(), area, end, time);
+        Ok(())
+    }
+
+    fn turn_wheel(&mut self, at: Point, by_right: i32, by_down: i32, time: f64) -> Result<(), Failure> {
+        let is_in_place = self.last.as_ref().is_some_and(|last| last.at.distance(at) <= 4.0 * CLICK_SLACK);
+        if let Some(Action::Wheel { right, down, .. }) =
+            self.steps.last_mut().map(|step| &mut step.action).filter(|_| is_in_place)
+        {
+            (*right, *down) = (*right + by_right, *down + by_down);
+            return Ok(());
+        }
+        let Pointed { target, position, area } = self.pointed(&self.frames.clone(), at, false)?;
+        self.push(Action::Wheel { right: by_right, down: by_down, position, target }, self.frame(), area, at, time);
+        Ok(())
+    }
+
+    fn check(&mut self, at: Point, time: f64) -> Result<(), Failure> {
+        let (Pointed { target, area, .. }, frame) = (self.pointed(&self.frames.clone(), at, false)?, self.frame());
+        let is_a_field = target
+            .pixels
+            .as_ref()
+            .is_some_and(|it| matches!(it.kind(), PixelKind::Field | PixelKind::Line) && it.text.is_empty());
+        let reading =
+            area.filter(|_| is_a_field).map(|area| Screen::new(&frame, &self.ocr).reading(area)).transpose()?;
+        let action = match reading.filter(|reading| !reading.is_masked) {
+            Some(reading) => Action::AssertValue { value: Input::Text(escape_variables(&reading.text())), target },
+            None => Action::AssertVisible { target },
+        };
+        self.push(action, frame, area, at, time);
+        Ok(())
+    }
+
+    fn push(&mut self, action: Action, before: Frame, area: Option<Area>, at: Point, time: f64) {
+        self.steps.push(Step::new(String::new(), action));
+        self.last = Some(Last { before, area, at, time, has_changed: None });
+    }
+
+    /// A tooltip comes and goes, and a slow answer comes late, so only what every look sees is the step's effect.
+    pub(super) fn note_effect(&mut self) {
+        let now = self.frame();
+        let Some((last, step)) = self.last.as_mut().zip(self.steps.last_mut()) else { return };
+        let acts = matches!(
+            step.action,
+            Action::Click { .. } | Action::DoubleClick { .. } | Action::Drag { .. } | Action::Press { .. }
+        );
+        if !acts || step.action.target().is_some_and(|target| target.pixels.is_none()) {
+            return;
+        }
+        // More is left out here than at a replay, whose text may be larger.
+        let left_out = last.area.map(surefoot_sight::halo).map(surefoot_sight::halo);
+        let has_changed = last.has_changed != Some(false)
+            && change(&last.before, &now, None, left_out).is_some()
+            && Screen::new(&now, &self.ocr).has_other_text_than(&Screen::new(&last.before, &self.ocr), left_out);
+        last.has_changed = Some(has_changed);
+        step.effect = has_changed.then(|| Effect { changes: true, ..Effect::default() });
+    }
+
+    /// `frames` are those up to the press, newest first. With `is_exact`, the place on the control matters.
+    fn pointed(&mut self, frames: &VecDeque<Frame>, at: Point, is_exact: bool) -> Result<Pointed, Failure> {
+        let spot = Spot::new(at.x, at.y);
+        let describe = |frame: &Frame| match surefoot_sight::is_blank(frame) {
+            true => Ok(None),
+            false => surefoot_sight::describe(&Screen::new(frame, &self.ocr), Pointer::Click(spot)),
+        };
+        let is_near = |it: &Described| self.canvas.is_none() || it.area.to_f64().inflate(FAR, FAR).contains(spot);
+        let Some((now, mut described)) = frames
+            .front()
+            .map(|now| Ok::<_, Failure>(describe(now)?.filter(is_near).map(|it| (now, it))))
+            .transpose()?
+            .flatten()
+        else {
+            return self.by_place(at);
+        };
+        // The pointer lights a control up. A replay looks for it before the pointer is there.
+        let before_the_pointer = frames.iter().find(|frame| change(frame, now, Some(described.area), None).is_some());
+        let earlier = before_the_pointer.map(describe).transpose()?.flatten();
+        let is_the_same = |it: &Described| {
+            it.target.describe() == described.target.describe()
+                && centre(it.area).distance_to(centre(described.area)) <= 3.0
+        };
+        if let Some(earlier) = earlier.filter(|it| is_the_same(it) && !it.target.wording().is_empty()) {
+            described = earlier;
+        }
+        let (area, target) = (described.area, &described.target);
+        // In a line of several words, each may be a link of its own.
+        let is_one_thing = target.kind() != PixelKind::Text || !target.text.contains(' ');
+        let is_on_it = area.to_f64().inflate(4.0, 4.0).contains(spot)
+            || described.frame.is_some_and(|frame| frame.to_f64().contains(spot));
+        let position =
+            (is_exact || !is_one_thing || !is_on_it).then(|| surefoot_sight::space::stored(area).offset_of(at));
+        Ok(Pointed { target: self.target(described)?, position, area: Some(area) })
+    }
+
+    /// Writes its picture beside the flow.
+    pub(super) fn target(&mut self, described: Described) -> Result<Target, Failure> {
+        let mut pixels: PixelTarget = pictures::target_of(described);
+        self.kept.extend(pictures::keep(&mut pixels, &self.folder)?);
+        let canvas = self.canvas.clone().map(|(canvas, _)| canvas).unwrap_or_default();
+        Ok(Target { pixels: Some(pixels.into()), ..canvas }.escaped())
+    }
+
+    /// A canvas that cannot be read is an element like any other.
+    fn by_place(&self, at: Point) -> Result<Pointed, Failure> {
+        let (canvas, density) = self.canvas.clone().ok_or_else(|| Failure::test("The screen is blank there."))?;
+        let position = Point { x: (at.x / density).round(), y: (at.y / density).round() };
+        Ok(Pointed { target: canvas.escaped(), position: Some(position), area: None })
+    }
+}

@@ -1,0 +1,181 @@
+//! Giving input where there are only pixels, and seeing that it had its effect. Input is never given twice.
+
+use std::time::Duration;
+
+use surefoot_core::flow::{Action, Modifier, MouseButton};
+use surefoot_core::geometry::Point;
+use surefoot_core::target::Target;
+use surefoot_sight::space::{Area, Spot, centre};
+use surefoot_sight::{change, halo, is_blank};
+use tokio::time::{Instant, sleep};
+
+use super::surface::{BEAT, Surface, View};
+use super::{Aimed, Taking};
+use crate::outcome::Failure;
+use crate::replay::act::chord;
+
+/// Between the parts of a gesture. A program that polls its input, or a remote one, misses what is quicker.
+const PACE: Duration = Duration::from_millis(25);
+const MOVES: u32 = 12;
+
+impl Taking<'_, '_> {
+    /// `end` is where a drag ends.
+    pub async fn act(
+        &mut self,
+        surface: &Surface<'_>,
+        aimed: Option<Aimed>,
+        end: Option<Aimed>,
+        deadline: Instant,
+    ) -> Result<(), Failure> {
+        let action = &self.step.action;
+        let position = crate::replay::act::use_of(action).position;
+        let spot = aimed.as_ref().zip(action.target()).map(|(aimed, target)| aimed.spot(target, position));
+        let before = match aimed.as_ref().zip(spot) {
+            Some((aimed, spot)) => {
+                surface.point(&aimed.view, spot, None).await?;
+                sleep(PACE).await;
+                // What the pointer's mere coming changes is not the step's effect.
+                if self.expects_a_change() { surface.settled(None).await? } else { aimed.view.clone() }
+            }
+            None => self.awake(surface, deadline).await?,
+        };
+        let own = aimed.map(|aimed| aimed.area);
+        let click = async |button, count| match spot {
+            Some(spot) => click(surface, &before, spot, button, count).await,
+            None => Ok(()),
+        };
+        match (action, spot) {
+            (Action::Click { button, modifiers, .. }, _) => with_held(surface, modifiers, click(*button, 1)).await?,
+            (Action::DoubleClick { .. }, _) => click(MouseButton::Left, 2).await?,
+            (Action::Drag { to, to_position, .. }, Some(from)) => {
+                drag(surface, &before, from, end.map_or(from, |end| end.spot(to, *to_position))).await?
+            }
+            (Action::Wheel { right, down, .. }, Some(spot)) => {
+                for (way, count) in [((right.signum(), 0), right.abs()), ((0, down.signum()), down.abs())] {
+                    for _ in 0..count {
+                        surface.notch(&before, spot, way.0, way.1).await?;
+                        sleep(PACE).await;
+                    }
+                }
+            }
+            (Action::Fill { value, .. } | Action::Type { value, .. } | Action::TypeText { value }, _) => {
+                click(MouseButton::Left, 1).await?;
+                self.type_in(surface, &before, own, value).await?;
+            }
+            (Action::Press { key, .. }, _) => {
+                click(MouseButton::Left, 1).await?;
+                surface.chord(&names(key)?.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+            }
+            (Action::KeyDown { key } | Action::KeyUp { key }, _) => {
+                for name in names(key)? {
+                    surface.key(&name, matches!(action, Action::KeyDown { .. })).await?;
+                }
+            }
+            // The pointer is there, which is all that `hover` asks.
+            _ => {}
+        }
+        self.wait_for_change(surface, &before, own).await
+    }
+
+    fn expects_a_change(&self) -> bool {
+        self.step.effect.as_ref().is_some_and(|effect| effect.changes)
+    }
+
+    /// Keys without a target would go to whatever is there, so that must at least be no lock screen.
+    async fn awake(&mut self, surface: &Surface<'_>, deadline: Instant) -> Result<View, Failure> {
+        let mut view = surface.settled(None).await?;
+        while is_blank(&view.frame) && Instant::now() < deadline {
+            view = surface.settled(Some(view)).await?;
+        }
+        self.require_in_use(&view).await.map(|()| view)
+    }
+
+    async fn wait_for_change(
+        &mut self,
+        surface: &Surface<'_>,
+        before: &View,
+        own: Option<Area>,
+    ) -> Result<(), Failure> {
+        let left_out = own.filter(|_| self.step.action.input().is_none()).map(halo);
+        let deadline = Instant::now() + self.timeout;
+        loop {
+            sleep(BEAT).await;
+            if !self.expects_a_change() {
+                return Ok(());
+            }
+            let now = surface.capture().await?;
+            if change(&before.frame, &now.frame, None, left_out).is_some() {
+                return Ok(());
+            }
+            if Instant::now() >= deadline {
+                self.require_in_use(&now).await?;
+                return Err(Failure::test("The step was carried out, but unlike at recording nothing on the screen changed.")
+                    .with_remedy("See whether the control is disabled. If it no longer shows anything, remove `changes` from the step's `effect`."));
+            }
+        }
+    }
+}
+
+impl Aimed {
+    /// Inside the control a position counts by its share of the box, and beside it by the size of text.
+    fn spot(&self, target: &Target, position: Option<Point>) -> Spot {
+        let (now, Some(position)) = (self.area.to_f64(), position) else { return centre(self.area) };
+        let then = target
+            .pixels
+            .as_ref()
+            .and_then(|pixels| pixels.rect)
+            .map_or((now.width(), now.height()), |then| (then.width, then.height));
+        let growth = now.height() / then.1.max(1.0);
+        let along = |at: f64, old: f64, new: f64| match at {
+            _ if at < 0.0 => at * growth,
+            _ if at <= old => at * new / old.max(1.0),
+            _ => new + (at - old) * growth,
+        };
+        let (width, height) = self.view.frame.dimensions();
+        let (x, y) =
+            (now.min.x + along(position.x, then.0, now.width()), now.min.y + along(position.y, then.1, now.height()));
+        Spot::new(x.clamp(0.0, f64::from(width - 1)), y.clamp(0.0, f64::from(height - 1)))
+    }
+}
+
+/// In `Control+S` the letter is a key and no capital, unless Shift is named too.
+fn names(key: &str) -> Result<Vec<String>, Failure> {
+    let mut names = chord(key)?.names();
+    let (is_a_chord, has_shift) = (names.len() > 1, names.iter().any(|name| name == "Shift"));
+    for name in names.iter_mut().filter(|name| is_a_chord && name.chars().count() == 1) {
+        *name = if has_shift { name.to_uppercase() } else { name.to_lowercase() };
+    }
+    Ok(names)
+}
+
+async fn click(surface: &Surface<'_>, view: &View, at: Spot, button: MouseButton, count: i64) -> Result<(), Failure> {
+    for (nth, is_down) in (1..=count).flat_map(|nth| [(nth, true), (nth, false)]) {
+        surface.button(view, at, button, is_down, nth).await?;
+        sleep(PACE).await;
+    }
+    Ok(())
+}
+
+async fn with_held(
+    surface: &Surface<'_>,
+    modifiers: &[Modifier],
+    work: impl Future<Output = Result<(), Failure>>,
+) -> Result<(), Failure> {
+    for modifier in modifiers {
+        surface.key(&format!("{modifier:?}"), true).await?;
+    }
+    let done = work.await;
+    for modifier in modifiers {
+        surface.key(&format!("{modifier:?}"), false).await?;
+    }
+    done
+}
+
+async fn drag(surface: &Surface<'_>, view: &View, from: Spot, to: Spot) -> Result<(), Failure> {
+    surface.button(view, from, MouseButton::Left, true, 1).await?;
+    for done in 0..=MOVES {
+        surface.point(view, from.lerp(to, f64::from(done) / f64::from(MOVES)), Some(MouseButton::Left)).await?;
+        sleep(PACE).await;
+    }
+    surface.button(view, to, MouseButton::Left, false, 1).await
+}

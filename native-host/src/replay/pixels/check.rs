@@ -1,0 +1,130 @@
+//! Checks where there are only pixels. One that does not hold is tried again until the step's deadline.
+
+use surefoot_core::flow::{Action, Input};
+use surefoot_core::pixels::PixelKind;
+use surefoot_core::probe;
+use surefoot_core::target::Target;
+use surefoot_sight::is_blank;
+use tokio::time::Instant;
+
+use super::surface::Surface;
+use super::{Aimed, Taking};
+use crate::outcome::Failure;
+use crate::replay::expect;
+use crate::replay::ready::Halt;
+use crate::settings::Screenshots;
+use crate::store::Slot;
+
+impl Taking<'_, '_> {
+    /// Returns false if the step is optional and was passed over.
+    pub async fn check(&mut self, surface: &Surface<'_>, deadline: Instant) -> Result<bool, Failure> {
+        let Some((target, pixels)) = self.step.action.target().and_then(|it| Some((it, it.pixels.as_deref()?))) else {
+            return Ok(true);
+        };
+        let is_only_text = pixels.kind.is_none() && pixels.kind() == PixelKind::Text;
+        let aimed = match &self.step.action {
+            Action::AssertHidden { .. } => {
+                return self.absent(surface, target, is_only_text, deadline).await.map(|()| true);
+            }
+            Action::AssertVisible { .. } if pixels.kind.is_none() => {
+                self.anywhere(surface, target, is_only_text, deadline).await?
+            }
+            Action::AssertVisible { .. } => self.find(surface, target, Slot::Target, None, deadline).await?,
+            _ => self.holds(surface, target, deadline).await?,
+        };
+        if let Some(Aimed { view, area }) = aimed.as_ref().filter(|_| self.replay.camera.mode == Screenshots::All) {
+            self.result.before = self.picture(Some((view, *area))).await;
+        }
+        self.result.heal.iter_mut().for_each(|heal| heal.confirmed = true);
+        Ok(aimed.is_some())
+    }
+
+    /// A text or a picture that was typed into the flow may show any number of times, and within a line.
+    async fn anywhere(
+        &mut self,
+        surface: &Surface<'_>,
+        target: &Target,
+        is_only_text: bool,
+        deadline: Instant,
+    ) -> Result<Option<Aimed>, Failure> {
+        let mut finder = self.finder(target, Slot::Target, is_only_text.then_some(PixelKind::Words))?;
+        loop {
+            let (is_last, view) = (Instant::now() >= deadline, surface.settled(None).await?);
+            if let Some(area) = finder.look(&view.frame).await?.map(|sighted| sighted.area).or(finder.showing()) {
+                return Ok(Some(Aimed { view, area }));
+            }
+            if is_last {
+                return self.missing(&view, finder.failure(&self.replay.plan.secrets)).await.map(|()| None);
+            }
+        }
+    }
+
+    async fn absent(
+        &mut self,
+        surface: &Surface<'_>,
+        target: &Target,
+        is_only_text: bool,
+        deadline: Instant,
+    ) -> Result<(), Failure> {
+        let mut finder = self.finder(target, Slot::Target, is_only_text.then_some(PixelKind::Words))?;
+        loop {
+            let (is_last, view) = (Instant::now() >= deadline, surface.settled(None).await?);
+            let is_showing = finder.look(&view.frame).await?.is_some() || finder.showing().is_some();
+            if !is_showing && (is_last || !is_blank(&view.frame)) {
+                return self.require_in_use(&view).await;
+            }
+            if is_last {
+                return Err(Failure { sought: Some(target.describe()), ..expect::still_visible() });
+            }
+        }
+    }
+
+    /// The value is found by its label, and never by the text that it should have.
+    async fn holds(
+        &mut self,
+        surface: &Surface<'_>,
+        target: &Target,
+        deadline: Instant,
+    ) -> Result<Option<Aimed>, Failure> {
+        let has_a_label = target.pixels.as_ref().is_some_and(|pixels| !pixels.label.is_empty());
+        loop {
+            let is_last = Instant::now() >= deadline;
+            let Some(aimed) =
+                self.find(surface, target, Slot::Target, has_a_label.then_some(PixelKind::Value), deadline).await?
+            else {
+                return Ok(None);
+            };
+            let area = aimed.area;
+            let reading = self.read(&aimed.view, move |screen| screen.reading(area)).await?;
+            // The page's checks word the failure. What OCR cannot tell apart has been allowed for by then.
+            let read = probe::Reading {
+                text: reading.text(),
+                value: Some(reading.text()),
+                is_secret: reading.is_masked,
+                ..Default::default()
+            };
+            let outcome = match &self.step.action {
+                Action::AssertText { text, contains, .. } if !reading.says(text, *contains) => {
+                    expect::text(&read, text, *contains)
+                }
+                Action::AssertValue { value, .. } if !reading.says(self.replay.plan.text(value), false) => {
+                    let is_secret = read.is_secret || matches!(value, Input::Secret { .. });
+                    expect::value(&probe::Reading { is_secret, ..read }, self.replay.plan.text(value), value)
+                }
+                Action::Store { variable, pattern, .. } => expect::stored(&read, pattern.as_deref()).map(|text| {
+                    self.result.title = format!("{}: \"{text}\"", self.step.describe());
+                    self.replay.variables.store(self.planned.scope, variable, text);
+                }),
+                _ => Ok(()),
+            };
+            match outcome {
+                Ok(()) => return Ok(Some(aimed)),
+                Err(Halt::Failed(failure)) => return Err(*failure),
+                Err(Halt::Unmet(failure)) if is_last => {
+                    return Err(Failure { sought: Some(target.describe()), ..*failure });
+                }
+                Err(_) => {}
+            }
+        }
+    }
+}

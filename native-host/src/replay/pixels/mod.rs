@@ -1,0 +1,162 @@
+//! A step where there are only pixels: wait for the screen to rest, find, act, and see the effect.
+
+mod act;
+mod canvas;
+mod check;
+pub mod plan;
+mod seek;
+mod surface;
+mod typing;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use surefoot_core::flow::{Action, Step};
+use surefoot_core::target::Target;
+use surefoot_sight::space::Area;
+use surefoot_sight::{OcrError, Screen, is_blank};
+use tokio::time::Instant;
+
+use super::Replay;
+use super::calls::Planned;
+use super::step::patience;
+use crate::browser::{Mark, Tab};
+use crate::desktop::unusable;
+use crate::outcome::{Failure, FailureKind, Shot, Status, StepResult};
+use crate::pictures::work_on;
+use crate::settings::Screenshots;
+use crate::store::Slot;
+use surface::{Surface, View};
+
+/// What one pixel step leaves for the next.
+#[derive(Default)]
+pub struct State<'a> {
+    surface: Option<Surface<'a>>,
+    /// The canvas that was found last, and when.
+    canvas: Option<(Target, Mark)>,
+    /// A secret was typed where it can be read, so no more pictures are kept or sent.
+    pub shows_a_secret: bool,
+}
+
+/// A step under way. Its variables have been filled in.
+struct Taking<'t, 'a> {
+    replay: &'t mut Replay<'a>,
+    planned: &'a Planned,
+    step: &'t Step,
+    tab: Option<&'t Tab>,
+    result: &'t mut StepResult,
+    timeout: Duration,
+    slot: Slot,
+}
+
+/// A control that was accepted, on the capture that showed it.
+struct Aimed {
+    view: View,
+    area: Area,
+}
+
+/// `tab` is `None` in a run without a browser. Says which target a heal is of.
+pub async fn take<'a>(
+    replay: &mut Replay<'a>,
+    index: usize,
+    step: &Step,
+    tab: Option<&Tab>,
+    result: &mut StepResult,
+) -> Option<Slot> {
+    let (started, planned) = (Instant::now(), &replay.plan.layout.steps[index]);
+    let timeout = step.timeout.map_or(replay.options.settings.timeout, Duration::from_millis);
+    tab.iter().for_each(|tab| tab.set_patience(timeout));
+    let mut taking = Taking { replay, planned, step, tab, result, timeout, slot: Slot::Target };
+    let outcome = taking.carry_out().await;
+    taking.result.duration_ms = started.elapsed().as_millis() as u64;
+    let wants_picture = match (&outcome, taking.replay.camera.mode) {
+        (_, Screenshots::Off) | (Ok(false), _) => false,
+        (Ok(true), mode) => mode == Screenshots::All,
+        (Err(failure), _) => failure.kind != FailureKind::Usage,
+    };
+    if wants_picture {
+        taking.result.after = taking.picture(None).await;
+    }
+    let slot = taking.slot;
+    result.status = Status::of(&outcome, result.heal.is_some());
+    (result.failure, result.from_pixels) = (outcome.err(), true);
+    result.url = tab.map(Tab::url);
+    result.warnings.extend(replay.camera.trouble.take().into_iter().chain(replay.dialogs.finish()));
+    step.action.target().map(|_| slot)
+}
+
+impl<'t, 'a: 't> Taking<'t, 'a> {
+    /// Returns false if the step is optional and was passed over.
+    async fn carry_out(&mut self) -> Result<bool, Failure> {
+        let deadline = Instant::now() + patience(self.step, self.timeout);
+        self.replay.load_heals(self.planned).await?;
+        self.replay.dialogs.expect(self.step.effect.as_ref().map_or(&[], |effect| &effect.dialogs), self.replay.plan);
+        let Some(surface) = self.surface(deadline).await? else { return Ok(false) };
+        self.replay.pixels.surface = Some(surface.clone());
+        surface.require_unlocked().await?;
+        if self.step.action.is_check() {
+            return self.check(&surface, deadline).await;
+        }
+        let end = match &self.step.action {
+            Action::Drag { to, .. } => self.find(&surface, to, Slot::To, None, deadline).await?.map(Some),
+            _ => Some(None),
+        };
+        let aimed = match self.step.action.target() {
+            Some(target) if end.is_some() => self.find(&surface, target, Slot::Target, None, deadline).await?.map(Some),
+            Some(_) => None,
+            None => Some(None),
+        };
+        let (Some(aimed), Some(end)) = (aimed, end) else { return Ok(false) };
+        if let Some(Aimed { view, area }) = aimed.as_ref().filter(|_| self.replay.camera.mode == Screenshots::All) {
+            self.result.before = self.picture(Some((view, *area))).await;
+        }
+        self.act(&surface, aimed, end, deadline).await?;
+        self.replay.dialogs.wait(Instant::now() + self.timeout).await?;
+        self.result.heal.iter_mut().for_each(|heal| heal.confirmed = true);
+        Ok(true)
+    }
+
+    /// What it means that the last capture lacks what was sought. That is in order only for an optional step.
+    async fn missing(&mut self, view: &View, failure: Failure) -> Result<(), Failure> {
+        self.require_in_use(view).await?;
+        self.result.heal = None;
+        if !self.step.optional {
+            return Err(failure);
+        }
+        self.result.warnings.push("It is optional, and its target did not turn up.".to_owned());
+        Ok(())
+    }
+
+    /// A screen that is blank, locked or cut off says nothing of the application.
+    async fn require_in_use(&self, view: &View) -> Result<(), Failure> {
+        if let Some(surface) = &self.replay.pixels.surface {
+            surface.require_unlocked().await?;
+        }
+        if is_blank(&view.frame) {
+            return Err(unusable("is blank, as it is when a session is locked, asleep or disconnected"));
+        }
+        let said = self.read(view, |screen| screen.interruption()).await?;
+        said.map_or(Ok(()), |said| Err(unusable(&format!("is locked or disconnected: it says \"{said}\""))))
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        view: &View,
+        work: impl FnOnce(&Screen) -> Result<T, OcrError> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let (frame, ocr) = (Arc::clone(&view.frame), Arc::clone(self.replay.options.ocr));
+        work_on(move || Ok(work(&Screen::new(&frame, &ocr))?)).await
+    }
+
+    /// Of the surface as it is now, or of the capture on which a control was found.
+    async fn picture(&mut self, found: Option<(&View, Area)>) -> Option<Shot> {
+        let outline = found.map(|(view, area)| view.outline(area));
+        match (self.replay.pixels.surface.clone(), self.tab, found) {
+            (Some(Surface::Screen(_)), _, Some((view, _))) => {
+                self.replay.camera.keep(Arc::clone(&view.frame), outline).await
+            }
+            (Some(Surface::Screen(screen)), ..) => self.replay.camera.keep(screen.capture().await.ok()?, None).await,
+            (_, tab, _) => self.replay.camera.take(tab?, outline).await,
+        }
+    }
+}

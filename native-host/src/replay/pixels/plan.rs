@@ -1,0 +1,35 @@
+//! Which of a flow's steps act on pixels, and what cannot be done there.
+
+use surefoot_core::flow::{Action, FormatError, Step};
+
+/// For each step, whether it acts on pixels. Keys without a target go where the last input went.
+pub fn on_pixels<'a>(steps: impl Iterator<Item = &'a Step>, has_a_screen: bool) -> Vec<bool> {
+    let mut has_focus = has_a_screen;
+    let each = steps.map(|step| {
+        let is_keys = matches!(
+            step.action,
+            Action::Press { .. } | Action::KeyDown { .. } | Action::KeyUp { .. } | Action::TypeText { .. }
+        );
+        let is_on_pixels = step.action.target().map_or(is_keys && has_focus, |target| target.pixels.is_some());
+        has_focus = if step.action.is_check() { has_focus } else { is_on_pixels };
+        is_on_pixels
+    });
+    each.collect()
+}
+
+pub fn check(step: &Step) -> Result<(), FormatError> {
+    let is_on_pixels = step.action.target().is_some_and(|target| target.pixels.is_some());
+    let instead = match &step.action {
+        Action::Drag { to, .. } if to.pixels.is_some() != is_on_pixels => {
+            "Give both ends of a drag pixel targets, or neither."
+        }
+        _ if !is_on_pixels => return Ok(()),
+        Action::Scroll { .. } => "Use `wheel`.",
+        Action::Check { .. } | Action::Select { .. } | Action::Submit { .. } | Action::Upload { .. } => {
+            "Use clicks and keys."
+        }
+        Action::AssertChecked { .. } | Action::AssertCount { .. } => "Use `assertVisible`, with a text or a picture.",
+        _ => return Ok(()),
+    };
+    Err(FormatError::new("action", format!("this cannot be done where there are only pixels. {instead}")))
+}

@@ -1,0 +1,163 @@
+//! Looking for a step's control until its deadline.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use surefoot_core::flow::Action;
+use surefoot_core::pixels::{PixelKind, PixelTarget};
+use surefoot_core::target::Target;
+use surefoot_sight::{change, is_blank};
+use tokio::time::Instant;
+
+use super::surface::{Surface, View};
+use super::{Aimed, Taking};
+use crate::heal::{PixelFinder, Sighted};
+use crate::outcome::{Failure, Heal, Rung, Usage};
+use crate::pictures;
+use crate::replay::act::use_of;
+use crate::store::Slot;
+
+/// The vision model is asked before the deadline only if the screen has shown nothing new for this long.
+const QUIET_BEFORE_ADVICE: Duration = Duration::from_secs(2);
+const MOST_QUESTIONS: usize = 2;
+
+impl<'t, 'a: 't> Taking<'t, 'a> {
+    /// `None` for an optional step whose target did not turn up.
+    pub async fn find(
+        &mut self,
+        surface: &Surface<'_>,
+        target: &Target,
+        slot: Slot,
+        kind: Option<PixelKind>,
+        deadline: Instant,
+    ) -> Result<Option<Aimed>, Failure> {
+        let mut finder = self.finder(target, slot, kind)?;
+        let found = self.seek(surface, &mut finder, deadline).await;
+        self.result.usage = Usage::total(self.result.usage.into_iter().chain([finder.usage]));
+        match found? {
+            Ok((view, sighted)) => {
+                self.note_how(target, slot, &finder, &view, &sighted).await?;
+                Ok(Some(Aimed { view, area: sighted.area }))
+            }
+            Err(view) => {
+                self.slot = slot;
+                self.missing(&view, finder.failure(&self.replay.plan.secrets)).await.map(|()| None)
+            }
+        }
+    }
+
+    /// Looks whenever the screen has changed and come to rest. At the deadline, gives the last capture.
+    async fn seek(
+        &mut self,
+        surface: &Surface<'_>,
+        finder: &mut PixelFinder<'_>,
+        deadline: Instant,
+    ) -> Result<Result<(View, Sighted), View>, Failure> {
+        let (mut view, mut looked_at) = (None, None::<(View, Instant)>);
+        let (mut questions, mut has_asked, mut has_had_grace) = (0, false, false);
+        loop {
+            let is_last = Instant::now() >= deadline;
+            let now = surface.settled(view.take()).await?;
+            let mut sighted = None;
+            if !looked_at.as_ref().is_some_and(|(last, _)| last.frame == now.frame) && !is_blank(&now.frame) {
+                let is_new =
+                    looked_at.as_ref().is_none_or(|(last, _)| change(&last.frame, &now.frame, None, None).is_some());
+                let since = looked_at.filter(|_| !is_new).map_or_else(Instant::now, |(_, since)| since);
+                (looked_at, has_asked) = (Some((now.clone(), since)), has_asked && !is_new);
+                sighted = finder.look(&now.frame).await?;
+            }
+            let is_quiet =
+                looked_at.as_ref().is_some_and(|(_, since)| is_last || since.elapsed() >= QUIET_BEFORE_ADVICE);
+            let may_ask =
+                !self.step.optional && !self.replay.pixels.shows_a_secret && !has_asked && questions < MOST_QUESTIONS;
+            if sighted.is_none() && is_quiet && may_ask {
+                (questions, has_asked) = (questions + 1, true);
+                sighted = finder.ask(&now.frame, use_of(&self.step.action).verb, &self.replay.plan.secrets).await?;
+            }
+            if let Some(sighted) = sighted {
+                // Reading took its time. The control, and the row that it is in, must be as they were.
+                let fresh = surface.capture().await?;
+                let has_a_row = finder.has_a_row();
+                let watched = sighted.area.inflate(if has_a_row { i32::from(u16::MAX) } else { 4 }, 2);
+                if change(&now.frame, &fresh.frame, Some(watched), None).is_none() {
+                    return Ok(Ok((fresh, sighted)));
+                }
+                looked_at = None;
+                if !std::mem::replace(&mut has_had_grace, is_last) {
+                    continue;
+                }
+            }
+            if is_last {
+                return Ok(Err(now));
+            }
+            view = Some(now);
+        }
+    }
+
+    /// `kind` takes the place of that of a target which names none.
+    pub fn finder(&mut self, target: &Target, slot: Slot, kind: Option<PixelKind>) -> Result<PixelFinder<'a>, Failure> {
+        let mut pixels: PixelTarget = target.pixels.as_deref().cloned().unwrap_or_default();
+        pixels.kind = pixels.kind.or(kind);
+        let picture = match (
+            self.planned.pictures.iter().find(|(name, _)| *name == pixels.image),
+            pictures::inline(&pixels.image),
+        ) {
+            (Some((_, file)), _) => Some(pictures::load(file)?),
+            (None, inline) => {
+                inline.transpose().map_err(|problem| Failure::usage(format!("Its picture: {problem}")))?
+            }
+        };
+        // The picture shows the words that were recorded, and not a variable's of today.
+        let written = slot.of(&self.planned.step.action).and_then(|written| written.pixels.as_deref());
+        let has_variables =
+            written.is_some_and(|written| PixelTarget { kind: pixels.kind, ..written.clone() } != pixels);
+        pixels.image_at.take_if(|_| has_variables);
+        let heals = if matches!(self.step.action, Action::AssertHidden { .. }) {
+            Default::default()
+        } else {
+            self.replay.recall(self.planned, slot)
+        };
+        let options = &self.replay.options;
+        Ok(PixelFinder::new(
+            pixels,
+            picture.map(|picture| picture.into_rgba8()),
+            Arc::clone(options.ocr),
+            options.means,
+            heals,
+        ))
+    }
+
+    async fn note_how(
+        &mut self,
+        target: &Target,
+        slot: Slot,
+        finder: &PixelFinder<'_>,
+        view: &View,
+        sighted: &Sighted,
+    ) -> Result<(), Failure> {
+        if sighted.rung == Rung::Selectors {
+            let by = if sighted.is_unchanged { "its picture" } else { "its words, labels and shape" };
+            self.result.selector = Some(by.to_owned()).filter(|_| self.result.heal.is_none());
+            return Ok(());
+        }
+        let new = finder.describe(&view.frame, sighted.area).await?.map(Box::new);
+        let Sighted { rung, confidence, reasons, area, .. } = sighted.clone();
+        let point = view.outline(area).centre();
+        let new = Target { pixels: new.or_else(|| target.pixels.clone()), ..target.clone() };
+        let (confirmed, old_shot, search_ms, id) = Default::default();
+        self.result.heal = Some(Heal {
+            rung,
+            confidence,
+            reasons,
+            old: target.clone(),
+            new,
+            point,
+            confirmed,
+            old_shot,
+            search_ms,
+            id,
+        });
+        (self.slot, self.result.selector) = (slot, None);
+        Ok(())
+    }
+}

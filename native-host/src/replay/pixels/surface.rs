@@ -1,0 +1,167 @@
+//! What a pixel step sees and touches: a screen, or a part of a tab.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use image::imageops::crop_imm;
+use surefoot_core::flow::MouseButton;
+use surefoot_core::geometry::{Point, Rect};
+use surefoot_sight::change;
+use surefoot_sight::space::{Area, Spot, stored};
+use tokio::time::{Instant, sleep};
+
+use crate::browser::{Chord, Tab};
+use crate::desktop::{self, Frame, Input, Key, Screen};
+use crate::outcome::Failure;
+use crate::pictures::work_on;
+use crate::secrets::Secrets;
+
+/// Between two captures that are compared. A remote display needs some time to show what it was sent.
+pub const BEAT: Duration = Duration::from_millis(80);
+/// Some screens never rest.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// What a US keyboard types with Shift.
+const SHIFTED: &str = "~!@#$%^&*()_+{}|:\"<>?";
+
+#[derive(Clone)]
+pub enum Surface<'a> {
+    Screen(Arc<Screen>),
+    /// `part` is a canvas in the viewport. Without it, the whole viewport is meant.
+    Page {
+        tab: Tab,
+        part: Option<Rect>,
+        secrets: &'a Secrets,
+    },
+}
+
+/// A capture, and where it lies on its surface.
+#[derive(Clone)]
+pub struct View {
+    pub frame: Frame,
+    /// In a tab, its box in CSS pixels.
+    place: Option<Rect>,
+}
+
+impl View {
+    /// In CSS pixels for a tab, and in the screen's own otherwise.
+    pub fn outline(&self, area: Area) -> Rect {
+        let Some(place) = self.place else { return stored(area) };
+        let (own, ratio) = (stored(area), place.width / f64::from(self.frame.width()));
+        Rect::new(place.x + own.x * ratio, place.y + own.y * ratio, own.width * ratio, own.height * ratio)
+    }
+
+    fn in_page(&self, spot: Spot) -> Point {
+        let (width, height) = self.frame.dimensions();
+        self.place.unwrap_or_default().at(spot.x / f64::from(width), spot.y / f64::from(height))
+    }
+}
+
+impl Surface<'_> {
+    pub async fn capture(&self) -> Result<View, Failure> {
+        let (tab, part, secrets) = match self {
+            Surface::Screen(screen) => return Ok(View { frame: screen.capture().await?, place: None }),
+            Surface::Page { tab, part, secrets } => (tab, *part, secrets),
+        };
+        let screenshot = tab.steady_screenshot(true, (!secrets.is_empty()).then(|| secrets.hidden_texts())).await?;
+        let viewport = Rect::new(0.0, 0.0, screenshot.view.width, screenshot.view.height);
+        let place =
+            part.map_or(Some(viewport), |part| part.intersection(viewport)).filter(|place| place.area() >= 16.0);
+        let place = place.ok_or_else(|| desktop::unusable("is out of view in its page"))?;
+        work_on(move || {
+            let whole = screenshot.to_image()?;
+            let pixels = |length: f64| (length * f64::from(whole.width()) / viewport.width).round() as u32;
+            let frame = match part {
+                Some(_) => {
+                    crop_imm(&whole, pixels(place.x), pixels(place.y), pixels(place.width), pixels(place.height))
+                        .to_image()
+                }
+                None => whole,
+            };
+            Ok(View { frame: Arc::new(frame), place: Some(place) })
+        })
+        .await
+    }
+
+    /// A capture that is the same as the one before it. `since` serves as that, if it is old enough.
+    pub async fn settled(&self, since: Option<View>) -> Result<View, Failure> {
+        let began = Instant::now();
+        let mut last = match since {
+            Some(view) => view,
+            None => self.capture().await?,
+        };
+        loop {
+            sleep(BEAT).await;
+            let now = self.capture().await?;
+            if change(&last.frame, &now.frame, None, None).is_none() || began.elapsed() >= LONGEST_WAIT {
+                return Ok(now);
+            }
+            last = now;
+        }
+    }
+
+    pub async fn require_unlocked(&self) -> Result<(), Failure> {
+        match self {
+            Surface::Screen(screen) => screen.require_unlocked().await,
+            Surface::Page { .. } => Ok(()),
+        }
+    }
+
+    /// `held` is the button that is down meanwhile.
+    pub async fn point(&self, view: &View, to: Spot, held: Option<MouseButton>) -> Result<(), Failure> {
+        match self {
+            Surface::Screen(screen) => screen.give(Input::Move(to)).await,
+            Surface::Page { tab, .. } => Ok(tab.glide(view.in_page(to), held).await?),
+        }
+    }
+
+    /// `nth` counts the clicks of a double click.
+    pub async fn button(
+        &self,
+        view: &View,
+        at: Spot,
+        button: MouseButton,
+        is_down: bool,
+        nth: i64,
+    ) -> Result<(), Failure> {
+        match self {
+            Surface::Screen(screen) => screen.give(Input::Button(button, is_down)).await,
+            Surface::Page { tab, .. } => Ok(tab.button(view.in_page(at), button, is_down, nth).await?),
+        }
+    }
+
+    pub async fn notch(&self, view: &View, at: Spot, right: i32, down: i32) -> Result<(), Failure> {
+        match self {
+            Surface::Screen(screen) => screen.give(Input::Wheel(right, down)).await,
+            Surface::Page { tab, .. } => Ok(tab.wheel(view.in_page(at), right, down).await?),
+        }
+    }
+
+    /// `name` is a character, or as a page names a key.
+    pub async fn key(&self, name: &str, is_down: bool) -> Result<(), Failure> {
+        let unknown = || Failure::usage(format!("\"{name}\" is no key that a screen can be sent."));
+        match self {
+            Surface::Screen(screen) => screen.give(Input::Key(Key::named(name).ok_or_else(unknown)?, is_down)).await,
+            Surface::Page { tab, .. } => Ok(tab.hold(&Chord::single(name).ok_or_else(unknown)?, is_down).await?),
+        }
+    }
+
+    /// Types a character as a keyboard would. A remote desktop's web client may go by the Shift key.
+    pub async fn character(&self, character: char) -> Result<(), Failure> {
+        let name = match character {
+            '\n' => "Enter".to_owned(),
+            '\t' => "Tab".to_owned(),
+            other => other.to_string(),
+        };
+        let has_shift =
+            matches!(self, Surface::Page { .. }) && (character.is_ascii_uppercase() || SHIFTED.contains(character));
+        let keys: Vec<&str> = has_shift.then_some("Shift").into_iter().chain([name.as_str()]).collect();
+        self.chord(&keys).await
+    }
+
+    pub async fn chord(&self, keys: &[&str]) -> Result<(), Failure> {
+        for (key, is_down) in keys.iter().map(|key| (key, true)).chain(keys.iter().rev().map(|key| (key, false))) {
+            self.key(key, is_down).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! Typing at a pace that a remote desktop keeps up with, and reading back what arrived.
+
+use std::time::Duration;
+
+use surefoot_core::flow::{Action, Input};
+use surefoot_sight::space::Area;
+use surefoot_sight::{Echo, change};
+use tokio::time::{Instant, sleep};
+
+use super::Taking;
+use super::surface::{Surface, View};
+use crate::outcome::Failure;
+use crate::settings::Screenshots;
+
+/// How long text that reads neither right nor wrong is given to finish arriving.
+const TIME_TO_ECHO: Duration = Duration::from_millis(700);
+
+impl Taking<'_, '_> {
+    /// `field` has just been clicked. Without one, the text goes where the focus is.
+    pub async fn type_in(
+        &mut self,
+        surface: &Surface<'_>,
+        before: &View,
+        field: Option<Area>,
+        value: &Input,
+    ) -> Result<(), Failure> {
+        let (text, pace) = (self.replay.plan.text(value).replace("\r\n", "\n"), self.replay.options.settings.key_delay);
+        // Control+A does not select all in every toolkit.
+        let is_a_mac = cfg!(target_os = "macos") && matches!(surface, Surface::Screen(screen) if screen.is_local());
+        let first: &[&[&str]] = match (&self.step.action, is_a_mac) {
+            (Action::Fill { .. }, true) => &[&["Meta", "a"], &["Backspace"]],
+            (Action::Fill { .. }, false) => {
+                &[&["Control", "End"], &["End"], &["Control", "Shift", "Home"], &["Shift", "Home"], &["Backspace"]]
+            }
+            (Action::Type { .. }, true) => &[&["Meta", "ArrowRight"]],
+            (Action::Type { .. }, false) => &[&["End"]],
+            _ => &[],
+        };
+        let is_one_line = field.is_none_or(|field| field.width() > 3 * field.height() && !text.contains('\n'));
+        for keys in first.iter().filter(|keys| !is_one_line || keys[0] != "Control") {
+            surface.chord(keys).await?;
+            sleep(pace).await;
+        }
+        for character in text.chars() {
+            surface.character(character).await?;
+            sleep(pace).await;
+        }
+        if text.trim().is_empty() { Ok(()) } else { self.read_back(surface, before, field, value, &text).await }
+    }
+
+    async fn read_back(
+        &mut self,
+        surface: &Surface<'_>,
+        before: &View,
+        field: Option<Area>,
+        value: &Input,
+        text: &str,
+    ) -> Result<(), Failure> {
+        let (began, is_secret) = (Instant::now(), matches!(value, Input::Secret { .. }));
+        let (echo, reading) = loop {
+            let now = surface.settled(None).await?;
+            let place =
+                field.or_else(|| change(&before.frame, &now.frame, None, None).map(|changed| changed.inflate(4, 4)));
+            let reading = self.read(&now, move |screen| screen.reading(place.unwrap_or_default())).await?;
+            let echo = reading.echo(text);
+            // Without a field there is no saying where the text should show, or whether it should.
+            let patience =
+                if echo == Echo::Other && field.is_some() && !is_secret { self.timeout } else { TIME_TO_ECHO };
+            if echo == Echo::Same || reading.is_masked || began.elapsed() >= patience {
+                break (echo, reading);
+            }
+        };
+        let is_hidden = reading.is_masked || reading.text().is_empty();
+        if is_secret && !is_hidden {
+            (self.replay.pixels.shows_a_secret, self.replay.camera.mode) = (true, Screenshots::Off);
+            self.result.warnings.push(
+                "The secret may be legible on the screen, so no more pictures are kept or sent to a model.".to_owned(),
+            );
+        }
+        match (echo, is_secret) {
+            (Echo::Same, _) | (_, true) => {}
+            _ if reading.is_masked => {}
+            (Echo::Other, _) if field.is_some() => {
+                return Err(Failure {
+                    expected: Some(value.to_string()),
+                    actual: Some(format!("\"{}\"", reading.text())),
+                    ..Failure::test("It was typed into, but it shows another text.")
+                        .with_remedy("Check the keyboard layout of the remote session. If keys were lost, raise the `key_delay` setting.")
+                });
+            }
+            _ => self.result.warnings.push(format!(
+                "The text could not be read back for certain. The screen seems to show \"{}\".",
+                reading.text()
+            )),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! Opening the screen that a flow acts on. A screen has one pointer, so its runs take turns.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use surefoot_core::flow::Flow;
+use tokio::time::Instant;
+use url::Url;
+
+use crate::browser::Tabs;
+use crate::desktop::{Address, Screen, unusable};
+use crate::outcome::Failure;
+use crate::settings::{ScreenChoice, Settings};
+
+/// Also gives a lock. Another run may have the screen once that is dropped.
+pub async fn prepare(
+    choice: Option<&ScreenChoice>,
+    flow: &Flow,
+    tabs: Option<&Tabs>,
+    settings: &Settings,
+) -> Result<(Option<File>, Option<Arc<Screen>>), Failure> {
+    match (choice, tabs) {
+        (Some(ScreenChoice::Direct(address)), _) => {
+            let display = std::env::var("DISPLAY").ok().filter(|_| *address == Address::Desktop).unwrap_or_default();
+            let turn = wait_for_turn(&settings.home, &format!("{address}{display}")).await;
+            Ok((turn, Some(Arc::new(open(address, flow.screen_secret.as_deref()).await?))))
+        }
+        (Some(ScreenChoice::Page(url)), Some(tabs)) => {
+            let turn = wait_for_turn(&settings.home, &url[url::Position::BeforeHost..url::Position::AfterPath]).await;
+            open_web_client(tabs, url, settings.timeout).await.map(|()| (turn, None))
+        }
+        _ => Ok((None, None)),
+    }
+}
+
+pub async fn open(address: &Address, secret: Option<&str>) -> Result<Screen, Failure> {
+    Screen::open(address, secret.unwrap_or("VNC_PASSWORD")).await
+}
+
+async fn wait_for_turn(home: &Path, screen: &str) -> Option<File> {
+    let name: String =
+        screen.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' }).take(100).collect();
+    let file = File::create(home.join(format!("{name}.lock"))).ok()?;
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    Some(file)
+}
+
+async fn open_web_client(tabs: &Tabs, url: &Url, timeout: Duration) -> Result<(), Failure> {
+    let (tab, mark) = (tabs.first(), tabs.first().mark());
+    if let Some(error) = tab.navigate(url.as_str()).await? {
+        return Err(unusable(&format!("is disconnected: its page could not be opened ({error})")));
+    }
+    tab.wait_for_navigation(&mark, Instant::now() + timeout).await?;
+    Ok(())
+}
