@@ -185,9 +185,10 @@ export interface Settings {
 }
 
 export type Status = "passed" | "healed" | "failed" | "skipped";
-export type Rung = "selectors" | "remembered" | "fingerprint" | "embeddings" | "text" | "vision";
+export type Rung = "selectors" | "remembered" | "fingerprint" | "embeddings" | "pixels" | "text" | "vision";
 
 export interface StepResult {
+  fromPixels: boolean;
   /** A called flow's step has the call's id and a slash before its own. */
   id: string;
   number: number;

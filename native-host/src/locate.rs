@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use image::RgbImage;
+use image::imageops::crop_imm;
 use serde::Serialize;
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::matching::Rules;
 use surefoot_core::pixels::{PixelKind, PixelTarget};
 use surefoot_sight::space::{Area, centre, restored, stored};
-use surefoot_sight::{Ocr, Outcome, Patch, Pointer, Screen};
+use surefoot_sight::{Ocr, Outcome, Patch, Pointer, Screen, is_blank};
 
 use crate::models::marks;
 use crate::outcome::Failure;
@@ -17,7 +18,7 @@ use crate::{files, pictures};
 
 pub enum Sought<'a> {
     Boxed { reference: &'a Path, area: Area },
-    Written(PixelTarget),
+    Written(Box<PixelTarget>),
 }
 
 /// What `locate --json` prints, so its form is a promise. All is in the pixels of the screen's picture.
@@ -54,7 +55,7 @@ pub fn locate(
         Sought::Written(target) => {
             ocr.warm_up()?;
             let picture = load(screen)?;
-            let location = written(&Screen::new(&picture, &ocr), target, rules)?;
+            let location = written(&Screen::new(&picture, &ocr), *target, rules)?;
             (picture, location)
         }
         Sought::Boxed { reference, area } => {
@@ -87,7 +88,10 @@ fn written(screen: &Screen, target: PixelTarget, rules: Rules) -> Result<Locatio
 }
 
 fn boxed(picture: &RgbImage, recorded: &RgbImage, area: Area, ocr: &Ocr, rules: Rules) -> Result<Location, Failure> {
-    if Patch::is_unchanged(recorded, picture, area) {
+    let [x, y, width, height] = [area.min.x, area.min.y, area.width(), area.height()].map(|length| length as u32);
+    let is_drawn =
+        || !is_blank(&crop_imm(recorded, x.saturating_sub(2), y.saturating_sub(2), width + 4, height + 4).to_image());
+    if Patch::is_unchanged(recorded, picture, area) && is_drawn() {
         let same =
             Candidate { rect: stored(area), description: "the same pixels".to_owned(), score: 1.0, refusal: None };
         return Ok(Location::at(Some(area), "the boxed control".to_owned(), vec![same]));

@@ -12,6 +12,7 @@ export const MEANS: Record<Rung, string> = {
   remembered: "a remembered heal",
   fingerprint: "fingerprint",
   embeddings: "embeddings",
+  pixels: "pixels",
   text: "the text model",
   vision: "vision",
 };
@@ -26,7 +27,7 @@ export function Outcome({ status }: { status: Status | "running" | undefined }) 
 }
 
 export function ResultDetails({ run, result }: { run: string | null; result: StepResult }) {
-  const { heal, failure, warnings, usage, before, after, title } = result;
+  const { heal, failure, warnings, usage, before, after, title, fromPixels } = result;
   // A failure is explained by how the page was left, and anything else by what was acted on.
   const shot = failure ? after : (before ?? after);
   return (
@@ -37,6 +38,7 @@ export function ResultDetails({ run, result }: { run: string | null; result: Ste
           <FailureDetails failure={failure} />
         </div>
       )}
+      {fromPixels && !failure && <p class="hint">Verified from pixels only.</p>}
       {usage && <p class="hint">{usage}</p>}
       {warnings.map((warning) => (
         <p key={warning} class="hint">

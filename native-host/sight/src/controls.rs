@@ -81,7 +81,12 @@ fn texts(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrError> 
             true => names.pieces(run),
             false => phrases.into_iter().map(|area| (target.text.clone(), area)).collect(),
         };
-        controls.extend(pieces.into_iter().map(|(text, area)| Control::with_text(screen, area, run, text)));
+        for (text, area) in pieces {
+            let mut control = Control::with_text(screen, area, run, text);
+            control.seen.kind =
+                if is_a_part && area.width() * 5 < run.width() * 4 { target.kind } else { control.seen.kind };
+            controls.push(control);
+        }
     }
     // OCR is unsure of a single letter or digit, so that goes by its shape where the font has stayed.
     let is_alone = |drawn: Area| !runs().any(|run| run.intersects(&drawn) && run.width() > drawn.width() + 2);
@@ -144,9 +149,10 @@ fn fields(names: &Names, target: &PixelTarget, boxes: &[Area]) -> Result<Vec<Con
     names.look_for(&target.label, layout.runs.iter().copied())?;
     let is_label_left = layout.runs.iter().any(|run| names.known(*run) == Some(&target.label));
     let is_prompted = controls.iter().any(|control| control.seen.text == target.text);
-    for Control { seen, .. } in controls.iter_mut().filter(|_| !target.label.is_empty()) {
-        let is_anothers = seen.text != target.text
-            && target.look_alikes.iter().any(|other| other.text == seen.text && !seen.text.is_empty());
+    for Control { seen, area, .. } in controls.iter_mut().filter(|_| !target.label.is_empty()) {
+        // A text that is neither a prompt nor known from elsewhere may have been typed into it.
+        let was_there = |run: Area| screen.is_faint(run) || names.known(run).is_some();
+        let is_anothers = seen.text != target.text && prompt(screen, *area).is_some_and(was_there);
         if seen.text == target.text && is_label_left {
             seen.label.clone_from(&target.label);
         } else if seen.label == target.label && (is_anothers || is_prompted) {

@@ -40,11 +40,7 @@ pub fn describe(screen: &Screen, pointer: Pointer) -> Result<Option<Described>, 
     let Some(mut own) = screen.control_at(pointer)? else { return Ok(None) };
     (own.seen.rect, own.seen.scale) = (Some(stored(own.area)), Some((screen.scale() * 100.0).round() / 100.0));
     let mut others = others(screen, &mut own)?;
-    let is_its_like = |other: &Control| {
-        other.is_namesake(&own.seen)
-            && other.seen.kind
-                == own.seen.kind.map(|kind| if kind == PixelKind::Words { other.seen.kind() } else { kind })
-    };
+    let is_its_like = |other: &Control| other.is_namesake(&own.seen) && other.seen.kind == own.seen.kind;
     others.sort_by_key(|other| (!is_its_like(other), gap(other.area, own.area)));
     let likes = others.iter().take_while(|other| is_its_like(other)).count();
     let telling = set_apart(screen, &mut own, &mut others[..likes])?;
@@ -53,7 +49,7 @@ pub fn describe(screen: &Screen, pointer: Pointer) -> Result<Option<Described>, 
     screen.read(nearest.iter().copied())?;
     let is_a_landmark = |run: &Area| {
         let is_data = screen.layout.fields.iter().any(|field| field.contains_box(run));
-        is_name(screen, *run) && Some(*run) != own.caption && !is_data
+        screen.is_a_name(*run) && Some(*run) != own.caption && !is_data
     };
     let above = telling.iter().copied().filter(|run| run.max.y <= own.area.min.y && !screen.text(*run).is_empty());
     for run in nearest.iter().copied().filter(is_a_landmark).take(MOST_AROUND).chain(above) {
@@ -209,8 +205,9 @@ fn name_titles(
         let labels = |field: &Area| screen.layout.caption(*field, Side::Above).is_some_and(|(its, _)| its == run);
         run.height() <= screen.layout.ems(1.3) && screen.layout.fields.iter().any(labels)
     };
-    let is_a_title =
-        |run: &Area, but_labels: bool| is_name(screen, *run) && !is_repeated(*run) && !(but_labels && is_a_label(*run));
+    let is_a_title = |run: &Area, but_labels: bool| {
+        screen.is_a_name(*run) && !is_repeated(*run) && !(but_labels && is_a_label(*run))
+    };
     let first = |titles: &Vec<Area>, but_labels| titles.iter().position(|run| is_a_title(run, but_labels));
     // A heading may stand right above a field, as a label does.
     let found: Vec<Option<Area>> = each.iter().map(|titles| first(titles, true).map(|rank| titles[rank])).collect();
@@ -239,14 +236,9 @@ fn name_its_dialog(screen: &Screen, own: &mut Control) -> Result<Vec<Area>, OcrE
         titles(screen, own, &[own.area]).into_iter().filter(|run| panel.is_some_and(|panel| panel.contains_box(run)));
     let question = above.take(3).max_by_key(|run| run.width());
     screen.read_again(question)?;
-    let question = question.filter(|run| is_name(screen, *run) && screen.text(*run).contains(' '));
+    let question = question.filter(|run| screen.is_a_name(*run) && screen.text(*run).contains(' '));
     own.seen.under = question.map(|run| screen.text(run)).unwrap_or_default();
     Ok(Vec::from_iter(question))
-}
-
-fn is_name(screen: &Screen, run: Area) -> bool {
-    let line = screen.line(run).trimmed();
-    line.confidence() >= 60.0 && skeleton(&line.text()).len() > 2 && !varies(&line.text())
 }
 
 /// `others` begin with the `likes`. Those whose names are nearest to its own come first.

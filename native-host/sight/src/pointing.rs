@@ -56,10 +56,9 @@ impl Screen<'_> {
         let runs: Vec<Area> =
             layout.runs.iter().copied().filter(|run| run.intersects(&given.inflate(-1, -2))).collect();
         self.read_again(runs.iter().copied().take(4))?;
-        let mut texts = runs.iter().filter_map(|run| Some((*run, self.words_in(*run, given)?)));
-        let text = texts
-            .clone()
-            .max_by_key(|(_, words)| words.area().map(|area| area.height().min(layout.em * 2) * area.width()));
+        let texts = runs.iter().filter_map(|run| Some((*run, self.words_in(*run, given)?)));
+        let text =
+            texts.max_by_key(|(_, words)| words.area().map(|area| area.height().min(layout.em * 2) * area.width()));
 
         let marks: Vec<Area> = layout.marks.iter().copied().filter(is_inside).collect();
         if let Some(field) = layout.fields.iter().rfind(fills) {
@@ -68,12 +67,10 @@ impl Screen<'_> {
                 return Ok(Some(control));
             }
         }
-        let is_a_box_with_its_label =
-            |mark: &Area| texts.all(|(run, _)| layout.caption(*mark, Side::Right).is_some_and(|(its, _)| its == run));
-        if let Some(mark) = marks.first().copied().filter(|_| marks.len() == 1).filter(is_a_box_with_its_label) {
-            if text.is_none() && self.is_a_checkbox(mark) {
-                return self.checkbox(mark).map(Some);
-            }
+        if let ([mark], None) = (&marks[..], &text)
+            && self.is_a_checkbox(*mark)
+        {
+            return self.checkbox(*mark).map(Some);
         }
         // A link's line is only as long as its text.
         let written = text.as_ref().and_then(|(_, words)| words.area()).map_or(0, |area| area.width());
@@ -154,7 +151,7 @@ impl Screen<'_> {
         Ok(control)
     }
 
-    fn is_faint(&self, run: Area) -> bool {
+    pub(crate) fn is_faint(&self, run: Area) -> bool {
         let (paper, ink) = self.layout.grey.paper_and_ink(run);
         (paper - ink).abs() * 100 < 68 * if ink < paper { paper } else { 255 - paper }
     }

@@ -15,7 +15,8 @@ pub fn fingerprint(seen: &PixelTarget, scale: f64, is_drawn_alike: bool) -> Fing
     let (tag, role) = match (seen.kind, seen.kind()) {
         // Where a flow gives only the words, a button comes before a heading.
         (None, PixelKind::Text) | (_, PixelKind::Button) => ("button", "button"),
-        (_, PixelKind::Text | PixelKind::Words) => ("text", "button"),
+        (_, PixelKind::Text) => ("text", "button"),
+        (_, PixelKind::Words) => ("words", "button"),
         (_, PixelKind::Picture) => ("picture", "button"),
         (_, PixelKind::Field | PixelKind::Line | PixelKind::Value) => ("field", "textbox"),
         (_, PixelKind::Checkbox) => ("checkbox", "checkbox"),

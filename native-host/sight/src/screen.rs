@@ -5,12 +5,14 @@ use std::collections::HashMap;
 
 use image::imageops::{FilterType, resize};
 use image::{GrayImage, RgbImage};
+use surefoot_core::words::varies;
 
 use crate::grey::Grey;
 use crate::layout::{Layout, USUAL_EM};
 use crate::ocr::{Ocr, OcrError, RawWord};
 use crate::shape::Shape;
 use crate::space::{Area, area};
+use crate::spelling::skeleton;
 
 /// The height that a line is enlarged to. A second reading takes another, and so makes other slips.
 const HEIGHTS: [f32; 3] = [27.0, 36.0, 21.0];
@@ -110,6 +112,12 @@ impl<'a> Screen<'a> {
 
     pub(crate) fn text(&self, run: Area) -> String {
         self.line(run).trimmed().text()
+    }
+
+    /// Whether the line was read well, and says something that lasts.
+    pub(crate) fn is_a_name(&self, run: Area) -> bool {
+        let line = self.line(run).trimmed();
+        line.confidence() >= 60.0 && skeleton(&line.text()).len() > 2 && !varies(&line.text())
     }
 
     pub(crate) fn shape(&self, drawn: Area) -> Shape {

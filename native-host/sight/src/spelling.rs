@@ -35,8 +35,10 @@ pub fn slips(read: &str, confidence: f32, known: &str) -> Option<usize> {
     let slips = strsim::levenshtein(&ours, &theirs);
     // Record numbers differ by as little as a slip does.
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    let has_its_digits =
-        digits(&ours) == digits(&theirs) && (digits(known).is_empty() || digits(known) == digits(read));
+    let numbers = |text: &str| {
+        text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let has_its_digits = digits(&ours) == digits(&theirs) && numbers(known).iter().all(|it| numbers(read).contains(it));
     // So do "Ann Lee" and "Anna Lee", but OCR seldom makes a letter up at the end of a word.
     let extends = |long: &str, short: &str| {
         let pairs = long.split_whitespace().zip(short.split_whitespace()).map(|(a, b)| (skeleton(a), skeleton(b)));

@@ -45,7 +45,13 @@ pub fn place(names: &Names, target: &PixelTarget, controls: &mut [&mut Control])
         target.row.iter().try_for_each(|key| names.look_for(key, rows.concat()))?;
         let has_a_key = |row: &&Vec<Area>| row.iter().any(|run| target.row.contains(&names.of(*run)));
         screen.read(rows.iter().filter(has_a_key).flatten().copied())?;
-        for (control, row) in controls.iter_mut().zip(rows) {
+        for (control, mut row) in controls.iter_mut().zip(rows) {
+            // Another row may mention the key, as a manager's name is in the rows of their staff.
+            let lead = target.row_texts.iter().find(|text| !varies(text)).filter(|lead| target.row.contains(lead));
+            if let Some(key) = lead.and_then(|lead| row.iter().position(|run| names.known(*run) == Some(lead))) {
+                let names_another = |run: &Area| screen.is_a_name(*run) && shared_columns(*run, row[key]) <= 0;
+                row.truncate(if row[..key].iter().any(names_another) { key } else { row.len() });
+            }
             let texts = row.into_iter().flat_map(|run| names.pieces(run)).map(|(text, _)| text);
             control.seen.row_texts = texts.filter(|text| !text.is_empty()).collect();
         }

@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let [text, label, under] = [args.text, args.label, args.under].map(Option::unwrap_or_default);
     let sought = match args.reference.as_deref().zip(args.area) {
         Some((reference, area)) => Sought::Boxed { reference, area },
-        None => Sought::Written(PixelTarget { text, label, under, row: args.row, ..PixelTarget::default() }),
+        None => Sought::Written(PixelTarget { text, label, under, row: args.row, ..PixelTarget::default() }.into()),
     };
     let location = locate::locate(&args.screen, sought, args.annotate.as_deref(), &Settings::load()?)?;
     if args.json {

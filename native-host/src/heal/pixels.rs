@@ -140,7 +140,7 @@ impl<'a> PixelFinder<'a> {
             ),
             Some(Some(Refusal::Veto(Veto::Row(_)))) => (
                 "Its row is not on the screen. No other row was touched.",
-                "If this text varies, put a ${variable} in the step's pixels.row.",
+                "If that text changes from run to run, put a ${variable} in the step's pixels.row.",
             ),
             _ => (
                 "It is gone, and nothing on the screen is the same control.",

@@ -62,6 +62,7 @@ pub fn step(step: &StepResult) -> Value {
         "failure": step.failure,
         "isRowRefused": remedy.is_some_and(|remedy| remedy.contains("text varies")),
         "usage": step.usage.map(|usage| usage.to_string()),
+        "fromPixels": step.from_pixels,
         "before": step.before,
         "after": step.after,
     })

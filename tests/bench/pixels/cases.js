@@ -1,5 +1,6 @@
 // Draws the pixel benchmark's cases: a reference, a box in it, a screen, and where on that a click is right.
 import { readFileSync } from "node:fs";
+import { PNG } from "pngjs";
 import { serve } from "../../browser/support/site.js";
 import { seeded } from "../drift/changes.js";
 
@@ -58,7 +59,7 @@ export async function drawCases(t, browser, pages, folder, { seed, share, only }
   }
   const inPixels = (box, scale) => ["x", "y", "width", "height"].map((side) => Math.round(box[side] * scale));
 
-  const [cases, references] = [[], new Set()];
+  const [cases, references] = [[], new Map()];
   for (const [order, [kind, [count, choose]]] of Object.entries(KINDS).entries()) {
     const random = seeded(seed * 100 + order);
     for (let made = 0; made < Math.ceil(count * share) && kind.includes(only); ) {
@@ -68,8 +69,9 @@ export async function drawCases(t, browser, pages, folder, { seed, share, only }
       const picked = await call(tab, "pick", random());
       if (!picked) continue;
       const reference = `${folder}/${page.replace("/", "-")}-${from}.png`;
-      if (!references.has(reference)) await tab.screenshot({ path: reference });
-      references.add(reference);
+      if (!references.has(reference)) references.set(reference, await tab.screenshot({ path: reference }));
+      // A frozen page has lost its images, and with them all that some controls showed.
+      if (isBlank(references.get(reference), inPixels(picked, from))) continue;
 
       if (scale !== from) tab = await open(scale, pages[page]);
       await call(tab, "pickAgain", picked.index);
@@ -85,6 +87,12 @@ export async function drawCases(t, browser, pages, folder, { seed, share, only }
     }
   }
   return cases;
+}
+
+function isBlank(png, [x, y, width, height]) {
+  const part = new PNG({ width: width - 1, height: height - 1 });
+  PNG.bitblt(PNG.sync.read(png), part, x, y, part.width, part.height);
+  return part.data.every((channel, at) => channel === part.data[at % 4]);
 }
 
 export function outcome({ boxes }, point) {

@@ -15,7 +15,8 @@ function isInView(element) {
   const { x, y, width, height } = boxOf(element);
   const hit = document.elementFromPoint(x + width / 2, y + height / 2);
   const isOnTop = hit && (element.contains(hit) || element.labels?.[0]?.contains(hit));
-  const shows = element.matches("input, select, textarea") || element.innerText.trim() || element.querySelector("svg");
+  const shows =
+    element.matches("input, select, textarea") || element.textContent.trim() || element.querySelector("svg");
   return (
     width > 8 &&
     height > 8 &&
@@ -33,7 +34,7 @@ export function pick(at) {
   const all = [...document.querySelectorAll(CONTROLS)].filter(isInView);
   // The many controls of a long table must not crowd out the rest.
   const kindOf = (element) =>
-    element.closest("td") ? element.innerText.replace(/\d/g, "") + element.closest("td").cellIndex : element;
+    element.closest("td") ? element.textContent.replace(/\d/g, "") + element.closest("td").cellIndex : element;
   const kinds = Map.groupBy(all, kindOf);
   const group = [...kinds.values()][Math.floor(at * kinds.size)];
   target = group?.[Math.floor(((at * kinds.size) % 1) * group.length)];
@@ -120,9 +121,9 @@ export const CHANGES = {
   removeControl: () => (target.closest(".MuiTextField-root, .MuiCheckbox-root") ?? target).remove(),
   removeUnit: (at) => (unit(at < 0.5 ? 0 : 1) ?? target).remove(),
   otherWords(at) {
-    const words = OTHER_WORDS.filter((word) => !target.innerText?.includes(word));
+    const words = OTHER_WORDS.filter((word) => !target.textContent?.includes(word));
     const word = words[Math.floor(at * words.length)];
-    if (!target.matches("a, button") || !target.innerText.trim()) return CHANGES.removeUnit(at);
+    if (!target.matches("a, button") || !target.textContent.trim()) return CHANGES.removeUnit(at);
     const other = target.cloneNode();
     other.style.minWidth = `${target.offsetWidth}px`;
     other.removeAttribute("href");

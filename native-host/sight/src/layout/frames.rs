@@ -41,12 +41,7 @@ pub fn lines(grey: &Grey, em: i32) -> Vec<Area> {
         lines.truncate(MOST_LINES);
     }
     // Compression rings beside a strong line.
-    let strength = |line: &Area| {
-        let steepest =
-            |x: i32| line.y_range().map(|y| (grey.at(x, y + 1) - grey.at(x, y - 1)).abs()).max().unwrap_or(0);
-        (1..6).map(|sixths| steepest(line.min.x + line.width() * sixths / 6)).min().unwrap_or(0)
-    };
-    let strengths: Vec<i32> = lines.iter().map(strength).collect();
+    let strengths: Vec<i32> = lines.iter().map(|line| strength(grey, *line)).collect();
     let rings = |(index, line): &(usize, &Area)| {
         let mut near = lines.iter().zip(&strengths).skip(index.saturating_sub(150)).take(300);
         strengths[*index] < 16
@@ -135,11 +130,32 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
             line.inflate(3, 0).x_range().contains(&x) || !goes_on
         })
     };
+    // Compression draws faint lines along a word, between which its letters would pass for walls.
+    let is_one_drawing = |frame: &Area| {
+        let wall = |x: i32| (-1..=1).map(|by| step(grey, x + by, frame.center().y).abs()).max().unwrap_or(0);
+        let line = |line: Area| strength(grey, line.intersection(&frame.inflate(0, em)).unwrap_or(line));
+        frame.height() > 3 * em
+            || wall(frame.min.x).max(wall(frame.max.x - 1)) <= 4 * line(top).min(line(bottom)).max(10)
+    };
+    let is_a_disc = |frame: &Area| frame.width() < 3 * em && bottom.width() * 4 < frame.width() * 3;
     // A capital E, with the letter after it, is rounded at one end only.
     let is_even = |frame: &Area| {
         frame.width() >= 4 * em || ((left - frame.min.x).max(0) - (frame.max.x - right).max(0)).abs() <= 2
     };
-    boxes.filter(|frame| frame.width() >= em * 5 / 4).filter(is_even).filter(has_a_top).filter(has_corners).collect()
+    boxes
+        .filter(|frame| frame.width() >= em * 5 / 4)
+        .filter(is_even)
+        .filter(is_one_drawing)
+        .filter(|frame| !is_a_disc(frame))
+        .filter(has_a_top)
+        .filter(has_corners)
+        .collect()
+}
+
+/// The step in shade that a line has all along.
+fn strength(grey: &Grey, line: Area) -> i32 {
+    let steepest = |x: i32| line.y_range().map(|y| (grey.at(x, y + 1) - grey.at(x, y - 1)).abs()).max().unwrap_or(0);
+    (1..6).map(|sixths| steepest(line.min.x + line.width() * sixths / 6)).min().unwrap_or(0)
 }
 
 fn step(grey: &Grey, x: i32, y: i32) -> i32 {

@@ -1,12 +1,27 @@
 //! Telling a checkbox or a radio button from a letter or an icon.
 
 use crate::grey::Grey;
-use crate::space::{Area, centre};
+use crate::space::{Area, area, centre};
 
 const RAYS: usize = 16;
 
 /// Whether the blob's outline is a whole square or circle of about the size of text.
 pub fn is_mark(grey: &Grey, blob: Area, em: i32) -> bool {
+    if blob.width().max(blob.height()) > 3 * em {
+        return false;
+    }
+    // Compression adds specks around it, which are fainter than it is.
+    let (paper, ink) = grey.paper_and_ink(blob);
+    let is_drawn = |(x, y): &(i32, i32)| (grey.at(*x, *y) - paper).abs() * 5 > (ink - paper).abs() * 2;
+    let pixels = blob.y_range().flat_map(|y| blob.x_range().map(move |x| (x, y))).filter(is_drawn);
+    has_an_outline(grey, blob, em)
+        || pixels
+            .map(|(x, y)| area(x, y, 1, 1))
+            .reduce(|all, it| all.union(&it))
+            .is_some_and(|core| core != blob && has_an_outline(grey, core, em))
+}
+
+fn has_an_outline(grey: &Grey, blob: Area, em: i32) -> bool {
     let (short, long) = (blob.width().min(blob.height()), blob.width().max(blob.height()));
     if short * 10 < em * 8 || long * 10 > em * 24 || long * 10 > short * 12 {
         return false;

@@ -45,6 +45,11 @@ impl Layout {
         let is_a_speck = |run: &Area| run.width() * 10 < self.em * 9 && side != Side::Right;
         let each = self.runs.iter().filter(|run| !is_a_speck(run)).filter_map(|run| Some((*run, distance(*run)?)));
         let (run, distance) = each.min_by_key(|(_, distance)| *distance).filter(|(_, gap)| *gap <= farthest)?;
+        // Of a label with a hint under it, the first line is the label.
+        let is_over = |other: &Area| {
+            side == Side::Left && shared_columns(*other, run) > 0 && other.max.x <= control.min.x && is_level(*other)
+        };
+        let run = self.runs.iter().copied().find(is_over).unwrap_or(run);
         let span = run.union(&control);
         let is_between = |other: &Area| {
             !other.intersects(&control.inflate(-2, -2))
@@ -155,8 +160,9 @@ impl Layout {
     /// The text above a control that may be its title, likeliest first. `span` is the control with its caption.
     pub fn titles(&self, span: Area) -> Vec<Area> {
         let panel = self.panel(span).map(|panel| panel.inflate(0, self.em));
+        let line = self.with_those_before(span);
         let cost = |run: &Area| {
-            let aside = (-shared_columns(*run, span)).max(0);
+            let aside = (-shared_columns(*run, line)).max(0) + (-shared_columns(*run, span)).max(0) / 30;
             let is_in_panel = panel.is_some_and(|panel| share_in(*run, panel) > 0.5);
             span.min.y - run.max.y
                 + if is_in_panel { aside / 4 } else { 3 * aside + i32::from(panel.is_some()) * 8 * self.em }
@@ -173,6 +179,20 @@ impl Layout {
         let mut titles: Vec<Area> = self.runs.iter().copied().filter(is_a_title).collect();
         titles.sort_by_key(cost);
         titles
+    }
+
+    /// A control and the boxes that it follows closely along a line. Their title stands over the first.
+    fn with_those_before(&self, control: Area) -> Area {
+        let own = self.own_frame(control).unwrap_or(control);
+        let before = |line: &Area| {
+            let is_next = |frame: &&Area| {
+                (frame.height() - own.height()).abs() <= self.em / 2
+                    && shared_rows(**frame, own) * 2 > own.height()
+                    && (-1..=3 * self.em).contains(&(line.min.x - frame.max.x))
+            };
+            self.frames.iter().find(is_next).map(|frame| frame.union(line))
+        };
+        std::iter::successors(Some(own), before).last().unwrap_or(own)
     }
 
     /// The text around something, nearest first.
