@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { outline, serveNoVnc, startProgram, startScreen } from "./support/desktop.js";
+import { outline, serveNoVnc, startProgram, startScreen, VNC_PASSWORD } from "./support/desktop.js";
 import { openPanel } from "./support/extension.js";
 import { modelApi, pick } from "./support/model-api.js";
 import { record } from "./support/recorder.js";
@@ -64,7 +64,7 @@ test("input to noVNC's canvas becomes pixel steps among those on elements", asyn
 
 test("a recording over VNC is made in a window that shows the screen", async (t) => {
   const { work, screen, program } = await stage(t);
-  Object.assign(work.env, screen.env, { DISPLAY: "" });
+  work.env.SUREFOOT_SECRET_VNC_PASSWORD = VNC_PASSWORD;
   const flow = await record(work, screen.address, (page) => fillIn(page, program));
   assert.deepEqual([flow.screen, outline(flow)], [screen.address, STEPS]);
   await program.draw({ at: [400, 200] });
@@ -147,4 +147,26 @@ test("where the browser may take no screenshots, the host takes them from the de
   assert.deepEqual(await browser.replay(), ["passed", "passed"], await browser.panel.locator("main").innerText());
   assert.deepEqual(site.log, ["Publish"]);
   assert.match(await browser.panel.evaluate(() => chrome.tabs.captureVisibleTab().catch(String)), /disabled/);
+});
+
+test("a click on a canvas may open a tab, and one on a blank canvas goes by its place", async (t) => {
+  const opens = `<script>canvas.addEventListener("click", () => open("/pad"))</script>`;
+  const site = await serve(t, {
+    "/": toolbar(["Print", GREY], ["Publish", GREEN]) + opens,
+    "/pad": `<canvas style="border:1px solid" onclick="log(event.offsetX > 150 ? 'right' : 'left')"></canvas>`,
+  });
+  const work = project(t);
+  const flow = await record(work, site.url, async (page) => {
+    const opened = page.context().waitForEvent("page");
+    await page.locator("canvas").click({ position: { x: 225, y: 93 } });
+    await (await opened).locator("canvas").click({ position: { x: 250, y: 40 } });
+    await until("the step", () => work.readJson("test.flow.json").steps.length === 3);
+  });
+  assert.deepEqual(
+    flow.steps.slice(1).map(({ target }) => target.pixels?.text),
+    ["Publish", undefined],
+  );
+  const log = site.log.splice(0);
+  const { code, all } = await work.run();
+  assert.deepEqual([code, log, site.log], [0, ["Publish", "right"], log], all);
 });

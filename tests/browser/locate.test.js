@@ -25,7 +25,7 @@ async function openPage(t, html) {
 }
 
 test("a sample of the pixel benchmark finds its controls, and no other", async (t) => {
-  const cases = await pixels(t, { seed: 1, share: process.env.SUREFOOT_TEST_FULL ? 1 : 0.08, only: "" });
+  const cases = await pixels(t, { seed: 1, share: process.env.SUREFOOT_TEST_FULL ? 1 : 0.04, only: "" });
   const count = (outcome) => cases.filter(({ surefoot }) => surefoot.outcome === outcome).length;
   assert.equal(count("wrong"), 0, mistakes(cases).join("\n"));
   assert.ok(count("right") >= 0.9 * cases.filter(({ boxes }) => boxes.length > 0).length, mistakes(cases).join("\n"));

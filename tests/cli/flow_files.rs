@@ -175,8 +175,20 @@ fn scramble(value: &mut Value, key: &str, random: &mut fastrand::Rng) {
         Value::Object(fields) => fields.iter_mut().for_each(|(key, value)| scramble(value, key, random)),
         Value::Array(items) => items.iter_mut().for_each(|item| scramble(item, key, random)),
         Value::String(text)
-            if !["id", "action", "button", "modifiers", "secret", "locale", "type", "variable", "flow", "files"]
-                .contains(&key) =>
+            if ![
+                "id",
+                "action",
+                "button",
+                "modifiers",
+                "secret",
+                "locale",
+                "type",
+                "kind",
+                "variable",
+                "flow",
+                "files",
+            ]
+            .contains(&key) =>
         {
             *text = (0..random.usize(..12)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
         }

@@ -68,7 +68,10 @@ impl Project {
         let mut command = Command::new(binary());
         for (name, _) in env::vars_os() {
             let upper = name.to_string_lossy().to_uppercase();
-            if CLEARED_PREFIXES.iter().any(|prefix| upper.starts_with(prefix)) || upper.ends_with("_PROXY") {
+            if CLEARED_PREFIXES.iter().any(|prefix| upper.starts_with(prefix))
+                || upper.ends_with("_PROXY")
+                || upper == "DISPLAY"
+            {
                 command.env_remove(name);
             }
         }

@@ -15,6 +15,8 @@ const MOST_WORKERS: usize = 4;
 /// How many lines a worker takes at a time.
 const TURN: usize = 6;
 const PATIENCE: Duration = Duration::from_secs(20);
+#[cfg(windows)]
+const WITHOUT_A_CONSOLE: u32 = 0x0800_0000;
 const MOST_KEPT: usize = 20_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -124,6 +126,11 @@ impl Worker {
         }
         // Its own threads only get in each other's way on lines this short.
         command.env("OMP_THREAD_LIMIT", "1").current_dir(&folder);
+        // Ctrl+C ends a recording, whose last step is still to be read.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, WITHOUT_A_CONSOLE);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(missing)?;
         let pipes = child.stdin.take().zip(child.stdout.take());

@@ -67,7 +67,11 @@ pub async fn record(
     formats::save(&flow, out)?;
     on_progress(Progress::Flow(&flow));
     let listen = async {
-        let stopped = async { while commands.recv().await.is_some_and(|command| !matches!(command, Command::Stop)) {} };
+        let stopped = async {
+            while commands.recv().await.is_some_and(|command| !matches!(command, Command::Stop)) {}
+            // The keys that stopped it are still on their way.
+            sleep(3 * BETWEEN_CAPTURES).await;
+        };
         let shown = async {
             match viewer {
                 Some(tab) => show(screen, tab, &touches).await,

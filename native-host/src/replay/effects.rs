@@ -10,7 +10,7 @@ use url::Url;
 
 use super::address;
 use super::step::Taking;
-use crate::browser::{BrowserError, Download, Mark};
+use crate::browser::{BrowserError, Download, Mark, Tabs};
 use crate::outcome::Failure;
 
 const TIME_FOR_FIRST_PAGE: Duration = Duration::from_secs(1);
@@ -22,6 +22,13 @@ pub struct Moment {
     pub mark: Mark,
     pub tabs: usize,
     pub downloads: usize,
+}
+
+impl Moment {
+    pub fn now(tabs: &Tabs, mark: Mark) -> Moment {
+        let (tabs, downloads) = tabs.counts();
+        Moment { mark, tabs, downloads }
+    }
 }
 
 impl Taking<'_, '_> {

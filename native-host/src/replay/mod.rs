@@ -25,6 +25,7 @@ mod variables;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
 use surefoot_sight::Ocr;
@@ -154,6 +155,10 @@ impl<'a> Replay<'a> {
             self.keep_heal(planned, slot, &mut result).await;
         }
         (self.plan.secrets.redact_all(result), lesson)
+    }
+
+    fn timeout_of(&self, step: &Step) -> Duration {
+        step.timeout.map_or(self.options.settings.timeout, Duration::from_millis)
     }
 
     /// The step with today's values, and its tab.

@@ -54,13 +54,8 @@ pub async fn take<'a>(
     result: &mut StepResult,
 ) -> (Option<Lesson>, Option<Slot>) {
     let started = Instant::now();
-    let timeout = step.timeout.map_or(replay.options.settings.timeout, Duration::from_millis);
-    tab.set_patience(timeout);
-    let planned = &replay.plan.layout.steps[index];
-    let (lesson, seen, destination, remarks, slot) = Default::default();
     let old = replay.records.seen.remove(&index).unwrap_or_default();
-    let mut taking =
-        Taking { replay, planned, step, tabs, tab, result, timeout, lesson, seen, destination, remarks, slot };
+    let mut taking = Taking::new(replay, index, step, (tabs, tab), result);
     let outcome = taking.act_and_wait(index, &old).await;
     let Taking { lesson, seen, remarks, slot, .. } = taking;
 
@@ -102,12 +97,40 @@ pub async fn take<'a>(
     (lesson.filter(|_| result.status != Status::Skipped), step.action.target().map(|_| slot))
 }
 
+/// For a step on pixels that has given its input.
+pub async fn wait_for_effects<'a>(
+    replay: &mut Replay<'a>,
+    index: usize,
+    step: &Step,
+    in_tab: (&Tabs, &Tab),
+    result: &mut StepResult,
+    since: &Moment,
+) -> Result<(), Failure> {
+    let mut taking = Taking::new(replay, index, step, in_tab, result);
+    let outcome = taking.wait_for_effects(since).await;
+    taking.result.warnings.append(&mut taking.remarks);
+    outcome
+}
+
 /// How long a step looks for its target.
 pub fn patience(step: &Step, timeout: Duration) -> Duration {
     if step.optional && step.timeout.is_none() { timeout.min(OPTIONAL_WAIT) } else { timeout }
 }
 
 impl<'t, 'a: 't> Taking<'t, 'a> {
+    fn new(
+        replay: &'t mut Replay<'a>,
+        index: usize,
+        step: &'t Step,
+        (tabs, tab): (&'t Tabs, &'t Tab),
+        result: &'t mut StepResult,
+    ) -> Taking<'t, 'a> {
+        let (planned, timeout) = (&replay.plan.layout.steps[index], replay.timeout_of(step));
+        tab.set_patience(timeout);
+        let (lesson, seen, destination, remarks, slot) = Default::default();
+        Taking { replay, planned, step, tabs, tab, result, timeout, lesson, seen, destination, remarks, slot }
+    }
+
     /// Returns false if the step is optional and was passed over.
     async fn act_and_wait(&mut self, index: usize, old: &'t [Fingerprint]) -> Result<bool, Failure> {
         if self.tab.is_synthetic() && !self.dialogs().is_empty() {
@@ -118,7 +141,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         }
         self.note_old_records(index).await?;
         self.replay.load_heals(self.planned).await?;
-        let (tabs, downloads) = self.tabs.counts();
+        let since = Moment::now(self.tabs, self.tab.mark());
         let step = self.step;
         let mut finder =
             step.action.target().map(|target| self.finder(target, act::use_of(&step.action).purpose, Slot::Target));
@@ -129,7 +152,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         let acted = self.act(&mut finder).await;
         self.result.usage = Usage::total(finder.iter().chain(&self.destination).map(Finder::usage));
         let Some(mark) = acted? else { return Ok(false) };
-        self.wait_for_effects(&Moment { mark, tabs, downloads }).await.map(|()| true)
+        self.wait_for_effects(&Moment { mark, ..since }).await.map(|()| true)
     }
 
     /// Tries until the input is given or the deadline has passed. Input is never given twice.

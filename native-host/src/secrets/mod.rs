@@ -17,8 +17,23 @@ const REDACTED: &str = "[secret]";
 /// Shorter text occurs by chance, and blanking it would both spoil the report and give it away.
 const SHORTEST_HIDDEN: usize = 4;
 /// Fields that hold our own words or the page's markup, never what was typed.
-const STRUCTURAL_FIELDS: [&str; 12] =
-    ["id", "status", "rung", "kind", "file", "tag", "role", "type", "fieldName", "classes", "path", "attribute"];
+const STRUCTURAL_FIELDS: [&str; 15] = [
+    "image",
+    "shape",
+    "side",
+    "id",
+    "status",
+    "rung",
+    "kind",
+    "file",
+    "tag",
+    "role",
+    "type",
+    "fieldName",
+    "classes",
+    "path",
+    "attribute",
+];
 
 /// It has no `Debug`, so that it cannot be printed by accident.
 pub struct Secrets {

@@ -69,7 +69,8 @@ export async function drawCases(t, browser, pages, folder, { seed, share, only }
       const picked = await call(tab, "pick", random());
       if (!picked) continue;
       const reference = `${folder}/${page.replace("/", "-")}-${from}.png`;
-      if (!references.has(reference)) references.set(reference, await tab.screenshot({ path: reference }));
+      if (!references.has(reference))
+        references.set(reference, PNG.sync.read(await tab.screenshot({ path: reference })));
       // A frozen page has lost its images, and with them all that some controls showed.
       if (isBlank(references.get(reference), inPixels(picked, from))) continue;
 
@@ -91,7 +92,7 @@ export async function drawCases(t, browser, pages, folder, { seed, share, only }
 
 function isBlank(png, [x, y, width, height]) {
   const part = new PNG({ width: width - 1, height: height - 1 });
-  PNG.bitblt(PNG.sync.read(png), part, x, y, part.width, part.height);
+  PNG.bitblt(png, part, x, y, part.width, part.height);
   return part.data.every((channel, at) => channel === part.data[at % 4]);
 }
 

@@ -35,7 +35,7 @@ export function project(t) {
     await Promise.all(running.values());
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });
-  const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA|HF)_|_proxy$/i;
+  const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA|HF)_|_proxy$|^DISPLAY$/i;
   const inherited = Object.entries(process.env).filter(([name]) => !isOurs.test(name));
 
   const self = {

@@ -19,7 +19,8 @@ use tokio::time::Instant;
 
 use super::Replay;
 use super::calls::Planned;
-use super::step::patience;
+use super::effects::Moment;
+use super::step::{patience, wait_for_effects};
 use crate::browser::{Mark, Tab};
 use crate::desktop::unusable;
 use crate::outcome::{Failure, FailureKind, Shot, Status, StepResult};
@@ -64,10 +65,15 @@ pub async fn take<'a>(
     result: &mut StepResult,
 ) -> Option<Slot> {
     let (started, planned) = (Instant::now(), &replay.plan.layout.steps[index]);
-    let timeout = step.timeout.map_or(replay.options.settings.timeout, Duration::from_millis);
+    let timeout = replay.timeout_of(step);
     tab.iter().for_each(|tab| tab.set_patience(timeout));
+    let since = replay.tabs.zip(tab).map(|(tabs, tab)| ((tabs, tab), Moment::now(tabs, tab.mark())));
     let mut taking = Taking { replay, planned, step, tab, result, timeout, slot: Slot::Target };
-    let outcome = taking.carry_out().await;
+    let mut outcome = taking.carry_out().await;
+    // A click on a canvas may lead to another page, open a tab or download a file, like any other.
+    if let (Ok(true), Some((in_tab, since))) = (&outcome, since) {
+        outcome = wait_for_effects(taking.replay, index, step, in_tab, taking.result, &since).await.map(|()| true);
+    }
     taking.result.duration_ms = started.elapsed().as_millis() as u64;
     let wants_picture = match (&outcome, taking.replay.camera.mode) {
         (_, Screenshots::Off) | (Ok(false), _) => false,
@@ -111,7 +117,6 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
             self.result.before = self.picture(Some((view, *area))).await;
         }
         self.act(&surface, aimed, end, deadline).await?;
-        self.replay.dialogs.wait(Instant::now() + self.timeout).await?;
         self.result.heal.iter_mut().for_each(|heal| heal.confirmed = true);
         Ok(true)
     }
@@ -121,7 +126,9 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         self.require_in_use(view).await?;
         self.result.heal = None;
         if !self.step.optional {
-            return Err(failure);
+            // What OCR makes of a secret is not the secret's own text, and so would not be blanked.
+            let attempts = if self.replay.pixels.shows_a_secret { Vec::new() } else { failure.attempts };
+            return Err(Failure { attempts, ..failure });
         }
         self.result.warnings.push("It is optional, and its target did not turn up.".to_owned());
         Ok(())
