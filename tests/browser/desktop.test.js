@@ -33,16 +33,20 @@ async function stage(t) {
   return { work, screen, program, run };
 }
 
-test("a flow recorded on the desktop replays there, over VNC and through noVNC, whatever the look", async (t) => {
-  const { work, screen, program, run } = await stage(t);
-  const { output, ended } = work.start(["record", "desktop", "-o", "test.flow.json"], screen.env);
+async function startRecording(work, screen, program) {
+  const { child, output, ended } = work.start(["record", "desktop", "-o", "test.flow.json"], screen.env);
   await until("the recording", () => output.stdout.includes("Recording to") || assert.equal(output.stderr, ""));
   /** A person pauses between two things, and Surefoot sees the screen meanwhile. */
   const user = async (...args) => {
     await screen.run("xdotool", ...args);
     await sleep(800);
   };
-  const goTo = (...where) => user("mousemove", ...program.at(...where));
+  return { user, goTo: (...where) => user("mousemove", ...program.at(...where)), child, ended };
+}
+
+test("a flow recorded on the desktop replays there, over VNC and through noVNC, whatever the look", async (t) => {
+  const { work, screen, program, run } = await stage(t);
+  const { user, goTo, ended } = await startRecording(work, screen, program);
   await goTo("Customer");
   await user("click", 1, "sleep", 0.3, "type", "Alder & Sons");
   await user("key", "Tab");
@@ -113,6 +117,41 @@ test("a flow recorded on the desktop replays there, over VNC and through noVNC, 
       assert.match(JSON.stringify(steps[0].failure.attempts), /Delete.*does not mean/);
     });
   }
+});
+
+test("corrections, and additions to what a field holds, replay as they were made", async (t) => {
+  const { work, screen, program, run } = await stage(t);
+  const look = { isClassic: true, font: ["DejaVu Sans", -15], values: { Customer: "1", Reference: "PO-2025-17" } };
+  await program.draw(look);
+  const { user, goTo, child, ended } = await startRecording(work, screen, program);
+  const clickIn = (name) => user("mousemove", ...program.at(name), "sleep", 0.3, "click", 1);
+  await clickIn("Customer");
+  await user("type", "0");
+  await user("key", "ctrl+shift+F8");
+  await clickIn("Reference");
+  await user("key", "BackSpace", "BackSpace");
+  await user("type", "42");
+  await user("key", "Home");
+  await user("type", "X-");
+  await clickIn("Password");
+  await user("type", "hunter7");
+  await user("key", "Left", "Q", "9");
+  await goTo("Save");
+  await user("click", 1);
+  child.kill("SIGINT");
+  assert.equal((await ended).code, 0);
+  const expected = [saved({ Customer: "10", Reference: "X-PO-2025-42", Password: "hunterQ97" })];
+  const flow = work.readJson("test.flow.json");
+  assert.deepEqual([program.received(), flow.steps[1].value], [expected, "10"], outline(flow).join("\n"));
+  assert.ok(!work.read("test.flow.json").includes("hunter"));
+  await program.draw(look);
+  const replay = await run(undefined, [], { SUREFOOT_SECRET_SCREEN_PASSWORD: "hunterQ97" });
+  assert.deepEqual([replay.code, program.received()], [0, expected], replay.all);
+
+  const target = on({ label: "Customer" });
+  const fills = ["4711", "10.50", "1,250", "-250"].map((value) => ({ action: "fill", value, target }));
+  const { steps } = await run([...fills, { action: "assertValue", value: "-25", timeout: 300, target }]);
+  assert.deepEqual([steps.flatMap((step) => step.warnings), steps.at(-1).failure?.actual], [[], '"-250"']);
 });
 
 test("text arrives on other keyboard layouts, and a lost key fails the step", async (t) => {

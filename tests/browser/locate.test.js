@@ -57,6 +57,24 @@ test("a control is found by its text or label, a tie is refused, and the candida
   assert.deepEqual([await colourAt("Billing"), await colourAt("Shipping")].sort(), ["0046dc", "d00000"]);
 });
 
+test("a control in a dialog about another record is refused", async (t) => {
+  const dialog = (name) => `${STYLE}<body style="background:#888"><button>Delete</button>
+    <div style="background:#fff;margin:40px 120px;padding:20px"><h3>Delete project ${name}?</h3><p>This cannot be undone.</p>
+    <button>Cancel</button> <button id="delete">Delete</button></div>`;
+  const [work, tab] = [project(t), await openPage(t, dialog("Apollo"))];
+  const box = Object.values(await tab.locator("#delete").boundingBox()).join();
+  await tab.screenshot({ path: work.path("then.png") });
+  for (const [name, code] of [
+    ["Apollo", 0],
+    ["Cassini", 1],
+  ]) {
+    await tab.setContent(`<br>${dialog(name)}`);
+    await tab.screenshot({ path: work.path("now.png") });
+    const result = await work.surefoot(["locate", "now.png", "--reference", "then.png", "--box", box]);
+    assert.equal(result.code, code, result.all);
+  }
+});
+
 test("a picture is awaited, and a light of another colour is not it", async (t) => {
   const [work, tab] = [project(t), await openPage(t, page("#0a0"))];
   const { x, y } = await tab.locator("#light").boundingBox();

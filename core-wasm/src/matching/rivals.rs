@@ -55,7 +55,12 @@ pub fn settle<'a>(
         equals.retain(|rival| rival.print().row == print.row || comes_before(rival.print(), print));
     // In pixels, what seems the same may differ in what could not be read. So neither order nor place decides.
     } else if recorded.is_from_pixels() {
-        peers.first().map_or(Ok(()), |peer| Err(ambiguous(print, peer)))?;
+        let is_its_double = |other: &&Fingerprint| {
+            let [ours, theirs] = [recorded, *other].map(|it| (&it.tag, &it.name, &it.icon, it.row_key(), &it.sections));
+            ours == theirs && recorded.value == other.value
+        };
+        let peer = peers.first().copied().or_else(|| recorded.look_alikes.iter().find(is_its_double));
+        peer.map_or(Ok(()), |peer| Err(ambiguous(print, peer)))?;
     } else {
         // The items of one list move up when one goes, so there a place proves nothing.
         let stood_apart = |peer: &&Fingerprint| {

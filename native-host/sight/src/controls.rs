@@ -90,8 +90,7 @@ fn texts(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrError> 
     }
     // OCR is unsure of a single letter or digit, so that goes by its shape where the font has stayed.
     let is_alone = |drawn: Area| !runs().any(|run| run.intersects(&drawn) && run.width() > drawn.width() + 2);
-    let drawn =
-        pictures(screen, target).into_iter().filter(|drawn| drawn.likeness >= SAME + 0.1 && is_alone(drawn.area));
+    let drawn = pictures(screen, target).into_iter().filter(|drawn| drawn.likeness >= SAME && is_alone(drawn.area));
     let drawn: Vec<Control> =
         drawn.map(|it| Control::with_text(screen, it.area, it.area, target.text.clone())).collect();
     controls.retain(|read| drawn.iter().all(|it| !it.area.intersects(&read.area) && read.seen.text != target.text));
@@ -210,6 +209,19 @@ fn checkboxes(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrEr
     controls
         .iter_mut()
         .for_each(|it| it.seen.label = it.caption.map(|run| label_in(names, run, target)).unwrap_or_default());
+    // Compression may spoil its outline, and it is then taken for the first letter of its label.
+    if !target.label.is_empty() && !controls.iter().any(|control| control.seen.label == target.label) {
+        names.look_for(&target.label, layout.runs.iter().copied())?;
+        for run in layout.runs.iter().filter(|run| names.known(**run) == Some(&target.label)) {
+            let words = names.phrases(*run, &target.label).first().map_or(run.min.x, |words| words.min.x);
+            let is_before = |blob: &&Area| blob.min.x == run.min.x && run.contains_box(blob) && blob.max.x < words;
+            let is_a_box =
+                |blob: &&Area| blob.width() * 10 >= layout.em * 8 && (blob.width() - blob.height()).abs() <= 3;
+            let mark = layout.blobs.iter().filter(is_before).find(is_a_box);
+            let seen = PixelTarget { kind: target.kind, label: target.label.clone(), ..PixelTarget::default() };
+            controls.extend(mark.map(|mark| Control { seen, ..Control::new(PixelKind::Checkbox, *mark) }));
+        }
+    }
     Ok(controls)
 }
 

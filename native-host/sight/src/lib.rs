@@ -6,6 +6,7 @@
 mod change;
 mod controls;
 mod describe;
+mod distinguish;
 mod find;
 mod grey;
 mod layout;

@@ -68,9 +68,9 @@ impl Screen<'_> {
             }
         }
         if let ([mark], None) = (&marks[..], &text)
-            && self.is_a_checkbox(*mark)
+            && let Some(checkbox) = self.checkbox(*mark)?
         {
-            return self.checkbox(*mark).map(Some);
+            return Ok(Some(checkbox));
         }
         // A link's line is only as long as its text.
         let written = text.as_ref().and_then(|(_, words)| words.area()).map_or(0, |area| area.width());
@@ -118,6 +118,7 @@ impl Screen<'_> {
                 mean >= 80.0
                     && is_squarish
                     && run.height() <= self.layout.ems(1.2)
+                    && (run.width() * 5 >= run.height() * 2 || line.text() == "1")
                     && line.text().chars().all(|letter| letter.is_ascii_digit() || letter.is_uppercase())
             }
             _ if is_squarish => mean >= 88.0,
@@ -129,10 +130,10 @@ impl Screen<'_> {
 
     fn words_in(&self, run: Area, given: Area) -> Option<Line> {
         let mut words = self.legible(run)?.0;
-        words.retain(|word| share_in(word.area, given.inflate(2, 2)) > 0.5);
+        words.retain(|word| share_in(word.area, given.inflate(2, 2)) > 0.7);
         let words = Line(words).trimmed();
-        let is_an_icon =
-            words.area().is_some_and(|area| area.width() * 10 <= area.height() * 15) && words.confidence() < 80.0;
+        let is_an_icon = words.area().is_some_and(|area| area.width() * 10 <= area.height() * 15)
+            && words.confidence() < if words.text().chars().count() > 2 { 90.0 } else { 80.0 };
         (words.text().contains(char::is_alphanumeric) && !is_an_icon).then_some(words)
     }
 
@@ -156,20 +157,15 @@ impl Screen<'_> {
         (paper - ink).abs() * 100 < 68 * if ink < paper { paper } else { 255 - paper }
     }
 
-    /// Whether it is empty or ticked, and so no icon that happens to be round or square.
-    fn is_a_checkbox(&self, mark: Area) -> bool {
-        let is_labelled = self.layout.caption(mark, Side::Right).is_some_and(|(_, gap)| gap <= self.layout.ems(1.6));
-        is_labelled
-            || self.layout.grey.contrast(mark.inflate(-mark.width() * 3 / 10, -mark.height() * 3 / 10)) < 30
-                && !self.shape(mark).is_a_light()
-    }
-
-    fn checkbox(&self, mark: Area) -> Result<Control, OcrError> {
-        let caption =
-            self.layout.caption(mark, Side::Right).filter(|(_, gap)| *gap <= self.layout.ems(1.6)).map(|(run, _)| run);
-        self.read_again(caption)?;
+    /// `None` for an icon that happens to be round or square. A checkbox has a label, or is empty.
+    fn checkbox(&self, mark: Area) -> Result<Option<Control>, OcrError> {
+        let beside = self.layout.caption(mark, Side::Right).filter(|(_, gap)| *gap <= self.layout.ems(1.6));
+        self.read_again(beside.map(|(run, _)| run))?;
+        let (caption, label) = beside.and_then(|(run, _)| Some((run, self.legible(run)?.text()))).unzip();
+        let inside = mark.inflate(-mark.width() * 3 / 10, -mark.height() * 3 / 10);
+        let is_empty = self.layout.grey.contrast(inside) < 30 && !self.shape(mark).is_a_light();
         let mut control = Control { caption, ..Control::new(PixelKind::Checkbox, mark) };
-        control.seen.label = caption.and_then(|run| self.legible(run)).map(|line| line.text()).unwrap_or_default();
-        Ok(control)
+        control.seen.label = label.unwrap_or_default();
+        Ok((caption.is_some() || is_empty).then_some(control))
     }
 }

@@ -5,8 +5,9 @@ use image::RgbImage;
 use crate::grey::Grey;
 use crate::space::{Area, area};
 
-/// The likeness from which two shapes are taken for the same.
-pub const SAME: f32 = 0.72;
+/// The likeness from which two shapes are taken for the same. One icon has 0.95 or more through scaling and
+/// compression, and two that differ in a stroke have up to 0.83.
+pub const SAME: f32 = 0.87;
 const CELLS: f32 = 400.0;
 const DIGITS: &[u8; 16] = b"0123456789abcdef";
 

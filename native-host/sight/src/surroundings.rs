@@ -1,7 +1,7 @@
 //! The row and the title of each of several like controls.
 
-use surefoot_core::pixels::{PixelTarget, Side};
-use surefoot_core::words::varies;
+use surefoot_core::pixels::PixelTarget;
+use surefoot_core::words::{varies, without_digits};
 
 use crate::controls::Control;
 use crate::names::Names;
@@ -12,6 +12,8 @@ use crate::spelling::skeleton;
 
 /// How many lines above a control are looked at for its title.
 const MOST_TITLES: usize = 10;
+/// A dialog has no more lines than this.
+pub const SMALL_PANEL: usize = 14;
 
 /// The lines that are level with a control, but for its own caption.
 pub fn row(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
@@ -24,15 +26,8 @@ pub fn row(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
 pub fn titles(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
     let layout = &screen.layout;
     let is_in_a_row = |run: &Area| alike.iter().any(|other| shared_rows(*other, *run) * 2 > run.height());
-    let labels = |run: &Area| {
-        let is_beside = |controls: &[Area], side| {
-            let mut level = controls.iter().filter(|other| shared_rows(**other, *run) > 0);
-            level.any(|other| layout.caption(*other, side).is_some_and(|(its, _)| its == *run))
-        };
-        is_beside(&layout.fields, Side::Left) || is_beside(&layout.marks, Side::Right)
-    };
     let titles = layout.titles(control.span()).into_iter();
-    titles.filter(|run| !is_in_a_row(run) && !labels(run)).take(MOST_TITLES).collect()
+    titles.filter(|run| !is_in_a_row(run) && !layout.stands_beside_a_control(*run)).take(MOST_TITLES).collect()
 }
 
 /// Gives each namesake of the target its row and its title, as far as the target has them.
@@ -68,21 +63,36 @@ pub fn place(names: &Names, target: &PixelTarget, controls: &mut [&mut Control])
                 |other: &&Area| shared_columns(**other, control.area) > 0 && other.max.y <= control.area.min.y;
             titles.retain(|title| alike.iter().filter(is_over).all(|other| title.min.y >= other.min.y));
         }
-        each.iter_mut().for_each(|(titles, control)| control.seen.under = title_among(names, target, titles));
+        for (titles, control) in each {
+            let is_its_dialog = is_in_its_dialog(names, target, control.area, &titles)?;
+            control.seen.under = if is_its_dialog { target.under.clone() } else { title_among(names, target, &titles) };
+        }
     }
     Ok(())
+}
+
+/// A title that told the target from no other control is its dialog's. In another font that may wrap elsewhere,
+/// and a number in it is data.
+fn is_in_its_dialog(names: &Names, target: &PixelTarget, control: Area, titles: &[Area]) -> Result<bool, OcrError> {
+    if target.kind.is_none()
+        || target.look_alikes.iter().any(|other| !other.under.is_empty() && other.under != target.under)
+    {
+        return Ok(false);
+    }
+    let layout = &names.screen.layout;
+    let panels = layout.frames_around(control).take_while(|panel| layout.runs_in(*panel).count() <= 2 * SMALL_PANEL);
+    let inside =
+        panels.last().map(|panel| layout.runs_in(panel).filter(|run| run.max.y <= control.min.y).collect::<Vec<_>>());
+    let mut lines = inside.filter(|lines| !lines.is_empty()).unwrap_or_else(|| titles.to_vec());
+    lines.sort_by_key(|run| (run.center().y / layout.em, run.min.x));
+    names.screen.read(lines.iter().copied())?;
+    let plain = |text: &str| skeleton(&without_digits(text));
+    Ok(lines.iter().map(|run| plain(&names.of(*run))).collect::<String>().contains(&plain(&target.under)))
 }
 
 /// Going up from a control, the first line that was a title at recording or could be a new one.
 fn title_among(names: &Names, target: &PixelTarget, titles: &[Area]) -> String {
     let (screen, others) = (names.screen, || target.look_alikes.iter().map(|other| &other.under));
-    // A dialog's question may wrap elsewhere in another font.
-    let mut nearest = titles[..titles.len().min(4)].to_vec();
-    nearest.sort_by_key(|run| run.min.y);
-    let paragraph: String = nearest.iter().map(|run| skeleton(&names.of(*run))).collect();
-    if others().all(String::is_empty) && target.kind.is_some() && paragraph.contains(&skeleton(&target.under)) {
-        return target.under.clone();
-    }
     let recorded = target.around.iter().find(|near| near.text == target.under).zip(target.scale);
     let height = recorded.map(|(near, scale)| f64::from(restored(near.rect).height()) * screen.scale() / scale);
     let mut passed = vec![target.wording().to_owned()];
@@ -102,11 +112,7 @@ fn title_among(names: &Names, target: &PixelTarget, titles: &[Area]) -> String {
             break;
         }
         let is_small = height.is_some_and(|height| f64::from(run.height()) < 0.72 * height);
-        let is_a_caption = || {
-            let mut below = screen.layout.fields.iter();
-            target.kind.is_none()
-                && below.any(|field| screen.layout.caption(*field, Side::Above).is_some_and(|(its, _)| its == *run))
-        };
+        let is_a_caption = || target.kind.is_none() && screen.layout.stands_above_a_field(*run);
         if !(names.known(*run).is_some()
             || varies(&text)
             || is_small

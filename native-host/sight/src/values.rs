@@ -2,14 +2,19 @@
 
 use crate::ocr::OcrError;
 use crate::screen::{Line, Screen};
-use crate::space::{Area, share_in};
+use crate::space::{Area, area};
 use crate::spelling::{SURE, skeleton};
+
+/// The least by which writing differs from its paper.
+const INK: i32 = 45;
 
 /// The text in a box, read in several ways. The surest comes first.
 pub struct Reading {
     lines: Vec<Line>,
     /// It shows a row of like dots or stars.
     pub is_masked: bool,
+    /// It shows nothing, or only a prompt.
+    pub is_empty: bool,
 }
 
 /// How a reading stands to a text that should be there.
@@ -24,10 +29,13 @@ pub enum Echo {
 impl Screen<'_> {
     pub fn reading(&self, inside: Area) -> Result<Reading, OcrError> {
         let layout = &self.layout;
-        let is_inside = |thing: &Area| share_in(*thing, inside.inflate(1, 1)) > 0.6;
-        // A caret is no text.
-        let mut runs: Vec<Area> = layout.runs.iter().filter_map(|run| run.intersection(&inside)).collect();
-        runs.retain(|run| run.width() * 4 > run.height() && run.height() * 2 >= layout.em);
+        let drawn = self.writing_in(inside);
+        let mut runs: Vec<Area> = match drawn {
+            Some(lines) if lines.height() > layout.ems(2.2) => {
+                layout.runs.iter().filter_map(|run| run.intersection(&lines)).collect()
+            }
+            line => Vec::from_iter(line),
+        };
         runs.sort_by_key(|run| (run.center().y / layout.ems(1.2), run.min.x));
         self.read_again(runs.iter().copied())?;
         let way = |way: usize| {
@@ -38,21 +46,66 @@ impl Screen<'_> {
                     .collect(),
             )
         };
-        let drawn = layout
-            .blobs
-            .iter()
-            .copied()
-            .filter(|blob| is_inside(blob) && blob.width() * 4 > blob.height())
-            .reduce(|all, blob| all.union(&blob));
-        Ok(Reading { lines: (0..3).map(way).collect(), is_masked: drawn.is_some_and(|drawn| self.repeats(drawn)) })
+        let lines: Vec<Line> = (0..3).map(way).collect();
+        // "1111" repeats too, but can be read.
+        let is_legible = lines[0].confidence() >= SURE && lines[0].text().contains(|sign: char| sign.is_ascii_digit());
+        let is_masked = !is_legible && drawn.is_some_and(|drawn| self.repeats(drawn));
+        Ok(Reading { lines, is_masked, is_empty: drawn.is_none_or(|drawn| self.is_faint(drawn)) })
+    }
+
+    /// The box around what is written in a field, without its border, its buttons and its caret.
+    fn writing_in(&self, field: Area) -> Option<Area> {
+        let (grey, em) = (&self.layout.grey, self.layout.em);
+        let mut inner = field.intersection(&grey.bounds())?;
+        let mut shades: Vec<i32> =
+            inner.y_range().flat_map(|y| inner.x_range().step_by(2).map(move |x| grey.at(x, y))).collect();
+        let middle = shades.len() / 2;
+        let paper = *shades.select_nth_unstable(middle).1;
+        let count = |part: Area, least: i32| {
+            part.y_range()
+                .flat_map(|y| part.x_range().map(move |x| (x, y)))
+                .filter(|(x, y)| (grey.at(*x, *y) - paper).abs() >= least)
+                .count() as i32
+        };
+        let row = |inner: Area, y: i32| area(inner.min.x, y, inner.width(), 1);
+        let column = |inner: Area, x: i32| area(x, inner.min.y, 1, inner.height());
+        let is_a_line = |part: Area| count(part, 14) * 10 >= part.area() * 9;
+        let reach = (3 + em / 4).min(inner.height() / 3).min(inner.width() / 3);
+        let border = |is_one: &dyn Fn(i32) -> bool| (0..reach).rfind(|by| is_one(*by)).map_or(0, |by| by + 1);
+        let (above, below) = (
+            border(&|by| is_a_line(row(inner, inner.min.y + by))),
+            border(&|by| is_a_line(row(inner, inner.max.y - 1 - by))),
+        );
+        (inner.min.y, inner.max.y) = (inner.min.y + above, inner.max.y - below);
+        if above + below > 0 {
+            let (left, right) = (
+                border(&|by| is_a_line(column(inner, inner.min.x + by))),
+                border(&|by| is_a_line(column(inner, inner.max.x - 1 - by))),
+            );
+            (inner.min.x, inner.max.x) = (inner.min.x + left, inner.max.x - right);
+        }
+        // A rounded corner is no writing, and neither is a list's arrow after a gap.
+        let core = inner.inflate(0, -i32::from(above + below > 0) * inner.height() / 5);
+        let mut columns: Vec<i32> = inner.x_range().filter(|x| count(column(core, *x), INK) > 0).collect();
+        let is_an_arrow = |pair: &[i32]| pair[1] - pair[0] > em && pair[1] > inner.max.x - 3 * em && above + below > 0;
+        columns.truncate(columns.windows(2).position(is_an_arrow).map_or(columns.len(), |at| at + 1));
+        let heights: Vec<i32> = columns.iter().map(|x| count(column(inner, *x), INK)).collect();
+        let text = heights.len().saturating_sub(2 + em as usize / 10);
+        let tallest = heights[..text].iter().copied().max().unwrap_or(em);
+        let caret = (text..heights.len()).find(|at| heights[*at] * 10 > tallest * 11 && heights[*at] > em);
+        let end = caret.map_or(*columns.last()? + 1, |at| columns[at] - 1);
+        let line = Area::new((*columns.first()?, inner.min.y).into(), (end, inner.max.y).into());
+        let line = Some(line).filter(|line| !line.is_empty())?;
+        let mut rows = line.y_range().filter(|y| count(row(line, *y), INK) > 0);
+        let top = rows.next()?;
+        Some(area(line.min.x, top, line.width(), rows.last().unwrap_or(top) + 1 - top))
     }
 
     /// Whether the box holds one small sign several times over.
     fn repeats(&self, drawn: Area) -> bool {
         let (paper, ink) = self.layout.grey.paper_and_ink(drawn);
         let column = |x: i32| drawn.y_range().map(|y| (self.layout.grey.at(x, y) - paper).abs()).sum::<i32>();
-        // The caret may be at the end.
-        let inks: Vec<i32> = drawn.x_range().take((drawn.width() - 3).max(0) as usize).map(column).collect();
+        let inks: Vec<i32> = drawn.x_range().map(column).collect();
         let differs = |by: usize| {
             inks.iter().zip(&inks[by..]).map(|(a, b)| (a - b).abs()).sum::<i32>() * 5 > inks[by..].iter().sum()
         };
@@ -77,6 +130,10 @@ impl Reading {
             .filter(is_sure)
             .map(Line::text)
             .any(|text| fits(with_signs(text.trim_end_matches(['|', ' ']))))
+    }
+
+    pub fn ends_with(&self, text: &str) -> bool {
+        with_signs(&self.text()).ends_with(&with_signs(text))
     }
 
     pub fn echo(&self, typed: &str) -> Echo {

@@ -12,7 +12,7 @@ use surefoot_core::target::Target;
 use surefoot_sight::space::{Area, Spot, centre};
 use surefoot_sight::{Described, Ocr, Pointer, Screen, change};
 
-use super::typed::Typing;
+use super::typed::{Typing, edits};
 use crate::desktop::Frame;
 use crate::outcome::Failure;
 use crate::pictures;
@@ -164,10 +164,10 @@ impl Scribe {
         let is_a_field = target
             .pixels
             .as_ref()
-            .is_some_and(|it| matches!(it.kind(), PixelKind::Field | PixelKind::Line) && it.text.is_empty());
+            .is_some_and(|it| matches!(it.kind(), PixelKind::Field | PixelKind::Line) && !it.label.is_empty());
         let reading =
             area.filter(|_| is_a_field).map(|area| Screen::new(&frame, &self.ocr).reading(area)).transpose()?;
-        let action = match reading.filter(|reading| !reading.is_masked) {
+        let action = match reading.filter(|reading| !reading.is_masked && !reading.is_empty) {
             Some(reading) => Action::AssertValue { value: Input::Text(escape_variables(&reading.text())), target },
             None => Action::AssertVisible { target },
         };
@@ -188,7 +188,8 @@ impl Scribe {
             step.action,
             Action::Click { .. } | Action::DoubleClick { .. } | Action::Drag { .. } | Action::Press { .. }
         );
-        if !acts || step.action.target().is_some_and(|target| target.pixels.is_none()) {
+        let only_edits = matches!(&step.action, Action::Press { key, .. } if edits(key));
+        if !acts || only_edits || step.action.target().is_some_and(|target| target.pixels.is_none()) {
             return;
         }
         // More is left out here than at a replay, whose text may be larger.

@@ -6,7 +6,7 @@ use surefoot_core::pixels::PixelKind;
 use surefoot_core::recording::secret_name;
 use surefoot_core::target::Target;
 use surefoot_sight::space::Area;
-use surefoot_sight::{Pointer, Screen, change};
+use surefoot_sight::{Ocr, Pointer, Screen, change};
 
 use super::scribe::Scribe;
 use crate::desktop::Frame;
@@ -16,39 +16,87 @@ use crate::outcome::Failure;
 const LEGIBLE: usize = 3;
 
 pub struct Typing {
-    text: String,
+    text: Vec<char>,
+    caret: usize,
     before: Frame,
+    /// How many steps come before it.
+    start: usize,
+    /// The click on its field, which it takes the place of unless the caret's place matters.
+    click: Option<Step>,
     field: Option<(Target, Area)>,
-    /// Whether the last step is this typing, or the click that it takes the place of.
-    has_a_step: bool,
+    /// Keys have moved the caret since the field got the focus.
+    follows_a_move: bool,
+}
+
+/// Whether the key moves the caret or erases.
+pub fn edits(key: &str) -> bool {
+    ["Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End"].iter().any(|name| key.ends_with(name))
+}
+
+impl Typing {
+    /// Follows a correction, as long as that stays within what was typed.
+    fn edit(&mut self, key: &str, was_empty: impl Fn(&Typing) -> bool) -> bool {
+        let (caret, length) = (self.caret, self.text.len());
+        self.caret = match key {
+            "Backspace" if caret > 0 => {
+                self.text.remove(caret - 1);
+                caret - 1
+            }
+            "Delete" if caret < length => {
+                self.text.remove(caret);
+                caret
+            }
+            "ArrowLeft" if caret > 0 => caret - 1,
+            "ArrowRight" if caret < length => caret + 1,
+            "Home" | "End" if was_empty(self) => length * usize::from(key == "End"),
+            _ => return false,
+        };
+        true
+    }
+
+    fn was_empty(&self, ocr: &Ocr) -> bool {
+        self.field
+            .as_ref()
+            .is_some_and(|(_, area)| Screen::new(&self.before, ocr).reading(*area).is_ok_and(|it| it.is_empty))
+    }
 }
 
 impl Scribe {
     /// Takes the key if it is a part of some text.
     pub(super) fn types(&mut self, key: &str, modifiers: &[Modifier]) -> bool {
-        if key == "Backspace" && modifiers.is_empty() {
-            return self.typing.as_mut().and_then(|typing| typing.text.pop()).is_some();
+        if edits(key) && modifiers.is_empty() {
+            return self.typing.as_mut().is_some_and(|typing| typing.edit(key, |it| it.was_empty(&self.ocr)));
         }
-        if key.chars().count() != 1 || modifiers.iter().any(|modifier| *modifier != Modifier::Shift) {
+        let Ok(character) = key.parse::<char>() else { return false };
+        if modifiers.iter().any(|modifier| *modifier != Modifier::Shift) {
             return false;
         }
         if self.typing.is_none() {
             self.note_effect();
-            let field = self.clicked_field();
-            self.typing =
-                Some(Typing { text: String::new(), before: self.frame(), has_a_step: field.is_some(), field });
+            let (field, last) = (self.clicked_field(), self.steps.last());
+            let click = last.filter(|_| field.is_some()).cloned();
+            let follows_a_move =
+                last.is_some_and(|last| matches!(&last.action, Action::Press { key, .. } if edits(key)));
+            let (start, before) = (self.steps.len() - usize::from(click.is_some()), self.frame());
+            self.typing = Some(Typing { text: Vec::new(), caret: 0, before, start, click, field, follows_a_move });
             self.last = None;
         }
-        self.typing.iter_mut().for_each(|typing| typing.text.push_str(key));
+        if let Some(typing) = &mut self.typing {
+            typing.text.insert(typing.caret, character);
+            typing.caret += 1;
+        }
         true
     }
 
     /// Unless it `is_over`, more may be typed, and the step is then written again.
     pub(super) fn write_typing(&mut self, is_over: bool) -> Result<(), Failure> {
         let Some(mut typing) = self.typing.take() else { return Ok(()) };
-        if (is_over && (typing.has_a_step || !typing.text.is_empty())) || typing.text.chars().count() >= LEGIBLE {
+        // A step that was written is never taken back, so text that may yet need its click waits for its end.
+        let is_settled = || typing.text.len() >= LEGIBLE && (typing.click.is_none() || typing.was_empty(&self.ocr));
+        if is_over || is_settled() {
             let action = self.action(&mut typing, is_over)?;
-            self.steps.truncate(self.steps.len() - usize::from(std::mem::replace(&mut typing.has_a_step, true)));
+            self.steps.truncate(typing.start);
+            self.steps.extend(typing.click.clone().filter(|_| action.target().is_none()));
             self.steps.push(Step::new(String::new(), action));
         }
         self.typing = Some(typing).filter(|_| !is_over);
@@ -56,7 +104,7 @@ impl Scribe {
     }
 
     fn action(&mut self, typing: &mut Typing, is_over: bool) -> Result<Action, Failure> {
-        let (ocr, now, text) = (self.ocr.clone(), self.frame(), &typing.text);
+        let (ocr, now, text) = (self.ocr.clone(), self.frame(), String::from_iter(&typing.text));
         let changed = change(&typing.before, &now, None, None);
         // After Tab, the field that changed says where the text went. So a new order of fields cannot mislead a replay.
         if let Some(changed) = changed.filter(|_| typing.field.is_none()) {
@@ -70,17 +118,16 @@ impl Scribe {
             }
         }
         let place = typing.field.as_ref().map(|(_, area)| *area).or(changed.map(|changed| changed.inflate(4, 4)));
-        let reading = Screen::new(&now, &ocr).reading(place.unwrap_or_default())?;
-        let is_a_command = text.chars().count() < LEGIBLE && typing.field.is_none();
-        let is_open = reading.shows_most_of(text) || is_a_command || text.trim().is_empty();
-        let label =
-            typing.field.as_ref().and_then(|(target, _)| target.pixels.as_ref()).map_or("", |pixels| pixels.wording());
-        let value = if is_open { Input::Text(escape_variables(text)) } else { self.secret(text, label, is_over) };
-        let kept_more = is_open && reading.text().chars().count() > text.chars().count() + 2;
+        let (reading, was_empty) =
+            (Screen::new(&now, &ocr).reading(place.unwrap_or_default())?, typing.was_empty(&ocr));
+        let is_too_short = typing.text.len() < LEGIBLE && !reading.is_masked;
+        let is_open = reading.shows_most_of(&text) || is_too_short || text.trim().is_empty();
+        let label = typing.field.as_ref().and_then(|(target, _)| target.pixels.as_ref()).map_or("", |it| it.wording());
+        let value = if is_open { Input::Text(escape_variables(&text)) } else { self.secret(&text, label, is_over) };
         Ok(match typing.field.clone() {
-            Some((target, _)) if kept_more => Action::Type { value, target },
-            Some((target, _)) => Action::Fill { value, target },
-            None => Action::TypeText { value },
+            Some((target, _)) if was_empty || reading.says(&text, false) => Action::Fill { value, target },
+            Some((target, _)) if !typing.follows_a_move && reading.ends_with(&text) => Action::Type { value, target },
+            _ => Action::TypeText { value },
         })
     }
 

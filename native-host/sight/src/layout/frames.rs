@@ -102,7 +102,13 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
         let (allowed, mut gaps) = (rows.len() / 10, [0, 0]);
         rows.into_iter().all(|y| {
             let step = step(grey, x, y);
-            gaps = [gaps[0] + usize::from(step < FAINTEST), gaps[1] + usize::from(step > -FAINTEST)];
+            // Text that is cut off at the end of its field touches the wall.
+            let is_covered =
+                margin == 0 && (x - right).abs().max((x - top.max.x).abs()) <= 2 && step.abs() > 8 * FAINTEST;
+            gaps = [
+                gaps[0] + usize::from(step < FAINTEST && !is_covered),
+                gaps[1] + usize::from(step > -FAINTEST && !is_covered),
+            ];
             gaps[0].min(gaps[1]) <= allowed
         })
     };
@@ -118,6 +124,17 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
     if walls.last().is_none_or(|wall| *wall < right - 4) {
         walls.extend(rounded(right - 1, 1));
     }
+    // A caret, or the end of a selection, touches the text before it and goes no further than its field.
+    let (outermost, is_low) =
+        (walls.first().zip(walls.last()).map(|(a, b)| a + em / 2..b - em / 2).unwrap_or(0..0), height <= 3 * em);
+    let is_a_caret = |x: &i32| {
+        let goes_on =
+            [first - top.height() - 2, last + bottom.height() + 1].iter().any(|y| step(grey, *x, *y).abs() >= FAINTEST);
+        let is_drawn = |x: i32| (first + 1..last - 1).any(|y| (grey.at(x, y + 1) - grey.at(x, y)).abs() > 60);
+        is_low && outermost.contains(x) && !goes_on && (2..=4 + em / 6).any(|by| is_drawn(x - by))
+    };
+    let carets: Vec<i32> = walls.iter().copied().filter(is_a_caret).collect();
+    walls.retain(|x| carets.iter().all(|caret| !(0..=4).contains(&(x - caret))));
     let (y, full) = (top.center().y, bottom.center().y - top.center().y);
     let boxes = walls.windows(2).map(|pair| area(pair[0], y, pair[1] - pair[0] + 1, full + 1));
     let has_a_top = |frame: &Area| shared_columns(*frame, top) * 5 >= (frame.width() - reach) * 2;
@@ -132,10 +149,13 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
     };
     // Compression draws faint lines along a word, between which its letters would pass for walls.
     let is_one_drawing = |frame: &Area| {
-        let wall = |x: i32| (-1..=1).map(|by| step(grey, x + by, frame.center().y).abs()).max().unwrap_or(0);
+        let steepest = |x: i32, y: i32| (-1..=1).map(|by| step(grey, x + by, y).abs()).max().unwrap_or(0);
+        let wall = |x: i32| (-2..=2).map(|by| steepest(x, frame.center().y + by * em / 5)).min().unwrap_or(0);
         let line = |line: Area| strength(grey, line.intersection(&frame.inflate(0, em)).unwrap_or(line));
-        frame.height() > 3 * em
-            || wall(frame.min.x).max(wall(frame.max.x - 1)) <= 4 * line(top).min(line(bottom)).max(10)
+        // A field's bevel is faint on two sides that meet.
+        let fits = |x: i32, own: Area| wall(x) <= 4 * line(own).max(10);
+        let beside = if frame.width() >= 5 * em { bottom } else { top };
+        frame.height() > 3 * em || (fits(frame.min.x, top) && fits(frame.max.x - 1, beside))
     };
     let is_a_disc = |frame: &Area| frame.width() < 3 * em && bottom.width() * 4 < frame.width() * 3;
     // A capital E, with the letter after it, is rounded at one end only.

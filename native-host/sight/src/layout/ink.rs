@@ -135,6 +135,26 @@ pub fn runs(blobs: &[Area], em: i32, is_walled: impl Fn(Area, Area) -> bool) -> 
     group(blobs, 5 * em, belong)
 }
 
+/// The lines of a dense list touch, and so make one run. This parts it where a row has next to no ink.
+pub fn lines_in(grey: &Grey, run: Area, em: i32) -> Vec<Area> {
+    if run.height() < 2 * em || run.width() < 3 * em {
+        return vec![run];
+    }
+    let (paper, ink) = grey.paper_and_ink(run.inflate(-1, 0));
+    let is_ink = |x: i32, y: i32| (grey.at(x, y) - paper).abs() * 5 > (ink - paper).abs() * 2;
+    let rows: Vec<(i32, bool)> =
+        run.y_range().map(|y| (y, run.x_range().filter(|x| is_ink(*x, y)).count() > 3)).collect();
+    let line = |rows: &[(i32, bool)]| {
+        let (top, height) = (rows[0].0, rows.len() as i32);
+        let mut columns = run.x_range().filter(|x| (top..top + height).any(|y| is_ink(*x, y)));
+        let left = columns.next()?;
+        Some(area(left, top, columns.last()? + 1 - left, height).inflate(0, 1))
+    };
+    let parts = rows.chunk_by(|a, b| a.1 == b.1).filter(|rows| rows[0].1 && rows.len() as i32 * 2 >= em);
+    let lines: Vec<Area> = parts.filter_map(line).collect();
+    if lines.len() > 1 { lines } else { vec![run] }
+}
+
 /// Joins the boxes that belong together. No two that are further apart than `reach` do.
 fn group(boxes: &[Area], reach: i32, belong: impl Fn(Area, Area) -> bool) -> Vec<Area> {
     let mut sorted = boxes.to_vec();

@@ -50,8 +50,10 @@ impl Layout {
         }
         edges.clear_walls(4 * em);
         let mut strokes = edges.strokes();
-        strokes
-            .retain(|stroke| stroke.height() <= 8 * em && !frames.iter().any(|frame| is_corner(*stroke, *frame, em)));
+        strokes.retain(|stroke| {
+            (stroke.height() <= 8 * em || stroke.width() >= 2 * em && edges.density(*stroke) > 0.3)
+                && !frames.iter().any(|frame| is_corner(*stroke, *frame, em))
+        });
 
         let mut blobs = ink::blobs(&strokes, em);
         blobs.retain(|blob| blob.width().max(blob.height()) > 1);
@@ -63,7 +65,9 @@ impl Layout {
         });
         let is_walled =
             |a: Area, b: Area| frames.iter().any(|frame| (share_in(a, *frame) - share_in(b, *frame)).abs() > 0.8);
-        let mut runs = ink::runs(&words, em, is_walled);
+        let mut runs: Vec<Area> =
+            ink::runs(&words, em, is_walled).into_iter().flat_map(|run| ink::lines_in(grey, run, em)).collect();
+        runs.sort_by_key(|run| (run.min.y, run.min.x));
         runs.retain(|run| run.height() * 5 >= em * 2 && run.height() <= 5 * em);
         let mut layout = Layout { grey: own, em, lines, frames, blobs, marks, runs, fields: Vec::new() };
         layout.fields = layout.frames.iter().copied().filter(|frame| layout.is_field(*frame)).collect();
@@ -79,7 +83,11 @@ impl Layout {
     fn is_field(&self, frame: Area) -> bool {
         let is_wide = |frame: Area| frame.width() * 10 >= frame.height() * 15 || frame.width() >= 8 * self.em;
         let is_inside = |inner: &&Area| **inner != frame && frame.inflate(2, 2).contains_box(inner);
-        let is_centred = |run: Area| ((run.min.x - frame.min.x) - (frame.max.x - run.max.x)).abs() <= self.ems(0.7);
+        // A long text fills its field to both ends.
+        let is_centred = |run: Area| {
+            let (left, right) = (run.min.x - frame.min.x, frame.max.x - run.max.x);
+            (left - right).abs() <= self.ems(0.7) && (left > self.ems(0.5) || frame.width() < 12 * self.em)
+        };
         let text = self.runs_in(frame).max_by_key(|run| run.width());
         is_wide(frame)
             && frame.height() <= 20 * self.em

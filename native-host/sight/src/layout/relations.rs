@@ -98,6 +98,21 @@ impl Layout {
         }
     }
 
+    pub fn stands_beside_a_control(&self, run: Area) -> bool {
+        self.captions(run, &self.fields, Side::Left) || self.captions(run, &self.marks, Side::Right)
+    }
+
+    pub fn stands_above_a_field(&self, run: Area) -> bool {
+        self.captions(run, &self.fields, Side::Above)
+    }
+
+    fn captions(&self, run: Area, controls: &[Area], side: Side) -> bool {
+        let mut near = controls
+            .iter()
+            .filter(|control| shared_rows(**control, run) > if side == Side::Above { -3 * self.em } else { 0 });
+        near.any(|control| self.caption(*control, side).is_some_and(|(its, _)| its == run))
+    }
+
     /// Text in a box of its own labels nothing, unless the boxes adjoin as a table's cells do.
     fn may_label(&self, run: Area, control: Area) -> bool {
         let Some(frame) = self.frames_around(run).next().filter(|frame| share_in(control, *frame) < 0.9) else {

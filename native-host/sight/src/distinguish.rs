@@ -1,0 +1,175 @@
+//! Choosing what sets a control apart from its like: the name of its row, or its title.
+
+use surefoot_core::fingerprint::MOST_LOOK_ALIKES;
+use surefoot_core::matching::{is_bare_title, is_common};
+use surefoot_core::pixels::PixelKind;
+use surefoot_core::row_key::{self, Piece};
+use surefoot_core::words::varies;
+
+use crate::controls::Control;
+use crate::ocr::OcrError;
+use crate::screen::Screen;
+use crate::space::{Area, shared_columns};
+use crate::spelling::skeleton;
+use crate::surroundings::{SMALL_PANEL, row, titles};
+
+const MOST_ROW_TEXTS: usize = 6;
+
+/// Gives each of the like controls its row or its title, and returns the lines that tell the first from the rest.
+pub fn set_apart(screen: &Screen, own: &mut Control, likes: &mut [Control]) -> Result<Vec<Area>, OcrError> {
+    let dialog = dialog_title(screen, own)?;
+    // What lies behind its dialog is set apart by that, unless the two are as the controls of one list are.
+    let is_in_line = |other: Area| (other.min.x - own.area.min.x).abs().min((other.min.y - own.area.min.y).abs()) <= 2;
+    let is_beside_it =
+        |other: &Control| dialog.is_none_or(|(panel, _)| panel.intersects(&other.area) || is_in_line(other.area));
+    likes.sort_by_key(|other| !is_beside_it(other));
+    let count = likes.iter().take_while(|other| is_beside_it(other)).count();
+    let mut telling = among(screen, own, &mut likes[..count])?;
+    if let Some((_, title)) = dialog.filter(|_| own.seen.under.is_empty()) {
+        likes[..count].iter_mut().chain([own]).for_each(|control| control.seen.under = screen.text(title));
+        telling.push(title);
+    }
+    Ok(telling)
+}
+
+fn among(screen: &Screen, own: &mut Control, likes: &mut [Control]) -> Result<Vec<Area>, OcrError> {
+    let alike: Vec<Area> = likes.iter().chain([&*own]).map(|control| control.area).collect();
+    let is_nameless = own.seen.wording().is_empty() && own.seen.kind() != PixelKind::Picture;
+    if likes.is_empty() && !is_nameless {
+        return Ok(Vec::new());
+    }
+    let is_labelled = !own.seen.label.is_empty() || own.seen.kind() == PixelKind::Field && !is_nameless;
+    let by_row = |own: &mut Control, likes: &mut [Control]| name_rows(screen, own, likes, &alike);
+    let mut telling = if is_labelled { Vec::new() } else { by_row(own, likes)? };
+    let is_set_apart = |own: &Control, likes: &[Control]| {
+        let is_same = |other: &Control| {
+            other.seen.under == own.seen.under && own.seen.row.iter().all(|key| other.seen.row_texts.contains(key))
+        };
+        !likes.iter().any(is_same)
+    };
+    let has_no_lasting_key = own.seen.row.iter().all(|key| varies(key));
+    if !is_set_apart(own, likes) || has_no_lasting_key {
+        let above = name_titles(screen, own, likes, &alike)?;
+        if !own.seen.under.is_empty() && likes.iter().all(|other| other.seen.under != own.seen.under) {
+            telling.clear();
+            likes.iter_mut().chain([&mut *own]).for_each(|it| (it.seen.row, it.seen.row_texts) = Default::default());
+        }
+        telling.extend(above);
+    }
+    if is_labelled && !is_set_apart(own, likes) {
+        telling.extend(by_row(own, likes)?);
+    }
+    Ok(telling)
+}
+
+fn name_rows(screen: &Screen, own: &mut Control, likes: &mut [Control], alike: &[Area]) -> Result<Vec<Area>, OcrError> {
+    let runs: Vec<Area> = row(screen, own, alike).into_iter().take(MOST_ROW_TEXTS).collect();
+    screen.read_again(runs.iter().copied())?;
+    let runs: Vec<Area> = runs
+        .into_iter()
+        .filter(|run| screen.line(*run).trimmed().confidence() >= 50.0 && skeleton(&screen.text(*run)).len() > 1)
+        .collect();
+    let pieces: Vec<Piece> = runs.iter().map(|run| Piece { text: screen.text(*run), ..Piece::default() }).collect();
+    let rows: Vec<Vec<Area>> = likes.iter().map(|other| row(screen, other, alike)).collect();
+    // The cell of a table is under its own, and that of a card beside it is as far from its control.
+    let left = own.area.min.x;
+    let corresponds = |ours: Area, theirs: Area, other: &Control| {
+        [0, other.area.min.x - left].iter().any(|by| shared_columns(ours.translate((*by, 0).into()), theirs) > 0)
+    };
+    let lasting: Vec<Area> =
+        runs.iter().zip(&pieces).filter(|(_, piece)| piece.is_lasting()).map(|(run, _)| *run).collect();
+    let leads = if lasting.is_empty() { &runs[..] } else { &lasting[..lasting.len().min(3)] };
+    let mut wanted = Vec::new();
+    for (rank, (other, row)) in likes.iter().zip(&rows).enumerate() {
+        // Only a line of about the same length can say the same, or nearly.
+        let counts = |ours: &Area, theirs: &Area| {
+            (rank < MOST_LOOK_ALIKES && ours == &leads[0]) || (ours.width() - theirs.width()).abs() <= screen.layout.em
+        };
+        wanted.extend(
+            row.iter()
+                .filter(|theirs| leads.iter().any(|ours| corresponds(*ours, **theirs, other) && counts(ours, theirs))),
+        );
+    }
+    screen.read(wanted)?;
+    let has = |row: &[Area], text: &str| row.iter().any(|run| skeleton(&screen.text(*run)) == skeleton(text));
+    let mut key = row_key::choose(&pieces, |texts| rows.iter().any(|row| texts.iter().all(|text| has(row, text))));
+    if rows.iter().all(|row| key.iter().all(|text| has(row, text))) && !rows.is_empty() {
+        key.clear();
+    }
+    let columns: Vec<Area> = runs.iter().copied().filter(|run| key.contains(&screen.text(*run))).collect();
+    for (other, row) in likes.iter_mut().zip(&rows).filter(|_| !key.is_empty()) {
+        let keyed = row.iter().filter(|run| columns.iter().any(|column| corresponds(*column, **run, other)));
+        let texts: Vec<String> = keyed.map(|run| screen.text(*run)).filter(|text| !text.is_empty()).collect();
+        (other.seen.row, other.seen.row_texts) = (texts.clone(), texts);
+    }
+    own.seen.row_texts = pieces.into_iter().map(|piece| piece.text).filter(|_| !key.is_empty()).collect();
+    own.seen.row = key;
+    Ok(columns)
+}
+
+/// A control's title is the first line above it that names something, and is not what each of its like has.
+fn name_titles(
+    screen: &Screen,
+    own: &mut Control,
+    likes: &mut [Control],
+    alike: &[Area],
+) -> Result<Vec<Area>, OcrError> {
+    let count = likes.len().min(2 * MOST_LOOK_ALIKES);
+    let mut all: Vec<&mut Control> = [own].into_iter().chain(&mut likes[..count]).collect();
+    let each: Vec<Vec<Area>> = all.iter().map(|control| titles(screen, control, alike)).collect();
+    screen.read(each.concat())?;
+    let is_repeated = |run: Area| {
+        let text = skeleton(&screen.text(run));
+        each.iter().flatten().any(|other| *other != run && skeleton(&screen.text(*other)) == text)
+    };
+    let is_a_label = |run: Area| run.height() <= screen.layout.ems(1.3) && screen.layout.stands_above_a_field(run);
+    let is_a_title = |run: &Area, but_labels: bool| {
+        screen.is_a_name(*run) && !is_repeated(*run) && !(but_labels && is_a_label(*run))
+    };
+    let first = |titles: &Vec<Area>, but_labels| titles.iter().position(|run| is_a_title(run, but_labels));
+    // A heading may stand right above a field, as a label does.
+    let found: Vec<Option<Area>> = each.iter().map(|titles| first(titles, true).map(|rank| titles[rank])).collect();
+    let but_labels = found[0].is_some() && !found[1..].contains(&found[0]);
+    let rank = |titles: &Vec<Area>| first(titles, but_labels);
+    let passed = rank(&each[0]).map(|rank| each[0][..=rank].to_vec()).unwrap_or_default();
+    screen.read_again(passed.last().copied())?;
+    for (control, titles) in all.iter_mut().zip(&each) {
+        control.seen.under = rank(titles).map(|rank| screen.text(titles[rank])).unwrap_or_default();
+    }
+    let is_useless = passed.is_empty() || all.iter().all(|control| control.seen.under == all[0].seen.under);
+    all.iter_mut().filter(|_| is_useless).for_each(|control| control.seen.under.clear());
+    Ok(if is_useless { Vec::new() } else { passed })
+}
+
+/// The dialog that the control is in, and the line that says what that is about. Another may have the same controls.
+fn dialog_title(screen: &Screen, own: &Control) -> Result<Option<(Area, Area)>, OcrError> {
+    let layout = &screen.layout;
+    let is_small = |panel: &Area| layout.runs_in(*panel).count() <= SMALL_PANEL;
+    let is_above = |run: &Area| {
+        run.max.y <= own.span().min.y
+            && !layout.stands_beside_a_control(*run)
+            && (run.height() > layout.ems(1.3) || !layout.stands_above_a_field(*run))
+            && layout.own_frame(*run).is_none_or(|frame| frame.width() > 20 * layout.em)
+    };
+    // A dialog may keep its buttons in a part of their own.
+    let panels: Vec<Area> = layout.frames_around(own.area).take_while(is_small).collect();
+    let Some(panel) = panels.into_iter().rfind(|panel| layout.runs_in(*panel).any(|run| is_above(&run))) else {
+        return Ok(None);
+    };
+    let lines: Vec<Area> = layout.runs_in(panel).filter(is_above).take(3).collect();
+    screen.read(lines.iter().copied())?;
+    let lines: Vec<Area> =
+        lines.into_iter().filter(|run| screen.is_a_name(*run) && screen.text(*run).contains(' ')).collect();
+    let asks = |run: &&Area| screen.line(**run).text().ends_with('?') && !is_bare_title(&screen.text(**run));
+    let differs =
+        |outside: i32, inside: i32, y: i32| (layout.grey.at(outside, y) - layout.grey.at(inside, y)).abs() >= 60;
+    let stands_out = [panel.center().y, panel.max.y - layout.em].into_iter().all(|y| {
+        differs(panel.min.x - layout.em, panel.min.x + layout.em / 2, y)
+            && differs(panel.max.x + layout.em, panel.max.x - layout.em / 2, y)
+    });
+    let is_bare = own.seen.kind() == PixelKind::Button
+        && is_common(&own.seen.text)
+        && !layout.fields.iter().any(|field| *field != panel && panel.contains_box(field));
+    let first = lines.iter().find(|run| !is_bare_title(&screen.text(**run))).filter(|_| stands_out || is_bare);
+    Ok(lines.iter().find(asks).or(first).map(|title| (panel, *title)))
+}
