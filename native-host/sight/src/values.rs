@@ -98,7 +98,7 @@ impl Screen<'_> {
         let line = Some(line).filter(|line| !line.is_empty())?;
         let mut rows = line.y_range().filter(|y| count(row(line, *y), INK) > 0);
         let top = rows.next()?;
-        Some(area(line.min.x, top, line.width(), rows.last().unwrap_or(top) + 1 - top))
+        Some(area(line.min.x, top, line.width(), rows.next_back().unwrap_or(top) + 1 - top))
     }
 
     /// Whether the box holds one small sign several times over.

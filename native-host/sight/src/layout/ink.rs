@@ -148,7 +148,7 @@ pub fn lines_in(grey: &Grey, run: Area, em: i32) -> Vec<Area> {
         let (top, height) = (rows[0].0, rows.len() as i32);
         let mut columns = run.x_range().filter(|x| (top..top + height).any(|y| is_ink(*x, y)));
         let left = columns.next()?;
-        Some(area(left, top, columns.last()? + 1 - left, height).inflate(0, 1))
+        Some(area(left, top, columns.next_back()? + 1 - left, height).inflate(0, 1))
     };
     let parts = rows.chunk_by(|a, b| a.1 == b.1).filter(|rows| rows[0].1 && rows.len() as i32 * 2 >= em);
     let lines: Vec<Area> = parts.filter_map(line).collect();
