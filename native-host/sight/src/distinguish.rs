@@ -150,6 +150,7 @@ fn dialog_title(screen: &Screen, own: &Control) -> Result<Option<(Area, Area)>, 
             && !layout.stands_beside_a_control(*run)
             && (run.height() > layout.ems(1.3) || !layout.stands_above_a_field(*run))
             && layout.own_frame(*run).is_none_or(|frame| frame.width() > 20 * layout.em)
+            && !layout.is_typed(*run)
     };
     // A dialog may keep its buttons in a part of their own.
     let panels: Vec<Area> = layout.frames_around(own.area).take_while(is_small).collect();

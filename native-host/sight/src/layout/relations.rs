@@ -106,6 +106,16 @@ impl Layout {
         self.captions(run, &self.fields, Side::Above)
     }
 
+    /// Whether this is what a labelled field holds. A title bar has a field's outline, but spans its panel.
+    pub fn is_typed(&self, run: Area) -> bool {
+        let Some(field) = self.own_frame(run).filter(|frame| self.fields.contains(frame)) else { return false };
+        let is_its_label = |(label, _): (Area, i32)| {
+            let holds_both = |panel: Area| share_in(label, panel) > 0.9 && field.width() < panel.width() - self.em;
+            self.frames_around(field).next().is_none_or(holds_both)
+        };
+        [Side::Left, Side::Above].into_iter().filter_map(|side| self.caption(field, side)).any(is_its_label)
+    }
+
     fn captions(&self, run: Area, controls: &[Area], side: Side) -> bool {
         let mut near = controls
             .iter()
