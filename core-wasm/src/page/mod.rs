@@ -8,6 +8,7 @@ mod aim;
 mod closed;
 mod describe;
 mod dom;
+mod drawing;
 mod editor;
 mod events;
 mod fields;
@@ -166,10 +167,7 @@ pub fn aim(request: JsValue) -> Reply {
 /// Resolves after the next animation frame, or soon if the page draws none.
 #[wasm_bindgen(js_name = nextFrame)]
 pub fn next_frame() -> Promise {
-    Promise::new(&mut |resolve, _| {
-        let _ = dom::window().request_animation_frame(&resolve);
-        let _ = dom::window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, 100);
-    })
+    drawing::next_frame()
 }
 
 #[wasm_bindgen]
