@@ -62,6 +62,8 @@ pub enum Veto {
     Screen,
     /// Its label does not mean what this one did.
     Meaning(String),
+    /// It is another picture.
+    Drawing,
     /// Its label says nothing, and it does not lead here.
     Destination(String),
     /// It is this other element, which was on the page at recording.
@@ -81,6 +83,7 @@ impl fmt::Display for Veto {
             Veto::Page(title) => write!(f, "it is on another page, \"{title}\""),
             Veto::Screen => f.write_str("the text that was around it is gone, so this is another screen"),
             Veto::Meaning(wording) => write!(f, "its label does not mean \"{wording}\""),
+            Veto::Drawing => f.write_str("it does not look like the recorded picture"),
             Veto::Destination(link) => write!(f, "it no longer leads to {link}"),
             Veto::Taken(other) => write!(f, "it is {other}, which was a different control at recording"),
         }

@@ -9,6 +9,9 @@ use crate::shape::{SAME, Shape};
 use crate::space::{Area, area, gap, restored, shared_columns};
 use crate::spelling::{is_in_capitals, skeleton};
 
+/// How alike one character is in two fonts, at least.
+const SAME_LETTER: f32 = 0.45;
+
 #[derive(Clone, Debug)]
 pub struct Control {
     pub area: Area,
@@ -94,6 +97,10 @@ fn texts(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrError> 
     let drawn: Vec<Control> =
         drawn.map(|it| Control::with_text(screen, it.area, it.area, target.text.clone())).collect();
     controls.retain(|read| drawn.iter().all(|it| !it.area.intersects(&read.area) && read.seen.text != target.text));
+    // OCR also takes icons for characters, and two icons for the same one. In any font some likeness is left.
+    if let Some(shape) = Shape::read(&target.shape) {
+        controls.retain(|read| read.seen.text != target.text || screen.likeness(&shape, read.area) >= SAME_LETTER);
+    }
     controls.extend(drawn);
     // The two halves of a wrapped label are one control.
     let mut whole: Vec<Control> = Vec::new();

@@ -1,6 +1,6 @@
 //! Finding a recorded control on a screen.
 
-use surefoot_core::matching::{Refusal, Rules, Verified, Verifier};
+use surefoot_core::matching::{Refusal, Rules, Verified, Verifier, Veto};
 use surefoot_core::pixels::{PixelKind, PixelTarget};
 use surefoot_core::probe::{Candidate, Snapshot};
 
@@ -157,7 +157,11 @@ fn judge(
             PixelKind::Picture => format!("{}, {:.0}% alike", seen.describe(), likeness * 100.0),
             _ => seen.describe(),
         };
-        Sighting { area: *area, description, score: verifier.chance(candidate), refusal: verdict(candidate).err() }
+        let refusal = verdict(candidate).err().map(|refusal| match (refusal, target.kind()) {
+            (Refusal::Veto(Veto::Meaning(_)), PixelKind::Picture) => Refusal::Veto(Veto::Drawing),
+            (refusal, _) => refusal,
+        });
+        Sighting { area: *area, description, score: verifier.chance(candidate), refusal }
     };
     let sightings = first.into_iter().chain(rest).take(MOST_SIGHTINGS).map(sighting).collect();
     Ok(Outcome {
