@@ -60,11 +60,20 @@ impl Layout {
                 }
         };
         let is_blocked = self.fields.iter().chain(&self.marks).any(is_between);
-        // What lies behind a dialog, or in a menu at the side, is on other paper.
-        let beside = self.grey.at(control.min.x - 5, control.center().y);
-        let is_apart =
-            side == Side::Left && distance > 3 * self.em && (self.grey.paper_and_ink(run).0 - beside).abs() > 40;
+        let is_apart = self.is_on_other_paper(run, control, side, distance);
         (!is_blocked && !is_apart && self.may_label(run, control)).then_some((run, distance))
+    }
+
+    /// Whether the text lies behind a dialog, in a menu at the side, or on a bar that goes on past the control.
+    fn is_on_other_paper(&self, run: Area, control: Area, side: Side, distance: i32) -> bool {
+        let differs = |x: i32, y: i32| (self.grey.paper_and_ink(run).0 - self.grey.at(x, y)).abs() > 40;
+        let differs_at = |x: i32| differs(x, control.center().y);
+        let past = control.max.x + self.em;
+        match side {
+            Side::Left => distance > 3 * self.em && differs_at(control.min.x - 5),
+            Side::Above => differs_at(control.min.x - 5) && differs_at(past) && !differs(past, run.min.y - 1),
+            Side::Right => false,
+        }
     }
 
     /// The side on which a reader would look for this field's caption.
