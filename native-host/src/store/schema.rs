@@ -1,6 +1,6 @@
 //! The database's tables, and how an older database gets them.
 
-use sqlx::{AssertSqlSafe, SqliteConnection, SqlitePool};
+use sqlx::{AssertSqlSafe, Connection, SqliteConnection, SqlitePool};
 
 /// "Sure" in ASCII. It marks the file as ours.
 const APPLICATION_ID: i64 = 0x5375_7265;
@@ -73,11 +73,18 @@ pub enum Error {
 
 /// Leaves a database that it refuses untouched.
 pub async fn prepare(pool: &SqlitePool) -> Result<(), Error> {
-    if pending(&mut *pool.acquire().await?).await?.is_empty() {
+    // A connection that has read the old schema would expect the old columns of `SELECT *`.
+    // So one connection does it all, and is kept only if it has seen the new one.
+    let mut connection = pool.acquire().await?;
+    migrate(&mut connection).await.inspect_err(|_| connection.close_on_drop())
+}
+
+async fn migrate(connection: &mut SqliteConnection) -> Result<(), Error> {
+    if pending(connection).await?.is_empty() {
         return Ok(());
     }
-    sqlx::query("PRAGMA journal_mode = WAL").execute(pool).await?;
-    let mut transaction = pool.begin_with("BEGIN IMMEDIATE").await?;
+    sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *connection).await?;
+    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
     // Another process may have migrated it before this one got the lock.
     for migration in pending(&mut transaction).await? {
         sqlx::raw_sql(*migration).execute(&mut *transaction).await?;
