@@ -79,7 +79,11 @@ impl Desk {
     }
 
     pub fn canvas(&mut self, observation: Observation) -> Result<Value, Failure> {
-        let (folder, ocr) = (self.folder()?.to_owned(), self.ocr.clone().unwrap_or(pictures::ocr(self.settings()?)));
+        let folder = self.folder()?.to_owned();
+        let ocr = match self.ocr.take() {
+            Some(ocr) => ocr,
+            None => pictures::ocr(self.settings()?),
+        };
         let (observation, kept) = self.canvases.convert(observation, self.ocr.insert(ocr), &folder)?;
         Ok(json!({ "observation": observation, "kept": kept }))
     }

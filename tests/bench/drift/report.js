@@ -1,5 +1,5 @@
 // The drift benchmark's tables.
-import { median, table } from "../table.js";
+import { median, rowsByKind, table } from "../table.js";
 
 const CONTENDERS = {
   playwright: "Playwright",
@@ -13,17 +13,8 @@ export const count = (cases, contender, outcome) =>
   cases.filter(({ outcomes }) => outcomes[contender] === outcome).length;
 
 export function report(cases) {
-  const rows = (some, cell) => {
-    const groups = [...new Set(some.map(({ kind }) => kind))].map((kind) => [
-      kind,
-      some.filter((each) => each.kind === kind),
-    ]);
-    return [...groups, ["**All**", some]].map(([name, group]) => [
-      name,
-      group.length,
-      ...Object.keys(CONTENDERS).map((contender) => cell(group, contender, group === some)),
-    ]);
-  };
+  const rows = (some, cell) =>
+    rowsByKind(some, (group) => Object.keys(CONTENDERS).map((contender) => cell(group, contender, group === some)));
   const found = (group, contender, isAll) => {
     const [right, wrong] = ["right", "wrong"].map((outcome) => count(group, contender, outcome));
     const percent = isAll && group.length > 0 ? ` (${((100 * right) / group.length).toFixed(1)}%)` : "";

@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 import { pythonPackages } from "../../browser/support/python.js";
 import { chromiumPath, project } from "../../browser/support/surefoot.js";
 import { freezePages } from "../drift/pages.js";
-import { median, table } from "../table.js";
+import { median, rowsByKind, table } from "../table.js";
 import { drawCases, outcome } from "./cases.js";
 import { OWN_PAGES } from "./pages.js";
 
@@ -49,18 +49,7 @@ export function addPeer(cases) {
 
 export function report(cases) {
   const count = (some, who, wanted) => some.filter((each) => each[who].outcome === wanted).length;
-  const rows = (some, cell) => {
-    const kinds = [...new Set(some.map(({ kind }) => kind))].map((kind) => [
-      kind,
-      some.filter((each) => each.kind === kind),
-    ]);
-    return [...kinds, ["**All**", some]].map(([kind, group]) => [
-      kind,
-      group.length,
-      cell(group, "surefoot"),
-      cell(group, "opencv"),
-    ]);
-  };
+  const rows = (some, cell) => rowsByKind(some, (group) => [cell(group, "surefoot"), cell(group, "opencv")]);
   const found = (group, who) => {
     const [right, wrong] = [count(group, who, "right"), count(group, who, "wrong")];
     return `${right}${group.length > 50 ? ` (${((100 * right) / group.length).toFixed(1)}%)` : ""}${wrong ? `, ${wrong} wrong` : ""}`;

@@ -4,6 +4,7 @@ use js_sys::Date;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlCanvasElement, KeyboardEvent, MouseEvent, WheelEvent};
 
+use super::keys::is_silent;
 use super::pointer::{button, modifiers};
 use super::{Recorder, later};
 use crate::flow::Modifier;
@@ -101,20 +102,7 @@ impl Recorder {
 
     fn canvas_key(&mut self, event: &KeyboardEvent) {
         let key = event.key();
-        let is_silent = [
-            "",
-            "Unidentified",
-            "Process",
-            "Dead",
-            "Shift",
-            "Control",
-            "Alt",
-            "AltGraph",
-            "Meta",
-            "CapsLock",
-            "NumLock",
-        ];
-        if is_silent.contains(&key.as_str()) {
+        if is_silent(&key) {
             return;
         }
         let held = [

@@ -27,10 +27,7 @@ pub enum Key {
 
 pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
     let key = event.key();
-    let is_unnamed = matches!(key.as_str(), "" | "Unidentified" | "Process" | "Dead");
-    let is_modifier =
-        matches!(key.as_str(), "Shift" | "Control" | "Alt" | "AltGraph" | "Meta" | "CapsLock" | "NumLock");
-    if is_unnamed || is_modifier || event.is_composing() || event.key_code() == 229 {
+    if is_silent(&key) || event.is_composing() || event.key_code() == 229 {
         return Key::Nothing;
     }
     let entry = fields::entry(focused);
@@ -105,6 +102,12 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
         }
         _ => Key::Press(name),
     }
+}
+
+/// Whether the key has no name, or only changes what other keys do.
+pub fn is_silent(key: &str) -> bool {
+    let is_unnamed = matches!(key, "" | "Unidentified" | "Process" | "Dead");
+    is_unnamed || matches!(key, "Shift" | "Control" | "Alt" | "AltGraph" | "Meta" | "CapsLock" | "NumLock")
 }
 
 /// The option of a custom list that the keyboard is on.
