@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use surefoot_core::flow::Step;
-use surefoot_core::recording::{CanvasStep, Gesture, Observation};
+use surefoot_core::recording::{CanvasStep, Gesture, Observation, Touch};
 use surefoot_sight::Ocr;
 
 use super::scribe::Scribe;
@@ -36,6 +36,11 @@ impl Canvases {
         else {
             return Ok((observation, Vec::new()));
         };
+        // A canvas in another document comes to rest in its own time, perhaps in the middle of a click on this one.
+        if matches!(touch, Touch::Rest | Touch::Leave) && self.0.as_ref().is_none_or(|it| it.element != element) {
+            let gesture = Gesture::OnCanvas(Vec::new());
+            return Ok((Observation { gesture, target: None, element, time }, Vec::new()));
+        }
         let current = match self.0.take().filter(|current| current.element == element) {
             Some(current) => self.0.insert(current),
             None => {
@@ -61,5 +66,26 @@ impl Canvases {
         let gesture = Gesture::OnCanvas(news.map(step).collect());
         told.clone_from(&scribe.steps);
         Ok((Observation { gesture, target: None, element, time }, std::mem::take(&mut scribe.kept)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use surefoot_core::flow::{Action, MouseButton};
+    use surefoot_core::geometry::Point;
+
+    use super::*;
+
+    #[test]
+    fn a_click_survives_another_canvas_coming_to_rest() {
+        let (mut canvases, folder) = (Canvases::default(), tempfile::tempdir().unwrap());
+        let (at, ocr) = (Point { x: 5.0, y: 5.0 }, Arc::new(Ocr::new("tesseract".into(), "eng")));
+        let down = Touch::Down { at, button: MouseButton::Left, modifiers: Vec::new() };
+        let told = [(2, down), (1, Touch::Rest), (2, Touch::Up { at })].map(|(element, touch)| {
+            let gesture = Gesture::Canvas { touch, picture: None, density: 1.0 };
+            let observation = Observation { gesture, target: None, element, time: 0.0 };
+            canvases.convert(observation, &ocr, folder.path()).unwrap().0.gesture
+        });
+        assert!(matches!(&told[2], Gesture::OnCanvas(steps) if matches!(steps[0].step.action, Action::Click { .. })));
     }
 }
