@@ -26,8 +26,8 @@ test("the schema accepts a flow with every action, and the manual's example", as
 test("the schema and Surefoot both refuse a misspelling of any field", async (t) => {
   const work = project(t);
   const fields = new Set(everyAction.match(/"\w+":/g));
-  // A variable's name is the author's choice.
-  for (const name of ['"customer":', '"user":']) fields.delete(name);
+  // The name of a variable, attribute or property is the author's choice.
+  for (const name of ['"customer":', '"user":', '"data_state":', '"className":']) fields.delete(name);
   assert.ok(fields.size > 40);
   for (const field of fields) {
     const text = everyAction.replace(field, field.replace('":', 'x":'));

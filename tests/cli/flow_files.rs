@@ -148,7 +148,7 @@ fn a_flow_saved_another_way_reads_the_same() {
         assert_eq!(project.read("in.flow.json"), EVERY_ACTION, "{name}");
     }
     let latin1: Vec<u8> = EVERY_ACTION.chars().map(|c| c as u8).collect();
-    refused(latin1, &["line 8 is not UTF-8"]);
+    refused(latin1, &["line 10 is not UTF-8"]);
 }
 
 #[test]
@@ -158,8 +158,13 @@ fn whatever_is_written_is_read_back() {
         let mut document: Value = serde_json::from_str(EVERY_ACTION).unwrap();
         scramble(&mut document, "", &mut random);
         let steps = document["steps"].as_array_mut().unwrap();
+        let is_of_a_block = |step: &mut Value| {
+            "if elseIf else while repeat forEach end".split(' ').any(|action| step["action"] == action)
+        };
+        let blocks: Vec<Value> = steps.extract_if(.., is_of_a_block).collect();
         random.shuffle(steps);
         steps.truncate(random.usize(..=steps.len()));
+        steps.extend(blocks);
 
         let flow = Flow::from_value(document).unwrap();
         let text = flow.to_text();
@@ -169,27 +174,13 @@ fn whatever_is_written_is_read_back() {
 
 /// Gives each free text and coordinate an awkward value.
 fn scramble(value: &mut Value, key: &str, random: &mut fastrand::Rng) {
+    const FIXED: &str = "id action button modifiers secret locale type kind variable flow files mode read compare";
     const PIECES: [&str; 12] =
         ["\"", "\\", "\n", "\0", "${", "}", ".0", "é", "😀", "\u{2028}", "\u{feff}", "some longer words, "];
     match value {
         Value::Object(fields) => fields.iter_mut().for_each(|(key, value)| scramble(value, key, random)),
         Value::Array(items) => items.iter_mut().for_each(|item| scramble(item, key, random)),
-        Value::String(text)
-            if ![
-                "id",
-                "action",
-                "button",
-                "modifiers",
-                "secret",
-                "locale",
-                "type",
-                "kind",
-                "variable",
-                "flow",
-                "files",
-            ]
-            .contains(&key) =>
-        {
+        Value::String(text) if !FIXED.split(' ').any(|fixed| fixed == key) => {
             *text = (0..random.usize(..12)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
         }
         Value::Number(_) if key == "x" || key == "y" => {

@@ -60,7 +60,7 @@ fn add_checks(schema: &mut Value) {
         ("/definitions/Viewport/properties/height", side),
         ("/definitions/Viewport/properties/scale", json!({ "minimum": 0.1, "maximum": 8 })),
         ("/definitions/Input/anyOf/1/properties/secret", json!({ "pattern": "^[A-Za-z0-9_]+$" })),
-        ("/definitions/SelectOption", json!({ "anyOf": with(&["label", "value"]) })),
+        ("/definitions/SelectOption", json!({ "anyOf": with(&["label", "value", "id", "index"]) })),
         ("/definitions/Selector", json!({ "oneOf": queries })),
         ("/definitions/Target", json!({ "anyOf": ways })),
         ("/definitions/Target/properties/frames", json!({ "maxItems": 16 })),

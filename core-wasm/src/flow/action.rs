@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::{Input, Viewport};
+use super::parts::{is_default, yes};
+use super::{Amount, Compare, Input, Modifier, MouseButton, Read, SelectMode, SelectOption, Viewport};
 use crate::geometry::Point;
 use crate::target::Target;
 
@@ -23,6 +25,17 @@ pub enum Action {
     Forward {},
     /// Closes the step's tab.
     CloseTab {},
+    /// Waits for a tab that is open or about to be, and names it. By `url` it also finds a frame.
+    FindTab {
+        name: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        url: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        title: Option<String>,
+        /// Its position among the tabs in the order that they opened, from 0.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        index: Option<u32>,
+    },
     /// Takes the steps of another flow, such as a login, in this tab.
     Call {
         /// Its file, relative to this one.
@@ -34,22 +47,54 @@ pub enum Action {
     SetViewport {
         viewport: Viewport,
     },
+    /// Slows the tab's network: bytes a second, and milliseconds of latency. What is left out is not limited.
+    SetNetwork {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        download: Option<f64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        upload: Option<f64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        latency: Option<f64>,
+    },
     Click {
-        #[serde(default, skip_serializing_if = "MouseButton::is_left")]
+        #[serde(default, skip_serializing_if = "is_default")]
         button: MouseButton,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         modifiers: Vec<Modifier>,
         /// Where to click, from the element's top left corner. Its centre if left out.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         position: Option<Point>,
+        /// How long the button stays down, in milliseconds.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hold: Option<u64>,
         target: Target,
     },
     DoubleClick {
+        #[serde(default, skip_serializing_if = "is_default")]
+        button: MouseButton,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         position: Option<Point>,
         target: Target,
     },
     Hover {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+        target: Target,
+    },
+    /// Presses the left button on the target, and keeps it down.
+    MouseDown {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+        target: Target,
+    },
+    /// Moves to the target, and releases the left button.
+    MouseUp {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+        target: Target,
+    },
+    /// Moves the pointer off the target.
+    MouseOut {
         target: Target,
     },
     /// Drags the target onto another element. Each position is from its element's top left corner.
@@ -84,9 +129,16 @@ pub enum Action {
         value: Input,
         target: Target,
     },
-    /// Chooses exactly these options of a `<select>`.
+    /// Replaces the markup inside an editable element.
+    SetHtml {
+        html: String,
+        target: Target,
+    },
+    /// Chooses exactly these options of a `<select>`, or with `mode` adds or removes them.
     Select {
         options: Vec<SelectOption>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        mode: SelectMode,
         target: Target,
     },
     /// Brings a checkbox or radio button to this state.
@@ -136,17 +188,89 @@ pub enum Action {
         /// A regular expression. Only its first group, or else its match, is stored.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pattern: Option<String>,
+        /// Takes just this, even if it is empty or the target is hidden.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        read: Option<Read>,
+        /// The same for the attribute with this name.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        attribute: Option<String>,
         target: Target,
     },
+    /// Gives a variable this text, or with `json` the value that the text spells.
+    Set {
+        variable: String,
+        value: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        json: bool,
+    },
+    /// Runs the body of a JavaScript function in the page. In it, `${name}` is a variable's value, as data.
+    Script {
+        code: String,
+        /// Takes what it returns.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        variable: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        frames: Vec<Target>,
+    },
+    /// Does nothing for this long.
+    Wait {
+        ms: Amount,
+    },
+    /// Shows this text in the output and the report.
+    Log {
+        text: String,
+    },
+    /// A line for readers, which does nothing.
+    Comment {
+        text: String,
+    },
+    /// Takes the steps up to its `elseIf`, `else` or `end` if this JavaScript expression is true.
+    If {
+        condition: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        frames: Vec<Target>,
+    },
+    ElseIf {
+        condition: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        frames: Vec<Target>,
+    },
+    Else {},
+    /// Takes the steps up to its `end` for as long as this JavaScript expression is true.
+    While {
+        condition: String,
+        /// The first round is taken without asking.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        at_least_once: bool,
+        /// More rounds than this fail the step. 1000 if left out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        limit: Option<u64>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        frames: Vec<Target>,
+    },
+    /// Takes the steps up to its `end` this many times.
+    Repeat {
+        times: Amount,
+    },
+    /// Takes the steps up to its `end` once for each item of the variable `list`.
+    ForEach {
+        list: String,
+        variable: String,
+    },
+    End {},
     /// The target's visible text is this, or with `contains` has it. White space is folded.
     AssertText {
         text: String,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         contains: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        not: bool,
         target: Target,
     },
     AssertValue {
         value: Input,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        not: bool,
         target: Target,
     },
     /// The page's URL is this one, resolved against the base URL, or with `contains` has this text.
@@ -170,6 +294,61 @@ pub enum Action {
         count: u32,
         target: Target,
     },
+    /// Counts the matches, visible or not, of the first selector that has any.
+    AssertMatches {
+        count: u32,
+        #[serde(default, skip_serializing_if = "is_default")]
+        compare: Compare,
+        /// Every match has these attributes.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        attributes: BTreeMap<String, String>,
+        /// Every match has these JavaScript properties. An object stands for a part of one.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        properties: Map<String, Value>,
+        /// Turns the whole condition round.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        not: bool,
+        target: Target,
+    },
+    /// The chosen option of a `<select>` has this label.
+    AssertSelected {
+        label: String,
+        target: Target,
+    },
+    /// The target is neither disabled nor read-only.
+    AssertEditable {
+        #[serde(default = "yes")]
+        editable: bool,
+        target: Target,
+    },
+    /// The variable's value, as text, is this.
+    AssertVariable {
+        variable: String,
+        text: String,
+    },
+    /// This JavaScript expression is true, or becomes so.
+    AssertScript {
+        condition: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        frames: Vec<Target>,
+    },
+    /// The target, or the viewport, looks like the baseline.
+    AssertScreenshot {
+        /// A PNG file, relative to the flow file.
+        baseline: String,
+        /// The share of the pixels that may differ, from 0 to 1.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tolerance: Option<f64>,
+        /// Elements that are left out of the comparison.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        masks: Vec<Target>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        target: Option<Target>,
+    },
+    /// The target is in the page, visible or not.
+    AssertPresent {
+        target: Target,
+    },
     AssertVisible {
         target: Target,
     },
@@ -177,146 +356,4 @@ pub enum Action {
     AssertHidden {
         target: Target,
     },
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum MouseButton {
-    #[default]
-    Left,
-    Middle,
-    Right,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub enum Modifier {
-    Alt,
-    Control,
-    Meta,
-    Shift,
-}
-
-/// An option of a `<select>`. The label decides; the value serves where there is none,
-/// or where the label was reworded.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct SelectOption {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub label: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<String>,
-}
-
-impl MouseButton {
-    /// In the order of their numbers in a page.
-    pub const ALL: [MouseButton; 3] = [MouseButton::Left, MouseButton::Middle, MouseButton::Right];
-
-    fn is_left(&self) -> bool {
-        *self == MouseButton::Left
-    }
-}
-
-impl SelectOption {
-    pub fn describe(&self) -> String {
-        format!("\"{}\"", self.label.as_ref().or(self.value.as_ref()).map_or("", String::as_str))
-    }
-}
-
-pub(super) fn yes() -> bool {
-    true
-}
-
-/// The target of an action, borrowed the way the action is.
-macro_rules! target_of {
-    ($action:expr, $borrow:ident) => {
-        match $action {
-            Action::Click { target, .. }
-            | Action::DoubleClick { target, .. }
-            | Action::Hover { target }
-            | Action::Drag { target, .. }
-            | Action::Upload { target, .. }
-            | Action::Type { target, .. }
-            | Action::Fill { target, .. }
-            | Action::Store { target, .. }
-            | Action::AssertChecked { target, .. }
-            | Action::AssertCount { target, .. }
-            | Action::Select { target, .. }
-            | Action::Check { target, .. }
-            | Action::Submit { target }
-            | Action::Wheel { target, .. }
-            | Action::AssertText { target, .. }
-            | Action::AssertValue { target, .. }
-            | Action::AssertVisible { target }
-            | Action::AssertHidden { target } => Some(target),
-            Action::Press { target, .. } | Action::Scroll { target, .. } => target.$borrow(),
-            Action::Navigate { .. }
-            | Action::Reload {}
-            | Action::Back {}
-            | Action::Forward {}
-            | Action::CloseTab {}
-            | Action::Call { .. }
-            | Action::AssertTitle { .. }
-            | Action::SetViewport { .. }
-            | Action::TypeText { .. }
-            | Action::KeyDown { .. }
-            | Action::KeyUp { .. }
-            | Action::AssertUrl { .. } => None,
-        }
-    };
-}
-
-impl Action {
-    /// A plain left click.
-    pub fn click(target: Target) -> Action {
-        Action::Click { button: MouseButton::Left, modifiers: Vec::new(), position: None, target }
-    }
-
-    pub fn target(&self) -> Option<&Target> {
-        target_of!(self, as_ref)
-    }
-
-    pub fn target_mut(&mut self) -> Option<&mut Target> {
-        target_of!(self, as_mut)
-    }
-
-    /// Its target, and where a drag ends.
-    pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        self.target().into_iter().chain(if let Action::Drag { to, .. } = self { Some(&**to) } else { None })
-    }
-
-    /// The files that its pixel targets' pictures are in.
-    pub fn pictures(&self) -> impl Iterator<Item = &String> {
-        let images = self.targets().filter_map(|target| target.pixels.as_ref()).map(|pixels| &pixels.image);
-        images.filter(|image| !image.is_empty() && !image.starts_with("data:"))
-    }
-
-    /// Whether it only looks at the page.
-    pub fn is_check(&self) -> bool {
-        matches!(
-            self,
-            Action::Store { .. }
-                | Action::AssertText { .. }
-                | Action::AssertValue { .. }
-                | Action::AssertUrl { .. }
-                | Action::AssertTitle { .. }
-                | Action::AssertChecked { .. }
-                | Action::AssertCount { .. }
-                | Action::AssertVisible { .. }
-                | Action::AssertHidden { .. }
-        )
-    }
-
-    /// What it types or expects in a field.
-    pub fn input(&self) -> Option<&Input> {
-        match self {
-            Action::Fill { value, .. }
-            | Action::Type { value, .. }
-            | Action::TypeText { value }
-            | Action::AssertValue { value, .. } => Some(value),
-            _ => None,
-        }
-    }
 }

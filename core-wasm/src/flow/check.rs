@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, Flow, FormatError, Input, Step, Viewport, is_variable_name};
+use super::{Action, Amount, Flow, FormatError, Input, Read, SelectOption, Step, Viewport, blocks, is_variable_name};
 use crate::selector::Selector;
 use crate::target::Target;
 
@@ -37,7 +37,7 @@ impl Flow {
             }
             check_step(step).map_err(|error| error.in_step(index))?;
         }
-        Ok(())
+        blocks(self.steps.iter().map(|step| &step.action)).map(drop)
     }
 }
 
@@ -58,21 +58,50 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
     if step.inputs().any(|input| matches!(input, Input::Secret { secret } if !is_secret_name(secret))) {
         return Err(FormatError::new("value.secret", "name a secret with letters, digits and _ only."));
     }
+    if step.action.stores().is_some_and(|variable| !is_variable_name(variable)) {
+        return Err(FormatError::new("variable", "name a variable with letters, digits, _ and - only."));
+    }
+    if let Some((_, frames)) = step.action.script() {
+        check_frames(frames, "frames")?;
+    }
     match &step.action {
         Action::SetViewport { viewport } => check_viewport(viewport)?,
-        Action::Select { options, .. }
-            if options.iter().any(|option| option.label.is_none() && option.value.is_none()) =>
-        {
+        Action::Select { options, .. } if options.contains(&SelectOption::default()) => {
             return Err(FormatError::new("options", "give each option a `label` or a `value`."));
         }
-        Action::Store { variable, .. } if !is_variable_name(variable) => {
-            return Err(FormatError::new("variable", "name a variable with letters, digits, _ and - only."));
+        Action::Store { read: Some(_), attribute: Some(_), .. } => {
+            return Err(FormatError::new("attribute", "give either `read` or `attribute`."));
         }
-        Action::AssertCount { target, .. } if target.selectors.is_empty() => {
+        Action::FindTab { url, title, index, .. }
+            if [url.is_some(), title.is_some(), index.is_some()].iter().filter(|is_given| **is_given).count() != 1 =>
+        {
+            return Err(FormatError::new("url", "give exactly one of `url`, `title` and `index`."));
+        }
+        Action::Wait { ms: Amount::Number(ms) } | Action::Click { hold: Some(ms), .. } if *ms > LONGEST_TIMEOUT_MS => {
+            let field = if matches!(step.action, Action::Wait { .. }) { "ms" } else { "hold" };
+            return Err(FormatError::new(field, format!("give it in milliseconds, up to {LONGEST_TIMEOUT_MS}.")));
+        }
+        Action::AssertScreenshot { tolerance: Some(share), .. } if !(0.0..=1.0).contains(share) => {
+            return Err(FormatError::new("tolerance", "give the share of the pixels that may differ, from 0 to 1."));
+        }
+        Action::AssertScreenshot { masks, .. } => {
+            masks.iter().enumerate().try_for_each(|(index, mask)| check_framed(mask, &format!("masks[{index}]")))?
+        }
+        Action::AssertCount { target, .. }
+        | Action::AssertMatches { target, .. }
+        | Action::Store { read: Some(Read::Count), target, .. }
+            if target.selectors.is_empty() =>
+        {
             return Err(FormatError::new("target.selectors", "counting needs a selector. Add one."));
         }
-        Action::Call { .. } if step.optional || step.effect.is_some() => {
-            let field = if step.optional { "optional" } else { "effect" };
+        Action::Call { .. } if step.optional || step.soft || step.effect.is_some() => {
+            let field = if step.optional {
+                "optional"
+            } else if step.soft {
+                "soft"
+            } else {
+                "effect"
+            };
             return Err(FormatError::new(field, "a call cannot have this. Put it on the steps of the called flow."));
         }
         Action::Wheel { right, down, .. } if right.unsigned_abs().max(down.unsigned_abs()) > MOST_NOTCHES => {
@@ -88,17 +117,22 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
 }
 
 fn check_framed(target: &Target, field: &str) -> Result<(), FormatError> {
-    if target.frames.len() > MOST_FRAMES {
-        return Err(FormatError::new(format!("{field}.frames"), format!("frames nest at most {MOST_FRAMES} deep.")));
+    check_frames(&target.frames, &format!("{field}.frames"))?;
+    check_target(target, field)
+}
+
+fn check_frames(frames: &[Target], field: &str) -> Result<(), FormatError> {
+    if frames.len() > MOST_FRAMES {
+        return Err(FormatError::new(field, format!("frames nest at most {MOST_FRAMES} deep.")));
     }
-    for (index, frame) in target.frames.iter().enumerate() {
-        let field = format!("{field}.frames[{index}]");
+    for (index, frame) in frames.iter().enumerate() {
+        let field = format!("{field}[{index}]");
         if !frame.frames.is_empty() {
             return Err(FormatError::new(field, "list nested frames one after another, outermost first."));
         }
         check_target(frame, &field)?;
     }
-    check_target(target, field)
+    Ok(())
 }
 
 fn check_target(target: &Target, field: &str) -> Result<(), FormatError> {

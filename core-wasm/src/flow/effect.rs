@@ -39,8 +39,11 @@ pub struct Dialog {
     /// What it said. A question that now means something else is not accepted.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub message: String,
+    /// Any other message fails the step.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
     /// OK or Leave, and not Cancel.
-    #[serde(default = "super::action::yes")]
+    #[serde(default = "super::parts::yes")]
     pub accept: bool,
     /// What is typed into a prompt.
     #[serde(default, skip_serializing_if = "Option::is_none")]

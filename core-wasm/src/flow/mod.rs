@@ -1,25 +1,30 @@
 //! The flow file, `NAME.flow.json`. Its format is a promise: see docs/flow-format.md.
 
 mod action;
+mod blocks;
 mod check;
 mod effect;
 mod json;
+mod parts;
 mod read;
 mod step;
 mod text;
 mod title;
+mod traits;
 mod write;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use action::{Action, Modifier, MouseButton, SelectOption};
+pub use action::Action;
+pub use blocks::{Block, MOST_ROUNDS, blocks};
 pub use check::is_locale;
 pub use effect::{Dialog, DialogKind, Effect};
+pub use parts::{Amount, Compare, Modifier, MouseButton, Read, SelectMode, SelectOption};
 pub use read::{FormatError, MOST_STEPS, closest, parse_json, read_part};
 pub use step::{Step, StepIds};
-pub use text::{Input, escape_variables, fill_variables, is_variable_name, reference};
+pub use text::{Input, escape_variables, fill_variables, is_variable_name, reference, rewrite_script};
 pub use write::target_text;
 
 use crate::target::Target;
@@ -39,6 +44,12 @@ pub struct Flow {
     pub version: u32,
     #[serde(default)]
     pub name: String,
+    /// What `--tag` chooses flows by.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// Why it is passed over when its folder is run. It still runs when it is named or called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skip: Option<String>,
     /// What relative URLs are resolved against. `--base-url` replaces it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_url: Option<String>,
@@ -93,6 +104,8 @@ impl Flow {
             schema: None,
             version: VERSION,
             name: name.into(),
+            tags: Vec::new(),
+            skip: None,
             base_url: None,
             screen: None,
             screen_secret: None,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::{Map, Value};
 
-use super::{Action, Effect, Input};
+use super::{Action, Amount, Effect, Input};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
@@ -24,6 +24,9 @@ pub struct Step {
     /// The step is skipped if its target does not turn up.
     #[cfg_attr(feature = "schema", schemars(default))]
     pub optional: bool,
+    /// If the step fails, so does the run, but the later steps are still taken.
+    #[cfg_attr(feature = "schema", schemars(default))]
+    pub soft: bool,
     #[cfg_attr(feature = "schema", schemars(flatten))]
     pub action: Action,
     pub effect: Option<Effect>,
@@ -31,10 +34,11 @@ pub struct Step {
 
 impl Step {
     /// The fields that every step may have, whatever its action.
-    pub(super) const COMMON_FIELDS: [&str; 7] = ["id", "action", "note", "timeout", "tab", "optional", "effect"];
+    pub(super) const COMMON_FIELDS: [&str; 8] =
+        ["id", "action", "note", "timeout", "tab", "optional", "soft", "effect"];
 
     pub fn new(id: String, action: Action) -> Step {
-        Step { id, note: None, timeout: None, tab: None, optional: false, action, effect: None }
+        Step { id, note: None, timeout: None, tab: None, optional: false, soft: false, action, effect: None }
     }
 
     /// What it types or expects, in a field or in a prompt.
@@ -63,10 +67,36 @@ impl Step {
             | Action::Type { value: Input::Text(text), .. }
             | Action::TypeText { value: Input::Text(text) }
             | Action::AssertValue { value: Input::Text(text), .. } => rewrite("value", text),
-            Action::AssertText { text, .. } => rewrite("text", text),
+            Action::AssertText { text, .. } | Action::AssertVariable { text, .. } | Action::Log { text } => {
+                rewrite("text", text)
+            }
+            Action::Set { value, .. } => rewrite("value", value),
+            Action::SetHtml { html, .. } => rewrite("html", html),
+            Action::AssertSelected { label, .. } => rewrite("label", label),
+            Action::Wait { ms: Amount::Text(text) } => rewrite("ms", text),
+            Action::Repeat { times: Amount::Text(text) } => rewrite("times", text),
+            Action::FindTab { url, title, .. } => {
+                url.iter_mut().for_each(|text| rewrite("url", text));
+                title.iter_mut().for_each(|text| rewrite("title", text));
+            }
+            Action::AssertMatches { attributes, .. } => {
+                attributes.values_mut().for_each(|text| rewrite("attributes", text))
+            }
+            Action::AssertScreenshot { masks, .. } => {
+                masks.iter_mut().for_each(|mask| mask.rewrite_texts(&mut |text| rewrite("masks", text)))
+            }
+            Action::Script { frames, .. }
+            | Action::AssertScript { frames, .. }
+            | Action::If { frames, .. }
+            | Action::ElseIf { frames, .. }
+            | Action::While { frames, .. } => {
+                frames.iter_mut().for_each(|frame| frame.rewrite_texts(&mut |text| rewrite("frames", text)))
+            }
             Action::AssertTitle { title, .. } => rewrite("title", title),
             Action::Select { options, .. } => {
-                let texts = options.iter_mut().flat_map(|option| option.label.iter_mut().chain(&mut option.value));
+                let texts = options
+                    .iter_mut()
+                    .flat_map(|option| option.label.iter_mut().chain(&mut option.value).chain(&mut option.id));
                 texts.for_each(|text| rewrite("options", text));
             }
             Action::Call { variables, .. } => variables.values_mut().for_each(|text| rewrite("variables", text)),
@@ -99,6 +129,7 @@ impl Serialize for Step {
         let tail = [
             ("tab", self.tab.clone().into()),
             ("optional", self.optional.then_some(true).into()),
+            ("soft", self.soft.then_some(true).into()),
             ("timeout", self.timeout.into()),
             ("effect", effect),
             ("target", target.into()),

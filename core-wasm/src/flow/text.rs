@@ -52,6 +52,19 @@ pub fn fill_variables<E>(text: &str, mut value_of: impl FnMut(&str) -> Result<St
     Ok(filled + rest)
 }
 
+/// Replaces each `${name}` of a script for which `code_for` has something. The rest may be template literals.
+pub fn rewrite_script(script: &str, mut code_for: impl FnMut(&str) -> Option<String>) -> String {
+    let mut pieces = script.split("${");
+    let mut rewritten = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once('}').and_then(|(name, rest)| Some((code_for(name)?, rest))) {
+            Some((code, rest)) => rewritten.extend([code.as_str(), rest]),
+            None => rewritten.extend(["${", piece]),
+        }
+    }
+    rewritten
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

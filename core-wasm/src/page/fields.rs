@@ -112,7 +112,7 @@ pub fn set_value(element: &Element, value: &str) -> Result<(), NotYet> {
 
 pub fn chosen(select: &Element) -> Vec<SelectOption> {
     let chosen = options(select).into_iter().filter(HtmlOptionElement::selected);
-    chosen.map(|option| SelectOption { label: Some(fold(&option.label())), value: Some(option.value()) }).collect()
+    chosen.map(|option| SelectOption::new(Some(fold(&option.label())), Some(option.value()))).collect()
 }
 
 /// Chooses exactly these options and returns them as they now are.

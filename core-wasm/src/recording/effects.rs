@@ -27,6 +27,7 @@ impl Consequence {
         let text = Some(text).filter(|_| kind == DialogKind::Prompt && accept);
         let digest = text.as_deref().filter(|_| names_a_password(message)).map(crate::digest);
         let dialog = Dialog {
+            exact: false,
             kind,
             message: escape_variables(&clip(fold(message), 200)),
             accept: accept || kind == DialogKind::Alert,

@@ -19,10 +19,12 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         (_, target) => target?,
     };
     Some(match gesture {
-        Gesture::Click { button, modifiers, position } => Action::Click { button, modifiers, position, target },
+        Gesture::Click { button, modifiers, position } => {
+            Action::Click { button, modifiers, position, hold: None, target }
+        }
         Gesture::Choose | Gesture::Picked(Picked::Control) => Action::click(target),
-        Gesture::DoubleClick => Action::DoubleClick { position: None, target },
-        Gesture::Hover => Action::Hover { target },
+        Gesture::DoubleClick => Action::DoubleClick { button: MouseButton::Left, position: None, target },
+        Gesture::Hover => Action::Hover { position: None, target },
         Gesture::Drag { position, to, to_position } => {
             Action::Drag { position: Some(position), to_position: Some(to_position), target, to: placed(*to).into() }
         }
@@ -31,22 +33,24 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         Gesture::FillSecret(_) => Action::Fill { value: text(""), target },
         Gesture::Select(options) => {
             let escaped = |text: Option<String>| text.as_deref().map(escape_variables);
-            let escaped = |SelectOption { label, value }| SelectOption { label: escaped(label), value: escaped(value) };
-            Action::Select { options: options.into_iter().map(escaped).collect(), target }
+            let escaped = |SelectOption { label, value, .. }| SelectOption::new(escaped(label), escaped(value));
+            Action::select(options.into_iter().map(escaped).collect(), target)
         }
         Gesture::Check(checked) => Action::Check { checked, target },
         Gesture::Submit => Action::Submit { target },
         Gesture::Upload { files, drop } => Action::Upload { files, drop, target },
         Gesture::Picked(Picked::Text { text, is_whole }) => {
-            Action::AssertText { text: escape_variables(&text), contains: !is_whole, target }
+            Action::AssertText { text: escape_variables(&text), contains: !is_whole, not: false, target }
         }
-        Gesture::Picked(Picked::Value(value)) => Action::AssertValue { value: text(&value), target },
-        Gesture::Picked(Picked::SecretValue(_)) => Action::AssertValue { value: text(""), target },
+        Gesture::Picked(Picked::Value(value)) => Action::AssertValue { value: text(&value), not: false, target },
+        Gesture::Picked(Picked::SecretValue(_)) => Action::AssertValue { value: text(""), not: false, target },
         Gesture::Picked(Picked::Checked(checked)) => Action::AssertChecked { checked, target },
         Gesture::Picked(Picked::Visible) => Action::AssertVisible { target },
         Gesture::Picked(Picked::Absent) => Action::AssertHidden { target },
         Gesture::Picked(Picked::Count(count)) => Action::AssertCount { count, target },
-        Gesture::Picked(Picked::Store(_)) => Action::Store { variable: "text".to_owned(), pattern: None, target },
+        Gesture::Picked(Picked::Store(_)) => {
+            Action::Store { variable: "text".to_owned(), pattern: None, read: None, attribute: None, target }
+        }
         Gesture::Press(_)
         | Gesture::Walk(_)
         | Gesture::Scroll(_)

@@ -140,7 +140,7 @@ impl Recording {
         let mut secrets = names::Secrets::beside(&self.around);
         for (entry, step) in self.entries.iter().zip(&mut steps) {
             step.tab = self.tabs.get(&entry.tab).and_then(|tab| tab.name.clone());
-            if let (Remark::Secret(trace), Action::Fill { value, target } | Action::AssertValue { value, target }) =
+            if let (Remark::Secret(trace), Action::Fill { value, target } | Action::AssertValue { value, target, .. }) =
                 (&entry.remark, &mut step.action)
             {
                 let label = target.fingerprint.as_ref().map_or("", |print| print.wording());

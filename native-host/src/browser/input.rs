@@ -151,6 +151,8 @@ impl Tab {
             MouseButton::Left => (input::MouseButton::Left, 1),
             MouseButton::Right => (input::MouseButton::Right, 2),
             MouseButton::Middle => (input::MouseButton::Middle, 4),
+            MouseButton::Back => (input::MouseButton::Back, 8),
+            MouseButton::Forward => (input::MouseButton::Forward, 16),
         });
         let (button, buttons) = named.unzip();
         DispatchMouseEventParams {

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::{interrupted, output};
 use crate::browser::{Browser, LaunchOptions};
-use crate::formats::{self, Format};
+use crate::formats::{self, Gathered, Test};
 use crate::outcome::{Failure, RunResult, Status, Usage};
 use crate::replay::Recall;
 use crate::runs::{Job, Learnt, Progress, Runner};
@@ -110,8 +110,10 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
         (settings.text, settings.vision) = (None, None);
     }
 
-    // Every file is checked before any flow runs, so a typing error costs no half-done suite.
-    let jobs = formats::find(&args.paths)?.iter().map(|path| open(path, mode)).collect::<Result<Vec<_>, _>>()?;
+    let Gathered { tests, notices } = formats::gather(&args.paths, mode == Mode::Learn)?;
+    notices.iter().for_each(|notice| warn!("{notice}"));
+    let job = |Test { opened, file, out }| (Job { flow: opened.flow, file: Some(file), secrets: opened.secrets }, out);
+    let jobs: Vec<_> = tests.into_iter().map(job).collect();
     if args.save_state.is_some() && jobs.len() > 1 {
         return Err(Failure::usage("--save-state takes the sign-in of one flow.")
             .with_remedy("Run only the flow that signs in."));
@@ -174,20 +176,6 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
         say!("Heals are not written to a flow until you accept them: surefoot heals review");
     }
     Ok(ExitCode::from(exit_code))
-}
-
-/// The job in a file and, when learning, the flow file to write.
-fn open(path: &Path, mode: Mode) -> Result<(Job, Option<PathBuf>), Failure> {
-    let opened = formats::open(path)?;
-    let out = (mode == Mode::Learn).then(|| match opened.format {
-        Format::Flow => path.to_owned(),
-        Format::Recorder => formats::flow_path(path),
-    });
-    if let Some(out) = out.as_ref().filter(|out| opened.format != Format::Flow && out.exists()) {
-        return Err(Failure::usage(format!("{}: learning it would replace {}.", path.display(), out.display()))
-            .with_remedy("Learn that flow instead, or move it away first."));
-    }
-    Ok((Job { flow: opened.flow, file: Some(path.to_owned()), secrets: opened.secrets }, out))
 }
 
 async fn run_one(

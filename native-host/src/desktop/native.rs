@@ -87,6 +87,7 @@ impl Desktop {
             Input::Button(MouseButton::Left, is_down) => self.input.button(Button::Left, way(is_down)),
             Input::Button(MouseButton::Middle, is_down) => self.input.button(Button::Middle, way(is_down)),
             Input::Button(MouseButton::Right, is_down) => self.input.button(Button::Right, way(is_down)),
+            Input::Button(MouseButton::Back | MouseButton::Forward, _) => Ok(()),
             Input::Wheel(0, down) => self.input.scroll(down, Axis::Vertical),
             Input::Wheel(right, _) => self.input.scroll(right, Axis::Horizontal),
             Input::Key(key, is_down) => return self.key(key, way(is_down)),

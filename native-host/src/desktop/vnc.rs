@@ -91,6 +91,7 @@ impl Client {
                         MouseButton::Left => 1,
                         MouseButton::Middle => 2,
                         MouseButton::Right => 4,
+                        MouseButton::Back | MouseButton::Forward => 0,
                     };
                     *buttons = if is_down { *buttons | bit } else { *buttons & !bit };
                 }

@@ -84,7 +84,9 @@ impl Form<'_> {
         const PART: &str = "A part of it is enough";
         match action {
             Action::Navigate { url } => self.parsed("URL", "", url.clone(), url, required),
-            Action::Fill { value, target } | Action::Type { value, target } | Action::AssertValue { value, target } => {
+            Action::Fill { value, target }
+            | Action::Type { value, target }
+            | Action::AssertValue { value, target, .. } => {
                 let is_password = target.fingerprint.as_ref().is_some_and(|print| print.kind() == Kind::Password);
                 self.input("Value", "Secret", value, is_password);
             }
@@ -95,7 +97,7 @@ impl Form<'_> {
                 if let Some(text) = self.field("Options", FieldKind::Lines, "One on each line.", shown) {
                     let option = |line: String| match options.iter().find(|option| label(option) == line) {
                         Some(known) => known.clone(),
-                        None => SelectOption { label: Some(line), value: None },
+                        None => SelectOption::new(Some(line), None),
                     };
                     *options = lines(&text).map(option).collect();
                 }

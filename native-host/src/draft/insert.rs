@@ -83,7 +83,7 @@ impl Insertion {
                 return Ok(Event::Observed { tab, frames: frames.clone(), observation: observation.clone() });
             }
             What::Click { pointed } => Action::click(pointed.target()?),
-            What::Hover { pointed } => Action::Hover { target: pointed.target()? },
+            What::Hover { pointed } => Action::Hover { position: None, target: pointed.target()? },
             What::Fill { pointed } => {
                 let target = pointed.target()?;
                 let value = match kind(&target) {

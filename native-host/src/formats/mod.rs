@@ -2,6 +2,7 @@
 
 mod detect;
 mod find;
+mod gather;
 mod recorder;
 
 use std::collections::BTreeMap;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use surefoot_core::flow::{Flow, FormatError, parse_json};
 
-pub use find::find;
+pub use gather::{Gathered, Test, gather};
 pub use recorder::hide_passwords;
 
 use crate::files;

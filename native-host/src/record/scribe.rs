@@ -125,9 +125,9 @@ impl Scribe {
             .is_some_and(|last| last.at.distance(at) <= CLICK_SLACK && time - last.time <= DOUBLE_CLICK_MS);
         if let Some(step) = self.steps.last_mut().filter(|_| is_again && is_a_click && button == MouseButton::Left)
             && let Action::Click { button: MouseButton::Left, position, target, .. }
-            | Action::DoubleClick { position, target } = step.action.clone()
+            | Action::DoubleClick { position, target, .. } = step.action.clone()
         {
-            step.action = Action::DoubleClick { position, target };
+            step.action = Action::DoubleClick { button, position, target };
             self.last.iter_mut().for_each(|last| (last.time, last.has_changed) = (time, None));
             return Ok(());
         }
@@ -140,7 +140,7 @@ impl Scribe {
         let Pointed { target, position, area } = from;
         let action = match to {
             Some(to) => Action::Drag { position, to_position: to.position, target, to: to.target.into() },
-            None => Action::Click { button, modifiers, position, target },
+            None => Action::Click { button, modifiers, position, hold: None, target },
         };
         self.push(action, frames.front().cloned().unwrap_or_default(), area, end, time);
         Ok(())
@@ -168,7 +168,9 @@ impl Scribe {
         let reading =
             area.filter(|_| is_a_field).map(|area| Screen::new(&frame, &self.ocr).reading(area)).transpose()?;
         let action = match reading.filter(|reading| !reading.is_masked && !reading.is_empty) {
-            Some(reading) => Action::AssertValue { value: Input::Text(escape_variables(&reading.text())), target },
+            Some(reading) => {
+                Action::AssertValue { value: Input::Text(escape_variables(&reading.text())), not: false, target }
+            }
             None => Action::AssertVisible { target },
         };
         self.push(action, frame, area, at, time);

@@ -23,10 +23,10 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
         Some(Entry::Direct) => sent(document.set_value(handle, text).await, Ok(()))??,
         // DevTools recordings change a list by its value, and people write its label.
         Some(Entry::List) => {
-            let by_value = SelectOption { label: None, value: Some(text.to_owned()) };
+            let by_value = SelectOption::new(None, Some(text.to_owned()));
             return match subject.select(&[by_value]).await {
                 Err(Halt::NotYet(NotYet::NoOption(_))) => {
-                    subject.select(&[SelectOption { label: Some(text.to_owned()), value: None }]).await
+                    subject.select(&[SelectOption::new(Some(text.to_owned()), None)]).await
                 }
                 other => other,
             };

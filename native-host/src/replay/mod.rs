@@ -84,6 +84,7 @@ pub struct Replay<'a> {
     dialogs: Dialogs,
     camera: Camera<'a>,
     pixels: pixels::State<'a>,
+    next: usize,
     has_failed: bool,
     has_said_synthetic: bool,
 }
@@ -107,6 +108,7 @@ impl<'a> Replay<'a> {
             pixels: pixels::State::default(),
             records: records::Old::of(plan),
             memory: Memory::default(),
+            next: 0,
             has_failed: false,
             has_said_synthetic: false,
             tabs,
@@ -116,13 +118,20 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Whether a step has failed, so that the rest are skipped.
-    pub fn has_failed(&self) -> bool {
-        self.has_failed
+    /// The id of the step that comes next. In a loop a step comes again.
+    pub fn upcoming(&self) -> Option<&'a str> {
+        self.plan.layout.steps.get(self.next).map(|planned| planned.step.id.as_str())
     }
 
-    /// Takes the step at `index`. Nothing that it returns holds a secret.
-    pub async fn step(&mut self, index: usize) -> (StepResult, Option<Lesson>) {
+    /// Whether that step is taken, and not skipped.
+    pub fn takes_upcoming(&self) -> bool {
+        !self.has_failed
+    }
+
+    /// Takes the upcoming step. Nothing that it returns holds a secret.
+    pub async fn step(&mut self) -> (StepResult, Option<Lesson>) {
+        let index = self.next;
+        self.next += 1;
         let planned = &self.plan.layout.steps[index];
         let mut result = StepResult::skipped(planned.step.id.clone(), index + 1, planned.step.describe());
         let (mut lesson, mut slot) = (None, None);

@@ -76,11 +76,6 @@ impl Plan {
             })
     }
 
-    /// The ids of the steps, with those of called flows in place of each call.
-    pub fn step_ids(&self) -> impl Iterator<Item = &str> {
-        self.layout.steps.iter().map(|planned| planned.step.id.as_str())
-    }
-
     pub(super) fn text<'a>(&'a self, input: &'a Input) -> &'a str {
         match input {
             Input::Text(text) => text,

@@ -188,11 +188,11 @@ impl Runner {
             timezone,
         };
         let mut replay = Replay::new(tabs, &plan, options);
-        for (index, id) in plan.step_ids().enumerate() {
-            if !replay.has_failed() {
+        while let Some(id) = replay.upcoming() {
+            if replay.takes_upcoming() {
                 (run.on_progress)(Progress::Started { id });
             }
-            let (step, lesson) = replay.step(index).await;
+            let (step, lesson) = replay.step().await;
             (run.on_progress)(Progress::Finished(&step));
             run.result.steps.push(step);
             run.lessons.extend(lesson);

@@ -57,13 +57,16 @@ fn action(kind: Kind, common: &Common, base: Option<&Origin>) -> Result<Action, 
             button: button(&click)?,
             modifiers: Vec::new(),
             position: position(&click),
+            hold: None,
             target: target()?,
         },
         Kind::DoubleClick(click) => match button(&click)? {
-            MouseButton::Left => Action::DoubleClick { position: position(&click), target: target()? },
+            MouseButton::Left => {
+                Action::DoubleClick { button: MouseButton::Left, position: position(&click), target: target()? }
+            }
             _ => return Err(not_yet("button", "a double click with another button than the primary one")),
         },
-        Kind::Hover {} => Action::Hover { target: target()? },
+        Kind::Hover {} => Action::Hover { position: None, target: target()? },
         Kind::Change { value } => Action::Fill { value: Input::Text(escape_variables(&value)), target: target()? },
         Kind::KeyDown { key } => Action::KeyDown { key },
         Kind::KeyUp { key } => Action::KeyUp { key },

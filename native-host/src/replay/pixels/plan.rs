@@ -1,6 +1,6 @@
 //! Which of a flow's steps act on pixels, and what cannot be done there.
 
-use surefoot_core::flow::{Action, FormatError, Step};
+use surefoot_core::flow::{Action, FormatError, MouseButton, Step};
 
 /// For each step, whether it acts on pixels. Keys without a target go where the last input went.
 pub fn on_pixels<'a>(steps: impl Iterator<Item = &'a Step>, has_a_screen: bool) -> Vec<bool> {
@@ -25,10 +25,26 @@ pub fn check(step: &Step) -> Result<(), FormatError> {
         }
         _ if !is_on_pixels => return Ok(()),
         Action::Scroll { .. } => "Use `wheel`.",
-        Action::Check { .. } | Action::Select { .. } | Action::Submit { .. } | Action::Upload { .. } => {
-            "Use clicks and keys."
-        }
-        Action::AssertChecked { .. } | Action::AssertCount { .. } => "Use `assertVisible`, with a text or a picture.",
+        Action::Check { .. }
+        | Action::Select { .. }
+        | Action::Submit { .. }
+        | Action::Upload { .. }
+        | Action::SetHtml { .. } => "Use clicks and keys.",
+        Action::MouseDown { .. } | Action::MouseUp { .. } | Action::MouseOut { .. } => "Use `drag` or `hover`.",
+        Action::Click { hold: Some(_), .. }
+        | Action::Click { button: MouseButton::Back | MouseButton::Forward, .. }
+        | Action::DoubleClick { button: MouseButton::Middle | MouseButton::Right, .. }
+        | Action::DoubleClick { button: MouseButton::Back | MouseButton::Forward, .. } => "Use an ordinary click.",
+        Action::Store { read: Some(_), .. } | Action::Store { attribute: Some(_), .. } => "Store its text.",
+        Action::AssertChecked { .. }
+        | Action::AssertCount { .. }
+        | Action::AssertMatches { .. }
+        | Action::AssertPresent { .. }
+        | Action::AssertSelected { .. }
+        | Action::AssertEditable { .. }
+        | Action::AssertScreenshot { .. }
+        | Action::AssertText { not: true, .. }
+        | Action::AssertValue { not: true, .. } => "Use `assertVisible` or `assertHidden`, with a text or a picture.",
         _ => return Ok(()),
     };
     Err(FormatError::new("action", format!("this cannot be done where there are only pixels. {instead}")))
