@@ -29,6 +29,15 @@ pub fn css_attribute(name: &str, value: &str) -> String {
     out + "\"]"
 }
 
+/// Text as an XPath writes it. It has no escapes, so text with both kinds of quote is joined from parts.
+pub fn xpath_text(text: &str) -> String {
+    match (text.contains('"'), text.contains('\'')) {
+        (false, _) => format!("\"{text}\""),
+        (true, false) => format!("'{text}'"),
+        (true, true) => format!("concat(\"{}\")", text.replace('"', "\", '\"', \"")),
+    }
+}
+
 /// One step of an XPath. Tags outside HTML, or with a colon, match only by their local name.
 pub fn xpath_step(tag: &str, is_html: bool, position: usize) -> String {
     if is_html && tag.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {

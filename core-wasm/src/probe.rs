@@ -238,6 +238,10 @@ pub struct Reading {
     pub value: Option<String>,
     pub entry: Option<Entry>,
     pub checked: Option<bool>,
+    /// The labels of a list's chosen options.
+    pub chosen: Vec<String>,
+    /// It is neither disabled nor read-only.
+    pub is_editable: bool,
     pub focused: bool,
     pub is_secret: bool,
     pub takes_files: bool,

@@ -46,6 +46,9 @@ pub struct Selector {
     /// Searches inside what this selector matches, and in its shadow root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<Box<Selector>>,
+    /// Without a fingerprint to verify its match, it is tried only once the others have found nothing for a while.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fallback: bool,
 }
 
 /// The part of a selector that picks elements.

@@ -33,6 +33,15 @@ pub struct Target {
 }
 
 impl Target {
+    /// A whole document, for a step that acts on the page of a frame.
+    pub fn page() -> Target {
+        Target::by(Selector::css("html"))
+    }
+
+    pub fn by(selector: Selector) -> Target {
+        Target { selectors: vec![selector], ..Target::default() }
+    }
+
     /// Rewrites each text that identifies the target, which are the ones that may hold variables.
     pub fn rewrite_texts(&mut self, rewrite: &mut impl FnMut(&mut String)) {
         for mut selector in self.selectors.iter_mut().map(Some) {

@@ -2,15 +2,22 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use crate::outcome::Failure;
 
 const LARGEST_FILE_MIB: u64 = 64;
 
+type Writer<'a> = &'a mut dyn FnMut(&mut File) -> io::Result<()>;
+
 /// Reads text saved as UTF-8 or UTF-16, with or without a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
-    decode(&read_bytes(path)?).map_err(|problem| Failure::usage(format!("{}: {problem}", path.display())))
+    text_of(path, &read_bytes(path)?)
+}
+
+/// The same for a file's content.
+pub fn text_of(path: &Path, bytes: &[u8]) -> Result<String, Failure> {
+    decode(bytes).map_err(|problem| Failure::usage(format!("{}: {problem}", path.display())))
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
@@ -31,7 +38,22 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
 
 /// Replaces the file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), Failure> {
-    replace(path, content, false).map_err(|error| unwritable(path, &error))
+    stream_atomically(path, &mut |file| file.write_all(content))
+}
+
+/// The same for content that is made as it is written.
+pub fn stream_atomically(path: &Path, write: Writer) -> Result<(), Failure> {
+    replace(path, write, false).map_err(|error| unwritable(path, &error))
+}
+
+/// Refuses a place that could not be written, before the work that makes its content.
+pub fn check_writable(path: &Path) -> Result<(), Failure> {
+    if path.is_dir() {
+        return Err(Failure::usage(format!("{} is a folder.", path.display())).with_remedy("Name the file to write."));
+    }
+    let real = real_path(path);
+    let folder = real.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&real);
+    tempfile::tempfile_in(folder).map(drop).map_err(|error| unwritable(path, &error))
 }
 
 /// Replaces what `read_text` read. A byte-order mark stays, so that a diff does not show the first line.
@@ -44,7 +66,20 @@ pub fn rewrite_text(path: &Path, text: &str) -> Result<(), Failure> {
 
 /// `write_atomically`, for a file that only its owner may read.
 pub fn write_privately(path: &Path, content: &[u8]) -> Result<(), Failure> {
-    replace(path, content, true).map_err(|error| unwritable(path, &error))
+    replace(path, &mut |file| file.write_all(content), true).map_err(|error| unwritable(path, &error))
+}
+
+/// An absolute path with the links followed as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let mut real = std::env::current_dir().unwrap_or_default();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+        real = dunce::canonicalize(&real).unwrap_or(real);
+    }
+    real
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Failure {
@@ -52,7 +87,7 @@ fn unwritable(path: &Path, error: &io::Error) -> Failure {
         .with_remedy("Check that the folder is writable and that the disk has room.")
 }
 
-fn replace(path: &Path, content: &[u8], is_private: bool) -> io::Result<()> {
+fn replace(path: &Path, write: Writer, is_private: bool) -> io::Result<()> {
     // Writing through a link keeps the link.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
@@ -68,7 +103,7 @@ fn replace(path: &Path, content: &[u8], is_private: bool) -> io::Result<()> {
     if let Some(old) = fs::metadata(&path).ok().filter(|_| !is_private) {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.write_all(content)?;
+    write(file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(&path).map(drop).map_err(|failure| failure.error)
 }
@@ -92,4 +127,12 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         },
     };
     Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// With forward slashes, so that the flow works on any system.
+pub fn relative_path(folder: &Path, file: &Path) -> String {
+    let shared = folder.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
+    let up = folder.components().skip(shared).map(|_| "..".into());
+    let down = file.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
 }

@@ -14,6 +14,7 @@ mod report;
 mod review;
 mod runs;
 mod settings_file;
+mod suite;
 
 // The engine: replay uses heal.
 mod heal;

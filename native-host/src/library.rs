@@ -15,9 +15,6 @@ const UPLOADS: &str = "files";
 const MOST_FLOWS: usize = 500;
 const DEEPEST_FOLDER: usize = 4;
 
-/// At four bytes each, a name still fits the 255 bytes that file systems allow.
-const LONGEST_STEM: usize = 60;
-
 #[derive(Debug, Default)]
 pub struct Listing {
     pub files: Vec<PathBuf>,
@@ -48,7 +45,7 @@ pub fn list(folder: &Path) -> Result<Listing, Failure> {
 
 /// Writes the flow to a file named after it.
 pub fn save(folder: &Path, flow: &Flow, replace: bool) -> Result<Saved, Failure> {
-    let stem = stem(&flow.name).ok_or_else(|| {
+    let stem = formats::slug(&flow.name).ok_or_else(|| {
         Failure::usage("A flow's name needs a letter or a digit.").with_remedy("Give it a name such as \"Sign in\".")
     })?;
     let file = folder.join(stem + SUFFIX);
@@ -112,22 +109,6 @@ fn collect(folder: &Path, depth: usize, listing: &mut Listing) -> std::io::Resul
     Ok(())
 }
 
-/// Lower-case words joined by hyphens, which every file system and shell takes the same way.
-fn stem(name: &str) -> Option<String> {
-    let name = name.to_lowercase();
-    let words = name.trim_end_matches(SUFFIX).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let stem: String = words.collect::<Vec<_>>().join("-").chars().take(LONGEST_STEM).collect();
-    match stem.trim_end_matches('-') {
-        "" => None,
-        stem if is_windows_device(stem) => Some(format!("{stem}-flow")),
-        stem => Some(stem.to_owned()),
-    }
-}
-
-fn is_windows_device(stem: &str) -> bool {
-    matches!(stem, "con" | "prn" | "aux" | "nul") || matches!(stem.strip_suffix(char::is_numeric), Some("com" | "lpt"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,9 +126,9 @@ mod tests {
             (" ../ ", None),
         ];
         for (name, expected) in cases {
-            assert_eq!(stem(name).as_deref(), expected, "{name}");
+            assert_eq!(formats::slug(name).as_deref(), expected, "{name}");
         }
-        assert!(stem(&"𠀀".repeat(500)).unwrap().len() + SUFFIX.len() <= 255);
+        assert!(formats::slug(&"𠀀".repeat(500)).unwrap().len() + SUFFIX.len() <= 255);
     }
 
     #[test]

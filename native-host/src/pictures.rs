@@ -63,6 +63,17 @@ pub fn to_inline(picture: impl Into<DynamicImage>) -> String {
     INLINE.to_owned() + &BASE64_STANDARD.encode(to_png(picture))
 }
 
+/// A picture's file as a URL that holds it.
+pub fn data_url(name: &str, content: &[u8]) -> String {
+    format!("data:{};base64,{}", mime_guess::from_path(name).first_or_octet_stream(), BASE64_STANDARD.encode(content))
+}
+
+/// Tells contents apart, and is short enough for a file's name.
+pub fn digest(content: &[u8]) -> String {
+    let digest = ring::digest::digest(&ring::digest::SHA256, content);
+    digest.as_ref()[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Empty for an empty picture.
 pub fn to_png(picture: impl Into<DynamicImage>) -> Vec<u8> {
     let mut png = Cursor::new(Vec::new());
@@ -79,9 +90,7 @@ pub fn keep(target: &mut PixelTarget, folder: &Path) -> Result<Option<String>, F
     let Some(png) = target.image.strip_prefix(INLINE).and_then(|text| BASE64_STANDARD.decode(text).ok()) else {
         return Ok(None);
     };
-    let digest = ring::digest::digest(&ring::digest::SHA256, &png);
-    let name: String = digest.as_ref()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
-    target.image = format!("files/screen/{name}.png");
+    target.image = format!("files/screen/{}.png", digest(&png));
     let file = folder.join(&target.image);
     if file.exists() { Ok(None) } else { files::write_atomically(&file, &png).map(|()| Some(target.image.clone())) }
 }

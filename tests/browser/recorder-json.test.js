@@ -119,6 +119,45 @@ test("each kind of step does on the page what it did in the Recorder", async (t)
   assert.deepEqual(log, ["right 150,20", "double", "hover", "900x700?size=l&news=on&who=%24%7Bada%7D"]);
 });
 
+test("popups and frames are found by their address, and the rarer steps wait as Puppeteer's do", async (t) => {
+  const site = await serve(t, {});
+  site.pages = {
+    "/": `
+      <a href="/popup?id=7" target="_blank">Open</a> <iframe src="${site.otherUrl}/far"></iframe>
+      <button id="hold" onmousedown="since = event.timeStamp" onmouseup="log(event.timeStamp - since > 250)">Hold</button>
+      <button id="add" onclick="setTimeout(() => { list.innerHTML = '<li class=x hidden>'.repeat(3); list.own = { n: 3 } }, 200)">+</button>
+      <ul id="list"></ul> <button id="online" onclick="log(navigator.onLine)">?</button>`,
+    "/popup": `<a href="/next" data-log="popup">Next</a>`,
+    "/next": `<button data-log="next">Go</button><script>var isReady = true</script>`,
+    "/far": `<button data-log="frame">Go</button>`,
+  };
+  const wait = (selector, more) => ({ type: "waitForElement", selectors: [selector], ...more });
+  const next = { target: `${site.url}/next` };
+  const log = await replay(t, site, [
+    click("a"),
+    click("a", { target: `${site.url}/popup?id=6`, ...navigation(next.target) }),
+    { type: "waitForExpression", expression: "new Promise((done) => done(window.isReady))", ...next },
+    click("button", next),
+    { type: "close", ...next },
+    click("button", { target: `${site.otherUrl}/far` }),
+    click("#hold", { duration: 300 }),
+    { type: "customStep", name: "mine", parameters: {} },
+    click("#add"),
+    wait("li", { count: 2, attributes: { class: "x" } }),
+    wait("li"),
+    wait("li", { count: 2, operator: "<=", visible: false }),
+    wait("#list", { operator: "==", properties: { own: { n: 3 }, childElementCount: 3 } }),
+    { type: "emulateNetworkConditions", download: 50000, upload: -1, latency: 20 },
+    click("#online"),
+  ]);
+  assert.deepEqual(log, ["popup", "next", "frame", "true", "true"]);
+
+  const work = project(t);
+  work.write("test.json", { ...recording(site, [wait("#list", { properties: { id: "other" } })]), timeout: 1500 });
+  const unmet = await work.run(["test.json", "--screenshots", "off"]);
+  assert.match(unmet.steps.at(-1).failure.actual, /not all with those properties/);
+});
+
 test("a recording's password reaches the page and nothing else; once learnt, the recording heals", async (t) => {
   const password = "tr0ub4dor-zq";
   const form = (id, label) => `

@@ -1,4 +1,4 @@
-//! `surefoot import` of DevTools Recorder JSON.
+//! `surefoot import` of DevTools Recorder JSON and of Selenium IDE projects.
 
 use serde_json::{Value, json};
 
@@ -75,9 +75,9 @@ fn each_kind_of_step_is_converted() {
             { "action": "keyUp", "key": "Shift" },
             { "action": "scroll", "x": 0, "y": 50 },
             { "action": "scroll", "x": 5, "y": 0, "target": css("#a") },
-            { "action": "assertVisible", "target": css("#a") },
-            { "action": "assertHidden", "target": css("#a") },
-            { "action": "assertHidden", "target": css("#a") },
+            { "action": "assertPresent", "target": css("#a") },
+            { "action": "assertMatches", "count": 1, "compare": "atLeast", "not": true, "target": css("#a") },
+            { "action": "assertMatches", "count": 0, "target": css("#a") },
         ])
     );
 }
@@ -108,7 +108,7 @@ fn no_trace_of_a_password_reaches_the_flow() {
         { "type": "change", "selectors": ["#new_password"], "value": "ÿ3" },
         { "type": "click", "selectors": ["input.touched", "text/ÿ3"] },
     ]));
-    ended.expect(0, &["SUREFOOT_SECRET_PASSWORD ", "SUREFOOT_SECRET_PASSWORD_2 ", "merged"]);
+    ended.expect(0, &["SUREFOOT_SECRET_PASSWORD ", "SUREFOOT_SECRET_PASSWORD_2 "]);
     let written = project.read("shop.flow.json") + &ended.stdout;
     assert!(!written.contains('ÿ') && !written.contains("%C3%BF"), "{written}");
     let values: Vec<_> =
@@ -121,18 +121,10 @@ fn no_trace_of_a_password_reaches_the_flow() {
 fn every_step_without_an_equivalent_is_named_and_nothing_is_written() {
     let (project, ended) = import(json!([
         { "type": "navigate", "url": "https://shop.example/" },
-        { "type": "waitForExpression", "expression": "true" },
-        { "type": "customStep", "name": "x", "parameters": {} },
-        { "type": "emulateNetworkConditions", "download": 1, "upload": 1, "latency": 1 },
-        { "type": "click", "selectors": ["#a"], "target": "https://shop.example/popup" },
-        { "type": "click", "selectors": ["#a"], "button": "back" },
-        { "type": "waitForElement", "selectors": ["#a"], "count": 3 },
-        { "type": "waitForElement", "selectors": ["#a"], "properties": { "checked": true } },
-        { "type": "close" },
+        { "type": "click", "selectors": ["#a"], "target": "popup" },
         { "type": "navigate", "url": "https://ada:hunter2@shop.example/" },
     ]));
-    let fields = ["type", "type", "type", "target", "button", "count", "properties", "type", "url"];
-    for (field, step) in fields.iter().zip(2..) {
+    for (field, step) in ["target", "url"].iter().zip(2..) {
         ended.expect(2, &[&format!("shop.json: step {step}, field `{field}`")]);
     }
     assert!(!project.path("shop.flow.json").exists() && !ended.stderr.contains("hunter2"));
@@ -177,12 +169,89 @@ fn an_existing_flow_is_replaced_only_by_force() {
     assert_eq!(project.read("shop.flow.json"), first);
 }
 
-#[test]
-fn a_selenium_project_and_a_missing_file_are_explained() {
+/// Each command is written `command|target|value`.
+fn import_project(tests: &[(&str, &[&str])]) -> (Project, Ended) {
+    let command = |text: &&str| {
+        let fields = ["command", "target", "value"].into_iter().zip(text.split('|'));
+        Value::Object(fields.map(|(name, text)| (name.to_owned(), text.into())).collect())
+    };
+    let test = |(name, commands): &(&str, &[&str])| json!({ "id": name, "name": name, "commands": commands.iter().map(command).collect::<Vec<_>>() });
+    let tests: Vec<_> = tests.iter().map(test).collect();
     let project = Project::new();
-    for name in ["old.side", "renamed.json"] {
-        project.write(name, r#"{"version": "2.0", "tests": [], "suites": []}"#);
-        project.surefoot(&["import", name]).expect(2, &[name, "Selenium IDE", "not supported yet"]);
+    let side = json!({ "version": "1.1", "url": "https://shop.example/app", "tests": tests, "plugins": ["unused"] });
+    project.write("shop.side", side.to_string());
+    let ended = project.surefoot(&["import", "shop.side"]);
+    (project, ended)
+}
+
+#[test]
+fn a_project_with_one_test_becomes_one_flow() {
+    let commands = ["open|/a", "open|/app/b", "//type|id=password|hunter2", "pause||50", "verify|${n}|1", "setSpeed|9"];
+    let (project, ended) = import_project(&[("One", &commands)]);
+    ended.expect(
+        0,
+        &["shop.flow.json (6 steps)", "command 6 (`setSpeed`): It does nothing", "nothing in it stores ${n}"],
+    );
+    assert_eq!(
+        steps_of(&project),
+        json!([
+            { "action": "navigate", "url": "https://shop.example/a" },
+            { "action": "navigate", "url": "/app/b" },
+            { "action": "comment", "text": "type | id=password" },
+            { "action": "wait", "ms": 50 },
+            { "action": "assertVariable", "variable": "n", "text": "1", "soft": true },
+            { "action": "comment", "text": "setSpeed | 9" },
+        ])
+    );
+}
+
+#[test]
+fn a_run_becomes_a_call_unless_it_is_in_a_frame() {
+    let outer = ["run|../Part", "selectFrame|index=0", "run|../Part"];
+    let (project, ended) = import_project(&[("Outer", &outer), ("../Part", &["click|id=a"]), ("outer", &[])]);
+    ended.expect(0, &["outer-2.flow.json", "Other tests run it"]);
+    let steps = &project.read_json("shop/outer.flow.json")["steps"];
+    assert_eq!(steps[0]["flow"], "part.flow.json");
+    assert_eq!(steps[1]["target"]["frames"][0]["selectors"][0]["frameIndex"], 0);
+    project.surefoot(&["import", "shop.side"]).expect(0, &[]);
+    project.surefoot(&["import", "shop.side", "-o", "one.flow.json"]).expect(2, &["holds 3 tests", "-o one."]);
+}
+
+#[test]
+fn every_command_without_an_equivalent_is_named_with_its_place() {
+    for (commands, message) in [
+        (&["customClick|id=a"][..], "1 (`customClick`): Selenium IDE has no such command, and plugins"),
+        (&["clik|id=a"], "1 (`clik`): Selenium IDE has no such command. Did you mean `click`?"),
+        (&["click|dom=document.body"], "1 (`click`): `dom=` is no kind of locator"),
+        (&["click"], "1 (`click`): its locator is empty"),
+        (&["sendKeys|id=a|${KEY_NOPE}"], "1 (`sendKeys`): ${KEY_NOPE} is no key"),
+        (&["run|Bad"], "1 (`run`): \"Bad\" runs itself"),
+        (&["run|Other"], "1 (`run`): the project has no test \"Other\""),
+        (&["storeText|id=a|t", "run|${t}"], "2 (`run`): which test it runs is known only during a run"),
+        (&["selectWindow|handle=${w}"], "1 (`selectWindow`): no earlier command stores"),
+        (&["assertAlert|Hi"], "1 (`assertAlert`): no command just before it opens a dialog"),
+        (&["do", "end"], "2 (`end`): it closes nothing"),
+        (&["echo|a", "if|true"], "2 (`if`): no `end` closes it"),
+        (&["if|a", "else", "else", "end"], "3 (`else`): it follows no `if`"),
+        (&["if|a", "selectFrame|index=0", "end", "click|id=a"], "4 (`click`): its frame depends on an earlier"),
+        (&["times|2", "selectFrame|index=0", "end"], "3 (`end`): the loop ends in another frame"),
+    ] {
+        let (project, ended) = import_project(&[("Good", &["open|/"]), ("Bad", commands)]);
+        ended.expect(2, &[&format!("shop.side: test \"Bad\", command {message}")]);
+        assert!(!project.path("shop").exists());
     }
+    let (project, ended) = import_project(&[("Loop", &["times|2", "open|/", "selectFrame|index=0", "click|a", "end"])]);
+    ended.expect(0, &[]);
+    project.write("cut.side", r#"{"tests": [{"name": "a", "commands": [{"target": "a"}]}]}"#);
+    project.surefoot(&["run", "cut.side"]).expect(2, &["cut.side", "tests[0].commands[0].command", "missing"]);
     project.surefoot(&["import", "nothing.json"]).expect(2, &["nothing.json", "no such file"]);
+}
+
+#[test]
+fn runs_that_multiply_are_refused_quickly() {
+    let runs: Vec<_> = (0..14).map(|level| (format!("T{level}"), format!("run|T{}", level + 1))).collect();
+    let commands: Vec<_> = runs.iter().map(|(_, run)| [run.as_str(); 9]).collect();
+    let tests = runs.iter().zip(&commands).map(|((name, _), commands)| (name.as_str(), &commands[..]));
+    let tests: Vec<_> = tests.chain([("T14", &[][..])]).collect();
+    import_project(&tests).1.expect(2, &["may have 500000 commands"]);
 }

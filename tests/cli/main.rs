@@ -10,3 +10,4 @@ mod messaging;
 mod models;
 mod schema;
 mod scripts;
+mod suites;

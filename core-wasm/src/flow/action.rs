@@ -199,7 +199,7 @@ pub enum Action {
     /// Gives a variable this text, or with `json` the value that the text spells.
     Set {
         variable: String,
-        value: String,
+        value: Input,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         json: bool,
     },

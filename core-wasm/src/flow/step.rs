@@ -66,11 +66,11 @@ impl Step {
             Action::Fill { value: Input::Text(text), .. }
             | Action::Type { value: Input::Text(text), .. }
             | Action::TypeText { value: Input::Text(text) }
+            | Action::Set { value: Input::Text(text), .. }
             | Action::AssertValue { value: Input::Text(text), .. } => rewrite("value", text),
             Action::AssertText { text, .. } | Action::AssertVariable { text, .. } | Action::Log { text } => {
                 rewrite("text", text)
             }
-            Action::Set { value, .. } => rewrite("value", value),
             Action::SetHtml { html, .. } => rewrite("html", html),
             Action::AssertSelected { label, .. } => rewrite("label", label),
             Action::Wait { ms: Amount::Text(text) } => rewrite("ms", text),

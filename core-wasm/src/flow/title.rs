@@ -87,7 +87,7 @@ impl Action {
             Action::MouseUp { .. } => format!("Release the mouse button on {it}"),
             Action::MouseOut { .. } => format!("Move the pointer off {it}"),
             Action::SetHtml { html, .. } => format!("Fill {it} with the markup \"{html}\""),
-            Action::Set { variable, value, .. } => format!("Set {variable} to \"{value}\""),
+            Action::Set { variable, value, .. } => format!("Set {variable} to {value}"),
             Action::Script { variable: Some(variable), .. } => format!("Set {variable} by the script {code}"),
             Action::Script { .. } => format!("Run the script {code}"),
             Action::Wait { ms } => format!("Wait {ms} ms"),

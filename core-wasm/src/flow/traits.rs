@@ -125,6 +125,27 @@ impl Action {
         matches!(self, Action::If { .. } | Action::While { .. } | Action::Repeat { .. } | Action::ForEach { .. })
     }
 
+    /// Whether it needs neither a page nor a screen.
+    pub fn is_plain(&self) -> bool {
+        matches!(
+            self,
+            Action::Wait { .. }
+                | Action::Set { .. }
+                | Action::Log { .. }
+                | Action::Comment { .. }
+                | Action::AssertVariable { .. }
+                | Action::Else {}
+                | Action::Repeat { .. }
+                | Action::ForEach { .. }
+                | Action::End {}
+        )
+    }
+
+    /// Whether it decides which step comes next.
+    pub fn steers(&self) -> bool {
+        self.opens_block() || matches!(self, Action::ElseIf { .. } | Action::Else {} | Action::End {})
+    }
+
     /// The JavaScript that it runs, and the frames that it runs in.
     pub fn script(&self) -> Option<(&str, &[Target])> {
         match self {
@@ -148,12 +169,13 @@ impl Action {
         }
     }
 
-    /// What it types or expects in a field.
+    /// What it types, expects in a field, or gives a variable.
     pub fn input(&self) -> Option<&Input> {
         match self {
             Action::Fill { value, .. }
             | Action::Type { value, .. }
             | Action::TypeText { value }
+            | Action::Set { value, .. }
             | Action::AssertValue { value, .. } => Some(value),
             _ => None,
         }

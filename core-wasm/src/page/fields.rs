@@ -1,6 +1,6 @@
 //! Reading and setting fields.
 
-use js_sys::WeakSet;
+use js_sys::{Reflect, WeakSet};
 use wasm_bindgen::JsCast;
 use web_sys::{
     Element, Event, EventInit, HtmlElement, HtmlFormElement, HtmlInputElement, HtmlOptionElement, HtmlSelectElement,
@@ -8,7 +8,7 @@ use web_sys::{
 };
 
 use super::{dom, editor, files, names, roles};
-use crate::flow::SelectOption;
+use crate::flow::{SelectMode, SelectOption};
 use crate::probe::{Caret, Entry, NotYet, Reading};
 use crate::words::{fold, names_a_password};
 
@@ -31,6 +31,11 @@ pub fn read(element: &Element) -> Reading {
         value: value(element),
         entry: entry(element),
         checked: checked(element),
+        chosen: match element.local_name().as_str() {
+            "select" => chosen(element).into_iter().filter_map(|option| option.label).collect(),
+            _ => Vec::new(),
+        },
+        is_editable: !dom::is(element, ":disabled, [readonly]"),
         focused: dom::focused().is_some_and(|focused| dom::contains(element, &focused)),
         is_secret: is_secret(element),
         is_editor: roles::is_editor(element),
@@ -46,6 +51,20 @@ pub fn value(element: &Element) -> Option<String> {
         "select" => element.dyn_ref().map(HtmlSelectElement::value),
         _ if roles::is_editor(element) => Some(editor::text(element)),
         _ => None,
+    }
+}
+
+/// An attribute as it is written. What a field holds now, and what is no attribute, come from the property.
+pub fn attribute(element: &Element, name: &str) -> Option<String> {
+    let property = || {
+        let value = Reflect::get(element, &name.into()).ok()?;
+        let number = || value.as_f64().map(|number| number.to_string());
+        value.as_string().or_else(number).or_else(|| value.as_bool().filter(|it| *it).map(|it| it.to_string()))
+    };
+    match name {
+        "checked" | "selected" | "disabled" => property(),
+        "value" => property().or_else(|| element.get_attribute(name)),
+        _ => element.get_attribute(name).or_else(|| property().filter(|text| !text.is_empty())),
     }
 }
 
@@ -85,6 +104,10 @@ pub fn focus(element: &Element, caret: Caret) -> Result<(), NotYet> {
     if has_focus() && value(element).is_some_and(|value| value.is_empty()) {
         return Ok(());
     }
+    // Keys reach the page wherever the focus is.
+    if dom::is(element, "html, body") && !roles::is_editor(element) {
+        return Ok(());
+    }
     let _ = element.dyn_ref::<HtmlElement>().ok_or(NotYet::Unfocusable)?.focus();
     if !has_focus() {
         return Err(NotYet::Unfocusable);
@@ -110,13 +133,33 @@ pub fn set_value(element: &Element, value: &str) -> Result<(), NotYet> {
     Ok(())
 }
 
+pub fn set_html(element: &Element, html: &str) -> Result<(), NotYet> {
+    let editor = element.dyn_ref::<HtmlElement>().filter(|editor| editor.is_content_editable());
+    let _ = editor.ok_or_else(|| NotYet::NotA("editable".to_owned()))?.focus();
+    element.set_inner_html(html);
+    announce_change(element);
+    Ok(())
+}
+
+/// What a click on an option of a closed list stands for. Returns false for any other element.
+pub fn pick_option(element: &Element) -> bool {
+    let option = element.dyn_ref::<HtmlOptionElement>().filter(|_| !dom::is(element, ":disabled"));
+    let list = element.closest("select").ok().flatten().filter(dom::is_visible);
+    let Some((option, list)) = option.zip(list) else { return false };
+    if !option.selected() {
+        option.set_selected(true);
+        announce_change(&list);
+    }
+    true
+}
+
 pub fn chosen(select: &Element) -> Vec<SelectOption> {
     let chosen = options(select).into_iter().filter(HtmlOptionElement::selected);
     chosen.map(|option| SelectOption::new(Some(fold(&option.label())), Some(option.value()))).collect()
 }
 
-/// Chooses exactly these options and returns them as they now are.
-pub fn choose(element: &Element, wanted: &[SelectOption]) -> Result<Vec<SelectOption>, NotYet> {
+/// Returns the options that are chosen now.
+pub fn choose(element: &Element, wanted: &[SelectOption], mode: SelectMode) -> Result<Vec<SelectOption>, NotYet> {
     let select = element.dyn_ref::<HtmlSelectElement>().ok_or_else(|| NotYet::NotA("a list".to_owned()))?;
     let all = options(element);
     let find = |wanted: &SelectOption| {
@@ -127,17 +170,23 @@ pub fn choose(element: &Element, wanted: &[SelectOption]) -> Result<Vec<SelectOp
         let value_decides = wanted.label.is_none()
             || wanted.value.as_ref().is_some_and(|value| !value.is_empty() && !crate::words::has_digit(value));
         let found = usable().filter(has_label).find(has_value).or_else(|| usable().find(has_label));
+        let is_named = |option: &&HtmlOptionElement| {
+            Some(option.id()) == wanted.id || u32::try_from(option.index()).ok() == wanted.index
+        };
         found
             .or_else(|| usable().find(has_value).filter(|_| value_decides))
+            .or_else(|| usable().find(is_named).filter(|_| wanted.label.is_none() && wanted.value.is_none()))
             .ok_or_else(|| NotYet::NoOption(wanted.describe()))
     };
     let picked = wanted.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-    if picked.len() > 1 && !select.multiple() {
+    if (picked.len() > 1 || mode == SelectMode::Remove) && !select.multiple() {
         return Err(NotYet::NotA("a list that takes several choices".to_owned()));
     }
     let _ = select.focus();
-    select.set_selected_index(-1);
-    picked.iter().for_each(|option| option.set_selected(true));
+    if mode == SelectMode::Replace {
+        select.set_selected_index(-1);
+    }
+    picked.iter().for_each(|option| option.set_selected(mode != SelectMode::Remove));
     let now = chosen(element);
     announce_change(element);
     Ok(now)

@@ -130,6 +130,12 @@ pub fn count(selector: JsValue, lens: JsValue) -> Reply {
     give(&search::count(&Reader::new(take(lens)?), &take(selector)?))
 }
 
+/// The matches, visible or not, of the first selector that has any, and whether they all have the attributes.
+#[wasm_bindgen(js_name = matchAll)]
+pub fn match_all(selectors: JsValue, lens: JsValue, attributes: JsValue) -> Reply {
+    give(&search::match_all(&Reader::new(take(lens)?), &take::<Vec<_>>(selectors)?, &take::<Vec<_>>(attributes)?))
+}
+
 /// Returns whether the element is in a virtual list, which `sweepOn` then scrolls through.
 #[wasm_bindgen(js_name = beginSweep)]
 pub fn begin_sweep(handle: Handle) -> bool {
@@ -204,9 +210,24 @@ pub fn set_value(handle: Handle, value: &str) -> Reply {
 }
 
 #[wasm_bindgen]
-pub fn choose(handle: Handle, options: JsValue) -> Reply {
-    let options: Vec<_> = take(options)?;
-    with(handle, |element| fields::choose(element, &options))
+pub fn choose(handle: Handle, options: JsValue, mode: JsValue) -> Reply {
+    let (options, mode): (Vec<_>, _) = (take(options)?, take(mode)?);
+    with(handle, |element| fields::choose(element, &options, mode))
+}
+
+#[wasm_bindgen(js_name = pickOption)]
+pub fn pick_option(handle: Handle) -> Reply {
+    with(handle, |element| Ok(fields::pick_option(element)))
+}
+
+#[wasm_bindgen(js_name = setHtml)]
+pub fn set_html(handle: Handle, html: &str) -> Reply {
+    with(handle, |element| fields::set_html(element, html))
+}
+
+#[wasm_bindgen]
+pub fn attribute(handle: Handle, name: &str) -> Reply {
+    with(handle, |element| Ok(fields::attribute(element, name)))
 }
 
 #[wasm_bindgen]

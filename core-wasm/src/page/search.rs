@@ -6,7 +6,7 @@ use super::reader::Reader;
 use super::shortlist::Shortlist;
 use super::{dom, files, handles, names, query, roles};
 use crate::fingerprint::Kind;
-use crate::probe::{Candidate, Hits, Purpose, Scope, Search, Snapshot};
+use crate::probe::{Candidate, Handle, Hits, Purpose, Scope, Search, Snapshot};
 use crate::selector::Selector;
 use crate::words::clip;
 
@@ -61,6 +61,21 @@ pub fn candidate(reader: &Reader, element: &Element) -> Candidate {
 /// How many visible elements the selector matches. `None` if it cannot be parsed.
 pub fn count(reader: &Reader, selector: &Selector) -> Option<usize> {
     Some(query::matches(reader, selector)?.iter().filter(|element| is_usable(reader, element)).count())
+}
+
+/// `None` if no selector can be parsed.
+pub fn match_all(
+    reader: &Reader,
+    selectors: &[Selector],
+    attributes: &[(String, String)],
+) -> Option<(Vec<Handle>, bool)> {
+    handles::release();
+    let mut each = selectors.iter().filter_map(|selector| query::matches(reader, selector)).peekable();
+    each.peek()?;
+    let found = each.find(|found| !found.is_empty()).unwrap_or_default();
+    let has_them =
+        |element: &Element| attributes.iter().all(|(name, value)| element.get_attribute(name).as_ref() == Some(value));
+    Some((found.iter().map(handles::add).collect(), found.iter().all(has_them)))
 }
 
 fn is_usable(reader: &Reader, element: &Element) -> bool {

@@ -10,6 +10,7 @@ mod distinguish;
 mod find;
 mod grey;
 mod layout;
+pub mod likeness;
 mod names;
 mod ocr;
 mod patch;

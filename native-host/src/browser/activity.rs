@@ -29,6 +29,8 @@ pub struct Activity {
     pub chooser: Option<Chooser>,
     /// What the page began to drag, while the browser holds that drag back.
     pub dragged: Option<Value>,
+    /// A step has pressed the left mouse button, and none has released it.
+    pub is_mouse_down: bool,
     pub ended: Option<BrowserError>,
     /// Scripts and data on their way, and since when.
     requests: HashMap<String, Instant>,
@@ -44,6 +46,7 @@ pub struct Chooser {
 #[derive(Debug, Default)]
 pub struct Frame {
     pub parent: Option<String>,
+    pub url: String,
     /// The page core in its current document.
     pub core: Option<String>,
     /// How many documents it has had, and how many addresses.
@@ -177,9 +180,11 @@ impl Activity {
 
     fn arrived(&mut self, id: String, url: String) {
         if id == self.top {
-            self.url = url;
+            self.url.clone_from(&url);
         }
-        self.frame(id).navigations += 1;
+        let frame = self.frame(id);
+        frame.url = url;
+        frame.navigations += 1;
     }
 
     fn navigations(&self, id: &str) -> u64 {

@@ -7,7 +7,7 @@ use chromiumoxide::cdp::js_protocol::runtime::{
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use surefoot_core::flow::SelectOption;
+use surefoot_core::flow::{SelectMode, SelectOption};
 use surefoot_core::geometry::{Placement, Point};
 use surefoot_core::probe::{
     Aim, Aimed, Candidate, Caret, Guard, Handle, Lens, Masks, NotYet, Reading, Search, Snapshot, Under, View,
@@ -17,7 +17,8 @@ use surefoot_core::target::Target;
 
 use super::activity::Mark;
 use super::connection::{BrowserError, Session, lock};
-use super::tab::{Loose, Tab};
+use super::tab::Tab;
+use super::untyped::Loose;
 use crate::assets::{CORE_JS, CORE_WASM};
 
 /// The isolated world that the core runs in, out of the page's reach.
@@ -33,7 +34,7 @@ pub type Reply<T> = Result<Result<T, NotYet>, BrowserError>;
 pub struct Document {
     pub(super) tab: Tab,
     pub(super) session: Session,
-    frame: String,
+    pub(super) frame: String,
     core: String,
 }
 
@@ -163,6 +164,16 @@ impl Document {
         self.ask("count", [json!(selector), json!(lens)]).await
     }
 
+    /// The matches of the first selector that has any, and whether all have the attributes. `None` if none can be parsed.
+    pub async fn match_all(
+        &self,
+        selectors: &[Selector],
+        lens: &Lens,
+        attributes: &[(&String, &String)],
+    ) -> Result<Option<(Vec<Handle>, bool)>, BrowserError> {
+        self.ask("matchAll", [json!(selectors), json!(lens), json!(attributes)]).await
+    }
+
     pub async fn begin_sweep(&self, handle: Handle) -> Result<bool, BrowserError> {
         self.ask("beginSweep", [json!(handle)]).await
     }
@@ -220,8 +231,21 @@ impl Document {
         self.ask("setValue", [json!(handle), json!(value)]).await
     }
 
-    pub async fn choose(&self, handle: Handle, options: &[SelectOption]) -> Reply<Vec<SelectOption>> {
-        self.ask("choose", [json!(handle), json!(options)]).await
+    pub async fn choose(&self, handle: Handle, options: &[SelectOption], mode: SelectMode) -> Reply<Vec<SelectOption>> {
+        self.ask("choose", [json!(handle), json!(options), json!(mode)]).await
+    }
+
+    /// Returns whether it is an option of a list, which is then chosen.
+    pub async fn pick_option(&self, handle: Handle) -> Reply<bool> {
+        self.ask("pickOption", [json!(handle)]).await
+    }
+
+    pub async fn set_html(&self, handle: Handle, html: &str) -> Reply<()> {
+        self.ask("setHtml", [json!(handle), json!(html)]).await
+    }
+
+    pub async fn attribute(&self, handle: Handle, name: &str) -> Reply<Option<String>> {
+        self.ask("attribute", [json!(handle), json!(name)]).await
     }
 
     pub async fn submit(&self, handle: Handle) -> Reply<()> {
@@ -251,6 +275,15 @@ impl Document {
 
     pub(super) async fn masks(&self, secrets: &[String]) -> Result<Masks, BrowserError> {
         self.ask("masks", [json!(secrets)]).await
+    }
+
+    /// Calls a function of our own beside the page core.
+    pub(super) async fn evaluate<T: DeserializeOwned>(&self, function: String) -> Result<T, BrowserError> {
+        let call = self.call_of("", Vec::new());
+        parse(
+            self.send(CallFunctionOnParams { function_declaration: function, return_by_value: Some(true), ..call })
+                .await?,
+        )
     }
 
     async fn ask<T: DeserializeOwned, const N: usize>(

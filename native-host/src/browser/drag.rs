@@ -9,6 +9,7 @@ use surefoot_core::geometry::Point;
 use super::connection::BrowserError;
 use super::input::all;
 use super::tab::Tab;
+use super::untyped::Raw;
 
 /// The mouse while its left button is down.
 pub struct Drag<'a> {
@@ -30,7 +31,10 @@ impl Tab {
         at: Point,
         data: DragData,
     ) -> Result<(), BrowserError> {
-        all(vec![self.send(DispatchDragEventParams::new(kind, at.x, at.y, data))]).await
+        // The typed command leaves out an empty list, which the browser insists on.
+        let mut params = serde_json::json!(DispatchDragEventParams::new(kind, at.x, at.y, data.clone()));
+        params["data"]["items"] = serde_json::json!(data.items);
+        all(vec![self.send(Raw(DispatchDragEventParams::IDENTIFIER, params))]).await
     }
 
     fn intercept_drags(&self, is_on: bool) {

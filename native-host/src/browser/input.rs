@@ -1,5 +1,7 @@
 //! Trusted mouse and keyboard input. Points are in the top viewport, in CSS pixels.
 
+use std::time::Duration;
+
 use chromiumoxide::cdp::browser_protocol::input::{
     self, DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType,
     InsertTextParams,
@@ -101,7 +103,18 @@ impl Key {
 
 impl Tab {
     pub async fn move_mouse(&self, to: Point) -> Result<(), BrowserError> {
-        self.call(self.mouse(DispatchMouseEventType::MouseMoved, to, None, 0)).await.map(drop)
+        let held = self.is_mouse_down().then_some(MouseButton::Left);
+        self.call(self.mouse(DispatchMouseEventType::MouseMoved, to, held, 0)).await.map(drop)
+    }
+
+    pub fn is_mouse_down(&self) -> bool {
+        self.shared.activity.borrow().is_mouse_down
+    }
+
+    /// Presses or releases the left button, which stays so while the mouse moves.
+    pub async fn hold_mouse(&self, at: Point, is_down: bool) -> Result<(), BrowserError> {
+        self.shared.activity.send_modify(|activity| activity.is_mouse_down = is_down);
+        self.button(at, MouseButton::Left, is_down, 1).await
     }
 
     /// Moves the mouse while a button may be down.
@@ -115,11 +128,20 @@ impl Tab {
         button: MouseButton,
         modifiers: &[Modifier],
         count: i64,
+        hold: Duration,
     ) -> Result<(), BrowserError> {
         let asked = MODIFIERS.iter().filter(|(modifier, ..)| modifiers.contains(modifier));
         let modifiers = Some(asked.fold(*lock(&self.shared.held_keys), |bits, (.., bit)| bits | bit));
         let halves = (1..=count).flat_map(|nth| [true, false].map(|is_down| self.half(at, button, is_down, nth)));
-        all(halves.map(|half| self.send(DispatchMouseEventParams { modifiers, ..half })).collect()).await
+        let mut sent = Vec::new();
+        for half in halves {
+            if half.r#type == DispatchMouseEventType::MouseReleased && !hold.is_zero() {
+                all(std::mem::take(&mut sent)).await?;
+                tokio::time::sleep(hold).await;
+            }
+            sent.push(self.send(DispatchMouseEventParams { modifiers, ..half }));
+        }
+        all(sent).await
     }
 
     /// `nth` counts the clicks of a double click.

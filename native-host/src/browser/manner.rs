@@ -8,6 +8,7 @@ use serde_json::Value;
 use surefoot_core::flow::{DialogKind, Viewport};
 
 use super::connection::{Connection, Session, lock};
+use super::log::Log;
 
 /// What is left out stays as the browser has it.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +38,8 @@ pub(super) struct Manner {
     pub emulation: Mutex<Emulation>,
     /// Without one, dialogs are left to the person at the browser.
     pub answerer: Mutex<Option<Answerer>>,
+    /// Present during a run.
+    pub log: Mutex<Option<Log>>,
     /// The tabs are the user's own, and are reached through the extension.
     pub is_relayed: bool,
     /// The extension gives input by script, because it may not use the debugger.

@@ -12,8 +12,9 @@ use tokio::time::Instant;
 
 use super::connection::{BrowserError, Connection, Session};
 use super::document::{argument, parse, result};
-use super::tab::{Loose, Tab};
+use super::tab::Tab;
 use super::tabs::Tabs;
+use super::untyped::Loose;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 

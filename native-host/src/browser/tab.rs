@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::{emulation, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
-use chromiumoxide::types::{Command, Method, MethodId};
+use chromiumoxide::types::Command;
 use serde_json::Value;
 use surefoot_core::flow::Viewport;
 use tokio::sync::watch;
@@ -16,6 +16,7 @@ use super::activity::{Activity, Mark, Wait};
 use super::connection::{BrowserError, Connection, Listener, Session, lock};
 use super::manner::{Answer, Manner, Question};
 use super::tap::Tap;
+use super::untyped::Loose;
 
 /// However short a step's deadline, a busy machine gets this long to answer one command.
 const LEAST_PATIENCE: Duration = Duration::from_secs(15);
@@ -160,6 +161,20 @@ impl Tab {
         async { reply.await.map(drop) }
     }
 
+    /// Rates are in bytes a second, and the latency in milliseconds. With both rates at 0 it is offline.
+    pub async fn limit_network(
+        &self,
+        download: Option<f64>,
+        upload: Option<f64>,
+        latency: f64,
+    ) -> Result<(), BrowserError> {
+        let is_offline = download == Some(0.0) && upload == Some(0.0);
+        let [download, upload] = [download, upload].map(|rate| rate.unwrap_or(-1.0));
+        // Its successor is missing from older browsers.
+        #[allow(deprecated)]
+        self.call(network::EmulateNetworkConditionsParams::new(is_offline, latency, download, upload)).await.map(drop)
+    }
+
     /// Marks the moment before an action in the top frame.
     pub fn mark(&self) -> Mark {
         self.shared.activity.borrow().mark(None)
@@ -249,6 +264,9 @@ impl Shared {
             target::SetAutoAttachParams { flatten: Some(true), ..target::SetAutoAttachParams::new(true, true) },
         );
         self.manner.emulate_region(connection, session);
+        if lock(&self.manner.log).is_some() {
+            connection.tell(session, runtime::EnableParams::default());
+        }
         if let Some(tap) = &*lock(&self.tap) {
             tap.prepare(connection, session);
         }
@@ -314,6 +332,9 @@ impl Listener for Shared {
             "Fetch.requestPaused" => super::storage::serve_blank_page(&self.connection, session, params),
             _ => self.activity.send_modify(|activity| activity.note(session, method, params)),
         }
+        if let Some(log) = &mut *lock(&self.manner.log) {
+            log.hear(method, params);
+        }
         if let Some(tap) = &mut *lock(&self.tap) {
             tap.hear(session, method, params, &self.activity.borrow());
         }
@@ -322,19 +343,4 @@ impl Listener for Shared {
     fn closed(&self) {
         self.end(BrowserError::Closed);
     }
-}
-
-/// A typed command whose reply is read as plain JSON, because newer browsers add enum values to it.
-#[derive(serde::Serialize)]
-#[serde(transparent)]
-pub(super) struct Loose<C>(pub C);
-
-impl<C: Method> Method for Loose<C> {
-    fn identifier(&self) -> MethodId {
-        self.0.identifier()
-    }
-}
-
-impl<C: Command> Command for Loose<C> {
-    type Response = Value;
 }

@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use super::connection::{BrowserError, Connection, Listener, Session, lock};
+use super::log::Log;
 use super::manner::{Answer, Emulation, Manner, Question};
 use super::tab::Tab;
 
@@ -107,10 +108,28 @@ impl Tabs {
         *lock(&self.group.manner.answerer) = Some(Box::new(answerer));
     }
 
+    /// From now on, notes what goes wrong in the pages, and with `keeps_traffic` every request.
+    pub fn start_log(&self, keeps_traffic: bool) {
+        *lock(&self.group.manner.log) = Some(Log::new(keeps_traffic));
+        let inner: Vec<Session> = self.first.shared.activity.borrow().sessions.values().cloned().collect();
+        for session in inner.iter().chain([&self.first.shared.session]) {
+            self.group.connection.tell(session, runtime::EnableParams::default());
+        }
+    }
+
+    pub fn read_log<T: Default>(&self, read: impl FnOnce(&mut Log) -> T) -> T {
+        lock(&self.group.manner.log).as_mut().map(read).unwrap_or_default()
+    }
+
     /// How many tabs there have been, and how many downloads.
     pub fn counts(&self) -> (usize, usize) {
         let seen = self.group.seen.borrow();
         (seen.tabs.len(), seen.downloads.len())
+    }
+
+    /// All that have opened, in that order. Some may have closed.
+    pub fn all(&self) -> Vec<Tab> {
+        self.group.seen.borrow().tabs.clone()
     }
 
     /// The tab with this position among all that have opened, unless the deadline comes first.

@@ -8,7 +8,8 @@ use surefoot_core::recording::Touch;
 
 use super::connection::BrowserError;
 use super::document::{parse, result};
-use super::tab::{Loose, Tab};
+use super::tab::Tab;
+use super::untyped::Loose;
 
 /// The pointer's place in the screen's pixels, and what the user did there other than move it.
 #[derive(Deserialize)]

@@ -109,7 +109,7 @@ impl<'a> Watcher<'a> {
         observation: Option<Box<Observation>>,
     ) -> Option<Result<Event, BrowserError>> {
         self.remote.current.store(tab, Ordering::Relaxed);
-        let chain = match self.chain(tab, &frame).await {
+        let chain = match async { self.remote.tab(tab)?.frames_to(&frame, &self.test_id_attributes).await }.await {
             Ok(chain) => Ok(self.chains.entry(frame).insert_entry(chain).get().clone()),
             Err(error) => self.chains.get(&frame).cloned().ok_or(error),
         };
@@ -122,21 +122,9 @@ impl<'a> Watcher<'a> {
         document.invoke("watchChooser", vec![document.node(node).await?], true).await.map(drop)
     }
 
-    /// A cross-origin frame cannot see its own element, so each parent describes its child.
-    async fn chain(&self, key: TabKey, frame: &str) -> Result<Vec<Target>, BrowserError> {
-        let tab = self.remote.tab(key)?;
-        let lineage = lineage(&tab, frame)?;
-        let mut chain = Vec::new();
-        for ((parent, session), (child, _)) in lineage.iter().zip(&lineage[1..]) {
-            let document = tab.document(parent.clone(), session.clone()).await?;
-            chain.push(document.describe_child(child, &self.test_id_attributes).await?);
-        }
-        Ok(chain)
-    }
-
     async fn document(&self, key: TabKey, frame: &str) -> Result<Document, BrowserError> {
         let tab = self.remote.tab(key)?;
-        let (frame, session) = lineage(&tab, frame)?.pop().ok_or(BrowserError::Gone)?;
+        let (frame, session) = tab.lineage(frame)?.pop().ok_or(BrowserError::Gone)?;
         tab.document(frame, session).await
     }
 }
@@ -186,22 +174,4 @@ fn tap(tab: &Tab, line: &Arc<Line>, key: TabKey) {
     shared.connection.tell(&shared.session, emulation::SetFocusEmulationEnabledParams::new(false));
     tap.prepare(&shared.connection, &shared.session);
     *lock(&shared.tap) = Some(tap);
-}
-
-/// The frames from the top down to this one, each with its session.
-fn lineage(tab: &Tab, frame: &str) -> Result<Vec<(String, Session)>, BrowserError> {
-    let activity = tab.shared.activity.borrow();
-    let mut frames = vec![frame.to_owned()];
-    while frames[0] != activity.top {
-        frames.insert(
-            0,
-            activity.frames.get(&frames[0]).and_then(|frame| frame.parent.clone()).ok_or(BrowserError::Gone)?,
-        );
-    }
-    let mut session = tab.shared.session.clone();
-    let with_session = |frame| {
-        session = activity.sessions.get(&frame).unwrap_or(&session).clone();
-        (frame, session.clone())
-    };
-    Ok(frames.into_iter().map(with_session).collect())
 }

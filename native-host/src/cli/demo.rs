@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use super::{interrupted, output};
+use super::interrupted;
 use crate::browser::{Browser, LaunchOptions};
 use crate::demo::{self, ACTS, App, Version};
 use crate::outcome::{Failure, Status};
+use crate::report::text;
 use crate::runs::Progress;
 use crate::settings::Settings;
 
@@ -42,7 +43,7 @@ async fn play(browser: &Browser, settings: &Settings) -> Result<(), Failure> {
     for (number, act) in (1..).zip(&ACTS) {
         say!("\n{number}. {}\n{}\n", act.title, act.story);
         let played = act.play(browser, settings, &print_step).await?;
-        say!("{}", output::run_summary(&played.run));
+        say!("{}", text::run_summary(&played.run));
         let events = if played.events.is_empty() { "nothing".to_owned() } else { played.events.join("; ") };
         say!("  The application's server saw: {events}");
         played.shortfall.map_or(Ok(()), Err)?;
@@ -56,6 +57,6 @@ fn print_step(progress: Progress) {
     if let Progress::Finished(step) = progress
         && step.status != Status::Skipped
     {
-        say!("{}", output::step_lines(step));
+        say!("{}", text::step_lines(step));
     }
 }

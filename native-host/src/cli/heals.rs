@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::outcome::Failure;
+use crate::outcome::{Failure, Rung};
 use crate::review::{self, Summary};
 use crate::settings;
 use crate::store::{KeptHeal, Store};
@@ -114,7 +114,10 @@ fn list(store: &Store, heals: &[KeptHeal], json: bool) -> Result<ExitCode, Failu
     for flow in summaries.chunk_by(|a, b| a.file == b.file) {
         say!("{}", flow[0].file);
         for Summary { id, old, new, rung, confidence, successes, .. } in flow {
-            let how = format!("by {}, {:.0}%, worked {successes}×", rung.means(), confidence * 100.0);
+            let how = match rung {
+                Rung::Baseline => new.selector.clone(),
+                _ => format!("by {}, {:.0}%, worked {successes}×", rung.means(), confidence * 100.0),
+            };
             say!("  {id}  {} -> {} ({how})", old.description, new.description);
         }
     }
@@ -128,10 +131,8 @@ async fn ask(store: &Store, heals: &[KeptHeal]) -> Result<ExitCode, Failure> {
     for (number, heal) in (1..).zip(heals) {
         say!("\nHeal {number} of {}: {}", heals.len(), in_full(&Summary::of(heal, store)));
         if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
-            say!(
-                "  If it is the same control: surefoot heals accept {0}\n  If not: surefoot heals reject {0}",
-                heal.id
-            );
+            let question = if heal.proposal.baseline.is_some() { "as it should be" } else { "the same control" };
+            say!("  If it is {question}: surefoot heals accept {0}\n  If not: surefoot heals reject {0}", heal.id);
             continue;
         }
         loop {
@@ -162,13 +163,16 @@ async fn decide(store: &Store, heal: &KeptHeal, decision: Decision) -> Result<()
 
 fn in_full(heal: &Summary) -> String {
     let mut lines = vec![heal.id.to_owned(), format!("{}, step {}: {}", heal.file, heal.step, heal.title)];
+    let is_a_baseline = heal.rung == Rung::Baseline;
     for (sign, side) in [('-', &heal.old), ('+', &heal.new)] {
         lines.push(format!("{sign} {}", side.description));
-        lines.push(format!("{sign}   selector: {}", side.selector));
+        lines.push(format!("{sign}   {}: {}", if is_a_baseline { "file" } else { "selector" }, side.selector));
         lines.push(format!("{sign}   picture: {}", side.picture.as_deref().unwrap_or("none was kept")));
     }
     let (means, percent) = (heal.rung.means(), heal.confidence * 100.0);
-    lines.push(format!("by {means}, with {percent:.0}% confidence; it has worked {}×", heal.successes));
+    if !is_a_baseline {
+        lines.push(format!("by {means}, with {percent:.0}% confidence; it has worked {}×", heal.successes));
+    }
     lines.extend(heal.usage.iter().map(ToString::to_string));
     lines.extend(heal.reasons.iter().map(|reason| format!("because: {reason}")));
     lines

@@ -3,34 +3,40 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::formats;
+use crate::formats::{self, Destination, Imported};
 use crate::outcome::Failure;
+use crate::secrets;
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A JSON export from Chrome DevTools' Recorder panel
+    /// A DevTools Recorder export, a Selenium IDE project, or Surefoot's portable JSON
     file: PathBuf,
-    /// The flow file to write [default: NAME.flow.json beside FILE]
+    /// The flow file to write, or the folder for a project with several tests [default: beside FILE]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Replace OUT even if it has other content
+    /// Replace files even if they have other content
     #[arg(long)]
     force: bool,
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
-    let out = args.output.unwrap_or_else(|| formats::flow_path(&args.file));
-    let flow = formats::import(&args.file, &out, args.force)?;
-    let count = flow.steps.len();
-    say!("Imported \"{}\" to {} ({count} step{}).", flow.name, out.display(), if count == 1 { "" } else { "s" });
-    for (index, step) in flow.steps.iter().enumerate() {
-        if let Some(note) = &step.note {
-            say!("  Step {}: {note}", index + 1);
-        }
+    let root = Settings::load()?.root;
+    let to = Destination { out: args.output.as_deref(), root: Some(&root), force: args.force };
+    let Imported { place, flows, files, notices, secrets } = formats::import(&args.file, &to)?;
+    for (file, flow) in &flows {
+        let count = flow.steps.len();
+        say!("Imported \"{}\" to {} ({count} step{}).", flow.name, file.display(), if count == 1 { "" } else { "s" });
+        flow.skip.iter().for_each(|why| say!("  It is passed over when its folder is run. {why}"));
     }
-    for name in flow.secret_names() {
-        say!("A password is kept out of the flow as the secret {name}. Set SUREFOOT_SECRET_{name} before you run it.");
+    files.iter().for_each(|(file, _)| say!("  With {}", file.display()));
+    notices.iter().for_each(|notice| say!("{notice}"));
+    for name in secrets.keys() {
+        say!("A password is kept out as the secret {name}. Set {} before a run.", secrets::variable(name));
     }
-    say!("To make it self-healing, run: surefoot learn {}", out.display());
+    let mut targets = flows.iter().flat_map(|(_, flow)| &flow.steps).filter_map(|step| step.action.target());
+    if targets.any(|target| target.fingerprint.is_none() && target.pixels.is_none()) {
+        say!("To make it self-healing, run: surefoot learn {}", place.display());
+    }
     Ok(ExitCode::SUCCESS)
 }

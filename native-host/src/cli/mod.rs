@@ -5,6 +5,7 @@ mod output;
 
 mod demo;
 mod doctor;
+mod export;
 mod heals;
 mod import;
 mod install;
@@ -47,8 +48,10 @@ enum Command {
     Locate(locate::Args),
     /// List the hosted models that Surefoot knows, or fetch the embedding model
     Models(models::Args),
-    /// Convert a DevTools Recorder recording into a flow
+    /// Convert a DevTools recording, a Selenium IDE project or a portable file into flows
     Import(import::Args),
+    /// Convert a flow into a Playwright test, a DevTools recording, a portable file or a GitHub workflow
+    Export(export::Args),
     /// Keep a password in the system's keyring, where flows find it by name
     Secret(secret::Args),
     /// Unpack the extension and register the native host with the browsers
@@ -68,7 +71,7 @@ pub fn main() -> ExitCode {
             outcome
         });
     outcome.unwrap_or_else(|failure| {
-        warn!("error: {}", output::explain(&failure, "  "));
+        warn!("error: {}", crate::report::text::explain(&failure, "  "));
         ExitCode::from(failure.kind.exit_code())
     })
 }
@@ -86,6 +89,7 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Locate(args) => locate::run(args),
         Command::Models(args) => models::run(args).await,
         Command::Import(args) => import::run(args),
+        Command::Export(args) => export::run(args),
         Command::Secret(args) => secret::run(args),
         Command::Install(args) => install::run(args),
         Command::Doctor(args) => doctor::run(args).await,

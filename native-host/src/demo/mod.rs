@@ -103,8 +103,8 @@ impl Act {
         // The acts share a file, so that a heal's report can show the control as the first act saw it.
         let file = settings.home.join("demo/orders.flow.json");
         files::write_atomically(&file, FLOW.as_bytes())?;
-        let job =
-            Job { flow: self.flow()?, file: Some(file), secrets: [(SECRET.to_owned(), PASSWORD.to_owned())].into() };
+        let secrets = [(SECRET.to_owned(), PASSWORD.to_owned())].into();
+        let job = Job { flow: self.flow()?, file: Some(file), secrets, row: Default::default() };
         let run = runner.run(Some(browser), &job, on_progress).await;
         let events = app.events();
         Ok(Played { shortfall: self.shortfall(&run, &events), run, events })

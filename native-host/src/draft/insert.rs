@@ -11,6 +11,7 @@ use surefoot_core::words::fold;
 use url::{Position, Url};
 
 use super::{index_of, scrub};
+use crate::files::relative_path;
 use crate::outcome::Failure;
 
 #[derive(Deserialize)]
@@ -185,14 +186,6 @@ fn address(flow: &Flow, url: &str) -> Option<String> {
     let base = flow.base_url.as_deref().and_then(|base| Url::parse(base).ok());
     let is_within = base.is_some_and(|base| base.origin() == url.origin()) && !url.path().starts_with("//");
     Some(escape_variables(if is_within { &url[Position::BeforePath..] } else { url.as_str() }))
-}
-
-/// With forward slashes, so that the flow works on any system.
-fn relative_path(folder: &Path, file: &Path) -> String {
-    let shared = folder.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
-    let up = folder.components().skip(shared).map(|_| "..".into());
-    let down = file.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
-    up.chain(down).collect::<Vec<_>>().join("/")
 }
 
 fn no_page() -> Failure {

@@ -16,16 +16,18 @@ const SNIFFED_BYTES: u64 = 64 << 10;
 /// No one field decides, since any one may be the misspelt one.
 pub fn format_of(document: &Value) -> Format {
     let has = |field| document.get(field).is_some();
+    if !has("steps") && (has("tests") || has("suites")) {
+        return Format::Selenium;
+    }
+    if !has("steps") && has("flow") {
+        return Format::Portable;
+    }
     let steps = document.get("steps").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
     let steps_with = |field| steps.iter().filter(|step| step.get(field).is_some()).count();
     let for_flow = steps_with("action") + usize::from(has("baseUrl"));
     let for_recorder = steps_with("type") + usize::from(has("title"));
     let says_it_is_a_flow = has("version") && !has("title");
     if !says_it_is_a_flow && for_recorder > for_flow { Format::Recorder } else { Format::Flow }
-}
-
-pub fn is_selenium_project(document: &Value) -> bool {
-    document.get("steps").is_none() && ["tests", "suites"].iter().all(|field| document[field].is_array())
 }
 
 /// Whether a JSON file met in a folder is a recording. A damaged one counts: to pass over it

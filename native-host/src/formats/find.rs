@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::{FLOW_SUFFIX, detect, has_suffix, stem};
+use crate::files::real_path;
 use crate::outcome::Failure;
 
 const FOLDERS_PASSED_OVER: [&str; 2] = ["node_modules", "target"];
 
 /// Files as given, and the tests below each folder in the order of their names. Each comes once.
-/// A test that cannot be read, such as a `.side` file, is listed too: opening it says why.
+/// A test that cannot be read is listed too: opening it says why.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let mut found = Vec::new();
     for path in paths {
@@ -21,7 +22,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         let below = search(path, &mut BTreeSet::new())?;
         if below.is_empty() {
             return Err(Failure::usage(format!("{}: there are no flows in this folder.", path.display()))
-                .with_remedy("A flow is a file named NAME.flow.json, or a DevTools Recorder export named NAME.json."));
+                .with_remedy("A flow is a file named NAME.flow.json, a DevTools Recorder export NAME.json, or a Selenium IDE project NAME.side."));
         }
         found.extend(below);
     }
@@ -47,10 +48,12 @@ fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>
     let is_flow = |path: &Path| has_suffix(path, FLOW_SUFFIX);
     let converted: BTreeSet<_> =
         entries.iter().filter(|path| is_flow(path)).map(|path| stem(path).to_lowercase()).collect();
+    let holds_flows = |folder: &Path| self::entries(folder).is_ok_and(|inside| inside.iter().any(|it| is_flow(it)));
     let is_foreign_test = |path: &Path| {
         path.is_file()
             && !converted.contains(&stem(path).to_lowercase())
-            && (has_suffix(path, ".side") || (has_suffix(path, ".json") && detect::is_recording(path)))
+            && ((has_suffix(path, ".side") && !holds_flows(&path.with_extension("")))
+                || (has_suffix(path, ".json") && detect::is_recording(path)))
     };
     let mut found = Vec::new();
     for path in &entries {
@@ -76,10 +79,6 @@ fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     }
     paths.sort();
     Ok(paths)
-}
-
-fn real_path(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 #[cfg(test)]

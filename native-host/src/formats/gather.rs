@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use surefoot_core::flow::Flow;
+
 use super::find::find;
-use super::{Format, Opened, flow_path, open};
+use super::{Destination, Format, Opened, Source, flow_path, import, refusal, selenium};
 use crate::outcome::Failure;
 
 #[derive(Default)]
@@ -21,22 +23,87 @@ pub struct Test {
     pub out: Option<PathBuf>,
 }
 
+/// Which flows are wanted. Letter case never matters, and an empty list asks nothing.
+#[derive(Default)]
+pub struct Filter {
+    /// A flow needs one of these.
+    pub tags: Vec<String>,
+    pub excluded_tags: Vec<String>,
+    /// Its name holds one of these.
+    pub names: Vec<String>,
+}
+
+impl Filter {
+    fn admits(&self, flow: &Flow) -> bool {
+        let has = |tag: &String| flow.tags.iter().any(|own| own.to_lowercase() == tag.to_lowercase());
+        let is_called = |part: &String| flow.name.to_lowercase().contains(&part.to_lowercase());
+        (self.tags.is_empty() || self.tags.iter().any(has))
+            && !self.excluded_tags.iter().any(has)
+            && (self.names.is_empty() || self.names.iter().any(is_called))
+    }
+
+    fn names_in_full(&self, flow: &Flow) -> bool {
+        self.names.iter().any(|name| name.to_lowercase() == flow.name.to_lowercase())
+    }
+}
+
 /// Every file is checked before any flow runs, so a typing error costs no half-done suite.
-pub fn gather(paths: &[PathBuf], is_learning: bool) -> Result<Gathered, Failure> {
+pub fn gather(paths: &[PathBuf], filter: &Filter, is_learning: bool) -> Result<Gathered, Failure> {
     let mut gathered = Gathered::default();
     for file in find(paths)? {
-        let opened = open(&file)?;
-        match &opened.flow.skip {
-            Some(why) if !paths.contains(&file) => {
-                gathered.notices.push(format!("{} is passed over: {why}", file.display()))
+        let source = Source::read(&file)?;
+        match source.format {
+            Format::Selenium if is_learning => {
+                let imported = import(&file, &Destination::default())?;
+                gathered.notices.extend(imported.notices);
+                for (file, flow) in imported.flows {
+                    if gathered.takes(&flow, &file, filter, false) {
+                        let secrets = imported.secrets.clone();
+                        let opened = Opened { flow, format: Format::Flow, secrets, notices: Vec::new() };
+                        gathered.tests.push(Test { opened, out: Some(file.clone()), file });
+                    }
+                }
+            }
+            Format::Selenium => {
+                let project = selenium::convert(source.document, &file).map_err(|error| refusal(&file, &[error]))?;
+                gathered.notices.extend(project.notices.iter().map(|notice| format!("{}: {notice}", file.display())));
+                let mut errors = Vec::new();
+                for selenium::Converted { flow, errors: own, notices, .. } in project.tests {
+                    if gathered.takes(&flow, &file, filter, false) {
+                        errors.extend(own.into_iter().filter(|error| !errors.contains(error)).collect::<Vec<_>>());
+                        let secrets = project.secrets.clone();
+                        gathered.add(Opened { flow, format: Format::Selenium, secrets, notices }, &file, None);
+                    }
+                }
+                if !errors.is_empty() {
+                    return Err(refusal(&file, &errors));
+                }
             }
             _ => {
-                let out = is_learning.then(|| learnt_file(&file, opened.format)).transpose()?;
-                gathered.tests.push(Test { opened, file, out });
+                let opened = source.open()?;
+                if gathered.takes(&opened.flow, &file, filter, paths.contains(&file)) {
+                    let out = is_learning.then(|| learnt_file(&file, opened.format)).transpose()?;
+                    gathered.add(opened, &file, out);
+                }
             }
         }
     }
     Ok(gathered)
+}
+
+impl Gathered {
+    fn takes(&mut self, flow: &Flow, file: &Path, filter: &Filter, is_named: bool) -> bool {
+        let skip = flow.skip.as_ref().filter(|_| !is_named && !filter.names_in_full(flow));
+        if let Some(why) = skip.filter(|_| filter.admits(flow)) {
+            self.notices.push(format!("{}: \"{}\" is passed over. {why}", file.display(), flow.name));
+        }
+        skip.is_none() && filter.admits(flow)
+    }
+
+    fn add(&mut self, opened: Opened, file: &Path, out: Option<PathBuf>) {
+        self.notices.extend(opened.notices.iter().map(|notice| format!("{}: {notice}", file.display())));
+        self.tests.push(Test { opened, file: file.to_owned(), out });
+    }
 }
 
 fn learnt_file(file: &Path, format: Format) -> Result<PathBuf, Failure> {

@@ -1,59 +1,100 @@
 //! The files that hold tests: Surefoot's own flows, and recordings made with other tools.
 
 mod detect;
+pub mod export;
 mod find;
 mod gather;
+mod import;
+mod passwords;
+mod portable;
 mod recorder;
+mod selenium;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use surefoot_core::flow::{Flow, FormatError, parse_json};
+use serde_json::Value;
+use surefoot_core::flow::{Flow, FormatError, StepIds, parse_json};
 
-pub use gather::{Gathered, Test, gather};
-pub use recorder::hide_passwords;
+pub use gather::{Filter, Gathered, Test, gather};
+pub use import::{Destination, Imported, import, import_text};
 
 use crate::files;
 use crate::outcome::Failure;
 
 const FLOW_SUFFIX: &str = ".flow.json";
 const MOST_ERRORS_SHOWN: usize = 20;
+const FILE_IS_NEEDED: &str = "Only the name of the file to upload was recorded. Put the file beside the test.";
+/// At four bytes each, a name still fits the 255 bytes that file systems allow.
+const LONGEST_STEM: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Flow,
     /// The JSON that Chrome DevTools' Recorder panel exports.
     Recorder,
+    /// A Selenium IDE project, which may hold many tests.
+    Selenium,
+    /// A flow with its files in one.
+    Portable,
 }
 
-/// A file, read as a flow. It has no `Debug`, so that its secrets cannot be printed by accident.
+/// A test, read as a flow. It has no `Debug`, so that its secrets cannot be printed by accident.
 pub struct Opened {
     pub flow: Flow,
     pub format: Format,
     /// The passwords that stood in a recording, under the names by which `flow` refers to them.
     pub secrets: BTreeMap<String, String>,
+    /// Where the flow does not do just what its source did.
+    pub notices: Vec<String>,
+}
+
+/// A file that has been parsed, and told apart by its content.
+struct Source<'a> {
+    path: &'a Path,
+    document: Value,
+    format: Format,
+}
+
+impl Source<'_> {
+    fn read(path: &Path) -> Result<Source<'_>, Failure> {
+        Source::parse(path, &files::read_text(path)?)
+    }
+
+    fn parse<'a>(path: &'a Path, text: &str) -> Result<Source<'a>, Failure> {
+        let document = parse_json(text).map_err(|error| refusal(path, &[error]))?;
+        let is_a_project = has_suffix(path, ".side") && document.get("steps").is_none();
+        let format = if is_a_project { Format::Selenium } else { detect::format_of(&document) };
+        Ok(Source { path, document, format })
+    }
+
+    /// For a format that holds one flow and nothing else.
+    fn open(self) -> Result<Opened, Failure> {
+        let Source { path, document, format } = self;
+        let plain = |flow| Opened { flow, format, secrets: BTreeMap::new(), notices: Vec::new() };
+        let opened = match format {
+            Format::Flow => Flow::from_value(document).map(plain).map_err(|error| vec![error]),
+            Format::Recorder => recorder::convert(document),
+            Format::Portable | Format::Selenium => match portable::read(document) {
+                Ok(portable) if portable.files.is_empty() => Ok(plain(portable.flow)),
+                Err(error) if format == Format::Portable => Err(vec![error]),
+                _ => {
+                    return Err(Failure::usage(format!("{}: this file holds more than one flow can.", path.display()))
+                        .with_remedy(format!("Convert it first: surefoot import {}", path.display())));
+                }
+            },
+        };
+        let mut opened = opened.map_err(|errors| refusal(path, &errors))?;
+        if opened.flow.name.trim().is_empty() {
+            opened.flow.name = stem(path);
+        }
+        Ok(opened)
+    }
 }
 
 /// Reads a flow or a recording, whichever the content shows it to be.
 pub fn open(path: &Path) -> Result<Opened, Failure> {
-    let text = files::read_text(path)?;
-    let document = parse_json(&text);
-    if has_suffix(path, ".side") || document.as_ref().is_ok_and(detect::is_selenium_project) {
-        return Err(Failure::usage(format!("{}: Selenium IDE projects are not supported yet.", path.display()))
-            .with_remedy("Record the test again with `surefoot record`. In a folder, move this file out of it."));
-    }
-    let opened = document.map_err(|error| vec![error]).and_then(|document| match detect::format_of(&document) {
-        Format::Flow => match Flow::from_value(document) {
-            Ok(flow) => Ok(Opened { flow, format: Format::Flow, secrets: BTreeMap::new() }),
-            Err(error) => Err(vec![error]),
-        },
-        Format::Recorder => recorder::convert(document),
-    });
-    let mut opened = opened.map_err(|errors| refusal(path, &errors))?;
-    if opened.flow.name.trim().is_empty() {
-        opened.flow.name = stem(path);
-    }
-    Ok(opened)
+    Source::read(path)?.open()
 }
 
 /// `open`, for a caller that needs only the flow.
@@ -67,25 +108,26 @@ pub fn save(flow: &Flow, path: &Path) -> Result<(), Failure> {
     files::write_atomically(path, flow.to_text().as_bytes())
 }
 
-/// Converts `source` into the flow file `out`. Only `force` replaces a file that says something else.
-pub fn import(source: &Path, out: &Path, force: bool) -> Result<Flow, Failure> {
-    let flow = load(source)?;
-    if out.is_dir() {
-        return Err(Failure::usage(format!("{} is a folder.", out.display()))
-            .with_remedy(format!("Name the file to write, such as {}.", out.join(flow_name(source)).display())));
+/// For a recording whose steps have been learnt. Returns the names of the new secrets.
+pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
+    let secrets = passwords::extract(&mut flow.steps);
+    if !secrets.is_empty() {
+        give_ids(flow);
     }
-    if dunce::canonicalize(out).ok() == dunce::canonicalize(source).ok() {
-        return Err(Failure::usage(format!("{} is the file that is being imported.", out.display()))
-            .with_remedy("Name another file with -o."));
+    secrets.into_keys().collect()
+}
+
+/// Ids are digests of the steps, so they are made only once the passwords are out.
+fn give_ids(flow: &mut Flow) {
+    let mut ids = StepIds::default();
+    for step in &mut flow.steps {
+        step.id = ids.next(&step.action);
     }
-    if out.exists() && !force {
-        return match open(out) {
-            Ok(old) if old.format == Format::Flow && old.flow == flow => Ok(flow),
-            _ => Err(Failure::usage(format!("{} exists already, with other content.", out.display()))
-                .with_remedy("Name another file with -o, or replace this one with --force.")),
-        };
-    }
-    save(&flow, out).map(|()| flow)
+}
+
+/// What a page is told of the file in a file field, and so what other recorders write down.
+fn chosen_file(value: &str) -> Option<&str> {
+    value.strip_prefix("C:\\fakepath\\")
 }
 
 /// `NAME.flow.json` beside `NAME.json`: where the flow made from a recording belongs.
@@ -103,6 +145,23 @@ pub fn stem(path: &Path) -> String {
         name = Path::new(name.file_stem().unwrap_or_default());
     }
     name.to_string_lossy().into_owned()
+}
+
+/// Lower-case words joined by hyphens, which every file system and shell takes the same way.
+pub fn slug(name: &str) -> Option<String> {
+    let name = name.to_lowercase();
+    let words =
+        name.trim_end_matches(FLOW_SUFFIX).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = words.collect::<Vec<_>>().join("-").chars().take(LONGEST_STEM).collect();
+    match stem.trim_end_matches('-') {
+        "" => None,
+        stem if is_windows_device(stem) => Some(format!("{stem}-flow")),
+        stem => Some(stem.to_owned()),
+    }
+}
+
+fn is_windows_device(stem: &str) -> bool {
+    matches!(stem, "con" | "prn" | "aux" | "nul") || matches!(stem.strip_suffix(char::is_numeric), Some("com" | "lpt"))
 }
 
 fn has_suffix(path: &Path, suffix: &str) -> bool {

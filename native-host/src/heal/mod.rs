@@ -151,6 +151,17 @@ impl<'a> Finder<'a> {
         self.element.is_thorough = self.target.fingerprint.as_ref().is_some_and(|recorded| recorded.newest);
     }
 
+    /// The target, if the last look found it only hidden.
+    pub async fn hidden(&mut self) -> Result<Option<(Place, Handle)>, BrowserError> {
+        let Some(hidden) = self.element.hidden_match() else { return Ok(None) };
+        Ok(self.place().await?.map(|place| (place, hidden)))
+    }
+
+    /// The document that the target's frames lead to.
+    pub async fn place(&mut self) -> Result<Option<Place>, BrowserError> {
+        Ok(self.enter_frames(true).await?.map(|(place, _)| place))
+    }
+
     /// The small element around the target, if the last look found the target hidden in one.
     pub async fn holder(&mut self) -> Result<Option<(Place, Handle)>, BrowserError> {
         let Some(hidden) = self.element.hidden() else { return Ok(None) };

@@ -17,6 +17,8 @@ use crate::outcome::Rung;
 const SWEEP_TURN: Duration = Duration::from_millis(500);
 /// An absence check looks for the recorded label among this many of the likest candidates.
 const MOST_LIKELY: usize = 12;
+/// A fallback that nothing verifies may match a look-alike, so the page first gets this long to show the real thing.
+const BEFORE_FALLBACKS: Duration = Duration::from_secs(3);
 
 pub struct Seeker<'a> {
     pub target: &'a Target,
@@ -37,6 +39,8 @@ pub struct Seeker<'a> {
     pub is_thorough: bool,
     /// The last look found something, and only waited for the page to rest.
     is_waiting: bool,
+    began: Instant,
+    falls_back: bool,
 }
 
 /// A virtual list holds only the rows in view, so it is leafed through once before a row counts as gone.
@@ -63,10 +67,13 @@ impl<'a> Seeker<'a> {
             sweep: Sweep::NotBegun,
             is_thorough: false,
             is_waiting: false,
+            began: Instant::now(),
+            falls_back: false,
         }
     }
 
     pub async fn look(&mut self, tab: &Tab, document: &Document, is_last: bool) -> Result<Option<Found>, BrowserError> {
+        self.falls_back = false;
         if !std::mem::take(&mut self.is_waiting) {
             let (lens, selectors) = (self.lens.clone(), self.target.selectors.clone());
             let quick = document.search(&Search { lens, selectors, scope: Scope::FirstUnique }).await?;
@@ -75,6 +82,8 @@ impl<'a> Seeker<'a> {
             }
         }
         self.survey(document).await?;
+        let has_waited = self.began.elapsed() >= BEFORE_FALLBACKS && !tab.is_loading() && !tab.is_fetching();
+        self.falls_back = (is_last || has_waited) && self.open_hits(&self.snapshot).all(|(_, hits)| hits.count == 0);
         let mut found = self.accepted();
         let has_its_label = found.as_ref().is_some_and(Found::is_expected);
         if !is_last
@@ -127,7 +136,7 @@ impl<'a> Seeker<'a> {
     /// A renamed id must not make an absence check pass while the same control is on show.
     pub async fn is_showing(&mut self, document: &Document) -> Result<bool, BrowserError> {
         self.survey(document).await?;
-        let mut hits = self.recorded_hits().iter().flat_map(|hits| self.visible(hits));
+        let mut hits = self.open_hits(&self.snapshot).flat_map(|(_, hits)| self.visible(hits));
         let (Some(recorded), Some(verifier)) = (&self.target.fingerprint, self.verifier()) else {
             return Ok(hits.next().is_some());
         };
@@ -165,6 +174,12 @@ impl<'a> Seeker<'a> {
         };
         let hidden = self.unchanged_hit(&self.snapshot, false).map(|hidden| hidden.verified).or_else(as_remembered);
         hidden.map(|hidden| hidden.candidate().handle)
+    }
+
+    /// The same, but without a fingerprint the first of several matches will do.
+    pub fn hidden_match(&self) -> Option<Handle> {
+        let first = || self.open_hits(&self.snapshot).find_map(|(_, hits)| hits.handles.first().copied());
+        if self.target.fingerprint.is_some() { self.hidden() } else { first() }
     }
 
     pub fn visible<'s>(&'s self, hits: &'s Hits) -> impl Iterator<Item = &'s Candidate> {
@@ -227,7 +242,7 @@ impl<'a> Seeker<'a> {
         if let Some(found) = self.unchanged_hit(&self.snapshot, true) {
             return Some(found);
         }
-        let each = self.recorded_hits().iter().enumerate();
+        let each = self.open_hits(&self.snapshot);
         let mut hits = each.flat_map(|(index, hits)| self.visible(hits).map(move |hit| (hit, (index, hits.count))));
         let by_selector = |verified, selector| Found { verified, rung: Rung::Selectors, selector: Some(selector) };
         let Some(verifier) = self.verifier() else {
@@ -272,14 +287,22 @@ impl<'a> Seeker<'a> {
 
     /// The first recorded selector's only match that nothing has changed about, and that is `visible` or not.
     fn unchanged_hit(&self, snapshot: &Snapshot, visible: bool) -> Option<Found> {
-        let recorded_hits = snapshot.hits.iter().take(self.target.selectors.len());
-        recorded_hits.enumerate().filter(|(_, hits)| hits.count == 1).find_map(|(index, hits)| {
+        self.open_hits(snapshot).filter(|(_, hits)| hits.count == 1).find_map(|(index, hits)| {
             let hit = snapshot.candidate(*hits.handles.first()?).filter(|hit| hit.visible == visible)?;
             let verified = match &self.target.fingerprint {
                 Some(recorded) => Verifier::accept_unchanged(recorded, hit, self.rules().lexicon)?,
                 None => Verified::unlearnt(hit),
             };
             Some(Found { verified, rung: Rung::Selectors, selector: Some((index, 1)) })
+        })
+    }
+
+    /// The hits of the recorded selectors that may be used by now, each with its selector's position.
+    fn open_hits<'s>(&'s self, snapshot: &'s Snapshot) -> impl Iterator<Item = (usize, &'s Hits)> {
+        let each = snapshot.hits.iter().take(self.target.selectors.len()).enumerate();
+        each.filter(|(index, hits)| {
+            let is_verified = self.target.fingerprint.is_some();
+            is_verified || !self.target.selectors[*index].fallback || (self.falls_back && hits.count == 1)
         })
     }
 

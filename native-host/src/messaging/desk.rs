@@ -124,7 +124,7 @@ impl Desk {
             None if flow.name.is_empty() => flow.name = UNSAVED.to_owned(),
             _ => {}
         }
-        Ok(Job { flow, file: self.draft.file().map(Path::to_owned), secrets })
+        Ok(Job { flow, file: self.draft.file().map(Path::to_owned), secrets, row: Default::default() })
     }
 
     /// The journal names the draft's file, so that too must be in the library.

@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -12,7 +10,7 @@ use super::shapes;
 use crate::outcome::Failure;
 use crate::settings::{self, Settings};
 use crate::store::Store;
-use crate::{formats, library, review};
+use crate::{formats, library, pictures, review};
 
 const MOST_RUNS: u32 = 100;
 
@@ -67,7 +65,7 @@ impl History {
         let gone = || Failure::usage("The screenshot is no longer in the run's folder.");
         let path = Store::shot_path(&settings::home()?, &run, &file).ok_or_else(gone)?;
         let image = tokio::fs::read(path).await.map_err(|_| gone())?;
-        Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(image)).into())
+        Ok(pictures::data_url(&file, &image).into())
     }
 
     async fn store(&self) -> Result<&Store, Failure> {

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use surefoot_core::flow::{Action, Modifier, MouseButton, SelectOption};
-use surefoot_core::geometry::Point;
+use surefoot_core::flow::{Action, Modifier, MouseButton, Read, SelectMode, SelectOption};
+use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::probe::{Aim, Caret, Guard, Need, NotYet, Purpose};
 use tokio::time::Instant;
 
+use super::fill;
 use super::plan::{Plan, unknown_key};
 use super::ready::{self, Halt, InView};
-use super::{expect, fill};
 use crate::browser::{BrowserError, Chord, Document, Tab};
 use crate::heal::Place;
 use crate::outcome::Failure;
@@ -46,23 +46,32 @@ pub fn use_of(action: &Action) -> Use {
         Action::DoubleClick { .. } => (Purpose::Point, Need::Clickable, "double-click"),
         Action::Check { .. } => (Purpose::Point, Need::Clickable, "check or uncheck"),
         Action::Hover { .. } => (Purpose::Point, Need::Hoverable, "hover over"),
+        Action::MouseDown { .. } => (Purpose::Point, Need::Hoverable, "press the mouse button on"),
+        Action::MouseUp { .. } | Action::MouseOut { .. } => (Purpose::Point, Need::Visible, "move the mouse at"),
         Action::Drag { .. } => (Purpose::Point, Need::Hoverable, "drag"),
         Action::Wheel { .. } => (Purpose::ReadText, Need::Hoverable, "scroll"),
         Action::Upload { .. } => (Purpose::Upload, Need::Upload, "upload a file with"),
-        Action::Fill { .. } | Action::Type { .. } => (Purpose::Edit, Need::Editable, "type into"),
+        Action::Fill { .. } | Action::Type { .. } | Action::SetHtml { .. } => {
+            (Purpose::Edit, Need::Editable, "type into")
+        }
         Action::Select { .. } => (Purpose::Edit, Need::Enabled, "choose an option in"),
         Action::Press { .. } => (Purpose::Edit, Need::Enabled, "press a key in"),
-        Action::AssertValue { .. } | Action::AssertChecked { .. } => {
-            (Purpose::Edit, Need::Visible, "read the value of")
-        }
+        Action::AssertValue { .. }
+        | Action::AssertChecked { .. }
+        | Action::AssertSelected { .. }
+        | Action::AssertEditable { .. }
+        | Action::Store { read: Some(Read::Value), .. } => (Purpose::Edit, Need::Visible, "read the value of"),
         Action::AssertText { .. } | Action::Store { .. } => (Purpose::ReadText, Need::Visible, "read"),
         Action::Scroll { .. } => (Purpose::ReadText, Need::Visible, "scroll"),
+        Action::AssertScreenshot { .. } => (Purpose::ReadText, Need::Visible, "look at"),
         _ => (Purpose::Inspect, Need::Visible, "find"),
     };
     let position = match action {
         Action::Click { position, .. }
         | Action::DoubleClick { position, .. }
         | Action::Drag { position, .. }
+        | Action::Hover { position, .. }
+        | Action::MouseDown { position, .. }
         | Action::Wheel { position, .. } => *position,
         _ => None,
     };
@@ -73,8 +82,24 @@ pub fn use_of(action: &Action) -> Use {
 pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) -> Result<(), Halt> {
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     match action {
-        Action::Click { button, modifiers, .. } => subject.click(*button, modifiers, 1).await,
-        Action::DoubleClick { .. } => subject.click(MouseButton::Left, &[], 2).await,
+        Action::Click { button, modifiers, hold, .. } => {
+            subject.click_with(*button, modifiers, 1, Duration::from_millis(hold.unwrap_or_default())).await
+        }
+        Action::DoubleClick { button, .. } => subject.click_with(*button, &[], 2, Duration::ZERO).await,
+        Action::MouseDown { .. } => {
+            let point = ready::point_at(subject.tab, subject.place, &subject.aim, &subject.seen).await?.point;
+            subject.guarded(subject.tab.hold_mouse(point, true)).await
+        }
+        Action::MouseUp { position, .. } => {
+            let point = subject.move_to(*position).await?;
+            Ok(subject.tab.hold_mouse(point, false).await?)
+        }
+        Action::MouseOut { .. } => {
+            let Rect { y, height, .. } = subject.seen.rect;
+            let (x, y) = (subject.seen.point.x, if y >= 2.0 { y - 2.0 } else { y + height + 2.0 });
+            Ok(sent(subject.tab.move_mouse(Point { x, y }).await, ())?)
+        }
+        Action::Hover { position, .. } if subject.tab.is_mouse_down() => subject.move_to(*position).await.map(drop),
         Action::Hover { .. } => {
             ready::point_at(subject.tab, subject.place, &subject.aim, &subject.seen).await.map(drop)
         }
@@ -89,7 +114,11 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
             let (text, is_editor) = (plan.text(value), document.read(handle).await??.is_editor);
             if text.is_empty() { Ok(()) } else { fill::type_in(subject, text, is_editor).await }
         }
-        Action::Select { options, .. } => subject.select(options).await,
+        Action::SetHtml { html, .. } => {
+            subject.check_unchanged().await?;
+            Ok(sent(document.set_html(handle, html).await, Ok(()))??)
+        }
+        Action::Select { options, mode, .. } => subject.select(options, *mode).await,
         Action::Press { key, .. } => {
             let chord = chord(key)?;
             if !document.read(handle).await??.focused {
@@ -101,10 +130,7 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
             scroll(subject.tab, document, Some(handle), Point { x: *x, y: *y }, subject.warnings).await
         }
         Action::Submit { .. } => Ok(sent(document.submit(handle).await, Ok(()))??),
-        Action::AssertText { text, contains, .. } => expect::text(&document.read(handle).await??, text, *contains),
-        Action::AssertValue { value, .. } => expect::value(&document.read(handle).await??, plan.text(value), value),
-        Action::AssertChecked { checked, .. } => expect::checked(&document.read(handle).await??, *checked),
-        // Being verified and in view is all that `assertVisible` asks.
+        // The rest only read, or need more than their element.
         _ => Ok(()),
     }
 }
@@ -166,10 +192,10 @@ impl Subject<'_> {
         self.guarded(async { Ok(()) }).await
     }
 
-    pub async fn select(&mut self, options: &[SelectOption]) -> Result<(), Halt> {
+    pub async fn select(&mut self, options: &[SelectOption], mode: SelectMode) -> Result<(), Halt> {
         let document = &self.place.document;
         self.check_unchanged().await?;
-        let chosen = sent(document.choose(self.guard.handle, options).await, Ok(options.to_vec()))??;
+        let chosen = sent(document.choose(self.guard.handle, options, mode).await, Ok(options.to_vec()))??;
         for wanted in options.iter().filter(|wanted| wanted.label.is_some()) {
             if let Some(now) = chosen.iter().find(|now| now.value == wanted.value && now.label != wanted.label) {
                 self.warnings.push(format!("The option {} is now called {}.", wanted.describe(), now.describe()));
@@ -178,9 +204,27 @@ impl Subject<'_> {
         Ok(())
     }
 
-    pub async fn click(&self, button: MouseButton, modifiers: &[Modifier], count: i64) -> Result<(), Halt> {
+    pub async fn click(&self) -> Result<(), Halt> {
+        self.click_with(MouseButton::Left, &[], 1, Duration::ZERO).await
+    }
+
+    /// With the button down, a position may lie beyond the element, as when a handle is pulled along.
+    async fn move_to(&self, position: Option<Point>) -> Result<Point, Halt> {
+        let Rect { x, y, .. } = self.seen.rect;
+        let point = position.map_or(self.seen.point, |at| Point { x: x + at.x, y: y + at.y });
+        sent(self.tab.move_mouse(point).await, ())?;
+        Ok(sent(self.place.document.next_frame().await, ()).map(|()| point)?)
+    }
+
+    async fn click_with(
+        &self,
+        button: MouseButton,
+        modifiers: &[Modifier],
+        count: i64,
+        hold: Duration,
+    ) -> Result<(), Halt> {
         let point = ready::point_at(self.tab, self.place, &self.aim, &self.seen).await?.point;
-        self.guarded(self.tab.click(point, button, modifiers, count)).await
+        self.guarded(self.tab.click(point, button, modifiers, count, hold)).await
     }
 
     pub(super) async fn check(&self, wanted: bool) -> Result<(), Halt> {
@@ -189,7 +233,7 @@ impl Subject<'_> {
         if before.ok_or_else(|| NotYet::NotA("a checkbox or radio button".to_owned()))? == wanted {
             return Ok(());
         }
-        self.click(MouseButton::Left, &[], 1).await?;
+        self.click().await?;
         // A framework may take some frames, or a round trip to its server, to show the new state.
         for _ in 0..120 {
             match sent(document.read(handle).await, Err(NotYet::Detached))? {

@@ -49,6 +49,13 @@ impl Base {
     }
 }
 
+/// A resolved address whose `${variables}` can be filled in again.
+pub fn with_variables(url: &Url) -> String {
+    let mut pieces = url.as_str().split("$%7B");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |address, piece| address + "${" + &piece.replacen("%7D", "}", 1))
+}
+
 /// Whether both name one page, whatever their hosts, queries and the record numbers in their paths.
 pub fn is_same_page(recorded: &Url, now: &Url) -> bool {
     let outline = |url: &Url, with_route: bool| {

@@ -6,6 +6,7 @@ use surefoot_core::flow::{Action, Flow, FormatError, MOST_STEPS, Step};
 use surefoot_core::target::Target;
 
 use super::variables::{Scope, Variables};
+use crate::files::real_path;
 use crate::outcome::Failure;
 
 const DEEPEST_CALL: usize = 16;
@@ -40,6 +41,8 @@ pub struct Planned {
     /// The called flow that it comes from: its name, and its file.
     pub called: Option<(String, PathBuf)>,
     pub uploads: Vec<PathBuf>,
+    /// A visual check's baseline, which may not exist yet.
+    pub baseline: Option<PathBuf>,
     /// Each picture as the flow names it, and its file.
     pub pictures: Vec<(String, PathBuf)>,
 }
@@ -68,7 +71,7 @@ impl Layout {
         let called = visit.caller.and(visit.file).map(|file| (visit.flow.name.clone(), file.to_owned()));
         for (index, step) in visit.flow.steps.iter().enumerate() {
             let refuse = |field, problem| refusal(called.as_ref(), index, FormatError::new(field, problem));
-            let find = |field, path: &String| find(path, visit.folder, files).map_err(|problem| refuse(field, problem));
+            let find = |field, path: &String| files.find(path, visit.folder).map_err(|problem| refuse(field, problem));
             self.count += 1;
             if self.count > MOST_STEPS {
                 return Err(refuse("action", format!("with its calls, a flow may have {MOST_STEPS} steps. Split it.")));
@@ -104,7 +107,17 @@ impl Layout {
             };
             let picture = |path: &String| Ok::<_, Failure>((path.clone(), find("target.pixels.image", path)?));
             let pictures = step.action.pictures().map(picture).collect::<Result<_, _>>()?;
+            let baseline = match &step.action {
+                Action::AssertScreenshot { baseline, .. } if !baseline.to_lowercase().ends_with(".png") => {
+                    return Err(refuse("baseline", "name a file that ends in .png.".to_owned()));
+                }
+                Action::AssertScreenshot { baseline, .. } => {
+                    Some(files.place(baseline, visit.folder).map_err(|problem| refuse("baseline", problem))?)
+                }
+                _ => None,
+            };
             self.steps.push(Planned {
+                baseline,
                 step,
                 pictures,
                 scope: visit.scope,
@@ -130,15 +143,26 @@ fn refusal(called: Option<&(String, PathBuf)>, index: usize, error: FormatError)
     Failure::usage(format!("{}{}", file.unwrap_or_default(), error.in_step(index)))
 }
 
-fn find(path: &str, folder: &Path, files: &Files) -> Result<PathBuf, String> {
-    // A flow that was written on Windows runs elsewhere too.
-    let wanted = folder.join(path.replace('\\', "/"));
-    let file = dunce::canonicalize(&wanted).ok().filter(|file| file.is_file());
-    let file =
-        file.ok_or_else(|| format!("there is no file {}. Put it there, or correct the path.", wanted.display()))?;
-    let mut allowed = [files.root, files.folder].into_iter().filter_map(|folder| dunce::canonicalize(folder).ok());
-    if allowed.any(|folder| file.starts_with(folder)) {
-        return Ok(file);
+impl Files<'_> {
+    /// A file that a flow in `folder` names, if it is there and the flow may read it.
+    pub fn find(&self, path: &str, folder: &Path) -> Result<PathBuf, String> {
+        match within(folder, path) {
+            wanted if wanted.is_file() => self.place(path, folder),
+            wanted => Err(format!("there is no file {}. Put it there, or correct the path.", wanted.display())),
+        }
     }
-    Err(format!("{} is outside the project, {}. Copy it next to the flow.", file.display(), files.root.display()))
+
+    /// The same for a file that may be yet to come.
+    fn place(&self, path: &str, folder: &Path) -> Result<PathBuf, String> {
+        let file = real_path(&within(folder, path));
+        if [self.root, self.folder].into_iter().any(|folder| file.starts_with(real_path(folder))) {
+            return Ok(file);
+        }
+        Err(format!("{} is outside the project, {}. Copy it next to the flow.", file.display(), self.root.display()))
+    }
+}
+
+/// A flow that was written on Windows runs elsewhere too.
+fn within(folder: &Path, path: &str) -> PathBuf {
+    folder.join(path.replace('\\', "/"))
 }

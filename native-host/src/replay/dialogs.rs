@@ -86,7 +86,8 @@ impl Script {
             }
             return Answer { accept: kind == DialogKind::BeforeUnload, text: None };
         };
-        if contradicts(&recorded.message, &message) {
+        let differs = recorded.exact && clip(fold(&recorded.message), LONGEST_MESSAGE) != message;
+        if differs || contradicts(&recorded.message, &message) {
             self.refusal = Some(Failure {
                 expected: Some(phrase(kind, &recorded.message)),
                 actual: Some(phrase(kind, &message)),

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::address;
 use super::step::Taking;
-use crate::browser::{BrowserError, Download, Mark, Tabs};
+use crate::browser::{BrowserError, Download, Mark, Tab, Tabs};
 use crate::outcome::Failure;
 
 const TIME_FOR_FIRST_PAGE: Duration = Duration::from_secs(1);
@@ -111,14 +111,20 @@ impl Taking<'_, '_> {
                 failure
             });
         };
+        self.arrive_in(&tab, deadline).await?;
+        self.replay.named.insert(name, tab.into());
+        Ok(())
+    }
+
+    /// Waits for a new tab's first page.
+    pub async fn arrive_in(&mut self, tab: &Tab, deadline: Instant) -> Result<(), Failure> {
         match tab.wait_for_first_page(TIME_FOR_FIRST_PAGE, deadline).await {
             Ok(true) | Err(BrowserError::Closed) => {}
             Ok(false) => return Err(self.still_loading()),
             Err(error) => return Err(error.into()),
         }
-        // The browser has put it in front.
-        self.replay.front = Some(tab.clone());
-        self.replay.named.insert(name, tab);
+        // The browser may have put it in front.
+        self.replay.front = None;
         Ok(())
     }
 

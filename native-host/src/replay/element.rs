@@ -1,9 +1,9 @@
 //! One try at a step that has a target.
 
 use surefoot_core::fingerprint::Kind;
-use surefoot_core::flow::{Action, Input, Step};
+use surefoot_core::flow::{Action, Input, Read, Step};
 use surefoot_core::matching::answers_to_its_key;
-use surefoot_core::probe::{Aim, Lens, Purpose};
+use surefoot_core::probe::{Aim, Lens, Need, Purpose};
 use surefoot_core::target::Target;
 
 use super::act::{self, Subject};
@@ -34,6 +34,9 @@ impl Taking<'_, '_> {
             Action::AssertCount { count, .. } => {
                 return expect::count(finder.count().await?, *count).map(|()| Some(tab.mark()));
             }
+            Action::AssertMatches { .. } | Action::Store { read: Some(Read::Count), .. } => {
+                return self.try_on_matches(finder, target).await.map(|()| Some(tab.mark()));
+            }
             _ => {}
         }
         // The destination comes first, because the handle of the last search is the one that stays good.
@@ -43,8 +46,15 @@ impl Taking<'_, '_> {
             None => None,
         };
         self.slot = Slot::Target;
-        let Some(located) = finder.look(is_last).await? else { return Ok(None) };
-        let (used, is_learnt) = (act::use_of(action), target.fingerprint.is_some());
+        let (mut used, is_learnt) = (act::use_of(action), target.fingerprint.is_some());
+        let Some(located) = finder.look(is_last).await? else {
+            let mark = tab.mark();
+            return Ok(self.try_on_hidden(finder, is_learnt).await?.then_some(mark));
+        };
+        // What is being dragged covers whatever it is moved over.
+        if tab.is_mouse_down() && matches!(action, Action::Hover { .. }) {
+            (used.need, used.position) = (Need::Visible, None);
+        }
         let aim = Aim {
             handle: located.handle(),
             need: used.need,
@@ -70,6 +80,9 @@ impl Taking<'_, '_> {
         self.seen = Some(seen.clone());
         let (mark, plan, document) = (located.place.document.mark(), self.replay.plan, &located.place.document);
         self.replay.dialogs.expect(self.dialogs(), plan);
+        if action.is_check() {
+            return self.read(document, located.handle(), false).await.map(|()| Some(mark));
+        }
         let guard = located.found.verified.guard(finder.lens().clone());
         let mut subject = Subject {
             tab,
@@ -88,13 +101,6 @@ impl Taking<'_, '_> {
             (Action::Upload { drop, .. }, _) => {
                 upload::upload(&subject, &self.planned.uploads, *drop, self.timeout).await
             }
-            (Action::Store { variable, pattern, .. }, _) => {
-                let text = expect::stored(&document.read(located.handle()).await??, pattern.as_deref())?;
-                self.result.title =
-                    format!("{}: \"{}\"", self.step.describe(), surefoot_core::words::clip(text.clone(), 80));
-                self.replay.variables.store(self.planned.scope, variable, text);
-                Ok(())
-            }
             _ => act::perform(action, &mut subject, plan).await,
         };
         // A recording from another tool holds a password as it does any other text.
@@ -110,6 +116,14 @@ impl Taking<'_, '_> {
         let Located { place, found, .. } = located;
         let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
         self.remarks = Vec::from_iter(match (&selector, &target.fingerprint) {
+            (Some((selector, _)), None)
+                if found.selector.is_some_and(|(index, _)| target.selectors[index].fallback) =>
+            {
+                Some(format!(
+                    "{} matches nothing, so the fallback {selector} was used, unverified.",
+                    target.selectors[0]
+                ))
+            }
             (Some((selector, matches @ 2..)), None) => {
                 Some(format!("{selector} matches {matches} elements, and the first was used."))
             }
@@ -125,6 +139,7 @@ impl Taking<'_, '_> {
             let element = seen.own.under;
             let target = place.describe(element, lens).await??;
             self.lesson = Some(Lesson {
+                file: self.planned.called.as_ref().map(|(_, file)| file.clone()),
                 index: self.planned.index,
                 target,
                 is_same_element: element == located.handle(),

@@ -1,7 +1,8 @@
 //! Assertions. One that does not hold is tried again until the step's deadline.
 
+use serde_json::Value;
 use surefoot_core::flow::Input;
-use surefoot_core::probe::{NotYet, Reading};
+use surefoot_core::probe::{Entry, NotYet, Reading};
 use surefoot_core::words::{clip, fold};
 use url::Url;
 
@@ -12,21 +13,35 @@ use crate::outcome::Failure;
 
 const LONGEST_SHOWN: usize = 500;
 
-pub fn text(reading: &Reading, expected: &str, contains: bool) -> Result<(), Halt> {
+pub fn text(reading: &Reading, expected: &str, contains: bool, not: bool) -> Result<(), Halt> {
     let expected = fold(expected);
     let holds = |text: &String| if contains { text.contains(&expected) } else { *text == expected };
-    if holds(&reading.text) || reading.shown_text.iter().any(holds) {
+    if (holds(&reading.text) || reading.shown_text.iter().any(holds)) != not {
         return Ok(());
     }
     let actual = if reading.is_secret { "a secret".to_owned() } else { quoted(&reading.text) };
-    let expected = format!("{}{}", if contains { "text that contains " } else { "" }, quoted(&expected));
+    let expected = format!(
+        "{}{}{}",
+        if not { "anything but " } else { "" },
+        if contains { "text that contains " } else { "" },
+        quoted(&expected)
+    );
     Err(unmet(mismatch("Its text is not the expected one.", expected, actual)))
 }
 
 /// `expected` is what `input` stands for.
-pub fn value(reading: &Reading, expected: &str, input: &Input) -> Result<(), Halt> {
+pub fn value(reading: &Reading, expected: &str, input: &Input, not: bool) -> Result<(), Halt> {
     match &reading.value {
-        Some(value) if value == expected => Ok(()),
+        Some(value) if (value == expected) != not => Ok(()),
+        // Selenium IDE's word for the state of a checkbox.
+        _ if !not && reading.checked.is_some_and(|is_on| expected == if is_on { "on" } else { "off" }) => Ok(()),
+        Some(_) if not => {
+            let failure = other_value("Its value is the one that it should not be.", reading, input);
+            Err(unmet(Failure {
+                expected: failure.expected.as_ref().map(|it| format!("anything but {it}")),
+                ..failure
+            }))
+        }
         Some(_) => Err(unmet(other_value("Its value is not the expected one.", reading, input))),
         None => Err(NotYet::NotA("a field".to_owned()).into()),
     }
@@ -75,9 +90,46 @@ pub fn count(actual: Option<u32>, expected: u32) -> Result<(), Halt> {
         Some(actual) => {
             Err(unmet(mismatch("Their number is not the expected one.", expected.to_string(), actual.to_string())))
         }
-        None => {
-            Err(Failure::test("The browser cannot parse its selector.").with_remedy("Correct the selector.").into())
-        }
+        None => Err(unparsed().into()),
+    }
+}
+
+pub fn unparsed() -> Failure {
+    Failure::test("The browser cannot parse its selector.").with_remedy("Correct the selector.")
+}
+
+pub fn selected(reading: &Reading, label: &str) -> Result<(), Halt> {
+    if reading.entry != Some(Entry::List) {
+        return Err(NotYet::NotA("a list".to_owned()).into());
+    }
+    let failure = || mismatch("Another option is chosen.", quoted(label), quoted(&reading.chosen.join(", ")));
+    if reading.chosen.contains(&fold(label)) { Ok(()) } else { Err(unmet(failure())) }
+}
+
+pub fn editable(reading: &Reading, expected: bool) -> Result<(), Halt> {
+    let word = |editable| if editable { "editable" } else { "disabled or read-only" }.to_owned();
+    let failure = || mismatch("It is in the other state.", word(expected), word(!expected));
+    if reading.is_editable == expected { Ok(()) } else { Err(unmet(failure())) }
+}
+
+/// Waiting changes no variable, so this fails at once.
+pub fn variable(actual: &str, expected: &str) -> Result<(), Failure> {
+    // The text of an element is stored with its white space folded.
+    if actual == expected || actual == fold(expected) {
+        return Ok(());
+    }
+    Err(mismatch("The variable has another value.", quoted(expected), quoted(actual)))
+}
+
+/// An expression may throw until what it looks at has come.
+pub fn script(outcome: Result<Value, String>) -> Result<(), Halt> {
+    match outcome {
+        Ok(Value::Bool(true)) => Ok(()),
+        other => Err(unmet(mismatch(
+            "It did not become true.",
+            "true".to_owned(),
+            other.err().unwrap_or("false".to_owned()),
+        ))),
     }
 }
 
@@ -107,7 +159,7 @@ pub fn unmet(failure: Failure) -> Halt {
     Halt::Unmet(Box::new(failure))
 }
 
-fn mismatch(message: &str, expected: String, actual: String) -> Failure {
+pub fn mismatch(message: &str, expected: String, actual: String) -> Failure {
     let failure = Failure::test(message).with_remedy("If the change is intended, update the step.");
     Failure { expected: Some(expected), actual: Some(actual), ..failure }
 }

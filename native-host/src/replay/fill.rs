@@ -1,6 +1,6 @@
 //! Filling a field as a user would, and reading the value back.
 
-use surefoot_core::flow::{Input, SelectOption};
+use surefoot_core::flow::{Input, SelectMode, SelectOption};
 use surefoot_core::probe::{Caret, Entry, NotYet};
 
 use super::act::{Subject, chord, sent};
@@ -24,9 +24,9 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
         // DevTools recordings change a list by its value, and people write its label.
         Some(Entry::List) => {
             let by_value = SelectOption::new(None, Some(text.to_owned()));
-            return match subject.select(&[by_value]).await {
+            return match subject.select(&[by_value], SelectMode::Replace).await {
                 Err(Halt::NotYet(NotYet::NoOption(_))) => {
-                    subject.select(&[SelectOption::new(Some(text.to_owned()), None)]).await
+                    subject.select(&[SelectOption::new(Some(text.to_owned()), None)], SelectMode::Replace).await
                 }
                 other => other,
             };

@@ -97,7 +97,16 @@ impl<'a> Replay<'a> {
             None => {
                 let (title, shot, run) = (result.title.clone(), result.before.clone(), self.options.run.to_owned());
                 let (heal, title) = self.plan.secrets.redact_all((heal, title));
-                let proposal = Proposal { target, heal, title, run, number: result.number, shot, usage: result.usage };
+                let proposal = Proposal {
+                    target,
+                    heal,
+                    title,
+                    run,
+                    number: result.number,
+                    shot,
+                    usage: result.usage,
+                    baseline: None,
+                };
                 let key =
                     HealKey { file: file.to_owned(), step: planned.own_id.clone(), slot, recorded: recorded.clone() };
                 // A flow that is called again in this run gains from it at once.
@@ -138,7 +147,7 @@ impl<'a> Replay<'a> {
         all.filter(is_its_own).cloned().collect()
     }
 
-    fn file_of(&self, planned: &'a Planned) -> Option<&'a Path> {
+    pub(super) fn file_of(&self, planned: &'a Planned) -> Option<&'a Path> {
         planned
             .called
             .as_ref()

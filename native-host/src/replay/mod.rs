@@ -4,51 +4,67 @@ mod act;
 mod address;
 mod calls;
 mod camera;
+mod course;
 mod dialogs;
 mod drag;
 mod effects;
 mod element;
+mod evidence;
 mod expect;
 mod fill;
 mod lesson;
+mod matches;
 mod memory;
 mod obstacles;
 mod page;
 mod pixels;
+mod plain;
 mod plan;
+mod read;
 mod ready;
 mod records;
+mod script;
+mod snapshot;
 mod step;
 mod upload;
 mod variables;
+mod visual;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
+use surefoot_core::flow::{Flow, Step, Viewport, secret_names};
 use surefoot_sight::Ocr;
+use tokio::time::Instant;
 
+pub use address::{Base, with_variables};
 pub use calls::Files;
 pub use lesson::Lesson;
 pub use memory::Recall;
-pub use plan::Plan;
+pub use plan::{Plan, Row};
 
 use crate::browser::{Tab, Tabs};
 use crate::desktop::Screen;
 use crate::heal::Means;
-use crate::outcome::{Failure, Status, StepResult};
+use crate::outcome::{Failure, FailureKind, Status, StepResult};
 use crate::settings::Settings;
-use crate::store::Store;
+use crate::store::{Slot, Store};
 use calls::{Layout, Planned};
 use camera::Camera;
+use course::Course;
 use dialogs::Dialogs;
 use memory::Memory;
 use variables::Variables;
+use windows::Named;
 
 /// The viewport of a flow that names none.
 pub const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1280, height: 720, scale: None, mobile: false, touch: false };
+
+/// Loops within loops can go on all but for ever, and each step's result is kept.
+const MOST_STEPS_TAKEN: usize = 200_000;
 
 pub struct Options<'a> {
     pub settings: &'a Settings,
@@ -76,7 +92,7 @@ pub struct Replay<'a> {
     plan: &'a Plan,
     options: Options<'a>,
     /// The tabs that steps have opened, and the one that the last step was in.
-    named: BTreeMap<String, Tab>,
+    named: BTreeMap<String, Named>,
     front: Option<Tab>,
     variables: Variables,
     records: records::Old,
@@ -84,16 +100,36 @@ pub struct Replay<'a> {
     dialogs: Dialogs,
     camera: Camera<'a>,
     pixels: pixels::State<'a>,
-    next: usize,
-    has_failed: bool,
+    course: Course<'a>,
+    /// How many steps it has gone through.
+    count: usize,
+    began: Instant,
     has_said_synthetic: bool,
+}
+
+/// What taking a step gives beside its result.
+#[derive(Default)]
+struct Taken {
+    lesson: Option<Lesson>,
+    /// Which of its targets a heal is of.
+    slot: Option<Slot>,
+    /// What a condition or a loop decided.
+    enters: bool,
 }
 
 /// The secrets that a flow and the flows that it calls need. A call that cannot be followed adds none.
 pub fn needed_secrets(flow: &Flow, files: &Files) -> Vec<String> {
-    let layout = Layout::of(flow, files).unwrap_or_default();
-    let steps = flow.steps.iter().chain(layout.steps.iter().map(|planned| &planned.step));
-    secret_names(steps).into_iter().map(str::to_owned).collect()
+    secret_names(flow.steps.iter().chain(&all_steps(flow, files))).into_iter().map(str::to_owned).collect()
+}
+
+/// Refuses a flow whose calls or files could not be followed.
+pub fn check_files(flow: &Flow, files: &Files) -> Result<(), Failure> {
+    Layout::of(flow, files).map(drop)
+}
+
+/// A flow's steps, with those of each called flow in place of its call. None if a call cannot be followed.
+pub fn all_steps(flow: &Flow, files: &Files) -> Vec<Step> {
+    Layout::of(flow, files).unwrap_or_default().steps.into_iter().map(|planned| planned.step).collect()
 }
 
 impl<'a> Replay<'a> {
@@ -108,8 +144,9 @@ impl<'a> Replay<'a> {
             pixels: pixels::State::default(),
             records: records::Old::of(plan),
             memory: Memory::default(),
-            next: 0,
-            has_failed: false,
+            course: Course::new(&plan.layout.steps, &plan.blocks),
+            count: 0,
+            began: Instant::now(),
             has_said_synthetic: false,
             tabs,
             plan,
@@ -120,45 +157,44 @@ impl<'a> Replay<'a> {
 
     /// The id of the step that comes next. In a loop a step comes again.
     pub fn upcoming(&self) -> Option<&'a str> {
-        self.plan.layout.steps.get(self.next).map(|planned| planned.step.id.as_str())
+        self.course.upcoming().map(|(_, planned)| planned.step.id.as_str())
     }
 
     /// Whether that step is taken, and not skipped.
     pub fn takes_upcoming(&self) -> bool {
-        !self.has_failed
+        !self.course.has_stopped
     }
 
     /// Takes the upcoming step. Nothing that it returns holds a secret.
     pub async fn step(&mut self) -> (StepResult, Option<Lesson>) {
-        let index = self.next;
-        self.next += 1;
-        let planned = &self.plan.layout.steps[index];
-        let mut result = StepResult::skipped(planned.step.id.clone(), index + 1, planned.step.describe());
-        let (mut lesson, mut slot) = (None, None);
-        if !self.has_failed {
+        let (index, planned) = self.course.upcoming().unwrap_or((0, &self.plan.layout.steps[0]));
+        self.count += 1;
+        let mut result = StepResult::skipped(planned.step.id.clone(), self.count, planned.step.describe());
+        let mut taken = Taken::default();
+        if !self.course.has_stopped {
             tokio::time::sleep(self.options.settings.slow_mo).await;
-            match self.prepare(planned).await {
-                Ok((step, tab)) => {
-                    result.title = step.describe();
-                    (lesson, slot) = match self.tabs.zip(tab.as_ref()).filter(|_| !self.plan.on_pixels[index]) {
-                        Some((tabs, tab)) => step::take(self, index, &step, (tabs, tab), &mut result).await,
-                        None => (None, pixels::take(self, index, &step, tab.as_ref(), &mut result).await),
-                    };
-                }
+            result.evidence.offset_ms = self.began.elapsed().as_millis() as u64;
+            match self.take(index, planned, &mut result).await {
+                Ok(outcome) => taken = outcome,
                 Err(failure) => (result.status, result.failure) = (Status::Failed, Some(failure)),
             }
-            self.has_failed = result.status == Status::Failed;
+            self.gather_evidence(&mut result).await;
+            let may_go_on = |failure: &Failure| {
+                planned.step.soft && failure.kind == FailureKind::Test && !planned.step.action.steers()
+            };
+            self.course.has_stopped = !result.failure.as_ref().is_none_or(may_go_on) || self.count > MOST_STEPS_TAKEN;
+            if planned.step.action.steers() && !self.course.has_stopped {
+                result.title += &self.course.verdict(taken.enters);
+            }
         }
+        self.course.advance(taken.enters);
+        let Taken { lesson, slot, .. } = taken;
         if let Some((flow, _)) = &planned.called {
             result.title = format!("{flow}: {}", result.title);
         }
-        let lesson = lesson.filter(|_| planned.called.is_none()).and_then(|lesson| {
-            let fit = lesson.fit_for_a_flow(&self.plan.secrets, &self.variables);
-            result.warnings.extend(
-                fit.is_none()
-                    .then(|| "It was not learnt, because a secret is a part of what identifies it.".to_owned()),
-            );
-            fit
+        let lesson = lesson.and_then(|lesson| {
+            let fit = lesson.fit_for_a_flow(planned, &self.plan.secrets, &self.variables);
+            fit.map_err(|why| result.warnings.push(format!("It was not learnt, because {why}."))).ok()
         });
         if let Some(slot) = slot {
             self.keep_heal(planned, slot, &mut result).await;
@@ -170,32 +206,31 @@ impl<'a> Replay<'a> {
         step.timeout.map_or(self.options.settings.timeout, Duration::from_millis)
     }
 
-    /// The step with today's values, and its tab.
-    async fn prepare(&mut self, planned: &Planned) -> Result<(Step, Option<Tab>), Failure> {
-        let step = self.variables.fill(&planned.step, planned.scope).map_err(|error| {
-            Failure::test(error.to_string()).with_remedy("An optional step that stores it was passed over.")
+    async fn take(&mut self, index: usize, planned: &Planned, result: &mut StepResult) -> Result<Taken, Failure> {
+        if self.count > MOST_STEPS_TAKEN {
+            return Err(Failure::test(format!("With its loops, a run may take {MOST_STEPS_TAKEN} steps."))
+                .with_remedy("Check that each loop ends, or split the flow."));
+        }
+        let mut step = self.variables.fill(&planned.step, planned.scope).map_err(|error| {
+            Failure::test(error.to_string()).with_remedy("The step that stores it may have been passed over.")
         })?;
-        let Some(tabs) = self.tabs else { return Ok((step, None)) };
-        let tab =
-            match (&step.tab, step.tab.as_ref().and_then(|name| self.named.get(name)).filter(|tab| !tab.is_closed())) {
-                (None, _) => tabs.first().clone(),
-                (_, Some(tab)) => tab.clone(),
-                (Some(name), None) if matches!(step.action, Action::Navigate { .. }) => {
-                    let tab = tabs.open().await?;
-                    self.named.insert(name.clone(), tab.clone());
-                    tab
-                }
-                (Some(name), None) if step.action == (Action::CloseTab {}) && self.named.contains_key(name) => {
-                    return Ok((step.clone(), Some(self.named[name].clone())));
-                }
-                (Some(name), None) => {
-                    return Err(Failure::test(format!("The tab \"{name}\" is not open."))
-                        .with_remedy("Check the earlier steps: its page may have closed it."));
-                }
-            };
-        if self.front.replace(tab.clone()).as_ref() != Some(&tab) {
+        result.title = step.describe();
+        if step.action.is_plain() {
+            let began = Instant::now();
+            let enters = self.take_plain(&step.action, planned.scope).await?;
+            (result.status, result.duration_ms) = (Status::Passed, began.elapsed().as_millis() as u64);
+            return Ok(Taken { enters, ..Taken::default() });
+        }
+        let tab = match self.tabs {
+            Some(tabs) => Some(self.tab_for(&mut step, tabs).await?),
+            None => None,
+        };
+        if let Some(tab) = tab.as_ref().filter(|tab| self.front.replace((*tab).clone()).as_ref() != Some(tab)) {
             tab.bring_to_front();
         }
-        Ok((step, Some(tab)))
+        Ok(match self.tabs.zip(tab.as_ref()).filter(|_| !self.plan.on_pixels[index]) {
+            Some(in_tab) => step::take(self, index, &step, in_tab, result).await,
+            None => Taken { slot: pixels::take(self, index, &step, tab.as_ref(), result).await, ..Taken::default() },
+        })
     }
 }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use surefoot_core::flow::MouseButton;
 use surefoot_core::probe::{Aim, Need, Purpose};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
@@ -92,7 +91,7 @@ impl Taking<'_, '_> {
             is_secret: false,
             warnings: &mut Vec::new(),
         };
-        subject.click(MouseButton::Left, &[], 1).await.map(|()| true)
+        subject.click().await.map(|()| true)
     }
 
     /// The recorder cannot read a style sheet from another origin, and so may have missed a hover.

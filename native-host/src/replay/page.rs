@@ -49,8 +49,17 @@ impl Taking<'_, '_> {
             Action::AssertTitle { title, contains } => {
                 expect::title(&tab.top().await?.view().await?.title, title, *contains)?
             }
-            // The rest have a target.
-            _ => {}
+            Action::AssertScreenshot { .. } => self.try_visual(None).await?,
+            Action::FindTab { .. } => self.find_tab().await?,
+            Action::SetNetwork { download, upload, latency } => {
+                tab.limit_network(*download, *upload, latency.unwrap_or_default()).await?
+            }
+            // The rest have a script or a target.
+            action => {
+                if let Some((code, frames)) = action.script() {
+                    self.try_script(code, frames).await?;
+                }
+            }
         }
         Ok(mark)
     }

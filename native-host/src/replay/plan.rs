@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use regex_lite::Regex;
-use surefoot_core::flow::{Action, Flow, FormatError, Input, Step};
+use surefoot_core::flow::{Action, Block, Flow, FormatError, Input, Step, blocks};
 use surefoot_core::target::Target;
 
 use super::address::Base;
@@ -15,17 +15,26 @@ use crate::outcome::Failure;
 use crate::secrets::{self, Secrets};
 use crate::settings::{ScreenChoice, Settings, parse_screen, parse_url};
 
-/// Stands for stored text before there is any. It passes for a whole URL and for a part of one.
-const NOT_YET_STORED: &str = "http://stored.invalid";
-
 pub struct Plan {
     pub(super) layout: Layout,
+    /// For each step, the condition or loop that it begins, divides or ends.
+    pub(super) blocks: Vec<Option<Block>>,
     pub(super) base: Base,
-    pub(super) secrets: Secrets,
+    pub secrets: Secrets,
     /// `None` unless a step needs it.
     pub screen: Option<ScreenChoice>,
     /// For each step, whether it acts where there are only pixels.
     pub(super) on_pixels: Vec<bool>,
+}
+
+/// Values for one run, in place of the flow's own. It has no `Debug`, because it can hold secrets.
+#[derive(Clone, Default)]
+pub struct Row {
+    /// Its position in a data file, from 1.
+    pub number: Option<usize>,
+    pub variables: BTreeMap<String, String>,
+    /// By their names in capitals.
+    pub secrets: BTreeMap<String, String>,
 }
 
 impl Plan {
@@ -33,14 +42,15 @@ impl Plan {
         flow: &Flow,
         files: &Files,
         settings: &Settings,
-        secrets: &BTreeMap<String, String>,
+        (row, secrets): (&Row, &BTreeMap<String, String>),
     ) -> Result<Plan, Failure> {
         let refuse = |error: FormatError| Failure::usage(error.to_string());
         let recorded = flow.base_url.as_deref().map(parse_url).transpose();
         let recorded = recorded.map_err(|remedy| refuse(FormatError::new("baseUrl", format!("{remedy}."))))?;
         let base = Base { current: settings.base_url.clone().or_else(|| recorded.clone()), recorded };
 
-        let layout = Layout::of(flow, files)?;
+        let mut layout = Layout::of(flow, files)?;
+        row.variables.iter().for_each(|(name, text)| layout.variables.store(0, name, text.as_str().into()));
         let (mut variables, mut tabs) = (layout.variables.clone(), Vec::new());
         for (rule, scope) in &layout.dismiss {
             variables.fill_rule(rule, *scope).map_err(|error| Failure::usage(format!("a `dismiss` rule: {error}")))?;
@@ -49,15 +59,16 @@ impl Plan {
         for planned in &layout.steps {
             rehearsed.push(rehearse(planned, &base, &mut variables, &mut tabs).map_err(|error| planned.refuse(error))?);
         }
-        let secrets = Secrets::gather(&rehearsed.iter().collect::<Vec<_>>(), secrets).map_err(|missing| {
-            let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
-            let noun = if missing.len() == 1 { "secret" } else { "secrets" };
-            Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", "))).with_remedy(format!(
-                "Set {} in the environment, or keep it in the keyring with `surefoot secret set {}`.",
-                variables.join(" and "),
-                missing[0]
-            ))
-        })?;
+        let secrets =
+            Secrets::gather(&rehearsed.iter().collect::<Vec<_>>(), &row.secrets, secrets).map_err(|missing| {
+                let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
+                let noun = if missing.len() == 1 { "secret" } else { "secrets" };
+                Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", "))).with_remedy(format!(
+                    "Set {} in the environment, or keep it in the keyring with `surefoot secret set {}`.",
+                    variables.join(" and "),
+                    missing[0]
+                ))
+            })?;
         let own = flow.screen.as_deref().map(parse_screen).transpose();
         let own = own.map_err(|remedy| refuse(FormatError::new("screen", format!("{remedy}."))))?;
         // The setting is for the flows that need a screen, and leaves the others in a folder as they are.
@@ -65,11 +76,12 @@ impl Plan {
             own.is_some() || rehearsed.iter().any(|step| step.action.target().is_some_and(Target::is_on_the_screen));
         let screen = settings.screen.clone().or(own).filter(|_| is_wanted);
         let on_pixels = pixels::plan::on_pixels(rehearsed.iter(), screen.is_some());
-        Ok(Plan { layout, base, secrets, screen, on_pixels })
+        let blocks = blocks(rehearsed.iter().map(|step| &step.action)).map_err(refuse)?;
+        Ok(Plan { layout, blocks, base, secrets, screen, on_pixels })
     }
 
     pub fn needs_a_browser(&self) -> bool {
-        let mut steps = self.layout.steps.iter().zip(&self.on_pixels);
+        let mut steps = self.layout.steps.iter().zip(&self.on_pixels).filter(|(it, _)| !it.step.action.is_plain());
         !matches!(self.screen, Some(ScreenChoice::Direct(_)))
             || steps.any(|(planned, is_on_pixels)| {
                 !is_on_pixels || planned.step.action.target().is_some_and(|it| !it.is_on_the_screen())
@@ -99,12 +111,15 @@ fn rehearse(
         Action::Press { key, .. } | Action::KeyDown { key } | Action::KeyUp { key } => {
             Chord::parse(key).map_err(|name| unknown_key(&name))?;
         }
-        Action::Store { variable, pattern, .. } => {
-            pattern.as_deref().map(compile).transpose()?;
-            variables.store(planned.scope, variable, NOT_YET_STORED.to_owned());
+        Action::Store { pattern, .. } => drop(pattern.as_deref().map(compile).transpose()?),
+        Action::AssertVariable { variable: name, .. } | Action::ForEach { list: name, .. } => {
+            let field = if step.action.is_check() { "variable" } else { "list" };
+            variables.get(name, planned.scope).map_err(|problem| FormatError::new(field, problem))?;
         }
+        Action::FindTab { name, .. } => tabs.push(name.clone()),
         _ => {}
     }
+    step.action.stores().into_iter().for_each(|variable| variables.promise(planned.scope, variable));
     pixels::plan::check(&step)?;
     match &step.tab {
         Some(name) if tabs.contains(name) => {}

@@ -12,7 +12,8 @@ use super::calls::Planned;
 use super::effects::Moment;
 use super::obstacles::Obstacles;
 use super::ready::{Halt, InView};
-use super::{Lesson, Replay, act};
+use super::visual::Unlike;
+use super::{Lesson, Replay, Taken, act};
 use crate::browser::{BrowserError, Mark, Tab, Tabs};
 use crate::heal::{Advice, Finder, Means};
 use crate::outcome::{Failure, FailureKind, Rung, Status, StepResult, Usage};
@@ -33,8 +34,12 @@ pub(super) struct Taking<'t, 'a> {
     pub tabs: &'t Tabs,
     pub tab: &'t Tab,
     pub result: &'t mut StepResult,
+    pub began: Instant,
     pub timeout: Duration,
+    /// What a condition decided.
+    pub enters: bool,
     pub lesson: Option<Lesson>,
+    pub unlike: Option<Unlike>,
     /// The element of a check, for its picture.
     pub seen: Option<InView>,
     /// The search for where a drag ends.
@@ -45,23 +50,25 @@ pub(super) struct Taking<'t, 'a> {
     pub slot: Slot,
 }
 
-/// Takes the step at this position of the plan, and fills in its result. Also says which target a heal is of.
-pub async fn take<'a>(
+/// Takes the step at this position of the plan, and fills in its result.
+pub(super) async fn take<'a>(
     replay: &mut Replay<'a>,
     index: usize,
     step: &Step,
     (tabs, tab): (&Tabs, &Tab),
     result: &mut StepResult,
-) -> (Option<Lesson>, Option<Slot>) {
-    let started = Instant::now();
+) -> Taken {
     let old = replay.records.seen.remove(&index).unwrap_or_default();
     let mut taking = Taking::new(replay, index, step, (tabs, tab), result);
-    let outcome = taking.act_and_wait(index, &old).await;
-    let Taking { lesson, seen, remarks, slot, .. } = taking;
+    let mut outcome = taking.act_and_wait(index, &old).await;
+    if let Err(trouble) = taking.finish_visual(&mut outcome).await {
+        taking.remarks.push(format!("Its picture could not be kept for review. {}", trouble.message));
+    }
+    let Taking { lesson, seen, remarks, slot, began, enters, .. } = taking;
 
     // A tab that the step closed has nothing to show.
     let shown = if tab.is_closed() { tabs.first() } else { tab };
-    result.duration_ms = started.elapsed().as_millis() as u64;
+    result.duration_ms = began.elapsed().as_millis() as u64;
     result.url = Some(shown.url());
     result.status = Status::of(&outcome, result.heal.is_some());
     result.failure = outcome.err();
@@ -76,7 +83,7 @@ pub async fn take<'a>(
 
     let wants_picture = match &result.failure {
         Some(failure) => replay.camera.mode != Screenshots::Off && failure.kind == FailureKind::Test,
-        None => replay.camera.mode == Screenshots::All && result.status != Status::Skipped,
+        None => replay.camera.mode == Screenshots::All && result.status != Status::Skipped && !step.action.steers(),
     };
     if wants_picture && !shown.is_closed() {
         let outline = seen.filter(|_| step.action.is_check()).map(|seen| seen.rect);
@@ -94,7 +101,8 @@ pub async fn take<'a>(
     let Means { may_heal, models, .. } = replay.options.means;
     let embeddings = models.embeddings.as_ref().filter(|_| may_heal && has_passed_embeddings);
     result.warnings.extend(embeddings.and_then(|embeddings| embeddings.notice()));
-    (lesson.filter(|_| result.status != Status::Skipped), step.action.target().map(|_| slot))
+    let lesson = lesson.filter(|_| result.status != Status::Skipped);
+    Taken { lesson, slot: step.action.target().map(|_| slot), enters }
 }
 
 /// For a step on pixels that has given its input.
@@ -128,7 +136,23 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         let (planned, timeout) = (&replay.plan.layout.steps[index], replay.timeout_of(step));
         tab.set_patience(timeout);
         let (lesson, seen, destination, remarks, slot) = Default::default();
-        Taking { replay, planned, step, tabs, tab, result, timeout, lesson, seen, destination, remarks, slot }
+        Taking {
+            replay,
+            planned,
+            step,
+            tabs,
+            tab,
+            result,
+            began: Instant::now(),
+            timeout,
+            enters: true,
+            unlike: None,
+            lesson,
+            seen,
+            destination,
+            remarks,
+            slot,
+        }
     }
 
     /// Returns false if the step is optional and was passed over.
@@ -230,7 +254,10 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
             finder.take_advice(Advice::new(&plan.secrets, act::use_of(&self.step.action).verb, history));
         }
         // An absence check is never healed, not even by memory.
-        if !matches!(self.step.action, Action::AssertHidden { .. } | Action::AssertCount { .. }) {
+        if !matches!(
+            self.step.action,
+            Action::AssertHidden { .. } | Action::AssertCount { .. } | Action::AssertMatches { .. }
+        ) {
             let (remembered, rejected) = self.replay.recall(self.planned, slot);
             finder.recall(remembered, &rejected);
         }

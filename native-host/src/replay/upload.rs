@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use surefoot_core::flow::MouseButton;
 use tokio::time::Instant;
 
 use super::act::{Subject, sent};
@@ -22,7 +21,7 @@ pub async fn upload(subject: &Subject<'_>, files: &[PathBuf], is_a_drop: bool, t
     }
     document.catch_choosers(true).await?;
     let chosen = async {
-        subject.click(MouseButton::Left, &[], 1).await?;
+        subject.click().await?;
         match sent(document.choose_files(files, Instant::now() + timeout).await, Ok(true))? {
             Ok(true) => Ok(()),
             _ => Err(Failure::test("It was clicked, but no file chooser opened.")

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use jiff::{Span, ZonedDateTime};
+use serde_json::Value as Json;
 use surefoot_core::flow::{Action, FormatError, Step, fill_variables, reference};
 use surefoot_core::target::Target;
 
 const DEEPEST: usize = 16;
 const LONGEST_VALUE: usize = 1 << 20;
+/// Stands for a stored value before there is any. It passes for a whole URL and for a part of one.
+const NOT_YET_STORED: &str = "http://stored.invalid";
 
 /// Whose variables a step sees: its own flow's, and then those of the flows that called it.
 pub type Scope = usize;
@@ -29,7 +32,9 @@ struct Own {
 enum Value {
     /// Text that may use further variables, as this scope sees them.
     Written(String, Scope),
-    Known(String),
+    Known(Json),
+    /// Before a run: a step will store it.
+    Promised,
 }
 
 impl Variables {
@@ -44,9 +49,22 @@ impl Variables {
     }
 
     /// What a called flow stores is its caller's too, unless it lists that variable as its own.
-    pub fn store(&mut self, scope: Scope, name: &str, text: String) {
+    pub fn store(&mut self, scope: Scope, name: &str, value: Json) {
+        self.put(scope, name, Value::Known(value));
+    }
+
+    pub fn promise(&mut self, scope: Scope, name: &str) {
+        self.put(scope, name, Value::Promised);
+    }
+
+    fn put(&mut self, scope: Scope, name: &str, value: Value) {
         let holder = self.holder(scope, name).unwrap_or_default();
-        self.scopes[holder].values.insert(name.to_owned(), Value::Known(text));
+        self.scopes[holder].values.insert(name.to_owned(), value);
+    }
+
+    /// A variable's value, or a part of it, such as `user.name` or `rows[0]`.
+    pub fn get(&mut self, name: &str, scope: Scope) -> Result<Json, String> {
+        self.value(name, scope, 0)
     }
 
     /// The step with the values in its texts.
@@ -68,49 +86,55 @@ impl Variables {
     /// The outermost flow's variables that have a value so far, with that value.
     pub fn known(&self) -> impl Iterator<Item = (&str, &str)> {
         self.scopes.iter().take(1).flat_map(|own| &own.values).filter_map(|(name, value)| match value {
-            Value::Known(text) => Some((name.as_str(), text.as_str())),
-            Value::Written(..) => None,
+            Value::Known(Json::String(text)) => Some((name.as_str(), text.as_str())),
+            _ => None,
         })
     }
 
     /// Each variable that the target uses, as it is written, with its value.
     pub fn used_by(&mut self, target: &Target, scope: Scope) -> Vec<(String, String)> {
         let used = Step::new(String::new(), Action::click(target.clone())).variables_used();
-        used.into_iter().filter_map(|(_, name)| Some((reference(&name), self.value(&name, scope, 0).ok()?))).collect()
+        used.into_iter()
+            .filter_map(|(_, name)| Some((reference(&name), text_of(&self.get(&name, scope).ok()?))))
+            .collect()
     }
 
     fn expand(&mut self, text: &str, scope: Scope, depth: usize) -> Result<String, String> {
-        let filled = fill_variables(text, |name| self.value(name, scope, depth))?;
+        let filled = fill_variables(text, |name| self.value(name, scope, depth).map(|value| text_of(&value)))?;
         if depth > 0 && filled.len() > LONGEST_VALUE {
             return Err("a variable's value is longer than 1 MiB. Shorten it.".to_owned());
         }
         Ok(filled)
     }
 
-    fn value(&mut self, name: &str, scope: Scope, depth: usize) -> Result<String, String> {
+    fn value(&mut self, name: &str, scope: Scope, depth: usize) -> Result<Json, String> {
         if let Some(generator) = name.strip_prefix('$') {
-            return self.generate(generator).ok_or_else(|| {
+            return self.generate(generator).map(Json::from).ok_or_else(|| {
                 format!(
                     "${{{name}}} is no generated value. Use $random, $number, $uuid, $timestamp, $today or $today+7."
                 )
             });
         }
+        let (whole, end) = (name, name.find(['.', '[']).filter(|_| self.holder(scope, name).is_none()));
+        let (name, path) = whole.split_at(end.unwrap_or(whole.len()));
+        let part = |value: &Json| part_of(value, path).ok_or_else(|| format!("\"{name}\" has no part ${{{whole}}}."));
         let Some(holder) = self.holder(scope, name) else {
             return Err(format!(
                 "the variable \"{name}\" has no value. Add it to `variables`, or write ${{$}} for a plain dollar sign."
             ));
         };
-        let text = match self.scopes[holder].values[name].clone() {
-            Value::Known(text) => return Ok(text),
+        let value = match &self.scopes[holder].values[name] {
+            Value::Known(value) => return part(value),
+            Value::Promised => return Ok(NOT_YET_STORED.into()),
             Value::Written(..) if depth == DEEPEST => {
                 return Err(format!(
                     "the variable \"{name}\" is made from itself, or from more than {DEEPEST} others in a row. Give it a plain value."
                 ));
             }
-            Value::Written(text, seen_from) => self.expand(&text, seen_from, depth + 1)?,
+            Value::Written(text, seen_from) => Json::from(self.expand(&text.clone(), *seen_from, depth + 1)?),
         };
-        self.scopes[holder].values.insert(name.to_owned(), Value::Known(text.clone()));
-        Ok(text)
+        self.scopes[holder].values.insert(name.to_owned(), Value::Known(value.clone()));
+        part(&value)
     }
 
     fn holder(&self, scope: Scope, name: &str) -> Option<Scope> {
@@ -140,6 +164,30 @@ impl Variables {
     }
 }
 
+/// A value where text is needed: as JavaScript would write it, but an object as JSON.
+pub fn text_of(value: &Json) -> String {
+    match value {
+        Json::String(text) => text.clone(),
+        Json::Array(items) => items.iter().map(text_of).collect::<Vec<_>>().join(","),
+        Json::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
+        other => other.to_string(),
+    }
+}
+
+fn part_of(value: &Json, path: &str) -> Option<Json> {
+    let keys = path.split(['.', '[', ']']).map(|key| key.trim_matches(['"', '\''])).filter(|key| !key.is_empty());
+    let mut part = value;
+    for key in keys {
+        part = match part {
+            Json::Array(items) if key == "length" => return Some(items.len().into()),
+            Json::String(text) if key == "length" => return Some(text.encode_utf16().count().into()),
+            Json::Array(items) => items.get(key.parse::<usize>().ok()?)?,
+            other => other.get(key)?,
+        };
+    }
+    Some(part.clone())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -167,8 +215,8 @@ mod tests {
         let outer = variables.enter(&texts(&[("user", "ada"), ("site", "shop")]), None);
         let inner =
             variables.enter(&texts(&[("user", "guest"), ("own", "")]), Some((outer, &texts(&[("user", "${user}2")]))));
-        variables.store(inner, "order", "17".to_owned());
-        variables.store(inner, "own", "x".to_owned());
+        variables.store(inner, "order", "17".into());
+        variables.store(inner, "own", "x".into());
         assert_eq!(variables.expand("${user} ${site} ${own}", inner, 0).unwrap(), "ada2 shop x");
         assert_eq!(variables.expand("${user} ${order}", outer, 0).unwrap(), "ada 17");
         assert!(variables.expand("${own}", outer, 0).is_err());

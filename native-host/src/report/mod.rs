@@ -1,41 +1,58 @@
-//! The HTML report of one run. It needs no script and no network, only the pictures beside it.
+//! Results written up: HTML for a run and for a suite, JUnit XML, HAR, a zip of all of it, and plain lines.
 
 pub mod changes;
+pub mod har;
+pub mod junit;
 mod picture;
+pub mod suite;
+pub mod text;
+pub mod trace;
 mod view;
 
 use std::path::{Path, PathBuf};
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
+use serde::Serialize;
 
 use crate::files;
 use crate::outcome::{Failure, RunResult};
 
-/// Templates whose names end in `.html` escape every value.
-const TEMPLATES: [(&str, &str); 3] = [
+/// Templates whose names end in `.html` or `.xml` escape every value.
+const TEMPLATES: [(&str, &str); 7] = [
     ("report.html", include_str!("templates/report.html.jinja")),
+    ("suite.html", include_str!("templates/suite.html.jinja")),
+    ("run.html", include_str!("templates/run.html.jinja")),
     ("parts.html", include_str!("templates/parts.html.jinja")),
     ("report.css", include_str!("templates/report.css")),
+    ("suite.css", include_str!("templates/suite.css")),
+    ("junit.xml", include_str!("templates/junit.xml.jinja")),
 ];
 
 pub const FILE_NAME: &str = "report.html";
 
-/// Writes the report into the run's folder, and returns its path.
+/// Writes a run's report into its folder, and returns its path. It needs no script and no network.
 pub fn write(run: &RunResult, folder: &Path) -> Result<PathBuf, Failure> {
-    let html = render(run).map_err(|error| Failure::environment(format!("The report cannot be made: {error}.")))?;
     let path = folder.join(FILE_NAME);
-    files::write_atomically(&path, html.as_bytes())?;
+    files::write_atomically(&path, render(run)?.as_bytes())?;
     Ok(path)
 }
 
-fn render(run: &RunResult) -> Result<String, minijinja::Error> {
+fn render(run: &RunResult) -> Result<String, Failure> {
+    fill("report.html", serde_json::json!({ "run": view::Run::of(run, &picture::Album::beside()) }))
+}
+
+fn fill(template: &str, values: impl Serialize) -> Result<String, Failure> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    for (name, source) in TEMPLATES {
-        environment.add_template(name, source)?;
-    }
-    environment.get_template("report.html")?.render(Serde(view::Run::of(run)))
+    let added = TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source));
+    let filled = added.and_then(|()| environment.get_template(template)?.render(Serde(values)));
+    filled.map_err(|error| Failure::environment(format!("The report cannot be made: {error}.")))
+}
+
+/// Where a run keeps its files. One that was refused before its first step has none.
+fn folder_of(run: &RunResult) -> Option<&Path> {
+    run.report.as_deref()?.parent()
 }
 
 #[cfg(test)]
@@ -58,7 +75,10 @@ mod tests {
         let step = json!({
             "id": "s1", "number": 1, "title": text("title"), "status": "failed", "durationMs": 61_000,
             "url": text("url"), "selector": text("selector"), "warnings": [text("warning")],
-            "before": shot("before"), "after": shot("after"),
+            "before": shot("before"), "after": shot("after"), "consoleErrors": [text("console")],
+            "failedRequests": [{ "method": text("method"), "url": text("request"), "error": text("error") }],
+            "snapshot": text("snapshot"),
+            "comparison": { "baseline": shot("baseline"), "actual": shot("now"), "difference": shot("difference") },
             "heal": {
                 "rung": "vision", "confidence": 0.874, "reasons": [text("reason")], "confirmed": false,
                 "old": target("old"), "new": target("new"), "point": { "x": 1, "y": 1 }, "oldShot": shot("oldShot"),

@@ -1,9 +1,13 @@
 //! Lays out a screenshot, its outline and its close-up, in percentages, so that they scale together.
 
+use std::cell::Cell;
+use std::path::Path;
+
 use serde::Serialize;
 use surefoot_core::geometry::{Point, Rect};
 
 use crate::outcome::Shot;
+use crate::pictures;
 
 /// Width over height. The style sheet gives a close-up the same shape.
 const CLOSE_UP_SHAPE: f64 = 1.6;
@@ -12,7 +16,9 @@ const CLOSE_UP_WIDTH: f64 = 320.0;
 
 #[derive(Serialize)]
 pub struct Picture {
-    file: String,
+    source: String,
+    /// The report holds it, and so holds it only once.
+    is_inline: bool,
     width: f64,
     height: f64,
     /// CSS that places the outline on the picture.
@@ -21,12 +27,42 @@ pub struct Picture {
     close_up: Option<String>,
 }
 
-impl Picture {
-    pub fn of(shot: &Shot) -> Option<Picture> {
+/// Where a report gets a run's files from.
+pub struct Album<'a> {
+    /// For a report that holds them: the run's folder, and how many more bytes there is room for.
+    inside: Option<(&'a Path, &'a Cell<usize>)>,
+}
+
+impl<'a> Album<'a> {
+    pub fn beside() -> Album<'a> {
+        Album { inside: None }
+    }
+
+    pub fn inside(folder: &'a Path, room: &'a Cell<usize>) -> Album<'a> {
+        Album { inside: Some((folder, room)) }
+    }
+
+    pub fn is_inline(&self) -> bool {
+        self.inside.is_some()
+    }
+
+    /// `None` for a file that is gone, or that there is no room for.
+    pub fn content(&self, file: &str) -> Option<Vec<u8>> {
+        let (folder, room) = self.inside.filter(|(_, room)| room.get() > 0)?;
+        let content = std::fs::read(folder.join(file)).ok()?;
+        room.set(room.get().saturating_sub(content.len()));
+        Some(content)
+    }
+
+    pub fn picture(&self, shot: &Shot) -> Option<Picture> {
         let page = Some(Rect::new(0.0, 0.0, shot.width, shot.height)).filter(|page| page.area() > 0.0)?;
         let target = shot.outline.and_then(|outline| outline.intersection(page));
         Some(Picture {
-            file: shot.file.clone(),
+            source: match self.is_inline() {
+                true => pictures::data_url(&shot.file, &self.content(&shot.file)?),
+                false => format!("./{}", shot.file),
+            },
+            is_inline: self.is_inline(),
             width: shot.width.round(),
             height: shot.height.round(),
             outline: target.map(|target| placement(target, page)),

@@ -4,7 +4,7 @@ use serde::Serialize;
 use surefoot_core::target::Target;
 
 use super::changes::{self, Change};
-use super::picture::Picture;
+use super::picture::{Album, Picture};
 use crate::outcome::{Failure, Heal, RunResult, Status, StepResult};
 
 #[derive(Serialize)]
@@ -41,6 +41,13 @@ struct Step<'a> {
     failure: Option<&'a Failure>,
     before: Option<Picture>,
     after: Option<Picture>,
+    console_errors: &'a [String],
+    failed_requests: Vec<String>,
+    /// The snapshot's file, or in a report that holds everything its HTML.
+    snapshot_file: Option<&'a str>,
+    snapshot: Option<String>,
+    /// A visual check's pictures, with their captions.
+    comparison: Vec<(&'static str, Picture)>,
 }
 
 #[derive(Serialize)]
@@ -64,27 +71,28 @@ struct Side {
 }
 
 impl<'a> Run<'a> {
-    pub fn of(run: &'a RunResult) -> Run<'a> {
+    pub fn of(run: &'a RunResult, album: &Album) -> Run<'a> {
         let count = |status| (status, run.steps.iter().filter(|step| step.status == status).count());
         let earlier_urls = std::iter::once(None).chain(run.steps.iter().map(|step| step.url.as_deref()));
         Run {
             id: &run.id,
             flow: &run.flow,
             file: run.file.as_ref().map(|file| file.display().to_string()),
-            started: run.started.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
+            started: moment(run.started),
             duration: duration(run.duration_ms),
             usage: run.usage.map(|usage| usage.to_string()),
             status: run.status,
             counts: [Status::Passed, Status::Healed, Status::Failed, Status::Skipped].map(count).to_vec(),
             failure: run.failure.as_ref(),
-            steps: run.steps.iter().zip(earlier_urls).map(|(step, url)| Step::of(step, url)).collect(),
+            steps: run.steps.iter().zip(earlier_urls).map(|(step, url)| Step::of(step, url, album)).collect(),
             version: env!("CARGO_PKG_VERSION"),
         }
     }
 }
 
 impl<'a> Step<'a> {
-    fn of(step: &'a StepResult, earlier_url: Option<&str>) -> Step<'a> {
+    fn of(step: &'a StepResult, earlier_url: Option<&str>, album: &Album) -> Step<'a> {
+        let (evidence, picture) = (&step.evidence, |shot| album.picture(shot));
         Step {
             number: step.number,
             title: &step.title,
@@ -97,29 +105,44 @@ impl<'a> Step<'a> {
             from_pixels: step.from_pixels && step.status != Status::Skipped,
             download: step.download.as_deref(),
             warnings: &step.warnings,
-            heal: step.heal.as_ref().map(|heal| Healing::of(heal, step)),
+            heal: step.heal.as_ref().map(|heal| Healing::of(heal, step, album)),
             failure: step.failure.as_ref(),
-            before: step.before.as_ref().and_then(Picture::of),
+            console_errors: &evidence.console_errors,
+            failed_requests: evidence.failed_requests.iter().map(ToString::to_string).collect(),
+            snapshot_file: evidence.snapshot.as_deref().filter(|_| !album.is_inline()),
+            snapshot: evidence.snapshot.as_ref().and_then(|file| String::from_utf8(album.content(file)?).ok()),
+            comparison: (evidence.comparison.iter())
+                .flat_map(|it| {
+                    [
+                        ("Baseline", it.baseline.as_ref()),
+                        ("Actual", Some(&it.actual)),
+                        ("Difference", it.difference.as_ref()),
+                    ]
+                })
+                .filter_map(|(caption, shot)| Some((caption, picture(shot?)?)))
+                .collect(),
+            before: step.before.as_ref().and_then(picture),
             // An assertion has one picture for both, which is shown once.
             after: step
                 .after
                 .as_ref()
                 .filter(|_| step.failure.is_some() || step.after != step.before)
-                .and_then(Picture::of),
+                .and_then(picture),
         }
     }
 }
 
 impl<'a> Healing<'a> {
-    fn of(heal: &'a Heal, step: &StepResult) -> Healing<'a> {
+    fn of(heal: &'a Heal, step: &StepResult, album: &Album) -> Healing<'a> {
+        let picture = |shot| album.picture(shot);
         Healing {
             rung: heal.rung.means(),
             id: heal.id.as_deref(),
             percent: (heal.confidence * 100.0).round() as u8,
             reasons: &heal.reasons,
             confirmed: heal.confirmed,
-            old: Side::of(&heal.old, heal.old_shot.as_ref().and_then(Picture::of)),
-            new: Side::of(&heal.new, step.before.as_ref().and_then(Picture::of)),
+            old: Side::of(&heal.old, heal.old_shot.as_ref().and_then(picture)),
+            new: Side::of(&heal.new, step.before.as_ref().and_then(picture)),
             changes: changes::between(&heal.old, &heal.new),
         }
     }
@@ -132,7 +155,11 @@ impl Side {
     }
 }
 
-fn duration(ms: u64) -> String {
+pub fn moment(time: jiff::Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+pub fn duration(ms: u64) -> String {
     match ms {
         0..1000 => format!("{ms} ms"),
         1000..59_950 => format!("{:.1} s", ms as f64 / 1000.0),

@@ -69,11 +69,17 @@ pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Ve
     Ok(placed.collect::<BTreeMap<_, _>>().into_values().collect())
 }
 
-/// Writes the new target in place of the old one, and leaves the rest of the file as it is.
+/// Writes the new target or baseline in place of the old one, and leaves the rest as it is.
 pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
     let file = &heal.key.file;
     let (text, flow) = (files::read_text(file)?, formats::load(file)?);
     let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
+    if let (Some(baseline), Some(shot)) = (&heal.proposal.baseline, &heal.proposal.shot) {
+        let picture = files::read_bytes(&store.run_folder(&heal.proposal.run).join(&shot.file));
+        let picture = picture.map_err(|failure| failure.with_remedy("Nothing was changed. Run the flow again."))?;
+        files::write_atomically(&baseline.file, &picture)?;
+        return store.forget_heal(&heal.id).await;
+    }
     let mut target = heal.proposal.target.clone();
     target.pixels.iter_mut().try_for_each(|pixels| pictures::keep(pixels, file.parent().unwrap_or(file)).map(drop))?;
     let edited = splice::replace(&text, index, heal.key.slot.field(), &target);
@@ -101,10 +107,14 @@ impl<'a> Summary<'a> {
             let path = store.run_folder(&proposal.run).join(name);
             path.is_file().then(|| path.display().to_string())
         };
-        let side = |target: &surefoot_core::target::Target, shot: &Option<Shot>| {
+        let side = |target: &surefoot_core::target::Target, shot: &Option<Shot>, as_a_baseline: &str| {
             let picture = shot.as_ref().and_then(|shot| path(&shot.file));
             let shot = shot.clone().filter(|_| picture.is_some());
-            Side { description: target.describe(), selector: target.best_selector(), picture, shot }
+            let (description, selector) = match &proposal.baseline {
+                Some(baseline) => (as_a_baseline.to_owned(), baseline.written.clone()),
+                None => (target.describe(), target.best_selector()),
+            };
+            Side { description, selector, picture, shot }
         };
         Summary {
             id: &kept.id,
@@ -115,8 +125,12 @@ impl<'a> Summary<'a> {
             rung: heal.rung,
             confidence: heal.confidence,
             reasons: &heal.reasons,
-            old: side(&kept.key.recorded, &heal.old_shot),
-            new: side(&proposal.target, &proposal.shot),
+            old: side(
+                &kept.key.recorded,
+                &heal.old_shot,
+                if heal.old_shot.is_some() { "the baseline" } else { "no baseline" },
+            ),
+            new: side(&proposal.target, &proposal.shot, "a new baseline"),
             changes: changes::between(&heal.old, &heal.new),
             successes: kept.successes,
             last_used: kept.last_used,

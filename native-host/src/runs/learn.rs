@@ -1,21 +1,24 @@
 //! Learning: writing what a passing run saw into the steps that had only selectors.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
 use surefoot_core::flow::{Action, Step};
+use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 
 use super::{Job, OnProgress, Run, Runner};
 use crate::browser::Browser;
 use crate::formats;
-use crate::outcome::{RunResult, Status};
+use crate::outcome::{Failure, RunResult, Status};
 use crate::replay::Lesson;
 
 /// A flow file that a run wrote.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Learnt {
     pub file: PathBuf,
-    /// How many steps gained a fingerprint.
+    /// How many steps gained a fingerprint, in it and in the flows that it calls.
     pub steps: usize,
     /// The secrets that took the place of passwords which this run came upon.
     pub secrets: Vec<String>,
@@ -35,21 +38,51 @@ impl Runner {
         if result.status == Status::Failed || (lessons.is_empty() && out.exists()) {
             return (result, None);
         }
-        let (mut flow, steps) = (job.flow.clone(), lessons.len());
-        for lesson in lessons {
-            let step = &mut flow.steps[lesson.index];
-            apply(lesson, step);
-        }
-        // Only now is it known which fields of another tool's recording take a password.
-        let secrets = if job.file.as_deref() == Some(out) { Vec::new() } else { formats::hide_passwords(&mut flow) };
-        match formats::save(&flow, out) {
-            Ok(()) => (result, Some(Learnt { file: out.to_owned(), steps, secrets })),
+        match save(job, out, lessons) {
+            Ok(learnt) => (result, Some(learnt)),
             Err(failure) => {
                 result.fail(failure);
                 (result, None)
             }
         }
     }
+}
+
+fn save(job: &Job, out: &Path, lessons: Vec<Lesson>) -> Result<Learnt, Failure> {
+    let is_its_own_file = job.file.as_deref() == Some(out);
+    let (mut flows, mut steps) = (BTreeMap::new(), 0);
+    if !is_its_own_file {
+        flows.insert(None, job.flow.clone());
+    }
+    for lesson in agreed(lessons) {
+        // Another run that calls the flow may have taught it since it was read.
+        let flow = match flows.entry(lesson.file.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(formats::load(lesson.file.as_deref().unwrap_or(out))?),
+        };
+        let is_unlearnt = |step: &&mut Step| step.action.target().is_some_and(|target| target.fingerprint.is_none());
+        if let Some(step) = flow.steps.get_mut(lesson.index).filter(is_unlearnt) {
+            apply(lesson, step);
+            steps += 1;
+        }
+    }
+    // Only now is it known which fields of another tool's recording take a password.
+    let secrets = flows.get_mut(&None).filter(|_| !is_its_own_file).map(formats::hide_passwords).unwrap_or_default();
+    flows.iter().try_for_each(|(file, flow)| formats::save(flow, file.as_deref().unwrap_or(out)))?;
+    Ok(Learnt { file: out.to_owned(), steps, secrets })
+}
+
+/// One lesson for each step. A step that met another element in each round of a loop has none to learn.
+fn agreed(lessons: Vec<Lesson>) -> impl Iterator<Item = Lesson> {
+    let mut each = BTreeMap::<_, Option<Lesson>>::new();
+    for lesson in lessons {
+        let first = each.entry((lesson.file.clone(), lesson.index)).or_insert_with(|| Some(lesson.clone()));
+        first.take_if(|first| first.target.describe() != lesson.target.describe());
+        first
+            .iter_mut()
+            .for_each(|first| drop(first.effect.take_if(|effect| Some(&*effect) != lesson.effect.as_ref())));
+    }
+    each.into_values().flatten()
 }
 
 fn apply(lesson: Lesson, step: &mut Step) {
@@ -71,13 +104,20 @@ fn apply(lesson: Lesson, step: &mut Step) {
         if is_same_element {
             keep_selectors(written, &mut learnt);
         }
-        learnt.frames.iter_mut().zip(&written.frames).for_each(|(frame, written)| keep_selectors(written, frame));
+        learnt
+            .frames
+            .iter_mut()
+            .rev()
+            .zip(written.frames.iter().rev())
+            .for_each(|(frame, written)| keep_selectors(written, frame));
         *written = learnt;
     }
 }
 
 /// What the user wrote stays, and stays first. A frame's index only ever was a stopgap.
 fn keep_selectors(written: &Target, learnt: &mut Target) {
-    learnt.selectors.retain(|selector| !written.selectors.contains(selector));
-    learnt.selectors.splice(0..0, written.selectors.iter().filter(|selector| selector.frame_index.is_none()).cloned());
+    let kept = written.selectors.iter().filter(|selector| selector.frame_index.is_none());
+    let kept: Vec<_> = kept.map(|selector| Selector { fallback: false, ..selector.clone() }).collect();
+    learnt.selectors.retain(|selector| !kept.contains(selector));
+    learnt.selectors.splice(0..0, kept);
 }

@@ -15,11 +15,11 @@ use tokio::time::Instant;
 pub use learn::Learnt;
 pub use screen::open as open_screen;
 
-use crate::browser::{Browser, BrowserError, Emulation, SignIn, Tabs};
+use crate::browser::{Browser, BrowserError, Emulation, Log, SignIn, Tabs};
 use crate::heal::Means;
 use crate::models::Models;
 use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
-use crate::replay::{self, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Recall, Replay};
+use crate::replay::{self, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Recall, Replay, Row};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::{formats, pictures, report, secrets, sign_in};
@@ -36,6 +36,8 @@ pub struct Runner {
     pub sign_in: Option<SignIn>,
     /// Where a fresh run that passes saves its sign-in.
     pub sign_in_file: Option<PathBuf>,
+    /// Each run leaves its requests in its folder.
+    pub keeps_traffic: bool,
     store: Store,
     models: Models,
     ocr: Arc<Ocr>,
@@ -47,6 +49,13 @@ pub struct Job {
     pub file: Option<PathBuf>,
     /// Values for the secrets that the environment lacks.
     pub secrets: BTreeMap<String, String>,
+    pub row: Row,
+}
+
+impl Job {
+    pub fn name(&self) -> String {
+        self.row.number.iter().fold(self.flow.name.clone(), |name, row| format!("{name} (row {row})"))
+    }
 }
 
 pub enum Progress<'a> {
@@ -70,7 +79,7 @@ pub fn missing_secrets(flow: &Flow, file: Option<&Path>, settings: &Settings) ->
 }
 
 /// A recording that is not saved yet belongs to the flows folder. So does all that a flow in there may read.
-fn files_around<'a>(file: Option<&'a Path>, settings: &'a Settings) -> Files<'a> {
+pub fn files_around<'a>(file: Option<&'a Path>, settings: &'a Settings) -> Files<'a> {
     let folder = file.and_then(Path::parent).unwrap_or(&settings.flows);
     let root = if folder.starts_with(&settings.flows) { &settings.flows } else { &settings.root };
     Files { file, folder: if folder == Path::new("") { Path::new(".") } else { folder }, root, load: formats::load }
@@ -99,6 +108,7 @@ impl Runner {
             is_strict: false,
             sign_in: None,
             sign_in_file: None,
+            keeps_traffic: false,
             store,
             models,
         })
@@ -148,12 +158,16 @@ impl Runner {
     }
 
     fn plan(&self, job: &Job) -> Result<Plan, Failure> {
-        Plan::new(&job.flow, &files_around(job.file.as_deref(), &self.settings), &self.settings, &job.secrets).map_err(
-            |failure| {
-                let place = job.file.as_ref().map_or_else(|| job.flow.name.clone(), |file| file.display().to_string());
-                Failure { message: format!("{place}: {}", failure.message), ..failure }
-            },
+        Plan::new(
+            &job.flow,
+            &files_around(job.file.as_deref(), &self.settings),
+            &self.settings,
+            (&job.row, &job.secrets),
         )
+        .map_err(|failure| {
+            let place = job.file.as_ref().map_or_else(|| job.flow.name.clone(), |file| file.display().to_string());
+            Failure { message: format!("{place}: {}", failure.message), ..failure }
+        })
     }
 
     async fn replay(&self, tabs: Option<&Tabs>, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
@@ -187,6 +201,7 @@ impl Runner {
             folder: &folder,
             timezone,
         };
+        tabs.iter().for_each(|tabs| tabs.start_log(self.keeps_traffic));
         let mut replay = Replay::new(tabs, &plan, options);
         while let Some(id) = replay.upcoming() {
             if replay.takes_upcoming() {
@@ -197,7 +212,10 @@ impl Runner {
             run.result.steps.push(step);
             run.lessons.extend(lesson);
         }
-        Ok(())
+        match tabs.filter(|_| self.keeps_traffic) {
+            Some(tabs) => report::har::keep(&run.result, tabs.read_log(Log::take_traffic), &plan.secrets, &folder),
+            None => Ok(()),
+        }
     }
 
     async fn finish(&self, run: Run<'_>, outcome: Result<(), Failure>) -> (RunResult, Vec<Lesson>) {
@@ -227,7 +245,7 @@ impl<'a> Run<'a> {
     fn new(job: &'a Job, on_progress: OnProgress<'a>, learns: bool) -> Run<'a> {
         let result = RunResult {
             id: String::new(),
-            flow: job.flow.name.clone(),
+            flow: job.name(),
             file: job.file.as_ref().map(|file| std::path::absolute(file).unwrap_or_else(|_| file.clone())),
             started: Timestamp::now(),
             duration_ms: 0,

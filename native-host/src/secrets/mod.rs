@@ -1,5 +1,6 @@
 //! A run's secrets, and keeping them out of everything that the run writes or sends.
 
+pub mod credentials;
 pub mod keyring;
 
 use std::collections::BTreeMap;
@@ -58,12 +59,16 @@ pub fn lookup(name: &str) -> Option<String> {
 }
 
 impl Secrets {
-    /// Takes each of these steps' secrets from the environment, or else the keyring, or else `given`.
+    /// Takes each of these steps' secrets from `row`, or else the environment or the keyring, or else `given`.
     /// Fails with the names that none of them has.
-    pub fn gather(steps: &[&Step], given: &BTreeMap<String, String>) -> Result<Secrets, Vec<String>> {
+    pub fn gather(
+        steps: &[&Step],
+        row: &BTreeMap<String, String>,
+        given: &BTreeMap<String, String>,
+    ) -> Result<Secrets, Vec<String>> {
         let (mut values, mut missing) = (BTreeMap::new(), Vec::new());
         for name in secret_names(steps.iter().copied()) {
-            match lookup(name).or_else(|| given.get(name).cloned()) {
+            match row.get(&name.to_uppercase()).cloned().or_else(|| lookup(name)).or_else(|| given.get(name).cloned()) {
                 Some(value) => drop(values.insert(name.to_owned(), value)),
                 None => missing.push(name.to_owned()),
             }

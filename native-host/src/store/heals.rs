@@ -20,6 +20,8 @@ pub enum Slot {
     Target,
     /// Where a drag ends.
     To,
+    /// No target, but the picture that a visual check compares with.
+    Baseline,
 }
 
 /// A pending heal holds for one target as it is written, so an edit of the target ends it.
@@ -54,11 +56,26 @@ pub struct Proposal {
     pub number: usize,
     pub shot: Option<Shot>,
     pub usage: Option<Usage>,
+    #[serde(default)]
+    pub baseline: Option<NewBaseline>,
+}
+
+/// The proposal's `shot` would take the place of a visual check's baseline.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewBaseline {
+    /// As the step names it, and where that is.
+    pub written: String,
+    pub file: PathBuf,
+    /// Of the new picture, by which a rejected one is known again.
+    pub digest: String,
 }
 
 impl KeptHeal {
     /// A rejection outlasts edits of the target, as when another heal is accepted.
     pub fn is_of(&self, step: &str, action: &Action) -> bool {
+        if let (Some(new), Action::AssertScreenshot { baseline, .. }) = (&self.proposal.baseline, action) {
+            return self.key.step == step && new.written == *baseline;
+        }
         let target = self.key.slot.of(action);
         self.key.step == step && target.is_some_and(|target| self.is_rejected || *target == self.key.recorded)
     }
@@ -70,13 +87,14 @@ impl Slot {
         match self {
             Slot::Target => "target",
             Slot::To => "to",
+            Slot::Baseline => "baseline",
         }
     }
 
     pub fn of(self, action: &Action) -> Option<&Target> {
         match (self, action) {
             (Slot::To, Action::Drag { to, .. }) => Some(to),
-            (Slot::To, _) => None,
+            (Slot::To | Slot::Baseline, _) => None,
             (Slot::Target, _) => action.target(),
         }
     }
@@ -142,12 +160,13 @@ impl Store {
 
 fn heal(row: &SqliteRow) -> sqlx::Result<KeptHeal> {
     let undecodable = |error: serde_json::Error| sqlx::Error::Decode(error.into());
+    let slot: &str = row.try_get("slot")?;
     Ok(KeptHeal {
         id: row.try_get("id")?,
         key: HealKey {
             file: row.try_get::<String, _>("file")?.into(),
             step: row.try_get("step")?,
-            slot: if row.try_get::<&str, _>("slot")? == Slot::To.field() { Slot::To } else { Slot::Target },
+            slot: [Slot::To, Slot::Baseline].into_iter().find(|it| it.field() == slot).unwrap_or_default(),
             recorded: serde_json::from_str(row.try_get("recorded")?).map_err(undecodable)?,
         },
         is_rejected: row.try_get("is_rejected")?,

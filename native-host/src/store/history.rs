@@ -15,6 +15,12 @@ use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
 /// Ends the name of a run of a part of a flow, or of unsaved edits. Such a run says nothing of the flow's file.
 pub const TRIAL: &str = " (trial run)";
 
+/// The columns are named, since a connection that is older than a migration would misread `*`.
+const STEPS: &str = "
+    SELECT number, id, title, status, duration_ms, url, selector, warnings, heal, failure, before_shot, after_shot,
+           download, usage, from_pixels, evidence
+    FROM steps WHERE run_id = ? ORDER BY number";
+
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RunSummary {
@@ -55,7 +61,7 @@ impl Store {
         else {
             return Ok(None);
         };
-        let steps = sqlx::query("SELECT * FROM steps WHERE run_id = ? ORDER BY number").bind(id);
+        let steps = sqlx::query(STEPS).bind(id);
         let steps = steps.try_map(|row| step(&row)).fetch_all(&self.pool).await?;
         let RunSummary { id, flow, started_ms, duration_ms, status } = summary(&row)?;
         let path = |column| row.try_get::<Option<String>, _>(column).map(|path| path.map(PathBuf::from));
@@ -77,7 +83,8 @@ impl Store {
     pub fn shot_path(home: &Path, run: &str, file: &str) -> Option<PathBuf> {
         let is_a_name =
             |name: &str| matches!(Path::new(name).components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
-        (is_a_name(run) && is_a_name(file) && file.ends_with(".jpg")).then(|| home.join(RUNS).join(run).join(file))
+        (is_a_name(run) && is_a_name(file) && (file.ends_with(".jpg") || file.ends_with(".png")))
+            .then(|| home.join(RUNS).join(run).join(file))
     }
 }
 
@@ -108,6 +115,7 @@ fn step(row: &SqliteRow) -> sqlx::Result<StepResult> {
         download: row.try_get("download")?,
         from_pixels: row.try_get("from_pixels")?,
         usage: json(row, "usage")?,
+        evidence: json(row, "evidence")?.unwrap_or_default(),
     })
 }
 

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
-pub use heals::{HealKey, KeptHeal, Proposal, Slot};
+pub use heals::{HealKey, KeptHeal, NewBaseline, Proposal, Slot};
 pub use history::{RunSummary, TRIAL};
 pub use runs::file_key;
 

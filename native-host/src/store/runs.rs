@@ -51,8 +51,8 @@ impl Store {
         for step in &run.steps {
             sqlx::query(
                 "INSERT INTO steps (run_id, number, id, title, status, duration_ms, url, selector, warnings, heal,
-                                    failure, before_shot, after_shot, download, usage, from_pixels)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                    failure, before_shot, after_shot, download, usage, from_pixels, evidence)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )
             .bind(&run.id)
             .bind(integer(step.number))
@@ -70,6 +70,7 @@ impl Store {
             .bind(&step.download)
             .bind(json(step.usage.as_ref())?)
             .bind(step.from_pixels)
+            .bind(json(Some(&step.evidence))?)
             .execute(&mut *transaction)
             .await?;
         }

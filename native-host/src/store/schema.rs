@@ -59,6 +59,7 @@ const MIGRATIONS: &[&str] = &[
     CREATE UNIQUE INDEX one_pending_heal ON heals (file, step, slot) WHERE NOT is_rejected;
 ",
     "ALTER TABLE steps ADD COLUMN from_pixels INTEGER NOT NULL DEFAULT 0;",
+    "ALTER TABLE steps ADD COLUMN evidence TEXT;",
 ];
 
 #[derive(Debug, thiserror::Error)]

@@ -1,18 +1,17 @@
 //! Converts the JSON of Chrome DevTools' Recorder, following what `@puppeteer/replay` does with it.
 
-mod passwords;
-mod selectors;
+pub(super) mod selectors;
 mod source;
 mod steps;
 
 use serde_json::Value;
-use surefoot_core::flow::{Action, Flow, FormatError, Step, StepIds};
+use surefoot_core::flow::{Action, Flow, FormatError, Step};
 use url::Url;
 
 pub use source::STEP_TYPES;
 use source::{Kind, Recording};
 
-use super::{Format, Opened};
+use super::{Format, Opened, give_ids, passwords};
 
 /// Fails with every step that is wrong or has no equivalent, so that one pass of edits is enough.
 pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
@@ -25,16 +24,20 @@ pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
 
     let mut flow = Flow::new(recording.title);
     flow.base_url = base.as_ref().map(|origin| origin.ascii_serialization());
-    let mut errors = Vec::new();
+    let (mut errors, mut notices, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
     let count = recording.steps.len();
     for (index, step) in recording.steps.into_iter().enumerate() {
         // Every run closes its page at the end.
-        if index + 1 == count && matches!(step.kind, Kind::Close {}) && step.common.is_in_main_page() {
+        if index + 1 == count && matches!(step.kind, Kind::Close {}) && step.common.elsewhere().is_none() {
             continue;
         }
         match steps::convert(step, recording.timeout, base.as_ref()) {
-            // Ids by position, until the steps are final, let `check` speak of the recording's own steps.
-            Ok(step) => flow.steps.push(Step { id: index.to_string(), ..step }),
+            Ok((step, address)) => {
+                notices.extend(step.note.iter().map(|note| format!("step {}: {note}", index + 1)));
+                // Ids by position, until the steps are final, let `check` speak of the recording's own steps.
+                flow.steps.push(Step { id: index.to_string(), ..step });
+                addresses.push(address);
+            }
             Err(error) => errors.push(error.in_step(index)),
         }
     }
@@ -43,6 +46,7 @@ pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
     }
     flow.check().map_err(|error| vec![error])?;
 
+    flow.steps = in_their_tabs(flow.steps, addresses);
     let secrets = passwords::extract(&mut flow.steps);
     flow.steps = join_key_pairs(flow.steps);
     if let Some(Action::SetViewport { viewport }) = flow.steps.first().map(|step| &step.action) {
@@ -50,24 +54,26 @@ pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
         flow.steps.remove(0);
     }
     give_ids(&mut flow);
-    Ok(Opened { flow, format: Format::Recorder, secrets })
+    Ok(Opened { flow, format: Format::Recorder, secrets, notices })
 }
 
-/// For a recording whose steps have been learnt. Returns the names of the new secrets.
-pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
-    let secrets = passwords::extract(&mut flow.steps);
-    if !secrets.is_empty() {
-        give_ids(flow);
+/// A recording knows a popup, or a frame in another process, only by the address that it has at each step.
+fn in_their_tabs(steps: Vec<Step>, addresses: Vec<Option<String>>) -> Vec<Step> {
+    let (mut placed, mut known, mut last) = (Vec::new(), std::collections::BTreeMap::new(), None);
+    for (mut step, address) in steps.into_iter().zip(addresses) {
+        if let Some(url) = &address {
+            let next = if known.is_empty() { "popup".to_owned() } else { format!("popup{}", known.len() + 1) };
+            let name = known.entry(url.clone()).or_insert(next).clone();
+            step.tab = Some(name.clone());
+            if address != last {
+                let find = Action::FindTab { name, url: Some(url.clone()), title: None, index: None };
+                placed.push(Step { timeout: step.timeout, ..Step::new(String::new(), find) });
+            }
+        }
+        last = address;
+        placed.push(step);
     }
-    secrets.into_keys().collect()
-}
-
-/// Ids are digests of the steps, so they are made only once the passwords are out.
-fn give_ids(flow: &mut Flow) {
-    let mut ids = StepIds::default();
-    for step in &mut flow.steps {
-        step.id = ids.next(&step.action);
-    }
+    placed
 }
 
 fn join_key_pairs(steps: Vec<Step>) -> Vec<Step> {

@@ -1,5 +1,7 @@
 //! A recording as its file has it: the types of `src/Schema.ts` in `@puppeteer/replay`.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use surefoot_core::flow::{FormatError, closest, read_part};
@@ -58,9 +60,15 @@ pub enum Kind {
     },
     Click(Click),
     Close {},
-    CustomStep {},
+    CustomStep {
+        name: String,
+    },
     DoubleClick(Click),
-    EmulateNetworkConditions {},
+    EmulateNetworkConditions {
+        download: f64,
+        upload: f64,
+        latency: f64,
+    },
     Hover {},
     KeyDown {
         key: String,
@@ -83,7 +91,9 @@ pub enum Kind {
         has_touch: Option<bool>,
     },
     WaitForElement(Wait),
-    WaitForExpression {},
+    WaitForExpression {
+        expression: String,
+    },
 }
 
 #[derive(Deserialize)]
@@ -112,7 +122,7 @@ pub struct Wait {
     pub count: Option<u32>,
     pub visible: Option<bool>,
     pub properties: Option<Map<String, Value>>,
-    pub attributes: Option<Map<String, Value>>,
+    pub attributes: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -168,8 +178,9 @@ impl Recording {
 }
 
 impl Common {
-    pub fn is_in_main_page(&self) -> bool {
-        matches!(self.target.as_deref(), None | Some("" | "main"))
+    /// The address of the step's popup or frame.
+    pub fn elsewhere(&self) -> Option<&str> {
+        self.target.as_deref().filter(|target| !["", "main"].contains(target))
     }
 }
 

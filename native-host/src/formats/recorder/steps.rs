@@ -1,32 +1,29 @@
 //! One recorded step as one step of a flow.
 
-use surefoot_core::flow::{Action, Effect, FormatError, Input, MouseButton, Step, Viewport, escape_variables};
+use surefoot_core::flow::{Action, Compare, Effect, FormatError, Input, MouseButton, Step, Viewport, escape_variables};
 use surefoot_core::geometry::Point;
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use url::{Origin, Position, Url};
 
+use super::super::{FILE_IS_NEEDED, chosen_file};
 use super::selectors;
 use super::source::{AssertedEvent, Button, Click, Common, EventKind, Kind, Operator, RecordedStep, Wait};
 
-/// From here on a page may take a press for a long one. The Recorder notes shorter ones too.
-const LONG_PRESS_MS: f64 = 500.0;
-
-/// The step has no id yet.
-pub fn convert(step: RecordedStep, default_timeout: Option<u64>, base: Option<&Origin>) -> Result<Step, FormatError> {
+/// The step has no id yet. With it comes the address of its popup or frame.
+pub fn convert(
+    step: RecordedStep,
+    default_timeout: Option<u64>,
+    base: Option<&Origin>,
+) -> Result<(Step, Option<String>), FormatError> {
     let RecordedStep { common, kind } = step;
-    if !common.is_in_main_page() {
-        return Err(match common.target.as_deref().map(Url::parse) {
-            Some(Ok(_)) => not_yet("target", "a step in a popup, or in a frame known by its address,"),
-            _ => FormatError::new("target", "it should be \"main\", or the address of a popup or frame."),
-        });
-    }
+    let elsewhere = common.elsewhere().map(|url| address(url, base)).transpose();
+    let elsewhere = elsewhere
+        .map_err(|_| FormatError::new("target", "it should be \"main\", or the address of a popup or frame."))?;
     let note = match &kind {
-        Kind::Click(click) | Kind::DoubleClick(click) => click
-            .duration
-            .filter(|held| *held >= LONG_PRESS_MS)
-            .map(|held| format!("The button was held for {held:.0} ms in the recording. This is an ordinary click.")),
-        Kind::Navigate { url } if is_new_tab_page(url) => Some("The recording opened the new tab page.".to_owned()),
+        Kind::Navigate { url } if is_new_tab_page(url) => Some("The recording opened the new tab page."),
+        Kind::CustomStep { .. } => Some("A custom step does nothing, as in Puppeteer without its extension."),
+        Kind::Change { value } if chosen_file(value).is_some() => Some(FILE_IS_NEEDED),
         _ => None,
     };
     let action = action(kind, &common, base)?;
@@ -36,7 +33,8 @@ pub fn convert(step: RecordedStep, default_timeout: Option<u64>, base: Option<&O
         let address = url.as_deref().and_then(|url| address(url, base).ok());
         Effect { navigates: Some(address.unwrap_or_default()), ..Effect::default() }
     });
-    Ok(Step { note, effect, timeout: common.timeout.or(default_timeout), ..Step::new(String::new(), action) })
+    let (note, timeout) = (note.map(str::to_owned), common.timeout.or(default_timeout));
+    Ok((Step { note, effect, timeout, ..Step::new(String::new(), action) }, elsewhere))
 }
 
 fn action(kind: Kind, common: &Common, base: Option<&Origin>) -> Result<Action, FormatError> {
@@ -54,20 +52,20 @@ fn action(kind: Kind, common: &Common, base: Option<&Origin>) -> Result<Action, 
             },
         },
         Kind::Click(click) => Action::Click {
-            button: button(&click)?,
+            button: button(&click),
             modifiers: Vec::new(),
             position: position(&click),
-            hold: None,
+            hold: click.duration.map(|held| held as u64).filter(|held| *held > 0),
             target: target()?,
         },
-        Kind::DoubleClick(click) => match button(&click)? {
-            MouseButton::Left => {
-                Action::DoubleClick { button: MouseButton::Left, position: position(&click), target: target()? }
-            }
-            _ => return Err(not_yet("button", "a double click with another button than the primary one")),
-        },
+        Kind::DoubleClick(click) => {
+            Action::DoubleClick { button: button(&click), position: position(&click), target: target()? }
+        }
         Kind::Hover {} => Action::Hover { position: None, target: target()? },
-        Kind::Change { value } => Action::Fill { value: Input::Text(escape_variables(&value)), target: target()? },
+        Kind::Change { value } => match chosen_file(&value) {
+            Some(file) => Action::Upload { files: vec![file.to_owned()], drop: false, target: target()? },
+            None => Action::Fill { value: Input::Text(escape_variables(&value)), target: target()? },
+        },
         Kind::KeyDown { key } => Action::KeyDown { key },
         Kind::KeyUp { key } => Action::KeyUp { key },
         Kind::Scroll { x, y } => {
@@ -75,16 +73,21 @@ fn action(kind: Kind, common: &Common, base: Option<&Origin>) -> Result<Action, 
             let target = match common.selectors {
                 Some(_) => Some(target()?),
                 None if frames.is_empty() => None,
-                None => Some(Target { selectors: vec![Selector::css("html")], frames, ..Target::default() }),
+                None => Some(Target { frames, ..Target::page() }),
             };
             Action::Scroll { x: x.unwrap_or_default(), y: y.unwrap_or_default(), target }
         }
-        Kind::WaitForElement(wait) if waits_for_presence(&wait)? => Action::AssertVisible { target: target()? },
-        Kind::WaitForElement(_) => Action::AssertHidden { target: target()? },
-        Kind::Close {} => return Err(not_yet("type", "`close` before the last step")),
-        Kind::CustomStep {} | Kind::EmulateNetworkConditions {} | Kind::WaitForExpression {} => {
-            return Err(not_yet("type", &format!("`{}`", common.type_name)));
+        Kind::WaitForElement(wait) => wait_for(wait, target()?),
+        Kind::WaitForExpression { expression } => {
+            Action::AssertScript { condition: expression, frames: frames(common) }
         }
+        Kind::Close {} => Action::CloseTab {},
+        Kind::CustomStep { name } => Action::Comment { text: format!("The custom step \"{name}\"") },
+        Kind::EmulateNetworkConditions { download, upload, latency } => Action::SetNetwork {
+            download: Some(download).filter(|limit| *limit >= 0.0),
+            upload: Some(upload).filter(|limit| *limit >= 0.0),
+            latency: Some(latency).filter(|latency| *latency > 0.0),
+        },
     })
 }
 
@@ -104,20 +107,16 @@ fn target(common: &Common) -> Result<Target, FormatError> {
 
 fn frames(common: &Common) -> Vec<Target> {
     let by_index = |index: &u32| Selector { frame_index: Some(*index), ..Selector::default() };
-    common
-        .frame
-        .iter()
-        .flatten()
-        .map(|index| Target { selectors: vec![by_index(index)], ..Target::default() })
-        .collect()
+    common.frame.iter().flatten().map(|index| Target::by(by_index(index))).collect()
 }
 
-fn button(click: &Click) -> Result<MouseButton, FormatError> {
+fn button(click: &Click) -> MouseButton {
     match click.button {
-        None | Some(Button::Primary) => Ok(MouseButton::Left),
-        Some(Button::Auxiliary) => Ok(MouseButton::Middle),
-        Some(Button::Secondary) => Ok(MouseButton::Right),
-        Some(Button::Back | Button::Forward) => Err(not_yet("button", "a click with the back or forward button")),
+        None | Some(Button::Primary) => MouseButton::Left,
+        Some(Button::Auxiliary) => MouseButton::Middle,
+        Some(Button::Secondary) => MouseButton::Right,
+        Some(Button::Back) => MouseButton::Back,
+        Some(Button::Forward) => MouseButton::Forward,
     }
 }
 
@@ -127,22 +126,21 @@ fn position(click: &Click) -> Option<Point> {
     Some(Point { x: tenths(click.offset_x?), y: tenths(click.offset_y?) })
 }
 
-/// Whether the step waits for some element to match, or for none to.
-fn waits_for_presence(wait: &Wait) -> Result<bool, FormatError> {
-    for (field, wanted) in [("properties", &wait.properties), ("attributes", &wait.attributes)] {
-        if wanted.as_ref().is_some_and(|wanted| !wanted.is_empty()) {
-            return Err(not_yet(field, &format!("waiting for an element's {field}")));
-        }
-    }
+/// Puppeteer counts elements whether they show or not, and `visible: false` turns the whole condition round.
+fn wait_for(wait: Wait, target: Target) -> Action {
     // Replay's types document `==` as the default, but its runner uses `>=`.
-    let present = match (wait.operator.unwrap_or(Operator::AtLeast), wait.count.unwrap_or(1)) {
-        (Operator::AtLeast, 1) => true,
-        (Operator::Exactly | Operator::AtMost, 0) => false,
-        (_, 1) => return Err(not_yet("operator", "waiting for a number of elements")),
-        _ => return Err(not_yet("count", "waiting for a number of elements")),
+    let compare = match wait.operator.unwrap_or(Operator::AtLeast) {
+        Operator::AtLeast => Compare::AtLeast,
+        Operator::Exactly => Compare::Exactly,
+        Operator::AtMost => Compare::AtMost,
     };
-    // `visible: false` turns the whole condition round.
-    Ok(present == wait.visible.unwrap_or(true))
+    let (count, not) = (wait.count.unwrap_or(1), wait.visible == Some(false));
+    let (mut attributes, properties) = (wait.attributes.unwrap_or_default(), wait.properties.unwrap_or_default());
+    attributes.values_mut().for_each(|text| *text = escape_variables(text));
+    match (compare, count, not, attributes.len() + properties.len()) {
+        (Compare::AtLeast, 1, false, 0) => Action::AssertPresent { target },
+        _ => Action::AssertMatches { count, compare, attributes, properties, not, target },
+    }
 }
 
 /// The URL as a flow writes it: relative where it is on the base's origin.
@@ -167,8 +165,4 @@ fn address(text: &str, base: Option<&Origin>) -> Result<String, FormatError> {
 /// A recording begun in a fresh tab starts there, and a headless browser has no such page.
 fn is_new_tab_page(url: &str) -> bool {
     ["chrome://newtab", "chrome://new-tab-page", "edge://newtab"].contains(&url.trim_end_matches('/'))
-}
-
-fn not_yet(field: &str, what: &str) -> FormatError {
-    FormatError::new(field, format!("{what} cannot be converted yet. Change or remove the step."))
 }

@@ -105,15 +105,15 @@ impl Taking<'_, '_> {
             };
             let outcome = match &self.step.action {
                 Action::AssertText { text, contains, .. } if !reading.says(text, *contains) => {
-                    expect::text(&read, text, *contains)
+                    expect::text(&read, text, *contains, false)
                 }
                 Action::AssertValue { value, .. } if !reading.says(self.replay.plan.text(value), false) => {
                     let is_secret = read.is_secret || matches!(value, Input::Secret { .. });
-                    expect::value(&probe::Reading { is_secret, ..read }, self.replay.plan.text(value), value)
+                    expect::value(&probe::Reading { is_secret, ..read }, self.replay.plan.text(value), value, false)
                 }
                 Action::Store { variable, pattern, .. } => expect::stored(&read, pattern.as_deref()).map(|text| {
                     self.result.title = format!("{}: \"{text}\"", self.step.describe());
-                    self.replay.variables.store(self.planned.scope, variable, text);
+                    self.replay.variables.store(self.planned.scope, variable, text.into());
                 }),
                 _ => Ok(()),
             };

@@ -11,7 +11,11 @@ pub fn on_pixels<'a>(steps: impl Iterator<Item = &'a Step>, has_a_screen: bool) 
             Action::Press { .. } | Action::KeyDown { .. } | Action::KeyUp { .. } | Action::TypeText { .. }
         );
         let is_on_pixels = step.action.target().map_or(is_keys && has_focus, |target| target.pixels.is_some());
-        has_focus = if step.action.is_check() { has_focus } else { is_on_pixels };
+        has_focus = if step.action.is_check() || step.action.is_plain() || step.action.steers() {
+            has_focus
+        } else {
+            is_on_pixels
+        };
         is_on_pixels
     });
     each.collect()

@@ -18,6 +18,7 @@ const NEEDLESS = new Set([
   "Page.enable",
   "Page.setInterceptFileChooserDialog",
   "Page.setLifecycleEventsEnabled",
+  "Runtime.enable",
   "Runtime.runIfWaitingForDebugger",
   "Target.setAutoAttach",
 ]);

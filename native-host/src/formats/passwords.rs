@@ -46,10 +46,7 @@ pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
         if let Action::Fill { value, .. } = &mut step.action
             && let Some(password) = plain_text(value).filter(|password| !password.is_empty())
         {
-            let next = match taken + names.len() {
-                0 => "PASSWORD".to_owned(),
-                count => format!("PASSWORD_{}", count + 1),
-            };
+            let next = secret_name(taken + names.len());
             *value = Input::Secret { secret: names.entry(password).or_insert(next).clone() };
         }
     }
@@ -68,6 +65,11 @@ pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
         }
     }
     names.into_iter().map(|(password, name)| (name, password)).collect()
+}
+
+/// The name for a password, after so many others.
+pub fn secret_name(earlier: usize) -> String {
+    if earlier == 0 { "PASSWORD".to_owned() } else { format!("PASSWORD_{}", earlier + 1) }
 }
 
 fn password_fields(steps: &[Step]) -> Vec<Target> {
@@ -90,13 +92,17 @@ fn password_fields(steps: &[Step]) -> Vec<Target> {
 }
 
 /// Looks only at the part that picks the element itself: `#password-reset input` may be any field.
-fn names_a_password(selector: &Selector) -> bool {
+pub fn names_a_password(selector: &Selector) -> bool {
     let own_part = match (&selector.css, &selector.xpath) {
         (Some(css), _) => last_part(css, &[' ', '>', '+', '~']),
         (_, Some(xpath)) => last_part(xpath, &['/']),
         _ => selector.name.as_deref().unwrap_or_default(),
     };
-    let text = own_part.to_lowercase();
+    is_a_word_for_a_password(own_part)
+}
+
+pub fn is_a_word_for_a_password(text: &str) -> bool {
+    let text = text.to_lowercase();
     WORDS.iter().any(|word| text.contains(word))
         || text.split(|c: char| !c.is_alphabetic()).any(|word| WHOLE_WORDS.contains(&word))
 }
@@ -150,7 +156,7 @@ fn without_keystrokes(steps: Vec<Step>, is_password_field: impl Fn(&Target) -> b
 }
 
 /// The text as it was typed, without the escapes that a flow needs.
-fn plain_text(value: &Input) -> Option<String> {
+pub fn plain_text(value: &Input) -> Option<String> {
     match value {
         Input::Text(text) => fill_variables(text, |_| Err(())).ok(),
         Input::Secret { .. } => None,
@@ -159,7 +165,7 @@ fn plain_text(value: &Input) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::selectors;
+    use super::super::recorder::selectors;
     use super::*;
 
     #[test]

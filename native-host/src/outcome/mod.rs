@@ -1,6 +1,9 @@
 //! What a run found. The terminal, `--json`, the report, the database and the side panel all
 //! show these same values, so their serialised form is a promise. They never hold a secret.
 
+mod evidence;
+mod suite;
+
 use std::fmt;
 use std::path::PathBuf;
 
@@ -8,6 +11,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::target::Target;
+
+pub use evidence::{Comparison, Evidence, FailedRequest};
+pub use suite::{CaseResult, Counts, SuiteResult};
 
 /// One replay of one flow.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +77,8 @@ pub struct StepResult {
     /// It acted where there are only pixels, so nothing but those verified its target.
     #[serde(default)]
     pub from_pixels: bool,
+    #[serde(flatten)]
+    pub evidence: Evidence,
 }
 
 /// What hosted models were paid for.
@@ -87,7 +95,7 @@ pub struct Usage {
 /// A screenshot of the viewport.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shot {
-    /// A JPEG file in the run's folder. Steps may share one.
+    /// A JPEG or PNG file in the run's folder. Steps may share one.
     pub file: String,
     /// The viewport's size in CSS pixels.
     pub width: f64,
@@ -108,6 +116,8 @@ pub enum Rung {
     Pixels,
     Text,
     Vision,
+    /// Nothing was sought: a visual check proposes another baseline.
+    Baseline,
 }
 
 /// A target that was found again although no recorded selector was accepted.
@@ -203,6 +213,7 @@ impl Rung {
             Rung::Pixels => "pixels",
             Rung::Text => "text",
             Rung::Vision => "vision",
+            Rung::Baseline => "baseline",
         }
     }
 
@@ -211,6 +222,7 @@ impl Rung {
         match self {
             Rung::Remembered => "a remembered heal",
             Rung::Text => "the text model",
+            Rung::Baseline => "a visual check",
             other => other.word(),
         }
     }
@@ -296,6 +308,7 @@ impl StepResult {
             download,
             usage,
             from_pixels: false,
+            evidence: Evidence::default(),
         }
     }
 }

@@ -1,0 +1,108 @@
+//! `surefoot run` and `surefoot learn`.
+
+mod args;
+mod progress;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use futures_util::StreamExt;
+use jiff::Timestamp;
+use serde_json::json;
+
+pub use args::{Args, Mode};
+
+use super::interrupted;
+use crate::browser::{Browser, LaunchOptions};
+use crate::outcome::{CaseResult, Failure, Status, SuiteResult};
+use crate::replay::Recall;
+use crate::runs::{Learnt, Progress, Runner};
+use crate::suite::{self, Case};
+use crate::{files, sign_in};
+use progress::{Board, Lines};
+
+pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
+    let settings = args.settings()?;
+    let (cases, notices) = suite::choose(&args.suite.choice(&args.paths, mode), &settings)?;
+    notices.iter().for_each(|notice| warn!("{notice}"));
+    if args.suite.list {
+        list(&cases, args.evidence.json);
+        return Ok(ExitCode::SUCCESS);
+    }
+    if args.save_state.is_some() && cases.len() > 1 {
+        return Err(Failure::usage("--save-state takes the sign-in of one flow.")
+            .with_remedy("Run only the flow that signs in."));
+    }
+    args.evidence.files().try_for_each(|(_, file)| files::check_writable(file))?;
+    let mut runner = Runner::new(settings).await?;
+    runner.sign_in = args.state.as_deref().map(sign_in::load).transpose()?;
+    runner.sign_in_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
+    (runner.may_heal, runner.is_strict) = (!args.no_heal, args.strict);
+    runner.recall = if args.no_cache { Recall::Rejections } else { Recall::All };
+    runner.keeps_traffic = args.evidence.har.is_some() || args.evidence.trace.is_some();
+
+    let started = Timestamp::now();
+    let (runs, learnt): (Vec<_>, Vec<_>) = run_all(&runner, &cases, &args).await?.into_iter().unzip();
+    let (was_stopped, result) = (runs.len() < cases.len(), SuiteResult::new(started, runs));
+    let written = args.evidence.write(&result, &runner.settings.root);
+    if was_stopped {
+        warn!("Stopped.");
+        return Ok(ExitCode::from(130));
+    }
+    if args.evidence.json {
+        let mut summary = json!(result);
+        if mode == Mode::Learn {
+            summary["learnt"] = json!(learnt.iter().flatten().collect::<Vec<_>>());
+        }
+        say!("{summary:#}");
+    } else {
+        print_summary(&result);
+        args.evidence.files().filter(|_| written.is_ok()).for_each(|(what, file)| say!("{what}: {}", file.display()));
+    }
+    written.map(|()| ExitCode::from(result.exit_code()))
+}
+
+/// In the order of the cases. After Ctrl+C, those that had ended.
+async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(CaseResult, Option<Learnt>)>, Failure> {
+    let needs: Vec<bool> = cases.iter().map(|case| runner.needs_a_browser(&case.job)).collect::<Result<_, _>>()?;
+    let stop = interrupted();
+    let options = LaunchOptions { program: runner.settings.browser.clone(), headed: args.headed };
+    let browser = if needs.contains(&true) { Some(Browser::launch(&options).await?) } else { None };
+    let lines = if runner.settings.jobs.min(cases.len()) == 1 { Lines::Live } else { Lines::Whole };
+    let board = Board::new(if args.evidence.json { Lines::None } else { lines }, cases.len());
+    let each = futures_util::stream::iter(cases.iter().enumerate()).map(async |(index, case)| {
+        let (lane, browser) = (board.begin(&case.job), browser.as_ref().filter(|_| needs[index]));
+        let (on_progress, on_retry) = (|progress: Progress| lane.hear(progress), |run: &_| lane.retry(run));
+        let outcome = suite::run(runner, browser, case, args.suite.retries, (&on_progress, &on_retry)).await;
+        lane.end(&outcome.0, outcome.1.as_ref());
+        (index, outcome)
+    });
+    let mut finished: Vec<_> = each.buffer_unordered(runner.settings.jobs).take_until(stop).collect().await;
+    if let Some(browser) = browser {
+        browser.close().await;
+    }
+    finished.sort_by_key(|(index, _)| *index);
+    Ok(finished.into_iter().map(|(_, outcome)| outcome).collect())
+}
+
+fn list(cases: &[Case], as_json: bool) {
+    let file = |case: &Case| case.job.file.as_deref().unwrap_or(Path::new("")).display().to_string();
+    if as_json {
+        let each = |case: &Case| json!({ "flow": case.job.name(), "file": file(case), "row": case.job.row.number, "tags": case.job.flow.tags });
+        return say!("{:#}", json!({ "flows": cases.iter().map(each).collect::<Vec<_>>() }));
+    }
+    cases.iter().for_each(|case| say!("{} ({})", case.job.name(), file(case)));
+}
+
+fn print_summary(result: &SuiteResult) {
+    if result.runs.len() != 1 {
+        say!("{} flows: {}", result.runs.len(), result.counts);
+        for case in result.runs.iter().filter(|case| case.flaky || case.run.status == Status::Failed) {
+            say!("  {:<6} {}", case.word(), case.run.flow);
+        }
+        result.usage.iter().for_each(|usage| say!("{usage}"));
+    }
+    if result.runs.iter().flat_map(|case| &case.run.steps).flat_map(|step| &step.heal).any(|heal| heal.id.is_some()) {
+        say!("Heals are not written to a flow until you accept them: surefoot heals review");
+    }
+}

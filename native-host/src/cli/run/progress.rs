@@ -1,0 +1,117 @@
+//! What `run` prints while it goes: plain lines, and below them on a terminal what is under way.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use surefoot_core::words::fold;
+
+use crate::outcome::{CaseResult, Counts, RunResult};
+use crate::report::text;
+use crate::runs::{Job, Learnt, Progress};
+use crate::secrets;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lines {
+    None,
+    /// Each step as it ends.
+    Live,
+    /// Flows that run side by side are printed whole, so that their lines do not mix.
+    Whole,
+}
+
+/// Its bars are drawn only where stderr is a terminal.
+pub struct Board {
+    lines: Lines,
+    bars: MultiProgress,
+    total: ProgressBar,
+    counts: Mutex<Counts>,
+}
+
+/// One flow under way.
+pub struct Lane<'a> {
+    board: &'a Board,
+    heading: String,
+    bar: ProgressBar,
+}
+
+impl Board {
+    pub fn new(lines: Lines, count: usize) -> Board {
+        let bars = MultiProgress::new();
+        let total = bars.add(bar("{bar:24} {pos} of {len}, {elapsed}  {wide_msg}"));
+        total.set_length(count as u64);
+        Board { lines, bars, total, counts: Mutex::default() }
+    }
+
+    pub fn begin(&self, job: &Job) -> Lane<'_> {
+        let bar = self.bars.insert_before(&self.total, bar("{spinner} step {pos} of {wide_msg}"));
+        bar.set_message(fold(&job.name()).replace(char::is_control, " "));
+        bar.enable_steady_tick(Duration::from_millis(120));
+        let heading = job.file.iter().fold(job.name(), |name, file| format!("{name} ({})", file.display()));
+        self.say(Lines::Live, &heading);
+        Lane { board: self, heading, bar }
+    }
+
+    fn say(&self, when: Lines, text: &str) {
+        if self.lines == when {
+            self.bars.suspend(|| say!("{text}"));
+        }
+    }
+}
+
+impl Drop for Board {
+    fn drop(&mut self) {
+        self.total.finish_and_clear();
+    }
+}
+
+impl Lane<'_> {
+    pub fn hear(&self, progress: Progress) {
+        match progress {
+            Progress::Began { .. } => self.bar.set_position(0),
+            Progress::Started { .. } => self.bar.inc(1),
+            Progress::Finished(step) => self.board.say(Lines::Live, &text::step_lines(step)),
+        }
+        self.board.total.tick();
+    }
+
+    pub fn retry(&self, run: &RunResult) {
+        self.print(run, vec!["  Trying it again.".to_owned()]);
+    }
+
+    pub fn end(&self, case: &CaseResult, learnt: Option<&Learnt>) {
+        let mut more =
+            Vec::from_iter(case.flaky.then(|| format!("  FLAKY: it passed on attempt {}.", case.earlier.len() + 1)));
+        if let Some(Learnt { file, steps, secrets }) = learnt {
+            more.push(format!("  Learnt {steps} of its steps into {}", file.display()));
+            let supply =
+                |name: &String| format!("  A password was kept out of it. Supply it in {}.", secrets::variable(name));
+            more.extend(secrets.iter().map(supply));
+        }
+        self.print(&case.run, more);
+        if let Ok(mut counts) = self.board.counts.lock() {
+            counts.add(case);
+            self.board.total.set_message(counts.to_string());
+        }
+        self.board.total.inc(1);
+    }
+
+    fn print(&self, run: &RunResult, more: Vec<String>) {
+        let end = [text::run_summary(run)].into_iter().chain(more).collect::<Vec<_>>();
+        let whole = [self.heading.clone()].into_iter().chain(run.steps.iter().map(text::step_lines)).chain(end.clone());
+        self.board.say(Lines::Live, &end.join("\n"));
+        self.board.say(Lines::Whole, &whole.collect::<Vec<_>>().join("\n"));
+    }
+}
+
+impl Drop for Lane<'_> {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+        self.board.bars.remove(&self.bar);
+    }
+}
+
+fn bar(template: &str) -> ProgressBar {
+    ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

@@ -1,0 +1,178 @@
+//! A flow with its calls written out and its variables made steps, which is what other tools can follow.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use surefoot_core::flow::{Action, Flow, FormatError, Input, Step, reference, rewrite_script};
+use surefoot_core::selector::Selector;
+use surefoot_core::target::Target;
+use url::Url;
+
+use crate::outcome::Failure;
+use crate::replay::{self, Base, Files};
+use crate::settings::Settings;
+
+pub struct Flat<'a> {
+    pub flow: &'a Flow,
+    pub base: Base,
+    pub steps: Vec<Placed>,
+    pub dismiss: Vec<Target>,
+    variables: BTreeSet<String>,
+}
+
+pub struct Placed {
+    pub step: Step,
+    /// Its position in the outermost flow, or that of the call that led to it.
+    index: usize,
+    /// The called flow that it is in, and its position there.
+    inside: Option<(String, usize)>,
+    pub uploads: Vec<PathBuf>,
+}
+
+/// The name in the flat flow for each variable that a called flow has of its own.
+type Renamed = BTreeMap<String, String>;
+
+pub fn flatten<'a>(flow: &'a Flow, files: &Files, settings: &Settings) -> Result<Flat<'a>, Failure> {
+    replay::check_files(flow, files)?;
+    let recorded = flow.base_url.as_deref().and_then(|url| Url::parse(url).ok());
+    let base = Base { current: settings.base_url.clone().or(recorded.clone()), recorded };
+    let dismiss = settings.dismiss.iter().map(|css| Target::by(Selector::css(css)).escaped()).collect();
+    let mut flat = Flat { flow, base, steps: Vec::new(), dismiss, variables: BTreeSet::new() };
+    flat.variables.extend(flow.steps.iter().filter_map(|step| step.action.stores()).map(str::to_owned));
+    flat.variables.extend(flow.variables.keys().cloned());
+    flat.declare(flow.variables.clone(), 0);
+    flat.add(flow, files.folder, None, &Renamed::new(), files)?;
+    Ok(flat)
+}
+
+impl Flat<'_> {
+    /// `call` is the step that led here, with its position in the outermost flow.
+    fn add(
+        &mut self,
+        flow: &Flow,
+        folder: &Path,
+        call: Option<(&Step, usize)>,
+        names: &Renamed,
+        files: &Files,
+    ) -> Result<(), Failure> {
+        for rule in &flow.dismiss {
+            let click = rename(&Step::new(String::new(), Action::click(rule.clone())), names);
+            self.dismiss.extend(click.action.target().cloned());
+        }
+        for (own_index, step) in flow.steps.iter().enumerate() {
+            let (mut step, index) = (rename(step, names), call.map_or(own_index, |(_, index)| index));
+            if let Some((call, _)) = call {
+                (step.tab, step.timeout) = (step.tab.or(call.tab.clone()), step.timeout.or(call.timeout));
+            }
+            let find = |path: &String| files.find(path, folder).map_err(Failure::usage);
+            let uploads = match &step.action {
+                Action::Upload { files, .. } => files.iter().map(find).collect::<Result<_, _>>()?,
+                Action::Call { flow: path, variables: given } => {
+                    let file = find(path)?;
+                    let (called, mut inner) = ((files.load)(&file)?, names.clone());
+                    for name in called.variables.keys().chain(given.keys()).collect::<BTreeSet<_>>() {
+                        let mut numbered =
+                            (1..).map(|number| if number == 1 { name.clone() } else { format!("{name}{number}") });
+                        inner.insert(
+                            name.clone(),
+                            numbered.find(|new| self.variables.insert(new.clone())).unwrap_or_default(),
+                        );
+                    }
+                    let own = called.variables.iter().map(|(name, text)| (name, rename_text(text, &inner)));
+                    let all = own.chain(given.iter().map(|(name, text)| (name, text.clone())));
+                    self.push(Action::Comment { text: called.name.clone() }, index);
+                    self.declare(all.map(|(name, text)| (inner[name].clone(), text)).collect(), index);
+                    self.add(&called, file.parent().unwrap_or(folder), Some((&step, index)), &inner, files)?;
+                    continue;
+                }
+                _ => Vec::new(),
+            };
+            self.steps.push(Placed { step, index, inside: call.map(|_| (flow.name.clone(), own_index)), uploads });
+        }
+        Ok(())
+    }
+
+    /// Each after those that it is made of.
+    fn declare(&mut self, mut pending: BTreeMap<String, String>, index: usize) {
+        loop {
+            let is_ready = |text: &str| !pending.keys().any(|name| text.contains(&reference(name)));
+            let next = pending.iter().find(|(_, text)| is_ready(text)).map(|(name, _)| name.clone());
+            let Some((variable, text)) =
+                next.and_then(|name| pending.remove_entry(&name)).or_else(|| pending.pop_first())
+            else {
+                return;
+            };
+            self.push(Action::Set { variable, value: Input::Text(text), json: false }, index);
+        }
+    }
+
+    fn push(&mut self, action: Action, index: usize) {
+        self.steps.push(Placed { step: Step::new(String::new(), action), index, inside: None, uploads: Vec::new() });
+    }
+
+    /// An address for a tool that resolves it as a link from the base URL. It may hold variables.
+    pub fn address(&self, written: &str) -> Result<String, String> {
+        match &self.base.current {
+            Some(base) if !written.starts_with("${") => {
+                let (url, origin) = (self.base.resolve(written)?, base.origin().ascii_serialization());
+                if base.join(written).as_ref() == Ok(&url) {
+                    return Ok(written
+                        .strip_prefix(&origin)
+                        .filter(|rest| is_a_path(rest))
+                        .unwrap_or(written)
+                        .to_owned());
+                }
+                let whole = replay::with_variables(&url);
+                Ok(whole.strip_prefix(&origin).filter(|rest| is_a_path(rest)).unwrap_or(&whole).to_owned())
+            }
+            _ => Ok(written.to_owned()),
+        }
+    }
+}
+
+impl Placed {
+    pub fn fault(&self, problem: &str) -> FormatError {
+        let inside = self.inside.as_ref().map(|(flow, index)| format!("in step {} of \"{flow}\", ", index + 1));
+        FormatError::new("", format!("{}{}: {problem}", inside.unwrap_or_default(), self.step.describe()))
+            .in_step(self.index)
+    }
+}
+
+fn is_a_path(text: &str) -> bool {
+    text.starts_with('/') && !text.starts_with("//")
+}
+
+/// A variable, and the path to a part of it.
+pub fn split_name(name: &str) -> (&str, &str) {
+    name.split_at(name.find(['.', '[']).unwrap_or(name.len()))
+}
+
+fn rename_text(text: &str, names: &Renamed) -> String {
+    rewrite_script(text, |name| {
+        let (name, path) = split_name(name);
+        names.get(name).map(|new| reference(&format!("{new}{path}")))
+    })
+}
+
+fn rename(step: &Step, names: &Renamed) -> Step {
+    let mut step = step.clone();
+    step.rewrite_texts(&mut |_, text| *text = rename_text(text, names));
+    let (code, variables) = match &mut step.action {
+        Action::Script { code, variable, .. } => (Some(code), variable.iter_mut().collect()),
+        Action::If { condition, .. }
+        | Action::ElseIf { condition, .. }
+        | Action::While { condition, .. }
+        | Action::AssertScript { condition, .. } => (Some(condition), Vec::new()),
+        Action::Store { variable, .. } | Action::Set { variable, .. } | Action::AssertVariable { variable, .. } => {
+            (None, vec![variable])
+        }
+        Action::ForEach { list, variable } => (None, vec![list, variable]),
+        _ => (None, Vec::new()),
+    };
+    code.into_iter().for_each(|code| *code = rename_text(code, names));
+    for variable in variables {
+        let (name, path) = split_name(variable);
+        *variable = format!("{}{path}", names.get(name).map_or(name, String::as_str));
+    }
+    step
+}

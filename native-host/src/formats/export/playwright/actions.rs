@@ -1,0 +1,250 @@
+//! The steps that act, as Playwright calls.
+
+use std::path::{Path, PathBuf};
+
+use surefoot_core::fingerprint::Kind;
+use surefoot_core::flow::{Action, Input, MouseButton, Read, SelectMode, SelectOption, Step};
+use surefoot_core::geometry::Point;
+use surefoot_core::target::Target;
+
+use super::super::quoted;
+use super::lacks;
+use super::language::{Gives, Phrase, capital};
+use super::writer::{Options, Writer};
+use crate::browser::Chord;
+use crate::files;
+
+impl Writer<'_> {
+    /// For a step without a target.
+    pub fn act_on_page(&mut self, page: &str, action: &Action) -> Result<(), String> {
+        let (keyboard, none) = (self.language.member(page, "keyboard"), Vec::new);
+        let (on, method, arguments) = match action {
+            Action::Navigate { url } => (page, "goto", vec![self.text(&self.flat.address(url)?)?]),
+            Action::Reload {} => (page, "reload", none()),
+            Action::Back {} => (page, "goBack", none()),
+            Action::Forward {} => (page, "goForward", none()),
+            Action::CloseTab {} if page == "page" => return Ok(()),
+            Action::CloseTab {} => (page, "close", none()),
+            Action::SetViewport { viewport } => (
+                page,
+                "setViewportSize",
+                vec![self.phrase(Phrase::Size, &[&viewport.width.to_string(), &viewport.height.to_string()])],
+            ),
+            Action::SetNetwork { download, upload, latency } => {
+                let is_offline = (*download, *upload) == (Some(0.0), Some(0.0));
+                if !is_offline && download.or(*upload).or(*latency).is_some() {
+                    return Err(lacks("way to slow the network"));
+                }
+                (&*self.language.member(page, "context"), "setOffline", vec![self.truth(is_offline)])
+            }
+            Action::TypeText { value } => (&*keyboard, "type", vec![self.input(value)?]),
+            Action::Press { key, .. } => (&*keyboard, "press", vec![keys(key)?]),
+            Action::KeyDown { key } => (&*keyboard, "down", vec![keys(key)?]),
+            Action::KeyUp { key } => (&*keyboard, "up", vec![keys(key)?]),
+            Action::Scroll { x, y, .. } => {
+                (page, "evaluate", vec![self.language.function(&format!("() => window.scrollTo({x}, {y})"))])
+            }
+            Action::Wait { ms } => (page, "waitForTimeout", vec![self.amount(ms)?]),
+            _ => return Err(lacks("such step")),
+        };
+        self.run(on, "Page", method, arguments, Vec::new());
+        Ok(())
+    }
+
+    pub fn act_on_element(
+        &mut self,
+        page: &str,
+        step: &Step,
+        target: &Target,
+        uploads: &[PathBuf],
+    ) -> Result<(), String> {
+        let (it, mouse) = (self.locator(page, target)?, self.language.member(page, "mouse"));
+        let (mut options, none): (Options, _) = (Vec::new(), Vec::new);
+        let (method, arguments) = match &step.action {
+            Action::Click { button, modifiers, position, hold, .. } => {
+                let held: Vec<_> =
+                    modifiers.iter().map(|key| self.language.choice("KeyboardModifier", &format!("{key:?}"))).collect();
+                options.extend(self.button(*button)?);
+                options
+                    .extend((!held.is_empty()).then(|| ("modifiers", self.phrase(Phrase::List, &[&held.join(", ")]))));
+                options.extend(
+                    self.point("position", *position).into_iter().chain(hold.map(|ms| ("delay", ms.to_string()))),
+                );
+                ("click", none())
+            }
+            Action::DoubleClick { button, position, .. } => {
+                options.extend(self.button(*button)?.into_iter().chain(self.point("position", *position)));
+                ("dblclick", none())
+            }
+            Action::Hover { position, .. }
+            | Action::MouseDown { position, .. }
+            | Action::MouseUp { position, .. }
+            | Action::Wheel { position, .. } => {
+                options.extend(self.point("position", *position));
+                ("hover", none())
+            }
+            Action::MouseOut { .. } => {
+                self.run(&mouse, "Mouse", "move", vec!["0".to_owned(); 2], options);
+                return Ok(());
+            }
+            Action::Drag { position, to_position, to, .. } => {
+                options.extend(
+                    self.point("sourcePosition", *position)
+                        .into_iter()
+                        .chain(self.point("targetPosition", *to_position)),
+                );
+                ("dragTo", vec![self.locator(page, to)?])
+            }
+            Action::Upload { drop: true, .. } => return Err(lacks("way to drop files that works in every browser")),
+            Action::Upload { .. } => {
+                let paths: Vec<_> = uploads.iter().map(|file| self.file(file)).collect();
+                let files = vec![self.phrase(Phrase::Files, &[&paths.join(", ")])];
+                if target.fingerprint.as_ref().is_some_and(|print| print.input_type != "file") {
+                    let click = |writer: &mut Self| {
+                        writer.run(&it, "Locator", "click", none(), Vec::new());
+                        Ok(())
+                    };
+                    let chooser = self.listen(page, "fileChooser", "chooser", click)?;
+                    self.run(&chooser, "FileChooser", "setFiles", files, options);
+                    return Ok(());
+                }
+                ("setInputFiles", files)
+            }
+            Action::Type { value, .. } => {
+                self.run(&it, "Locator", "press", vec![quoted("Control+End")], Vec::new());
+                ("pressSequentially", vec![self.input(value)?])
+            }
+            Action::Fill { value, .. } => match (kind_of(target), value) {
+                (Some(Kind::Select), _) => ("selectOption", vec![self.input(value)?]),
+                (Some(Kind::Checkbox | Kind::Radio), Input::Text(text)) if ["", "false"].contains(&text.as_str()) => {
+                    ("uncheck", none())
+                }
+                (Some(Kind::Checkbox | Kind::Radio), _) => ("check", none()),
+                _ => ("fill", vec![self.input(value)?]),
+            },
+            Action::Select { options: chosen, mode: SelectMode::Replace, .. } => {
+                ("selectOption", vec![self.options(chosen)?])
+            }
+            Action::Select { .. } => return Err(lacks("way to add or remove one option")),
+            Action::Check { checked, .. } => (if *checked { "check" } else { "uncheck" }, none()),
+            Action::Press { key, .. } => ("press", vec![keys(key)?]),
+            Action::SetHtml { html, .. } => {
+                let function = self.language.function("(element, html) => void (element.innerHTML = html)");
+                ("evaluate", vec![function, self.text(html)?])
+            }
+            Action::Scroll { x, y, .. } => {
+                ("evaluate", vec![self.language.function(&format!("(element) => element.scrollTo({x}, {y})"))])
+            }
+            Action::Submit { .. } => {
+                ("evaluate", vec![self.language.function("(element) => (element.form ?? element).requestSubmit()")])
+            }
+            _ => return Err(lacks("such step")),
+        };
+        options.extend(step.timeout.filter(|_| method != "evaluate").map(|ms| ("timeout", ms.to_string())));
+        self.run(&it, "Locator", method, arguments, options);
+        match &step.action {
+            Action::MouseDown { .. } => self.run(&mouse, "Mouse", "down", none(), Vec::new()),
+            Action::MouseUp { .. } => self.run(&mouse, "Mouse", "up", none(), Vec::new()),
+            Action::Wheel { right, down, .. } => self.run(
+                &mouse,
+                "Mouse",
+                "wheel",
+                [right, down].map(|notches| (notches * 100).to_string()).into(),
+                Vec::new(),
+            ),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The value that a `store` step takes.
+    pub fn read(&mut self, page: &str, action: &Action) -> Result<String, String> {
+        let Action::Store { pattern, read, attribute, target, .. } = action else { return Err(lacks("such step")) };
+        let it = if *read == Some(Read::Count) { self.matches(page, target)? } else { self.locator(page, target)? };
+        let call = |method, arguments| self.call(&it, "Locator", method, arguments, Vec::new());
+        let is_a_field = matches!(kind_of(target), Some(Kind::Field | Kind::Password | Kind::Select | Kind::Slider));
+        let value = match (read, attribute) {
+            (Some(Read::Count), _) => call("count", Vec::new()),
+            (_, Some(name)) => call("getAttribute", vec![quoted(name)]),
+            (Some(Read::Value), _) => call("inputValue", Vec::new()),
+            (None, _) if is_a_field => call("inputValue", Vec::new()),
+            (None, _) if target.fingerprint.is_none() => {
+                let either = "(element) => (element.matches(\"input, select, textarea\") ? element.value : element.innerText.trim())";
+                self.language.typed(call("evaluate", vec![self.language.function(either)]), Gives::Text)
+            }
+            _ => {
+                let text = call("innerText", Vec::new());
+                self.phrase(Phrase::Trim, &[&text])
+            }
+        };
+        let Some(pattern) = pattern else { return Ok(value) };
+        let groups =
+            regex_lite::Regex::new(pattern).map_err(|error| format!("its pattern is wrong: {error}."))?.captures_len();
+        Ok(self.phrase(Phrase::Match, &[&value, &quoted(pattern), if groups > 1 { "1" } else { "0" }]))
+    }
+
+    fn button(&self, button: MouseButton) -> Result<Option<(&'static str, String)>, String> {
+        match button {
+            MouseButton::Left => Ok(None),
+            MouseButton::Middle | MouseButton::Right => {
+                Ok(Some(("button", self.language.choice("MouseButton", &format!("{button:?}").to_lowercase()))))
+            }
+            MouseButton::Back | MouseButton::Forward => Err(lacks("back and forward mouse buttons")),
+        }
+    }
+
+    fn point(&mut self, name: &'static str, point: Option<Point>) -> Option<(&'static str, String)> {
+        let [x, y] = point.map(|point| [point.x, point.y].map(|offset| (offset as i64).to_string()))?;
+        Some((name, self.phrase(Phrase::Point, &[&x, &y])))
+    }
+
+    fn options(&mut self, chosen: &[SelectOption]) -> Result<String, String> {
+        let all = |own: fn(&SelectOption) -> Option<String>| chosen.iter().map(own).collect::<Option<Vec<_>>>();
+        let ways = [
+            ("label", all(|option| option.label.clone())),
+            ("value", all(|option| option.value.clone())),
+            ("index", all(|option| option.index.map(|index| index.to_string()))),
+        ];
+        let found = ways.into_iter().find_map(|(key, values)| Some((key, values?)));
+        let (key, values) =
+            found.ok_or_else(|| lacks("way to choose an option by its id, or each by another means"))?;
+        let mut each = Vec::new();
+        for value in values {
+            let value = if key == "index" { value } else { self.text(&value)? };
+            each.push(self.phrase(Phrase::Option, &[key, &capital(key), &value]));
+        }
+        Ok(self.phrase(Phrase::Options, &[key, &each.join(", ")]))
+    }
+
+    /// From the exported file where the language knows where that is, and else from the working directory.
+    fn file(&mut self, file: &Path) -> String {
+        let [from_export, from_here] =
+            [self.folder, Path::new("")].map(|folder| quoted(&files::relative_path(&files::real_path(folder), file)));
+        self.phrase(Phrase::File, &[&from_export, &from_here])
+    }
+}
+
+/// For a target that has not been learnt, a guess from its selectors.
+pub fn kind_of(target: &Target) -> Option<Kind> {
+    let guess = target.selectors.iter().find_map(|selector| {
+        let path = selector.css.as_deref().or(selector.xpath.as_deref()).unwrap_or_default();
+        let own = path.rsplit([' ', '>', '/']).next().unwrap_or_default();
+        match (own.split(['#', '.', '[', ':']).next(), selector.role.as_deref()) {
+            (Some("select"), _) => Some(Kind::Select),
+            (_, Some("checkbox")) => Some(Kind::Checkbox),
+            (_, Some("radio")) => Some(Kind::Radio),
+            _ => None,
+        }
+    });
+    let learnt = target.fingerprint.as_ref().map(|print| match print.kind() {
+        // Only a real list can be given an option.
+        Kind::Select if print.tag != "select" => Kind::Field,
+        kind => kind,
+    });
+    learnt.or(guess)
+}
+
+fn keys(chord: &str) -> Result<String, String> {
+    let names = Chord::parse(chord).ok().map(|chord| chord.names().join("+")).filter(|names| names.is_ascii());
+    names.map(|names| quoted(&names.replace(' ', "Space"))).ok_or_else(|| lacks("keys that a US keyboard lacks"))
+}

@@ -1,0 +1,128 @@
+//! What a step causes: dialogs, new tabs, downloads and navigations.
+
+use surefoot_core::flow::{Action, Dialog, DialogKind, Step};
+use surefoot_core::words::has_digit;
+
+use super::super::quoted;
+use super::checks::literally;
+use super::language::{Phrase, capital, snake};
+use super::writer::Writer;
+
+type Body<'w, 'a> = &'w dyn Fn(&mut Writer<'a>) -> Result<(), String>;
+
+impl<'a> Writer<'a> {
+    /// Writes `act` with what has to come before and after it.
+    pub fn with_effects(&mut self, page: &str, step: &Step, act: Body<'_, 'a>) -> Result<(), String> {
+        let effect = step.effect.clone().unwrap_or_default();
+        let messages = self.answer(page, &effect.dialogs)?;
+        let downloading = |writer: &mut Self| {
+            if effect.downloads.is_none() {
+                return act(writer);
+            }
+            let download = writer.listen(page, "download", "download", act)?;
+            writer.run(&download, "Download", "path", Vec::new(), Vec::new());
+            Ok(())
+        };
+        match &effect.opens_tab {
+            Some(name) => {
+                let tab = self.listen(&self.language.member(page, "context"), "page", "tab", downloading)?;
+                self.name_tab(name, &tab);
+            }
+            None => downloading(self)?,
+        }
+        for (index, dialog) in effect.dialogs.iter().enumerate().filter(|(_, dialog)| dialog.exact) {
+            let (actual, expected) =
+                (self.phrase(Phrase::Message, &[&messages, &index.to_string()]), self.text(&dialog.message)?);
+            self.say(Phrase::AssertEqual, &[&actual, &expected]);
+        }
+        let is_in_a_frame = step.action.target().is_some_and(|target| !target.frames.is_empty());
+        match effect.navigates.filter(|_| !is_in_a_frame && !effect.closes_tab).map(|address| self.pattern_of(&address))
+        {
+            Some(Some(pattern)) => self.run(page, "Page", "waitForURL", vec![pattern], Vec::new()),
+            Some(None) => self.run(page, "Page", "waitForLoadState", Vec::new(), Vec::new()),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Writes `act` so that an event of it is caught, and gives the code for that event.
+    pub fn listen(
+        &mut self,
+        on: &str,
+        event: &str,
+        name: &str,
+        act: impl Fn(&mut Self) -> Result<(), String>,
+    ) -> Result<String, String> {
+        let (outer, depth) = (std::mem::take(&mut self.lines), std::mem::take(&mut self.depth));
+        let acted = act(self);
+        let (body, name) = (std::mem::replace(&mut self.lines, outer).join("\n"), self.new_name(name));
+        self.depth = depth;
+        self.say(Phrase::Listen, &[on, &event.to_lowercase(), &capital(event), &snake(event), &name, &body]);
+        acted.map(|()| self.phrase(Phrase::Heard, &[&name]))
+    }
+
+    pub fn name_tab(&mut self, name: &str, code: &str) {
+        let opens = |step: &&Step| {
+            step.effect.as_ref().is_some_and(|effect| effect.opens_tab.as_deref() == Some(name))
+                || matches!(&step.action, Action::FindTab { name: own, .. } if own == name)
+        };
+        let is_hoisted = self.depth > 0 || self.flat.steps.iter().map(|placed| &placed.step).filter(opens).count() > 1;
+        let own = self.tabs.get(name).cloned().unwrap_or_else(|| {
+            let own = self.new_name(name);
+            if is_hoisted {
+                self.hoist(&own, Phrase::PageType);
+            }
+            own
+        });
+        self.assign(
+            &own,
+            code.strip_prefix("(await").and_then(|_| code.get(1..code.len() - 1)).unwrap_or(code),
+            Phrase::PageType,
+            is_hoisted,
+        );
+        self.tabs.insert(name.to_owned(), own);
+    }
+
+    /// Gives the name of the list of their messages, if one of them is checked.
+    fn answer(&mut self, page: &str, dialogs: &[Dialog]) -> Result<String, String> {
+        // Playwright lets a page be left, unless it is told otherwise.
+        let dialogs: Vec<_> =
+            dialogs.iter().filter(|dialog| dialog.kind != DialogKind::BeforeUnload || !dialog.accept).collect();
+        let mut texts = Vec::new();
+        for dialog in &dialogs {
+            texts.push(dialog.text.as_ref().filter(|_| dialog.accept).map(|text| self.input(text)).transpose()?);
+        }
+        let is_checked = dialogs.iter().any(|dialog| dialog.exact);
+        match dialogs.as_slice() {
+            [] => {}
+            [only] if !is_checked && !self.language.phrase(Phrase::OnceDialog).is_empty() => {
+                let method = if only.accept { "accept" } else { "dismiss" };
+                let answer = self.narrow("dialog", "Dialog", method, texts.into_iter().flatten().collect(), Vec::new());
+                self.say(Phrase::OnceDialog, &[page, &answer]);
+            }
+            _ => {
+                let answers: Vec<_> = dialogs
+                    .iter()
+                    .zip(texts)
+                    .map(|(dialog, text)| text.unwrap_or_else(|| self.truth(dialog.accept)))
+                    .collect();
+                let call = self.phrase(Phrase::AnswerDialogs, &[page, &answers.join(", ")]);
+                if is_checked {
+                    let messages = self.new_name("messages");
+                    self.assign(&messages, &call, Phrase::ListType, false);
+                    return Ok(messages);
+                }
+                self.say(Phrase::Do, &[&call]);
+            }
+        }
+        Ok(String::new())
+    }
+
+    /// The address's path, with any record number in place of the recorded one.
+    fn pattern_of(&mut self, address: &str) -> Option<String> {
+        let url = self.flat.base.resolve(address).ok().filter(|_| !address.is_empty() && !address.contains("${"))?;
+        let part = |part| if has_digit(part) { "[^/]+".to_owned() } else { literally(part) };
+        let path: Vec<_> = url.path().trim_end_matches('/').split('/').map(part).collect();
+        Some(self.phrase(Phrase::Pattern, &[&quoted(&format!("//[^/]+{}/?([?#]|$)", path.join("/")))]))
+    }
+}

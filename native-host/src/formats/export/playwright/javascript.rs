@@ -1,0 +1,127 @@
+//! TypeScript and JavaScript, for Playwright Test.
+
+use super::super::quoted;
+use super::language::{Call, Gives, Language, Part, Phrase, braces, concatenate};
+
+pub struct JavaScript {
+    pub is_typed: bool,
+}
+
+impl Language for JavaScript {
+    fn template(&self) -> &'static str {
+        include_str!("templates/javascript.jinja")
+    }
+
+    fn file_name(&self, words: &[String]) -> String {
+        format!("{}.spec.{}", words.join("-"), if self.is_typed { "ts" } else { "js" })
+    }
+
+    fn indent(&self) -> (&'static str, usize) {
+        ("  ", 1)
+    }
+
+    fn phrase(&self, phrase: Phrase) -> &'static str {
+        match phrase {
+            Phrase::Declare => "const {0} = {1};",
+            Phrase::Hoist => {
+                if self.is_typed {
+                    "let {0}!: {2};"
+                } else {
+                    "let {0};"
+                }
+            }
+            Phrase::Print => "console.log({0});",
+            Phrase::AssertEqual => "expect({0}).toBe({1});",
+            Phrase::Repeat => "for (let round{1} = 0; round{1} < {0}; round{1}++) {",
+            Phrase::ForEach => "for ({0} of {1}) {",
+            Phrase::Listen => "const {4}Promise = {0}.waitForEvent(\"{1}\");\n{5}",
+            Phrase::Heard => "(await {0}Promise)",
+            Phrase::OnceDialog => "{0}.once(\"dialog\", (dialog) => {1});",
+            Phrase::Dismiss => "await {0}.addLocatorHandler({1}, (it) => it.click());",
+            Phrase::TextType => "string",
+            Phrase::AnyType => "any",
+            Phrase::PageType => "Page",
+            Phrase::ListType => "string[]",
+            Phrase::Point => "{ x: {0}, y: {1} }",
+            Phrase::Size => "{ width: {0}, height: {1} }",
+            Phrase::Pattern => "new RegExp({0})",
+            Phrase::Environment => "fromEnvironment({0})",
+            Phrase::File => "path.join(path.dirname(test.info().file), {0})",
+            Phrase::Files => "[{0}]",
+            Phrase::List => "[{0}]",
+            Phrase::Option => "{ {0}: {2} }",
+            Phrase::Options => "[{1}]",
+            Phrase::Trim => "({0}).trim()",
+            Phrase::Match => "({0}).match({1})?.[{2}] ?? \"\"",
+            Phrase::AsText => "asText({0})",
+            Phrase::AsNumber => "Number({0})",
+            Phrase::ParseJson => "JSON.parse({0})",
+            Phrase::Field => "{0}[{1}]",
+            Phrase::Item => "{0}[{1}]",
+            Phrase::Length => "{0}.length",
+            Phrase::Message => "{0}[{1}]",
+            Phrase::Random => "Array.from({ length: 8 }, () => String.fromCharCode(randomInt(97, 123))).join(\"\")",
+            Phrase::Number => "String(randomInt(100000, 1000000))",
+            Phrase::Uuid => "randomUUID()",
+            Phrase::Timestamp => "String(Date.now())",
+            Phrase::Today => "new Date(Date.now() + {0} * 86400000).toLocaleDateString(\"sv\")",
+            Phrase::Appears => "await appears({0}, {1})",
+            Phrase::AnswerDialogs => "answerDialogs({0}, [{1}])",
+            Phrase::FindTab => "await findTab({0}, {1}, {2})",
+            _ => braces(phrase),
+        }
+    }
+
+    fn call(&self, on: &str, Call { method, mut arguments, options, is_async, .. }: Call) -> String {
+        let options: Vec<_> = options.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        arguments.extend((!options.is_empty()).then(|| format!("{{ {} }}", options.join(", "))));
+        format!("{}{on}.{method}({})", if is_async { "await " } else { "" }, arguments.join(", "))
+    }
+
+    fn member(&self, on: &str, name: &str) -> String {
+        format!("{on}.{name}{}", if ["mouse", "keyboard"].contains(&name) { "" } else { "()" })
+    }
+
+    fn choice(&self, _: &str, value: &str) -> String {
+        quoted(value)
+    }
+
+    fn expect(&self, subject: &str, not: bool, is_soft: bool, call: Call) -> String {
+        self.call(
+            &format!("expect{}({subject}){}", if is_soft { ".soft" } else { "" }, if not { ".not" } else { "" }),
+            call,
+        )
+    }
+
+    /// As text, so that a flow's script can only ever run in the page.
+    fn script(&self, function: &str, variables: &[(String, String)]) -> Vec<String> {
+        let pairs =
+            variables.iter().map(|(key, value)| if key == value { key.clone() } else { format!("{key}: {value}") });
+        let values = pairs.reduce(|all, pair| format!("{all}, {pair}")).map(|pairs| format!(", {{ {pairs} }}"));
+        vec![format!("inPage({}{})", quoted(&function.replacen("(_, ", "(", 1)), values.unwrap_or_default())]
+    }
+
+    fn text(&self, parts: &[Part]) -> String {
+        let each = parts.iter().map(|part| match part {
+            Part::Text(text) => {
+                let text = quoted(text);
+                text[1..text.len() - 1].replace("\\\"", "\"").replace('`', "\\`").replace("${", "\\${")
+            }
+            Part::Code(code) => format!("${{{code}}}"),
+        });
+        if parts.len() < 2 { concatenate(parts) } else { format!("`{}`", each.collect::<String>()) }
+    }
+
+    fn function(&self, code: &str) -> String {
+        if self.is_typed { code.replacen("(element", "(element: any", 1) } else { code.to_owned() }
+    }
+
+    fn typed(&self, call: String, gives: Gives) -> String {
+        let is_loose = self.is_typed && gives == Gives::Anything;
+        if is_loose { format!("({call}) as any") } else { call }
+    }
+
+    fn is_playwright_test(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,123 @@
+//! Writing other tools' tests, and portable files, out as flows. Nothing is written unless all of it can be.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use surefoot_core::flow::Flow;
+
+use super::export::names_a_folder;
+use super::{FLOW_SUFFIX, Format, Source, flow_name, flow_path, has_suffix, open, portable, refusal, selenium};
+use crate::files;
+use crate::outcome::Failure;
+
+#[derive(Default)]
+pub struct Destination<'a> {
+    /// The file or folder to write. Beside the source if left out.
+    pub out: Option<&'a Path>,
+    /// A portable file may also put its files elsewhere in here.
+    pub root: Option<&'a Path>,
+    /// Files that say something else are replaced.
+    pub force: bool,
+}
+
+/// It has no `Debug`, so that its secrets cannot be printed by accident.
+#[derive(Default)]
+pub struct Imported {
+    /// The file, or the folder of a project with several tests.
+    pub place: PathBuf,
+    pub flows: Vec<(PathBuf, Flow)>,
+    /// Pictures, uploads and called flows.
+    pub files: Vec<(PathBuf, Vec<u8>)>,
+    pub notices: Vec<String>,
+    /// The passwords that were kept out of the flows.
+    pub secrets: BTreeMap<String, String>,
+}
+
+pub fn import(path: &Path, to: &Destination) -> Result<Imported, Failure> {
+    write(Source::read(path)?, to)
+}
+
+/// For a file that is not on this disk. It is imported as if it were at `path`.
+pub fn import_text(path: &Path, bytes: &[u8], to: &Destination) -> Result<Imported, Failure> {
+    write(Source::parse(path, &files::text_of(path, bytes)?)?, to)
+}
+
+fn write(source: Source, to: &Destination) -> Result<Imported, Failure> {
+    let path = source.path;
+    let mut imported = convert(source, to)?;
+    imported.notices.iter_mut().for_each(|notice| *notice = format!("{}: {notice}", path.display()));
+    let taken = |file: &Path| {
+        Failure::usage(format!("{} exists already, with other content.", file.display()))
+            .with_remedy("Use that one, import to another place with -o, or replace it with --force.")
+    };
+    let mut pending = Vec::new();
+    for (file, flow) in &imported.flows {
+        if file.is_dir() {
+            return Err(Failure::usage(format!("{} is a folder.", file.display()))
+                .with_remedy(format!("Name the file to write, such as {}.", file.join(flow_name(path)).display())));
+        }
+        if file.exists() && dunce::canonicalize(file).ok() == dunce::canonicalize(path).ok() {
+            return Err(Failure::usage(format!("{} is the file that is being imported.", file.display()))
+                .with_remedy("Name another file with -o."));
+        }
+        flow.check().map_err(|error| refusal(path, &[error]))?;
+        if to.force || !file.exists() {
+            pending.push((file, flow.to_text().into_bytes()));
+        } else if !open(file).is_ok_and(|old| old.format == Format::Flow && old.flow == *flow) {
+            return Err(taken(file));
+        }
+    }
+    for (file, content) in &imported.files {
+        if to.force || !file.exists() {
+            pending.push((file, content.clone()));
+        } else if !files::read_bytes(file).is_ok_and(|old| old == *content) {
+            return Err(taken(file));
+        }
+    }
+    pending.iter().try_for_each(|(file, content)| files::write_atomically(file, content))?;
+    Ok(imported)
+}
+
+fn convert(source: Source, to: &Destination) -> Result<Imported, Failure> {
+    let path = source.path;
+    let place = to.out.map_or_else(|| flow_path(path), Path::to_owned);
+    match source.format {
+        Format::Selenium => convert_project(source, to),
+        Format::Portable => {
+            let portable = portable::read(source.document).map_err(|error| refusal(path, &[error]))?;
+            let files = portable.place(&place, to.root).map_err(|error| refusal(path, &[error]))?;
+            Ok(Imported { flows: vec![(place.clone(), portable.flow)], files, place, ..Imported::default() })
+        }
+        Format::Flow | Format::Recorder => {
+            let super::Opened { flow, secrets, notices, .. } = source.open()?;
+            Ok(Imported { flows: vec![(place.clone(), flow)], files: Vec::new(), place, notices, secrets })
+        }
+    }
+}
+
+fn convert_project(Source { path, document, .. }: Source, to: &Destination) -> Result<Imported, Failure> {
+    let project = selenium::convert(document, path).map_err(|error| refusal(path, &[error]))?;
+    let errors = project.errors();
+    if !errors.is_empty() {
+        return Err(refusal(path, &errors));
+    }
+    let (secrets, mut notices) = (project.secrets.clone(), project.notices.clone());
+    for notice in project.tests.iter().flat_map(|test| &test.notices) {
+        notices.extend(Some(notice.clone()).filter(|notice| !notices.contains(notice)));
+    }
+    let mut flows = project.into_files();
+    let place = match to.out {
+        out if flows.len() == 1 && !out.is_some_and(names_a_folder) => {
+            flows[0].0 = out.map_or_else(|| flow_path(path), Path::to_owned);
+            return Ok(Imported { place: flows[0].0.clone(), flows, files: Vec::new(), notices, secrets });
+        }
+        Some(out) if out.is_file() || (has_suffix(out, FLOW_SUFFIX) && !out.is_dir()) => {
+            let folder = out.with_file_name(super::stem(out));
+            let problem = format!("{} holds {} tests, so it imports to a folder.", path.display(), flows.len());
+            return Err(Failure::usage(problem).with_remedy(format!("Name one, such as -o {}.", folder.display())));
+        }
+        out => out.map_or_else(|| path.with_extension(""), Path::to_owned),
+    };
+    flows.iter_mut().for_each(|(file, _)| *file = place.join(&*file));
+    Ok(Imported { place, flows, files: Vec::new(), notices, secrets })
+}

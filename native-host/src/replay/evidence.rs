@@ -1,0 +1,32 @@
+//! What a step leaves beside its outcome: the page's complaints, and after a failure the page itself.
+
+use std::time::Duration;
+
+use super::{Replay, snapshot};
+use crate::outcome::{FailureKind, StepResult};
+use crate::secrets::credentials::{clean_text, clean_url};
+
+const TIME_FOR_A_SNAPSHOT: Duration = Duration::from_secs(5);
+
+impl Replay<'_> {
+    pub(super) async fn gather_evidence(&self, result: &mut StepResult) {
+        let Some(tabs) = self.tabs else { return };
+        let has_failed = result.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Test);
+        if has_failed && !result.from_pixels {
+            result.evidence.snapshot = self.keep_snapshot(result.number).await;
+        }
+        let (errors, mut failed) =
+            tabs.read_log(|log| (std::mem::take(&mut log.errors), std::mem::take(&mut log.failed)));
+        failed.iter_mut().for_each(|request| request.url = clean_url(&request.url));
+        result.evidence.console_errors = errors.iter().map(|error| clean_text(error)).collect();
+        result.evidence.failed_requests = failed;
+    }
+
+    /// A page that cannot be read has already failed its step, which says why.
+    async fn keep_snapshot(&self, number: usize) -> Option<String> {
+        let tab = self.front.as_ref().filter(|tab| !tab.is_synthetic())?;
+        let pieces = tokio::time::timeout(TIME_FOR_A_SNAPSHOT, tab.snapshot()).await.ok()?.ok()?;
+        let (file, html) = (format!("page-{number}.html"), snapshot::html(pieces, &self.plan.secrets));
+        tokio::fs::write(self.options.folder.join(&file), html).await.ok().map(|()| file)
+    }
+}

@@ -1,0 +1,72 @@
+//! Steps that go by all of a selector's matches, visible or not.
+
+use serde_json::{Map, Value};
+use surefoot_core::flow::Action;
+use surefoot_core::probe::Handle;
+use surefoot_core::target::Target;
+
+use super::expect;
+use super::ready::Halt;
+use super::script::needs_the_debugger;
+use super::step::Taking;
+use crate::browser::Document;
+use crate::heal::Finder;
+
+/// Whether `this` has the wanted properties. An object among them stands for a part of one.
+const HAS_PROPERTIES: &str = "function (wanted) {
+    const has = (actual, part) => Object(part) === part
+        ? Object(actual) === actual && Object.keys(part).every((key) => has(actual[key], part[key]))
+        : actual === part;
+    return has(this, wanted);
+}";
+
+impl Taking<'_, '_> {
+    /// For `assertMatches`, and a `store` of their number.
+    pub async fn try_on_matches(&mut self, finder: &mut Finder<'_>, target: &Target) -> Result<(), Halt> {
+        let (place, action) = (finder.place().await?, &self.step.action);
+        let attributes = match action {
+            Action::AssertMatches { attributes, .. } => attributes.iter().collect(),
+            _ => Vec::new(),
+        };
+        let Some(place) = place else { return Err(expect::unmet(finder.failure())) };
+        place.document.open_closed_roots(false).await?;
+        let found = place.document.match_all(&target.selectors, finder.lens(), &attributes).await?;
+        let (found, have_attributes) = found.ok_or_else(expect::unparsed)?;
+        let Action::AssertMatches { count, compare, properties, not, .. } = action else {
+            self.store(found.len().into());
+            return Ok(());
+        };
+        let unmet = if !compare.holds(found.len() as u32, *count) {
+            Some(found.len().to_string())
+        } else if !have_attributes {
+            Some(format!("{}, not all with those attributes", found.len()))
+        } else if !self.have_properties(&place.document, &found, properties).await? {
+            Some(format!("{}, not all with those properties", found.len()))
+        } else {
+            None
+        };
+        if unmet.is_some() == *not {
+            return Ok(());
+        }
+        let expected = format!("{}{} {count}", if *not { "not " } else { "" }, compare.words());
+        let actual = unmet.unwrap_or_else(|| found.len().to_string());
+        Err(expect::unmet(expect::mismatch("Its matches are not as expected.", expected, actual)))
+    }
+
+    /// A component's own properties exist only in the page's world.
+    async fn have_properties(
+        &self,
+        document: &Document,
+        elements: &[Handle],
+        properties: &Map<String, Value>,
+    ) -> Result<bool, Halt> {
+        for element in elements.iter().filter(|_| !properties.is_empty()) {
+            needs_the_debugger(self.tab)?;
+            let element = document.in_page(Some(*element)).await?;
+            if element.call(HAS_PROPERTIES.to_owned(), vec![properties.clone().into()]).await? != Ok(true.into()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,119 @@
+//! The tabs that steps name, and finding one that no step said it opens.
+
+use std::time::Duration;
+
+use surefoot_core::flow::{Action, Step};
+use surefoot_core::target::Target;
+use surefoot_core::words::fold;
+use tokio::time::Instant;
+use url::Url;
+
+use super::ready::Halt;
+use super::step::Taking;
+use super::{Replay, address, expect};
+use crate::browser::{Tab, Tabs};
+use crate::outcome::Failure;
+
+/// After this long, an address may differ from the recorded one in its query and its record numbers.
+const TIME_FOR_EXACT_URL: Duration = Duration::from_secs(1);
+
+/// What a name stands for: a tab, or a frame in one.
+#[derive(Clone)]
+pub struct Named {
+    pub tab: Tab,
+    pub frames: Vec<Target>,
+}
+
+impl From<Tab> for Named {
+    fn from(tab: Tab) -> Named {
+        Named { tab, frames: Vec::new() }
+    }
+}
+
+impl Replay<'_> {
+    /// The step's tab. Where its name stands for a frame, the step's targets are put into that.
+    pub(super) async fn tab_for(&mut self, step: &mut Step, tabs: &Tabs) -> Result<Tab, Failure> {
+        let Some(name) = &step.tab else { return Ok(tabs.first().clone()) };
+        let closes = step.action == (Action::CloseTab {});
+        let Some(Named { tab, frames }) = self.named.get(name).filter(|it| closes || !it.tab.is_closed()) else {
+            if !matches!(step.action, Action::Navigate { .. }) {
+                return Err(Failure::test(format!("The tab \"{name}\" is not open."))
+                    .with_remedy("Check the earlier steps: its page may have closed it."));
+            }
+            let tab = tabs.open().await?;
+            self.named.insert(name.clone(), tab.clone().into());
+            return Ok(tab);
+        };
+        if closes && (!frames.is_empty() || tab == tabs.first()) {
+            step.tab = None;
+        }
+        if let Action::Scroll { target: page @ None, .. } = &mut step.action {
+            *page = (!frames.is_empty()).then(Target::page);
+        }
+        let inner = match &mut step.action {
+            Action::Script { frames, .. } | Action::AssertScript { frames, .. } => Some(frames),
+            // A learnt target has its whole way from the top.
+            action => action.target_mut().filter(|it| it.fingerprint.is_none()).map(|target| &mut target.frames),
+        };
+        inner.into_iter().for_each(|inner| drop(inner.splice(0..0, frames.iter().cloned())));
+        Ok(tab.clone())
+    }
+}
+
+impl Taking<'_, '_> {
+    pub async fn find_tab(&mut self) -> Result<(), Halt> {
+        let Action::FindTab { name, url, title, index } = &self.step.action else { return Ok(()) };
+        let all = self.tabs.all();
+        // Of several at one address, the newest is the one that the last steps opened.
+        let open: Vec<&Tab> = all.iter().rev().filter(|tab| !tab.is_closed()).collect();
+        let found = match (url, title) {
+            (Some(url), _) => self.at_url(url, &open).await?,
+            (_, Some(title)) => titled(title, &open).await.map(Named::from),
+            _ => index.and_then(|index| all.get(index as usize)).cloned().map(Named::from),
+        };
+        let Some(found) = found else {
+            let urls: Vec<String> = open.iter().rev().map(|tab| tab.url()).collect();
+            let failure = Failure::test("There is no such tab.").with_remedy("Check the step that should open it.");
+            return Err(expect::unmet(Failure { actual: Some(urls.join(", ")), ..failure }));
+        };
+        if &found.tab != self.tabs.first() {
+            self.arrive_in(&found.tab, Instant::now() + self.timeout).await?;
+        }
+        self.replay.named.insert(name.clone(), found);
+        Ok(())
+    }
+
+    async fn at_url(&self, written: &str, open: &[&Tab]) -> Result<Option<Named>, Halt> {
+        let wanted = self.replay.plan.base.resolve(written).ok();
+        let tabs = open.iter().map(|tab| (*tab, None, tab.url()));
+        let frames = open.iter().flat_map(|tab| tab.frame_urls().into_iter().map(|(id, url)| (*tab, Some(id), url)));
+        let places: Vec<(&Tab, Option<String>, String)> = tabs.chain(frames).collect();
+        let exact =
+            places.iter().find(|(.., url)| url == written || wanted.as_ref().is_some_and(|it| it.as_str() == url));
+        let mut alike = places.iter().filter(|(tab, frame, url)| {
+            let both = wanted.as_ref().zip(Url::parse(url).ok());
+            (frame.is_some() || *tab != self.tabs.first())
+                && self.began.elapsed() >= TIME_FOR_EXACT_URL
+                && both
+                    .is_some_and(|(wanted, now)| wanted.origin() == now.origin() && address::is_same_page(wanted, &now))
+        });
+        let Some((tab, frame, _)) = exact.or_else(|| alike.next().filter(|_| alike.next().is_none())) else {
+            return Ok(None);
+        };
+        let frames = match frame {
+            Some(frame) => tab.frames_to(frame, &self.replay.options.settings.test_id_attributes).await?,
+            None => Vec::new(),
+        };
+        Ok(Some(Named { tab: (*tab).clone(), frames }))
+    }
+}
+
+async fn titled(title: &str, open: &[&Tab]) -> Option<Tab> {
+    for tab in open {
+        let view = async { tab.top().await?.view().await }.await;
+        if view.is_ok_and(|view| fold(&view.title) == fold(title)) {
+            return Some((*tab).clone());
+        }
+    }
+    None
+}

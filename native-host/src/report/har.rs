@@ -1,0 +1,157 @@
+//! HAR 1.2 without credentials. See <http://www.softwareishard.com/blog/har-12-spec/>.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use url::{Url, form_urlencoded};
+
+use super::folder_of;
+use crate::browser::Exchange;
+use crate::files;
+use crate::outcome::{CaseResult, Failure, RunResult, SuiteResult};
+use crate::secrets::Secrets;
+use crate::secrets::credentials::{self, REMOVED};
+
+const FILE_NAME: &str = "network.har";
+const LONGEST_BODY: usize = 64 << 10;
+
+/// Leaves a run's requests in its folder.
+pub fn keep(run: &RunResult, traffic: Vec<Exchange>, secrets: &Secrets, folder: &Path) -> Result<(), Failure> {
+    let page = json!({ "id": run.id, "title": run.flow, "startedDateTime": moment(run.started), "pageTimings": {} });
+    let entries = traffic.iter().map(|exchange| entry(exchange, &run.id, secrets)).collect();
+    files::write_atomically(&folder.join(FILE_NAME), document(vec![page], entries).as_bytes())
+}
+
+/// Those of all the runs, each as a page.
+pub fn render(suite: &SuiteResult) -> String {
+    let (mut pages, mut entries) = (Vec::new(), Vec::new());
+    for folder in suite.runs.iter().flat_map(CaseResult::attempts).filter_map(folder_of) {
+        // A run on a desktop has none.
+        let kept = std::fs::read(folder.join(FILE_NAME)).ok().and_then(|text| serde_json::from_slice(&text).ok());
+        let mut kept: Value = kept.unwrap_or_default();
+        for (list, name) in [(&mut pages, "pages"), (&mut entries, "entries")] {
+            kept["log"][name].as_array_mut().into_iter().for_each(|own| list.append(own));
+        }
+    }
+    document(pages, entries)
+}
+
+fn document(pages: Vec<Value>, mut entries: Vec<Value>) -> String {
+    entries.sort_by(|a, b| a["startedDateTime"].as_str().cmp(&b["startedDateTime"].as_str()));
+    let creator = json!({ "name": "Surefoot", "version": env!("CARGO_PKG_VERSION") });
+    format!("{:#}\n", json!({ "log": { "version": "1.2", "creator": creator, "pages": pages, "entries": entries } }))
+}
+
+fn entry(exchange: &Exchange, page: &str, secrets: &Secrets) -> Value {
+    let Exchange { request, response, .. } = exchange;
+    let text = |value: &Value| secrets.redact(value.as_str().unwrap_or_default());
+    let url = credentials::clean_url(&text(&request["url"]));
+    let url = Url::parse(&url).map_or(url, String::from).replace('[', "%5B").replace(']', "%5D");
+    let (sent, received) = (headers(&request["headers"], secrets), headers(&response["headers"], secrets));
+    let version = response["protocol"].as_str().unwrap_or("http/1.1").to_uppercase();
+    let timings = timings(exchange);
+    let time: f64 = ["blocked", "dns", "connect", "send", "wait", "receive"]
+        .iter()
+        .filter_map(|it| timings[it].as_f64())
+        .filter(|ms| *ms > 0.0)
+        .sum();
+    let mut entry = json!({
+        "pageref": page,
+        "startedDateTime": moment(Timestamp::from_millisecond((exchange.wall_time * 1000.0) as i64).unwrap_or_default()),
+        "time": time,
+        "request": {
+            "method": request["method"], "url": url, "httpVersion": version, "cookies": [], "headers": pairs(&sent),
+            "queryString": pairs(&decoded(url.split_once('?').unwrap_or_default().1)), "headersSize": -1,
+            "bodySize": request["postData"].as_str().map_or(0, str::len),
+        },
+        "response": {
+            "status": response["status"].as_u64().unwrap_or_default(), "statusText": text(&response["statusText"]),
+            "httpVersion": version, "cookies": [], "headers": pairs(&received),
+            "content": { "size": exchange.size, "mimeType": header(&received, "content-type") },
+            "redirectURL": header(&received, "location"), "headersSize": -1, "bodySize": -1,
+            "_transferSize": exchange.transferred, "_error": exchange.error,
+        },
+        "cache": {},
+        "timings": timings,
+    });
+    if let Some(body) = request["postData"].as_str() {
+        entry["request"]["postData"] = posted(body, header(&sent, "content-type"), secrets);
+    }
+    entry
+}
+
+/// Only in a form and in JSON can credentials be told from the rest, so no other body is kept.
+fn posted(body: &str, kind: &str, secrets: &Secrets) -> Value {
+    let text = match serde_json::from_str::<Value>(body).ok().filter(|json| json.is_object() || json.is_array()) {
+        _ if body.len() > LONGEST_BODY => None,
+        Some(mut json) => {
+            credentials::clean_json(&mut json);
+            Some(secrets.redact(&secrets.redact_all(json).to_string()))
+        }
+        None if kind.contains("x-www-form-urlencoded") && body.contains('=') => {
+            Some(credentials::clean_text(&credentials::clean_form(&secrets.redact(body))))
+        }
+        None => None,
+    };
+    match text {
+        Some(text) => json!({ "mimeType": kind, "text": text }),
+        None => {
+            json!({ "mimeType": kind, "text": "", "comment": "The body is left out, since it may hold credentials." })
+        }
+    }
+}
+
+fn headers(described: &Value, secrets: &Secrets) -> Vec<(String, String)> {
+    let mut headers = Vec::new();
+    for (name, values) in described.as_object().into_iter().flatten() {
+        let is_an_address =
+            ["location", "referer", "content-location", "refresh", "link", ":path"].contains(&&*name.to_lowercase());
+        // The protocol joins the values of a repeated header with line breaks.
+        for value in values.as_str().unwrap_or_default().split('\n').map(|value| secrets.redact(value)) {
+            let value = match credentials::is_named(name) && !name.to_lowercase().starts_with("access-control") {
+                true => REMOVED.to_owned(),
+                false if is_an_address => credentials::clean_url(&value),
+                false => credentials::clean_text(&value),
+            };
+            headers.push((name.clone(), value));
+        }
+    }
+    headers
+}
+
+fn header<'a>(headers: &'a [(String, String)], wanted: &str) -> &'a str {
+    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map_or("", |(_, value)| value)
+}
+
+fn decoded(query: &str) -> Vec<(String, String)> {
+    form_urlencoded::parse(query.as_bytes()).into_owned().collect()
+}
+
+fn pairs(pairs: &[(String, String)]) -> Value {
+    pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect()
+}
+
+/// In milliseconds, and -1 for a phase that did not take place.
+fn timings(exchange: &Exchange) -> Value {
+    let timing = &exchange.response["timing"];
+    let at = |name: &str| timing[name].as_f64().filter(|ms| *ms >= 0.0);
+    let tidy = |ms: f64| (ms.max(0.0) * 1000.0).round() / 1000.0;
+    let span = |from, to| at(from).zip(at(to)).map(|(from, to)| tidy(to - from));
+    let start = timing["requestTime"].as_f64().unwrap_or(exchange.began);
+    let first = at("dnsStart").or(at("connectStart")).or(at("sendStart")).unwrap_or_default();
+    let end = exchange.ended.map_or(0.0, |ended| (ended - start) * 1000.0);
+    json!({
+        "blocked": tidy((start - exchange.began) * 1000.0 + first),
+        "dns": span("dnsStart", "dnsEnd").unwrap_or(-1.0),
+        "connect": span("connectStart", "connectEnd").unwrap_or(-1.0),
+        "ssl": span("sslStart", "sslEnd").unwrap_or(-1.0),
+        "send": span("sendStart", "sendEnd").unwrap_or_default(),
+        "wait": span("sendEnd", "receiveHeadersEnd").unwrap_or_default(),
+        "receive": tidy(end - at("receiveHeadersEnd").unwrap_or_default()),
+    })
+}
+
+fn moment(time: Timestamp) -> String {
+    format!("{time:.3}")
+}

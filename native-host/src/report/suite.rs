@@ -1,0 +1,48 @@
+//! One HTML file for a whole suite, with its pictures in it, to send or to keep as a build's artefact.
+
+use std::cell::Cell;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::picture::Album;
+use super::{fill, folder_of, view};
+use crate::outcome::{CaseResult, Failure, Status, SuiteResult};
+
+/// For pictures and snapshots. A browser still opens such a file at once.
+const ROOM: usize = 40 << 20;
+/// More flows than this that need attention are listed closed.
+const MOST_OPEN: usize = 3;
+
+pub fn render(suite: &SuiteResult) -> Result<String, Failure> {
+    let needs_attention = |case: &CaseResult| case.flaky || case.run.status != Status::Passed;
+    let mut cases: Vec<&CaseResult> = suite.runs.iter().collect();
+    cases.sort_by_key(|case| (case.run.status != Status::Failed, !needs_attention(case)));
+    let are_few = cases.iter().filter(|case| needs_attention(case)).count() <= MOST_OPEN;
+    let room = Cell::new(ROOM);
+    let shown = |case: &&CaseResult| {
+        let runs = case
+            .attempts()
+            .map(|run| view::Run::of(run, &Album::inside(folder_of(run).unwrap_or(Path::new("")), &room)));
+        json!({
+            "word": case.word(),
+            "tags": case.tags,
+            "cause": case.attempts().filter_map(|run| run.first_failure()).last().map(|failure| &failure.message),
+            "is_open": (are_few && needs_attention(case)) || cases.len() == 1,
+            "runs": runs.collect::<Vec<_>>(),
+        })
+    };
+    let shown: Vec<Value> = cases.iter().map(shown).collect();
+    let values = json!({
+        "heading": format!("{} flow{}", cases.len(), if cases.len() == 1 { "" } else { "s" }),
+        "status": suite.status,
+        "started": view::moment(suite.started),
+        "duration": view::duration(suite.duration_ms),
+        "usage": suite.usage.map(|usage| usage.to_string()),
+        "counts": suite.counts,
+        "is_full": room.get() == 0,
+        "cases": shown,
+        "version": env!("CARGO_PKG_VERSION"),
+    });
+    fill("suite.html", values)
+}

@@ -1,0 +1,44 @@
+//! All that a suite left, as one zip: its report and results, and each run's folder.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::{folder_of, suite};
+use crate::files;
+use crate::outcome::{CaseResult, Failure, SuiteResult};
+
+pub fn write(result: &SuiteResult, path: &Path) -> Result<(), Failure> {
+    let texts =
+        [("report.html", suite::render(result)?), ("results.json", format!("{:#}\n", serde_json::json!(result)))];
+    files::stream_atomically(path, &mut |file| {
+        let mut zip = ZipWriter::new(file);
+        for (name, text) in &texts {
+            start(&mut zip, name)?;
+            zip.write_all(text.as_bytes())?;
+        }
+        for run in result.runs.iter().flat_map(CaseResult::attempts) {
+            folder_of(run).map_or(Ok(()), |folder| add(&mut zip, folder, &format!("runs/{}", run.id)))?;
+        }
+        Ok(zip.finish().map(drop)?)
+    })
+}
+
+fn add(zip: &mut ZipWriter<impl Write + Seek>, path: &Path, name: &str) -> io::Result<()> {
+    if !path.is_dir() {
+        start(zip, name)?;
+        return io::copy(&mut File::open(path)?, zip).map(drop);
+    }
+    let mut entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    entries.iter().try_for_each(|entry| add(zip, &entry.path(), &format!("{name}/{}", entry.file_name().display())))
+}
+
+fn start(zip: &mut ZipWriter<impl Write + Seek>, name: &str) -> io::Result<()> {
+    let is_packed = name.ends_with(".jpg") || name.ends_with(".png");
+    let method = if is_packed { CompressionMethod::Stored } else { CompressionMethod::Deflated };
+    Ok(zip.start_file(name, SimpleFileOptions::default().compression_method(method))?)
+}

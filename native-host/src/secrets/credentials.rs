@@ -1,0 +1,97 @@
+//! Credentials that no flow names, such as session cookies and tokens. They are known by their names and shapes.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use serde_json::Value;
+use surefoot_core::words::{identifier_words, names_a_password};
+
+pub const REMOVED: &str = "REMOVED";
+
+const PARTS: &str = "token secret passw passphrase passcode credential session cookie csrf xsrf signature apikey \
+    authoriz authenticat assertion saml verifier bearer viewstate";
+/// These are also parts of harmless words.
+const WORDS: &str = "auth key pass pw pwd pin otp totp mfa code sig sid jwt nonce ticket cvv cvc";
+
+static SHAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*|(?i:bearer) [\w.~+/=-]{8,}|(?i:;jsessionid=)[\w.!-]+").ok()
+});
+
+/// Whether a header, parameter or field of this name may hold one.
+pub fn is_named(name: &str) -> bool {
+    let joined = name.to_lowercase().replace(['-', '_'], "");
+    PARTS.split(' ').any(|part| joined.contains(part))
+        || names_a_password(name)
+        || identifier_words(name).iter().any(|word| WORDS.split(' ').any(|known| word.eq_ignore_ascii_case(known)))
+}
+
+/// Without web tokens and bearer tokens, and with its addresses cleaned.
+pub fn clean_text(text: &str) -> String {
+    let clean = |word: &str| match word.find("://").filter(|_| word.contains(['=', '@'])) {
+        Some(_) => clean_url(word.trim_end()) + &word[word.trim_end().len()..],
+        None => word.to_owned(),
+    };
+    without_tokens(&text.split_inclusive(char::is_whitespace).map(clean).collect::<String>())
+}
+
+fn without_tokens(text: &str) -> String {
+    SHAPES.as_ref().map_or_else(String::new, |shapes| shapes.replace_all(text, REMOVED).into_owned())
+}
+
+/// The URL may be relative.
+pub fn clean_url(url: &str) -> String {
+    let (address, rest) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
+    let without_user = address.split_once("//").and_then(|(scheme, after)| {
+        let end = after[..after.find('/').unwrap_or(after.len())].rfind('@')?;
+        Some(format!("{scheme}//{}", &after[end + 1..]))
+    });
+    without_tokens(&(without_user.unwrap_or_else(|| address.to_owned()) + &clean_form(rest)))
+}
+
+/// `name=value&name=value`. What stays keeps its spelling.
+pub fn clean_form(form: &str) -> String {
+    let clean = |piece: &str| {
+        let pair = piece.trim_end_matches(['&', '?', '#']);
+        // A value may be an address with credentials of its own, or JSON.
+        let holds_one = |value: &str| {
+            let inner = value.split(['?', '#', '&', '{', ',']).skip(1);
+            inner.filter_map(|part| part.split_once(['=', ':'])).any(|(name, _)| is_named(name.trim_matches('"')))
+        };
+        match (pair.split_once('='), url::form_urlencoded::parse(pair.as_bytes()).next()) {
+            (Some((written, _)), Some((name, value))) if is_named(&name) || holds_one(&value) => {
+                format!("{written}={REMOVED}{}", &piece[pair.len()..])
+            }
+            _ => piece.to_owned(),
+        }
+    };
+    form.split_inclusive(['&', '?', '#']).map(clean).collect()
+}
+
+pub fn clean_json(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = clean_text(text),
+        Value::Array(items) => items.iter_mut().for_each(clean_json),
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match is_named(name) {
+            true => *field = REMOVED.into(),
+            false => clean_json(field),
+        }),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_loses_its_credentials_and_nothing_else() {
+        for (url, expected) in [
+            ("https://a:b@x.test/p@q?author=a%20b&apiKey=1", "https://x.test/p@q?author=a%20b&apiKey=REMOVED"),
+            ("/cb?code=1#access_token=2&tab=3", "/cb?code=REMOVED#access_token=REMOVED&tab=3"),
+            ("/in?next=%2Fa%3Ftoken%3D1&to=%2Fb%3Fx%3D1", "/in?next=REMOVED&to=%2Fb%3Fx%3D1"),
+            ("/a;jsessionid=1F/eyJhbGciOiJI.eyJzdWIi.c2ln", "/aREMOVED/REMOVED"),
+        ] {
+            assert_eq!(clean_url(url), expected);
+        }
+    }
+}

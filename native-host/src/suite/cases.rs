@@ -1,0 +1,134 @@
+//! What a command is to run: its flows, each with every row of its data, cut down to its shard.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use surefoot_core::flow::{Action, is_variable_name, rewrite_script};
+
+use super::data;
+use crate::formats::{self, Filter, Gathered, Test};
+use crate::outcome::Failure;
+use crate::replay::{self, Row};
+use crate::runs::{self, Job};
+use crate::settings::Settings;
+
+const MOST_CASES: usize = 100_000;
+
+pub struct Choice<'a> {
+    pub paths: &'a [PathBuf],
+    pub filter: Filter,
+    pub data: Option<&'a Path>,
+    pub variables: &'a [(String, String)],
+    pub shard: Option<Shard>,
+    pub is_learning: bool,
+}
+
+/// One of `count` parts, from 1.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+pub struct Case {
+    pub job: Job,
+    /// When learning, the flow file to write.
+    pub out: Option<PathBuf>,
+}
+
+pub fn parse_shard(text: &str) -> Result<Shard, String> {
+    let parts =
+        text.split_once('/').and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
+    let shard =
+        parts.filter(|(number, count)| (1..=*count).contains(number)).map(|(number, count)| Shard { number, count });
+    shard.ok_or_else(|| "give the part and the number of parts, such as 2/4. The first part is 1".to_owned())
+}
+
+pub fn parse_variable(text: &str) -> Result<(String, String), String> {
+    let pair = text.split_once('=').filter(|(name, _)| is_variable_name(name.trim()));
+    let pair = pair.ok_or("give NAME=VALUE, with letters, digits, _ and - in the name")?;
+    Ok((pair.0.trim().to_owned(), pair.1.to_owned()))
+}
+
+/// With the cases come notices for the user.
+pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<String>), Failure> {
+    let mut table = choice.data.map(data::read).transpose()?;
+    let Gathered { tests, mut notices } = formats::gather(choice.paths, &choice.filter, choice.is_learning)?;
+    if tests.is_empty() {
+        let lines = ["No flow is left to run.".to_owned()].into_iter().chain(notices).collect::<Vec<_>>();
+        return Err(Failure::usage(lines.join("\n")).with_remedy("Check --tag, --exclude-tag and --name."));
+    }
+    notices.extend(table.as_mut().and_then(|table| table.notice.take()));
+    if let Some(table) = table.as_mut().filter(|table| choice.is_learning && table.rows.len() > 1) {
+        table.rows.truncate(1);
+        notices.push("A flow is learnt from the first row alone.".to_owned());
+    }
+    let rows: Vec<_> = match &table {
+        Some(table) => table.rows.iter().map(|row| table.columns.iter().zip(row).collect()).collect(),
+        None => vec![Vec::new()],
+    };
+    if tests.len() * rows.len() > MOST_CASES {
+        return Err(Failure::usage(format!("One command runs at most {MOST_CASES} flows and rows."))
+            .with_remedy("Name fewer flows, or split the data."));
+    }
+
+    let (mut cases, mut used, mut position) = (Vec::new(), BTreeSet::new(), 0);
+    for Test { opened, file, out } in tests {
+        let (variables, secrets) = names_in(&opened.flow, &file, settings);
+        used.extend(variables.keys().chain(secrets.keys()).cloned());
+        for (number, cells) in (1..).zip(&rows) {
+            position += 1;
+            if choice.shard.is_some_and(|shard| (position - 1) % shard.count + 1 != shard.number) {
+                continue;
+            }
+            let mut row = Row { number: table.as_ref().map(|_| number), ..Row::default() };
+            for (column, cell) in cells {
+                row.secrets.extend(secrets.get(&loosely(column)).map(|name| (name.to_uppercase(), cell.to_string())));
+            }
+            for (name, value) in cells.iter().copied().chain(choice.variables.iter().map(|(name, value)| (name, value)))
+            {
+                let names = variables.get(&loosely(name)).into_iter().flatten();
+                row.variables.extend(names.map(|name| (name.clone(), value.clone())));
+            }
+            let job = Job { flow: opened.flow.clone(), file: Some(file.clone()), secrets: opened.secrets.clone(), row };
+            cases.push(Case { job, out: out.clone() });
+        }
+    }
+    let is_unused = |name: &&String| !name.is_empty() && !used.contains(&loosely(name));
+    let columns = table.iter().flat_map(|table| &table.columns).filter(is_unused);
+    notices.extend(columns.map(|name| format!("No flow uses the column \"{name}\".")));
+    let flags = choice.variables.iter().map(|(name, _)| name).filter(is_unused);
+    notices.extend(flags.map(|name| format!("No flow uses the variable \"{name}\".")));
+    Ok((cases, notices))
+}
+
+type Names = (BTreeMap<String, BTreeSet<String>>, BTreeMap<String, String>);
+
+/// The variables and the secrets of a flow and of those that it calls, by their loose names.
+fn names_in(flow: &surefoot_core::flow::Flow, file: &Path, settings: &Settings) -> Names {
+    let files = runs::files_around(Some(file), settings);
+    let mut variables = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut note = |name: &str| {
+        for name in [name, name.split(['.', '[']).next().unwrap_or(name)] {
+            variables.entry(loosely(name)).or_default().insert(name.to_owned());
+        }
+        None
+    };
+    for (name, text) in &flow.variables {
+        note(name);
+        rewrite_script(text, &mut note);
+    }
+    for step in flow.steps.iter().chain(&replay::all_steps(flow, &files)) {
+        step.variables_used().iter().for_each(|(_, name)| drop(note(name)));
+        step.action.script().iter().for_each(|(code, _)| drop(rewrite_script(code, &mut note)));
+        if let Action::AssertVariable { variable: name, .. } | Action::ForEach { list: name, .. } = &step.action {
+            note(name);
+        }
+    }
+    (variables, replay::needed_secrets(flow, &files).into_iter().map(|name| (loosely(&name), name)).collect())
+}
+
+/// The column "First Name" is the variable `first_name`, and `firstName` too.
+fn loosely(name: &str) -> String {
+    name.to_lowercase().replace([' ', '_', '-'], "")
+}

@@ -1,0 +1,147 @@
+//! A data file's rows, read as spreadsheets save them.
+
+use std::path::Path;
+
+use crate::files;
+use crate::outcome::Failure;
+
+const MOST_ROWS: usize = 10_000;
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// For a file of one column, in which a comma is a part of a value.
+const NO_DELIMITER: u8 = 0x1f;
+
+/// It has no `Debug`, because it can hold secrets.
+pub struct Table {
+    pub columns: Vec<String>,
+    /// Each with a cell for each column.
+    pub rows: Vec<Vec<String>>,
+    pub notice: Option<String>,
+}
+
+pub fn read(path: &Path) -> Result<Table, Failure> {
+    let bytes = files::read_bytes(path)?;
+    let refuse = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(refuse("this is a workbook. Save it as CSV UTF-8.".to_owned()));
+    }
+    let is_marked = [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"].iter().any(|mark| bytes.starts_with(mark));
+    let (text, notice) = match files::text_of(path, &bytes) {
+        Err(failure) if is_marked => return Err(failure),
+        // A last letter of Windows-1252 looks like UTF-8 that was cut short.
+        Ok(text) if is_marked || !text.ends_with('\u{fffd}') => (text, None),
+        _ => {
+            let notice =
+                "it is not UTF-8, and was read as Windows-1252. If letters come out wrong, save it as CSV UTF-8.";
+            (encoding_rs::WINDOWS_1252.decode(&bytes).0.into_owned(), Some(format!("{}: {notice}", path.display())))
+        }
+    };
+    parse(&text).map(|table| Table { notice, ..table }).map_err(refuse)
+}
+
+fn parse(text: &str) -> Result<Table, String> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
+    // Excel's way to name the delimiter. An empty line in its place keeps the lines' numbers.
+    let (named, text) = match first.trim_matches('"').to_lowercase().strip_prefix("sep=").map(str::as_bytes) {
+        Some([delimiter, ..]) => (Some(*delimiter), format!("\n{rest}")),
+        _ => (None, text.clone()),
+    };
+    let header = text.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();
+    let delimiter = named.unwrap_or_else(|| delimiter_of(header));
+    let is_spaced = header.contains(&format!("{} ", char::from(delimiter)));
+    let text = if is_spaced { without_padding(&text, delimiter) } else { text };
+
+    // A row after the last shows whether a quote was left open, since that swallows it.
+    let ended = format!("{text}\n\0\n");
+    let mut reader = csv::ReaderBuilder::new();
+    let mut reader = reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(ended.as_bytes());
+    let (mut columns, mut rows) = (Vec::<String>::new(), Vec::new());
+    for record in reader.records() {
+        let record = record.map_err(|error| format!("{error}. Save it as CSV UTF-8."))?;
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let line = || ended[..ended.len() - ended[start..].trim_start_matches('\n').len()].matches('\n').count() + 1;
+        let mut cells: Vec<String> = record.iter().map(str::to_owned).collect();
+        if cells.iter().any(|cell| cell.ends_with("\n\0\n")) {
+            return Err(format!("line {} opens a quote that is never closed. Close it, or double it.", line()));
+        }
+        if cells == ["\0"] || cells.iter().all(|cell| cell.trim().is_empty()) {
+            continue;
+        }
+        if columns.is_empty() {
+            columns = cells.iter().map(|name| name.trim().to_owned()).collect();
+            let mut seen = std::collections::BTreeSet::new();
+            if let Some(name) = columns.iter().find(|name| !name.is_empty() && !seen.insert(name.to_lowercase())) {
+                return Err(format!("line {} has the column \"{name}\" twice. Rename one.", line()));
+            }
+            continue;
+        }
+        let has_no_name = |index: usize| columns.get(index).is_none_or(String::is_empty);
+        if let Some(index) = (0..cells.len()).find(|index| has_no_name(*index) && !cells[*index].trim().is_empty()) {
+            let remedy = "Name the column in the first line, or put a value that holds the delimiter in quotes.";
+            return Err(format!("line {} has a value in column {}, which has no name. {remedy}", line(), index + 1));
+        }
+        if rows.len() == MOST_ROWS {
+            return Err(format!("it has more than {MOST_ROWS} rows. Split it."));
+        }
+        cells.resize(columns.len(), String::new());
+        rows.push(cells);
+    }
+    if rows.is_empty() {
+        return Err("it has no rows. Name the variables in its first line, and give their values below.".to_owned());
+    }
+    Ok(Table { columns, rows, notice: None })
+}
+
+fn delimiter_of(header: &str) -> u8 {
+    let unquoted: String = header.split('"').step_by(2).collect();
+    let count = |delimiter: &u8| unquoted.bytes().filter(|byte| byte == delimiter).count();
+    // A name may hold a comma, but hardly one of the others.
+    DELIMITERS.into_iter().filter(|delimiter| count(delimiter) > 0).max_by_key(count).unwrap_or(NO_DELIMITER)
+}
+
+/// People who type a file put a space after each delimiter.
+fn without_padding(text: &str, delimiter: u8) -> String {
+    let delimiter = char::from(delimiter).to_string();
+    let tighten = |unquoted: &str| {
+        let mut cells = unquoted.split(&delimiter);
+        let first = cells.next().unwrap_or_default().to_owned();
+        cells.fold(first, |line, cell| line + &delimiter + cell.trim_start_matches(' '))
+    };
+    let parts =
+        text.split('"').enumerate().map(|(index, part)| if index % 2 == 0 { tighten(part) } else { part.into() });
+    parts.collect::<Vec<_>>().join("\"")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_saving_reads_the_same() {
+        for text in [
+            "name,note\nZoë,\"a, \"\"b\"\";\nc\"\n007,\n",
+            "sep=;\r\n\r\n;;\r\nname;note;\r\nZoë;\"a, \"\"b\"\";\r\nc\";\r\n;;\r\n007",
+            "\"name\"\t\"note\"\rZoë\t\"a, \"\"b\"\";\rc\"\r  \r007\t",
+            "name, note\nZoë, \"a, \"\"b\"\";\nc\"\n007, \n\n",
+        ] {
+            let Table { columns, rows, .. } = parse(text).unwrap();
+            let rows: Vec<_> = rows.iter().map(|row| &row[..2]).collect();
+            assert_eq!(columns[..2], ["name", "note"], "{text}");
+            assert_eq!(rows, [["Zoë", "a, \"b\";\nc"], ["007", ""]], "{text}");
+        }
+        assert_eq!(parse("price\n1,5\n5\" disk").unwrap().rows, [["1,5"], ["5\" disk"]]);
+    }
+
+    #[test]
+    fn a_fault_is_named_with_its_line() {
+        for (text, problem) in [
+            ("a,b\n\n1,2,3", "line 3 has a value in column 3"),
+            ("a,b\n1,2\n\"3,4\n5,6", "line 3 opens a quote"),
+            ("a,A\n1,2", "line 1 has the column \"A\" twice"),
+            ("a,b\n,\n", "no rows"),
+            (&"a\n".repeat(MOST_ROWS + 2), "more than 10000 rows"),
+        ] {
+            assert!(parse(text).err().unwrap().contains(problem), "{problem}");
+        }
+    }
+}

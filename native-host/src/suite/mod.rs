@@ -1,0 +1,43 @@
+//! Many runs as one: choosing them, and trying a failed one again.
+
+mod cases;
+mod data;
+
+pub use cases::{Case, Choice, Shard, choose, parse_shard, parse_variable};
+
+use crate::browser::Browser;
+use crate::outcome::{CaseResult, FailureKind, RunResult, Status};
+use crate::runs::{Learnt, OnProgress, Runner};
+
+/// `on_retry` hears of each failed run that is followed by another.
+pub async fn run(
+    runner: &Runner,
+    browser: Option<&Browser>,
+    Case { job, out }: &Case,
+    retries: u8,
+    (on_progress, on_retry): (OnProgress<'_>, &dyn Fn(&RunResult)),
+) -> (CaseResult, Option<Learnt>) {
+    let mut earlier = Vec::new();
+    loop {
+        let (run, learnt) = match out {
+            Some(out) => runner.learn(browser, job, out, on_progress).await,
+            None => (runner.run(browser, job, on_progress).await, None),
+        };
+        if earlier.len() == usize::from(retries) || !may_pass_next_time(&run) {
+            let flaky = run.status != Status::Failed && !earlier.is_empty();
+            return (CaseResult { run, row: job.row.number, tags: job.flow.tags.clone(), flaky, earlier }, learnt);
+        }
+        on_retry(&run);
+        earlier.push(run);
+    }
+}
+
+/// A wrong file stays wrong, and a heal that `--strict` refuses stays a heal.
+fn may_pass_next_time(run: &RunResult) -> bool {
+    let in_a_step = run.steps.iter().any(|step| step.failure.is_some());
+    run.first_failure().is_some_and(|failure| match failure.kind {
+        FailureKind::Test => in_a_step,
+        FailureKind::Usage => false,
+        FailureKind::Environment => true,
+    })
+}
