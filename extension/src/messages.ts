@@ -34,14 +34,14 @@ export type Command =
 
 /** What the user is pointing at an element for. */
 export type Purpose =
-  | { type: "check" | "click" | "hover" | "fill"; after: string | null }
+  | { type: "check" | "looks" | "click" | "hover" | "fill"; after: string | null }
   | { type: "retarget"; step: string; isDrop: boolean }
   | { type: "addDismissal" };
 
 /** What the panel asks the worker, for an answer that is its own and no part of the state. */
 export type Queries = Pick<
   Requests,
-  "fields" | "history" | "run" | "shot" | "heals" | "decide" | "settings" | "saveSettings"
+  "fields" | "history" | "run" | "shot" | "heals" | "decide" | "import" | "export" | "settings" | "saveSettings"
 > & {
   edit: { fields: { edit: Edit }; result: null };
 };

@@ -32,6 +32,15 @@ export interface Requests {
   shot: { fields: { run: string; file: string }; result: string };
   heals: { fields: { file: string | null }; result: PendingHeal[] };
   decide: { fields: { heal: string; file: string; accept: boolean }; result: null };
+  /** `content` is the file in base64. Nothing is written while another file is in the way. */
+  import: {
+    fields: { name: string; content: string; replace: boolean };
+    result: { flows: number; notices: string[] } | { taken: string };
+  };
+  export: {
+    fields: { file: string; to: string; browser: string | null };
+    result: { name: string; text: string; notices: string[] };
+  };
   settings: { fields: Nothing; result: Settings };
   saveSettings: { fields: { values: Record<string, string> }; result: null };
 }
@@ -102,7 +111,7 @@ export type Edit =
   | { type: "removeDismissal"; index: number };
 
 export type NewStep =
-  | { type: "check" | "click" | "hover" | "fill"; pointed: Pointed }
+  | { type: "check" | "looks" | "click" | "hover" | "fill"; pointed: Pointed }
   | { type: "url" | "navigate"; url: string }
   | { type: "title"; title: string }
   | { type: "press" | "reload" }
@@ -153,6 +162,8 @@ export interface Flow {
 
 export interface Step {
   id: string;
+  /** How many conditions and loops it is in. */
+  depth: number;
   title: string;
   note: string | null;
   isOptional: boolean;
@@ -185,7 +196,8 @@ export interface Settings {
 }
 
 export type Status = "passed" | "healed" | "failed" | "skipped";
-export type Rung = "selectors" | "remembered" | "fingerprint" | "embeddings" | "pixels" | "text" | "vision";
+export type Rung =
+  "selectors" | "remembered" | "fingerprint" | "embeddings" | "pixels" | "text" | "vision" | "baseline";
 
 export interface StepResult {
   fromPixels: boolean;
@@ -203,6 +215,10 @@ export interface StepResult {
   usage: string | null;
   before: Shot | null;
   after: Shot | null;
+  consoleErrors: string[];
+  failedRequests: string[];
+  /** For a visual check that failed. It has an id if its picture waits for a review. */
+  comparison: { id: string | null; baseline: Shot | null; actual: Shot; difference: Shot | null } | null;
 }
 
 export interface Shot extends Viewport {

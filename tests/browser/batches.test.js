@@ -29,7 +29,13 @@ test("a flow runs once for each row, however the spreadsheet saved them", async 
     work.write("rows.csv", content);
     const result = await work.run(["test.flow.json", "--data", "rows.csv", "--var", "place=a=b", ...QUIET]);
     assert.deepEqual(site.log.splice(0), ['Zoë|a, "b";\nc|a=b|zq-1111', "René|${place}|a=b|zq-2222"], result.all);
-    assert.deepEqual(result.runs.map(({ flow, row }) => [flow, row]), [["Greet (row 1)", 1], ["Greet (row 2)", 2]]);
+    assert.deepEqual(
+      result.runs.map(({ flow, row }) => [flow, row]),
+      [
+        ["Greet (row 1)", 1],
+        ["Greet (row 2)", 2],
+      ],
+    );
     assert.ok(!result.all.includes("zq-"));
   }
 });

@@ -57,7 +57,16 @@ test("a suite leaves JUnit, HAR, a trace and one portable report, with no creden
     { action: "assertText", text: "<Orders>\u0001", timeout: 200, target: css("h1") },
   ];
   work.flow(site, steps, { name: 'Loads "<&>"', tags: ["smoke"] }, "b.flow.json");
-  const files = ["--junit", "out/junit.xml", "--html", "out/suite.html", "--har", "out/all.har", "--trace", "out/all.zip"];
+  const files = [
+    "--junit",
+    "out/junit.xml",
+    "--html",
+    "out/suite.html",
+    "--har",
+    "out/all.har",
+    "--trace",
+    "out/all.zip",
+  ];
   const result = await work.run([".", ...files], { SUREFOOT_SECRET_PASSWORD: password });
   assert.equal(result.code, 1, result.all);
 
@@ -100,7 +109,10 @@ json.dump([cases, {name: trace.read(name).decode("latin1") for name in trace.nam
   assert.deepEqual(await page.locator(".case > summary bdi").allTextContents(), ['Loads "<&>"', "Opens"]);
   await page.getByText("2 console errors").click();
   assert.ok(await page.getByText("<b>Bad</b> {id: 7}").isVisible());
-  assert.equal(await page.locator(".stopped img").evaluate((image) => image.decode().then(() => image.naturalWidth)), 1280);
+  assert.equal(
+    await page.locator(".stopped img").evaluate((image) => image.decode().then(() => image.naturalWidth)),
+    1280,
+  );
   await page.getByText("Snapshot of the page").click();
   const snapshot = page.frameLocator(".snapshot iframe");
   assert.equal(await snapshot.locator("h1").evaluate((heading) => getComputedStyle(heading).color), "rgb(1, 2, 3)");
@@ -137,7 +149,11 @@ test("a visual check has masks and a tolerance, shows its three pictures, and is
   const difference = PNG.sync.read(readFileSync(join(dirname(changed.report), changed.comparison.difference.file)));
   assert.deepEqual([difference.width, ...difference.data.subarray(-4)], [200, 240, 20, 140, 255]);
   const page = await open(t, changed.report);
-  assert.deepEqual(await page.locator(".comparison figcaption").allTextContents(), ["Baseline", "Actual", "Difference"]);
+  assert.deepEqual(await page.locator(".comparison figcaption").allTextContents(), [
+    "Baseline",
+    "Actual",
+    "Difference",
+  ]);
 
   await work.surefoot(["heals", "reject", changed.comparison.id]);
   assert.match((await run()).failure.remedy, /rejected before/);

@@ -26,9 +26,22 @@ test("each kind of locator reaches its element, and a fallback serves once the f
       <i data-log="xpath">x</i> <i id="moved" data-log="fallback">y</i>`,
   });
   const { steps } = await replay(t, site, [
-    ...["id=a:1", "a:1", "name=n", "css=[name=n]", "link=Next page", "partialLinkText=xt pa"].map((it) => ["click", it]),
+    ...["id=a:1", "a:1", "name=n", "css=[name=n]", "link=Next page", "partialLinkText=xt pa"].map((it) => [
+      "click",
+      it,
+    ]),
     ...['linkText=SIGN "OUT"', "xpath=//i", "//i[1]"].map((locator) => ["click", locator]),
-    ["click", "id=gone", "", { targets: [["css=i", "css"], ["id=moved", "id"]] }],
+    [
+      "click",
+      "id=gone",
+      "",
+      {
+        targets: [
+          ["css=i", "css"],
+          ["id=moved", "id"],
+        ],
+      },
+    ],
   ]);
   assert.deepEqual(site.log, ["id", "id", "name", "name", "link", "link", "capitals", "xpath", "xpath", "fallback"]);
   assert.match(steps.at(-1).warnings[0], /fallback #moved/);
@@ -141,10 +154,18 @@ test("a failed verify lets the test go on, a failed assert ends it, and an endle
   const { steps } = await replay(
     t,
     site,
-    [["verifyText", "css=p", "Other"], ["click", "css=p"], ["assertElementNotPresent", "css=p"], ["click", "css=p"]],
+    [
+      ["verifyText", "css=p", "Other"],
+      ["click", "css=p"],
+      ["assertElementNotPresent", "css=p"],
+      ["click", "css=p"],
+    ],
     short,
   );
-  assert.deepEqual(steps.map((step) => step.status), ["passed", "failed", "passed", "failed", "skipped"]);
+  assert.deepEqual(
+    steps.map((step) => step.status),
+    ["passed", "failed", "passed", "failed", "skipped"],
+  );
   const endless = await replay(t, site, [["while", "true", "3"], ["click", "css=p"], ["end"]], short);
   assert.deepEqual(site.log, ["on", "on", "on", "on"]);
   assert.match(endless.steps.find((step) => step.failure).failure.message, /after 3 rounds/);
@@ -235,12 +256,24 @@ test("a project runs by its suites, imports to a folder, and heals once it is le
     <h1>Sign in</h1> <label>User <input id="user"></label> <label>Password <input id="password" type="password"></label>
     <button id="${id}" onclick="log(user.value + ':' + password.value); localStorage.who = user.value">Sign in</button>`;
   const site = await serve(t, { "/app/": form("go") });
-  const signIn = (user) => [["store", user, "user"], ["store", "Sign in", "test"], ["run", "${test}"]];
+  const signIn = (user) => [
+    ["store", user, "user"],
+    ["store", "Sign in", "test"],
+    ["run", "${test}"],
+  ];
   const tests = {
-    "Sign in": [["open", ""], ["type", "id=user", "${user}"], ["type", "id=password", "s3cret-zq"], ["click", "id=go"]],
+    "Sign in": [
+      ["open", ""],
+      ["type", "id=user", "${user}"],
+      ["type", "id=password", "s3cret-zq"],
+      ["click", "id=go"],
+    ],
     Ada: signIn("ada"),
     Bob: signIn("bob"),
-    Later: [["open", "/app/"], ["runScript", "log(localStorage.who + ${user})"]],
+    Later: [
+      ["open", "/app/"],
+      ["runScript", "log(localStorage.who + ${user})"],
+    ],
     Draft: [["open", "/nowhere"]],
   };
   const work = project(t);

@@ -1,6 +1,7 @@
 //! Tests of the real binary that need no browser. Run them with `cargo test --workspace`.
 
 mod doctor;
+mod export;
 mod flow_files;
 mod harness;
 mod history;

@@ -16,7 +16,7 @@ interface Props {
 
 export function AddMenu({ flow, library, after, onClose }: Props) {
   const pick =
-    (kind: PickKind, type: "check" | "click" | "hover" | "fill" = "check"): Choice[1] =>
+    (kind: PickKind, type: "check" | "looks" | "click" | "hover" | "fill" = "check"): Choice[1] =>
     (tabId) => ({ type: "pick", tabId, kind, purpose: { type, after } });
   const insert =
     (what: Insert["what"]): Choice[1] =>
@@ -31,6 +31,7 @@ export function AddMenu({ flow, library, after, onClose }: Props) {
       ["Visible", pick("visible")],
       ["Absent", pick("absent")],
       ["Count", pick("count")],
+      ["Looks", pick("store", "looks")],
       ["URL", insert("url")],
       ["Title", insert("title")],
     ],

@@ -9,6 +9,7 @@ import { Icon } from "./icon";
 import { LibraryView } from "./library";
 import { SettingsView } from "./settings";
 import { Path } from "./text";
+import { ImportButton } from "./transfer";
 import { Views } from "./views";
 import { send, sendForTab, useWorkerState } from "./worker";
 
@@ -40,6 +41,7 @@ function Home({ state }: { state: State | undefined }) {
       <main>
         {state && <Alerts state={state} />}
         {view === "Flows" && <LibraryView library={library} />}
+        {view === "Flows" && library.type === "ready" && <ImportButton />}
         {view === "Heals" && <Heals file={null} />}
         {view === "History" && <History file={null} />}
         {view === "Settings" && <SettingsView />}

@@ -30,7 +30,7 @@ export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; 
   const secretsForm = useRef<HTMLFormElement>(null);
   const isIdle = activity.type === "idle";
   const report = run?.end !== "stopped" && run?.end?.report;
-  const hasHeals = isIdle && run?.steps.some(({ heal }) => heal?.id);
+  const hasHeals = isIdle && run?.steps.some(({ heal, comparison }) => heal?.id ?? comparison?.id);
   useEffect(() => {
     if (flow.unfinished) setSelected(flow.unfinished);
   }, [flow.unfinished]);

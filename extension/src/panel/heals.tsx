@@ -39,6 +39,7 @@ function HealCard({ heal, showsFlow }: { heal: PendingHeal; showsFlow: boolean }
     setFailure("failure" in answer ? answer.failure : undefined);
     setOutcome("failure" in answer ? undefined : accept ? "accepted" : "rejected");
   };
+  const isBaseline = rung === "baseline";
   const isDecided = outcome === "accepted" || outcome === "rejected";
   return (
     <li class={`card ${outcome === "accepted" ? "passed" : isDecided ? "skipped" : "healed"}`}>
@@ -53,9 +54,11 @@ function HealCard({ heal, showsFlow }: { heal: PendingHeal; showsFlow: boolean }
           <Side label="Was" side={heal.old} run={run} />
           <Side label="Now" side={heal.new} run={run} />
           <dl class="facts">
-            <Fact label="Found">
-              by {MEANS[rung]}, {Math.round(confidence * 100)}% sure; it has worked {count(successes, "time")}
-            </Fact>
+            {!isBaseline && (
+              <Fact label="Found">
+                by {MEANS[rung]}, {Math.round(confidence * 100)}% sure; it has worked {count(successes, "time")}
+              </Fact>
+            )}
             <Fact label="Why">{reasons.join("; ")}</Fact>
           </dl>
           {failure && <Alert failure={failure} />}
@@ -70,7 +73,7 @@ function HealCard({ heal, showsFlow }: { heal: PendingHeal; showsFlow: boolean }
         </>
       )}
       <p role="status" hidden={!isDecided}>
-        {outcome === "accepted" && "Accepted. The flow now has this control."}
+        {outcome === "accepted" && `Accepted. The flow now has this ${isBaseline ? "baseline" : "control"}.`}
         {outcome === "rejected" && "Rejected. It will not be proposed again."}
       </p>
     </li>
@@ -87,7 +90,11 @@ function Side({ label, side: { description, selector, shot }, run }: { label: st
           <code>{selector}</code>
         </Fact>
       </dl>
-      {shot ? <Picture run={run} shot={shot} title={description} /> : <p class="hint">No picture was kept.</p>}
+      {shot ? (
+        <Picture run={run} shot={shot} title={description} isWhole={!shot.outline} />
+      ) : (
+        <p class="hint">No picture was kept.</p>
+      )}
     </>
   );
 }

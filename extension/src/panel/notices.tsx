@@ -45,7 +45,7 @@ function PickNotice({ picking }: { picking: Picking }) {
   }, []);
   return (
     <Notice action="Cancel" onAct={cancel}>
-      {ASKS[picking.kind]}
+      {picking.purpose.type === "looks" ? "Click the element that must keep its looks." : ASKS[picking.kind]}
     </Notice>
   );
 }

@@ -1,6 +1,7 @@
 // What belongs to the whole flow: its name, its variables and its dismissal rules.
 import type { Field, Flow } from "../protocol";
 import { Form } from "./form";
+import { ExportForm } from "./transfer";
 import { ask, edit, sendForTab } from "./worker";
 
 const NEW_NAME = "New variable";
@@ -51,6 +52,7 @@ export function FlowOptions({ flow }: { flow: Flow }) {
           Pick a button that closes one
         </button>
       </div>
+      {flow.file && <ExportForm file={flow.file} isChanged={flow.isChanged} />}
     </>
   );
 }

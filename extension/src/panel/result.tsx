@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Heal, Rung, Shot, Status, StepResult } from "../protocol";
 import { FailureDetails } from "./failure";
 import { Icon } from "./icon";
-import { Fact } from "./text";
+import { count, Fact } from "./text";
 import { ask } from "./worker";
 
 /** What a heal was made by. */
@@ -15,6 +15,7 @@ export const MEANS: Record<Rung, string> = {
   pixels: "pixels",
   text: "the text model",
   vision: "vision",
+  baseline: "a visual check",
 };
 
 export function Mark({ number, status }: { number: number; status: Status | "running" | undefined }) {
@@ -27,7 +28,7 @@ export function Outcome({ status }: { status: Status | "running" | undefined }) 
 }
 
 export function ResultDetails({ run, result }: { run: string | null; result: StepResult }) {
-  const { heal, failure, warnings, usage, before, after, title, fromPixels } = result;
+  const { heal, failure, warnings, usage, before, after, title, fromPixels, comparison } = result;
   // A failure is explained by how the page was left, and anything else by what was acted on.
   const shot = failure ? after : (before ?? after);
   return (
@@ -45,8 +46,37 @@ export function ResultDetails({ run, result }: { run: string | null; result: Ste
           Warning: {warning}
         </p>
       ))}
-      {run && shot && <Picture key={run + shot.file} run={run} shot={shot} title={title} />}
+      <Complaints lines={result.consoleErrors} noun="console error" isOpen={Boolean(failure)} />
+      <Complaints lines={result.failedRequests} noun="failed request" isOpen={Boolean(failure)} />
+      {run && comparison && <Comparison run={run} comparison={comparison} />}
+      {run && shot && !comparison && <Picture key={run + shot.file} run={run} shot={shot} title={title} />}
     </>
+  );
+}
+
+function Complaints({ lines, noun, isOpen }: { lines: string[]; noun: string; isOpen: boolean }) {
+  return lines.length === 0 ? null : (
+    <details class="hint" open={isOpen}>
+      <summary>{count(lines.length, noun)}</summary>
+      {lines.map((line, index) => (
+        <p key={index}>
+          <code>{line.split("\n")[0]}</code>
+        </p>
+      ))}
+    </details>
+  );
+}
+
+function Comparison({ run, comparison }: { run: string; comparison: NonNullable<StepResult["comparison"]> }) {
+  const shots = { Baseline: comparison.baseline, Actual: comparison.actual, Difference: comparison.difference };
+  return Object.entries(shots).map(
+    ([caption, shot]) =>
+      shot && (
+        <div key={run + shot.file}>
+          <p class="hint">{caption}</p>
+          <Picture run={run} shot={shot} title={caption} isWhole />
+        </div>
+      ),
   );
 }
 
@@ -72,14 +102,16 @@ export function Picture({
   run,
   shot: { file, width, height, outline },
   title,
+  isWhole = false,
 }: {
   run: string;
   shot: Shot;
   title: string;
+  isWhole?: boolean;
 }) {
   const frame = useRef<HTMLButtonElement>(null);
   const [source, setSource] = useState<string | null>();
-  const [isLarge, setLarge] = useState(false);
+  const [isLarge, setLarge] = useState(isWhole);
   useEffect(() => {
     const observer = new IntersectionObserver(async (entries) => {
       if (!entries.some(({ isIntersecting }) => isIntersecting)) return;

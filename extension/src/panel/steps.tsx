@@ -47,8 +47,13 @@ function belongs(id: string | null | undefined, step: Step): boolean {
   return id === step.id || (step.isCall && Boolean(id?.startsWith(`${step.id}/`)));
 }
 
+/** Of a loop's rounds: those in which something happened, and the last. */
+function isWorthShowing(result: StepResult, _: number, all: StepResult[]): boolean {
+  return Boolean(result.heal ?? result.failure) || all.findLast(({ id }) => id === result.id) === result;
+}
+
 function statusOf(step: Step, run: Run | null, results: StepResult[]): Status | "running" | undefined {
-  if (belongs(run?.current, step) && !results.some(({ id }) => id === run?.current)) return "running";
+  if (belongs(run?.current, step) && !run?.end && run?.steps.at(-1)?.id !== run?.current) return "running";
   const worstFirst = ["failed", "healed", "passed", "skipped"] as const;
   return worstFirst.find((status) => results.some((result) => result.status === status));
 }
@@ -96,6 +101,7 @@ function StepItem(props: Props & { step: Step; index: number; isFollowed: boolea
     <li
       ref={item}
       class={[status, flow.cursor === index + 1 && index + 1 < flow.steps.length && "cursor"].filter(Boolean).join(" ")}
+      style={{ marginLeft: `${Math.min(step.depth, 4) * 14}px` }}
       aria-current={status === "running" ? "step" : undefined}
     >
       <button
@@ -123,8 +129,8 @@ function StepItem(props: Props & { step: Step; index: number; isFollowed: boolea
         </p>
       ))}
       {isOpen && <StepEditor {...props} onMove={move} onDelete={remove} onClose={close} />}
-      {results.map((result) => (
-        <Result key={result.id} run={run} step={step} result={result} />
+      {results.filter(isWorthShowing).map((result) => (
+        <Result key={result.number} run={run} step={step} result={result} />
       ))}
     </li>
   );

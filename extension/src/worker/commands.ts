@@ -81,6 +81,8 @@ export async function answer(query: Query): Promise<unknown> {
     case "saveSettings":
       await withHost((host) => host.request(query.type, query.fields));
       return refresh();
+    case "import":
+      return withHost((host) => host.request(query.type, query.fields)).finally(refresh);
     default:
       return withHost((host) => host.request(query.type, query.fields));
   }

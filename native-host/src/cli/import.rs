@@ -23,8 +23,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let root = Settings::load()?.root;
     let to = Destination { out: args.output.as_deref(), root: Some(&root), force: args.force };
-    let Imported { place, flows, files, notices, secrets } = formats::import(&args.file, &to)?;
-    for (file, flow) in &flows {
+    let imported = formats::import(&args.file, &to)?;
+    let Imported { place, flows, files, notices, secrets } = &imported;
+    for (file, flow) in flows {
         let count = flow.steps.len();
         say!("Imported \"{}\" to {} ({count} step{}).", flow.name, file.display(), if count == 1 { "" } else { "s" });
         flow.skip.iter().for_each(|why| say!("  It is passed over when its folder is run. {why}"));
@@ -34,8 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     for name in secrets.keys() {
         say!("A password is kept out as the secret {name}. Set {} before a run.", secrets::variable(name));
     }
-    let mut targets = flows.iter().flat_map(|(_, flow)| &flow.steps).filter_map(|step| step.action.target());
-    if targets.any(|target| target.fingerprint.is_none() && target.pixels.is_none()) {
+    if imported.can_be_learnt() {
         say!("To make it self-healing, run: surefoot learn {}", place.display());
     }
     Ok(ExitCode::SUCCESS)

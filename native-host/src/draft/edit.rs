@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use surefoot_core::flow::{Action, Flow, is_variable_name};
+use surefoot_core::flow::{Action, Flow, Step, blocks, is_variable_name};
 use surefoot_core::target::Target;
 
 use super::insert::{Insertion, Pointed};
@@ -68,7 +68,7 @@ impl Edit {
                 let step = flow.steps.remove(index_of(&flow.steps, &step)?);
                 flow.steps.insert(to.min(flow.steps.len()), step);
             }
-            Edit::Delete { step } => drop(flow.steps.remove(index_of(&flow.steps, &step)?)),
+            Edit::Delete { step } => delete(index_of(&flow.steps, &step)?, &mut flow.steps),
             Edit::Insert(insertion) => unfinished = insertion.apply(flow, file)?,
             Edit::Retarget { step, is_drop, pointed } => {
                 let index = index_of(&flow.steps, &step)?;
@@ -86,6 +86,15 @@ impl Edit {
         flow.check().map_err(|error| Failure::usage(format!("That cannot be saved: {error}")))?;
         Ok(unfinished)
     }
+}
+
+/// A condition or loop goes with its branches and its end. The steps inside it stay.
+fn delete(index: usize, steps: &mut Vec<Step>) {
+    let blocks = blocks(steps.iter().map(|step| &step.action)).unwrap_or_default();
+    let start_of = |index: usize| Some(blocks.get(index)?.as_ref()?.start);
+    let whole = start_of(index).filter(|_| !matches!(steps[index].action, Action::ElseIf { .. } | Action::Else {}));
+    let mut positions = 0..;
+    steps.retain(|_| positions.next().is_some_and(|at| at != index && (whole.is_none() || start_of(at) != whole)));
 }
 
 fn retarget(action: &mut Action, is_drop: bool, pointed: &Pointed) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use surefoot_core::fingerprint::Kind;
-use surefoot_core::flow::{Action, Dialog, DialogKind, Effect, Input, SelectOption, Step};
+use surefoot_core::flow::{Action, Amount, Dialog, DialogKind, Effect, Input, SelectOption, Step};
 use surefoot_core::target::Target;
 
 use crate::browser::Chord;
@@ -147,6 +147,36 @@ impl Form<'_> {
             Action::Call { flow, variables } => {
                 self.parsed("Flow", "Its file, from this flow's folder.", flow.clone(), flow, required);
                 self.call_variables(variables);
+            }
+            Action::Script { code, .. } => {
+                *code = self.field("Script", FieldKind::Lines, "", code.clone()).unwrap_or(code.clone())
+            }
+            Action::If { condition, .. }
+            | Action::ElseIf { condition, .. }
+            | Action::While { condition, .. }
+            | Action::AssertScript { condition, .. } => {
+                self.parsed("Condition", "A JavaScript expression.", condition.clone(), condition, required)
+            }
+            Action::Wait { ms: amount } | Action::Repeat { times: amount } => {
+                let parse = |text: &str| match text.trim().parse() {
+                    Ok(number) => Ok(Amount::Number(number)),
+                    Err(_) if text.contains("${") => Ok(Amount::Text(text.trim().to_owned())),
+                    Err(_) => Err("give a whole number, or a variable".to_owned()),
+                };
+                self.parsed("Number", "A wait counts in milliseconds.", amount.to_string(), amount, parse);
+            }
+            Action::Set { value, .. } => self.input("Value", "Secret", value, false),
+            Action::Log { text } | Action::Comment { text } => self.text("Text", "", text),
+            Action::AssertVariable { text, .. } | Action::AssertSelected { label: text, .. } => {
+                self.text("Expected text", "", text)
+            }
+            Action::AssertScreenshot { baseline, tolerance, .. } => {
+                self.parsed("Baseline", "A PNG file, from the flow's folder.", baseline.clone(), baseline, required);
+                let parse =
+                    |text: &str| text.trim().parse().map(Some).map_err(|_| "give a number such as 0.01".to_owned());
+                let (hint, shown) =
+                    ("The share of the pixels that may differ, from 0 to 1.", tolerance.unwrap_or_default());
+                self.parsed("Tolerance", hint, shown.to_string(), tolerance, parse);
             }
             _ => {}
         }

@@ -39,6 +39,10 @@ enum What {
     Fill {
         pointed: Pointed,
     },
+    /// A visual check.
+    Looks {
+        pointed: Pointed,
+    },
     Url {
         url: String,
     },
@@ -95,6 +99,12 @@ impl Insertion {
                 pointed.target_for(&fill)?;
                 fill
             }
+            What::Looks { pointed } => Action::AssertScreenshot {
+                baseline: format!("files/baselines/{}.png", crate::pictures::digest(&time.to_be_bytes())),
+                tolerance: None,
+                masks: Vec::new(),
+                target: Some(pointed.target()?),
+            },
             What::Url { url } => Action::AssertUrl { url: address(flow, url).ok_or_else(no_page)?, contains: false },
             What::Title { title } => Action::AssertTitle { title: escape_variables(&fold(title)), contains: false },
             What::Navigate { url } => Action::Navigate { url: address(flow, url).unwrap_or_else(|| "/".to_owned()) },
@@ -146,6 +156,7 @@ pub fn pick_for(action: &Action) -> Option<Pick> {
         Action::AssertCount { .. } => Pick::Count,
         Action::AssertVisible { .. } | Action::AssertHidden { .. } | Action::Scroll { .. } => Pick::Visible,
         Action::Store { .. } => Pick::Store,
+        Action::AssertScreenshot { .. } | Action::AssertPresent { .. } => Pick::Visible,
         _ => Pick::Control,
     })
 }

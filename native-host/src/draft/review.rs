@@ -17,18 +17,19 @@ pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
         let mut warnings = BTreeSet::new();
         for (_, name) in step.variables_used() {
             // A called flow may store any variable.
-            if !known.contains(name.as_str()) && !name.starts_with('$') && !has_called {
+            if !known.contains(name.split(['.', '[']).next().unwrap_or(&name))
+                && !known.contains(name.as_str())
+                && !name.starts_with('$')
+                && !has_called
+            {
                 warnings.insert(format!("The variable \"{name}\" has no value here."));
             }
         }
         let mut files: Vec<&String> = files_of(step).collect();
-        match &step.action {
-            Action::Store { variable, .. } => drop(known.insert(variable)),
-            Action::Call { flow, .. } => {
-                has_called = true;
-                files.push(flow);
-            }
-            _ => {}
+        known.extend(step.action.stores());
+        if let Action::Call { flow, .. } = &step.action {
+            has_called = true;
+            files.push(flow);
         }
         let missing = files.into_iter().map(|file| folder.join(file)).filter(|file| !file.is_file());
         warnings.extend(missing.map(|file| format!("Put the file at {}.", file.display())));

@@ -55,7 +55,7 @@ pub fn gather(paths: &[PathBuf], filter: &Filter, is_learning: bool) -> Result<G
         match source.format {
             Format::Selenium if is_learning => {
                 let imported = import(&file, &Destination::default())?;
-                gathered.notices.extend(imported.notices);
+                gathered.notices.extend(imported.notices.iter().map(|notice| format!("{}: {notice}", file.display())));
                 for (file, flow) in imported.flows {
                     if gathered.takes(&flow, &file, filter, false) {
                         let secrets = imported.secrets.clone();

@@ -33,49 +33,55 @@ pub struct Imported {
     pub secrets: BTreeMap<String, String>,
 }
 
-pub fn import(path: &Path, to: &Destination) -> Result<Imported, Failure> {
-    write(Source::read(path)?, to)
+impl Imported {
+    pub fn can_be_learnt(&self) -> bool {
+        let mut targets = self.flows.iter().flat_map(|(_, flow)| &flow.steps).filter_map(|step| step.action.target());
+        targets.any(|target| target.fingerprint.is_none() && target.pixels.is_none())
+    }
 }
 
-/// For a file that is not on this disk. It is imported as if it were at `path`.
-pub fn import_text(path: &Path, bytes: &[u8], to: &Destination) -> Result<Imported, Failure> {
+pub fn import(path: &Path, to: &Destination) -> Result<Imported, Failure> {
+    let source = Source::read(path)?;
+    if files::real_path(&to.out.map_or_else(|| flow_path(path), Path::to_owned)) == files::real_path(path) {
+        return Err(Failure::usage(format!("{} is the file that is being imported.", path.display()))
+            .with_remedy("Name another file with -o."));
+    }
+    write(source, to)?.map_err(|taken| {
+        Failure::usage(format!("{} exists already, with other content.", taken.display()))
+            .with_remedy("Use that one, import to another place with -o, or replace it with --force.")
+    })
+}
+
+/// Imports a file that is not on this disk as if it were at `path`. The inner error is a file that is in the way.
+pub fn import_text(path: &Path, bytes: &[u8], to: &Destination) -> Result<Result<Imported, PathBuf>, Failure> {
     write(Source::parse(path, &files::text_of(path, bytes)?)?, to)
 }
 
-fn write(source: Source, to: &Destination) -> Result<Imported, Failure> {
+fn write(source: Source, to: &Destination) -> Result<Result<Imported, PathBuf>, Failure> {
     let path = source.path;
-    let mut imported = convert(source, to)?;
-    imported.notices.iter_mut().for_each(|notice| *notice = format!("{}: {notice}", path.display()));
-    let taken = |file: &Path| {
-        Failure::usage(format!("{} exists already, with other content.", file.display()))
-            .with_remedy("Use that one, import to another place with -o, or replace it with --force.")
-    };
+    let imported = convert(source, to)?;
     let mut pending = Vec::new();
     for (file, flow) in &imported.flows {
         if file.is_dir() {
             return Err(Failure::usage(format!("{} is a folder.", file.display()))
                 .with_remedy(format!("Name the file to write, such as {}.", file.join(flow_name(path)).display())));
         }
-        if file.exists() && dunce::canonicalize(file).ok() == dunce::canonicalize(path).ok() {
-            return Err(Failure::usage(format!("{} is the file that is being imported.", file.display()))
-                .with_remedy("Name another file with -o."));
-        }
         flow.check().map_err(|error| refusal(path, &[error]))?;
         if to.force || !file.exists() {
             pending.push((file, flow.to_text().into_bytes()));
         } else if !open(file).is_ok_and(|old| old.format == Format::Flow && old.flow == *flow) {
-            return Err(taken(file));
+            return Ok(Err(file.clone()));
         }
     }
     for (file, content) in &imported.files {
         if to.force || !file.exists() {
             pending.push((file, content.clone()));
         } else if !files::read_bytes(file).is_ok_and(|old| old == *content) {
-            return Err(taken(file));
+            return Ok(Err(file.clone()));
         }
     }
     pending.iter().try_for_each(|(file, content)| files::write_atomically(file, content))?;
-    Ok(imported)
+    Ok(Ok(imported))
 }
 
 fn convert(source: Source, to: &Destination) -> Result<Imported, Failure> {

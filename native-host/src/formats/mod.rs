@@ -141,7 +141,7 @@ fn flow_name(source: &Path) -> String {
 
 pub fn stem(path: &Path) -> String {
     let mut name = Path::new(path.file_stem().unwrap_or_default());
-    if has_suffix(path, FLOW_SUFFIX) {
+    if has_suffix(path, FLOW_SUFFIX) || has_suffix(path, ".portable.json") {
         name = Path::new(name.file_stem().unwrap_or_default());
     }
     name.to_string_lossy().into_owned()

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use surefoot_core::flow::{Action, Step};
 use surefoot_core::recording::{Event, Observation, Recording};
 use surefoot_sight::Ocr;
 
@@ -118,6 +119,9 @@ impl Desk {
         let mut flow = self.draft.flow();
         if let Some(step) = until {
             flow.steps.truncate(draft::index_of(&flow.steps, step)? + 1);
+            let ends = flow.steps.iter().filter(|step| step.action == Action::End {}).count();
+            let open = flow.steps.iter().filter(|step| step.action.opens_block()).count().saturating_sub(ends);
+            flow.steps.extend(std::iter::repeat_n(Step::new(String::new(), Action::End {}), open));
         }
         match &self.draft.origin {
             Some(origin) if origin.flow != flow => flow.name += TRIAL,

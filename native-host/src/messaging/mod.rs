@@ -7,6 +7,7 @@ mod protocol;
 mod replay;
 mod session;
 mod shapes;
+mod transfer;
 mod viewport;
 
 use std::process::ExitCode;

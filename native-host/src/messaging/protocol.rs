@@ -9,6 +9,7 @@ use surefoot_core::recording::Observation;
 
 use super::viewport::Marked;
 use crate::draft::{Edit, Entry};
+use crate::formats::export::{Engine, To};
 use crate::outcome::Failure;
 
 /// A message with an `id`. It has no `Debug`, because it can hold secrets.
@@ -84,6 +85,17 @@ pub enum Request {
     Decide {
         heal: String,
         accept: bool,
+    },
+    /// Converts a file into flows of the library. Its `content` is in base64.
+    Import {
+        name: String,
+        content: String,
+        replace: bool,
+    },
+    Export {
+        file: PathBuf,
+        to: To,
+        browser: Option<Engine>,
     },
     Settings,
     SaveSettings {

@@ -15,7 +15,7 @@ use super::desk::Desk;
 use super::history::History;
 use super::protocol::{self, Request};
 use super::replay::{Replay, SharedRunner};
-use super::{shapes, viewport};
+use super::{shapes, transfer, viewport};
 use crate::desktop::Frame;
 use crate::draft::scrub;
 use crate::outcome::{Failure, RunResult};
@@ -138,6 +138,10 @@ impl Session {
             Request::Decide { heal, accept } => {
                 self.later(id, self.history.clone().decide(self.desk.settings()?.flows.clone(), heal, accept))
             }
+            Request::Import { name, content, replace } => {
+                Some(transfer::import(&name, &content, replace, self.desk.settings()?)?)
+            }
+            Request::Export { file, to, browser } => Some(transfer::export(&file, to, browser, self.desk.settings()?)?),
             Request::Settings => {
                 let values = settings_file::read(self.desk.settings().ok())?;
                 Some(json!({ "file": shapes::path(&settings_file::path()?), "values": values }))

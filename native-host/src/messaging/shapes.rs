@@ -20,7 +20,7 @@ pub fn draft(draft: &Draft, settings: &Settings) -> Value {
     json!({
         "name": flow.name,
         "file": draft.file().map(path),
-        "steps": flow.steps.iter().zip(warnings).map(flow_step).collect::<Vec<_>>(),
+        "steps": flow.steps.iter().zip(warnings).scan(0, flow_step).collect::<Vec<_>>(),
         "variables": flow.variables.iter().collect::<Vec<_>>(),
         "dismiss": flow.dismiss.iter().map(Target::describe).collect::<Vec<_>>(),
         "missingSecrets": runs::missing_secrets(&flow, draft.file(), settings),
@@ -65,6 +65,9 @@ pub fn step(step: &StepResult) -> Value {
         "fromPixels": step.from_pixels,
         "before": step.before,
         "after": step.after,
+        "consoleErrors": step.evidence.console_errors,
+        "failedRequests": step.evidence.failed_requests.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "comparison": step.evidence.comparison,
     })
 }
 
@@ -85,10 +88,14 @@ pub fn path(path: &Path) -> String {
     path.display().to_string()
 }
 
-fn flow_step((step, warnings): (&Step, Vec<String>)) -> Value {
+/// `open` counts the conditions and loops that the steps so far have left open.
+fn flow_step(open: &mut usize, (step, warnings): (&Step, Vec<String>)) -> Option<Value> {
+    let depth = open.saturating_sub(usize::from(step.action.steers() && !step.action.opens_block()));
+    *open = depth + usize::from(step.action.steers() && step.action != Action::End {});
     let print = step.action.target().and_then(|target| target.fingerprint.as_ref());
-    json!({
+    Some(json!({
         "id": step.id,
+        "depth": depth,
         "title": clipped(step.describe()),
         "note": step.note,
         "isOptional": step.optional,
@@ -97,7 +104,7 @@ fn flow_step((step, warnings): (&Step, Vec<String>)) -> Value {
         "pick": draft::pick_for(&step.action),
         "rowKey": print.map_or(&[][..], |print| print.row_key()),
         "warnings": warnings,
-    })
+    }))
 }
 
 /// A fill's title quotes all that was typed.

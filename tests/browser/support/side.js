@@ -5,7 +5,11 @@ export function side(url, tests, { suites = { All: Object.keys(tests) }, ...more
     version: "2.0",
     name: "Project",
     url,
-    tests: Object.entries(tests).map(([name, commands]) => ({ id: `id ${name}`, name, commands: commands.map(command) })),
+    tests: Object.entries(tests).map(([name, commands]) => ({
+      id: `id ${name}`,
+      name,
+      commands: commands.map(command),
+    })),
     suites: Object.entries(suites).map(([name, members]) => ({
       name,
       persistSession: name.startsWith("Shared"),

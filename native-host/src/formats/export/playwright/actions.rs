@@ -10,6 +10,7 @@ use surefoot_core::target::Target;
 use super::super::quoted;
 use super::lacks;
 use super::language::{Gives, Phrase, capital};
+use super::locators::is_an_editor;
 use super::writer::{Options, Writer};
 use crate::browser::Chord;
 use crate::files;
@@ -60,6 +61,8 @@ impl Writer<'_> {
     ) -> Result<(), String> {
         let (it, mouse) = (self.locator(page, target)?, self.language.member(page, "mouse"));
         let (mut options, none): (Options, _) = (Vec::new(), Vec::new);
+        let print = target.fingerprint.as_ref();
+        let editor = print.filter(|_| is_an_editor(target)).map(|print| print.path.clone());
         let (method, arguments) = match &step.action {
             Action::Click { button, modifiers, position, hold, .. } => {
                 let held: Vec<_> =
@@ -93,13 +96,21 @@ impl Writer<'_> {
                         .into_iter()
                         .chain(self.point("targetPosition", *to_position)),
                 );
+                // A drop may be recorded beside the element that names its place, as below a column's heading.
+                let beside =
+                    to.fingerprint.as_ref().zip(*to_position).filter(|(it, at)| {
+                        !(0.0..it.rect.width).contains(&at.x) || !(0.0..it.rect.height).contains(&at.y)
+                    });
+                options.extend(beside.map(|_| ("force", self.truth(true))));
+                // A page that follows the pointer needs to see it on its way.
+                options.push(("steps", "20".to_owned()));
                 ("dragTo", vec![self.locator(page, to)?])
             }
             Action::Upload { drop: true, .. } => return Err(lacks("way to drop files that works in every browser")),
             Action::Upload { .. } => {
                 let paths: Vec<_> = uploads.iter().map(|file| self.file(file)).collect();
                 let files = vec![self.phrase(Phrase::Files, &[&paths.join(", ")])];
-                if target.fingerprint.as_ref().is_some_and(|print| print.input_type != "file") {
+                if print.is_some_and(|print| print.input_type != "file") {
                     let click = |writer: &mut Self| {
                         writer.run(&it, "Locator", "click", none(), Vec::new());
                         Ok(())
@@ -111,7 +122,15 @@ impl Writer<'_> {
                 ("setInputFiles", files)
             }
             Action::Type { value, .. } => {
-                self.run(&it, "Locator", "press", vec![quoted("Control+End")], Vec::new());
+                // Moving an editor's caret would undo a format that was just chosen.
+                if editor.is_none() || editor != self.editor {
+                    self.run(&it, "Locator", "press", vec![quoted("Control+End")], Vec::new());
+                }
+                ("pressSequentially", vec![self.input(value)?])
+            }
+            // An editor makes its paragraphs and spaces from keys.
+            Action::Fill { value, .. } if editor.is_some() => {
+                self.run(&it, "Locator", "clear", none(), Vec::new());
                 ("pressSequentially", vec![self.input(value)?])
             }
             Action::Fill { value, .. } => match (kind_of(target), value) {
@@ -126,6 +145,18 @@ impl Writer<'_> {
                 ("selectOption", vec![self.options(chosen)?])
             }
             Action::Select { .. } => return Err(lacks("way to add or remove one option")),
+            // Such a control's own drawing lies over its input, so Playwright would wait for ever.
+            Action::Check { checked, .. }
+                if print.is_some_and(|it| it.tag == "input" && (it.role == "switch" || !it.shadow.is_empty())) =>
+            {
+                (
+                    "evaluate",
+                    vec![
+                        self.language
+                            .function(&format!("(element) => element.checked === {checked} || element.click()")),
+                    ],
+                )
+            }
             Action::Check { checked, .. } => (if *checked { "check" } else { "uncheck" }, none()),
             Action::Press { key, .. } => ("press", vec![keys(key)?]),
             Action::SetHtml { html, .. } => {
@@ -143,6 +174,7 @@ impl Writer<'_> {
         options.extend(step.timeout.filter(|_| method != "evaluate").map(|ms| ("timeout", ms.to_string())));
         self.run(&it, "Locator", method, arguments, options);
         match &step.action {
+            Action::Fill { .. } | Action::Type { .. } => self.editor = editor,
             Action::MouseDown { .. } => self.run(&mouse, "Mouse", "down", none(), Vec::new()),
             Action::MouseUp { .. } => self.run(&mouse, "Mouse", "up", none(), Vec::new()),
             Action::Wheel { right, down, .. } => self.run(

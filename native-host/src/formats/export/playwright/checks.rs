@@ -6,7 +6,9 @@ use surefoot_core::words::fold;
 
 use super::super::quoted;
 use super::lacks;
-use super::language::{Call, Gives, Phrase};
+use super::language::{Call, Phrase};
+use super::locators::is_an_editor;
+use super::values::Form;
 use super::writer::{Options, Writer};
 
 /// Their text has no blocks in it, and is often set in capitals by CSS.
@@ -41,7 +43,7 @@ impl Writer<'_> {
                 return Err(lacks("way to wait for a script in a frame that a locator names"));
             }
             Action::AssertScript { condition, .. } => {
-                let arguments = self.script(condition, Gives::Truth, false);
+                let arguments = self.script(condition, Form::Awaited, false);
                 self.run(page, "Page", "waitForFunction", arguments, options);
                 return Ok(());
             }
@@ -61,18 +63,12 @@ impl Writer<'_> {
                     vec![self.text(&fold(text))?],
                 )
             }
-            Action::AssertValue { value, not, target } => {
-                let is_an_editor = target
-                    .fingerprint
-                    .as_ref()
-                    .is_some_and(|print| !["input", "select", "textarea"].contains(&print.tag.as_str()));
-                (
-                    self.locator(page, target)?,
-                    *not,
-                    if is_an_editor { "toHaveText" } else { "toHaveValue" },
-                    vec![self.input(value)?],
-                )
-            }
+            Action::AssertValue { value, not, target } => (
+                self.locator(page, target)?,
+                *not,
+                if is_an_editor(target) { "toHaveText" } else { "toHaveValue" },
+                vec![self.input(value)?],
+            ),
             Action::AssertSelected { label, target } => {
                 let list = self.locator(page, target)?;
                 let chosen = self.narrow(&list, "Locator", "locator", vec![quoted("option:checked")], Vec::new());

@@ -54,6 +54,8 @@ impl Writer<'_> {
         let is_learnt = target.fingerprint.is_some();
         let best =
             target.selectors.iter().filter(|selector| !selector.fallback).min_by_key(|selector| match cost(selector) {
+                // To Playwright, an editor is a textbox only if it says so.
+                _ if is_an_editor(target) && selector.role.is_some() => MAKESHIFT,
                 cost if is_learnt || cost >= MAKESHIFT => cost,
                 _ => 0,
             });
@@ -132,12 +134,21 @@ fn cost(selector: &Selector) -> usize {
         Some(Query::TestId { .. }) => 3,
         Some(Query::Placeholder(_)) => 4,
         Some(Query::Text { .. } | Query::Aria { .. }) => 6,
+        // Such elements nest, so an outer one has the text too.
+        Some(Query::Css { css: "div" | "span", .. }) => 10,
         _ if selector.has_text.is_some() => 1,
         Some(Query::Css { .. }) if !selector.is_a_path() => 5,
         Some(Query::Css { .. }) => 10,
         _ => 20,
     };
     own + selector.within.as_deref().map_or(0, cost)
+}
+
+pub fn is_an_editor(target: &Target) -> bool {
+    target
+        .fingerprint
+        .as_ref()
+        .is_some_and(|print| print.role == "textbox" && !["input", "textarea"].contains(&&*print.tag))
 }
 
 fn is_a_role(role: &str) -> bool {

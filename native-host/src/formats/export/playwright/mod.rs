@@ -22,6 +22,7 @@ use super::flatten::{Flat, Placed};
 use super::{Engine, Exported, To, fill, quoted};
 use crate::replay::DEFAULT_VIEWPORT;
 use language::{Gives, Language, Phrase, capital, pascal, snake, words_of};
+use values::Form;
 use writer::Writer;
 
 /// How long an optional step without a timeout waits, as in a replay.
@@ -198,7 +199,8 @@ impl Writer<'_> {
             _ if frames.is_empty() => page.to_owned(),
             scope => self.narrow(&scope.0, scope.1, "locator", vec![quoted("html")], Vec::new()),
         };
-        let arguments = self.script(code, gives, !frames.is_empty());
+        let arguments =
+            self.script(code, if gives == Gives::Truth { Form::Condition } else { Form::Body }, !frames.is_empty());
         Ok(self.language.typed(self.call(&on, "Page", "evaluate", arguments, Vec::new()), gives))
     }
 

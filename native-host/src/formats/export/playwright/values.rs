@@ -4,12 +4,21 @@ use surefoot_core::flow::{Action, Amount, Input, Read, fill_variables, rewrite_s
 
 use super::super::flatten::split_name;
 use super::super::quoted;
-use super::language::{Gives, Part, Phrase};
+use super::language::{Part, Phrase};
 use super::writer::{Variable, Writer};
 use crate::secrets;
 
 /// Stands for a variable while text is taken apart.
 const MARK: &str = "\u{0}\u{f8ff}";
+
+/// What a flow's script is.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Body,
+    Condition,
+    /// A condition that is waited for.
+    Awaited,
+}
 
 impl Writer<'_> {
     /// Names each variable, and works out what it holds and where it is declared.
@@ -115,7 +124,7 @@ impl Writer<'_> {
     }
 
     /// The arguments that run a flow's script. On an element, the element comes before the values.
-    pub fn script(&mut self, code: &str, gives: Gives, is_on_an_element: bool) -> Vec<String> {
+    pub fn script(&mut self, code: &str, form: Form, is_on_an_element: bool) -> Vec<String> {
         let mut passed = Vec::new();
         let code = rewrite_script(code.trim(), |written| {
             let (name, path) = if self.variables.contains_key(written) { (written, "") } else { split_name(written) };
@@ -130,9 +139,16 @@ impl Writer<'_> {
             (false, true) => "(_, $vars)",
         };
         let end = if code.contains("//") { "\n" } else { "" };
-        let function = match gives {
-            Gives::Truth => format!("async {parameters} => Boolean(await ({}{end}))", code.trim_end_matches(';')),
-            _ => format!("async {parameters} => {{ {code}{end} }}"),
+        let is_async = ["await", "async", "Promise", "fetch(", ".then("].iter().any(|sign| code.contains(sign));
+        let (start, condition) = (if is_async { "async " } else { "" }, format!("{}{end}", code.trim_end_matches(';')));
+        let function = match form {
+            Form::Body => format!("{start}{parameters} => {{ {code}{end} }}"),
+            _ if !is_async => format!("{parameters} => Boolean({condition})"),
+            Form::Condition => format!("async {parameters} => Boolean(await ({condition}))"),
+            // To `waitForFunction`, any promise is true.
+            Form::Awaited => format!(
+                "async {parameters} => {{ while (!(await ({condition}))) await new Promise(requestAnimationFrame); return true }}"
+            ),
         };
         self.uses.insert("script".to_owned());
         self.language.script(&function, &passed)

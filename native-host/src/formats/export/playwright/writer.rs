@@ -36,6 +36,8 @@ pub struct Writer<'a> {
     pub variables: BTreeMap<String, Variable>,
     /// The code's name for each tab that has one.
     pub tabs: BTreeMap<String, String>,
+    /// The path of the editor that was last typed into, whose caret is at its end.
+    pub editor: Option<String>,
     taken: BTreeSet<String>,
 }
 
@@ -50,8 +52,8 @@ pub struct Variable {
 
 impl<'a> Writer<'a> {
     pub fn new(language: &'a dyn Language, flat: &'a Flat<'a>, folder: &'a Path) -> Writer<'a> {
-        let (lines, depth, hoisted, uses, notices, variables, tabs, taken) = Default::default();
-        Writer { language, flat, folder, lines, depth, hoisted, uses, notices, variables, tabs, taken }
+        let (lines, depth, hoisted, uses, notices, variables, tabs, editor, taken) = Default::default();
+        Writer { language, flat, folder, lines, depth, hoisted, uses, notices, variables, tabs, editor, taken }
     }
 
     /// A name in the code that nothing else has.

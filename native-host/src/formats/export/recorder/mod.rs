@@ -255,7 +255,9 @@ fn kind(target: &Target) -> Option<Kind> {
 }
 
 fn expression(code: &str) -> Value {
-    json!({ "type": "waitForExpression", "expression": code })
+    // Puppeteer puts it in brackets, which a last comment would swallow.
+    let end = if code.lines().last().is_some_and(|line| line.contains(" //")) { "\n" } else { "" };
+    json!({ "type": "waitForExpression", "expression": format!("{}{end}", code.trim_end_matches(';')) })
 }
 
 fn has(target: &Target, property: &str, value: impl Into<Value>) -> Result<Value, String> {

@@ -1,0 +1,146 @@
+// Bringing another tool's tests into the library, and taking a flow out of it.
+import { useRef, useState } from "preact/hooks";
+import type { Answer, Queries } from "../messages";
+import { Confirm } from "./confirm";
+import { Alert } from "./failure";
+import { count } from "./text";
+import { ask } from "./worker";
+
+/** In base64, a larger file would not fit into a message. */
+const LARGEST_MIB = 45;
+
+const FORMATS = {
+  "playwright-ts": "Playwright, TypeScript",
+  "playwright-js": "Playwright, JavaScript",
+  "playwright-python": "Playwright, Python",
+  "playwright-java": "Playwright, Java",
+  "playwright-csharp": "Playwright, C#",
+  portable: "Portable JSON, with its files",
+  recorder: "DevTools Recorder JSON",
+  "github-actions": "GitHub Actions workflow",
+};
+const BROWSERS = { chromium: "Chromium", firefox: "Firefox", webkit: "WebKit" };
+
+export function ImportButton() {
+  const field = useRef<HTMLInputElement>(null);
+  const [last, setLast] = useState<{ file: File; answer: Answer<Queries["import"]["result"]> }>();
+  const bringIn = async (file: File, replace: boolean) => {
+    const refusal = { message: `${file.name} cannot be read, or is larger than ${LARGEST_MIB} MiB.` };
+    const content = file.size > LARGEST_MIB << 20 ? null : await inBase64(file);
+    const failure = { ...refusal, remedy: "Use `surefoot import` in a terminal." };
+    setLast({
+      file,
+      answer: content === null ? { failure } : await ask("import", { name: file.name, content, replace }),
+    });
+  };
+  const onChange = async ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
+    const [file] = currentTarget.files ?? [];
+    if (file) await bringIn(file, false);
+    // Choosing the same file again must count as a change.
+    currentTarget.value = "";
+  };
+  const result = last && "result" in last.answer ? last.answer.result : undefined;
+  return (
+    <>
+      <div class="actions">
+        <button type="button" onClick={() => field.current?.click()}>
+          Import…
+        </button>
+        <span class="hint">Selenium IDE, DevTools Recorder or portable JSON</span>
+        <input type="file" accept=".side,.json" hidden ref={field} onChange={onChange} />
+      </div>
+      {last && "failure" in last.answer && <Alert failure={last.answer.failure} />}
+      {last && result && "taken" in result && (
+        <Confirm action="Replace" onConfirm={() => bringIn(last.file, true)} onCancel={() => setLast(undefined)}>
+          There is already another file at <code>{result.taken}</code>. Replace it, and any others that are in the way?
+        </Confirm>
+      )}
+      {result && "flows" in result && (
+        <Done notices={result.notices}>{`Imported ${count(result.flows, "flow")}.`}</Done>
+      )}
+    </>
+  );
+}
+
+export function ExportForm({ file, isChanged }: { file: string; isChanged: boolean }) {
+  const [to, setTo] = useState("playwright-ts");
+  const [browser, setBrowser] = useState("chromium");
+  const [answer, setAnswer] = useState<Answer<Queries["export"]["result"]>>();
+  const takesBrowser = to.startsWith("playwright");
+  const submit = async (event: Event) => {
+    event.preventDefault();
+    // Chromium is what Playwright takes unless it is told otherwise.
+    const reply = await ask("export", { file, to, browser: takesBrowser && browser !== "chromium" ? browser : null });
+    setAnswer(reply);
+    if ("result" in reply) download(reply.result.name, reply.result.text);
+  };
+  return (
+    <>
+      <h2>Export</h2>
+      <form class="fields" onSubmit={submit}>
+        <Choice label="Format" choices={FORMATS} value={to} onChange={setTo} />
+        {takesBrowser && <Choice label="Browser" choices={BROWSERS} value={browser} onChange={setBrowser} />}
+        <div class="actions">
+          <button type="submit" disabled={isChanged}>
+            Download
+          </button>
+          {isChanged && <span class="hint">Save the flow first.</span>}
+        </div>
+      </form>
+      {answer && "failure" in answer && <Alert failure={answer.failure} />}
+      {answer && "result" in answer && (
+        <Done notices={answer.result.notices}>{`Exported as ${answer.result.name}.`}</Done>
+      )}
+    </>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  choices: Record<string, string>;
+  value: string;
+  onChange(value: string): void;
+}
+
+function Choice({ label, choices, value, onChange }: ChoiceProps) {
+  return (
+    <div>
+      <label for={`export-${label}`}>{label}</label>
+      <select id={`export-${label}`} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+        {Object.entries(choices).map(([choice, name]) => (
+          <option key={choice} value={choice}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+function Done({ notices, children }: { notices: string[]; children: string }) {
+  return (
+    <div class="card passed" role="status">
+      <p>{children}</p>
+      {notices.map((notice) => (
+        <p key={notice} class="hint">
+          {notice}
+        </p>
+      ))}
+    </div>
+  );
+}
+
+/** Its bytes go as they are, since the host knows more encodings than `File.text` does. */
+function inBase64(file: File): Promise<string | null> {
+  return new Promise((resolve) => {
+    const reader = new FileReader();
+    reader.onloadend = () => resolve(typeof reader.result === "string" ? (reader.result.split(",")[1] ?? "") : null);
+    reader.readAsDataURL(file);
+  });
+}
+
+function download(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
