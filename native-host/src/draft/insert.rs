@@ -155,8 +155,8 @@ pub fn pick_for(action: &Action) -> Option<Pick> {
         Action::AssertChecked { .. } | Action::Check { .. } => Pick::Checked,
         Action::AssertCount { .. } => Pick::Count,
         Action::AssertVisible { .. } | Action::AssertHidden { .. } | Action::Scroll { .. } => Pick::Visible,
-        Action::Store { .. } => Pick::Store,
-        Action::AssertScreenshot { .. } | Action::AssertPresent { .. } => Pick::Visible,
+        Action::Store { .. } | Action::AssertScreenshot { .. } => Pick::Store,
+        Action::AssertPresent { .. } => Pick::Visible,
         _ => Pick::Control,
     })
 }

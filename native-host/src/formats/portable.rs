@@ -92,7 +92,7 @@ impl Portable {
 }
 
 /// Gives `read` each path once, from the flow's folder, and whether the flow runs without that file.
-fn each_file<E>(flow: &Flow, read: &mut dyn FnMut(&str, bool) -> Result<Option<Vec<u8>>, E>) -> Result<(), E> {
+fn each_file<E>(flow: &Flow, read: &mut impl FnMut(&str, bool) -> Result<Option<Vec<u8>>, E>) -> Result<(), E> {
     let (mut pending, mut seen) = (vec![(String::new(), flow.clone())], std::collections::BTreeSet::new());
     while let Some((folder, flow)) = pending.pop() {
         for action in flow.steps.iter().map(|step| &step.action) {

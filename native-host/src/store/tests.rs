@@ -132,7 +132,7 @@ async fn a_database_from_before_heals_were_kept_opens_with_its_runs() {
     let store = Store::open(home.path()).await.unwrap();
     let saved = run(&store, "passed");
     store.save_run(&saved).await.unwrap();
-    let undo = "DROP TABLE heals; ALTER TABLE steps DROP COLUMN usage;
+    let undo = "DROP TABLE heals; ALTER TABLE steps DROP COLUMN usage; ALTER TABLE steps DROP COLUMN evidence;
                 ALTER TABLE steps DROP COLUMN from_pixels; PRAGMA user_version = 1";
     sqlx::raw_sql(undo).execute(&store.pool).await.unwrap();
     store.pool.close().await;
