@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { drift } from "../bench/drift/index.js";
 import { count, mistakes } from "../bench/drift/report.js";
+import { isFull } from "./support/extent.js";
 
 test("a sample of the drift benchmark finds its controls, and touches no other", async (t) => {
-  const cases = await drift(t, { seed: 1, share: process.env.SUREFOOT_TEST_FULL ? 1 : 0.06 });
+  const cases = await drift(t, { seed: 1, share: isFull ? 1 : 0.06 });
   const [present, missed] = [cases.filter(({ isPresent }) => isPresent), mistakes(cases).join("\n")];
   assert.ok(new Set(cases.map(({ kind }) => kind)).size >= 18);
   for (const contender of ["fingerprint", "embeddings", "remembered"]) {

@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { scenes } from "./scenes/index.js";
 import { exported, runExport } from "./support/exports.js";
+import { isFull } from "./support/extent.js";
 import { record, stage } from "./support/recorder.js";
 import { project } from "./support/surefoot.js";
 
 // Playwright cannot look into a closed shadow root, or drop a file.
 const BEYOND_PLAYWRIGHT = /^closed shadow roots|^uploads/;
-const chosen = ([name]) => (process.env.SUREFOOT_TEST_FULL ? !BEYOND_PLAYWRIGHT.test(name) : /Material UI/.test(name));
+const chosen = ([name]) => (isFull ? !BEYOND_PLAYWRIGHT.test(name) : /Material UI/.test(name));
 
 for (const [name, scene] of Object.entries(scenes).filter(chosen)) {
   test(`exported: ${name}`, async (t) => {

@@ -3,10 +3,12 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { scenes } from "./scenes/index.js";
 import { openPanel, recorderIn } from "./support/extension.js";
+import { sample } from "./support/extent.js";
 import { outline, stage } from "./support/recorder.js";
 import { until } from "./support/site.js";
 
-for (const [name, scene] of Object.entries(scenes)) {
+// Outside a full run, the other scenes go through `surefoot record`.
+for (const [name, scene] of sample(Object.entries(scenes), 2, 1)) {
   test(name, async (t) => {
     const site = await stage(t, scene);
     const browser = await openPanel(t, site.url, { env: scene.env });

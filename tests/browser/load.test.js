@@ -2,9 +2,9 @@
 import { spawn } from "node:child_process";
 import test from "node:test";
 import { scenes } from "./scenes/index.js";
+import { isFull } from "./support/extent.js";
 import { roundTrip } from "./support/recorder.js";
 
-const isFull = Boolean(process.env.SUREFOOT_TEST_FULL);
 const chosen = Object.entries(scenes).filter(([name]) => isFull || name.startsWith("sticky headers"));
 
 test("round trips under load", async (t) => {

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 import { mistakes, pixels } from "../bench/pixels/index.js";
+import { isFull } from "./support/extent.js";
 import { serve } from "./support/site.js";
 import { chromiumPath, css, project } from "./support/surefoot.js";
 
@@ -25,7 +26,7 @@ async function openPage(t, html) {
 }
 
 test("a sample of the pixel benchmark finds its controls, and no other", async (t) => {
-  const cases = await pixels(t, { seed: 1, share: process.env.SUREFOOT_TEST_FULL ? 1 : 0.04, only: "" });
+  const cases = await pixels(t, { seed: 1, share: isFull ? 1 : 0.04, only: "" });
   const count = (outcome) => cases.filter(({ surefoot }) => surefoot.outcome === outcome).length;
   assert.equal(count("wrong"), 0, mistakes(cases).join("\n"));
   assert.ok(count("right") >= 0.9 * cases.filter(({ boxes }) => boxes.length > 0).length, mistakes(cases).join("\n"));
