@@ -9,6 +9,7 @@ pub mod flow;
 pub mod geometry;
 pub mod grid;
 pub mod matching;
+pub mod outline;
 #[cfg(target_arch = "wasm32")]
 mod page;
 pub mod pixels;

@@ -93,6 +93,7 @@ impl Target {
         match (&self.fingerprint, self.selectors.first(), &self.pixels) {
             (_, _, Some(pixels)) => pixels.describe(),
             (Some(fingerprint), ..) => fingerprint.describe(),
+            _ if self.selectors == Target::page().selectors => "the page".to_owned(),
             (None, Some(selector), _) => selector.to_string(),
             (None, None, None) => "nothing".to_owned(),
         }

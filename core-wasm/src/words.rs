@@ -89,6 +89,17 @@ pub fn names_a_password(text: &str) -> bool {
         && words.last().is_some_and(|last| last != "user")
 }
 
+/// Whether a field's name or label asks for a one-time code, a PIN or a card's security code.
+pub fn names_a_code(text: &str) -> bool {
+    const ALONE: &str = "otp totp 2fa mfa pin tan cvv cvc csc authenticator einmalcode einmalpasswort \
+        bestätigungscode sicherheitscode kennwort contraseña senha wachtwoord";
+    const BEFORE_CODE: &str = "time verification verify security sms authentication auth login access confirmation \
+        recovery backup digit factor step vérification verificación";
+    let (words, text) = ([identifier_words(text), words(text)].concat(), text.to_lowercase());
+    let has_any = |listed: &str| listed.split(' ').any(|listed| words.iter().any(|word| word == listed));
+    has_any(ALONE) || (has_any("code código") && has_any(BEFORE_CODE)) || text.contains("mot de passe")
+}
+
 pub fn is_a_month(word: &str) -> bool {
     "january february march april may june july august september october november december"
         .split(' ')
@@ -187,6 +198,16 @@ mod tests {
             ["save", "id_username", "billingStreet", "MuiButton-root", "btn-primary", "address2", "col-6", "userID"]
         {
             assert!(!looks_generated(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_one_time_code_is_told_from_other_codes() {
+        for text in ["otpCode", "One-time code", "2FA", "Enter the 6-digit code", "sms_code", "CVV", "PIN"] {
+            assert!(names_a_code(text), "{text}");
+        }
+        for text in ["Postal code", "Discount code", "Shipping", "Time", "code"] {
+            assert!(!names_a_code(text), "{text}");
         }
     }
 

@@ -1,5 +1,8 @@
 // What the extension's own parts say to each other. The worker owns the state and the panel draws it.
 import type {
+  Card,
+  Confirmation,
+  Consent,
   Edit,
   Failure,
   Flow,
@@ -11,15 +14,20 @@ import type {
   Requests,
   RunEnd,
   StepResult,
+  TaskEnd,
 } from "./protocol";
 
 export const PANEL_PORT = "panel";
 export const RECORDER_PORT = "recorder";
+/** Where local storage keeps the model that was last chosen. */
+export const MODEL_KEY = "model";
 
 /** From the panel to the worker, which answers with the whole `State` whenever that changes. */
 export type Command =
   | { type: "retry" | "refresh" | "stop" | "pause" | "resume" | "cancelPick" | "dismiss" }
-  | { type: "close" | "undo" | "redo" }
+  | { type: "close" | "undo" | "redo" | "keepTask" }
+  | { type: "task"; tabId: number; text: string; model: string }
+  | { type: "answer"; answer: Consent }
   /** Begins a new flow, or goes on in the open one after a step. */
   | { type: "record"; tabId: number; after: string | null }
   | { type: "recordTab"; tabId: number }
@@ -41,7 +49,17 @@ export type Purpose =
 /** What the panel asks the worker, for an answer that is its own and no part of the state. */
 export type Queries = Pick<
   Requests,
-  "fields" | "history" | "run" | "shot" | "heals" | "decide" | "import" | "export" | "settings" | "saveSettings"
+  | "fields"
+  | "models"
+  | "history"
+  | "run"
+  | "shot"
+  | "heals"
+  | "decide"
+  | "import"
+  | "export"
+  | "settings"
+  | "saveSettings"
 > & {
   edit: { fields: { edit: Edit }; result: null };
 };
@@ -56,6 +74,10 @@ export interface State {
   /** The flow on show. With none, the library is. */
   flow: Flow | null;
   run: Run | null;
+  /** The agent's last task. While it is under way, the activity is a replay. */
+  task: Task | null;
+  /** Oldest first. */
+  confirmations: Confirmation[];
   /** A save that is waiting for leave to replace this file. */
   clash: { name: string | null; file: string; why: "taken" | "changed" } | null;
   problem: Failure | null;
@@ -92,6 +114,15 @@ export interface Run {
   end: RunEnd | "stopped" | null;
   /** Why its input is made by a script, in the browser's words. */
   synthetic: string | null;
+}
+
+export interface Task {
+  text: string;
+  /** The run whose folder holds its screenshots. */
+  run: string | null;
+  parts: string[];
+  cards: Card[];
+  end: TaskEnd | null;
 }
 
 export interface RecorderOptions {

@@ -26,7 +26,13 @@ export interface Requests {
   };
   discard: { fields: Nothing; result: null };
   /** No result means that it was stopped. */
-  replay: { fields: { until: string | null; secrets: Record<string, string> }; result: RunEnd | null };
+  replay: {
+    fields: { until: string | null; secrets: Record<string, string>; model: string | null };
+    result: RunEnd | null;
+  };
+  /** The one that the settings name comes first. */
+  models: { fields: Nothing; result: { models: Model[]; spendCap: number } };
+  agent: { fields: { task: string; model: string; url: string; viewport: Viewport | null }; result: TaskEnd };
   history: { fields: { file: string | null }; result: RunSummary[] };
   run: { fields: { run: string }; result: RunEnd };
   shot: { fields: { run: string; file: string }; result: string };
@@ -46,14 +52,19 @@ export interface Requests {
 }
 
 /** What the worker says about a replay under way. */
-export type Signal = { type: "cdp"; message: object } | { type: "tabGone" } | { type: "stop" };
+export type Signal =
+  { type: "cdp"; message: object } | { type: "tabGone" } | { type: "stop" } | { type: "answer"; answer: Consent };
 
 /** What the host says about a replay under way. */
 export type Notice =
   | { type: "cdp"; message: CdpCommand }
   | { type: "runBegan"; run: string }
   | { type: "stepStarted"; step: string }
-  | { type: "stepFinished"; step: StepResult };
+  | { type: "stepFinished"; step: StepResult }
+  | { type: "planned"; parts: { task: string }[] }
+  | { type: "acted"; card: Card }
+  | { type: "performed"; edit: Edit }
+  | ({ type: "question" } & Confirmation);
 
 export type FromHost =
   | { type: "hello"; protocol: number; version: string }
@@ -76,6 +87,7 @@ export type Target = object;
 
 export type JournalEntry =
   | { type: "opened" }
+  | { type: "made"; flow: object }
   | { type: "began"; after: string | null; tabs: { tab: number; url: string }[] }
   | { type: "happened"; event: RecordedEvent }
   | { type: "edited"; edit: Edit }
@@ -103,6 +115,7 @@ export type Edit =
   | { type: "change"; step: string; values: Record<string, string> }
   | { type: "move"; step: string; to: number }
   | { type: "delete"; step: string }
+  | { type: "perform" }
   | { type: "insert"; after: string | null; what: NewStep; tab: number; time: number }
   | { type: "retarget"; step: string; isDrop: boolean; pointed: Pointed }
   | { type: "varies"; step: string; text: string }
@@ -114,7 +127,7 @@ export type NewStep =
   | { type: "check" | "looks" | "click" | "hover" | "fill"; pointed: Pointed }
   | { type: "url" | "navigate"; url: string }
   | { type: "title"; title: string }
-  | { type: "press" | "reload" }
+  | { type: "press" | "reload" | "sentence" }
   | { type: "call"; file: string; library: string };
 
 export type PickKind = "text" | "value" | "checked" | "visible" | "absent" | "count" | "store" | "control";
@@ -273,6 +286,51 @@ export interface RunEnd {
   failure: Failure | null;
   usage: string | null;
   report: string | null;
+}
+
+export interface Model {
+  id: string;
+  /** US dollars for a million tokens, in and out. */
+  prices: [number, number] | null;
+  /** The key that it needs and the host lacks. */
+  missingKey: string | null;
+}
+
+export interface Usage {
+  calls: number;
+  inputTokens: number;
+  outputTokens: number;
+  cost: number | null;
+}
+
+/** One step of the agent. */
+export interface Card {
+  number: number;
+  title: string;
+  reason: string;
+  error: string | null;
+  shot: Shot | null;
+  usage: Usage | null;
+}
+
+/** What the agent asks before it goes on. */
+export interface Confirmation {
+  about: "submit" | "delete" | "pay" | "origin" | "handOver";
+  text: string;
+}
+
+export type Consent = "no" | "once" | "always";
+
+export interface TaskEnd {
+  status: "completed" | "failed" | "aborted" | "max_steps_reached";
+  summary: string;
+  failure: Failure | null;
+  assertion: string | null;
+  warnings: string[];
+  usage: Usage;
+  durationMs: number;
+  /** What it did, if it did anything. */
+  flow: object | null;
 }
 
 export interface Failure {

@@ -2,6 +2,7 @@
 
 // Entrances: parse, call, print.
 mod cli;
+mod mcp;
 mod messaging;
 
 // Work: files in, runs and reports out.
@@ -15,6 +16,10 @@ mod review;
 mod runs;
 mod settings_file;
 mod suite;
+
+// The agent, and the tools that it and MCP clients use the engine through.
+mod agent;
+mod tools;
 
 // The engine: replay uses heal.
 mod heal;

@@ -45,15 +45,18 @@ pub fn list(folder: &Path) -> Result<Listing, Failure> {
 
 /// Writes the flow to a file named after it.
 pub fn save(folder: &Path, flow: &Flow, replace: bool) -> Result<Saved, Failure> {
-    let stem = formats::slug(&flow.name).ok_or_else(|| {
-        Failure::usage("A flow's name needs a letter or a digit.").with_remedy("Give it a name such as \"Sign in\".")
-    })?;
-    let file = folder.join(stem + SUFFIX);
+    let file = file_for(folder, &flow.name)?;
     if !replace && file.symlink_metadata().is_ok() {
         return Ok(Saved::Taken(file));
     }
     formats::save(flow, &file)?;
     Ok(Saved::To(file))
+}
+
+pub fn file_for(folder: &Path, name: &str) -> Result<PathBuf, Failure> {
+    formats::slug(name).map(|stem| folder.join(stem + SUFFIX)).ok_or_else(|| {
+        Failure::usage("A flow's name needs a letter or a digit.").with_remedy("Give it a name such as \"Sign in\".")
+    })
 }
 
 /// Writes the flow back to the file that it was read from, when that had the stamp `read`.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{DynamicImage, ImageFormat, ImageReader, Limits};
+use surefoot_core::flow::{Action, Flow};
 use surefoot_core::pixels::PixelTarget;
 use surefoot_sight::{Described, Ocr, OcrError};
 
@@ -93,6 +94,18 @@ pub fn keep(target: &mut PixelTarget, folder: &Path) -> Result<Option<String>, F
     target.image = format!("files/screen/{}.png", digest(&png));
     let file = folder.join(&target.image);
     if file.exists() { Ok(None) } else { files::write_atomically(&file, &png).map(|()| Some(target.image.clone())) }
+}
+
+/// `keep`, for each target of a flow.
+pub fn keep_all(flow: &mut Flow, folder: &Path) -> Result<(), Failure> {
+    for step in &mut flow.steps {
+        if let Action::Drag { to, .. } = &mut step.action {
+            to.pixels.iter_mut().try_for_each(|pixels| keep(pixels, folder).map(drop))?;
+        }
+        let mut pixels = step.action.target_mut().into_iter().flat_map(|target| &mut target.pixels);
+        pixels.try_for_each(|pixels| keep(pixels, folder).map(drop))?;
+    }
+    Ok(())
 }
 
 fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {

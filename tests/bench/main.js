@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { drift } from "./drift/index.js";
 import { mistakes, report } from "./drift/report.js";
+import * as wob from "./miniwob.js";
 import * as pixels from "./pixels/index.js";
 import { relocation } from "./relocation.js";
 import { speed } from "./speed.js";
@@ -21,6 +22,10 @@ const BENCHMARKS = {
     pixels.addPeer(cases);
     return `${pixels.report(cases)}\n\n${pixels.mistakes(cases).join("\n")}`;
   },
+  async miniwob(t) {
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => wob.MODEL_VARIABLES.test(name)));
+    return wob.report(await wob.miniwob(t, sample, env));
+  },
   speed,
   relocation: () => relocation(values.scorer),
 };
@@ -29,7 +34,7 @@ const names =
   positionals.length > 0 ? positionals : ["drift", "pixels", "speed", ...(values.scorer ? ["relocation"] : [])];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [drift] [pixels] [speed] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
+    "usage: scripts/bench [drift] [pixels] [speed] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
   );
   process.exit(2);
 }

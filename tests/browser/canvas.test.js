@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { outline, serveNoVnc, startProgram, startScreen, VNC_PASSWORD } from "./support/desktop.js";
 import { openPanel } from "./support/extension.js";
+import { longTest } from "./support/extent.js";
 import { modelApi, pick } from "./support/model-api.js";
 import { record } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
@@ -41,7 +42,7 @@ async function stage(t) {
   return { work, screen, program: await startProgram(t, work, screen) };
 }
 
-test("input to noVNC's canvas becomes pixel steps among those on elements", async (t) => {
+longTest("input to noVNC's canvas becomes pixel steps among those on elements", async (t) => {
   const { work, screen, program } = await stage(t);
   const site = await serveNoVnc(t, screen);
   const flow = await record(work, site.url, async (page) => {
@@ -62,7 +63,7 @@ test("input to noVNC's canvas becomes pixel steps among those on elements", asyn
   );
 });
 
-test("a recording over VNC is made in a window that shows the screen", async (t) => {
+longTest("a recording over VNC is made in a window that shows the screen", async (t) => {
   const { work, screen, program } = await stage(t);
   work.env.SUREFOOT_SECRET_VNC_PASSWORD = VNC_PASSWORD;
   const flow = await record(work, screen.address, (page) => fillIn(page, program));

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { outline, recorded, serveNoVnc, startProgram, startScreen } from "./support/desktop.js";
+import { longTest, sample } from "./support/extent.js";
 import { until } from "./support/site.js";
 import { project } from "./support/surefoot.js";
 
@@ -94,7 +95,8 @@ test("a flow recorded on the desktop replays there, over VNC and through noVNC, 
   const site = await serveNoVnc(t, screen);
   const env = { SUREFOOT_SECRET_SCREEN_PASSWORD: PASSWORD };
   for (const [name, where] of Object.entries({ desktop: "desktop", VNC: screen.address, noVNC: `${site.url}/bare` })) {
-    for (const [how, look] of Object.entries({ "as recorded": {}, "moved, reordered and restyled": RESTYLED })) {
+    const looks = Object.entries({ "as recorded": {}, "moved, reordered and restyled": RESTYLED });
+    for (const [how, look] of sample(looks, 2, name === "VNC" ? 1 : 0)) {
       await t.test(`${name}, ${how}`, async () => {
         await program.draw(look);
         const { code, steps, runs, all } = await run(undefined, ["--screen", where], env);
@@ -119,7 +121,7 @@ test("a flow recorded on the desktop replays there, over VNC and through noVNC, 
   }
 });
 
-test("corrections, and additions to what a field holds, replay as they were made", async (t) => {
+longTest("corrections, and additions to what a field holds, replay as they were made", async (t) => {
   const { work, screen, program, run } = await stage(t);
   const look = { isClassic: true, font: ["DejaVu Sans", -15], values: { Customer: "1", Reference: "PO-2025-17" } };
   await program.draw(look);
@@ -154,7 +156,7 @@ test("corrections, and additions to what a field holds, replay as they were made
   assert.deepEqual([steps.flatMap((step) => step.warnings), steps.at(-1).failure?.actual], [[], '"-250"']);
 });
 
-test("text arrives on other keyboard layouts, and a lost key fails the step", async (t) => {
+longTest("text arrives on other keyboard layouts, and a lost key fails the step", async (t) => {
   const { screen, program, run } = await stage(t);
   const text = "Zoë@yz.ch {1€} Łą";
   const fill = (value) => ({ action: "fill", value, timeout: 2000, target: on({ label: "Customer" }) });

@@ -3,6 +3,7 @@ import { createReadStream, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { checkRedesigns } from "./support/cases.js";
+import { longTest } from "./support/extent.js";
 import { serve } from "./support/site.js";
 import { css, project, pulledModels } from "./support/surefoot.js";
 
@@ -35,7 +36,7 @@ test("embeddings heal a rewording that no word list has, and never over a veto",
   return checkRedesigns(t, cases, { SUREFOOT_MODELS_FOLDER: pulledModels() });
 });
 
-test("without a sound model the rung is skipped with one notice, and a run downloads nothing", async (t) => {
+longTest("without a sound model the rung is skipped with one notice, and a run downloads nothing", async (t) => {
   const hub = await serve(t, new Proxy({}, { get: () => () => assert.fail("A run downloaded something") }));
   const [site, app] = [await serve(t, { "/": page("Occupation", 'id="it"') }), project(t)];
   const flow = await app.learn(site, [{ action: "click", target: css("#it"), timeout: 1000 }]);

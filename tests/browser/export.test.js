@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { exported, python, runExport, succeeds } from "./support/exports.js";
+import { longTest } from "./support/extent.js";
 import { serve } from "./support/site.js";
 import { css, project, root } from "./support/surefoot.js";
 
@@ -157,7 +158,7 @@ for grammar, path in zip([tree_sitter_java, tree_sitter_c_sharp], sys.argv[1:]):
   await python(work, ["-c", parse, ...others]);
 });
 
-test("an exported recording does the same on @puppeteer/replay, and imports again", async (t) => {
+longTest("an exported recording does the same on @puppeteer/replay, and imports again", async (t) => {
   const { site, work, expected } = await prepare(t, [...first, ...last]);
   for (const flow of ["typed", "learnt"]) {
     const file = await exported(work, `${flow}.flow.json`, "recorder");

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openPanel, recorderIn, recorders } from "./support/extension.js";
+import { longTest } from "./support/extent.js";
 import { serve, until } from "./support/site.js";
 
 const buttons = (...labels) => labels.map((label) => `<button data-log="${label}">${label}</button>`).join("");
@@ -99,7 +100,7 @@ test("only the recorded tab is entered, and its page can neither forge a step no
   await until("the host to end with the panel", async () => (await browser.hosts()).length === 0);
 });
 
-test("a step over 1 MiB reaches the host and comes back, and a full log ends the recording whole", async (t) => {
+longTest("a step over 1 MiB reaches the host and comes back, and a full log ends the recording whole", async (t) => {
   // 3 MB, of three UTF-16 units a piece, so that some chunk would end inside a surrogate pair.
   const long = "🦶a".repeat(600_000);
   const options = ["A", "B", "C"].map((label) => `<option value="${label}${long}">${label}`).join("");

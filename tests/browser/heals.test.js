@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { alice, bob, carol, people } from "./cases/markup.js";
 import { openPanel } from "./support/extension.js";
+import { longTest } from "./support/extent.js";
 import { serve } from "./support/site.js";
 import { binary, css, project } from "./support/surefoot.js";
 
@@ -61,7 +62,7 @@ test("a remembered heal is verified on each use, and dropped when it fails", asy
   );
 });
 
-test("a heal is replaced by a better one, outlives a pass elsewhere, and ends with an edit", async (t) => {
+longTest("a heal is replaced by a better one, outlives a pass elsewhere, and ends with an edit", async (t) => {
   const { site, app, id, list, run } = await healed(t);
   site.pages["/"] = OLD;
   assert.deepEqual([(await run()).status, (await list())[0].id], ["passed", id]);
@@ -87,7 +88,7 @@ test("a heal without its recorded effect is not remembered", async (t) => {
   assert.match((await app.surefoot(["heals", "list"])).stdout, /There are none/);
 });
 
-test("a heal follows the step's variable to another row, in memory and once accepted", async (t) => {
+longTest("a heal follows the step's variable to another row, in memory and once accepted", async (t) => {
   const choose = (app, who) => {
     const flow = app.readJson("test.flow.json");
     flow.steps[1].target.fingerprint.row.key = ["${who}"];
@@ -136,7 +137,7 @@ test("review shows both sides, and accepting changes only that target", async (t
   assert.deepEqual([passed.code, passed.status, passed.log, await list()], [0, "passed", ["Remove"], []]);
 });
 
-test("a rejected heal is not proposed again, however it is restyled, until it is forgotten", async (t) => {
+longTest("a rejected heal is not proposed again, however it is restyled, until it is forgotten", async (t) => {
   const { site, app, id, list, run } = await healed(t);
   // `script` gives the command a terminal, so that it asks.
   const asked = execFileSync("script", ["-qec", '"$BINARY" heals review', "/dev/null"], {
@@ -166,7 +167,7 @@ test("a called flow's heal is kept for that flow's file", async (t) => {
   assert.deepEqual([steps[1].heal.rung, steps[1].heal.id, await list("outer.flow.json")], ["remembered", id, []]);
 });
 
-test("the threshold decides what heals, and leaves the recorded selectors alone", async (t) => {
+longTest("the threshold decides what heals, and leaves the recorded selectors alone", async (t) => {
   const { site, run } = await healed(t);
   const { log, failure } = await run("--no-cache", "--threshold", "1");
   assert.deepEqual(log, []);
@@ -222,7 +223,7 @@ test("an accepted heal finds a row whose cells were merged", async (t) => {
   assert.deepEqual([status, log], ["passed", ["Bob, Away"]], all);
 });
 
-test("a rejection outlasts the acceptance of another heal, and a broken flow hides no heal", async (t) => {
+longTest("a rejection outlasts the acceptance of another heal, and a broken flow hides no heal", async (t) => {
   const { site, app, id, list, run } = await healed(t);
   await app.surefoot(["heals", "reject", id]);
   site.pages["/"] = `<div>${page("Erase")}</div>`;
@@ -236,7 +237,7 @@ test("a rejection outlasts the acceptance of another heal, and a broken flow hid
   assert.deepEqual([(await run()).log, (await list("--rejected")).length], [[], 1]);
 });
 
-test("both ends of a drag are learnt, and heal one review after the other", async (t) => {
+longTest("both ends of a drag are learnt, and heal one review after the other", async (t) => {
   const board = (card, bin, id) => `<h1>Board</h1><p><button ${id && 'id="card"'}>${card}</button></p>
     <p><button ${id && 'id="bin"'} onmouseup="log('dropped')">${bin}</button></p>`;
   const steps = [{ action: "drag", target: css("#card"), to: css("#bin") }];

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { longTest, sample } from "./support/extent.js";
 import { choose, KEY } from "./support/model-api.js";
 import { runCases, TARGET } from "./support/vision-pages.js";
 import { BILL, send, WIRES } from "./support/wires.js";
@@ -88,7 +89,7 @@ const COSTS = { anthropic: 0.003, openai: 0.0015, openrouter: 0.0123, ollama: 0 
 
 for (const provider of Object.keys(WIRES)) {
   test(`${provider}: an answer heals, and a reply that only looks like one does not`, async (t) => {
-    const table = Object.entries(replies(provider));
+    const table = sample(Object.entries(replies(provider)), provider === "anthropic" ? 1 : 3);
     const cases = Object.fromEntries(table.map(([name, [, , respond]]) => [name, { after: REWORDED, respond }]));
     const env = { SUREFOOT_TEXT_BREAKER_FAILURES: "100" };
     const { site, all, results } = await runCases(t, cases, env, 4, { provider, use: "text" });
@@ -111,7 +112,7 @@ for (const provider of Object.keys(WIRES)) {
   });
 }
 
-test("each provider's vision model is sent the screen, and answers in its own way", async (t) => {
+longTest("each provider's vision model is sent the screen, and answers in its own way", async (t) => {
   // The stand-in reads no digits. The target is the fifth icon in reading order.
   const byNumber = (seen) => ({
     pick: seen.find(TARGET) && seen.controls[4].number,

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { longTest } from "./support/extent.js";
 import { fail, KEY, reply } from "./support/model-api.js";
 import { serve, until } from "./support/site.js";
 import { project } from "./support/surefoot.js";
@@ -83,7 +84,7 @@ test("three failed calls open the breaker for the flows that follow", async (t) 
   for (const { said } of [results.d, results.e]) assert.match(said, /breaker is open.*Overloaded/);
 });
 
-test("after the pause a single request probes, and a good one closes the breaker", async (t) => {
+longTest("after the pause a single request probes, and a good one closes the breaker", async (t) => {
   const down = { respond: overloaded };
   const env = { SUREFOOT_VISION_BREAKER_FAILURES: "1", SUREFOOT_VISION_BREAKER_PAUSE: "1ms" };
   const { site, results } = await runCases(t, { opens: down, reopens: down, closes: {}, closed: down }, env, 1);

@@ -44,6 +44,16 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         variables: BTreeMap<String, String>,
     },
+    /// A sentence, which the agent performs once. The steps that it took then follow, up to an `end`.
+    Do {
+        text: String,
+        /// The secrets that the agent may have typed. It never sees their values.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        secrets: Vec<String>,
+        /// The sentence that those steps were taken for. While `text` is another, it is performed anew.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        performed: Option<String>,
+    },
     SetViewport {
         viewport: Viewport,
     },

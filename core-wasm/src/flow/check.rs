@@ -6,6 +6,8 @@ use super::{Action, Amount, Flow, FormatError, Input, Read, SelectOption, Step, 
 use crate::selector::Selector;
 use crate::target::Target;
 
+/// In characters.
+pub const LONGEST_SENTENCE: usize = 2000;
 const MOST_FRAMES: usize = 16;
 const MOST_NOTCHES: u32 = 1000;
 const LONGEST_TIMEOUT_MS: u64 = 24 * 60 * 60 * 1000;
@@ -109,6 +111,12 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
                 "down",
                 format!("turn the wheel by at most {MOST_NOTCHES} notches in a step."),
             ));
+        }
+        Action::Do { text, .. } if text.trim().is_empty() || text.chars().count() > LONGEST_SENTENCE => {
+            return Err(FormatError::new("text", format!("say what to do, in up to {LONGEST_SENTENCE} characters.")));
+        }
+        Action::Do { secrets, .. } if !secrets.iter().all(|name| is_secret_name(name)) => {
+            return Err(FormatError::new("secrets", "name a secret with letters, digits and _ only."));
         }
         Action::Drag { to, .. } => check_framed(to, "to")?,
         _ => {}

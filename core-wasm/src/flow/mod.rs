@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use action::Action;
 pub use blocks::{Block, MOST_ROUNDS, blocks};
-pub use check::is_locale;
+pub use check::{LONGEST_SENTENCE, is_locale};
 pub use effect::{Dialog, DialogKind, Effect};
 pub use parts::{Amount, Compare, Modifier, MouseButton, Read, SelectMode, SelectOption};
 pub use read::{FormatError, MOST_STEPS, closest, parse_json, read_part};
@@ -126,11 +126,9 @@ impl Flow {
 /// The names of the secrets that these steps type or check, each once, in order of first use.
 pub fn secret_names<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<&'a str> {
     let mut names = Vec::new();
-    for input in steps.into_iter().flat_map(Step::inputs) {
-        if let Input::Secret { secret } = input
-            && !names.contains(&secret.as_str())
-        {
-            names.push(secret.as_str());
+    for name in steps.into_iter().flat_map(Step::secrets) {
+        if !names.contains(&name) {
+            names.push(name);
         }
     }
     names

@@ -47,6 +47,17 @@ impl Step {
         self.action.input().into_iter().chain(prompts)
     }
 
+    /// The secrets that it types or expects, or that it lets the agent type.
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let named =
+            self.inputs().filter_map(|input| if let Input::Secret { secret } = input { Some(secret) } else { None });
+        let offered = match &self.action {
+            Action::Do { secrets, .. } if self.action.needs_the_agent() => &secrets[..],
+            _ => &[],
+        };
+        named.chain(offered).map(String::as_str)
+    }
+
     /// The name of each variable that its texts use, after the field that it is in.
     pub fn variables_used(&self) -> Vec<(&'static str, String)> {
         let mut used = Vec::new();
@@ -70,6 +81,9 @@ impl Step {
             | Action::AssertValue { value: Input::Text(text), .. } => rewrite("value", text),
             Action::AssertText { text, .. } | Action::AssertVariable { text, .. } | Action::Log { text } => {
                 rewrite("text", text)
+            }
+            Action::Do { text, performed, .. } => {
+                [text].into_iter().chain(performed).for_each(|it| rewrite("text", it))
             }
             Action::SetHtml { html, .. } => rewrite("html", html),
             Action::AssertSelected { label, .. } => rewrite("label", label),

@@ -92,6 +92,7 @@ impl Action {
             Action::Script { .. } => format!("Run the script {code}"),
             Action::Wait { ms } => format!("Wait {ms} ms"),
             Action::Log { text } => format!("Log: {text}"),
+            Action::Do { text, .. } => format!("Do: {text}"),
             Action::Comment { text } => format!("// {text}"),
             Action::If { .. } => format!("If {code}"),
             Action::ElseIf { .. } => format!("Or else if {code}"),

@@ -42,6 +42,7 @@ macro_rules! target_of {
             | Action::Forward {}
             | Action::CloseTab {}
             | Action::Call { .. }
+            | Action::Do { .. }
             | Action::AssertTitle { .. }
             | Action::SetViewport { .. }
             | Action::TypeText { .. }
@@ -122,7 +123,19 @@ impl Action {
 
     /// Whether it begins a block, which an `end` closes.
     pub fn opens_block(&self) -> bool {
-        matches!(self, Action::If { .. } | Action::While { .. } | Action::Repeat { .. } | Action::ForEach { .. })
+        matches!(
+            self,
+            Action::If { .. }
+                | Action::While { .. }
+                | Action::Repeat { .. }
+                | Action::ForEach { .. }
+                | Action::Do { performed: Some(_), .. }
+        )
+    }
+
+    /// Whether it is a sentence that the agent has yet to perform.
+    pub fn needs_the_agent(&self) -> bool {
+        matches!(self, Action::Do { text, performed, .. } if performed.as_ref() != Some(text))
     }
 
     /// Whether it needs neither a page nor a screen.
@@ -138,7 +151,7 @@ impl Action {
                 | Action::Repeat { .. }
                 | Action::ForEach { .. }
                 | Action::End {}
-        )
+        ) || (matches!(self, Action::Do { .. }) && !self.needs_the_agent())
     }
 
     /// Whether it decides which step comes next.

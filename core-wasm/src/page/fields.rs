@@ -93,9 +93,13 @@ pub fn is_secret(element: &Element) -> bool {
     let is_secret = ONCE_SECRET.with(|known| known.has(element))
         || (entry(element) == Some(Entry::Keys) && (dom::is(element, MARKED) || is_named_so() || is_drawn_as_dots()));
     if is_secret {
-        ONCE_SECRET.with(|known| known.add(element));
+        keep_secret(element);
     }
     is_secret
+}
+
+pub fn keep_secret(element: &Element) {
+    ONCE_SECRET.with(|known| known.add(element));
 }
 
 pub fn focus(element: &Element, caret: Caret) -> Result<(), NotYet> {

@@ -6,6 +6,7 @@ use web_sys::{Element, HtmlElement, ScrollBehavior, ScrollToOptions};
 use super::reader::Reader;
 use super::{aim, dom, handles, roles};
 use crate::geometry::{Placement, Point};
+use crate::outline::Scroller;
 use crate::probe::{NotYet, Purpose, Under, View};
 
 pub fn view() -> View {
@@ -28,6 +29,33 @@ pub fn scroll(element: &Element, x: f64, y: f64) -> Point {
 
 pub fn scroll_position(element: &Element) -> Point {
     Point { x: f64::from(element.scroll_left()), y: f64::from(element.scroll_top()) }
+}
+
+/// What scrolls around an element. Without one: the document, or else the largest part of it that scrolls.
+pub fn scroller(inner: Option<Element>) -> Option<Scroller> {
+    let root = dom::document().scrolling_element()?;
+    let end = |element: &Element| Point {
+        x: f64::from(element.scroll_width() - element.client_width()),
+        y: f64::from(element.scroll_height() - element.client_height()),
+    };
+    let scrolls = |element: &Element| {
+        let Point { x, y } = end(element);
+        x.max(y) > 1.0
+            && (*element == root || ["auto", "scroll"].iter().any(|it| dom::style(element, "overflow").contains(it)))
+    };
+    let shown = |element: &Element| dom::rect(element).intersection(dom::viewport()).map_or(0, |it| it.area() as u64);
+    let found = match inner {
+        Some(inner) => dom::lineage(&inner).find(scrolls),
+        None if scrolls(&root) => None,
+        None => dom::roots(&root).iter().flat_map(|it| dom::select(it, "*")).filter(scrolls).max_by_key(shown),
+    };
+    let element = found.unwrap_or(root.clone());
+    Some(Scroller {
+        handle: (element != root).then(|| handles::add(&element)),
+        offset: scroll_position(&element),
+        size: Point { x: f64::from(element.client_width()), y: f64::from(element.client_height()) },
+        end: end(&element),
+    })
 }
 
 /// The frame's content box, inside its border and padding.
@@ -67,6 +95,15 @@ pub fn reveal(frame: &Element, point: Point) -> Result<Point, NotYet> {
         scroll(&root, offset.x + now.x - middle.x, offset.y + now.y - middle.y);
     }
     Ok(placement(frame).outward(point))
+}
+
+/// What input at a point, or else at the focus, would reach: a frame, a control, or whatever element is there.
+pub fn receiver(point: Option<Point>) -> Under {
+    match point.map_or_else(dom::focused, dom::element_at) {
+        None => Under::Blank,
+        Some(frame) if dom::is(&frame, "iframe, frame") => Under::Frame(handles::pin(&frame), placement(&frame)),
+        Some(hit) => Under::Element(handles::pin(&roles::control_of(&hit).unwrap_or(hit))),
+    }
 }
 
 /// One point of the grid lookup.

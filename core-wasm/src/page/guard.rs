@@ -8,7 +8,7 @@ use js_sys::Date;
 use web_sys::{Element, Event};
 
 use super::reader::Reader;
-use super::{dom, events, roles};
+use super::{dom, events, nature, roles};
 use crate::probe::{Guard, NotYet};
 
 /// A replay that is stopped disarms nothing, and must not leave the page deaf to its user.
@@ -39,6 +39,21 @@ enum State {
 thread_local! {
     static STATE: Cell<State> = const { Cell::new(State::Waiting) };
     static LISTENERS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
+    static BARS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Keeps keys out of secret fields, for a page that moves the focus to one while a model's text is typed.
+pub fn bar_secrets(is_on: bool) {
+    let expiry = Date::now() + 3.0 * LIFETIME_MS;
+    let listen = |name| {
+        events::listen(name, true, move |event, hit| {
+            if Date::now() < expiry && nature::is_secret(&hit) {
+                event.prevent_default();
+                event.stop_immediate_propagation();
+            }
+        })
+    };
+    BARS.set(["keydown", "keypress", "beforeinput"].into_iter().filter(|_| is_on).map(listen).collect());
 }
 
 pub fn arm(element: &Element, guard: Guard) -> Result<(), NotYet> {

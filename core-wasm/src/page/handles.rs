@@ -11,6 +11,7 @@ use crate::probe::Handle;
 thread_local! {
     static NUMBERS: WeakMap = WeakMap::new();
     static HELD: Map = Map::new();
+    static PINNED: Map = Map::new();
     static KEPT: Cell<Handle> = const { Cell::new(0) };
     // A random start keeps one document's numbers from meaning something in the next.
     static LAST: Cell<Handle> = Cell::new((Math::random() * 2e9) as Handle);
@@ -37,8 +38,19 @@ pub fn add(element: &Element) -> Handle {
 
 /// The element, if it is still in the document.
 pub fn get(handle: Handle) -> Option<Element> {
-    let held = HELD.with(|held| held.get(&handle.into()));
-    (!held.is_undefined()).then(|| held.unchecked_into::<Element>()).filter(|element| element.is_connected())
+    let mut held = [&HELD, &PINNED].into_iter().map(|map| map.with(|map| map.get(&handle.into())));
+    held.find(|held| !held.is_undefined()).map(JsCast::unchecked_into::<Element>).filter(|it| it.is_connected())
+}
+
+/// Holds the element until `unpin`, through any searches.
+pub fn pin(element: &Element) -> Handle {
+    let handle = number(element);
+    PINNED.with(|pinned| pinned.set(&handle.into(), element));
+    handle
+}
+
+pub fn unpin() {
+    PINNED.with(Map::clear);
 }
 
 pub fn release() {

@@ -21,7 +21,9 @@ mod labels;
 mod lines;
 mod masks;
 mod names;
+mod nature;
 mod options;
+mod outline;
 mod overlay;
 mod picker;
 mod pieces;
@@ -264,6 +266,32 @@ pub fn reveal_frame(handle: Handle, point: JsValue) -> Reply {
 #[wasm_bindgen]
 pub fn under(x: f64, y: f64, lens: JsValue) -> Reply {
     give(&frames::under(&Reader::new(take(lens)?), x, y))
+}
+
+#[wasm_bindgen]
+pub fn outline(lens: JsValue) -> Reply {
+    give(&outline::outline(&Reader::new(take(lens)?)))
+}
+
+#[wasm_bindgen]
+pub fn nature(handle: Handle, lens: JsValue) -> Reply {
+    let reader = Reader::new(take(lens)?);
+    with(handle, |element| Ok(nature::nature(&reader, element)))
+}
+
+#[wasm_bindgen]
+pub fn receiver(point: JsValue) -> Reply {
+    give(&frames::receiver(take(point)?))
+}
+
+#[wasm_bindgen]
+pub fn scroller(inner: Option<Handle>) -> Reply {
+    give(&frames::scroller(inner.and_then(handles::get)))
+}
+
+#[wasm_bindgen(js_name = barSecrets)]
+pub fn bar_secrets(is_on: bool) {
+    guard::bar_secrets(is_on);
 }
 
 #[wasm_bindgen]

@@ -43,6 +43,7 @@ export function AddMenu({ flow, library, after, onClose }: Props) {
       ["Press a key", insert({ type: "press" })],
       ["Open a URL", insert("navigate")],
       ["Reload", insert({ type: "reload" })],
+      ["Sentence", insert({ type: "sentence" })],
     ],
     "Run another flow": others.map(({ name, file }) => [name, insert({ type: "call", file, library: folder })]),
   };

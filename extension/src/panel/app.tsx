@@ -1,5 +1,7 @@
 import { useState } from "preact/hooks";
 import type { State } from "../messages";
+import { AgentView } from "./agent";
+import { ConfirmationCard } from "./confirmation";
 import { Alert } from "./failure";
 import { FlowScreen } from "./flow";
 import { useInheritedFocus } from "./focus";
@@ -15,17 +17,30 @@ import { send, sendForTab, useWorkerState } from "./worker";
 
 export function App() {
   const state = useWorkerState();
-  return state?.flow ? (
-    <FlowScreen flow={state.flow} state={state} alerts={<Alerts state={state} />} />
-  ) : (
-    <Home state={state} />
+  const [confirmation] = state?.confirmations ?? [];
+  return (
+    <>
+      {state?.flow ? (
+        <FlowScreen flow={state.flow} state={state} alerts={<Alerts state={state} />} />
+      ) : (
+        <Home state={state} />
+      )}
+      {confirmation && (
+        <footer>
+          <ConfirmationCard confirmation={confirmation} />
+        </footer>
+      )}
+    </>
   );
 }
 
-const VIEWS = ["Flows", "Heals", "History", "Settings"] as const;
+const VIEWS = ["Flows", "Agent", "Heals", "History", "Settings"] as const;
 
 function Home({ state }: { state: State | undefined }) {
-  const [view, setView] = useState<(typeof VIEWS)[number]>("Flows");
+  const [chosen, setView] = useState<(typeof VIEWS)[number]>();
+  // A task under way must not be lost from sight, since it may ask something.
+  const isWorking = state?.activity.type === "replaying";
+  const view = isWorking ? "Agent" : (chosen ?? (state?.task ? "Agent" : "Flows"));
   const recordButton = useInheritedFocus<HTMLButtonElement>();
   const library = state?.library ?? { type: "loading" };
   const record = () => sendForTab((tabId) => ({ type: "record", tabId, after: null }));
@@ -33,7 +48,13 @@ function Home({ state }: { state: State | undefined }) {
     <>
       <header>
         <h1>Surefoot</h1>
-        <button type="button" class="primary" ref={recordButton} disabled={library.type !== "ready"} onClick={record}>
+        <button
+          type="button"
+          class="primary"
+          ref={recordButton}
+          disabled={library.type !== "ready" || isWorking}
+          onClick={record}
+        >
           <Icon name="record" /> Record
         </button>
       </header>
@@ -42,6 +63,7 @@ function Home({ state }: { state: State | undefined }) {
         {state && <Alerts state={state} />}
         {view === "Flows" && <LibraryView library={library} />}
         {view === "Flows" && library.type === "ready" && <ImportButton />}
+        {view === "Agent" && state && <AgentView state={state} />}
         {view === "Heals" && <Heals file={null} />}
         {view === "History" && <History file={null} />}
         {view === "Settings" && <SettingsView />}

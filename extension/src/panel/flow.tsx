@@ -109,7 +109,9 @@ export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; 
         {view === "History" && <History file={flow.file} />}
       </main>
       <footer>
-        {flow.isChanged && <SaveForm needsName={flow.file === null} clash={clash} isHidden={!isIdle} />}
+        {flow.isChanged && (
+          <SaveForm suggested={flow.name} needsName={flow.file === null} clash={clash} isHidden={!isIdle} />
+        )}
         {flow.file && <Path label="File" path={flow.file} />}
         {report && <Path label="Report" path={report} />}
       </footer>

@@ -5,14 +5,16 @@ import { send } from "./worker";
 
 export function SaveForm({
   needsName,
+  suggested,
   clash,
   isHidden,
 }: {
   needsName: boolean;
+  suggested: string;
   clash: State["clash"];
   isHidden: boolean;
 }) {
-  const [name, setName] = useState("");
+  const [name, setName] = useState(suggested);
   const save = (event: Event) => {
     event.preventDefault();
     send({ type: "save", name: needsName ? name : null, replace: false });

@@ -1,14 +1,16 @@
 // Carries out what the panel asks. Each window has a panel, so a command may be out of date when it arrives.
 import type { Command, Query } from "../messages";
 import { applyEdit, closeFlow, decideOnHeal, openFlow, saveFlow, travel } from "./draft";
+import { confirm, stopDriving } from "./drive";
 import { removeHighlight } from "./highlight";
 import { closeHost, withHost } from "./host";
 import { withDraft } from "./journal";
 import { refresh } from "./library";
 import { insert, startPicking, stopPicking } from "./picking";
 import { pauseRecording, recordNewFlow, recordOn, recordTab, resumeRecording, stopRecording } from "./recording";
-import { startReplay, stopReplay } from "./replay";
+import { startReplay } from "./replay";
 import { recording, state, update } from "./state";
+import { keepTask, startTask } from "./task";
 
 export async function carryOut(command: Exclude<Command, { type: "highlight" }>): Promise<void> {
   if (command.type === "refresh") return refresh();
@@ -37,7 +39,7 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
     case "resume":
       return resumeRecording();
     case "stop":
-      return recording() ? stopRecording() : stopReplay();
+      return recording() ? stopRecording() : stopDriving();
     case "save":
       if (isIdle && flow) await saveFlow(command.name, command.replace);
       return;
@@ -64,6 +66,14 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
       // The file may have been edited elsewhere.
       if (flow.file && !flow.isChanged) await openFlow(flow.file);
       return startReplay(command);
+    case "task":
+      if (isIdle && !flow) await startTask(command);
+      return;
+    case "keepTask":
+      if (isIdle && !flow) await keepTask();
+      return;
+    case "answer":
+      return confirm(command.answer);
     case "dismiss":
     case "cancelPick":
       return;

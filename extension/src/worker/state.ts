@@ -12,6 +12,8 @@ export let state: Readonly<State> = {
   picking: null,
   flow: null,
   run: null,
+  task: null,
+  confirmations: [],
   clash: null,
   problem: null,
 };

@@ -30,5 +30,5 @@ pub use ocr::{Ocr, OcrError};
 pub use patch::Patch;
 pub use pointing::Pointer;
 pub use prints::as_recorded;
-pub use screen::Screen;
+pub use screen::{Content, Screen};
 pub use values::{Echo, Reading};

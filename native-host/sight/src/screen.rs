@@ -77,6 +77,13 @@ impl Line {
     }
 }
 
+/// One thing on a screen. A drawing is a text that could not be read.
+pub enum Content {
+    Text(String),
+    Field,
+    Checkbox,
+}
+
 impl<'a> Screen<'a> {
     pub fn new(colours: &'a RgbImage, ocr: &'a Ocr) -> Screen<'a> {
         Screen { colours, layout: Layout::of(Grey::of(colours)), ocr, lines: RefCell::default() }
@@ -85,6 +92,16 @@ impl<'a> Screen<'a> {
     /// How large its text is. At 1, a line is as high as it usually is at 100%.
     pub fn scale(&self) -> f64 {
         f64::from(self.layout.em) / f64::from(USUAL_EM)
+    }
+
+    /// The lines of text from the top, and then the boxes that could be typed into and the checkboxes.
+    pub fn contents(&self) -> Result<Vec<(Area, Content)>, OcrError> {
+        let Layout { runs, fields, marks, .. } = &self.layout;
+        self.read(runs.iter().copied())?;
+        let lines = runs.iter().map(|run| (*run, Content::Text(self.text(*run))));
+        let boxes =
+            fields.iter().map(|it| (*it, Content::Field)).chain(marks.iter().map(|it| (*it, Content::Checkbox)));
+        Ok(lines.chain(boxes).collect())
     }
 
     /// Reads these lines at once, which is quicker than one by one.

@@ -174,6 +174,10 @@ impl Activity {
         self.frames.get(&self.top).is_some_and(|top| top.phase == Phase::Loading)
     }
 
+    pub fn is_any_frame_loading(&self) -> bool {
+        self.frames.values().any(|frame| frame.phase == Phase::Loading)
+    }
+
     pub fn is_fetching(&self) -> bool {
         self.requests.values().any(|since| since.elapsed() < TIME_TO_REST)
     }

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use surefoot_core::flow::{SelectMode, SelectOption};
 use surefoot_core::geometry::{Placement, Point};
+use surefoot_core::outline::{Nature, Outline, Scroller};
 use surefoot_core::probe::{
     Aim, Aimed, Candidate, Caret, Guard, Handle, Lens, Masks, NotYet, Reading, Search, Snapshot, Under, View,
 };
@@ -271,6 +272,27 @@ impl Document {
 
     pub async fn under(&self, point: Point, lens: &Lens) -> Result<Under, BrowserError> {
         self.ask("under", [json!(point.x), json!(point.y), json!(lens)]).await
+    }
+
+    pub async fn outline(&self, lens: &Lens) -> Result<Outline, BrowserError> {
+        self.ask("outline", [json!(lens)]).await
+    }
+
+    pub async fn nature(&self, handle: Handle, lens: &Lens) -> Reply<Nature> {
+        self.ask("nature", [json!(handle), json!(lens)]).await
+    }
+
+    /// What input at a point, or else at the focus, would reach.
+    pub async fn receiver(&self, point: Option<Point>) -> Result<Under, BrowserError> {
+        self.ask("receiver", [json!(point)]).await
+    }
+
+    pub async fn scroller(&self, inner: Option<Handle>) -> Result<Option<Scroller>, BrowserError> {
+        self.ask("scroller", [json!(inner)]).await
+    }
+
+    pub async fn bar_secrets(&self, is_on: bool) -> Result<(), BrowserError> {
+        self.ask("barSecrets", [json!(is_on)]).await
     }
 
     pub(super) async fn masks(&self, secrets: &[String]) -> Result<Masks, BrowserError> {

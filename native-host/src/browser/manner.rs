@@ -6,8 +6,10 @@ use std::sync::atomic::AtomicBool;
 use chromiumoxide::cdp::browser_protocol::emulation;
 use serde_json::Value;
 use surefoot_core::flow::{DialogKind, Viewport};
+use tokio::sync::mpsc::UnboundedSender;
 
 use super::connection::{Connection, Session, lock};
+use super::hold::Held;
 use super::log::Log;
 
 /// What is left out stays as the browser has it.
@@ -38,6 +40,8 @@ pub(super) struct Manner {
     pub emulation: Mutex<Emulation>,
     /// Without one, dialogs are left to the person at the browser.
     pub answerer: Mutex<Option<Answerer>>,
+    /// Present while dialogs and requests are held back for someone to decide on.
+    pub holder: Mutex<Option<UnboundedSender<Held>>>,
     /// Present during a run.
     pub log: Mutex<Option<Log>>,
     /// The tabs are the user's own, and are reached through the extension.

@@ -18,6 +18,8 @@ use super::untyped::Loose;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
+const BLANK_PAGE: &str = "/surefoot-blank";
+
 const READ: &str = "function () {
     const list = (store) => Array.from({ length: store.length }, (_, index) => store.key(index)).sort()
         .map((name) => ({ name, value: store.getItem(name) }));
@@ -131,7 +133,7 @@ impl Tab {
         self.call(fetch::EnableParams::default()).await?;
         let mut results = Vec::new();
         for (origin, value) in origins {
-            self.open_and_wait(&format!("{origin}/surefoot-blank")).await?;
+            self.open_and_wait(&format!("{origin}{BLANK_PAGE}")).await?;
             let top = self.shared.activity.borrow().top.clone();
             let call = CallFunctionOnParams {
                 execution_context_id: Some(self.world(&top, &self.shared.session).await?),
@@ -155,12 +157,16 @@ impl Tab {
     }
 }
 
-/// Answers a `Fetch.requestPaused` event. Requests are paused only during a visit.
+/// Answers a `Fetch.requestPaused` event. A request that is not a visit's was paused just as holding ended.
 pub(super) fn serve_blank_page(connection: &Connection, session: &Session, params: &Value) {
+    let id = params["requestId"].as_str().unwrap_or_default().to_owned();
+    if !params["request"]["url"].as_str().is_some_and(|url| url.ends_with(BLANK_PAGE)) {
+        return connection.tell(session, fetch::ContinueRequestParams::new(id));
+    }
     let page = fetch::FulfillRequestParams {
         response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
         body: Some(BASE64_STANDARD.encode("<link rel=icon href=data:,>").into()),
-        ..fetch::FulfillRequestParams::new(params["requestId"].as_str().unwrap_or_default().to_owned(), 200)
+        ..fetch::FulfillRequestParams::new(id, 200)
     };
     connection.tell(session, page);
 }

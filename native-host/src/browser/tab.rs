@@ -194,6 +194,11 @@ impl Tab {
         self.wait(deadline, |activity| activity.wait_after(since)).await
     }
 
+    /// Returns whether every frame had its document before the deadline.
+    pub async fn wait_for_frames(&self, deadline: Instant) -> Result<bool, BrowserError> {
+        self.wait(deadline, |activity| activity.is_any_frame_loading().then_some(Wait::ToTheDeadline)).await
+    }
+
     /// A new tab is blank at first. One that a script writes into stays so, which `patience` allows for.
     pub async fn wait_for_first_page(&self, patience: Duration, deadline: Instant) -> Result<bool, BrowserError> {
         let (mark, until) = (self.mark(), Instant::now() + patience);
@@ -267,6 +272,9 @@ impl Shared {
         if lock(&self.manner.log).is_some() {
             connection.tell(session, runtime::EnableParams::default());
         }
+        if lock(&self.manner.holder).is_some() {
+            super::hold::intercept(connection, session);
+        }
         if let Some(tap) = &*lock(&self.tap) {
             tap.prepare(connection, session);
         }
@@ -327,6 +335,7 @@ impl Listener for Shared {
             "Target.attachedToTarget" => self.attached(params),
             "Target.detachedFromTarget" => self.detached(&named()),
             "Inspector.targetCrashed" if is_top => self.end(BrowserError::Crashed),
+            "Page.javascriptDialogOpening" | "Fetch.requestPaused" if self.hold(session, params) => {}
             "Page.javascriptDialogOpening" => self.answer(session, Question::of(params)),
             "Surefoot.becameSynthetic" => self.manner.is_synthetic.store(true, Ordering::Relaxed),
             "Fetch.requestPaused" => super::storage::serve_blank_page(&self.connection, session, params),

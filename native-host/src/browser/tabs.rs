@@ -53,7 +53,7 @@ pub(super) struct Group {
     pub context: Option<String>,
     pub on_open: Mutex<Option<OnOpen>>,
     pub seen: watch::Sender<Seen>,
-    manner: Arc<Manner>,
+    pub manner: Arc<Manner>,
     download_folder: Option<PathBuf>,
 }
 

@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 
+mod agent;
 mod demo;
 mod doctor;
 mod export;
@@ -10,7 +11,9 @@ mod heals;
 mod import;
 mod install;
 mod locate;
+mod mcp;
 mod models;
+mod oversight;
 mod record;
 mod run;
 mod secret;
@@ -42,6 +45,10 @@ enum Command {
     Run(run::Args),
     /// Run flows and, where one passes, write fingerprints into it so that it can heal
     Learn(run::Args),
+    /// Have a model do a task in words, and keep what it did as a flow
+    Agent(agent::Args),
+    /// Serve the agent's tools and your flows to an MCP client, on stdin and stdout
+    Mcp(mcp::Args),
     /// List, review, accept or reject the heals that runs have made
     Heals(heals::Args),
     /// Find a control in a picture of a screen, as a replay would
@@ -85,6 +92,8 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Record(args) => record::run(args).await,
         Command::Run(args) => run::run(args, run::Mode::Run).await,
         Command::Learn(args) => run::run(args, run::Mode::Learn).await,
+        Command::Agent(args) => agent::run(args).await,
+        Command::Mcp(args) => mcp::run(args).await,
         Command::Heals(args) => heals::run(args).await,
         Command::Locate(args) => locate::run(args),
         Command::Models(args) => models::run(args).await,

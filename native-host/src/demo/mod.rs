@@ -104,7 +104,7 @@ impl Act {
         let file = settings.home.join("demo/orders.flow.json");
         files::write_atomically(&file, FLOW.as_bytes())?;
         let secrets = [(SECRET.to_owned(), PASSWORD.to_owned())].into();
-        let job = Job { flow: self.flow()?, file: Some(file), secrets, row: Default::default() };
+        let job = Job { secrets, ..Job::new(self.flow()?, Some(file)) };
         let run = runner.run(Some(browser), &job, on_progress).await;
         let events = app.events();
         Ok(Played { shortfall: self.shortfall(&run, &events), run, events })

@@ -31,6 +31,11 @@ pub enum Edit {
         step: String,
     },
     Insert(Insertion),
+    /// The agent took these steps for a sentence.
+    Perform {
+        sentence: Box<Step>,
+        steps: Vec<Step>,
+    },
     /// Gives the step another target, or a drag another place to drop.
     Retarget {
         step: String,
@@ -70,6 +75,7 @@ impl Edit {
             }
             Edit::Delete { step } => delete(index_of(&flow.steps, &step)?, &mut flow.steps),
             Edit::Insert(insertion) => unfinished = insertion.apply(flow, file)?,
+            Edit::Perform { sentence, steps } => crate::runs::put_under(flow, &sentence, steps),
             Edit::Retarget { step, is_drop, pointed } => {
                 let index = index_of(&flow.steps, &step)?;
                 retarget(&mut flow.steps[index].action, is_drop, &pointed)?;

@@ -166,6 +166,9 @@ impl Form<'_> {
                 self.parsed("Number", "A wait counts in milliseconds.", amount.to_string(), amount, parse);
             }
             Action::Set { value, .. } => self.input("Value", "Secret", value, false),
+            Action::Do { text, .. } => {
+                self.parsed("Sentence", "The agent performs it in the next replay.", text.clone(), text, required)
+            }
             Action::Log { text } | Action::Comment { text } => self.text("Text", "", text),
             Action::AssertVariable { text, .. } | Action::AssertSelected { label: text, .. } => {
                 self.text("Expected text", "", text)

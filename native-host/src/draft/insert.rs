@@ -53,6 +53,7 @@ enum What {
         url: String,
     },
     Press,
+    Sentence,
     Reload,
     /// `file` is a flow in `library`.
     Call {
@@ -77,7 +78,8 @@ impl Insertion {
         recording.add(Event::Resumed { tab: self.tab, name: tab_after(&flow.steps[..at]), url: String::new() });
         recording.add(self.event(flow, file)?);
         *flow = recording.to_flow(&flow.name);
-        let is_unfinished = matches!(self.what, What::Fill { .. } | What::Navigate { .. } | What::Press);
+        let is_unfinished =
+            matches!(self.what, What::Fill { .. } | What::Navigate { .. } | What::Press | What::Sentence);
         Ok(flow.steps.get(at).filter(|_| is_unfinished).map(|step| step.id.clone()))
     }
 
@@ -109,6 +111,7 @@ impl Insertion {
             What::Title { title } => Action::AssertTitle { title: escape_variables(&fold(title)), contains: false },
             What::Navigate { url } => Action::Navigate { url: address(flow, url).unwrap_or_else(|| "/".to_owned()) },
             What::Press => Action::Press { key: "Enter".to_owned(), target: None },
+            What::Sentence => Action::Do { text: "Say what to do".to_owned(), secrets: Vec::new(), performed: None },
             What::Reload => Action::Reload {},
             What::Call { file, .. } if Some(file.as_path()) == own_file => {
                 return Err(Failure::usage("A flow cannot run itself.").with_remedy("Choose another flow."));

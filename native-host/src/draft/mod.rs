@@ -27,6 +27,10 @@ const MOST_UNDOS: usize = 100;
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Entry {
     Opened(Box<Origin>),
+    /// The agent did a task, and this is what it did.
+    Made {
+        flow: Box<Flow>,
+    },
     /// Recording begins after this step, or at the end. `tabs` are those that the earlier steps left, oldest first.
     Began {
         after: Option<String>,
@@ -98,6 +102,7 @@ impl Draft {
             Entry::Opened(origin) => {
                 *self = Draft { settled: origin.flow.clone(), origin: Some(*origin), ..Draft::default() }
             }
+            Entry::Made { flow } => *self = Draft { settled: *flow, ..Draft::default() },
             Entry::Began { after, tabs } => self.begin(after.as_deref(), tabs),
             Entry::Happened { event } => self.take.iter_mut().for_each(|take| take.add((*event).clone())),
             Entry::Ended => {

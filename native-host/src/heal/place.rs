@@ -24,6 +24,11 @@ impl Place {
         Ok(Place { document: inner, outer: self.outer })
     }
 
+    /// Each outer document, with the frame in it that leads inward.
+    pub fn frames(&self) -> &[(Document, Handle)] {
+        &self.outer
+    }
+
     pub fn is_in_frame(&self) -> bool {
         !self.outer.is_empty()
     }

@@ -92,6 +92,7 @@ impl Desk {
     pub fn save(&self, name: Option<&str>, replace: bool) -> Result<Value, Failure> {
         let (folder, mut flow) = (self.folder()?, self.draft.flow());
         name.iter().for_each(|name| flow.name = name.trim().to_owned());
+        pictures::keep_all(&mut flow, folder)?;
         let saved = match &self.draft.origin {
             Some(origin) => library::save_again(&origin.file, &origin.stamp, &flow, replace)?,
             None => library::save(folder, &flow, replace)?,
@@ -128,7 +129,7 @@ impl Desk {
             None if flow.name.is_empty() => flow.name = UNSAVED.to_owned(),
             _ => {}
         }
-        Ok(Job { flow, file: self.draft.file().map(Path::to_owned), secrets, row: Default::default() })
+        Ok(Job { secrets, ..Job::new(flow, self.draft.file().map(Path::to_owned)) })
     }
 
     /// The journal names the draft's file, so that too must be in the library.

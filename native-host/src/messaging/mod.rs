@@ -1,5 +1,6 @@
 //! The entrance for the extension, which Chrome starts as a native-messaging host. See docs/extension.md.
 
+mod agent;
 mod desk;
 mod history;
 mod port;

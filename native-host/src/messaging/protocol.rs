@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use surefoot_core::flow::Viewport;
 use surefoot_core::recording::Observation;
 
 use super::viewport::Marked;
 use crate::draft::{Edit, Entry};
 use crate::formats::export::{Engine, To};
 use crate::outcome::Failure;
+use crate::tools::Answer;
 
 /// A message with an `id`. It has no `Debug`, because it can hold secrets.
 #[derive(Deserialize)]
@@ -67,6 +69,17 @@ pub enum Request {
     Replay {
         until: Option<String>,
         secrets: BTreeMap<String, String>,
+        /// For its sentences.
+        model: Option<String>,
+    },
+    /// The models that the agent can be given.
+    Models,
+    /// Has the agent do a task in the tab, which shows `url`. The reply comes when the task ends.
+    Agent {
+        task: String,
+        model: Option<String>,
+        url: String,
+        viewport: Option<Viewport>,
     },
     History {
         file: Option<PathBuf>,
@@ -107,6 +120,10 @@ pub enum Request {
         message: Value,
     },
     TabGone,
+    /// To the last question.
+    Answer {
+        answer: Answer,
+    },
     Stop,
 }
 

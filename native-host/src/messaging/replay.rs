@@ -1,17 +1,21 @@
-//! A replay in the user's own tab: the engine's DevTools traffic goes through the extension.
+//! A replay or an agent's task in the user's own tab: the engine's DevTools traffic goes through the extension.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::pin::Pin;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::{self, UnboundedSender};
 
-use super::shapes;
+use super::{agent, shapes};
+use crate::agent::Stop;
 use crate::browser::{Connection, Tabs};
-use crate::outcome::{Failure, RunResult};
-use crate::runs::{Job, Progress, Runner};
+use crate::outcome::Failure;
+use crate::runs::{Job, Progress, Runner, Task};
 use crate::settings::Settings;
+use crate::tools::{Answer, Person, Question};
 
 /// Made by the first replay and shared by the later ones, so that the model's breaker is too.
 pub type SharedRunner = Rc<OnceCell<Runner>>;
@@ -21,41 +25,78 @@ pub struct Replay {
     pub id: u64,
     /// Takes the tab's replies and events. The engine reads `None` as the tab being gone.
     pub from_tab: Option<UnboundedSender<Value>>,
-    pub run: Pin<Box<dyn Future<Output = Result<RunResult, Failure>>>>,
+    pub run: Pin<Box<dyn Future<Output = Result<Value, Failure>>>>,
+    /// A task is asked to end and not dropped, so that its flow is kept.
+    stop: Option<Stop>,
+    /// Those that the panel has yet to answer, oldest first.
+    questions: Rc<RefCell<VecDeque<Question>>>,
 }
 
 impl Replay {
+    /// With a task, `job` is its job.
     pub fn new(
         id: u64,
-        job: Job,
+        (mut job, task): (Job, Option<Task>),
         settings: Settings,
         runner: SharedRunner,
         outgoing: UnboundedSender<Value>,
     ) -> Replay {
-        let (connection, wire) = Connection::open();
-        let mut commands = wire.outgoing;
+        let ((connection, wire), (asker, mut asked)) = (Connection::open(), mpsc::unbounded_channel::<Question>());
+        job.oversight.person = Some(Person { questions: asker, sees_the_page: true });
+        let (stop, questions) =
+            (task.as_ref().map(|_| job.oversight.stop.clone()), Rc::<RefCell<VecDeque<_>>>::default());
+        let (mut commands, open) = (wire.outgoing, Rc::clone(&questions));
         let run = async move {
             // Sending fails only once the port has closed, which ends the session and this with it.
-            let send = |notice| drop(outgoing.send(notice));
-            let on_progress = |progress: Progress| match progress {
-                Progress::Began { run } => send(json!({ "type": "runBegan", "id": id, "run": run })),
-                Progress::Started { id: step } => send(json!({ "type": "stepStarted", "id": id, "step": step })),
-                Progress::Finished(step) => {
-                    send(json!({ "type": "stepFinished", "id": id, "step": shapes::step(step) }))
-                }
+            let send = |mut notice: Value| {
+                notice["id"] = id.into();
+                drop(outgoing.send(notice))
             };
+            let on_progress = |progress: Progress| notice_of(progress).into_iter().for_each(send);
             let mut run = std::pin::pin!(async {
                 let runner = runner.get_or_try_init(|| Runner::new(settings)).await?;
                 let tabs = Tabs::adopt(connection).await?;
-                Ok(runner.run_in_tab(&tabs, &job, &on_progress).await)
+                Ok(match &task {
+                    Some(task) => agent::end(&runner.perform_in_tab(&tabs, task, &job, &on_progress).await),
+                    None => shapes::run(&runner.run_in_tab(&tabs, &job, &on_progress).await),
+                })
             });
             loop {
                 tokio::select! {
                     result = &mut run => return result,
-                    Some(command) = commands.recv() => send(json!({ "type": "cdp", "id": id, "message": command })),
+                    Some(command) = commands.recv() => send(json!({ "type": "cdp", "message": command })),
+                    Some(question) = asked.recv() => if !job.oversight.stop.is_requested() {
+                        send(json!({ "type": "question", "about": question.about, "text": question.text }));
+                        open.borrow_mut().push_back(question);
+                    },
                 }
             }
         };
-        Replay { id, from_tab: Some(wire.incoming), run: Box::pin(run) }
+        Replay { id, from_tab: Some(wire.incoming), run: Box::pin(run), stop, questions }
     }
+
+    pub fn answer(&self, answer: Answer) {
+        if let Some(question) = self.questions.borrow_mut().pop_front() {
+            let _ = question.answer.send(answer);
+        }
+    }
+
+    /// Returns false if it has to be dropped instead.
+    pub fn ask_to_end(&self) -> bool {
+        self.questions.borrow_mut().clear();
+        self.stop.as_ref().inspect(|stop| stop.request()).is_some()
+    }
+}
+
+fn notice_of(progress: Progress) -> Option<Value> {
+    Some(match progress {
+        Progress::Began { run } => json!({ "type": "runBegan", "run": run }),
+        Progress::Started { id } => json!({ "type": "stepStarted", "step": id }),
+        Progress::Finished(step) => json!({ "type": "stepFinished", "step": shapes::step(step) }),
+        Progress::Planned(parts) => json!({ "type": "planned", "parts": parts }),
+        Progress::Acted { card, .. } => json!({ "type": "acted", "card": agent::card(card?) }),
+        Progress::Performed { sentence, steps } => {
+            json!({ "type": "performed", "edit": { "type": "perform", "sentence": sentence, "steps": steps } })
+        }
+    })
 }

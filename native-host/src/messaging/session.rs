@@ -1,7 +1,6 @@
 //! Answers one extension's messages. Only a replay and a look into the database let later ones overtake them.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::future;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -15,10 +14,11 @@ use super::desk::Desk;
 use super::history::History;
 use super::protocol::{self, Request};
 use super::replay::{Replay, SharedRunner};
-use super::{shapes, transfer, viewport};
+use super::{agent, shapes, transfer, viewport};
 use crate::desktop::Frame;
 use crate::draft::scrub;
-use crate::outcome::{Failure, RunResult};
+use crate::outcome::Failure;
+use crate::runs::{Job, Task};
 use crate::settings::Settings;
 use crate::{framing, library, settings_file};
 
@@ -63,7 +63,7 @@ impl Session {
                 Some(reply) = self.pending.next() => self.send(reply),
                 (id, run) = ended(&mut self.replay) => {
                     self.replay = None;
-                    self.send(protocol::reply(id, run.map(|run| shapes::run(&run))));
+                    self.send(protocol::reply(id, run));
                 }
             }
         }
@@ -123,9 +123,14 @@ impl Session {
             }
             Request::Save { name, replace } => Some(self.desk.save(name.as_deref(), replace)?),
             Request::Discard => Some(self.desk.discard()?),
-            Request::Replay { until, secrets } => {
-                self.replay = Some(self.start_replay(id, until.as_deref(), secrets)?);
-                None
+            Request::Replay { until, secrets, model } => {
+                let mut job = self.desk.job(until.as_deref(), secrets)?;
+                job.oversight.model = model;
+                self.start(id, (job, None))?
+            }
+            Request::Models => Some(agent::models(self.desk.settings()?)?),
+            Request::Agent { task, model, url, viewport } => {
+                self.start(id, agent::job(task, model, &url, viewport)?)?
             }
             Request::History { file } => self.later(id, self.history.clone().runs(file)),
             Request::Run { run } => self.later(id, self.history.clone().run(run)),
@@ -164,7 +169,11 @@ impl Session {
                 }
                 None
             }
-            Request::Stop => self.replay.take_if(|replay| replay.id == id).map(|_| Value::Null),
+            Request::Answer { answer } => {
+                self.replay(id).iter().for_each(|replay| replay.answer(answer));
+                None
+            }
+            Request::Stop => self.replay.take_if(|replay| replay.id == id && !replay.ask_to_end()).map(|_| Value::Null),
         })
     }
 
@@ -173,12 +182,13 @@ impl Session {
         None
     }
 
-    fn start_replay(&self, id: u64, until: Option<&str>, secrets: BTreeMap<String, String>) -> Result<Replay, Failure> {
+    fn start(&mut self, id: u64, work: (Job, Option<Task>)) -> Result<Option<Value>, Failure> {
         if self.replay.is_some() {
             return Err(Failure::usage("A replay is already running.").with_remedy("Stop it first."));
         }
-        let job = self.desk.job(until, secrets)?;
-        Ok(Replay::new(id, job, self.desk.settings()?.clone(), self.runner.clone(), self.outgoing.clone()))
+        self.replay =
+            Some(Replay::new(id, work, self.desk.settings()?.clone(), self.runner.clone(), self.outgoing.clone()));
+        Ok(None)
     }
 
     fn replay(&mut self, id: u64) -> Option<&mut Replay> {
@@ -192,7 +202,7 @@ impl Session {
 }
 
 /// Drives the replay, if there is one, to its end.
-async fn ended(replay: &mut Option<Replay>) -> (u64, Result<RunResult, Failure>) {
+async fn ended(replay: &mut Option<Replay>) -> (u64, Result<Value, Failure>) {
     match replay {
         Some(replay) => (replay.id, replay.run.as_mut().await),
         None => future::pending().await,

@@ -69,7 +69,7 @@ impl Client {
         );
         let types = ["string", "integer", "number"].map(|name| json!({ "type": name }));
         let schema = object(json!({ "evidence": types[0], "pick": types[1], "confidence": types[2] }));
-        let prompt = Prompt { instructions, text, schema, pictures };
+        let prompt = Prompt { instructions, text, schema: Some(schema), tools: Vec::new(), pictures };
         self.ask(&prompt, usage, |text| menu.read(text, self.confidence_floor)).await
     }
 }

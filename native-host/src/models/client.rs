@@ -39,9 +39,7 @@ pub struct Client {
 impl Client {
     /// Makes no request. A provider's own host needs its key; another may have none.
     pub(super) fn new(settings: &ModelSettings, model: Model, budget: Arc<Budget>) -> Result<Client, Failure> {
-        let name = model.provider.key_name();
-        let key = std::env::var_os(&name).map(|key| key.to_string_lossy().trim().to_owned());
-        let key = key.filter(|key| !key.is_empty()).or_else(|| keyring::get(&name).ok().flatten());
+        let key = key_of(model.provider);
         Client::with_key(settings, model, budget, key)
     }
 
@@ -68,13 +66,15 @@ impl Client {
             value.set_sensitive(true);
             headers.insert(header, value);
         } else if base.host() == usual.host() && model.provider != Provider::Ollama {
-            return Err(Failure::usage(format!("A {kind} model is set, but {name} is not.")).with_remedy(format!(
-                "Set {name}, or keep it with `surefoot secret set {name}`. If {} is another provider's, set {}. Or \
+            return Err(Failure::usage(format!("The {kind} model needs {name}, which is not set.")).with_remedy(
+                format!(
+                    "Set {name}, or keep it with `surefoot secret set {name}`. If {} is another provider's, set {}. Or \
                  turn {kind} off: unset {} and {kind}.model.",
-                model.id,
-                used_for.variable("provider"),
-                used_for.variable("model"),
-            )));
+                    model.id,
+                    used_for.variable("provider"),
+                    used_for.variable("model"),
+                ),
+            ));
         }
         let ModelSettings { retries, backoff_min, backoff_max, confidence_floor, .. } = *settings;
         Ok(Client {
@@ -103,7 +103,24 @@ impl Client {
         usage: &mut Usage,
         read: impl FnOnce(&str) -> Result<T, ModelError>,
     ) -> Result<T, String> {
-        let permit = self.breaker.admit().map_err(|error| self.explain(&error))?;
+        self.exchange(prompt, usage, read).await.map_err(|error| self.explain(&error))
+    }
+
+    /// The same for a caller that reads the text itself, and cannot go on without it.
+    pub async fn consult(&self, prompt: &Prompt, usage: &mut Usage) -> Result<String, Failure> {
+        self.exchange(prompt, usage, |text| Ok(text.to_owned())).await.map_err(|error| match error {
+            ModelError::OverBudget { .. } => Failure::test(self.explain(&error)),
+            _ => Failure::environment(self.explain(&error)),
+        })
+    }
+
+    async fn exchange<T>(
+        &self,
+        prompt: &Prompt,
+        usage: &mut Usage,
+        read: impl FnOnce(&str) -> Result<T, ModelError>,
+    ) -> Result<T, ModelError> {
+        let permit = self.breaker.admit()?;
         // One request is enough to learn whether the API is back.
         let policy = if permit.is_probe() { Policy { retries: 0, ..self.policy } } else { self.policy };
         let (request, billed) = (self.wire.request(&self.model, prompt), Mutex::default());
@@ -113,7 +130,7 @@ impl Client {
         if !matches!(answer, Err(ModelError::OverBudget { .. })) {
             permit.record(&answer);
         }
-        answer.map_err(|error| self.explain(&error))
+        answer
     }
 
     pub(super) fn explain(&self, error: &ModelError) -> String {
@@ -127,7 +144,9 @@ impl Client {
         let response = self.endpoint.post(request).await?;
         let body = response.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&response.body);
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        let outcome = self.wire.read(&response, &body, self.key.as_deref());
+        let calls = self.wire.calls(&body).filter(|_| response.is_success() && !prompt.tools.is_empty());
+        let outcome =
+            calls.map_or_else(|| self.wire.read(&response, &body, self.key.as_deref()), |it| Ok(it.to_string()));
         // An answer without a bill was not free.
         let unstated = outcome.is_ok().then_some(Tokens { output: 0, ..most });
         let stated = self.wire.tokens(&body);
@@ -154,6 +173,12 @@ impl Client {
     fn charge(&self, tokens: Tokens) -> f64 {
         self.cost(tokens).unwrap_or_else(|| price(tokens, ASSUMED_PRICES))
     }
+}
+
+pub fn key_of(provider: Provider) -> Option<String> {
+    let name = provider.key_name();
+    let key = std::env::var_os(&name).map(|key| key.to_string_lossy().trim().to_owned());
+    key.filter(|key| !key.is_empty()).or_else(|| keyring::get(&name).ok().flatten())
 }
 
 fn price(tokens: Tokens, (input, output): (f64, f64)) -> f64 {

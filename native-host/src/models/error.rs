@@ -65,7 +65,10 @@ impl ModelError {
             }
             ModelError::Refused(why, objection) => {
                 let remedy = match objection {
-                    Objection::Content => format!("Choose another model with {model}, or record this step again."),
+                    Objection::Content if used_for.heals() => {
+                        format!("Choose another model with {model}, or record this step again.")
+                    }
+                    Objection::Content => format!("Choose another model with {model}."),
                     Objection::Redirect => format!("Redirects are not followed: set {url} to the API's own address."),
                     Objection::Proxy => "Give the proxy's user and password in HTTPS_PROXY.".to_owned(),
                     Objection::Size if used_for == Use::Vision => {
@@ -91,7 +94,8 @@ impl ModelError {
             ),
             ModelError::OverBudget { cap, committed, needed } => format!(
                 "The {kind} model was not asked: the call could cost ${needed:.4}, and ${committed:.4} of the spending \
-                 cap of ${cap} is used. Raise SUREFOOT_MODELS_SPEND_CAP, or accept the pending heals."
+                 cap of ${cap} is used. Raise SUREFOOT_MODELS_SPEND_CAP{}.",
+                if used_for.heals() { ", or accept the pending heals" } else { "" }
             ),
             ModelError::Image(why) => {
                 format!("The screenshot could not be prepared for the model ({why}). Check that the window has a size.")

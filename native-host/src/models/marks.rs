@@ -29,17 +29,21 @@ const GLYPHS: [[u8; 7]; 12] = [
 
 /// Outlines each area, and numbers them from 1.
 pub fn draw<Space: Copy>(image: &mut RgbImage, areas: &[Boxed<Space>]) {
-    outline(image, areas.iter().map(|area| (area.sides(), String::new())));
+    draw_numbered(image, (1..).zip(areas.iter().copied()));
+}
+
+pub fn draw_numbered<Space: Copy>(image: &mut RgbImage, areas: impl Iterator<Item = (u32, Boxed<Space>)>) {
+    outline(image, areas.map(|(number, area)| (area.sides(), number.to_string())));
 }
 
 /// Each number is followed by its remark, which can have digits, `:` and `%`.
 pub fn draw_with_remarks(image: &mut RgbImage, areas: impl Iterator<Item = (ScreenBox, String)>) {
-    outline(image, areas.map(|(area, remark)| (area.sides(), remark)));
+    outline(image, (1..).zip(areas).map(|(number, (area, remark))| (area.sides(), format!("{number}{remark}"))));
 }
 
 fn outline(image: &mut RgbImage, areas: impl Iterator<Item = ([f64; 4], String)>) {
-    let (areas, remarks): (Vec<[i64; 4]>, Vec<String>) =
-        areas.map(|(sides, remark)| (sides.map(|length| length.round() as i64), remark)).unzip();
+    let (areas, labels): (Vec<[i64; 4]>, Vec<String>) =
+        areas.map(|(sides, label)| (sides.map(|length| length.round() as i64), label)).unzip();
     let ink = |number: usize| Rgb(INKS[(number - 1) % INKS.len()]);
     for (number, &[x, y, width, height]) in (1..).zip(&areas) {
         for side in [[x, y, width, 2], [x, y + height - 2, width, 2], [x, y, 2, height], [x + width - 2, y, 2, height]]
@@ -49,7 +53,7 @@ fn outline(image: &mut RgbImage, areas: impl Iterator<Item = ([f64; 4], String)>
     }
     let mut tags: Vec<[i64; 4]> = Vec::new();
     for (number, &[x, y, width, height]) in (1_usize..).zip(&areas) {
-        let digits = format!("{number}{}", remarks[number - 1]);
+        let digits = &labels[number - 1];
         let (across, down) = ((6 * digits.len() as i64 + 1) * DOT, 9 * DOT);
         // A tag goes where it hides least of the controls and of the other tags.
         let places = [(x, y - down), (x - across, y), (x + width, y), (x, y + height), (x, y)];

@@ -14,16 +14,19 @@ mod providers;
 mod question;
 mod reply;
 mod retry;
-mod shrink;
+pub mod shrink;
 pub mod table;
+pub mod team;
 mod vision;
 
 use std::sync::Arc;
 
 pub use choice::Choice;
-pub use client::Client;
+pub use client::{Client, key_of};
 pub use embeddings::Embeddings;
+pub use prompt::{Prompt, object};
 pub use question::{Answer, Offer, Question, ScreenBox, Sighting};
+pub use reply::last_answer;
 pub use vision::{Scenery, Vision};
 
 use crate::outcome::Failure;

@@ -9,6 +9,8 @@ use super::shrink::{Picture, Scale};
 use super::table::Coordinates;
 
 pub const MOST_ALTERNATIVES: usize = 3;
+/// What the API adds to a question for describing its own toolset.
+const TOOLSET_TOKENS: u64 = 5000;
 const LONGEST_FIELD: usize = 300;
 const KINDS: [&str; 9] = ["button", "link", "textbox", "checkbox", "radio", "select", "text", "image", "other"];
 
@@ -26,7 +28,10 @@ pub struct Prompt {
     /// Ours alone: nothing from a page goes here.
     pub instructions: String,
     pub text: String,
-    pub schema: Value,
+    /// Without one, the answer is free text or calls to `tools`.
+    pub schema: Option<Value>,
+    /// As the Anthropic API takes them. No other is sent any.
+    pub tools: Vec<Value>,
     /// The screen, and then the recorded control if there is a picture of it.
     pub pictures: Vec<Picture>,
 }
@@ -34,8 +39,9 @@ pub struct Prompt {
 impl Prompt {
     /// More than any tokenizer makes of it.
     pub fn most_tokens(&self) -> u64 {
-        let bytes = self.instructions.len() + self.text.len() + self.schema.to_string().len();
-        bytes as u64 / 2 + 2 * self.pictures.iter().map(Picture::tokens).sum::<u64>()
+        let bytes = self.instructions.len() + self.text.len() + json!([self.schema, self.tools]).to_string().len();
+        let toolset = if self.tools.is_empty() { 0 } else { TOOLSET_TOKENS };
+        bytes as u64 / 2 + toolset + 2 * self.pictures.iter().map(Picture::tokens).sum::<u64>()
     }
 }
 
@@ -55,7 +61,7 @@ pub fn for_a_box(question: &Question, pictures: Vec<Picture>, scale: Scale, coor
          found to false, with a box of zeros and no alternatives."
     );
     let text = format!("{}{:#}", introduce(&pictures), describe(question, Some(scale)));
-    Prompt { instructions, text, schema: box_schema(coordinates), pictures }
+    Prompt { instructions, text, schema: Some(box_schema(coordinates)), tools: Vec::new(), pictures }
 }
 
 /// Says what the pictures are, and leads up to the description.

@@ -24,6 +24,7 @@ pub struct Limits {
 }
 
 /// The image as it is sent.
+#[derive(Clone)]
 pub struct Picture {
     pub bytes: Vec<u8>,
     pub media_type: &'static str,
@@ -56,6 +57,11 @@ pub fn shrink(
     draw(&mut image, scale);
     let (bytes, media_type) = encode(&image).map_err(|error| ModelError::Image(error.to_string()))?;
     Ok(Picture { bytes, media_type, scale })
+}
+
+impl Limits {
+    /// What most models take without shrinking it.
+    pub const USUAL: Limits = Limits { edge: 1568, tokens: 1568, in_whole_patches: false };
 }
 
 impl Picture {

@@ -75,6 +75,10 @@ pub fn files(settings: &Settings) -> [PathBuf; 2] {
     [&settings.home, &settings.root].map(|folder| folder.join(FILE_NAME))
 }
 
+pub fn lists(settings: &Settings, id: &str) -> Result<bool, Failure> {
+    Ok(load(settings)?.iter().any(|model| model.id == id))
+}
+
 /// The model that the settings name. One that the table lacks has no price, and the usual limits.
 pub fn find(settings: &Settings, own: &ModelSettings) -> Result<Model, Failure> {
     let mut models = load(settings)?;

@@ -46,7 +46,7 @@ impl Canvases {
             None => {
                 let scribe = Scribe::new(
                     Arc::clone(ocr),
-                    folder.to_owned(),
+                    Some(folder.to_owned()),
                     Some((target.unwrap_or_default(), density.max(0.01))),
                 );
                 self.0.insert(Current { element, began: time, scribe, told: Vec::new() })

@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use url::Url;
 
 pub use canvas::Canvases;
-pub use scribe::CHECK_KEY;
+pub use scribe::{CHECK_KEY, Pointed, Scribe};
 
 use crate::browser::{BrowserError, Remote, Tabs, Watcher};
 use crate::outcome::Failure;

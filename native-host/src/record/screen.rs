@@ -50,7 +50,7 @@ pub async fn record(
         viewport: Some(Viewport::new(first.width(), first.height())),
         ..Flow::new(formats::stem(out))
     };
-    let mut scribe = Scribe::new(ocr, out.parent().unwrap_or(out).to_owned(), None);
+    let mut scribe = Scribe::new(ocr, Some(out.parent().unwrap_or(out).to_owned()), None);
     scribe.see(first);
 
     // Reading a screen takes longer than the user does, so what happens meanwhile waits its turn, with its time.

@@ -28,7 +28,8 @@ const FAR: f64 = 120.0;
 
 pub struct Scribe {
     pub(super) ocr: Arc<Ocr>,
-    folder: PathBuf,
+    /// That of the flow. Without one, pictures stay inside their targets.
+    folder: Option<PathBuf>,
     /// The canvas, and how many of its pixels a CSS pixel has.
     canvas: Option<(Target, f64)>,
     /// The last pictures that differed, newest first.
@@ -62,15 +63,14 @@ struct Press {
 }
 
 /// A target, and where on it the pointer was.
-pub(super) struct Pointed {
+pub struct Pointed {
     pub target: Target,
-    position: Option<Point>,
+    pub position: Option<Point>,
     pub area: Option<Area>,
 }
 
 impl Scribe {
-    /// `folder` is that of the flow.
-    pub fn new(ocr: Arc<Ocr>, folder: PathBuf, canvas: Option<(Target, f64)>) -> Scribe {
+    pub fn new(ocr: Arc<Ocr>, folder: Option<PathBuf>, canvas: Option<(Target, f64)>) -> Scribe {
         let (frames, steps, kept, last, pressed, typing, secrets) = Default::default();
         Scribe { ocr, folder, canvas, frames, steps, kept, last, pressed, typing, secrets }
     }
@@ -110,6 +110,11 @@ impl Scribe {
             _ => self.last = None,
         }
         Ok(())
+    }
+
+    /// What is at a point of the last picture. With `is_exact`, the place on the control matters.
+    pub fn point_at(&mut self, at: Point, is_exact: bool) -> Result<Pointed, Failure> {
+        self.pointed(&self.frames.clone(), at, is_exact)
     }
 
     pub(super) fn frame(&self) -> Frame {
@@ -154,13 +159,13 @@ impl Scribe {
             (*right, *down) = (*right + by_right, *down + by_down);
             return Ok(());
         }
-        let Pointed { target, position, area } = self.pointed(&self.frames.clone(), at, false)?;
+        let Pointed { target, position, area } = self.point_at(at, false)?;
         self.push(Action::Wheel { right: by_right, down: by_down, position, target }, self.frame(), area, at, time);
         Ok(())
     }
 
     fn check(&mut self, at: Point, time: f64) -> Result<(), Failure> {
-        let (Pointed { target, area, .. }, frame) = (self.pointed(&self.frames.clone(), at, false)?, self.frame());
+        let (Pointed { target, area, .. }, frame) = (self.point_at(at, false)?, self.frame());
         let is_a_field = target
             .pixels
             .as_ref()
@@ -242,7 +247,9 @@ impl Scribe {
     /// Writes its picture beside the flow.
     pub(super) fn target(&mut self, described: Described) -> Result<Target, Failure> {
         let mut pixels: PixelTarget = pictures::target_of(described);
-        self.kept.extend(pictures::keep(&mut pixels, &self.folder)?);
+        if let Some(folder) = &self.folder {
+            self.kept.extend(pictures::keep(&mut pixels, folder)?);
+        }
         let canvas = self.canvas.clone().map(|(canvas, _)| canvas).unwrap_or_default();
         Ok(Target { pixels: Some(pixels.into()), ..canvas }.escaped())
     }

@@ -29,6 +29,11 @@ impl<'a> Camera<'a> {
         Camera { secrets, folder, mode, taken: 0, last: None, trouble: None }
     }
 
+    /// Its files then have other names than those of `other`.
+    pub fn go_on_from(&mut self, other: &Camera) {
+        (self.mode, self.taken, self.last) = (other.mode, other.taken, None);
+    }
+
     pub async fn take(&mut self, tab: &Tab, outline: Option<Rect>) -> Option<Shot> {
         let outcome = tokio::time::timeout(PATIENCE, self.save(tab))
             .await

@@ -17,7 +17,7 @@ const LONGEST_MESSAGE: usize = 200;
 /// A page can ask without end.
 const MOST_WARNINGS: usize = 10;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Dialogs(watch::Sender<Script>);
 
 #[derive(Default)]

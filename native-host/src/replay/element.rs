@@ -140,7 +140,7 @@ impl Taking<'_, '_> {
             let target = place.describe(element, lens).await??;
             self.lesson = Some(Lesson {
                 file: self.planned.called.as_ref().map(|(_, file)| file.clone()),
-                index: self.planned.index,
+                id: self.planned.own_id.clone(),
                 target,
                 is_same_element: element == located.handle(),
                 to: None,

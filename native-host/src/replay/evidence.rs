@@ -12,7 +12,7 @@ impl Replay<'_> {
     pub(super) async fn gather_evidence(&self, result: &mut StepResult) {
         let Some(tabs) = self.tabs else { return };
         let has_failed = result.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Test);
-        if has_failed && !result.from_pixels {
+        if has_failed && !result.from_pixels && !self.is_improvising {
             result.evidence.snapshot = self.keep_snapshot(result.number).await;
         }
         let (errors, mut failed) =

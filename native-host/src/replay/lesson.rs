@@ -14,8 +14,8 @@ use crate::secrets::Secrets;
 pub struct Lesson {
     /// The called flow that the step is in.
     pub file: Option<PathBuf>,
-    /// The step's position in its flow.
-    pub index: usize,
+    /// The step's id in its flow.
+    pub id: String,
     pub target: Target,
     /// Whether the step's own selectors reach that same element.
     pub is_same_element: bool,

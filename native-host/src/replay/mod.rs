@@ -12,6 +12,7 @@ mod element;
 mod evidence;
 mod expect;
 mod fill;
+mod improvise;
 mod lesson;
 mod matches;
 mod memory;
@@ -36,14 +37,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use surefoot_core::flow::{Flow, Step, Viewport, secret_names};
+use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
 use surefoot_sight::Ocr;
 use tokio::time::Instant;
 
 pub use address::{Base, with_variables};
 pub use calls::Files;
+pub use improvise::Sentence;
 pub use lesson::Lesson;
 pub use memory::Recall;
+pub use pixels::plan::on_pixels;
 pub use plan::{Plan, Row};
 
 use crate::browser::{Tab, Tabs};
@@ -66,6 +69,7 @@ pub const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1280, height: 720, scal
 /// Loops within loops can go on all but for ever, and each step's result is kept.
 const MOST_STEPS_TAKEN: usize = 200_000;
 
+#[derive(Clone)]
 pub struct Options<'a> {
     pub settings: &'a Settings,
     pub means: Means<'a>,
@@ -105,6 +109,8 @@ pub struct Replay<'a> {
     count: usize,
     began: Instant,
     has_said_synthetic: bool,
+    /// It takes one step that an agent has just decided on.
+    is_improvising: bool,
 }
 
 /// What taking a step gives beside its result.
@@ -148,6 +154,7 @@ impl<'a> Replay<'a> {
             count: 0,
             began: Instant::now(),
             has_said_synthetic: false,
+            is_improvising: false,
             tabs,
             plan,
             options,
@@ -183,7 +190,8 @@ impl<'a> Replay<'a> {
                 planned.step.soft && failure.kind == FailureKind::Test && !planned.step.action.steers()
             };
             self.course.has_stopped = !result.failure.as_ref().is_none_or(may_go_on) || self.count > MOST_STEPS_TAKEN;
-            if planned.step.action.steers() && !self.course.has_stopped {
+            let decides = planned.step.action.steers() && !matches!(planned.step.action, Action::Do { .. });
+            if decides && !self.course.has_stopped {
                 result.title += &self.course.verdict(taken.enters);
             }
         }

@@ -80,6 +80,10 @@ impl Plan {
         Ok(Plan { layout, blocks, base, secrets, screen, on_pixels })
     }
 
+    pub fn needs_the_agent(&self) -> bool {
+        self.layout.steps.iter().any(|planned| planned.step.action.needs_the_agent())
+    }
+
     pub fn needs_a_browser(&self) -> bool {
         let mut steps = self.layout.steps.iter().zip(&self.on_pixels).filter(|(it, _)| !it.step.action.is_plain());
         !matches!(self.screen, Some(ScreenChoice::Direct(_)))

@@ -23,7 +23,7 @@ use crate::store::Slot;
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// An element found on the last look still gets this long to become ready.
 const GRACE: Duration = Duration::from_secs(1);
-/// The deadline of an optional step that has none of its own.
+/// How long an optional step without a deadline of its own, or an agent's step, waits for its target.
 const OPTIONAL_WAIT: Duration = Duration::from_secs(2);
 
 /// A step under way. Its variables have been filled in.
@@ -182,7 +182,8 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
     /// Tries until the input is given or the deadline has passed. Input is never given twice.
     async fn act(&mut self, finder: &mut Option<Finder<'t>>) -> Result<Option<Mark>, Failure> {
         let step = self.step;
-        let patience = patience(step, self.timeout);
+        let timeout = if self.replay.is_improvising { self.timeout.min(OPTIONAL_WAIT) } else { self.timeout };
+        let patience = patience(step, timeout);
         let (mut deadline, mut has_had_grace) = (Instant::now() + patience, false);
         let (mut pause, mut obstacles) = (Duration::ZERO, Obstacles::new());
         loop {
@@ -199,7 +200,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                 _ if !is_last => None,
                 (Err(Halt::NotYet(_)), _) if !std::mem::replace(&mut has_had_grace, true) => {
                     // An optional step whose target has turned up is a step like any other.
-                    deadline = Instant::now() + GRACE.min(self.timeout).max(self.timeout - patience);
+                    deadline = Instant::now() + GRACE.min(timeout).max(timeout - patience);
                     None
                 }
                 (Ok(None), _) if step.optional => {

@@ -93,8 +93,12 @@ impl Variables {
 
     /// Each variable that the target uses, as it is written, with its value.
     pub fn used_by(&mut self, target: &Target, scope: Scope) -> Vec<(String, String)> {
-        let used = Step::new(String::new(), Action::click(target.clone())).variables_used();
-        used.into_iter()
+        self.used_in(&Step::new(String::new(), Action::click(target.clone())), scope)
+    }
+
+    pub fn used_in(&mut self, step: &Step, scope: Scope) -> Vec<(String, String)> {
+        step.variables_used()
+            .into_iter()
             .filter_map(|(_, name)| Some((reference(&name), text_of(&self.get(&name, scope).ok()?))))
             .collect()
     }

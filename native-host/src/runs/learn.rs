@@ -34,7 +34,7 @@ impl Runner {
         out: &Path,
         on_progress: OnProgress<'_>,
     ) -> (RunResult, Option<Learnt>) {
-        let (mut result, lessons) = self.run_fresh(browser, Run::new(job, on_progress, true)).await;
+        let Run { mut result, lessons, .. } = self.run_fresh(browser, Run::new(job, on_progress, true)).await;
         if result.status == Status::Failed || (lessons.is_empty() && out.exists()) {
             return (result, None);
         }
@@ -61,7 +61,7 @@ fn save(job: &Job, out: &Path, lessons: Vec<Lesson>) -> Result<Learnt, Failure> 
             Entry::Vacant(new) => new.insert(formats::load(lesson.file.as_deref().unwrap_or(out))?),
         };
         let is_unlearnt = |step: &&mut Step| step.action.target().is_some_and(|target| target.fingerprint.is_none());
-        if let Some(step) = flow.steps.get_mut(lesson.index).filter(is_unlearnt) {
+        if let Some(step) = flow.steps.iter_mut().find(|step| step.id == lesson.id).filter(is_unlearnt) {
             apply(lesson, step);
             steps += 1;
         }
@@ -76,7 +76,7 @@ fn save(job: &Job, out: &Path, lessons: Vec<Lesson>) -> Result<Learnt, Failure> 
 fn agreed(lessons: Vec<Lesson>) -> impl Iterator<Item = Lesson> {
     let mut each = BTreeMap::<_, Option<Lesson>>::new();
     for lesson in lessons {
-        let first = each.entry((lesson.file.clone(), lesson.index)).or_insert_with(|| Some(lesson.clone()));
+        let first = each.entry((lesson.file.clone(), lesson.id.clone())).or_insert_with(|| Some(lesson.clone()));
         first.take_if(|first| first.target.describe() != lesson.target.describe());
         first
             .iter_mut()

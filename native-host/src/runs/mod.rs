@@ -1,20 +1,28 @@
 //! A whole run: a flow replayed in a tab, kept in the database, and written up as a report.
 
+mod client;
 mod learn;
 mod screen;
+mod sentences;
+mod task;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use surefoot_core::flow::{Flow, Viewport};
+use surefoot_core::flow::{Flow, Step, Viewport};
 use surefoot_sight::Ocr;
+use tokio::sync::{Mutex, mpsc};
 use tokio::time::Instant;
 
+pub use client::{Call, Reply};
 pub use learn::Learnt;
 pub use screen::open as open_screen;
+pub use sentences::{Oversight, put_under, save_with_pictures};
+pub use task::{Performance, Task};
 
+use crate::agent::{Card, Part, Report};
 use crate::browser::{Browser, BrowserError, Emulation, Log, SignIn, Tabs};
 use crate::heal::Means;
 use crate::models::Models;
@@ -41,6 +49,7 @@ pub struct Runner {
     store: Store,
     models: Models,
     ocr: Arc<Ocr>,
+    performed: Mutex<Vec<sentences::Performed>>,
 }
 
 /// A flow to run. It has no `Debug`, so that its secrets cannot be printed by accident.
@@ -50,9 +59,14 @@ pub struct Job {
     /// Values for the secrets that the environment lacks.
     pub secrets: BTreeMap<String, String>,
     pub row: Row,
+    pub oversight: Oversight,
 }
 
 impl Job {
+    pub fn new(flow: Flow, file: Option<PathBuf>) -> Job {
+        Job { flow, file, secrets: BTreeMap::new(), row: Row::default(), oversight: Oversight::default() }
+    }
+
     pub fn name(&self) -> String {
         self.row.number.iter().fold(self.flow.name.clone(), |name, row| format!("{name} (row {row})"))
     }
@@ -67,6 +81,18 @@ pub enum Progress<'a> {
         id: &'a str,
     },
     Finished(&'a StepResult),
+    /// The agent has split its sentence.
+    Planned(&'a [Part]),
+    /// With the steps that it has taken so far.
+    Acted {
+        card: Option<&'a Card>,
+        steps: &'a [Step],
+    },
+    /// These steps belong under a sentence whose file the run does not write.
+    Performed {
+        sentence: &'a Step,
+        steps: &'a [Step],
+    },
 }
 
 pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
@@ -94,6 +120,11 @@ struct Run<'a> {
     folder: Option<PathBuf>,
     result: RunResult,
     lessons: Vec<Lesson>,
+    is_in_tab: bool,
+    /// Another program's calls, which then take the agent's place.
+    calls: Option<mpsc::Receiver<Call>>,
+    performed: Vec<sentences::Performed>,
+    last_performance: Option<(Report, Vec<Step>)>,
 }
 
 impl Runner {
@@ -111,33 +142,47 @@ impl Runner {
             keeps_traffic: false,
             store,
             models,
+            performed: Mutex::default(),
         })
     }
 
     /// Refuses a job that could not run, before anything is started.
     pub fn needs_a_browser(&self, job: &Job) -> Result<bool, Failure> {
+        self.checked_plan(job).map(|plan| plan.needs_a_browser())
+    }
+
+    /// The same for a job in which another program takes the agent's place.
+    pub fn check_without_a_model(&self, job: &Job) -> Result<bool, Failure> {
         self.plan(job).map(|plan| plan.needs_a_browser())
+    }
+
+    pub fn needs_the_agent(&self, job: &Job) -> bool {
+        self.plan(job).is_ok_and(|plan| plan.needs_the_agent())
     }
 
     /// Runs a flow in a fresh browser context, or with no browser if it needs none.
     pub async fn run(&self, browser: Option<&Browser>, job: &Job, on_progress: OnProgress<'_>) -> RunResult {
-        self.run_fresh(browser, Run::new(job, on_progress, false)).await.0
+        self.run_fresh(browser, Run::new(job, on_progress, false)).await.result
     }
 
     /// Runs a flow in the user's own tab, with their cookies.
     pub async fn run_in_tab(&self, tabs: &Tabs, job: &Job, on_progress: OnProgress<'_>) -> RunResult {
-        let mut run = Run::new(job, on_progress, false);
+        self.run_in(tabs, Run::new(job, on_progress, false)).await.result
+    }
+
+    async fn run_in<'a>(&self, tabs: &Tabs, mut run: Run<'a>) -> Run<'a> {
+        run.is_in_tab = true;
         self.models.renew_budget();
         // The window stays as the user has it, unless the page would be laid out for another width.
         let width = async { tabs.first().top().await?.view().await }.await.map(|view| view.width);
-        let viewport = self.settings.viewport.or(job.flow.viewport);
+        let viewport = self.settings.viewport.or(run.job.flow.viewport);
         let viewport =
             viewport.filter(|viewport| width.is_ok_and(|width| (width - f64::from(viewport.width)).abs() > 1.0));
         let outcome = self.replay(Some(tabs), viewport, &mut run).await;
-        self.finish(run, outcome).await.0
+        self.finish(run, outcome).await
     }
 
-    async fn run_fresh(&self, browser: Option<&Browser>, mut run: Run<'_>) -> (RunResult, Vec<Lesson>) {
+    async fn run_fresh<'a>(&self, browser: Option<&Browser>, mut run: Run<'a>) -> Run<'a> {
         let viewport = self.settings.viewport.or(run.job.flow.viewport).or(Some(DEFAULT_VIEWPORT));
         let Some(browser) = browser else {
             let outcome = self.replay(None, None, &mut run).await;
@@ -157,6 +202,21 @@ impl Runner {
         self.finish(run, outcome.unwrap_or_else(|error: BrowserError| Err(error.into()))).await
     }
 
+    /// A sentence without steps needs a model.
+    fn checked_plan(&self, job: &Job) -> Result<Plan, Failure> {
+        let plan = self.plan(job)?;
+        if plan.needs_the_agent() {
+            self.models.team(&self.settings, job.oversight.model.as_deref()).map_err(|failure| match &job.file {
+                Some(file) => Failure {
+                    message: format!("{} has a sentence to perform. {}", file.display(), failure.message),
+                    ..failure
+                },
+                None => failure,
+            })?;
+        }
+        Ok(plan)
+    }
+
     fn plan(&self, job: &Job) -> Result<Plan, Failure> {
         Plan::new(
             &job.flow,
@@ -171,7 +231,7 @@ impl Runner {
     }
 
     async fn replay(&self, tabs: Option<&Tabs>, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
-        let plan = self.plan(run.job)?;
+        let plan = if run.calls.is_some() { self.plan(run.job)? } else { self.checked_plan(run.job)? };
         let (id, folder) = self.store.new_run()?;
         (run.result.id, run.folder) = (id.clone(), Some(folder.clone()));
         (run.on_progress)(Progress::Began { run: &run.result.id });
@@ -207,7 +267,10 @@ impl Runner {
             if replay.takes_upcoming() {
                 (run.on_progress)(Progress::Started { id });
             }
-            let (step, lesson) = replay.step().await;
+            let (step, lesson) = match replay.upcoming_sentence() {
+                Some(sentence) => (Box::pin(self.take_sentence(&mut replay, &sentence, run)).await, None),
+                None => replay.step().await,
+            };
             (run.on_progress)(Progress::Finished(&step));
             run.result.steps.push(step);
             run.lessons.extend(lesson);
@@ -218,8 +281,8 @@ impl Runner {
         }
     }
 
-    async fn finish(&self, run: Run<'_>, outcome: Result<(), Failure>) -> (RunResult, Vec<Lesson>) {
-        let Run { mut result, started, folder, lessons, .. } = run;
+    async fn finish<'a>(&self, mut run: Run<'a>, outcome: Result<(), Failure>) -> Run<'a> {
+        let Run { result, started, folder, .. } = &mut run;
         result.duration_ms = started.elapsed().as_millis() as u64;
         result.usage = Usage::total(result.steps.iter().filter_map(|step| step.usage));
         let has_healed = result.steps.iter().any(|step| step.status == Status::Healed);
@@ -232,12 +295,12 @@ impl Runner {
             None => Status::Passed,
         };
         if let Some(folder) = folder {
-            let written = report::write(&result, &folder).map(|report| result.report = Some(report));
-            if let Err(failure) = written.and(self.store.save_run(&result).await) {
+            let written = report::write(result, folder).map(|report| result.report = Some(report));
+            if let Err(failure) = written.and(self.store.save_run(result).await) {
                 result.fail(failure);
             }
         }
-        (result, lessons)
+        run
     }
 }
 
@@ -255,6 +318,19 @@ impl<'a> Run<'a> {
             report: None,
             usage: None,
         };
-        Run { job, on_progress, learns, started: Instant::now(), folder: None, result, lessons: Vec::new() }
+        let (folder, lessons, is_in_tab, calls, performed, last_performance) = Default::default();
+        Run {
+            job,
+            on_progress,
+            learns,
+            started: Instant::now(),
+            result,
+            folder,
+            lessons,
+            is_in_tab,
+            calls,
+            performed,
+            last_performance,
+        }
     }
 }

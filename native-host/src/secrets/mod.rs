@@ -37,6 +37,7 @@ const STRUCTURAL_FIELDS: [&str; 15] = [
 ];
 
 /// It has no `Debug`, so that it cannot be printed by accident.
+#[derive(Clone)]
 pub struct Secrets {
     values: BTreeMap<String, String>,
     hidden: Vec<String>,

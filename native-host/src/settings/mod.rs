@@ -1,5 +1,6 @@
 //! Settings from the environment, then `surefoot.toml`. The command line overrides both.
 
+mod agent;
 mod models;
 mod screen;
 mod source;
@@ -12,6 +13,7 @@ use surefoot_core::flow::{Viewport, is_locale};
 use surefoot_core::matching::DEFAULT_THRESHOLD;
 use url::Url;
 
+pub use agent::{AgentSettings, Replies, parse_steps};
 pub use models::{Answering, ModelSettings, Provider, Use};
 pub use screen::{Address, ScreenChoice, parse_screen};
 
@@ -62,6 +64,7 @@ pub struct Settings {
     /// These two are `None` unless the user named a model.
     pub text: Option<ModelSettings>,
     pub vision: Option<ModelSettings>,
+    pub agent: AgentSettings,
     /// The most that one command may spend on models, in US dollars.
     pub spend_cap: f64,
 }
@@ -109,8 +112,9 @@ impl Settings {
             embeddings: source.get("heal.embeddings", parse_switch)?.unwrap_or(true),
             models_folder: source.path("models.folder").unwrap_or_else(|| home.join("models")),
             spend_cap: source.get("models.spend_cap", parse_dollars)?.unwrap_or(1.0),
-            text: ModelSettings::read(&mut source, Use::Text)?,
-            vision: ModelSettings::read(&mut source, Use::Vision)?,
+            text: ModelSettings::read(&mut source, Use::Text)?.if_named(),
+            vision: ModelSettings::read(&mut source, Use::Vision)?.if_named(),
+            agent: AgentSettings::read(&mut source)?,
             home,
             root,
             files,
@@ -177,7 +181,7 @@ fn parse_languages(text: &str) -> Result<String, String> {
     joined.ok_or_else(|| "give languages as Tesseract names them, such as eng or deu+eng".to_owned())
 }
 
-fn parse_dollars(text: &str) -> Result<f64, String> {
+pub fn parse_dollars(text: &str) -> Result<f64, String> {
     between(0.0, 10_000.0)(text.trim_start_matches('$'))
 }
 

@@ -1,4 +1,4 @@
-//! The settings of a hosted model. The text model and the vision model each have their own.
+//! The settings of a hosted model. Each use has its own.
 
 use std::time::Duration;
 
@@ -14,6 +14,11 @@ use crate::outcome::Failure;
 pub enum Use {
     Text,
     Vision,
+    /// The agent's executor, and then its other roles.
+    Agent,
+    Planner,
+    Analyser,
+    Validator,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -64,7 +69,15 @@ impl Use {
         match self {
             Use::Text => "text",
             Use::Vision => "vision",
+            Use::Agent => "agent",
+            Use::Planner => "planner",
+            Use::Analyser => "analyser",
+            Use::Validator => "validator",
         }
+    }
+
+    pub fn heals(self) -> bool {
+        matches!(self, Use::Text | Use::Vision)
     }
 
     /// The environment variable of one of its settings.
@@ -90,8 +103,12 @@ impl Provider {
 }
 
 impl ModelSettings {
-    /// `None` if no model is named. The rest is read even so, so that a mistake in it shows at once.
-    pub(super) fn read(source: &mut Source, used_for: Use) -> Result<Option<ModelSettings>, Failure> {
+    pub(super) fn if_named(self) -> Option<ModelSettings> {
+        Some(self).filter(|settings| !settings.model.is_empty())
+    }
+
+    /// The rest is read even if no model is named, so that a mistake in it shows at once.
+    pub(super) fn read(source: &mut Source, used_for: Use) -> Result<ModelSettings, Failure> {
         let (key, seconds) = (|name: &str| format!("{}.{name}", used_for.word()), Duration::from_secs);
         let providers = "anthropic, openai, openrouter or ollama";
         let mut settings = ModelSettings {
@@ -99,26 +116,36 @@ impl ModelSettings {
             model: source.get(&key("model"), |text| Ok(text.to_owned()))?.unwrap_or_default(),
             provider: source.get(&key("provider"), one_of(providers))?,
             url: source.get(&key("url"), parse_url)?,
-            timeout: source.get(&key("timeout"), parse_duration)?.unwrap_or(seconds(30)),
+            timeout: source.get(&key("timeout"), parse_duration)?.unwrap_or(seconds(if used_for.heals() {
+                30
+            } else {
+                120
+            })),
             retries: source.get(&key("retries"), between(0, 10))?.unwrap_or(2),
             backoff_min: source.get(&key("backoff_min"), parse_duration)?.unwrap_or(seconds(1)),
             backoff_max: source.get(&key("backoff_max"), parse_duration)?.unwrap_or(seconds(10)),
             breaker_failures: source.get(&key("breaker_failures"), between(1, 1000))?.unwrap_or(3),
             breaker_pause: source.get(&key("breaker_pause"), parse_duration)?.unwrap_or(seconds(60)),
-            confidence_floor: source.get(&key("confidence_floor"), between(0.0, 1.0))?.unwrap_or(0.6),
+            confidence_floor: 0.6,
             image_edge: None,
             image_tokens: None,
             answer: None,
         };
-        if used_for == Use::Vision {
+        if used_for.heals() {
+            let floor = source.get(&key("confidence_floor"), between(0.0, 1.0))?;
+            settings.confidence_floor = floor.unwrap_or(settings.confidence_floor);
+        }
+        if matches!(used_for, Use::Vision | Use::Agent) {
             settings.image_edge = source.get(&key("image_edge"), between(200, 8000))?;
             settings.image_tokens = source.get(&key("image_tokens"), between(64, 100_000))?;
+        }
+        if used_for == Use::Vision {
             settings.answer = source.get(&key("answer"), one_of("box or number"))?;
         }
-        Ok(Some(settings).filter(|settings| !settings.model.is_empty()))
+        Ok(settings)
     }
 }
 
-fn one_of<T: clap::ValueEnum>(choices: &str) -> impl Fn(&str) -> Result<T, String> {
+pub(super) fn one_of<T: clap::ValueEnum>(choices: &str) -> impl Fn(&str) -> Result<T, String> {
     move |text| T::from_str(text, true).map_err(|_| format!("give {choices}"))
 }

@@ -21,6 +21,15 @@ pub fn parse_screen(text: &str) -> Result<ScreenChoice, String> {
     super::parse_url(text).map(ScreenChoice::Page).or_else(|_| Address::parse(text).map(ScreenChoice::Direct))
 }
 
+impl fmt::Display for ScreenChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            ScreenChoice::Direct(address) => address.fmt(f),
+            ScreenChoice::Page(url) => url.fmt(f),
+        }
+    }
+}
+
 impl Address {
     /// `desktop`, or `vnc://HOST:PORT`. As in other viewers, a port under 100 is a display's number.
     fn parse(text: &str) -> Result<Address, String> {

@@ -90,7 +90,7 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
                 let names = variables.get(&loosely(name)).into_iter().flatten();
                 row.variables.extend(names.map(|name| (name.clone(), value.clone())));
             }
-            let job = Job { flow: opened.flow.clone(), file: Some(file.clone()), secrets: opened.secrets.clone(), row };
+            let job = Job { secrets: opened.secrets.clone(), row, ..Job::new(opened.flow.clone(), Some(file.clone())) };
             cases.push(Case { job, out: out.clone() });
         }
     }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { sample } from "./extent.js";
 import { html, serve } from "./site.js";
 import { css, project } from "./surefoot.js";
 
@@ -11,7 +12,7 @@ import { css, project } from "./surefoot.js";
 export async function checkRedesigns(t, cases, env = {}) {
   const site = await serve(t, {});
   const work = project(t);
-  const names = Object.keys(cases);
+  const names = sample(Object.keys(cases), 2);
   const publish = (version) => {
     for (const [index, name] of names.entries()) {
       const page = html(`${tagLog(index)}${cases[name][version]}`);

@@ -29,11 +29,12 @@ export async function modelApi(t, respond, { provider = "anthropic", use = "visi
       return send(response, 401, wire.error("authentication_error", `invalid key: ${key}`, 401));
     }
     try {
-      const seen = read(wire, request, bytes, { edge: 1568, tokens: 1568, ...limits });
+      const asked = read(wire, request, bytes, { edge: 1568, tokens: 1568, ...limits });
+      const seen = ["vision", "text"].includes(use) ? asHealing(asked) : asked;
       api.seen.push(seen);
       const answer = await api.respond(seen, response);
       if (answer === undefined) return;
-      if (typeof answer !== "string") checkValue(answer, seen.schema);
+      if (typeof answer !== "string" && seen.schema) checkValue(answer, seen.schema);
       send(response, 200, wire.reply(typeof answer === "string" ? answer : JSON.stringify(answer)));
     } catch (error) {
       faults.push(error.message);
@@ -87,22 +88,32 @@ function read(wire, request, bytes, limits) {
   assert.equal(`${request.method} ${request.url}`, `POST ${wire.path}`);
   assert.match(request.headers["content-type"], /^application\/json/);
   const body = JSON.parse(bytes);
-  const { text, images, schema, room } = wire.read(body, request.headers);
+  const { system, text, images, schema, tools, room } = wire.read(body, request.headers);
   assert.equal(body.model, wire.model);
   assert.ok(Number.isInteger(room) && room >= 1024, "The limit on tokens leaves no room for thinking");
-  checkSchema(schema);
+  if (schema) checkSchema(schema);
   const [image, crop] = images.map((data) => readImage(data, limits));
   assert.ok(!image || text.includes(`${image.width}x${image.height}`), "The prompt misstates the image's size");
-  const [description, controls] = text.slice(text.indexOf("{")).split(/\nThe page's headings:\n.*\nIts controls:\n/);
   return {
+    system,
     text,
     schema,
+    tools,
     image,
     crop,
-    question: JSON.parse(description),
-    controls: controls?.split("\n").map((line) => JSON.parse(line)),
     words: images.reduce((words, data) => words.replace(data, ""), JSON.stringify(body)),
     find: (colour, within = image) => find(within, colour),
+  };
+}
+
+function asHealing(seen) {
+  const { text, schema } = seen;
+  assert.ok(schema, "The answer is held to no schema");
+  const [description, controls] = text.slice(text.indexOf("{")).split(/\nThe page's headings:\n.*\nIts controls:\n/);
+  return {
+    ...seen,
+    question: JSON.parse(description),
+    controls: controls?.split("\n").map((line) => JSON.parse(line)),
   };
 }
 

@@ -13,19 +13,27 @@ export function checkKeys(object, required, optional = []) {
   for (const key of Object.keys(object)) assert.ok([...required, ...optional].includes(key), `${key}: Not permitted`);
 }
 
+/** The computer-use toolset takes no name and no display size. */
+function checkTool(tool) {
+  if (!tool.type) return checkKeys(tool, ["name", "description", "input_schema"]);
+  checkKeys(tool, ["type"], ["configs"]);
+  assert.equal(tool.type, "computer_toolset_20260801");
+}
+
 const anthropic = {
   model: "claude-sonnet-5-6",
   path: "/v1/messages",
   read(body, headers) {
     assert.equal(headers["anthropic-version"], "2026-10-21");
     // Sampling parameters and a forced tool are among what this refuses.
-    checkKeys(body, ["model", "max_tokens", "messages", "output_config"], ["system"]);
+    checkKeys(body, ["model", "max_tokens", "messages"], ["system", "output_config", "tools"]);
+    body.tools?.forEach(checkTool);
     assert.equal(body.messages.at(-1).role, "user", "The reply must not be prefilled");
-    checkKeys(body.output_config, ["format"], ["effort"]);
-    const { format, effort = "high" } = body.output_config;
+    checkKeys(body.output_config ?? {}, [], ["format", "effort"]);
+    const { format, effort = "high" } = body.output_config ?? {};
     assert.match(effort, /^(low|medium|high|xhigh|max)$/);
-    checkKeys(format, ["type", "schema"]);
-    assert.equal(format.type, "json_schema");
+    if (format) checkKeys(format, ["type", "schema"]);
+    if (format) assert.equal(format.type, "json_schema");
     const blocks = body.messages.flatMap((message) => message.content);
     checkKeys(blocks.at(-1), ["type", "text"]);
     const images = blocks.slice(0, -1).map((block) => {
@@ -35,7 +43,8 @@ const anthropic = {
       assert.deepEqual([block.type, block.source.type, block.source.media_type], ["image", "base64", "image/png"]);
       return block.source.data;
     });
-    return { text: blocks.at(-1).text, images, schema: format.schema, room: body.max_tokens };
+    const { system, tools, max_tokens: room } = body;
+    return { system, text: blocks.at(-1).text, images, schema: format?.schema, tools, room };
   },
   /** Like a current model's, it opens with a thinking block. */
   reply: (text, stopReason = "end_turn") => ({
@@ -57,9 +66,9 @@ const anthropic = {
 };
 
 function readChat(body) {
-  const { type, json_schema: format } = body.response_format;
-  assert.equal(type, "json_schema");
-  checkKeys(format, ["name", "schema", "strict"]);
+  const { type = "text", json_schema: format } = body.response_format ?? {};
+  assert.equal(type, format ? "json_schema" : "text");
+  if (format) checkKeys(format, ["name", "schema", "strict"]);
   assert.deepEqual(
     body.messages.map(({ role }) => role),
     ["system", "user"],
@@ -74,9 +83,10 @@ function readChat(body) {
     return url.slice(22);
   });
   return {
+    system: body.messages[0].content,
     text: parts.at(-1).text,
     images,
-    schema: format.schema,
+    schema: format?.schema,
     room: body.max_completion_tokens ?? body.max_tokens,
   };
 }
@@ -86,7 +96,7 @@ const openai = {
   path: "/v1/chat/completions",
   read(body) {
     // Current models refuse `max_tokens`, a temperature, and tools beside reasoning.
-    checkKeys(body, ["model", "messages", "response_format", "max_completion_tokens"], ["reasoning_effort"]);
+    checkKeys(body, ["model", "messages", "max_completion_tokens"], ["response_format", "reasoning_effort"]);
     return readChat(body);
   },
   reply: (text, finishReason = "stop") => ({
@@ -101,7 +111,7 @@ const openrouter = {
   model: "maker/model",
   path: "/api/v1/chat/completions",
   read(body) {
-    checkKeys(body, ["model", "messages", "response_format", "provider", "max_tokens"], ["reasoning"]);
+    checkKeys(body, ["model", "messages", "provider", "max_tokens"], ["response_format", "reasoning"]);
     assert.equal(body.provider.require_parameters, true, "The schema would be dropped without a word");
     return readChat(body);
   },
@@ -117,11 +127,17 @@ const ollama = {
   path: "/api/chat",
   isKeyless: true,
   read(body) {
-    checkKeys(body, ["model", "messages", "stream", "format", "options"]);
+    checkKeys(body, ["model", "messages", "stream", "options"], ["format"]);
     assert.equal(body.stream, false, "The reply would be a stream of lines");
     const { content, images = [] } = body.messages.at(-1);
     assert.ok(body.options.num_ctx >= 12_000, "The question would be cut without a word");
-    return { text: content, images, schema: body.format, room: body.options.num_predict };
+    return {
+      system: body.messages[0].content,
+      text: content,
+      images,
+      schema: body.format,
+      room: body.options.num_predict,
+    };
   },
   reply: (text, doneReason = "stop") => ({
     message: { role: "assistant", content: text, thinking: '{"pick": 1, "confidence": 1}' },

@@ -6,6 +6,7 @@ use std::time::Duration;
 use surefoot_core::flow::Viewport;
 use url::Url;
 
+use crate::cli::oversight::Allowed;
 use crate::formats::Filter;
 use crate::outcome::{Failure, SuiteResult};
 use crate::settings::{
@@ -68,6 +69,8 @@ pub struct Args {
     /// Show the browser
     #[arg(long)]
     pub(super) headed: bool,
+    #[command(flatten, next_help_heading = "Sentences that the agent has yet to perform")]
+    pub(super) allowed: Allowed,
     #[command(flatten)]
     pub(super) suite: SuiteArgs,
     #[command(flatten)]
@@ -142,6 +145,7 @@ impl Args {
         settings.timezone = self.timezone.clone().or(settings.timezone);
         settings.screen = self.screen.clone().or(settings.screen);
         settings.threshold = self.threshold.unwrap_or(settings.threshold);
+        self.allowed.apply(&mut settings);
         if self.no_heal {
             (settings.text, settings.vision) = (None, None);
         }

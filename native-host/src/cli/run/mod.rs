@@ -13,6 +13,7 @@ use serde_json::json;
 pub use args::{Args, Mode};
 
 use super::interrupted;
+use super::oversight::ask_in_terminal;
 use crate::browser::{Browser, LaunchOptions};
 use crate::outcome::{CaseResult, Failure, Status, SuiteResult};
 use crate::replay::Recall;
@@ -23,7 +24,7 @@ use progress::{Board, Lines};
 
 pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     let settings = args.settings()?;
-    let (cases, notices) = suite::choose(&args.suite.choice(&args.paths, mode), &settings)?;
+    let (mut cases, notices) = suite::choose(&args.suite.choice(&args.paths, mode), &settings)?;
     notices.iter().for_each(|notice| warn!("{notice}"));
     if args.suite.list {
         list(&cases, args.evidence.json);
@@ -40,6 +41,11 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     (runner.may_heal, runner.is_strict) = (!args.no_heal, args.strict);
     runner.recall = if args.no_cache { Recall::Rejections } else { Recall::All };
     runner.keeps_traffic = args.evidence.har.is_some() || args.evidence.trace.is_some();
+
+    let (mut oversight, has_sentences) =
+        (args.allowed.oversight(), cases.iter().any(|it| runner.needs_the_agent(&it.job)));
+    oversight.person = has_sentences.then(|| ask_in_terminal(args.headed, &oversight.stop)).flatten();
+    cases.iter_mut().for_each(|case| case.job.oversight = oversight.clone());
 
     let started = Timestamp::now();
     let (runs, learnt): (Vec<_>, Vec<_>) = run_all(&runner, &cases, &args).await?.into_iter().unzip();
@@ -70,6 +76,9 @@ async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(Ca
     let browser = if needs.contains(&true) { Some(Browser::launch(&options).await?) } else { None };
     let lines = if runner.settings.jobs.min(cases.len()) == 1 { Lines::Live } else { Lines::Whole };
     let board = Board::new(if args.evidence.json { Lines::None } else { lines }, cases.len());
+    if cases.iter().any(|case| case.job.oversight.person.is_some()) {
+        board.hide_bars();
+    }
     let each = futures_util::stream::iter(cases.iter().enumerate()).map(async |(index, case)| {
         let (lane, browser) = (board.begin(&case.job), browser.as_ref().filter(|_| needs[index]));
         let (on_progress, on_retry) = (|progress: Progress| lane.hear(progress), |run: &_| lane.retry(run));

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use surefoot_core::words::fold;
 
 use crate::outcome::{CaseResult, Counts, RunResult};
@@ -43,6 +43,11 @@ impl Board {
         Board { lines, bars, total, counts: Mutex::default() }
     }
 
+    /// Bars would overwrite a question.
+    pub fn hide_bars(&self) {
+        self.bars.set_draw_target(ProgressDrawTarget::hidden());
+    }
+
     pub fn begin(&self, job: &Job) -> Lane<'_> {
         let bar = self.bars.insert_before(&self.total, bar("{spinner} step {pos} of {wide_msg}"));
         bar.set_message(fold(&job.name()).replace(char::is_control, " "));
@@ -71,6 +76,7 @@ impl Lane<'_> {
             Progress::Began { .. } => self.bar.set_position(0),
             Progress::Started { .. } => self.bar.inc(1),
             Progress::Finished(step) => self.board.say(Lines::Live, &text::step_lines(step)),
+            Progress::Planned(_) | Progress::Acted { .. } | Progress::Performed { .. } => {}
         }
         self.board.total.tick();
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use surefoot_core::flow::{Action, Flow, FormatError, Input, Step, reference, rewrite_script};
+use surefoot_core::flow::{Action, Flow, FormatError, Input, Step, blocks, reference, rewrite_script};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use url::Url;
@@ -59,7 +59,9 @@ impl Flat<'_> {
             let click = rename(&Step::new(String::new(), Action::click(rule.clone())), names);
             self.dismiss.extend(click.action.target().cloned());
         }
+        let blocks = blocks(flow.steps.iter().map(|step| &step.action)).unwrap_or_default();
         for (own_index, step) in flow.steps.iter().enumerate() {
+            let opener = blocks.get(own_index).copied().flatten().map(|block| &flow.steps[block.start].action);
             let (mut step, index) = (rename(step, names), call.map_or(own_index, |(_, index)| index));
             if let Some((call, _)) = call {
                 (step.tab, step.timeout) = (step.tab.or(call.tab.clone()), step.timeout.or(call.timeout));
@@ -67,6 +69,15 @@ impl Flat<'_> {
             let find = |path: &String| files.find(path, folder).map_err(Failure::usage);
             let uploads = match &step.action {
                 Action::Upload { files, .. } => files.iter().map(find).collect::<Result<_, _>>()?,
+                Action::Do { text, .. } if step.action.needs_the_agent() => {
+                    return Err(Failure::usage(format!("the sentence \"{text}\" has no steps yet."))
+                        .with_remedy("Run the flow once, so that the agent performs it."));
+                }
+                Action::Do { text, .. } => {
+                    self.push(Action::Comment { text: text.clone() }, index);
+                    continue;
+                }
+                Action::End {} if matches!(opener, Some(Action::Do { .. })) => continue,
                 Action::Call { flow: path, variables: given } => {
                     let file = find(path)?;
                     let (called, mut inner) = ((files.load)(&file)?, names.clone());

@@ -32,10 +32,6 @@ impl Wire for Anthropic {
 
     /// Current models answer 400 to sampling parameters, a prefilled reply or a forced tool.
     fn request(&self, model: &Model, prompt: &Prompt) -> Value {
-        let mut output = json!({ "format": { "type": "json_schema", "schema": prompt.schema } });
-        if let Some(effort) = &model.effort {
-            output["effort"] = json!(effort);
-        }
         let images = prompt.pictures.iter().map(|picture| {
             json!({
                 "type": "image",
@@ -45,13 +41,29 @@ impl Wire for Anthropic {
             })
         });
         let content: Value = images.chain([json!({ "type": "text", "text": prompt.text })]).collect();
-        json!({
+        let mut request = json!({
             "model": model.id,
             "max_tokens": MOST_OUTPUT_TOKENS,
             "system": prompt.instructions,
             "messages": [{ "role": "user", "content": content }],
-            "output_config": output,
-        })
+        });
+        if let Some(schema) = &prompt.schema {
+            request["output_config"]["format"] = json!({ "type": "json_schema", "schema": schema });
+        }
+        if let Some(effort) = &model.effort {
+            request["output_config"]["effort"] = json!(effort);
+        }
+        if !prompt.tools.is_empty() {
+            request["tools"] = json!(prompt.tools);
+        }
+        request
+    }
+
+    fn calls(&self, body: &Value) -> Option<Value> {
+        let uses = body["content"].as_array()?.iter().filter(|block| block["type"] == "tool_use");
+        let actions: Value = uses.map(|block| json!({ "tool": block["name"], "arguments": block["input"] })).collect();
+        let reason = text_of(&body["content"]).unwrap_or_default();
+        (body["stop_reason"] == "tool_use").then(|| json!({ "reason": reason, "actions": actions }))
     }
 
     fn read(&self, response: &Response, body: &Value, key: Option<&str>) -> Result<String, ModelError> {

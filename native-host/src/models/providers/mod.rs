@@ -37,6 +37,11 @@ pub trait Wire: Sync {
     /// The model's text. `body` is null where the response is not JSON.
     fn read(&self, response: &Response, body: &Value, key: Option<&str>) -> Result<String, ModelError>;
 
+    /// A reply's text and its calls to tools, as `{"reason", "actions": [{"tool", "arguments"}]}`.
+    fn calls(&self, _body: &Value) -> Option<Value> {
+        None
+    }
+
     /// What the reply says was billed.
     fn tokens(&self, body: &Value) -> Option<Tokens>;
 }

@@ -29,13 +29,14 @@ impl Wire for Ollama {
         if !prompt.pictures.is_empty() {
             question["images"] = prompt.pictures.iter().map(Picture::base64).collect();
         }
-        json!({
+        let mut request = json!({
             "model": model.id,
             "messages": [{ "role": "system", "content": prompt.instructions }, question],
             "stream": false,
-            "format": prompt.schema,
             "options": { "num_ctx": CONTEXT, "num_predict": MOST_OUTPUT_TOKENS },
-        })
+        });
+        prompt.schema.iter().for_each(|schema| request["format"] = schema.clone());
+        request
     }
 
     fn read(&self, response: &Response, body: &Value, key: Option<&str>) -> Result<String, ModelError> {

@@ -39,11 +39,11 @@ impl Wire for Chat {
         let mut request = json!({
             "model": model.id,
             "messages": [{ "role": "system", "content": prompt.instructions }, { "role": "user", "content": content }],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": { "name": "answer", "strict": true, "schema": prompt.schema },
-            },
         });
+        if let Some(schema) = &prompt.schema {
+            request["response_format"] =
+                json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } });
+        }
         if *self == Chat::OpenRouter {
             // Otherwise it may choose a host that drops the schema without telling. Its hosts list this older name.
             request["provider"] = json!({ "require_parameters": true });

@@ -9,7 +9,7 @@ pub fn on_pixels<'a>(steps: impl Iterator<Item = &'a Step>, has_a_screen: bool) 
         let is_keys = matches!(
             step.action,
             Action::Press { .. } | Action::KeyDown { .. } | Action::KeyUp { .. } | Action::TypeText { .. }
-        );
+        ) || step.action.needs_the_agent();
         let is_on_pixels = step.action.target().map_or(is_keys && has_focus, |target| target.pixels.is_some());
         has_focus = if step.action.is_check() || step.action.is_plain() || step.action.steers() {
             has_focus

@@ -1,0 +1,210 @@
+//! A document as a model reads it: its accessibility tree, with the controls in it.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Node};
+
+use super::reader::{self, Reader};
+use super::{dom, fields, handles, names, nature, roles, surroundings};
+use crate::fingerprint::Kind;
+use crate::geometry::Rect;
+use crate::outline::{Line, Outline};
+use crate::words::{clip, fold};
+
+const MOST_LINES: usize = 20_000;
+const DEEPEST: usize = 200;
+const LONGEST_TEXT: usize = 4000;
+const LONGEST_NAME: usize = 120;
+const MOST_OPTIONS: usize = 20;
+
+/// The roles that give what is in them a meaning.
+const CONTAINERS: &str = "dialog alertdialog alert status form search navigation main banner contentinfo table grid \
+    row list listitem article group radiogroup tablist tabpanel menu listbox tree";
+
+pub fn outline(reader: &Reader) -> Outline {
+    handles::unpin();
+    let mut walker = Walker { reader, outline: Outline::default(), text: String::new(), text_rect: None, depth: 0 };
+    if let Some(root) = dom::document().document_element() {
+        walker.element(&root, 0);
+    }
+    walker.end_text();
+    walker.outline
+}
+
+struct Walker<'a> {
+    reader: &'a Reader,
+    outline: Outline,
+    /// The run of text so far, and where it began.
+    text: String,
+    text_rect: Option<Rect>,
+    depth: usize,
+}
+
+impl Walker<'_> {
+    fn element(&mut self, element: &Element, level: usize) {
+        let tag = element.local_name();
+        if self.outline.lines.len() >= MOST_LINES || level > DEEPEST {
+            self.outline.is_cut = true;
+            return;
+        }
+        if tag == "br" {
+            return self.end_text();
+        }
+        let is_mute = matches!(tag.as_str(), "head" | "script" | "style" | "template" | "noscript" | "title" | "desc");
+        // A checkbox that a style hides still shows through its label.
+        if is_mute || (tag != "input" && !dom::is_rendered(element)) {
+            return;
+        }
+        let (role, kind) = (self.reader.role(element), self.reader.kind(element));
+        if matches!(tag.as_str(), "iframe" | "img" | "canvas" | "input" | "div") && !self.outline.has_captcha {
+            self.outline.has_captcha = nature::is_a_captcha(element);
+        }
+        match (kind, tag.as_str()) {
+            (Kind::Frame, _) if dom::is_visible(element) => {
+                let name = ["name", "id", "title"].iter().find_map(|name| element.get_attribute(name));
+                self.add(element, Line::FRAME, name.unwrap_or_default(), Vec::new(), true);
+            }
+            (Kind::Frame, _) => {}
+            (Kind::Content, "canvas") if dom::is_visible(element) => {
+                self.add(element, "canvas", names::label(element), Vec::new(), true);
+            }
+            (Kind::Content, _) if dom::attribute(element, "draggable") != "true" => {
+                self.content(element, &tag, &role, level);
+            }
+            _ => self.control(element, &tag, &role, kind, level),
+        }
+    }
+
+    fn content(&mut self, element: &Element, tag: &str, role: &str, level: usize) {
+        let is_a_leaf = matches!(role, "img" | "heading") && dom::select_first(element, roles::CONTROLS).is_none();
+        if is_a_leaf {
+            let name = self.reader.name(element).to_string();
+            if !name.is_empty() && dom::is_visible(element) {
+                self.add(element, role, name, Vec::new(), false);
+            }
+        } else if role == "heading" || CONTAINERS.split(' ').any(|container| container == role) {
+            self.add(element, role, self.reader.name(element).to_string(), Vec::new(), false);
+            let own = self.outline.lines.len();
+            self.below(element, tag, level);
+            if self.outline.lines.len() == own {
+                self.outline.lines.pop();
+            }
+        } else if matches!(tag, "td" | "th") {
+            self.text += if self.text.trim().is_empty() { "" } else { " | " };
+            self.children(element, tag, level);
+        } else if matches!(dom::style(element, "display").as_str(), "inline" | "contents") {
+            self.children(element, tag, level);
+        } else {
+            self.end_text();
+            self.children(element, tag, level);
+            self.end_text();
+        }
+    }
+
+    fn control(&mut self, element: &Element, tag: &str, role: &str, kind: Kind, level: usize) {
+        let Some(face) = dom::faces(element).into_iter().next() else { return };
+        let name = match self.reader.words(element) {
+            name if !name.is_empty() => name,
+            _ if kind == Kind::Button => reader::icon(element),
+            _ => surroundings::caption(element, kind),
+        };
+        let is_open = matches!(kind, Kind::Button | Kind::Content)
+            && (name.chars().count() >= LONGEST_NAME
+                || dom::select_first(element, roles::CONTROLS).is_some()
+                || (role == "clickable" && dom::select_first(element, "svg, img, i").is_some()));
+        self.add(&face, if kind == Kind::Content { "draggable" } else { role }, name, states(element), false);
+        if let Some(line) = self.outline.lines.last_mut() {
+            line.handle = Some(handles::pin(element));
+            line.is_covered = is_covered(element, &face, line.rect);
+        }
+        if is_open {
+            self.below(element, tag, level);
+        }
+    }
+
+    fn below(&mut self, element: &Element, tag: &str, level: usize) {
+        self.depth += 1;
+        self.children(element, tag, level);
+        self.end_text();
+        self.depth -= 1;
+    }
+
+    fn children(&mut self, element: &Element, tag: &str, level: usize) {
+        for child in dom::drawn_children(element, tag) {
+            match child.node_type() {
+                Node::TEXT_NODE => {
+                    let text = child.node_value().unwrap_or_default();
+                    if text.trim().is_empty() {
+                        self.text.push(' ');
+                    } else if dom::style(element, "visibility") == "visible" {
+                        self.text += &text;
+                        self.text_rect.get_or_insert_with(|| dom::rect(element));
+                    }
+                }
+                Node::ELEMENT_NODE => self.element(child.unchecked_ref(), level + 1),
+                _ => {}
+            }
+        }
+    }
+
+    fn add(&mut self, element: &Element, role: &str, name: String, states: Vec<String>, is_used: bool) {
+        self.end_text();
+        self.outline.lines.push(Line {
+            depth: self.depth,
+            role: role.to_owned(),
+            name: clip(name, 2 * LONGEST_NAME),
+            states,
+            handle: is_used.then(|| handles::pin(element)),
+            rect: dom::rect(element),
+            is_covered: false,
+        });
+    }
+
+    fn end_text(&mut self) {
+        let text = fold(&std::mem::take(&mut self.text));
+        if let Some(rect) = self.text_rect.take() {
+            let name = clip(text.trim_end_matches([' ', '|']).to_owned(), LONGEST_TEXT);
+            self.outline.lines.push(Line { depth: self.depth, name, rect, ..Line::default() });
+        }
+    }
+}
+
+fn states(element: &Element) -> Vec<String> {
+    let flags = [
+        (":disabled, [aria-disabled=true]", "disabled"),
+        ("[readonly]", "read-only"),
+        (":required, [aria-required=true]", "required"),
+        (":user-invalid, [aria-invalid=true]", "invalid"),
+        ("[aria-expanded=true], details[open] > summary", "expanded"),
+        ("[aria-expanded=false], details:not([open]) > summary", "collapsed"),
+        ("[aria-selected=true], [aria-pressed=true]", "selected"),
+        (":focus", "focused"),
+    ];
+    let mut states: Vec<String> =
+        flags.iter().filter(|(css, _)| dom::is(element, css)).map(|(_, word)| (*word).to_owned()).collect();
+    let quoted = |text: String| format!("{:?}", clip(text, LONGEST_NAME));
+    if let Some(is_checked) = fields::checked(element) {
+        states.push(if is_checked { "checked" } else { "not checked" }.to_owned());
+    } else if element.local_name() == "select" {
+        let chosen = fields::chosen(element).into_iter().filter_map(|option| option.label);
+        states.extend(chosen.map(|label| format!("value {}", quoted(label))));
+        let options = nature::options(element);
+        let listed: Vec<_> = options.iter().take(MOST_OPTIONS).map(|(label, _)| quoted(label.clone())).collect();
+        states.push(format!("options {}{}", listed.join(" "), if options.len() > listed.len() { " …" } else { "" }));
+    } else if fields::entry(element).is_some() {
+        let (value, input_type) = (fields::value(element).unwrap_or_default(), roles::input_type(element));
+        match (nature::is_secret(element), value.is_empty()) {
+            (true, is_empty) => states.push(if is_empty { "secret, empty" } else { "secret, filled" }.to_owned()),
+            (false, false) => states.push(format!("value {}", quoted(value))),
+            (false, true) => {}
+        }
+        if matches!(input_type.as_str(), "date" | "time" | "datetime-local" | "month" | "week" | "color") {
+            states.push(format!("type {input_type}"));
+        }
+    }
+    states
+}
+
+fn is_covered(element: &Element, face: &Element, rect: Rect) -> bool {
+    let hit = rect.intersection(dom::viewport()).and_then(|shown| dom::element_at(shown.centre()));
+    hit.is_some_and(|hit| !dom::contains(face, &hit) && roles::control_of(&hit).as_ref() != Some(element))
+}

@@ -1,0 +1,111 @@
+// Giving the agent a task.
+import { useEffect, useState } from "preact/hooks";
+import { MODEL_KEY, type State } from "../messages";
+import type { Model } from "../protocol";
+import { Icon } from "./icon";
+import { Awaited, useAnswer } from "./query";
+import { TaskView } from "./task";
+import { send, sendForTab } from "./worker";
+
+const LONGEST_TASK = 2000;
+
+export function AgentView({ state: { task, activity } }: { state: State }) {
+  const answer = useAnswer("models", {});
+  const isWorking = activity.type !== "idle";
+  useEffect(() => {
+    const stop = (event: KeyboardEvent) => isWorking && event.key === "Escape" && send({ type: "stop" });
+    addEventListener("keydown", stop);
+    return () => removeEventListener("keydown", stop);
+  }, [isWorking]);
+  return (
+    <>
+      <Awaited answer={answer}>
+        {(known) => <TaskForm {...known} last={task?.text ?? ""} isWorking={isWorking} />}
+      </Awaited>
+      {task && <TaskView task={task} />}
+    </>
+  );
+}
+
+interface Props {
+  models: Model[];
+  spendCap: number;
+  last: string;
+  isWorking: boolean;
+}
+
+function TaskForm({ models, spendCap, last, isWorking }: Props) {
+  const [text, setText] = useState(last);
+  const [chosen, choose] = useRememberedModel();
+  const model = models.find(({ id }) => id === chosen) ?? models.find(({ missingKey }) => !missingKey) ?? models[0];
+  const canStart = !isWorking && text.trim() !== "" && model?.missingKey === null;
+  const start = (event: Event) => {
+    event.preventDefault();
+    if (!canStart) return;
+    choose(model.id);
+    void sendForTab((tabId) => ({ type: "task", tabId, text, model: model.id }));
+  };
+  const onKey = (event: KeyboardEvent) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && start(event);
+  return (
+    <form class="fields task" onSubmit={start} onKeyDown={onKey}>
+      <label>
+        Task
+        <textarea
+          maxLength={LONGEST_TASK}
+          placeholder="Add two mugs to the basket"
+          readOnly={isWorking}
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
+      </label>
+      <label hidden={isWorking}>
+        Model
+        <select value={model?.id} onChange={(event) => choose(event.currentTarget.value)}>
+          {models.map(({ id, prices }) => (
+            <option key={id} value={id}>
+              {id} · {priceOf(prices)}
+            </option>
+          ))}
+        </select>
+      </label>
+      <p class={model?.missingKey ? "hint healed" : "hint"} hidden={isWorking}>
+        {model?.missingKey ? (
+          <>
+            It needs a key. In a terminal, run <code>surefoot secret set {model.missingKey}</code>.
+          </>
+        ) : (
+          `Prices are for a million tokens. A task may cost up to $${spendCap}. The model is sent the text and screenshots of this tab.`
+        )}
+      </p>
+      <div class="actions">
+        {isWorking ? (
+          <button key="stop" type="button" class="danger" onClick={() => send({ type: "stop" })}>
+            <Icon name="stop" /> Stop
+          </button>
+        ) : (
+          <button key="start" type="submit" class="primary" disabled={!canStart}>
+            <Icon name="play" /> Start
+          </button>
+        )}
+        <span class="hint">
+          {isWorking ? "Escape" : `${navigator.platform.startsWith("Mac") ? "⌘" : "Ctrl"}+Enter`}
+        </span>
+      </div>
+    </form>
+  );
+}
+
+function useRememberedModel(): [unknown, (id: string) => void] {
+  const [chosen, setChosen] = useState<unknown>();
+  useEffect(() => void chrome.storage.local.get(MODEL_KEY).then((kept) => setChosen(kept[MODEL_KEY])), []);
+  const choose = (id: string) => {
+    setChosen(id);
+    void chrome.storage.local.set({ [MODEL_KEY]: id });
+  };
+  return [chosen, choose];
+}
+
+function priceOf(prices: Model["prices"]): string {
+  if (!prices) return "price unknown";
+  return prices[0] + prices[1] === 0 ? "free" : `$${prices[0]} in, $${prices[1]} out`;
+}

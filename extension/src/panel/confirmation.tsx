@@ -1,0 +1,39 @@
+// What the agent asks before it goes on.
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import type { Confirmation, Consent } from "../protocol";
+import { send } from "./worker";
+
+const ALWAYS: Partial<Record<Confirmation["about"], string>> = {
+  submit: "Allow all submitting",
+  delete: "Allow all deleting",
+  pay: "Allow all paying",
+};
+
+/** Refusing has the focus, so that a stray key allows nothing. */
+export function ConfirmationCard({ confirmation: { about, text } }: { confirmation: Confirmation }) {
+  const question = useId();
+  const refuse = useRef<HTMLButtonElement>(null);
+  // The user is about to work in the page.
+  useLayoutEffect(() => void (about !== "handOver" && refuse.current?.focus()), [text]);
+  const answer = (answer: Consent) => () => send({ type: "answer", answer });
+  return (
+    <div class="card healed" role="alertdialog" aria-labelledby={question}>
+      <p id={question} class="lead">
+        {text}
+      </p>
+      <div class="actions">
+        <button type="button" class="primary" onClick={answer("once")}>
+          {about === "handOver" ? "I have done it" : "Allow"}
+        </button>
+        <button type="button" ref={refuse} onClick={answer("no")}>
+          Refuse
+        </button>
+        {ALWAYS[about] && (
+          <button type="button" class="quiet" title="For the rest of this task" onClick={answer("always")}>
+            {ALWAYS[about]}
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}

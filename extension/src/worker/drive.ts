@@ -1,0 +1,44 @@
+// The line to the host while it drives the user's tab, in a replay or for the agent.
+import type { Consent, Notice, Requests, Signal } from "../protocol";
+import type { Host } from "./host";
+import { openRelay, type Relay } from "./relay";
+import { report, state, update } from "./state";
+
+let signal: ((signal: Signal) => void) | undefined;
+
+export function relayFor(tabId: number): Promise<Relay> {
+  return openRelay(
+    tabId,
+    (message) => signal?.({ type: "cdp", message }),
+    (type) => signal?.({ type }),
+  );
+}
+
+/** Gives nothing if the host failed, which is then the state's problem. */
+export async function drive<Type extends "replay" | "agent">(
+  [host, relay]: [Host, Relay],
+  type: Type,
+  fields: Requests[Type]["fields"],
+  onNotice: (notice: Notice) => void,
+): Promise<Requests[Type]["result"] | undefined> {
+  const request = host.begin(type, fields, (notice) => {
+    if (notice.type === "cdp") relay.send(notice.message);
+    else if (notice.type === "question") update({ confirmations: [...state.confirmations, notice] });
+    else onNotice(notice);
+  });
+  signal = request.signal;
+  const end = await request.result.catch((error) => void report(error));
+  signal = undefined;
+  update({ confirmations: [] });
+  return end;
+}
+
+export function stopDriving(): void {
+  signal?.({ type: "stop" });
+}
+
+export function confirm(answer: Consent): void {
+  if (state.confirmations.length === 0) return;
+  signal?.({ type: "answer", answer });
+  update({ confirmations: state.confirmations.slice(1) });
+}

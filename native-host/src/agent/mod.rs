@@ -1,0 +1,327 @@
+//! The agent: it observes, asks a model what to do, and has the tools do it, until the task ends.
+
+mod briefing;
+mod circles;
+mod computer;
+mod decision;
+mod report;
+mod roles;
+
+use std::time::Duration;
+
+use serde_json::json;
+use surefoot_core::flow::Step;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
+
+pub use report::{Card, Ending, Part, Report};
+
+use crate::models::table::Coordinates;
+use crate::models::team::Team;
+use crate::models::{Client, Prompt};
+use crate::outcome::{Failure, StepResult, Usage};
+use crate::settings::{AgentSettings, Replies};
+use crate::tools::{Code, Fault, Observation, Workbench};
+use briefing::History;
+use circles::{Circles, Verdict};
+use decision::{Call, MOST_CALLS};
+
+/// An action that is under way gets this long to end, so that the flow has it.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Task<'a> {
+    pub text: &'a str,
+    pub team: &'a Team,
+    pub settings: &'a AgentSettings,
+    pub stop: &'a Stop,
+    pub on_event: &'a dyn Fn(Event),
+}
+
+pub enum Event<'a> {
+    Planned(&'a [Part]),
+    /// With the flow's steps so far, and how the new ones went.
+    Acted {
+        card: Option<&'a Card>,
+        steps: &'a [Step],
+        results: Vec<StepResult>,
+    },
+}
+
+/// Asks the agent to end.
+#[derive(Clone, Default)]
+pub struct Stop(watch::Sender<bool>);
+
+struct Work<'t, 'w, 'a> {
+    bench: &'t mut Workbench<'w, 'a>,
+    task: &'t Task<'t>,
+    report: Report,
+    history: History,
+    circles: Circles,
+    /// What models have cost since the last card.
+    unbilled: Usage,
+    first_sight: String,
+    /// The page and the goal that the analyser last saw.
+    analysed: Option<(String, String)>,
+}
+
+/// Why the work stops short.
+enum End {
+    Failed(Failure),
+    Aborted,
+    OutOfSteps,
+}
+
+/// What the executor says when it calls `done`.
+struct Claim {
+    is_achieved: bool,
+    summary: String,
+}
+
+pub async fn perform(bench: &mut Workbench<'_, '_>, task: &Task<'_>) -> Report {
+    let coordinates = task.team.executor.model.coordinates;
+    bench.look.is_in_thousandths = matches!(coordinates, Some(Coordinates::Thousandths | Coordinates::ThousandthsYx));
+    (bench.look.limits, bench.look.task) = (task.team.limits, task.text.to_owned());
+    let (began, report, history) =
+        (Instant::now(), Report::new(Ending::Completed, None), History::new(task.settings.history));
+    let (circles, unbilled, first_sight, analysed) = Default::default();
+    let mut work = Work { bench, task, report, history, circles, unbilled, first_sight, analysed };
+    let outcome = tokio::select! {
+        outcome = work.see_through() => outcome,
+        () = async { task.stop.requested().await; sleep(GRACE).await } => Err(End::Aborted),
+    };
+    work.tell(None);
+    let (status, failure) = match outcome {
+        Ok(summary) => {
+            work.report.summary = summary;
+            (Ending::Completed, None)
+        }
+        Err(_) if task.stop.is_requested() => (Ending::Aborted, Some(Failure::test("It was stopped."))),
+        Err(End::Failed(failure)) => (Ending::Failed, Some(failure)),
+        Err(End::Aborted | End::OutOfSteps) => {
+            let failure = Failure::test(format!("The task was not done after {} steps.", task.settings.max_steps));
+            (Ending::MaxStepsReached, Some(failure.with_remedy("Raise --max-steps, or give a smaller task.")))
+        }
+    };
+    let summary = failure.as_ref().map_or(work.report.summary, |failure| failure.message.clone());
+    Report {
+        status,
+        summary,
+        failure,
+        url: work.bench.url(),
+        duration_ms: began.elapsed().as_millis() as u64,
+        ..work.report
+    }
+}
+
+impl Work<'_, '_, '_> {
+    async fn see_through(&mut self) -> Result<String, End> {
+        let whole = format!("Task: {}", self.task.text);
+        self.report.plan = self.plan().await?;
+        let mut summary = match self.report.plan.clone() {
+            parts if parts.is_empty() => self.pursue(&whole).await?.into_result(&self.report)?,
+            parts => self.pursue_parts(&whole, &parts).await?,
+        };
+        if let Some(objection) = self.validate().await? {
+            self.history.add(format!("The validator does not see the task achieved: {}", json!(objection)));
+            summary = self.pursue(&whole).await?.into_result(&self.report)?;
+            if let Some(objection) = self.validate().await? {
+                return Err(End::Failed(Failure::test(format!(
+                    "The validator does not see the task achieved: {objection}"
+                ))));
+            }
+        }
+        Ok(summary)
+    }
+
+    /// A part that fails takes those with it that depend on it.
+    async fn pursue_parts(&mut self, whole: &str, parts: &[Part]) -> Result<String, End> {
+        (self.task.on_event)(Event::Planned(parts));
+        let (mut achieved, mut summaries, mut first_failure) = (Vec::new(), Vec::new(), None);
+        for part in parts {
+            if !part.after.iter().all(|id| achieved.contains(id)) {
+                self.report
+                    .warnings
+                    .push(format!("\"{}\" was left out, since what it needs was not achieved.", part.task));
+                continue;
+            }
+            let goal = format!(
+                "{whole}\nAchieved so far: {}\nDo only this part now, and then call done: {}",
+                json!(summaries),
+                part.task
+            );
+            self.bench.look.task.clone_from(&part.task);
+            match self.pursue(&goal).await?.into_result(&self.report) {
+                Ok(summary) => {
+                    achieved.push(part.id);
+                    summaries.push(summary);
+                }
+                Err(end) => first_failure = first_failure.or(Some(end)),
+            }
+        }
+        first_failure.map_or(Ok(summaries.join(" ")), Err)
+    }
+
+    async fn pursue(&mut self, goal: &str) -> Result<Claim, End> {
+        let replies = self.task.settings.replies;
+        loop {
+            self.bench.has_steps_left().then_some(()).ok_or(End::OutOfSteps)?;
+            let mut seen = self.observe().await?;
+            let page = Some((seen.url.clone(), goal.to_owned()));
+            if seen.left_out > self.task.settings.controls && self.analysed != page {
+                (self.bench.look.favoured, self.analysed) = (self.narrow(goal).await?, page);
+                seen = self.observe().await?;
+            }
+            let prompt = briefing::prompt(self.bench, replies, goal, &self.history, &seen);
+            let (first, mut has_failed) = (self.report.steps.len(), true);
+            match decision::read(&self.consult(&self.task.team.executor, &prompt).await?) {
+                Ok(mut decision) => {
+                    decision.calls.truncate(MOST_CALLS);
+                    if replies == Replies::Computer {
+                        decision.calls = decision.calls.into_iter().flat_map(computer::translate).collect();
+                    }
+                    if let Some(claim) = self.carry_out(&decision.reason, &decision.calls).await? {
+                        return Ok(claim);
+                    }
+                    has_failed = self.report.steps.last().is_some_and(|card| card.error.is_some());
+                }
+                Err(problem) => self.history.add(problem),
+            }
+            let done: Vec<String> = self.report.steps[first..].iter().map(|card| card.title.clone()).collect();
+            let last = self.report.steps[first..].last();
+            let why = last.map_or("Its replies could not be read.", |card| {
+                card.error.as_ref().map_or(&card.title, |it| &it.message)
+            });
+            match self.circles.note(&seen.text, &done, has_failed) {
+                Verdict::GoOn => {}
+                Verdict::Warn => {
+                    self.history.add("You are going in circles. Do something else, or call done.".to_owned())
+                }
+                Verdict::Circling => return Err(stuck(format!("The agent went in circles. {why}"))),
+                Verdict::KeepsFailing => return Err(stuck(format!("The agent kept failing. {why}"))),
+            }
+        }
+    }
+
+    /// Stops at an error, and where the page is no longer the one that the calls were meant for.
+    async fn carry_out(&mut self, reason: &str, calls: &[Call]) -> Result<Option<Claim>, End> {
+        let (url, mut told, mut claim) = (self.bench.url(), Vec::new(), None);
+        for (index, call) in calls.iter().enumerate() {
+            if self.task.stop.is_requested() {
+                return Err(End::Aborted);
+            }
+            let reply = self.bench.call(&call.tool, &call.arguments).await;
+            if let Some(fault) = reply.as_ref().err().filter(|fault| fault.code == Code::StepLimit) {
+                return Err(fault.clone().into());
+            }
+            let card = self.card_for(call, if index == 0 { reason } else { "" }, reply.clone());
+            let said = reply.as_ref().map_or_else(|fault| json!({ "error": fault }), Clone::clone);
+            told.push(format!("{} gave {said}", Call { arguments: card.arguments.clone(), ..call.clone() }));
+            self.tell(Some(card));
+            match reply {
+                Err(fault) if matches!(fault.code, Code::Environment | Code::Captcha) => return Err(fault.into()),
+                Ok(reply) if call.tool == "done" => {
+                    let summary = reply["summary"].as_str().unwrap_or_default().to_owned();
+                    claim = Some(Claim { is_achieved: reply["success"] == true, summary });
+                    break;
+                }
+                Ok(_) if self.bench.url() == url => {}
+                _ => {
+                    told.extend((index + 1 < calls.len()).then(|| "The other calls were not made.".to_owned()));
+                    break;
+                }
+            }
+        }
+        self.history.add(format!("You said: {}", json!(reason)));
+        self.history.add(told.join("\n"));
+        Ok(claim)
+    }
+
+    fn card_for(&mut self, call: &Call, reason: &str, reply: Result<serde_json::Value, Fault>) -> Card {
+        let mut call = call.clone();
+        // What was meant for a secret field may be the real thing, out of the task's text.
+        let was_typed = self.bench.results.iter().any(|_| reply.is_ok()) || call.tool != "type_text";
+        if !was_typed && reply.as_ref().map_or_else(|fault| fault.code == Code::SecretField, |_| true) {
+            call.arguments.insert("text".to_owned(), "[withheld]".into());
+        }
+        let did = reply.as_ref().ok().and_then(|reply| reply["did"].as_str());
+        Card {
+            number: self.report.steps.len() + 1,
+            title: did.map_or_else(|| call.to_string(), str::to_owned),
+            tool: call.tool,
+            arguments: call.arguments,
+            reason: reason.to_owned(),
+            shot: self.bench.results.last().and_then(|result| result.after.clone()),
+            usage: Usage::total([std::mem::take(&mut self.unbilled)]),
+            error: reply.clone().err(),
+            result: reply.ok(),
+        }
+    }
+
+    fn tell(&mut self, card: Option<Card>) {
+        let results = std::mem::take(&mut self.bench.results);
+        (self.task.on_event)(Event::Acted { card: card.as_ref(), steps: &self.bench.steps, results });
+        self.report.steps.extend(card);
+    }
+
+    async fn observe(&mut self) -> Result<Observation, End> {
+        let seen = self.bench.observe().await?;
+        if self.first_sight.is_empty() {
+            self.first_sight.clone_from(&seen.text);
+        }
+        Ok(seen)
+    }
+
+    async fn consult(&mut self, client: &Client, prompt: &Prompt) -> Result<String, End> {
+        let mut usage = Usage::default();
+        let answer = tokio::select! {
+            biased;
+            () = self.task.stop.requested() => Err(End::Aborted),
+            answer = client.consult(prompt, &mut usage) => answer.map_err(End::Failed),
+        };
+        self.unbilled.add(usage);
+        self.report.usage.add(usage);
+        answer
+    }
+}
+
+impl Claim {
+    /// A refusal on the way is the likely reason, and has the remedy.
+    fn into_result(self, report: &Report) -> Result<String, End> {
+        let mut faults = report.steps.iter().rev().filter_map(|card| card.error.as_ref());
+        let remedy = faults.find_map(|fault| match fault.code {
+            Code::NotConfirmed => Some(fault.message.clone()),
+            Code::SecretField => Some(fault.hint.clone()),
+            _ => None,
+        });
+        let failure = Failure { remedy, ..Failure::test(format!("The agent gave up: {}", self.summary)) };
+        if self.is_achieved { Ok(self.summary) } else { Err(End::Failed(failure)) }
+    }
+}
+
+impl Stop {
+    pub fn request(&self) {
+        self.0.send_replace(true);
+    }
+
+    pub fn is_requested(&self) -> bool {
+        *self.0.borrow()
+    }
+
+    pub async fn requested(&self) {
+        let _ = self.0.subscribe().wait_for(|is_requested| *is_requested).await;
+    }
+}
+
+impl From<Fault> for End {
+    fn from(Fault { code, message, hint }: Fault) -> End {
+        match code {
+            Code::StepLimit => End::OutOfSteps,
+            Code::Environment => End::Failed(Failure::environment(message).with_remedy(hint)),
+            _ => End::Failed(Failure::test(message).with_remedy(hint)),
+        }
+    }
+}
+
+fn stuck(message: String) -> End {
+    End::Failed(Failure::test(message).with_remedy("Word the task more exactly, or choose another model."))
+}

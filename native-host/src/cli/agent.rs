@@ -1,0 +1,197 @@
+//! `surefoot agent`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use serde_json::json;
+use surefoot_core::flow::{Flow, Viewport};
+use url::Url;
+
+use super::interrupted;
+use super::oversight::{Allowed, ask_in_terminal};
+use crate::agent::{Card, Ending, Report};
+use crate::browser::{Browser, LaunchOptions};
+use crate::outcome::Failure;
+use crate::replay::DEFAULT_VIEWPORT;
+use crate::report::text;
+use crate::runs::{self, Oversight, Performance, Progress, Runner, Task};
+use crate::settings::{ScreenChoice, Settings, parse_dollars, parse_duration, parse_screen, parse_viewport};
+use crate::{files, sign_in};
+
+/// For a run that is still opening its page when it is stopped.
+const TIME_TO_STOP: Duration = Duration::from_secs(4);
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example: surefoot agent \"add two mugs to the basket\" --url https://shop.test --save mugs.flow.json"
+)]
+pub struct Args {
+    /// What to do, in words
+    task: String,
+    /// The page to start on
+    #[arg(long, value_name = "URL", value_parser = parse_page, required_unless_present = "screen", conflicts_with = "screen")]
+    url: Option<Url>,
+    /// Keep what was done as this flow
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long)]
+    force: bool,
+    /// The model that acts, instead of the one in the settings
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The most that the task may cost, in US dollars [default: 1]
+    #[arg(long, value_name = "DOLLARS", value_parser = parse_dollars)]
+    max_cost: Option<f64>,
+    /// Print the result as JSON, and nothing else, on stdout
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+/// The options that `agent` and `mcp` share.
+#[derive(clap::Args)]
+pub struct Place {
+    /// Work where there are only pixels: desktop, vnc://HOST:PORT, or a web client's URL
+    #[arg(long, value_name = "WHERE", value_parser = parse_screen)]
+    screen: Option<ScreenChoice>,
+    /// A secret that may be typed into a password or one-time-code field. The model sees only its name
+    #[arg(long = "secret", value_name = "NAME", value_delimiter = ',')]
+    secrets: Vec<String>,
+    #[command(flatten)]
+    pub allowed: Allowed,
+    /// Where screenshots and downloads are saved [default: the run's folder]
+    #[arg(long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// Begin signed in, with the cookies and storage in this file
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// The page's size [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = parse_viewport)]
+    viewport: Option<Viewport>,
+    /// How long a page may take to load [default: 15s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    timeout: Option<Duration>,
+    /// Show the browser, so that you can type a password or solve a CAPTCHA
+    #[arg(long)]
+    headed: bool,
+}
+
+impl Place {
+    pub async fn runner(&self, mut settings: Settings) -> Result<Runner, Failure> {
+        self.allowed.apply(&mut settings);
+        settings.viewport = self.viewport.or(settings.viewport);
+        settings.timeout = self.timeout.unwrap_or(settings.timeout);
+        settings.screen = self.screen.clone().or(settings.screen);
+        let mut runner = Runner::new(settings).await?;
+        runner.sign_in = self.state.as_deref().map(sign_in::load).transpose()?;
+        Ok(runner)
+    }
+
+    pub fn task(&self, text: &str, url: Option<Url>, settings: &Settings) -> Task {
+        let is_direct = matches!(self.screen, Some(ScreenChoice::Direct(_)));
+        let viewport = settings.viewport.or(Some(DEFAULT_VIEWPORT)).filter(|_| !is_direct);
+        Task { text: text.to_owned(), url, screen: self.screen.clone(), viewport, secrets: self.secrets.clone() }
+    }
+
+    pub fn oversight(&self) -> Oversight {
+        let mut oversight = self.allowed.oversight();
+        oversight.rules.output.clone_from(&self.output);
+        oversight
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.headed || matches!(self.screen, Some(ScreenChoice::Direct(_)))
+    }
+
+    pub fn launch_options(&self, settings: &Settings) -> LaunchOptions {
+        LaunchOptions { program: settings.browser.clone(), headed: self.headed }
+    }
+}
+
+pub async fn run(args: Args) -> Result<ExitCode, Failure> {
+    let mut settings = Settings::load()?;
+    (settings.spend_cap, settings.base_url) = (args.max_cost.unwrap_or(settings.spend_cap), None);
+    if let Some(file) = &args.save {
+        files::check_writable(file)?;
+        if file.exists() && !args.force {
+            return Err(Failure::usage(format!("{} exists already.", file.display()))
+                .with_remedy("Name another file with --save, or replace it with --force."));
+        }
+    }
+    let runner = args.place.runner(settings).await?;
+    let task = args.place.task(&args.task, args.url.clone(), &runner.settings);
+    let mut job = task.job(Oversight { model: args.model.clone(), ..args.place.oversight() }, false)?;
+    let (needs_a_browser, signal, stop) = (runner.needs_a_browser(&job)?, interrupted(), job.oversight.stop.clone());
+    job.oversight.person = ask_in_terminal(args.place.is_watched(), &stop);
+    let options = args.place.launch_options(&runner.settings);
+    let browser = if needs_a_browser { Some(Browser::launch(&options).await?) } else { None };
+
+    let save = |mut flow: Flow| args.save.iter().try_for_each(|file| runs::save_with_pictures(&mut flow, file));
+    let on_progress = |progress: Progress| match progress {
+        Progress::Planned(parts) if !args.json => {
+            parts.iter().for_each(|part| say!("  Part {}: {}", part.id, part.task))
+        }
+        Progress::Acted { card: Some(card), steps } => {
+            (!args.json).then(|| print_card(card));
+            // However this process ends, the file has what was done. The last save reports any trouble.
+            (!steps.is_empty()).then(|| save(task.flow(steps)));
+        }
+        _ => {}
+    };
+    let performance = tokio::select! {
+        performance = runner.perform(browser.as_ref(), &task, &job, &on_progress) => Some(performance),
+        () = async { signal.await; stop.request(); tokio::time::sleep(TIME_TO_STOP).await } => None,
+    };
+    if let Some(browser) = browser {
+        browser.close().await;
+    }
+    let (report, html, flow) = match performance {
+        Some(Performance { report, run, flow }) => (report, run.report, Some(flow)),
+        None => (Report::new(Ending::Aborted, Some(Failure::test("It was stopped."))), None, None),
+    };
+    // A task that did nothing must not cost the file that it was to replace.
+    let is_worth_keeping =
+        |flow: &Flow| flow.steps.len() > task.flow(&[]).steps.len() || report.status == Ending::Completed;
+    let saved = flow.filter(|flow| is_worth_keeping(flow) && !flow.steps.is_empty()).map(save).transpose();
+    let file = args.save.as_ref().filter(|_| matches!(saved, Ok(Some(()))));
+    if args.json {
+        let mut result = json!(report);
+        (result["flow"], result["report"]) = (json!(file), json!(html));
+        say!("{result:#}");
+    } else {
+        print_report(&report);
+        html.iter().for_each(|html| say!("  Report: {}", html.display()));
+        let so_far = if report.status == Ending::Completed { "" } else { " so far" };
+        file.iter()
+            .for_each(|file| say!("  The flow{so_far} is in {0}. Replay it with: surefoot run {0}", file.display()));
+    }
+    saved.map(|_| ExitCode::from(report.exit_code()))
+}
+
+fn print_card(card: &Card) {
+    say!("{:>5}. {}", card.number, card.title);
+    (!card.reason.is_empty()).then(|| say!("       {}", card.reason));
+    card.error.iter().for_each(|fault| say!("       not done: {}", fault.message));
+}
+
+fn print_report(report: &Report) {
+    let (seconds, steps) = (report.duration_ms as f64 / 1000.0, report.steps.len());
+    say!(
+        "  {} in {seconds:.1} s and {steps} step{}",
+        report.status.words().to_uppercase(),
+        if steps == 1 { "" } else { "s" }
+    );
+    say!("  {}", report.failure.as_ref().map_or(report.summary.clone(), |failure| text::explain(failure, "  ")));
+    report.assertion.iter().for_each(|check| say!("  It ends with: {check}"));
+    report.warnings.iter().for_each(|warning| say!("  warning: {warning}"));
+    (report.usage.calls > 0).then(|| say!("  {}", report.usage));
+    report.url.iter().for_each(|url| say!("  Final URL: {url}"));
+}
+
+fn parse_page(text: &str) -> Result<Url, String> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| "give an http or https URL, such as https://example.com".to_owned())
+}

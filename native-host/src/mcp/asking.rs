@@ -1,0 +1,66 @@
+//! Putting a question to the client's user. The model on the other side can never answer one by a call.
+
+use rmcp::RoleServer;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitRequestParams, ElicitationSchema, InputRequest,
+    InputRequiredResult, ProtocolVersion,
+};
+use rmcp::service::RequestContext;
+use serde_json::{Value, json};
+
+use crate::tools::{About, Answer, Question};
+
+const KEY: &str = "confirmation";
+const ALWAYS: &str = "always";
+
+/// A question that the client answers by making its call again.
+pub struct Open {
+    question: Question,
+    state: String,
+}
+
+/// `None` once it is answered, or dropped because the client cannot ask.
+pub async fn ask(question: Question, context: &RequestContext<RoleServer>) -> Option<(Open, CallToolResponse)> {
+    context.client_capabilities()?.elicitation.filter(|it| it.form.is_some() || it.url.is_none())?;
+    let mut schema = ElicitationSchema::builder();
+    if let About::Class(class) = question.about {
+        let title = format!("Allow {} for the rest of the task", class.gerund());
+        schema = schema.optional_bool_with(ALWAYS, |flag| flag.title(title).with_default(false));
+    }
+    let form = ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: question.text.clone(),
+        requested_schema: schema.build().ok()?,
+    };
+    // From this version on, a server makes no requests of its own.
+    if context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28) {
+        let state = format!("{:032x}", fastrand::u128(..));
+        let requests = [(KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form)))].into();
+        return Some((
+            Open { question, state: state.clone() },
+            InputRequiredResult::new(Some(requests), Some(state)).into(),
+        ));
+    }
+    let result = context.ct.run_until_cancelled(context.peer.create_elicitation(form)).await?.ok()?;
+    let _ = question.answer.send(answer_in(&json!(result)));
+    None
+}
+
+impl Open {
+    pub fn is_answered_by(&self, request: &CallToolRequestParams) -> bool {
+        request.request_state.as_ref() == Some(&self.state)
+    }
+
+    pub fn answer(self, request: &CallToolRequestParams) {
+        let result = request.input_responses.as_ref().and_then(|responses| responses.get(KEY));
+        let _ = self.question.answer.send(result.map_or(Answer::No, answer_in));
+    }
+}
+
+fn answer_in(result: &Value) -> Answer {
+    match (result["action"] == "accept", result["content"][ALWAYS] == true) {
+        (true, true) => Answer::Always,
+        (true, false) => Answer::Once,
+        (false, _) => Answer::No,
+    }
+}

@@ -1,0 +1,99 @@
+//! The tools for flows. They reach nothing outside the flows folder.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+use surefoot_core::flow::{Flow, Step};
+
+use super::Setup;
+use crate::browser::Browser;
+use crate::outcome::Status;
+use crate::report::text;
+use crate::runs::{self, Job};
+use crate::suite::parse_variable;
+use crate::tools::registry::{Kind, Parameter, may, must};
+use crate::tools::{Arguments, Code, Fault};
+use crate::{files, formats, library};
+
+pub const LIST: &str = "list_flows";
+pub const RUN: &str = "run_flow";
+pub const SAVE: &str = "save_flow";
+
+pub const TOOLS: [(&str, &str, &[Parameter]); 3] = [
+    (LIST, "List the saved flows.", &[]),
+    (
+        RUN,
+        "Replay a saved flow in a browser context of its own. It needs no model, and asks nothing.",
+        &[
+            must("flow", Kind::Text, "Its `file` or its `name`, as list_flows gives them."),
+            may("variables", Kind::Text, "NAME=VALUE, one on each line."),
+        ],
+    ),
+    (
+        SAVE,
+        "Save the steps of this task, or of the one that has just ended, as a self-healing flow.",
+        &[
+            must("name", Kind::Text, "Its file is named after it."),
+            may("replace", Kind::Flag, "Replace a flow of that name."),
+        ],
+    ),
+];
+
+pub fn arguments(tool: &str, given: &Map<String, Value>) -> Result<Arguments, Fault> {
+    Arguments::read(TOOLS.iter().find(|(name, ..)| *name == tool).map_or(&[], |(.., parameters)| parameters), given)
+}
+
+pub fn list(setup: &Setup) -> Result<Value, Fault> {
+    let folder = &setup.runner.settings.flows;
+    let listing = library::list(folder)?;
+    let each = listing.files.iter().map(|file| match (files::relative_path(folder, file), formats::load(file)) {
+        (file, Ok(flow)) => json!({ "file": file, "name": flow.name, "steps": flow.steps.len(), "tags": flow.tags }),
+        (file, Err(failure)) => json!({ "file": file, "error": failure.message }),
+    });
+    Ok(json!({ "folder": folder, "flows": each.collect::<Value>(), "truncated": listing.truncated }))
+}
+
+pub fn save(setup: &Setup, steps: &[Step], arguments: &Arguments) -> Result<Value, Fault> {
+    if steps.is_empty() {
+        return Err(Fault::new(Code::NotFound, "No step has been taken yet.", "Do the task first."));
+    }
+    let mut flow = Flow { name: arguments.given("name").trim().to_owned(), ..setup.task.flow(steps) };
+    let file = library::file_for(&setup.runner.settings.flows, &flow.name)?;
+    // A link would lead the write out of the folder.
+    if file.is_symlink() || (file.exists() && !arguments.is_on("replace")) {
+        return Err(Fault::new(
+            Code::BadArguments,
+            format!("{} exists already.", file.display()),
+            "Give another name, or `replace`.",
+        ));
+    }
+    runs::save_with_pictures(&mut flow, &file)?;
+    Ok(json!({ "file": file, "steps": flow.steps.iter().map(Step::describe).collect::<Value>() }))
+}
+
+pub fn job(setup: &Setup, arguments: &Arguments) -> Result<Job, Fault> {
+    let (folder, wanted) = (&setup.runner.settings.flows, arguments.given("flow").trim());
+    let listed = library::list(folder)?.files;
+    let is_named = |file: &&PathBuf| formats::load(file).is_ok_and(|flow| flow.name.eq_ignore_ascii_case(wanted));
+    let file = listed.iter().find(|file| **file == folder.join(wanted)).or_else(|| listed.iter().find(is_named));
+    let file =
+        file.ok_or_else(|| Fault::new(Code::NotFound, format!("There is no flow {wanted:?}."), "Call list_flows."))?;
+    let mut job = Job { oversight: setup.oversight.clone(), ..Job::new(formats::load(file)?, Some(file.clone())) };
+    let variables = arguments.given("variables").lines().map(parse_variable);
+    job.row.variables = variables
+        .collect::<Result<_, _>>()
+        .map_err(|remedy| Fault::bad_arguments(format!("`variables`: {remedy}.")))?;
+    Ok(job)
+}
+
+/// A run that fails is an error, with the same account as a terminal gets.
+pub async fn run(setup: &Setup, browser: Option<&Browser>, job: &Job) -> Result<Value, Fault> {
+    let run = setup.runner.run(browser, job, &|_| {}).await;
+    let lines: Vec<String> = run.steps.iter().map(text::step_lines).chain([text::run_summary(&run)]).collect();
+    if run.status == Status::Failed {
+        return Err(Fault::new(Code::AssertionFailed, lines.join("\n"), "Tell the user which step failed, and why."));
+    }
+    Ok(
+        json!({ "status": run.status, "durationMs": run.duration_ms, "usage": run.usage, "report": run.report, "log": lines.join("\n") }),
+    )
+}

@@ -1,0 +1,143 @@
+//! Carrying out the calls. The browser starts with the first that needs it, and a task lasts until `done`.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use serde_json::{Map, Value};
+use surefoot_core::flow::{Action, Step};
+use tokio::sync::{mpsc, oneshot};
+use url::{Origin, Url};
+
+use super::{Setup, flows};
+use crate::browser::Browser;
+use crate::outcome::{Failure, RunResult};
+use crate::runs::{Call, Job, Reply};
+use crate::tools::Fault;
+
+/// For the task under way to write its report.
+const TIME_TO_END: Duration = Duration::from_secs(1);
+
+struct Worker<'a> {
+    setup: &'a Setup,
+    browser: Option<Rc<Browser>>,
+    /// The task under way: where its calls go, and its run.
+    calls: Option<mpsc::Sender<Call>>,
+    run: Option<LocalBoxFuture<'a, RunResult>>,
+    /// Those of the last task.
+    steps: Vec<Step>,
+    /// The first that was opened. Ending a task does not free the next one to choose another.
+    origin: Option<Origin>,
+}
+
+pub async fn work<T>(setup: &Setup, mut requests: mpsc::Receiver<Call>, ended: impl Future<Output = T>) -> T {
+    let mut worker = Worker { setup, browser: None, calls: None, run: None, steps: Vec::new(), origin: None };
+    let serve = async {
+        while let Some(Call { tool, arguments, reply }) = beside(&mut worker.run, requests.recv()).await {
+            let outcome = worker.carry_out(tool, arguments).await;
+            let _ = reply.send(outcome.unwrap_or_else(|fault| plain(Err(fault))));
+        }
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        outcome = ended => outcome,
+        never = serve => never,
+    };
+    worker.calls = None;
+    if let Some(run) = worker.run.take() {
+        let _ = tokio::time::timeout(TIME_TO_END, run).await;
+    }
+    if let Some(browser) = worker.browser.take().and_then(Rc::into_inner) {
+        browser.close().await;
+    }
+    outcome
+}
+
+impl Worker<'_> {
+    async fn carry_out(&mut self, tool: String, arguments: Map<String, Value>) -> Result<Reply, Fault> {
+        let setup = self.setup;
+        Ok(match tool.as_str() {
+            flows::LIST => plain(flows::list(setup)),
+            flows::SAVE => plain(flows::save(setup, &self.steps, &flows::arguments(&tool, &arguments)?)),
+            flows::RUN => {
+                let job = flows::job(setup, &flows::arguments(&tool, &arguments)?)?;
+                let browser = self.browser_if(setup.runner.needs_a_browser(&job)?).await?;
+                plain(beside(&mut self.run, flows::run(setup, browser.as_deref(), &job)).await)
+            }
+            _ => self.in_the_task(tool, arguments).await?,
+        })
+    }
+
+    async fn in_the_task(&mut self, tool: String, arguments: Map<String, Value>) -> Result<Reply, Fault> {
+        if self.calls.as_ref().is_none_or(mpsc::Sender::is_closed) {
+            self.begin().await?;
+        }
+        let (reply, replied) = oneshot::channel();
+        if let Some(calls) = &self.calls {
+            let _ = calls.send(Call { tool, arguments, reply }).await;
+        }
+        let Some(run) = self.run.as_mut() else { return Err(Failure::environment("The task has ended.").into()) };
+        let mut replied = replied.fuse();
+        let reply = tokio::select! {
+            biased;
+            Ok(reply) = &mut replied => reply,
+            result = run => {
+                (self.calls, self.run) = (None, None);
+                let failure = result.first_failure().cloned().unwrap_or(Failure::environment("The task has ended."));
+                replied.now_or_never().and_then(Result::ok).ok_or(failure)?
+            }
+        };
+        if !reply.steps.is_empty() {
+            self.steps.clone_from(&reply.steps);
+        }
+        let opened =
+            |step: &Step| if let Action::Navigate { url } = &step.action { Url::parse(url).ok() } else { None };
+        self.origin = self.origin.take().or_else(|| self.steps.iter().find_map(opened).map(|url| url.origin()));
+        Ok(reply)
+    }
+
+    async fn begin(&mut self) -> Result<(), Failure> {
+        if let Some(last) = self.run.take() {
+            last.await;
+        }
+        let setup = self.setup;
+        let mut job: Job = setup.task.job(setup.oversight.clone(), false)?;
+        job.oversight.rules.origins.extend(self.origin.clone());
+        let browser = self.browser_if(setup.runner.check_without_a_model(&job)?).await?;
+        let (calls, called) = mpsc::channel(1);
+        self.run = Some(async move { setup.runner.serve(browser.as_deref(), &job, called).await }.boxed_local());
+        self.calls = Some(calls);
+        Ok(())
+    }
+
+    /// The user may have closed the last one.
+    async fn browser_if(&mut self, is_needed: bool) -> Result<Option<Rc<Browser>>, Failure> {
+        let browser = match self.browser.clone() {
+            _ if !is_needed => return Ok(None),
+            Some(browser) if browser.version().await.is_ok() => browser,
+            _ => Rc::new(Browser::launch(&self.setup.launch).await?),
+        };
+        self.browser = Some(Rc::clone(&browser));
+        Ok(Some(browser))
+    }
+}
+
+/// The task's page is watched between calls too.
+async fn beside<T>(run: &mut Option<LocalBoxFuture<'_, RunResult>>, work: impl Future<Output = T>) -> T {
+    let drive = async {
+        if let Some(under_way) = run {
+            under_way.await;
+            *run = None;
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        outcome = work => outcome,
+        never = drive => never,
+    }
+}
+
+fn plain(outcome: Result<Value, Fault>) -> Reply {
+    Reply { outcome, seen: None, steps: Vec::new() }
+}

@@ -1,0 +1,72 @@
+//! What the panel is told about the agent.
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use surefoot_core::flow::Viewport;
+use url::Url;
+
+use crate::agent::Card;
+use crate::models::{key_of, table, team};
+use crate::outcome::Failure;
+use crate::runs::{Job, Oversight, Performance, Task};
+use crate::settings::{Provider, Settings};
+
+/// A server or a provider in the settings limits the choice to that provider's models.
+pub fn models(settings: &Settings) -> Result<Value, Failure> {
+    let own = team::executor(settings);
+    let named = (!own.model.is_empty()).then(|| table::find(settings, &own)).transpose()?;
+    let only = own.provider.or(named.as_ref().filter(|_| own.url.is_some()).map(|model| model.provider));
+    let mut all = table::load(settings)?;
+    all.retain(|model| only.is_none_or(|only| only == model.provider) && model.id != own.model);
+    let lacks_a_key =
+        |provider: &&Provider| own.url.is_none() && **provider != Provider::Ollama && key_of(**provider).is_none();
+    let keyless: Vec<&Provider> = Provider::value_variants().iter().filter(lacks_a_key).collect();
+    let each = named.iter().chain(&all).map(|model| {
+        let missing_key = keyless.contains(&&model.provider).then(|| model.provider.key_name());
+        json!({ "id": model.id, "prices": model.input_price.zip(model.output_price), "missingKey": missing_key })
+    });
+    Ok(json!({ "models": each.collect::<Value>(), "spendCap": settings.spend_cap }))
+}
+
+pub fn job(
+    text: String,
+    model: Option<String>,
+    url: &str,
+    viewport: Option<Viewport>,
+) -> Result<(Job, Option<Task>), Failure> {
+    let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| {
+        Failure::usage("The agent works on http and https pages.").with_remedy("Open your application in this tab.")
+    })?;
+    let task = Task { text, url: Some(url), viewport, ..Task::default() };
+    let mut job = task.job(Oversight { model, ..Oversight::default() }, true)?;
+    // The window stays as the user has it.
+    job.flow.viewport = None;
+    Ok((job, Some(task)))
+}
+
+/// Without what the tool answered, which can be long.
+pub fn card(card: &Card) -> Value {
+    json!({
+        "number": card.number,
+        "title": card.result.as_ref().filter(|_| card.tool == "done").map_or(card.title.as_str(), |_| "Done"),
+        "reason": card.reason,
+        "error": card.error.as_ref().map(|fault| &fault.message),
+        "shot": card.shot,
+        "usage": card.usage,
+    })
+}
+
+pub fn end(Performance { report, flow, .. }: &Performance) -> Value {
+    json!({
+        "status": report.status,
+        "summary": report.summary,
+        "failure": report.failure,
+        "assertion": report.assertion,
+        "warnings": report.warnings,
+        "usage": report.usage,
+        "durationMs": report.duration_ms,
+        // Its first step only opens the page.
+        "flow": Some(flow).filter(|flow| flow.steps.len() > 1),
+    })
+}

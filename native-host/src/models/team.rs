@@ -1,0 +1,73 @@
+//! The models of the agent's roles. Only the executor's has to be named.
+
+use super::shrink::Limits;
+use super::table::{self, Coordinates};
+use super::{Client, Models};
+use crate::outcome::Failure;
+use crate::settings::{ModelSettings, Provider, Replies, Settings};
+
+pub struct Team {
+    pub executor: Client,
+    pub planner: Client,
+    pub analyser: Client,
+    pub validator: Client,
+    /// Of the executor's pictures. `None` if it reads none.
+    pub limits: Option<Limits>,
+}
+
+impl Models {
+    /// Makes no request. `chosen` takes the place of the executor that the settings name.
+    pub fn team(&self, settings: &Settings, chosen: Option<&str>) -> Result<Team, Failure> {
+        let mut own = executor(settings);
+        own.model = chosen.map_or(own.model, str::to_owned);
+        if own.model.is_empty() {
+            return Err(Failure::usage("The agent needs a model, and none is set.")
+                .with_remedy("Set SUREFOOT_AGENT_MODEL or agent.model to one from `surefoot models`."));
+        }
+        let client = |own: &ModelSettings| Client::new(own, table::find(settings, own)?, self.budget.clone());
+        let executor = client(&own)?;
+        let model = &executor.model;
+        if settings.agent.replies == Replies::Computer && model.provider != Provider::Anthropic {
+            return Err(Failure::usage(format!("The computer-use toolset is Claude's, and {} is not.", model.id))
+                .with_remedy("Choose a Claude model, or set agent.replies to structured."));
+        }
+        // A server at another address may have nothing but the model that was named.
+        let is_cheap = |it: &table::Model| it.provider == model.provider && it.tier == "fast" && own.url.is_none();
+        let cheap = table::load(settings)?.into_iter().find(is_cheap).map_or(own.model.clone(), |it| it.id);
+        let role = |role: &ModelSettings, usual: &String| {
+            let mut role = role.clone();
+            if role.model.is_empty() {
+                (role.model, role.provider) = (usual.clone(), role.provider.or(Some(model.provider)));
+            }
+            if role.url.is_none() && role.provider.is_none() && !table::lists(settings, &role.model)? {
+                role.provider = own.provider;
+            }
+            if table::find(settings, &role)?.provider == model.provider {
+                role.url = role.url.or(own.url.clone());
+            }
+            client(&role)
+        };
+        Ok(Team {
+            planner: role(&settings.agent.planner, &own.model)?,
+            analyser: role(&settings.agent.analyser, &cheap)?,
+            validator: role(&settings.agent.validator, &cheap)?,
+            limits: model.reads_images.then(|| Limits {
+                edge: own.image_edge.unwrap_or(model.image_edge),
+                tokens: own.image_tokens.unwrap_or(model.image_tokens),
+                in_whole_patches: model.coordinates == Some(Coordinates::PatchPixels),
+            }),
+            executor,
+        })
+    }
+}
+
+/// Without a model or a server of its own, it is the model that heals.
+pub fn executor(settings: &Settings) -> ModelSettings {
+    let own = settings.agent.executor.clone();
+    match settings.vision.clone().or(settings.text.clone()) {
+        Some(ModelSettings { model, provider, url, .. }) if own.model.is_empty() && own.url.is_none() => {
+            ModelSettings { model, provider, url, ..own }
+        }
+        _ => own,
+    }
+}

@@ -1,0 +1,140 @@
+//! Steps that are in no plan, because an agent has only just decided on them. They take the same path as any other.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use surefoot_core::flow::{Action, Flow, Step};
+
+use super::calls::{Files, Layout};
+use super::{Base, Options, Plan, Recall, Replay, pixels};
+use crate::browser::{Tab, Tabs};
+use crate::desktop::Screen;
+use crate::heal::Means;
+use crate::outcome::{Failure, Status, StepResult};
+use crate::secrets::Secrets;
+
+/// A sentence that is due, and where it is written.
+pub struct Sentence<'a> {
+    /// As in its flow, and with its variables filled in.
+    pub written: &'a Step,
+    pub text: String,
+    pub secrets: &'a [String],
+    /// The called flow that it is in, and its id there.
+    pub called: Option<&'a Path>,
+    pub id: &'a str,
+    /// Each variable that it uses, as it is written, with its value.
+    pub variables: Vec<(String, String)>,
+    /// The last input went where there are only pixels.
+    pub is_on_pixels: bool,
+    /// Where it is performed, if not in a tab.
+    pub screen: Option<Arc<Screen>>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn tabs(&self) -> Option<&'a Tabs> {
+        self.tabs
+    }
+
+    pub fn secrets(&self) -> &'a Secrets {
+        &self.plan.secrets
+    }
+
+    pub fn base(&self) -> &'a Base {
+        &self.plan.base
+    }
+
+    pub fn options(&self) -> &Options<'a> {
+        &self.options
+    }
+
+    /// The tabs that have a name so far.
+    pub fn named_tabs(&self) -> impl Iterator<Item = (&String, &Tab)> {
+        self.named.iter().map(|(name, named)| (name, &named.tab))
+    }
+
+    pub fn name_tab(&mut self, name: String, tab: Tab) {
+        self.named.insert(name, tab.into());
+        self.front = None;
+    }
+
+    /// Whether a secret was typed where a picture would show it.
+    pub fn shows_a_secret(&self) -> bool {
+        self.pixels.shows_a_secret
+    }
+
+    /// The upcoming step, if it is a sentence for the agent. `end_sentence` then takes the place of `step`.
+    pub fn upcoming_sentence(&mut self) -> Option<Sentence<'a>> {
+        let (index, planned) = self.course.upcoming().filter(|_| self.takes_upcoming())?;
+        let Action::Do { secrets, .. } = &planned.step.action else { return None };
+        let filled = self.variables.fill(&planned.step, planned.scope).ok();
+        let Action::Do { text, .. } = filled.filter(|_| planned.step.action.needs_the_agent())?.action else {
+            return None;
+        };
+        Some(Sentence {
+            variables: self.variables.used_in(&planned.step, planned.scope),
+            written: &planned.step,
+            called: planned.called.as_ref().map(|(_, file)| file.as_path()),
+            id: &planned.own_id,
+            is_on_pixels: self.plan.on_pixels[index],
+            screen: self.options.screen.clone().filter(|_| self.plan.on_pixels[index]),
+            text,
+            secrets,
+        })
+    }
+
+    /// Moves on past the sentence, and past the steps that it has from before it was reworded.
+    pub fn end_sentence(&mut self, sentence: &Sentence, failure: Option<Failure>) -> StepResult {
+        self.count += 1;
+        let mut result = StepResult::skipped(sentence.written.id.clone(), self.count, format!("Do: {}", sentence.text));
+        (result.status, result.failure) = (if failure.is_some() { Status::Failed } else { Status::Passed }, failure);
+        self.course.has_stopped = result.failure.is_some() && !sentence.written.soft;
+        self.course.advance(false);
+        result
+    }
+
+    /// Takes one step now. It has a number in the run only if it passes. Its target was just described, so it is
+    /// neither healed nor waited for long.
+    pub async fn improvise(&mut self, step: Step, is_on_pixels: bool) -> StepResult {
+        let mut result = StepResult::skipped(step.id.clone(), self.count + 1, step.describe());
+        let plan = match self.plan_for(step, is_on_pixels) {
+            Ok(plan) => plan,
+            Err(failure) => {
+                (result.status, result.failure) = (Status::Failed, Some(failure));
+                return result;
+            }
+        };
+        let means = Means { may_heal: false, ..self.options.means };
+        let options = Options { means, recall: Recall::Nothing, learns: false, file: None, ..self.options.clone() };
+        let mut own = Replay::new(None, &plan, options);
+        (own.tabs, own.dialogs, own.is_improvising) = (self.tabs, self.dialogs.clone(), true);
+        (own.named, own.front, own.variables) = (self.named.clone(), self.front.clone(), self.variables.clone());
+        (own.count, own.began, own.has_said_synthetic) = (self.count, self.began, self.has_said_synthetic);
+        own.pixels.shows_a_secret = self.pixels.shows_a_secret;
+        own.camera.go_on_from(&self.camera);
+        let (result, _) = Box::pin(own.step()).await;
+        (self.named, self.front, self.has_said_synthetic) = (own.named, own.front, own.has_said_synthetic);
+        self.pixels.shows_a_secret = own.pixels.shows_a_secret;
+        self.camera.go_on_from(&own.camera);
+        self.count += usize::from(result.failure.is_none());
+        result
+    }
+
+    /// The same for a step that was taken for the upcoming sentence before, and so may use its variables.
+    pub async fn repeat(&mut self, step: &Step, is_on_pixels: bool) -> StepResult {
+        let scope = self.course.upcoming().map_or(0, |(_, planned)| planned.scope);
+        let mut step = self.variables.fill(step, scope).unwrap_or_else(|_| step.clone());
+        step.rewrite_texts(&mut |_, text| *text = surefoot_core::flow::escape_variables(text));
+        self.improvise(step, is_on_pixels).await
+    }
+
+    fn plan_for(&self, step: Step, is_on_pixels: bool) -> Result<Plan, Failure> {
+        pixels::plan::check(&step).map_err(|error| Failure::usage(error.to_string()))?;
+        let (flow, folder) = (Flow { steps: vec![step], ..Flow::new("") }, self.options.folder);
+        let files = Files { file: None, folder, root: folder, load: |_| Err(Failure::usage("It cannot call a flow.")) };
+        let Plan { layout, base, secrets, screen, .. } = self.plan;
+        let mut own = Layout::of(&flow, &files)?;
+        own.dismiss.clone_from(&layout.dismiss);
+        let (base, secrets, screen) = (base.clone(), secrets.clone(), screen.clone());
+        Ok(Plan { layout: own, blocks: vec![None], base, secrets, screen, on_pixels: vec![is_on_pixels] })
+    }
+}

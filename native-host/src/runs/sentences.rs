@@ -1,0 +1,195 @@
+//! Sentences in a run. The agent performs each once, and its steps are written under it.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use surefoot_core::flow::{Action, Flow, Step, StepIds, blocks, escape_variables};
+use surefoot_core::words::replace_words;
+use tokio::time::Instant;
+
+use super::{Progress, Run, Runner, client};
+use crate::agent::{self, Event, Stop};
+use crate::outcome::{Failure, StepResult};
+use crate::replay::{Base, Replay, Sentence, on_pixels};
+use crate::tools::{self, Person, Rules};
+use crate::{formats, pictures};
+
+/// What the agent may do in a job, and who watches over it.
+#[derive(Clone, Default)]
+pub struct Oversight {
+    pub rules: Rules,
+    pub person: Option<Person>,
+    pub stop: Stop,
+    /// In place of the executor that the settings name.
+    pub model: Option<String>,
+}
+
+/// A sentence of a file, and the steps that were taken for it. Another round of a loop, or another row, repeats them.
+pub(super) struct Performed {
+    file: Option<PathBuf>,
+    sentence: Step,
+    steps: Vec<Step>,
+}
+
+impl Runner {
+    /// Adds the results of its steps to the run, and gives its own.
+    pub(super) async fn take_sentence(
+        &self,
+        replay: &mut Replay<'_>,
+        sentence: &Sentence<'_>,
+        run: &mut Run<'_>,
+    ) -> StepResult {
+        let (began, job, on_progress) = (Instant::now(), run.job, run.on_progress);
+        let file = sentence.called.or(job.file.as_deref());
+        let key = Step { id: sentence.id.to_owned(), ..sentence.written.clone() };
+        let results = RefCell::new(Vec::new());
+        let finished = |result: StepResult| {
+            let result = StepResult { id: sentence.written.id.clone(), ..result };
+            on_progress(Progress::Finished(&result));
+            results.borrow_mut().push(result);
+        };
+        // Rows that run side by side wait here for the one that performs it.
+        let mut shared = if file.is_some() && !run.is_in_tab { Some(self.performed.lock().await) } else { None };
+        let mut known = shared.iter().flat_map(|it| it.iter()).chain(&run.performed);
+        let known = known.find(|it| it.file.as_deref() == file && it.sentence == key).map(|it| it.steps.clone());
+        let mut usage = None;
+        let failure = if let Some(steps) = known {
+            drop(shared);
+            repeat(replay, sentence, &steps, finished).await
+        } else if let Some(calls) = run.calls.take() {
+            client::serve(replay, sentence, job, calls, finished).await;
+            None
+        } else {
+            let on_event = |event: Event| match event {
+                Event::Planned(parts) => on_progress(Progress::Planned(parts)),
+                Event::Acted { card, steps, results } => {
+                    results.into_iter().for_each(&finished);
+                    on_progress(Progress::Acted { card, steps });
+                }
+            };
+            let (report, mut steps) = self.ask_the_agent(replay, sentence, &job.oversight, &on_event).await;
+            let mut failure = report.failure.clone();
+            usage = Some(report.usage).filter(|usage| usage.calls > 0);
+            run.last_performance = Some((report, steps.clone()));
+            if failure.is_none() {
+                make_relative(&mut steps, replay.base());
+                follow_variables(&mut steps, &sentence.variables);
+                // The panel's draft may differ from its file, so the panel is told and writes nothing.
+                match file.filter(|_| sentence.called.is_some() || !run.is_in_tab) {
+                    Some(file) => failure = write_back(file, &key, steps.clone()).err(),
+                    None => on_progress(Progress::Performed { sentence: &key, steps: &steps }),
+                }
+                let performed = Performed { file: file.map(Path::to_owned), sentence: key, steps };
+                shared.as_deref_mut().unwrap_or(&mut run.performed).push(performed);
+            }
+            failure
+        };
+        run.result.steps.extend(results.take());
+        let own = replay.end_sentence(sentence, failure);
+        let warnings =
+            run.last_performance.iter().filter(|_| usage.is_some()).flat_map(|(it, _)| it.warnings.clone()).collect();
+        replay.secrets().redact_all(StepResult {
+            duration_ms: began.elapsed().as_millis() as u64,
+            usage,
+            warnings,
+            ..own
+        })
+    }
+
+    async fn ask_the_agent(
+        &self,
+        replay: &mut Replay<'_>,
+        sentence: &Sentence<'_>,
+        Oversight { rules, person, stop, model }: &Oversight,
+        on_event: &dyn Fn(Event),
+    ) -> (agent::Report, Vec<Step>) {
+        let team = match self.models.team(&self.settings, model.as_deref()) {
+            Ok(team) => team,
+            Err(failure) => return (agent::Report::new(agent::Ending::Failed, Some(failure)), Vec::new()),
+        };
+        let text = &replay.secrets().redact(&sentence.text);
+        let task = agent::Task { text, team: &team, settings: &self.settings.agent, stop, on_event };
+        let work = async |bench: &mut tools::Workbench<'_, '_>| {
+            (agent::perform(bench, &task).await, std::mem::take(&mut bench.steps))
+        };
+        tools::with_workbench(replay, sentence, (rules, person.clone()), work).await
+    }
+}
+
+async fn repeat(
+    replay: &mut Replay<'_>,
+    sentence: &Sentence<'_>,
+    steps: &[Step],
+    finished: impl Fn(StepResult),
+) -> Option<Failure> {
+    for (step, is_on_pixels) in steps.iter().zip(on_pixels(steps.iter(), sentence.is_on_pixels)) {
+        let result = replay.repeat(step, is_on_pixels).await;
+        if result.failure.is_some() {
+            return result.failure;
+        }
+        finished(result);
+    }
+    None
+}
+
+/// So that the flow runs against another base URL too.
+pub(super) fn make_relative(steps: &mut [Step], base: &Base) {
+    let origin = base.current.as_ref().map(|base| base.origin().ascii_serialization());
+    for step in steps {
+        step.effect.iter_mut().flat_map(|effect| &mut effect.navigates).for_each(|url| *url = base.shorten(url));
+        if let Action::Navigate { url } = &mut step.action {
+            let rest = origin.as_ref().and_then(|origin| url.strip_prefix(origin));
+            let rest =
+                rest.filter(|rest| rest.starts_with('/') && base.resolve(rest).is_ok_and(|it| it.as_str() == url));
+            *url = rest.unwrap_or(url).to_owned();
+        }
+    }
+}
+
+/// Text that a variable supplied must follow the variable when that changes.
+fn follow_variables(steps: &mut [Step], variables: &[(String, String)]) {
+    let mut variables: Vec<_> = variables.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
+    variables.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+    for step in steps {
+        step.rewrite_texts(&mut |field, text| {
+            for (reference, value) in &variables {
+                let value = escape_variables(value);
+                // A short value, such as 2, occurs by chance inside other text and in selectors.
+                let is_telling = value.chars().count() >= 3;
+                if *text == value && (is_telling || field != "target") {
+                    text.clone_from(reference);
+                } else if is_telling {
+                    *text = replace_words(text, &value, reference);
+                }
+            }
+        });
+    }
+}
+
+/// The file is read again, since a run takes long.
+fn write_back(file: &Path, sentence: &Step, steps: Vec<Step>) -> Result<(), Failure> {
+    let mut flow = formats::load(file)?;
+    put_under(&mut flow, sentence, steps);
+    save_with_pictures(&mut flow, file)
+}
+
+/// Does nothing if the sentence has been reworded or removed meanwhile.
+pub fn put_under(flow: &mut Flow, sentence: &Step, mut steps: Vec<Step>) {
+    let Some(at) = flow.steps.iter().position(|step| step.id == sentence.id && step.action == sentence.action) else {
+        return;
+    };
+    let old = blocks(flow.steps.iter().map(|step| &step.action)).ok().and_then(|blocks| blocks[at]);
+    steps.push(Step::new(String::new(), Action::End {}));
+    let mut ids = StepIds::beside(&flow.steps);
+    steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
+    flow.steps.splice(at + 1..old.map_or(at, |block| block.end) + 1, steps);
+    if let Action::Do { text, performed, .. } = &mut flow.steps[at].action {
+        *performed = Some(text.clone());
+    }
+}
+
+/// The agent's pixel targets hold their pictures until their flow has a folder.
+pub fn save_with_pictures(flow: &mut Flow, file: &Path) -> Result<(), Failure> {
+    pictures::keep_all(flow, file.parent().unwrap_or(file))?;
+    formats::save(flow, file)
+}

@@ -1,0 +1,90 @@
+//! A task of its own: a run of one sentence, whose steps become an ordinary flow.
+
+use surefoot_core::flow::{Action, Flow, Step, StepIds, Viewport, escape_variables};
+use surefoot_core::recording::without_passwords;
+use surefoot_core::words::{clip, fold};
+use url::Url;
+
+use super::sentences::{Oversight, make_relative};
+use super::{Job, OnProgress, Run, Runner};
+use crate::agent::{Ending, Report};
+use crate::browser::{Browser, Tabs};
+use crate::outcome::{Failure, RunResult};
+use crate::replay::Base;
+use crate::settings::ScreenChoice;
+
+#[derive(Clone, Default)]
+pub struct Task {
+    pub text: String,
+    /// Where it begins. Without either, the first step has to open a page.
+    pub url: Option<Url>,
+    pub screen: Option<ScreenChoice>,
+    pub viewport: Option<Viewport>,
+    pub secrets: Vec<String>,
+}
+
+pub struct Performance {
+    pub report: Report,
+    pub run: RunResult,
+    /// What was done, however the task ended.
+    pub flow: Flow,
+}
+
+impl Task {
+    /// With `is_open`, the tab shows the start page already.
+    pub fn job(&self, oversight: Oversight, is_open: bool) -> Result<Job, Failure> {
+        let sentence =
+            Action::Do { text: escape_variables(self.text.trim()), secrets: self.secrets.clone(), performed: None };
+        let mut flow = self.flow(&[Step::new(String::new(), sentence)]);
+        flow.steps.drain(..usize::from(is_open && self.url.is_some()));
+        flow.check().map_err(|error| Failure::usage(format!("The task cannot be used: {}", error.problem)))?;
+        Ok(Job { oversight, ..Job::new(flow, None) })
+    }
+
+    pub fn flow(&self, steps: &[Step]) -> Flow {
+        let open =
+            self.url.clone().map(|url| Action::Navigate { url: escape_variables(without_passwords(url).as_str()) });
+        let mut steps: Vec<Step> =
+            open.map(|it| Step::new(String::new(), it)).into_iter().chain(steps.iter().cloned()).collect();
+        let first = steps
+            .iter()
+            .find_map(|step| if let Action::Navigate { url } = &step.action { Url::parse(url).ok() } else { None });
+        let base_url = first.map(|url| url.origin().ascii_serialization());
+        make_relative(&mut steps, &Base { recorded: None, current: base_url.as_ref().and_then(|it| it.parse().ok()) });
+        let mut ids = StepIds::default();
+        steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
+        let (screen, viewport) = (self.screen.as_ref().map(ToString::to_string), self.viewport);
+        Flow { base_url, screen, viewport, steps, ..Flow::new(clip(fold(&self.text), 80)) }
+    }
+
+    fn performance(&self, run: RunResult, last: Option<(Report, Vec<Step>)>) -> Performance {
+        let never_began = || (Report::new(Ending::Failed, run.first_failure().cloned()), Vec::new());
+        let (report, steps) = last.unwrap_or_else(never_began);
+        Performance { flow: self.flow(&steps), report, run }
+    }
+}
+
+impl Runner {
+    /// In a fresh browser context, or with no browser on a screen. `job` is the task's.
+    pub async fn perform(
+        &self,
+        browser: Option<&Browser>,
+        task: &Task,
+        job: &Job,
+        on_progress: OnProgress<'_>,
+    ) -> Performance {
+        let ended = self.run_fresh(browser, Run::new(job, on_progress, false)).await;
+        task.performance(ended.result, ended.last_performance)
+    }
+
+    pub async fn perform_in_tab(
+        &self,
+        tabs: &Tabs,
+        task: &Task,
+        job: &Job,
+        on_progress: OnProgress<'_>,
+    ) -> Performance {
+        let ended = self.run_in(tabs, Run::new(job, on_progress, false)).await;
+        task.performance(ended.result, ended.last_performance)
+    }
+}

@@ -1,0 +1,53 @@
+//! The agent's settings: its limits, and a model for each of its roles.
+
+use super::models::one_of;
+use super::source::Source;
+use super::{ModelSettings, Use, between};
+use crate::outcome::Failure;
+
+/// A role's model has no name unless the user gave it one.
+#[derive(Clone, Debug)]
+pub struct AgentSettings {
+    pub executor: ModelSettings,
+    pub planner: ModelSettings,
+    pub analyser: ModelSettings,
+    pub validator: ModelSettings,
+    pub replies: Replies,
+    pub max_steps: usize,
+    /// How many controls an observation numbers.
+    pub controls: usize,
+    /// How many earlier messages the executor is shown.
+    pub history: usize,
+}
+
+/// How the executor says what to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Replies {
+    /// JSON, held to a schema.
+    Structured,
+    /// Lines such as `ACTION: click(5)`.
+    Lines,
+    /// Calls to Claude's computer-use toolset.
+    Computer,
+}
+
+impl AgentSettings {
+    pub(super) fn read(source: &mut Source) -> Result<AgentSettings, Failure> {
+        Ok(AgentSettings {
+            executor: ModelSettings::read(source, Use::Agent)?,
+            planner: ModelSettings::read(source, Use::Planner)?,
+            analyser: ModelSettings::read(source, Use::Analyser)?,
+            validator: ModelSettings::read(source, Use::Validator)?,
+            replies: source
+                .get("agent.replies", one_of("structured, lines or computer"))?
+                .unwrap_or(Replies::Structured),
+            max_steps: source.get("agent.max_steps", parse_steps)?.unwrap_or(30),
+            controls: source.get("agent.controls", between(1, 500))?.unwrap_or(50),
+            history: source.get("agent.history", between(2, 200))?.unwrap_or(20),
+        })
+    }
+}
+
+pub fn parse_steps(text: &str) -> Result<usize, String> {
+    between(1, 10_000)(text)
+}

@@ -1,0 +1,182 @@
+//! What the tools may do unasked, and asking the user about the rest.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, oneshot};
+use url::{Origin, Url};
+
+use super::fault::{Code, Fault};
+use super::risk::Class;
+
+/// What the user allowed beforehand.
+#[derive(Clone, Default)]
+pub struct Rules {
+    pub classes: Vec<Class>,
+    /// Beside the first one that is opened.
+    pub origins: Vec<Origin>,
+    /// Where files are saved. The run's folder if there is none.
+    pub output: Option<PathBuf>,
+}
+
+/// Someone to ask. A question that is dropped is answered with no.
+#[derive(Clone)]
+pub struct Person {
+    pub questions: mpsc::UnboundedSender<Question>,
+    /// Only then can they type a password or solve a CAPTCHA.
+    pub sees_the_page: bool,
+}
+
+pub struct Question {
+    pub about: About,
+    pub text: String,
+    pub answer: oneshot::Sender<Answer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum About {
+    Origin,
+    /// The user is to do something in the page, and say when it is done.
+    HandOver,
+    #[serde(untagged)]
+    Class(Class),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    No,
+    Once,
+    /// For the rest of the task.
+    Always,
+}
+
+pub struct Gate {
+    person: Option<Person>,
+    state: RefCell<State>,
+}
+
+#[derive(Default)]
+struct State {
+    classes: Vec<Class>,
+    origins: Vec<Origin>,
+    /// What the last action was allowed to do. It covers what the page then asks or sends.
+    cleared: Vec<Class>,
+    /// The first page is being opened, and may redirect.
+    is_opening: bool,
+    is_handed_over: bool,
+}
+
+impl Gate {
+    pub fn new(rules: &Rules, person: Option<Person>) -> Gate {
+        let state = State { classes: rules.classes.clone(), origins: rules.origins.clone(), ..State::default() };
+        Gate { person, state: RefCell::new(state) }
+    }
+
+    /// Forgets what the last action was allowed.
+    pub fn begin_action(&self) {
+        self.state.borrow_mut().cleared.clear();
+    }
+
+    /// For a search that is sent by POST, and so looks like any other form.
+    pub fn clear(&self, class: Class) {
+        self.state.borrow_mut().cleared.push(class);
+    }
+
+    /// `what` is the action, as a sentence without its full stop.
+    pub async fn permit(&self, class: Class, what: &str) -> Result<(), Fault> {
+        let is_allowed = {
+            let State { classes, cleared, is_handed_over, .. } = &*self.state.borrow();
+            // Whatever deletes or pays also sends something.
+            let covers = |earlier: &Class| *earlier == class || class == Class::Submit;
+            *is_handed_over || classes.contains(&class) || cleared.iter().any(covers)
+        };
+        if !is_allowed {
+            match self.ask(About::Class(class), format!("{what}? That counts as {}.", class.gerund())).await {
+                Some(Answer::Always) => self.state.borrow_mut().classes.push(class),
+                Some(Answer::Once) => {}
+                said => return Err(refusal(what, class.gerund(), said, &format!("--allow {}", class.word()))),
+            }
+        }
+        self.clear(class);
+        Ok(())
+    }
+
+    pub fn has_origins(&self) -> bool {
+        !self.state.borrow().origins.is_empty()
+    }
+
+    pub fn set_opening(&self, is_opening: bool) {
+        self.state.borrow_mut().is_opening = is_opening;
+    }
+
+    pub fn allow_origin_of(&self, address: &str) {
+        let origin = Url::parse(address).ok().map(|url| url.origin()).filter(Origin::is_tuple);
+        self.state.borrow_mut().origins.extend(origin);
+    }
+
+    pub async fn permit_address(&self, address: &str) -> Result<(), Fault> {
+        let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "blob"));
+        let Some(origin) = url.map(|url| url.origin()).filter(Origin::is_tuple) else {
+            let message = "Only http and https addresses can be opened.";
+            return Err(Fault::new(Code::Forbidden, message, "Stay in the application."));
+        };
+        let is_free = {
+            let state = self.state.borrow();
+            if state.origins.contains(&origin) {
+                return Ok(());
+            }
+            state.is_opening || state.is_handed_over
+        };
+        let site = origin.ascii_serialization();
+        if !is_free {
+            let said = self.ask(About::Origin, format!("Go to {site}? That is another site.")).await;
+            if matches!(said, None | Some(Answer::No)) {
+                return Err(refusal(
+                    &format!("Go to {site}"),
+                    "leaving the site",
+                    said,
+                    &format!("--allow-origin {site}"),
+                ));
+            }
+        }
+        self.state.borrow_mut().origins.push(origin);
+        Ok(())
+    }
+
+    /// Returns whether the user did it. Meanwhile what the page does is the user's doing.
+    pub async fn hand_over(&self, request: String) -> bool {
+        if !self.person.as_ref().is_some_and(|person| person.sees_the_page) {
+            return false;
+        }
+        self.state.borrow_mut().is_handed_over = true;
+        let said = self.ask(About::HandOver, request).await;
+        self.state.borrow_mut().is_handed_over = false;
+        matches!(said, Some(Answer::Once | Answer::Always))
+    }
+
+    /// `None` if there is nobody to answer.
+    async fn ask(&self, about: About, text: String) -> Option<Answer> {
+        let (answer, answered) = oneshot::channel();
+        self.person.as_ref()?.questions.send(Question { about, text, answer }).ok()?;
+        answered.await.ok()
+    }
+}
+
+fn refusal(what: &str, counts_as: &str, said: Option<Answer>, flag: &str) -> Fault {
+    let why = match said {
+        Some(_) => "the user said no".to_owned(),
+        None => format!("there is nobody to ask. The user can allow it with {flag}"),
+    };
+    let message = format!("{what}: that was not done. It counts as {counts_as}, and {why}.");
+    Fault::new(Code::NotConfirmed, message, "Do not try it another way. If the task needs it, end the task and say so.")
+}
+
+/// `https://example.com`, or a bare host, which stands for that.
+pub fn parse_origin(text: &str) -> Result<Origin, String> {
+    let whole = if text.contains("://") { text.to_owned() } else { format!("https://{text}") };
+    let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "https") && !text.contains('*'));
+    url.map(|url| url.origin()).ok_or_else(|| "give a site, such as https://example.com".to_owned())
+}

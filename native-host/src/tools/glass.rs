@@ -1,0 +1,170 @@
+//! The tools' view of what is only pixels: a screen, or a canvas.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use image::imageops::crop_imm;
+use surefoot_core::geometry::{Point, Rect};
+use surefoot_core::outline::{Line, Nature};
+use surefoot_core::pixels::{PixelKind, PixelTarget};
+use surefoot_core::target::Target;
+use surefoot_core::words::{names_a_code, names_a_password};
+use surefoot_sight::space::stored;
+use surefoot_sight::{Content, Screen, change};
+use tokio::time::{Instant, sleep};
+
+use super::Workbench;
+use super::fault::{Code, Fault};
+use super::survey::Entry;
+use crate::desktop::Frame;
+use crate::pictures::work_on;
+use crate::record::{Pointed, Scribe};
+
+const BEAT: Duration = Duration::from_millis(120);
+/// Some screens never rest.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+
+/// A capture, and where it lies in the viewport or on the screen.
+pub struct Glass {
+    pub frame: Frame,
+    pub place: Rect,
+}
+
+impl Glass {
+    fn density(&self) -> f64 {
+        f64::from(self.frame.width()) / self.place.width
+    }
+}
+
+impl Workbench<'_, '_> {
+    /// The screen once it rests, or the viewport, or a part of that. Secrets in a page are masked.
+    pub(super) async fn glass(&self, part: Option<Rect>) -> Result<Glass, Fault> {
+        if self.replay.shows_a_secret() {
+            let message = "A secret may be legible on the screen, so the screen is no longer read.";
+            return Err(Fault::new(Code::Environment, message, "Type secrets only into fields that mask them."));
+        }
+        if let Some(screen) = &self.screen {
+            screen.require_unlocked().await?;
+            let (began, mut last) = (Instant::now(), screen.capture().await?);
+            loop {
+                sleep(BEAT).await;
+                let frame = screen.capture().await?;
+                if change(&last, &frame, None, None).is_none() || began.elapsed() >= LONGEST_WAIT {
+                    return Ok(Glass {
+                        place: Rect::new(0.0, 0.0, frame.width().into(), frame.height().into()),
+                        frame,
+                    });
+                }
+                last = frame;
+            }
+        }
+        let screenshot = self.tab()?.steady_screenshot(true, Some(self.replay.secrets().hidden_texts())).await?;
+        let viewport = Rect::new(0.0, 0.0, screenshot.view.width, screenshot.view.height);
+        let place = part.unwrap_or(viewport).intersection(viewport).ok_or_else(Fault::stale)?;
+        let cut = move || {
+            let whole = screenshot.to_image()?;
+            let pixels = |length: f64| (length * f64::from(whole.width()) / viewport.width).round() as u32;
+            let Rect { x, y, width, height } = place;
+            Ok(crop_imm(&whole, pixels(x), pixels(y), pixels(width).max(1), pixels(height).max(1)).to_image())
+        };
+        Ok(Glass { frame: Arc::new(work_on(cut).await?), place })
+    }
+
+    /// Its texts and fields from the top, and whether it shows a CAPTCHA.
+    pub(super) async fn read_glass(&self, glass: &Glass, canvas: Option<&Entry>) -> Result<(Vec<Entry>, bool), Fault> {
+        let (frame, ocr) = (Arc::clone(&glass.frame), Arc::clone(self.replay.options().ocr));
+        let mut contents = work_on(move || Ok(Screen::new(&frame, &ocr).contents()?)).await?;
+        contents.sort_by_key(|(area, _)| ((area.min.y + area.max.y) / 24, area.min.x));
+        let (ratio, place) = (1.0 / glass.density(), glass.place);
+        let entry = |(area, content)| {
+            let (role, name) = match content {
+                Content::Text(text) if text.is_empty() => ("icon", text),
+                Content::Text(text) => ("text", text),
+                Content::Field => ("field", String::new()),
+                Content::Checkbox => ("checkbox", String::new()),
+            };
+            let Rect { x, y, width, height } = stored(area);
+            let line = Line {
+                rect: Rect::new(place.x + x * ratio, place.y + y * ratio, width * ratio, height * ratio),
+                depth: canvas.map_or(0, |canvas| canvas.line.depth + 1),
+                handle: canvas.and_then(|canvas| canvas.line.handle),
+                role: role.to_owned(),
+                name,
+                ..Line::default()
+            };
+            Entry {
+                frame: canvas.map_or(0, |it| it.frame),
+                line,
+                context: String::new(),
+                is_in_view: true,
+                is_drawn: true,
+            }
+        };
+        let mut entries: Vec<Entry> = contents.into_iter().map(entry).collect();
+        let texts: Vec<Line> = entries.iter().map(|it| it.line.clone()).filter(|line| !line.name.is_empty()).collect();
+        for entry in &mut entries {
+            let has_a_namesake = texts.iter().filter(|text| text.name == entry.line.name).count() != 1;
+            let beside = beside(&entry.line, &texts).filter(|_| has_a_namesake);
+            entry.context = beside.map(|text| text.name.clone()).unwrap_or_default();
+        }
+        let says = |words: &str| texts.iter().any(|text| text.name.to_lowercase().contains(words));
+        Ok((entries, says("captcha") || says("not a robot")))
+    }
+
+    /// `canvas` is the element that the glass shows. With `is_exact`, the place on the control matters.
+    pub(super) async fn point_on(
+        &self,
+        glass: Glass,
+        canvas: Option<Target>,
+        at: Point,
+        is_exact: bool,
+    ) -> Result<Pointed, Fault> {
+        let (ocr, density) = (Arc::clone(self.replay.options().ocr), glass.density());
+        let at = Point { x: (at.x - glass.place.x) * density, y: (at.y - glass.place.y) * density };
+        let point = move || {
+            let mut scribe = Scribe::new(ocr, None, canvas.map(|canvas| (canvas, density)));
+            scribe.see(glass.frame);
+            scribe.point_at(at, is_exact)
+        };
+        Ok(work_on(point).await?)
+    }
+}
+
+/// Pixels tell only words. An icon could do anything, so it counts as one that sends.
+pub fn nature_of(pixels: &PixelTarget) -> Nature {
+    let takes_text = matches!(pixels.kind(), PixelKind::Field | PixelKind::Line);
+    let label = format!("{} {}", pixels.label, pixels.text);
+    let around = pixels.around.iter().map(|nearby| nearby.text.as_str()).filter(|text| text.ends_with('?'));
+    let is_an_icon = pixels.kind() == PixelKind::Picture;
+    Nature {
+        words: pixels.text.clone(),
+        hints: if is_an_icon { "send" } else { "" }.to_owned(),
+        dialog: around.chain([pixels.under.as_str()]).collect::<Vec<_>>().join(" "),
+        is_secret: takes_text && (asks_for_a_secret(&pixels.label) || asks_for_a_secret(&pixels.text)),
+        is_for_searching: takes_text && label.to_lowercase().contains("search"),
+        takes_text,
+        ..Nature::default()
+    }
+}
+
+pub fn asks_for_a_secret(label: &str) -> bool {
+    names_a_password(label) || names_a_code(label)
+}
+
+/// A field's label is the nearest text before or above it. Anything else goes by the first text of its row.
+fn beside<'t>(own: &Line, texts: &'t [Line]) -> Option<&'t Line> {
+    let others = texts.iter().filter(|text| text.rect != own.rect);
+    let is_level = |text: &&Line| (text.rect.centre().y - own.rect.centre().y).abs() < own.rect.height.max(12.0) * 0.7;
+    let nearest = |one: &&Line, other: &&Line| own.rect.gap(one.rect).total_cmp(&own.rect.gap(other.rect));
+    match own.role.as_str() {
+        "field" => {
+            let is_a_label =
+                |text: &&Line| text.rect.y < own.rect.centre().y && text.rect.x < own.rect.x + own.rect.width;
+            let outside = others.filter(|text| !own.rect.contains(text.rect.centre()));
+            let level = outside.clone().filter(is_level).filter(|text| text.rect.x < own.rect.x).min_by(nearest);
+            level.or_else(|| outside.filter(is_a_label).min_by(nearest))
+        }
+        "checkbox" => others.filter(is_level).min_by(nearest),
+        _ => others.filter(is_level).min_by(|one, other| one.rect.x.total_cmp(&other.rect.x)),
+    }
+}

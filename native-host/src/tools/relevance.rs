@@ -1,0 +1,55 @@
+//! Which controls and lines of a large page a model is shown first.
+
+use surefoot_core::words::words;
+
+use super::survey::{Entry, Survey};
+
+const COMMON: &str = "the and for with then into from that this all click open page";
+
+/// The words of a task or a query that are worth looking for.
+pub struct Interest(Vec<String>);
+
+impl Interest {
+    pub fn in_text(text: &str) -> Interest {
+        Interest(words(text).into_iter().filter(|word| !COMMON.split(' ').any(|common| common == word)).collect())
+    }
+
+    /// How many of them the text has. A plural matches its singular.
+    pub fn count_in(&self, text: &str) -> usize {
+        let said = words(text);
+        let begins =
+            |long: &str, short: &str| long.starts_with(short) && short.len() >= 3 && long.len() <= short.len() + 3;
+        let is_said = |wanted: &&String| {
+            said.iter().any(|word| {
+                word == *wanted
+                    || (!word.starts_with(char::is_numeric) && (begins(word, wanted) || begins(wanted, word)))
+            })
+        };
+        self.0.iter().filter(is_said).count()
+    }
+
+    /// What is in view comes before what is not, unless that has words of the task. Then the nearer comes first.
+    pub fn score(&self, survey: &Survey, entry: &Entry) -> f64 {
+        let place = match (entry.is_in_view, entry.line.is_covered) {
+            (true, false) => 100.0,
+            (true, true) => 10.0,
+            (false, _) => 40.0 - (entry.line.rect.gap(survey.viewport()) / 500.0).min(25.0),
+        };
+        let named = self.count_in(&entry.line.name).min(3) + self.count_in(&entry.context).min(3);
+        let is_of_use = entry.line.role != "icon" && !entry.line.states.iter().any(|state| state == "disabled");
+        // A page has many links and few fields.
+        let kind = if entry.line.role == "link" { 0.0 } else { 5.0 };
+        place + 70.0 * named as f64 + if is_of_use { kind } else { -20.0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plurals_match_and_numbers_are_exact() {
+        let interest = Interest::in_text("Add the mugs to order 100");
+        assert_eq!(["Blue mug", "The mugshots", "1001", "Order 100"].map(|text| interest.count_in(text)), [1, 0, 0, 2]);
+    }
+}

@@ -1,0 +1,272 @@
+//! The tools that use the keyboard. No text of a model's ever reaches a secret field.
+
+use serde_json::{Value, json};
+use surefoot_core::fingerprint::Kind;
+use surefoot_core::flow::{Action, Input, SelectOption, Step, escape_variables};
+use surefoot_core::outline::Nature;
+use surefoot_core::probe::Purpose;
+use surefoot_core::recording::secret_name;
+use surefoot_core::words::fold;
+
+use super::aim::{Aimed, no_target};
+use super::arguments::Arguments;
+use super::fault::{Code, Fault};
+use super::pointing::refuse_captcha;
+use super::risk::{self, Class};
+use super::{Workbench, glass};
+use crate::browser::Chord;
+
+const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
+
+impl Workbench<'_, '_> {
+    pub(super) async fn type_text(&mut self, arguments: &Arguments) -> Result<Value, Fault> {
+        let named = self.aim_to_act(arguments, Purpose::Edit.into()).await?;
+        let is_named = named.is_some();
+        let (aimed, nature) = self.or_the_focus(named).await?;
+        let whole = arguments.given("text").replace("\r\n", "\n");
+        let is_a_text_area =
+            aimed.as_ref().and_then(|it| it.target.fingerprint.as_ref()).is_some_and(|it| it.tag == "textarea");
+        let text = if is_a_text_area { &whole } else { whole.strip_suffix('\n').unwrap_or(&whole) };
+        if text.contains(|c: char| c.is_control() && !(c == '\n' && nature.is_multiline)) {
+            return Err(Fault::bad_arguments(
+                "The text holds a line break or a tab. Type each part by itself, with press_key between.",
+            ));
+        }
+        let value = self.input_for(text, aimed.as_ref(), &nature).await?;
+        let clears = arguments.flag("clear").unwrap_or(is_named || nature.is_all_selected) || nature.is_secret;
+        let action = match (aimed.as_ref().map(|aimed| (aimed.kind(), aimed.target.clone())), value.clone()) {
+            (_, None) => None,
+            (Some((Some(Kind::Select), _)), _) => {
+                return Err(Fault::bad_arguments("That is a list. Use select_option."));
+            }
+            (Some((Some(Kind::Field | Kind::Password | Kind::Slider) | None, target)), Some(value)) => {
+                let is_set_whole = clears || (target.pixels.is_none() && !nature.takes_text);
+                Some(if is_set_whole { Action::Fill { value, target } } else { Action::Type { value, target } })
+            }
+            (None, Some(value)) if self.pixel_focus.is_some() => Some(Action::TypeText { value }),
+            _ => {
+                return Err(Fault::new(
+                    Code::NotFound,
+                    "That is no field, or no field has the focus.",
+                    "Give the field's number.",
+                ));
+            }
+        };
+        let mut reply = json!({ "did": "The user filled it in." });
+        if let Some(action) = action {
+            if text.contains('\n') && !is_a_text_area {
+                self.permit(Some(Class::Submit), &action).await?;
+            }
+            reply = self.give_keys(aimed.as_ref(), action, matches!(value, Some(Input::Text(_)))).await?;
+        }
+        if arguments.is_on("press_enter") || text.len() < whole.len() {
+            // What was typed may have changed the field, and with it what Enter would do.
+            let (aimed, nature) = self.or_the_focus(None).await?;
+            let entered = self.press(aimed, nature, "Enter").await;
+            let entered = entered
+                .map_err(|fault| Fault { message: format!("The text was typed. {}", fault.message), ..fault })?;
+            reply["did"] = json!(format!("{}, and press Enter", reply["did"].as_str().unwrap_or_default()));
+            entered.get("url").into_iter().for_each(|url| reply["url"] = url.clone());
+        }
+        Ok(reply)
+    }
+
+    pub(super) async fn press_key(&mut self, arguments: &Arguments) -> Result<Value, Fault> {
+        let named = self.aim_to_act(arguments, Purpose::Edit.into()).await?;
+        let (aimed, nature) = self.or_the_focus(named).await?;
+        self.press(aimed, nature, arguments.given("key")).await
+    }
+
+    pub(super) async fn select_option(&mut self, arguments: &Arguments) -> Result<Value, Fault> {
+        let aimed = self.aim_to_act(arguments, Purpose::Edit.into()).await?.ok_or_else(no_target)?;
+        if aimed.kind() != Some(Kind::Select) {
+            return Err(Fault::new(
+                Code::BadArguments,
+                "That is not a native list.",
+                "Click it, and then click the option.",
+            ));
+        }
+        let known = &aimed.nature.options;
+        let find = |wanted: &str| {
+            let wanted = fold(wanted);
+            let by_label = known.iter().find(|(label, _)| label.to_lowercase() == wanted.to_lowercase());
+            let found = by_label.or_else(|| known.iter().find(|(_, value)| *value == wanted)).ok_or_else(|| {
+                let labels: Vec<&String> = known.iter().take(100).map(|(label, _)| label).collect();
+                Fault::new(
+                    Code::NotFound,
+                    format!("It has no option {wanted:?}."),
+                    format!("Its options are {labels:?}."),
+                )
+            });
+            found.map(|(label, value)| SelectOption::new(Some(escape_variables(label)), Some(escape_variables(value))))
+        };
+        let options = arguments.given("option").split('\n').map(find).collect::<Result<Vec<_>, _>>()?;
+        // In a form, the button that sends it is judged by what was chosen.
+        let labels = options.iter().flat_map(|option| &option.label).filter(|_| aimed.nature.form.is_none());
+        let class = labels.filter_map(|label| risk::of_words(label)).filter(|class| *class == Class::Delete).max();
+        let action = Action::select(options, aimed.target.clone());
+        self.permit(class, &action).await?;
+        self.act_on(aimed, action).await
+    }
+
+    async fn press(&mut self, aimed: Option<Aimed>, nature: Nature, key: &str) -> Result<Value, Fault> {
+        let key = key.replace("super", "Meta").replace("Page_", "Page").replace("KP_", "");
+        let key = ["Up", "Down", "Left", "Right"].iter().fold(key, |key, way| match key.rsplit('+').next() {
+            Some(last) if last.eq_ignore_ascii_case(way) => format!("{}Arrow{way}", &key[..key.len() - way.len()]),
+            _ => key,
+        });
+        let mut held =
+            Chord::parse(&key).map_err(|name| Fault::bad_arguments(format!("{name:?} is not a key.")))?.names();
+        let last = held.pop().unwrap_or_default();
+        if held.iter().any(|name| !MODIFIERS.contains(&name.as_str())) || last.contains(char::is_control) {
+            return Err(Fault::bad_arguments("Press one key at a time, with Alt, Control, Meta or Shift if need be."));
+        }
+        if nature.is_secret && !["Enter", "Tab", "Escape"].contains(&last.as_str()) {
+            return Err(secret_field("Only Enter, Tab and Escape can be pressed in a secret field."));
+        }
+        let key = held
+            .iter()
+            .map(String::as_str)
+            .chain([if last == " " { "Space" } else { &last }])
+            .collect::<Vec<_>>()
+            .join("+");
+        let action = Action::Press { key, target: aimed.as_ref().map(|aimed| aimed.target.clone()) };
+        let is_a_command = held.iter().any(|name| name != "Shift");
+        let is_a_button = aimed
+            .as_ref()
+            .is_some_and(|it| matches!(it.kind(), Some(Kind::Button | Kind::Content)) && !nature.takes_text);
+        let is_blind = self.pixel_focus.is_some() && aimed.is_none() && !nature.takes_text;
+        match (last.to_lowercase().as_str(), &aimed) {
+            ("enter" | " ", Some(aimed)) if is_a_button && !is_a_command => {
+                self.permit_pressing(aimed, &action).await?
+            }
+            ("enter", _) => {
+                let class = risk::of_entering(&nature).max(self.asked_on_screen(is_blind).await?);
+                self.permit(class, &action).await?;
+                self.gate.clear(Class::Submit);
+            }
+            (" ", _) if is_blind => {
+                self.permit(Some(Class::Submit).max(self.asked_on_screen(true).await?), &action).await?
+            }
+            ("delete" | "backspace", _) if !nature.takes_text => self.permit(Some(Class::Delete), &action).await?,
+            ("s", _) if is_a_command => self.permit(Some(Class::Submit), &action).await?,
+            // Alt with a letter presses whichever button has that letter.
+            (key, _) if key.len() == 1 && held.iter().any(|name| name == "Alt") => {
+                self.permit(Some(Class::Submit), &action).await?
+            }
+            _ => {}
+        }
+        let reply = self.give_keys(aimed.as_ref(), action, !nature.is_secret).await;
+        if matches!(last.as_str(), "Tab" | "Enter" | "Escape") {
+            self.pixel_focus = self.pixel_focus.take().map(|_| None);
+        }
+        reply
+    }
+
+    /// With `is_barred`, the page keeps the keys out of secret fields, wherever it moves the focus.
+    async fn give_keys(&mut self, aimed: Option<&Aimed>, action: Action, is_barred: bool) -> Result<Value, Fault> {
+        if let Some(aimed) = aimed.filter(|aimed| aimed.target.pixels.is_some()) {
+            self.pixel_focus = Some(Some(aimed.nature.clone()));
+        }
+        let element = aimed.and_then(|aimed| aimed.element.as_ref());
+        let barred = element.map(|(place, _)| &place.document).filter(|_| is_barred);
+        if let Some(document) = barred {
+            document.bar_secrets(true).await?;
+        }
+        let reply = self.take(action).await;
+        if let Some(document) = barred {
+            let _ = document.bar_secrets(false).await;
+        }
+        let mut reply = reply?;
+        aimed.filter(|_| element.is_some()).into_iter().for_each(|aimed| reply["frame"] = json!(aimed.frame));
+        Ok(reply)
+    }
+
+    /// On pixels the focus is known only after a click on a field. Otherwise it may be in any field that shows.
+    async fn or_the_focus(&self, named: Option<Aimed>) -> Result<(Option<Aimed>, Nature), Fault> {
+        let aimed = match (named, &self.pixel_focus) {
+            (Some(aimed), _)
+                if aimed.target.pixels.is_none()
+                    || (aimed.nature.takes_text && !aimed.target.pixels.iter().all(|it| it.wording().is_empty())) =>
+            {
+                Some(aimed)
+            }
+            (None, Some(Some(nature))) => return Ok((None, nature.clone())),
+            (None, None) => self.aim_at_focus(&self.survey().await?).await?,
+            (unsure, _) => {
+                let survey = self.survey().await?;
+                if survey.entries.iter().any(|entry| entry.is_drawn && glass::asks_for_a_secret(&entry.line.name)) {
+                    return Err(secret_field(
+                        "The screen has a secret field, and the keys might go there. Click a labelled field first.",
+                    ));
+                }
+                unsure
+            }
+        };
+        aimed.iter().try_for_each(refuse_captcha)?;
+        let nature = aimed.as_ref().map(|aimed| aimed.nature.clone()).unwrap_or_default();
+        Ok((aimed, nature))
+    }
+
+    /// On pixels, Enter answers whatever question shows.
+    async fn asked_on_screen(&self, is_blind: bool) -> Result<Option<Class>, Fault> {
+        let entries = if is_blind { self.survey().await?.entries } else { Vec::new() };
+        Ok(entries.iter().filter(|it| it.is_drawn).filter_map(|it| risk::of_words(&it.line.name)).max())
+    }
+
+    /// `None` if the user filled the field in, which is then kept as a step with a secret.
+    async fn input_for(&mut self, text: &str, aimed: Option<&Aimed>, nature: &Nature) -> Result<Option<Input>, Fault> {
+        let named = text.trim().strip_prefix("{{secret:").and_then(|rest| rest.strip_suffix("}}")).map(str::trim);
+        let known = named.and_then(|name| self.secrets.iter().find(|known| known.eq_ignore_ascii_case(name)));
+        match (nature.is_secret, known) {
+            (false, _) if text.contains("{{secret:") => Err(Fault::new(
+                Code::Forbidden,
+                "A secret goes only into a password or one-time-code field.",
+                "Choose that field.",
+            )),
+            (false, _) => Ok(Some(Input::Text(escape_variables(text)))),
+            (true, Some(secret)) => {
+                // A frame may be another site's.
+                if let Some((place, _)) = aimed.and_then(|aimed| aimed.element.as_ref()) {
+                    let url = place.document.view().await?.url;
+                    if !url.starts_with("about:") {
+                        self.gate.permit_address(&url).await?;
+                    }
+                }
+                Ok(Some(Input::Secret { secret: secret.clone() }))
+            }
+            (true, None) => {
+                let field = aimed.map_or("the field that has the focus".to_owned(), |aimed| aimed.target.describe());
+                if !self.secrets.is_empty()
+                    && named.is_none()
+                    && self.steps.iter().all(|step| step.secrets().next().is_none())
+                {
+                    return Err(secret_field(&format!(
+                        "Type one of the secrets {:?} into it, as {{{{secret:NAME}}}}.",
+                        self.secrets
+                    )));
+                }
+                if !self.gate.hand_over(format!("Please fill in {field} yourself, and leave the rest.")).await {
+                    return Err(secret_field("It takes a password or a code, and no text of yours is typed into it."));
+                }
+                let label = aimed.and_then(|it| it.target.fingerprint.as_ref()).map_or("", |print| print.wording());
+                let value =
+                    Input::Secret { secret: secret_name("", label, |name| self.secrets.iter().any(|it| it == name)) };
+                let action = aimed.map_or(Action::TypeText { value: value.clone() }, |it| Action::Fill {
+                    value,
+                    target: it.target.clone(),
+                });
+                self.keep(Step { tab: self.tab_name.clone(), ..Step::new(String::new(), action) });
+                Ok(None)
+            }
+        }
+    }
+}
+
+fn secret_field(message: &str) -> Fault {
+    Fault::new(
+        Code::SecretField,
+        message,
+        "The user can name a secret with --secret NAME, or type it in a browser that shows.",
+    )
+}

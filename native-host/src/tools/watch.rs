@@ -1,0 +1,132 @@
+//! Deciding on what a page does by itself: its dialogs, the forms that it sends, and where it goes. This catches what
+//! no label gave away.
+
+use std::cell::RefCell;
+use std::pin::pin;
+use std::time::Duration;
+
+use surefoot_core::flow::{Dialog, DialogKind, Input, escape_variables};
+use surefoot_core::words::{clip, fold, names_a_code, names_a_password};
+use tokio::time::{Instant, timeout};
+use url::{Position, Url};
+
+use super::fault::{Code, Fault};
+use super::gate::Gate;
+use super::risk::{self, Class};
+use crate::browser::{Held, Question, Tabs, What};
+use crate::secrets::Secrets;
+
+/// Nobody answers a question quicker than this.
+const NO_TIME: Duration = Duration::from_millis(200);
+const TIME_TO_RECOVER: Duration = Duration::from_secs(15);
+const MOST_NOTED: usize = 20;
+
+/// What the last action wants of a dialog, and what has happened since.
+#[derive(Default)]
+pub struct Ledger {
+    pub dismisses: bool,
+    pub answer: Option<String>,
+    pub dialogs: Vec<Dialog>,
+    pub refusals: Vec<Fault>,
+}
+
+pub struct Watch<'a> {
+    pub gate: &'a Gate,
+    pub ledger: &'a RefCell<Ledger>,
+    pub secrets: &'a Secrets,
+}
+
+impl Watch<'_> {
+    /// `work` stands still while the user is asked, so that none of its deadlines fails a page that is only held.
+    pub async fn over<T>(&self, tabs: &Tabs, work: impl Future<Output = T>) -> T {
+        let (mut holds, mut work) = (tabs.hold(), pin!(work));
+        loop {
+            let mut held = tokio::select! {
+                biased;
+                Some(held) = holds.incoming.recv() => Some(held),
+                outcome = &mut work => return outcome,
+            };
+            let (began, marks) = (Instant::now(), Vec::from_iter(tabs.all().into_iter().map(|tab| (tab.mark(), tab))));
+            while let Some(next) = held {
+                self.decide(next).await;
+                held = None;
+                if began.elapsed() > NO_TIME {
+                    let recover = async {
+                        for (mark, tab) in &marks {
+                            let _ = tab.settle(mark, Instant::now() + TIME_TO_RECOVER).await;
+                            let _ = timeout(TIME_TO_RECOVER, async { tab.top().await?.view().await }).await;
+                        }
+                    };
+                    tokio::select! {
+                        next = holds.incoming.recv() => held = next,
+                        () = recover => {}
+                    }
+                }
+            }
+        }
+    }
+
+    async fn decide(&self, held: Held) {
+        let verdict = match &held.what {
+            What::Dialog(question) => self.answer(question).await,
+            What::Page { url, method, is_top } => self.page(url, method, *is_top).await.map(|()| Some(None)),
+            What::Deletion { url } => {
+                let what = format!("Let the page delete {}", self.brief(url));
+                self.gate.permit(Class::Delete, &what).await.map(|()| Some(None))
+            }
+        };
+        match verdict {
+            Ok(Some(text)) => held.release(text),
+            Ok(None) => {}
+            Err(fault) => note(&mut self.ledger.borrow_mut().refusals, fault),
+        }
+    }
+
+    async fn page(&self, url: &str, method: &str, is_top: bool) -> Result<(), Fault> {
+        if is_top {
+            self.gate.permit_address(url).await?;
+        }
+        if method.eq_ignore_ascii_case("GET") {
+            return Ok(());
+        }
+        let class = risk::of_address(url).unwrap_or(Class::Submit);
+        self.gate.permit(class, &format!("Let the page send a form to {}", self.brief(url))).await
+    }
+
+    /// `None` dismisses the dialog. Otherwise it is accepted, a prompt with the text inside.
+    async fn answer(&self, Question { kind, message }: &Question) -> Result<Option<Option<String>>, Fault> {
+        let message = clip(fold(&self.secrets.redact(message)), 200);
+        let (dismisses, answer) = (self.ledger.borrow().dismisses, self.ledger.borrow().answer.clone());
+        let accept = match kind {
+            DialogKind::BeforeUnload => return Ok(Some(None)),
+            DialogKind::Alert => true,
+            DialogKind::Confirm => !dismisses,
+            DialogKind::Prompt => !dismisses && answer.is_some(),
+        };
+        if accept && *kind == DialogKind::Prompt && (names_a_password(&message) || names_a_code(&message)) {
+            let hint = "End the task, and say that the user has to do this.";
+            return Err(Fault::new(Code::SecretField, format!("The prompt {message:?} asks for a secret."), hint));
+        }
+        let class = risk::of_words(&message).or((*kind == DialogKind::Confirm).then_some(Class::Submit));
+        if let Some(class) = class.filter(|_| accept && *kind != DialogKind::Alert) {
+            self.gate.permit(class, &format!("Press OK where the page asks {message:?}")).await?;
+        }
+        let answer = answer.filter(|_| accept && *kind == DialogKind::Prompt);
+        let text = answer.as_deref().map(|text| Input::Text(escape_variables(text)));
+        let dialog = Dialog { kind: *kind, message: escape_variables(&message), exact: false, accept, text };
+        note(&mut self.ledger.borrow_mut().dialogs, dialog);
+        Ok(accept.then_some(answer))
+    }
+
+    fn brief(&self, address: &str) -> String {
+        let bare = Url::parse(address).map(|url| url[Position::BeforeHost..Position::AfterPath].to_owned());
+        clip(self.secrets.redact(&bare.unwrap_or_default()), 120)
+    }
+}
+
+/// A page can ask without end.
+fn note<T>(list: &mut Vec<T>, item: T) {
+    if list.len() < MOST_NOTED {
+        list.push(item);
+    }
+}
