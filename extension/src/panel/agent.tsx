@@ -47,7 +47,7 @@ function TaskForm({ models, spendCap, last, isWorking }: Props) {
   };
   const onKey = (event: KeyboardEvent) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && start(event);
   return (
-    <form class="fields task" onSubmit={start} onKeyDown={onKey}>
+    <form class={isWorking ? "fields task working" : "fields task"} onSubmit={start} onKeyDown={onKey}>
       <label>
         Task
         <textarea

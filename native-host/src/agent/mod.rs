@@ -250,7 +250,7 @@ impl Work<'_, '_, '_> {
             tool: call.tool,
             arguments: call.arguments,
             reason: reason.to_owned(),
-            shot: self.bench.results.last().and_then(|result| result.after.clone()),
+            shot: self.bench.results.last().and_then(|result| result.before.clone().or(result.after.clone())),
             usage: Usage::total([std::mem::take(&mut self.unbilled)]),
             error: reply.clone().err(),
             result: reply.ok(),

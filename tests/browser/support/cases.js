@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sample } from "./extent.js";
+import { isFull } from "./extent.js";
 import { html, serve } from "./site.js";
 import { css, project } from "./surefoot.js";
 
@@ -12,7 +12,8 @@ import { css, project } from "./surefoot.js";
 export async function checkRedesigns(t, cases, env = {}) {
   const site = await serve(t, {});
   const work = project(t);
-  const names = sample(Object.keys(cases), 2);
+  // Every refusal is checked in every run.
+  const names = Object.keys(cases).filter((name, at) => isFull || cases[name].says || at % 2 === 0);
   const publish = (version) => {
     for (const [index, name] of names.entries()) {
       const page = html(`${tagLog(index)}${cases[name][version]}`);
