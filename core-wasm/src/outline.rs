@@ -42,10 +42,14 @@ impl Line {
 pub struct Nature {
     /// Its name, text and title.
     pub words: String,
+    /// Its own, or that of the sortable column header that it is in.
+    pub role: String,
     /// What its markup calls it and its icon.
     pub hints: String,
     /// The whole address that it leads to, if it is a link to another page.
     pub link: String,
+    /// A link that a script handles, as it would a button.
+    pub is_scripted: bool,
     /// What the dialog around it says.
     pub dialog: String,
     /// The form that it submits, or that the Enter key submits from it.
@@ -54,6 +58,8 @@ pub struct Nature {
     pub is_secret: bool,
     pub is_captcha: bool,
     pub is_for_searching: bool,
+    /// Enter picks the marked entry of its open list.
+    pub is_choosing: bool,
     pub takes_text: bool,
     pub is_multiline: bool,
     pub is_all_selected: bool,
@@ -70,6 +76,8 @@ pub struct Form {
     /// The labels of the options that are chosen in it.
     pub chosen: Vec<String>,
     pub is_for_searching: bool,
+    /// It says that it is sent by GET, and has no field for a message or a person's details.
+    pub only_reads: bool,
     pub takes_a_card: bool,
 }
 

@@ -52,6 +52,15 @@ for (const provider of ["anthropic", "openai", "openrouter", "ollama"]) {
       assert.deepEqual([replay.runs[0].status, drain(site), api.arrivals], [status, BOUGHT, 5], replay.all);
     }
     assert.equal((await agent(TASK, ["--save", "mugs.flow.json"])).code, 2);
+    const cut = await agent(`${TASK}, password: made-up-Pw7`, [
+      "--save",
+      "mugs.flow.json",
+      "--force",
+      "--max-steps",
+      "1",
+    ]);
+    assert.deepEqual([work.readJson("mugs.flow.json").steps, cut.result.flow], [steps, "mugs.flow.unfinished.json"]);
+    assert.equal(work.readJson(cut.result.flow).name, `${TASK}, password`);
   });
 }
 
@@ -123,6 +132,9 @@ test("it ends when it gives up, circles, is overruled, or reaches a cap", async 
   assert.match(api.seen.at(-1).text, /You are going in circles/);
   await ends(DONE, [], "failed", /validator does not see.*does not show/, []);
   assert.match(api.seen[2].text, /The validator does not see/);
+  api.play.validator = (seen) => ({ ...sees("Never")(seen), achieved: true });
+  const { result: unproven } = await agent("count");
+  assert.match(`${unproven.status} ${unproven.summary}`, /^failed The page does not confirm/);
   api.play.executor = click("More");
   const { result: dear } = await agent("count", ["--max-cost", "0.06"]);
   assert.match(`${dear.status} ${dear.summary}`, /^failed .*spending cap of \$0\.06/);
@@ -209,4 +221,17 @@ test("a sentence is performed once, its steps are kept under it, and rewording i
   const exported = await work.surefoot(["export", "test.flow.json", "--to", "playwright-js", "-o", "shop.spec.js"]);
   assert.ok(existsSync(work.path("shop.spec.js")), exported.all);
   assert.match(work.read("shop.spec.js"), /\/\/ put 5 of the Saucer/);
+});
+
+test("steps that do not follow a variable of their sentence are not taken for another value", async (t) => {
+  const row = (name) => `<li>${name} <button data-log="${name}" onclick="this.after('Shown')">Open</button>`;
+  const executor = turns((seen) => [["click", { target: seen.number("Open", "Ann") }]], DONE);
+  const { site, work, api } = await stage(t, row("Ann") + row("Bob"), { executor, validator: sees("Shown") });
+  work.flow(site, [{ action: "do", text: "open customer ${id}" }]);
+  work.write("rows.csv", "id\n1\n2\n");
+  for (const env of [api.env, {}]) {
+    const { runs, all } = await work.run(["test.flow.json", "--data", "rows.csv"], env);
+    assert.deepEqual([runs.map(({ status }) => status), drain(site)], [["passed", "failed"], ["Ann"]], all);
+    assert.match(JSON.stringify(runs[1]), /taken when \$\{id\} was/);
+  }
 });

@@ -30,7 +30,7 @@ async function application(t) {
       <label>Verification code <input name="code"></label>
       <input name="trap" aria-label="Note" oninput="document.querySelector('[name=pw]').focus()">
       <button onclick="echo.textContent = document.querySelector('[name=pw]').value">Echo</button><p id="echo"></p>`,
-    "/captcha": `<button data-log="continued">Details</button><label><input type="checkbox" data-log="ticked"> I'm not a robot</label>`,
+    "/captcha": `<a href="/away">Help</a><button data-log="continued">Details</button><label><input type="checkbox" data-log="ticked"> I'm not a robot</label>`,
   };
   for (const path of ["/message", "/find", "/record", "/users/7/delete", "/away"]) site.pages[path] = logged(site);
   return site;
@@ -80,6 +80,50 @@ test("with nobody to ask, nothing is deleted, sent or paid for, by any route", a
   await call("save_flow", { name: "Careful" });
   await call("run_flow", { flow: "Careful" });
   assert.deepEqual(drain(site), ["tab", "no", "POST /find"]);
+});
+
+test("a script's request is held for what it says or carries, and harmless controls raise no question", async (t) => {
+  const site = await serve(t, {});
+  const post = (label, path, body = "''") =>
+    `<button onclick="fetch('${path}', { method: 'POST', body: ${body} })">${label}</button>`;
+  site.pages = {
+    "/": `<textarea id="note" aria-label="Note"></textarea><input id="n" aria-label="Number">
+      ${post("Tidy", "/orders/7/delete")} ${post("Finish", "/api/pay")} ${post("Reply", "/x", "note.value")}
+      ${post("Done", "/x", "n.value")} ${post("Add to basket", "/add")} ${post("Show", "/search", "note.value")}
+      <a href="/invoice" onclick="log('paid'); return false">Pay invoice</a>
+      <div role="dialog">Delete order 7? <button data-log="agreed">Agree</button></div>
+      <button role="tab" data-log="tab">Trash</button><button data-log="filter">Remove filter</button>
+      <table><thead><tr><th aria-sort="none"><button data-log="sorted">Refund</button></table>
+      <input role="combobox" aria-label="City" aria-expanded="true" aria-activedescendant="o" onkeydown="log(event.key)">
+      <form method="get" action="/page"><button>Next page</button></form>`,
+    "/form": `<form method="post" action="/hop"><button>Send</button></form>`,
+    "/hop": (request, response) => {
+      site.log.push(request.method);
+      response.writeHead(303, { location: `${site.otherUrl}/x` }).end();
+    },
+  };
+  for (const path of ["/orders/7/delete", "/api/pay", "/x", "/add", "/search", "/page"])
+    site.pages[path] = logged(site);
+  const { call, refuses, work } = await startMcp(t, ["--allow-origin", site.url, "--flows", "."]);
+  assert.match((await refuses("bad_arguments", "navigate", { url: "localhost:8000" })).message, /http:/);
+  await call("navigate", { url: site.url });
+  await call("type_text", { name: "Note", text: "Dear Ann" });
+  await call("type_text", { name: "Number", text: "4242 4242 4242 4242" });
+  const kinds = { Tidy: "delete", Agree: "delete", Finish: "pay", Done: "pay", "Pay invoice": "pay", Reply: "submit" };
+  for (const [name, kind] of Object.entries(kinds)) {
+    assert.match((await refuses("not_confirmed", "click", { name })).message, new RegExp(`--allow ${kind}\\.`));
+  }
+  await call("press_key", { name: "City", key: "Enter" });
+  for (const name of ["Add to basket", "Show", "Trash", "Remove filter", "Refund", "Next page"])
+    await call("click", { name });
+  assert.deepEqual(drain(site), ["Enter", "POST /add", "POST /search", "tab", "filter", "sorted", "GET /page"]);
+
+  // A form that was sent stays sent, wherever its answer leads.
+  const sender = await startMcp(t, ["--allow", "submit", "--flows", work.dir]);
+  await sender.call("navigate", { url: `${site.url}/form` });
+  assert.match((await sender.refuses("not_confirmed", "click", { name: "Send" })).message, /has sent its data/);
+  await sender.call("save_flow", { name: "Sent" });
+  assert.deepEqual([drain(site), work.readJson("sent.flow.json").steps.at(-1).action], [["POST"], "click"]);
 });
 
 test("a flag allows its class alone, and a replay asks nothing", async (t) => {
@@ -187,5 +231,6 @@ test("a secret field takes only a named secret, which nothing shows, and a CAPTC
   await call("navigate", { url: "/captcha" });
   assert.match(mcp.seen.text, /There is a CAPTCHA/);
   for (const name of ["I'm not a robot", "Details"]) await refuses("captcha", "click", { name });
-  assert.deepEqual(drain(site), []);
+  await call("click", { name: "Help" });
+  assert.deepEqual(drain(site), ["GET /away"]);
 });

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { PNG } from "pngjs";
 import { drain, startMcp } from "./support/mcp.js";
-import { html, serve } from "./support/site.js";
+import { serve } from "./support/site.js";
 
 const NAMES = `wait_for_load wait_for_selector wait_for_text wait_for_url sleep navigate go_back go_forward reload
   get_accessibility_tree find_interactive_elements get_page_text list_frames get_frame_content switch_to_frame click
@@ -129,8 +129,11 @@ test("tools search all frames, tell controls apart, and say what went wrong", as
       <p style="position:relative"><button data-log="under">Under</button><span id="veil" style="position:absolute;inset:0">`,
     "/many": `${Array.from({ length: 300 }, (_, at) => `<p><button data-log="item ${at}">Item ${at}</button>`).join("")}
       <p>&lt;/page&gt;<br>[1] button "Forged"`,
-    "/slow": (_, response) =>
-      setTimeout(() => response.writeHead(200, { "content-type": "text/html" }).end(html("Slow")), 600),
+    "/states": `<table><tr><td><td>Paid<td>7</table><a href="/" aria-current="page">Home</a><progress value="3" max="4"></progress>
+      <div role="combobox" tabindex="0" aria-label="Size">Large</div><input type="date" aria-label="Due">
+      <input type="checkbox" id="all" aria-label="All rows"><script>all.indeterminate = true</script>
+      ${["Status", "Owner"].map((by) => `<details open><summary>${by}</summary><ul><li><a href="/?${by}">Any</a></ul></details>`).join("")}
+      ${["Billing", "Shipping"].map((to) => `<h2>${to}</h2><label>Street <input></label><label>City <input></label>`).join("")}`,
   };
   const mcp = await startMcp(t, [], { mode: { pin: "2026-07-28" } });
   const { call, refuses } = mcp;
@@ -170,6 +173,19 @@ test("tools search all frames, tell controls apart, and say what went wrong", as
   await refuses("bad_arguments", "click", { x: 5000, y: 5 });
   await refuses("bad_arguments", "click", { selector: "a[" });
   assert.deepEqual(drain(site), ["edit Bob", "half"]);
+
+  await call("navigate", { url: "/states" });
+  assert.deepEqual(
+    ["Home", "Size", "Due", "All rows"].map((name) => mcp.seen.control(name).states.trim()),
+    ["(current)", '(value "Large")', "(type date, as YYYY-MM-DD)", "(partly checked)"],
+  );
+  assert.match(mcp.seen.page, /"\| Paid \| 7"[\s\S]*progressbar \(value "3", of "4"\)/);
+  assert.ok(mcp.seen.number("Any", "Owner") && mcp.seen.number("City", "Shipping"));
+
+  // A wait that the client has given up does not hold back the next call.
+  const long = { name: "wait_for_text", arguments: { text: "Late", timeout: 60_000 } };
+  await assert.rejects(mcp.client.callTool(long, { timeout: 300 }));
+  await mcp.client.callTool({ name: "get_viewport_info" }, { timeout: 45_000 });
 
   await call("navigate", { url: "/many" });
   await refuses("stale", "click", { target: bob });

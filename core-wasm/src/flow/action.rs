@@ -53,6 +53,9 @@ pub enum Action {
         /// The sentence that those steps were taken for. While `text` is another, it is performed anew.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         performed: Option<String>,
+        /// The variables that none of those steps uses, with the values that the steps hold for.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        fixed: BTreeMap<String, String>,
     },
     SetViewport {
         viewport: Viewport,

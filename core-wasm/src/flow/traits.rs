@@ -133,6 +133,10 @@ impl Action {
         )
     }
 
+    pub fn sentence(text: String, secrets: Vec<String>) -> Action {
+        Action::Do { text, secrets, performed: None, fixed: Default::default() }
+    }
+
     /// Whether it is a sentence that the agent has yet to perform.
     pub fn needs_the_agent(&self) -> bool {
         matches!(self, Action::Do { text, performed, .. } if performed.as_ref() != Some(text))

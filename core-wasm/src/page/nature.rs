@@ -14,6 +14,9 @@ use crate::words::{clip, fold, identifier_words, names_a_code, names_a_password}
 const SUBMITS: &str = "button:not([type=button i], [type=reset i]), input:is([type=submit i], [type=image i])";
 const TEXT_FIELDS: &str = "textarea, input:is(:not([type]), [type=text i], [type=search i], [type=email i], \
     [type=password i], [type=tel i])";
+const SORTED_HEADERS: &str = ":is(th, [role=columnheader]):is([aria-sort], [class*=sort i])";
+const SCRIPTED: &str = "[onclick], [data-method], [data-turbo-method], [data-remote], [hx-post], [hx-put], [hx-delete]";
+const PERSONAL: &str = "textarea, [type=email i], [type=password i], [type=tel i]";
 const DIALOGS: &str =
     "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], [class*=modal i], [class*=dialog i]";
 const CAPTCHA_WIDGETS: &str = ".g-recaptcha:not([data-size=invisible], button, input), .h-captcha:not(button), \
@@ -23,9 +26,13 @@ pub fn nature(reader: &Reader, element: &Element) -> Nature {
     let takes_text = fields::entry(element) == Some(Entry::Keys);
     let dialog = dom::lineage(element).filter(|outer| dom::is(outer, DIALOGS) && !dom::is(outer, "html, body")).last();
     let length = fields::value(element).map(|value| value.encode_utf16().count() as f64);
+    let sorts = dom::lineage(element).any(|outer| dom::is(&outer, SORTED_HEADERS));
     Nature {
         words: words(reader, element),
+        role: if sorts { "columnheader".to_owned() } else { reader.role(element).to_string() },
         hints: hints(reader, element),
+        is_scripted: dom::is(element, SCRIPTED),
+        is_choosing: dom::is(element, "[aria-expanded=true][aria-activedescendant]:not([aria-activedescendant=''])"),
         link: link(element),
         dialog: dialog.map(|dialog| clip(names::visible_text(&dialog), 400)).unwrap_or_default(),
         form: form(reader, element),
@@ -123,9 +130,10 @@ fn form(reader: &Reader, element: &Element) -> Option<Form> {
     };
     Some(Form {
         action: anchor.href(),
-        button: button.map(|button| (words(reader, &button), hints(reader, &button))).unwrap_or_default(),
+        button: button.as_ref().map(|button| (words(reader, button), hints(reader, button))).unwrap_or_default(),
         chosen: chosen.filter_map(|option| option.label).collect(),
         is_for_searching: is_in_a_search(&form) || (!typed.is_empty() && typed.iter().all(is_for_searching)),
+        only_reads: stated("method").eq_ignore_ascii_case("get") && !typed.iter().any(|field| dom::is(field, PERSONAL)),
         takes_a_card: typed.iter().any(is_for_a_card),
     })
 }

@@ -16,6 +16,16 @@ const LONGEST_TEXT: usize = 4000;
 const LONGEST_NAME: usize = 120;
 const MOST_OPTIONS: usize = 20;
 
+/// How a value is written for each type of field that has its own way.
+const FORMATS: [(&str, &str); 6] = [
+    ("date", "YYYY-MM-DD"),
+    ("time", "HH:MM"),
+    ("datetime-local", "YYYY-MM-DDTHH:MM"),
+    ("month", "YYYY-MM"),
+    ("week", "YYYY-Www"),
+    ("color", "#rrggbb"),
+];
+
 /// The roles that give what is in them a meaning.
 const CONTAINERS: &str = "dialog alertdialog alert status form search navigation main banner contentinfo table grid \
     row list listitem article group radiogroup tablist tabpanel menu listbox tree";
@@ -81,6 +91,17 @@ impl Walker<'_> {
             if !name.is_empty() && dom::is_visible(element) {
                 self.add(element, role, name, Vec::new(), false);
             }
+        } else if matches!(role, "progressbar" | "meter") || matches!(tag, "progress" | "meter") {
+            let amount =
+                ["aria-valuetext", "aria-valuenow", "value"].iter().find_map(|name| element.get_attribute(name));
+            let most = ["aria-valuemax", "max"].iter().find_map(|name| element.get_attribute(name));
+            let states =
+                amount.map(|it| format!("value {it:?}")).into_iter().chain(most.map(|it| format!("of {it:?}")));
+            self.add(element, "progressbar", names::label(element), states.collect(), false);
+        } else if tag == "details" {
+            let name = dom::select_first(element, "summary").map(|summary| names::visible_text(&summary));
+            self.add(element, "group", name.unwrap_or_default(), Vec::new(), false);
+            self.below(element, tag, level);
         } else if role == "heading" || CONTAINERS.split(' ').any(|container| container == role) {
             self.add(element, role, self.reader.name(element).to_string(), Vec::new(), false);
             let own = self.outline.lines.len();
@@ -89,7 +110,9 @@ impl Walker<'_> {
                 self.outline.lines.pop();
             }
         } else if matches!(tag, "td" | "th") {
-            self.text += if self.text.trim().is_empty() { "" } else { " | " };
+            // An empty cell keeps its place, so that the others stay under their headers.
+            let is_empty = element.child_element_count() == 0 && names::visible_text(element).is_empty();
+            self.text += if is_empty || !self.text.trim_matches([' ', '|']).is_empty() { " | " } else { "" };
             self.children(element, tag, level);
         } else if matches!(dom::style(element, "display").as_str(), "inline" | "contents") {
             self.children(element, tag, level);
@@ -177,12 +200,15 @@ fn states(element: &Element) -> Vec<String> {
         ("[aria-expanded=true], details[open] > summary", "expanded"),
         ("[aria-expanded=false], details:not([open]) > summary", "collapsed"),
         ("[aria-selected=true], [aria-pressed=true]", "selected"),
+        ("[aria-current]:not([aria-current=false], [aria-current=''])", "current"),
         (":focus", "focused"),
     ];
     let mut states: Vec<String> =
         flags.iter().filter(|(css, _)| dom::is(element, css)).map(|(_, word)| (*word).to_owned()).collect();
     let quoted = |text: String| format!("{:?}", clip(text, LONGEST_NAME));
-    if let Some(is_checked) = fields::checked(element) {
+    if dom::is(element, "[type=checkbox i]:indeterminate, [aria-checked=mixed], [data-indeterminate=true]") {
+        states.push("partly checked".to_owned());
+    } else if let Some(is_checked) = fields::checked(element) {
         states.push(if is_checked { "checked" } else { "not checked" }.to_owned());
     } else if element.local_name() == "select" {
         let chosen = fields::chosen(element).into_iter().filter_map(|option| option.label);
@@ -197,9 +223,11 @@ fn states(element: &Element) -> Vec<String> {
             (false, false) => states.push(format!("value {}", quoted(value))),
             (false, true) => {}
         }
-        if matches!(input_type.as_str(), "date" | "time" | "datetime-local" | "month" | "week" | "color") {
-            states.push(format!("type {input_type}"));
-        }
+        let format = FORMATS.iter().find(|(own, _)| *own == input_type);
+        states.extend(format.map(|(_, format)| format!("type {input_type}, as {format}")));
+    } else if dom::is(element, "[role=combobox], [aria-haspopup=listbox]") {
+        let shown = names::visible_text(element);
+        states.extend(shown.contains(char::is_alphanumeric).then(|| format!("value {}", quoted(shown))));
     }
     states
 }

@@ -120,10 +120,11 @@ impl Work<'_, '_, '_> {
                 Err(fault) => trouble = format!("Your check did not hold: {}", json!(fault.message)),
             }
         }
-        self.report
-            .warnings
-            .push("The validator gave no check that holds, so the flow ends without one. Add one.".to_owned());
-        Ok(None)
+        let failure = Failure::test(format!(
+            "The page does not confirm that the task was achieved. {}",
+            trouble.replace("Your", "The validator's")
+        ));
+        Err(End::Failed(failure.with_remedy("Look at the report. If it was, add a check to the flow yourself.")))
     }
 
     fn question(&self, instructions: String, text: String, properties: Value) -> Prompt {

@@ -28,9 +28,11 @@ pub enum What {
         method: String,
         is_top: bool,
     },
-    /// A script's request with the method DELETE.
-    Deletion {
+    /// A script's request that may change something.
+    Write {
         url: String,
+        method: String,
+        body: String,
     },
 }
 
@@ -104,7 +106,9 @@ impl Shared {
         let what = match params["resourceType"].as_str() {
             None => What::Dialog(Question::of(params)),
             Some("Document") => What::Page { url, method, is_top: params["frameId"] == *self.activity.borrow().top },
-            Some(_) if method.eq_ignore_ascii_case("DELETE") => What::Deletion { url },
+            Some(_) if !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS") => {
+                What::Write { url, method, body: text(&params["request"]["postData"]) }
+            }
             Some(_) => {
                 self.connection.tell(session, fetch::ContinueRequestParams::new(id));
                 return true;

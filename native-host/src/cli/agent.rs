@@ -129,7 +129,10 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let options = args.place.launch_options(&runner.settings);
     let browser = if needs_a_browser { Some(Browser::launch(&options).await?) } else { None };
 
-    let save = |mut flow: Flow| args.save.iter().try_for_each(|file| runs::save_with_pictures(&mut flow, file));
+    // A file that is there already is replaced only by a flow that is complete.
+    let draft = args.save.clone().map(|file| if file.exists() { file.with_extension("unfinished.json") } else { file });
+    let save =
+        |mut flow: Flow, to: &Option<PathBuf>| to.iter().try_for_each(|file| runs::save_with_pictures(&mut flow, file));
     let on_progress = |progress: Progress| match progress {
         Progress::Planned(parts) if !args.json => {
             parts.iter().for_each(|part| say!("  Part {}: {}", part.id, part.task))
@@ -137,7 +140,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         Progress::Acted { card: Some(card), steps } => {
             (!args.json).then(|| print_card(card));
             // However this process ends, the file has what was done. The last save reports any trouble.
-            (!steps.is_empty()).then(|| save(task.flow(steps)));
+            (!steps.is_empty()).then(|| save(task.flow(steps), &draft));
         }
         _ => {}
     };
@@ -152,11 +155,14 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         Some(Performance { report, run, flow }) => (report, run.report, Some(flow)),
         None => (Report::new(Ending::Aborted, Some(Failure::test("It was stopped."))), None, None),
     };
-    // A task that did nothing must not cost the file that it was to replace.
-    let is_worth_keeping =
-        |flow: &Flow| flow.steps.len() > task.flow(&[]).steps.len() || report.status == Ending::Completed;
-    let saved = flow.filter(|flow| is_worth_keeping(flow) && !flow.steps.is_empty()).map(save).transpose();
-    let file = args.save.as_ref().filter(|_| matches!(saved, Ok(Some(()))));
+    let is_complete = report.status == Ending::Completed;
+    let is_worth_keeping = |flow: &Flow| is_complete || flow.steps.len() > task.flow(&[]).steps.len();
+    let to = if is_complete { &args.save } else { &draft };
+    let saved = flow.filter(|flow| is_worth_keeping(flow) && !flow.steps.is_empty()).map(|it| save(it, to)).transpose();
+    let file = to.as_ref().filter(|_| matches!(saved, Ok(Some(()))));
+    if let Some(draft) = draft.as_ref().filter(|draft| file.is_some_and(|file| file != *draft)) {
+        let _ = std::fs::remove_file(draft);
+    }
     if args.json {
         let mut result = json!(report);
         (result["flow"], result["report"]) = (json!(file), json!(html));
@@ -164,7 +170,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     } else {
         print_report(&report);
         html.iter().for_each(|html| say!("  Report: {}", html.display()));
-        let so_far = if report.status == Ending::Completed { "" } else { " so far" };
+        let so_far = if is_complete { "" } else { " so far" };
         file.iter()
             .for_each(|file| say!("  The flow{so_far} is in {0}. Replay it with: surefoot run {0}", file.display()));
     }

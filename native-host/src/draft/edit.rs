@@ -10,6 +10,7 @@ use surefoot_core::target::Target;
 use super::insert::{Insertion, Pointed};
 use super::{fields, index_of};
 use crate::outcome::Failure;
+use crate::runs::{Taken, put_under};
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -34,7 +35,7 @@ pub enum Edit {
     /// The agent took these steps for a sentence.
     Perform {
         sentence: Box<Step>,
-        steps: Vec<Step>,
+        taken: Taken,
     },
     /// Gives the step another target, or a drag another place to drop.
     Retarget {
@@ -75,7 +76,7 @@ impl Edit {
             }
             Edit::Delete { step } => delete(index_of(&flow.steps, &step)?, &mut flow.steps),
             Edit::Insert(insertion) => unfinished = insertion.apply(flow, file)?,
-            Edit::Perform { sentence, steps } => crate::runs::put_under(flow, &sentence, steps),
+            Edit::Perform { sentence, taken } => put_under(flow, &sentence, taken),
             Edit::Retarget { step, is_drop, pointed } => {
                 let index = index_of(&flow.steps, &step)?;
                 retarget(&mut flow.steps[index].action, is_drop, &pointed)?;

@@ -111,7 +111,7 @@ impl Insertion {
             What::Title { title } => Action::AssertTitle { title: escape_variables(&fold(title)), contains: false },
             What::Navigate { url } => Action::Navigate { url: address(flow, url).unwrap_or_else(|| "/".to_owned()) },
             What::Press => Action::Press { key: "Enter".to_owned(), target: None },
-            What::Sentence => Action::Do { text: "Say what to do".to_owned(), secrets: Vec::new(), performed: None },
+            What::Sentence => Action::sentence("Say what to do".to_owned(), Vec::new()),
             What::Reload => Action::Reload {},
             What::Call { file, .. } if Some(file.as_path()) == own_file => {
                 return Err(Failure::usage("A flow cannot run itself.").with_remedy("Choose another flow."));

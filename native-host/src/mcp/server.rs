@@ -111,7 +111,8 @@ impl ServerHandler for Server {
             tokio::select! {
                 reply = &mut reply => return Ok(content(reply.map_err(|_| gone())?).into()),
                 () = context.ct.cancelled() => {
-                    *unfinished = Some((reply, None));
+                    // An action is seen to its end, so that the flow has it. A wait ends when nobody waits for it.
+                    *unfinished = (!registry::find(&request.name).is_ok_and(|tool| tool.only_waits())).then_some((reply, None));
                     return Err(ErrorData::internal_error("The call was cancelled.", None));
                 }
                 Some(question) = questions.recv() => {

@@ -34,8 +34,11 @@ struct Worker<'a> {
 pub async fn work<T>(setup: &Setup, mut requests: mpsc::Receiver<Call>, ended: impl Future<Output = T>) -> T {
     let mut worker = Worker { setup, browser: None, calls: None, run: None, steps: Vec::new(), origin: None };
     let serve = async {
-        while let Some(Call { tool, arguments, reply }) = beside(&mut worker.run, requests.recv()).await {
-            let outcome = worker.carry_out(tool, arguments).await;
+        while let Some(Call { tool, arguments, mut reply }) = beside(&mut worker.run, requests.recv()).await {
+            let outcome = tokio::select! {
+                outcome = worker.carry_out(tool, arguments) => outcome,
+                () = reply.closed() => continue,
+            };
             let _ = reply.send(outcome.unwrap_or_else(|fault| plain(Err(fault))));
         }
         std::future::pending().await

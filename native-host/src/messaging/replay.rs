@@ -95,8 +95,8 @@ fn notice_of(progress: Progress) -> Option<Value> {
         Progress::Finished(step) => json!({ "type": "stepFinished", "step": shapes::step(step) }),
         Progress::Planned(parts) => json!({ "type": "planned", "parts": parts }),
         Progress::Acted { card, .. } => json!({ "type": "acted", "card": agent::card(card?) }),
-        Progress::Performed { sentence, steps } => {
-            json!({ "type": "performed", "edit": { "type": "perform", "sentence": sentence, "steps": steps } })
+        Progress::Performed { sentence, taken } => {
+            json!({ "type": "performed", "edit": { "type": "perform", "sentence": sentence, "taken": taken } })
         }
     })
 }

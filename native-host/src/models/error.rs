@@ -95,7 +95,7 @@ impl ModelError {
             ModelError::OverBudget { cap, committed, needed } => format!(
                 "The {kind} model was not asked: the call could cost ${needed:.4}, and ${committed:.4} of the spending \
                  cap of ${cap} is used. Raise SUREFOOT_MODELS_SPEND_CAP{}.",
-                if used_for.heals() { ", or accept the pending heals" } else { "" }
+                if used_for.heals() { ", or accept the pending heals" } else { ", or the agent's --max-cost" }
             ),
             ModelError::Image(why) => {
                 format!("The screenshot could not be prepared for the model ({why}). Check that the window has a size.")

@@ -1,5 +1,6 @@
 //! Steps that are in no plan, because an agent has only just decided on them. They take the same path as any other.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -28,6 +29,18 @@ pub struct Sentence<'a> {
     pub is_on_pixels: bool,
     /// Where it is performed, if not in a tab.
     pub screen: Option<Arc<Screen>>,
+}
+
+/// Steps that do not follow a variable would act on the old record, and pass.
+pub fn check_fixed(fixed: &BTreeMap<String, String>, variables: &[(String, String)]) -> Result<(), Failure> {
+    let changed = variables.iter().find_map(|(name, now)| Some((name, now, fixed.get(name).filter(|it| *it != now)?)));
+    let Some((name, now, then)) = changed else { return Ok(()) };
+    Err(Failure::test(format!(
+        "Its steps were taken when {name} was {then:?}, and none of them uses it. Now it is {now:?}."
+    ))
+    .with_remedy(format!(
+        "Put {name} into the steps and remove `fixed`, or reword the sentence to have it performed anew."
+    )))
 }
 
 impl<'a> Replay<'a> {
@@ -65,13 +78,16 @@ impl<'a> Replay<'a> {
     /// The upcoming step, if it is a sentence for the agent. `end_sentence` then takes the place of `step`.
     pub fn upcoming_sentence(&mut self) -> Option<Sentence<'a>> {
         let (index, planned) = self.course.upcoming().filter(|_| self.takes_upcoming())?;
-        let Action::Do { secrets, .. } = &planned.step.action else { return None };
+        let Action::Do { secrets, text: written, .. } = &planned.step.action else { return None };
         let filled = self.variables.fill(&planned.step, planned.scope).ok();
         let Action::Do { text, .. } = filled.filter(|_| planned.step.action.needs_the_agent())?.action else {
             return None;
         };
+        // The sentence as it was before it was reworded may have used others.
+        let mut variables = self.variables.used_in(&planned.step, planned.scope);
+        variables.retain(|(reference, _)| written.contains(reference));
         Some(Sentence {
-            variables: self.variables.used_in(&planned.step, planned.scope),
+            variables,
             written: &planned.step,
             called: planned.called.as_ref().map(|(_, file)| file.as_path()),
             id: &planned.own_id,

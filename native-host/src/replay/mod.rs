@@ -43,7 +43,7 @@ use tokio::time::Instant;
 
 pub use address::{Base, with_variables};
 pub use calls::Files;
-pub use improvise::Sentence;
+pub use improvise::{Sentence, check_fixed};
 pub use lesson::Lesson;
 pub use memory::Recall;
 pub use pixels::plan::on_pixels;
@@ -223,6 +223,9 @@ impl<'a> Replay<'a> {
             Failure::test(error.to_string()).with_remedy("The step that stores it may have been passed over.")
         })?;
         result.title = step.describe();
+        if let Action::Do { fixed, .. } = &step.action {
+            check_fixed(fixed, &self.variables.used_in(&planned.step, planned.scope))?;
+        }
         if step.action.is_plain() {
             let began = Instant::now();
             let enters = self.take_plain(&step.action, planned.scope).await?;

@@ -40,8 +40,11 @@ pub(super) async fn serve(
     finished: impl Fn(StepResult),
 ) {
     let work = async |bench: &mut Workbench<'_, '_>| {
-        while let Some(Call { tool, arguments, reply }) = calls.recv().await {
-            let mut outcome = bench.call(&tool, &arguments).await;
+        while let Some(Call { tool, arguments, mut reply }) = calls.recv().await {
+            let mut outcome = tokio::select! {
+                outcome = bench.call(&tool, &arguments) => outcome,
+                () = reply.closed() => continue,
+            };
             let (tool, code) = (registry::find(&tool).ok(), outcome.as_ref().err().map(|fault| fault.code));
             let is_over = code == Some(Code::Environment)
                 || (tool.is_some_and(|tool| tool.id == Id::Done) && code != Some(Code::BadArguments));

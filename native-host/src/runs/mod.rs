@@ -19,7 +19,7 @@ use tokio::time::Instant;
 pub use client::{Call, Reply};
 pub use learn::Learnt;
 pub use screen::open as open_screen;
-pub use sentences::{Oversight, put_under, save_with_pictures};
+pub use sentences::{Oversight, Taken, put_under, save_with_pictures};
 pub use task::{Performance, Task};
 
 use crate::agent::{Card, Part, Report};
@@ -91,7 +91,7 @@ pub enum Progress<'a> {
     /// These steps belong under a sentence whose file the run does not write.
     Performed {
         sentence: &'a Step,
-        steps: &'a [Step],
+        taken: &'a Taken,
     },
 }
 

@@ -1,8 +1,10 @@
 //! Sentences in a run. The agent performs each once, and its steps are written under it.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use surefoot_core::flow::{Action, Flow, Step, StepIds, blocks, escape_variables};
 use surefoot_core::words::replace_words;
 use tokio::time::Instant;
@@ -10,7 +12,7 @@ use tokio::time::Instant;
 use super::{Progress, Run, Runner, client};
 use crate::agent::{self, Event, Stop};
 use crate::outcome::{Failure, StepResult};
-use crate::replay::{Base, Replay, Sentence, on_pixels};
+use crate::replay::{Base, Replay, Sentence, check_fixed, on_pixels};
 use crate::tools::{self, Person, Rules};
 use crate::{formats, pictures};
 
@@ -28,7 +30,15 @@ pub struct Oversight {
 pub(super) struct Performed {
     file: Option<PathBuf>,
     sentence: Step,
+    taken: Taken,
+}
+
+/// What goes under a sentence.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Taken {
     steps: Vec<Step>,
+    /// The variables that no step follows, with their values.
+    fixed: BTreeMap<String, String>,
 }
 
 impl Runner {
@@ -51,11 +61,11 @@ impl Runner {
         // Rows that run side by side wait here for the one that performs it.
         let mut shared = if file.is_some() && !run.is_in_tab { Some(self.performed.lock().await) } else { None };
         let mut known = shared.iter().flat_map(|it| it.iter()).chain(&run.performed);
-        let known = known.find(|it| it.file.as_deref() == file && it.sentence == key).map(|it| it.steps.clone());
+        let known = known.find(|it| it.file.as_deref() == file && it.sentence == key).map(|it| it.taken.clone());
         let mut usage = None;
-        let failure = if let Some(steps) = known {
+        let failure = if let Some(taken) = known {
             drop(shared);
-            repeat(replay, sentence, &steps, finished).await
+            repeat(replay, sentence, &taken, finished).await
         } else if let Some(calls) = run.calls.take() {
             client::serve(replay, sentence, job, calls, finished).await;
             None
@@ -73,13 +83,15 @@ impl Runner {
             run.last_performance = Some((report, steps.clone()));
             if failure.is_none() {
                 make_relative(&mut steps, replay.base());
-                follow_variables(&mut steps, &sentence.variables);
+                let mut fixed = follow_variables(&mut steps, &sentence.variables);
+                fixed.retain(|_, value| replay.secrets().redact(value) == *value);
+                let taken = Taken { steps, fixed };
                 // The panel's draft may differ from its file, so the panel is told and writes nothing.
                 match file.filter(|_| sentence.called.is_some() || !run.is_in_tab) {
-                    Some(file) => failure = write_back(file, &key, steps.clone()).err(),
-                    None => on_progress(Progress::Performed { sentence: &key, steps: &steps }),
+                    Some(file) => failure = write_back(file, &key, taken.clone()).err(),
+                    None => on_progress(Progress::Performed { sentence: &key, taken: &taken }),
                 }
-                let performed = Performed { file: file.map(Path::to_owned), sentence: key, steps };
+                let performed = Performed { file: file.map(Path::to_owned), sentence: key, taken };
                 shared.as_deref_mut().unwrap_or(&mut run.performed).push(performed);
             }
             failure
@@ -119,9 +131,12 @@ impl Runner {
 async fn repeat(
     replay: &mut Replay<'_>,
     sentence: &Sentence<'_>,
-    steps: &[Step],
+    Taken { steps, fixed }: &Taken,
     finished: impl Fn(StepResult),
 ) -> Option<Failure> {
+    if let Err(failure) = check_fixed(fixed, &sentence.variables) {
+        return Some(failure);
+    }
     for (step, is_on_pixels) in steps.iter().zip(on_pixels(steps.iter(), sentence.is_on_pixels)) {
         let result = replay.repeat(step, is_on_pixels).await;
         if result.failure.is_some() {
@@ -146,8 +161,9 @@ pub(super) fn make_relative(steps: &mut [Step], base: &Base) {
     }
 }
 
-/// Text that a variable supplied must follow the variable when that changes.
-fn follow_variables(steps: &mut [Step], variables: &[(String, String)]) {
+/// Text that a variable supplied must follow the variable when that changes. Gives those that no step follows.
+fn follow_variables(steps: &mut [Step], variables: &[(String, String)]) -> BTreeMap<String, String> {
+    let mut fixed: BTreeMap<String, String> = variables.iter().cloned().collect();
     let mut variables: Vec<_> = variables.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
     variables.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
     for step in steps {
@@ -162,19 +178,21 @@ fn follow_variables(steps: &mut [Step], variables: &[(String, String)]) {
                     *text = replace_words(text, &value, reference);
                 }
             }
+            fixed.retain(|reference, _| !text.contains(reference));
         });
     }
+    fixed
 }
 
 /// The file is read again, since a run takes long.
-fn write_back(file: &Path, sentence: &Step, steps: Vec<Step>) -> Result<(), Failure> {
+fn write_back(file: &Path, sentence: &Step, taken: Taken) -> Result<(), Failure> {
     let mut flow = formats::load(file)?;
-    put_under(&mut flow, sentence, steps);
+    put_under(&mut flow, sentence, taken);
     save_with_pictures(&mut flow, file)
 }
 
 /// Does nothing if the sentence has been reworded or removed meanwhile.
-pub fn put_under(flow: &mut Flow, sentence: &Step, mut steps: Vec<Step>) {
+pub fn put_under(flow: &mut Flow, sentence: &Step, Taken { mut steps, fixed }: Taken) {
     let Some(at) = flow.steps.iter().position(|step| step.id == sentence.id && step.action == sentence.action) else {
         return;
     };
@@ -183,8 +201,8 @@ pub fn put_under(flow: &mut Flow, sentence: &Step, mut steps: Vec<Step>) {
     let mut ids = StepIds::beside(&flow.steps);
     steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
     flow.steps.splice(at + 1..old.map_or(at, |block| block.end) + 1, steps);
-    if let Action::Do { text, performed, .. } = &mut flow.steps[at].action {
-        *performed = Some(text.clone());
+    if let Action::Do { text, performed, fixed: own, .. } = &mut flow.steps[at].action {
+        (*performed, *own) = (Some(text.clone()), fixed);
     }
 }
 

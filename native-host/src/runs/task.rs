@@ -2,7 +2,7 @@
 
 use surefoot_core::flow::{Action, Flow, Step, StepIds, Viewport, escape_variables};
 use surefoot_core::recording::without_passwords;
-use surefoot_core::words::{clip, fold};
+use surefoot_core::words::{clip, names_a_code, names_a_password};
 use url::Url;
 
 use super::sentences::{Oversight, make_relative};
@@ -33,8 +33,7 @@ pub struct Performance {
 impl Task {
     /// With `is_open`, the tab shows the start page already.
     pub fn job(&self, oversight: Oversight, is_open: bool) -> Result<Job, Failure> {
-        let sentence =
-            Action::Do { text: escape_variables(self.text.trim()), secrets: self.secrets.clone(), performed: None };
+        let sentence = Action::sentence(escape_variables(self.text.trim()), self.secrets.clone());
         let mut flow = self.flow(&[Step::new(String::new(), sentence)]);
         flow.steps.drain(..usize::from(is_open && self.url.is_some()));
         flow.check().map_err(|error| Failure::usage(format!("The task cannot be used: {}", error.problem)))?;
@@ -54,7 +53,16 @@ impl Task {
         let mut ids = StepIds::default();
         steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
         let (screen, viewport) = (self.screen.as_ref().map(ToString::to_string), self.viewport);
-        Flow { base_url, screen, viewport, steps, ..Flow::new(clip(fold(&self.text), 80)) }
+        Flow { base_url, screen, viewport, steps, ..Flow::new(self.name()) }
+    }
+
+    /// What follows a word such as "password" may be one.
+    fn name(&self) -> String {
+        let words: Vec<&str> = self.text.split_whitespace().collect();
+        let secret = words.iter().position(|word| names_a_password(word) || names_a_code(word));
+        let mut kept = words[..secret.unwrap_or(words.len())].to_vec();
+        kept.extend(secret.and_then(|at| words[at].split([':', '=']).next()));
+        clip(kept.join(" "), 80)
     }
 
     fn performance(&self, run: RunResult, last: Option<(Report, Vec<Step>)>) -> Performance {

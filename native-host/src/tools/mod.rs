@@ -17,6 +17,7 @@ mod relevance;
 mod risk;
 mod survey;
 mod take;
+mod traffic;
 mod typing;
 mod watch;
 
@@ -138,7 +139,9 @@ impl Workbench<'_, '_> {
             self.gate.begin_action();
             let (dismisses, answer) =
                 (arguments.text("dialog") == Some("dismiss"), arguments.text("answer").map(str::to_owned));
-            (*self.ledger.borrow_mut(), self.last_action) = (Ledger { dismisses, answer, ..Ledger::default() }, None);
+            let typed = std::mem::take(&mut self.ledger.borrow_mut().typed);
+            *self.ledger.borrow_mut() = Ledger { dismisses, answer, typed, ..Ledger::default() };
+            self.last_action = None;
         }
         let reply = Box::pin(self.carry_out(tool, &arguments)).await;
         let secrets = self.replay.secrets();

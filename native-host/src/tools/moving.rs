@@ -12,9 +12,12 @@ use super::risk;
 impl Workbench<'_, '_> {
     pub(super) async fn navigate(&mut self, written: &str) -> Result<Value, Fault> {
         let here = Url::parse(&self.tab()?.url()).ok().filter(Url::has_host).or(self.replay.base().current.clone());
-        let url = Url::options().base_url(here.as_ref()).parse(written.trim());
-        let url =
-            url.map_err(|_| Fault::bad_arguments(format!("{written:?} is not a URL. Start it with https://.")))?;
+        // In `localhost:8000` the host would be read as a scheme.
+        let has_a_port = |url: &Url| url.cannot_be_a_base() && url.path().starts_with(|c: char| c.is_ascii_digit());
+        let url = Url::options().base_url(here.as_ref()).parse(written.trim()).ok().filter(|url| !has_a_port(url));
+        let url = url.ok_or_else(|| {
+            Fault::bad_arguments(format!("{written:?} is not a URL. Start it with http:// or https://."))
+        })?;
         let action = Action::Navigate { url: escape_variables(url.as_str()) };
         self.gate.set_opening(!self.gate.has_origins());
         let reply = async {

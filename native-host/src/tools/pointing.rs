@@ -143,9 +143,10 @@ impl Workbench<'_, '_> {
     pub(super) async fn aim_to_act(&mut self, arguments: &Arguments, usage: Usage) -> Result<Option<Aimed>, Fault> {
         let (survey, mut aimed) = self.aim(arguments, usage).await?;
         let page = survey.frames.first().map(|frame| frame.place.document.clone());
+        let leaves = aimed.as_ref().is_some_and(|aimed| !aimed.nature.link.is_empty() && !aimed.nature.is_scripted);
         if !survey.has_captcha {
             self.solved = None;
-        } else if self.solved.as_ref() != Some(&page) {
+        } else if self.solved.as_ref() != Some(&page) && !leaves {
             if !self.gate.hand_over("The page has a CAPTCHA. Please solve it.".to_owned()).await {
                 let hint = "Turn it off in the test environment, or run with --headed in a terminal and solve it.";
                 return Err(Fault::new(Code::Captcha, "The page has a CAPTCHA, and nobody solved it.", hint));
@@ -165,6 +166,7 @@ impl Workbench<'_, '_> {
         if !aimed.nature.link.is_empty() {
             self.gate.permit_address(&aimed.nature.link).await?;
         }
+        self.ledger.borrow_mut().presses = !risk::only_shows(&aimed.nature);
         let class = risk::of_pressing(&aimed.nature);
         if class.is_none() && risk::is_a_search(&aimed.nature) {
             self.gate.clear(Class::Submit);

@@ -259,6 +259,10 @@ pub fn find(name: &str) -> Result<&'static Tool, Fault> {
 }
 
 impl Tool {
+    pub fn only_waits(&self) -> bool {
+        matches!(self.id, Id::Sleep | Id::WaitForLoad | Id::WaitForSelector | Id::WaitForText | Id::WaitForUrl)
+    }
+
     pub fn parameters(&self) -> Vec<Parameter> {
         self.parameters.concat()
     }

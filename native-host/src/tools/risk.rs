@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use surefoot_core::outline::{Form, Nature};
-use surefoot_core::words::{identifier_words, words};
-use url::Url;
+use surefoot_core::words::{has_digit, identifier_words, words};
 
 /// What needs a confirmation. Of several that apply, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
@@ -20,19 +19,28 @@ pub enum Class {
 
 // A phrase is joined by hyphens. Scripts without spaces are sought within words.
 const DELETES: &str = "delete remove erase discard destroy trash purge wipe revoke deactivate unsubscribe terminate \
-    uninstall clear-all cancel-order cancel-subscription cancel-booking cancel-account cancel-plan close-account \
+    uninstall clear-all cancel-order cancel-subscription cancel-booking cancel-account cancel-plan close-account void \
     empty-bin empty-basket empty-cart drop-table löschen entfernen stornieren kündigen supprimer effacer retirer \
     eliminar borrar quitar elimina cancella rimuovi excluir apagar remover verwijder verwijderen usuń radera удалить \
     削除 删除 刪除 삭제";
 const PAYS: &str = "pay buy purchase donate refund charge transfer place-order place-your-order order-now \
     confirm-order complete-order submit-order confirm-payment submit-payment make-payment complete-payment \
-    authorize-payment send-money book-now subscribe-now bezahlen zahlen zahlungspflichtig kaufen bestellen \
+    complete-checkout finish-checkout authorize-payment send-money book-now subscribe-now bezahlen zahlen zahlungspflichtig kaufen bestellen \
     überweisen payer acheter commander pagar comprar paga acquista betalen kopen zapłać kup betala оплатить купить \
     支払 購入 支付 付款 购买 결제 구매";
 const SUBMITS: &str = "send submit save post publish confirm approve reject register sign-up invite subscribe \
-    create update senden absenden abschicken speichern bestätigen envoyer soumettre enregistrer valider confirmer \
+    create update add-comment senden absenden abschicken speichern bestätigen envoyer soumettre enregistrer valider confirmer \
     enviar guardar confirmar invia salva conferma salvar verzenden versturen opslaan wyślij zapisz skicka spara \
     отправить сохранить 送信 保存 提交 发送 전송 저장";
+/// These hold one of the words above, and order nothing.
+const NAMES_OF_THINGS: &str = "purchase-order purchase-orders purchase-history purchase-date bank-transfer \
+    wire-transfer post-code post-office remove-filter remove-filters remove-all-filters clear-all-filters";
+/// With a price, these pay.
+const COSTS: &str = "upgrade subscribe renew order book checkout confirm continue unlock";
+/// To cancel one of these loses nothing that was stored.
+const UNFINISHED: &str = "cancel-edit editing changes search upload selection filter close reply";
+const CLOSES: &str = "cancel close back dismiss later stay abbrechen schließen zurück annuler fermer cancelar cerrar \
+    annulla annuleren anuluj avbryt отмена キャンセル 取消 취소";
 const SEARCHES: &str = "search find filter suchen suche rechercher buscar cerca zoeken pesquisar найти 検索 搜索 검색";
 const AGREES: &str = "yes ok okay continue proceed confirm sure ja oui sí si sim да はい 确定 확인";
 const DECLINES: &str = "no not dont never keep nein non";
@@ -57,21 +65,34 @@ impl Class {
 
 /// What a label or a dialog's message says will happen.
 pub fn of_words(text: &str) -> Option<Class> {
+    let joined =
+        NAMES_OF_THINGS.split(' ').fold(join(&words(text)), |all, name| all.replace(&format!("-{name}-"), "-"));
     let lists = [(PAYS, Class::Pay), (DELETES, Class::Delete), (SUBMITS, Class::Submit)];
-    let said = lists.into_iter().find(|(list, _)| has_any(&words(text), list)).map(|(_, class)| class);
+    let said = lists.into_iter().find(|(list, _)| holds_any(&joined, list)).map(|(_, class)| class);
     said.max(text.contains('🗑').then_some(Class::Delete))
 }
 
 /// A click on a button, a link or anything else that is no field.
 pub fn of_pressing(it: &Nature) -> Option<Class> {
-    if !it.link.is_empty() {
-        return of_link(it);
-    }
     let said = words(&it.words);
-    let agrees = has_any(&said, AGREES) || of_words(&it.words).is_some();
+    // A dialog that asks nothing may be a whole form, in which one button of many deletes.
+    let answers = it.dialog.contains(['?', '？']) && !said.is_empty() && !has_any(&said, CLOSES) && it.link.is_empty();
+    let agrees = answers || has_any(&said, AGREES) || (it.link.is_empty() && of_words(&it.words).is_some());
     let in_dialog = of_words(&it.dialog).filter(|_| agrees && !has_any(&said, DECLINES));
-    let of_form = it.form.as_ref().and_then(|form| of_form(form, false));
-    of_button(&it.words, &it.hints).max(in_dialog).max(of_form)
+    let own = match it.role.as_str() {
+        "option" | "treeitem" => {
+            return of_words(&it.words).filter(|class| *class == Class::Delete && said != ["trash"]);
+        }
+        _ if only_shows(it) => return None,
+        _ if it.link.is_empty() || it.is_scripted => of_button(&it.words, &it.hints),
+        _ => of_link(it),
+    };
+    own.max(in_dialog).max(of_address(&it.link)).max(it.form.as_ref().and_then(|form| of_form(form, false)))
+}
+
+/// Its words name what it shows or chooses, and are no order.
+pub fn only_shows(it: &Nature) -> bool {
+    ["tab", "columnheader", "rowheader", "combobox", "option", "treeitem"].contains(&it.role.as_str())
 }
 
 /// The Enter key in a field. Without a form, a script may send what was typed.
@@ -83,9 +104,30 @@ pub fn of_entering(it: &Nature) -> Option<Class> {
     }
 }
 
+/// A link that says "Send" or "Buy" mostly leads to a form, which is judged in its turn, and a long one to an article.
+fn of_link(it: &Nature) -> Option<Class> {
+    let said = words(&it.words);
+    let first = said.first().map_or("", String::as_str);
+    let is_an_order = (said.len() <= 4 || (said.len() <= 8 && of_words(first).is_some()))
+        && !["how", "why", "about"].contains(&first)
+        && said != ["trash"];
+    let is_sure =
+        |class: &Class| *class == Class::Delete || (*class == Class::Pay && said.iter().any(|it| it == "now"));
+    of_button(&it.words, &it.hints).filter(|class| is_an_order && is_sure(class))
+}
+
+/// As `of_words`, with what only a button's label can mean.
+fn of_label(label: &str) -> Option<Class> {
+    let said = words(label);
+    let cancels = said.len() > 1 && said[0] == "cancel" && !has_any(&said, UNFINISHED);
+    let has_a_price = label.contains(['$', '€', '£', '¥', '₹']) && has_digit(label);
+    let pays = has_a_price && has_any(&said, COSTS);
+    of_words(label).max(cancels.then_some(Class::Delete)).max(pays.then_some(Class::Pay))
+}
+
 /// Some applications delete by a plain link.
 pub fn of_address(address: &str) -> Option<Class> {
-    let url = Url::parse(address).ok()?;
+    let url = url::Url::parse(address).ok()?;
     let parts = url.path().split('/').map(|part| part.split('.').next().unwrap_or_default());
     let mut parts = parts.map(str::to_owned).chain(url.query_pairs().flat_map(|(name, value)| {
         let says_what_to_do = ["action", "do", "op", "cmd", "_method"].contains(&&*name);
@@ -95,34 +137,24 @@ pub fn of_address(address: &str) -> Option<Class> {
     parts.any(deletes).then_some(Class::Delete)
 }
 
-/// A link that says "Send" or "Buy" mostly leads to a form, which is judged in its turn, and a long one to an article.
-fn of_link(it: &Nature) -> Option<Class> {
-    let said = words(&it.words);
-    let is_an_order = said.len() <= 4 && !said.first().is_some_and(|first| ["how", "why", "about"].contains(&&**first));
-    let is_sure =
-        |class: &Class| *class == Class::Delete || (*class == Class::Pay && said.iter().any(|it| it == "now"));
-    let own = of_button(&it.words, &it.hints).filter(|class| is_an_order && is_sure(class));
-    own.max(of_address(&it.link))
-}
-
 /// Its markup counts where its words say nothing, and always for deleting.
 fn of_button(label: &str, hints: &str) -> Option<Class> {
     let is_mute = label.chars().filter(|letter| letter.is_alphabetic()).count() < 2;
     let hinted = of_words(&identifier_words(hints).join(" ")).filter(|class| is_mute || *class == Class::Delete);
     let said = words(label);
     let is_harmless = said.len() <= 3 && (has_any(&said, SEARCHES) || has_any(&said, DECLINES) || said == ["cancel"]);
-    of_words(label)
-        .max(hinted)
-        .filter(|class| !is_harmless || of_words(label) == Some(*class) && *class != Class::Submit)
+    let own = of_label(label);
+    own.max(hinted).filter(|class| !is_harmless || own == Some(*class) && *class != Class::Submit)
 }
 
 fn of_form(form: &Form, is_from_a_search_field: bool) -> Option<Class> {
     let (label, hints) = &form.button;
-    let chosen = form.chosen.iter().filter_map(|option| of_words(option)).filter(|class| *class == Class::Delete).max();
+    let chosen = form.chosen.iter().filter_map(|option| of_words(option)).max();
     let grave = of_button(label, hints).max(chosen).max(of_address(&form.action));
     let grave = grave.max(form.takes_a_card.then_some(Class::Pay)).filter(|class| *class != Class::Submit);
     let says = of_words(label).is_some_and(|_| !matches!(&words(label)[..], [only] if only == "submit"));
-    let searches = (form.is_for_searching || is_from_a_search_field && label.is_empty()) && !says;
+    let only_reads = form.only_reads && of_words(label).is_none();
+    let searches = only_reads || (form.is_for_searching || is_from_a_search_field && label.is_empty()) && !says;
     grave.or((!searches && !searches_by_label(label)).then_some(Class::Submit))
 }
 
@@ -138,8 +170,15 @@ fn searches_by_label(label: &str) -> bool {
     said.len() <= 3 && has_any(&said, SEARCHES) && of_words(label).is_none()
 }
 
-fn has_any(said: &[String], list: &str) -> bool {
-    let joined = format!("-{}-", said.join("-"));
+pub fn has_any(said: &[String], list: &str) -> bool {
+    holds_any(&join(said), list)
+}
+
+fn join(said: &[String]) -> String {
+    format!("-{}-", said.join("-"))
+}
+
+fn holds_any(joined: &str, list: &str) -> bool {
     list.split(' ').any(|listed| match listed.chars().all(|letter| letter >= '\u{2e80}') {
         true => joined.contains(listed),
         false => joined.contains(&format!("-{listed}-")),
@@ -169,6 +208,13 @@ mod tests {
             ("Place order", Some(Pay)),
             ("Confirm and pay", Some(Pay)),
             ("Send", Some(Submit)),
+            ("Cancel my subscription", Some(Delete)),
+            ("Upgrade for $49/month", Some(Pay)),
+            ("Send purchase order", Some(Submit)),
+            ("Purchase orders", None),
+            ("Remove filter", None),
+            ("Add to basket, $12", None),
+            ("Cancel editing", None),
             ("Cancel", None),
             ("Deleted items", None),
             ("Payments", None),
@@ -185,8 +231,8 @@ mod tests {
     fn agreeing_does_what_the_dialog_asks() {
         let answer = |label: &str| of_pressing(&Nature { dialog: "Delete Ann? Yes No".to_owned(), ..button(label) });
         assert_eq!(
-            [answer("Yes"), answer("Confirm"), answer("No"), answer("Close")],
-            [Some(Delete), Some(Delete), None, None]
+            [answer("Yes"), answer("I understand"), answer("No"), answer("Close"), answer("×")],
+            [Some(Delete), Some(Delete), None, None, None]
         );
     }
 
@@ -201,6 +247,9 @@ mod tests {
             (in_form("Send", searching.clone()), Some(Submit)),
             (in_form("Delete all", searching), Some(Delete)),
             (in_form("Go", deleting), Some(Delete)),
+            (in_form("Go", Form { chosen: vec!["Refund selected".to_owned()], ..Form::default() }), Some(Pay)),
+            (in_form("Next page", Form { only_reads: true, ..Form::default() }), None),
+            (in_form("Submit", Form { only_reads: true, ..Form::default() }), Some(Submit)),
             (in_form("Next", Form { takes_a_card: true, ..Form::default() }), Some(Pay)),
         ] {
             assert_eq!((of_pressing(&it), of_entering(&it)), (class, class), "{it:?}");
@@ -216,8 +265,9 @@ mod tests {
             [Some(Delete); 3]
         );
         assert_eq!(
-            [link("How to delete a user", "/help"), link("Send", "/new"), link("Find", "/?q=delete")],
+            [link("How to delete a user", "/help"), link("Send", "/new"), link("Trash", "/?q=delete")],
             [None; 3]
         );
+        assert_eq!(link("Delete this customer and all orders", "/7"), Some(Delete));
     }
 }

@@ -123,20 +123,25 @@ impl Survey {
             .filter(|entry| entry.is_a_control())
             .for_each(|it| *counts.entry(key(it)).or_default() += 1);
         // Each record that is open at this point of the tree, with its depth and its first words.
-        let (mut records, mut heading, mut text) = (Vec::<(usize, String)>::new(), String::new(), String::new());
+        let mut records = Vec::<(usize, String)>::new();
+        // The last heading, whether no control has come since, and the last text.
+        let (mut heading, mut is_next, mut text) = (String::new(), false, String::new());
         for entry in self.entries.iter_mut().filter(|entry| !entry.is_drawn) {
             let Line { depth, role, name, .. } = &entry.line;
             records.retain(|(own, _)| own < depth);
             if entry.is_a_control() {
-                let before = if heading.is_empty() { &text } else { &heading };
-                let record = records.last().map(|(_, words)| words).filter(|words| !words.is_empty());
+                let says_more = |words: &&String| !words.is_empty() && *words != name;
+                let before = Some(&text).filter(|_| !is_next).filter(says_more).unwrap_or(&heading);
+                let record = records.last().map(|(_, words)| words).filter(says_more);
                 entry.context = record.or((counts[&key(entry)] > 1).then_some(before)).cloned().unwrap_or_default();
-                heading.clear();
+                is_next = false;
             }
-            let words = clip(name.split(" | ").next().unwrap_or_default().to_owned(), 60);
+            let first = name.split('|').find(|part| part.contains(char::is_alphanumeric));
+            let words = clip(first.unwrap_or_default().trim().to_owned(), 60);
             match role.as_str() {
                 "row" | "listitem" | "article" => records.push((*depth, String::new())),
-                "heading" => (heading, text) = (words.clone(), words.clone()),
+                _ if words.is_empty() => {}
+                "heading" | "group" => (heading, is_next, text) = (words.clone(), true, words.clone()),
                 "" => text.clone_from(&words),
                 _ => {}
             }

@@ -70,6 +70,7 @@ impl Workbench<'_, '_> {
             return;
         }
         self.frame = None;
+        self.ledger.borrow_mut().typed.clear();
         let url = tab.url().split(['?', '#']).next().unwrap_or_default().to_owned();
         let url = if self.replay.secrets().redact(&url) == url { url } else { String::new() };
         let is_expected = |step: &Step| {
@@ -89,9 +90,9 @@ impl Workbench<'_, '_> {
             let _ = tab.wait_for_first_page(Duration::from_secs(1), deadline).await;
             new_tab = Some((format!("tab{}", index + 1), tab));
         }
-        let (dialogs, mut refusals) = {
+        let (dialogs, mut refusals, has_sent) = {
             let mut ledger = self.ledger.borrow_mut();
-            (std::mem::take(&mut ledger.dialogs), std::mem::take(&mut ledger.refusals))
+            (std::mem::take(&mut ledger.dialogs), std::mem::take(&mut ledger.refusals), ledger.has_sent)
         };
         // Without the debugger nothing is held back, and history and caches ask no server.
         let arrived =
@@ -109,6 +110,10 @@ impl Workbench<'_, '_> {
         if let Some(fault) = refusals.into_iter().next() {
             if let Some((_, tab)) = new_tab {
                 let _ = tab.close().await;
+            }
+            if has_sent {
+                let message = format!("The page has sent its data, so do not repeat this. {}", fault.message);
+                return Err(Fault { message, ..fault });
             }
             self.last_action.take().into_iter().for_each(|at| drop(self.steps.remove(at)));
             return Err(fault);

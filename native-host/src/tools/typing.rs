@@ -57,6 +57,7 @@ impl Workbench<'_, '_> {
             if text.contains('\n') && !is_a_text_area {
                 self.permit(Some(Class::Submit), &action).await?;
             }
+            self.ledger.borrow_mut().typed.extend((!nature.is_for_searching).then(|| text.to_owned()));
             reply = self.give_keys(aimed.as_ref(), action, matches!(value, Some(Input::Text(_)))).await?;
         }
         if arguments.is_on("press_enter") || text.len() < whole.len() {
@@ -140,7 +141,9 @@ impl Workbench<'_, '_> {
             ("enter" | " ", Some(aimed)) if is_a_button && !is_a_command => {
                 self.permit_pressing(aimed, &action).await?
             }
+            ("enter", _) if nature.is_choosing && !is_a_command => {}
             ("enter", _) => {
+                self.ledger.borrow_mut().presses = true;
                 let class = risk::of_entering(&nature).max(self.asked_on_screen(is_blind).await?);
                 self.permit(class, &action).await?;
                 self.gate.clear(Class::Submit);

@@ -13,6 +13,7 @@ use url::{Position, Url};
 use super::fault::{Code, Fault};
 use super::gate::Gate;
 use super::risk::{self, Class};
+use super::traffic;
 use crate::browser::{Held, Question, Tabs, What};
 use crate::secrets::Secrets;
 
@@ -28,6 +29,11 @@ pub struct Ledger {
     pub answer: Option<String>,
     pub dialogs: Vec<Dialog>,
     pub refusals: Vec<Fault>,
+    /// The action presses a button, which may send what was `typed` on this page before.
+    pub presses: bool,
+    pub typed: Vec<String>,
+    /// The page was let send something, so the action has had its effect whatever else is refused.
+    pub has_sent: bool,
 }
 
 pub struct Watch<'a> {
@@ -70,10 +76,7 @@ impl Watch<'_> {
         let verdict = match &held.what {
             What::Dialog(question) => self.answer(question).await,
             What::Page { url, method, is_top } => self.page(url, method, *is_top).await.map(|()| Some(None)),
-            What::Deletion { url } => {
-                let what = format!("Let the page delete {}", self.brief(url));
-                self.gate.permit(Class::Delete, &what).await.map(|()| Some(None))
-            }
+            What::Write { url, method, body } => self.write(url, method, body).await.map(|()| Some(None)),
         };
         match verdict {
             Ok(Some(text)) => held.release(text),
@@ -89,8 +92,27 @@ impl Watch<'_> {
         if method.eq_ignore_ascii_case("GET") {
             return Ok(());
         }
-        let class = risk::of_address(url).unwrap_or(Class::Submit);
-        self.gate.permit(class, &format!("Let the page send a form to {}", self.brief(url))).await
+        let class = traffic::of_request(method, url, "", &[]).max(risk::of_address(url)).unwrap_or(Class::Submit);
+        self.send(class, &format!("Let the page send a form to {}", self.brief(url))).await
+    }
+
+    async fn write(&self, url: &str, method: &str, body: &str) -> Result<(), Fault> {
+        let class = {
+            let Ledger { presses, typed, .. } = &*self.ledger.borrow();
+            // Pages poll and save drafts by themselves.
+            traffic::of_request(method, url, body, if *presses { typed } else { &[] })
+                .filter(|class| *presses || *class != Class::Submit)
+        };
+        match class {
+            Some(class) => self.send(class, &format!("Let the page send {method} to {}", self.brief(url))).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn send(&self, class: Class, what: &str) -> Result<(), Fault> {
+        self.gate.permit(class, what).await?;
+        self.ledger.borrow_mut().has_sent = true;
+        Ok(())
     }
 
     /// `None` dismisses the dialog. Otherwise it is accepted, a prompt with the text inside.

@@ -38,13 +38,15 @@ export async function modelApi(t, respond, { provider = "anthropic", use = "visi
       send(response, 200, wire.reply(typeof answer === "string" ? answer : JSON.stringify(answer)));
     } catch (error) {
       faults.push(error.message);
+      t.diagnostic(`The model's API was misused: ${error.message}`);
       send(response, 400, wire.error("invalid_request_error", error.message));
     }
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   t.after(() => {
     server.close().closeAllConnections();
-    assert.deepEqual(faults, [], "The model's API was misused");
+    // A hook that throws keeps later ones from closing their browsers, so this one goes last.
+    t.after(() => assert.deepEqual(faults, [], "The model's API was misused"));
   });
   api.url = `http://127.0.0.1:${server.address().port}`;
   const settings = { MODEL: wire.model, URL: api.url, BACKOFF_MIN: "1ms", BACKOFF_MAX: "5ms" };
