@@ -1,5 +1,5 @@
 // Giving the agent a task.
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { MODEL_KEY, type State } from "../messages";
 import type { Model } from "../protocol";
 import { Icon } from "./icon";
@@ -12,7 +12,7 @@ const LONGEST_TASK = 2000;
 export function AgentView({ state: { task, activity } }: { state: State }) {
   const answer = useAnswer("models", {});
   const isWorking = activity.type !== "idle";
-  useEffect(() => {
+  useLayoutEffect(() => {
     const stop = (event: KeyboardEvent) => isWorking && event.key === "Escape" && send({ type: "stop" });
     addEventListener("keydown", stop);
     return () => removeEventListener("keydown", stop);
@@ -97,7 +97,11 @@ function TaskForm({ models, spendCap, last, isWorking }: Props) {
 
 function useRememberedModel(): [unknown, (id: string) => void] {
   const [chosen, setChosen] = useState<unknown>();
-  useEffect(() => void chrome.storage.local.get(MODEL_KEY).then((kept) => setChosen(kept[MODEL_KEY])), []);
+  // The user may choose before the storage answers.
+  useEffect(
+    () => void chrome.storage.local.get(MODEL_KEY).then((kept) => setChosen((now: unknown) => now ?? kept[MODEL_KEY])),
+    [],
+  );
   const choose = (id: string) => {
     setChosen(id);
     void chrome.storage.local.set({ [MODEL_KEY]: id });
