@@ -157,10 +157,13 @@ test("a click on a canvas may open a tab, and one on a blank canvas goes by its 
     "/pad": `<canvas style="border:1px solid" onclick="log(event.offsetX > 150 ? 'right' : 'left')"></canvas>`,
   });
   const work = project(t);
-  const flow = await record(work, site.url, async (page) => {
+  const flow = await record(work, site.url, async (page, { entered }) => {
     const opened = page.context().waitForEvent("page");
     await page.locator("canvas").click({ position: { x: 225, y: 93 } });
-    await (await opened).locator("canvas").click({ position: { x: 250, y: 40 } });
+    const pad = (await opened).locator("canvas");
+    await pad.waitFor();
+    await entered(pad.page());
+    await pad.click({ position: { x: 250, y: 40 } });
     await until("the step", () => work.readJson("test.flow.json").steps.length === 3);
   });
   assert.deepEqual(

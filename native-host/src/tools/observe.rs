@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::words::clip;
+use tokio::time::{Instant, sleep};
 
 use super::Workbench;
+use super::aim::PAUSE;
 use super::fault::Fault;
 use super::relevance::Interest;
 use super::survey::{Entry, Survey};
@@ -42,7 +44,7 @@ pub struct Observation {
 impl Workbench<'_, '_> {
     pub async fn observe(&mut self) -> Result<Observation, Fault> {
         self.catch_up().await;
-        let survey = self.survey().await?;
+        let survey = self.survey_once_drawn().await?;
         let interest = Interest::in_text(&self.look.task);
         let is_favoured = |entry: &Entry| {
             !self.look.favoured.is_empty()
@@ -90,6 +92,20 @@ impl Workbench<'_, '_> {
         let (width, height) = if self.look.is_in_thousandths { (1000.0, 1000.0) } else { (width, height) };
         self.scale = Point { x: survey.view.width / width, y: survey.view.height / height };
         Ok(Observation { url: survey.view.url, text: lines.join("\n"), picture, left_out })
+    }
+
+    /// A remote desktop's web client is empty until it has connected.
+    async fn survey_once_drawn(&self) -> Result<Survey, Fault> {
+        let deadline = Instant::now() + self.replay.options().settings.timeout;
+        let is_connecting = self.pixel_focus.is_some() && self.steps.is_empty() && self.screen.is_none();
+        loop {
+            let survey = self.survey().await?;
+            let is_empty = survey.entries.iter().all(|entry| entry.line.role == "canvas");
+            if !(is_connecting && is_empty) || Instant::now() >= deadline {
+                return Ok(survey);
+            }
+            sleep(PAUSE).await;
+        }
     }
 
     fn heading(&mut self, survey: &Survey) -> Vec<String> {

@@ -63,7 +63,7 @@ export async function record(work, url, use, { name = "test.flow.json", args = [
       await until("the check", () => work.readJson(name).steps.slice(steps).some(isCheck));
     };
     const endsOnCheck = () => !isCheck(work.readJson(name).steps.at(-2)) && isCheck(work.readJson(name).steps.at(-1));
-    await use(page, { check, entered: () => {}, endsOnCheck });
+    await use(page, { check, entered, endsOnCheck });
     // Whatever the page has reported is then on its way to the host, ahead of the tab's closing.
     await Promise.all(page.frames().map((frame) => frame.evaluate(() => new Promise((done) => setTimeout(done, 50)))));
     await page.close();
@@ -75,6 +75,29 @@ export async function record(work, url, use, { name = "test.flow.json", args = [
   } finally {
     await browser.close();
   }
+}
+
+/**
+ * Waits for the recorder in a new tab. Surefoot holds such a tab until its recorder is there, but our own debugger lets
+ * it go at once.
+ */
+async function entered(page) {
+  // A frame is in a tab that was entered before.
+  if (!page.context) return;
+  const session = await page.context().newCDPSession(page);
+  const worlds = [];
+  session.on(
+    "Runtime.executionContextCreated",
+    ({ context }) => context.name === "surefoot" && worlds.push(context.id),
+  );
+  await session.send("Runtime.enable");
+  const records = (contextId) =>
+    session.send("Runtime.evaluate", { contextId, expression: "'surefootPick' in globalThis" }).then(
+      ({ result }) => result.value,
+      () => false,
+    );
+  await until("the recorder", async () => (await Promise.all(worlds.map(records))).includes(true));
+  await session.detach();
 }
 
 const isCheck = (step) => /^(assert|store)/.test(step.action);
