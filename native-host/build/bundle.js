@@ -26,6 +26,8 @@ esbuild.buildSync({
     { in: join(root, "extension/src/content/main.ts"), out: "content" },
     { in: join(root, "extension/src/synthetic/main.ts"), out: "synthetic" },
     { in: join(root, "extension/src/viewer/main.ts"), out: "viewer" },
+    { in: join(root, "extension/src/dashboard/main.tsx"), out: "dashboard" },
+    { in: join(root, "extension/src/dashboard/dashboard.css"), out: "dashboard" },
     { in: join(root, "extension/src/panel/main.tsx"), out: "panel" },
     { in: join(root, "extension/src/panel/panel.css"), out: "panel" },
   ],
@@ -39,5 +41,5 @@ esbuild.buildSync({
   minifyWhitespace: true,
   logLevel: "warning",
 });
-// This one is the host's, and no part of the extension.
-renameSync(join(out, "viewer.js"), join(out, "../viewer.js"));
+// These are the host's, and no part of the extension.
+for (const name of ["viewer.js", "dashboard.js", "dashboard.css"]) renameSync(join(out, name), join(out, "..", name));

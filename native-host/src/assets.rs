@@ -11,6 +11,13 @@ pub const CORE_JS: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core
 /// The script of the window that shows a VNC server.
 pub const VIEWER: &str = include_str!(concat!(env!("OUT_DIR"), "/viewer.js"));
 
+/// The dashboard: each file's path on the server, its type and its content.
+pub const DASHBOARD: [(&str, &str, &str); 3] = [
+    ("/", "text/html; charset=utf-8", include_str!("../../extension/src/dashboard/index.html")),
+    ("/dashboard.js", "text/javascript; charset=utf-8", include_str!(concat!(env!("OUT_DIR"), "/dashboard.js"))),
+    ("/dashboard.css", "text/css; charset=utf-8", include_str!(concat!(env!("OUT_DIR"), "/dashboard.css"))),
+];
+
 /// What WordNet says of English words.
 pub const LEXICON: Lexicon = Lexicon(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt")));
 

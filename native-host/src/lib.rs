@@ -4,10 +4,13 @@
 mod cli;
 mod mcp;
 mod messaging;
+mod server;
 
 // Work: files in, runs and reports out.
+mod brief;
 mod draft;
 mod formats;
+mod jobs;
 mod library;
 mod locate;
 mod record;
@@ -38,6 +41,7 @@ mod install;
 
 // What every layer shares.
 mod assets;
+mod digest;
 mod files;
 mod framing;
 mod outcome;
@@ -45,5 +49,6 @@ mod pictures;
 mod secrets;
 mod settings;
 mod sign_in;
+mod web;
 
 pub use cli::main;

@@ -14,11 +14,15 @@ pub fn load(path: &Path) -> Result<SignIn, Failure> {
             .with_remedy("Save the sign-in again with --save-state.")
     };
     let document = parse_json(&files::read_text(path)?).map_err(|error| refuse(error.to_string()))?;
+    read(document).map_err(refuse)
+}
+
+pub fn read(document: serde_json::Value) -> Result<SignIn, String> {
     // The parser's own message would quote the value, which is as good as a password.
     let state: SignIn = serde_path_to_error::deserialize(document)
-        .map_err(|error| refuse(format!("it is not a saved sign-in: see `{}`.", error.path())))?;
+        .map_err(|error| format!("it is not a saved sign-in: see `{}`.", error.path()))?;
     match state.odd_origin() {
-        Some(index) => Err(refuse(format!("`origins[{index}].origin` must be like https://example.com."))),
+        Some(index) => Err(format!("`origins[{index}].origin` must be like https://example.com.")),
         None => Ok(state),
     }
 }

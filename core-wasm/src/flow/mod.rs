@@ -50,6 +50,9 @@ pub struct Flow {
     /// Why it is passed over when its folder is run. It still runs when it is named or called.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skip: Option<String>,
+    /// Running it twice does no harm, so a worker may run it again after it has acted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub safe_to_repeat: bool,
     /// What relative URLs are resolved against. `--base-url` replaces it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_url: Option<String>,
@@ -106,6 +109,7 @@ impl Flow {
             name: name.into(),
             tags: Vec::new(),
             skip: None,
+            safe_to_repeat: false,
             base_url: None,
             screen: None,
             screen_secret: None,

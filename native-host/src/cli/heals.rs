@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crate::outcome::{Failure, Rung};
 use crate::review::{self, Summary};
-use crate::settings;
+use crate::settings::Settings;
 use crate::store::{KeptHeal, Store};
 
 #[derive(clap::Args)]
@@ -61,7 +61,8 @@ enum Decision {
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
-    let store = Store::open(&settings::home()?).await?;
+    let settings = Settings::load()?;
+    let store = Store::open(&settings.home, &settings.storage).await?;
     let (chosen, decision) = match args.command {
         Command::List { which, rejected, json } => {
             return list(&store, &choose(&store, &which, &[rejected]).await?, json);
@@ -98,6 +99,9 @@ async fn choose(store: &Store, which: &[String], states: &[bool]) -> Result<Vec<
         if chosen.iter().all(|known| known.id != heal.id) {
             chosen.push(heal.clone());
         }
+    }
+    if let Err(failure) = review::fetch_pictures(store, &chosen).await {
+        warn!("warning: {}", failure.message);
     }
     Ok(chosen)
 }

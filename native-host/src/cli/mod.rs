@@ -14,9 +14,14 @@ mod locate;
 mod mcp;
 mod models;
 mod oversight;
+mod prune;
+mod queue;
 mod record;
 mod run;
+mod schedule;
 mod secret;
+mod serve;
+mod token;
 
 use std::process::ExitCode;
 
@@ -51,6 +56,18 @@ enum Command {
     Mcp(mcp::Args),
     /// List, review, accept or reject the heals that runs have made
     Heals(heals::Args),
+    /// Run the scheduler, a worker, the API and the dashboard
+    Serve(serve::Args),
+    /// Run the jobs in the queue
+    Worker(serve::WorkerArgs),
+    /// Queue flows for workers, and look at the queue
+    Queue(queue::Args),
+    /// Run flows at set times
+    Schedule(schedule::Args),
+    /// Make API tokens, and set their budgets
+    Token(token::Args),
+    /// Delete old runs, and the files that only they used
+    Prune(prune::Args),
     /// Find a control in a picture of a screen, as a replay would
     Locate(locate::Args),
     /// List the hosted models that Surefoot knows, or fetch the embedding model
@@ -95,6 +112,12 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Agent(args) => agent::run(args).await,
         Command::Mcp(args) => mcp::run(args).await,
         Command::Heals(args) => heals::run(args).await,
+        Command::Serve(args) => serve::serve(args).await,
+        Command::Worker(args) => serve::worker(args).await,
+        Command::Queue(args) => queue::run(args).await,
+        Command::Schedule(args) => schedule::run(args).await,
+        Command::Token(args) => token::run(args).await,
+        Command::Prune(args) => prune::run(args).await,
         Command::Locate(args) => locate::run(args),
         Command::Models(args) => models::run(args).await,
         Command::Import(args) => import::run(args),

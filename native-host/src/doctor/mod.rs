@@ -115,8 +115,18 @@ async fn storage() -> Finding {
         Failure::environment(format!("{} cannot be written: {error}.", home.display()))
             .with_remedy("Make that folder writable, or set SUREFOOT_HOME to one that is.")
     })?;
-    Store::open(&home).await?;
-    Ok(format!("{} is writable, and its database opens.", home.display()))
+    // Wrong settings are a finding of their own.
+    let storage = Settings::load().map(|settings| settings.storage).unwrap_or_default();
+    let store = Store::open(&home, &storage).await?;
+    let mut found = match storage.database {
+        Some(_) => format!("{} is writable. {} opens.", home.display(), store.site()),
+        None => format!("{} is writable, and its database opens.", home.display()),
+    };
+    if store.shares_files() {
+        store.check_storage().await?;
+        found += &format!(" {} takes files.", store.storage_site());
+    }
+    Ok(found)
 }
 
 async fn browser(program: Option<PathBuf>) -> Finding {

@@ -6,7 +6,7 @@ mod find;
 mod gather;
 mod import;
 mod passwords;
-mod portable;
+pub mod portable;
 mod recorder;
 mod selenium;
 

@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 use surefoot_core::flow::Viewport;
 use url::Url;
 
-use crate::agent::Card;
 use crate::models::{key_of, table, team};
 use crate::outcome::Failure;
-use crate::runs::{Job, Oversight, Performance, Task};
+use crate::runs::{Job, Oversight, Task};
 use crate::settings::{Provider, Settings};
 
 /// A server or a provider in the settings limits the choice to that provider's models.
@@ -43,30 +42,4 @@ pub fn job(
     // The window stays as the user has it.
     job.flow.viewport = None;
     Ok((job, Some(task)))
-}
-
-/// Without what the tool answered, which can be long.
-pub fn card(card: &Card) -> Value {
-    json!({
-        "number": card.number,
-        "title": card.result.as_ref().filter(|_| card.tool == "done").map_or(card.title.as_str(), |_| "Done"),
-        "reason": card.reason,
-        "error": card.error.as_ref().map(|fault| &fault.message),
-        "shot": card.shot,
-        "usage": card.usage,
-    })
-}
-
-pub fn end(Performance { report, flow, .. }: &Performance) -> Value {
-    json!({
-        "status": report.status,
-        "summary": report.summary,
-        "failure": report.failure,
-        "assertion": report.assertion,
-        "warnings": report.warnings,
-        "usage": report.usage,
-        "durationMs": report.duration_ms,
-        // Its first step only opens the page.
-        "flow": Some(flow).filter(|flow| flow.steps.len() > 1),
-    })
 }

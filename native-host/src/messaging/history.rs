@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::shapes;
+use crate::brief;
 use crate::outcome::Failure;
 use crate::settings::{self, Settings};
-use crate::store::Store;
+use crate::store::{Entry, Store};
 use crate::{formats, library, pictures, review};
 
 const MOST_RUNS: u32 = 100;
@@ -43,12 +44,14 @@ impl History {
 
     pub async fn run(self, id: String) -> Result<Value, Failure> {
         let run = self.store().await?.run(&id).await?;
-        run.map(|run| shapes::run(&run)).ok_or_else(|| Failure::usage("That run is no longer in the history."))
+        run.map(|run| brief::run(&run)).ok_or_else(|| Failure::usage("That run is no longer in the history."))
     }
 
     pub async fn heals(self, file_or_folder: PathBuf) -> Result<Value, Failure> {
         let store = self.store().await?;
         let pending = review::list(store, &[file_or_folder], false).await?;
+        // A heal can be judged without its pictures.
+        let _ = review::fetch_pictures(store, &pending).await;
         Ok(pending.iter().map(|heal| json!(review::Summary::of(heal, store))).collect())
     }
 
@@ -61,14 +64,29 @@ impl History {
     }
 
     /// As a data URL, since an extension may not read files.
-    pub async fn shot(run: String, file: String) -> Result<Value, Failure> {
-        let gone = || Failure::usage("The screenshot is no longer in the run's folder.");
-        let path = Store::shot_path(&settings::home()?, &run, &file).ok_or_else(gone)?;
-        let image = tokio::fs::read(path).await.map_err(|_| gone())?;
+    pub async fn shot(self, run: String, file: String) -> Result<Value, Failure> {
+        let is_a_picture = file.ends_with(".jpg") || file.ends_with(".png");
+        let image = if is_a_picture { self.store().await?.read_file(&run, &file).await? } else { None };
+        let image = image.ok_or_else(|| Failure::usage("The screenshot is no longer in the run's folder."))?;
         Ok(pictures::data_url(&file, &image).into())
     }
 
+    /// The jobs that have ended badly since `since`, and the time to ask from next. The first time, none.
+    pub async fn failures(self, since: Option<i64>) -> Result<Value, Failure> {
+        let store = self.store().await?;
+        // An end bears the time at which it was written, and shows a moment later.
+        let until = store.now().await?.as_millisecond() - 1000;
+        let jobs = store.bad_ends(since.unwrap_or(until), until, MOST_RUNS).await?;
+        let shape = |job: &Entry| {
+            let reason = job.failure.as_ref().map(|failure| brief::clipped(failure.message.clone()));
+            json!({ "id": job.id, "name": job.name, "status": job.status, "run": job.run, "worker": job.worker, "reason": reason })
+        };
+        Ok(json!({ "until": until, "jobs": jobs.iter().map(shape).collect::<Value>() }))
+    }
+
     async fn store(&self) -> Result<&Store, Failure> {
-        self.store.get_or_try_init(async || Store::open(&settings::home()?).await).await
+        // Wrong settings are reported elsewhere, and leave the history in the home readable.
+        let storage = || Settings::load().map(|settings| settings.storage).unwrap_or_default();
+        self.store.get_or_try_init(async || Store::open(&settings::home()?, &storage()).await).await
     }
 }

@@ -91,6 +91,10 @@ pub enum Request {
         run: String,
         file: String,
     },
+    /// The unattended jobs that have ended badly since this time of the database's.
+    Failures {
+        since: Option<i64>,
+    },
     /// The pending heals of one flow of the library, or of all.
     Heals {
         file: Option<PathBuf>,

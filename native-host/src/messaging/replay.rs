@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use super::{agent, shapes};
 use crate::agent::Stop;
+use crate::brief;
 use crate::browser::{Connection, Tabs};
 use crate::outcome::Failure;
 use crate::runs::{Job, Progress, Runner, Task};
@@ -57,8 +57,8 @@ impl Replay {
                 let runner = runner.get_or_try_init(|| Runner::new(settings)).await?;
                 let tabs = Tabs::adopt(connection).await?;
                 Ok(match &task {
-                    Some(task) => agent::end(&runner.perform_in_tab(&tabs, task, &job, &on_progress).await),
-                    None => shapes::run(&runner.run_in_tab(&tabs, &job, &on_progress).await),
+                    Some(task) => brief::end(&runner.perform_in_tab(&tabs, task, &job, &on_progress).await),
+                    None => brief::run(&runner.run_in_tab(&tabs, &job, &on_progress).await),
                 })
             });
             loop {
@@ -92,9 +92,9 @@ fn notice_of(progress: Progress) -> Option<Value> {
     Some(match progress {
         Progress::Began { run } => json!({ "type": "runBegan", "run": run }),
         Progress::Started { id } => json!({ "type": "stepStarted", "step": id }),
-        Progress::Finished(step) => json!({ "type": "stepFinished", "step": shapes::step(step) }),
+        Progress::Finished(step) => json!({ "type": "stepFinished", "step": brief::step(step) }),
         Progress::Planned(parts) => json!({ "type": "planned", "parts": parts }),
-        Progress::Acted { card, .. } => json!({ "type": "acted", "card": agent::card(card?) }),
+        Progress::Acted { card, .. } => json!({ "type": "acted", "card": brief::card(card?) }),
         Progress::Performed { sentence, taken } => {
             json!({ "type": "performed", "edit": { "type": "perform", "sentence": sentence, "taken": taken } })
         }

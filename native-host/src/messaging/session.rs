@@ -134,7 +134,8 @@ impl Session {
             }
             Request::History { file } => self.later(id, self.history.clone().runs(file)),
             Request::Run { run } => self.later(id, self.history.clone().run(run)),
-            Request::Shot { run, file } => self.later(id, History::shot(run, file)),
+            Request::Shot { run, file } => self.later(id, self.history.clone().shot(run, file)),
+            Request::Failures { since } => self.later(id, self.history.clone().failures(since)),
             Request::Heals { file } => {
                 let library = &self.desk.settings()?.flows;
                 file.iter().try_for_each(|file| library::require_inside(library, file))?;

@@ -6,13 +6,11 @@ use serde_json::{Value, json};
 use surefoot_core::flow::{Action, Flow, Step};
 use surefoot_core::target::Target;
 
+use crate::brief::clipped;
 use crate::draft::{self, Draft};
-use crate::outcome::{Heal, RunResult, StepResult};
 use crate::runs;
 use crate::settings::Settings;
 use crate::store::RunSummary;
-
-const LONGEST_TITLE: usize = 240;
 
 pub fn draft(draft: &Draft, settings: &Settings) -> Value {
     let flow = draft.flow();
@@ -49,40 +47,6 @@ pub fn listed(file: &Path, flow: Option<&Flow>, last_run: Option<RunSummary>) ->
     json!({ "file": path(file), "name": name, "steps": flow.map(|flow| flow.steps.len()), "lastRun": last_run })
 }
 
-pub fn step(step: &StepResult) -> Value {
-    let remedy = step.failure.as_ref().and_then(|failure| failure.remedy.as_deref());
-    json!({
-        "id": step.id,
-        "number": step.number,
-        "title": clipped(step.title.clone()),
-        "status": step.status,
-        "durationMs": step.duration_ms,
-        "warnings": step.warnings,
-        "heal": step.heal.as_ref().map(heal),
-        "failure": step.failure,
-        "isRowRefused": remedy.is_some_and(|remedy| remedy.contains("text varies")),
-        "usage": step.usage.map(|usage| usage.to_string()),
-        "fromPixels": step.from_pixels,
-        "before": step.before,
-        "after": step.after,
-        "consoleErrors": step.evidence.console_errors,
-        "failedRequests": step.evidence.failed_requests.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        "comparison": step.evidence.comparison,
-    })
-}
-
-pub fn run(run: &RunResult) -> Value {
-    json!({
-        "id": run.id,
-        "status": run.status,
-        "durationMs": run.duration_ms,
-        "steps": run.steps.iter().map(step).collect::<Vec<_>>(),
-        "failure": run.failure,
-        "usage": run.usage.map(|usage| usage.to_string()),
-        "report": run.report.as_deref().map(path),
-    })
-}
-
 /// `json!` would panic on a path that is not UTF-8.
 pub fn path(path: &Path) -> String {
     path.display().to_string()
@@ -105,21 +69,4 @@ fn flow_step(open: &mut usize, (step, warnings): (&Step, Vec<String>)) -> Option
         "rowKey": print.map_or(&[][..], |print| print.row_key()),
         "warnings": warnings,
     }))
-}
-
-/// A fill's title quotes all that was typed.
-fn clipped(title: String) -> String {
-    title.char_indices().nth(LONGEST_TITLE).map(|(end, _)| format!("{}…", &title[..end])).unwrap_or(title)
-}
-
-fn heal(heal: &Heal) -> Value {
-    json!({
-        "id": heal.id,
-        "rung": heal.rung,
-        "confidence": heal.confidence,
-        "reasons": heal.reasons,
-        "oldSelector": heal.old.best_selector(),
-        "newSelector": heal.new.best_selector(),
-        "point": heal.point,
-    })
 }

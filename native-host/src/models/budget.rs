@@ -1,10 +1,20 @@
 //! The spending cap. A call is made only if the most that it can cost still fits.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_util::future::BoxFuture;
 
 use super::ModelError;
 
+/// Someone who pays for the calls, and may have no money left.
+pub trait Account: Send + Sync {
+    /// Fails with why a model of this tier may not be asked now.
+    fn admit<'a>(&'a self, tier: &'a str) -> BoxFuture<'a, Result<(), String>>;
+    fn debit(&self, dollars: f64) -> BoxFuture<'_, ()>;
+}
+
 pub struct Budget {
+    pub account: Option<Arc<dyn Account>>,
     cap: f64,
     /// What was spent, and the most that the calls under way can cost.
     committed: Mutex<f64>,
@@ -18,7 +28,11 @@ pub struct Reservation<'a> {
 
 impl Budget {
     pub fn new(cap: f64) -> Budget {
-        Budget { cap, committed: Mutex::new(0.0) }
+        Budget { account: None, cap, committed: Mutex::new(0.0) }
+    }
+
+    pub fn paid_by(self, account: Option<Arc<dyn Account>>) -> Budget {
+        Budget { account, ..self }
     }
 
     pub fn reserve(&self, dollars: f64) -> Result<Reservation<'_>, ModelError> {

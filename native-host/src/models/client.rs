@@ -9,7 +9,7 @@ use url::Url;
 use super::ModelError;
 use super::breaker::Breaker;
 use super::budget::Budget;
-use super::http::{Endpoint, is_loopback};
+use super::http::Endpoint;
 use super::prompt::Prompt;
 use super::providers::{self, MOST_OUTPUT_TOKENS, Tokens, Wire};
 use super::retry::{Policy, Setback};
@@ -17,6 +17,7 @@ use super::table::Model;
 use crate::outcome::{Failure, Usage};
 use crate::secrets::keyring;
 use crate::settings::{ModelSettings, Provider, Use};
+use crate::web::is_loopback;
 
 /// What a million tokens in and out count for under the cap, where the table has no price.
 const ASSUMED_PRICES: (f64, f64) = (10.0, 50.0);
@@ -109,7 +110,7 @@ impl Client {
     /// The same for a caller that reads the text itself, and cannot go on without it.
     pub async fn consult(&self, prompt: &Prompt, usage: &mut Usage) -> Result<String, Failure> {
         self.exchange(prompt, usage, |text| Ok(text.to_owned())).await.map_err(|error| match error {
-            ModelError::OverBudget { .. } => Failure::test(self.explain(&error)),
+            ModelError::OverBudget { .. } | ModelError::NotAdmitted(_) => Failure::test(self.explain(&error)),
             _ => Failure::environment(self.explain(&error)),
         })
     }
@@ -127,7 +128,7 @@ impl Client {
         let text = policy.run(|| self.send(prompt, &request, &billed)).await;
         usage.add(billed.into_inner().unwrap_or_else(PoisonError::into_inner));
         let answer = text.and_then(|text| read(&text));
-        if !matches!(answer, Err(ModelError::OverBudget { .. })) {
+        if !matches!(answer, Err(ModelError::OverBudget { .. } | ModelError::NotAdmitted(_))) {
             permit.record(&answer);
         }
         answer
@@ -140,6 +141,9 @@ impl Client {
     /// Sends a request once, and gives the model's text.
     async fn send(&self, prompt: &Prompt, request: &Value, billed: &Mutex<Usage>) -> Result<String, Setback> {
         let most = Tokens { input: prompt.most_tokens(), output: MOST_OUTPUT_TOKENS, cost: None };
+        if let Some(account) = &self.budget.account {
+            account.admit(&self.model.tier).await.map_err(ModelError::NotAdmitted)?;
+        }
         let reservation = self.budget.reserve(self.charge(most))?;
         let response = self.endpoint.post(request).await?;
         let body = response.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&response.body);
@@ -160,6 +164,9 @@ impl Client {
                 cost: stated.and_then(|_| self.cost(tokens)),
             };
             billed.lock().unwrap_or_else(PoisonError::into_inner).add(usage);
+            if let Some(account) = &self.budget.account {
+                account.debit(self.charge(tokens)).await;
+            }
         }
         outcome.map_err(|error| response.setback(error))
     }

@@ -27,6 +27,8 @@ pub enum ModelError {
         committed: f64,
         needed: f64,
     },
+    /// The account that pays would not.
+    NotAdmitted(String),
     Image(String),
 }
 
@@ -97,6 +99,7 @@ impl ModelError {
                  cap of ${cap} is used. Raise SUREFOOT_MODELS_SPEND_CAP{}.",
                 if used_for.heals() { ", or accept the pending heals" } else { ", or the agent's --max-cost" }
             ),
+            ModelError::NotAdmitted(why) => format!("The {kind} model was not asked: {why}"),
             ModelError::Image(why) => {
                 format!("The screenshot could not be prepared for the model ({why}). Check that the window has a size.")
             }

@@ -1,18 +1,18 @@
 //! Posts JSON to a model's API, with the care that any provider needs.
 
-use std::error::Error;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
-use reqwest::{Client, ClientBuilder, redirect};
+use reqwest::{Client, redirect};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use super::ModelError;
 use super::retry::Setback;
 use crate::outcome::Failure;
+use crate::web::{client, root_cause};
 
 /// An answer is a few kilobytes, even with the model's thinking.
 const LARGEST_REPLY: usize = 1024 * 1024;
@@ -27,25 +27,6 @@ pub struct Response {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
-}
-
-/// A client for this URL's host.
-pub fn client(url: &Url, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client, Failure> {
-    // This fails only when a provider is installed already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build than aws-lc")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = adjust(Client::builder().user_agent(concat!("surefoot/", env!("CARGO_PKG_VERSION"))));
-    if is_loopback(url) {
-        builder = builder.no_proxy();
-        if url.scheme() == "http" {
-            // A local model must work on a machine that has no root certificates.
-            builder = builder.tls_certs_only([]);
-        }
-    }
-    builder.build().map_err(|error| {
-        Failure::environment(format!("HTTPS could not be set up: {}.", root_cause(&error)))
-            .with_remedy("Install the system's root certificates.")
-    })
 }
 
 impl Endpoint {
@@ -114,23 +95,6 @@ fn retry_after(value: &str, now: Timestamp) -> Option<Duration> {
         .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
-        None => false,
-    }
-}
-
-/// The outer layers say only that a request failed.
-pub fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,14 +114,5 @@ mod tests {
         ] {
             assert_eq!(retry_after(value, now), expected, "{value}");
         }
-    }
-
-    #[test]
-    fn only_this_machine_is_loopback() {
-        let check = |url: &str| is_loopback(&url.parse().unwrap());
-        assert!(
-            ["http://LOCALHOST:1", "http://a.localhost", "http://127.0.0.2", "http://[::1]"].into_iter().all(check)
-        );
-        assert!(!["http://localhost.test", "http://notlocalhost", "http://192.0.2.1"].into_iter().any(check));
     }
 }

@@ -21,6 +21,7 @@ mod vision;
 
 use std::sync::Arc;
 
+pub use budget::Account;
 pub use choice::Choice;
 pub use client::{Client, key_of};
 pub use embeddings::Embeddings;
@@ -45,7 +46,11 @@ pub struct Models {
 impl Models {
     /// Makes no request and loads nothing.
     pub fn new(settings: &Settings) -> Result<Models, Failure> {
-        let budget = Arc::new(Budget::new(settings.spend_cap));
+        Models::paid_by(settings, None)
+    }
+
+    pub fn paid_by(settings: &Settings, account: Option<Arc<dyn Account>>) -> Result<Models, Failure> {
+        let budget = Arc::new(Budget::new(settings.spend_cap).paid_by(account));
         let client = |own: &ModelSettings| Client::new(own, table::find(settings, own)?, budget.clone());
         let vision = |own: &ModelSettings| Vision::new(client(own)?, own);
         Ok(Models {

@@ -8,6 +8,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::target::Target;
@@ -16,7 +17,7 @@ pub use evidence::{Comparison, Evidence, FailedRequest};
 pub use suite::{CaseResult, Counts, SuiteResult};
 
 /// One replay of one flow.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RunResult {
     /// Also the name of the run's folder.
@@ -24,6 +25,7 @@ pub struct RunResult {
     pub flow: String,
     /// The flow's file, as an absolute path. A recording replayed before it is saved has none.
     pub file: Option<PathBuf>,
+    #[schemars(with = "String")]
     pub started: Timestamp,
     pub duration_ms: u64,
     pub status: Status,
@@ -36,7 +38,7 @@ pub struct RunResult {
     pub usage: Option<Usage>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
@@ -47,7 +49,7 @@ pub enum Status {
     Skipped,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StepResult {
     pub id: String,
@@ -82,7 +84,7 @@ pub struct StepResult {
 }
 
 /// What hosted models were paid for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Usage {
     pub calls: u32,
@@ -93,7 +95,7 @@ pub struct Usage {
 }
 
 /// A screenshot of the viewport.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shot {
     /// A JPEG or PNG file in the run's folder. Steps may share one.
     pub file: String,
@@ -105,7 +107,7 @@ pub struct Shot {
 }
 
 /// Where a candidate came from, in the order that they are tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Rung {
     Selectors,
@@ -121,7 +123,7 @@ pub enum Rung {
 }
 
 /// A target that was found again although no recorded selector was accepted.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Heal {
     pub rung: Rung,
@@ -147,7 +149,7 @@ pub struct Heal {
 }
 
 /// Why a step or a run stopped.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Failure {
     pub kind: FailureKind,
@@ -163,7 +165,7 @@ pub struct Failure {
 }
 
 /// Who has to act on a failure. Each has its own exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum FailureKind {
     /// The application did not do what the flow says.
@@ -174,7 +176,7 @@ pub enum FailureKind {
     Environment,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Attempt {
     pub rung: Rung,
     /// The selector or the candidate. Empty where the rung proposed nothing.

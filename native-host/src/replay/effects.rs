@@ -162,9 +162,14 @@ impl Taking<'_, '_> {
     }
 }
 
+const IS_IT_RUNNING: &str = "Check that the application is running, and the base URL.";
+
 pub fn unreachable(url: &str, why: &str) -> Failure {
-    Failure::test(format!("{url} could not be opened: {why}."))
-        .with_remedy("Check that the application is running, and the base URL.")
+    Failure::test(format!("{url} could not be opened: {why}.")).with_remedy(IS_IT_RUNNING)
+}
+
+pub fn is_unreachable(failure: &Failure) -> bool {
+    failure.remedy.as_deref() == Some(IS_IT_RUNNING)
 }
 
 fn missing(what: &str) -> Failure {

@@ -57,6 +57,8 @@ use crate::settings::Settings;
 use crate::store::{Slot, Store};
 use calls::{Layout, Planned};
 use camera::Camera;
+pub use effects::is_unreachable;
+
 use course::Course;
 use dialogs::Dialogs;
 use memory::Memory;
@@ -170,6 +172,17 @@ impl<'a> Replay<'a> {
     /// Whether that step is taken, and not skipped.
     pub fn takes_upcoming(&self) -> bool {
         !self.course.has_stopped
+    }
+
+    /// Whether that step may change something in the application. Opening the first page counts as looking.
+    pub fn upcoming_acts(&self) -> bool {
+        let Some((index, planned)) = self.course.upcoming().filter(|_| self.takes_upcoming()) else { return false };
+        let opens = |planned: &Planned| matches!(planned.step.action, Action::Navigate { .. });
+        match &planned.step.action {
+            Action::Navigate { .. } => self.plan.layout.steps[..index].iter().any(opens) || self.count > index,
+            Action::SetViewport { .. } | Action::SetNetwork { .. } | Action::Store { .. } => false,
+            action => action.script().is_some() || !(action.is_plain() || action.is_check()),
+        }
     }
 
     /// Takes the upcoming step. Nothing that it returns holds a secret.

@@ -107,10 +107,7 @@ impl Taking<'_, '_> {
 
     /// Keeps the pictures of a check that failed. A check that passes ends its pending review.
     pub async fn finish_visual(&mut self, outcome: &mut Result<bool, Failure>) -> Result<(), Failure> {
-        let (Action::AssertScreenshot { baseline, .. }, Some(file)) = (&self.step.action, &self.planned.baseline)
-        else {
-            return Ok(());
-        };
+        let Action::AssertScreenshot { baseline, .. } = &self.step.action else { return Ok(()) };
         let (store, flow) = (self.replay.options.store, self.replay.file_of(self.planned));
         let mut known = if flow.is_some() { store.heals(flow).await? } else { Vec::new() };
         known.retain(|heal| heal.key.slot == Slot::Baseline && heal.key.step == self.planned.own_id);
@@ -136,7 +133,7 @@ impl Taking<'_, '_> {
                 "This picture was rejected before. Fix the page, or take that back with `surefoot heals forget`.".into()
             }
             Some(flow) => {
-                let new = NewBaseline { written: baseline.clone(), file: file.clone(), digest };
+                let new = NewBaseline { written: baseline.clone(), digest };
                 let (step, recorded) = (self.planned.own_id.clone(), Target::default());
                 let key = HealKey { file: flow.to_owned(), step, slot: Slot::Baseline, recorded };
                 let id = store.remember_heal(&key, &self.proposal(new, &comparison, how)).await?;

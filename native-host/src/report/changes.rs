@@ -1,10 +1,11 @@
 //! What differs between a recorded control and the one that a heal found.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::target::Target;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Change {
     pub field: &'static str,
     pub old: String,

@@ -38,7 +38,7 @@ pub fn write(run: &RunResult, folder: &Path) -> Result<PathBuf, Failure> {
     Ok(path)
 }
 
-fn render(run: &RunResult) -> Result<String, Failure> {
+pub fn render(run: &RunResult) -> Result<String, Failure> {
     fill("report.html", serde_json::json!({ "run": view::Run::of(run, &picture::Album::beside()) }))
 }
 

@@ -1,5 +1,6 @@
 //! All that a suite left, as one zip: its report and results, and each run's folder.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::Path;
@@ -9,7 +10,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::{folder_of, suite};
 use crate::files;
-use crate::outcome::{CaseResult, Failure, SuiteResult};
+use crate::outcome::{CaseResult, Failure, RunResult, SuiteResult};
 
 pub fn write(result: &SuiteResult, path: &Path) -> Result<(), Failure> {
     let texts =
@@ -25,6 +26,17 @@ pub fn write(result: &SuiteResult, path: &Path) -> Result<(), Failure> {
         }
         Ok(zip.finish().map(drop)?)
     })
+}
+
+/// One run's files, wherever they were kept, and its result.
+pub fn of_one(run: &RunResult, files: Vec<(String, Vec<u8>)>) -> io::Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+    let result = ("result.json".to_owned(), format!("{:#}\n", serde_json::json!(run)).into_bytes());
+    for (name, content) in files.into_iter().chain([result]).collect::<BTreeMap<_, _>>() {
+        start(&mut zip, &name)?;
+        zip.write_all(&content)?;
+    }
+    Ok(zip.finish()?.into_inner())
 }
 
 fn add(zip: &mut ZipWriter<impl Write + Seek>, path: &Path, name: &str) -> io::Result<()> {

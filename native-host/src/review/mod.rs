@@ -2,10 +2,11 @@
 
 mod splice;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use surefoot_core::flow::Flow;
 
@@ -15,7 +16,7 @@ use crate::store::{KeptHeal, Store, file_key};
 use crate::{files, formats, pictures};
 
 /// What `heals list --json` prints and the side panel shows, so its form is a promise.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary<'a> {
     pub id: &'a str,
@@ -31,6 +32,7 @@ pub struct Summary<'a> {
     pub new: Side,
     pub changes: Vec<Change>,
     pub successes: u32,
+    #[schemars(with = "String")]
     pub last_used: Timestamp,
     pub usage: Option<Usage>,
     /// The run that made it, and its report if that is still there.
@@ -38,7 +40,7 @@ pub struct Summary<'a> {
     pub report: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Side {
     pub description: String,
     pub selector: String,
@@ -75,9 +77,11 @@ pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
     let (text, flow) = (files::read_text(file)?, formats::load(file)?);
     let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
     if let (Some(baseline), Some(shot)) = (&heal.proposal.baseline, &heal.proposal.shot) {
+        store.fetch(&heal.proposal.run, &shot.file).await?;
         let picture = files::read_bytes(&store.run_folder(&heal.proposal.run).join(&shot.file));
         let picture = picture.map_err(|failure| failure.with_remedy("Nothing was changed. Run the flow again."))?;
-        files::write_atomically(&baseline.file, &picture)?;
+        let place = file.parent().unwrap_or(file).join(baseline.written.replace('\\', "/"));
+        files::write_atomically(&files::real_path(&place), &picture)?;
         return store.forget_heal(&heal.id).await;
     }
     let mut target = heal.proposal.target.clone();
@@ -93,6 +97,14 @@ pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
     })?;
     files::rewrite_text(file, &edited)?;
     store.forget_heal(&heal.id).await
+}
+
+/// Brings back the pictures and the reports of the runs that workers made.
+pub async fn fetch_pictures(store: &Store, heals: &[KeptHeal]) -> Result<(), Failure> {
+    for run in heals.iter().map(|heal| &heal.proposal.run).collect::<BTreeSet<_>>() {
+        store.fetch_all(run).await?;
+    }
+    Ok(())
 }
 
 pub fn unknown(id: &str) -> Failure {

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use surefoot_core::flow::{Flow, Step, Viewport};
 use surefoot_sight::Ocr;
@@ -46,7 +47,9 @@ pub struct Runner {
     pub sign_in_file: Option<PathBuf>,
     /// Each run leaves its requests in its folder.
     pub keeps_traffic: bool,
-    store: Store,
+    /// A worker's runs wait for this before they first act. The worker also stores them, with their job's end.
+    pub before_acting: Option<Box<dyn Fn() -> BoxFuture<'static, Result<(), Failure>> + Send + Sync>>,
+    pub store: Store,
     models: Models,
     ocr: Arc<Ocr>,
     performed: Mutex<Vec<sentences::Performed>>,
@@ -130,8 +133,12 @@ struct Run<'a> {
 impl Runner {
     pub async fn new(settings: Settings) -> Result<Runner, Failure> {
         let models = Models::new(&settings)?;
-        let store = Store::open(&settings.home).await?;
-        Ok(Runner {
+        let store = Store::open(&settings.home, &settings.storage).await?;
+        Ok(Runner::with(settings, store, models))
+    }
+
+    pub fn with(settings: Settings, store: Store, models: Models) -> Runner {
+        Runner {
             ocr: pictures::ocr(&settings),
             settings,
             may_heal: true,
@@ -140,10 +147,11 @@ impl Runner {
             sign_in: None,
             sign_in_file: None,
             keeps_traffic: false,
+            before_acting: None,
             store,
             models,
             performed: Mutex::default(),
-        })
+        }
     }
 
     /// Refuses a job that could not run, before anything is started.
@@ -263,7 +271,11 @@ impl Runner {
         };
         tabs.iter().for_each(|tabs| tabs.start_log(self.keeps_traffic));
         let mut replay = Replay::new(tabs, &plan, options);
+        let mut before_acting = self.before_acting.as_ref();
         while let Some(id) = replay.upcoming() {
+            if let Some(leave) = before_acting.take_if(|_| replay.upcoming_acts()) {
+                leave().await?;
+            }
             if replay.takes_upcoming() {
                 (run.on_progress)(Progress::Started { id });
             }
@@ -294,10 +306,15 @@ impl Runner {
             None if has_healed => Status::Healed,
             None => Status::Passed,
         };
-        if let Some(folder) = folder {
+        if let Some(folder) = folder.as_ref().filter(|_| self.before_acting.is_none()) {
             let written = report::write(result, folder).map(|report| result.report = Some(report));
             if let Err(failure) = written.and(self.store.save_run(result).await) {
                 result.fail(failure);
+            } else if self.store.shares_files()
+                && let Ok(unsent) = self.store.mark_unsent(&result.id, false)
+            {
+                // What cannot be sent now stays marked, and is sent later.
+                let _ = self.store.send_all(unsent).await;
             }
         }
         run

@@ -14,6 +14,8 @@ use url::form_urlencoded;
 
 use crate::settings::Provider;
 
+/// What S3 storage is reached with.
+pub const STORAGE_KEYS: [&str; 2] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
 const REDACTED: &str = "[secret]";
 /// Shorter text occurs by chance, and blanking it would both spoil the report and give it away.
 const SHORTEST_HIDDEN: usize = 4;
@@ -55,7 +57,8 @@ pub fn from_environment(name: &str) -> Option<String> {
 /// From the environment, or else the keyring. [`keyring::check`] says why a keyring gave nothing.
 pub fn lookup(name: &str) -> Option<String> {
     // A flow from someone else must not be able to type a provider's key into a page.
-    let is_a_key = Provider::value_variants().iter().any(|provider| provider.key_name().eq_ignore_ascii_case(name));
+    let keys = Provider::value_variants().iter().map(|provider| provider.key_name());
+    let is_a_key = keys.chain(STORAGE_KEYS.map(String::from)).any(|key| key.eq_ignore_ascii_case(name));
     from_environment(name).or_else(|| if is_a_key { None } else { keyring::get(name).ok().flatten() })
 }
 

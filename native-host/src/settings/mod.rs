@@ -1,6 +1,7 @@
 //! Settings from the environment, then `surefoot.toml`. The command line overrides both.
 
 mod agent;
+mod fleet;
 mod models;
 mod screen;
 mod source;
@@ -9,11 +10,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use surefoot_core::flow::{Viewport, is_locale};
 use surefoot_core::matching::DEFAULT_THRESHOLD;
 use url::Url;
 
 pub use agent::{AgentSettings, Replies, parse_steps};
+pub use fleet::{Occasion, Place, Private, Storage, Webhook, parse_age, parse_label, parse_web_url};
 pub use models::{Answering, ModelSettings, Provider, Use};
 pub use screen::{Address, ScreenChoice, parse_screen};
 
@@ -67,9 +71,14 @@ pub struct Settings {
     pub agent: AgentSettings,
     /// The most that one command may spend on models, in US dollars.
     pub spend_cap: f64,
+    pub storage: Storage,
+    pub webhook: Webhook,
+    /// How often a worker says that it is alive.
+    pub heartbeat: Duration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Screenshots {
     All,
     Failures,
@@ -115,6 +124,9 @@ impl Settings {
             text: ModelSettings::read(&mut source, Use::Text)?.if_named(),
             vision: ModelSettings::read(&mut source, Use::Vision)?.if_named(),
             agent: AgentSettings::read(&mut source)?,
+            storage: Storage::read(&mut source)?,
+            webhook: Webhook::read(&mut source)?,
+            heartbeat: source.get("queue.heartbeat", fleet::parse_heartbeat)?.unwrap_or(Duration::from_secs(5)),
             home,
             root,
             files,

@@ -34,11 +34,24 @@ impl Source {
     }
 
     pub fn get<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Failure> {
+        self.beside_its_file(key, |text, _| parse(text))
+    }
+
+    /// `parse` also gets the folder that a path in the setting counts from.
+    pub fn beside_its_file<T>(
+        &mut self,
+        key: &str,
+        parse: impl Fn(&str, &Path) -> Result<T, String>,
+    ) -> Result<Option<T>, Failure> {
         let Some((text, file)) = self.take(key) else { return Ok(None) };
-        parse(text.trim()).map(Some).map_err(|remedy| {
-            let place = file.map_or_else(|| variable(key), |file| format!("{}: `{key}`", file.display()));
-            Failure::usage(format!("{place} is \"{text}\": {remedy}."))
-        })
+        let parsed = parse(text.trim(), file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+        parsed.map(Some).map_err(|remedy| Failure::usage(format!("{} is \"{text}\": {remedy}.", place(key, file))))
+    }
+
+    /// For a setting that may hold a password, which an error must not repeat.
+    pub fn private<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Failure> {
+        let Some((text, file)) = self.take(key) else { return Ok(None) };
+        parse(text.trim()).map(Some).map_err(|remedy| Failure::usage(format!("{}: {remedy}.", place(key, file))))
     }
 
     /// A path in a file counts from that file's folder. A bare program name is left for `PATH`.
@@ -57,6 +70,10 @@ impl Source {
         Err(Failure::usage(format!("{}: `{key}` is not a setting.", file.display()))
             .with_remedy(format!("The settings are: {}.", self.known.join(", "))))
     }
+}
+
+fn place(key: &str, file: Option<PathBuf>) -> String {
+    file.map_or_else(|| variable(key), |file| format!("{}: `{key}`", file.display()))
 }
 
 fn variable(key: &str) -> String {

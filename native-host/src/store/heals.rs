@@ -1,16 +1,14 @@
 //! Heals that wait for a review and are tried again meanwhile, and those that were rejected.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
 use surefoot_core::flow::Action;
 use surefoot_core::target::Target;
 
 use super::Store;
-use super::runs::{file_key, json};
+use super::sql::{Row, json, sql};
 use crate::outcome::{Failure, Heal, Shot, Usage};
 
 /// Which of a step's targets.
@@ -63,9 +61,8 @@ pub struct Proposal {
 /// The proposal's `shot` would take the place of a visual check's baseline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewBaseline {
-    /// As the step names it, and where that is.
+    /// As the step names it.
     pub written: String,
-    pub file: PathBuf,
     /// Of the new picture, by which a rejected one is known again.
     pub digest: String,
 }
@@ -102,42 +99,33 @@ impl Slot {
 
 impl Store {
     /// The pending and the rejected heals of one flow file, or of all.
-    pub async fn heals(&self, file: Option<&std::path::Path>) -> Result<Vec<KeptHeal>, Failure> {
-        let query = match file {
-            Some(file) => sqlx::query("SELECT * FROM heals WHERE file = ?").bind(file_key(file)),
-            None => sqlx::query("SELECT * FROM heals"),
-        };
-        query.try_map(|row| heal(&row)).fetch_all(&self.pool).await.map_err(|error| self.failure(&error))
+    pub async fn heals(&self, file: Option<&Path>) -> Result<Vec<KeptHeal>, Failure> {
+        let all = sql!(
+            "SELECT id, file, step, slot, recorded, is_rejected, successes, used_ms, proposal FROM heals WHERE 1 = 1"
+        );
+        self.db.all(all.and("file = ?", file.map(|file| self.key(file))), heal).await
     }
 
     /// Takes the place of the step's pending heal, if it has one. Gives the new one's id.
     pub async fn remember_heal(&self, key: &HealKey, proposal: &Proposal) -> Result<String, Failure> {
         let id = format!("h{:07x}", fastrand::u32(..1 << 28));
-        let insert = async {
-            sqlx::query(
-                "INSERT INTO heals (id, file, step, slot, recorded, is_rejected, successes, used_ms, proposal)
-                 VALUES (?, ?, ?, ?, ?, 0, 1, ?, ?)
-                 ON CONFLICT (file, step, slot) WHERE NOT is_rejected DO UPDATE SET id = excluded.id,
-                    recorded = excluded.recorded, successes = 1, used_ms = excluded.used_ms, proposal = excluded.proposal",
-            )
-            .bind(&id)
-            .bind(file_key(&key.file))
-            .bind(&key.step)
-            .bind(key.slot.field())
-            .bind(json(Some(&key.recorded))?)
-            .bind(Timestamp::now().as_millisecond())
-            .bind(json(Some(proposal))?)
-            .execute(&self.pool)
-            .await
-        };
-        insert.await.map_err(|error| self.failure(&error))?;
-        Ok(id)
+        let insert = sql!(
+            "INSERT INTO heals (id, file, step, slot, recorded, is_rejected, successes, used_ms, proposal)
+             VALUES (?, ?, ?, ?, ?, 0, 1, NOW_MS, ?)
+             ON CONFLICT (file, step, slot) WHERE is_rejected = 0 DO UPDATE SET id = excluded.id,
+                recorded = excluded.recorded, successes = 1, used_ms = excluded.used_ms, proposal = excluded.proposal",
+            id,
+            self.key(&key.file),
+            key.step,
+            key.slot.field(),
+            json(&key.recorded),
+            json(proposal),
+        );
+        self.db.execute(insert).await.map(|_| id)
     }
 
     pub async fn count_heal(&self, id: &str) -> Result<(), Failure> {
-        let query = sqlx::query("UPDATE heals SET successes = successes + 1, used_ms = ? WHERE id = ?");
-        let counted = query.bind(Timestamp::now().as_millisecond()).bind(id).execute(&self.pool).await;
-        counted.map(drop).map_err(|error| self.failure(&error))
+        self.change("UPDATE heals SET successes = successes + 1, used_ms = NOW_MS WHERE id = ?", id).await
     }
 
     pub async fn reject_heal(&self, id: &str) -> Result<(), Failure> {
@@ -146,32 +134,31 @@ impl Store {
 
     /// Leaves a heal that someone has rejected in the meantime.
     pub async fn drop_pending_heal(&self, id: &str) -> Result<(), Failure> {
-        self.change("DELETE FROM heals WHERE id = ? AND NOT is_rejected", id).await
+        self.change("DELETE FROM heals WHERE id = ? AND is_rejected = 0", id).await
     }
 
     pub async fn forget_heal(&self, id: &str) -> Result<(), Failure> {
         self.change("DELETE FROM heals WHERE id = ?", id).await
     }
 
-    async fn change(&self, statement: &'static str, id: &str) -> Result<(), Failure> {
-        sqlx::query(statement).bind(id).execute(&self.pool).await.map(drop).map_err(|error| self.failure(&error))
+    async fn change(&self, statement: &str, id: &str) -> Result<(), Failure> {
+        self.db.execute(sql!(statement, id)).await.map(drop)
     }
 }
 
-fn heal(row: &SqliteRow) -> sqlx::Result<KeptHeal> {
-    let undecodable = |error: serde_json::Error| sqlx::Error::Decode(error.into());
-    let slot: &str = row.try_get("slot")?;
+fn heal(row: &Row) -> Result<KeptHeal, Failure> {
+    let slot: String = row.get("slot")?;
     Ok(KeptHeal {
-        id: row.try_get("id")?,
+        id: row.get("id")?,
         key: HealKey {
-            file: row.try_get::<String, _>("file")?.into(),
-            step: row.try_get("step")?,
+            file: row.get("file")?,
+            step: row.get("step")?,
             slot: [Slot::To, Slot::Baseline].into_iter().find(|it| it.field() == slot).unwrap_or_default(),
-            recorded: serde_json::from_str(row.try_get("recorded")?).map_err(undecodable)?,
+            recorded: row.json("recorded")?,
         },
-        is_rejected: row.try_get("is_rejected")?,
-        successes: row.try_get("successes")?,
-        last_used: Timestamp::from_millisecond(row.try_get("used_ms")?).unwrap_or_default(),
-        proposal: serde_json::from_str(row.try_get("proposal")?).map_err(undecodable)?,
+        is_rejected: row.flag("is_rejected"),
+        successes: row.get("successes")?,
+        last_used: row.time("used_ms").unwrap_or_default(),
+        proposal: row.json("proposal")?,
     })
 }

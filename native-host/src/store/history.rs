@@ -1,130 +1,168 @@
 //! Reading past runs.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::runs::file_key;
-use super::{RUNS, Store};
+use super::Store;
+use super::sql::{Row, sql};
 use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
 
 /// Ends the name of a run of a part of a flow, or of unsaved edits. Such a run says nothing of the flow's file.
 pub const TRIAL: &str = " (trial run)";
 
 /// The columns are named, since a connection that is older than a migration would misread `*`.
+const RUNS: &str = "
+    SELECT id, flow, file, started_ms, duration_ms, status, failure, report, job, worker, schedule, cost, reason, is_void
+    FROM runs";
 const STEPS: &str = "
     SELECT number, id, title, status, duration_ms, url, selector, warnings, heal, failure, before_shot, after_shot,
            download, usage, from_pixels, evidence
     FROM steps WHERE run_id = ? ORDER BY number";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RunSummary {
     pub id: String,
     pub flow: String,
+    pub file: Option<String>,
     pub started_ms: i64,
     pub duration_ms: u64,
     pub status: Status,
+    /// Why it failed, cut to 300 characters.
+    pub reason: Option<String>,
+    /// These three are null for a run that did not come from the queue.
+    pub job: Option<String>,
+    pub worker: Option<String>,
+    pub schedule: Option<String>,
+    /// What models cost, in US dollars.
+    pub cost: f64,
+    /// Its job was tried again or cancelled, so it does not count in trends.
+    pub is_void: bool,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunFilter {
+    pub status: Option<Status>,
+    /// A part of the flow's name.
+    pub flow: Option<String>,
+    /// The flow's file, as a run gives it.
+    pub file: Option<String>,
+    pub job: Option<String>,
+    pub worker: Option<String>,
+    pub schedule: Option<String>,
+    /// Started at or after this time, such as 2026-03-01T00:00:00Z.
+    #[schemars(with = "Option<String>")]
+    pub since: Option<Timestamp>,
+    /// Started before this time.
+    #[schemars(with = "Option<String>")]
+    pub until: Option<Timestamp>,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+    /// From 1 to 200; 50 if left out.
+    pub limit: Option<u32>,
+}
+
+impl RunSummary {
+    /// Where the page after this run begins. New runs do not shift it, as they would an offset.
+    pub fn cursor(&self) -> String {
+        format!("{}_{}", self.started_ms, self.id)
+    }
 }
 
 impl Store {
     /// The latest runs of a flow, or of all, newest first.
     pub async fn runs(&self, file: Option<&Path>, most: u32) -> Result<Vec<RunSummary>, Failure> {
-        let query = match file {
-            Some(file) => sqlx::query("SELECT * FROM runs WHERE file = ? ORDER BY started_ms DESC, id DESC LIMIT ?")
-                .bind(file_key(file)),
-            None => sqlx::query("SELECT * FROM runs ORDER BY started_ms DESC, id DESC LIMIT ?"),
-        };
-        let rows = query.bind(most).try_map(|row| summary(&row)).fetch_all(&self.pool).await;
-        rows.map_err(|error| self.failure(&error))
+        self.find_runs(&RunFilter { file: file.map(|file| self.key(file)), ..RunFilter::default() }, most).await
+    }
+
+    pub async fn find_runs(&self, filter: &RunFilter, most: u32) -> Result<Vec<RunSummary>, Failure> {
+        let pattern = |part: &str| format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+        // SQLite's LIKE ignores the case of ASCII letters, and is much quicker than its lower().
+        let like = if self.db.is_postgres() { "flow ILIKE ? ESCAPE '!'" } else { "flow LIKE ? ESCAPE '!'" };
+        let mut query = sql!(format!("{RUNS} WHERE 1 = 1"))
+            .and("status = ?", filter.status.map(Status::word))
+            .and(like, filter.flow.as_deref().map(pattern))
+            .and("file = ?", filter.file.as_ref())
+            .and("job = ?", filter.job.as_ref())
+            .and("worker = ?", filter.worker.as_ref())
+            .and("schedule = ?", filter.schedule.as_ref())
+            .and("started_ms >= ?", filter.since)
+            .and("started_ms < ?", filter.until);
+        if let Some(cursor) = &filter.cursor {
+            let place = cursor.split_once('_').and_then(|(time, id)| Some((time.parse::<i64>().ok()?, id)));
+            let (time, id) = place.ok_or_else(|| Failure::usage("`cursor` must be the `next` of a page."))?;
+            query = query.then(sql!("AND (started_ms, id) < (?, ?)", time, id));
+        }
+        self.db.all(query.then(sql!("ORDER BY started_ms DESC, id DESC LIMIT ?", most)), summary).await
     }
 
     /// The latest run of a flow that was no trial.
     pub async fn last_run(&self, file: &Path) -> Result<Option<RunSummary>, Failure> {
-        let query = sqlx::query(
-            "SELECT * FROM runs WHERE file = ? AND flow NOT GLOB '*' || ? ORDER BY started_ms DESC, id DESC LIMIT 1",
-        );
-        let row = query.bind(file_key(file)).bind(TRIAL).try_map(|row| summary(&row)).fetch_optional(&self.pool).await;
-        row.map_err(|error| self.failure(&error))
+        let text = format!("{RUNS} WHERE file = ? AND flow NOT LIKE ? ORDER BY started_ms DESC, id DESC LIMIT 1");
+        self.db.first(sql!(text, self.key(file), format!("%{TRIAL}")), summary).await
     }
 
     pub async fn run(&self, id: &str) -> Result<Option<RunResult>, Failure> {
-        self.read_run(id).await.map_err(|error| self.failure(&error))
+        Ok(self.run_in_full(id).await?.map(|(_, run)| run))
     }
 
-    async fn read_run(&self, id: &str) -> sqlx::Result<Option<RunResult>> {
-        let Some(row) = sqlx::query("SELECT * FROM runs WHERE id = ?").bind(id).fetch_optional(&self.pool).await?
-        else {
-            return Ok(None);
-        };
-        let steps = sqlx::query(STEPS).bind(id);
-        let steps = steps.try_map(|row| step(&row)).fetch_all(&self.pool).await?;
-        let RunSummary { id, flow, started_ms, duration_ms, status } = summary(&row)?;
-        let path = |column| row.try_get::<Option<String>, _>(column).map(|path| path.map(PathBuf::from));
-        Ok(Some(RunResult {
-            id,
-            flow,
-            file: path("file")?,
-            started: Timestamp::from_millisecond(started_ms).unwrap_or_default(),
-            duration_ms,
-            status,
-            failure: json(&row, "failure")?,
+    pub async fn run_in_full(&self, id: &str) -> Result<Option<(RunSummary, RunResult)>, Failure> {
+        let Some(row) = self.db.rows(sql!(format!("{RUNS} WHERE id = ?"), id)).await?.pop() else { return Ok(None) };
+        let steps = self.db.all(sql!(STEPS, id), step).await?;
+        let run = RunResult {
+            id: row.get("id")?,
+            flow: row.get("flow")?,
+            file: row.get("file")?,
+            started: row.time("started_ms").unwrap_or_default(),
+            duration_ms: row.get("duration_ms")?,
+            status: row.get("status")?,
+            failure: row.json("failure")?,
             usage: Usage::total(steps.iter().filter_map(|step| step.usage)),
             steps,
-            report: path("report")?,
-        }))
-    }
-
-    /// Where a run's screenshot is, unless the names lead anywhere else.
-    pub fn shot_path(home: &Path, run: &str, file: &str) -> Option<PathBuf> {
-        let is_a_name =
-            |name: &str| matches!(Path::new(name).components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
-        (is_a_name(run) && is_a_name(file) && (file.ends_with(".jpg") || file.ends_with(".png")))
-            .then(|| home.join(RUNS).join(run).join(file))
+            report: row.get("report")?,
+        };
+        Ok(Some((summary(&row)?, run)))
     }
 }
 
-fn summary(row: &SqliteRow) -> sqlx::Result<RunSummary> {
+fn summary(row: &Row) -> Result<RunSummary, Failure> {
     Ok(RunSummary {
-        id: row.try_get("id")?,
-        flow: row.try_get("flow")?,
-        started_ms: row.try_get("started_ms")?,
-        duration_ms: row.try_get("duration_ms")?,
-        status: status(row)?,
+        id: row.get("id")?,
+        flow: row.get("flow")?,
+        file: row.get("file")?,
+        started_ms: row.get("started_ms")?,
+        duration_ms: row.get("duration_ms")?,
+        status: row.get("status")?,
+        reason: row.get("reason")?,
+        job: row.get("job")?,
+        worker: row.get("worker")?,
+        schedule: row.get("schedule")?,
+        cost: row.dollars("cost").unwrap_or_default(),
+        is_void: row.flag("is_void"),
     })
 }
 
-fn step(row: &SqliteRow) -> sqlx::Result<StepResult> {
+fn step(row: &Row) -> Result<StepResult, Failure> {
     Ok(StepResult {
-        id: row.try_get("id")?,
-        number: row.try_get::<u32, _>("number")? as usize,
-        title: row.try_get("title")?,
-        status: status(row)?,
-        duration_ms: row.try_get("duration_ms")?,
-        url: row.try_get("url")?,
-        selector: row.try_get("selector")?,
-        warnings: json(row, "warnings")?.unwrap_or_default(),
-        heal: json(row, "heal")?,
-        failure: json(row, "failure")?,
-        before: json(row, "before_shot")?,
-        after: json(row, "after_shot")?,
-        download: row.try_get("download")?,
-        from_pixels: row.try_get("from_pixels")?,
-        usage: json(row, "usage")?,
-        evidence: json(row, "evidence")?.unwrap_or_default(),
+        id: row.get("id")?,
+        number: row.get("number")?,
+        title: row.get("title")?,
+        status: row.get("status")?,
+        duration_ms: row.get("duration_ms")?,
+        url: row.get("url")?,
+        selector: row.get("selector")?,
+        warnings: row.json("warnings")?,
+        heal: row.json("heal")?,
+        failure: row.json("failure")?,
+        before: row.json("before_shot")?,
+        after: row.json("after_shot")?,
+        download: row.get("download")?,
+        from_pixels: row.flag("from_pixels"),
+        usage: row.json("usage")?,
+        evidence: row.json::<Option<_>>("evidence")?.unwrap_or_default(),
     })
-}
-
-fn status(row: &SqliteRow) -> sqlx::Result<Status> {
-    serde_json::from_value(row.try_get::<String, _>("status")?.into())
-        .map_err(|error| sqlx::Error::Decode(error.into()))
-}
-
-fn json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> sqlx::Result<Option<T>> {
-    let text: Option<&str> = row.try_get(column)?;
-    text.map(serde_json::from_str).transpose().map_err(|error| sqlx::Error::Decode(error.into()))
 }

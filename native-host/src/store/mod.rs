@@ -1,85 +1,111 @@
-//! Run history and remembered heals: a SQLite database, and a folder of pictures for each run. See docs/reports.md.
+//! All that is kept: run history, heals, jobs and schedules in SQLite or PostgreSQL, and each run's files in a folder
+//! or in object storage. See docs/reports.md and docs/unattended.md.
 
+mod claims;
+mod connect;
+mod events;
+mod files;
 mod heals;
 mod history;
+mod ledger;
+mod machines;
+mod notices;
+mod objects;
+mod prune;
+mod queue;
 mod runs;
+mod schedules;
 mod schema;
+mod sql;
 #[cfg(test)]
 mod tests;
+mod tokens;
+mod trend;
 
-use std::fs::{self, DirBuilder, File};
+use std::collections::BTreeMap;
+use std::fs::{self, DirBuilder};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use sqlx::SqlitePool;
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
+pub use claims::{Claim, Claimed, Fence, Verdict};
+pub use events::Event;
+pub use files::Unsent;
 pub use heals::{HealKey, KeptHeal, NewBaseline, Proposal, Slot};
-pub use history::{RunSummary, TRIAL};
+pub use history::{RunFilter, RunSummary, TRIAL};
+pub use ledger::{Asked, Batch, Callback, Entry, JobFilter, JobKind, JobStatus, Lane, NewJob, Sender};
+pub use machines::Machine;
+pub use prune::Pruned;
+pub use queue::{Handler, Line, Ticket};
 pub use runs::file_key;
+pub use schedules::{Firing, Schedule};
+pub use tokens::Token;
+pub use trend::{Day, Healer, Spend};
 
 use crate::outcome::Failure;
+use crate::settings::{Private, Storage};
+use objects::Objects;
+use sql::Database;
 
-const DATABASE: &str = "surefoot.db";
 const RUNS: &str = "runs";
-/// How long to wait for another process to finish writing.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-
-// SQLite's primary result codes: https://sqlite.org/rescode.html
-const BUSY: i32 = 5;
-const CORRUPT: i32 = 11;
-const NOT_A_DATABASE: i32 = 26;
 
 /// A cheap handle. Any number of tasks and processes may use the same home at once.
 #[derive(Clone, Debug)]
 pub struct Store {
     home: PathBuf,
-    pool: SqlitePool,
+    db: Database,
+    objects: Arc<Objects>,
+    /// For a job's unpacked flow files, the key of the file that each was packed from.
+    aliases: Arc<BTreeMap<String, String>>,
 }
 
 impl Store {
-    /// Creates the home and the database where they are missing, and brings the schema up to date.
-    pub async fn open(home: &Path) -> Result<Store, Failure> {
-        let database = home.join(DATABASE);
-        create_private_folder(&home.join(RUNS))
-            .and_then(|()| create_private_file(&database))
-            .map_err(|error| unwritable(home, &error))?;
-        let options = SqliteConnectOptions::new()
-            .filename(&database)
-            .busy_timeout(BUSY_TIMEOUT)
-            // With a write-ahead log, a power cut can then lose the last run but not the database.
-            .synchronous(SqliteSynchronous::Normal);
-        let pool = SqlitePoolOptions::new().max_connections(4).acquire_timeout(BUSY_TIMEOUT * 2);
-        let store = Store { home: home.to_owned(), pool: pool.connect_lazy_with(options) };
-
-        let deadline = Instant::now() + BUSY_TIMEOUT;
-        loop {
-            match schema::prepare(&store.pool).await {
-                Ok(()) => return Ok(store),
-                // SQLite does not wait when two connections turn on the write-ahead log together.
-                Err(schema::Error::Sql(error)) if code(&error) == Some(BUSY) && Instant::now() < deadline => {
-                    tokio::time::sleep(Duration::from_millis(fastrand::u64(5..50))).await;
-                }
-                Err(schema::Error::Sql(error)) => return Err(store.failure(&error)),
-                Err(refusal) => {
-                    return Err(Failure::environment(format!("{} {refusal}.", database.display()))
-                        .with_remedy("Update Surefoot, or set SUREFOOT_HOME to another folder."));
-                }
-            }
-        }
+    /// Creates the home and the tables where they are missing, and brings the schema up to date.
+    pub async fn open(home: &Path, storage: &Storage) -> Result<Store, Failure> {
+        Store::connect(home, storage, false).await
     }
 
-    /// A new run's id, which sorts by time, and its new folder.
+    /// The same with the queue. Whether a job has acted must outlast a power cut.
+    pub async fn open_queue(home: &Path, storage: &Storage) -> Result<Store, Failure> {
+        let store = Store::connect(home, storage, true).await?;
+        store.prepare_queue().await?;
+        Ok(store)
+    }
+
+    async fn connect(home: &Path, storage: &Storage, is_durable: bool) -> Result<Store, Failure> {
+        create_private_folder(&home.join(RUNS)).map_err(|error| unwritable(home, &error))?;
+        let db = match &storage.database {
+            Some(Private(url)) => connect::postgres(url).await?,
+            None => connect::sqlite(home, is_durable).await?,
+        };
+        Ok(Store { home: home.to_owned(), db, objects: Arc::new(Objects::new(home, storage)), aliases: Arc::default() })
+    }
+
+    /// A handle for which each of these files has the history and the heals of another key.
+    pub fn with_aliases(&self, aliases: &[(PathBuf, String)]) -> Store {
+        let aliases = aliases.iter().map(|(file, key)| (file_key(file), key.clone())).collect();
+        Store { aliases: Arc::new(aliases), ..self.clone() }
+    }
+
+    fn key(&self, file: &Path) -> String {
+        let key = file_key(file);
+        self.aliases.get(&key).cloned().unwrap_or(key)
+    }
+
+    /// Where the database is.
+    pub fn site(&self) -> String {
+        self.db.site.to_string()
+    }
+
+    /// A new run's id and its new folder.
     pub fn new_run(&self) -> Result<(String, PathBuf), Failure> {
         let runs = self.home.join(RUNS);
         // Someone may have deleted it to free space while this process was running.
         create_private_folder(&runs).map_err(|error| unwritable(&runs, &error))?;
         loop {
-            let now = Timestamp::now();
-            let (second, micros) = (now.strftime("%Y%m%d-%H%M%S"), now.subsec_microsecond());
-            let id = format!("{second}-{micros:06}-{:04x}", fastrand::u16(..));
+            let id = new_id();
             let folder = runs.join(&id);
             match fs::create_dir(&folder) {
                 Ok(()) => return Ok((id, folder)),
@@ -92,23 +118,12 @@ impl Store {
     pub fn run_folder(&self, run: &str) -> PathBuf {
         self.home.join(RUNS).join(run)
     }
-
-    fn failure(&self, error: &sqlx::Error) -> Failure {
-        let (problem, remedy) = match code(error) {
-            Some(CORRUPT | NOT_A_DATABASE) => {
-                ("is damaged", "Move it away, and Surefoot starts a new history. Flows and reports are not in it.")
-            }
-            Some(BUSY) => ("is locked by another program", "Close the program that is writing to it."),
-            _ => ("cannot be used", "Check that it is writable and on a local disk with room, or set SUREFOOT_HOME."),
-        };
-        let cause = error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned());
-        Failure::environment(format!("{} {problem}: {cause}.", self.home.join(DATABASE).display())).with_remedy(remedy)
-    }
 }
 
-fn code(error: &sqlx::Error) -> Option<i32> {
-    let extended: i32 = error.as_database_error()?.code()?.parse().ok()?;
-    Some(extended & 0xff)
+/// Ids sort by time.
+pub fn new_id() -> String {
+    let now = Timestamp::now();
+    format!("{}-{:06}-{:04x}", now.strftime("%Y%m%d-%H%M%S"), now.subsec_microsecond(), fastrand::u16(..))
 }
 
 /// Screenshots show the application's data, and a desktop host has other users. A folder that exists
@@ -118,17 +133,6 @@ fn create_private_folder(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
-}
-
-/// SQLite gives its log files the permissions of this one.
-fn create_private_file(path: &Path) -> io::Result<()> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.write(true).create_new(true).open(path) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
-        _ => Ok(()),
-    }
 }
 
 fn unwritable(folder: &Path, error: &io::Error) -> Failure {

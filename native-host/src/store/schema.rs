@@ -1,12 +1,12 @@
 //! The database's tables, and how an older database gets them.
 
-use sqlx::{AssertSqlSafe, Connection, SqliteConnection, SqlitePool};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection, SqlitePool};
 
 /// "Sure" in ASCII. It marks the file as ours.
-const APPLICATION_ID: i64 = 0x5375_7265;
+pub const APPLICATION_ID: i64 = 0x5375_7265;
 
 /// The schema's version is the number of these that have run. Append to it; never edit a released one.
-const MIGRATIONS: &[&str] = &[
+pub const MIGRATIONS: &[&str] = &[
     "
     CREATE TABLE runs (
         id          TEXT PRIMARY KEY,
@@ -60,6 +60,7 @@ const MIGRATIONS: &[&str] = &[
 ",
     "ALTER TABLE steps ADD COLUMN from_pixels INTEGER NOT NULL DEFAULT 0;",
     "ALTER TABLE steps ADD COLUMN evidence TEXT;",
+    include_str!("unattended.sql"),
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -73,11 +74,40 @@ pub enum Error {
 }
 
 /// Leaves a database that it refuses untouched.
-pub async fn prepare(pool: &SqlitePool) -> Result<(), Error> {
+pub async fn prepare_sqlite(pool: &SqlitePool) -> Result<(), Error> {
     // A connection that has read the old schema would expect the old columns of `SELECT *`.
     // So one connection does it all, and is kept only if it has seen the new one.
     let mut connection = pool.acquire().await?;
     migrate(&mut connection).await.inspect_err(|_| connection.close_on_drop())
+}
+
+/// The tables go into a schema of their own, so the database may hold other things too.
+pub async fn prepare_postgres(connection: &mut PgConnection) -> Result<(), Error> {
+    let mut transaction = connection.begin().await?;
+    sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(APPLICATION_ID).execute(&mut *transaction).await?;
+    let state = "SELECT to_regnamespace('surefoot') IS NOT NULL, to_regclass('surefoot.version') IS NOT NULL";
+    let (has_schema, has_version): (bool, bool) = sqlx::query_as(state).fetch_one(&mut *transaction).await?;
+    // `IF NOT EXISTS` would need the right to create even where there is nothing to create.
+    for (is_there, creation) in [
+        (has_schema, "CREATE SCHEMA surefoot"),
+        (has_version, "CREATE TABLE surefoot.version AS SELECT CAST(0 AS BIGINT) AS number"),
+    ] {
+        if !is_there {
+            sqlx::raw_sql(creation).execute(&mut *transaction).await?;
+        }
+    }
+    let version = sqlx::query_scalar("SELECT number FROM surefoot.version").fetch_one(&mut *transaction).await?;
+    for migration in after(version)? {
+        let migration = migration.replace("INTEGER", "BIGINT").replace(" STRICT", "");
+        let migration = migration.replace("NOT is_rejected", "is_rejected = 0");
+        let counted = format!("{migration} UPDATE surefoot.version SET number = number + 1");
+        sqlx::raw_sql(AssertSqlSafe(counted)).execute(&mut *transaction).await?;
+    }
+    Ok(transaction.commit().await?)
+}
+
+fn after(version: i64) -> Result<&'static [&'static str], Error> {
+    usize::try_from(version).ok().and_then(|done| MIGRATIONS.get(done..)).ok_or(Error::Newer(version))
 }
 
 async fn migrate(connection: &mut SqliteConnection) -> Result<(), Error> {
@@ -100,9 +130,7 @@ async fn pending(connection: &mut SqliteConnection) -> Result<&'static [&'static
                  FROM pragma_application_id, pragma_user_version";
     match sqlx::query_as::<_, (i64, i64, i64)>(state).fetch_one(connection).await? {
         (0, 0, 0) => Ok(MIGRATIONS),
-        (APPLICATION_ID, version, _) => {
-            usize::try_from(version).ok().and_then(|done| MIGRATIONS.get(done..)).ok_or(Error::Newer(version))
-        }
+        (APPLICATION_ID, version, _) => after(version),
         _ => Err(Error::Foreign),
     }
 }

@@ -1,6 +1,7 @@
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Row};
 
+use super::connect::FILE_NAME;
 use super::*;
 use crate::outcome::{FailureKind, RunResult};
 
@@ -21,14 +22,23 @@ fn run(store: &Store, status: &str) -> RunResult {
     serde_json::from_value(run).unwrap()
 }
 
+async fn open(home: &Path) -> Result<Store, Failure> {
+    Store::open(home, &Storage::default()).await
+}
+
+fn pool(store: &Store) -> &sqlx::SqlitePool {
+    let sql::Pool::Sqlite(pool) = &store.db.pool else { panic!("it is not SQLite") };
+    pool
+}
+
 async fn count(store: &Store, table: &str) -> i64 {
-    sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}"))).fetch_one(&store.pool).await.unwrap()
+    sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}"))).fetch_one(pool(store)).await.unwrap()
 }
 
 #[tokio::test]
 async fn the_old_picture_is_the_latest_that_passed_and_still_exists() {
     let home = tempfile::tempdir().unwrap();
-    let store = Store::open(home.path()).await.unwrap();
+    let store = open(home.path()).await.unwrap();
     let runs = ["passed", "passed", "healed", "failed"].map(|status| run(&store, status));
     assert!(runs.is_sorted_by_key(|run| &run.id));
     for run in runs.iter().rev() {
@@ -48,9 +58,9 @@ async fn the_old_picture_is_the_latest_that_passed_and_still_exists() {
 #[tokio::test]
 async fn looking_up_a_picture_neither_scans_nor_sorts_the_history() {
     let home = tempfile::tempdir().unwrap();
-    let store = Store::open(home.path()).await.unwrap();
+    let store = open(home.path()).await.unwrap();
     let explain = sqlx::query(AssertSqlSafe(format!("EXPLAIN QUERY PLAN {}", runs::PASSING_SHOTS)));
-    let plan = explain.bind(FLOW).bind("s1").fetch_all(&store.pool).await.unwrap();
+    let plan = explain.bind(FLOW).bind("s1").fetch_all(pool(&store)).await.unwrap();
     let plan: Vec<String> = plan.iter().map(|row| row.get("detail")).collect();
     assert!(plan.len() == 2 && plan.iter().all(|line| line.starts_with("SEARCH")), "{plan:?}");
 }
@@ -58,7 +68,7 @@ async fn looking_up_a_picture_neither_scans_nor_sorts_the_history() {
 #[tokio::test]
 async fn a_run_is_saved_whole_or_not_at_all() {
     let home = tempfile::tempdir().unwrap();
-    let store = Store::open(home.path()).await.unwrap();
+    let store = open(home.path()).await.unwrap();
     let mut broken = run(&store, "passed");
     broken.steps.push(broken.steps[0].clone());
     store.save_run(&broken).await.unwrap_err();
@@ -74,16 +84,16 @@ async fn many_connections_create_and_write_one_database_at_once() {
         for _ in 0..8 {
             let home = home.clone();
             writers.spawn(async move {
-                let store = Store::open(&home).await.unwrap();
+                let store = open(&home).await.unwrap();
                 for _ in 0..5 {
                     store.save_run(&run(&store, "passed")).await.unwrap();
                 }
             });
         }
         writers.join_all().await;
-        let store = Store::open(&home).await.unwrap();
+        let store = open(&home).await.unwrap();
         assert_eq!((count(&store, "runs").await, count(&store, "steps").await), (40, 40));
-        let mode: String = sqlx::query_scalar("PRAGMA journal_mode").fetch_one(&store.pool).await.unwrap();
+        let mode: String = sqlx::query_scalar("PRAGMA journal_mode").fetch_one(pool(&store)).await.unwrap();
         assert_eq!(mode, "wal");
     }
 }
@@ -96,18 +106,18 @@ async fn a_newer_foreign_or_damaged_database_is_refused_and_left_alone() {
         (None, "is damaged"),
     ] {
         let home = tempfile::tempdir().unwrap();
-        let database = home.path().join(DATABASE);
+        let database = home.path().join(FILE_NAME);
         if let Some(change) = change {
-            let store = Store::open(home.path()).await.unwrap();
-            sqlx::query(change).execute(&store.pool).await.unwrap();
-            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&store.pool).await.unwrap();
-            store.pool.close().await;
+            let store = open(home.path()).await.unwrap();
+            sqlx::query(change).execute(pool(&store)).await.unwrap();
+            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(pool(&store)).await.unwrap();
+            pool(&store).close().await;
         } else {
             fs::write(&database, "not a database ".repeat(100)).unwrap();
         }
         let before = fs::read(&database).unwrap();
-        let failure = Store::open(home.path()).await.unwrap_err();
-        assert!(failure.message.contains(problem) && failure.message.contains(DATABASE), "{failure:?}");
+        let failure = open(home.path()).await.unwrap_err();
+        assert!(failure.message.contains(problem) && failure.message.contains(FILE_NAME), "{failure:?}");
         assert_eq!(failure.kind, FailureKind::Environment);
         assert_eq!(fs::read(&database).unwrap(), before);
     }
@@ -120,24 +130,31 @@ async fn only_the_owner_can_read_what_is_stored() {
 
     let folder = tempfile::tempdir().unwrap();
     let home = folder.path().join("home");
-    let _open = Store::open(&home).await.unwrap();
+    let _open = open(&home).await.unwrap();
     for name in ["", "runs", "surefoot.db", "surefoot.db-wal"] {
         assert_eq!(fs::metadata(home.join(name)).unwrap().permissions().mode() & 0o077, 0, "{name}");
     }
 }
 
 #[tokio::test]
-async fn a_database_from_before_heals_were_kept_opens_with_its_runs() {
-    let home = tempfile::tempdir().unwrap();
-    let store = Store::open(home.path()).await.unwrap();
-    let saved = run(&store, "passed");
-    store.save_run(&saved).await.unwrap();
-    let undo = "DROP TABLE heals; ALTER TABLE steps DROP COLUMN usage; ALTER TABLE steps DROP COLUMN evidence;
-                ALTER TABLE steps DROP COLUMN from_pixels; PRAGMA user_version = 1";
-    sqlx::raw_sql(undo).execute(&store.pool).await.unwrap();
-    store.pool.close().await;
+async fn a_database_of_each_earlier_schema_opens_with_its_runs() {
+    for version in 1..schema::MIGRATIONS.len() {
+        let home = tempfile::tempdir().unwrap();
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(home.path().join(FILE_NAME));
+        let old = sqlx::SqlitePool::connect_with(options.create_if_missing(true)).await.unwrap();
+        let made = format!(
+            "{} PRAGMA application_id = {}; PRAGMA user_version = {version};
+             INSERT INTO runs VALUES ('r', 'f', NULL, 1, 2, 'passed', NULL, NULL);
+             INSERT INTO steps (run_id, number, id, title, status, duration_ms, warnings)
+             VALUES ('r', 1, 's1', 'Click', 'passed', 2, '[]')",
+            schema::MIGRATIONS[..version].concat(),
+            schema::APPLICATION_ID
+        );
+        sqlx::raw_sql(AssertSqlSafe(made)).execute(&old).await.unwrap();
+        old.close().await;
 
-    let store = Store::open(home.path()).await.unwrap();
-    assert_eq!(store.run(&saved.id).await.unwrap().unwrap().steps, saved.steps);
-    assert!(store.heals(None).await.unwrap().is_empty());
+        let store = open(home.path()).await.unwrap();
+        assert_eq!(store.run("r").await.unwrap().unwrap().steps[0].title, "Click");
+        assert!(store.heals(None).await.unwrap().is_empty());
+    }
 }

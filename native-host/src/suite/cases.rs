@@ -50,6 +50,12 @@ pub fn parse_variable(text: &str) -> Result<(String, String), String> {
     Ok((pair.0.trim().to_owned(), pair.1.to_owned()))
 }
 
+/// A suite's name may hold a comma, so a list counts whole as well as in parts.
+pub fn split_tags(lists: &[String]) -> Vec<String> {
+    let tags = lists.iter().flat_map(|list| list.split(',').chain([list.as_str()]));
+    tags.map(|tag| tag.trim().to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 /// With the cases come notices for the user.
 pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<String>), Failure> {
     let mut table = choice.data.map(data::read).transpose()?;

@@ -3,7 +3,7 @@
 mod cases;
 mod data;
 
-pub use cases::{Case, Choice, Shard, choose, parse_shard, parse_variable};
+pub use cases::{Case, Choice, Shard, choose, parse_shard, parse_variable, split_tags};
 
 use crate::browser::Browser;
 use crate::outcome::{CaseResult, FailureKind, RunResult, Status};

@@ -1,11 +1,12 @@
 //! Telling from words and markup whether an action deletes, submits or pays. Where in doubt, it does.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surefoot_core::outline::{Form, Nature};
 use surefoot_core::words::{has_digit, identifier_words, words};
 
 /// What needs a confirmation. Of several that apply, the greatest counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Class {
     /// Sending a message or a form, and saving

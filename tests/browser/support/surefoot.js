@@ -31,11 +31,12 @@ export function project(t) {
   const home = join(dir, "home");
   const running = new Map();
   t.after(async () => {
-    for (const child of running.keys()) child.kill();
+    // A worker that is asked nicely would first finish its jobs.
+    for (const child of running.keys()) child.kill(/^(serve|worker)$/.test(child.spawnargs[1]) ? "SIGKILL" : "SIGTERM");
     await Promise.all(running.values());
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });
-  const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA|HF)_|_proxy$|^DISPLAY$/i;
+  const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA|HF|AWS)_|^PG|_proxy$|^DISPLAY$/i;
   const inherited = Object.entries(process.env).filter(([name]) => !isOurs.test(name));
 
   const self = {

@@ -13,7 +13,7 @@ use crate::settings::{
     ScreenChoice, Screenshots, Settings, parse_duration, parse_jobs, parse_locale, parse_pause, parse_screen,
     parse_threshold, parse_url, parse_viewport,
 };
-use crate::suite::{Choice, Shard, parse_shard, parse_variable};
+use crate::suite::{Choice, Shard, parse_shard, parse_variable, split_tags};
 use crate::{files, report};
 
 #[derive(clap::Args)]
@@ -155,19 +155,11 @@ impl Args {
 
 impl SuiteArgs {
     pub(super) fn choice<'a>(&'a self, paths: &'a [PathBuf], mode: Mode) -> Choice<'a> {
-        // A suite's name may hold a comma, so a list counts whole as well as in parts.
-        let split = |lists: &[String]| {
-            lists
-                .iter()
-                .flat_map(|list| list.split(',').chain([list.as_str()]))
-                .map(|tag| tag.trim().to_owned())
-                .collect()
-        };
         Choice {
             paths,
             filter: Filter {
-                tags: split(&self.tags),
-                excluded_tags: split(&self.excluded_tags),
+                tags: split_tags(&self.tags),
+                excluded_tags: split_tags(&self.excluded_tags),
                 names: self.names.clone(),
             },
             data: self.data.as_deref(),

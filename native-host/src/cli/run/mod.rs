@@ -55,6 +55,9 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
         warn!("Stopped.");
         return Ok(ExitCode::from(130));
     }
+    if let Err(failure) = runner.store.send_unsent().await {
+        warn!("warning: {} The files stay on this machine, and are sent later.", failure.message);
+    }
     if args.evidence.json {
         let mut summary = json!(result);
         if mode == Mode::Learn {

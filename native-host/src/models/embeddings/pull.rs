@@ -9,8 +9,8 @@ use ring::digest::{Context, SHA256};
 use url::Url;
 
 use super::encoder::{TOKENIZER, WEIGHTS};
-use crate::models::http::{client, root_cause};
 use crate::outcome::Failure;
+use crate::web::{client, root_cause};
 
 const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
 const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";

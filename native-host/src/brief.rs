@@ -1,0 +1,86 @@
+//! Results cut down to what the side panel and the dashboard show.
+
+use serde_json::{Value, json};
+
+use crate::agent::Card;
+use crate::outcome::{Heal, RunResult, StepResult};
+use crate::runs::Performance;
+
+const LONGEST_TITLE: usize = 240;
+
+pub fn step(step: &StepResult) -> Value {
+    let remedy = step.failure.as_ref().and_then(|failure| failure.remedy.as_deref());
+    json!({
+        "id": step.id,
+        "number": step.number,
+        "title": clipped(step.title.clone()),
+        "status": step.status,
+        "durationMs": step.duration_ms,
+        "warnings": step.warnings,
+        "heal": step.heal.as_ref().map(heal),
+        "failure": step.failure,
+        "isRowRefused": remedy.is_some_and(|remedy| remedy.contains("text varies")),
+        "usage": step.usage.map(|usage| usage.to_string()),
+        "fromPixels": step.from_pixels,
+        "before": step.before,
+        "after": step.after,
+        "consoleErrors": step.evidence.console_errors,
+        "failedRequests": step.evidence.failed_requests.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "comparison": step.evidence.comparison,
+    })
+}
+
+pub fn run(run: &RunResult) -> Value {
+    json!({
+        "id": run.id,
+        "status": run.status,
+        "durationMs": run.duration_ms,
+        "steps": run.steps.iter().map(step).collect::<Vec<_>>(),
+        "failure": run.failure,
+        "usage": run.usage.map(|usage| usage.to_string()),
+        "report": run.report.as_deref().map(|path| path.display().to_string()),
+    })
+}
+
+/// Without what the tool answered, which can be long.
+pub fn card(card: &Card) -> Value {
+    json!({
+        "number": card.number,
+        "title": card.result.as_ref().filter(|_| card.tool == "done").map_or(card.title.as_str(), |_| "Done"),
+        "reason": card.reason,
+        "error": card.error.as_ref().map(|fault| &fault.message),
+        "shot": card.shot,
+        "usage": card.usage,
+    })
+}
+
+pub fn end(Performance { report, flow, .. }: &Performance) -> Value {
+    json!({
+        "status": report.status,
+        "summary": report.summary,
+        "failure": report.failure,
+        "assertion": report.assertion,
+        "warnings": report.warnings,
+        "usage": report.usage,
+        "durationMs": report.duration_ms,
+        // Its first step only opens the page.
+        "flow": Some(flow).filter(|flow| flow.steps.len() > 1),
+    })
+}
+
+/// A fill's title quotes all that was typed.
+pub fn clipped(title: String) -> String {
+    title.char_indices().nth(LONGEST_TITLE).map(|(end, _)| format!("{}…", &title[..end])).unwrap_or(title)
+}
+
+fn heal(heal: &Heal) -> Value {
+    json!({
+        "id": heal.id,
+        "rung": heal.rung,
+        "confidence": heal.confidence,
+        "reasons": heal.reasons,
+        "oldSelector": heal.old.best_selector(),
+        "newSelector": heal.new.best_selector(),
+        "point": heal.point,
+    })
+}

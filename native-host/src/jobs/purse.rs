@@ -1,0 +1,70 @@
+//! Paying for a job's model calls, within what its token allows.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use tokio::sync::Mutex;
+
+use super::{Node, tokens};
+use crate::models::{Account, table, team};
+use crate::outcome::Failure;
+use crate::settings::{ModelSettings, Settings};
+use crate::store::{Claim, Token};
+
+pub struct Purse {
+    node: Arc<Node>,
+    claim: Claim,
+    token: Option<String>,
+    spent: Mutex<f64>,
+}
+
+impl Purse {
+    pub fn new(node: Arc<Node>, claim: Claim, token: Option<String>) -> Purse {
+        Purse { node, claim, token, spent: Mutex::default() }
+    }
+
+    /// Takes out the healing models that the token may not use, and gives their roles to the agent's own model.
+    pub async fn restrict(&self, settings: &mut Settings) -> Result<(), Failure> {
+        let Some(token) = self.token().await.map_err(Failure::usage)?.filter(|token| token.tiers.is_some()) else {
+            return Ok(());
+        };
+        let (known, executor) = (settings.clone(), team::executor(settings));
+        let is_allowed = |own: &ModelSettings| table::find(&known, own).is_ok_and(|model| token.allows(&model.tier));
+        settings.text.take_if(|own| !is_allowed(own));
+        settings.vision.take_if(|own| !is_allowed(own));
+        for role in [&mut settings.agent.planner, &mut settings.agent.analyser, &mut settings.agent.validator] {
+            if !(if role.model.is_empty() { token.allows("fast") } else { is_allowed(role) }) {
+                *role = ModelSettings { used_for: role.used_for, ..executor.clone() };
+            }
+        }
+        Ok(())
+    }
+
+    /// Read each time, since other jobs spend from it too.
+    async fn token(&self) -> Result<Option<Token>, String> {
+        let Some(name) = &self.token else { return Ok(None) };
+        let token = self.node.persist(|| self.node.store.token(name)).await;
+        token.map(Some).ok_or_else(|| format!("The token \"{name}\" has been removed."))
+    }
+}
+
+impl Account for Purse {
+    fn admit<'a>(&'a self, tier: &'a str) -> BoxFuture<'a, Result<(), String>> {
+        let admit = async move {
+            let Some(token) = self.token().await? else { return Ok(()) };
+            let refusal = tokens::check_tier(&token, tier).and(tokens::check_credit(&token));
+            refusal.map_err(|failure| format!("{} {}", failure.message, failure.remedy.unwrap_or_default()))
+        };
+        admit.boxed()
+    }
+
+    fn debit(&self, dollars: f64) -> BoxFuture<'_, ()> {
+        let debit = async move {
+            let mut spent = self.spent.lock().await;
+            *spent += dollars;
+            self.node.persist(|| self.claim.charge(*spent)).await;
+        };
+        debit.boxed()
+    }
+}

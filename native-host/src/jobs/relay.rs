@@ -1,0 +1,146 @@
+//! The link between a run and the database: it keeps the lease, passes events on, and brings back answers and stops.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, timeout};
+
+use super::Node;
+use crate::agent::Stop;
+use crate::store::{Asked, Claim, Unsent};
+use crate::tools::{Answer, Person, Question};
+
+const POLL: Duration = Duration::from_millis(250);
+/// A question that nobody answers must not hold a worker all night.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
+const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
+
+/// Dropping it lets the lease run out.
+pub struct Relay {
+    /// The job was cancelled, or is no longer this worker's.
+    pub stop: Stop,
+    news: mpsc::UnboundedSender<News>,
+    questions: mpsc::UnboundedSender<Question>,
+    _tasks: JoinSet<()>,
+}
+
+enum News {
+    Event(&'static str, Value),
+    Question(Question),
+    /// To be answered, with the mark of the run's files, once all before it is stored.
+    Flush(oneshot::Sender<Option<Unsent>>, Option<Unsent>),
+}
+
+impl Relay {
+    pub fn start(node: Arc<Node>, claim: Claim) -> Relay {
+        let ((news, heard), (pictured, ready)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let ((questions, asked), stop, mut tasks) = (mpsc::unbounded_channel(), Stop::default(), JoinSet::new());
+        tasks.spawn(store_pictures(node.clone(), heard, asked, pictured));
+        tasks.spawn(report(node, claim, ready, stop.clone()));
+        Relay { stop, news, questions, _tasks: tasks }
+    }
+
+    pub fn tell(&self, kind: &'static str, data: Value) {
+        let _ = self.news.send(News::Event(kind, data));
+    }
+
+    pub fn person(&self) -> Person {
+        Person { questions: self.questions.clone(), sees_the_page: false }
+    }
+
+    pub async fn flush(&self) -> Option<Unsent> {
+        let (reply, flushed) = oneshot::channel();
+        self.news.send(News::Flush(reply, None)).ok()?;
+        flushed.await.ok()?
+    }
+}
+
+/// A picture is stored before the event that names it, so that another machine can show it at once.
+async fn store_pictures(
+    node: Arc<Node>,
+    mut heard: mpsc::UnboundedReceiver<News>,
+    mut asked: mpsc::UnboundedReceiver<Question>,
+    onward: mpsc::UnboundedSender<News>,
+) {
+    let (mut unsent, mut is_live) = (None, node.store.shares_files());
+    loop {
+        let mut news = tokio::select! {
+            biased;
+            Some(news) = heard.recv() => news,
+            Some(question) = asked.recv() => News::Question(question),
+            else => return,
+        };
+        match &mut news {
+            News::Event("run", data) => {
+                unsent = node.store.mark_unsent(data["run"].as_str().unwrap_or_default(), true).ok()
+            }
+            News::Event(_, data) => {
+                for shot in [&data["step"]["before"], &data["step"]["after"], &data["action"]["shot"]] {
+                    if let Some((unsent, file)) = unsent.as_mut().zip(shot["file"].as_str()).filter(|_| is_live) {
+                        is_live =
+                            matches!(timeout(TIME_FOR_A_PICTURE, node.store.send_file(unsent, file)).await, Ok(Ok(())));
+                    }
+                }
+            }
+            News::Flush(_, mark) => *mark = unsent.take(),
+            News::Question(_) => {}
+        }
+        let _ = onward.send(news);
+    }
+}
+
+async fn report(node: Arc<Node>, claim: Claim, mut ready: mpsc::UnboundedReceiver<News>, stop: Stop) {
+    let (mut told, mut events, mut dialogue) = (0, Vec::new(), Dialogue::default());
+    loop {
+        let (mut batch, mut flush) = (Vec::new(), None);
+        let _ = timeout(POLL, ready.recv_many(&mut batch, 100)).await;
+        for news in batch {
+            match news {
+                News::Event(kind, data) => events.push((kind, data)),
+                News::Question(question) => dialogue.waiting.push_back(question),
+                News::Flush(reply, mark) => flush = Some((reply, mark)),
+            }
+        }
+        events.extend(dialogue.ask_next());
+        let signals = node.persist(|| claim.report::<Answer>(told, &events)).await;
+        told += std::mem::take(&mut events).len();
+        if signals.as_ref().is_none_or(|signals| signals.is_stopping) {
+            stop.request();
+        }
+        events.extend(dialogue.hear(signals.and_then(|signals| signals.answer)));
+        if let Some((reply, mark)) = flush {
+            let _ = reply.send(mark);
+        }
+    }
+}
+
+/// The agent's questions, of which one is open at a time.
+#[derive(Default)]
+struct Dialogue {
+    waiting: VecDeque<Question>,
+    open: Option<(Question, Instant)>,
+    count: u32,
+}
+
+impl Dialogue {
+    fn ask_next(&mut self) -> Option<(&'static str, Value)> {
+        let question = self.waiting.pop_front_if(|_| self.open.is_none())?;
+        self.count += 1;
+        let about = json!(question.about).as_str().unwrap_or_default().to_owned();
+        let asked = Asked { number: self.count, about, text: question.text.clone() };
+        self.open = Some((question, Instant::now()));
+        Some(("question", json!({ "question": asked })))
+    }
+
+    fn hear(&mut self, answer: Option<(u32, Answer)>) -> Option<(&'static str, Value)> {
+        let answer = answer.filter(|(number, _)| *number == self.count).map(|(_, answer)| answer);
+        let (question, _) = self.open.take_if(|(_, since)| answer.is_some() || since.elapsed() > TIME_TO_ANSWER)?;
+        let given = answer.unwrap_or(Answer::No);
+        let _ = question.answer.send(given);
+        Some(("answered", json!({ "answer": given, "isUnanswered": answer.is_none() })))
+    }
+}

@@ -1,0 +1,230 @@
+//! Managing schedules, and firing them.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+pub use super::cron::zone_named;
+
+use super::cron::Times;
+use super::{Node, Wish, host};
+use crate::outcome::Failure;
+use crate::settings::{Settings, parse_label};
+use crate::store::{Batch, Firing, JobStatus, Schedule, Store};
+
+/// A time that is longer ago was missed.
+const GRACE_MS: i64 = 5 * 60 * 1000;
+/// The server that has the files gets this head start.
+const HEAD_START_MS: i64 = 5000;
+const MOST_MISSED: usize = 100;
+/// Past this, the times of an outage are not even counted.
+const MOST_COUNTED: usize = 100_000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct NewSchedule {
+    pub name: String,
+    /// Minute, hour, day, month and weekday.
+    pub cron: String,
+    /// Such as Europe/Zurich; the server's if left out.
+    pub timezone: Option<String>,
+    /// Run the latest missed time when a server is back.
+    #[serde(default)]
+    pub catch_up: bool,
+    /// Take the place of a schedule of this name.
+    #[serde(default)]
+    pub replace: bool,
+    pub flows: Wish,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Schedule")]
+pub struct Summary {
+    pub name: String,
+    pub cron: String,
+    /// The same in English.
+    pub description: String,
+    pub timezone: String,
+    pub catch_up: bool,
+    pub is_paused: bool,
+    /// The machine that has its files.
+    pub host: String,
+    pub flows: Wish,
+    pub next_ms: Option<i64>,
+    pub last_ms: Option<i64>,
+    /// How many jobs of its last time have each status.
+    pub last: BTreeMap<JobStatus, u64>,
+}
+
+/// `None` if the name is taken. With it come notices for the user.
+pub async fn add(
+    store: &Store,
+    settings: &Settings,
+    new: NewSchedule,
+) -> Result<Option<(Summary, Vec<String>)>, Failure> {
+    let name = parse_label(&new.name)
+        .map_err(|remedy| Failure::usage(format!("The schedule's name cannot be used: {remedy}.")))?;
+    let times = Times::parse(&new.cron, new.timezone.as_deref())?;
+    let (next, wish) = (next_time(store, &times).await?, new.flows.pinned(settings)?);
+    let (snapshot, mut notices) = read(&wish, settings).await?;
+    let schedule = Schedule {
+        name,
+        cron: new.cron.trim().to_owned(),
+        timezone: times.zone.iana_name().unwrap_or("UTC").to_owned(),
+        catches_up: new.catch_up,
+        host: host(),
+        wish: json!(wish),
+        next: Some(next),
+        last: None,
+    };
+    if !store.add_schedule(&schedule, &snapshot, new.replace).await? {
+        return Ok(None);
+    }
+    notices.extend(without_a_server(store).await?);
+    Ok(find(store, &schedule.name).await?.map(|summary| (summary, notices)))
+}
+
+pub async fn without_a_server(store: &Store) -> Result<Option<String>, Failure> {
+    let has_one = store.machines().await?.iter().any(|machine| machine.is_alive() && machine.schedules);
+    Ok((!has_one).then(|| "Schedules fire only while `surefoot serve` runs, and none is running.".to_owned()))
+}
+
+pub async fn list(store: &Store) -> Result<Vec<Summary>, Failure> {
+    let mut all = Vec::new();
+    for schedule in store.schedules().await? {
+        all.push(summary(store, schedule).await?);
+    }
+    Ok(all)
+}
+
+pub async fn find(store: &Store, name: &str) -> Result<Option<Summary>, Failure> {
+    let Some(schedule) = store.schedule(&name.to_lowercase()).await? else { return Ok(None) };
+    summary(store, schedule).await.map(Some)
+}
+
+/// The times that pass during a pause are not missed.
+pub async fn set_paused(store: &Store, name: &str, is_paused: bool) -> Result<Option<Summary>, Failure> {
+    let Some(Schedule { name, cron, timezone, .. }) = store.schedule(&name.to_lowercase()).await? else {
+        return Ok(None);
+    };
+    if is_paused {
+        store.pause_schedule(&name).await?;
+    } else {
+        store.resume_schedule(&name, next_time(store, &Times::parse(&cron, Some(&timezone))?).await?).await?;
+    }
+    find(store, &name).await
+}
+
+/// From its files if they are on this machine, and otherwise as they last were.
+pub async fn batch(store: &Store, settings: &Settings, schedule: &Schedule) -> Result<Result<Batch, Failure>, Failure> {
+    if schedule.host != host() {
+        return store.snapshot(&schedule.name).await.map(Ok);
+    }
+    Ok(async { read(&wish_of(schedule)?, settings).await }.await.map(|(batch, _)| batch))
+}
+
+pub fn unknown(name: &str) -> Failure {
+    Failure::usage(format!("There is no schedule \"{name}\".")).with_remedy("`surefoot schedule list` shows them.")
+}
+
+pub fn taken() -> Failure {
+    Failure::usage("There is a schedule of that name already.").with_remedy("Choose another name, or replace it.")
+}
+
+/// The database is asked each second, so changes from anywhere take effect at once.
+pub(super) async fn keep_time(node: Arc<Node>) {
+    while !node.drain.is_requested() {
+        let due = async {
+            let now = node.store.now().await?;
+            Ok((now, node.store.due_schedules(now).await?))
+        };
+        if let Some((now, due)) = node.attempt(due).await {
+            for schedule in due {
+                node.attempt(fire(&node, &schedule, now)).await;
+            }
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+async fn fire(node: &Node, schedule: &Schedule, now: Timestamp) -> Result<(), Failure> {
+    let age = |time: Timestamp| now.as_millisecond() - time.as_millisecond();
+    if schedule.host != host() && schedule.next.is_some_and(|next| age(next) < HEAD_START_MS) {
+        let machines = node.store.machines().await?;
+        if machines.iter().any(|machine| machine.is_alive() && machine.schedules && machine.host == schedule.host) {
+            return Ok(());
+        }
+    }
+    let (times, mut passed, mut count) = (Times::parse(&schedule.cron, Some(&schedule.timezone))?, VecDeque::new(), 0);
+    let mut next = schedule.next;
+    while let Some(time) = next.filter(|time| *time <= now) {
+        passed.push_back(time);
+        passed.pop_front_if(|_| count > MOST_MISSED);
+        count += 1;
+        let lately = now - Duration::from_millis(GRACE_MS as u64);
+        next = times.after(if count == MOST_COUNTED { lately.max(time) } else { time });
+    }
+    let earlier = count - passed.len();
+    let due = match passed.pop_back_if(|time| schedule.catches_up || age(*time) <= GRACE_MS) {
+        Some(time) => Some((time, batch(&node.store, &node.settings, schedule).await?)),
+        None => None,
+    };
+    let missed = passed.into_iter().enumerate().map(|(index, time)| {
+        let more =
+            if index == 0 && earlier > 0 { format!(", nor at {earlier} times before it") } else { String::new() };
+        let failure = Failure::environment(format!("No server was running at that time{more}."));
+        (time, failure.with_remedy("Run `surefoot serve` as a service, or add the schedule with --catch-up."))
+    });
+    let firing = Firing { missed: missed.collect(), due, next };
+    if node.store.fire(schedule, &firing).await? {
+        let missed = if firing.missed.is_empty() {
+            String::new()
+        } else {
+            format!(", and missed {}", firing.missed.len() + earlier)
+        };
+        (node.log)(&format!("The schedule {} was due{missed}.", schedule.name));
+    }
+    Ok(())
+}
+
+async fn next_time(store: &Store, times: &Times) -> Result<Timestamp, Failure> {
+    times.after(store.now().await?).ok_or_else(|| {
+        Failure::usage("That cron expression names no time that is yet to come.")
+            .with_remedy("Check its day and month.")
+    })
+}
+
+async fn read(wish: &Wish, settings: &Settings) -> Result<(Batch, Vec<String>), Failure> {
+    let (wish, settings) = (wish.clone(), settings.clone());
+    let read = tokio::task::spawn_blocking(move || wish.batch(&settings)).await;
+    read.map_err(|error| Failure::environment(format!("The flows could not be read: {error}.")))?
+}
+
+fn wish_of(schedule: &Schedule) -> Result<Wish, Failure> {
+    Wish::deserialize(&schedule.wish).map_err(|error| {
+        Failure::environment(format!("The schedule {} cannot be read: {error}.", schedule.name))
+            .with_remedy("Update Surefoot on this machine.")
+    })
+}
+
+async fn summary(store: &Store, schedule: Schedule) -> Result<Summary, Failure> {
+    Ok(Summary {
+        description: Times::parse(&schedule.cron, Some("UTC")).map(|times| times.describe()).unwrap_or_default(),
+        flows: wish_of(&schedule)?,
+        last: store.last_counts(&schedule).await?,
+        catch_up: schedule.catches_up,
+        is_paused: schedule.next.is_none(),
+        next_ms: schedule.next.map(|time| time.as_millisecond()),
+        last_ms: schedule.last.map(|time| time.as_millisecond()),
+        name: schedule.name,
+        cron: schedule.cron,
+        timezone: schedule.timezone,
+        host: schedule.host,
+    })
+}

@@ -1,0 +1,230 @@
+//! Turning what someone wants run into jobs. Whatever can be refused without a worker is refused here.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::bundle;
+use super::order::{Order, Shaping, TaskOrder};
+use crate::digest::sha256;
+use crate::formats::Filter;
+use crate::outcome::Failure;
+use crate::replay::{self, Plan};
+use crate::runs::{Job, files_around};
+use crate::settings::{Address, ScreenChoice, Settings, parse_label};
+use crate::store::{Batch, Entry, JobKind, Lane, NewJob, Store, file_key};
+use crate::suite::{self, Choice};
+
+pub const DEFAULT_POOL: &str = "default";
+const MOST_JOBS: usize = 5000;
+const MOST_MIB: usize = 256;
+
+/// Which flows to run, where and how.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[schemars(rename = "Selection")]
+pub struct Wish {
+    /// Flows, or folders of them. In a request they count from the server's flows folder, which is ".".
+    pub paths: Vec<PathBuf>,
+    /// Only the flows that have one of these tags.
+    pub tags: Vec<String>,
+    pub exclude_tags: Vec<String>,
+    /// Only the flows whose name holds one of these texts.
+    pub names: Vec<String>,
+    /// A CSV file. Each of its rows is a job.
+    pub data: Option<PathBuf>,
+    pub variables: BTreeMap<String, String>,
+    pub pool: String,
+    /// Counts each flow as safe to repeat, whatever it says itself.
+    pub safe_to_repeat: bool,
+    pub options: Shaping,
+    /// The project folder, whose files the flows may use. A request cannot set it.
+    pub root: Option<PathBuf>,
+}
+
+impl Default for Wish {
+    fn default() -> Wish {
+        let (paths, tags, exclude_tags, names, data, variables, safe_to_repeat, options, root) = Default::default();
+        Wish {
+            pool: DEFAULT_POOL.into(),
+            paths,
+            tags,
+            exclude_tags,
+            names,
+            data,
+            variables,
+            safe_to_repeat,
+            options,
+            root,
+        }
+    }
+}
+
+impl Wish {
+    /// So that it means the same later, in another working directory and with other settings.
+    pub fn pinned(mut self, settings: &Settings) -> Result<Wish, Failure> {
+        for path in self.paths.iter_mut().chain(&mut self.data) {
+            *path = std::path::absolute(&*path).unwrap_or_else(|_| path.clone());
+            if path.to_str().is_none() {
+                return Err(
+                    Failure::usage(format!("The name of {} is not UTF-8.", path.display())).with_remedy("Rename it.")
+                );
+            }
+        }
+        let root = files_around(self.paths.first().map(|path| path.join("_")).as_deref(), settings).root.to_owned();
+        let (root, pool) = (Some(root).filter(|root| root.to_str().is_some()), pool(&self.pool)?);
+        Ok(Wish { root, pool, options: self.options.completed(settings)?, ..self })
+    }
+
+    /// Reads the files. With the jobs come notices for the user.
+    pub fn batch(&self, settings: &Settings) -> Result<(Batch, Vec<String>), Failure> {
+        let mut settings = settings.clone();
+        self.options.apply(&mut settings)?;
+        settings.root = self.root.clone().unwrap_or(settings.root);
+        let (cases, notices) = self.cases(&self.paths, &settings)?;
+        let (mut batch, mut last): (_, Option<(&Job, String)>) = (Batch::default(), None);
+        for job in &cases {
+            let file = job.file.as_deref().unwrap_or(Path::new(""));
+            let in_file =
+                |failure: Failure| Failure { message: format!("{}: {}", file.display(), failure.message), ..failure };
+            let mut new = self.job(job, &settings).map_err(in_file)?;
+            if !last.as_ref().is_some_and(|(last, _)| last.file == job.file && last.flow == job.flow) {
+                let bundle = bundle::pack(&job.flow, file, &settings).and_then(|it| travels(it, &settings));
+                last = Some((job, add(&mut batch, bundle.map_err(in_file)?)?));
+            }
+            (new.file, new.bundle) = (Some(file_key(file)), last.as_ref().map(|(_, digest)| digest.clone()));
+            batch.jobs.push(new);
+        }
+        Ok((batch, notices))
+    }
+
+    /// The same for a flow or a portable file that came with a request.
+    pub fn batch_of(&self, document: Value, settings: &Settings) -> Result<(Batch, Vec<String>), Failure> {
+        let (bundle, mut settings, mut batch) = (bundle::wrap(document), settings.clone(), Batch::default());
+        let unpacked = bundle::unpack(&bundle)?;
+        self.options.apply(&mut settings)?;
+        unpacked.confine(&mut settings);
+        let (cases, notices) =
+            self.cases(std::slice::from_ref(&unpacked.file), &settings).map_err(|it| unpacked.at_origin(it))?;
+        let digest = add(&mut batch, bundle)?;
+        for job in &cases {
+            let new = self.job(job, &settings).map_err(|failure| unpacked.at_origin(failure))?;
+            batch.jobs.push(NewJob { bundle: Some(digest.clone()), ..new });
+        }
+        Ok((batch, notices))
+    }
+
+    fn cases(&self, paths: &[PathBuf], settings: &Settings) -> Result<(Vec<Job>, Vec<String>), Failure> {
+        let filter =
+            Filter { tags: self.tags.clone(), excluded_tags: self.exclude_tags.clone(), names: self.names.clone() };
+        let variables: Vec<_> = self.variables.clone().into_iter().collect();
+        let choice = Choice {
+            paths,
+            filter,
+            data: self.data.as_deref(),
+            variables: &variables,
+            shard: None,
+            is_learning: false,
+        };
+        let (cases, notices) = suite::choose(&choice, settings)?;
+        if cases.len() > MOST_JOBS {
+            return Err(Failure::usage(format!(
+                "That makes {} jobs, and at most {MOST_JOBS} are queued at once.",
+                cases.len()
+            ))
+            .with_remedy("Name fewer flows, or split the data."));
+        }
+        Ok((cases.into_iter().map(|case| case.job).collect(), notices))
+    }
+
+    fn job(&self, job: &Job, settings: &Settings) -> Result<NewJob, Failure> {
+        if let Some(name) = job.secrets.keys().chain(job.row.secrets.keys()).next() {
+            return Err(Failure::usage(format!(
+                "the value of the secret {name} is in a file, and a job carries no secret."
+            ))
+            .with_remedy("Take it out of the data, or `surefoot import` the recording. Then set it on each worker."));
+        }
+        let files = files_around(job.file.as_deref(), settings);
+        // The worker has the secrets, and this machine need not.
+        let stand_ins = replay::needed_secrets(&job.flow, &files).into_iter().map(|name| (name, "stand-in".into()));
+        let plan = Plan::new(&job.flow, &files, settings, (&job.row, &stand_ins.collect()))?;
+        if plan.needs_the_agent() {
+            return Err(Failure::usage("it has a sentence that the agent has yet to perform.")
+                .with_remedy("Run it once with `surefoot run`, which writes the steps into it."));
+        }
+        let is_on_the_desktop = plan.screen == Some(ScreenChoice::Direct(Address::Desktop)) || self.options.headed;
+        let order =
+            Order::Flow { options: self.options.clone(), row: job.row.number, variables: job.row.variables.clone() };
+        Ok(NewJob {
+            kind: JobKind::Flow,
+            name: job.name(),
+            file: None,
+            pool: pool(&self.pool)?,
+            lane: if is_on_the_desktop { Lane::Desktop } else { Lane::Browser },
+            screen: plan.screen.as_ref().and_then(shared_screen),
+            is_safe: self.safe_to_repeat || job.flow.safe_to_repeat,
+            request: json!(order),
+            bundle: None,
+        })
+    }
+}
+
+impl TaskOrder {
+    pub fn batch(self, in_pool: &str) -> Result<Batch, Failure> {
+        let (task, oversight) = self.task()?;
+        let (name, pool) = (task.job(oversight, false)?.name(), pool(in_pool)?);
+        let (request, (file, screen, is_safe, bundle)) = (json!(Order::Task(self)), Default::default());
+        let job =
+            NewJob { kind: JobKind::Task, lane: Lane::Browser, name, pool, request, file, screen, is_safe, bundle };
+        Ok(Batch { jobs: vec![job], ..Batch::default() })
+    }
+}
+
+/// Says so where jobs would wait for a worker that is not there.
+pub async fn notices_for(store: &Store, jobs: &[Entry]) -> Vec<String> {
+    let machines = store.machines().await.unwrap_or_default();
+    let is_served = |job: &&Entry| {
+        let mut own = machines.iter().filter(|machine| machine.is_alive() && machine.pools.contains(&job.pool));
+        own.any(|machine| if job.lane == Lane::Desktop { machine.has_desktop } else { machine.concurrency > 0 })
+    };
+    let notice = |job: &Entry| {
+        let kind = if job.lane == Lane::Desktop { " with a desktop" } else { "" };
+        format!("No worker{kind} is running in the pool \"{}\". Its jobs wait until one is.", job.pool)
+    };
+    let notices: std::collections::BTreeSet<_> = jobs.iter().filter(|job| !is_served(job)).map(notice).collect();
+    notices.into_iter().collect()
+}
+
+fn pool(name: &str) -> Result<String, Failure> {
+    parse_label(name).map_err(|remedy| Failure::usage(format!("The pool's name cannot be used: {remedy}.")))
+}
+
+/// A flow that names a file by its full path runs here, but would not on a worker.
+fn travels(bundle: String, settings: &Settings) -> Result<String, Failure> {
+    let (unpacked, mut settings) = (bundle::unpack(&bundle)?, settings.clone());
+    unpacked.confine(&mut settings);
+    replay::check_files(&unpacked.flow, &files_around(Some(&unpacked.file), &settings)).map(|()| bundle).map_err(
+        |failure| {
+            unpacked.at_origin(failure).with_remedy("In a queued flow, write each path from the flow's own folder.")
+        },
+    )
+}
+
+fn add(batch: &mut Batch, bundle: String) -> Result<String, Failure> {
+    let digest = sha256(bundle.as_bytes());
+    batch.bundles.insert(digest.clone(), bundle);
+    if batch.bundles.values().map(String::len).sum::<usize>() > MOST_MIB << 20 {
+        return Err(Failure::usage(format!("Flows that are queued at once carry at most {MOST_MIB} MiB of files."))
+            .with_remedy("Name fewer flows."));
+    }
+    Ok(digest)
+}
+
+/// `None` for a screen that is another one on each worker.
+fn shared_screen(screen: &ScreenChoice) -> Option<String> {
+    let url = screen.to_string().to_lowercase().replacen("vnc://", "http://", 1).parse().ok()?;
+    (!crate::web::is_loopback(&url)).then(|| url[url::Position::BeforeHost..url::Position::AfterPath].to_owned())
+}

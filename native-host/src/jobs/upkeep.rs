@@ -1,0 +1,60 @@
+//! What every worker does beside its jobs: it says that it is alive, notices the dead, and tidies up.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::{Instant, sleep};
+
+use super::{Node, ending};
+use crate::outcome::Failure;
+use crate::store::Fence;
+
+const BETWEEN_PRUNINGS: Duration = Duration::from_secs(60 * 60);
+
+pub async fn keep_watch(node: Arc<Node>) {
+    let mut in_touch_since = Instant::now();
+    loop {
+        let asked = Instant::now();
+        let has_answered = node.attempt(node.store.say_alive(&node.machine, node.lease())).await.is_some();
+        // While the database was away nobody could renew a lease, so each gets a whole one to do so now.
+        if !has_answered || asked.elapsed() > node.lease() / 2 {
+            in_touch_since = Instant::now();
+        } else if in_touch_since.elapsed() >= node.lease() {
+            node.attempt(end_lapsed(&node)).await;
+        }
+        sleep(node.settings.heartbeat).await;
+    }
+}
+
+async fn end_lapsed(node: &Node) -> Result<(), Failure> {
+    for claim in node.store.lapsed_claims().await? {
+        let worker = node.store.job(&claim.job).await?.and_then(|job| job.worker).unwrap_or_default();
+        let lost = Failure::environment(format!("The worker {worker} went silent while it ran this."))
+            .with_remedy("Look at that machine's log.");
+        let run = ending::cut_short(&node.store, &claim.job, &lost).await?;
+        ending::record(node, &claim, Fence::Lapsed, &run, &Value::Null).await;
+    }
+    Ok(())
+}
+
+/// Apart from the watch, since storage can be slow.
+pub async fn keep_house(node: Arc<Node>) {
+    let mut pruned: Option<Instant> = None;
+    loop {
+        if let Err(failure) = node.store.send_unsent().await {
+            node.complain(&failure);
+        }
+        node.attempt(node.store.tidy_queue()).await;
+        let is_due = pruned.is_none_or(|last| last.elapsed() >= BETWEEN_PRUNINGS);
+        if let Some(age) = node.settings.storage.retention.filter(|_| is_due) {
+            pruned = Some(Instant::now());
+            match node.store.prune(age, false).await {
+                Ok(gone) if gone.runs > 0 => (node.log)(&format!("Pruned {} old runs.", gone.runs)),
+                Ok(_) => {}
+                Err(failure) => node.complain(&failure),
+            }
+        }
+        sleep(node.lease()).await;
+    }
+}

@@ -1,0 +1,125 @@
+//! A worker's life: it takes tickets from its lines until it is told to end.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all};
+use tokio::sync::{Semaphore, oneshot};
+
+use super::{Node, execute, host, notices, schedules, upkeep};
+use crate::outcome::Failure;
+use crate::settings::Settings;
+use crate::store::{Claimed, Handler, Lane, Line, Machine, Ticket, new_id};
+
+/// As much as a main thread has, which is what runs a flow otherwise.
+const STACK: usize = 8 << 20;
+const NOTICES_AT_ONCE: usize = 8;
+
+pub struct Duties {
+    pub name: Option<String>,
+    pub pools: Vec<String>,
+    pub concurrency: usize,
+    pub takes_desktop_jobs: bool,
+    pub schedules: bool,
+}
+
+impl Duties {
+    pub(super) fn machine(mut self, settings: &Settings) -> Machine {
+        let has_display =
+            cfg!(any(windows, target_os = "macos")) || std::env::var("DISPLAY").is_ok_and(|it| !it.is_empty());
+        self.pools.sort();
+        self.pools.dedup();
+        Machine {
+            id: new_id(),
+            name: self.name.unwrap_or_else(host),
+            host: host(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            pools: self.pools,
+            concurrency: self.concurrency,
+            has_desktop: self.takes_desktop_jobs && self.concurrency > 0 && has_display,
+            schedules: self.schedules,
+            notifies: settings.webhook.url.is_some(),
+            ..Machine::default()
+        }
+    }
+}
+
+/// Resolves when the node has been drained.
+pub async fn work(node: Arc<Node>) {
+    let Machine { pools, concurrency, has_desktop, schedules, notifies, .. } = &node.machine;
+    let mut chores =
+        vec![tokio::spawn(upkeep::keep_watch(node.clone())), tokio::spawn(upkeep::keep_house(node.clone()))];
+    chores.extend(schedules.then(|| tokio::spawn(schedules::keep_time(node.clone()))));
+    let mut lines =
+        vec![(Line::Callbacks, NOTICES_AT_ONCE, handler(&node, |node, it| notices::call_back(node, it).boxed()))];
+    if *notifies {
+        lines.push((
+            Line::Webhooks,
+            NOTICES_AT_ONCE,
+            handler(&node, |node, it| notices::send_webhook(node, it).boxed()),
+        ));
+    }
+    let lanes = [(Lane::Browser, *concurrency), (Lane::Desktop, usize::from(*has_desktop))];
+    let lanes = lanes.map(|(lane, most)| (lane, most, Arc::new(Semaphore::new(most))));
+    for (lane, most, places) in lanes.iter().filter(|(_, most, _)| *most > 0) {
+        let places = places.clone();
+        let take = handler(&node, move |node, ticket| take_job(node, places.clone(), ticket).boxed());
+        lines.extend(pools.iter().map(|pool| (Line::Jobs { pool: pool.clone(), lane: *lane }, *most, take.clone())));
+    }
+    join_all(lines.into_iter().map(|(line, most, handler)| attend(node.clone(), line, most, handler))).await;
+    // A job outlives a line that an outage has broken.
+    for (_, most, places) in &lanes {
+        let _ = places.acquire_many(*most as u32).await;
+    }
+    chores.iter().for_each(tokio::task::JoinHandle::abort);
+    node.attempt(node.store.say_stopped(&node.machine)).await;
+}
+
+fn handler(
+    node: &Arc<Node>,
+    handle: impl Fn(Arc<Node>, Ticket) -> BoxFuture<'static, Result<(), Failure>> + Send + Sync + 'static,
+) -> Handler {
+    let node = node.clone();
+    Arc::new(move |ticket| handle(node.clone(), ticket))
+}
+
+async fn attend(node: Arc<Node>, line: Line, most: usize, handler: Handler) {
+    while !node.drain.is_requested() {
+        let (drain, pace) = (node.drain.clone(), (most, node.settings.heartbeat));
+        let drained = async move { drain.requested().await };
+        if let Err(failure) = node.store.take_tickets(&line, pace, handler.clone(), drained).await {
+            node.complain(&failure);
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    }
+}
+
+/// The places are shared by all of a worker's pools.
+async fn take_job(node: Arc<Node>, places: Arc<Semaphore>, ticket: Ticket) -> Result<(), Failure> {
+    let place = tokio::select! {
+        biased;
+        () = node.drain.requested() => return Err(Failure::environment("The worker is stopping.")),
+        place = places.acquire_owned() => place,
+    };
+    let (runtime, (done, finished)) = (tokio::runtime::Handle::current(), oneshot::channel());
+    let job = async move || {
+        let claim = node.store.new_claim(&ticket.job, node.lease());
+        loop {
+            match node.persist(|| claim.take(&node.machine)).await {
+                Claimed::Mine(entry) => break execute::execute(&node, claim, *entry).await,
+                Claimed::Later(wait) => tokio::time::sleep(wait).await,
+                Claimed::No => break,
+            }
+        }
+    };
+    // A run has a thread to itself, so that reading a screen holds up neither another run nor a heartbeat.
+    let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || {
+        runtime.block_on(job());
+        drop(place);
+        done.send(())
+    });
+    thread.map_err(|error| Failure::environment(format!("A thread cannot be started: {error}.")))?;
+    // After a panic the lease lapses, as if the worker had died.
+    finished.await.or(Ok(()))
+}

@@ -1,0 +1,170 @@
+//! The routes that give the agent a task. A task is a job like any other, so any worker may take it.
+
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::wire::{Body, Refusal, Reply, within};
+use super::{App, guard, jobs};
+use crate::jobs::{DEFAULT_POOL, TaskOrder, tokens};
+use crate::models::{Models, table, team};
+use crate::outcome::Failure;
+use crate::store::{Asked, Entry, JobKind, JobStatus, Store, Token};
+use crate::tools::{Answer, Class};
+
+const LONGEST_PROMPT: usize = 2000;
+const MOST_STEPS: u32 = 100;
+/// What a step usually sends to the model and gets back, in tokens.
+const USUAL_STEP: (f64, f64) = (3000.0, 150.0);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct NewTask {
+    /// The page to start on.
+    #[serde(alias = "url")]
+    start_url: String,
+    /// What to do.
+    #[schemars(length(min = 1, max = 2000))]
+    prompt: String,
+    /// One of `/models`; the server's agent.model if left out.
+    model: Option<String>,
+    /// How many tool calls it may take; 30 if left out.
+    #[schemars(range(min = 1, max = 100))]
+    max_steps: Option<u32>,
+    /// The most that it may cost, in US dollars. The worker's spending cap holds as well.
+    max_cost: Option<f64>,
+    /// A saved sign-in, as `--save-state` writes it. It is erased when the task ends.
+    state: Option<Value>,
+    /// The kinds of action that need no confirmation.
+    #[serde(default)]
+    allow: Vec<Class>,
+    /// The other sites that it may go to without one.
+    #[serde(default)]
+    allow_origins: Vec<String>,
+    /// The names of the worker's secrets that it may type. Needs an admin's token.
+    #[serde(default)]
+    secrets: Vec<String>,
+    pool: Option<String>,
+    /// Each event is posted here.
+    callback_url: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Started {
+    id: String,
+    model: String,
+    /// In US dollars, if it takes all its steps. Null if the model's price is not known.
+    estimated_cost: Option<f64>,
+    notices: Vec<String>,
+    /// What the callback's requests are signed with.
+    callback_secret: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    id: String,
+    /// `queued`, `running`, `waiting` for an answer, `completed`, `failed`, `aborted` or `max_steps_reached`.
+    status: String,
+    /// The tool calls so far.
+    steps: u64,
+    /// In US dollars.
+    spent: f64,
+    question: Option<Asked>,
+    failure: Option<Failure>,
+    run: Option<String>,
+    /// Once it has ended: `summary`, `url`, `assertion`, `warnings`, `usage`, and the `flow` that repeats it.
+    result: Value,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Confirmation {
+    /// The question's `number`, so that a late answer cannot allow something else.
+    question: u32,
+    answer: Answer,
+}
+
+pub async fn start(
+    node: App,
+    Extension(token): Extension<Token>,
+    Body(new): Body<NewTask>,
+) -> Result<(StatusCode, Json<Started>), Refusal> {
+    let NewTask { start_url: url, prompt, max_cost, allow, allow_origins, secrets, .. } = new;
+    if prompt.trim().is_empty() || prompt.chars().count() > LONGEST_PROMPT {
+        return Err(Failure::usage(format!("`prompt` must have from 1 to {LONGEST_PROMPT} characters.")).into());
+    }
+    if max_cost.is_some_and(|dollars| dollars < 0.0) {
+        return Err(Failure::usage("`maxCost` must not be negative.").into());
+    }
+    let max_steps = within("maxSteps", new.max_steps.unwrap_or(30), MOST_STEPS)? as usize;
+    guard::may(token.is_admin || secrets.is_empty(), "use the workers' secrets")?;
+    let mut settings = node.settings.clone();
+    let model = new.model.unwrap_or_else(|| team::executor(&settings).model);
+    if model.is_empty() {
+        return Err(Failure::usage("The agent needs a model.").with_remedy("Give `model`, or set agent.model.").into());
+    }
+    let order = TaskOrder { prompt, url, model: model.clone(), max_steps, max_cost, allow, allow_origins, secrets };
+    order.apply(&mut settings);
+    let known = table::find(&settings, &settings.agent.executor)?;
+    tokens::check_tier(&token, &known.tier).map_err(Refusal::forbidden)?;
+    let sender = jobs::sender(&token, new.state, new.callback_url.as_deref())?;
+    // With a database that is shared, only the workers need have a key.
+    if settings.storage.database.is_none() {
+        Models::new(&settings)?.team(&settings, None)?;
+    }
+    let a_step = known.input_price.zip(known.output_price).map(|it| (USUAL_STEP.0 * it.0 + USUAL_STEP.1 * it.1) / 1e6);
+    let estimated_cost =
+        a_step.map(|dollars| ((dollars * max_steps as f64).min(settings.spend_cap) * 1e6).round() / 1e6);
+    let batch = order.batch(new.pool.as_deref().unwrap_or(DEFAULT_POOL))?;
+    let jobs::Queued { jobs, notices, callback_secret } =
+        jobs::enqueue(&node.store, &batch, sender, Vec::new()).await?;
+    let id = jobs.into_iter().map(|job| job.id).collect();
+    Ok((StatusCode::ACCEPTED, Json(Started { id, model, estimated_cost, notices, callback_secret })))
+}
+
+pub async fn status(node: App, Path(id): Path<String>) -> Reply<Standing> {
+    let job = find(&node.store, &id).await?;
+    let result = if job.status.has_ended() { node.store.job_result(&id).await? } else { Value::Null };
+    let status = match job.status {
+        JobStatus::Queued => "queued",
+        JobStatus::Running if job.question.is_some() => "waiting",
+        JobStatus::Running => "running",
+        JobStatus::Cancelled => "aborted",
+        JobStatus::Passed | JobStatus::Healed => "completed",
+        _ if result["status"] == "max_steps_reached" => "max_steps_reached",
+        _ => "failed",
+    };
+    let Entry { spent, question, failure, run, .. } = job;
+    let steps = node.store.count_events(&id, "action").await?;
+    Ok(Json(Standing { id, status: status.to_owned(), steps, spent, question, failure, run, result }))
+}
+
+pub async fn abort(node: App, Extension(token): Extension<Token>, Path(id): Path<String>) -> Reply<Standing> {
+    jobs::require_own(&token, &find(&node.store, &id).await?)?;
+    node.store.cancel(&id).await?;
+    status(node, Path(id)).await
+}
+
+pub async fn confirm(
+    node: App,
+    Extension(token): Extension<Token>,
+    Path(id): Path<String>,
+    Body(Confirmation { question, answer }): Body<Confirmation>,
+) -> Result<StatusCode, Refusal> {
+    let job = find(&node.store, &id).await?;
+    jobs::require_own(&token, &job)?;
+    match job.question.filter(|open| open.number == question) {
+        Some(open) if node.store.answer(&id, &open, &answer).await? => Ok(StatusCode::NO_CONTENT),
+        _ => Err(Refusal::conflict(Failure::usage("That question is not open, or has its answer already."))),
+    }
+}
+
+async fn find(store: &Store, id: &str) -> Result<Entry, Refusal> {
+    let task = store.job(id).await?.filter(|job| job.kind == JobKind::Task);
+    task.ok_or_else(|| Refusal::missing(Failure::usage("There is no such task.")))
+}

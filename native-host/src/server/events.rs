@@ -1,0 +1,74 @@
+//! A job's events, as a list or as a stream.
+
+use std::time::Duration;
+
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use axum::extract::{Path, WebSocketUpgrade};
+use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::{Instant, timeout};
+
+use super::wire::{Params, Refusal, list};
+use super::{App, jobs};
+use crate::store::Store;
+
+pub const MOST_EVENTS: u32 = 1000;
+const POLL: Duration = Duration::from_millis(200);
+/// Proxies close a connection that says nothing.
+const BETWEEN_PINGS: Duration = Duration::from_secs(20);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct After {
+    /// Only the events after this number. A list has at most 1000.
+    #[serde(default)]
+    pub after: u64,
+}
+
+pub async fn follow(
+    node: App,
+    Path(id): Path<String>,
+    Params(After { after }): Params<After>,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<Response, Refusal> {
+    jobs::find(&node.store, &id).await?;
+    let Ok(upgrade) = upgrade else {
+        return Ok(list(node.store.events(&id, after, MOST_EVENTS).await?).into_response());
+    };
+    Ok(upgrade.protocols(["surefoot"]).max_message_size(4096).on_upgrade(async move |mut socket| {
+        if stream(&node.store, &id, after, &mut socket).await.is_some() {
+            let _ = socket
+                .send(Message::Close(Some(CloseFrame { code: close_code::NORMAL, reason: "ended".into() })))
+                .await;
+            // Closing with the peer's answer unread would reset the connection, and could lose the last events.
+            let _ = timeout(Duration::from_secs(5), async { while let Some(Ok(_)) = socket.recv().await {} }).await;
+        }
+    }))
+}
+
+/// `None` if the listener left before the job's end. An outage of the database is waited out.
+async fn stream(store: &Store, job: &str, mut after: u64, socket: &mut WebSocket) -> Option<()> {
+    let mut pinged = Instant::now();
+    loop {
+        // Asked first, so that no event can come between the last list and the end.
+        let has_ended = store.job(job).await.is_ok_and(|job| job.is_none_or(|job| job.status.has_ended()));
+        let events = store.events(job, after, MOST_EVENTS).await;
+        for event in events.iter().flatten() {
+            socket.send(Message::text(json!(event).to_string())).await.ok()?;
+            after = event.number;
+        }
+        if has_ended && events.is_ok_and(|events| events.len() < MOST_EVENTS as usize) {
+            return Some(());
+        }
+        if pinged.elapsed() > BETWEEN_PINGS {
+            socket.send(Message::Ping(Default::default())).await.ok()?;
+            pinged = Instant::now();
+        }
+        if let Ok(None | Some(Err(_))) = timeout(POLL, socket.recv()).await {
+            return None;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The routes for reviewing heals.
+
+use axum::Json;
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::App;
+use super::runs::url_of;
+use super::wire::{List, Refusal};
+use crate::outcome::Failure;
+use crate::review::{self, Summary};
+use crate::store::{KeptHeal, Store};
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "PendingHeal")]
+pub struct Pending<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    /// False if its flow is not on this server's disk. `surefoot heals accept` takes it where the flow is.
+    can_accept: bool,
+}
+
+pub async fn all(node: App) -> Result<Response, Refusal> {
+    let heals = pending(&node.store).await?;
+    let items = heals.iter().map(|heal| {
+        let (mut summary, proposal) = (Summary::of(heal, &node.store), &heal.proposal);
+        for (side, shot) in [(&mut summary.old, &proposal.heal.old_shot), (&mut summary.new, &proposal.shot)] {
+            (side.picture, side.shot) = (shot.as_ref().map(|shot| url_of(&proposal.run, &shot.file)), shot.clone());
+        }
+        summary.report = Some(url_of(&proposal.run, crate::report::FILE_NAME));
+        Pending { summary, can_accept: heal.key.file.is_file() }
+    });
+    Ok(Json(List { items: items.collect() }).into_response())
+}
+
+pub async fn accept(node: App, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
+    // Two heals of one flow would each write the file as it was before the other.
+    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let _turn = ONE_AT_A_TIME.lock().await;
+    let heal = find(&node.store, &id).await?;
+    if !heal.key.file.is_file() {
+        let failure = Failure::usage(format!("{} is not on this server.", heal.key.file.display()));
+        return Err(Refusal::conflict(
+            failure.with_remedy(format!("Where it is, run `surefoot heals accept {}`.", heal.id)),
+        ));
+    }
+    Ok(review::accept(&node.store, &heal).await.map(|()| StatusCode::NO_CONTENT)?)
+}
+
+pub async fn reject(node: App, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
+    Ok(node.store.reject_heal(&find(&node.store, &id).await?.id).await.map(|()| StatusCode::NO_CONTENT)?)
+}
+
+/// Those of the flows on this disk, and then those that were queued from elsewhere.
+async fn pending(store: &Store) -> Result<Vec<KeptHeal>, Failure> {
+    let mut elsewhere = store.heals(None).await?;
+    elsewhere.retain(|heal| !heal.is_rejected && !heal.key.file.is_file());
+    elsewhere.sort_by_key(|heal| (heal.key.file.clone(), heal.proposal.number));
+    Ok([review::list(store, &[], false).await?, elsewhere].concat())
+}
+
+async fn find(store: &Store, id: &str) -> Result<KeptHeal, Refusal> {
+    let gone = || Failure::usage("There is no such heal.").with_remedy("One ends when its step is edited or fails.");
+    pending(store).await?.into_iter().find(|heal| heal.id == id).ok_or_else(|| Refusal::missing(gone()))
+}

@@ -1,0 +1,108 @@
+//! The routes that queue flows, and look at the queue.
+
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::wire::{Body, Page, Params, Refusal, Reply, blocking, in_library};
+use super::{App, guard};
+use crate::jobs::tokens::{self, OWNER};
+use crate::jobs::{Wish, new_callback, notices_for};
+use crate::outcome::Failure;
+use crate::sign_in;
+use crate::store::{Batch, Entry, JobFilter, Sender, Store, Token};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct NewJobs {
+    #[serde(default)]
+    flows: Wish,
+    /// A flow or a portable file, in place of `flows.paths`.
+    document: Option<Value>,
+    /// A saved sign-in, as `--save-state` writes it. It is erased when the job ends.
+    state: Option<Value>,
+    /// Each event is posted here.
+    callback_url: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Queued {
+    pub jobs: Vec<Entry>,
+    pub notices: Vec<String>,
+    /// What the callback's requests are signed with.
+    pub callback_secret: Option<String>,
+}
+
+pub async fn page(node: App, Params(filter): Params<JobFilter>) -> Reply<Page<Entry>> {
+    Page::of(filter.limit, |most| node.store.jobs(&filter, most), |job| job.id.clone()).await
+}
+
+pub async fn add(
+    node: App,
+    Extension(token): Extension<Token>,
+    Body(NewJobs { flows, document, state, callback_url }): Body<NewJobs>,
+) -> Result<(StatusCode, Json<Queued>), Refusal> {
+    // Each of these could lead a worker to type its secrets into a page of the sender's choosing.
+    let options = &flows.options;
+    let steers = options.base_url.is_some() || options.screen.is_some() || options.dismiss.is_some();
+    guard::may(token.is_admin || document.is_none(), "send a flow of its own")?;
+    guard::may(token.is_admin || (!steers && flows.variables.is_empty()), "set variables, baseUrl, screen or dismiss")?;
+    guard::may(token.is_admin || !flows.safe_to_repeat, "call a flow safe to repeat")?;
+    if flows.paths.is_empty() == document.is_none() {
+        return Err(Failure::usage("Give either `flows.paths` or `document`.").into());
+    }
+    let sender = sender(&token, state, callback_url.as_deref())?;
+    let settings = node.settings.clone();
+    let wish = in_library(flows, &settings)?.pinned(&settings)?;
+    let read = move || document.map_or_else(|| wish.batch(&settings), |document| wish.batch_of(document, &settings));
+    let (batch, notices) = blocking(read).await?;
+    Ok((StatusCode::ACCEPTED, Json(enqueue(&node.store, &batch, sender, notices).await?)))
+}
+
+pub async fn one(node: App, Path(id): Path<String>) -> Reply<Entry> {
+    find(&node.store, &id).await.map(Json)
+}
+
+pub async fn cancel(node: App, Extension(token): Extension<Token>, Path(id): Path<String>) -> Reply<Entry> {
+    require_own(&token, &find(&node.store, &id).await?)?;
+    node.store.cancel(&id).await?.map(Json).ok_or_else(unknown)
+}
+
+/// Refuses a token whose credit is used up.
+pub fn sender(token: &Token, state: Option<Value>, callback_url: Option<&str>) -> Result<Sender, Refusal> {
+    tokens::check_credit(token).map_err(|failure| Refusal::new(StatusCode::PAYMENT_REQUIRED, failure))?;
+    state.clone().map(sign_in::read).transpose().map_err(|problem| Failure::usage(format!("`state`: {problem}")))?;
+    Ok(Sender {
+        token: Some(token.name.clone()).filter(|name| name != OWNER),
+        schedule: None,
+        sign_in: state.map(|state| state.to_string()),
+        callback: callback_url.map(new_callback).transpose()?,
+    })
+}
+
+pub async fn enqueue(
+    store: &Store,
+    batch: &Batch,
+    sender: Sender,
+    mut notices: Vec<String>,
+) -> Result<Queued, Failure> {
+    let jobs = store.enqueue(batch, &sender).await?;
+    notices.extend(notices_for(store, &jobs).await);
+    Ok(Queued { jobs, notices, callback_secret: sender.callback.map(|callback| callback.secret) })
+}
+
+pub async fn find(store: &Store, id: &str) -> Result<Entry, Refusal> {
+    store.job(id).await?.ok_or_else(unknown)
+}
+
+pub fn require_own(token: &Token, job: &Entry) -> Result<(), Refusal> {
+    guard::may(token.is_admin || job.token.as_ref() == Some(&token.name), "do this to another token's job")
+}
+
+fn unknown() -> Refusal {
+    Refusal::missing(Failure::usage("There is no such job."))
+}

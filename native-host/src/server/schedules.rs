@@ -1,0 +1,57 @@
+//! The routes for schedules.
+
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+
+use super::wire::{Body, List, Refusal, Reply, in_library, list};
+use super::{App, jobs};
+use crate::jobs::schedules::{self, NewSchedule, Summary};
+use crate::outcome::Failure;
+use crate::store::{Sender, Token};
+
+pub async fn all(node: App) -> Reply<List<Summary>> {
+    list(schedules::list(&node.store).await?)
+}
+
+pub async fn add(node: App, Body(new): Body<NewSchedule>) -> Result<(StatusCode, Json<Summary>), Refusal> {
+    if new.flows.paths.is_empty() {
+        return Err(Failure::usage("`flows.paths` names no flow.").with_remedy("Give \".\" for all of them.").into());
+    }
+    let new = NewSchedule { flows: in_library(new.flows, &node.settings)?, ..new };
+    let (added, _) =
+        schedules::add(&node.store, &node.settings, new).await?.ok_or_else(|| Refusal::conflict(schedules::taken()))?;
+    Ok((StatusCode::CREATED, Json(added)))
+}
+
+pub async fn one(node: App, Path(name): Path<String>) -> Reply<Summary> {
+    found(schedules::find(&node.store, &name).await?, &name).map(Json)
+}
+
+pub async fn pause(node: App, Path(name): Path<String>) -> Reply<Summary> {
+    found(schedules::set_paused(&node.store, &name, true).await?, &name).map(Json)
+}
+
+pub async fn resume(node: App, Path(name): Path<String>) -> Reply<Summary> {
+    found(schedules::set_paused(&node.store, &name, false).await?, &name).map(Json)
+}
+
+pub async fn remove(node: App, Path(name): Path<String>) -> Result<StatusCode, Refusal> {
+    found(node.store.remove_schedule(&name.to_lowercase()).await?.then_some(StatusCode::NO_CONTENT), &name)
+}
+
+pub async fn run(
+    node: App,
+    Extension(token): Extension<Token>,
+    Path(name): Path<String>,
+) -> Result<(StatusCode, Json<jobs::Queued>), Refusal> {
+    let schedule = found(node.store.schedule(&name.to_lowercase()).await?, &name)?;
+    let batch = schedules::batch(&node.store, &node.settings, &schedule).await??;
+    let sender =
+        Sender { schedule: Some((schedule.name, node.store.now().await?)), ..jobs::sender(&token, None, None)? };
+    Ok((StatusCode::ACCEPTED, Json(jobs::enqueue(&node.store, &batch, sender, Vec::new()).await?)))
+}
+
+fn found<T>(value: Option<T>, name: &str) -> Result<T, Refusal> {
+    value.ok_or_else(|| Refusal::missing(schedules::unknown(name)))
+}

@@ -1,0 +1,146 @@
+//! Reading requests and refusing them, the same way on every route.
+
+use std::path::{Component, Path, PathBuf};
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Query, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use surefoot_core::flow::{parse_json, read_part};
+
+use crate::files;
+use crate::jobs::Wish;
+use crate::outcome::{Failure, FailureKind};
+use crate::settings::Settings;
+
+pub type Reply<T> = Result<Json<T>, Refusal>;
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Error")]
+pub struct Refusal {
+    #[serde(skip)]
+    status: StatusCode,
+    error: Box<Failure>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "{T}List")]
+pub struct List<T> {
+    pub items: Vec<T>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "{T}Page")]
+pub struct Page<T> {
+    /// Newest first.
+    items: Vec<T>,
+    /// The `cursor` of the next page. Null on the last.
+    next: Option<String>,
+}
+
+pub struct Body<T>(pub T);
+
+pub struct Params<T>(pub T);
+
+impl Refusal {
+    pub fn new(status: StatusCode, error: Failure) -> Refusal {
+        Refusal { status, error: Box::new(error) }
+    }
+
+    pub fn missing(error: Failure) -> Refusal {
+        Refusal::new(StatusCode::NOT_FOUND, error)
+    }
+
+    pub fn forbidden(error: Failure) -> Refusal {
+        Refusal::new(StatusCode::FORBIDDEN, error)
+    }
+
+    pub fn conflict(error: Failure) -> Refusal {
+        Refusal::new(StatusCode::CONFLICT, error)
+    }
+}
+
+impl From<Failure> for Refusal {
+    fn from(error: Failure) -> Refusal {
+        let is_ours = error.kind == FailureKind::Environment;
+        Refusal::new(if is_ours { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::BAD_REQUEST }, error)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.status, Json(self)).into_response()
+    }
+}
+
+impl<T> Page<T> {
+    /// `fetch` is asked for one more than fits, to learn whether a page follows.
+    pub async fn of<F: Future<Output = Result<Vec<T>, Failure>>>(
+        limit: Option<u32>,
+        fetch: impl FnOnce(u32) -> F,
+        cursor: impl Fn(&T) -> String,
+    ) -> Reply<Page<T>> {
+        let limit = within("limit", limit.unwrap_or(50), 200)?;
+        let mut items = fetch(limit + 1).await?;
+        let has_more = items.drain(items.len().min(limit as usize)..).count() > 0;
+        Ok(Json(Page { next: items.last().filter(|_| has_more).map(cursor), items }))
+    }
+}
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, state: &S) -> Result<Body<T>, Refusal> {
+        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| {
+            Refusal::new(rejection.status(), Failure::usage(format!("{}.", rejection.body_text())))
+        })?;
+        let text = files::text_of(Path::new("The request's body"), &bytes)?;
+        let body = parse_json(&text).and_then(read_part);
+        Ok(Body(body.map_err(|error| Failure::usage(format!("The request's body: {error}")))?))
+    }
+}
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Params<T>, Refusal> {
+        let Query(params) =
+            Query::try_from_uri(&parts.uri).map_err(|error| Failure::usage(format!("{}.", error.body_text())))?;
+        Ok(Params(params))
+    }
+}
+
+pub fn list<T>(items: Vec<T>) -> Reply<List<T>> {
+    Ok(Json(List { items }))
+}
+
+pub fn within(field: &str, number: u32, most: u32) -> Result<u32, Failure> {
+    let is_sound = (1..=most).contains(&number);
+    is_sound.then_some(number).ok_or_else(|| Failure::usage(format!("`{field}` must be from 1 to {most}.")))
+}
+
+/// A request may name what is in the flows folder, and nothing else on the server's disk.
+pub fn in_library(mut wish: Wish, settings: &Settings) -> Result<Wish, Failure> {
+    for path in wish.paths.iter_mut().chain(&mut wish.data) {
+        let written = PathBuf::from(path.to_string_lossy().replace('\\', "/"));
+        if !written.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(Failure::usage(format!("{} is not in the flows folder.", path.display()))
+                .with_remedy("Give a path as /api/v1/flows lists it."));
+        }
+        *path = settings.flows.join(written).components().collect();
+    }
+    Ok(Wish { root: None, ..wish })
+}
+
+/// Files are read on a thread that no request is waiting on.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Failure> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|error| Failure::environment(format!("The request could not be carried out: {error}.")))?
+}

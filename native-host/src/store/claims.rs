@@ -1,0 +1,198 @@
+//! A worker's hold on a job. Each write names the holder, so a worker that was given up for dead can change nothing.
+//! Each can also be repeated, since a worker cannot know whether a write whose answer was lost took place.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::ledger::{self, ENTRIES};
+use super::sql::{self, Row, Tx, millionths, sql};
+use super::{Entry, JobStatus, Line, Machine, Store, Ticket, events, new_id, queue, runs};
+use crate::outcome::{Failure, RunResult};
+
+/// One attempt at a job.
+#[derive(Clone)]
+pub struct Claim {
+    store: Store,
+    pub job: String,
+    holder: String,
+    lease: Duration,
+}
+
+pub enum Claimed {
+    Mine(Box<Entry>),
+    /// It is not due yet.
+    Later(Duration),
+    /// It has ended, another worker has it, or it has a new ticket.
+    No,
+}
+
+/// What others have asked of a running job.
+pub struct Signals<A> {
+    pub is_stopping: bool,
+    /// With the number of its question.
+    pub answer: Option<(u32, A)>,
+}
+
+/// Who may end an attempt.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fence {
+    Holder,
+    /// Anyone, if the holder has not renewed its lease.
+    Lapsed,
+}
+
+pub struct Verdict {
+    pub run: RunResult,
+    pub status: JobStatus,
+    /// For a job that is queued again.
+    pub delay: Duration,
+    pub result: Value,
+}
+
+impl Store {
+    pub fn new_claim(&self, job: &str, lease: Duration) -> Claim {
+        Claim { store: self.clone(), job: job.to_owned(), holder: new_id(), lease }
+    }
+
+    /// The attempts whose workers have gone silent.
+    pub async fn lapsed_claims(&self) -> Result<Vec<Claim>, Failure> {
+        let query = sql!("SELECT id, holder FROM ledger WHERE status = 'running' AND lease_ms < NOW_MS");
+        let claim = |row: &Row| {
+            Ok(Claim { store: self.clone(), job: row.get("id")?, holder: row.get("holder")?, lease: Duration::ZERO })
+        };
+        self.db.all(query, claim).await
+    }
+}
+
+impl Claim {
+    pub async fn take(&self, machine: &Machine) -> Result<Claimed, Failure> {
+        let mut tx = self.store.db.begin().await?;
+        let Some(entry) = ledger::lock(&mut tx, &self.job).await? else { return Ok(Claimed::No) };
+        if self.own(&mut tx).await?.is_some() {
+            return Ok(Claimed::Mine(Box::new(entry)));
+        }
+        let state = "SELECT due_ms - NOW_MS AS wait, (SELECT count(*) FROM ledger AS other
+                         WHERE other.screen = ledger.screen AND other.status = 'running') AS rivals
+                     FROM ledger WHERE id = ? AND status = 'queued'";
+        let Some(state) = tx.row(sql!(state, self.job)).await? else { return Ok(Claimed::No) };
+        if let Ok(wait @ 1..) = u64::try_from(state.get::<i64>("wait")?) {
+            return Ok(Claimed::Later(Duration::from_millis(wait)));
+        }
+        if state.flag("rivals") {
+            self.queue_again(&mut tx, &entry, Duration::from_secs(2)).await?;
+            return tx.commit().await.map(|()| Claimed::No);
+        }
+        let text = "UPDATE ledger SET status = 'running', holder = ?, lease_ms = NOW_MS + ?, worker = ?, machine = ?,
+                        started_ms = NOW_MS, run = NULL, told = 0, charged = 0 WHERE id = ?";
+        tx.execute(sql!(text, self.holder, self.lease.as_millis(), machine.name, machine.id, self.job)).await?;
+        let started = json!({ "attempt": entry.attempt, "worker": machine.name });
+        events::append(&mut tx, &self.job, &[("started", started)]).await?;
+        let entry = ledger::lock(&mut tx, &self.job).await?.unwrap_or(entry);
+        tx.commit().await.map(|()| Claimed::Mine(Box::new(entry)))
+    }
+
+    /// The job's request, the bundle that it carries, and its sign-in.
+    pub async fn contents(&self) -> Result<[Option<String>; 3], Failure> {
+        let text = "SELECT request, content, sign_in FROM ledger LEFT JOIN bundles ON digest = bundle WHERE id = ?";
+        let read = |row: &Row| Ok([row.get("request")?, row.get("content")?, row.get("sign_in")?]);
+        Ok(self.store.db.first(sql!(text, self.job), read).await?.unwrap_or_default())
+    }
+
+    /// False if the job is no longer this worker's, or was cancelled. It must then not act.
+    pub async fn mark_acted(&self) -> Result<bool, Failure> {
+        let text =
+            "UPDATE ledger SET has_acted = 1, lease_ms = NOW_MS + ? WHERE id = ? AND holder = ? AND is_stopping = 0";
+        Ok(self.store.db.execute(sql!(text, self.lease.as_millis(), self.job, self.holder)).await? == 1)
+    }
+
+    /// Renews the lease, and stores the events that follow the first `told` of this attempt.
+    /// `None` if the job is no longer this worker's.
+    pub async fn report<A: DeserializeOwned>(
+        &self,
+        told: usize,
+        news: &[(&str, Value)],
+    ) -> Result<Option<Signals<A>>, Failure> {
+        let mut tx = self.store.db.begin().await?;
+        let Some(row) = self.own(&mut tx).await? else { return Ok(None) };
+        let fresh = news.get(row.get::<usize>("told")?.saturating_sub(told)..).unwrap_or_default();
+        events::append(&mut tx, &self.job, fresh).await?;
+        for (kind, data) in fresh {
+            let (text, value) = match *kind {
+                "run" => ("UPDATE ledger SET run = ? WHERE id = ?", data["run"].as_str().map(str::to_owned)),
+                "question" | "answered" => {
+                    ("UPDATE ledger SET question = ?, answer = NULL WHERE id = ?", sql::json(&data["question"]))
+                }
+                _ => continue,
+            };
+            tx.execute(sql!(text, value, self.job)).await?;
+        }
+        // Each write waits for the disk, and a report that has nothing to say comes several times a second.
+        let text = "UPDATE ledger SET lease_ms = NOW_MS + ?, told = told + ? WHERE id = ? AND lease_ms < NOW_MS + ?";
+        let due = if fresh.is_empty() { self.lease * 5 / 6 } else { self.lease * 2 };
+        tx.execute(sql!(text, self.lease.as_millis(), fresh.len(), self.job, due.as_millis())).await?;
+        tx.commit().await?;
+        Ok(Some(Signals { is_stopping: row.flag("is_stopping"), answer: row.json("answer")? }))
+    }
+
+    /// Takes from the job's token what this attempt has spent, less what was taken before.
+    pub async fn charge(&self, in_all: f64) -> Result<(), Failure> {
+        let mut tx = self.store.db.begin().await?;
+        let Some(row) = self.own(&mut tx).await? else { return Ok(()) };
+        let more = (millionths(in_all) - row.get::<i64>("charged")?).max(0);
+        let text = "UPDATE ledger SET charged = charged + ?, spent = spent + ? WHERE id = ?";
+        tx.execute(sql!(text, more, more, self.job)).await?;
+        let text = "UPDATE tokens SET credit = credit - ?, spent = spent + ? WHERE name = ?";
+        tx.execute(sql!(text, more, more, row.get::<Option<String>>("token")?)).await?;
+        tx.commit().await
+    }
+
+    /// Stores the attempt's run, and ends the job or queues it again, all at once. `None` if it was not ours to end.
+    pub async fn end(&self, fence: Fence, judge: impl FnOnce(&Entry) -> Verdict) -> Result<Option<Entry>, Failure> {
+        let mut tx = self.store.db.begin().await?;
+        let lapsed = if fence == Fence::Lapsed { "AND lease_ms < NOW_MS" } else { "" };
+        let own = sql!(format!("{ENTRIES} WHERE id = ? AND holder = ? {lapsed} FOR UPDATE"), self.job, self.holder);
+        let Some(entry) = tx.row(own).await?.as_ref().map(ledger::entry).transpose()? else { return Ok(None) };
+        let Verdict { run, status, delay, result } = judge(&entry);
+        runs::insert(&mut tx, &run, entry.file.clone()).await?;
+        tx.execute(sql!(
+            "UPDATE runs SET job = ?, worker = ?, schedule = ?, token = ?, is_void = ?,
+                 cost = (SELECT charged FROM ledger WHERE id = ?) WHERE id = ?",
+            entry.id,
+            entry.worker,
+            entry.schedule,
+            entry.token,
+            matches!(status, JobStatus::Queued | JobStatus::Cancelled),
+            entry.id,
+            run.id
+        ))
+        .await?;
+        tx.execute(sql!("UPDATE ledger SET run = ?, result = ? WHERE id = ?", run.id, sql::json(&result), entry.id))
+            .await?;
+        let failure = run.first_failure();
+        if status == JobStatus::Queued {
+            let text = "UPDATE ledger SET status = 'queued', attempt = attempt + 1, due_ms = NOW_MS + ?, failure = ?,
+                            holder = NULL, lease_ms = NULL, question = NULL, answer = NULL WHERE id = ?";
+            tx.execute(sql!(text, delay.as_millis(), sql::json(&failure), entry.id)).await?;
+            let again = json!({ "run": run.id, "failure": failure, "delayMs": delay.as_millis() as u64 });
+            events::append(&mut tx, &entry.id, &[("retrying", again)]).await?;
+            self.queue_again(&mut tx, &entry, delay).await?;
+        } else {
+            ledger::conclude(&mut tx, &entry.id, status, failure).await?;
+        }
+        let entry = ledger::lock(&mut tx, &entry.id).await?;
+        tx.commit().await.map(|()| entry)
+    }
+
+    async fn own(&self, tx: &mut Tx) -> Result<Option<Row>, Failure> {
+        let text =
+            "SELECT told, charged, token, is_stopping, answer FROM ledger WHERE id = ? AND holder = ? FOR UPDATE";
+        tx.row(sql!(text, self.job, self.holder)).await
+    }
+
+    async fn queue_again(&self, tx: &mut Tx, entry: &Entry, delay: Duration) -> Result<(), Failure> {
+        let line = Line::Jobs { pool: entry.pool.clone(), lane: entry.lane };
+        queue::push(tx, &line, &Ticket::of(&self.job), delay).await
+    }
+}

@@ -1,0 +1,153 @@
+//! Deleting runs, and with them whatever only they used.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+
+use super::files::{is_a_name, list};
+use super::sql::sql;
+use super::{RUNS, Store};
+use crate::outcome::Failure;
+
+/// A run has files before it has a row, so files without a row are left alone for this long.
+const LONGEST_RUN: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pruned {
+    pub runs: u64,
+    pub jobs: u64,
+    pub objects: u64,
+    /// Of objects and run folders together.
+    pub bytes: u64,
+    /// Old runs that stay, because a heal of theirs waits for its review.
+    pub kept_for_review: u64,
+}
+
+impl Store {
+    /// Deletes none unless all exist. Objects that storage would not delete are left for [`Store::prune`].
+    pub async fn delete_runs(&self, ids: &[String]) -> Result<Pruned, Failure> {
+        for id in ids {
+            let found = self.db.rows(sql!("SELECT id FROM runs WHERE id = ?", id)).await?;
+            found.first().ok_or_else(|| Failure::usage(format!("There is no run {id}.")))?;
+        }
+        let mut pruned = Pruned { runs: ids.len() as u64, ..Pruned::default() };
+        let objects = self.forget_runs(ids, &mut pruned).await?;
+        let _ = self.delete_unused(objects, &mut pruned).await;
+        Ok(pruned)
+    }
+
+    pub async fn prune(&self, age: Duration, is_dry: bool) -> Result<Pruned, Failure> {
+        let before = self.now().await?.as_millisecond() - age.as_millis() as i64;
+        let mut old: Vec<String> =
+            self.db.all(sql!("SELECT id FROM runs WHERE started_ms < ?", before), |row| row.get("id")).await?;
+        let pending = self.heals(None).await?.into_iter().filter(|heal| !heal.is_rejected);
+        let (in_review, all): (BTreeSet<_>, _) = (pending.map(|heal| heal.proposal.run).collect(), old.len());
+        old.retain(|id| !in_review.contains(id));
+        let mut pruned =
+            Pruned { runs: old.len() as u64, kept_for_review: (all - old.len()) as u64, ..Pruned::default() };
+        old.extend(self.leftovers(age.max(LONGEST_RUN)).await?.into_iter().filter(|id| !in_review.contains(id)));
+        if is_dry {
+            pruned.bytes = old.iter().map(|id| self.folder_size(id)).sum();
+            return self.foresee(&old.into_iter().collect(), before, pruned).await;
+        }
+        for ids in old.chunks(200) {
+            self.forget_runs(ids, &mut pruned).await?;
+        }
+        pruned.jobs += self.db.execute(sql!("DELETE FROM ledger WHERE ended_ms < ?", before)).await?;
+        let unused =
+            sql!("SELECT name FROM objects WHERE NOT EXISTS (SELECT 1 FROM files WHERE object = objects.name)");
+        self.delete_unused(self.db.all(unused, |row| row.get("name")).await?, &mut pruned).await?;
+        Ok(pruned)
+    }
+
+    async fn foresee(&self, old: &BTreeSet<String>, before: i64, mut pruned: Pruned) -> Result<Pruned, Failure> {
+        let uses = sql!(
+            "SELECT objects.name, bytes, run FROM objects LEFT JOIN files ON object = objects.name ORDER BY objects.name"
+        );
+        let uses: Vec<(String, u64, Option<String>)> =
+            self.db.all(uses, |row| Ok((row.get("name")?, row.get("bytes")?, row.get("run")?))).await?;
+        for object in uses.chunk_by(|a, b| a.0 == b.0) {
+            if object.iter().flat_map(|(_, _, run)| run).all(|run| old.contains(run)) {
+                (pruned.objects, pruned.bytes) = (pruned.objects + 1, pruned.bytes + object[0].1);
+            }
+        }
+        let jobs = sql!("SELECT count(*) AS jobs FROM ledger WHERE ended_ms < ?", before);
+        Ok(Pruned { jobs: self.db.first(jobs, |row| row.get("jobs")).await?.unwrap_or_default(), ..pruned })
+    }
+
+    /// Runs that have files but no row: cut short, or deleted from another machine.
+    async fn leftovers(&self, age: Duration) -> Result<BTreeSet<String>, Failure> {
+        let stored = sql!(
+            "SELECT DISTINCT run FROM files
+             WHERE stored_ms < NOW_MS - ? AND NOT EXISTS (SELECT 1 FROM runs WHERE id = files.run)",
+            age.as_millis()
+        );
+        let mut ids: BTreeSet<String> = self.db.all(stored, |row| row.get("run")).await?.into_iter().collect();
+        for entry in fs::read_dir(self.home.join(RUNS)).into_iter().flatten().flatten() {
+            let changed = entry.metadata().and_then(|about| about.modified()).unwrap_or_else(|_| SystemTime::now());
+            let id = entry.file_name().to_string_lossy().into_owned();
+            // The user may keep something of their own here.
+            let is_ours = id.len() == 27 && id.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
+            if is_ours
+                && changed.elapsed().is_ok_and(|elapsed| elapsed > age)
+                && self.db.rows(sql!("SELECT id FROM runs WHERE id = ?", id)).await?.is_empty()
+            {
+                ids.insert(id);
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Gives the objects that they used.
+    async fn forget_runs(&self, ids: &[String], pruned: &mut Pruned) -> Result<BTreeSet<String>, Failure> {
+        let (mut tx, mut objects) = (self.db.begin().await?, BTreeSet::new());
+        for id in ids {
+            for row in tx.rows(sql!("DELETE FROM files WHERE run = ? RETURNING object", id)).await? {
+                objects.insert(row.get("object")?);
+            }
+            let job = tx.row(sql!("DELETE FROM runs WHERE id = ? RETURNING job", id)).await?;
+            // A job's events repeat what its run saw.
+            if let Some(job) = job.map(|row| row.get::<Option<String>>("job")).transpose()?.flatten() {
+                pruned.jobs += tx
+                    .execute(sql!("DELETE FROM ledger WHERE id = ? AND run = ? AND ended_ms IS NOT NULL", job, id))
+                    .await?;
+            }
+        }
+        tx.commit().await?;
+        for id in ids.iter().filter(|id| is_a_name(id)) {
+            pruned.bytes += self.folder_size(id);
+            let _ = fs::remove_dir_all(self.run_folder(id));
+        }
+        Ok(objects)
+    }
+
+    /// A run that stores the same content meanwhile waits for the row's lock.
+    async fn delete_unused(
+        &self,
+        objects: impl IntoIterator<Item = String>,
+        pruned: &mut Pruned,
+    ) -> Result<(), Failure> {
+        for name in objects {
+            let mut tx = self.db.begin().await?;
+            let Some(row) = tx.row(sql!("SELECT bytes FROM objects WHERE name = ? FOR UPDATE", name)).await? else {
+                continue;
+            };
+            if tx.row(sql!("SELECT run FROM files WHERE object = ? LIMIT 1", name)).await?.is_none() {
+                self.objects.delete(&name).await?;
+                tx.execute(sql!("DELETE FROM objects WHERE name = ?", name)).await?;
+                tx.commit().await?;
+                (pruned.objects, pruned.bytes) = (pruned.objects + 1, pruned.bytes + row.get::<u64>("bytes")?);
+            }
+        }
+        Ok(())
+    }
+
+    fn folder_size(&self, id: &str) -> u64 {
+        let mut found = Vec::new();
+        let _ = list(&self.run_folder(id), "", &mut found);
+        found.iter().map(|(_, size)| size).sum()
+    }
+}

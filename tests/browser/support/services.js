@@ -1,0 +1,129 @@
+// Real PostgreSQL and a real S3 server, each on loopback with a folder of its own, until the test ends.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { freePorts, pause } from "./fleet.js";
+import { until } from "./site.js";
+import { binary } from "./surefoot.js";
+
+function find(program, folders) {
+  const found = [...process.env.PATH.split(delimiter), ...folders].map((it) => join(it, program)).find(existsSync);
+  return found ?? assert.fail(`${program} is missing. Run scripts/test, which installs it.`);
+}
+
+/** A process that can be stopped and started again. */
+function service(t, folder, command, options, signal, isReady) {
+  let child;
+  const self = {
+    async start() {
+      let said = "";
+      child = spawn(command[0], command.slice(1), { cwd: folder, stdio: ["ignore", "ignore", "pipe"], ...options });
+      child.stderr.on("data", (text) => {
+        said += text;
+      });
+      await until(command[0], () => (child.exitCode === null ? isReady(said) : assert.fail(said)));
+    },
+    async stop() {
+      if (child.kill(signal)) await once(child, "exit");
+    },
+  };
+  t.after(async () => {
+    await self.stop();
+    rmSync(folder, { recursive: true, force: true });
+  });
+  return self;
+}
+
+/** `stop` is a crash. Its `url` is of a user who owns one database and may do nothing else. */
+export async function postgres(t) {
+  const debian = "/usr/lib/postgresql";
+  const versions = existsSync(debian) ? readdirSync(debian).map((version) => join(debian, version, "bin")) : [];
+  const program = (name) => find(name, versions);
+  const [folder, [port]] = [mkdtempSync(join(tmpdir(), "surefoot-postgres-")), await freePorts(1)];
+  // It refuses to run as root.
+  const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  const run = (name, ...args) => execFileSync(program(name), args, { cwd: folder, encoding: "utf8", ...user });
+  run(
+    "initdb",
+    "-D",
+    "data",
+    "-U",
+    "admin",
+    "-E",
+    "UTF8",
+    "--no-locale",
+    "--no-sync",
+    "--auth-local=trust",
+    "--auth-host=scram-sha-256",
+  );
+  const command = [program("postgres"), "-D", "data", "-p", port, "-h", "127.0.0.1", "-k", folder];
+  const self = service(t, folder, command, user, "SIGQUIT", (said) => said.includes("ready to accept connections"));
+  await self.start();
+  const psql = (database, text) =>
+    run("psql", "-XAt", "-h", folder, "-p", port, "-U", "admin", "-c", text, database).trim();
+  psql("postgres", "CREATE USER qa PASSWORD 'made-up/password'");
+  psql("postgres", "CREATE DATABASE tests OWNER qa");
+  return {
+    ...self,
+    url: `postgres://qa:made-up%2Fpassword@127.0.0.1:${port}/tests`,
+    sql: (text) => psql("tests", text),
+  };
+}
+
+/** SeaweedFS, which checks signatures. Anyone may read, as a CDN would. `env` has Surefoot use it. */
+export async function s3(t) {
+  const [folder, ports] = [mkdtempSync(join(tmpdir(), "surefoot-s3-")), await freePorts(8)];
+  const [accessKey, secretKey] = ["made-up-id", "made-up-secret-key"];
+  const identities = [
+    { name: "qa", credentials: [{ accessKey, secretKey }], actions: ["Admin", "Read", "Write", "List"] },
+    { name: "anonymous", actions: ["Read", "List"] },
+  ];
+  writeFileSync(join(folder, "s3.json"), JSON.stringify({ identities }));
+  const parts = ["s3", "filer", "master", "volume"];
+  const command = [
+    find("weed", [join(dirname(binary), "../tools/bin")]),
+    ...["server", "-dir=.", "-ip=127.0.0.1", "-master.telemetry=false", "-master.peers=none", "-volume.max=20"],
+    ...["-master.volumeSizeLimitMB=16", "-volume.minFreeSpace=0", "-s3", "-s3.config=s3.json", "-s3.port.iceberg=0"],
+    ...["s3", "filer"].map((part) => `-${part}.localSocket=${join(folder, part)}.sock`),
+    ...parts.flatMap((part, at) => [`-${part}.port=${ports[at]}`, `-${part}.port.grpc=${ports[at + 4]}`]),
+  ];
+  const [endpoint, filer] = ports.map((port) => `http://127.0.0.1:${port}`);
+  const isReady = async () => {
+    await pause(200);
+    // A write makes the bucket, and shows that there is a volume for it.
+    const body = new FormData();
+    body.set("file", new Blob(["x".repeat(5000)]), "ready");
+    const answers = await Promise.allSettled([
+      fetch(`${filer}/buckets/shots/`, { method: "POST", body }),
+      fetch(`${endpoint}/shots/ready`),
+    ]);
+    return answers.every((answer) => answer.value?.ok);
+  };
+  const self = service(
+    t,
+    folder,
+    command,
+    { env: { PATH: process.env.PATH, HOME: folder, TMPDIR: folder } },
+    "SIGKILL",
+    isReady,
+  );
+  await self.start();
+  return {
+    ...self,
+    async keys() {
+      const listing = await (await fetch(`${endpoint}/shots?list-type=2&prefix=qa/`)).text();
+      return [...listing.matchAll(/<Key>qa\/(.*?[^/])<\/Key>/g)].map(([, key]) => key);
+    },
+    env: {
+      SUREFOOT_STORAGE_URL: "s3://shots/qa",
+      SUREFOOT_STORAGE_ENDPOINT: endpoint,
+      SUREFOOT_STORAGE_CDN_URL: `${endpoint}/shots/qa/`,
+      AWS_ACCESS_KEY_ID: accessKey,
+      AWS_SECRET_ACCESS_KEY: secretKey,
+    },
+  };
+}
