@@ -5,6 +5,7 @@ import { mistakes, report } from "./drift/report.js";
 import * as wob from "./miniwob.js";
 import * as pixels from "./pixels/index.js";
 import { relocation } from "./relocation.js";
+import { server } from "./server.js";
 import { speed } from "./speed.js";
 
 const text = (value) => ({ type: "string", default: value });
@@ -27,14 +28,17 @@ const BENCHMARKS = {
     return wob.report(await wob.miniwob(t, sample, env));
   },
   speed,
+  server: (t) => server(t, sample),
   relocation: () => relocation(values.scorer),
 };
 
 const names =
-  positionals.length > 0 ? positionals : ["drift", "pixels", "speed", ...(values.scorer ? ["relocation"] : [])];
+  positionals.length > 0
+    ? positionals
+    : ["drift", "pixels", "speed", "server", ...(values.scorer ? ["relocation"] : [])];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [drift] [pixels] [speed] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
+    "usage: scripts/bench [drift] [pixels] [speed] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
   );
   process.exit(2);
 }

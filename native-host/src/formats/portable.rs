@@ -28,7 +28,10 @@ pub fn write(flow: &Flow, around: &Files) -> Result<String, Failure> {
     each_file(flow, &mut |path, is_optional| {
         let file = match around.find(path, around.folder) {
             Err(_) if is_optional => return Ok(None),
-            file => file.map_err(Failure::usage)?,
+            file => file.map_err(|problem| {
+                Failure::usage(problem)
+                    .with_remedy("To travel with a flow, a file needs a path from the flow's own folder.")
+            })?,
         };
         let content = files::read_bytes(&file)?;
         size += content.len();

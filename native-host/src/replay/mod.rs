@@ -37,6 +37,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
 use surefoot_sight::Ocr;
 use tokio::time::Instant;
@@ -89,7 +90,11 @@ pub struct Options<'a> {
     /// The desktop or the VNC server, if the plan acts on one.
     pub screen: Option<Arc<Screen>>,
     pub ocr: &'a Arc<Ocr>,
+    pub before_acting: Option<&'a BeforeActing>,
 }
+
+/// What a worker's run waits for before it first does anything that cannot be taken back.
+pub type BeforeActing = Box<dyn Fn() -> BoxFuture<'static, Result<(), Failure>> + Send + Sync>;
 
 /// Replays a plan's steps, one by one.
 pub struct Replay<'a> {
@@ -174,14 +179,21 @@ impl<'a> Replay<'a> {
         !self.course.has_stopped
     }
 
-    /// Whether that step may change something in the application. Opening the first page counts as looking.
-    pub fn upcoming_acts(&self) -> bool {
-        let Some((index, planned)) = self.course.upcoming().filter(|_| self.takes_upcoming()) else { return false };
+    /// Does nothing after the first time.
+    pub async fn ask_leave_to_act(&mut self) -> Result<(), Failure> {
+        match self.options.before_acting.take() {
+            Some(ask) => ask().await,
+            None => Ok(()),
+        }
+    }
+
+    /// Whether a step in a page may change something in the application. Opening the first page counts as looking.
+    fn acts(&self, index: usize, action: &Action) -> bool {
         let opens = |planned: &Planned| matches!(planned.step.action, Action::Navigate { .. });
-        match &planned.step.action {
-            Action::Navigate { .. } => self.plan.layout.steps[..index].iter().any(opens) || self.count > index,
+        match action {
+            Action::Navigate { .. } => self.plan.layout.steps[..index].iter().any(opens) || self.count > index + 1,
             Action::SetViewport { .. } | Action::SetNetwork { .. } | Action::Store { .. } => false,
-            action => action.script().is_some() || !(action.is_plain() || action.is_check()),
+            action => action.script().is_some() || !action.is_check(),
         }
     }
 
@@ -244,6 +256,10 @@ impl<'a> Replay<'a> {
             let enters = self.take_plain(&step.action, planned.scope).await?;
             (result.status, result.duration_ms) = (Status::Passed, began.elapsed().as_millis() as u64);
             return Ok(Taken { enters, ..Taken::default() });
+        }
+        // A step on pixels asks once it has seen that the screen is there.
+        if !self.plan.on_pixels[index] && self.acts(index, &step.action) {
+            self.ask_leave_to_act().await?;
         }
         let tab = match self.tabs {
             Some(tabs) => Some(self.tab_for(&mut step, tabs).await?),

@@ -10,7 +10,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use surefoot_core::flow::{Flow, Step, Viewport};
 use surefoot_sight::Ocr;
@@ -28,7 +27,7 @@ use crate::browser::{Browser, BrowserError, Emulation, Log, SignIn, Tabs};
 use crate::heal::Means;
 use crate::models::Models;
 use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
-use crate::replay::{self, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Recall, Replay, Row};
+use crate::replay::{self, BeforeActing, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Recall, Replay, Row};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::{formats, pictures, report, secrets, sign_in};
@@ -47,8 +46,8 @@ pub struct Runner {
     pub sign_in_file: Option<PathBuf>,
     /// Each run leaves its requests in its folder.
     pub keeps_traffic: bool,
-    /// A worker's runs wait for this before they first act. The worker also stores them, with their job's end.
-    pub before_acting: Option<Box<dyn Fn() -> BoxFuture<'static, Result<(), Failure>> + Send + Sync>>,
+    /// A worker sets this. It also stores the runs itself, each with its job's end.
+    pub before_acting: Option<BeforeActing>,
     pub store: Store,
     models: Models,
     ocr: Arc<Ocr>,
@@ -268,19 +267,19 @@ impl Runner {
             learns: run.learns,
             folder: &folder,
             timezone,
+            before_acting: self.before_acting.as_ref(),
         };
         tabs.iter().for_each(|tabs| tabs.start_log(self.keeps_traffic));
         let mut replay = Replay::new(tabs, &plan, options);
-        let mut before_acting = self.before_acting.as_ref();
         while let Some(id) = replay.upcoming() {
-            if let Some(leave) = before_acting.take_if(|_| replay.upcoming_acts()) {
-                leave().await?;
-            }
             if replay.takes_upcoming() {
                 (run.on_progress)(Progress::Started { id });
             }
             let (step, lesson) = match replay.upcoming_sentence() {
-                Some(sentence) => (Box::pin(self.take_sentence(&mut replay, &sentence, run)).await, None),
+                Some(sentence) => {
+                    replay.ask_leave_to_act().await?;
+                    (Box::pin(self.take_sentence(&mut replay, &sentence, run)).await, None)
+                }
                 None => replay.step().await,
             };
             (run.on_progress)(Progress::Finished(&step));

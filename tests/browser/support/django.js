@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
 import { pythonPackages } from "./python.js";
@@ -22,8 +22,5 @@ export async function serveDjango(t, work, version, password, ...options) {
   const [port] = await Promise.race([once(server.stdout, "data"), died]);
   died.catch(() => {});
 
-  const read =
-    "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))";
-  const query = (sql) => JSON.parse(execFileSync("python3", ["-c", read, database, sql], { encoding: "utf8" }));
-  return { url: `http://127.0.0.1:${String(port).trim()}`, query };
+  return { url: `http://127.0.0.1:${String(port).trim()}`, query: (sql) => sqlite(database, sql) };
 }

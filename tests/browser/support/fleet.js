@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
-import { until } from "./site.js";
+import { text } from "node:stream/consumers";
+import { Webhook } from "standardwebhooks";
+import { serve, until } from "./site.js";
 
 export const TOKEN = "made-up-token-for-tests";
 
@@ -31,10 +33,11 @@ export async function startServer(work, args = [], env = {}) {
 }
 
 function client(url, token) {
+  const headers = { authorization: `Bearer ${token}` };
   const self = {
+    headers,
     /** Gives the `status`, the `headers`, and the `body` as JSON or else as bytes. */
     async ask(method, path, body) {
-      const headers = { authorization: `Bearer ${token}` };
       const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
       const isJson = response.headers.get("content-type") === "application/json";
       const content = isJson ? await response.json() : Buffer.from(await response.arrayBuffer());
@@ -67,6 +70,20 @@ export async function command(work, args, env) {
   const result = await work.surefoot([...args, "--json"], env);
   assert.equal(result.code, 0, result.all);
   return JSON.parse(result.stdout);
+}
+
+/** Takes webhooks, and answers with the `statuses` first. `verified(secret)` gives what it was sent. */
+export async function receiver(t, statuses = []) {
+  const posts = [];
+  const site = await serve(t, {
+    async "/hook"(request, response) {
+      const [body, status] = [await text(request), statuses.shift() ?? 204];
+      posts.push({ body, status, headers: request.headers });
+      response.writeHead(status, { location: "/elsewhere" }).end();
+    },
+  });
+  const verified = (secret, options) => posts.map((it) => new Webhook(secret, options).verify(it.body, it.headers));
+  return { url: `${site.url}/hook`, site, posts, verified };
 }
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -29,6 +29,9 @@ use crate::settings::Screenshots;
 use crate::store::Slot;
 use surface::{Surface, View};
 
+/// A control that was found longer ago may have moved, and is sought again.
+const STILL_FRESH: Duration = Duration::from_millis(150);
+
 /// What one pixel step leaves for the next.
 #[derive(Default)]
 pub struct State<'a> {
@@ -113,6 +116,13 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
             None => Some(None),
         };
         let (Some(aimed), Some(end)) = (aimed, end) else { return Ok(false) };
+        let asked = Instant::now();
+        if self.replay.options.before_acting.is_some() {
+            self.replay.ask_leave_to_act().await?;
+            if asked.elapsed() > STILL_FRESH {
+                return Box::pin(self.carry_out()).await;
+            }
+        }
         if let Some(Aimed { view, area }) = aimed.as_ref().filter(|_| self.replay.camera.mode == Screenshots::All) {
             self.result.before = self.picture(Some((view, *area))).await;
         }
