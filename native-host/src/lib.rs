@@ -46,6 +46,7 @@ mod files;
 mod framing;
 mod outcome;
 mod pictures;
+mod scratch;
 mod secrets;
 mod settings;
 mod sign_in;

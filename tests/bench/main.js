@@ -2,7 +2,9 @@
 import { parseArgs } from "node:util";
 import { drift } from "./drift/index.js";
 import { mistakes, report } from "./drift/report.js";
+import { growth } from "./growth.js";
 import * as wob from "./miniwob.js";
+import { pace } from "./pace.js";
 import * as pixels from "./pixels/index.js";
 import { relocation } from "./relocation.js";
 import { server } from "./server.js";
@@ -28,6 +30,8 @@ const BENCHMARKS = {
     return wob.report(await wob.miniwob(t, sample, env));
   },
   speed,
+  pace: (t) => pace(t, sample),
+  growth: (t) => growth(t, sample),
   server: (t) => server(t, sample),
   relocation: () => relocation(values.scorer),
 };
@@ -35,10 +39,10 @@ const BENCHMARKS = {
 const names =
   positionals.length > 0
     ? positionals
-    : ["drift", "pixels", "speed", "server", ...(values.scorer ? ["relocation"] : [])];
+    : ["drift", "pixels", "speed", "pace", "growth", "server", ...(values.scorer ? ["relocation"] : [])];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [drift] [pixels] [speed] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
+    "usage: scripts/bench [drift] [pixels] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
   );
   process.exit(2);
 }

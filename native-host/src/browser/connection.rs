@@ -48,6 +48,8 @@ pub enum BrowserError {
     /// The extension says, in a sentence, what it cannot do without the debugger.
     #[error("{0}")]
     NeedsDebugger(String),
+    #[error("{0} is outside the project.")]
+    Outside(String),
     #[error("Surefoot's code in the page failed: {0}")]
     Script(String),
 }
@@ -148,6 +150,10 @@ impl From<BrowserError> for Failure {
             BrowserError::Unresponsive(_) => Failure::test(error.to_string())
                 .with_remedy("A script may be stuck in a loop. If the server is only slow, raise the timeout."),
             BrowserError::Gone => Failure::test(error.to_string()),
+            BrowserError::Outside(_) => Failure::usage(error.to_string())
+                .with_remedy("Run it from a folder that holds that page, or name the page's folder with --base-url."),
+            BrowserError::Closed | BrowserError::Crashed => Failure::environment(error.to_string())
+                .with_remedy("Run it again. If that keeps happening, check that the machine has memory to spare."),
             _ => Failure::environment(error.to_string()),
         }
     }

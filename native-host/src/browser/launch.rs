@@ -14,15 +14,19 @@ use chromiumoxide::cdp::browser_protocol::target::{
 };
 use chromiumoxide::detection::{DetectionOptions, default_executable};
 use chromiumoxide::types::Command as CdpCommand;
-use tempfile::TempDir;
 use tokio::process::{Child, Command};
+use tokio::time::timeout;
 
 use super::connection::{BrowserError, Connection};
 use super::pipe;
 use super::tabs::{Group, Scope, Tabs};
 use crate::outcome::Failure;
+use crate::scratch::{Scratch, Use};
 
 const PATIENCE: Duration = Duration::from_secs(60);
+const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
+/// Chromium makes a socket in its temporary folder, and the whole path of that may have about 100 bytes.
+const LONGEST_TEMPORARY_PATH: usize = 56;
 const TIME_TO_QUIT: Duration = Duration::from_secs(5);
 
 /// No network traffic but the test's, and no throttling or prompts that would make runs differ.
@@ -53,6 +57,7 @@ const FLAGS: [&str; 22] = [
     "--use-mock-keychain",
 ];
 
+#[derive(Clone)]
 pub struct LaunchOptions {
     /// Found on the machine if not given.
     pub program: Option<PathBuf>,
@@ -63,8 +68,10 @@ pub struct Browser {
     connection: Connection,
     program: PathBuf,
     child: Child,
+    /// All that it writes is in the profile, so it need not be given time to tidy up.
+    leaves_nothing: bool,
     // Declared last, so that it is removed after the browser has been ended.
-    profile: TempDir,
+    profile: Scratch,
 }
 
 impl Browser {
@@ -81,10 +88,13 @@ impl Browser {
                 },
             )
         };
-        let profile = tempfile::Builder::new()
-            .prefix("surefoot-profile-")
-            .tempdir()
-            .map_err(|error| cannot_start(error.to_string()))?;
+        let mut profile = Scratch::new(Use::Profile).map_err(|error| {
+            Failure::environment(format!(
+                "The browser's profile cannot be made in {}: {error}.",
+                std::env::temp_dir().display()
+            ))
+            .with_remedy("Make room there, or name another folder in TMPDIR (on Windows, TMP).")
+        })?;
         let log = profile.path().join("browser.log");
 
         let mut command = Command::new(&program);
@@ -101,15 +111,20 @@ impl Browser {
             .stderr(File::create(&log).map_or_else(|_| Stdio::null(), Stdio::from));
         // The browser has no use for secrets or keys, and what it runs must not see them.
         let is_private = |name: &str| {
-            name.starts_with("SUREFOOT_") || name.starts_with("AWS_") || name.ends_with("_API_KEY") || name == "PGPASSWORD"
+            name.starts_with("SUREFOOT_")
+                || name.starts_with("AWS_")
+                || name.ends_with("_API_KEY")
+                || name == "PGPASSWORD"
         };
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_private)) {
             command.env_remove(name);
         }
-        command.kill_on_drop(true);
+        let leaves_nothing = cfg!(target_os = "linux") && profile.path().as_os_str().len() <= LONGEST_TEMPORARY_PATH;
+        command.envs(leaves_nothing.then(|| ("TMPDIR", profile.path()))).kill_on_drop(true);
         let (child, connection) = pipe::spawn(command).map_err(|error| cannot_start(format!("{error}.")))?;
+        profile.belongs_to(child.id());
 
-        let browser = Browser { connection, program: program.clone(), child, profile };
+        let browser = Browser { connection, program: program.clone(), child, leaves_nothing, profile };
         if let Err(error) = browser.version().await {
             let said = fs::read_to_string(&log).unwrap_or_default();
             let last_words = said.lines().rev().find(|line| !line.trim().is_empty()).map(str::to_owned);
@@ -155,7 +170,7 @@ impl Browser {
         );
         let outcome = work(&Tabs::start(group, CreateTargetParams::new("about:blank")).await?).await;
         // The work is done, so a browser that has gone by now changes nothing.
-        let _ = self.call(DisposeBrowserContextParams::new(context)).await;
+        let _ = self.connection.call(&None, DisposeBrowserContextParams::new(context), TIME_TO_QUIT).await;
         let _ = tokio::fs::remove_dir_all(downloads).await;
         Ok(outcome)
     }
@@ -173,20 +188,27 @@ impl Browser {
         Tabs::start(Group::new(self.connection.clone(), Scope::Browser), window).await
     }
 
+    /// False if it has ended or is frozen.
+    pub async fn is_alive(&self) -> bool {
+        self.connection.call(&None, GetVersionParams::default(), TIME_TO_ANSWER).await.is_ok()
+    }
+
+    /// Whether it has ended in another way than by being closed.
+    pub async fn has_crashed(&mut self) -> bool {
+        !self.is_alive().await
+            && !timeout(TIME_TO_QUIT, self.child.wait()).await.is_ok_and(|end| end.is_ok_and(|it| it.success()))
+    }
+
     /// Ends the browser and removes its profile.
     pub async fn close(mut self) {
-        self.connection.tell(&None, CloseParams::default());
-        let group = self.child.id();
-        let _ = tokio::time::timeout(TIME_TO_QUIT, self.child.wait()).await;
-        // Its helpers can outlive it, and would write to the profile as it is being removed.
-        end_group(group);
-        let _ = self.child.kill().await;
-        for _ in 0..20 {
-            if fs::remove_dir_all(self.profile.path()).is_ok() {
-                break;
-            }
-            tokio::time::sleep(Duration::from_millis(50)).await;
+        if !self.leaves_nothing {
+            self.connection.tell(&None, CloseParams::default());
+            let _ = timeout(TIME_TO_QUIT, self.child.wait()).await;
         }
+        let _ = self.child.start_kill();
+        let Browser { profile, mut child, .. } = self;
+        let _ = tokio::task::spawn_blocking(|| drop(profile)).await;
+        let _ = child.wait().await;
     }
 
     async fn call<C: CdpCommand>(&self, command: C) -> Result<C::Response, BrowserError> {
@@ -215,13 +237,3 @@ fn is_root() -> bool {
 fn is_root() -> bool {
     false
 }
-
-#[cfg(unix)]
-fn end_group(leader: Option<u32>) {
-    if let Some(group) = leader.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?)) {
-        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-    }
-}
-
-#[cfg(not(unix))]
-fn end_group(_: Option<u32>) {}

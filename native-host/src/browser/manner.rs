@@ -1,5 +1,6 @@
 //! What all the tabs of one run have in common: what pages are told of the machine, and who answers their dialogs.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
@@ -8,7 +9,7 @@ use serde_json::Value;
 use surefoot_core::flow::{DialogKind, Viewport};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::connection::{Connection, Session, lock};
+use super::connection::{BrowserError, Connection, Session, lock};
 use super::hold::Held;
 use super::log::Log;
 
@@ -42,6 +43,8 @@ pub(super) struct Manner {
     pub answerer: Mutex<Option<Answerer>>,
     /// Present while dialogs and requests are held back for someone to decide on.
     pub holder: Mutex<Option<UnboundedSender<Held>>>,
+    /// During a run, the only folders whose files a tab may show.
+    pub folders: Mutex<Option<Vec<PathBuf>>>,
     /// Present during a run.
     pub log: Mutex<Option<Log>>,
     /// The tabs are the user's own, and are reached through the extension.
@@ -51,6 +54,14 @@ pub(super) struct Manner {
 }
 
 impl Manner {
+    pub fn check_address(&self, address: &str) -> Result<(), BrowserError> {
+        let Some(url) = url::Url::parse(address).ok().filter(|url| url.scheme() == "file") else { return Ok(()) };
+        let file = url.to_file_path().map(|file| crate::files::real_path(&file));
+        let holds_it = |folder: &PathBuf| file.as_ref().is_ok_and(|file| file.starts_with(folder));
+        let is_allowed = lock(&self.folders).as_ref().is_none_or(|folders| folders.iter().any(holds_it));
+        is_allowed.then_some(()).ok_or_else(|| BrowserError::Outside(address.to_owned()))
+    }
+
     /// A frame in a process of its own has to be told separately.
     pub fn emulate_region(&self, connection: &Connection, session: &Session) {
         let Emulation { locale, timezone, .. } = lock(&self.emulation).clone();

@@ -1,6 +1,6 @@
 //! One tab, with the sessions of its cross-origin frames.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -20,6 +20,8 @@ use super::untyped::Loose;
 
 /// However short a step's deadline, a busy machine gets this long to answer one command.
 const LEAST_PATIENCE: Duration = Duration::from_secs(15);
+/// What follows a command that got no answer, such as the picture of the failure, is not waited for as long again.
+const PATIENCE_WHEN_STUCK: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Tab {
@@ -34,6 +36,7 @@ pub(super) struct Shared {
     pub manner: Arc<Manner>,
     pub activity: watch::Sender<Activity>,
     pub patience: Mutex<Duration>,
+    is_stuck: Arc<AtomicBool>,
     /// The modifier keys that are down, as the protocol's bits.
     pub held_keys: Mutex<i64>,
     /// The frames whose last document refused wasm, as their next one probably will.
@@ -58,6 +61,7 @@ impl Tab {
             target,
             manner,
             patience: Mutex::new(LEAST_PATIENCE),
+            is_stuck: Arc::default(),
             held_keys: Mutex::default(),
             refusing_wasm: Mutex::default(),
             tap: Mutex::default(),
@@ -87,6 +91,10 @@ impl Tab {
         self.shared.activity.borrow().ended == Some(BrowserError::Closed)
     }
 
+    pub fn has_crashed(&self) -> bool {
+        self.shared.activity.borrow().ended == Some(BrowserError::Crashed)
+    }
+
     pub async fn close(&self) -> Result<(), BrowserError> {
         let close = target::CloseTargetParams::new(self.shared.target.clone());
         let closing = self.shared.connection.call(&None, close, LEAST_PATIENCE).await;
@@ -110,6 +118,7 @@ impl Tab {
     /// How long the page may take to answer before it counts as stuck.
     pub fn set_patience(&self, patience: Duration) {
         *lock(&self.shared.patience) = patience.max(LEAST_PATIENCE);
+        self.shared.is_stuck.store(false, Ordering::Relaxed);
     }
 
     pub fn url(&self) -> String {
@@ -136,6 +145,7 @@ impl Tab {
 
     /// Starts loading a URL. Returns the network's error if nothing could be loaded.
     pub async fn navigate(&self, url: &str) -> Result<Option<String>, BrowserError> {
+        self.shared.manner.check_address(url)?;
         Ok(self.call(page::NavigateParams::new(url)).await?.error_text.filter(|error| !error.is_empty()))
     }
 
@@ -241,12 +251,19 @@ impl Tab {
         session: &Session,
         command: C,
     ) -> impl Future<Output = Result<C::Response, BrowserError>> + use<C> {
-        let reply = self.shared.connection.call(session, command, *lock(&self.shared.patience));
-        let activity = self.shared.activity.subscribe();
+        let (activity, is_stuck) = (self.shared.activity.subscribe(), Arc::clone(&self.shared.is_stuck));
+        let patience = *lock(&self.shared.patience);
+        let left = if is_stuck.load(Ordering::Relaxed) { PATIENCE_WHEN_STUCK } else { patience };
+        let reply = self.shared.connection.call(session, command, left);
         async move {
             let ended = || activity.borrow().ended.clone();
             ended().map_or(Ok(()), Err)?;
-            reply.await.map_err(|error| ended().unwrap_or(error))
+            let reply = reply.await;
+            is_stuck.store(matches!(reply, Err(BrowserError::Unresponsive(_))), Ordering::Relaxed);
+            reply.map_err(|error| match error {
+                BrowserError::Unresponsive(_) => ended().unwrap_or(BrowserError::Unresponsive(patience)),
+                other => ended().unwrap_or(other),
+            })
         }
     }
 }
@@ -330,6 +347,11 @@ impl Listener for Shared {
         let is_top = *session == self.session;
         if !is_top && !self.activity.borrow().sessions.values().any(|own| own == session) {
             return;
+        }
+        if method == "Page.frameNavigated"
+            && let Err(outside) = self.manner.check_address(params["frame"]["url"].as_str().unwrap_or_default())
+        {
+            return self.end(outside);
         }
         match method {
             "Target.attachedToTarget" => self.attached(params),

@@ -1,6 +1,6 @@
 //! The tabs of one run or recording: the first one, and those that open from it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -101,6 +101,11 @@ impl Tabs {
             Err(BrowserError::Refused { message, .. }) => Ok(!message.starts_with("Invalid")),
             other => other.map(|_| true),
         }
+    }
+
+    /// A tab that comes to show any other local file, in any frame, can no longer be used.
+    pub fn confine_to(&self, folders: &[&Path]) {
+        *lock(&self.group.manner.folders) = Some(folders.iter().map(|it| crate::files::real_path(it)).collect());
     }
 
     /// An open dialog stops its page, so each is answered as it opens.

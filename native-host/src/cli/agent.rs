@@ -23,9 +23,6 @@ use crate::{files, sign_in};
 const TIME_TO_STOP: Duration = Duration::from_secs(4);
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example: surefoot agent \"add two mugs to the basket\" --url https://shop.test --save mugs.flow.json"
-)]
 pub struct Args {
     /// What to do, in words
     task: String,

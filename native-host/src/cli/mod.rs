@@ -4,8 +4,10 @@
 mod output;
 
 mod agent;
+mod completions;
 mod demo;
 mod doctor;
+mod examples;
 mod export;
 mod heals;
 mod import;
@@ -25,7 +27,7 @@ mod token;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::outcome::Failure;
 
@@ -82,10 +84,15 @@ enum Command {
     Install(install::Args),
     /// Check the browser, the installation, the desktop, the storage, the keyring and the settings
     Doctor(doctor::Args),
+    /// Print a script that has a shell complete these commands
+    Completions(completions::Args),
 }
 
 /// Runs the `surefoot` command with this process's arguments.
 pub fn main() -> ExitCode {
+    if crate::scratch::serve_as_janitor() {
+        return ExitCode::SUCCESS;
+    }
     let outcome = tokio::runtime::Runtime::new()
         .map_err(|error| Failure::environment(format!("Surefoot cannot start its threads: {error}.")))
         .and_then(|runtime| {
@@ -101,10 +108,16 @@ pub fn main() -> ExitCode {
 }
 
 async fn dispatch() -> Result<ExitCode, Failure> {
+    // Past a limit on file sizes, a write is then an error like that of a full disk, and not the end of the process.
+    #[cfg(unix)]
+    let _ =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));
     if crate::messaging::is_started_by_browser() {
         return crate::messaging::serve().await;
     }
-    match Cli::parse().command {
+    let cli = Cli::from_arg_matches(&examples::add_to(Cli::command()).get_matches());
+    match cli.unwrap_or_else(|error| error.exit()).command {
+        Command::Completions(args) => Ok(completions::run(&args, Cli::command())),
         Command::Demo(args) => demo::run(args).await,
         Command::Record(args) => record::run(args).await,
         Command::Run(args) => run::run(args, run::Mode::Run).await,

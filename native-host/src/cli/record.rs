@@ -98,6 +98,9 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         Progress::Flow(flow) => print(flow, flow.steps.len().saturating_sub(2).max(usize::from(screen.is_none()))),
         Progress::Picking => say!("Click the element in the page, or press Escape there."),
         Progress::Lost(why) => warn!("warning: {why}"),
+        Progress::Unsaved(flow) => {
+            say!("{out} lacks the last steps. This is the whole flow, to copy:\n{}", serde_json::json!(flow))
+        }
     };
     let recorded = async {
         let tabs = match &browser {
@@ -121,16 +124,27 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         print(&flow, flow.steps.len());
         say!("Saved {out}. Replay it with: surefoot run {out}");
         say_what_it_needs(&flow, &args.output);
+        if tabs.as_ref().is_some_and(|tabs| tabs.first().has_crashed()) {
+            return Err(crashed("tab"));
+        }
         match tabs.as_ref().zip(state_file.as_ref()) {
             Some((tabs, file)) => sign_in::save(tabs, file).await,
             None => Ok(()),
         }
     };
-    let recorded = recorded.await;
-    if let Some(browser) = browser {
+    let mut recorded = recorded.await;
+    if let Some(mut browser) = browser {
+        if recorded.is_ok() && browser.has_crashed().await {
+            recorded = Err(crashed("browser"));
+        }
         browser.close().await;
     }
     recorded.map(|()| ExitCode::SUCCESS)
+}
+
+fn crashed(what: &str) -> Failure {
+    Failure::environment(format!("The {what} crashed, which ended the recording."))
+        .with_remedy("The steps up to then are saved. The side panel can record on from the last one.")
 }
 
 /// The commands typed in the terminal, and Ctrl+C.

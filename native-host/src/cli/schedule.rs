@@ -23,9 +23,6 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Run flows at set times, while `surefoot serve` runs
-    #[command(
-        after_help = "Example: surefoot schedule add nightly flows --cron \"30 2 * * mon-fri\" --timezone Europe/Zurich"
-    )]
     Add {
         #[arg(id = "schedule", value_name = "NAME")]
         name: String,

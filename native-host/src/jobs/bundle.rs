@@ -7,12 +7,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use surefoot_core::flow::Flow;
-use tempfile::TempDir;
 
 use crate::files::{self, real_path};
 use crate::formats::{self, portable};
 use crate::outcome::Failure;
 use crate::runs::files_around;
+use crate::scratch::{Scratch, Use};
 use crate::settings::Settings;
 use crate::store::file_key;
 
@@ -26,7 +26,7 @@ struct Bundle {
 
 /// Its folder is deleted when it is dropped.
 pub struct Unpacked {
-    root: TempDir,
+    root: Scratch,
     pub flow: Flow,
     pub file: PathBuf,
     /// Each flow file here, and the one that it was packed from.
@@ -52,20 +52,17 @@ pub fn wrap(document: Value) -> String {
 pub fn unpack(text: &str) -> Result<Unpacked, Failure> {
     let Bundle { portable, file: origin, called } = serde_json::from_str(text).map_err(damaged)?;
     let portable = portable::read(portable).map_err(|error| Failure::usage(format!("The flow: {error}")))?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let root = builder.prefix("surefoot-job-").tempdir();
+    let root = Scratch::new(Use::Job);
     let root = root.map_err(|error| Failure::environment(format!("A temporary folder cannot be made: {error}.")))?;
     // Deep enough for the paths that begin with `..`.
     let depth = portable.files.keys().map(|path| path.matches("../").count()).max().unwrap_or_default();
-    let folder = (0..=depth.min(64)).fold(real_path(root.path()), |folder, _| folder.join("_"));
+    let folder = (0..=depth.min(64)).fold(root.path().to_owned(), |folder, _| folder.join("_"));
     let name = origin.as_deref().and_then(|origin| origin.rsplit(['/', '\\']).next());
     let file = folder.join(name.filter(|name| name.ends_with(".json")).unwrap_or("job.flow.json"));
     formats::save(&portable.flow, &file)?;
     for (path, content) in &portable.files {
         let place = real_path(&folder.join(path));
-        if !place.starts_with(real_path(root.path())) {
+        if !place.starts_with(root.path()) {
             return Err(Failure::usage(format!("The flow names {path}, which is outside its project.")));
         }
         files::write_atomically(&place, content)?;
@@ -78,7 +75,7 @@ pub fn unpack(text: &str) -> Result<Unpacked, Failure> {
 impl Unpacked {
     /// The flow may then read its own files, and none of the worker's.
     pub fn confine(&self, settings: &mut Settings) {
-        settings.flows = real_path(self.root.path());
+        settings.flows = self.root.path().to_owned();
     }
 
     /// Messages name the folder that the user knows, and not this one.

@@ -118,7 +118,7 @@ impl Worker<'_> {
     async fn browser_if(&mut self, is_needed: bool) -> Result<Option<Rc<Browser>>, Failure> {
         let browser = match self.browser.clone() {
             _ if !is_needed => return Ok(None),
-            Some(browser) if browser.version().await.is_ok() => browser,
+            Some(browser) if browser.is_alive().await => browser,
             _ => Rc::new(Browser::launch(&self.setup.launch).await?),
         };
         self.browser = Some(Rc::clone(&browser));

@@ -37,6 +37,8 @@ pub enum Progress<'a> {
     Picking,
     /// An action was seen but could not be recorded.
     Lost(String),
+    /// The recording has ended, and its file lacks the last steps.
+    Unsaved(&'a Flow),
 }
 
 /// Records until the first tab is closed or the user says stop. The file is saved after every action,
@@ -72,6 +74,7 @@ pub async fn record(
     let follow = async {
         let (mut recording, mut flow) = (Recording::default(), Flow::new(&name));
         let (mut canvases, ocr, folder) = (Canvases::default(), pictures::ocr(settings), out.parent().unwrap_or(out));
+        let mut is_behind = false;
         while let Some(event) = next {
             let event = match event.map_err(|error| format!("An action in a frame was not recorded. {error}")) {
                 Ok(Event::Observed { tab, frames, observation }) => {
@@ -86,13 +89,28 @@ pub async fn record(
                 Ok(event) => {
                     recording.add(event);
                     flow = recording.to_flow(&name);
-                    keep_files(&recording, folder)?;
-                    formats::save(&flow, out)?;
+                    let saved = keep_files(&recording, folder).and_then(|()| formats::save(&flow, out));
+                    match saved {
+                        // Nothing is lost yet, and the user should not record into a file that cannot be made.
+                        Err(failure) if flow.steps.len() <= 1 => return Err(failure),
+                        Err(failure) if !is_behind => {
+                            is_behind = true;
+                            on_progress(Progress::Lost(format!(
+                                "{} Recording goes on: make room before you finish.",
+                                failure.message
+                            )));
+                        }
+                        saved => is_behind = saved.is_err(),
+                    }
                     on_progress(Progress::Flow(&flow));
                 }
                 Err(why) => on_progress(Progress::Lost(why)),
             }
             next = watcher.next().await;
+        }
+        if is_behind {
+            let saved = keep_files(&recording, folder).and_then(|()| formats::save(&flow, out));
+            saved.inspect_err(|_| on_progress(Progress::Unsaved(&flow)))?;
         }
         Ok(flow)
     };

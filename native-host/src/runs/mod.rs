@@ -254,6 +254,10 @@ impl Runner {
             ))
             .with_remedy("Name one such as Europe/Zurich, with --timezone or as the flow's `timezone`."));
         }
+        let around = files_around(run.job.file.as_deref(), settings);
+        let base = settings.base_url.as_ref().and_then(|url| url.to_file_path().ok());
+        let base = base.as_deref().map(|base| if base.is_file() { base.parent().unwrap_or(base) } else { base });
+        tabs.iter().for_each(|tabs| tabs.confine_to(&[around.root, around.folder, base.unwrap_or(around.root)]));
         let (_turn, screen) = screen::prepare(plan.screen.as_ref(), flow, tabs, settings).await?;
         let options = Options {
             screen,

@@ -3,22 +3,26 @@
 mod cases;
 mod data;
 
+use futures_util::future::OptionFuture;
+
 pub use cases::{Case, Choice, Shard, choose, parse_shard, parse_variable, split_tags};
 
-use crate::browser::Browser;
+use crate::browser::KeptBrowser;
 use crate::outcome::{CaseResult, FailureKind, RunResult, Status};
 use crate::runs::{Learnt, OnProgress, Runner};
 
 /// `on_retry` hears of each failed run that is followed by another.
 pub async fn run(
     runner: &Runner,
-    browser: Option<&Browser>,
+    browser: Option<&KeptBrowser>,
     Case { job, out }: &Case,
     retries: u8,
     (on_progress, on_retry): (OnProgress<'_>, &dyn Fn(&RunResult)),
 ) -> (CaseResult, Option<Learnt>) {
     let mut earlier = Vec::new();
     loop {
+        let browser = OptionFuture::from(browser.map(KeptBrowser::get)).await;
+        let browser = browser.as_deref();
         let (run, learnt) = match out {
             Some(out) => runner.learn(browser, job, out, on_progress).await,
             None => (runner.run(browser, job, on_progress).await, None),

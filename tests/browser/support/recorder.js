@@ -32,11 +32,8 @@ export async function stage(t, { pages, headers }) {
   return site;
 }
 
-/**
- * Runs `surefoot record` while `use(page, user)` plays the user with real input, and returns the saved flow.
- * The browser is the one that Surefoot launches; a wrapper hides its window and opens a port for us.
- */
-export async function record(work, url, use, { name = "test.flow.json", args = [] } = {}) {
+/** Starts `surefoot record`. The browser is the one that Surefoot launches; a wrapper hides its window and opens a port for us. */
+export async function startRecording(work, url, { name = "test.flow.json", args = [] } = {}) {
   const wrapper = `#!/bin/sh
     for flag; do case "$flag" in --user-data-dir=*) printf %s "\${flag#*=}" > profile.txt;; esac; done
     exec "${chromiumPath()}" --headless --remote-debugging-port=0 "$@"`;
@@ -48,9 +45,15 @@ export async function record(work, url, use, { name = "test.flow.json", args = [
   const profile = work.read("profile.txt");
   const [port] = work.read(join(profile, "DevToolsActivePort")).split("\n");
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
+  const page = browser.contexts()[0].pages()[0];
+  await page.waitForLoadState();
+  return { child, output, ended, profile, browser, page };
+}
+
+/** Runs `surefoot record` while `use(page, user)` plays the user with real input, and returns the saved flow. */
+export async function record(work, url, use, { name = "test.flow.json", args = [] } = {}) {
+  const { child, output, ended, profile, browser, page } = await startRecording(work, url, { name, args });
   try {
-    const page = browser.contexts()[0].pages()[0];
-    await page.waitForLoadState();
     const count = (text) => output.stdout.split(text).length;
     /** Types a command in the terminal, and points at an element if the command asks for one. */
     const check = async (command, element) => {

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use futures_util::StreamExt;
+use futures_util::future::OptionFuture;
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -14,7 +15,7 @@ pub use args::{Args, Mode};
 
 use super::interrupted;
 use super::oversight::ask_in_terminal;
-use crate::browser::{Browser, LaunchOptions};
+use crate::browser::{KeptBrowser, LaunchOptions};
 use crate::outcome::{CaseResult, Failure, Status, SuiteResult};
 use crate::replay::Recall;
 use crate::runs::{Learnt, Progress, Runner};
@@ -74,9 +75,12 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
 /// In the order of the cases. After Ctrl+C, those that had ended.
 async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(CaseResult, Option<Learnt>)>, Failure> {
     let needs: Vec<bool> = cases.iter().map(|case| runner.needs_a_browser(&case.job)).collect::<Result<_, _>>()?;
-    let stop = interrupted();
+    let mut stop = std::pin::pin!(interrupted());
     let options = LaunchOptions { program: runner.settings.browser.clone(), headed: args.headed };
-    let browser = if needs.contains(&true) { Some(Browser::launch(&options).await?) } else { None };
+    let browser = tokio::select! {
+        browser = OptionFuture::from(needs.contains(&true).then(|| KeptBrowser::launch(options))) => browser.transpose()?,
+        () = &mut stop => return Ok(Vec::new()),
+    };
     let lines = if runner.settings.jobs.min(cases.len()) == 1 { Lines::Live } else { Lines::Whole };
     let board = Board::new(if args.evidence.json { Lines::None } else { lines }, cases.len());
     if cases.iter().any(|case| case.job.oversight.person.is_some()) {

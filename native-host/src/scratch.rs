@@ -1,0 +1,144 @@
+//! Temporary folders that go however this process ends. A profile holds cookies, and a job's folder its uploads.
+//!
+//! A process that is killed can tidy nothing, so a second one, the janitor, waits for its end.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::{ChildStdin, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+const PREFIXES: [&str; 2] = ["surefoot-profile-", "surefoot-job-"];
+const JANITOR: &str = "--janitor";
+/// Locked for as long as the folder is in use.
+const LOCK: &str = ".lock";
+
+/// Only the `surefoot` program can be its own janitor.
+static IS_THE_PROGRAM: AtomicBool = AtomicBool::new(false);
+static TO_JANITOR: Mutex<Option<ChildStdin>> = Mutex::new(None);
+
+#[derive(Clone, Copy)]
+pub enum Use {
+    Profile,
+    Job,
+}
+
+pub struct Scratch {
+    folder: PathBuf,
+    group: Option<u32>,
+    lock: Option<File>,
+}
+
+impl Scratch {
+    pub fn new(used_for: Use) -> io::Result<Scratch> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = dunce::canonicalize(builder.prefix(PREFIXES[used_for as usize]).tempdir()?.keep())?;
+        let mut scratch = Scratch { folder, group: None, lock: None };
+        scratch.announce();
+        scratch.lock.insert(File::create(scratch.folder.join(LOCK))?).lock()?;
+        Ok(scratch)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.folder
+    }
+
+    /// These processes write to it, so they are ended first.
+    pub fn belongs_to(&mut self, process_group: Option<u32>) {
+        self.group = process_group;
+        self.announce();
+    }
+
+    /// Without a janitor the folder still goes, unless this process is killed.
+    fn announce(&self) {
+        let mut janitor = TO_JANITOR.lock().unwrap_or_else(PoisonError::into_inner);
+        if janitor.is_none() && IS_THE_PROGRAM.load(Ordering::Relaxed) {
+            *janitor = hire();
+        }
+        if let (Some(input), Ok(line)) = (janitor.as_mut(), serde_json::to_string(&(&self.folder, self.group))) {
+            let _ = input.write_all(format!("{line}\n").as_bytes());
+        }
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        self.lock = None;
+        remove(&self.folder, self.group);
+    }
+}
+
+/// Does the janitor's work and returns true, if that is what this process was started for.
+pub fn serve_as_janitor() -> bool {
+    if std::env::args_os().nth(1).is_none_or(|first| first != JANITOR) {
+        IS_THE_PROGRAM.store(true, Ordering::Relaxed);
+        return false;
+    }
+    remove_abandoned();
+    let mut open: Vec<(PathBuf, Option<u32>)> = Vec::new();
+    for line in io::stdin().lines().map_while(Result::ok) {
+        open.retain(|(folder, _)| folder.exists());
+        open.extend(serde_json::from_str(&line).ok().filter(|(folder, _): &(PathBuf, _)| is_ours(folder)));
+    }
+    open.iter().rev().filter(|(folder, _)| folder.exists()).for_each(|(folder, group)| remove(folder, *group));
+    true
+}
+
+fn hire() -> Option<ChildStdin> {
+    let mut command = Command::new(std::env::current_exe().ok()?);
+    command.arg(JANITOR).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.current_dir(std::env::temp_dir());
+    // Ctrl+C must not reach it.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0000_0008); // DETACHED_PROCESS
+    command.spawn().ok()?.stdin
+}
+
+/// What a power cut left. A new folder has no lock for a moment, hence the minute.
+fn remove_abandoned() {
+    let folders = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+    for folder in folders.filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir())).map(|it| it.path()) {
+        let is_old = |lock: &File| {
+            lock.metadata()
+                .and_then(|it| it.modified())
+                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 60))
+        };
+        if is_ours(&folder) && File::open(folder.join(LOCK)).is_ok_and(|lock| is_old(&lock) && lock.try_lock().is_ok())
+        {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+fn is_ours(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+fn remove(folder: &Path, group: Option<u32>) {
+    end_group(group);
+    // A process takes a moment to die, and on Windows its files stay locked until then.
+    for _ in 0..100 {
+        match fs::remove_dir_all(folder) {
+            Err(error) if error.kind() != ErrorKind::NotFound => std::thread::sleep(Duration::from_millis(30)),
+            _ => return,
+        }
+    }
+}
+
+#[cfg(unix)]
+fn end_group(leader: Option<u32>) {
+    if let Some(group) = leader.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?)) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+    }
+}
+
+/// A browser ends by itself when its pipe closes.
+#[cfg(not(unix))]
+fn end_group(_: Option<u32>) {}

@@ -1,0 +1,131 @@
+// What more steps and larger pages cost, and what recording adds to a click.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { chromium } from "playwright-core";
+import { pause } from "../browser/support/fleet.js";
+import { record } from "../browser/support/recorder.js";
+import { serve } from "../browser/support/site.js";
+import { chromiumPath, project } from "../browser/support/surefoot.js";
+import { longForm, range } from "./pace.js";
+import { LAYOUTS } from "./speed.js";
+import { median, table } from "./table.js";
+
+/** Gives the seconds, and the megabytes that the host held at most. It reads those from Linux's /proc. */
+async function measure(work, site, expected) {
+  const began = performance.now();
+  const { child, ended } = work.start(["run", "test.flow.json", "--strict", "--screenshots", "off"]);
+  let peak;
+  const watch = setInterval(() => {
+    try {
+      peak = readFileSync(`/proc/${child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] / 1000;
+    } catch {
+      // It has just ended.
+    }
+  }, 10);
+  const { code, stderr, stdout } = await ended;
+  clearInterval(watch);
+  assert.deepEqual([code, site.log.splice(0).at(-1)], [0, expected], stderr + stdout.slice(-500));
+  return [(performance.now() - began) / 1000, peak];
+}
+
+/** Each row is compared with the one before it. */
+function compared(what, sizes, measures) {
+  return measures.map(([seconds, peak], at) => {
+    const times = at > 0 ? `${(seconds / measures[at - 1][0]).toFixed(1)}×` : "";
+    return [`${sizes[at]} ${what}`, seconds.toFixed(1), times, peak.toFixed(0)];
+  });
+}
+
+async function steps(t, share) {
+  const { page, steps } = longForm(5);
+  const [work, site] = [project(t), await serve(t, { "/": page })];
+  const flow = await work.learn(site, steps);
+  const [open, ...round] = flow.steps.map(({ id: _, ...step }) => step);
+  const [sizes, rows] = [[1000, 10_000].map((size) => Math.ceil((size * share) / 10) * 10), []];
+  for (const [what, repeat] of Object.entries({
+    "steps, in a loop": (times) => [{ action: "repeat", times }, ...round, { action: "end" }],
+    "steps, written out": (times) => range(times).flatMap(() => round),
+  })) {
+    const measures = [];
+    for (const size of sizes) {
+      work.write("test.flow.json", { ...flow, steps: [open, ...repeat(size / 10)] });
+      const clicks = size / 2;
+      measures.push(await measure(work, site, `${clicks} ${clicks}`));
+    }
+    rows.push(...compared(what, sizes, measures));
+  }
+  return rows;
+}
+
+async function elements(t, share) {
+  const [sizes, measures, pairs] = [[5000, 50_000].map((size) => size * share), [], Math.ceil(50 * share)];
+  for (const size of sizes) {
+    const { page, steps } = longForm(pairs, LAYOUTS["a row of a table"].draw(size, "Delete"));
+    const [work, site] = [project(t), await serve(t, { "/": page })];
+    await work.learn(site, steps);
+    measures.push(await measure(work, site, `${pairs} ${pairs}`));
+  }
+  return compared(`elements, ${2 * pairs} steps`, sizes, measures);
+}
+
+/** The milliseconds for which the page's thread is busy with each click, with all that follows from it. */
+async function clicks(page, count) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  const busy = async () =>
+    (await session.send("Performance.getMetrics")).metrics.find((it) => it.name === "TaskDuration").value;
+  const times = [];
+  for (const at of range(count)) {
+    const [x, y] = await page.evaluate((at) => {
+      const all = document.querySelectorAll("button, input");
+      const control = all[(at * 97 + 7) % all.length];
+      control.scrollIntoView({ block: "center" });
+      const { x, y, width, height } = control.getBoundingClientRect();
+      return [x + width / 2, y + height / 2];
+    }, at);
+    await page.mouse.move(x, y);
+    await pause(150);
+    const before = await busy();
+    await page.mouse.click(x, y);
+    await pause(150);
+    times.push(((await busy()) - before) * 1000);
+  }
+  return times;
+}
+
+async function recording(t, share) {
+  const [rows, count] = [[], Math.ceil(21 * share)];
+  const browser = await chromium.launch({ executablePath: chromiumPath() });
+  t.after(() => browser.close());
+  for (const [layout, { labels, draw }] of Object.entries(LAYOUTS).slice(0, Math.ceil(3 * share))) {
+    const [work, site] = [project(t), await serve(t, { "/": draw(5000, labels[0]).replaceAll("data-log", "data-x") })];
+    const page = await browser.newPage();
+    await page.goto(site.url);
+    const plain = median(await clicks(page, count));
+    await page.close();
+    let times;
+    const flow = await record(work, site.url, async (page) => {
+      times = await clicks(page, count);
+    });
+    assert.ok(flow.steps.length > 1);
+    rows.push([
+      layout.replace(", by embeddings", " of a card"),
+      ...[plain, median(times) - plain, Math.max(...times) - plain].map((it) => it.toFixed(1)),
+    ]);
+  }
+  return rows;
+}
+
+export async function growth(t, { share, only }) {
+  const part = (name, run) => (!only || only === name ? run(t, share) : []);
+  return [
+    table(
+      ["Work", "Seconds", "To a tenth of it", "The host's peak, MB"],
+      [...(await part("steps", steps)), ...(await part("elements", elements))],
+    ),
+    table(
+      ["A click among 5,000 elements, on", "Alone, ms", "Recording adds, median", "At most"],
+      await part("recording", recording),
+    ),
+  ].join("\n\n");
+}
