@@ -2,8 +2,9 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { MODEL_KEY, type State } from "../messages";
 import type { Model } from "../protocol";
-import { Icon } from "./icon";
-import { Awaited, useAnswer } from "./query";
+import { Awaited } from "../shared/awaited";
+import { Icon } from "../shared/icon";
+import { useAnswer } from "./query";
 import { TaskView } from "./task";
 import { send, sendForTab } from "./worker";
 

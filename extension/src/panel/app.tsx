@@ -1,16 +1,16 @@
 import { useState } from "preact/hooks";
 import type { State } from "../messages";
+import { ConfirmationCard } from "../shared/confirmation";
+import { Alert } from "../shared/failure";
+import { useInheritedFocus } from "../shared/focus";
+import { Icon } from "../shared/icon";
+import { Path } from "../shared/text";
 import { AgentView } from "./agent";
-import { ConfirmationCard } from "./confirmation";
-import { Alert } from "./failure";
 import { FlowScreen } from "./flow";
-import { useInheritedFocus } from "./focus";
 import { Heals } from "./heals";
 import { History } from "./history";
-import { Icon } from "./icon";
 import { LibraryView } from "./library";
 import { SettingsView } from "./settings";
-import { Path } from "./text";
 import { ImportButton } from "./transfer";
 import { Views } from "./views";
 import { send, sendForTab, useWorkerState } from "./worker";
@@ -27,7 +27,7 @@ export function App() {
       )}
       {confirmation && (
         <footer>
-          <ConfirmationCard confirmation={confirmation} />
+          <ConfirmationCard confirmation={confirmation} onAnswer={(answer) => send({ type: "answer", answer })} />
         </footer>
       )}
     </>

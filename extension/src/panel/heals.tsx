@@ -1,11 +1,7 @@
 // The heals that wait for a review, of one flow or of all.
-import { useState } from "preact/hooks";
-import type { Failure, HealSide, PendingHeal } from "../protocol";
-import { Alert } from "./failure";
-import { Awaited, useAnswer } from "./query";
-import { MEANS, Picture } from "./result";
-import { count, Fact } from "./text";
-import { ask } from "./worker";
+import { Awaited } from "../shared/awaited";
+import { HealCard } from "../shared/heal";
+import { useAnswer } from "./query";
 
 export function Heals({ file }: { file: string | null }) {
   const answer = useAnswer("heals", { file });
@@ -26,75 +22,5 @@ export function Heals({ file }: { file: string | null }) {
         )
       }
     </Awaited>
-  );
-}
-
-function HealCard({ heal, showsFlow }: { heal: PendingHeal; showsFlow: boolean }) {
-  const { id, file, title, rung, confidence, successes, reasons, run } = heal;
-  const [outcome, setOutcome] = useState<"deciding" | "accepted" | "rejected">();
-  const [failure, setFailure] = useState<Failure>();
-  const decide = async (accept: boolean) => {
-    setOutcome("deciding");
-    const answer = await ask("decide", { heal: id, file, accept });
-    setFailure("failure" in answer ? answer.failure : undefined);
-    setOutcome("failure" in answer ? undefined : accept ? "accepted" : "rejected");
-  };
-  const isBaseline = rung === "baseline";
-  const isDecided = outcome === "accepted" || outcome === "rejected";
-  return (
-    <li class={`card ${outcome === "accepted" ? "passed" : isDecided ? "skipped" : "healed"}`}>
-      <p class="lead">{title}</p>
-      {showsFlow && (
-        <p class="hint" title={file}>
-          {file.split(/[\\/]/).pop()}
-        </p>
-      )}
-      {!isDecided && (
-        <>
-          <Side label="Was" side={heal.old} run={run} />
-          <Side label="Now" side={heal.new} run={run} />
-          <dl class="facts">
-            {!isBaseline && (
-              <Fact label="Found">
-                by {MEANS[rung]}, {Math.round(confidence * 100)}% sure; it has worked {count(successes, "time")}
-              </Fact>
-            )}
-            <Fact label="Why">{reasons.join("; ")}</Fact>
-          </dl>
-          {failure && <Alert failure={failure} />}
-          <div class="actions">
-            <button type="button" class="primary" disabled={outcome === "deciding"} onClick={() => decide(true)}>
-              Accept
-            </button>
-            <button type="button" disabled={outcome === "deciding"} onClick={() => decide(false)}>
-              Reject
-            </button>
-          </div>
-        </>
-      )}
-      <p role="status" hidden={!isDecided}>
-        {outcome === "accepted" && `Accepted. The flow now has this ${isBaseline ? "baseline" : "control"}.`}
-        {outcome === "rejected" && "Rejected. It will not be proposed again."}
-      </p>
-    </li>
-  );
-}
-
-function Side({ label, side: { description, selector, shot }, run }: { label: string; side: HealSide; run: string }) {
-  return (
-    <>
-      <dl class="facts">
-        <Fact label={label}>
-          {description}
-          <br />
-          <code>{selector}</code>
-        </Fact>
-      </dl>
-      {shot ? (
-        <Picture run={run} shot={shot} title={description} isWhole={!shot.outline} />
-      ) : (
-        <p class="hint">No picture was kept.</p>
-      )}
-    </>
   );
 }

@@ -1,13 +1,14 @@
 // Past runs, of one flow or of all.
 import { useState } from "preact/hooks";
 import type { RunSummary } from "../protocol";
-import { Alert } from "./failure";
-import { useInheritedFocus } from "./focus";
-import { Icon } from "./icon";
-import { Awaited, useAnswer } from "./query";
-import { Mark, Outcome, ResultDetails } from "./result";
+import { Awaited } from "../shared/awaited";
+import { Alert } from "../shared/failure";
+import { useInheritedFocus } from "../shared/focus";
+import { Icon } from "../shared/icon";
+import { FinishedStep } from "../shared/result";
+import { ago, duration, Path } from "../shared/text";
+import { useAnswer } from "./query";
 import { Row } from "./row";
-import { ago, duration, Path } from "./text";
 
 export function History({ file }: { file: string | null }) {
   const answer = useAnswer("history", { file });
@@ -37,7 +38,6 @@ export function History({ file }: { file: string | null }) {
 }
 
 function PastRun({ summary: { id, flow, startedMs }, onClose }: { summary: RunSummary; onClose(): void }) {
-  const answer = useAnswer("run", { run: id });
   const back = useInheritedFocus<HTMLButtonElement>();
   return (
     <>
@@ -49,26 +49,26 @@ function PastRun({ summary: { id, flow, startedMs }, onClose }: { summary: RunSu
           {flow} <small>{new Date(startedMs).toLocaleString()}</small>
         </h2>
       </div>
-      <Awaited answer={answer}>
-        {({ failure, steps, report }) => (
-          <>
-            {failure && <Alert failure={failure} />}
-            <ol class="steps" aria-label="Steps">
-              {steps.map((step) => (
-                <li key={step.id} class={step.status}>
-                  <div class="line">
-                    <Mark number={step.number} status={step.status} />
-                    <span class="title">{step.title}</span>
-                    <Outcome status={step.status} />
-                  </div>
-                  <ResultDetails run={id} result={step} />
-                </li>
-              ))}
-            </ol>
-            {report && <Path label="Report" path={report} />}
-          </>
-        )}
-      </Awaited>
+      <RunSteps id={id} />
     </>
+  );
+}
+
+export function RunSteps({ id }: { id: string }) {
+  const answer = useAnswer("run", { run: id });
+  return (
+    <Awaited answer={answer}>
+      {({ failure, steps, report }) => (
+        <>
+          {failure && <Alert failure={failure} />}
+          <ol class="steps" aria-label="Steps">
+            {steps.map((step) => (
+              <FinishedStep key={step.id} run={id} result={step} />
+            ))}
+          </ol>
+          {report && <Path label="Report" path={report} />}
+        </>
+      )}
+    </Awaited>
   );
 }

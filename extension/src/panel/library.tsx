@@ -2,9 +2,9 @@
 import { useState } from "preact/hooks";
 import type { State } from "../messages";
 import type { Library } from "../protocol";
-import { Loading } from "./query";
+import { Loading } from "../shared/awaited";
+import { ago, count } from "../shared/text";
 import { Row } from "./row";
-import { ago, count } from "./text";
 import { send } from "./worker";
 
 /** A list longer than this gets a search field. */

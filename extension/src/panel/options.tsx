@@ -1,6 +1,6 @@
 // What belongs to the whole flow: its name, its variables and its dismissal rules.
 import type { Field, Flow } from "../protocol";
-import { Form } from "./form";
+import { Form } from "../shared/form";
 import { ExportForm } from "./transfer";
 import { ask, edit, sendForTab } from "./worker";
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Status } from "../protocol";
-import { Icon } from "./icon";
+import { Icon } from "../shared/icon";
 
 interface Props {
   name: string;

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { State } from "../messages";
-import { Confirm } from "./confirm";
+import { Confirm } from "../shared/confirm";
 import { send } from "./worker";
 
 export function SaveForm({

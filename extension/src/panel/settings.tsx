@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Field, Settings } from "../protocol";
-import { Form } from "./form";
-import { Awaited, useAnswer } from "./query";
-import { Path } from "./text";
+import { Awaited } from "../shared/awaited";
+import { Form } from "../shared/form";
+import { Path } from "../shared/text";
+import { useAnswer } from "./query";
 import { ask } from "./worker";
 
 const OFFERED = [

@@ -1,7 +1,7 @@
 import type { Run, State } from "../messages";
 import type { Flow, Status } from "../protocol";
-import { Icon } from "./icon";
-import { count, duration } from "./text";
+import { Icon } from "../shared/icon";
+import { count, duration } from "../shared/text";
 
 const WORDS: Record<Status, string> = { passed: "Passed", healed: "Healed", failed: "Failed", skipped: "Skipped" };
 

@@ -1,7 +1,8 @@
 // What can be done to one step.
 import type { Step } from "../protocol";
-import { Form } from "./form";
-import { Awaited, useAnswer } from "./query";
+import { Awaited } from "../shared/awaited";
+import { Form } from "../shared/form";
+import { useAnswer } from "./query";
 import { ask, sendForTab } from "./worker";
 
 export type Mode = "idle" | "recording" | "replaying";

@@ -2,8 +2,8 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Run } from "../messages";
 import type { Flow, Status, Step, StepResult } from "../protocol";
-import { Alert } from "./failure";
-import { Mark, Outcome, ResultDetails } from "./result";
+import { Alert } from "../shared/failure";
+import { Mark, Outcome, ResultDetails } from "../shared/result";
 import { type Mode, StepEditor } from "./step-editor";
 import { edit, sendForTab } from "./worker";
 

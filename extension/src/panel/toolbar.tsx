@@ -2,8 +2,8 @@
 import { useRef, useState } from "preact/hooks";
 import type { State } from "../messages";
 import type { Flow } from "../protocol";
+import { Icon } from "../shared/icon";
 import { AddMenu } from "./add";
-import { Icon } from "./icon";
 import { send, sendForTab } from "./worker";
 
 export function Toolbar({ flow, state, selected }: { flow: Flow; state: State; selected: string | null }) {

@@ -1,9 +1,9 @@
 // Bringing another tool's tests into the library, and taking a flow out of it.
 import { useRef, useState } from "preact/hooks";
 import type { Answer, Queries } from "../messages";
-import { Confirm } from "./confirm";
-import { Alert } from "./failure";
-import { count } from "./text";
+import { Confirm } from "../shared/confirm";
+import { Alert } from "../shared/failure";
+import { count } from "../shared/text";
 import { ask } from "./worker";
 
 /** In base64, a larger file would not fit into a message. */

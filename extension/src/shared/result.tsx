@@ -1,10 +1,9 @@
 // What became of one step in a run.
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Heal, Rung, Shot, Status, StepResult } from "../protocol";
+import type { Heal, Rung, Status, StepResult } from "../protocol";
 import { FailureDetails } from "./failure";
 import { Icon } from "./icon";
-import { count, Fact } from "./text";
-import { ask } from "./worker";
+import { Picture } from "./picture";
+import { count, duration, Fact } from "./text";
 
 /** What a heal was made by. */
 export const MEANS: Record<Rung, string> = {
@@ -27,7 +26,29 @@ export function Outcome({ status }: { status: Status | "running" | undefined }) 
   return status && status !== "running" ? <span class="outcome">{status}</span> : null;
 }
 
-export function ResultDetails({ run, result }: { run: string | null; result: StepResult }) {
+interface Props {
+  run: string | null;
+  result: StepResult;
+  /** There is room for the step's time, and for all of the page on which it failed. */
+  isWide?: boolean;
+}
+
+/** An item of an `<ol class="steps">`. */
+export function FinishedStep({ run, result, isWide }: Props) {
+  return (
+    <li class={result.status}>
+      <div class="line">
+        <Mark number={result.number} status={result.status} />
+        <span class="title">{result.title}</span>
+        {isWide && result.status !== "skipped" && <span class="hint">{duration(result.durationMs)}</span>}
+        <Outcome status={result.status} />
+      </div>
+      <ResultDetails run={run} result={result} isWide={isWide} />
+    </li>
+  );
+}
+
+export function ResultDetails({ run, result, isWide }: Props) {
   const { heal, failure, warnings, usage, before, after, title, fromPixels, comparison } = result;
   // A failure is explained by how the page was left, and anything else by what was acted on.
   const shot = failure ? after : (before ?? after);
@@ -49,7 +70,9 @@ export function ResultDetails({ run, result }: { run: string | null; result: Ste
       <Complaints lines={result.consoleErrors} noun="console error" isOpen={Boolean(failure)} />
       <Complaints lines={result.failedRequests} noun="failed request" isOpen={Boolean(failure)} />
       {run && comparison && <Comparison run={run} comparison={comparison} />}
-      {run && shot && !comparison && <Picture key={run + shot.file} run={run} shot={shot} title={title} />}
+      {run && shot && !comparison && (
+        <Picture key={run + shot.file} run={run} shot={shot} title={title} isWhole={isWide && Boolean(failure)} />
+      )}
     </>
   );
 }
@@ -95,58 +118,4 @@ function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reaso
       <Fact label="Why">{reasons.join("; ")}</Fact>
     </dl>
   );
-}
-
-/** It is fetched when it scrolls into view, since a long run has hundreds. */
-export function Picture({
-  run,
-  shot: { file, width, height, outline },
-  title,
-  isWhole = false,
-}: {
-  run: string;
-  shot: Shot;
-  title: string;
-  isWhole?: boolean;
-}) {
-  const frame = useRef<HTMLButtonElement>(null);
-  const [source, setSource] = useState<string | null>();
-  const [isLarge, setLarge] = useState(isWhole);
-  useEffect(() => {
-    const observer = new IntersectionObserver(async (entries) => {
-      if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
-      observer.disconnect();
-      const answer = await ask("shot", { run, file });
-      setSource("result" in answer ? answer.result : null);
-    });
-    if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
-  }, []);
-  if (source === null) return <p class="hint">The screenshot is no longer in the run's folder.</p>;
-  return (
-    <button
-      type="button"
-      class="picture"
-      ref={frame}
-      aria-label={`Screenshot of: ${title}`}
-      aria-expanded={isLarge}
-      onClick={() => setLarge(!isLarge)}
-    >
-      <svg viewBox={isLarge ? `0 0 ${width} ${height}` : strip({ file, width, height, outline })} aria-hidden="true">
-        {source && <image href={source} width={width} height={height} />}
-        {outline && <rect {...outline} />}
-      </svg>
-    </button>
-  );
-}
-
-/** The part around the target, at a size that can be read in a narrow panel. */
-function strip({ width, height, outline }: Shot): string {
-  const wide = outline ? Math.min(width, Math.max(440, outline.width + 40)) : width;
-  const high = Math.min(height, wide / 5);
-  const start = (from: number, length: number, shown: number, all: number) =>
-    Math.max(0, Math.min(all - shown, from + length / 2 - shown / 2));
-  const x = outline ? start(outline.x, outline.width, wide, width) : 0;
-  const y = outline ? start(outline.y, outline.height, high, height) : 0;
-  return `${x} ${y} ${wide} ${high}`;
 }

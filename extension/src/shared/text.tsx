@@ -11,6 +11,14 @@ export function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount >= 1 || amount === 0 ? 2 : 4)}`;
+}
+
+export function fileName(path: string): string {
+  return path.split(/[\\/]/).pop() ?? path;
+}
+
 /** Such as "5 minutes ago". */
 export function ago(time: number): string {
   const minutes = Math.floor((Date.now() - time) / 60_000);

@@ -1,7 +1,6 @@
 // What the agent asks before it goes on.
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Confirmation, Consent } from "../protocol";
-import { send } from "./worker";
 
 const ALWAYS: Partial<Record<Confirmation["about"], string>> = {
   submit: "Allow all submitting",
@@ -9,13 +8,18 @@ const ALWAYS: Partial<Record<Confirmation["about"], string>> = {
   pay: "Allow all paying",
 };
 
+interface Props {
+  confirmation: Confirmation;
+  onAnswer(answer: Consent): void;
+}
+
 /** Refusing has the focus, so that a stray key allows nothing. */
-export function ConfirmationCard({ confirmation: { about, text } }: { confirmation: Confirmation }) {
+export function ConfirmationCard({ confirmation: { about, text }, onAnswer }: Props) {
   const question = useId();
   const refuse = useRef<HTMLButtonElement>(null);
   // The user is about to work in the page.
   useLayoutEffect(() => void (about !== "handOver" && refuse.current?.focus()), [text]);
-  const answer = (answer: Consent) => () => send({ type: "answer", answer });
+  const answer = (answer: Consent) => () => onAnswer(answer);
   return (
     <div class="card healed" role="alertdialog" aria-labelledby={question}>
       <p id={question} class="lead">
