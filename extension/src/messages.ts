@@ -21,6 +21,10 @@ export const PANEL_PORT = "panel";
 export const RECORDER_PORT = "recorder";
 /** Where local storage keeps the model that was last chosen. */
 export const MODEL_KEY = "model";
+/** Where it keeps whether failed jobs are told of. They are, unless it holds false. */
+export const NOTIFY_KEY = "notify";
+/** With this parameter, the panel's page lists the jobs that have failed since that time. */
+export const FAILURES_PARAMETER = "failuresSince";
 
 /** From the panel to the worker, which answers with the whole `State` whenever that changes. */
 export type Command =
@@ -54,6 +58,7 @@ export type Queries = Pick<
   | "history"
   | "run"
   | "shot"
+  | "failures"
   | "heals"
   | "decide"
   | "import"

@@ -2,6 +2,8 @@
 
 export const HOST_NAME = "dev.surefoot.host";
 export const PROTOCOL = 1;
+/** The most jobs that `failures` gives. */
+export const MOST_BAD_ENDS = 100;
 
 type Nothing = Record<never, never>;
 
@@ -36,6 +38,8 @@ export interface Requests {
   history: { fields: { file: string | null }; result: RunSummary[] };
   run: { fields: { run: string }; result: RunEnd };
   shot: { fields: { run: string; file: string }; result: string };
+  /** The latest first, and none without `since`. `until` is the time to ask from next. */
+  failures: { fields: { since: number | null }; result: { until: number; jobs: BadEnd[] } };
   heals: { fields: { file: string | null }; result: PendingHeal[] };
   decide: { fields: { heal: string; file: string; accept: boolean }; result: null };
   /** `content` is the file in base64. Nothing is written while another file is in the way. */
@@ -286,6 +290,16 @@ export interface RunEnd {
   failure: Failure | null;
   usage: string | null;
   report: string | null;
+}
+
+/** An unattended job that failed, or a time at which a schedule did not run. */
+export interface BadEnd {
+  id: string;
+  name: string;
+  status: "failed" | "missed" | "skipped";
+  run: string | null;
+  worker: string | null;
+  reason: string | null;
 }
 
 export interface Model {

@@ -1,10 +1,11 @@
 // Giving the agent a task.
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { MODEL_KEY, type State } from "../messages";
 import type { Model } from "../protocol";
 import { Awaited } from "../shared/awaited";
 import { Icon } from "../shared/icon";
 import { useAnswer } from "./query";
+import { useRemembered } from "./remembered";
 import { TaskView } from "./task";
 import { send, sendForTab } from "./worker";
 
@@ -37,7 +38,7 @@ interface Props {
 
 function TaskForm({ models, spendCap, last, isWorking }: Props) {
   const [text, setText] = useState(last);
-  const [chosen, choose] = useRememberedModel();
+  const [chosen, choose] = useRemembered(MODEL_KEY);
   const model = models.find(({ id }) => id === chosen) ?? models.find(({ missingKey }) => !missingKey) ?? models[0];
   const canStart = !isWorking && text.trim() !== "" && model?.missingKey === null;
   const start = (event: Event) => {
@@ -94,20 +95,6 @@ function TaskForm({ models, spendCap, last, isWorking }: Props) {
       </div>
     </form>
   );
-}
-
-function useRememberedModel(): [unknown, (id: string) => void] {
-  const [chosen, setChosen] = useState<unknown>();
-  // The user may choose before the storage answers.
-  useEffect(
-    () => void chrome.storage.local.get(MODEL_KEY).then((kept) => setChosen((now: unknown) => now ?? kept[MODEL_KEY])),
-    [],
-  );
-  const choose = (id: string) => {
-    setChosen(id);
-    void chrome.storage.local.set({ [MODEL_KEY]: id });
-  };
-  return [chosen, choose];
 }
 
 function priceOf(prices: Model["prices"]): string {

@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
+import { NOTIFY_KEY } from "../messages";
 import type { Field, Settings } from "../protocol";
 import { Awaited } from "../shared/awaited";
 import { Form } from "../shared/form";
 import { Path } from "../shared/text";
 import { useAnswer } from "./query";
+import { useRemembered } from "./remembered";
 import { ask } from "./worker";
 
 const OFFERED = [
@@ -38,9 +40,24 @@ export function SettingsView() {
             <span role="status">{isSaved && "Saved"}</span>
           </Form>
           <Path label="File" path={settings.file} />
+          <NotifySwitch />
         </>
       )}
     </Awaited>
+  );
+}
+
+/** It is this browser's, and so no part of the host's settings. */
+function NotifySwitch() {
+  const [isOn, setOn] = useRemembered(NOTIFY_KEY);
+  return (
+    <>
+      <h2>In this browser</h2>
+      <label class="flag">
+        <input type="checkbox" checked={isOn !== false} onChange={(event) => setOn(event.currentTarget.checked)} />
+        Notify me when an unattended job fails
+      </label>
+    </>
   );
 }
 

@@ -5,6 +5,7 @@ import { Problem } from "./problem";
 
 const HELLO_MS = 30_000;
 const RUN_DOCTOR = "Try again. If it keeps happening, run `surefoot doctor` in a terminal.";
+const CLOSED = { message: "The Surefoot host was closed." };
 
 let current: Host | undefined;
 
@@ -19,8 +20,15 @@ export function withHost<Result>(work: (host: Host) => Promise<Result>): Promise
   return work(host()).catch((error) => (error instanceof HostGone ? work(host()) : Promise.reject(error)));
 }
 
+/** The running host, or else one that ends with the work. */
+export async function borrowHost<Result>(work: (host: Host) => Promise<Result>): Promise<Result> {
+  if (current?.isOpen) return work(current);
+  const own = new Host();
+  return work(own).finally(() => own.close(CLOSED));
+}
+
 export function closeHost(): void {
-  current?.close({ message: "The Surefoot host was closed." });
+  current?.close(CLOSED);
 }
 
 /** The host went away, so a new one may well succeed. */

@@ -1,6 +1,7 @@
 // The service worker. It alone talks to the host, and it takes commands from the extension's own panel only.
 import { type Answer, type Command, PANEL_PORT, type Picked, type Query, RECORDER_PORT } from "../messages";
 import { answer, carryOut } from "./commands";
+import { watchFailures } from "./failures";
 import { highlight, removeHighlight } from "./highlight";
 import { closeHost } from "./host";
 import { refresh } from "./library";
@@ -16,6 +17,7 @@ let queue: Promise<unknown> = restored;
 
 // The event that woke the worker reaches only the listeners that are added before the first `await`.
 follow(true);
+watchFailures();
 chrome.runtime.onConnect.addListener((port) => {
   if (port.name === PANEL_PORT && port.sender?.origin === location.origin) acceptPanel(port);
   else if (port.name.startsWith(RECORDER_PORT)) acceptRecorder(port);
