@@ -1,3 +1,13 @@
 import { render } from "preact";
+import { TransportContext } from "../shared/transport";
+import { followAddress } from "./address";
+import { App } from "./app";
+import { transport } from "./server";
 
-render(<h1>Surefoot</h1>, document.body);
+followAddress();
+render(
+  <TransportContext.Provider value={transport}>
+    <App />
+  </TransportContext.Provider>,
+  document.body,
+);

@@ -10,17 +10,15 @@ const ALARM = "failures";
 const UNTIL_KEY = "failuresUntil";
 const MOST_NAMED = 3;
 
-let looking: Promise<void> | undefined;
+let isLooking = false;
 
 export function watchFailures(): void {
-  chrome.alarms.onAlarm.addListener(({ name }) => {
-    if (name !== ALARM) return;
+  chrome.alarms.onAlarm.addListener(async ({ name }) => {
+    if (name !== ALARM || isLooking) return;
+    isLooking = true;
     // Without a host or a database there is nothing to tell, and the panel explains both.
-    looking ??= look()
-      .catch(() => {})
-      .finally(() => {
-        looking = undefined;
-      });
+    await look().catch(() => {});
+    isLooking = false;
   });
   chrome.notifications.onClicked.addListener((since) => void show(since));
   chrome.storage.local.onChanged.addListener((changes) => NOTIFY_KEY in changes && void setAlarm());

@@ -1,0 +1,21 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+
+/** A value that lives outside the components. Those that `use` it are drawn again when it changes. */
+export function cell<Value>(value: Value) {
+  const watchers = new Set<(value: Value) => void>();
+  return {
+    get: () => value,
+    set(next: Value): void {
+      value = next;
+      for (const watcher of watchers) watcher(value);
+    },
+    use(): Value {
+      const [, watcher] = useState(value);
+      useLayoutEffect(() => {
+        watchers.add(watcher);
+        return () => void watchers.delete(watcher);
+      }, []);
+      return value;
+    },
+  };
+}

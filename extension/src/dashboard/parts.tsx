@@ -1,0 +1,95 @@
+// Small pieces that several views use.
+import type { ComponentChildren } from "preact";
+import { useId, useLayoutEffect } from "preact/hooks";
+import { Icon } from "../shared/icon";
+import { Prose } from "../shared/text";
+import { link, type Query } from "./address";
+import type { JobStatus, Machine } from "./shapes";
+
+type Standing = JobStatus | Machine["state"] | "paused" | "waiting";
+
+const LOOKS: Record<Standing, [tone: string, icon: Parameters<typeof Icon>[0]["name"] | null]> = {
+  passed: ["passed", "passed"],
+  healed: ["healed", "healed"],
+  failed: ["failed", "failed"],
+  running: ["running", null],
+  waiting: ["healed", "pause"],
+  queued: ["", "next"],
+  cancelled: ["", "stop"],
+  missed: ["failed", "skipped"],
+  skipped: ["failed", "skipped"],
+  paused: ["", "pause"],
+  alive: ["passed", "passed"],
+  stopped: ["", "stop"],
+  lost: ["failed", "failed"],
+};
+
+export function Badge({ status, number }: { status: Standing; number?: number }) {
+  const [tone, icon] = LOOKS[status];
+  return (
+    <span class={`badge ${tone}`}>
+      {icon ? <Icon name={icon} /> : <span class="spinner" />}
+      {number === undefined ? status : `${number} ${status}`}
+    </span>
+  );
+}
+
+/** A view's heading, which is the tab's title too, and what stands beside it. */
+export function Heading({ title, children }: { title: string; children?: ComponentChildren }) {
+  useLayoutEffect(() => {
+    document.title = `${title} · Surefoot`;
+  }, [title]);
+  return (
+    <div class="heading">
+      <h1>{title}</h1>
+      {children}
+    </div>
+  );
+}
+
+export function Section({
+  title,
+  more,
+  children,
+}: {
+  title: string;
+  more?: ComponentChildren;
+  children: ComponentChildren;
+}) {
+  const id = useId();
+  return (
+    <section aria-labelledby={id}>
+      <div class="heading">
+        <h2 id={id}>{title}</h2>
+        {more}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children: string }) {
+  return (
+    <div class="empty">
+      <h2>{title}</h2>
+      <p>
+        <Prose text={children} />
+      </p>
+    </div>
+  );
+}
+
+/** A cursor leads only to older items. The browser's Back leads to the page before. */
+export function Pager({ view, query, next }: { view: string; query: Query; next: string | null }) {
+  return query.cursor || next ? (
+    <nav class="pager" aria-label="Pages">
+      {query.cursor && <a href={link(view, { ...query, cursor: null })}>Newest</a>}
+      {next && <a href={link(view, { ...query, cursor: next })}>Older</a>}
+    </nav>
+  ) : null;
+}
+
+/** Leads to the runs of one worker or schedule. */
+export function RunsOf({ filter, name }: { filter: "worker" | "schedule"; name: string }) {
+  return <a href={link("runs", { [filter]: name })}>{name}</a>;
+}

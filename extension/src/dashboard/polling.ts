@@ -1,0 +1,71 @@
+// Keeping what is shown up to date, also through an outage of the server.
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Answer } from "../messages";
+import type { Failure } from "../protocol";
+import { cell } from "./cell";
+import { ask, type Reply } from "./server";
+
+export const OFTEN = 2000;
+export const SELDOM = 15_000;
+export const ONCE = Number.POSITIVE_INFINITY;
+const RETRY_MS = 2000;
+
+/** Why each poll that is failing fails. */
+export const outages = cell<{ poll: object; failure: Failure }[]>([]);
+
+/** The answer at `path`, and a function that asks again at once. */
+export function useServer<Result>(path: string, everyMs: number) {
+  return usePoll<Result>(
+    path,
+    () => ask("GET", path),
+    () => everyMs,
+  );
+}
+
+/** Loads again after each `pause`, and anew when `key` changes. Through an outage the last result stays. */
+export function usePoll<Result>(
+  key: string,
+  load: (last: Result | undefined) => Promise<Reply<Result>>,
+  pause: (result: Result) => number,
+): [Answer<Result> | undefined, () => void] {
+  const [known, setKnown] = useState<{ key: string; answer: Answer<Result> }>();
+  const refresh = useRef(() => {});
+  useEffect(() => {
+    let [last, timer, turn]: [Result | undefined, number | undefined, number] = [undefined, undefined, 0];
+    const report = (failure?: Failure) => {
+      const others = outages.get().filter((outage) => outage.poll !== poll);
+      if (failure || others.length < outages.get().length)
+        outages.set(failure ? [...others, { poll, failure }] : others);
+    };
+    const poll = async () => {
+      clearTimeout(timer);
+      const own = ++turn;
+      const reply = await load(last);
+      if (own !== turn) return;
+      const isOutage = "failure" in reply && reply.isPassing;
+      report(isOutage ? reply.failure : undefined);
+      if (!isOutage) setKnown({ key, answer: reply });
+      if ("result" in reply) last = reply.result;
+      const wait = "result" in reply ? pause(reply.result) : isOutage ? RETRY_MS : SELDOM;
+      if (wait !== ONCE) timer = setTimeout(pollIfSeen, wait);
+    };
+    // A tab that nobody looks at costs the server nothing.
+    const pollIfSeen = () =>
+      document.hidden ? document.addEventListener("visibilitychange", poll, { once: true }) : poll();
+    refresh.current = poll;
+    void poll();
+    return () => {
+      turn++;
+      refresh.current = () => {};
+      clearTimeout(timer);
+      document.removeEventListener("visibilitychange", poll);
+      report();
+    };
+  }, [key]);
+  return [known?.key === key ? known.answer : undefined, () => refresh.current()];
+}
+
+/** The items of a list that a view can do without. */
+export function itemsOf<Item>(answer: Answer<{ items: Item[] }> | undefined): Item[] {
+  return answer && "result" in answer ? answer.result.items : [];
+}

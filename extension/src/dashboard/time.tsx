@@ -1,0 +1,26 @@
+// Days and times, in the browser's time zone.
+export const TIME_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+const DAY = { month: "short", day: "numeric" } as const;
+
+export function Time({ ms }: { ms: number }) {
+  const date = new Date(ms);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return (
+    <time dateTime={date.toISOString()} title={date.toLocaleString([], { dateStyle: "full", timeStyle: "long" })}>
+      {date.toLocaleString([], { ...DAY, year, hour: "numeric", minute: "2-digit" })}
+    </time>
+  );
+}
+
+/** `day` is such as 2026-03-01. */
+export function dayName(day: string): string {
+  return new Date(`${day}T12:00`).toLocaleDateString([], DAY);
+}
+
+/** When that day begins, or one that is `later`. Nothing if it is no day. */
+export function startOf(day: string | undefined, later = 0): string | undefined {
+  const date = new Date(`${day}T12:00`);
+  date.setDate(date.getDate() + later);
+  return Number.isNaN(date.setHours(0)) ? undefined : date.toISOString();
+}

@@ -1,0 +1,105 @@
+// One past run, step by step.
+import { useRef, useState } from "preact/hooks";
+import type { RunEnd } from "../../protocol";
+import { Awaited } from "../../shared/awaited";
+import { Confirm } from "../../shared/confirm";
+import { Alert } from "../../shared/failure";
+import { FinishedStep } from "../../shared/result";
+import { duration, Fact, fileName } from "../../shared/text";
+import { useAction } from "../action";
+import { link } from "../address";
+import { Badge, Heading, RunsOf } from "../parts";
+import { ONCE, useServer } from "../polling";
+import { API, ask, downloadZip } from "../server";
+import { useMe } from "../session";
+import type { Run } from "../shapes";
+import { Time } from "../time";
+
+interface Whole {
+  summary: Run;
+  run: RunEnd;
+}
+
+export function RunView({ id }: { id: string }) {
+  const [answer] = useServer<Whole>(`dashboard/runs/${id}`, ONCE);
+  return <Awaited answer={answer}>{(whole) => <PastRun {...whole} />}</Awaited>;
+}
+
+function PastRun({ summary, run: { id, steps, failure, usage } }: Whole) {
+  const { isAdmin } = useMe();
+  const { act, refusal } = useAction();
+  const [isDeleting, setDeleting] = useState(false);
+  const list = useRef<HTMLOListElement>(null);
+  const { flow, file, status, startedMs, durationMs, worker, schedule, job, isVoid } = summary;
+  const failed = steps.findIndex((step) => step.status === "failed");
+  const download = () => act(() => downloadZip(`${API}/runs/${id}/trace`, `${id}.zip`));
+  // Back must not lead to the run that is gone.
+  const remove = () =>
+    act(
+      () => ask("DELETE", `${API}/runs/${id}`),
+      () => location.replace(link("runs")),
+    );
+  return (
+    <>
+      <Heading title={flow}>
+        <Badge status={status} />
+      </Heading>
+      <div class="detail">
+        <aside>
+          <dl class="facts">
+            <Fact label="Started">
+              <Time ms={startedMs} />
+            </Fact>
+            <Fact label="Took">{duration(durationMs)}</Fact>
+            <Fact label="File">
+              {file && (
+                <a href={link("runs", { file })} title={file}>
+                  {fileName(file)}
+                </a>
+              )}
+            </Fact>
+            <Fact label="Worker">{worker && <RunsOf filter="worker" name={worker} />}</Fact>
+            <Fact label="Schedule">{schedule && <RunsOf filter="schedule" name={schedule} />}</Fact>
+            <Fact label="Job">{job && <a href={link(`jobs/${job}`)}>Timeline</a>}</Fact>
+            <Fact label="Heals">
+              {steps.some(({ heal, comparison }) => heal?.id ?? comparison?.id) ? (
+                <a href={link("heals", { file })}>Review</a>
+              ) : null}
+            </Fact>
+            <Fact label="Models">{usage}</Fact>
+          </dl>
+          {isVoid && <p class="hint">Its job was tried again or cancelled, so the overview does not count it.</p>}
+          <div class="actions">
+            {failed >= 0 && (
+              <button type="button" onClick={() => list.current?.children[failed]?.scrollIntoView()}>
+                Go to the failed step
+              </button>
+            )}
+            <button type="button" onClick={download}>
+              Download trace
+            </button>
+            {isAdmin && (
+              <button type="button" onClick={() => setDeleting(true)}>
+                Delete…
+              </button>
+            )}
+          </div>
+          {isDeleting && (
+            <Confirm action="Delete" onConfirm={remove} onCancel={() => setDeleting(false)}>
+              Delete this run, and the screenshots that only it has? This cannot be undone.
+            </Confirm>
+          )}
+        </aside>
+        <div>
+          {failure && <Alert failure={failure} />}
+          <ol class="steps" aria-label="Steps" ref={list}>
+            {steps.map((step) => (
+              <FinishedStep key={step.number} run={id} result={step} isWide />
+            ))}
+          </ol>
+        </div>
+      </div>
+      {refusal}
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+// A job's events in order, over all of its attempts.
+import type { ComponentChildren } from "preact";
+import type { Consent, Failure } from "../../protocol";
+import { Plan, StepCard } from "../../shared/cards";
+import { FailureDetails } from "../../shared/failure";
+import { FinishedStep } from "../../shared/result";
+import { duration } from "../../shared/text";
+import type { JobEvent } from "../shapes";
+
+const ANSWERS: Record<Consent, string> = { no: "Refused", once: "Allowed", always: "Allowed for the rest of the job" };
+
+export function Timeline({ events, isTask }: { events: JobEvent[]; isTask: boolean }) {
+  // Each attempt has a run of its own, which holds its pictures.
+  let run: string | null = null;
+  const items = events.map((event, index) => {
+    const { number: key, atMs } = event;
+    const note = (words: string, more?: ComponentChildren) => (
+      <li key={key} class="note">
+        <p class="hint">
+          <time>{new Date(atMs).toLocaleTimeString()}</time> {words}
+        </p>
+        {more}
+      </li>
+    );
+    switch (event.type) {
+      case "queued":
+        return note("Queued");
+      case "started":
+        return note(`${event.attempt > 1 ? `Attempt ${event.attempt} started` : "Started"} on ${event.worker}`);
+      case "run":
+        run = event.run;
+        return null;
+      // A task's steps say again what its actions say.
+      case "step":
+        return event.step && !isTask && <FinishedStep key={key} run={run} result={event.step} isWide />;
+      case "plan":
+        return note("The agent made a plan", <Plan parts={event.parts.map(({ task }) => task)} />);
+      case "action":
+        return <StepCard key={key} run={run} card={event.action} />;
+      case "question":
+        return note(`The agent asked: ${event.question.text}`);
+      case "answered":
+        return note(event.isUnanswered ? "Refused, since nobody answered in time" : ANSWERS[event.answer]);
+      case "retrying":
+        return note(
+          `To be tried again after ${duration(event.delayMs)}`,
+          event.failure && !isExplained(event.failure, events.slice(0, index)) && (
+            <div class="card failed">
+              <FailureDetails failure={event.failure} />
+            </div>
+          ),
+        );
+      default:
+        return note("Ended");
+    }
+  });
+  return (
+    <ol class="steps cards" aria-label="Timeline">
+      {items}
+    </ol>
+  );
+}
+
+/** Whether a step of the last attempt shows this failure already. A job may add to the remedy why it was not retried. */
+export function isExplained({ message, remedy }: Failure, events: JobEvent[]): boolean {
+  return events
+    .slice(events.findLastIndex(({ type }) => type === "started"))
+    .some(
+      (event) =>
+        event.type === "step" && event.step?.failure?.message === message && event.step.failure.remedy === remedy,
+    );
+}
