@@ -90,8 +90,10 @@ function HealerEntry({ healer, number }: { healer: Healer; number: number }) {
           {flow} · healed in {heals} of {count(runs, "run")}, last on {dayName(days.at(-1) ?? "")}
         </small>
       </span>
-      <a href={link(`runs/${lastRun}`)}>Last run</a>
-      <a href={link("heals", { file, step })}>Review</a>
+      <span class="links">
+        <a href={link(`runs/${lastRun}`)}>Last run</a>
+        <a href={link("heals", { file, step })}>Review</a>
+      </span>
     </li>
   );
 }
