@@ -75,7 +75,7 @@ test("a flow is run and watched, its heal accepted, and its runs found and delet
   assert.deepEqual([(await server.get("/runs")).items.length, complaints], [2, []]);
 });
 
-test("schedules are managed by an admin and not by a member, and an outage and a token's end are told", async (t) => {
+longTest("only an admin manages schedules, and an outage and a token's end are told", async (t) => {
   const work = project(t);
   work.flow({ url: "http://127.0.0.1" }, []);
   const server = await startServer(work, ["--no-worker"]);
