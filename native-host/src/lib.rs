@@ -52,4 +52,7 @@ mod settings;
 mod sign_in;
 mod web;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
 pub use cli::main;

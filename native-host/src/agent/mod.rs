@@ -325,3 +325,11 @@ impl From<Fault> for End {
 fn stuck(message: String) -> End {
     End::Failed(Failure::test(message).with_remedy("Word the task more exactly, or choose another model."))
 }
+
+#[cfg(any(test, fuzzing))]
+pub fn read_as_a_decision(text: &str) {
+    decision::read(text)
+        .into_iter()
+        .flat_map(|decision| decision.calls)
+        .for_each(|call| drop(computer::translate(call)));
+}

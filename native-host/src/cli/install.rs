@@ -23,9 +23,17 @@ pub struct Args {
     /// Undo the installation; flows, history and settings stay
     #[arg(long)]
     uninstall: bool,
+    /// Install nothing, and write the extension to this zip file
+    #[arg(long, value_name = "FILE", exclusive = true)]
+    zip: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    if let Some(file) = &args.zip {
+        install::zip_extension(file)?;
+        say!("Wrote the extension to {}", file.display());
+        return Ok(ExitCode::SUCCESS);
+    }
     let is_partial = !args.browser.is_empty() || args.user_data_dir.is_some();
     let scope = match args.user_data_dir {
         Some(folder) => Scope::Profile(folder),

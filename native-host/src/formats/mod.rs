@@ -176,3 +176,11 @@ fn refusal(path: &Path, errors: &[FormatError]) -> Failure {
     }
     Failure::usage(lines.join("\n"))
 }
+
+#[cfg(any(test, fuzzing))]
+pub fn convert_as_any(document: Value) -> Vec<Flow> {
+    let project = selenium::convert(document.clone(), Path::new("input.side")).ok().filter(|it| it.errors().is_empty());
+    let tests = project.into_iter().flat_map(|project| project.into_files()).map(|(_, flow)| flow);
+    let recording = recorder::convert(document.clone()).map(|opened| opened.flow);
+    tests.chain(recording).chain(portable::read(document).map(|portable| portable.flow)).collect()
+}

@@ -54,6 +54,17 @@ pub fn plan(scope: Scope, brands: &[Brand]) -> Result<Plan, Failure> {
     Plan::new(&machine, scope, brands)
 }
 
+pub fn zip_extension(file: &Path) -> Result<(), Failure> {
+    crate::files::stream_atomically(file, &mut |file| {
+        let mut zip = zip::ZipWriter::new(file);
+        for (name, content) in crate::assets::extension_files() {
+            zip.start_file(name, zip::write::SimpleFileOptions::default())?;
+            std::io::Write::write_all(&mut zip, content)?;
+        }
+        Ok(zip.finish().map(drop)?)
+    })
+}
+
 /// Manifests are written last, so that no browser is told of a host that is not there.
 pub fn install(plan: &Plan) -> Result<(), Failure> {
     let manifest = HostManifest {

@@ -13,6 +13,9 @@ mod viewport;
 
 use std::process::ExitCode;
 
+#[cfg(any(test, fuzzing))]
+pub use protocol::Request;
+
 use crate::framing;
 use crate::outcome::Failure;
 use crate::settings::Settings;

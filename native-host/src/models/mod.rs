@@ -66,3 +66,24 @@ impl Models {
         self.budget.renew();
     }
 }
+
+/// Gives the text, and what each provider's wire makes of it as a response.
+#[cfg(any(test, fuzzing))]
+pub fn read_as_any_reply(text: &str) -> Vec<String> {
+    use table::Coordinates::{PatchPixels, Pixels, Thousandths, ThousandthsYx};
+    let (body, mut all) = (serde_json::from_str(text).unwrap_or_default(), vec![text.to_owned()]);
+    for wire in <crate::settings::Provider as clap::ValueEnum>::value_variants().iter().copied().map(providers::wire) {
+        for status in [200, 400, 429] {
+            let response = http::Response { status, headers: Default::default(), body: text.into() };
+            all.extend(wire.read(&response, &body, Some("key")));
+        }
+        all.extend(wire.calls(&body).map(|calls| calls.to_string()));
+        wire.tokens(&body);
+    }
+    all.dedup();
+    let scale = shrink::Scale { screen: (2000, 1000), picture: (1000, 500) };
+    for coordinates in [Pixels, PatchPixels, Thousandths, ThousandthsYx] {
+        all.iter().for_each(|said| drop(reply::read(said, scale, coordinates, 0.5)));
+    }
+    all
+}
