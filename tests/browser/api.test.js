@@ -134,6 +134,8 @@ test("answers fit the OpenAPI document, pages neither skip nor repeat, and bad r
   for (const [path, body, expected, problem] of [
     ["/runs?limit=0", undefined, 400, /`limit` must be from 1 to 200/],
     ["/runs?status=fine", undefined, 400, /status/],
+    ["/runs", {}, 405, /Method Not Allowed/],
+    ["/runs/%ff", undefined, 400, /UTF-8/],
     ["/runs/none", undefined, 404, /no such run/],
     [`/runs/${run.id}/files/..%2F..%2Fsurefoot.db`, undefined, 404, /no such file/],
     ["/runs/..%2F/files/surefoot.db", undefined, 404, /no such file/],
@@ -183,7 +185,7 @@ test("a task begins signed in, streams its steps, waits for a confirmation, and 
   assert.deepEqual(stream.events, await server.events(started));
   await until("the callback", () => hook.posts.length > stream.events.length);
   assert.deepEqual(hook.verified(started.callbackSecret).toSpliced(1, 1), stream.events);
-  assert.deepEqual(sqlite(`${work.home}/surefoot.db`, "SELECT sign_in FROM ledger"), [[null]]);
+  assert.deepEqual(sqlite(`${work.home}/surefoot.db`, "SELECT sign_in, request FROM ledger"), [[null, ""]]);
 
   site.log.length = 0;
   model.play.executor = click("Delete");
@@ -210,12 +212,22 @@ test("a token keeps to its tiers, pays for each call, and stops all its tasks wh
     ["/ai-navigate", { ...task, secrets: ["PASSWORD"] }],
     ["/jobs", { document: {} }],
     ["/jobs", { flows: { paths: ["."], options: { baseUrl: site.otherUrl } } }],
+    ["/jobs", { flows: { paths: ["."], data: "surefoot.toml" } }],
+    ["/jobs", { flows: { paths: ["."], options: { threshold: 0 } } }],
     [`/jobs/${waiting.id}/cancel`],
     ["/tokens/ci/credit", { dollars: 5 }],
     ["/schedules", {}],
   ]) {
     assert.equal((await member.ask("POST", path, body)).status, 403, `${path} ${JSON.stringify(body)}`);
   }
+  const flows = {
+    paths: ["."],
+    variables: { pin: "made-up-pin" },
+    options: { baseUrl: "http://qa:made-up@127.0.0.1:1" },
+  };
+  work.flow(site, [{ action: "navigate", url: "/{{pin}}" }], { variables: { pin: "0" } }, "pin.flow.json");
+  await server.post("/schedules", { name: "n", cron: "0 0 1 1 *", flows });
+  assert.doesNotMatch(JSON.stringify([await member.get("/schedules"), await member.get("/schedules/n")]), /made-up/);
   const tasks = [await member.post("/ai-navigate", task), await member.post("/ai-navigate", task)];
   const ended = await Promise.all(tasks.map(server.ended));
   for (const job of ended) assert.match(job.failure.message, /credit of the token "ci" is used up/);
@@ -233,11 +245,20 @@ test("a token keeps to its tiers, pays for each call, and stops all its tasks wh
     Array(4).fill(billed.toFixed(6)),
   );
   assert.equal((await member.ask("POST", "/ai-navigate", task)).status, 402);
+  assert.equal((await server.ended(await member.queue())).status, "passed");
 
   await command(work, ["token", "credit", "ci", "1"]);
   const short = await member.post("/ai-navigate", { ...task, maxSteps: 1 });
   await server.ended(short);
   assert.equal((await member.get(`/ai-navigate/${short.id}/status`)).status, "max_steps_reached");
+
+  const [before, calls] = [(await member.get("/me")).spent, model.seen.length];
+  model.play.executor = () => new Promise(() => {});
+  const hung = await member.post("/ai-navigate", task);
+  await until("the call", () => model.seen.length > calls);
+  await member.post(`/ai-navigate/${hung.id}/abort`);
+  const { spent } = await server.ended(hung);
+  assert.ok(spent > 0 && (await member.get("/me")).spent > before, "a call that was broken off is paid for");
   await command(work, ["token", "remove", "ci"]);
   assert.equal((await member.ask("GET", "/me")).status, 401);
 });

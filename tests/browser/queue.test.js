@@ -6,6 +6,7 @@ import { startProgram, startScreen } from "./support/desktop.js";
 import { longTest } from "./support/extent.js";
 import { command, freePorts, receiver, startServer, startWorker } from "./support/fleet.js";
 import { html, serve, until } from "./support/site.js";
+import { sqlite } from "./support/sqlite.js";
 import { css, project } from "./support/surefoot.js";
 
 const PAGE = `<button id="pay" data-log="paid">Pay</button>`;
@@ -89,6 +90,7 @@ test("what could not run on a worker is refused at once, and nothing of its batc
     [[{ action: "do", text: "pay the bill" }], [], /yet to perform/],
     [secret, ["--data", work.write("rows.csv", "word\nhunter22\n")], /a job carries no secret/],
     [[PAY], ["--timeout", "soon"], /The timeout is "soon": give a time/],
+    [[PAY], ["--page-timezone", "Mars/Olympus"], /no time zone/],
     [[PAY], ["--pool", "a b"], /give a name/],
   ]) {
     work.flow(site, steps);
@@ -183,6 +185,26 @@ test("two jobs run at once, a job can be cancelled, and a worker that is told to
   await startWorker(work);
   const ended = await Promise.all(jobs.map(server.ended));
   assert.deepEqual([site.log.length, overlap(ended.filter((job) => job.startedMs))], [3, 2]);
+});
+
+test("a worker that is full leaves its other pool's job to a free one, and a cancelled job never acts", async (t) => {
+  const [site, work] = [await serve(t, { "/free": "" }), project(t)];
+  const front = gate(site, "/");
+  work.flow(site, [{ ...PAY, soft: true }, PAY]);
+  work.write("free.flow.json", { version: 1, steps: [{ action: "wait", ms: 1 }] });
+  const server = await startServer(work, ["--pool", "a,b", "--concurrency", "1"]);
+  const slow = await server.queue("test.flow.json", { pool: "a", options: { timeout: "2m" } });
+  await front.reached();
+  const quick = await server.queue("free.flow.json", { pool: "b" });
+  const held = () =>
+    sqlite(`${work.home}/surefoot.db`, "SELECT 1 FROM Jobs WHERE job_type LIKE '%.b' AND lock_by > ''");
+  await until("the server to take the ticket", () => held().length > 0);
+  await startWorker(work, ["--pool", "b", "--name", "free"]);
+  assert.equal((await server.ended(quick)).worker, "free");
+
+  await server.post(`/jobs/${slow.id}/cancel`);
+  front.release();
+  assert.deepEqual([(await server.ended(slow)).status, site.log], ["cancelled", []]);
 });
 
 longTest("a second signal breaks a job off, and another worker takes it if it had not acted", async (t) => {

@@ -43,7 +43,9 @@ test("each time fires once between two servers, with the flow as it then is", as
   const jobs = async () => (await server.get("/jobs?schedule=often&limit=200")).items;
   const having = (status, name) =>
     until(`${status} ${name}`, async () => (await jobs()).find((it) => it.status === status && it.name === name));
-  await server.post("/schedules", { name: "often", cron: "* * * * * *", flows: { paths: ["."] } });
+  // A long fraction may not be read back from JSON as it was written.
+  const flows = { paths: ["."], options: { threshold: 0.9412345678901233 } };
+  await server.post("/schedules", { name: "often", cron: "* * * * * *", flows });
   const first = await having("queued", "first");
   assert.match((await having("skipped", "often")).failure.message, /had not ended/);
   work.write("a.flow.json", named("second"));

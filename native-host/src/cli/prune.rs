@@ -40,9 +40,12 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         say!("{:#}", json!(pruned));
         return Ok(ExitCode::SUCCESS);
     }
-    let Pruned { runs, jobs, objects, bytes, kept_for_review } = pruned;
+    let Pruned { runs, leftovers, jobs, objects, bytes, kept_for_review } = pruned;
     let (verb, size) = (if args.dry_run { "Would delete" } else { "Deleted" }, bytes as f64 / 1e6);
     say!("{verb}: runs {runs}, jobs {jobs}, stored files {objects}, {size:.1} MB.");
+    if leftovers > 0 {
+        say!("That includes the files of runs which are not in the history: {leftovers}.");
+    }
     if kept_for_review > 0 {
         say!("Kept, since their heals wait for `surefoot heals review`: {kept_for_review}.");
     }

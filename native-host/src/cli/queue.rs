@@ -112,15 +112,23 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
             jobs
         }
         Command::List { status, schedule, limit } => {
-            store.jobs(&JobFilter { status, schedule, ..JobFilter::default() }, limit).await?
+            let jobs =
+                store.jobs(&JobFilter { status, schedule: schedule.clone(), ..JobFilter::default() }, limit).await?;
+            if let Some(name) = schedule.filter(|_| jobs.is_empty()) {
+                store.schedule(&name).await?.ok_or_else(|| jobs::schedules::unknown(&name))?;
+            }
+            jobs
         }
         Command::Cancel { ids } => {
             let mut jobs = Vec::new();
-            for id in ids {
+            for id in &ids {
                 let unknown = || {
                     Failure::usage(format!("There is no job {id}.")).with_remedy("`surefoot queue list` shows them.")
                 };
-                jobs.push(store.cancel(&id.to_lowercase()).await?.ok_or_else(unknown)?);
+                store.job(&id.to_lowercase()).await?.ok_or_else(unknown)?;
+            }
+            for id in ids {
+                jobs.extend(store.cancel(&id.to_lowercase()).await?);
             }
             jobs
         }

@@ -17,9 +17,8 @@ pub fn cancelled() -> Failure {
     Failure::test("It was cancelled.")
 }
 
-pub async fn record(node: &Node, claim: &Claim, fence: Fence, run: &RunResult, result: &Value) {
-    let ended =
-        node.persist(|| claim.end(fence, |entry| judge(entry, named(run.clone(), entry), result.clone()))).await;
+pub async fn record(node: &Node, claim: &Claim, fence: Fence, run: &RunResult, result: &Value) -> Result<(), Failure> {
+    let ended = claim.end(fence, |entry| judge(entry, named(run.clone(), entry), result.clone())).await?;
     let reason = |entry: &Entry| entry.failure.as_ref().map(|it| format!(": {}", it.message)).unwrap_or_default();
     match ended {
         Some(entry) if entry.status == JobStatus::Queued => {
@@ -29,6 +28,7 @@ pub async fn record(node: &Node, claim: &Claim, fence: Fence, run: &RunResult, r
         None if fence == Fence::Holder => (node.log)(&format!("{} had been ended already.", claim.job)),
         None => {}
     }
+    Ok(())
 }
 
 /// As the history is to know it.

@@ -35,10 +35,12 @@ struct Prepared {
 pub async fn execute(node: &Arc<Node>, claim: Claim, entry: Entry) {
     (node.log)(&format!("{} started: {} (attempt {})", entry.id, entry.name, entry.attempt));
     let relay = Relay::start(node.clone(), claim.clone());
-    let outcome = match prepare(node, &claim, &entry).await {
+    let purse = Arc::new(Purse::new(node.clone(), claim.clone(), entry.token.clone()));
+    let outcome = match prepare(node, &claim, &entry, purse.clone()).await {
         Ok(prepared) => run(node, prepared, &relay).await,
         Err(failure) => Err(failure),
     };
+    purse.pay_for_the_abandoned().await;
     let unsent = relay.flush().await;
     let (run, result) = match outcome {
         Ok(ended) => ended,
@@ -55,7 +57,7 @@ pub async fn execute(node: &Arc<Node>, claim: Claim, entry: Entry) {
         let _ = tokio::time::timeout(TIME_TO_STORE, storing).await;
     }
     drop(relay);
-    ending::record(node, &claim, Fence::Holder, &run, &result).await;
+    node.persist(|| ending::record(node, &claim, Fence::Holder, &run, &result)).await;
     if let Some(storing) = storing.take()
         && let Some(Err(failure)) = storing.await
     {
@@ -63,7 +65,7 @@ pub async fn execute(node: &Arc<Node>, claim: Claim, entry: Entry) {
     }
 }
 
-async fn prepare(node: &Arc<Node>, claim: &Claim, entry: &Entry) -> Result<Prepared, Failure> {
+async fn prepare(node: &Arc<Node>, claim: &Claim, entry: &Entry, purse: Arc<Purse>) -> Result<Prepared, Failure> {
     let [request, bundle, state] = node.persist(|| claim.contents()).await;
     let order = serde_json::from_str(&request.unwrap_or_default()).map_err(|error| {
         Failure::environment(format!("The job cannot be read: {error}.")).with_remedy("Update Surefoot on this worker.")
@@ -84,9 +86,8 @@ async fn prepare(node: &Arc<Node>, claim: &Claim, entry: &Entry) -> Result<Prepa
             (task.job(oversight, false)?, Some(task), None, Shaping::default())
         }
     };
-    let purse = Purse::new(node.clone(), claim.clone(), entry.token.clone());
-    purse.restrict(&mut settings).await?;
-    let models = Models::paid_by(&settings, Some(Arc::new(purse)))?;
+    purse.restrict(&mut settings).await;
+    let models = Models::paid_by(&settings, Some(purse))?;
     let mut runner = Runner::with(settings, store, models);
     (runner.may_heal, runner.is_strict, runner.keeps_traffic) = (!options.no_heal, options.strict, options.trace);
     // A flow that has no file has nothing to accept a heal into.

@@ -100,6 +100,7 @@ impl Shaping {
 
     /// With all that these settings say, so that a flow runs on a worker as it would have here.
     pub fn completed(&self, settings: &Settings) -> Result<Shaping, Failure> {
+        self.timezone.as_deref().map(super::cron::zone_named).transpose()?;
         let mut all = settings.clone();
         self.apply(&mut all)?;
         Ok(Shaping {

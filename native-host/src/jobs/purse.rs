@@ -1,6 +1,6 @@
 //! Paying for a job's model calls, within what its token allows.
 
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -8,7 +8,6 @@ use tokio::sync::Mutex;
 
 use super::{Node, tokens};
 use crate::models::{Account, table, team};
-use crate::outcome::Failure;
 use crate::settings::{ModelSettings, Settings};
 use crate::store::{Claim, Token};
 
@@ -17,18 +16,17 @@ pub struct Purse {
     claim: Claim,
     token: Option<String>,
     spent: Mutex<f64>,
+    abandoned: std::sync::Mutex<f64>,
 }
 
 impl Purse {
     pub fn new(node: Arc<Node>, claim: Claim, token: Option<String>) -> Purse {
-        Purse { node, claim, token, spent: Mutex::default() }
+        Purse { node, claim, token, spent: Mutex::default(), abandoned: Default::default() }
     }
 
     /// Takes out the healing models that the token may not use, and gives their roles to the agent's own model.
-    pub async fn restrict(&self, settings: &mut Settings) -> Result<(), Failure> {
-        let Some(token) = self.token().await.map_err(Failure::usage)?.filter(|token| token.tiers.is_some()) else {
-            return Ok(());
-        };
+    pub async fn restrict(&self, settings: &mut Settings) {
+        let Some(token) = self.token().await.ok().flatten().filter(|token| token.tiers.is_some()) else { return };
         let (known, executor) = (settings.clone(), team::executor(settings));
         let is_allowed = |own: &ModelSettings| table::find(&known, own).is_ok_and(|model| token.allows(&model.tier));
         settings.text.take_if(|own| !is_allowed(own));
@@ -38,7 +36,17 @@ impl Purse {
                 *role = ModelSettings { used_for: role.used_for, ..executor.clone() };
             }
         }
-        Ok(())
+    }
+
+    pub async fn pay_for_the_abandoned(&self) {
+        let dollars = std::mem::take(&mut *self.abandoned());
+        if dollars > 0.0 {
+            self.debit(dollars).await;
+        }
+    }
+
+    fn abandoned(&self) -> MutexGuard<'_, f64> {
+        self.abandoned.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Read each time, since other jobs spend from it too.
@@ -63,8 +71,14 @@ impl Account for Purse {
         let debit = async move {
             let mut spent = self.spent.lock().await;
             *spent += dollars;
-            self.node.persist(|| self.claim.charge(*spent)).await;
+            if !self.node.persist(|| self.claim.charge(*spent)).await {
+                self.node.attempt(self.claim.charge_late(dollars)).await;
+            }
         };
         debit.boxed()
+    }
+
+    fn abandon(&self, dollars: f64) {
+        *self.abandoned() += dollars;
     }
 }

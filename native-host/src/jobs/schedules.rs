@@ -15,7 +15,7 @@ use super::cron::Times;
 use super::{Node, Wish, host};
 use crate::outcome::Failure;
 use crate::settings::{Settings, parse_label};
-use crate::store::{Batch, Firing, JobStatus, Schedule, Store};
+use crate::store::{Batch, Firing, JobStatus, Schedule, Store, new_id};
 
 /// A time that is longer ago was missed.
 const GRACE_MS: i64 = 5 * 60 * 1000;
@@ -80,6 +80,7 @@ pub async fn add(
         catches_up: new.catch_up,
         host: host(),
         wish: json!(wish),
+        revision: new_id(),
         next: Some(next),
         last: None,
     };

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use surefoot_core::recording::without_passwords;
 
 use super::bundle;
 use super::order::{Order, Shaping, TaskOrder};
@@ -64,6 +65,50 @@ impl Default for Wish {
 }
 
 impl Wish {
+    /// The first field that makes a flow do other than what its author wrote, or reads another file.
+    pub fn steering(&self) -> Option<&'static str> {
+        // Each option is named, so that a new one has to be sorted.
+        let Shaping {
+            base_url,
+            screen,
+            dismiss,
+            test_id_attributes,
+            threshold,
+            timeout,
+            headed,
+            viewport: _,
+            locale: _,
+            timezone: _,
+            screenshots: _,
+            strict: _,
+            no_heal: _,
+            trace: _,
+        } = &self.options;
+        let fields = [
+            ("variables", !self.variables.is_empty()),
+            ("data", self.data.is_some()),
+            ("safeToRepeat", self.safe_to_repeat),
+            ("options.baseUrl", base_url.is_some()),
+            ("options.screen", screen.is_some()),
+            ("options.dismiss", dismiss.is_some()),
+            ("options.testIdAttributes", test_id_attributes.is_some()),
+            ("options.threshold", threshold.is_some()),
+            ("options.timeout", timeout.is_some()),
+            ("options.headed", *headed),
+        ];
+        fields.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
+    }
+
+    /// Without what may be a password.
+    pub fn hide_values(&mut self) {
+        self.variables.values_mut().for_each(|value| *value = "***".into());
+        for address in [&mut self.options.base_url, &mut self.options.screen].into_iter().flatten() {
+            if let Ok(url) = address.parse() {
+                *address = without_passwords(url).into();
+            }
+        }
+    }
+
     /// So that it means the same later, in another working directory and with other settings.
     pub fn pinned(mut self, settings: &Settings) -> Result<Wish, Failure> {
         for path in self.paths.iter_mut().chain(&mut self.data) {

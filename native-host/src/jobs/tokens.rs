@@ -52,7 +52,13 @@ pub async fn add(store: &Store, settings: &Settings, new: NewToken) -> Result<Op
 /// A negative amount takes credit away.
 pub async fn credit(store: &Store, name: &str, dollars: f64) -> Result<Option<Token>, Failure> {
     check_amount(dollars, -MOST_CREDIT)?;
-    store.add_credit(&name.to_lowercase(), dollars).await
+    match store.add_credit(&name.to_lowercase(), dollars).await? {
+        Some(Token { credit: None, .. }) => {
+            Err(Failure::usage(format!("The token \"{name}\" has no limit to add to."))
+                .with_remedy("To give it one, remove it and add it again with a credit."))
+        }
+        token => Ok(token),
+    }
 }
 
 /// `SUREFOOT_TOKEN`, or else the one in the home, which is made when it is first needed.

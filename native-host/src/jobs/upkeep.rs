@@ -33,7 +33,7 @@ async fn end_lapsed(node: &Node) -> Result<(), Failure> {
         let lost = Failure::environment(format!("The worker {worker} went silent while it ran this."))
             .with_remedy("Look at that machine's log.");
         let run = ending::cut_short(&node.store, &claim.job, &lost).await?;
-        ending::record(node, &claim, Fence::Lapsed, &run, &Value::Null).await;
+        node.attempt(ending::record(node, &claim, Fence::Lapsed, &run, &Value::Null)).await;
     }
     Ok(())
 }

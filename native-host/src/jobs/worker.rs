@@ -15,6 +15,8 @@ use crate::store::{Claimed, Handler, Lane, Line, Machine, Ticket, new_id};
 /// As much as a main thread has, which is what runs a flow otherwise.
 const STACK: usize = 8 << 20;
 const NOTICES_AT_ONCE: usize = 8;
+/// How long a worker that is full keeps a ticket.
+const LONGEST_HOLD: Duration = Duration::from_secs(2);
 
 pub struct Duties {
     pub name: Option<String>,
@@ -51,8 +53,11 @@ pub async fn work(node: Arc<Node>) {
     let mut chores =
         vec![tokio::spawn(upkeep::keep_watch(node.clone())), tokio::spawn(upkeep::keep_house(node.clone()))];
     chores.extend(schedules.then(|| tokio::spawn(schedules::keep_time(node.clone()))));
-    let mut lines =
-        vec![(Line::Callbacks, NOTICES_AT_ONCE, handler(&node, |node, it| notices::call_back(node, it).boxed()))];
+    let mut lines = Vec::new();
+    // Callbacks are asked of a server, and a worker may have no way out of its network.
+    if *schedules {
+        lines.push((Line::Callbacks, NOTICES_AT_ONCE, handler(&node, |node, it| notices::call_back(node, it).boxed())));
+    }
     if *notifies {
         lines.push((
             Line::Webhooks,
@@ -63,9 +68,12 @@ pub async fn work(node: Arc<Node>) {
     let lanes = [(Lane::Browser, *concurrency), (Lane::Desktop, usize::from(*has_desktop))];
     let lanes = lanes.map(|(lane, most)| (lane, most, Arc::new(Semaphore::new(most))));
     for (lane, most, places) in lanes.iter().filter(|(_, most, _)| *most > 0) {
-        let places = places.clone();
-        let take = handler(&node, move |node, ticket| take_job(node, places.clone(), ticket).boxed());
-        lines.extend(pools.iter().map(|pool| (Line::Jobs { pool: pool.clone(), lane: *lane }, *most, take.clone())));
+        for pool in pools {
+            let (line, places) = (Line::Jobs { pool: pool.clone(), lane: *lane }, places.clone());
+            let own = line.clone();
+            let take = move |node, ticket| take_job(node, own.clone(), places.clone(), ticket).boxed();
+            lines.push((line, *most, handler(&node, take)));
+        }
     }
     join_all(lines.into_iter().map(|(line, most, handler)| attend(node.clone(), line, most, handler))).await;
     // A job outlives a line that an outage has broken.
@@ -96,11 +104,13 @@ async fn attend(node: Arc<Node>, line: Line, most: usize, handler: Handler) {
 }
 
 /// The places are shared by all of a worker's pools.
-async fn take_job(node: Arc<Node>, places: Arc<Semaphore>, ticket: Ticket) -> Result<(), Failure> {
+async fn take_job(node: Arc<Node>, line: Line, places: Arc<Semaphore>, ticket: Ticket) -> Result<(), Failure> {
     let place = tokio::select! {
         biased;
         () = node.drain.requested() => return Err(Failure::environment("The worker is stopping.")),
         place = places.acquire_owned() => place,
+        // Another worker may be free.
+        () = tokio::time::sleep(LONGEST_HOLD) => return node.store.push(&line, &ticket, Duration::ZERO).await,
     };
     let (runtime, (done, finished)) = (tokio::runtime::Handle::current(), oneshot::channel());
     let job = async move || {

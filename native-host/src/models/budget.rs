@@ -11,6 +11,8 @@ pub trait Account: Send + Sync {
     /// Fails with why a model of this tier may not be asked now.
     fn admit<'a>(&'a self, tier: &'a str) -> BoxFuture<'a, Result<(), String>>;
     fn debit(&self, dollars: f64) -> BoxFuture<'_, ()>;
+    /// A request was sent and its answer not awaited. The provider bills at least this much.
+    fn abandon(&self, dollars: f64);
 }
 
 pub struct Budget {
@@ -24,6 +26,8 @@ pub struct Budget {
 pub struct Reservation<'a> {
     budget: &'a Budget,
     dollars: f64,
+    /// What is owed if it is dropped now.
+    owed: f64,
 }
 
 impl Budget {
@@ -41,7 +45,7 @@ impl Budget {
             return Err(ModelError::OverBudget { cap: self.cap, committed: *committed, needed: dollars });
         }
         *committed += dollars;
-        Ok(Reservation { budget: self, dollars })
+        Ok(Reservation { budget: self, dollars, owed: 0.0 })
     }
 
     pub fn renew(&self) {
@@ -54,6 +58,14 @@ impl Budget {
 }
 
 impl Reservation<'_> {
+    /// Awaits a request, which costs `dollars` if it is broken off.
+    pub async fn cover<T>(&mut self, dollars: f64, request: impl Future<Output = T>) -> T {
+        self.owed = dollars;
+        let answer = request.await;
+        self.owed = 0.0;
+        answer
+    }
+
     pub fn settle(self, spent: f64) {
         *self.budget.committed() += spent;
     }
@@ -61,7 +73,8 @@ impl Reservation<'_> {
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        *self.budget.committed() -= self.dollars;
+        *self.budget.committed() -= self.dollars - self.owed;
+        self.budget.account.iter().for_each(|account| account.abandon(self.owed));
     }
 }
 

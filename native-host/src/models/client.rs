@@ -144,8 +144,9 @@ impl Client {
         if let Some(account) = &self.budget.account {
             account.admit(&self.model.tier).await.map_err(ModelError::NotAdmitted)?;
         }
-        let reservation = self.budget.reserve(self.charge(most))?;
-        let response = self.endpoint.post(request).await?;
+        let mut reservation = self.budget.reserve(self.charge(most))?;
+        let response =
+            reservation.cover(self.charge(Tokens { output: 0, ..most }), self.endpoint.post(request)).await?;
         let body = response.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&response.body);
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
         let calls = self.wire.calls(&body).filter(|_| response.is_success() && !prompt.tools.is_empty());

@@ -179,12 +179,13 @@ impl<'a> Replay<'a> {
         !self.course.has_stopped
     }
 
-    /// Does nothing after the first time.
+    /// Does nothing once leave was given. Until then each step that would act asks again.
     pub async fn ask_leave_to_act(&mut self) -> Result<(), Failure> {
-        match self.options.before_acting.take() {
-            Some(ask) => ask().await,
-            None => Ok(()),
+        if let Some(ask) = self.options.before_acting {
+            ask().await?;
         }
+        self.options.before_acting = None;
+        Ok(())
     }
 
     /// Whether a step in a page may change something in the application. Opening the first page counts as looking.

@@ -112,6 +112,7 @@ pub async fn start(
     order.apply(&mut settings);
     let known = table::find(&settings, &settings.agent.executor)?;
     tokens::check_tier(&token, &known.tier).map_err(Refusal::forbidden)?;
+    tokens::check_credit(&token).map_err(|failure| Refusal::new(StatusCode::PAYMENT_REQUIRED, failure))?;
     let sender = jobs::sender(&token, new.state, new.callback_url.as_deref())?;
     // With a database that is shared, only the workers need have a key.
     if settings.storage.database.is_none() {

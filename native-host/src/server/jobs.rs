@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::wire::{Body, Page, Params, Refusal, Reply, blocking, in_library};
 use super::{App, guard};
-use crate::jobs::tokens::{self, OWNER};
+use crate::jobs::tokens::OWNER;
 use crate::jobs::{Wish, new_callback, notices_for};
 use crate::outcome::Failure;
 use crate::sign_in;
@@ -46,12 +46,10 @@ pub async fn add(
     Extension(token): Extension<Token>,
     Body(NewJobs { flows, document, state, callback_url }): Body<NewJobs>,
 ) -> Result<(StatusCode, Json<Queued>), Refusal> {
-    // Each of these could lead a worker to type its secrets into a page of the sender's choosing.
-    let options = &flows.options;
-    let steers = options.base_url.is_some() || options.screen.is_some() || options.dismiss.is_some();
     guard::may(token.is_admin || document.is_none(), "send a flow of its own")?;
-    guard::may(token.is_admin || (!steers && flows.variables.is_empty()), "set variables, baseUrl, screen or dismiss")?;
-    guard::may(token.is_admin || !flows.safe_to_repeat, "call a flow safe to repeat")?;
+    if let Some(field) = flows.steering() {
+        guard::may(token.is_admin, &format!("set `flows.{field}`"))?;
+    }
     if flows.paths.is_empty() == document.is_none() {
         return Err(Failure::usage("Give either `flows.paths` or `document`.").into());
     }
@@ -72,9 +70,7 @@ pub async fn cancel(node: App, Extension(token): Extension<Token>, Path(id): Pat
     node.store.cancel(&id).await?.map(Json).ok_or_else(unknown)
 }
 
-/// Refuses a token whose credit is used up.
 pub fn sender(token: &Token, state: Option<Value>, callback_url: Option<&str>) -> Result<Sender, Refusal> {
-    tokens::check_credit(token).map_err(|failure| Refusal::new(StatusCode::PAYMENT_REQUIRED, failure))?;
     state.clone().map(sign_in::read).transpose().map_err(|problem| Failure::usage(format!("`state`: {problem}")))?;
     Ok(Sender {
         token: Some(token.name.clone()).filter(|name| name != OWNER),

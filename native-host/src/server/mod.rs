@@ -64,6 +64,7 @@ impl Server {
             .fallback(async || {
                 Refusal::missing(Failure::usage("There is no such route.").with_remedy("See /api/v1/openapi.json."))
             })
+            .layer(middleware::map_response(wire::reword))
             .layer(middleware::from_fn_with_state(guard.clone(), guard::require_token));
         let app = Router::new()
             .route("/health", get(health))

@@ -10,8 +10,8 @@ use crate::jobs::schedules::{self, NewSchedule, Summary};
 use crate::outcome::Failure;
 use crate::store::{Sender, Token};
 
-pub async fn all(node: App) -> Reply<List<Summary>> {
-    list(schedules::list(&node.store).await?)
+pub async fn all(node: App, Extension(token): Extension<Token>) -> Reply<List<Summary>> {
+    list(schedules::list(&node.store).await?.into_iter().map(|schedule| shown_to(&token, schedule)).collect())
 }
 
 pub async fn add(node: App, Body(new): Body<NewSchedule>) -> Result<(StatusCode, Json<Summary>), Refusal> {
@@ -24,8 +24,8 @@ pub async fn add(node: App, Body(new): Body<NewSchedule>) -> Result<(StatusCode,
     Ok((StatusCode::CREATED, Json(added)))
 }
 
-pub async fn one(node: App, Path(name): Path<String>) -> Reply<Summary> {
-    found(schedules::find(&node.store, &name).await?, &name).map(Json)
+pub async fn one(node: App, Extension(token): Extension<Token>, Path(name): Path<String>) -> Reply<Summary> {
+    Ok(Json(shown_to(&token, found(schedules::find(&node.store, &name).await?, &name)?)))
 }
 
 pub async fn pause(node: App, Path(name): Path<String>) -> Reply<Summary> {
@@ -50,6 +50,13 @@ pub async fn run(
     let sender =
         Sender { schedule: Some((schedule.name, node.store.now().await?)), ..jobs::sender(&token, None, None)? };
     Ok((StatusCode::ACCEPTED, Json(jobs::enqueue(&node.store, &batch, sender, Vec::new()).await?)))
+}
+
+fn shown_to(token: &Token, mut schedule: Summary) -> Summary {
+    if !token.is_admin {
+        schedule.flows.hide_values();
+    }
+    schedule
 }
 
 fn found<T>(value: Option<T>, name: &str) -> Result<T, Refusal> {

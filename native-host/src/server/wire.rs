@@ -6,6 +6,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
@@ -113,6 +114,19 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
             Query::try_from_uri(&parts.uri).map_err(|error| Failure::usage(format!("{}.", error.body_text())))?;
         Ok(Params(params))
     }
+}
+
+/// Gives axum's own refusals, such as of a method, the form of ours.
+pub async fn reword(response: Response) -> Response {
+    let is_ours = response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind == "application/json");
+    if is_ours || !response.status().is_client_error() {
+        return response;
+    }
+    let (parts, body) = response.into_parts();
+    let said = String::from_utf8_lossy(&axum::body::to_bytes(body, 2000).await.unwrap_or_default()).into_owned();
+    let said = if said.is_empty() { parts.status.canonical_reason().unwrap_or_default() } else { &said };
+    let failure = Failure::usage(format!("{}.", said.trim_end_matches('.'))).with_remedy("See /api/v1/openapi.json.");
+    Refusal::new(parts.status, failure).into_response()
 }
 
 pub fn list<T>(items: Vec<T>) -> Reply<List<T>> {

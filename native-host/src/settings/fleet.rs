@@ -84,7 +84,10 @@ pub fn parse_web_url(text: &str) -> Result<Url, String> {
 }
 
 pub fn parse_age(text: &str) -> Result<Duration, String> {
-    // To humantime, `M` is months and `m` is minutes. Lowering the case would delete months of history.
+    // To humantime, `M` is months and `m` is minutes. Taking one for the other would delete months of history.
+    if text.strip_suffix('m').is_some_and(|number| number.trim().parse::<u32>().is_ok()) {
+        return Err("write min for minutes, or months".to_owned());
+    }
     let age = humantime::parse_duration(text).ok().or_else(|| {
         Some(text.to_lowercase()).filter(|text| !text.contains('m')).and_then(|it| humantime::parse_duration(&it).ok())
     });

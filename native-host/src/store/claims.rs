@@ -137,15 +137,18 @@ impl Claim {
     }
 
     /// Takes from the job's token what this attempt has spent, less what was taken before.
-    pub async fn charge(&self, in_all: f64) -> Result<(), Failure> {
+    /// False if the job is no longer this worker's.
+    pub async fn charge(&self, in_all: f64) -> Result<bool, Failure> {
         let mut tx = self.store.db.begin().await?;
-        let Some(row) = self.own(&mut tx).await? else { return Ok(()) };
+        let Some(row) = self.own(&mut tx).await? else { return Ok(false) };
         let more = (millionths(in_all) - row.get::<i64>("charged")?).max(0);
-        let text = "UPDATE ledger SET charged = charged + ?, spent = spent + ? WHERE id = ?";
-        tx.execute(sql!(text, more, more, self.job)).await?;
-        let text = "UPDATE tokens SET credit = credit - ?, spent = spent + ? WHERE name = ?";
-        tx.execute(sql!(text, more, more, row.get::<Option<String>>("token")?)).await?;
-        tx.commit().await
+        tx.execute(sql!("UPDATE ledger SET charged = charged + ? WHERE id = ?", more, self.job)).await?;
+        self.debit(tx, more).await.map(|()| true)
+    }
+
+    /// For a call that was under way when the job was lost. This one write must not be repeated.
+    pub async fn charge_late(&self, dollars: f64) -> Result<(), Failure> {
+        self.debit(self.store.db.begin().await?, millionths(dollars)).await
     }
 
     /// Stores the attempt's run, and ends the job or queues it again, all at once. `None` if it was not ours to end.
@@ -185,9 +188,16 @@ impl Claim {
         tx.commit().await.map(|()| entry)
     }
 
+    async fn debit(&self, mut tx: Tx, amount: i64) -> Result<(), Failure> {
+        tx.execute(sql!("UPDATE ledger SET spent = spent + ? WHERE id = ?", amount, self.job)).await?;
+        let text = "UPDATE tokens SET credit = credit - ?, spent = spent + ?
+                    WHERE name = (SELECT token FROM ledger WHERE id = ?)";
+        tx.execute(sql!(text, amount, amount, self.job)).await?;
+        tx.commit().await
+    }
+
     async fn own(&self, tx: &mut Tx) -> Result<Option<Row>, Failure> {
-        let text =
-            "SELECT told, charged, token, is_stopping, answer FROM ledger WHERE id = ? AND holder = ? FOR UPDATE";
+        let text = "SELECT told, charged, is_stopping, answer FROM ledger WHERE id = ? AND holder = ? FOR UPDATE";
         tx.row(sql!(text, self.job, self.holder)).await
     }
 

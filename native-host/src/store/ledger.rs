@@ -288,11 +288,11 @@ pub(super) async fn conclude(tx: &mut Tx, id: &str, end: JobStatus, failure: Opt
     Ok(())
 }
 
-/// The same without a webhook.
+/// The same without a webhook. What the job was asked may hold a password, and is erased.
 pub(super) async fn close(tx: &mut Tx, id: &str, end: JobStatus, failure: Option<&Failure>) -> Result<(), Failure> {
     let ended = sql!(
         "UPDATE ledger SET status = ?, failure = ?, ended_ms = NOW_MS, holder = NULL, lease_ms = NULL, sign_in = NULL,
-                           question = NULL, answer = NULL, is_stopping = 0
+                           request = '', question = NULL, answer = NULL, is_stopping = 0
          WHERE id = ? RETURNING run, spent",
         end.word(),
         sql::json(&failure),

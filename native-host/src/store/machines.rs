@@ -42,10 +42,11 @@ impl Machine {
 }
 
 impl Store {
-    /// It takes the place of those of its name that have gone.
+    /// It takes the place of those of its name that have gone. A stopped server stays beside a worker of its
+    /// name, since webhooks wait for it.
     pub async fn say_alive(&self, own: &Machine, lease: Duration) -> Result<(), Failure> {
-        let gone = "DELETE FROM machines WHERE name = ? AND id <> ? AND (is_stopped = 1 OR lease_ms < NOW_MS)";
-        self.db.execute(sql!(gone, own.name, own.id)).await?;
+        let gone = "DELETE FROM machines WHERE name = ? AND schedules <= ? AND id <> ? AND (is_stopped = 1 OR lease_ms < NOW_MS)";
+        self.db.execute(sql!(gone, own.name, own.schedules, own.id)).await?;
         let insert = sql!(
             "INSERT INTO machines (id, name, host, version, pools, concurrency, has_desktop, schedules, notifies,
                                    started_ms, seen_ms, lease_ms, is_stopped)

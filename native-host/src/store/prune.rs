@@ -7,17 +7,22 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 
 use super::files::{is_a_name, list};
-use super::sql::sql;
-use super::{RUNS, Store};
+use super::sql::{Database, sql};
+use super::{RUNS, Store, connect};
 use crate::outcome::Failure;
 
 /// A run has files before it has a row, so files without a row are left alone for this long.
 const LONGEST_RUN: Duration = Duration::from_secs(24 * 60 * 60);
+/// Jobs whose webhook and callback have been sent, or have had a day for it.
+const IS_TOLD: &str = "(ended_ms < NOW_MS - 86400000
+    OR (coalesce(webhook, '') <> 'pending' AND (callback_url IS NULL OR callback_busy = 0)))";
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pruned {
     pub runs: u64,
+    /// Runs that had files but were not in the history.
+    pub leftovers: u64,
     pub jobs: u64,
     pub objects: u64,
     /// Of objects and run folders together.
@@ -30,8 +35,10 @@ impl Store {
     /// Deletes none unless all exist. Objects that storage would not delete are left for [`Store::prune`].
     pub async fn delete_runs(&self, ids: &[String]) -> Result<Pruned, Failure> {
         for id in ids {
-            let found = self.db.rows(sql!("SELECT id FROM runs WHERE id = ?", id)).await?;
-            found.first().ok_or_else(|| Failure::usage(format!("There is no run {id}.")))?;
+            has_run(&self.db, id)
+                .await?
+                .then_some(())
+                .ok_or_else(|| Failure::usage(format!("There is no run {id}.")))?;
         }
         let mut pruned = Pruned { runs: ids.len() as u64, ..Pruned::default() };
         let objects = self.forget_runs(ids, &mut pruned).await?;
@@ -49,6 +56,7 @@ impl Store {
         let mut pruned =
             Pruned { runs: old.len() as u64, kept_for_review: (all - old.len()) as u64, ..Pruned::default() };
         old.extend(self.leftovers(age.max(LONGEST_RUN)).await?.into_iter().filter(|id| !in_review.contains(id)));
+        pruned.leftovers = old.len() as u64 - pruned.runs;
         if is_dry {
             pruned.bytes = old.iter().map(|id| self.folder_size(id)).sum();
             return self.foresee(&old.into_iter().collect(), before, pruned).await;
@@ -56,7 +64,10 @@ impl Store {
         for ids in old.chunks(200) {
             self.forget_runs(ids, &mut pruned).await?;
         }
-        pruned.jobs += self.db.execute(sql!("DELETE FROM ledger WHERE ended_ms < ?", before)).await?;
+        let jobs = format!(
+            "DELETE FROM ledger WHERE ended_ms < ? AND {IS_TOLD} AND NOT EXISTS (SELECT 1 FROM runs WHERE id = ledger.run)"
+        );
+        pruned.jobs += self.db.execute(sql!(jobs, before)).await?;
         let unused =
             sql!("SELECT name FROM objects WHERE NOT EXISTS (SELECT 1 FROM files WHERE object = objects.name)");
         self.delete_unused(self.db.all(unused, |row| row.get("name")).await?, &mut pruned).await?;
@@ -74,8 +85,10 @@ impl Store {
                 (pruned.objects, pruned.bytes) = (pruned.objects + 1, pruned.bytes + object[0].1);
             }
         }
-        let jobs = sql!("SELECT count(*) AS jobs FROM ledger WHERE ended_ms < ?", before);
-        Ok(Pruned { jobs: self.db.first(jobs, |row| row.get("jobs")).await?.unwrap_or_default(), ..pruned })
+        let text = "SELECT (SELECT id FROM runs WHERE id = ledger.run) AS run FROM ledger WHERE ended_ms < ?";
+        let runs: Vec<Option<String>> =
+            self.db.all(sql!(format!("{text} AND {IS_TOLD}"), before), |row| row.get("run")).await?;
+        Ok(Pruned { jobs: runs.iter().filter(|run| run.iter().all(|run| old.contains(run))).count() as u64, ..pruned })
     }
 
     /// Runs that have files but no row: cut short, or deleted from another machine.
@@ -86,14 +99,21 @@ impl Store {
             age.as_millis()
         );
         let mut ids: BTreeSet<String> = self.db.all(stored, |row| row.get("run")).await?.into_iter().collect();
+        // The home may have had a history of its own before it joined a fleet.
+        let has_two = self.db.is_postgres() && self.home.join(connect::FILE_NAME).exists();
+        let local = if has_two { Some(connect::sqlite(&self.home, false).await?) } else { None };
         for entry in fs::read_dir(self.home.join(RUNS)).into_iter().flatten().flatten() {
             let changed = entry.metadata().and_then(|about| about.modified()).unwrap_or_else(|_| SystemTime::now());
             let id = entry.file_name().to_string_lossy().into_owned();
             // The user may keep something of their own here.
             let is_ours = id.len() == 27 && id.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
+            // SQLite's runs are deleted from this machine alone, so a finished one without a row is another database's.
+            let is_anothers = !self.db.is_postgres() && entry.path().join("report.html").exists();
             if is_ours
+                && !is_anothers
                 && changed.elapsed().is_ok_and(|elapsed| elapsed > age)
-                && self.db.rows(sql!("SELECT id FROM runs WHERE id = ?", id)).await?.is_empty()
+                && !has_run(&self.db, &id).await?
+                && !has_run(local.as_ref().unwrap_or(&self.db), &id).await?
             {
                 ids.insert(id);
             }
@@ -112,7 +132,11 @@ impl Store {
             // A job's events repeat what its run saw.
             if let Some(job) = job.map(|row| row.get::<Option<String>>("job")).transpose()?.flatten() {
                 pruned.jobs += tx
-                    .execute(sql!("DELETE FROM ledger WHERE id = ? AND run = ? AND ended_ms IS NOT NULL", job, id))
+                    .execute(sql!(
+                        format!("DELETE FROM ledger WHERE id = ? AND run = ? AND ended_ms > 0 AND {IS_TOLD}"),
+                        job,
+                        id
+                    ))
                     .await?;
             }
         }
@@ -150,4 +174,8 @@ impl Store {
         let _ = list(&self.run_folder(id), "", &mut found);
         found.iter().map(|(_, size)| size).sum()
     }
+}
+
+async fn has_run(db: &Database, id: &str) -> Result<bool, Failure> {
+    Ok(!db.rows(sql!("SELECT id FROM runs WHERE id = ?", id)).await?.is_empty())
 }

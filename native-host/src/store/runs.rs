@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use surefoot_core::words::clip;
+
 use super::Store;
 use super::sql::{Tx, json, millionths, sql};
 use crate::outcome::{Failure, RunResult, Shot};
@@ -38,7 +40,8 @@ pub(super) async fn insert(tx: &mut Tx, run: &RunResult, file: Option<String>) -
         "INSERT INTO runs (id, flow, file, started_ms, duration_ms, status, failure, report, cost, reason)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         run.id,
-        run.flow,
+        // PostgreSQL indexes no text of more than 2,700 bytes.
+        clip(run.flow.clone(), 500),
         file,
         run.started,
         run.duration_ms,
@@ -46,7 +49,7 @@ pub(super) async fn insert(tx: &mut Tx, run: &RunResult, file: Option<String>) -
         json(&run.failure),
         run.report.as_ref().map(|report| report.to_string_lossy().into_owned()),
         millionths(run.steps.iter().filter_map(|step| step.usage?.cost).sum()),
-        run.first_failure().map(|failure| surefoot_core::words::clip(failure.message.clone(), 300)),
+        run.first_failure().map(|failure| clip(failure.message.clone(), 300)),
     ))
     .await?;
     // A database on another machine makes each statement a round trip.

@@ -9,7 +9,8 @@ use super::sql::{Row, Tx, json, sql};
 use super::{Batch, JobKind, JobStatus, Lane, NewJob, Sender, Store, ledger};
 use crate::outcome::Failure;
 
-const SCHEDULES: &str = "SELECT name, cron, timezone, catches_up, host, wish, next_ms, last_ms FROM schedules";
+const SCHEDULES: &str =
+    "SELECT name, cron, timezone, catches_up, host, wish, revision, next_ms, last_ms FROM schedules";
 
 #[derive(Clone, Debug)]
 pub struct Schedule {
@@ -20,6 +21,8 @@ pub struct Schedule {
     /// The machine that has its files.
     pub host: String,
     pub wish: Value,
+    /// New each time it is added or replaced.
+    pub revision: String,
     /// `None` while it is paused.
     pub next: Option<Timestamp>,
     pub last: Option<Timestamp>,
@@ -38,17 +41,18 @@ impl Store {
     pub async fn add_schedule(&self, new: &Schedule, snapshot: &Batch, replace: bool) -> Result<bool, Failure> {
         let otherwise = if replace {
             "UPDATE SET cron = excluded.cron, timezone = excluded.timezone, catches_up = excluded.catches_up,
-                 host = excluded.host, wish = excluded.wish, snapshot = excluded.snapshot,
+                 host = excluded.host, wish = excluded.wish, snapshot = excluded.snapshot, revision = excluded.revision,
                  next_ms = CASE WHEN schedules.next_ms IS NOT NULL THEN excluded.next_ms END"
         } else {
             "NOTHING"
         };
         let text = format!(
-            "INSERT INTO schedules (name, cron, timezone, catches_up, host, wish, snapshot, next_ms, created_ms)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, NOW_MS) ON CONFLICT (name) DO {otherwise}"
+            "INSERT INTO schedules (name, cron, timezone, catches_up, host, wish, snapshot, revision, next_ms, created_ms)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NOW_MS) ON CONFLICT (name) DO {otherwise}"
         );
-        let Schedule { name, cron, timezone, catches_up, host, wish, next, .. } = new;
-        let insert = sql!(text, name, cron, timezone, catches_up, host, wish.to_string(), json(snapshot), next);
+        let Schedule { name, cron, timezone, catches_up, host, wish, revision, next, .. } = new;
+        let insert =
+            sql!(text, name, cron, timezone, catches_up, host, wish.to_string(), json(snapshot), revision, next);
         Ok(self.db.execute(insert).await? == 1)
     }
 
@@ -96,9 +100,8 @@ impl Store {
     pub async fn fire(&self, schedule: &Schedule, firing: &Firing) -> Result<bool, Failure> {
         let last = firing.due.as_ref().map(|(time, _)| time).or(firing.missed.last().map(|(time, _)| time));
         let (mut tx, name) = (self.db.begin().await?, &schedule.name);
-        let text =
-            "UPDATE schedules SET next_ms = ?, last_ms = ? WHERE name = ? AND next_ms = ? AND cron = ? AND wish = ?";
-        let advance = sql!(text, firing.next, last, name, schedule.next, schedule.cron, schedule.wish.to_string());
+        let text = "UPDATE schedules SET next_ms = ?, last_ms = ? WHERE name = ? AND next_ms = ? AND revision = ?";
+        let advance = sql!(text, firing.next, last, name, schedule.next, schedule.revision);
         if tx.execute(advance).await? == 0 {
             return Ok(false);
         }
@@ -149,6 +152,7 @@ fn schedule(row: &Row) -> Result<Schedule, Failure> {
         catches_up: row.flag("catches_up"),
         host: row.get("host")?,
         wish: row.json("wish")?,
+        revision: row.get("revision")?,
         next: row.time("next_ms"),
         last: row.time("last_ms"),
     })

@@ -59,9 +59,8 @@ impl Store {
         self.db.first(sql!(format!("{TOKENS} WHERE digest = ?"), sha256(secret.as_bytes())), token).await
     }
 
-    /// A token that had no limit then has this much.
     pub async fn add_credit(&self, name: &str, dollars: f64) -> Result<Option<Token>, Failure> {
-        let text = "UPDATE tokens SET credit = coalesce(credit, 0) + ? WHERE name = ?";
+        let text = "UPDATE tokens SET credit = credit + ? WHERE name = ?";
         self.db.execute(sql!(text, millionths(dollars), name)).await?;
         self.token(name).await
     }

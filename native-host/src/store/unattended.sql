@@ -120,6 +120,7 @@ CREATE TABLE schedules (
     host       TEXT NOT NULL,
     wish       TEXT NOT NULL,
     snapshot   TEXT NOT NULL,
+    revision   TEXT NOT NULL,
     -- Null while it is paused.
     next_ms    INTEGER,
     last_ms    INTEGER,
