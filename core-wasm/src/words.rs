@@ -22,6 +22,11 @@ pub fn clip(mut text: String, most: usize) -> String {
     text
 }
 
+/// The same, with an ellipsis where something was cut.
+pub fn abridge(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// The lower-case words and numbers of a text.
 pub fn words(text: &str) -> Vec<String> {
     let text = text.to_lowercase().replace(['\'', '’'], "");

@@ -20,8 +20,7 @@ export interface Requests {
   keep: { fields: { observation: Observation }; result: string[] };
   canvas: { fields: { observation: Observation }; result: { observation: Observation; kept: string[] } };
   captureDesktop: { fields: Nothing; result: null };
-  /** `ratio` is the picture's pixels for each CSS pixel. */
-  captureViewport: { fields: { page: object }; result: { data: string; ratio: number } };
+  captureViewport: { fields: { page: object }; result: { data: string } };
   save: {
     fields: { name: string | null; replace: boolean };
     result: { outcome: "saved" | "taken" | "changed"; file: string };
@@ -200,7 +199,7 @@ export interface Field {
 }
 
 /** Where to look for a step's target: on which sites, how many frames deep, and in a frame from which address. */
-export interface Outline {
+interface Outline {
   selectors: object[];
   sites: string[];
   depth: number;

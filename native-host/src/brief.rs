@@ -1,8 +1,10 @@
 //! Results cut down to what the side panel and the dashboard show.
 
 use serde_json::{Value, json};
+use surefoot_core::words::abridge;
 
 use crate::agent::Card;
+use crate::heal::IF_THE_ROW_VARIES;
 use crate::outcome::{Heal, RunResult, StepResult};
 use crate::runs::Performance;
 
@@ -19,7 +21,7 @@ pub fn step(step: &StepResult) -> Value {
         "warnings": step.warnings,
         "heal": step.heal.as_ref().map(heal),
         "failure": step.failure,
-        "isRowRefused": remedy.is_some_and(|remedy| remedy.contains("text varies")),
+        "isRowRefused": remedy == Some(IF_THE_ROW_VARIES),
         "usage": step.usage.map(|usage| usage.to_string()),
         "fromPixels": step.from_pixels,
         "before": step.before,
@@ -70,7 +72,7 @@ pub fn end(Performance { report, flow, .. }: &Performance) -> Value {
 
 /// A fill's title quotes all that was typed.
 pub fn clipped(title: String) -> String {
-    title.char_indices().nth(LONGEST_TITLE).map(|(end, _)| format!("{}…", &title[..end])).unwrap_or(title)
+    abridge(&title, LONGEST_TITLE)
 }
 
 fn heal(heal: &Heal) -> Value {

@@ -17,16 +17,17 @@ mod record;
 mod report;
 mod review;
 mod runs;
-mod settings_file;
 mod suite;
+mod viewport;
 
 // The agent, and the tools that it and MCP clients use the engine through.
 mod agent;
 mod tools;
 
-// The engine: replay uses heal.
+// The engine: replay uses heal. The scribe turns input on pixels into steps.
 mod heal;
 mod replay;
+mod scribe;
 
 // Outside: each owns one outside thing.
 mod browser;
@@ -49,7 +50,7 @@ mod pictures;
 mod scratch;
 mod secrets;
 mod settings;
-mod sign_in;
+mod threads;
 mod web;
 
 #[cfg(any(test, fuzzing))]

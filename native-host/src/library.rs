@@ -1,16 +1,15 @@
-//! The folder of flows that the side panel lists and saves into.
+//! The folder of flows that the side panel, MCP and the server list and save into.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hasher};
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use surefoot_core::flow::Flow;
 
-use crate::formats;
+use crate::digest::sha256;
+use crate::formats::{self, FLOW_SUFFIX};
 use crate::outcome::Failure;
 
-const SUFFIX: &str = ".flow.json";
 const UPLOADS: &str = "files";
 const MOST_FLOWS: usize = 500;
 const DEEPEST_FOLDER: usize = 4;
@@ -54,7 +53,7 @@ pub fn save(folder: &Path, flow: &Flow, replace: bool) -> Result<Saved, Failure>
 }
 
 pub fn file_for(folder: &Path, name: &str) -> Result<PathBuf, Failure> {
-    formats::slug(name).map(|stem| folder.join(stem + SUFFIX)).ok_or_else(|| {
+    formats::slug(name).map(|stem| folder.join(stem + FLOW_SUFFIX)).ok_or_else(|| {
         Failure::usage("A flow's name needs a letter or a digit.").with_remedy("Give it a name such as \"Sign in\".")
     })
 }
@@ -70,9 +69,7 @@ pub fn save_again(file: &Path, read: &str, flow: &Flow, replace: bool) -> Result
 
 /// Differs once the file's content does. A time would not do: a checkout changes it, and a quick edit may not.
 pub fn stamp(file: &Path) -> String {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&fs::read(file).unwrap_or_default());
-    format!("{:016x}", hasher.finish())
+    sha256(&fs::read(file).unwrap_or_default())
 }
 
 /// Removes a kept upload from beside a flow, and its folders if that empties them.
@@ -101,7 +98,7 @@ fn collect(folder: &Path, depth: usize, listing: &mut Listing) -> std::io::Resul
                 // One closed subfolder should not hide the rest.
                 let _ = collect(&entry.path(), depth + 1, listing);
             }
-        } else if name.ends_with(SUFFIX) {
+        } else if name.ends_with(FLOW_SUFFIX) {
             if listing.files.len() == MOST_FLOWS {
                 listing.truncated = true;
                 break;
@@ -131,7 +128,7 @@ mod tests {
         for (name, expected) in cases {
             assert_eq!(formats::slug(name).as_deref(), expected, "{name}");
         }
-        assert!(formats::slug(&"𠀀".repeat(500)).unwrap().len() + SUFFIX.len() <= 255);
+        assert!(formats::slug(&"𠀀".repeat(500)).unwrap().len() + FLOW_SUFFIX.len() <= 255);
     }
 
     #[test]
@@ -139,7 +136,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for number in 0..=MOST_FLOWS {
             assert!(!(number == MOST_FLOWS && list(folder.path()).unwrap().truncated));
-            fs::write(folder.path().join(format!("{number}{SUFFIX}")), "").unwrap();
+            fs::write(folder.path().join(format!("{number}{FLOW_SUFFIX}")), "").unwrap();
         }
         let listing = list(folder.path()).unwrap();
         assert_eq!((listing.files.len(), listing.truncated), (MOST_FLOWS, true));

@@ -40,14 +40,6 @@ pub fn ocr(settings: &Settings) -> Arc<Ocr> {
     Arc::new(Ocr::new(program.unwrap_or_else(|| "tesseract".into()), &settings.ocr_language))
 }
 
-/// Does work on pixels where it holds up no other task.
-pub async fn work_on<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-) -> Result<T, Failure> {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(|error| Failure::environment(format!("The screen could not be read: {error}.")))?
-}
-
 /// A PNG or JPEG file, whatever it is called.
 pub fn load(path: &Path) -> Result<DynamicImage, Failure> {
     let bytes = files::read_bytes(path)?;
@@ -71,8 +63,7 @@ pub fn data_url(name: &str, content: &[u8]) -> String {
 
 /// Tells contents apart, and is short enough for a file's name.
 pub fn digest(content: &[u8]) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, content);
-    digest.as_ref()[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::digest::sha256(content)[..12].to_owned()
 }
 
 /// Empty for an empty picture.

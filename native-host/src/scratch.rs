@@ -6,9 +6,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Command, Stdio};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+
+use crate::threads::lock;
 
 const PREFIXES: [&str; 2] = ["surefoot-profile-", "surefoot-job-"];
 const JANITOR: &str = "--janitor";
@@ -55,7 +57,7 @@ impl Scratch {
 
     /// Without a janitor the folder still goes, unless this process is killed.
     fn announce(&self) {
-        let mut janitor = TO_JANITOR.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut janitor = lock(&TO_JANITOR);
         if janitor.is_none() && IS_THE_PROGRAM.load(Ordering::Relaxed) {
             *janitor = hire();
         }

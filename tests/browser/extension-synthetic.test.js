@@ -56,9 +56,11 @@ test("a debugger that is taken away in the middle of a replay costs no step and 
       <button id="two" data-log="two" hidden>Two</button>`,
   });
   const steps = ["#one", "#two"].map((selector) => ({ action: "click", target: css(selector) }));
+  steps.push({ action: "wheel", target: css("#one"), down: 1 });
   const prepare = (app) => app.flow(site, steps, { name: "Both" }, "home/flows/both.flow.json");
   const browser = await openPanel(t, "about:blank", { withIntruder: true, prepare });
   await browser.open("Both");
-  assert.deepEqual(await browser.replay(), ["passed", "passed", "passed"]);
+  assert.deepEqual(await browser.replay(), ["passed", "passed", "passed", "failed"]);
+  await browser.panel.getByText("turn the wheel").first().waitFor();
   assert.deepEqual(site.log, ["one", "two (synthetic)"]);
 });

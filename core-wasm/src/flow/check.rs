@@ -49,7 +49,7 @@ pub fn is_locale(text: &str) -> bool {
     text.split('-').all(is_part) && text.split('-').next().is_some_and(|language| (2..=3).contains(&language.len()))
 }
 
-fn is_secret_name(name: &str) -> bool {
+pub fn is_secret_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 

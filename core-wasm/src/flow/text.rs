@@ -29,6 +29,11 @@ pub fn escape_variables(text: &str) -> String {
     text.replace("${", "${$}{")
 }
 
+/// A variable, and the path to a part of it.
+pub fn split_name(name: &str) -> (&str, &str) {
+    name.split_at(name.find(['.', '[']).unwrap_or(name.len()))
+}
+
 /// How text refers to a variable.
 pub fn reference(name: &str) -> String {
     format!("${{{name}}}")

@@ -29,7 +29,7 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
         // Words that two languages share by chance say nothing, either way.
         let plain = relate(before, now, &[]);
         let is_sure = plain == Relation::Unnamed || plain >= Relation::Renumbered;
-        let unsure = || if differs_in_numbers(before, now) { Relation::Conflicting } else { Relation::Unrelated };
+        let unsure = || if has_other_numbers(before, now) { Relation::Conflicting } else { Relation::Unrelated };
         return relate_translated(before, now).unwrap_or_else(|| if is_sure { plain } else { unsure() });
     }
     if [(before, now), (now, before)].iter().any(|(long, short)| is_explained(long, short)) {
@@ -141,7 +141,7 @@ fn is_explained(long: &str, short: &str) -> bool {
     })
 }
 
-fn differs_in_numbers(old: &str, new: &str) -> bool {
+fn has_other_numbers(old: &str, new: &str) -> bool {
     let [old, new] =
         [old, new].map(|label| words(label).into_iter().filter(|word| has_digit(word)).collect::<Vec<_>>());
     !old.is_empty() && !new.is_empty() && old != new

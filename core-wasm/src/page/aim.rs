@@ -59,9 +59,9 @@ pub fn holder(hidden: &Element) -> Option<Element> {
 
 /// Names what covers a target, by the overlay that it is a part of.
 pub fn describe_cover(cover: &Element) -> String {
-    let floats =
+    let overlays =
         |element: &Element| matches!(dom::style(element, "position").as_str(), "fixed" | "sticky" | "absolute");
-    let overlay = dom::lineage(cover).find(floats).unwrap_or_else(|| cover.clone());
+    let overlay = dom::lineage(cover).find(overlays).unwrap_or_else(|| cover.clone());
     let name = match (dom::attribute(&overlay, "id"), dom::attribute(&overlay, "class").split_whitespace().next()) {
         (id, _) if !id.is_empty() => format!("#{id}"),
         (_, Some(class)) => format!(".{class}"),

@@ -1,4 +1,4 @@
-//! The outline that shows a user which element is meant. It is all that Surefoot ever adds to a page.
+//! The outline that shows a user which element is meant. It is all that the page core ever adds to a page.
 
 use std::cell::RefCell;
 

@@ -63,7 +63,7 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
     })
 }
 
-pub fn is_plain_click(action: &Action) -> bool {
+fn is_plain_click(action: &Action) -> bool {
     matches!(action, Action::Click { button: MouseButton::Left, modifiers, .. } if modifiers.is_empty())
 }
 

@@ -42,9 +42,7 @@ pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
     let mut sources: Vec<Source> = Vec::new();
     let mut taken: Vec<String> = flow.variables.keys().cloned().collect();
     for step in flow.steps[..first].iter().chain(&flow.steps[first + stored.len()..]) {
-        if let Action::Store { variable, .. } = &step.action {
-            taken.push(variable.clone());
-        }
+        taken.extend(step.action.stores().map(str::to_owned));
     }
 
     for index in 0..first + stored.len() {

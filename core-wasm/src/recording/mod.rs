@@ -16,6 +16,7 @@ use url::Url;
 pub use event::{CanvasStep, Cause, Event, Gesture, Observation, Pick, Picked, TabKey, Touch};
 pub use gestures::selects_text;
 pub use names::secret_name;
+pub use navigation::relative_to;
 pub use password::{Trace, without_passwords};
 
 use crate::flow::{Action, Flow, Input, Step, StepIds, is_locale};

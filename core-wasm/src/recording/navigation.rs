@@ -122,11 +122,12 @@ impl Recording {
 
     fn relative(&self, url: Url) -> String {
         let url = without_passwords(url);
-        match &self.base {
-            Some(base) if base.origin() == url.origin() && !url.path().starts_with("//") => {
-                url[url::Position::BeforePath..].to_owned()
-            }
-            _ => url.into(),
-        }
+        self.base.as_ref().map_or(url.as_str(), |base| relative_to(&base.origin(), url.as_str())).to_owned()
     }
+}
+
+/// An address without its origin, if it has this one. A path that starts with two slashes would read as another host.
+pub fn relative_to<'a>(origin: &url::Origin, address: &'a str) -> &'a str {
+    let rest = address.strip_prefix(&origin.ascii_serialization());
+    rest.filter(|rest| rest.starts_with('/') && !rest.starts_with("//")).unwrap_or(address)
 }

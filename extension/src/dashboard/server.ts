@@ -1,6 +1,8 @@
 // The dashboard's line to `surefoot serve`. Paths are relative, so that a proxy may put it below a prefix.
+
 import type { Answer } from "../messages";
 import type { Failure } from "../protocol";
+import { saveAs } from "../shared/download";
 import type { Transport } from "../shared/transport";
 import { session, signOut } from "./session";
 
@@ -26,10 +28,7 @@ export function ask<Result>(method: "GET" | "POST" | "DELETE", path: string, bod
 /** A link cannot carry the token, so the file is fetched first. */
 export async function downloadZip(path: string, name: string): Promise<Answer<unknown>> {
   const answer = await blobUrl(path, "application/zip");
-  if ("result" in answer) {
-    Object.assign(document.createElement("a"), { href: answer.result, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(answer.result), 60_000);
-  }
+  if ("result" in answer) saveAs(answer.result, name);
   return answer;
 }
 

@@ -63,7 +63,7 @@ export function RunSteps({ id }: { id: string }) {
           {failure && <Alert failure={failure} />}
           <ol class="steps" aria-label="Steps">
             {steps.map((step) => (
-              <FinishedStep key={step.id} run={id} result={step} />
+              <FinishedStep key={step.number} run={id} result={step} />
             ))}
           </ol>
           {report && <Path label="Report" path={report} />}

@@ -1,7 +1,9 @@
 // Bringing another tool's tests into the library, and taking a flow out of it.
+
 import { useRef, useState } from "preact/hooks";
 import type { Answer, Queries } from "../messages";
 import { Confirm } from "../shared/confirm";
+import { saveAs } from "../shared/download";
 import { Alert } from "../shared/failure";
 import { count } from "../shared/text";
 import { ask } from "./worker";
@@ -140,7 +142,5 @@ function inBase64(file: File): Promise<string | null> {
 }
 
 function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveAs(URL.createObjectURL(new Blob([text], { type: "application/octet-stream" })), name);
 }

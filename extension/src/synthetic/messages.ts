@@ -11,7 +11,7 @@ export interface Point {
 
 /** The protocol's `Input.dispatchMouseEvent`, with the point in this document's viewport. */
 export interface Mouse extends Point {
-  type: "mouseMoved" | "mousePressed" | "mouseReleased";
+  type: "mouseMoved" | "mousePressed" | "mouseReleased" | "mouseWheel";
   button?: string;
   clickCount?: number;
   modifiers?: number;

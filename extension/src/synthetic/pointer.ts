@@ -1,5 +1,5 @@
 // Pointer and mouse events, in the order that the browser fires them for a real mouse.
-import { BUBBLING, elementAt, isFrame, lineage, modifierKeys } from "./dom";
+import { BUBBLING, elementAt, isFrame, lineage, modifierKeys, Refusal } from "./dom";
 import { type Drag, startDrag } from "./drag";
 import { placeCaret } from "./editing";
 import { focusAround } from "./focus";
@@ -29,6 +29,8 @@ let press: Press | undefined;
 let last: Point = { x: 0, y: 0 };
 
 export async function mouse(mouse: Mouse): Promise<Outcome["onward"]> {
+  if (mouse.type === "mouseWheel") throw new Refusal("turn the wheel");
+  if (mouse.button && !BUTTONS[mouse.button]) throw new Refusal(`press the mouse's ${mouse.button} button`);
   const hit = elementAt(mouse);
   if (mouse.type === "mousePressed") press = undefined;
   const [button, buttons] = BUTTONS[mouse.button ?? ""] ?? [0, 0];

@@ -32,7 +32,7 @@ export function closeHost(): void {
 }
 
 /** The host went away, so a new one may well succeed. */
-export class HostGone extends Problem {}
+class HostGone extends Problem {}
 
 interface Pending {
   resolve(result: unknown): void;

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::decision::Call;
+use crate::browser::NOTCH;
 use crate::tools::registry::{self, Id, TOOLS};
 
 /// A flow has no step for some, and every turn brings a whole screenshot anyway.
@@ -10,7 +11,6 @@ const LEFT_OUT: [&str; 5] = ["hold_key", "left_mouse_down", "left_mouse_up", "zo
 const FOR_A_PAGE: [Id; 6] =
     [Id::Navigate, Id::GoBack, Id::SelectOption, Id::PageText, Id::SwitchToTab, Id::WaitForText];
 const MOST_REPEATS: u64 = 20;
-const NOTCH: f64 = 100.0;
 
 /// The toolset, and those of our tools that it has nothing for.
 pub fn tools(is_a_screen: bool) -> Vec<Value> {

@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use serde_json::json;
 use surefoot_core::flow::Step;
-use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 pub use report::{Card, Ending, Part, Report};
@@ -21,6 +20,7 @@ use crate::models::team::Team;
 use crate::models::{Client, Prompt};
 use crate::outcome::{Failure, StepResult, Usage};
 use crate::settings::{AgentSettings, Replies};
+use crate::threads::Stop;
 use crate::tools::{Code, Fault, Observation, Workbench};
 use briefing::History;
 use circles::{Circles, Verdict};
@@ -46,10 +46,6 @@ pub enum Event<'a> {
         results: Vec<StepResult>,
     },
 }
-
-/// Asks the agent to end.
-#[derive(Clone, Default)]
-pub struct Stop(watch::Sender<bool>);
 
 struct Work<'t, 'w, 'a> {
     bench: &'t mut Workbench<'w, 'a>,
@@ -295,20 +291,6 @@ impl Claim {
         });
         let failure = Failure { remedy, ..Failure::test(format!("The agent gave up: {}", self.summary)) };
         if self.is_achieved { Ok(self.summary) } else { Err(End::Failed(failure)) }
-    }
-}
-
-impl Stop {
-    pub fn request(&self) {
-        self.0.send_replace(true);
-    }
-
-    pub fn is_requested(&self) -> bool {
-        *self.0.borrow()
-    }
-
-    pub async fn requested(&self) {
-        let _ = self.0.subscribe().wait_for(|is_requested| *is_requested).await;
     }
 }
 

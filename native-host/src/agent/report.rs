@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::outcome::{Failure, Shot, Usage};
+use crate::outcome::{Failure, INTERRUPTED, Shot, Usage};
 use crate::tools::Fault;
 
 #[derive(Clone, Debug, Serialize)]
@@ -70,7 +70,7 @@ impl Report {
 
     pub fn exit_code(&self) -> u8 {
         match self.status {
-            Ending::Aborted => 130,
+            Ending::Aborted => INTERRUPTED,
             _ => self.failure.as_ref().map_or(0, |failure| failure.kind.exit_code()),
         }
     }

@@ -1,7 +1,7 @@
 //! One DevTools connection, whatever carries it: commands out, replies and events in.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use chromiumoxide::types::Command;
@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::outcome::Failure;
+use crate::threads::lock;
 
 /// A cheap handle. One task reads the wire and routes what arrives.
 #[derive(Clone)]
@@ -178,9 +179,4 @@ async fn route(mut messages: mpsc::UnboundedReceiver<Value>, routes: Arc<Mutex<R
     let mut routes = lock(&routes);
     routes.is_closed = true;
     routes.waiting.clear();
-}
-
-/// What these locks guard stays usable after a panic elsewhere.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

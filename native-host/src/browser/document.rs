@@ -17,10 +17,11 @@ use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 
 use super::activity::Mark;
-use super::connection::{BrowserError, Session, lock};
+use super::connection::{BrowserError, Session};
 use super::tab::Tab;
 use super::untyped::Loose;
 use crate::assets::{CORE_JS, CORE_WASM};
+use crate::threads::lock;
 
 /// The isolated world that the core runs in, out of the page's reach.
 pub(super) const WORLD: &str = "surefoot";

@@ -5,10 +5,11 @@ use chromiumoxide::cdp::browser_protocol::{fetch, page};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-use super::connection::{Connection, Session, lock};
+use super::connection::{Connection, Session};
 use super::manner::{Answer, Question};
 use super::tab::Shared;
 use super::tabs::Tabs;
+use crate::threads::lock;
 
 /// Dropping it refuses the request, or dismisses the dialog.
 pub struct Held {

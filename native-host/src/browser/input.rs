@@ -11,14 +11,15 @@ use futures_util::future::{BoxFuture, FutureExt, try_join_all};
 use surefoot_core::flow::{Modifier, MouseButton};
 use surefoot_core::geometry::Point;
 
-use super::connection::{BrowserError, lock};
+use super::connection::BrowserError;
 use super::tab::Tab;
+use crate::threads::lock;
 
 /// Longer text arrives as a paste would, but for its last key.
 const MOST_KEYS: usize = 200;
 
 /// How far a notch of the wheel scrolls, in CSS pixels.
-const NOTCH: f64 = 100.0;
+pub const NOTCH: f64 = 100.0;
 
 const MODIFIERS: [(Modifier, &str, i64); 4] = [
     (Modifier::Alt, "Alt", 1),

@@ -9,9 +9,10 @@ use serde_json::Value;
 use surefoot_core::flow::{DialogKind, Viewport};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::connection::{BrowserError, Connection, Session, lock};
+use super::connection::{BrowserError, Connection, Session};
 use super::hold::Held;
 use super::log::Log;
+use crate::threads::lock;
 
 /// What is left out stays as the browser has it.
 #[derive(Clone, Debug, Default)]

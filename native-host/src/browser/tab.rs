@@ -13,10 +13,11 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use super::activity::{Activity, Mark, Wait};
-use super::connection::{BrowserError, Connection, Listener, Session, lock};
+use super::connection::{BrowserError, Connection, Listener, Session};
 use super::manner::{Answer, Manner, Question};
 use super::tap::Tap;
 use super::untyped::Loose;
+use crate::threads::lock;
 
 /// However short a step's deadline, a busy machine gets this long to answer one command.
 const LEAST_PATIENCE: Duration = Duration::from_secs(15);

@@ -10,10 +10,11 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
-use super::connection::{BrowserError, Connection, Listener, Session, lock};
+use super::connection::{BrowserError, Connection, Listener, Session};
 use super::log::Log;
 use super::manner::{Answer, Emulation, Manner, Question};
 use super::tab::Tab;
+use crate::threads::lock;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -13,10 +13,11 @@ use surefoot_core::recording::{Cause, Event, Observation, Pick, TabKey};
 use tokio::sync::mpsc;
 
 use super::activity::{Activity, Chooser};
-use super::connection::{Connection, Session, lock};
+use super::connection::{Connection, Session};
 use super::document::WORLD;
 use super::manner::Question;
 use crate::assets::{CORE_JS, CORE_WASM};
+use crate::threads::lock;
 
 const BINDING: &str = "surefootReport";
 

@@ -12,11 +12,12 @@ use surefoot_core::target::Target;
 use tokio::sync::mpsc;
 
 use super::activity::Chooser;
-use super::connection::{BrowserError, Listener, Session, lock};
+use super::connection::{BrowserError, Listener, Session};
 use super::document::Document;
 use super::tab::Tab;
 use super::tabs::Tabs;
 use super::tap::{Line, Report, Signal, Tap, now};
+use crate::threads::lock;
 
 /// A tab that opens this soon after a page asked for one is that page's.
 const OPENING_WINDOW_MS: f64 = 2000.0;

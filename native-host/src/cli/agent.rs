@@ -11,13 +11,15 @@ use url::Url;
 use super::interrupted;
 use super::oversight::{Allowed, ask_in_terminal};
 use crate::agent::{Card, Ending, Report};
-use crate::browser::{Browser, LaunchOptions};
+use crate::browser::{Browser, LaunchOptions, sign_in};
+use crate::files;
 use crate::outcome::Failure;
 use crate::replay::DEFAULT_VIEWPORT;
 use crate::report::text;
 use crate::runs::{self, Oversight, Performance, Progress, Runner, Task};
-use crate::settings::{ScreenChoice, Settings, parse_dollars, parse_duration, parse_screen, parse_viewport};
-use crate::{files, sign_in};
+use crate::settings::{
+    ScreenChoice, Settings, parse_dollars, parse_duration, parse_screen, parse_viewport, parse_web_url,
+};
 
 /// For a run that is still opening its page when it is stopped.
 const TIME_TO_STOP: Duration = Duration::from_secs(4);
@@ -27,7 +29,7 @@ pub struct Args {
     /// What to do, in words
     task: String,
     /// The page to start on
-    #[arg(long, value_name = "URL", value_parser = parse_page, required_unless_present = "screen", conflicts_with = "screen")]
+    #[arg(long, value_name = "URL", value_parser = parse_web_url, required_unless_present = "screen", conflicts_with = "screen")]
     url: Option<Url>,
     /// Keep what was done as this flow
     #[arg(long, value_name = "FILE")]
@@ -192,9 +194,4 @@ fn print_report(report: &Report) {
     report.warnings.iter().for_each(|warning| say!("  warning: {warning}"));
     (report.usage.calls > 0).then(|| say!("  {}", report.usage));
     report.url.iter().for_each(|url| say!("  Final URL: {url}"));
-}
-
-fn parse_page(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| "give an http or https URL, such as https://example.com".to_owned())
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::interrupted;
 use crate::browser::{Browser, LaunchOptions};
 use crate::demo::{self, ACTS, App, Version};
-use crate::outcome::{Failure, Status};
+use crate::outcome::{Failure, INTERRUPTED, Status};
 use crate::report::text;
 use crate::runs::Progress;
 use crate::settings::Settings;
@@ -32,7 +32,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let browser = Browser::launch(&LaunchOptions { program: settings.browser.clone(), headed: args.headed }).await?;
     let outcome = tokio::select! {
         outcome = play(&browser, &settings) => outcome.map(|()| ExitCode::SUCCESS),
-        () = stop => Ok(ExitCode::from(130)),
+        () = stop => Ok(ExitCode::from(INTERRUPTED)),
     };
     browser.close().await;
     outcome

@@ -39,8 +39,7 @@ struct Cli {
     command: Command,
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 passed or healed, 1 a test failed, 2 bad usage or an unreadable file, 3 the environment.";
+const EXIT_CODES: &str = "Exit codes: 0 passed or healed, 1 a test failed, 2 bad usage or an unreadable file, 3 the environment, 130 interrupted.";
 
 #[derive(Subcommand)]
 enum Command {

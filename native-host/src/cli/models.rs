@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::models::embeddings::{self, Origin, Pulled};
 use crate::models::table::{self, Model};
-use crate::outcome::Failure;
+use crate::outcome::{Failure, INTERRUPTED};
 use crate::settings::{Settings, parse_url};
 
 #[derive(clap::Args)]
@@ -63,7 +63,7 @@ async fn pull(from: Option<PathBuf>, settings: &Settings) -> Result<ExitCode, Fa
         () = super::interrupted() => None,
     };
     bar.finish_and_clear();
-    let Some(pulled) = pulled.transpose()? else { return Ok(ExitCode::from(130)) };
+    let Some(pulled) = pulled.transpose()? else { return Ok(ExitCode::from(INTERRUPTED)) };
     let already = if pulled == Pulled::Before { "already " } else { "" };
     let folder = embeddings::folder(&settings.models_folder);
     say!("{} is {already}in {}, and its checksums are right.", embeddings::NAME, folder.display());

@@ -6,9 +6,9 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::mpsc;
 use url::Origin;
 
-use crate::agent::Stop;
 use crate::runs::Oversight;
 use crate::settings::{Settings, parse_steps};
+use crate::threads::Stop;
 use crate::tools::{About, Answer, Class, Person, Question, Rules, parse_origin};
 
 #[derive(clap::Args)]

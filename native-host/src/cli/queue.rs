@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::output::table;
+use crate::browser::sign_in;
 use crate::jobs::{self, DEFAULT_POOL, Shaping, Wish};
 use crate::outcome::Failure;
 use crate::report::text;
 use crate::settings::{Settings, parse_label};
-use crate::sign_in;
 use crate::store::{Entry, JobFilter, JobStatus, Sender, Store};
 use crate::suite::{parse_variable, split_tags};
 

@@ -4,19 +4,19 @@ use std::cell::Cell;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use surefoot_core::flow::{Action, Flow};
 use surefoot_core::recording::Pick;
 use tokio::sync::mpsc;
 
 use super::interrupted;
-use crate::browser::{Browser, LaunchOptions, Tabs};
+use crate::browser::sign_in;
 use crate::outcome::Failure;
 use crate::record::screen::STOP_KEY;
-use crate::record::{self, CHECK_KEY, Command, Progress};
-use crate::settings::{Address, ScreenChoice, Settings, parse_screen};
-use crate::{runs, secrets, sign_in};
+use crate::record::{Command, Progress, Session};
+use crate::scribe::CHECK_KEY;
+use crate::secrets;
+use crate::settings::{ScreenChoice, Settings, parse_screen};
 
 const COMMANDS: [(&str, Command); 10] = [
     ("text", Command::Pick(Pick::Text)),
@@ -30,7 +30,6 @@ const COMMANDS: [(&str, Command); 10] = [
     ("store", Command::Pick(Pick::Store)),
     ("stop", Command::Stop),
 ];
-const TIME_TO_SWITCH: Duration = Duration::from_secs(4);
 const HELP: &str = "To add a check, type text, value, checked, visible, absent, count, url or title here. To keep a text for later steps, type store.";
 
 #[derive(clap::Args)]
@@ -59,29 +58,20 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         return Err(Failure::usage(format!("{out} exists already."))
             .with_remedy("Name another file with -o, or replace a file with --force."));
     }
-    let state = args.state.as_deref().map(sign_in::load).transpose()?;
-    let state_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
-    let commands = listen();
-    let screen = match &args.place {
-        ScreenChoice::Direct(address) => Some((address, runs::open_screen(address, None).await?)),
-        ScreenChoice::Page(_) => None,
+    let session = Session {
+        place: &args.place,
+        out: &args.output,
+        settings: &settings,
+        sign_in: args.state.as_deref().map(sign_in::load).transpose()?,
+        sign_in_file: args.save_state.as_deref().map(sign_in::check_place).transpose()?,
+        is_at_a_terminal: std::io::stdin().is_terminal(),
     };
-    let options = LaunchOptions { program: settings.browser.clone(), headed: true };
-    let browser = if args.place == ScreenChoice::Direct(Address::Desktop) {
-        None
-    } else {
-        Some(Browser::launch(&options).await?)
-    };
-    if browser.is_none() && std::io::stdin().is_terminal() {
-        say!("Recording begins in {} seconds. Bring the application to the front.", TIME_TO_SWITCH.as_secs());
-        tokio::time::sleep(TIME_TO_SWITCH).await;
-    }
-    let printed = Cell::new(None);
+    let (printed, is_a_page) = (Cell::new(None), matches!(args.place, ScreenChoice::Page(_)));
     let print = |flow: &Flow, until: usize| {
         let from = printed.get().unwrap_or_else(|| {
-            match screen {
-                Some(_) => say!("Recording to {out}. Press {STOP_KEY} to finish.\nTo add a check, point at something and press {CHECK_KEY}."),
-                None => say!("Recording to {out}. Close the window or press Ctrl+C to finish.\n{HELP}"),
+            match is_a_page {
+                false => say!("Recording to {out}. Press {STOP_KEY} to finish.\nTo add a check, point at something and press {CHECK_KEY}."),
+                true => say!("Recording to {out}. Close the window or press Ctrl+C to finish.\n{HELP}"),
             }
             0
         });
@@ -95,56 +85,22 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
             print(flow, flow.steps.len())
         }
         // The last two steps can still merge, as two clicks do into a double click, so they are printed late.
-        Progress::Flow(flow) => print(flow, flow.steps.len().saturating_sub(2).max(usize::from(screen.is_none()))),
+        Progress::Flow(flow) => print(flow, flow.steps.len().saturating_sub(2).max(usize::from(is_a_page))),
         Progress::Picking => say!("Click the element in the page, or press Escape there."),
         Progress::Lost(why) => warn!("warning: {why}"),
         Progress::Unsaved(flow) => {
             say!("{out} lacks the last steps. This is the whole flow, to copy:\n{}", serde_json::json!(flow))
         }
-    };
-    let recorded = async {
-        let tabs = match &browser {
-            Some(browser) => Some(browser.open_window().await?),
-            None => None,
-        };
-        if let Some((tabs, state)) = tabs.as_ref().zip(state.as_ref()) {
-            tabs.restore(state).await?;
+        Progress::Saved(flow) => {
+            print(flow, flow.steps.len());
+            say!("Saved {out}. Replay it with: surefoot run {out}");
+            say_what_it_needs(flow, &args.output);
         }
-        let flow = match (&args.place, &tabs, &screen) {
-            (_, tabs, Some((address, screen))) => {
-                let viewer = tabs.as_ref().map(Tabs::first);
-                record::screen::record((address, screen), viewer, &args.output, &settings, commands, on_progress)
-                    .await?
-            }
-            (ScreenChoice::Page(url), Some(tabs), _) => {
-                record::record(tabs, url, &args.output, &settings, commands, on_progress).await?
-            }
-            _ => return Ok(()),
-        };
-        print(&flow, flow.steps.len());
-        say!("Saved {out}. Replay it with: surefoot run {out}");
-        say_what_it_needs(&flow, &args.output);
-        if tabs.as_ref().is_some_and(|tabs| tabs.first().has_crashed()) {
-            return Err(crashed("tab"));
-        }
-        match tabs.as_ref().zip(state_file.as_ref()) {
-            Some((tabs, file)) => sign_in::save(tabs, file).await,
-            None => Ok(()),
+        Progress::Waiting(time) => {
+            say!("Recording begins in {} seconds. Bring the application to the front.", time.as_secs())
         }
     };
-    let mut recorded = recorded.await;
-    if let Some(mut browser) = browser {
-        if recorded.is_ok() && browser.has_crashed().await {
-            recorded = Err(crashed("browser"));
-        }
-        browser.close().await;
-    }
-    recorded.map(|()| ExitCode::SUCCESS)
-}
-
-fn crashed(what: &str) -> Failure {
-    Failure::environment(format!("The {what} crashed, which ended the recording."))
-        .with_remedy("The steps up to then are saved. The side panel can record on from the last one.")
+    session.record(listen(), on_progress).await.map(|()| ExitCode::SUCCESS)
 }
 
 /// The commands typed in the terminal, and Ctrl+C.

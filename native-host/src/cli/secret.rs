@@ -6,6 +6,8 @@ use std::process::ExitCode;
 use crate::outcome::Failure;
 use crate::secrets::{self, keyring};
 
+use surefoot_core::flow::is_secret_name;
+
 const MOST_BYTES: usize = 16 * 1024;
 
 #[derive(clap::Args)]
@@ -54,8 +56,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
-    let is_name = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    is_name.then(|| text.to_uppercase()).ok_or("name a secret with letters, digits and _ only")
+    is_secret_name(text).then(|| text.to_uppercase()).ok_or("name a secret with letters, digits and _ only")
 }
 
 fn read_value(name: &str) -> Result<String, Failure> {

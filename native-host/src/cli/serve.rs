@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::interrupted;
 use crate::jobs::{self, DEFAULT_POOL, Duties, Node, tokens};
-use crate::outcome::Failure;
+use crate::outcome::{Failure, INTERRUPTED};
 use crate::server::Server;
 use crate::settings::{Settings, parse_label};
 
@@ -106,7 +106,7 @@ fn work(node: Arc<Node>) -> impl Future<Output = ExitCode> {
         };
         tokio::select! {
             () = jobs::work(node.clone()) => ExitCode::SUCCESS,
-            () = signals => ExitCode::from(130),
+            () = signals => ExitCode::from(INTERRUPTED),
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::files;
 use crate::outcome::{Failure, RunResult, Status};
 use crate::replay::Recall;
 use crate::runs::{Job, OnProgress, Runner};
-use crate::settings::{Screenshots, Settings};
+use crate::settings::{Screenshots, Settings, Storage};
 
 /// Learnt on `surefoot demo --serve original`.
 const FLOW: &str = include_str!("orders.flow.json");
@@ -93,6 +93,13 @@ impl Act {
             test_id_attributes: Vec::new(),
             threshold: DEFAULT_THRESHOLD,
             embeddings: false,
+            viewport: None,
+            locale: None,
+            timezone: None,
+            screen: None,
+            dismiss: Vec::new(),
+            slow_mo: Duration::ZERO,
+            storage: Storage::default(),
             text: None,
             vision: None,
             ..settings.clone()

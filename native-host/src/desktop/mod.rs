@@ -11,7 +11,7 @@ mod local;
 #[path = "native.rs"]
 mod local;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use euclid::Point2D;
 use image::RgbImage;
@@ -23,6 +23,7 @@ pub use keys::Key;
 
 use crate::outcome::Failure;
 pub use crate::settings::Address;
+use crate::threads::{blocking, lock};
 
 /// What a screen showed at one moment.
 pub type Frame = Arc<RgbImage>;
@@ -121,9 +122,5 @@ async fn on<T: Send + 'static>(
     work: impl FnOnce(&mut local::Desktop) -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, Failure> {
     let desktop = Arc::clone(desktop);
-    blocking(move || work(&mut desktop.lock().unwrap_or_else(PoisonError::into_inner))).await
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Failure> + Send + 'static) -> Result<T, Failure> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| unusable(&format!("cannot be used: {error}")))?
+    blocking(move || work(&mut lock(&desktop))).await
 }

@@ -1,6 +1,6 @@
 //! A VNC server's screen. A task keeps a copy of it up to date.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use euclid::Point2D;
@@ -14,6 +14,7 @@ use vnc::{PixelFormat, VncClient, VncConnector, VncEncoding, VncError, VncEvent,
 use super::{Frame, Input, unusable};
 use crate::outcome::Failure;
 use crate::secrets;
+use crate::threads::lock;
 
 const PATIENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(10);
@@ -155,10 +156,6 @@ async fn follow(client: &VncClient, mirror: &Mutex<Mirror>) -> Result<(), VncErr
             }
         }
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn disconnected() -> Failure {

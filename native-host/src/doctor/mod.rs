@@ -178,11 +178,14 @@ fn embeddings(settings: &Settings) -> Check {
 fn model(settings: &Settings) -> Finding {
     table::load(settings)?;
     let models = Models::new(settings)?;
+    let has_an_agent = !settings.agent.executor.model.is_empty();
+    let team = has_an_agent.then(|| models.team(settings, None)).transpose()?;
     let clients = models.text.iter().chain(models.vision.iter().map(|vision| &vision.client));
+    let clients = clients.chain(team.iter().map(|team| &team.executor));
     let set_up: Vec<String> =
         clients.map(|client| format!("{} at {} is set up.", client.model.id, client.origin())).collect();
     Ok(match set_up.is_empty() {
-        true => "No text or vision model is set, so none is ever called.".to_owned(),
+        true => "No hosted model is set, so none is ever called.".to_owned(),
         false => format!("{} Nothing was called.", set_up.join(" ")),
     })
 }

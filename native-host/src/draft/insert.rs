@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Flow, Input, Step, escape_variables};
-use surefoot_core::recording::{Event, Observation, Pick, Recording, TabKey};
+use surefoot_core::recording::{Event, Observation, Pick, Recording, TabKey, relative_to};
 use surefoot_core::target::Target;
 use surefoot_core::words::fold;
-use url::{Position, Url};
+use url::Url;
 
 use super::{index_of, scrub};
 use crate::files::relative_path;
@@ -198,8 +198,7 @@ fn kind(target: &Target) -> Option<Kind> {
 fn address(flow: &Flow, url: &str) -> Option<String> {
     let url = Url::parse(&scrub::address(url)).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"))?;
     let base = flow.base_url.as_deref().and_then(|base| Url::parse(base).ok());
-    let is_within = base.is_some_and(|base| base.origin() == url.origin()) && !url.path().starts_with("//");
-    Some(escape_variables(if is_within { &url[Position::BeforePath..] } else { url.as_str() }))
+    Some(escape_variables(base.map_or(url.as_str(), |base| relative_to(&base.origin(), url.as_str()))))
 }
 
 fn no_page() -> Failure {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::path::Path;
 
-use surefoot_core::flow::{Action, Flow, Step, fill_variables, reference};
+use surefoot_core::flow::{Action, Flow, Step, fill_variables, reference, split_name};
 use surefoot_core::target::Target;
 use url::Url;
 
@@ -17,7 +17,7 @@ pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
         let mut warnings = BTreeSet::new();
         for (_, name) in step.variables_used() {
             // A called flow may store any variable.
-            if !known.contains(name.split(['.', '[']).next().unwrap_or(&name))
+            if !known.contains(split_name(&name).0)
                 && !known.contains(name.as_str())
                 && !name.starts_with('$')
                 && !has_called

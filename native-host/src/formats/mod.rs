@@ -21,8 +21,10 @@ pub use import::{Destination, Imported, import, import_text};
 
 use crate::files;
 use crate::outcome::Failure;
+use crate::replay::Files;
+use crate::settings::Settings;
 
-const FLOW_SUFFIX: &str = ".flow.json";
+pub const FLOW_SUFFIX: &str = ".flow.json";
 const MOST_ERRORS_SHOWN: usize = 20;
 const FILE_IS_NEEDED: &str = "Only the name of the file to upload was recorded. Put the file beside the test.";
 /// At four bytes each, a name still fits the 255 bytes that file systems allow.
@@ -118,7 +120,14 @@ pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
 }
 
 /// Ids are digests of the steps, so they are made only once the passwords are out.
-fn give_ids(flow: &mut Flow) {
+/// A recording that is not saved yet belongs to the flows folder.
+pub fn files_around<'a>(file: Option<&'a Path>, settings: &'a Settings) -> Files<'a> {
+    let folder = file.and_then(Path::parent).unwrap_or(&settings.flows);
+    let folder = if folder == Path::new("") { Path::new(".") } else { folder };
+    Files { file, folder, root: settings.root_of(folder), load }
+}
+
+pub fn give_ids(flow: &mut Flow) {
     let mut ids = StepIds::default();
     for step in &mut flow.steps {
         step.id = ids.next(&step.action);

@@ -7,7 +7,9 @@ use super::seeker::Seeker;
 use crate::outcome::{Attempt, Failure, Rung};
 
 /// How many of the likest candidates a failure explains.
-const MOST_EXPLAINED: usize = 3;
+pub(super) const MOST_EXPLAINED: usize = 3;
+/// The side panel offers this remedy as a button.
+pub const IF_THE_ROW_VARIES: &str = "If this text varies, put a ${variable} in the step's fingerprint.row.key, or remove the key to take whichever row is first.";
 
 impl Seeker<'_> {
     pub fn failure(&self) -> Failure {
@@ -88,10 +90,9 @@ impl Seeker<'_> {
                 "Only older records with that text are there, so none was touched.",
                 "Check that the earlier steps made a new record.",
             ),
-            Some(Some(Refusal::Veto(Veto::Row(_)))) => (
-                "Its row is gone, or no longer has it. No other row was touched.",
-                "If this text varies, put a ${variable} in the step's fingerprint.row.key, or remove the key to take whichever row is first.",
-            ),
+            Some(Some(Refusal::Veto(Veto::Row(_)))) => {
+                ("Its row is gone, or no longer has it. No other row was touched.", IF_THE_ROW_VARIES)
+            }
             _ => (
                 "It is gone, and nothing on the page is the same control.",
                 "If it was removed or replaced on purpose, record the step again.",

@@ -20,6 +20,7 @@ use surefoot_core::probe::{Handle, Lens, NotYet, Purpose};
 use surefoot_core::target::Target;
 
 pub use advice::Advice;
+pub use explain::IF_THE_ROW_VARIES;
 pub use pixels::{PixelFinder, Sighted};
 pub use place::Place;
 
@@ -29,7 +30,7 @@ use crate::outcome::{Failure, Rung, Usage};
 use seeker::Seeker;
 
 /// A hosted model is asked before the deadline only if the page has shown nothing new for this long.
-const QUIET_BEFORE_ADVICE: Duration = Duration::from_secs(2);
+pub const QUIET_BEFORE_ADVICE: Duration = Duration::from_secs(2);
 
 /// What a search may use.
 #[derive(Clone, Copy)]

@@ -10,8 +10,8 @@ use super::question::question_about_pixels;
 use crate::desktop::Frame;
 use crate::models::{Choice, Offer, Question, Scenery, ScreenBox, Sighting, Vision};
 use crate::outcome::{Attempt, Failure, Rung};
-use crate::pictures::work_on;
 use crate::secrets::Secrets;
+use crate::threads::blocking;
 
 /// A model's box is off by some pixels, which for a control of this height or less may be the next one.
 const SMALL: f64 = 28.0;
@@ -33,7 +33,7 @@ impl PixelFinder<'_> {
             picks.map_err(|why| self.refuse(String::new(), why)).unwrap_or_default()
         {
             let (sought, frame, pick) = (Arc::clone(&self.sought), Arc::clone(frame), area.area());
-            let outcome = work_on(move || sought.judge_pick(&frame, pick)).await?;
+            let outcome = blocking(move || sought.judge_pick(&frame, pick)).await?;
             if let Some(mut sighted) = Sighted::of(&outcome, Rung::Vision) {
                 sighted.reasons.insert(0, format!("the model saw: {evidence}"));
                 return Ok(Some(Sighted { confidence, ..sighted }));

@@ -11,12 +11,12 @@ use surefoot_sight::space::{Area, restored};
 use surefoot_sight::{Ocr, Outcome, Patch, Pointer, Screen};
 
 use super::Means;
+use super::explain::MOST_EXPLAINED;
 use crate::desktop::Frame;
 use crate::outcome::{Attempt, Failure, Rung, Usage};
-use crate::pictures::{self, work_on};
+use crate::pictures;
 use crate::secrets::Secrets;
-
-const MOST_EXPLAINED: usize = 3;
+use crate::threads::blocking;
 
 /// The search for one step's control, over as many looks as the step's deadline allows.
 pub struct PixelFinder<'a> {
@@ -79,7 +79,7 @@ impl<'a> PixelFinder<'a> {
 
     pub async fn look(&mut self, frame: &Frame) -> Result<Option<Sighted>, Failure> {
         let (sought, remembered, frame) = (Arc::clone(&self.sought), self.remembered.clone(), Arc::clone(frame));
-        let (sighted, outcome) = work_on(move || sought.look(&frame, remembered.as_deref())).await?;
+        let (sighted, outcome) = blocking(move || sought.look(&frame, remembered.as_deref())).await?;
         self.last = outcome;
         Ok(sighted)
     }
@@ -102,7 +102,7 @@ impl<'a> PixelFinder<'a> {
     /// The control as it is now, for a heal. Its picture is in it.
     pub async fn describe(&self, frame: &Frame, area: Area) -> Result<Option<PixelTarget>, Failure> {
         let (ocr, frame) = (Arc::clone(&self.sought.ocr), Arc::clone(frame));
-        work_on(move || {
+        blocking(move || {
             Ok(surefoot_sight::describe(&Screen::new(&frame, &ocr), Pointer::Box(area))?.map(pictures::target_of))
         })
         .await

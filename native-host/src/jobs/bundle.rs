@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use surefoot_core::flow::Flow;
 
 use crate::files::{self, real_path};
+use crate::formats::files_around;
 use crate::formats::{self, portable};
 use crate::outcome::Failure;
-use crate::runs::files_around;
 use crate::scratch::{Scratch, Use};
 use crate::settings::Settings;
 use crate::store::file_key;

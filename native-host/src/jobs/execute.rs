@@ -11,13 +11,13 @@ use super::order::{Order, Shaping};
 use super::purse::Purse;
 use super::relay::Relay;
 use super::{Node, ending};
-use crate::browser::{Browser, LaunchOptions};
+use crate::browser::{Browser, LaunchOptions, sign_in};
 use crate::models::Models;
 use crate::outcome::{Failure, RunResult};
 use crate::replay::{Recall, Row};
 use crate::runs::{Job, Progress, Runner, Task};
 use crate::store::{Claim, Entry, Fence};
-use crate::{brief, report, sign_in};
+use crate::{brief, report};
 
 /// An agent that is asked to stop gets this long to say what it has done.
 const TIME_TO_STOP: Duration = Duration::from_secs(4);
@@ -95,6 +95,7 @@ async fn prepare(node: &Arc<Node>, claim: &Claim, entry: &Entry, purse: Arc<Purs
     let state = state.map(|state| sign_in::read(serde_json::from_str(&state).unwrap_or_default()));
     runner.sign_in = state.transpose().map_err(|problem| Failure::usage(format!("The job's sign-in: {problem}")))?;
     let (node, claim) = (node.clone(), claim.clone());
+    runner.stores_runs = false;
     runner.before_acting = Some(Box::new(move || {
         let (node, claim) = (node.clone(), claim.clone());
         async move { node.persist(|| claim.mark_acted()).await.then_some(()).ok_or_else(ending::cancelled) }.boxed()

@@ -22,10 +22,11 @@ pub use order::{Shaping, TaskOrder};
 pub use submit::{DEFAULT_POOL, Wish, notices_for};
 pub use worker::{Duties, work};
 
-use crate::agent::Stop;
 use crate::outcome::Failure;
 use crate::settings::Settings;
 use crate::store::{Machine, Store};
+use crate::threads::Stop;
+use crate::threads::lock;
 
 /// A connection whose other end has vanished would wait for ever.
 const LONGEST_QUERY: Duration = Duration::from_secs(90);
@@ -79,7 +80,7 @@ impl Node {
     }
 
     fn complain(&self, failure: &Failure) {
-        let mut said = self.trouble.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut said = lock(&self.trouble);
         said.retain(|(_, time)| time.elapsed().as_secs() < 60);
         if said.iter().all(|(message, _)| *message != failure.message) {
             said.push((failure.message.clone(), std::time::Instant::now()));

@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::models::table::Model;
 use crate::outcome::Failure;
 use crate::runs::{Oversight, Task};
 use crate::settings::{self, Screenshots, Settings};
 use crate::tools::{Class, Rules, parse_origin};
+
+/// What a step usually sends to the model and gets back, in tokens.
+const USUAL_STEP: (f64, f64) = (3000.0, 150.0);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -93,7 +97,7 @@ impl Shaping {
         self.dismiss.iter().for_each(|dismiss| to.dismiss.clone_from(dismiss));
         self.test_id_attributes.iter().for_each(|names| to.test_id_attributes.clone_from(names));
         if self.no_heal {
-            (to.text, to.vision) = (None, None);
+            to.drop_healing_models();
         }
         Ok(())
     }
@@ -131,10 +135,16 @@ impl TaskOrder {
         Ok((task, Oversight { rules, model: Some(self.model.clone()), ..Oversight::default() }))
     }
 
+    /// In US dollars, if it takes all its steps. `None` if the model's price is not known.
+    pub fn estimate(&self, model: &Model, settings: &Settings) -> Option<f64> {
+        let a_step = (USUAL_STEP.0 * model.input_price? + USUAL_STEP.1 * model.output_price?) / 1e6;
+        Some(((a_step * self.max_steps as f64).min(settings.spend_cap) * 1e6).round() / 1e6)
+    }
+
     pub fn apply(&self, to: &mut Settings) {
         (to.base_url, to.screen, to.agent.max_steps) = (None, None, self.max_steps);
         to.spend_cap = self.max_cost.map_or(to.spend_cap, |most| most.min(to.spend_cap));
-        to.agent.executor = crate::models::team::executor(to);
+        to.agent.executor = to.executor();
         to.agent.executor.model.clone_from(&self.model);
     }
 }

@@ -1,15 +1,16 @@
 //! Paying for a job's model calls, within what its token allows.
 
-use std::sync::{Arc, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::sync::Mutex;
 
 use super::{Node, tokens};
-use crate::models::{Account, table, team};
+use crate::models::{Account, table};
 use crate::settings::{ModelSettings, Settings};
 use crate::store::{Claim, Token};
+use crate::threads::lock;
 
 pub struct Purse {
     node: Arc<Node>,
@@ -27,7 +28,7 @@ impl Purse {
     /// Takes out the healing models that the token may not use, and gives their roles to the agent's own model.
     pub async fn restrict(&self, settings: &mut Settings) {
         let Some(token) = self.token().await.ok().flatten().filter(|token| token.tiers.is_some()) else { return };
-        let (known, executor) = (settings.clone(), team::executor(settings));
+        let (known, executor) = (settings.clone(), settings.executor());
         let is_allowed = |own: &ModelSettings| table::find(&known, own).is_ok_and(|model| token.allows(&model.tier));
         settings.text.take_if(|own| !is_allowed(own));
         settings.vision.take_if(|own| !is_allowed(own));
@@ -46,7 +47,7 @@ impl Purse {
     }
 
     fn abandoned(&self) -> MutexGuard<'_, f64> {
-        self.abandoned.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.abandoned)
     }
 
     /// Read each time, since other jobs spend from it too.

@@ -10,8 +10,8 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout};
 
 use super::Node;
-use crate::agent::Stop;
 use crate::store::{Asked, Claim, Unsent};
+use crate::threads::Stop;
 use crate::tools::{Answer, Person, Question};
 
 const POLL: Duration = Duration::from_millis(250);

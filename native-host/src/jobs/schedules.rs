@@ -16,6 +16,7 @@ use super::{Node, Wish, host};
 use crate::outcome::Failure;
 use crate::settings::{Settings, parse_label};
 use crate::store::{Batch, Firing, JobStatus, Schedule, Store, new_id};
+use crate::threads::blocking;
 
 /// A time that is longer ago was missed.
 const GRACE_MS: i64 = 5 * 60 * 1000;
@@ -203,8 +204,7 @@ async fn next_time(store: &Store, times: &Times) -> Result<Timestamp, Failure> {
 
 async fn read(wish: &Wish, settings: &Settings) -> Result<(Batch, Vec<String>), Failure> {
     let (wish, settings) = (wish.clone(), settings.clone());
-    let read = tokio::task::spawn_blocking(move || wish.batch(&settings)).await;
-    read.map_err(|error| Failure::environment(format!("The flows could not be read: {error}.")))?
+    blocking(move || wish.batch(&settings)).await
 }
 
 fn wish_of(schedule: &Schedule) -> Result<Wish, Failure> {

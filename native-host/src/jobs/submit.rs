@@ -11,10 +11,10 @@ use surefoot_core::recording::without_passwords;
 use super::bundle;
 use super::order::{Order, Shaping, TaskOrder};
 use crate::digest::sha256;
-use crate::formats::Filter;
+use crate::formats::{Filter, files_around};
 use crate::outcome::Failure;
 use crate::replay::{self, Plan};
-use crate::runs::{Job, files_around};
+use crate::runs::Job;
 use crate::settings::{Address, ScreenChoice, Settings, parse_label};
 use crate::store::{Batch, Entry, JobKind, Lane, NewJob, Store, file_key};
 use crate::suite::{self, Choice};
@@ -133,8 +133,7 @@ impl Wish {
         let (mut batch, mut last): (_, Option<(&Job, String)>) = (Batch::default(), None);
         for job in &cases {
             let file = job.file.as_deref().unwrap_or(Path::new(""));
-            let in_file =
-                |failure: Failure| Failure { message: format!("{}: {}", file.display(), failure.message), ..failure };
+            let in_file = |failure: Failure| failure.at(file.display());
             let mut new = self.job(job, &settings).map_err(in_file)?;
             if !last.as_ref().is_some_and(|(last, _)| last.file == job.file && last.flow == job.flow) {
                 let bundle = bundle::pack(&job.flow, file, &settings).and_then(|it| travels(it, &settings));

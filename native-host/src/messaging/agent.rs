@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 use surefoot_core::flow::Viewport;
 use url::Url;
 
-use crate::models::{key_of, table, team};
+use crate::models::{key_of, table};
 use crate::outcome::Failure;
 use crate::runs::{Job, Oversight, Task};
 use crate::settings::{Provider, Settings};
 
 /// A server or a provider in the settings limits the choice to that provider's models.
 pub fn models(settings: &Settings) -> Result<Value, Failure> {
-    let own = team::executor(settings);
+    let own = settings.executor();
     let named = (!own.model.is_empty()).then(|| table::find(settings, &own)).transpose()?;
     let only = own.provider.or(named.as_ref().filter(|_| own.url.is_some()).map(|model| model.provider));
     let mut all = table::load(settings)?;

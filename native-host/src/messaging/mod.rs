@@ -9,7 +9,6 @@ mod replay;
 mod session;
 mod shapes;
 mod transfer;
-mod viewport;
 
 use std::process::ExitCode;
 

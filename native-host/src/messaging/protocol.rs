@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use surefoot_core::flow::Viewport;
 use surefoot_core::recording::Observation;
 
-use super::viewport::Marked;
 use crate::draft::{Edit, Entry};
 use crate::formats::export::{Engine, To};
 use crate::outcome::Failure;
 use crate::tools::Answer;
+use crate::viewport::Marked;
 
 /// A message with an `id`. It has no `Debug`, because it can hold secrets.
 #[derive(Deserialize)]

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use crate::agent::Stop;
 use crate::brief;
 use crate::browser::{Connection, Tabs};
 use crate::outcome::Failure;
 use crate::runs::{Job, Progress, Runner, Task};
 use crate::settings::Settings;
+use crate::threads::Stop;
 use crate::tools::{Answer, Person, Question};
 
 /// Made by the first replay and shared by the later ones, so that the model's breaker is too.

@@ -1,4 +1,4 @@
-//! Answers one extension's messages. Only a replay and a look into the database let later ones overtake them.
+//! Answers one extension's messages. Later ones overtake only a replay, a capture and a look into the database.
 
 use std::cell::Cell;
 use std::future;
@@ -14,13 +14,13 @@ use super::desk::Desk;
 use super::history::History;
 use super::protocol::{self, Request};
 use super::replay::{Replay, SharedRunner};
-use super::{agent, shapes, transfer, viewport};
+use super::{agent, shapes, transfer};
 use crate::desktop::Frame;
 use crate::draft::scrub;
 use crate::outcome::Failure;
 use crate::runs::{Job, Task};
 use crate::settings::Settings;
-use crate::{framing, library, settings_file};
+use crate::{framing, library, settings, viewport};
 
 const REINSTALL: &str = "Run `surefoot install` in a terminal, then reload Surefoot on the browser's Extensions page.";
 
@@ -149,11 +149,11 @@ impl Session {
             }
             Request::Export { file, to, browser } => Some(transfer::export(&file, to, browser, self.desk.settings()?)?),
             Request::Settings => {
-                let values = settings_file::read(self.desk.settings().ok())?;
-                Some(json!({ "file": shapes::path(&settings_file::path()?), "values": values }))
+                let values = settings::file::read(self.desk.settings().ok())?;
+                Some(json!({ "file": shapes::path(&settings::file::path()?), "values": values }))
             }
             Request::SaveSettings { values } => {
-                settings_file::write(&values)?;
+                settings::file::write(&values)?;
                 (self.desk.settings, self.runner) = (Settings::load(), SharedRunner::default());
                 Some(Value::Null)
             }

@@ -1,11 +1,12 @@
 //! A circuit breaker, so that a suite does not wait out a dead API once for every broken step.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::ModelError;
+use crate::threads::lock;
 
 pub struct Breaker {
     /// How many failed calls in a row open it.
@@ -49,7 +50,7 @@ impl Breaker {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The spending cap. A call is made only if the most that it can cost still fits.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use futures_util::future::BoxFuture;
 
 use super::ModelError;
+use crate::threads::lock;
 
 /// Someone who pays for the calls, and may have no money left.
 pub trait Account: Send + Sync {
@@ -53,7 +54,7 @@ impl Budget {
     }
 
     fn committed(&self) -> MutexGuard<'_, f64> {
-        self.committed.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.committed)
     }
 }
 

@@ -1,6 +1,6 @@
 //! One question to a hosted model, whoever provides it: through the breaker and the spending cap, with retries.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use reqwest::header::HeaderValue;
 use serde_json::Value;
@@ -17,6 +17,7 @@ use super::table::Model;
 use crate::outcome::{Failure, Usage};
 use crate::secrets::keyring;
 use crate::settings::{ModelSettings, Provider, Use};
+use crate::threads::lock;
 use crate::web::is_loopback;
 
 /// What a million tokens in and out count for under the cap, where the table has no price.
@@ -126,7 +127,7 @@ impl Client {
         let policy = if permit.is_probe() { Policy { retries: 0, ..self.policy } } else { self.policy };
         let (request, billed) = (self.wire.request(&self.model, prompt), Mutex::default());
         let text = policy.run(|| self.send(prompt, &request, &billed)).await;
-        usage.add(billed.into_inner().unwrap_or_else(PoisonError::into_inner));
+        usage.add(*lock(&billed));
         let answer = text.and_then(|text| read(&text));
         if !matches!(answer, Err(ModelError::OverBudget { .. } | ModelError::NotAdmitted(_))) {
             permit.record(&answer);
@@ -164,7 +165,7 @@ impl Client {
                 output_tokens: output,
                 cost: stated.and_then(|_| self.cost(tokens)),
             };
-            billed.lock().unwrap_or_else(PoisonError::into_inner).add(usage);
+            lock(billed).add(usage);
             if let Some(account) = &self.budget.account {
                 account.debit(self.charge(tokens)).await;
             }

@@ -16,7 +16,7 @@ const FILE_NAME: &str = "models.toml";
 pub struct Model {
     pub id: String,
     pub provider: Provider,
-    /// A word for how capable and how dear it is. It only helps to choose.
+    /// A word for how capable and how dear it is. Tokens are limited by it, and `fast` marks the models that help the agent.
     #[serde(default)]
     pub tier: String,
     /// US dollars for a million tokens.

@@ -18,7 +18,7 @@ pub struct Team {
 impl Models {
     /// Makes no request. `chosen` takes the place of the executor that the settings name.
     pub fn team(&self, settings: &Settings, chosen: Option<&str>) -> Result<Team, Failure> {
-        let mut own = executor(settings);
+        let mut own = settings.executor();
         own.model = chosen.map_or(own.model, str::to_owned);
         if own.model.is_empty() {
             return Err(Failure::usage("The agent needs a model, and none is set.")
@@ -58,16 +58,5 @@ impl Models {
             }),
             executor,
         })
-    }
-}
-
-/// Without a model or a server of its own, it is the model that heals.
-pub fn executor(settings: &Settings) -> ModelSettings {
-    let own = settings.agent.executor.clone();
-    match settings.vision.clone().or(settings.text.clone()) {
-        Some(ModelSettings { model, provider, url, .. }) if own.model.is_empty() && own.url.is_none() => {
-            ModelSettings { model, provider, url, ..own }
-        }
-        _ => own,
     }
 }

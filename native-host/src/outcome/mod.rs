@@ -148,6 +148,9 @@ pub struct Heal {
     pub id: Option<String>,
 }
 
+/// The exit code after Ctrl+C, as shells have it.
+pub const INTERRUPTED: u8 = 130;
+
 /// Why a step or a run stopped.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -270,6 +273,11 @@ impl FailureKind {
 }
 
 impl Failure {
+    /// With the file or the flow that it is about in front.
+    pub fn at(self, place: impl std::fmt::Display) -> Failure {
+        Failure { message: format!("{place}: {}", self.message), ..self }
+    }
+
     pub fn test(message: impl Into<String>) -> Failure {
         Failure::new(FailureKind::Test, message.into())
     }

@@ -7,9 +7,9 @@ use surefoot_core::flow::Step;
 use surefoot_core::recording::{CanvasStep, Gesture, Observation, Touch};
 use surefoot_sight::Ocr;
 
-use super::scribe::Scribe;
 use crate::outcome::Failure;
 use crate::pictures;
+use crate::scribe::Scribe;
 
 /// Follows the canvas that the user touched last.
 #[derive(Default)]

@@ -2,20 +2,20 @@
 
 mod canvas;
 pub mod screen;
-mod scribe;
-mod typed;
+mod session;
 
 use std::path::{Component, Path};
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use surefoot_core::flow::{Action, Flow, Viewport, escape_variables};
-use surefoot_core::recording::{Event, Pick, Recording, without_passwords};
+use surefoot_core::recording::{Event, Pick, Recording, relative_to, without_passwords};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 use url::Url;
 
 pub use canvas::Canvases;
-pub use scribe::{CHECK_KEY, Pointed, Scribe};
+pub use session::Session;
 
 use crate::browser::{BrowserError, Remote, Tabs, Watcher};
 use crate::outcome::Failure;
@@ -39,11 +39,14 @@ pub enum Progress<'a> {
     Lost(String),
     /// The recording has ended, and its file lacks the last steps.
     Unsaved(&'a Flow),
+    Saved(&'a Flow),
+    /// The desktop is recorded after this pause.
+    Waiting(Duration),
 }
 
 /// Records until the first tab is closed or the user says stop. The file is saved after every action,
 /// so however this ends, nothing is lost.
-pub async fn record(
+async fn record(
     tabs: &Tabs,
     url: &Url,
     out: &Path,
@@ -151,8 +154,8 @@ async fn carry_out(command: Command, remote: &Remote<'_>, start: &Url) -> Result
         Command::CheckUrl => {
             let url = view().await?.url;
             let url = Url::parse(&url).map_or(url, |url| without_passwords(url).into());
-            let relative = url.strip_prefix(&start.origin().ascii_serialization()).filter(|rest| rest.starts_with('/'));
-            remote.add(Action::AssertUrl { url: escape_variables(relative.unwrap_or(&url)), contains: false });
+            remote
+                .add(Action::AssertUrl { url: escape_variables(relative_to(&start.origin(), &url)), contains: false });
         }
         Command::CheckTitle => {
             remote.add(Action::AssertTitle { title: escape_variables(&view().await?.title), contains: false })

@@ -10,14 +10,15 @@ use surefoot_sight::space::Spot;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep};
 
-use super::scribe::Scribe;
 use super::{Command, Progress};
 use crate::browser::{BrowserError, Seen, Tab};
 use crate::desktop::{self, Address, Frame, Input, Key, Screen};
 use crate::formats;
 use crate::outcome::Failure;
-use crate::pictures::{self, work_on};
+use crate::pictures;
+use crate::scribe::Scribe;
 use crate::settings::Settings;
+use crate::threads::blocking;
 
 pub const STOP_KEY: &str = "Control+Shift+F9";
 const BETWEEN_CAPTURES: Duration = Duration::from_millis(70);
@@ -96,7 +97,7 @@ pub async fn record(
                 Sign::Lost(failure) => (Touch::Leave, Some(Err(failure))),
             };
             let outcome;
-            (outcome, scribe) = work_on(move || Ok((scribe.touch(touch, time), scribe))).await?;
+            (outcome, scribe) = blocking(move || Ok((scribe.touch(touch, time), scribe))).await?;
             if let Err(why) = outcome {
                 on_progress(Progress::Lost(format!("An action was not recorded. {}", why.message)));
             }
@@ -154,7 +155,7 @@ async fn show(screen: &Screen, tab: &Tab, touches: &UnboundedSender<Touch>) -> R
     loop {
         let frame = screen.capture().await?;
         let is_new = !Arc::ptr_eq(&frame, &std::mem::replace(&mut shown, Arc::clone(&frame)));
-        let picture = work_on(move || Ok(is_new.then(|| pictures::to_inline((*frame).clone())))).await?;
+        let picture = blocking(move || Ok(is_new.then(|| pictures::to_inline((*frame).clone())))).await?;
         let seen = match tab.show_in_viewer(picture).await {
             Err(BrowserError::Closed | BrowserError::Gone) => return Ok(()),
             seen => seen?,

@@ -1,5 +1,6 @@
 //! A flow's URLs: resolving them against the base, and telling whether two are the same page.
 
+use surefoot_core::recording::relative_to;
 use surefoot_core::words::has_digit;
 use url::{ParseError, Position, Url};
 
@@ -43,9 +44,7 @@ impl Base {
     /// The address as a flow's effect holds it: relative, and without its query.
     pub fn shorten(&self, address: &str) -> String {
         let address = address.split(['?', '#']).next().unwrap_or_default();
-        let origin = self.current.as_ref().map(|base| base.origin().ascii_serialization());
-        let relative = origin.and_then(|origin| address.strip_prefix(&origin)).filter(|rest| rest.starts_with('/'));
-        relative.unwrap_or(address).to_owned()
+        self.current.as_ref().map_or(address, |base| relative_to(&base.origin(), address)).to_owned()
     }
 }
 

@@ -13,6 +13,7 @@ use super::{Lesson, drag, expect, upload};
 use crate::browser::Mark;
 use crate::heal::{Finder, Located};
 use crate::outcome::Heal;
+use crate::secrets::REDACTED;
 use crate::settings::Screenshots;
 use crate::store::Slot;
 
@@ -105,7 +106,7 @@ impl Taking<'_, '_> {
         };
         // A recording from another tool holds a password as it does any other text.
         if let (true, Action::Fill { value: Input::Text(_), target }) = (subject.is_secret, action) {
-            let hidden = Action::Fill { value: Input::Text("[secret]".to_owned()), target: target.clone() };
+            let hidden = Action::Fill { value: Input::Text(REDACTED.to_owned()), target: target.clone() };
             self.result.title = Step { action: hidden, ..self.step.clone() }.describe();
         }
         outcome.map(|()| Some(mark))

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use surefoot_core::flow::Input;
 use surefoot_core::probe::{Entry, NotYet, Reading};
-use surefoot_core::words::{clip, fold};
+use surefoot_core::words::{abridge, fold};
 use url::Url;
 
 use super::address::Base;
@@ -165,6 +165,5 @@ pub fn mismatch(message: &str, expected: String, actual: String) -> Failure {
 }
 
 fn quoted(text: &str) -> String {
-    let shown = clip(text.to_owned(), LONGEST_SHOWN);
-    format!("\"{shown}{}\"", if shown.len() < text.len() { "…" } else { "" })
+    format!("\"{}\"", abridge(text, LONGEST_SHOWN))
 }

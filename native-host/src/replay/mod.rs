@@ -1,4 +1,4 @@
-//! The one step executor. The command line and the side panel both act through it.
+//! The one step executor. The command line, the side panel, jobs, the agent and MCP all act through it.
 
 mod act;
 mod address;

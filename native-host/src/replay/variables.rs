@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{Span, ZonedDateTime};
 use serde_json::Value as Json;
-use surefoot_core::flow::{Action, FormatError, Step, fill_variables, reference};
+use surefoot_core::flow::{Action, FormatError, Step, fill_variables, reference, split_name};
 use surefoot_core::target::Target;
 
 const DEEPEST: usize = 16;
@@ -119,8 +119,8 @@ impl Variables {
                 )
             });
         }
-        let (whole, end) = (name, name.find(['.', '[']).filter(|_| self.holder(scope, name).is_none()));
-        let (name, path) = whole.split_at(end.unwrap_or(whole.len()));
+        let whole = name;
+        let (name, path) = if self.holder(scope, whole).is_some() { (whole, "") } else { split_name(whole) };
         let part = |value: &Json| part_of(value, path).ok_or_else(|| format!("\"{name}\" has no part ${{{whole}}}."));
         let Some(holder) = self.holder(scope, name) else {
             return Err(format!(

@@ -71,9 +71,19 @@ pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Ve
     Ok(placed.collect::<BTreeMap<_, _>>().into_values().collect())
 }
 
+/// The pending heals of the flows on this disk, and then of those that were queued from elsewhere.
+pub async fn list_for_a_fleet(store: &Store) -> Result<Vec<KeptHeal>, Failure> {
+    let mut elsewhere = store.heals(None).await?;
+    elsewhere.retain(|heal| !heal.is_rejected && !heal.key.file.is_file());
+    elsewhere.sort_by_key(|heal| (heal.key.file.clone(), heal.proposal.number));
+    Ok([list(store, &[], false).await?, elsewhere].concat())
+}
+
 /// Writes the new target or baseline in place of the old one, and leaves the rest as it is.
 pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
-    let file = &heal.key.file;
+    // Two heals of one flow would each write the file as it was before the other.
+    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let (_turn, file) = (ONE_AT_A_TIME.lock().await, &heal.key.file);
     let (text, flow) = (files::read_text(file)?, formats::load(file)?);
     let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
     if let (Some(baseline), Some(shot)) = (&heal.proposal.baseline, &heal.proposal.shot) {

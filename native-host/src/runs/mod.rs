@@ -23,14 +23,15 @@ pub use sentences::{Oversight, Taken, put_under, save_with_pictures};
 pub use task::{Performance, Task};
 
 use crate::agent::{Card, Part, Report};
-use crate::browser::{Browser, BrowserError, Emulation, Log, SignIn, Tabs};
+use crate::browser::{Browser, BrowserError, Emulation, Log, SignIn, Tabs, sign_in};
+use crate::formats::files_around;
 use crate::heal::Means;
 use crate::models::Models;
 use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
-use crate::replay::{self, BeforeActing, DEFAULT_VIEWPORT, Files, Lesson, Options, Plan, Recall, Replay, Row};
+use crate::replay::{self, BeforeActing, DEFAULT_VIEWPORT, Lesson, Options, Plan, Recall, Replay, Row};
 use crate::settings::Settings;
 use crate::store::Store;
-use crate::{formats, pictures, report, secrets, sign_in};
+use crate::{pictures, report, secrets};
 
 /// Runs flows. All of its runs share one database, the models' breakers and one spending cap.
 pub struct Runner {
@@ -46,7 +47,8 @@ pub struct Runner {
     pub sign_in_file: Option<PathBuf>,
     /// Each run leaves its requests in its folder.
     pub keeps_traffic: bool,
-    /// A worker sets this. It also stores the runs itself, each with its job's end.
+    /// Off for a worker, which stores each run itself, with its job's end.
+    pub stores_runs: bool,
     pub before_acting: Option<BeforeActing>,
     pub store: Store,
     models: Models,
@@ -106,13 +108,6 @@ pub fn missing_secrets(flow: &Flow, file: Option<&Path>, settings: &Settings) ->
     names
 }
 
-/// A recording that is not saved yet belongs to the flows folder. So does all that a flow in there may read.
-pub fn files_around<'a>(file: Option<&'a Path>, settings: &'a Settings) -> Files<'a> {
-    let folder = file.and_then(Path::parent).unwrap_or(&settings.flows);
-    let root = if folder.starts_with(&settings.flows) { &settings.flows } else { &settings.root };
-    Files { file, folder: if folder == Path::new("") { Path::new(".") } else { folder }, root, load: formats::load }
-}
-
 /// A run under way.
 struct Run<'a> {
     job: &'a Job,
@@ -146,6 +141,7 @@ impl Runner {
             sign_in: None,
             sign_in_file: None,
             keeps_traffic: false,
+            stores_runs: true,
             before_acting: None,
             store,
             models,
@@ -233,7 +229,7 @@ impl Runner {
         )
         .map_err(|failure| {
             let place = job.file.as_ref().map_or_else(|| job.flow.name.clone(), |file| file.display().to_string());
-            Failure { message: format!("{place}: {}", failure.message), ..failure }
+            failure.at(place)
         })
     }
 
@@ -309,7 +305,7 @@ impl Runner {
             None if has_healed => Status::Healed,
             None => Status::Passed,
         };
-        if let Some(folder) = folder.as_ref().filter(|_| self.before_acting.is_none()) {
+        if let Some(folder) = folder.as_ref().filter(|_| self.stores_runs) {
             let written = report::write(result, folder).map(|report| result.report = Some(report));
             if let Err(failure) = written.and(self.store.save_run(result).await) {
                 result.fail(failure);

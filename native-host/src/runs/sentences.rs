@@ -10,9 +10,10 @@ use surefoot_core::words::replace_words;
 use tokio::time::Instant;
 
 use super::{Progress, Run, Runner, client};
-use crate::agent::{self, Event, Stop};
+use crate::agent::{self, Event};
 use crate::outcome::{Failure, StepResult};
 use crate::replay::{Base, Replay, Sentence, check_fixed, on_pixels};
+use crate::threads::Stop;
 use crate::tools::{self, Person, Rules};
 use crate::{formats, pictures};
 

@@ -1,6 +1,6 @@
 //! A task of its own: a run of one sentence, whose steps become an ordinary flow.
 
-use surefoot_core::flow::{Action, Flow, Step, StepIds, Viewport, escape_variables};
+use surefoot_core::flow::{Action, Flow, Step, Viewport, escape_variables};
 use surefoot_core::recording::without_passwords;
 use surefoot_core::words::{clip, names_a_code, names_a_password};
 use url::Url;
@@ -9,6 +9,7 @@ use super::sentences::{Oversight, make_relative};
 use super::{Job, OnProgress, Run, Runner};
 use crate::agent::{Ending, Report};
 use crate::browser::{Browser, Tabs};
+use crate::formats::give_ids;
 use crate::outcome::{Failure, RunResult};
 use crate::replay::Base;
 use crate::settings::ScreenChoice;
@@ -50,10 +51,10 @@ impl Task {
             .find_map(|step| if let Action::Navigate { url } = &step.action { Url::parse(url).ok() } else { None });
         let base_url = first.map(|url| url.origin().ascii_serialization());
         make_relative(&mut steps, &Base { recorded: None, current: base_url.as_ref().and_then(|it| it.parse().ok()) });
-        let mut ids = StepIds::default();
-        steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
         let (screen, viewport) = (self.screen.as_ref().map(ToString::to_string), self.viewport);
-        Flow { base_url, screen, viewport, steps, ..Flow::new(self.name()) }
+        let mut flow = Flow { base_url, screen, viewport, steps, ..Flow::new(self.name()) };
+        give_ids(&mut flow);
+        flow
     }
 
     /// What follows a word such as "password" may be one.

@@ -3,7 +3,7 @@
 //! A keyring can stop to ask its user something, or never answer. So each call has a thread of
 //! its own, which is left behind when its time is up.
 
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -11,6 +11,7 @@ use keyring_core::api::CredentialStoreApi;
 use keyring_core::{Entry, Error};
 
 use crate::outcome::Failure;
+use crate::threads::lock;
 pub use platform::NAME;
 
 const SERVICE: &str = "surefoot";
@@ -66,7 +67,7 @@ fn within<T: Send + 'static>(
         return Err(Failure::environment(format!("The keyring is turned off by {SWITCH}."))
             .with_remedy(format!("Unset {SWITCH}, or {OR_ENVIRONMENT}.")));
     }
-    let silent_since = || SILENT_SINCE.lock().unwrap_or_else(PoisonError::into_inner);
+    let silent_since = || lock(&SILENT_SINCE);
     if silent_since().is_some_and(|since| since.elapsed() < TIME_TO_RECOVER) {
         return Err(silent());
     }

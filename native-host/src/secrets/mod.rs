@@ -16,7 +16,7 @@ use crate::settings::Provider;
 
 /// What S3 storage is reached with.
 pub const STORAGE_KEYS: [&str; 2] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
-const REDACTED: &str = "[secret]";
+pub const REDACTED: &str = "[secret]";
 /// Shorter text occurs by chance, and blanking it would both spoil the report and give it away.
 const SHORTEST_HIDDEN: usize = 4;
 /// Fields that hold our own words or the page's markup, never what was typed.

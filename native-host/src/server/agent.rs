@@ -6,19 +6,17 @@ use axum::{Extension, Json};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use surefoot_core::flow::LONGEST_SENTENCE;
 
 use super::wire::{Body, Refusal, Reply, within};
 use super::{App, guard, jobs};
 use crate::jobs::{DEFAULT_POOL, TaskOrder, tokens};
-use crate::models::{Models, table, team};
+use crate::models::{Models, table};
 use crate::outcome::Failure;
 use crate::store::{Asked, Entry, JobKind, JobStatus, Store, Token};
 use crate::tools::{Answer, Class};
 
-const LONGEST_PROMPT: usize = 2000;
 const MOST_STEPS: u32 = 100;
-/// What a step usually sends to the model and gets back, in tokens.
-const USUAL_STEP: (f64, f64) = (3000.0, 150.0);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -95,8 +93,8 @@ pub async fn start(
     Body(new): Body<NewTask>,
 ) -> Result<(StatusCode, Json<Started>), Refusal> {
     let NewTask { start_url: url, prompt, max_cost, allow, allow_origins, secrets, .. } = new;
-    if prompt.trim().is_empty() || prompt.chars().count() > LONGEST_PROMPT {
-        return Err(Failure::usage(format!("`prompt` must have from 1 to {LONGEST_PROMPT} characters.")).into());
+    if prompt.trim().is_empty() || prompt.chars().count() > LONGEST_SENTENCE {
+        return Err(Failure::usage(format!("`prompt` must have from 1 to {LONGEST_SENTENCE} characters.")).into());
     }
     if max_cost.is_some_and(|dollars| dollars < 0.0) {
         return Err(Failure::usage("`maxCost` must not be negative.").into());
@@ -104,7 +102,7 @@ pub async fn start(
     let max_steps = within("maxSteps", new.max_steps.unwrap_or(30), MOST_STEPS)? as usize;
     guard::may(token.is_admin || secrets.is_empty(), "use the workers' secrets")?;
     let mut settings = node.settings.clone();
-    let model = new.model.unwrap_or_else(|| team::executor(&settings).model);
+    let model = new.model.unwrap_or_else(|| settings.executor().model);
     if model.is_empty() {
         return Err(Failure::usage("The agent needs a model.").with_remedy("Give `model`, or set agent.model.").into());
     }
@@ -118,9 +116,7 @@ pub async fn start(
     if settings.storage.database.is_none() {
         Models::new(&settings)?.team(&settings, None)?;
     }
-    let a_step = known.input_price.zip(known.output_price).map(|it| (USUAL_STEP.0 * it.0 + USUAL_STEP.1 * it.1) / 1e6);
-    let estimated_cost =
-        a_step.map(|dollars| ((dollars * max_steps as f64).min(settings.spend_cap) * 1e6).round() / 1e6);
+    let estimated_cost = order.estimate(&known, &settings);
     let batch = order.batch(new.pool.as_deref().unwrap_or(DEFAULT_POOL))?;
     let jobs::Queued { jobs, notices, callback_secret } =
         jobs::enqueue(&node.store, &batch, sender, Vec::new()).await?;

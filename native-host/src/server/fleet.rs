@@ -7,11 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::App;
-use super::wire::{List, Params, Reply, blocking, list, within};
+use super::wire::{List, Params, Reply, list, within};
 use crate::jobs::schedules::zone_named;
 use crate::models::table;
 use crate::outcome::Failure;
 use crate::store::{Day, Healer, Machine, RunSummary, Spend, Token, file_key};
+use crate::threads::blocking;
 use crate::{files, formats, library};
 
 #[derive(Serialize, JsonSchema)]

@@ -25,7 +25,7 @@ pub struct Pending<'a> {
 }
 
 pub async fn all(node: App) -> Result<Response, Refusal> {
-    let heals = pending(&node.store).await?;
+    let heals = review::list_for_a_fleet(&node.store).await?;
     let items = heals.iter().map(|heal| {
         let (mut summary, proposal) = (Summary::of(heal, &node.store), &heal.proposal);
         for (side, shot) in [(&mut summary.old, &proposal.heal.old_shot), (&mut summary.new, &proposal.shot)] {
@@ -38,9 +38,6 @@ pub async fn all(node: App) -> Result<Response, Refusal> {
 }
 
 pub async fn accept(node: App, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
-    // Two heals of one flow would each write the file as it was before the other.
-    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
-    let _turn = ONE_AT_A_TIME.lock().await;
     let heal = find(&node.store, &id).await?;
     if !heal.key.file.is_file() {
         let failure = Failure::usage(format!("{} is not on this server.", heal.key.file.display()));
@@ -55,15 +52,11 @@ pub async fn reject(node: App, Path(id): Path<String>) -> Result<StatusCode, Ref
     Ok(node.store.reject_heal(&find(&node.store, &id).await?.id).await.map(|()| StatusCode::NO_CONTENT)?)
 }
 
-/// Those of the flows on this disk, and then those that were queued from elsewhere.
-async fn pending(store: &Store) -> Result<Vec<KeptHeal>, Failure> {
-    let mut elsewhere = store.heals(None).await?;
-    elsewhere.retain(|heal| !heal.is_rejected && !heal.key.file.is_file());
-    elsewhere.sort_by_key(|heal| (heal.key.file.clone(), heal.proposal.number));
-    Ok([review::list(store, &[], false).await?, elsewhere].concat())
-}
-
 async fn find(store: &Store, id: &str) -> Result<KeptHeal, Refusal> {
     let gone = || Failure::usage("There is no such heal.").with_remedy("One ends when its step is edited or fails.");
-    pending(store).await?.into_iter().find(|heal| heal.id == id).ok_or_else(|| Refusal::missing(gone()))
+    review::list_for_a_fleet(store)
+        .await?
+        .into_iter()
+        .find(|heal| heal.id == id)
+        .ok_or_else(|| Refusal::missing(gone()))
 }

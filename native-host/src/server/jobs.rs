@@ -7,13 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::wire::{Body, Page, Params, Refusal, Reply, blocking, in_library};
+use super::wire::{Body, Page, Params, Refusal, Reply, in_library};
 use super::{App, guard};
+use crate::browser::sign_in;
 use crate::jobs::tokens::OWNER;
 use crate::jobs::{Wish, new_callback, notices_for};
 use crate::outcome::Failure;
-use crate::sign_in;
 use crate::store::{Batch, Entry, JobFilter, Sender, Store, Token};
+use crate::threads::blocking;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]

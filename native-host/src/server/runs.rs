@@ -9,10 +9,11 @@ use serde::Serialize;
 
 use super::App;
 use super::openapi::PREFIX;
-use super::wire::{List, Page, Params, Refusal, Reply, blocking, list};
+use super::wire::{List, Page, Params, Refusal, Reply, list};
 use crate::outcome::{Failure, RunResult, Shot};
 use crate::report;
 use crate::store::{RunFilter, RunSummary, Store};
+use crate::threads::blocking;
 
 /// A zip is made in memory.
 const LARGEST_TRACE: usize = 512 << 20;

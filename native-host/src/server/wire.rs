@@ -150,11 +150,3 @@ pub fn in_library(mut wish: Wish, settings: &Settings) -> Result<Wish, Failure> 
     }
     Ok(Wish { root: None, ..wish })
 }
-
-/// Files are read on a thread that no request is waiting on.
-pub async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-) -> Result<T, Failure> {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(|error| Failure::environment(format!("The request could not be carried out: {error}.")))?
-}

@@ -1,6 +1,7 @@
 //! Settings from the environment, then `surefoot.toml`. The command line overrides both.
 
 mod agent;
+pub mod file;
 mod fleet;
 mod models;
 mod screen;
@@ -21,6 +22,7 @@ pub use fleet::{Occasion, Place, Private, Storage, Webhook, parse_age, parse_lab
 pub use models::{Answering, ModelSettings, Provider, Use};
 pub use screen::{Address, ScreenChoice, parse_screen};
 
+use crate::files;
 use crate::outcome::Failure;
 use source::Source;
 
@@ -133,6 +135,32 @@ impl Settings {
         };
         source.refuse_unknown_keys()?;
         Ok(settings)
+    }
+
+    /// What a flow in this folder may read and write. A working directory that is no project may be anywhere,
+    /// so the flows folder then keeps its flows to itself.
+    pub fn root_of(&self, folder: &Path) -> &Path {
+        let folder = files::real_path(folder);
+        let is_in = |outer: &Path| folder.starts_with(files::real_path(outer));
+        let is_a_project = self.root != self.home && self.root.join(FILE_NAME).is_file();
+        if is_in(&self.flows) && !(is_a_project && is_in(&self.root)) { &self.flows } else { &self.root }
+    }
+
+    /// No hosted model heals then. The agent keeps its own, which may have been one of those.
+    pub fn drop_healing_models(&mut self) {
+        self.agent.executor = self.executor();
+        (self.text, self.vision) = (None, None);
+    }
+
+    /// The agent's model. Without a model or a server of its own, it is the one that heals.
+    pub fn executor(&self) -> ModelSettings {
+        let own = self.agent.executor.clone();
+        match self.vision.clone().or(self.text.clone()) {
+            Some(ModelSettings { model, provider, url, .. }) if own.model.is_empty() && own.url.is_none() => {
+                ModelSettings { model, provider, url, ..own }
+            }
+            _ => own,
+        }
     }
 }
 

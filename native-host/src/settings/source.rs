@@ -17,9 +17,7 @@ impl Source {
     pub fn read(files: &[PathBuf]) -> Result<Source, Failure> {
         let mut unread = BTreeMap::new();
         for file in files.iter().rev() {
-            let table: toml::Table = files::read_text(file)?.parse().map_err(|error| {
-                Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place.")
-            })?;
+            let table: toml::Table = files::read_text(file)?.parse().map_err(|error| malformed(file, error))?;
             flatten("", table, file, &mut unread);
         }
         Ok(Source { unread, known: Vec::new() })
@@ -57,7 +55,8 @@ impl Source {
     /// A path in a file counts from that file's folder. A bare program name is left for `PATH`.
     pub fn path(&mut self, key: &str) -> Option<PathBuf> {
         self.take(key).map(|(text, file)| {
-            let is_program_name = key == "browser" && Path::new(&text).components().count() == 1;
+            let is_program_name =
+                matches!(key, "browser" | "ocr.program") && Path::new(&text).components().count() == 1;
             match file.as_deref().and_then(Path::parent) {
                 Some(folder) if !is_program_name => folder.join(text),
                 _ => text.into(),
@@ -76,14 +75,23 @@ fn place(key: &str, file: Option<PathBuf>) -> String {
     file.map_or_else(|| variable(key), |file| format!("{}: `{key}`", file.display()))
 }
 
-fn variable(key: &str) -> String {
+pub(super) fn variable(key: &str) -> String {
     format!("SUREFOOT_{}", key.replace('.', "_").to_uppercase())
+}
+
+pub(super) fn malformed(file: &Path, error: impl std::fmt::Display) -> Failure {
+    Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place.")
+}
+
+/// A file may write `base_url` as `Base-URL`.
+pub(super) fn plain(written: &str) -> String {
+    written.to_lowercase().replace('-', "_")
 }
 
 fn flatten(prefix: &str, table: toml::Table, file: &Path, into: &mut BTreeMap<String, (String, PathBuf)>) {
     let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     for (key, value) in table {
-        let key = format!("{prefix}{}", key.to_lowercase().replace('-', "_"));
+        let key = format!("{prefix}{}", plain(&key));
         let text = match value {
             toml::Value::Table(inner) => {
                 flatten(&format!("{key}."), inner, file, into);

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use surefoot_core::flow::{Action, is_variable_name, rewrite_script};
+use surefoot_core::flow::{Action, is_variable_name, rewrite_script, split_name};
 
 use super::data;
 use crate::formats::{self, Filter, Gathered, Test};
 use crate::outcome::Failure;
 use crate::replay::{self, Row};
-use crate::runs::{self, Job};
+use crate::runs::Job;
 use crate::settings::Settings;
 
 const MOST_CASES: usize = 100_000;
@@ -112,10 +112,10 @@ type Names = (BTreeMap<String, BTreeSet<String>>, BTreeMap<String, String>);
 
 /// The variables and the secrets of a flow and of those that it calls, by their loose names.
 fn names_in(flow: &surefoot_core::flow::Flow, file: &Path, settings: &Settings) -> Names {
-    let files = runs::files_around(Some(file), settings);
+    let files = formats::files_around(Some(file), settings);
     let mut variables = BTreeMap::<_, BTreeSet<_>>::new();
     let mut note = |name: &str| {
-        for name in [name, name.split(['.', '[']).next().unwrap_or(name)] {
+        for name in [name, split_name(name).0] {
             variables.entry(loosely(name)).or_default().insert(name.to_owned());
         }
         None

@@ -17,7 +17,7 @@ use super::observe::describe;
 use super::survey::{Entry, Survey};
 use super::{Workbench, glass};
 use crate::heal::Place;
-use crate::record::Pointed;
+use crate::scribe::Pointed;
 
 /// How long a name, a selector or a frame is waited for.
 pub const TIME_TO_TURN_UP: Duration = Duration::from_secs(3);

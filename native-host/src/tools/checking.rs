@@ -8,6 +8,7 @@ use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Input, escape_variables};
 use surefoot_core::pixels::PixelTarget;
 use surefoot_core::probe::Purpose;
+use surefoot_core::recording::relative_to;
 use surefoot_core::target::Target;
 use surefoot_core::words::fold;
 use tokio::time::{Instant, sleep};
@@ -229,9 +230,7 @@ impl Workbench<'_, '_> {
 
     /// Without the origin, so that the flow runs against another too.
     fn url_check(&self, wanted: &str) -> Result<Action, Fault> {
-        let origin =
-            url::Url::parse(&self.tab()?.url()).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-        let url = wanted.strip_prefix(&origin).filter(|rest| rest.starts_with('/')).unwrap_or(wanted);
+        let url = url::Url::parse(&self.tab()?.url()).map_or(wanted, |now| relative_to(&now.origin(), wanted));
         Ok(Action::AssertUrl { url: escape_variables(url), contains: true })
     }
 

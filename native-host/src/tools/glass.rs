@@ -17,8 +17,8 @@ use super::Workbench;
 use super::fault::{Code, Fault};
 use super::survey::Entry;
 use crate::desktop::Frame;
-use crate::pictures::work_on;
-use crate::record::{Pointed, Scribe};
+use crate::scribe::{Pointed, Scribe};
+use crate::threads::blocking;
 
 const BEAT: Duration = Duration::from_millis(120);
 /// Some screens never rest.
@@ -67,13 +67,13 @@ impl Workbench<'_, '_> {
             let Rect { x, y, width, height } = place;
             Ok(crop_imm(&whole, pixels(x), pixels(y), pixels(width).max(1), pixels(height).max(1)).to_image())
         };
-        Ok(Glass { frame: Arc::new(work_on(cut).await?), place })
+        Ok(Glass { frame: Arc::new(blocking(cut).await?), place })
     }
 
     /// Its texts and fields from the top, and whether it shows a CAPTCHA.
     pub(super) async fn read_glass(&self, glass: &Glass, canvas: Option<&Entry>) -> Result<(Vec<Entry>, bool), Fault> {
         let (frame, ocr) = (Arc::clone(&glass.frame), Arc::clone(self.replay.options().ocr));
-        let mut contents = work_on(move || Ok(Screen::new(&frame, &ocr).contents()?)).await?;
+        let mut contents = blocking(move || Ok(Screen::new(&frame, &ocr).contents()?)).await?;
         contents.sort_by_key(|(area, _)| ((area.min.y + area.max.y) / 24, area.min.x));
         let (ratio, place) = (1.0 / glass.density(), glass.place);
         let entry = |(area, content)| {
@@ -126,7 +126,7 @@ impl Workbench<'_, '_> {
             scribe.see(glass.frame);
             scribe.point_at(at, is_exact)
         };
-        Ok(work_on(point).await?)
+        Ok(blocking(point).await?)
     }
 }
 

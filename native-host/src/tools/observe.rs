@@ -14,7 +14,7 @@ use super::survey::{Entry, Survey};
 use crate::models::shrink::{Limits, Picture, Scale, shrink};
 use crate::models::{ScreenBox, marks};
 use crate::outcome::Failure;
-use crate::pictures::work_on;
+use crate::threads::blocking;
 
 /// Of the tree, beside its numbered controls.
 const MOST_BYTES: usize = 9000;
@@ -143,7 +143,7 @@ impl Workbench<'_, '_> {
                 Failure::environment("The screenshot is empty.").with_remedy("Check that the window has a size.")
             })
         };
-        Ok(Some(work_on(prepare).await?))
+        Ok(Some(blocking(prepare).await?))
     }
 }
 

@@ -13,9 +13,7 @@ use super::arguments::Arguments;
 use super::fault::{Code, Fault};
 use super::risk::{self, Class};
 use super::survey::Survey;
-
-/// How far a notch of the wheel is taken to scroll.
-const NOTCH: f64 = 100.0;
+use crate::browser::NOTCH;
 
 impl Workbench<'_, '_> {
     pub(super) async fn click(&mut self, arguments: &Arguments) -> Result<Value, Fault> {

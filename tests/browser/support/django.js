@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
 import { pythonPackages } from "./python.js";
+import { sqlite } from "./sqlite.js";
 
 /** The packages of each version. Django 2.2 uses two modules that newer Pythons have dropped. */
 const PACKAGES = {

@@ -4,6 +4,7 @@
 use web_sys::Element;
 
 use crate::geometry::{Point, Rect};
+use crate::page::reader::Reader;
 use crate::page::{dom, roles};
 use crate::probe::Purpose;
 use crate::words::is_stable_id;
@@ -24,7 +25,7 @@ impl Layout {
     }
 
     /// What `source` was dropped on, how that is to be described, and the point from its corner.
-    pub fn destination(&self, source: &Element, point: Point) -> Option<(Element, Purpose, Point)> {
+    pub fn destination(&self, reader: &Reader, source: &Element, point: Point) -> Option<(Element, Purpose, Point)> {
         let scroll = dom::scroll_offset();
         let point = Point { x: point.x + scroll.x, y: point.y + scroll.y };
         let is_a_surface = dom::is(source, "canvas, svg, [role=slider]") || roles::is_editor(source);
@@ -39,7 +40,8 @@ impl Layout {
 
         let is_named = |element: &Element| {
             is_stable_id(&dom::attribute(element, "id"))
-                || dom::is(element, "body, canvas, [aria-label], [data-testid]")
+                || dom::is(element, "body, canvas, [aria-label]")
+                || reader.test_id(element).is_some()
         };
         let to = dom::lineage(&under).find(|outer| is_named(outer) || !dom::text_content(outer).is_empty())?;
         // What a container holds changes with the drop, so its name or its heading must stand for it.

@@ -174,7 +174,9 @@ impl Recorder {
 
     fn dragged(&mut self, press: Press, point: Point) {
         let Press { control, rect, point: start, hovers, click, layout } = press;
-        let Some((to, purpose, to_position)) = layout.and_then(|layout| layout.destination(&control, point)) else {
+        let Some((to, purpose, to_position)) =
+            layout.and_then(|layout| layout.destination(&self.options.reader(Purpose::Inspect), &control, point))
+        else {
             return;
         };
         let to = describe::target(&self.options.reader(purpose), &to).into();

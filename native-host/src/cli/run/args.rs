@@ -147,7 +147,7 @@ impl Args {
         settings.threshold = self.threshold.unwrap_or(settings.threshold);
         self.allowed.apply(&mut settings);
         if self.no_heal {
-            (settings.text, settings.vision) = (None, None);
+            settings.drop_healing_models();
         }
         Ok(settings)
     }

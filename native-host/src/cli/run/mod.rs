@@ -15,12 +15,12 @@ pub use args::{Args, Mode};
 
 use super::interrupted;
 use super::oversight::ask_in_terminal;
-use crate::browser::{KeptBrowser, LaunchOptions};
-use crate::outcome::{CaseResult, Failure, Status, SuiteResult};
+use crate::browser::{KeptBrowser, LaunchOptions, sign_in};
+use crate::files;
+use crate::outcome::{CaseResult, Failure, INTERRUPTED, Status, SuiteResult};
 use crate::replay::Recall;
 use crate::runs::{Learnt, Progress, Runner};
 use crate::suite::{self, Case};
-use crate::{files, sign_in};
 use progress::{Board, Lines};
 
 pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
@@ -54,7 +54,7 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     let written = args.evidence.write(&result, &runner.settings.root);
     if was_stopped {
         warn!("Stopped.");
-        return Ok(ExitCode::from(130));
+        return Ok(ExitCode::from(INTERRUPTED));
     }
     if let Err(failure) = runner.store.send_unsent().await {
         warn!("warning: {} The files stay on this machine, and are sent later.", failure.message);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use surefoot_core::flow::{Action, Flow, FormatError, Input, Step, blocks, reference, rewrite_script};
+use surefoot_core::flow::{Action, Flow, FormatError, Input, Step, blocks, reference, rewrite_script, split_name};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use url::Url;
@@ -151,11 +151,6 @@ impl Placed {
 
 fn is_a_path(text: &str) -> bool {
     text.starts_with('/') && !text.starts_with("//")
-}
-
-/// A variable, and the path to a part of it.
-pub fn split_name(name: &str) -> (&str, &str) {
-    name.split_at(name.find(['.', '[']).unwrap_or(name.len()))
 }
 
 fn rename_text(text: &str, names: &Renamed) -> String {

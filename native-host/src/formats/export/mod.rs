@@ -11,11 +11,11 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use surefoot_core::flow::Flow;
 
-use super::{Filter, gather, portable, refusal, slug};
+use super::{Filter, files_around, gather, portable, refusal, slug};
+use crate::files;
 use crate::outcome::Failure;
 use crate::replay::Files;
 use crate::settings::Settings;
-use crate::{files, runs};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -82,9 +82,9 @@ pub fn export(
         let remedy = if path.is_dir() { "Name a flow in it." } else { "Import it, and export its flows one by one." };
         return Err(Failure::usage(format!("{}: this is not a single test.", path.display())).with_remedy(remedy));
     };
-    let (flow, around): (Flow, Files) = (test.opened.flow, runs::files_around(Some(path), settings));
+    let (flow, around): (Flow, Files) = (test.opened.flow, files_around(Some(path), settings));
     let stem = slug(&flow.name).unwrap_or_else(|| "flow".to_owned());
-    let placed = |failure: Failure| Failure { message: format!("{}: {}", path.display(), failure.message), ..failure };
+    let placed = |failure: Failure| failure.at(path.display());
     if to == To::Portable {
         let text = portable::write(&flow, &around).map_err(placed)?;
         return Ok(Exported { text, name: format!("{stem}.portable.json"), notices: Vec::new() });

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::super::{Test, slug, stem};
+use super::super::{Test, files_around, slug, stem};
 use super::{Exported, fill, quoted};
 use crate::outcome::Failure;
 use crate::settings::Settings;
-use crate::{files, replay, runs, secrets};
+use crate::{files, replay, secrets};
 
 pub fn write(path: &Path, tests: &[Test], settings: &Settings) -> Result<Exported, Failure> {
     let (mut names, mut needs_ocr) = (BTreeSet::new(), false);
@@ -21,7 +21,7 @@ pub fn write(path: &Path, tests: &[Test], settings: &Settings) -> Result<Exporte
             ))
             .with_remedy("Export a folder without it, or run it over VNC."));
         }
-        let around = runs::files_around(Some(file), settings);
+        let around = files_around(Some(file), settings);
         let needed = replay::needed_secrets(&opened.flow, &around).into_iter().chain(opened.flow.screen_secret.clone());
         // An empty variable would take the place of the password that stands in a recording.
         names.extend(needed.filter(|name| !opened.secrets.contains_key(name)).map(|name| secrets::variable(&name)));

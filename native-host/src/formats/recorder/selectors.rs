@@ -1,6 +1,7 @@
 //! The Recorder's selector strings, as Puppeteer reads them.
 
 use surefoot_core::selector::Selector;
+use surefoot_core::words::fold;
 
 const LONGEST_CHAIN: usize = 32;
 /// Puppeteer's own limit.
@@ -75,10 +76,6 @@ fn attribute(text: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// The page core compares text with its white space folded.
-fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 fn empty() -> String {
     "this selector is empty. Remove it.".to_owned()
 }

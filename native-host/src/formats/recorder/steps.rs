@@ -2,9 +2,10 @@
 
 use surefoot_core::flow::{Action, Compare, Effect, FormatError, Input, MouseButton, Step, Viewport, escape_variables};
 use surefoot_core::geometry::Point;
+use surefoot_core::recording::relative_to;
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
-use url::{Origin, Position, Url};
+use url::{Origin, Url};
 
 use super::super::{FILE_IS_NEEDED, chosen_file};
 use super::selectors;
@@ -154,12 +155,7 @@ fn address(text: &str, base: Option<&Origin>) -> Result<String, FormatError> {
             "it holds a password, which must not reach a flow or a report. Remove it.",
         ));
     }
-    // A path that starts with two slashes would read as another host.
-    let is_relative = base == Some(&url.origin())
-        && url.username().is_empty()
-        && url.path().starts_with('/')
-        && !url.path().starts_with("//");
-    Ok(escape_variables(if is_relative { &url[Position::BeforePath..] } else { url.as_str() }))
+    Ok(escape_variables(base.map_or(url.as_str(), |base| relative_to(base, url.as_str()))))
 }
 
 /// A recording begun in a fresh tab starts there, and a headless browser has no such page.

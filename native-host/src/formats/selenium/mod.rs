@@ -23,6 +23,8 @@ use crate::settings::parse_url;
 use source::{Command, Test};
 use walk::{MOST_COMMANDS, Walk};
 
+const NOT_STORED: &str = "nothing in it stores";
+
 /// It has no `Debug`, so that its secrets cannot be printed by accident.
 pub struct Project {
     /// Each test, and after them each suite whose tests share a browser.
@@ -85,8 +87,7 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
         let mut flow = Flow { tags, steps, variables: names.unstored.clone(), ..Flow::new(name) };
         flow.base_url = base.as_ref().map(|_| url.trim().to_owned());
         for name in flow.variables.keys().filter(|name| !names.is_stored(name)) {
-            notices
-                .push(format!("test \"{}\": nothing in it stores ${{{name}}}. --var can give it a value.", flow.name));
+            notices.push(format!("test \"{}\": {NOT_STORED} ${{{name}}}. --var can give it a value.", flow.name));
         }
         let used = flow.steps.iter().flat_map(Step::variables_used).map(|(_, name)| name);
         flow.variables
@@ -117,7 +118,7 @@ fn pass_over_the_rest(tests: &mut [Converted], shared: &BTreeMap<usize, &String>
             (None, false) => has_suites.then(|| "It is in no suite.".to_owned()),
         };
         if called.contains(&index) {
-            test.notices.retain(|notice| !notice.contains("nothing in it stores"));
+            test.notices.retain(|notice| !notice.contains(NOT_STORED));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use surefoot_core::flow::{escape_variables, reference, rewrite_script};
+use surefoot_core::flow::{escape_variables, reference, rewrite_script, split_name};
 
 /// Selenium's name for each key that is not just its name on a page in capitals.
 const KEYS: &str = "ADD=+ BACK_SPACE=Backspace BKSP=Backspace CMD=Meta COMMAND=Meta CTRL=Control DECIMAL=. DEL=Delete \
@@ -58,7 +58,7 @@ impl Names {
     }
 
     fn known(&self, written: &str) -> Option<String> {
-        let (name, path) = written.split_at(written.find(['.', '[']).unwrap_or(written.len()));
+        let (name, path) = split_name(written);
         let ways = [(plain_name(written), ""), (plain_name(name), path)];
         ways.into_iter().find(|(name, _)| self.stored.contains(name)).map(|(name, path)| name + path)
     }

@@ -5,10 +5,10 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ring::digest::{Context, SHA256};
 use url::Url;
 
 use super::encoder::{TOKENIZER, WEIGHTS};
+use crate::digest::sha256;
 use crate::outcome::Failure;
 use crate::web::{client, root_cause};
 
@@ -134,12 +134,7 @@ impl Part {
 
     fn is(&self, path: &Path) -> bool {
         let has_its_size = fs::metadata(path).is_ok_and(|found| found.len() == self.bytes);
-        has_its_size
-            && fs::read(path).is_ok_and(|bytes| {
-                let mut digest = Context::new(&SHA256);
-                digest.update(&bytes);
-                digest.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.sha256
-            })
+        has_its_size && fs::read(path).is_ok_and(|bytes| sha256(&bytes) == self.sha256)
     }
 }
 

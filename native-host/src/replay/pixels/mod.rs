@@ -24,9 +24,9 @@ use super::step::{patience, wait_for_effects};
 use crate::browser::{Mark, Tab};
 use crate::desktop::unusable;
 use crate::outcome::{Failure, FailureKind, Shot, Status, StepResult};
-use crate::pictures::work_on;
 use crate::settings::Screenshots;
 use crate::store::Slot;
+use crate::threads::blocking;
 use surface::{Surface, View};
 
 /// A control that was found longer ago may have moved, and is sought again.
@@ -162,7 +162,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         work: impl FnOnce(&Screen) -> Result<T, OcrError> + Send + 'static,
     ) -> Result<T, Failure> {
         let (frame, ocr) = (Arc::clone(&view.frame), Arc::clone(self.replay.options.ocr));
-        work_on(move || Ok(work(&Screen::new(&frame, &ocr))?)).await
+        blocking(move || Ok(work(&Screen::new(&frame, &ocr))?)).await
     }
 
     /// Of the surface as it is now, or of the capture on which a control was found.

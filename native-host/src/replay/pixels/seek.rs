@@ -1,7 +1,6 @@
 //! Looking for a step's control until its deadline.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use surefoot_core::flow::Action;
 use surefoot_core::pixels::{PixelKind, PixelTarget};
@@ -11,14 +10,12 @@ use tokio::time::Instant;
 
 use super::surface::{Surface, View};
 use super::{Aimed, Taking};
-use crate::heal::{PixelFinder, Sighted};
+use crate::heal::{PixelFinder, QUIET_BEFORE_ADVICE, Sighted};
 use crate::outcome::{Failure, Heal, Rung, Usage};
 use crate::pictures;
 use crate::replay::act::use_of;
 use crate::store::Slot;
 
-/// The vision model is asked before the deadline only if the screen has shown nothing new for this long.
-const QUIET_BEFORE_ADVICE: Duration = Duration::from_secs(2);
 const MOST_QUESTIONS: usize = 2;
 
 impl<'t, 'a: 't> Taking<'t, 'a> {

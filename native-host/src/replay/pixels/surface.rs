@@ -13,8 +13,8 @@ use tokio::time::{Instant, sleep};
 use crate::browser::{Chord, Tab};
 use crate::desktop::{self, Frame, Input, Key, Screen};
 use crate::outcome::Failure;
-use crate::pictures::work_on;
 use crate::secrets::Secrets;
+use crate::threads::blocking;
 
 /// Between two captures that are compared. A remote display needs some time to show what it was sent.
 pub const BEAT: Duration = Duration::from_millis(80);
@@ -67,7 +67,7 @@ impl Surface<'_> {
         let place =
             part.map_or(Some(viewport), |part| part.intersection(viewport)).filter(|place| place.area() >= 16.0);
         let place = place.ok_or_else(|| desktop::unusable("is out of view in its page"))?;
-        work_on(move || {
+        blocking(move || {
             let whole = screenshot.to_image()?;
             let pixels = |length: f64| (length * f64::from(whole.width()) / viewport.width).round() as u32;
             let frame = match part {

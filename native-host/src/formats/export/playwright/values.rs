@@ -1,8 +1,7 @@
 //! Text, variables and scripts as code.
 
-use surefoot_core::flow::{Action, Amount, Input, Read, fill_variables, rewrite_script};
+use surefoot_core::flow::{Action, Amount, Input, Read, fill_variables, rewrite_script, split_name};
 
-use super::super::flatten::split_name;
 use super::super::quoted;
 use super::language::{Part, Phrase};
 use super::writer::{Variable, Writer};

@@ -13,8 +13,8 @@ use surefoot_sight::space::Spot;
 
 use crate::desktop::{Address, Frame, Screen};
 use crate::outcome::Failure;
-use crate::pictures::work_on;
 use crate::settings::Settings;
+use crate::threads::blocking;
 
 const COLOURS: [[u8; 3]; 2] = [[255, 0, 255], [0, 255, 0]];
 
@@ -34,9 +34,9 @@ pub async fn capture(settings: Settings) -> Result<Frame, Failure> {
     Screen::open(&Address::Desktop, "").await?.capture().await
 }
 
-/// The page's part of `plain` as base64, and how many of its pixels a CSS pixel has.
+/// The page's part of `plain` as base64.
 pub async fn cut_out(marked: Frame, plain: Frame, page: Marked) -> Result<Value, Failure> {
-    work_on(move || {
+    blocking(move || {
         let hidden = || Failure::environment("The tab is not in full view on the desktop.");
         let [first, second] = COLOURS.map(|colour| mark(&marked, &plain, colour));
         let ((first, second), [from, to]) = (first.zip(second).ok_or_else(hidden)?, page.marks);
@@ -53,7 +53,7 @@ pub async fn cut_out(marked: Frame, plain: Frame, page: Marked) -> Result<Value,
         let (mut encoded, format) =
             (Cursor::new(Vec::new()), if page.lossless { ImageFormat::Png } else { ImageFormat::Jpeg });
         crop_imm(&*plain, x, y, width, height).to_image().write_to(&mut encoded, format).map_err(|_| hidden())?;
-        Ok(json!({ "data": BASE64_STANDARD.encode(encoded.get_ref()), "ratio": ratio }))
+        Ok(json!({ "data": BASE64_STANDARD.encode(encoded.get_ref()) }))
     })
     .await
 }

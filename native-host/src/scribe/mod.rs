@@ -1,5 +1,7 @@
 //! Folds what a user does where there are only pixels into steps. A canvas, a desktop and a VNC server share this.
 
+mod typed;
+
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,10 +14,10 @@ use surefoot_core::target::Target;
 use surefoot_sight::space::{Area, Spot, centre};
 use surefoot_sight::{Described, Ocr, Pointer, Screen, change};
 
-use super::typed::{Typing, edits};
 use crate::desktop::Frame;
 use crate::outcome::Failure;
 use crate::pictures;
+use typed::{Typing, edits};
 
 /// Adds a check of what is under the pointer.
 pub const CHECK_KEY: &str = "Control+Shift+F8";

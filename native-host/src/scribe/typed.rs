@@ -8,7 +8,7 @@ use surefoot_core::target::Target;
 use surefoot_sight::space::Area;
 use surefoot_sight::{Ocr, Pointer, Screen, change};
 
-use super::scribe::Scribe;
+use super::Scribe;
 use crate::desktop::Frame;
 use crate::outcome::Failure;
 

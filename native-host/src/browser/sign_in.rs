@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use surefoot_core::flow::parse_json;
 
-use crate::browser::{SignIn, Tabs};
+use super::{SignIn, Tabs};
 use crate::files;
 use crate::outcome::Failure;
 

@@ -7,6 +7,8 @@ use std::{env, fs};
 use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Value};
 
+use super::FILE_NAME;
+use super::source::{malformed, plain, variable};
 use crate::files;
 use crate::outcome::Failure;
 use crate::settings::{self, Settings};
@@ -23,7 +25,7 @@ pub struct Setting {
 }
 
 pub fn path() -> Result<PathBuf, Failure> {
-    Ok(settings::home()?.join("surefoot.toml"))
+    Ok(settings::home()?.join(FILE_NAME))
 }
 
 /// Works on a file whose values are wrong too, so that they can be put right.
@@ -33,7 +35,7 @@ pub fn read(in_force: Option<&Settings>) -> Result<BTreeMap<&'static str, Settin
     let project = in_force.and_then(|settings| settings.files.first()).filter(|first| **first != file);
     let project = project.and_then(|file| Some((file, parse(file).ok()?)));
     let setting = |key: &'static str| {
-        let variable = format!("SUREFOOT_{}", key.to_uppercase());
+        let variable = variable(key);
         let by_variable = env::var(&variable).is_ok_and(|text| !text.trim().is_empty()).then_some(variable);
         let by_file = project.as_ref().filter(|(_, document)| spelling(document, key).is_some());
         let value = spelling(&own, key).and_then(|key| own[&key].as_value().map(text)).unwrap_or_default();
@@ -79,17 +81,11 @@ fn value(key: &str, text: &str, file: &Path) -> Result<Value, String> {
 
 fn parse(file: &Path) -> Result<DocumentMut, Failure> {
     let text = if file.exists() { files::read_text(file)? } else { String::new() };
-    text.parse().map_err(|error| {
-        Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place.")
-    })
+    text.parse().map_err(|error| malformed(file, error))
 }
 
-/// A file may write `base_url` as `Base-URL`.
 fn spelling(document: &DocumentMut, key: &str) -> Option<String> {
-    document
-        .iter()
-        .map(|(written, _)| written.to_owned())
-        .find(|written| written.to_lowercase().replace('-', "_") == key)
+    document.iter().map(|(written, _)| written.to_owned()).find(|written| plain(written) == key)
 }
 
 fn text(value: &Value) -> String {
