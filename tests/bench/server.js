@@ -42,10 +42,10 @@ async function times(url, headers) {
 
 const megabytes = ({ child }) => execFileSync("ps", ["-o", "rss=", "-p", child.pid], { encoding: "utf8" }) / 1000;
 
-export async function server(t, { share }) {
+export async function server(t, { share, only }) {
   const [runs, pages, memory] = [Math.round(100_000 * share), [], []];
   const idle = () => pause(Math.max(35_000 * share, 100));
-  for (const engine of ["SQLite", "PostgreSQL"]) {
+  for (const engine of ["SQLite", "PostgreSQL"].filter((engine) => !only || engine === only)) {
     const [work, database] = [project(t), engine === "PostgreSQL" ? await postgres(t) : undefined];
     const env = { SUREFOOT_DATABASE_URL: database?.url ?? "", SUREFOOT_HEAL_EMBEDDINGS: "on" };
     const sql = database?.sql ?? ((statement) => sqlite(`${work.home}/surefoot.db`, statement));

@@ -11,6 +11,10 @@ const failsWith =
   (_, response) =>
     fail(response, ...error);
 const raw = (body) => (_, response) => void response.end(body);
+const endless = (piece) => (_, response) => {
+  const more = setInterval(() => response.write(piece), 20);
+  response.on("close", () => clearInterval(more));
+};
 const overloaded = failsWith(529, "overloaded_error", "Overloaded");
 
 test("each error is named, and only those that may pass are retried", async (t) => {
@@ -36,6 +40,7 @@ test("each error is named, and only those that may pass are retried", async (t) 
     ],
     "a login page": [1, /reply is invalid/, raw("<h1>Sign in</h1>")],
     "a huge reply": [1, /larger than 1 MiB/, raw(" ".repeat(2_000_000))],
+    "an endless reply": [1, /larger than 1 MiB/, endless(" ".repeat(100_000))],
     prose: [1, /could not be parsed/, () => "It is at the top right."],
     "out of tokens": [
       1,
@@ -54,12 +59,12 @@ test("each error is named, and only those that may pass are retried", async (t) 
   }
 });
 
-test("a request that hangs times out, and is retried as often as the setting says", async (t) => {
+test("a request that hangs or trickles for ever times out, and is retried as often as the setting says", async (t) => {
   const env = { SUREFOOT_VISION_TIMEOUT: "1s", SUREFOOT_VISION_RETRIES: "1" };
-  const { api, results } = await runCases(t, { hang: { respond: () => {} } }, env);
-  assert.match(results.hang.said, /timed out after 1s/);
-  await until("the retry", () => api.arrivals >= 2);
-  assert.equal(api.arrivals, 2);
+  const { api, results } = await runCases(t, { hang: { respond: () => {} }, trickle: { respond: endless(" ") } }, env);
+  for (const { said } of Object.values(results)) assert.match(said, /timed out after 1s/);
+  await until("the retries", () => api.arrivals >= 4);
+  assert.equal(api.arrivals, 4);
 });
 
 test("a wrong key is tried once and shown nowhere", async (t) => {

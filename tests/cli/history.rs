@@ -38,3 +38,20 @@ fn a_damaged_database_is_named_and_kept() {
     Ended::from(run_without_a_browser(&project).output().unwrap()).expect(3, &["surefoot.db is damaged", "Move it"]);
     assert_eq!(fs::read_to_string(database).unwrap(), "damage".repeat(200));
 }
+
+#[test]
+fn prune_takes_what_a_broken_run_left_and_nothing_else() {
+    let project = project();
+    let runs = project.home().join("runs");
+    let [broken, fresh, finished] = ["a", "b", "c"].map(|letter| format!("20200101-000000-{}", letter.repeat(11)));
+    for (name, file) in [(&*broken, "0001.jpg"), (&fresh, "0001.jpg"), (&finished, "report.html"), ("mine", "notes")] {
+        fs::create_dir_all(runs.join(name)).unwrap();
+        fs::write(runs.join(name).join(file), "x").unwrap();
+        if name != fresh {
+            fs::File::open(runs.join(name)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        }
+    }
+    project.surefoot(&["prune", "--older-than", "6m"]).expect(2, &["min for minutes, or months"]);
+    project.surefoot(&["prune", "--older-than", "0s"]).expect(0, &["not in the history: 1."]);
+    assert_eq!([&*broken, &fresh, &finished, "mine"].map(|name| runs.join(name).exists()), [false, true, true, true]);
+}
