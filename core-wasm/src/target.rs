@@ -26,7 +26,7 @@ pub struct Target {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub frames: Vec<Target>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fingerprint: Option<Fingerprint>,
+    pub fingerprint: Option<Box<Fingerprint>>,
     /// A control that exists only as pixels: inside the element above, or else on the screen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pixels: Option<Box<PixelTarget>>,

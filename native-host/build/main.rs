@@ -29,7 +29,9 @@ fn build() -> Outcome {
     }
 
     // Every profile embeds the same page core, so they share one work folder in the target directory.
-    let target = out.ancestors().find(|folder| folder.join("CACHEDIR.TAG").exists()).unwrap_or(&out);
+    // Cargo leaves out the first of these files if the directory was there before it.
+    let is_target = |folder: &&Path| ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|name| folder.join(name).exists());
+    let target = out.ancestors().find(is_target).unwrap_or(&out);
     let work = target.join("embedded");
     fs::create_dir_all(&work)?;
     let lock = File::create(work.join("lock"))?;

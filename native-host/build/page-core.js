@@ -16,7 +16,7 @@ const FEATURES = ["bulk-memory", "sign-ext", "nontrapping-float-to-int", "mutabl
  * @param {typeof import("esbuild")} esbuild
  */
 export function buildPageCore(work, esbuild) {
-  const glue = readFileSync(join(work, "bindgen/core.js"), "utf8");
+  const glue = rememberingStrings(readFileSync(join(work, "bindgen/core.js"), "utf8"));
   const wasm = join(work, "bindgen/core_bg.wasm");
   const out = join(work, "core");
 
@@ -48,6 +48,30 @@ export function buildPageCore(work, esbuild) {
   }
   writeFileSync(stamp, digest);
   return out;
+}
+
+/**
+ * The core hands the page the same few selectors and attribute names thousands of times, and decoding
+ * them is a quarter of its time. So the last ASCII string at each address serves again if its bytes are the same.
+ * @param {string} glue
+ */
+export function rememberingStrings(glue) {
+  const parts = glue.split("function getStringFromWasm0(ptr, len) {");
+  if (parts.length !== 2) throw new Error("wasm-bindgen no longer decodes text the way page-core.js expects");
+  return parts.join(`const decoded = new Map();
+    function getStringFromWasm0(ptr, len) {
+      const known = decoded.get(ptr), bytes = getUint8ArrayMemory0();
+      if (known?.length === len) {
+        let at = 0;
+        while (at < len && known.charCodeAt(at) === bytes[ptr + at]) at++;
+        if (at === len) return known;
+      }
+      const text = decodeAnew(ptr, len);
+      if (decoded.size > 2000) decoded.clear();
+      if (text.length === len && len < 1000) decoded.set(ptr, text);
+      return text;
+    }
+    function decodeAnew(ptr, len) {`);
 }
 
 /** @type {(glue: string, wasm: Buffer) => string} */

@@ -41,18 +41,22 @@ async function steps(t, share) {
   const [work, site] = [project(t), await serve(t, { "/": page })];
   const flow = await work.learn(site, steps);
   const [open, ...round] = flow.steps.map(({ id: _, ...step }) => step);
+  const bare = round.map((step) => ({ ...step, target: { selectors: step.target.selectors.slice(0, 1) } }));
   const [sizes, rows] = [[1000, 10_000].map((size) => Math.ceil((size * share) / 10) * 10), []];
   for (const [what, repeat] of Object.entries({
-    "steps, in a loop": (times) => [{ action: "repeat", times }, ...round, { action: "end" }],
-    "steps, written out": (times) => range(times).flatMap(() => round),
+    "learnt steps, in a loop": (times) => [{ action: "repeat", times }, ...round, { action: "end" }],
+    "steps, written out": (times) => range(times).flatMap(() => bare),
+    "learnt steps, written out": (times) => range(times).flatMap(() => round),
   })) {
     const measures = [];
-    for (const size of sizes) {
+    // Such a file has 2 KB for each step, and is held whole.
+    const own = what === "learnt steps, written out" ? sizes.map((size) => Math.ceil(size / 100) * 10) : sizes;
+    for (const size of own) {
       work.write("test.flow.json", { ...flow, steps: [open, ...repeat(size / 10)] });
       const clicks = size / 2;
       measures.push(await measure(work, site, `${clicks} ${clicks}`));
     }
-    rows.push(...compared(what, sizes, measures));
+    rows.push(...compared(what, own, measures));
   }
   return rows;
 }
@@ -68,8 +72,9 @@ async function elements(t, share) {
   return compared(`elements, ${2 * pairs} steps`, sizes, measures);
 }
 
-/** The milliseconds for which the page's thread is busy with each click, with all that follows from it. */
-async function clicks(page, count) {
+/** The milliseconds for which the page's thread is busy with each click, with all that follows from it.
+ * With `rests` the pointer is there 150 ms sooner, as a hand's is. A finger's comes with the press. */
+async function clicks(page, count, rests) {
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable");
   const busy = async () =>
@@ -83,7 +88,7 @@ async function clicks(page, count) {
       const { x, y, width, height } = control.getBoundingClientRect();
       return [x + width / 2, y + height / 2];
     }, at);
-    await page.mouse.move(x, y);
+    await page.mouse.move(...(rests ? [x, y] : [1, 1]));
     await pause(150);
     const before = await busy();
     await page.mouse.click(x, y);
@@ -101,16 +106,16 @@ async function recording(t, share) {
     const [work, site] = [project(t), await serve(t, { "/": draw(5000, labels[0]).replaceAll("data-log", "data-x") })];
     const page = await browser.newPage();
     await page.goto(site.url);
-    const plain = median(await clicks(page, count));
+    const plain = [median(await clicks(page, count, true)), median(await clicks(page, count, false))];
     await page.close();
     let times;
     const flow = await record(work, site.url, async (page) => {
-      times = await clicks(page, count);
+      times = [median(await clicks(page, count, true)), median(await clicks(page, count, false))];
     });
     assert.ok(flow.steps.length > 1);
     rows.push([
       layout.replace(", by embeddings", " of a card"),
-      ...[plain, median(times) - plain, Math.max(...times) - plain].map((it) => it.toFixed(1)),
+      ...[plain[0], times[0] - plain[0], times[1] - plain[1]].map((it) => it.toFixed(1)),
     ]);
   }
   return rows;
@@ -124,7 +129,7 @@ export async function growth(t, { share, only }) {
       [...(await part("steps", steps)), ...(await part("elements", elements))],
     ),
     table(
-      ["A click among 5,000 elements, on", "Alone, ms", "Recording adds, median", "At most"],
+      ["A click among 5,000 elements, on", "Alone, ms", "Recording adds, ms", "With no rest before the press, ms"],
       await part("recording", recording),
     ),
   ].join("\n\n");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import test from "node:test";
-import { outline, roundTrip } from "./support/recorder.js";
+import { outline, record, roundTrip } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
 import { project } from "./support/surefoot.js";
 
@@ -188,4 +188,26 @@ test("record keeps an existing file, and says when there is no screen", async (t
   });
   assert.equal(blind.code, 3, blind.all);
   assert.match(blind.stderr, /There is no screen/);
+});
+
+test("a row that gets other data under a resting pointer is recorded as it is at the click", async (t) => {
+  const row = (name) => `<tr><td>${name}<td><button>Delete</button>`;
+  const [work, site] = [
+    project(t),
+    await serve(t, { "/": `<table>${["Ada", "Ben", "Cyd"].map(row).join("")}</table>` }),
+  ];
+  const flow = await record(work, site.url, async (page) => {
+    for (const [at, name] of [[0], [1, "Dan"]]) {
+      await page.getByRole("button").nth(at).hover();
+      await page.waitForTimeout(400);
+      // A framework changes a text node in place, which no observer of child lists hears of.
+      if (name) await page.getByText("Ben").evaluate((cell, name) => cell.firstChild.replaceData(0, 3, name), name);
+      await page.mouse.down();
+      await page.mouse.up();
+    }
+  });
+  assert.deepEqual(
+    flow.steps.slice(1).map((step) => step.target.fingerprint.row.key),
+    [["Ada"], ["Dan"]],
+  );
 });

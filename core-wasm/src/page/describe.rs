@@ -6,7 +6,7 @@ use super::reader::{self, Reader};
 use super::shortlist::Shortlist;
 use super::{dom, generate, query, roles, rows};
 use crate::escape::css_identifier;
-use crate::fingerprint::{Fingerprint, Kind, MOST_ALIKE, MOST_LOOK_ALIKES};
+use crate::fingerprint::{Fingerprint, Kind, MOST_ALIKE, MOST_LOOK_ALIKES, Row};
 use crate::matching::surround::{confusion, depicts, note_neighbours};
 use crate::probe::{Purpose, Wanted};
 use crate::target::Target;
@@ -30,7 +30,7 @@ pub fn target(reader: &Reader, element: &Element) -> Target {
         row.truncate(MOST_ROW_TEXTS);
     }
     let selectors = generate::selectors(reader, element, &print, row.as_ref());
-    Target { selectors, fingerprint: Some(print), ..Target::default() }
+    Target { selectors, fingerprint: Some(print.into()), ..Target::default() }
 }
 
 fn keyed_fingerprint(reader: &Reader, element: &Element) -> (Fingerprint, Option<Element>) {
@@ -93,9 +93,8 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
     let mut chosen = Vec::new();
     for (_, other) in ranked.into_iter().take(3 * MOST_LOOK_ALIKES) {
         // A row's key is the dearest part of a fingerprint.
-        let texts = |print: &Fingerprint| print.row.as_ref().map(|row| row.texts.clone());
-        if other_rows >= MOST_OTHER_ROWS
-            && texts(&reader.fingerprint(other)).is_some_and(|theirs| Some(theirs) != texts(print))
+        let is_elsewhere = |theirs: Row| print.row.as_ref().is_none_or(|own| own.texts != theirs.texts);
+        if other_rows >= MOST_OTHER_ROWS && reader.row(other, &reader.own_fingerprint(other)).is_some_and(is_elsewhere)
         {
             continue;
         }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::iter::successors;
 
+use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 use web_sys::{
     CssStyleDeclaration, Document, DomRect, Element, HtmlLabelElement, HtmlSlotElement, Node, NodeList, ShadowRoot,
@@ -25,6 +26,8 @@ extern "C" {
     fn labels(this: &Native) -> Option<NodeList>;
     #[wasm_bindgen(method, getter, js_name = firstElementChild)]
     fn first_child_element(this: &Native) -> Option<Element>;
+    #[wasm_bindgen(method, getter, js_name = textContent)]
+    fn text(this: &Native) -> JsString;
 }
 
 thread_local! {
@@ -141,6 +144,11 @@ pub fn drawn_children(element: &Element, tag: &str) -> Vec<Node> {
 
 pub fn text_content(node: &Node) -> String {
     fold(&node.text_content().unwrap_or_default())
+}
+
+/// It stays the browser's string, since copying a large page's text takes long.
+pub fn page_text() -> JsString {
+    document().document_element().map_or_else(|| "".into(), |root| root.unchecked_ref::<Native>().text())
 }
 
 pub fn style(element: &Element, property: &str) -> String {

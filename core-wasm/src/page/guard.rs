@@ -95,5 +95,10 @@ fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
 }
 
 fn is_unchanged(element: &Element, guard: &Guard) -> bool {
-    guard.admits(&Reader::new(guard.lens.clone()).fingerprint(element))
+    let reader = Reader::new(guard.lens.clone());
+    let mut now = reader.own_fingerprint(element);
+    if !guard.row_texts.is_empty() {
+        now.row = reader.row(element, &now);
+    }
+    guard.admits(&now)
 }

@@ -1,5 +1,7 @@
 //! Evaluating selectors.
 
+use std::cmp::Reverse;
+
 use js_sys::{Reflect, Set};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, HtmlIFrameElement, Node, XPathResult};
@@ -139,10 +141,12 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
     }
 }
 
-/// A quick test that passes whatever has the name, in a page without shadow roots: its longest word is in the
+/// A quick test that passes whatever has the name, in a page without shadow roots: its rarest word is in the
 /// element, in a label, or in an attribute of theirs.
 fn might_be_named<'a>(reader: &'a Reader, name: &str) -> impl Fn(&Element) -> bool + 'a {
-    let word = name.split(' ').max_by_key(|word| word.len()).unwrap_or_default().to_owned();
+    let page = dom::page_text();
+    let rarity = |word: &&str| (page.split_limit(word, MANY as u32).length(), Reverse(word.len()));
+    let word = name.split(' ').take(8).min_by_key(rarity).unwrap_or_default().to_owned();
     let stating = ["aria-label", "title", "alt", "value", "placeholder", "aria-placeholder"]
         .map(|attribute| css_attribute(attribute, &word).replacen('=', "*=", 1));
     let stated = Set::default();

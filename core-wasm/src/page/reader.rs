@@ -149,11 +149,37 @@ impl Reader {
 
     /// Without look-alikes, neighbours or a row key, which only a recorded target needs.
     pub fn fingerprint(&self, element: &Element) -> Fingerprint {
+        let mut print = self.own_fingerprint(element);
+        let face = dom::faces(element).into_iter().next();
+        print.rect = face.map(|face| dom::rect(&face).moved_by(dom::scroll_offset()).rounded()).unwrap_or_default();
+        print.path = self.path(element).to_string();
+        print.dialog = surroundings::dialog(self, element).map(|title| title.to_string());
+
+        let row = rows::find(self, element, &print);
+        print.sections = surroundings::sections(self, element, row.as_ref().and_then(|row| row.element.as_ref()));
+        print.row = row.map(|row| Row::of(&row.pieces));
+        if print.row.is_none() && print.kind() == Kind::Button {
+            print.beside = lines::beside(element, print.wording());
+        }
+        if self.lens.purpose == Purpose::ReadText {
+            let read = names::visible_text(element);
+            print.sections.retain(|title| *title != read);
+            print.dialog.iter_mut().filter(|title| **title == read).for_each(String::clear);
+        }
+        print
+    }
+
+    /// Its row alone, for what needs no more of its place.
+    pub fn row(&self, element: &Element, own: &Fingerprint) -> Option<Row> {
+        rows::find(self, element, own).map(|row| Row::of(&row.pieces))
+    }
+
+    /// What it is and what it is called, without its place on the page, which takes far longer to read.
+    pub fn own_fingerprint(&self, element: &Element) -> Fingerprint {
         let attribute = |name| clip(fold(&dom::attribute(element, name)), LONGEST_TEXT);
         let (kind, role, input_type) = (self.kind(element), self.role(element).to_string(), roles::input_type(element));
         let has_fixed_value =
             matches!(kind, Kind::Button | Kind::Checkbox | Kind::Radio) && dom::is(element, "input, button");
-        let face = dom::faces(element).into_iter().next();
         let mut print = Fingerprint {
             tag: element.local_name(),
             placeholder: attribute("placeholder"),
@@ -171,10 +197,7 @@ impl Reader {
             form: self.form(element),
             icon: if matches!(kind, Kind::Button | Kind::Content) { icon(element) } else { String::new() },
             column: surroundings::column(element),
-            rect: face.map(|face| dom::rect(&face).moved_by(dom::scroll_offset()).rounded()).unwrap_or_default(),
-            path: self.path(element).to_string(),
             shadow: std::iter::successors(dom::host(element), dom::host).map(|host| host.local_name()).collect(),
-            dialog: surroundings::dialog(self, element).map(|title| title.to_string()),
             language: dom::document().document_element().map(|root| dom::attribute(&root, "lang")).unwrap_or_default(),
             role,
             input_type,
@@ -182,18 +205,6 @@ impl Reader {
         };
         print.shadow.reverse();
         self.add_wording(element, &mut print);
-
-        let row = rows::find(self, element, &print);
-        print.sections = surroundings::sections(self, element, row.as_ref().and_then(|row| row.element.as_ref()));
-        print.row = row.map(|row| Row::of(&row.pieces));
-        if print.row.is_none() && kind == Kind::Button {
-            print.beside = lines::beside(element, print.wording());
-        }
-        if self.lens.purpose == Purpose::ReadText {
-            let read = names::visible_text(element);
-            print.sections.retain(|title| *title != read);
-            print.dialog.iter_mut().filter(|title| **title == read).for_each(String::clear);
-        }
         print
     }
 

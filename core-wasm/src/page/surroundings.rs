@@ -190,11 +190,11 @@ fn heading_before(reader: &Reader, branch: &Element) -> Option<Element> {
             |heading: &Element| heading.local_name().strip_prefix('h').and_then(|digit| digit.parse::<u8>().ok());
         let own_level = level(branch);
         for sibling in dom::earlier_siblings(branch) {
-            let is_alike = (sibling.local_name(), reader::classes(&sibling)) == outline;
+            let is_alike = || (sibling.local_name(), reader::classes(&sibling)) == outline;
             let heading = if dom::is(&sibling, roles::HEADINGS) {
                 Some(sibling.clone())
             } else {
-                title_bar(&sibling).filter(|_| !is_alike || outline.1.is_empty())
+                title_bar(&sibling).filter(|_| outline.1.is_empty() || !is_alike())
             };
             // A heading is not under the one before it unless that ranks higher.
             let heading = heading.filter(|heading| own_level.is_none() || level(heading) < own_level);
@@ -204,9 +204,9 @@ fn heading_before(reader: &Reader, branch: &Element) -> Option<Element> {
             {
                 return Some(heading);
             }
-            if is_alike
-                && own_level.is_none()
+            if own_level.is_none()
                 && let Some(known) = reader.headings_before.get(&sibling)
+                && is_alike()
             {
                 return known;
             }
@@ -218,13 +218,14 @@ fn heading_before(reader: &Reader, branch: &Element) -> Option<Element> {
 /// The heading in a wrapper that holds little else, such as a card's header.
 fn title_bar(wrapper: &Element) -> Option<Element> {
     let heading = dom::select_first(wrapper, roles::HEADINGS)?;
-    let is_a_part = dom::is(wrapper, NAMED_PARTS) || dom::is(wrapper, DIALOGS);
-    let has_content =
-        dom::select_first(wrapper, "input:not([type=hidden i]), textarea, table, ul, ol, nav, section").is_some();
+    let content = "input:not([type=hidden i]), textarea, table, ul, ol, nav, section";
+    if dom::is(wrapper, NAMED_PARTS) || dom::is(wrapper, DIALOGS) || dom::select_first(wrapper, content).is_some() {
+        return None;
+    }
     let is_header = dom::is(wrapper, "header, hgroup, [class*=head i], [class*=title i], [class*=toolbar i]");
     let room = if is_header { 120 } else { 0 };
     let is_bare = dom::text_content(wrapper).len() <= dom::text_content(&heading).len() + room;
-    (!is_a_part && !has_content && is_bare).then_some(heading)
+    is_bare.then_some(heading)
 }
 
 /// The row that spans a table above a group of rows.

@@ -185,12 +185,11 @@ fn searches(control: &Fingerprint) -> bool {
 /// Whether these steps, which follow a fill, send its text off as data.
 fn saves(steps: &[Step]) -> bool {
     let sends = |step: &&Step| match &step.action {
-        Action::Click { target, .. } => target.fingerprint.as_ref().is_some_and(|print| print.kind() == Kind::Button),
+        Action::Click { target, .. } => target.fingerprint.as_deref().is_some_and(|print| print.kind() == Kind::Button),
         Action::Press { key, .. } => key.ends_with("Enter"),
         action => matches!(action, Action::Submit { .. }),
     };
-    steps
-        .iter()
-        .find(sends)
-        .is_some_and(|step| !step.action.target().and_then(|target| target.fingerprint.as_ref()).is_some_and(searches))
+    steps.iter().find(sends).is_some_and(|step| {
+        !step.action.target().and_then(|target| target.fingerprint.as_deref()).is_some_and(searches)
+    })
 }

@@ -144,7 +144,7 @@ impl Recording {
             if let (Remark::Secret(trace), Action::Fill { value, target } | Action::AssertValue { value, target, .. }) =
                 (&entry.remark, &mut step.action)
             {
-                let label = target.fingerprint.as_ref().map_or("", |print| print.wording());
+                let label = target.fingerprint.as_deref().map_or("", |print| print.wording());
                 *value = Input::Secret { secret: secrets.name(trace.digest, label) };
             }
         }

@@ -10,7 +10,7 @@ use crate::words::{has_digit, replace_words};
 /// For text that was stored from the page, and so names one record.
 pub fn identify_by(target: &mut Target, text: &str) {
     let is_shared = |print: &Fingerprint| print.look_alikes.iter().any(|other| is_another_rows(print, other, text));
-    if target.fingerprint.as_ref().is_some_and(|print| names_row(print, text) && !is_shared(print)) {
+    if target.fingerprint.as_deref().is_some_and(|print| names_row(print, text) && !is_shared(print)) {
         rekey(target, text);
     }
 }

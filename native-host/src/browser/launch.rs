@@ -30,7 +30,7 @@ const LONGEST_TEMPORARY_PATH: usize = 56;
 const TIME_TO_QUIT: Duration = Duration::from_secs(5);
 
 /// No network traffic but the test's, and no throttling or prompts that would make runs differ.
-const FLAGS: [&str; 22] = [
+const FLAGS: [&str; 24] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--no-startup-window",
@@ -49,9 +49,13 @@ const FLAGS: [&str; 22] = [
     "--disable-popup-blocking",
     "--disable-search-engine-choice-screen",
     "--disable-sync",
-    // The address bar's popups would cost every fresh context two more processes.
+    // Builds without Google's brand try out every experiment otherwise, and are slower for it.
+    "--disable-field-trial-config",
+    // The address bar's popups and the spare renderer would cost every fresh context three more processes.
     "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades,\
-        WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+        WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess,RenderDocument",
+    // A screenshot then waits for one frame fewer.
+    "--enable-features=CDPScreenshotNewSurface",
     "--force-color-profile=srgb",
     "--password-store=basic",
     "--use-mock-keychain",

@@ -96,6 +96,7 @@ pub fn main() -> ExitCode {
         .map_err(|error| Failure::environment(format!("Surefoot cannot start its threads: {error}.")))
         .and_then(|runtime| {
             let outcome = runtime.block_on(dispatch());
+            runtime.block_on(crate::store::empty_logs());
             // A thread may still be blocked on reading stdin.
             runtime.shutdown_background();
             outcome

@@ -87,7 +87,7 @@ impl Form<'_> {
             Action::Fill { value, target }
             | Action::Type { value, target }
             | Action::AssertValue { value, target, .. } => {
-                let is_password = target.fingerprint.as_ref().is_some_and(|print| print.kind() == Kind::Password);
+                let is_password = target.fingerprint.as_deref().is_some_and(|print| print.kind() == Kind::Password);
                 self.input("Value", "Secret", value, is_password);
             }
             Action::TypeText { value } => self.input("Value", "Secret", value, false),
@@ -199,7 +199,7 @@ impl Form<'_> {
 
     /// The selectors and the look-alikes repeat the row's text, and must follow it.
     fn row(&mut self, target: &mut Target) {
-        let key = target.fingerprint.as_ref().map(|print| print.row_key().to_vec()).unwrap_or_default();
+        let key = target.fingerprint.as_deref().map(|print| print.row_key().to_vec()).unwrap_or_default();
         for (index, old) in key.into_iter().enumerate() {
             let mut new = old.clone();
             self.parsed(

@@ -191,7 +191,7 @@ pub(super) fn tab_after(steps: &[Step]) -> Option<String> {
 }
 
 fn kind(target: &Target) -> Option<Kind> {
-    target.fingerprint.as_ref().map(|print| print.kind())
+    target.fingerprint.as_deref().map(|print| print.kind())
 }
 
 /// A page's URL as the flow writes it.

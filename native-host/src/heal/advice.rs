@@ -52,7 +52,7 @@ impl<'a> Advice<'a> {
         seeker: &mut Seeker<'_>,
     ) -> Result<Option<Found>, BrowserError> {
         let (target, models) = (seeker.target, seeker.means.models);
-        let Some(recorded) = target.fingerprint.as_ref().filter(|_| !seeker.is_hidden()) else { return Ok(None) };
+        let Some(recorded) = target.fingerprint.as_deref().filter(|_| !seeker.is_hidden()) else { return Ok(None) };
         if let Some((_, pick)) = self.pick.as_ref().filter(|(picked_in, _)| picked_in == place) {
             let is_the_pick = |now: &Fingerprint| pick.verified.guard(seeker.lens.clone()).admits(now);
             let now = place.document.candidate(pick.verified.candidate().handle, &seeker.lens).await?;

@@ -49,7 +49,7 @@ impl Seeker<'_> {
             proposal: candidate.fingerprint.describe(),
             refusal: why.as_ref().map_or_else(|| "it would do, but healing is off".to_owned(), Refusal::to_string),
         }));
-        if let Some(recorded) = self.target.fingerprint.as_ref().filter(|_| likest.is_empty()) {
+        if let Some(recorded) = self.target.fingerprint.as_deref().filter(|_| likest.is_empty()) {
             attempts.push(Attempt {
                 rung,
                 proposal: String::new(),

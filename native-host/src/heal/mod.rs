@@ -92,9 +92,10 @@ impl<'a> Finder<'a> {
         });
         for (index, frame) in self.frames.iter_mut().enumerate() {
             frame.remembered = remembered.as_ref().and_then(|heal| heal.frames.get(index)).cloned();
-            frame.rejected = of_frames.iter().filter_map(|heal| heal.frames.get(index)?.fingerprint.clone()).collect();
+            frame.rejected =
+                of_frames.iter().filter_map(|heal| heal.frames.get(index)?.fingerprint.as_deref().cloned()).collect();
         }
-        self.element.rejected = own.iter().filter_map(|heal| heal.fingerprint.clone()).collect();
+        self.element.rejected = own.iter().filter_map(|heal| heal.fingerprint.as_deref().cloned()).collect();
         self.element.remembered = remembered;
     }
 
@@ -149,7 +150,7 @@ impl<'a> Finder<'a> {
     pub fn rule_out(&mut self, old: &'a [Fingerprint]) {
         self.element.old = old;
         // Old records are counted, so none may be passed over.
-        self.element.is_thorough = self.target.fingerprint.as_ref().is_some_and(|recorded| recorded.newest);
+        self.element.is_thorough = self.target.fingerprint.as_deref().is_some_and(|recorded| recorded.newest);
     }
 
     /// The target, if the last look found it only hidden.

@@ -126,7 +126,7 @@ impl<'a> Seeker<'a> {
         let scope = self
             .target
             .fingerprint
-            .as_ref()
+            .as_deref()
             .map_or(Scope::AllSelectors, |print| Scope::Page(Wanted::of(print, self.is_thorough)));
         self.snapshot = document.search(&Search { lens: self.lens.clone(), selectors, scope }).await?;
         self.closeness.clear();
@@ -146,7 +146,7 @@ impl<'a> Seeker<'a> {
     }
 
     pub fn verifier(&self) -> Option<Verifier<'_>> {
-        let verifier = Verifier::new(self.target.fingerprint.as_ref()?, &self.snapshot, self.rules());
+        let verifier = Verifier::new(self.target.fingerprint.as_deref()?, &self.snapshot, self.rules());
         Some(verifier.with_closeness(&self.closeness.iter().map(|(_, closeness)| *closeness).collect::<Vec<_>>()))
     }
 
@@ -166,7 +166,7 @@ impl<'a> Seeker<'a> {
 
     pub fn hidden(&self) -> Option<Handle> {
         let as_remembered = || {
-            let remembered = self.remembered.as_ref()?.fingerprint.as_ref()?;
+            let remembered = self.remembered.as_ref()?.fingerprint.as_deref()?;
             let hits = self.remembered_hits().iter().filter(|hits| hits.count == 1);
             let mut hidden =
                 hits.filter_map(|hits| self.snapshot.candidate(hits.handles[0])).filter(|hit| !hit.visible);
@@ -188,7 +188,7 @@ impl<'a> Seeker<'a> {
 
     /// The remembered control, if it is still as it was then and nothing rules it out.
     pub fn recall(&self, verifier: &Verifier) -> Result<Verified, String> {
-        let remembered = self.remembered.as_ref().and_then(|target| target.fingerprint.as_ref());
+        let remembered = self.remembered.as_ref().and_then(|target| target.fingerprint.as_deref());
         let mut why = "its selectors match nothing".to_owned();
         let Some(remembered) = remembered else { return Err(why) };
         let as_then = Verifier::new(remembered, &self.snapshot, self.rules());

@@ -32,7 +32,7 @@ pub fn draft(draft: &Draft, settings: &Settings) -> Value {
 
 /// What finds a step's target on a page, to outline it.
 pub fn target(target: &Target, flow: &Flow, settings: &Settings) -> Value {
-    let frame = target.frames.last().and_then(|frame| frame.fingerprint.as_ref());
+    let frame = target.frames.last().and_then(|frame| frame.fingerprint.as_deref());
     json!({
         "selectors": draft::with_values(target, flow).selectors,
         "depth": target.frames.len(),
@@ -56,7 +56,7 @@ pub fn path(path: &Path) -> String {
 fn flow_step(open: &mut usize, (step, warnings): (&Step, Vec<String>)) -> Option<Value> {
     let depth = open.saturating_sub(usize::from(step.action.steers() && !step.action.opens_block()));
     *open = depth + usize::from(step.action.steers() && step.action != Action::End {});
-    let print = step.action.target().and_then(|target| target.fingerprint.as_ref());
+    let print = step.action.target().and_then(|target| target.fingerprint.as_deref());
     Some(json!({
         "id": step.id,
         "depth": depth,

@@ -21,7 +21,7 @@ pub fn purpose_of(to: &Target) -> Purpose {
     let is_by_text = |print: &surefoot_core::fingerprint::Fingerprint| {
         print.kind() != Kind::Content || !print.text.is_empty() || print.role == "heading"
     };
-    if to.fingerprint.as_ref().is_none_or(is_by_text) { Purpose::Inspect } else { Purpose::ReadText }
+    if to.fingerprint.as_deref().is_none_or(is_by_text) { Purpose::Inspect } else { Purpose::ReadText }
 }
 
 pub async fn find_destination(finder: &mut Finder<'_>, is_last: bool) -> Result<Located, Halt> {
@@ -92,7 +92,7 @@ async fn end_in_view(to: &Target, position: Option<Point>, destination: &Located
     let view = place.document.view().await?;
     let rect =
         place.document.read(destination.handle()).await??.rect.unwrap_or(Rect::new(0.0, 0.0, view.width, view.height));
-    let recorded = to.fingerprint.as_ref().map_or(rect, |print| print.rect);
+    let recorded = to.fingerprint.as_deref().map_or(rect, |print| print.rect);
     // In a resized element the same share of the way counts. Beside it, as below a column's heading, the same distance.
     let along = |at: f64, old: f64, new: f64| {
         if at < 0.0 || old <= 0.0 {

@@ -179,10 +179,10 @@ pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens
     let began = std::time::Instant::now();
     let mut new = located.place.describe(located.handle(), lens).await??;
     // Reordered columns would give the row another key, and the heal would read like a move to another record.
-    if let Some(old) = target.fingerprint.as_ref().and_then(|old| old.row.as_ref()) {
+    if let Some(old) = target.fingerprint.as_deref().and_then(|old| old.row.as_ref()) {
         let mut kept = new.fingerprint.clone();
         kept.iter_mut().flat_map(|kept| &mut kept.row).for_each(|row| row.key.clone_from(&old.key));
-        new.fingerprint = kept.filter(answers_to_its_key).or(new.fingerprint);
+        new.fingerprint = kept.filter(|kept| answers_to_its_key(kept)).or(new.fingerprint);
     }
     Ok(Some(Heal {
         rung: healed.rung,

@@ -1,7 +1,7 @@
 //! Filling a field as a user would, and reading the value back.
 
 use surefoot_core::flow::{Input, SelectMode, SelectOption};
-use surefoot_core::probe::{Caret, Entry, NotYet};
+use surefoot_core::probe::{Caret, Entry, NotYet, Reading};
 
 use super::act::{Subject, chord, sent};
 use super::expect;
@@ -12,15 +12,23 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     let before = document.read(handle).await??;
     subject.is_secret = before.is_secret;
-    match before.entry {
+    let read_back = async || sent(document.read(handle).await, Err(NotYet::Detached));
+    let after = match before.entry {
         Some(Entry::Keys) => {
             document.focus(handle, Caret::Around).await??;
             type_in(subject, text, before.is_editor).await?;
-            if !before.is_editor && holds_other_text(subject, text).await? {
-                type_slowly(subject, text).await?;
+            match read_back().await? {
+                Ok(now) if !before.is_editor && holds_other_text(&now, text) => {
+                    type_slowly(subject, text).await?;
+                    read_back().await?
+                }
+                now => now,
             }
         }
-        Some(Entry::Direct) => sent(document.set_value(handle, text).await, Ok(()))??,
+        Some(Entry::Direct) => {
+            sent(document.set_value(handle, text).await, Ok(()))??;
+            read_back().await?
+        }
         // DevTools recordings change a list by its value, and people write its label.
         Some(Entry::List) => {
             let by_value = SelectOption::new(None, Some(text.to_owned()));
@@ -34,10 +42,10 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
         // Older DevTools recordings follow a click on a checkbox or radio button with a change to its value.
         None if before.checked.is_some() => return subject.check(!matches!(text, "" | "false")).await,
         None => return Err(NotYet::NotA("a field that takes text".to_owned()).into()),
-    }
+    };
 
     // A field that has gone or handed the focus on has taken its input.
-    let Ok(after) = sent(document.read(handle).await, Err(NotYet::Detached))? else { return Ok(()) };
+    let Ok(after) = after else { return Ok(()) };
     if !after.focused || is_formatted(after.value.as_deref().unwrap_or_default(), text) {
         return Ok(());
     }
@@ -71,12 +79,9 @@ pub async fn type_in(subject: &Subject<'_>, text: &str, is_editor: bool) -> Resu
     subject.guarded(lines).await
 }
 
-async fn holds_other_text(subject: &Subject<'_>, text: &str) -> Result<bool, Halt> {
-    let now = sent(subject.place.document.read(subject.guard.handle).await, Err(NotYet::Detached))?;
-    // A field that the page emptied has used the text, and typing it again would use it twice.
-    Ok(now.is_ok_and(|now| {
-        now.focused && now.value.is_some_and(|value| !value.is_empty() && !is_formatted(&value, text))
-    }))
+/// A field that the page emptied has used the text, and typing it again would use it twice.
+fn holds_other_text(field: &Reading, text: &str) -> bool {
+    field.focused && field.value.as_ref().is_some_and(|value| !value.is_empty() && !is_formatted(value, text))
 }
 
 /// Some input masks move the caret between keys, and so need a frame for each.

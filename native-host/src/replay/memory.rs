@@ -120,7 +120,7 @@ impl<'a> Replay<'a> {
 
     /// The control as it is now, meaning what the `written` target meant. `None` if it cannot be told without a secret.
     fn fit_for_the_flow(&mut self, heal: &Heal, written: &Target, planned: &Planned) -> Option<Target> {
-        let key = |target: &Target| target.fingerprint.as_ref().map(|print| print.row_key().to_vec());
+        let key = |target: &Target| target.fingerprint.as_deref().map(|print| print.row_key().to_vec());
         let (mut target, has_its_key) = (heal.new.clone(), key(&heal.old) == key(&heal.new));
         if !target.leave_out(&|text| self.plan.secrets.redact(text) != text) {
             return None;

@@ -205,7 +205,11 @@ impl<'a> Replay<'a> {
         let mut result = StepResult::skipped(planned.step.id.clone(), self.count, planned.step.describe());
         let mut taken = Taken::default();
         if !self.course.has_stopped {
-            tokio::time::sleep(self.options.settings.slow_mo).await;
+            match self.options.settings.slow_mo {
+                // Even a sleep of no time lasts until the timer's next tick.
+                Duration::ZERO => tokio::task::yield_now().await,
+                pause => tokio::time::sleep(pause).await,
+            }
             result.evidence.offset_ms = self.began.elapsed().as_millis() as u64;
             match self.take(index, planned, &mut result).await {
                 Ok(outcome) => taken = outcome,

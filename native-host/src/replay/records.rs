@@ -23,7 +23,7 @@ impl Old {
                 .step
                 .action
                 .target()
-                .and_then(|target| target.fingerprint.as_ref())
+                .and_then(|target| target.fingerprint.as_deref())
                 .is_some_and(|print| print.newest)
             {
                 let typing = variables_in(&planned.step, "target")

@@ -9,6 +9,7 @@ pub mod text;
 pub mod trace;
 mod view;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use minijinja::value::Serde;
@@ -39,7 +40,7 @@ pub fn write(run: &RunResult, folder: &Path) -> Result<PathBuf, Failure> {
 }
 
 pub fn render(run: &RunResult) -> Result<String, Failure> {
-    fill("report.html", serde_json::json!({ "run": view::Run::of(run, &picture::Album::beside()) }))
+    fill("report.html", BTreeMap::from([("run", view::Run::of(run, &picture::Album::beside()))]))
 }
 
 fn fill(template: &str, values: impl Serialize) -> Result<String, Failure> {

@@ -1,5 +1,7 @@
 //! A run as the templates show it.
 
+use minijinja::Value;
+use minijinja::value::Serde;
 use serde::Serialize;
 use surefoot_core::target::Target;
 
@@ -18,7 +20,7 @@ pub struct Run<'a> {
     status: Status,
     counts: Vec<(Status, usize)>,
     failure: Option<&'a Failure>,
-    steps: Vec<Step<'a>>,
+    steps: Value,
     version: &'static str,
 }
 
@@ -84,10 +86,17 @@ impl<'a> Run<'a> {
             status: run.status,
             counts: [Status::Passed, Status::Healed, Status::Failed, Status::Skipped].map(count).to_vec(),
             failure: run.failure.as_ref(),
-            steps: run.steps.iter().zip(earlier_urls).map(|(step, url)| Step::of(step, url, album)).collect(),
+            steps: one_at_a_time(run.steps.iter().zip(earlier_urls).map(|(step, url)| Step::of(step, url, album))),
             version: env!("CARGO_PKG_VERSION"),
         }
     }
+}
+
+/// As a template's value a step is several times the size of its JSON, and a run may have 100,000.
+fn one_at_a_time<'a>(steps: impl Iterator<Item = Step<'a>>) -> Value {
+    let texts: Vec<Box<str>> = steps.map(|step| serde_json::json!(step).to_string().into()).collect();
+    let unpack = |text: &str| Value::from(Serde(serde_json::from_str::<serde_json::Value>(text).unwrap_or_default()));
+    Value::make_object_iterable(texts, move |texts| Box::new(texts.iter().map(move |text| unpack(text))))
 }
 
 impl<'a> Step<'a> {

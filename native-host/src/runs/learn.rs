@@ -91,7 +91,7 @@ fn apply(lesson: Lesson, step: &mut Step) {
     // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
     let is_control = learnt
         .fingerprint
-        .as_ref()
+        .as_deref()
         .is_some_and(|print| print.kind() != surefoot_core::fingerprint::Kind::Content && print.role != "clickable");
     if let Action::Click { position, .. } | Action::DoubleClick { position, .. } = &mut step.action {
         position.take_if(|_| is_control || !is_same_element);

@@ -1,19 +1,21 @@
 //! Reaching the database, and saying what is wrong when that fails.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use sqlx::Connection;
 use sqlx::postgres::{PgConnectOptions, PgConnection, PgPoolOptions};
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection, SqlitePoolOptions, SqliteSynchronous};
 use url::Url;
 
 use super::sql::{Database, Pool};
 use super::{schema, unwritable};
 use crate::outcome::Failure;
+use crate::threads::lock;
 
 pub const FILE_NAME: &str = "surefoot.db";
 /// How long to wait for another process to finish writing.
@@ -24,6 +26,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 const BUSY: i32 = 5;
 const CORRUPT: i32 = 11;
 const NOT_A_DATABASE: i32 = 26;
+
+static OPENED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Where the database is, in words that hold no password.
 #[derive(Debug)]
@@ -39,15 +43,31 @@ pub async fn sqlite(home: &Path, is_durable: bool) -> Result<Database, Failure> 
     let synchronous = if is_durable { SqliteSynchronous::Full } else { SqliteSynchronous::Normal };
     let options = SqliteConnectOptions::new().filename(&file).busy_timeout(BUSY_TIMEOUT).synchronous(synchronous);
     let pool = SqlitePoolOptions::new().max_connections(6).acquire_timeout(BUSY_TIMEOUT * 2).connect_lazy_with(options);
-    let (site, deadline) = (Site::File(file), Instant::now() + BUSY_TIMEOUT);
+    let (site, deadline) = (Site::File(file.clone()), Instant::now() + BUSY_TIMEOUT);
     loop {
         match schema::prepare_sqlite(&pool).await {
-            Ok(()) => return Ok(Database { pool: Pool::Sqlite(pool), site: Arc::new(site) }),
+            Ok(()) => {
+                lock(&OPENED).insert(file);
+                return Ok(Database { pool: Pool::Sqlite(pool), site: Arc::new(site) });
+            }
             // SQLite does not wait when two connections turn on the write-ahead log together.
             Err(schema::Error::Sql(error)) if code(&error) == Some(BUSY) && Instant::now() < deadline => {
                 tokio::time::sleep(Duration::from_millis(fastrand::u64(5..50))).await;
             }
             Err(error) => return Err(site.refusal(error)),
+        }
+    }
+}
+
+/// For the end of the process: moves SQLite's log into its file, so that a copy of that file alone is whole.
+/// If another process is busy with the database, that one does it.
+pub async fn empty_logs() {
+    let files = std::mem::take(&mut *lock(&OPENED));
+    for file in files {
+        let options = SqliteConnectOptions::new().filename(file).busy_timeout(Duration::from_millis(100));
+        if let Ok(mut connection) = SqliteConnection::connect_with(&options).await {
+            let _ = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut connection).await;
+            let _ = connection.close().await;
         }
     }
 }

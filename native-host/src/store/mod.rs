@@ -31,6 +31,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use claims::{Claim, Claimed, Fence, Verdict};
+pub use connect::empty_logs;
 pub use events::Event;
 pub use files::Unsent;
 pub use heals::{HealKey, KeptHeal, NewBaseline, Proposal, Slot};

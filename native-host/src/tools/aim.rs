@@ -48,7 +48,7 @@ impl From<Purpose> for Usage {
 
 impl Aimed {
     pub fn kind(&self) -> Option<Kind> {
-        self.target.fingerprint.as_ref().filter(|_| self.target.pixels.is_none()).map(|print| print.kind())
+        self.target.fingerprint.as_deref().filter(|_| self.target.pixels.is_none()).map(|print| print.kind())
     }
 }
 
@@ -101,7 +101,7 @@ impl Workbench<'_, '_> {
         let Some((place, handle, _)) = self.receiver(None).await? else { return Ok(None) };
         let aimed = self.aim_at_element(survey, place, handle, Purpose::Edit).await?;
         Ok(Some(aimed).filter(|it| {
-            it.target.fingerprint.as_ref().is_some_and(|print| print.tag != "body" || it.nature.takes_text)
+            it.target.fingerprint.as_deref().is_some_and(|print| print.tag != "body" || it.nature.takes_text)
         }))
     }
 
@@ -116,7 +116,7 @@ impl Workbench<'_, '_> {
             let (place, handle, placement) = self.receiver(Some(at)).await?.ok_or_else(outside)?;
             let rect = place.document.read(handle).await?.map_err(|_| Fault::stale())?.rect.unwrap_or_default();
             canvas = self.aim_at_element(survey, place, handle, usage.purpose).await?;
-            if canvas.target.fingerprint.as_ref().is_none_or(|print| print.tag != "canvas") {
+            if canvas.target.fingerprint.as_deref().is_none_or(|print| print.tag != "canvas") {
                 // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
                 let is_needed = usage.is_exact || matches!(canvas.kind(), Some(Kind::Content | Kind::Slider));
                 return Ok(Aimed { position: is_needed.then(|| rect.offset_of(placement.inward(at))), ..canvas });

@@ -25,7 +25,7 @@ impl Workbench<'_, '_> {
         let (aimed, nature) = self.or_the_focus(named).await?;
         let whole = arguments.given("text").replace("\r\n", "\n");
         let is_a_text_area =
-            aimed.as_ref().and_then(|it| it.target.fingerprint.as_ref()).is_some_and(|it| it.tag == "textarea");
+            aimed.as_ref().and_then(|it| it.target.fingerprint.as_deref()).is_some_and(|it| it.tag == "textarea");
         let text = if is_a_text_area { &whole } else { whole.strip_suffix('\n').unwrap_or(&whole) };
         if text.contains(|c: char| c.is_control() && !(c == '\n' && nature.is_multiline)) {
             return Err(Fault::bad_arguments(
@@ -252,7 +252,7 @@ impl Workbench<'_, '_> {
                 if !self.gate.hand_over(format!("Please fill in {field} yourself, and leave the rest.")).await {
                     return Err(secret_field("It takes a password or a code, and no text of yours is typed into it."));
                 }
-                let label = aimed.and_then(|it| it.target.fingerprint.as_ref()).map_or("", |print| print.wording());
+                let label = aimed.and_then(|it| it.target.fingerprint.as_deref()).map_or("", |print| print.wording());
                 let value =
                     Input::Secret { secret: secret_name("", label, |name| self.secrets.iter().any(|it| it == name)) };
                 let action = aimed.map_or(Action::TypeText { value: value.clone() }, |it| Action::Fill {

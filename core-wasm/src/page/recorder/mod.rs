@@ -1,6 +1,7 @@
 //! Watches the user and reports each gesture. It listens in the capture phase, ignores what scripts
 //! dispatch, and never changes what the page does.
 
+mod ahead;
 mod canvas;
 mod drag;
 mod hover;
@@ -59,6 +60,7 @@ struct Recorder {
     pointer: pointer::State,
     typing: typing::State,
     hovers: hover::Hovers,
+    ahead: ahead::Ahead,
     /// The element of the last step, whose description a continued gesture reuses.
     last: Option<(Element, Target)>,
     /// A file field that the page opened by script, and the control whose click made it do so.
@@ -82,7 +84,7 @@ thread_local! {
 
 pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     stop();
-    let (canvas, pointer, typing, hovers) = Default::default();
+    let (canvas, pointer, typing, hovers, ahead) = Default::default();
     let (last, chooser, scrolled, may_scroll_until) = Default::default();
     RECORDER.set(Some(Recorder {
         options,
@@ -91,6 +93,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
         pointer,
         typing,
         hovers,
+        ahead,
         last,
         chooser,
         scrolled,
@@ -98,7 +101,10 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     }));
 
     let on_changes = Closure::new(|changes: Array| {
-        with(|recorder| recorder.hovers.changed(&changes));
+        with(|recorder| {
+            recorder.hovers.changed(&changes);
+            recorder.ahead.page_changed();
+        });
         // `document.open()`, with which some editors fill their frame, removes every listener.
         EARS.with_borrow_mut(|ears| {
             let root = dom::document().document_element();
@@ -224,6 +230,7 @@ impl Recorder {
         };
         let target = element.map(|element| match self.last.take().filter(|(last, _)| continues && last == element) {
             Some((_, target)) => target,
+            None if purpose == Purpose::Point => self.ahead.describe(&self.options.reader(purpose), element),
             None => describe::target(&self.options.reader(purpose), element),
         });
         self.last = element.cloned().zip(target.clone());

@@ -4,6 +4,7 @@ use js_sys::Date;
 use wasm_bindgen::JsCast;
 use web_sys::{DragEvent, Element, Event, MouseEvent};
 
+use super::ahead::REST_MS;
 use super::drag::Layout;
 use super::{Recorder, SCROLL_WINDOW_MS, later};
 use crate::fingerprint::Kind;
@@ -41,6 +42,8 @@ impl Recorder {
     pub(super) fn pointer_over(&mut self, event: &Event, origin: Element) {
         closed::examine(&origin);
         if event.unchecked_ref::<MouseEvent>().buttons() == 0 {
+            self.ahead.entered(roles::control_of(&origin));
+            later(REST_MS, |recorder| recorder.ahead.prepare(&recorder.options.reader(Purpose::Point)));
             self.hovers.entered(origin);
         }
     }

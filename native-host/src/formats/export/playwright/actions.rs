@@ -61,7 +61,7 @@ impl Writer<'_> {
     ) -> Result<(), String> {
         let (it, mouse) = (self.locator(page, target)?, self.language.member(page, "mouse"));
         let (mut options, none): (Options, _) = (Vec::new(), Vec::new);
-        let print = target.fingerprint.as_ref();
+        let print = target.fingerprint.as_deref();
         let editor = print.filter(|_| is_an_editor(target)).map(|print| print.path.clone());
         let (method, arguments) = match &step.action {
             Action::Click { button, modifiers, position, hold, .. } => {
@@ -98,7 +98,7 @@ impl Writer<'_> {
                 );
                 // A drop may be recorded beside the element that names its place, as below a column's heading.
                 let beside =
-                    to.fingerprint.as_ref().zip(*to_position).filter(|(it, at)| {
+                    to.fingerprint.as_deref().zip(*to_position).filter(|(it, at)| {
                         !(0.0..it.rect.width).contains(&at.x) || !(0.0..it.rect.height).contains(&at.y)
                     });
                 options.extend(beside.map(|_| ("force", self.truth(true))));
@@ -268,7 +268,7 @@ pub fn kind_of(target: &Target) -> Option<Kind> {
             _ => None,
         }
     });
-    let learnt = target.fingerprint.as_ref().map(|print| match print.kind() {
+    let learnt = target.fingerprint.as_deref().map(|print| match print.kind() {
         // Only a real list can be given an option.
         Kind::Select if print.tag != "select" => Kind::Field,
         kind => kind,

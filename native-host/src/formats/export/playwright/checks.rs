@@ -54,7 +54,7 @@ impl Writer<'_> {
             }
             Action::AssertText { text, contains, not, target } => {
                 let is_plain =
-                    target.fingerprint.as_ref().is_some_and(|print| PLAIN_TAGS.contains(&print.tag.as_str()));
+                    target.fingerprint.as_deref().is_some_and(|print| PLAIN_TAGS.contains(&print.tag.as_str()));
                 options.extend((!is_plain && fold(text).contains(' ')).then(|| ("useInnerText", self.truth(true))));
                 (
                     self.locator(page, target)?,

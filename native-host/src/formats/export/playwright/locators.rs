@@ -147,7 +147,7 @@ fn cost(selector: &Selector) -> usize {
 pub fn is_an_editor(target: &Target) -> bool {
     target
         .fingerprint
-        .as_ref()
+        .as_deref()
         .is_some_and(|print| print.role == "textbox" && !["input", "textarea"].contains(&&*print.tag))
 }
 

@@ -251,7 +251,7 @@ fn lacks(what: &str) -> String {
 }
 
 fn kind(target: &Target) -> Option<Kind> {
-    target.fingerprint.as_ref().map(|print| print.kind())
+    target.fingerprint.as_deref().map(|print| print.kind())
 }
 
 fn expression(code: &str) -> Value {
@@ -285,7 +285,7 @@ fn set_viewport(viewport: &Viewport) -> Value {
 }
 
 fn click(kind: &str, button: MouseButton, position: Option<Point>, target: &Target) -> Result<Value, String> {
-    let size = target.fingerprint.as_ref().map(|print| print.rect).filter(|rect| rect.area() > 0.0);
+    let size = target.fingerprint.as_deref().map(|print| print.rect).filter(|rect| rect.area() > 0.0);
     // A wide element may be narrower in another window, so the point stays near its start.
     let inside = size.map(|rect| Point { x: (rect.width / 2.0).min(40.0), y: (rect.height / 2.0).min(40.0) });
     let Point { x, y } = position.or(inside).unwrap_or(NEAR_THE_CORNER);
