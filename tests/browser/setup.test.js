@@ -66,4 +66,5 @@ test("the demo's application can be served by itself, and shows what is typed as
   assert.match(await post("/", { email, password: "guess" }), /is wrong/);
   assert.match(await post("/", { email, password }), /SO-1042/);
   assert.match(await post("/orders/new", { customer: "<i>Inn" }), /&lt;i&gt;Inn/);
+  assert.doesNotMatch(await post("/", { email, password }), /Inn/, "Each sign-in begins with the same orders");
 });

@@ -10,6 +10,9 @@ use crate::report::text;
 use crate::runs::Progress;
 use crate::settings::Settings;
 
+/// The same for each version, so that a flow recorded on one runs on the next.
+const PRACTICE_PORT: u16 = 7412;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Show the browser
@@ -22,7 +25,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     if let Some(version) = args.serve {
-        let app = App::start(version).await?;
+        let app = App::start(version, PRACTICE_PORT).await?;
         say!("Order Desk is at {}", app.url);
         say!("Sign in as {} with the password {}. Ctrl+C stops it.", demo::EMAIL, demo::PASSWORD);
         return std::future::pending().await;

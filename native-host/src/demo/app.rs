@@ -1,7 +1,7 @@
 //! Order Desk, the application that the demo tests. It keeps its own account of what was done to it.
 
 use std::collections::HashMap;
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::Router;
@@ -63,12 +63,14 @@ struct Order {
 const FIRST_ORDER: usize = 1041;
 
 impl App {
-    pub async fn start(version: Version) -> Result<App, Failure> {
+    /// It takes any free port if this one is 0 or in use.
+    pub async fn start(version: Version, port: u16) -> Result<App, Failure> {
         let unserved = |problem: String| {
             Failure::environment(format!("The demo cannot serve its application: {problem}."))
                 .with_remedy("Allow Surefoot to listen on 127.0.0.1.")
         };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(|e| unserved(e.to_string()))?;
+        let places = [port, 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+        let listener = TcpListener::bind(&places[..]).await.map_err(|error| unserved(error.to_string()))?;
         let address = listener.local_addr().map_err(|error| unserved(error.to_string()))?;
         let url = Url::parse(&format!("http://{address}")).map_err(|error| unserved(error.to_string()))?;
 
@@ -147,6 +149,8 @@ impl Desk {
             self.events.push("refused a sign-in".to_owned());
             return "/";
         }
+        // What someone has just recorded here must still be there to replay.
+        self.orders = Desk::new(self.version).orders;
         self.events.push("signed in".to_owned());
         "/orders"
     }

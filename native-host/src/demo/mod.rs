@@ -85,7 +85,7 @@ impl Act {
         settings: &Settings,
         on_progress: OnProgress<'_>,
     ) -> Result<Played, Failure> {
-        let app = App::start(self.version).await?;
+        let app = App::start(self.version, 0).await?;
         let mut runner = Runner::new(Settings {
             base_url: Some(app.url.clone()),
             timeout: Duration::from_secs(15),
