@@ -1,7 +1,7 @@
 // Things break under Surefoot. It ends soon, says why, keeps what it had, and leaves nothing behind.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -174,6 +174,7 @@ test("a run on a full disk exits 3 with its result, and two runs then share that
 
   // Damage past the first page shows only when a table is read.
   const database = `${work.home}/surefoot.db`;
+  assert.ok(!statSync(`${database}-wal`, { throwIfNoEntry: false })?.size, "The one file holds it all");
   const damaged = readFileSync(database).fill(0x55, 4096);
   writeFileSync(database, damaged);
   const refused = await work.run();
@@ -190,12 +191,20 @@ test("a flow opens the local pages of its project, and by no route any others", 
     (...frames) => ({ action: "assertText", target: css("p", ...frames), text: "x", timeout: 500 }),
   ];
   execFileSync("ln", ["-s", other.dir, work.path("link")]);
+  const [code, archive] = [
+    other.write("private.js", "document.body.innerHTML = '<p>Not for flows</p>'"),
+    other.write("private.zip", "PK Not for flows"),
+  ].map((file) => pathToFileURL(file).href);
+  const saves = { action: "click", target: css("a"), effect: { downloads: "private.zip" }, timeout: 1000 };
+  work.write("own.js", "document.body.innerHTML = '<p>x</p>'");
   const flows = {
+    code: [open(own("code.html", `<body><script src="${code}"></script>`)), read()],
+    download: [open(own("download.html", `<a href="${archive}">Save</a>`)), saves],
     direct: [open(outside), read()],
     dots: [open(`${pathToFileURL(work.dir)}/%2e%2e/${outside.split("/").slice(-2).join("/")}`), read()],
     frame: [open(own("frame.html", `<iframe src="${outside}"></iframe>`)), read("iframe")],
     link: [open(`${pathToFileURL(work.dir)}/link/private.html`), read()],
-    own: [open(own("own.html", "<p>x</p>")), read()],
+    own: [open(own("own.html", "<body><script src=own.js></script>")), read()],
     script: [open(own("blank.html", "")), { action: "script", code: `location = "${outside}"` }, read()],
   };
   for (const [name, steps] of Object.entries(flows)) work.write(`${name}.flow.json`, { version: 1, steps });
@@ -204,7 +213,8 @@ test("a flow opens the local pages of its project, and by no route any others", 
     const failure = run.steps.find((step) => step.failure)?.failure;
     assert.equal(/outside the project/.test(failure?.message), run.flow !== "own", `${run.flow}: ${failure?.message}`);
   }
-  assert.ok(runs.length === 6 && !all.includes("Not for flows"));
+  assert.ok(runs.length === 8 && !all.includes("Not for flows"));
+  assert.ok(readdirSync(work.home, { recursive: true }).every((name) => !name.endsWith("private.zip")));
   const allowed = await work.run(["direct.flow.json", "--base-url", outside]);
   assert.match(allowed.steps[1].failure.actual, /Not for flows/);
 });

@@ -200,7 +200,7 @@ test("a row that gets other data under a resting pointer is recorded as it is at
     for (const [at, name] of [[0], [1, "Dan"]]) {
       await page.getByRole("button").nth(at).hover();
       await page.waitForTimeout(400);
-      // A framework changes a text node in place, which no observer of child lists hears of.
+      // A framework changes a text node in place, and keeps the elements.
       if (name) await page.getByText("Ben").evaluate((cell, name) => cell.firstChild.replaceData(0, 3, name), name);
       await page.mouse.down();
       await page.mouse.up();

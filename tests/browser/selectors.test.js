@@ -26,6 +26,10 @@ const CASES = {
     `<button data-pick><span aria-hidden="true">★</span> <img alt="Add" src="data:,"> <i hidden>no</i>to list</button>`,
     { role: "button", name: "Add to list" },
   ],
+  "among hundreds, a name that hidden text cuts in two is still found": [
+    `${"<input>".repeat(210)}<label>Customer name<span aria-hidden="true">*</span>: <input data-pick></label>`,
+    { role: "textbox", name: "Customer name:" },
+  ],
   "text serves where there is no role": [`<span style="cursor:pointer" data-pick>Open it</span>`, { text: "Open it" }],
   "a generated id comes last, and hashed classes not at all": [
     `<button id=":r1:" class="css-1x2y3z Btn_root__a8Xk2" data-pick>Go</button>`,

@@ -145,8 +145,18 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
 /// element, in a label, or in an attribute of theirs.
 fn might_be_named<'a>(reader: &'a Reader, name: &str) -> impl Fn(&Element) -> bool + 'a {
     let page = dom::page_text();
-    let rarity = |word: &&str| (page.split_limit(word, MANY as u32).length(), Reverse(word.len()));
-    let word = name.split(' ').take(8).min_by_key(rarity).unwrap_or_default().to_owned();
+    // A word that is nowhere in the text may be one that hidden text has cut in two.
+    let rarity = |word: &&str| match page.split_limit(word, MANY as u32).length() {
+        1 => (u32::MAX, Reverse(word.len())),
+        parts => (parts, Reverse(word.len())),
+    };
+    let word = name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(8)
+        .min_by_key(rarity)
+        .unwrap_or_default()
+        .to_owned();
     let stating = ["aria-label", "title", "alt", "value", "placeholder", "aria-placeholder"]
         .map(|attribute| css_attribute(attribute, &word).replacen('=', "*=", 1));
     let stated = Set::default();

@@ -1,5 +1,7 @@
 //! Holding back a page's dialogs and some of its requests, until someone has decided on them.
 
+use std::sync::atomic::Ordering;
+
 use chromiumoxide::cdp::browser_protocol::network::{ErrorReason, ResourceType};
 use chromiumoxide::cdp::browser_protocol::{fetch, page};
 use serde_json::Value;
@@ -67,16 +69,15 @@ impl Tabs {
     pub fn hold(&self) -> Holds<'_> {
         let (holder, incoming) = mpsc::unbounded_channel();
         *lock(&self.group.manner.holder) = Some(holder);
-        self.sessions().iter().for_each(|session| intercept(&self.group.connection, session));
+        self.renew_interception();
         Holds { incoming, tabs: self }
     }
 
-    fn sessions(&self) -> Vec<Session> {
-        let each = self.all().into_iter().flat_map(|tab| {
+    fn renew_interception(&self) {
+        for tab in self.all() {
             let inner: Vec<Session> = tab.shared.activity.borrow().sessions.values().cloned().collect();
-            inner.into_iter().chain([tab.shared.session.clone()])
-        });
-        each.collect()
+            inner.iter().chain([&tab.shared.session]).for_each(|session| tab.shared.intercept(session));
+        }
     }
 }
 
@@ -85,19 +86,28 @@ impl Drop for Holds<'_> {
         lock(&self.tabs.group.manner.holder).take();
         // What is still held is refused first, since ending the interception would let it through.
         while self.incoming.try_recv().is_ok() {}
-        for session in self.tabs.sessions() {
-            self.tabs.group.connection.tell(&session, fetch::DisableParams::default());
-        }
+        self.tabs.renew_interception();
     }
 }
 
-pub(super) fn intercept(connection: &Connection, session: &Session) {
-    let pattern = |kind| fetch::RequestPattern { resource_type: Some(kind), ..Default::default() };
-    let patterns = [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch].map(pattern);
-    connection.tell(session, fetch::EnableParams { patterns: Some(patterns.into()), ..Default::default() });
-}
-
 impl Shared {
+    /// Has the browser pause the requests that must be looked at now, and no others.
+    pub(super) fn intercept(&self, session: &Session) {
+        let of_kind = |kind| fetch::RequestPattern { resource_type: Some(kind), ..Default::default() };
+        let mut patterns = Vec::new();
+        if lock(&self.manner.holder).is_some() {
+            patterns.extend([ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch].map(of_kind));
+        }
+        if self.manner.shows_files.load(Ordering::Relaxed) {
+            patterns.push(fetch::RequestPattern { url_pattern: Some("file:*".to_owned()), ..Default::default() });
+        }
+        if patterns.is_empty() {
+            self.connection.tell(session, fetch::DisableParams::default());
+        } else {
+            self.connection.tell(session, fetch::EnableParams { patterns: Some(patterns), ..Default::default() });
+        }
+    }
+
     /// Takes an event that opens a dialog or pauses a request. Returns false unless holding is on.
     pub(super) fn hold(&self, session: &Session, params: &Value) -> bool {
         let Some(holder) = lock(&self.manner.holder).clone() else { return false };

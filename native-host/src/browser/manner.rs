@@ -46,6 +46,8 @@ pub(super) struct Manner {
     pub holder: Mutex<Option<UnboundedSender<Held>>>,
     /// During a run, the only folders whose files a tab may show.
     pub folders: Mutex<Option<Vec<PathBuf>>>,
+    /// A tab has opened a local page. Only such a page can ask for local files.
+    pub shows_files: AtomicBool,
     /// Present during a run.
     pub log: Mutex<Option<Log>>,
     /// The tabs are the user's own, and are reached through the extension.

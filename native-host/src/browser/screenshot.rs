@@ -27,7 +27,7 @@ pub struct Screenshot {
 impl Tab {
     /// With `secrets`, even none, it masks password fields and wherever one of the secrets shows.
     pub async fn screenshot(&self, lossless: bool, secrets: Option<&[String]>) -> Result<Screenshot, BrowserError> {
-        let view = self.top().await?.view().await?;
+        let top = self.top().await?;
         let mut masks = self.masks(secrets).await?;
         let capture = CaptureScreenshotParams {
             format: Some(if lossless { CaptureScreenshotFormat::Png } else { CaptureScreenshotFormat::Jpeg }),
@@ -35,7 +35,7 @@ impl Tab {
             optimize_for_speed: Some(true),
             ..Default::default()
         };
-        let data = self.call(capture).await?.data;
+        let (view, data) = tokio::try_join!(biased; top.view(), async { Ok(self.call(capture).await?.data) })?;
         // The page may have moved while the picture was taken.
         masks.extend(self.masks(secrets).await?);
         let encoded = BASE64_STANDARD.decode(AsRef::<str>::as_ref(&data)).map_err(unreadable)?;

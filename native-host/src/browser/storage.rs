@@ -143,7 +143,7 @@ impl Tab {
             };
             results.push(result(self.call(Loose(call)).await?)?);
         }
-        self.call(fetch::DisableParams::default()).await?;
+        self.shared.intercept(&self.shared.session);
         self.call(network::SetBypassServiceWorkerParams::new(false)).await.map(|_| results)
     }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::{emulation, network, page, target};
+use chromiumoxide::cdp::browser_protocol::{emulation, fetch, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use chromiumoxide::types::Command;
 use serde_json::Value;
@@ -147,6 +147,10 @@ impl Tab {
     /// Starts loading a URL. Returns the network's error if nothing could be loaded.
     pub async fn navigate(&self, url: &str) -> Result<Option<String>, BrowserError> {
         self.shared.manner.check_address(url)?;
+        if url::Url::parse(url).is_ok_and(|url| url.scheme() == "file") {
+            self.shared.manner.shows_files.store(true, Ordering::Relaxed);
+            self.shared.intercept(&self.shared.session);
+        }
         Ok(self.call(page::NavigateParams::new(url)).await?.error_text.filter(|error| !error.is_empty()))
     }
 
@@ -290,8 +294,8 @@ impl Shared {
         if lock(&self.manner.log).is_some() {
             connection.tell(session, runtime::EnableParams::default());
         }
-        if lock(&self.manner.holder).is_some() {
-            super::hold::intercept(connection, session);
+        if lock(&self.manner.holder).is_some() || self.manner.shows_files.load(Ordering::Relaxed) {
+            self.intercept(session);
         }
         if let Some(tap) = &*lock(&self.tap) {
             tap.prepare(connection, session);
@@ -352,6 +356,13 @@ impl Listener for Shared {
         if method == "Page.frameNavigated"
             && let Err(outside) = self.manner.check_address(params["frame"]["url"].as_str().unwrap_or_default())
         {
+            return self.end(outside);
+        }
+        if method == "Fetch.requestPaused"
+            && let Err(outside) = self.manner.check_address(params["request"]["url"].as_str().unwrap_or_default())
+        {
+            let id = params["requestId"].as_str().unwrap_or_default().to_owned();
+            self.connection.tell(session, fetch::FailRequestParams::new(id, network::ErrorReason::AccessDenied));
             return self.end(outside);
         }
         match method {

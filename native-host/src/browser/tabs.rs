@@ -104,7 +104,7 @@ impl Tabs {
         }
     }
 
-    /// A tab that comes to show any other local file, in any frame, can no longer be used.
+    /// A tab that comes to show or load any other local file, in any frame, can no longer be used.
     pub fn confine_to(&self, folders: &[&Path]) {
         *lock(&self.group.manner.folders) = Some(folders.iter().map(|it| crate::files::real_path(it)).collect());
     }
@@ -202,6 +202,9 @@ impl Group {
     fn download_began(&self, params: &Value) {
         let text = |name: &str| params[name].as_str().unwrap_or_default().to_owned();
         let (id, frame) = (text("guid"), text("frameId"));
+        if self.manner.check_address(&text("url")).is_err() {
+            return;
+        }
         self.seen.send_modify(|seen| {
             let is_ours = self.context.is_none() || seen.tabs.iter().any(|tab| tab.has_frame(&frame));
             if is_ours && seen.downloads.iter().all(|known| known.id != id) {

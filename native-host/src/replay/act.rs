@@ -179,12 +179,30 @@ pub fn sent<T>(reply: Result<T, BrowserError>, if_gone: T) -> Result<T, BrowserE
 impl Subject<'_> {
     /// Gives input while the page checks that it arrives at the verified element, and stops it if not.
     pub async fn guarded(&self, input: impl Future<Output = Result<(), BrowserError>>) -> Result<(), Halt> {
+        self.guarded_between(async { Ok(()) }, input, async {}).await
+    }
+
+    /// The same, with what must hold just `before` it, and what is to be read just `after` it. Each travels
+    /// with the guard's own call, since waiting for answers is most of a step's time.
+    pub async fn guarded_between<T>(
+        &self,
+        before: impl Future<Output = Result<(), Halt>>,
+        input: impl Future<Output = Result<(), BrowserError>>,
+        after: impl Future<Output = T>,
+    ) -> Result<T, Halt> {
         let document = &self.place.document;
-        document.arm(&Guard { is_synthetic: self.tab.is_synthetic(), ..self.guard.clone() }).await??;
+        let guard = Guard { is_synthetic: self.tab.is_synthetic(), ..self.guard.clone() };
+        let (ready, armed) = tokio::join!(biased; before, document.arm(&guard));
+        if ready.is_err() && matches!(armed, Ok(Ok(()))) {
+            document.disarm().await?;
+        }
+        ready?;
+        armed??;
         let given = input.await;
-        let was_stopped = document.disarm().await?;
+        let (was_stopped, read) = tokio::join!(biased; document.disarm(), after);
+        let was_stopped = was_stopped?;
         sent(given, ())?;
-        if was_stopped { Err(NotYet::Moving.into()) } else { Ok(()) }
+        if was_stopped { Err(NotYet::Moving.into()) } else { Ok(read) }
     }
 
     /// For input that the page's guard cannot see arrive, so that there is only the check before it.
@@ -223,8 +241,10 @@ impl Subject<'_> {
         count: i64,
         hold: Duration,
     ) -> Result<(), Halt> {
-        let point = ready::point_at(self.tab, self.place, &self.aim, &self.seen).await?.point;
-        self.guarded(self.tab.click(point, button, modifiers, count, hold)).await
+        let Subject { tab, place, aim, seen, .. } = self;
+        ready::move_onto(tab, place, seen).await?;
+        let is_in_place = async { ready::is_in_place(tab, place, aim, seen).await.map(drop) };
+        self.guarded_between(is_in_place, tab.click(seen.point, button, modifiers, count, hold), async {}).await
     }
 
     pub(super) async fn check(&self, wanted: bool) -> Result<(), Halt> {

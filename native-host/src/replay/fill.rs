@@ -13,18 +13,20 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
     let before = document.read(handle).await??;
     subject.is_secret = before.is_secret;
     let read_back = async || sent(document.read(handle).await, Err(NotYet::Detached));
+    let focus = async { Ok::<_, Halt>(document.focus(handle, Caret::Around).await??) };
     let after = match before.entry {
-        Some(Entry::Keys) => {
-            document.focus(handle, Caret::Around).await??;
-            type_in(subject, text, before.is_editor).await?;
-            match read_back().await? {
-                Ok(now) if !before.is_editor && holds_other_text(&now, text) => {
-                    type_slowly(subject, text).await?;
-                    read_back().await?
-                }
-                now => now,
-            }
+        Some(Entry::Keys) if before.is_editor => {
+            focus.await?;
+            type_in(subject, text, true).await?;
+            read_back().await?
         }
+        Some(Entry::Keys) => match subject.guarded_between(focus, subject.tab.type_text(text), read_back()).await?? {
+            Ok(now) if holds_other_text(&now, text) => {
+                type_slowly(subject, text).await?;
+                read_back().await?
+            }
+            now => now,
+        },
         Some(Entry::Direct) => {
             sent(document.set_value(handle, text).await, Ok(()))??;
             read_back().await?

@@ -63,8 +63,16 @@ pub async fn bring_into_view(place: &Place, aim: &Aim) -> Result<InView, Halt> {
 
 /// Moves the mouse onto the element, and checks that it is still there a frame later.
 pub async fn point_at(tab: &Tab, place: &Place, aim: &Aim, seen: &InView) -> Result<InView, Halt> {
+    move_onto(tab, place, seen).await?;
+    is_in_place(tab, place, aim, seen).await
+}
+
+pub async fn move_onto(tab: &Tab, place: &Place, seen: &InView) -> Result<(), Halt> {
     let (moved, drawn) = tokio::join!(tab.move_mouse(seen.point), place.document.next_frame());
-    moved.and(drawn)?;
+    Ok(moved.and(drawn)?)
+}
+
+pub async fn is_in_place(tab: &Tab, place: &Place, aim: &Aim, seen: &InView) -> Result<InView, Halt> {
     let now = look_at(place, aim).await?;
     // The browser routes input between processes by what was last drawn, which lags behind a scroll.
     let has_pointer = now.own.hovered || !place.is_in_frame() || tab.is_synthetic();

@@ -5,8 +5,8 @@ use js_sys::Date;
 use web_sys::Element;
 
 use crate::fingerprint::Fingerprint;
-use crate::page::describe;
 use crate::page::reader::Reader;
+use crate::page::{describe, dom};
 use crate::target::Target;
 
 /// A pointer that is only passing by has left by then.
@@ -21,7 +21,8 @@ pub struct Ahead {
 
 impl Ahead {
     pub fn entered(&mut self, control: Option<Element>) {
-        self.under = control.map(|control| (control, Date::now()));
+        // Changes inside a shadow root are not heard of.
+        self.under = control.filter(|control| dom::host(control).is_none()).map(|control| (control, Date::now()));
     }
 
     pub fn prepare(&mut self, reader: &Reader) {

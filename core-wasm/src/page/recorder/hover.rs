@@ -40,7 +40,8 @@ impl Hovers {
 
     pub fn changed(&mut self, changes: &Array) {
         let over = self.over.as_ref().filter(|(_, since)| Date::now() - since < ANSWER_WINDOW_MS).map(|(over, _)| over);
-        for change in changes.iter().take(MOST_NOTES / 4).map(MutationRecord::unchecked_from_js) {
+        let changes = changes.iter().take(10 * MOST_NOTES).map(MutationRecord::unchecked_from_js);
+        for change in changes.filter(|change| change.type_() != "characterData").take(MOST_NOTES / 4) {
             let (added, is_inserted) = (change.added_nodes(), change.type_() == "childList");
             let nodes: Vec<Node> = if is_inserted {
                 (0..added.length().min(8)).filter_map(|index| added.item(index)).collect()

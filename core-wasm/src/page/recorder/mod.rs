@@ -117,6 +117,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     let watched = MutationObserverInit::new();
     watched.set_subtree(true);
     watched.set_child_list(true);
+    watched.set_character_data(true);
     watched.set_attribute_filter(&["class", "style", "hidden", "open"].map(JsValue::from).iter().collect::<Array>());
     observer.observe_with_options(&dom::document(), &watched)?;
     EARS.set(Some(Ears {
