@@ -19,7 +19,7 @@ pub fn step(step: &StepResult) -> Value {
         "status": step.status,
         "durationMs": step.duration_ms,
         "warnings": step.warnings,
-        "heal": step.heal.as_ref().map(heal),
+        "heal": step.heal.as_deref().map(heal),
         "failure": step.failure,
         "isRowRefused": remedy == Some(IF_THE_ROW_VARIES),
         "usage": step.usage.map(|usage| usage.to_string()),

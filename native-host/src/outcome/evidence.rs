@@ -18,7 +18,7 @@ pub struct Evidence {
     /// The page when the step failed: an HTML file in the run's folder.
     pub snapshot: Option<String>,
     /// For a visual check that failed.
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<Box<Comparison>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

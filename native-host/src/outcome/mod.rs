@@ -64,7 +64,7 @@ pub struct StepResult {
     /// The recorded selector that was accepted.
     pub selector: Option<String>,
     pub warnings: Vec<String>,
-    pub heal: Option<Heal>,
+    pub heal: Option<Box<Heal>>,
     pub failure: Option<Failure>,
     /// The page as the step found it, with the target outlined.
     pub before: Option<Shot>,

@@ -174,7 +174,7 @@ impl Taking<'_, '_> {
 }
 
 /// `None` if recorded selectors did it all.
-pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Heal>, Halt> {
+pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Box<Heal>>, Halt> {
     let Some(healed) = located.healed_by() else { return Ok(None) };
     let began = std::time::Instant::now();
     let mut new = located.place.describe(located.handle(), lens).await??;
@@ -184,7 +184,7 @@ pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens
         kept.iter_mut().flat_map(|kept| &mut kept.row).for_each(|row| row.key.clone_from(&old.key));
         new.fingerprint = kept.filter(|kept| answers_to_its_key(kept)).or(new.fingerprint);
     }
-    Ok(Some(Heal {
+    Ok(Some(Box::new(Heal {
         rung: healed.rung,
         confidence: healed.verified.confidence,
         reasons: healed.verified.reasons.clone(),
@@ -195,5 +195,5 @@ pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens
         old_shot: None,
         search_ms: (located.took + began.elapsed()).as_millis() as u64,
         id: None,
-    }))
+    })))
 }

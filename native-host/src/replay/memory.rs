@@ -66,7 +66,8 @@ impl<'a> Replay<'a> {
         };
         let (store, pending) =
             (self.options.store, self.kept(planned, slot).into_iter().find(|heal| !heal.is_rejected));
-        let Some(heal) = result.heal.clone().filter(|heal| heal.confirmed && result.failure.is_none()) else {
+        let Some(heal) = result.heal.as_deref().cloned().filter(|heal| heal.confirmed && result.failure.is_none())
+        else {
             // A step that its recorded selectors carried, as in another environment, says nothing of the heal.
             let has_failed = result.failure.as_ref().map_or(result.heal.is_some(), |it| it.kind == FailureKind::Test);
             if let Some(pending) =
@@ -114,7 +115,7 @@ impl<'a> Replay<'a> {
                 (store.remember_heal(&key, &proposal).await?, proposal.heal)
             }
         };
-        result.heal = Some(Heal { id: Some(id), ..heal });
+        result.heal = Some(Box::new(Heal { id: Some(id), ..heal }));
         Ok(())
     }
 

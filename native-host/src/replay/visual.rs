@@ -143,7 +143,7 @@ impl Taking<'_, '_> {
                 )
             }
         });
-        self.result.evidence.comparison = Some(comparison);
+        self.result.evidence.comparison = Some(comparison.into());
         Ok(())
     }
 

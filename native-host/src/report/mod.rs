@@ -10,6 +10,8 @@ pub mod trace;
 mod view;
 
 use std::collections::BTreeMap;
+use std::error::Error;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use minijinja::value::Serde;
@@ -20,10 +22,11 @@ use crate::files;
 use crate::outcome::{Failure, RunResult};
 
 /// Templates whose names end in `.html` or `.xml` escape every value.
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 8] = [
     ("report.html", include_str!("templates/report.html.jinja")),
     ("suite.html", include_str!("templates/suite.html.jinja")),
     ("run.html", include_str!("templates/run.html.jinja")),
+    ("timeline.html", include_str!("templates/timeline.html.jinja")),
     ("parts.html", include_str!("templates/parts.html.jinja")),
     ("report.css", include_str!("templates/report.css")),
     ("suite.css", include_str!("templates/suite.css")),
@@ -35,20 +38,39 @@ pub const FILE_NAME: &str = "report.html";
 /// Writes a run's report into its folder, and returns its path. It needs no script and no network.
 pub fn write(run: &RunResult, folder: &Path) -> Result<PathBuf, Failure> {
     let path = folder.join(FILE_NAME);
-    files::write_atomically(&path, render(run)?.as_bytes())?;
+    files::stream_atomically(&path, &mut |file| {
+        let mut buffered = BufWriter::new(file);
+        fill_into(&mut buffered, "report.html", values_of(run)).and_then(|()| buffered.flush())
+    })?;
     Ok(path)
 }
 
 pub fn render(run: &RunResult) -> Result<String, Failure> {
-    fill("report.html", BTreeMap::from([("run", view::Run::of(run, &picture::Album::beside()))]))
+    fill("report.html", values_of(run))
+}
+
+fn values_of(run: &RunResult) -> impl Serialize {
+    BTreeMap::from([("run", view::Run::of(run, &picture::Album::beside()))])
 }
 
 fn fill(template: &str, values: impl Serialize) -> Result<String, Failure> {
+    let mut text = Vec::new();
+    let filled =
+        fill_into(&mut text, template, values).and_then(|()| String::from_utf8(text).map_err(io::Error::other));
+    filled.map_err(|error| Failure::environment(format!("The report cannot be made: {error}.")))
+}
+
+fn fill_into(out: impl Write, template: &str, values: impl Serialize) -> io::Result<()> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     let added = TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source));
-    let filled = added.and_then(|()| environment.get_template(template)?.render(Serde(values)));
-    filled.map_err(|error| Failure::environment(format!("The report cannot be made: {error}.")))
+    let filled =
+        added.and_then(|()| environment.get_template(template)?.render_captured_to(Serde(values), out).map(drop));
+    // A full disk must still be known as one.
+    filled.map_err(|error| match error.source().and_then(|cause| cause.downcast_ref::<io::Error>()) {
+        Some(cause) => io::Error::new(cause.kind(), cause.to_string()),
+        None => io::Error::other(error),
+    })
 }
 
 /// Where a run keeps its files. One that was refused before its first step has none.

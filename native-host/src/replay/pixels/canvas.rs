@@ -58,8 +58,8 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                         pixels: self.step.action.target().and_then(|own| own.pixels.clone()),
                         ..target
                     };
-                    self.result.heal =
-                        heal.map(|heal| Heal { old: with_pixels(heal.old), new: with_pixels(heal.new), ..heal });
+                    self.result.heal = heal
+                        .map(|heal| Box::new(Heal { old: with_pixels(heal.old), new: with_pixels(heal.new), ..*heal }));
                     self.replay.pixels.canvas = Some((element.clone(), tab.mark()));
                     return Ok(page(Some(part)));
                 }

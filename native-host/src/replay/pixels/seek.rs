@@ -142,7 +142,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         let point = view.outline(area).centre();
         let new = Target { pixels: new.or_else(|| target.pixels.clone()), ..target.clone() };
         let (confirmed, old_shot, search_ms, id) = Default::default();
-        self.result.heal = Some(Heal {
+        self.result.heal = Some(Box::new(Heal {
             rung,
             confidence,
             reasons,
@@ -153,7 +153,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
             old_shot,
             search_ms,
             id,
-        });
+        }));
         (self.slot, self.result.selector) = (slot, None);
         Ok(())
     }
