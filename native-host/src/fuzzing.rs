@@ -16,7 +16,13 @@ pub fn feed(target: &str, bytes: &[u8]) {
     }
     let Ok(text) = files::text_of(Path::new("input"), bytes) else { return };
     match target {
-        "flow" => Flow::parse(&text).iter().for_each(use_flow),
+        "flow" => {
+            let flow = Flow::parse(&text);
+            flow.iter().for_each(use_flow);
+            if let Some(spared) = Flow::parse_sparingly(&text) {
+                assert_eq!(Ok(spared.to_text()), flow.map(|flow| flow.to_text()).map_err(|error| error.to_string()));
+            }
+        }
         "import" => parse_json(&text).into_iter().for_each(import),
         "selector" => {
             let commands = ["click", "selectFrame", "selectWindow", "select", "sendKeys", "executeScript"];

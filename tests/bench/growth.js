@@ -49,7 +49,7 @@ async function steps(t, share) {
     "learnt steps, written out": (times) => range(times).flatMap(() => round),
   })) {
     const measures = [];
-    // Such a file has 2 KB for each step, and is held whole.
+    // A flow is held whole, and 10,000 learnt steps would be a file of 30 MB.
     const own = what === "learnt steps, written out" ? sizes.map((size) => Math.ceil(size / 100) * 10) : sizes;
     for (const size of own) {
       work.write("test.flow.json", { ...flow, steps: [open, ...repeat(size / 10)] });

@@ -44,14 +44,13 @@ async function stage(t, pages, headers) {
     const { code, all } = await work.surefoot(["run", "--strict", ...args]);
     assert.equal(code, 0, all);
   };
-  /** The first turn only warms the disk's cache. */
   const race = async (what, repeats, expected, ...contestants) => {
     const times = contestants.map(() => []);
-    for (const turn of range(repeats + (repeats > 1))) {
+    for (const turn of range(repeats)) {
       for (const [at, contestant] of contestants.entries()) {
         const began = performance.now();
         await contestant();
-        times[at][turn % repeats] = (performance.now() - began) / 1000;
+        times[at][turn] = (performance.now() - began) / 1000;
         assert.deepEqual(site.log.splice(0).toSorted(), expected.toSorted());
       }
     }

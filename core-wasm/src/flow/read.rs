@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use serde_path_to_error::{Path, Segment};
 
@@ -81,12 +82,35 @@ impl Flow {
         check_version(&value)?;
         // Steps are read one by one, so that an error can give the step's number.
         let steps = value.get_mut("steps").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
-        let mut flow: Flow = read_part(value)?;
+        Flow::from_parts(value, steps.into_iter().map(Ok))
+    }
+
+    /// Reads a sound flow with only one step as parsed JSON at a time, which takes ten times the room of its text.
+    /// What is wrong with any other text is for `parse` to say.
+    pub fn parse_sparingly(text: &str) -> Option<Flow> {
+        #[derive(Deserialize)]
+        struct Outer<'a> {
+            #[serde(borrow)]
+            steps: &'a RawValue,
+        }
+        let list = serde_json::from_str::<Outer>(text).ok()?.steps.get();
+        let start = list.as_ptr().addr() - text.as_ptr().addr();
+        let rest = parse_json(&[&text[..start], "[]", &text[start + list.len()..]].concat()).ok()?;
+        check_version(&rest).ok()?;
+        let steps: Vec<&RawValue> = serde_json::from_str(list).ok()?;
+        Flow::from_parts(rest, steps.iter().map(|step| parse_json(step.get()))).ok()
+    }
+
+    fn from_parts(
+        rest: Value,
+        steps: impl ExactSizeIterator<Item = Result<Value, FormatError>>,
+    ) -> Result<Flow, FormatError> {
+        let mut flow: Flow = read_part(rest)?;
         if steps.len() > MOST_STEPS {
             return Err(FormatError::new("steps", format!("a flow holds at most {MOST_STEPS} steps. Split it.")));
         }
-        for (index, step) in steps.into_iter().enumerate() {
-            let mut step = read_step(step).map_err(|error| error.in_step(index))?;
+        for (index, step) in steps.enumerate() {
+            let mut step = step.and_then(read_step).map_err(|error| error.in_step(index))?;
             if step.id.is_empty() {
                 step.id = format!("step-{}", index + 1);
             }

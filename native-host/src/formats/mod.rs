@@ -51,6 +51,20 @@ pub struct Opened {
     pub notices: Vec<String>,
 }
 
+impl Opened {
+    fn plain(flow: Flow, format: Format) -> Opened {
+        Opened { flow, format, secrets: BTreeMap::new(), notices: Vec::new() }
+    }
+
+    /// A flow without a name takes its file's.
+    fn named_after(mut self, path: &Path) -> Opened {
+        if self.flow.name.trim().is_empty() {
+            self.flow.name = stem(path);
+        }
+        self
+    }
+}
+
 /// A file that has been parsed, and told apart by its content.
 struct Source<'a> {
     path: &'a Path,
@@ -73,7 +87,7 @@ impl Source<'_> {
     /// For a format that holds one flow and nothing else.
     fn open(self) -> Result<Opened, Failure> {
         let Source { path, document, format } = self;
-        let plain = |flow| Opened { flow, format, secrets: BTreeMap::new(), notices: Vec::new() };
+        let plain = |flow| Opened::plain(flow, format);
         let opened = match format {
             Format::Flow => Flow::from_value(document).map(plain).map_err(|error| vec![error]),
             Format::Recorder => recorder::convert(document),
@@ -86,17 +100,17 @@ impl Source<'_> {
                 }
             },
         };
-        let mut opened = opened.map_err(|errors| refusal(path, &errors))?;
-        if opened.flow.name.trim().is_empty() {
-            opened.flow.name = stem(path);
-        }
-        Ok(opened)
+        Ok(opened.map_err(|errors| refusal(path, &errors))?.named_after(path))
     }
 }
 
 /// Reads a flow or a recording, whichever the content shows it to be.
 pub fn open(path: &Path) -> Result<Opened, Failure> {
-    Source::read(path)?.open()
+    let text = files::read_text(path)?;
+    match Flow::parse_sparingly(&text) {
+        Some(flow) => Ok(Opened::plain(flow, Format::Flow).named_after(path)),
+        None => Source::parse(path, &text)?.open(),
+    }
 }
 
 /// `open`, for a caller that needs only the flow.

@@ -23,7 +23,17 @@ pub async fn keep_watch(node: Arc<Node>) {
         } else if in_touch_since.elapsed() >= node.lease() {
             node.attempt(end_lapsed(&node)).await;
         }
+        give_back_memory();
         sleep(node.settings.heartbeat).await;
+    }
+}
+
+/// glibc keeps what a job or a large query has freed, and a desktop has better uses for it.
+fn give_back_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes the allocator's own locks, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 

@@ -42,6 +42,8 @@ pub async fn sqlite(home: &Path, is_durable: bool) -> Result<Database, Failure> 
     create_private_file(&file).map_err(|error| unwritable(home, &error))?;
     let synchronous = if is_durable { SqliteSynchronous::Full } else { SqliteSynchronous::Normal };
     let options = SqliteConnectOptions::new().filename(&file).busy_timeout(BUSY_TIMEOUT).synchronous(synchronous);
+    // In KiB. Each connection has a cache of its own, and the system keeps the file in its own anyway.
+    let options = options.pragma("cache_size", "-512");
     let pool = SqlitePoolOptions::new().max_connections(6).acquire_timeout(BUSY_TIMEOUT * 2).connect_lazy_with(options);
     let (site, deadline) = (Site::File(file.clone()), Instant::now() + BUSY_TIMEOUT);
     loop {
