@@ -45,6 +45,26 @@ fn the_shards_hold_each_flow_and_row_once() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_rows_of_a_data_file_share_their_flow() {
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Resource, Rlimit, setrlimit};
+
+    let project = Project::new();
+    let steps = vec![json!({ "action": "log", "text": "${user}", "note": "n".repeat(1000) }); 500];
+    project.write("long.flow.json", json!({ "version": 1, "steps": steps }).to_string());
+    project.write("rows.csv", format!("user\n{}", "ada\n".repeat(10_000)));
+    let mut command = project.command(&["run", ".", "--list", "--json", "--data", "rows.csv"]);
+    // A copy for each row would take 5 GB.
+    let limit = Rlimit { current: Some(1 << 30), maximum: Some(1 << 30) };
+    // SAFETY: it makes one system call.
+    unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Data, limit)?)) };
+    let ended = crate::harness::Ended::from(command.output().unwrap());
+    assert_eq!(ended.expect(0, &[]).json()["flows"].as_array().unwrap().len(), 10_000);
+}
+
+#[test]
 fn a_slip_is_named_before_anything_runs() {
     let project = suite();
     project.write("book.xlsx", b"PK\x03\x04");

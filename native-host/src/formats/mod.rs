@@ -51,24 +51,12 @@ pub struct Opened {
     pub notices: Vec<String>,
 }
 
-impl Opened {
-    fn plain(flow: Flow, format: Format) -> Opened {
-        Opened { flow, format, secrets: BTreeMap::new(), notices: Vec::new() }
-    }
-
-    /// A flow without a name takes its file's.
-    fn named_after(mut self, path: &Path) -> Opened {
-        if self.flow.name.trim().is_empty() {
-            self.flow.name = stem(path);
-        }
-        self
-    }
-}
-
 /// A file that has been parsed, and told apart by its content.
 struct Source<'a> {
     path: &'a Path,
     document: Value,
+    /// A sound flow is read at once, and has no document.
+    flow: Option<Flow>,
     format: Format,
 }
 
@@ -78,18 +66,21 @@ impl Source<'_> {
     }
 
     fn parse<'a>(path: &'a Path, text: &str) -> Result<Source<'a>, Failure> {
+        if let flow @ Some(_) = Flow::parse_sparingly(text) {
+            return Ok(Source { path, document: Value::Null, flow, format: Format::Flow });
+        }
         let document = parse_json(text).map_err(|error| refusal(path, &[error]))?;
         let is_a_project = has_suffix(path, ".side") && document.get("steps").is_none();
         let format = if is_a_project { Format::Selenium } else { detect::format_of(&document) };
-        Ok(Source { path, document, format })
+        Ok(Source { path, document, flow: None, format })
     }
 
     /// For a format that holds one flow and nothing else.
     fn open(self) -> Result<Opened, Failure> {
-        let Source { path, document, format } = self;
-        let plain = |flow| Opened::plain(flow, format);
+        let Source { path, document, flow, format } = self;
+        let plain = |flow| Opened { flow, format, secrets: BTreeMap::new(), notices: Vec::new() };
         let opened = match format {
-            Format::Flow => Flow::from_value(document).map(plain).map_err(|error| vec![error]),
+            Format::Flow => flow.map_or_else(|| Flow::from_value(document), Ok).map(plain).map_err(|error| vec![error]),
             Format::Recorder => recorder::convert(document),
             Format::Portable | Format::Selenium => match portable::read(document) {
                 Ok(portable) if portable.files.is_empty() => Ok(plain(portable.flow)),
@@ -100,17 +91,17 @@ impl Source<'_> {
                 }
             },
         };
-        Ok(opened.map_err(|errors| refusal(path, &errors))?.named_after(path))
+        let mut opened = opened.map_err(|errors| refusal(path, &errors))?;
+        if opened.flow.name.trim().is_empty() {
+            opened.flow.name = stem(path);
+        }
+        Ok(opened)
     }
 }
 
 /// Reads a flow or a recording, whichever the content shows it to be.
 pub fn open(path: &Path) -> Result<Opened, Failure> {
-    let text = files::read_text(path)?;
-    match Flow::parse_sparingly(&text) {
-        Some(flow) => Ok(Opened::plain(flow, Format::Flow).named_after(path)),
-        None => Source::parse(path, &text)?.open(),
-    }
+    Source::read(path)?.open()
 }
 
 /// `open`, for a caller that needs only the flow.

@@ -1,5 +1,7 @@
 //! What the panel is told about the agent.
 
+use std::sync::Arc;
+
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use surefoot_core::flow::Viewport;
@@ -40,6 +42,6 @@ pub fn job(
     let task = Task { text, url: Some(url), viewport, ..Task::default() };
     let mut job = task.job(Oversight { model, ..Oversight::default() }, true)?;
     // The window stays as the user has it.
-    job.flow.viewport = None;
+    Arc::make_mut(&mut job.flow).viewport = None;
     Ok((job, Some(task)))
 }

@@ -55,27 +55,30 @@ impl Plan {
         for (rule, scope) in &layout.dismiss {
             variables.fill_rule(rule, *scope).map_err(|error| Failure::usage(format!("a `dismiss` rule: {error}")))?;
         }
-        let mut rehearsed = Vec::new();
+        let mut filled = Vec::new();
         for planned in &layout.steps {
-            rehearsed.push(rehearse(planned, &base, &mut variables, &mut tabs).map_err(|error| planned.refuse(error))?);
+            let step = rehearse(planned, &base, &mut variables, &mut tabs).map_err(|error| planned.refuse(error))?;
+            // Most steps use no variable, and a long flow is not to be held once more.
+            filled.push((step != planned.step).then(|| Box::new(step)));
         }
-        let secrets =
-            Secrets::gather(&rehearsed.iter().collect::<Vec<_>>(), &row.secrets, secrets).map_err(|missing| {
-                let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
-                let noun = if missing.len() == 1 { "secret" } else { "secrets" };
-                Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", "))).with_remedy(format!(
-                    "Set {} in the environment, or keep it in the keyring with `surefoot secret set {}`.",
-                    variables.join(" and "),
-                    missing[0]
-                ))
-            })?;
+        let rehearsed: Vec<&Step> =
+            filled.iter().zip(&layout.steps).map(|(own, planned)| own.as_deref().unwrap_or(&planned.step)).collect();
+        let secrets = Secrets::gather(&rehearsed, &row.secrets, secrets).map_err(|missing| {
+            let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
+            let noun = if missing.len() == 1 { "secret" } else { "secrets" };
+            Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", "))).with_remedy(format!(
+                "Set {} in the environment, or keep it in the keyring with `surefoot secret set {}`.",
+                variables.join(" and "),
+                missing[0]
+            ))
+        })?;
         let own = flow.screen.as_deref().map(parse_screen).transpose();
         let own = own.map_err(|remedy| refuse(FormatError::new("screen", format!("{remedy}."))))?;
         // The setting is for the flows that need a screen, and leaves the others in a folder as they are.
         let is_wanted =
             own.is_some() || rehearsed.iter().any(|step| step.action.target().is_some_and(Target::is_on_the_screen));
         let screen = settings.screen.clone().or(own).filter(|_| is_wanted);
-        let on_pixels = pixels::plan::on_pixels(rehearsed.iter(), screen.is_some());
+        let on_pixels = pixels::plan::on_pixels(rehearsed.iter().copied(), screen.is_some());
         let blocks = blocks(rehearsed.iter().map(|step| &step.action)).map_err(refuse)?;
         Ok(Plan { layout, blocks, base, secrets, screen, on_pixels })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
-use surefoot_core::flow::{Action, Step};
+use surefoot_core::flow::{Action, Flow, Step};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 
@@ -52,7 +52,7 @@ fn save(job: &Job, out: &Path, lessons: Vec<Lesson>) -> Result<Learnt, Failure> 
     let is_its_own_file = job.file.as_deref() == Some(out);
     let (mut flows, mut steps) = (BTreeMap::new(), 0);
     if !is_its_own_file {
-        flows.insert(None, job.flow.clone());
+        flows.insert(None, Flow::clone(&job.flow));
     }
     for lesson in agreed(lessons) {
         // Another run that calls the flow may have taught it since it was read.

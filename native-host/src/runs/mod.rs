@@ -58,7 +58,8 @@ pub struct Runner {
 
 /// A flow to run. It has no `Debug`, so that its secrets cannot be printed by accident.
 pub struct Job {
-    pub flow: Flow,
+    /// Shared by the rows of a data file.
+    pub flow: Arc<Flow>,
     pub file: Option<PathBuf>,
     /// Values for the secrets that the environment lacks.
     pub secrets: BTreeMap<String, String>,
@@ -67,8 +68,8 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new(flow: Flow, file: Option<PathBuf>) -> Job {
-        Job { flow, file, secrets: BTreeMap::new(), row: Row::default(), oversight: Oversight::default() }
+    pub fn new(flow: impl Into<Arc<Flow>>, file: Option<PathBuf>) -> Job {
+        Job { flow: flow.into(), file, secrets: BTreeMap::new(), row: Row::default(), oversight: Oversight::default() }
     }
 
     pub fn name(&self) -> String {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use surefoot_core::flow::{Action, is_variable_name, rewrite_script, split_name};
 
@@ -80,7 +81,8 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
 
     let (mut cases, mut used, mut position) = (Vec::new(), BTreeSet::new(), 0);
     for Test { opened, file, out } in tests {
-        let (variables, secrets) = names_in(&opened.flow, &file, settings);
+        let flow = Arc::new(opened.flow);
+        let (variables, secrets) = names_in(&flow, &file, settings);
         used.extend(variables.keys().chain(secrets.keys()).cloned());
         for (number, cells) in (1..).zip(&rows) {
             position += 1;
@@ -96,7 +98,7 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
                 let names = variables.get(&loosely(name)).into_iter().flatten();
                 row.variables.extend(names.map(|name| (name.clone(), value.clone())));
             }
-            let job = Job { secrets: opened.secrets.clone(), row, ..Job::new(opened.flow.clone(), Some(file.clone())) };
+            let job = Job { secrets: opened.secrets.clone(), row, ..Job::new(flow.clone(), Some(file.clone())) };
             cases.push(Case { job, out: out.clone() });
         }
     }
