@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { startProgram, startScreen } from "./support/desktop.js";
 import { longTest } from "./support/extent.js";
-import { command, freePorts, receiver, startServer, startWorker } from "./support/fleet.js";
+import { command, freePorts, pause, receiver, startServer, startWorker } from "./support/fleet.js";
 import { html, serve, until } from "./support/site.js";
 import { sqlite } from "./support/sqlite.js";
 import { css, project } from "./support/surefoot.js";
@@ -196,9 +196,11 @@ test("a worker that is full leaves its other pool's job to a free one, and a can
   const slow = await server.queue("test.flow.json", { pool: "a", options: { timeout: "2m" } });
   await front.reached();
   const quick = await server.queue("free.flow.json", { pool: "b" });
-  const held = () =>
-    sqlite(`${work.home}/surefoot.db`, "SELECT 1 FROM Jobs WHERE job_type LIKE '%.b' AND lock_by > ''");
-  await until("the server to take the ticket", () => held().length > 0);
+  const tickets = () =>
+    sqlite(`${work.home}/surefoot.db`, "SELECT lock_by IS NULL FROM Jobs WHERE job_type LIKE '%.b' ORDER BY 1").flat();
+  await until("the server to offer the job to others", () => tickets().length > 1);
+  await pause(600);
+  assert.deepEqual(tickets(), [0, 1], "it does not take the job back");
   await startWorker(work, ["--pool", "b", "--name", "free"]);
   assert.equal((await server.ended(quick)).worker, "free");
 

@@ -1,5 +1,6 @@
 //! A worker's life: it takes tickets from its lines until it is told to end.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +11,13 @@ use tokio::sync::{Semaphore, oneshot};
 use super::{Node, execute, host, notices, schedules, upkeep};
 use crate::outcome::Failure;
 use crate::settings::Settings;
-use crate::store::{Claimed, Handler, Lane, Line, Machine, Ticket, new_id};
+use crate::store::{Claimed, Handler, JobStatus, Lane, Line, Machine, Ticket, new_id};
 
 /// As much as a main thread has, which is what runs a flow otherwise.
 const STACK: usize = 8 << 20;
 const NOTICES_AT_ONCE: usize = 8;
-/// How long a worker that is full keeps a ticket.
-const LONGEST_HOLD: Duration = Duration::from_secs(2);
+/// How long a worker that is full keeps a job from the others.
+const LONGEST_WAIT_ALONE: Duration = Duration::from_secs(2);
 
 pub struct Duties {
     pub name: Option<String>,
@@ -105,12 +106,25 @@ async fn attend(node: Arc<Node>, line: Line, most: usize, handler: Handler) {
 
 /// The places are shared by all of a worker's pools.
 async fn take_job(node: Arc<Node>, line: Line, places: Arc<Semaphore>, ticket: Ticket) -> Result<(), Failure> {
-    let place = tokio::select! {
-        biased;
-        () = node.drain.requested() => return Err(Failure::environment("The worker is stopping.")),
-        place = places.acquire_owned() => place,
-        // Another worker may be free.
-        () = tokio::time::sleep(LONGEST_HOLD) => return node.store.push(&line, &ticket, Duration::ZERO).await,
+    let drain = node.drain.clone();
+    let mut turn = pin!(async move {
+        tokio::select! {
+            biased;
+            () = drain.requested() => Err(Failure::environment("The worker is stopping.")),
+            place = places.acquire_owned() => Ok(place),
+        }
+    });
+    let place = match tokio::time::timeout(LONGEST_WAIT_ALONE, &mut turn).await {
+        Ok(place) => place?,
+        Err(_) => {
+            if node.store.job(&ticket.job).await?.is_none_or(|job| job.status != JobStatus::Queued) {
+                return Ok(());
+            }
+            // Another worker may be free, so it gets a copy. If this one gave up its ticket, it would be the first to
+            // ask for the next, and get the same job again.
+            node.store.push(&line, &ticket, Duration::ZERO).await?;
+            turn.await?
+        }
     };
     let (runtime, (done, finished)) = (tokio::runtime::Handle::current(), oneshot::channel());
     let job = async move || {
