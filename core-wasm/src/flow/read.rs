@@ -98,7 +98,9 @@ impl Flow {
         let rest = parse_json(&[&text[..start], "[]", &text[start + list.len()..]].concat()).ok()?;
         check_version(&rest).ok()?;
         let steps: Vec<&RawValue> = serde_json::from_str(list).ok()?;
-        Flow::from_parts(rest, steps.iter().map(|step| parse_json(step.get()))).ok()
+        // Each is read as deep as it lies in the file, so that the limit on nesting is the same.
+        let read = |step: &RawValue| Ok(parse_json(&format!("[[{step}]]"))?[0][0].take());
+        Flow::from_parts(rest, steps.into_iter().map(read)).ok()
     }
 
     fn from_parts(
