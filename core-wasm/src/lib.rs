@@ -3,7 +3,10 @@
 //!
 //! This crate does no I/O. It is internal to Surefoot and promises no stable API.
 
+pub mod address;
+pub mod credentials;
 pub mod escape;
+pub mod field_value;
 pub mod fingerprint;
 pub mod flow;
 pub mod geometry;
@@ -18,9 +21,10 @@ pub mod recording;
 pub mod row_key;
 pub mod selector;
 pub mod target;
+pub mod traffic;
 pub mod words;
 
 /// FNV-1a: short, and the same on every platform and release. Not for secrecy.
-fn digest(text: &str) -> u32 {
+pub fn digest(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

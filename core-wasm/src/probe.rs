@@ -162,6 +162,8 @@ pub enum NotYet {
     OutOfView,
     Covered(String),
     Unfocusable,
+    /// A field that was filled before no longer holds its value.
+    FieldRewritten,
     NoOption(String),
     /// It is not the kind of element that the step needs, which is named.
     NotA(String),
@@ -178,6 +180,7 @@ impl std::fmt::Display for NotYet {
             NotYet::OutOfView => f.write_str("it cannot be scrolled into view"),
             NotYet::Covered(cover) => write!(f, "it is covered by {cover}"),
             NotYet::Unfocusable => f.write_str("it does not take the keyboard focus"),
+            NotYet::FieldRewritten => f.write_str("an earlier field has lost its value"),
             NotYet::NoOption(option) => write!(f, "it has no option {option}"),
             NotYet::NotA(kind) => write!(f, "it is not {kind}"),
         }
@@ -194,6 +197,46 @@ pub struct Guard {
     pub row_texts: Vec<String>,
     /// The input comes from a script, and is not trusted.
     pub is_synthetic: bool,
+    pub watch: Watch,
+}
+
+/// What the guard does about fields that were filled.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Watch {
+    /// The input is stopped if one of the earlier fields has lost its value. Without this they are forgotten.
+    pub checks_earlier: bool,
+    /// The element is about to be filled. It is watched under this number, and may hold any of these texts.
+    pub field: Option<(u32, Vec<String>)>,
+}
+
+/// A watched field that holds something else than was put into it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rewritten {
+    pub id: u32,
+    pub value: String,
+    pub is_secret: bool,
+}
+
+/// What kind of page a document is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PageState {
+    pub is_loading: bool,
+    pub is_blank: bool,
+    pub title: String,
+    pub heading: String,
+    /// It has one password field, and little else.
+    pub asks_for_a_password: bool,
+    /// The messages that it marks as errors.
+    pub errors: Vec<String>,
+    /// Another message that may say what went wrong.
+    pub alert: Option<String>,
+}
+
+impl PageState {
+    /// What a person would call the page.
+    pub fn name(self) -> String {
+        if self.heading.is_empty() { self.title } else { self.heading }
+    }
 }
 
 impl Guard {
@@ -244,6 +287,8 @@ pub struct Reading {
     pub is_editable: bool,
     pub focused: bool,
     pub is_secret: bool,
+    /// A narrower word than secret: the page itself hides it, or calls it a password.
+    pub is_password: bool,
     pub takes_files: bool,
     pub is_editor: bool,
     /// Its box in the viewport, if it is visible.
@@ -269,6 +314,9 @@ pub struct Masks {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub url: String,
+    pub origin: String,
+    /// The HTTP status that the document came with.
+    pub status: Option<u16>,
     pub title: String,
     pub width: f64,
     pub height: f64,

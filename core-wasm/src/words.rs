@@ -81,28 +81,21 @@ pub fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
+/// Whether both have numbers, and not the same ones. A time of day is no amount.
+pub fn has_other_numbers(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| {
+        let numbers =
+            text.split_whitespace().filter(|token| has_digit(token) && !token.trim_end_matches(':').contains(':'));
+        let digits = |token: &str| token.trim_end_matches(|c: char| !c.is_ascii_digit()).replace(',', ".");
+        let bare =
+            numbers.map(digits).map(|number| number.trim_start_matches(|c: char| !c.is_ascii_digit()).to_owned());
+        bare.map(|number| number.trim_end_matches(".00").to_owned()).collect::<Vec<_>>()
+    });
+    !old.is_empty() && !new.is_empty() && old != new
+}
+
 pub fn without_digits(text: &str) -> String {
     text.replace(|c: char| c.is_ascii_digit(), "")
-}
-
-/// Whether a field's name or a prompt asks for a password. "password_hint" is about one and is none.
-pub fn names_a_password(text: &str) -> bool {
-    let words = identifier_words(text);
-    let has_any = |listed: &[&str]| words.iter().any(|word| listed.contains(&word.as_str()));
-    has_any(&["password", "passwd", "pwd", "passphrase", "passcode", "passwort"])
-        && !has_any(&["hint", "email", "username", "length"])
-        && words.last().is_some_and(|last| last != "user")
-}
-
-/// Whether a field's name or label asks for a one-time code, a PIN or a card's security code.
-pub fn names_a_code(text: &str) -> bool {
-    const ALONE: &str = "otp totp 2fa mfa pin tan cvv cvc csc authenticator einmalcode einmalpasswort \
-        bestätigungscode sicherheitscode kennwort contraseña senha wachtwoord";
-    const BEFORE_CODE: &str = "time verification verify security sms authentication auth login access confirmation \
-        recovery backup digit factor step vérification verificación";
-    let (words, text) = ([identifier_words(text), words(text)].concat(), text.to_lowercase());
-    let has_any = |listed: &str| listed.split(' ').any(|listed| words.iter().any(|word| word == listed));
-    has_any(ALONE) || (has_any("code código") && has_any(BEFORE_CODE)) || text.contains("mot de passe")
 }
 
 pub fn is_a_month(word: &str) -> bool {
@@ -203,16 +196,6 @@ mod tests {
             ["save", "id_username", "billingStreet", "MuiButton-root", "btn-primary", "address2", "col-6", "userID"]
         {
             assert!(!looks_generated(name), "{name}");
-        }
-    }
-
-    #[test]
-    fn a_one_time_code_is_told_from_other_codes() {
-        for text in ["otpCode", "One-time code", "2FA", "Enter the 6-digit code", "sms_code", "CVV", "PIN"] {
-            assert!(names_a_code(text), "{text}");
-        }
-        for text in ["Postal code", "Discount code", "Shipping", "Time", "code"] {
-            assert!(!names_a_code(text), "{text}");
         }
     }
 

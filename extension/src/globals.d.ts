@@ -11,7 +11,7 @@ declare global {
     stopPicking(): void;
     highlight(selectors: object[]): boolean;
     describeFrame(element: Element, testIdAttributes: string[]): Target;
-    view(): Viewport;
+    view(): Viewport & { status?: number };
   };
 
   /** From content.js. */

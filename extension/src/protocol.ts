@@ -16,6 +16,7 @@ export interface Requests {
   fields: { fields: { step: string }; result: Field[] };
   target: { fields: { step: string }; result: Outline | null };
   scrubUrl: { fields: { url: string }; result: string };
+  readRequest: { fields: { top: string; events: DebuggerEvent[] }; result: object | null };
   scrubAnswer: { fields: { question: string; answer: string }; result: string };
   keep: { fields: { observation: Observation }; result: string[] };
   canvas: { fields: { observation: Observation }; result: { observation: Observation; kept: string[] } };
@@ -98,13 +99,18 @@ export type JournalEntry =
   | { type: "ended" | "undone" | "redone" };
 
 export type RecordedEvent =
-  | { type: "started"; tab: number; url: string; viewport: Viewport; locale: string; timezone: string }
+  | { type: "started"; tab: number; url: string; viewport: Viewport; locale: string; timezone: string; status?: number }
   | { type: "observed"; tab: number; frames: Target[]; observation: Observation }
-  | { type: "navigated"; tab: number; url: string; cause: Cause; time: number }
+  | { type: "navigated"; tab: number; url: string; cause: Cause; status?: number; time: number }
+  | { type: "requested"; request: object }
   | { type: "tabOpened"; tab: number; byUser: boolean; time: number }
   | { type: "tabClosed"; tab: number; time: number }
   | ({ type: "answered"; tab: number; accept: boolean; text: string; closed: number } & Question)
-  | { type: "download"; name: string; time: number };
+  | { type: "download"; name: string; time: number }
+  | { type: "downloadWasEmpty" };
+
+/** One of the debugger's events: its method, its parameters, and when it came. */
+export type DebuggerEvent = [string, object, number];
 
 /** One of the browser's own dialogs. */
 export interface Question {
@@ -213,7 +219,7 @@ export interface Settings {
 
 export type Status = "passed" | "healed" | "failed" | "skipped";
 export type Rung =
-  "selectors" | "remembered" | "fingerprint" | "embeddings" | "pixels" | "text" | "vision" | "baseline";
+  "selectors" | "remembered" | "fingerprint" | "embeddings" | "pixels" | "text" | "vision" | "baseline" | "outcome";
 
 export interface StepResult {
   fromPixels: boolean;
@@ -251,6 +257,8 @@ export interface Heal {
   oldSelector: string;
   newSelector: string;
   point: { x: number; y: number };
+  /** If the step succeeded in another way than at recording. */
+  outcome: { expected: string; actual: string } | null;
 }
 
 export interface PendingHeal {

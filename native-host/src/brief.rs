@@ -84,5 +84,6 @@ fn heal(heal: &Heal) -> Value {
         "oldSelector": heal.old.best_selector(),
         "newSelector": heal.new.best_selector(),
         "point": heal.point,
+        "outcome": heal.outcome,
     })
 }

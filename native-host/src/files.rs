@@ -69,6 +69,52 @@ pub fn write_privately(path: &Path, content: &[u8]) -> Result<(), Failure> {
     replace(path, &mut |file| file.write_all(content), true).map_err(|error| unwritable(path, &error))
 }
 
+pub fn stream_privately(path: &Path, write: Writer) -> Result<(), Failure> {
+    replace(path, write, true).map_err(|error| unwritable(path, &error))
+}
+
+/// A new file that only its owner may read. Nothing waits for the disk, so it suits a picture for each step.
+pub fn create_privately(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)
+}
+
+/// Keeps Surefoot's other processes from writing a file, until it is dropped.
+pub struct Lock {
+    path: PathBuf,
+    _held: same_file::Handle,
+}
+
+/// The lock is on a file beside `path`, since `path` itself is replaced when it is written.
+pub fn lock(path: &Path) -> Result<Lock, Failure> {
+    let real = real_path(path);
+    let beside = real.with_file_name(format!(".surefoot-{:08x}.lock", surefoot_core::digest(&real.to_string_lossy())));
+    let take = || loop {
+        fs::create_dir_all(beside.parent().unwrap_or(&beside))?;
+        let file = File::create(&beside)?;
+        file.lock()?;
+        let held = same_file::Handle::from_file(file)?;
+        // The last holder removes the file, so this may be a lock on one that is gone.
+        if same_file::Handle::from_path(&beside).is_ok_and(|now| now == held) {
+            return Ok(Lock { path: beside.clone(), _held: held });
+        }
+    };
+    take().map_err(|error: io::Error| unwritable(path, &error))
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// By whatever path or link, and whether or not it exists yet.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    same_file::is_same_file(a, b).unwrap_or_else(|_| real_path(a) == real_path(b))
+}
+
 /// An absolute path with the links followed as far as it exists.
 pub fn real_path(path: &Path) -> PathBuf {
     let mut real = std::env::current_dir().unwrap_or_default();

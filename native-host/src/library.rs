@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use surefoot_core::flow::Flow;
 
 use crate::digest::sha256;
+use crate::files;
 use crate::formats::{self, FLOW_SUFFIX};
 use crate::outcome::Failure;
 
@@ -45,6 +46,7 @@ pub fn list(folder: &Path) -> Result<Listing, Failure> {
 /// Writes the flow to a file named after it.
 pub fn save(folder: &Path, flow: &Flow, replace: bool) -> Result<Saved, Failure> {
     let file = file_for(folder, &flow.name)?;
+    let _lock = files::lock(&file)?;
     if !replace && file.symlink_metadata().is_ok() {
         return Ok(Saved::Taken(file));
     }
@@ -60,11 +62,42 @@ pub fn file_for(folder: &Path, name: &str) -> Result<PathBuf, Failure> {
 
 /// Writes the flow back to the file that it was read from, when that had the stamp `read`.
 pub fn save_again(file: &Path, read: &str, flow: &Flow, replace: bool) -> Result<Saved, Failure> {
+    let _lock = files::lock(file)?;
     if !replace && stamp(file) != read {
         return Ok(Saved::Changed(file.to_owned()));
     }
     formats::save(flow, file)?;
     Ok(Saved::To(file.to_owned()))
+}
+
+/// A file that is written again after each step, as a recording's is.
+pub struct Growing {
+    pub file: PathBuf,
+    stamp: String,
+    /// Says why `file` is no longer the one that was asked for.
+    pub notice: Option<String>,
+}
+
+impl Growing {
+    pub fn new(file: &Path) -> Growing {
+        Growing { file: file.to_owned(), stamp: stamp(file), notice: None }
+    }
+
+    /// A file that someone else has written meanwhile is left to them, and the flow goes into a new one beside it.
+    pub fn save(&mut self, flow: &Flow) -> Result<(), Failure> {
+        let _lock = files::lock(&self.file)?;
+        if self.file.exists() && stamp(&self.file) != self.stamp {
+            let numbered =
+                |number| self.file.with_file_name(format!("{}-{number}{FLOW_SUFFIX}", formats::stem(&self.file)));
+            let free = (2..).map(numbered).find(|file| !file.exists()).unwrap_or_default();
+            let (old, new) = (self.file.display(), free.display());
+            self.notice = Some(format!("{old} was changed by someone else, so the flow goes to {new} instead."));
+            self.file = free;
+        }
+        formats::save(flow, &self.file)?;
+        self.stamp = sha256(flow.to_text().as_bytes());
+        Ok(())
+    }
 }
 
 /// Differs once the file's content does. A time would not do: a checkout changes it, and a quick edit may not.

@@ -60,6 +60,12 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
     if step.inputs().any(|input| matches!(input, Input::Secret { secret } if !is_secret_name(secret))) {
         return Err(FormatError::new("value.secret", "name a secret with letters, digits and _ only."));
     }
+    if !step.secrets_in_address().all(is_secret_name) {
+        return Err(FormatError::new("url", "name a secret with letters, digits and _ only."));
+    }
+    if step.effect.as_ref().and_then(|effect| effect.status).is_some_and(|status| !(100..600).contains(&status)) {
+        return Err(FormatError::new("effect.status", "give an HTTP status, such as 404."));
+    }
     if step.action.stores().is_some_and(|variable| !is_variable_name(variable)) {
         return Err(FormatError::new("variable", "name a variable with letters, digits, _ and - only."));
     }

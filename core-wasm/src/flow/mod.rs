@@ -20,12 +20,15 @@ use serde::{Deserialize, Serialize};
 pub use action::Action;
 pub use blocks::{Block, MOST_ROUNDS, blocks};
 pub use check::{LONGEST_SENTENCE, is_locale, is_secret_name};
-pub use effect::{Dialog, DialogKind, Effect};
+pub use effect::{Dialog, DialogKind, Effect, StatusClass, Write};
 pub use parts::{Amount, Compare, Modifier, MouseButton, Read, SelectMode, SelectOption};
 pub use read::{FormatError, MOST_STEPS, closest, parse_json, read_part};
 pub use step::{Step, StepIds};
-pub use text::{Input, escape_variables, fill_variables, is_variable_name, reference, rewrite_script, split_name};
-pub use write::target_text;
+pub use text::{
+    Input, LONGEST_TEXT, escape_variables, fill_variables, is_variable_name, reference, rewrite_script, secret_in,
+    secret_reference, split_name,
+};
+pub use write::field_text;
 
 use crate::target::Target;
 

@@ -131,6 +131,7 @@ struct CommonFields {
     note: Option<String>,
     timeout: Option<u64>,
     tab: Option<String>,
+    origin: Option<String>,
     #[serde(default)]
     optional: bool,
     #[serde(default)]
@@ -154,13 +155,13 @@ pub(super) fn read_step(value: Value) -> Result<Step, FormatError> {
     }
     let (common, own): (Map<_, _>, Map<_, _>) =
         fields.into_iter().partition(|(key, _)| Step::COMMON_FIELDS.contains(&key.as_str()));
-    let CommonFields { id, action, note, timeout, tab, optional, soft, effect } = read_part(common.into())?;
+    let CommonFields { id, action, note, timeout, tab, origin, optional, soft, effect } = read_part(common.into())?;
     let tagged = Map::from_iter([(action, own.into())]);
     let action = read_below(tagged.into(), 1, &Step::COMMON_FIELDS).map_err(|error| match error.field.as_str() {
         "" => FormatError::new("action", error.problem.replace("unknown value", "unknown action")),
         _ => error,
     })?;
-    Ok(Step { id, note, timeout, tab, optional, soft, action, effect })
+    Ok(Step { id, note, timeout, tab, origin, optional, soft, action, effect })
 }
 
 fn check_version(value: &Value) -> Result<(), FormatError> {

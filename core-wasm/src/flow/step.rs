@@ -21,6 +21,8 @@ pub struct Step {
     /// The tab to act in, by the name that an earlier effect gave it. The first tab if left out.
     /// A `navigate` step opens the tab if the name is new.
     pub tab: Option<String>,
+    /// The only origin on which its secrets are typed: `/` for the base URL's, or one such as `https://sso.example`.
+    pub origin: Option<String>,
     /// The step is skipped if its target does not turn up.
     #[cfg_attr(feature = "schema", schemars(default))]
     pub optional: bool,
@@ -34,11 +36,12 @@ pub struct Step {
 
 impl Step {
     /// The fields that every step may have, whatever its action.
-    pub(super) const COMMON_FIELDS: [&str; 8] =
-        ["id", "action", "note", "timeout", "tab", "optional", "soft", "effect"];
+    pub(super) const COMMON_FIELDS: [&str; 9] =
+        ["id", "action", "note", "timeout", "tab", "origin", "optional", "soft", "effect"];
 
     pub fn new(id: String, action: Action) -> Step {
-        Step { id, note: None, timeout: None, tab: None, optional: false, soft: false, action, effect: None }
+        let (note, timeout, tab, origin, effect) = Default::default();
+        Step { id, note, timeout, tab, origin, optional: false, soft: false, action, effect }
     }
 
     /// What it types or expects, in a field or in a prompt.
@@ -55,7 +58,13 @@ impl Step {
             Action::Do { secrets, .. } if self.action.needs_the_agent() => &secrets[..],
             _ => &[],
         };
-        named.chain(offered).map(String::as_str)
+        named.chain(offered).map(String::as_str).chain(self.secrets_in_address())
+    }
+
+    /// Those that the address of a `navigate` step refers to.
+    pub fn secrets_in_address(&self) -> impl Iterator<Item = &str> {
+        let url = if let Action::Navigate { url } = &self.action { url.as_str() } else { "" };
+        url.split("${").skip(1).filter_map(|piece| super::secret_in(piece.split_once('}')?.0))
     }
 
     /// The name of each variable that its texts use, after the field that it is in.
@@ -142,6 +151,7 @@ impl Serialize for Step {
         let head = [("id", self.id.as_str().into()), ("action", action.into()), ("note", self.note.clone().into())];
         let tail = [
             ("tab", self.tab.clone().into()),
+            ("origin", self.origin.clone().into()),
             ("optional", self.optional.then_some(true).into()),
             ("soft", self.soft.then_some(true).into()),
             ("timeout", self.timeout.into()),

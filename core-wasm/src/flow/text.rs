@@ -4,6 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// In bytes: the most that a text may come to once its variables are filled in.
+pub const LONGEST_TEXT: usize = 1 << 20;
+const SECRET_PREFIX: &str = "$secret.";
+
 /// What goes into a field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -39,16 +43,28 @@ pub fn reference(name: &str) -> String {
     format!("${{{name}}}")
 }
 
+/// How the address of a `navigate` step refers to a secret.
+pub fn secret_reference(name: &str) -> String {
+    reference(&format!("{SECRET_PREFIX}{name}"))
+}
+
+/// The secret that a reference stands for, given what is between its braces.
+pub fn secret_in(reference: &str) -> Option<&str> {
+    reference.strip_prefix(SECRET_PREFIX)
+}
+
 pub fn is_variable_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
 }
 
 /// Replaces each `${name}` with what `value_of` gives for the name, and `${$}` with a dollar sign.
+/// Once the values come to more than `LONGEST_TEXT` it fills in no more, so the caller must refuse such a result.
 pub fn fill_variables<E>(text: &str, mut value_of: impl FnMut(&str) -> Result<String, E>) -> Result<String, E> {
     let mut filled = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once("${")
         && let Some((name, after)) = after.split_once('}')
+        && filled.len() <= LONGEST_TEXT + text.len()
     {
         filled += before;
         filled += &if name == "$" { name.to_owned() } else { value_of(name)? };

@@ -121,6 +121,30 @@ impl Action {
         )
     }
 
+    /// Whether it is a check that holds if its target is not there.
+    pub fn checks_absence(&self) -> bool {
+        match self {
+            Action::AssertHidden { .. } | Action::AssertCount { count: 0, .. } => true,
+            Action::AssertMatches { count, compare, not, .. } => compare.holds(0, *count) != *not,
+            _ => false,
+        }
+    }
+
+    /// Whether it is a check that some text or element is on show.
+    pub fn checks_presence(&self) -> bool {
+        match self {
+            Action::AssertText { not, .. } => !not,
+            Action::AssertVisible { .. } | Action::AssertPresent { .. } | Action::AssertTitle { .. } => true,
+            Action::AssertCount { .. } | Action::AssertMatches { .. } => !self.checks_absence(),
+            _ => false,
+        }
+    }
+
+    /// Whether it puts a value into a field.
+    pub fn fills(&self) -> bool {
+        matches!(self, Action::Fill { .. } | Action::Type { .. } | Action::Select { .. })
+    }
+
     /// Whether it begins a block, which an `end` closes.
     pub fn opens_block(&self) -> bool {
         matches!(

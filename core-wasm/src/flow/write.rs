@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::Flow;
-use crate::target::Target;
 
 const LINE_WIDTH: usize = 120;
 
@@ -17,10 +16,10 @@ impl Flow {
     }
 }
 
-/// A target as it stands in a step of a flow's file.
-pub fn target_text(target: &Target) -> String {
+/// A field's value as it stands in a step of a flow's file.
+pub fn field_text(name: &str, value: &Value) -> String {
     let mut out = String::new();
-    write_value(&mut out, &serde_json::to_value(target).unwrap_or_default(), "target", 3);
+    write_value(&mut out, value, name, 3);
     out
 }
 

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::evidence::Evidence;
+use super::label_change::is_a_new_label;
 use super::lexicon::Lexicon;
 use super::meaning::Relation;
 use super::proof::suffices;
@@ -84,8 +85,9 @@ impl<'a> Judged<'a> {
     pub fn verified(&self, confidence: f64) -> Verified {
         let (recorded, found) = (self.case.recorded, self.print());
         let (before, now) = (recorded.wording(), found.wording());
+        let has_new_label = is_a_new_label(recorded, found, &self.evidence);
         let mut reasons = vec![match self.evidence.relation {
-            Relation::Same => format!("same label \"{now}\""),
+            Relation::Same if !has_new_label => format!("same label \"{now}\""),
             Relation::Unnamed => format!("same kind of control, a {}", found.kind().noun()),
             _ if self.evidence.is_translated => {
                 format!("the page is in another language, and \"{before}\" is now \"{now}\"")
@@ -109,6 +111,7 @@ impl<'a> Judged<'a> {
             confidence: confidence.min(0.99),
             reasons,
             has_same_wording: self.evidence.relation == Relation::Same || before == now,
+            has_new_label,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Whether two links lead to the same place.
 
+use crate::credentials::is_a_credential;
 use crate::words::{has_digit, looks_generated};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,7 +77,7 @@ impl<'a> Address<'a> {
         let page = if page.is_empty() && rest.starts_with('/') { "/" } else { page };
         let pairs = query.split('&').filter(|pair| !pair.is_empty());
         let mut query: Vec<_> = pairs.map(|pair| pair.split_once('=').unwrap_or((pair, ""))).collect();
-        query.retain(|(key, _)| !is_per_visit(key));
+        query.retain(|(key, value)| !is_per_visit(key) && !is_a_credential(key, value));
         query.sort_unstable();
         Address { page: page.strip_suffix('/').filter(|page| !page.is_empty()).unwrap_or(page), query, fragment }
     }

@@ -1,7 +1,7 @@
 //! How a label relates to the one that was recorded.
 
 use super::vocabulary::{self, are_opposites, is_action, is_commit, is_filler, is_negation, is_qualifier, is_thing};
-use crate::words::{has_digit, signs, varies, words};
+use crate::words::{has_digit, has_other_numbers, signs, varies, without_digits, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relation {
@@ -89,14 +89,48 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     }
 }
 
-/// Whether a question now asks for the opposite, or for more or something else, than it did.
+/// Whether a text now says the opposite, or more or something else, than it did.
 pub fn contradicts(old: &str, new: &str) -> bool {
     relate(old, new, &[]) == Relation::Conflicting
 }
 
+/// How a dialog's message relates to the recorded one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Message {
+    /// The same but for the numbers of records.
+    Same,
+    Reworded,
+    Unrelated,
+    /// It asks for the opposite, for more, or about something else.
+    Contrary,
+}
+
+/// `asks` is false for an alert, whose numbers only report.
+pub fn relate_messages(old: &str, new: &str, asks: bool) -> Message {
+    // A number that something follows counts it. One at the end names a record.
+    let amounts = |text: &str| {
+        let tokens: Vec<&str> = text.split_whitespace().collect();
+        let counts = tokens
+            .windows(2)
+            .filter(|pair| pair[0].parse::<u32>().is_ok() && pair[1].trim_end_matches(['?', '.']).ends_with('s'));
+        let money = tokens.iter().filter(|token| token.contains(['$', '€', '£', '¥']));
+        counts.map(|pair| pair[0]).chain(money.copied()).collect::<Vec<_>>().join(" ")
+    };
+    let has_another_amount = asks && amounts(old) != amounts(new) && has_other_numbers(old, new);
+    match relate(old, new, &[]) {
+        _ if has_another_amount => Message::Contrary,
+        _ if without_digits(old) == without_digits(new) => Message::Same,
+        Relation::Conflicting | Relation::Substituted => Message::Contrary,
+        Relation::Same | Relation::Renumbered | Relation::Reworded => Message::Reworded,
+        Relation::Loose if asks => Message::Reworded,
+        _ => Message::Unrelated,
+    }
+}
+
 /// Whether the label starts with a verb that needs something to be done to, as "Delete" does and "Sign out" does not.
 pub fn names_an_action(label: &str) -> bool {
-    let stands_alone = ["sign in", "sign out", "sign up", "search", "next", "back", "cancel", "help", "settings"];
+    let stands_alone =
+        ["sign in", "sign out", "sign up", "search", "next", "back", "cancel", "close", "help", "settings"];
     terms(label)
         .first()
         .is_some_and(|term| is_action(term) && !is_commit(term) && !stands_alone.contains(&term.as_str()))
@@ -256,6 +290,10 @@ mod tests {
             ("Delete", "Delete all", Conflicting),
             ("Subscribe", "Unsubscribe", Conflicting),
             ("Approve", "Reject", Conflicting),
+            ("Stop instance", "Terminate instance", Conflicting),
+            ("Close order", "Cancel order", Conflicting),
+            ("Checkout", "Place order", Conflicting),
+            ("Send", "Send to everyone", Conflicting),
             ("Sign in", "Sign out", Conflicting),
             ("Zoom in", "Zoom out", Conflicting),
             ("First name", "Last name", Conflicting),
@@ -274,6 +312,19 @@ mod tests {
         for (old, new, expected) in cases {
             assert_eq!(relate(old, new, &[]), expected, "{old} -> {new}");
             assert_eq!(relate(new, old, &[]), expected, "{new} -> {old}");
+        }
+    }
+
+    #[test]
+    fn a_question_may_name_another_number_but_not_another_amount_or_record() {
+        for (old, new, expected) in [
+            ("Delete order 17?", "Delete order 18?", Message::Same),
+            ("Delete 2 orders?", "Delete 250 orders?", Message::Contrary),
+            ("Pay $10?", "Pay $1000?", Message::Contrary),
+            ("Delete Alice?", "Delete Bob?", Message::Contrary),
+            ("Delete this user?", "Remove the user?", Message::Reworded),
+        ] {
+            assert_eq!(relate_messages(old, new, true), expected, "{old} -> {new}");
         }
     }
 

@@ -6,6 +6,7 @@ mod context;
 mod evidence;
 mod icons;
 mod judged;
+mod label_change;
 mod lexicon;
 mod link;
 mod meaning;
@@ -26,7 +27,7 @@ mod vocabulary;
 mod wording;
 
 pub use lexicon::Lexicon;
-pub use meaning::{contradicts, is_common, names_an_action};
+pub use meaning::{Message, contradicts, is_common, names_an_action, relate_messages};
 pub use recency::recency;
 pub use record::answers_to_its_key;
 pub use titles::is_bare_title;

@@ -8,7 +8,8 @@ use crate::words::words;
 const LABELS: &[&str] = &[
     "save|speichern|enregistrer|sauvegarder|guardar|salva|salvar|opslaan",
     "submit|senden|absenden|envoyer|soumettre|enviar|invia|verzenden|versturen",
-    "cancel|abbrechen|annuler|cancelar|annulla|annuleren|schließen|fermer|cerrar|chiudi|fechar|sluiten",
+    "cancel|abbrechen|annuler|cancelar|annulla|annuleren",
+    "close|schließen|fermer|cerrar|chiudi|fechar|sluiten",
     "confirm|bestätigen|confirmer|valider|confirmar|conferma|bevestigen|ja|oui|sí|sì|sim",
     "delete|löschen|entfernen|supprimer|eliminar|borrar|elimina|rimuovi|excluir|remover|verwijderen",
     "edit|bearbeiten|ändern|modifier|editar|modificar|modifica|bewerken|wijzigen",

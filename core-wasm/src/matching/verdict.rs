@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::twins::are_twins;
 use crate::fingerprint::Kind;
-use crate::probe::{Candidate, Guard, Lens};
+use crate::probe::{Candidate, Guard, Lens, Watch};
 
 /// An element that a step may act on. Only the verifier can make one.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Verified {
     pub reasons: Vec<String>,
     /// Its label is the recorded one.
     pub has_same_wording: bool,
+    /// Its label has words that a reviewer should see, even if they mean the same.
+    pub has_new_label: bool,
 }
 
 /// Why a candidate is not taken.
@@ -116,7 +118,8 @@ impl Verified {
     /// A step that has not been learnt has nothing to verify against, so its selector is believed.
     pub fn unlearnt(candidate: &Candidate) -> Verified {
         let candidate = candidate.clone();
-        Verified { candidate, row_texts: Vec::new(), confidence: 0.0, reasons: Vec::new(), has_same_wording: true }
+        let (row_texts, reasons) = Default::default();
+        Verified { candidate, row_texts, confidence: 0.0, reasons, has_same_wording: true, has_new_label: false }
     }
 
     pub fn candidate(&self) -> &Candidate {
@@ -131,6 +134,7 @@ impl Verified {
     /// What the page must find unchanged when the input arrives.
     pub fn guard(&self, lens: Lens) -> Guard {
         let wording = self.candidate.fingerprint.wording().to_owned();
-        Guard { handle: self.candidate.handle, lens, wording, row_texts: self.row_texts.clone(), is_synthetic: false }
+        let (handle, row_texts) = (self.candidate.handle, self.row_texts.clone());
+        Guard { handle, lens, wording, row_texts, is_synthetic: false, watch: Watch::default() }
     }
 }

@@ -3,6 +3,7 @@
 use super::context::{attributes_still_say, column, dialog, page, section};
 use super::evidence::{Anchor, Evidence, identifier_terms};
 use super::judged::Case;
+use super::label_change::{changes_its_amount, widens};
 use super::link::Leads;
 use super::meaning::{Relation, differ_in_numbers, dropped_terms, relate, terms};
 use super::proof::suffices;
@@ -120,6 +121,7 @@ fn lone_row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
 fn meaning(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let differs = match evidence.relation {
         Relation::Conflicting => true,
+        _ if changes_its_amount(old, new) || (widens(old, new) && !evidence.is_translated) => true,
         Relation::Substituted => !suffices(old, new, evidence, &Standing::unknown()),
         Relation::Unnamed => acts_otherwise(old, new),
         Relation::Renumbered => is_named_by_number(old),
@@ -128,7 +130,7 @@ fn meaning(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<
         }
         // Text is known by what it says: "Partially paid" is not "Paid".
         Relation::Loose if old.kind() == Kind::Content => old.role != "heading",
-        Relation::Loose => widens(old, new) && !evidence.has(Anchor::TestId) && !evidence.has(Anchor::Destination),
+        Relation::Loose => gains_an_object(old, new) && !evidence.has(Anchor::Destination),
         _ => false,
     };
     differs.then(|| Veto::Meaning(if old.wording().is_empty() { &old.icon } else { old.wording() }.to_owned()))
@@ -141,7 +143,7 @@ fn is_named_by_number(old: &Fingerprint) -> bool {
 }
 
 /// Whether an action that takes something away now names a thing that nothing around it did: "Cancel subscription".
-fn widens(old: &Fingerprint, new: &Fingerprint) -> bool {
+fn gains_an_object(old: &Fingerprint, new: &Fingerprint) -> bool {
     let before = terms(old.wording());
     old.row.is_none()
         && before.iter().any(|term| is_destructive(term))

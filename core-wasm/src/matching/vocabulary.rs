@@ -16,7 +16,8 @@ const ACTIONS: &[&str] = &[
     "ok|okay|confirm|yes|done|finish|complete|got it",
     "accept|agree|allow|approve",
     "reject|decline|deny|disagree|refuse",
-    "cancel|abort|close|dismiss|×|✕|✖",
+    "cancel|abort",
+    "close|dismiss|×|✕|✖",
     "discard|revert|discard changes",
     "delete|remove|erase|trash|bin|destroy|🗑",
     "add|create|new|plus|insert|+",
@@ -29,14 +30,18 @@ const ACTIONS: &[&str] = &[
     "expand|more",
     "collapse|less|fewer",
     "download|export",
-    "upload|import|attach",
+    "upload|attach",
+    "import",
     "copy|duplicate|clone",
     "enable|activate|turn on|switch on",
     "disable|deactivate|turn off|switch off",
     "start|begin|launch|run|play|execute",
-    "stop|end|halt|terminate",
-    "pause|suspend",
-    "checkout|check out|buy|purchase|place order|order now",
+    "stop|end|halt",
+    "terminate",
+    "pause",
+    "suspend",
+    "checkout|check out",
+    "buy|purchase|place order|order now",
     "increase|increment|raise",
     "decrease|decrement|minus|−",
     "reset|clear",
@@ -66,7 +71,7 @@ const ACTIONS: &[&str] = &[
 const COMMITS: [&str; 6] = ["save", "submit", "update", "ok", "add", "next"];
 
 /// Actions that take something away, so that it matters most what they are done to.
-const DESTRUCTIVE: &str = "delete cancel discard reset stop disable reject archive refund";
+const DESTRUCTIVE: &str = "delete cancel close discard reset stop terminate suspend disable reject archive refund";
 
 /// Words for a part of a page, which say nothing of what it is about.
 const CONTAINERS: &str = "profile overview summary settings data page section panel list management manage about";
@@ -123,8 +128,12 @@ const FILLERS: &str = "a an the your my our us it this that to of for in on into
 const NEGATIONS: &str = "no not dont never without non stop";
 
 /// Words that widen or redirect an action.
-const QUALIFIERS: &str = "all every everything other another again as draft later permanently forever repeat retype \
+const QUALIFIERS: &str = "all every everything everyone everybody other another again as draft later permanently forever repeat retype \
     confirmation alternative secondary test force partial only";
+
+/// Words that make an action apply to all there is, in the languages of `translations`.
+const UNIVERSALS: &str = "all every everything everyone everybody entire whole alle allen alles sämtliche tous toutes \
+    tout todos todas todo tutti tutte tutto tudo iedereen";
 
 static HEADWORDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
     let lines = ACTIONS.iter().chain(THINGS);
@@ -179,6 +188,10 @@ pub fn is_filler(term: &str) -> bool {
 
 pub fn is_negation(term: &str) -> bool {
     NEGATIONS.split(' ').any(|word| word == term)
+}
+
+pub fn is_universal(word: &str) -> bool {
+    UNIVERSALS.split(' ').any(|listed| listed == word)
 }
 
 pub fn is_qualifier(term: &str) -> bool {

@@ -6,7 +6,7 @@ use super::meaning::{Relation, relate, swapped_words, terms};
 use super::translations::relate_translated;
 use super::vocabulary::{is_action, is_commit, is_destructive, is_negation};
 use crate::fingerprint::{Fingerprint, Kind};
-use crate::words::{has_digit, words};
+use crate::words::{has_digit, has_other_numbers, words};
 
 pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is_translated: bool) -> Relation {
     let (before, now) = (old.wording(), new.wording());
@@ -139,10 +139,4 @@ fn is_explained(long: &str, short: &str) -> bool {
             hint.first().is_some_and(|verb| verb.ends_with('s') && is_action(&terms(verb).concat()));
         hint.len() >= 3 && tells_what_happens && relate(lead, short, &[]) == Relation::Same
     })
-}
-
-fn has_other_numbers(old: &str, new: &str) -> bool {
-    let [old, new] =
-        [old, new].map(|label| words(label).into_iter().filter(|word| has_digit(word)).collect::<Vec<_>>());
-    !old.is_empty() && !new.is_empty() && old != new
 }

@@ -42,6 +42,12 @@ pub fn document() -> Document {
     window().document().unwrap_throw()
 }
 
+/// A blank frame has its parent's origin. A sandboxed one has none, and goes by its address.
+pub fn origin() -> String {
+    let of_its_address = || crate::address::origin(&document().url().unwrap_or_default()).to_owned();
+    Some(window().origin()).filter(|origin| origin != "null").unwrap_or_else(of_its_address)
+}
+
 pub fn viewport() -> Rect {
     let side = |length: Result<JsValue, JsValue>| length.ok().and_then(|length| length.as_f64()).unwrap_or_default();
     Rect::new(0.0, 0.0, side(window().inner_width()), side(window().inner_height()))

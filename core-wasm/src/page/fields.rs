@@ -1,5 +1,7 @@
 //! Reading and setting fields.
 
+use std::cell::RefCell;
+
 use js_sys::{Reflect, WeakSet};
 use wasm_bindgen::JsCast;
 use web_sys::{
@@ -8,13 +10,16 @@ use web_sys::{
 };
 
 use super::{dom, editor, files, names, roles};
+use crate::credentials::{looks_like_a_secret, names_a_password, names_a_secret};
 use crate::flow::{SelectMode, SelectOption};
 use crate::probe::{Caret, Entry, NotYet, Reading};
-use crate::words::{fold, names_a_password};
+use crate::words::fold;
 
 thread_local! {
     /// Fields that were password fields when last seen. "Show password" makes them text fields.
     static ONCE_SECRET: WeakSet = WeakSet::new();
+    /// Their ids and names, for a page that shows the password in a new field.
+    static ONCE_SECRET_NAMES: RefCell<Vec<[String; 2]>> = const { RefCell::new(Vec::new()) };
 }
 
 pub fn read(element: &Element) -> Reading {
@@ -38,6 +43,7 @@ pub fn read(element: &Element) -> Reading {
         is_editable: !dom::is(element, ":disabled, [readonly]"),
         focused: dom::focused().is_some_and(|focused| dom::contains(element, &focused)),
         is_secret: is_secret(element),
+        is_password: is_password(element),
         is_editor: roles::is_editor(element),
         takes_files: files::takes_files(element),
         rect: dom::faces(element).first().map(dom::rect),
@@ -87,19 +93,48 @@ pub fn checked(element: &Element) -> Option<bool> {
 
 /// Whether what the field holds must be kept out of flows and pictures.
 pub fn is_secret(element: &Element) -> bool {
+    // A label of many words is a sentence, which may only mention a secret.
+    let is_named_so = || {
+        let attributes = ["name", "id", "placeholder", "aria-label"].map(|name| dom::attribute(element, name));
+        let mut names = attributes.into_iter().chain([names::label(element)]);
+        names.any(|name| name.split_whitespace().count() <= 6 && names_a_secret(&name))
+    };
+    let may_hold_one = || dom::is(element, "input:not([type=email i], [type=search i], [type=url i]), textarea");
+    is_password(element)
+        || (entry(element) == Some(Entry::Keys)
+            && may_hold_one()
+            && (dom::is(element, "[autocomplete*=cc-number i]")
+                || is_named_so()
+                || value(element).is_some_and(|value| looks_like_a_secret(&value))))
+}
+
+fn is_password(element: &Element) -> bool {
     const MARKED: &str = "input:is([type=password i], [autocomplete*=password i], [autocomplete*=one-time-code i], [autocomplete*=cc-csc i])";
-    let is_named_so = || ["name", "id"].iter().any(|name| names_a_password(&dom::attribute(element, name)));
+    let is_named_so = || {
+        let names = names_of(element);
+        names.iter().any(|name| names_a_password(name)) || ONCE_SECRET_NAMES.with_borrow(|known| known.contains(&names))
+    };
     let is_drawn_as_dots = || !matches!(dom::style(element, "-webkit-text-security").as_str(), "" | "none");
-    let is_secret = ONCE_SECRET.with(|known| known.has(element))
+    let is_password = ONCE_SECRET.with(|known| known.has(element))
         || (entry(element) == Some(Entry::Keys) && (dom::is(element, MARKED) || is_named_so() || is_drawn_as_dots()));
-    if is_secret {
+    if is_password {
         keep_secret(element);
     }
-    is_secret
+    is_password
 }
 
 pub fn keep_secret(element: &Element) {
     ONCE_SECRET.with(|known| known.add(element));
+    let names = names_of(element);
+    ONCE_SECRET_NAMES.with_borrow_mut(|known| {
+        if names.iter().any(|name| !name.is_empty()) && !known.contains(&names) {
+            known.push(names);
+        }
+    });
+}
+
+fn names_of(field: &Element) -> [String; 2] {
+    ["id", "name"].map(|name| dom::attribute(field, name))
 }
 
 pub fn focus(element: &Element, caret: Caret) -> Result<(), NotYet> {
@@ -162,8 +197,13 @@ pub fn chosen(select: &Element) -> Vec<SelectOption> {
     chosen.map(|option| SelectOption::new(Some(fold(&option.label())), Some(option.value()))).collect()
 }
 
-/// Returns the options that are chosen now.
-pub fn choose(element: &Element, wanted: &[SelectOption], mode: SelectMode) -> Result<Vec<SelectOption>, NotYet> {
+/// Returns the options that are chosen now. `on_chosen` is called before the page hears of them.
+pub fn choose(
+    element: &Element,
+    wanted: &[SelectOption],
+    mode: SelectMode,
+    on_chosen: impl Fn(),
+) -> Result<Vec<SelectOption>, NotYet> {
     let select = element.dyn_ref::<HtmlSelectElement>().ok_or_else(|| NotYet::NotA("a list".to_owned()))?;
     let all = options(element);
     let find = |wanted: &SelectOption| {
@@ -192,6 +232,7 @@ pub fn choose(element: &Element, wanted: &[SelectOption], mode: SelectMode) -> R
     }
     picked.iter().for_each(|option| option.set_selected(mode != SelectMode::Remove));
     let now = chosen(element);
+    on_chosen();
     announce_change(element);
     Ok(now)
 }

@@ -15,7 +15,27 @@ pub fn view() -> View {
     let formats = js_sys::Intl::DateTimeFormat::default().resolved_options();
     let timezone = js_sys::Reflect::get(&formats, &"timeZone".into()).ok().and_then(|zone| zone.as_string());
     let locale = dom::window().navigator().language();
-    View { url, title, width: size.width, height: size.height, scroll: dom::scroll_offset(), locale, timezone }
+    let (origin, status) = (dom::origin(), status());
+    View {
+        url,
+        origin,
+        status,
+        title,
+        width: size.width,
+        height: size.height,
+        scroll: dom::scroll_offset(),
+        locale,
+        timezone,
+    }
+}
+
+fn status() -> Option<u16> {
+    let get = |from: &wasm_bindgen::JsValue, name: &str| js_sys::Reflect::get(from, &name.into()).ok();
+    let performance = get(&dom::window(), "performance")?;
+    let entries =
+        js_sys::Function::from(get(&performance, "getEntriesByType")?).call1(&performance, &"navigation".into());
+    let status = get(&get(&entries.ok()?, "0")?, "responseStatus")?.as_f64()?;
+    Some(status as u16).filter(|status| *status > 0)
 }
 
 pub fn scroll(element: &Element, x: f64, y: f64) -> Point {

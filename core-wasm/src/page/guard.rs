@@ -1,20 +1,22 @@
 //! The last check, made as the input arrives: if the page changed under the pointer or moved the
-//! focus, the input is stopped before the page's handlers see it.
+//! focus, or has rewritten a field that was filled before, the input is stopped before the page's handlers see it.
 
 use std::cell::{Cell, RefCell};
 
 use gloo_events::EventListener;
 use js_sys::Date;
-use web_sys::{Element, Event};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement};
 
 use super::reader::Reader;
+use super::watched::{Watched, shown};
 use super::{dom, events, nature, roles};
-use crate::probe::{Guard, NotYet};
+use crate::probe::{Guard, NotYet, Rewritten};
 
 /// A replay that is stopped disarms nothing, and must not leave the page deaf to its user.
 const LIFETIME_MS: f64 = 10_000.0;
 
-const EVENTS: [&str; 12] = [
+const EVENTS: [&str; 15] = [
     "pointerdown",
     "mousedown",
     "pointerup",
@@ -27,6 +29,9 @@ const EVENTS: [&str; 12] = [
     "keypress",
     "keyup",
     "beforeinput",
+    "change",
+    "focusout",
+    "submit",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +44,9 @@ enum State {
 thread_local! {
     static STATE: Cell<State> = const { Cell::new(State::Waiting) };
     static LISTENERS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
+    static FIELDS: RefCell<Watched> = RefCell::default();
+    /// Kept until the host has asked for it.
+    static REWRITTEN: RefCell<Option<Rewritten>> = const { RefCell::new(None) };
     static BARS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -61,6 +69,19 @@ pub fn arm(element: &Element, guard: Guard) -> Result<(), NotYet> {
     if !is_unchanged(element, &guard) {
         return Err(NotYet::Changed);
     }
+    if !guard.watch.checks_earlier {
+        FIELDS.take();
+        REWRITTEN.take();
+    }
+    if let Some((id, _)) = guard.watch.field {
+        FIELDS.with_borrow_mut(|fields| fields.remove(id, element));
+    }
+    if finds_a_rewritten_field(false) {
+        return Err(NotYet::FieldRewritten);
+    }
+    if let Some((id, accepted)) = guard.watch.field.clone() {
+        FIELDS.with_borrow_mut(|fields| fields.add(id, element, accepted));
+    }
     let expiry = Date::now() + LIFETIME_MS;
     let listen = |name| {
         let (element, guard) = (element.clone(), guard.clone());
@@ -79,9 +100,47 @@ pub fn disarm() -> bool {
     STATE.replace(State::Waiting) == State::Stopped
 }
 
+/// Tells the watch on a list which of its options were chosen.
+pub fn accept_choice(list: &Element) {
+    FIELDS.with_borrow_mut(|fields| fields.accept(list, shown(list)));
+}
+
+pub fn rewritten_field(leaves: bool) -> Option<Rewritten> {
+    let focused = dom::focused().filter(|focused| leaves && FIELDS.with_borrow(|fields| fields.has(focused)));
+    focused.iter().filter_map(|field| field.dyn_ref::<HtmlElement>()).for_each(|field| drop(field.blur()));
+    finds_a_rewritten_field(false);
+    REWRITTEN.take()
+}
+
+fn finds_a_rewritten_field(only_committed: bool) -> bool {
+    let found = FIELDS.with_borrow_mut(|fields| fields.rewritten(only_committed)).into_iter().next();
+    REWRITTEN.with_borrow_mut(|first| {
+        *first = first.take().or(found);
+        first.is_some()
+    })
+}
+
 fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
     if !event.is_trusted() && !guard.is_synthetic {
         return;
+    }
+    let is_filling = guard.watch.field.is_some();
+    match event.type_().as_str() {
+        "change" | "focusout" if !is_filling => return FIELDS.with_borrow_mut(|fields| fields.commit(hit)),
+        "change" | "focusout" => return,
+        // The field has lost the focus by now, and the page has yet to send it.
+        "click" | "submit" if STATE.get() == State::Landed && !is_filling => {
+            if finds_a_rewritten_field(true) {
+                STATE.set(State::Stopped);
+            }
+            if !dom::is(element, "input:not([type=submit i], [type=button i], [type=image i]), textarea")
+                || hit != element
+            {
+                FIELDS.take();
+            }
+        }
+        "submit" if STATE.get() == State::Waiting => return,
+        _ => {}
     }
     // Only the first event is judged: a menu that opens on mousedown rightly gets the mouseup.
     if STATE.get() == State::Waiting {

@@ -34,8 +34,10 @@ mod roles;
 mod rows;
 mod search;
 mod shortlist;
+mod state;
 mod surroundings;
 mod sweep;
+mod watched;
 
 use js_sys::{Function, Promise};
 use serde::Serialize;
@@ -190,6 +192,17 @@ pub fn disarm() -> bool {
     guard::disarm()
 }
 
+/// The first watched field that has lost its value. With `leaves`, the focus is taken from it first.
+#[wasm_bindgen(js_name = rewrittenField)]
+pub fn rewritten_field(leaves: bool) -> Reply {
+    give(&guard::rewritten_field(leaves))
+}
+
+#[wasm_bindgen(js_name = pageState)]
+pub fn page_state() -> Reply {
+    give(&state::read())
+}
+
 #[wasm_bindgen]
 pub fn read(handle: Handle) -> Reply {
     with(handle, |element| Ok(fields::read(element)))
@@ -214,7 +227,7 @@ pub fn set_value(handle: Handle, value: &str) -> Reply {
 #[wasm_bindgen]
 pub fn choose(handle: Handle, options: JsValue, mode: JsValue) -> Reply {
     let (options, mode): (Vec<_>, _) = (take(options)?, take(mode)?);
-    with(handle, |element| fields::choose(element, &options, mode))
+    with(handle, |element| fields::choose(element, &options, mode, || guard::accept_choice(element)))
 }
 
 #[wasm_bindgen(js_name = pickOption)]

@@ -6,10 +6,11 @@ use web_sys::{Element, HtmlAnchorElement, HtmlOptionElement};
 
 use super::reader::{self, Reader};
 use super::{dom, fields, names, roles, surroundings};
+use crate::credentials::names_a_secret;
 use crate::fingerprint::Kind;
 use crate::outline::{Form, Nature};
 use crate::probe::Entry;
-use crate::words::{clip, fold, identifier_words, names_a_code, names_a_password};
+use crate::words::{clip, fold, identifier_words};
 
 const SUBMITS: &str = "button:not([type=button i], [type=reset i]), input:is([type=submit i], [type=image i])";
 const TEXT_FIELDS: &str = "textarea, input:is(:not([type]), [type=text i], [type=search i], [type=email i], \
@@ -47,9 +48,9 @@ pub fn nature(reader: &Reader, element: &Element) -> Nature {
     }
 }
 
-/// Wider than what a recording keeps out of a flow: here a field that only may be one counts.
+/// Wider than what a recording keeps out of a flow: here the text beside a field counts as its label.
 pub fn is_secret(element: &Element) -> bool {
-    let is_named_so = || names_of(element).iter().any(|name| names_a_password(name) || names_a_code(name));
+    let is_named_so = || names_of(element).iter().any(|name| names_a_secret(name));
     if fields::entry(element) == Some(Entry::Keys) && is_named_so() {
         fields::keep_secret(element);
     }

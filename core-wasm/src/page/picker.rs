@@ -97,7 +97,7 @@ fn subject(options: &Options, pick: Pick, origin: &Element) -> Option<Element> {
     let read = field.clone().filter(|field| dom::contains(field, origin)).unwrap_or_else(|| origin.clone());
     let subject = match pick {
         Pick::Text => Some(read),
-        Pick::Store => Some(read).filter(|read| !fields::is_secret(read)),
+        Pick::Store => Some(read).filter(|read| !fields::read(read).is_password),
         Pick::Value => field,
         Pick::Checked => control.filter(|control| fields::checked(control).is_some()),
         Pick::Visible | Pick::Absent | Pick::Control => control.or(Some(read)),
@@ -123,6 +123,7 @@ fn observe(options: &Options, pick: Pick, element: &Element) -> Observation {
             let text = clip(reading.text.clone(), LONGEST_TEXT);
             (Picked::Text { is_whole: text == reading.text, text }, Purpose::ReadText)
         }
+        (Pick::Store, _) if reading.is_secret => (Picked::Store(String::new()), Purpose::ReadText),
         (Pick::Store, value) => (Picked::Store(value.unwrap_or(reading.text)), Purpose::ReadText),
         (Pick::Checked, _) => (Picked::Checked(reading.checked == Some(true)), Purpose::Edit),
         (Pick::Visible, _) => (Picked::Visible, Purpose::Inspect),
@@ -139,10 +140,5 @@ fn observe(options: &Options, pick: Pick, element: &Element) -> Observation {
         }
         picked => (picked, describe::target(&reader, element)),
     };
-    Observation {
-        gesture: Gesture::Picked(picked),
-        target: Some(target),
-        element: handles::number(element),
-        time: Date::now(),
-    }
+    Observation::new(Gesture::Picked(picked), Some(target), handles::number(element), Date::now())
 }

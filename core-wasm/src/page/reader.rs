@@ -8,6 +8,7 @@ use web_sys::{Element, HtmlAnchorElement, HtmlButtonElement, HtmlIFrameElement, 
 
 use super::handles::Memo;
 use super::{dom, labels, lines, names, pieces, roles, rows, surroundings};
+use crate::credentials::clean_address;
 use crate::fingerprint::{Fingerprint, Kind, Landmark, Row, mark};
 use crate::probe::{Lens, Purpose};
 use crate::row_key::Piece;
@@ -283,7 +284,7 @@ fn link(element: &Element) -> String {
         // A frame's host differs between environments, and its query holds tokens.
         let source = frame.src();
         let path = source.split_once("://").and_then(|(_, rest)| rest.find('/').map(|start| &rest[start..]));
-        return path.and_then(|path| path.split(['?', '#']).next()).unwrap_or_default().to_owned();
+        return path.and_then(|path| path.split(['?', '#']).next()).map(clean_address).unwrap_or_default();
     }
     let Some(anchor) = element.dyn_ref::<HtmlAnchorElement>() else { return String::new() };
     let written = dom::attribute(element, "href");
@@ -294,13 +295,13 @@ fn link(element: &Element) -> String {
         _ if url.starts_with("javascript:") || url.starts_with("data:") || url.starts_with("blob:") => "",
         _ => url.strip_prefix(&origin).filter(|rest| rest.starts_with('/')).unwrap_or(&url),
     };
-    clip(link.to_owned(), 2 * LONGEST_TEXT)
+    clip(clean_address(link), 2 * LONGEST_TEXT)
 }
 
 fn form_name(form: &Element) -> String {
     let names = ["id", "name", "action"].map(|name| dom::attribute(form, name));
     let name = names.iter().filter_map(|name| name.split('?').next()).find(|name| !name.is_empty());
-    name.map(|name| clip(name.to_owned(), LONGEST_TEXT)).unwrap_or_else(|| {
+    name.map(|name| clip(clean_address(name), LONGEST_TEXT)).unwrap_or_else(|| {
         let forms = dom::select(&form.get_root_node(), "form");
         format!("form {}", forms.iter().position(|other| other == form).unwrap_or(0) + 1)
     })

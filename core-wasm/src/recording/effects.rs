@@ -2,8 +2,9 @@
 
 use super::names::Secrets;
 use super::{Entry, TabKey};
+use crate::credentials::{asks_for_a_secret, looks_like_a_secret};
 use crate::flow::{Dialog, DialogKind, Input, Step, escape_variables};
-use crate::words::{clip, fold, names_a_password};
+use crate::words::{clip, fold};
 
 /// A question about leaving that comes later than this after an action came from the browser's own buttons.
 const LEAVING_WINDOW_MS: f64 = 1000.0;
@@ -18,14 +19,18 @@ pub struct Consequence {
 enum What {
     /// With the digest of the answer, if that is a password.
     Dialog(TabKey, Dialog, Option<u32>),
-    Download(String),
+    /// With whether it was empty.
+    Download(String, bool),
     Tab(String),
+    /// A new tab's first page came with this error status.
+    Status(u16),
 }
 
 impl Consequence {
     pub fn answer(tab: TabKey, kind: DialogKind, message: &str, accept: bool, text: String, time: f64) -> Consequence {
         let text = Some(text).filter(|_| kind == DialogKind::Prompt && accept);
-        let digest = text.as_deref().filter(|_| names_a_password(message)).map(crate::digest);
+        let digest =
+            text.as_deref().filter(|text| asks_for_a_secret(message) || looks_like_a_secret(text)).map(crate::digest);
         let dialog = Dialog {
             exact: false,
             kind,
@@ -37,7 +42,18 @@ impl Consequence {
     }
 
     pub fn download(name: String, time: f64) -> Consequence {
-        Consequence { what: What::Download(name), time }
+        Consequence { what: What::Download(name, false), time }
+    }
+
+    pub fn status(status: u16, time: f64) -> Consequence {
+        Consequence { what: What::Status(status), time }
+    }
+
+    /// Returns false if it is no download.
+    pub fn note_that_it_was_empty(&mut self) -> bool {
+        let What::Download(_, is_empty) = &mut self.what else { return false };
+        *is_empty = true;
+        true
     }
 
     pub fn tab(name: String, time: f64) -> Consequence {
@@ -57,10 +73,16 @@ pub fn place(consequences: &[Consequence], entries: &[Entry], steps: &mut [Step]
                 if dialog.kind == DialogKind::BeforeUnload && !is_its_own {
                     continue;
                 }
-                let secret = digest.map(|digest| Input::Secret { secret: secrets.name(digest, "") });
+                let secret = digest.map(|digest| Input::Secret { secret: secrets.name(digest, &dialog.message) });
+                if secret.is_some() {
+                    steps[index].origin = Some(cause.origin.clone()).filter(|origin| !origin.is_empty());
+                }
                 effect.dialogs.push(Dialog { text: secret.or(dialog.text.clone()), ..dialog.clone() });
             }
-            What::Download(name) => effect.downloads = Some(name.clone()),
+            What::Download(name, is_empty) => {
+                (effect.downloads, effect.empty_download) = (Some(name.clone()), *is_empty)
+            }
+            What::Status(status) => effect.status = Some(*status),
             // Of several tabs from one action, the one that is used is the one to know.
             What::Tab(name)
                 if effect.opens_tab.is_some() && steps.iter().all(|step| step.tab.as_ref() != Some(name)) => {}

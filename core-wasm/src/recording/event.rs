@@ -6,6 +6,7 @@ use super::Trace;
 use crate::flow::{DialogKind, Modifier, MouseButton, SelectOption, Step, Viewport};
 use crate::geometry::Point;
 use crate::target::Target;
+use crate::traffic::Request;
 
 /// Tells one tab from another within a recording.
 pub type TabKey = u64;
@@ -22,6 +23,11 @@ pub enum Event {
         viewport: Viewport,
         locale: Option<String>,
         timezone: Option<String>,
+        /// The HTTP status of that page.
+        #[serde(default)]
+        status: Option<u16>,
+        #[serde(default)]
+        time: f64,
     },
     /// Recording goes on in a tab that the flow's earlier steps left at this address, and know by this name.
     Resumed {
@@ -43,7 +49,14 @@ pub enum Event {
         tab: TabKey,
         url: String,
         cause: Cause,
+        /// The HTTP status of a new document.
+        #[serde(default)]
+        status: Option<u16>,
         time: f64,
+    },
+    /// A page sent a request. It takes the place of one with its id.
+    Requested {
+        request: Box<Request>,
     },
     /// A page opened a tab, or the user opened an empty one.
     TabOpened {
@@ -70,6 +83,8 @@ pub enum Event {
         name: String,
         time: f64,
     },
+    /// The last download ended without any content.
+    DownloadWasEmpty,
     /// The user asked for this step, such as a check of the title. It gets an id and the tab's name here.
     Added {
         tab: TabKey,
@@ -99,6 +114,18 @@ pub struct Observation {
     /// Tells one element from another within a recording. Zero is the page itself.
     pub element: u32,
     pub time: f64,
+    /// When the button went down, for a click.
+    #[serde(default)]
+    pub pressed: Option<f64>,
+    /// The origin of the element's document.
+    #[serde(default)]
+    pub origin: String,
+}
+
+impl Observation {
+    pub fn new(gesture: Gesture, target: Option<Target>, element: u32, time: f64) -> Observation {
+        Observation { gesture, target, element, time, pressed: None, origin: String::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -147,8 +174,12 @@ pub enum Gesture {
     },
     /// A script reloads the page or moves through the history, which the browser reports as it does its own buttons.
     ScriptNavigates,
-    /// The element that was picked for an absence check has gone.
-    Gone,
+    /// The page has turned what was put into the field into this.
+    Became(String),
+    /// The element that was picked for an absence check has gone, from the page with this heading.
+    Gone {
+        heading: String,
+    },
     /// The user pointed at the element, which showed this.
     Picked(Picked),
     /// Input to a canvas, with a data URL of what it showed. This alone may hold a password, so the host

@@ -55,7 +55,8 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         | Gesture::Walk(_)
         | Gesture::Scroll(_)
         | Gesture::Taken
-        | Gesture::Gone
+        | Gesture::Became(_)
+        | Gesture::Gone { .. }
         | Gesture::Canvas { .. }
         | Gesture::OnCanvas(_)
         | Gesture::File { .. }

@@ -6,6 +6,7 @@ mod gestures;
 mod link;
 mod names;
 mod navigation;
+mod outcomes;
 mod password;
 mod records;
 
@@ -15,12 +16,14 @@ use url::Url;
 
 pub use event::{CanvasStep, Cause, Event, Gesture, Observation, Pick, Picked, TabKey, Touch};
 pub use gestures::selects_text;
-pub use names::secret_name;
+pub use names::{secret_name, with_secrets};
 pub use navigation::relative_to;
-pub use password::{Trace, without_passwords};
+pub use password::Trace;
 
-use crate::flow::{Action, Flow, Input, Step, StepIds, is_locale};
+use crate::credentials::{REMOVED, clean_address};
+use crate::flow::{Action, Effect, Flow, Input, Step, StepIds, escape_variables, is_locale};
 use crate::target::Target;
+use crate::traffic::Request;
 use effects::Consequence;
 use navigation::History;
 
@@ -33,6 +36,8 @@ pub struct Recording {
     entries: Vec<Entry>,
     /// They can be reported before the action behind them, so they are placed last.
     consequences: Vec<Consequence>,
+    /// In the order that they began.
+    requests: Vec<Request>,
     tabs: BTreeMap<TabKey, Tab>,
     files: BTreeMap<String, String>,
     base: Option<Url>,
@@ -49,6 +54,11 @@ struct Entry {
     /// When its first and its last gesture came.
     began: f64,
     time: f64,
+    /// When the page first heard of it, and when the last dialog after it was answered.
+    pressed: f64,
+    answered: f64,
+    /// The origin of its element's document.
+    origin: String,
 }
 
 /// What is known of a step that does not go into the flow.
@@ -95,6 +105,7 @@ impl Recording {
             at: at.min(flow.steps.len()),
             entries: Vec::new(),
             consequences: Vec::new(),
+            requests: Vec::new(),
             tabs: BTreeMap::new(),
             files: BTreeMap::new(),
             base: flow.base_url.as_deref().and_then(|base| Url::parse(base).ok()),
@@ -105,11 +116,11 @@ impl Recording {
 
     pub fn add(&mut self, event: Event) {
         match event {
-            Event::Started { tab, url, viewport, locale, timezone } => {
+            Event::Started { tab, url, viewport, locale, timezone, status, time } => {
                 self.around.viewport = Some(viewport);
                 self.around.locale = locale.filter(|locale| is_locale(locale));
                 self.around.timezone = timezone.filter(|zone| zone != "Etc/Unknown");
-                self.navigated(tab, url, Cause::Address, 0.0);
+                self.navigated(tab, url, Cause::Address, status, time);
             }
             Event::Resumed { tab, name, url } => {
                 let tab = self.tab(tab);
@@ -117,8 +128,8 @@ impl Recording {
                 tab.history.visit(url);
             }
             Event::Observed { tab, frames, observation } => self.observed(tab, &frames, *observation),
-            Event::Navigated { tab, url, cause, time } => {
-                self.navigated(tab, url, cause, time);
+            Event::Navigated { tab, url, cause, status, time } => {
+                self.navigated(tab, url, cause, status, time);
                 // A document that is left says nothing more about its elements.
                 let is_left =
                     |entry: &Entry| entry.tab == tab && entry.remark == Remark::Awaits { has_navigated: false };
@@ -128,9 +139,20 @@ impl Recording {
             Event::TabClosed { tab, time } => self.tab_closed(tab, time),
             Event::Answered { tab, kind, message, accept, text, opened, closed } => {
                 self.tab(tab).answered = closed;
+                self.entries
+                    .iter_mut()
+                    .rfind(|entry| entry.may_cause(opened))
+                    .into_iter()
+                    .for_each(|it| it.answered = closed);
                 self.consequences.push(Consequence::answer(tab, kind, &message, accept, text, opened));
             }
             Event::Download { name, time } => self.consequences.push(Consequence::download(name, time)),
+            Event::DownloadWasEmpty => _ = self.consequences.iter_mut().rev().any(Consequence::note_that_it_was_empty),
+            Event::Requested { request } if request.is_a_poll() => {}
+            Event::Requested { request } => match self.requests.iter().rposition(|known| known.id == request.id) {
+                Some(index) => self.requests[index] = *request,
+                None => self.requests.insert(self.requests.partition_point(|it| it.began <= request.began), *request),
+            },
             Event::Added { tab, step, time } => self.push(tab, *step, time),
         }
     }
@@ -138,7 +160,13 @@ impl Recording {
     /// The flow so far. Later events may still change its last steps.
     pub fn to_flow(&self, name: &str) -> Flow {
         let mut steps: Vec<Step> = self.entries.iter().map(|entry| entry.step.clone()).collect();
-        let mut secrets = names::Secrets::beside(&self.around);
+        let home = self.base.as_ref().map(|base| base.origin().ascii_serialization()).unwrap_or_default();
+        // Local files have no origin, so they go by the first one's address.
+        let first = self.around.steps.iter().chain(&steps).find_map(|step| match &step.action {
+            Action::Navigate { url } if home.is_empty() => Some(url.clone()),
+            _ => None,
+        });
+        let mut secrets = names::Secrets::beside(&self.around, first.unwrap_or_else(|| home.clone()));
         for (entry, step) in self.entries.iter().zip(&mut steps) {
             step.tab = self.tabs.get(&entry.tab).and_then(|tab| tab.name.clone());
             if let (Remark::Secret(trace), Action::Fill { value, target } | Action::AssertValue { value, target, .. }) =
@@ -146,9 +174,25 @@ impl Recording {
             {
                 let label = target.fingerprint.as_deref().map_or("", |print| print.wording());
                 *value = Input::Secret { secret: secrets.name(trace.digest, label) };
+                step.origin = Some(entry.origin.clone()).filter(|origin| !origin.is_empty());
+            }
+            match &mut step.action {
+                Action::Navigate { url } => *url = with_secrets(url, |name| secrets.name(crate::digest(name), name)),
+                // The next run has another token, so only what comes before it is checked.
+                Action::AssertUrl { url, contains } => {
+                    if let Some((start, _)) = clean_address(url).split_once(REMOVED) {
+                        (*url, *contains) = (start.to_owned(), true);
+                    }
+                }
+                _ => {}
             }
         }
         effects::place(&self.consequences, &self.entries, &mut steps, &mut secrets);
+        steps
+            .iter_mut()
+            .flat_map(|step| &mut step.origin)
+            .filter(|origin| **origin == home)
+            .for_each(|it| *it = "/".into());
 
         let mut flow = Flow { name: name.to_owned(), ..self.around.clone() };
         flow.base_url = flow.base_url.or_else(|| Some(self.base.as_ref()?.origin().ascii_serialization()));
@@ -158,6 +202,9 @@ impl Recording {
             _ => None,
         });
         link::link(&mut flow, self.at, &stored.collect::<Vec<_>>());
+        let steps = &mut flow.steps[self.at..self.at + self.entries.len()];
+        outcomes::place(&self.requests, &self.entries, steps, &flow.variables, &home);
+        steps.iter_mut().for_each(|step| self.leave_passwords_out_of_effect(step));
         flow
     }
 
@@ -172,14 +219,25 @@ impl Recording {
     }
 
     fn observed(&mut self, tab: TabKey, frames: &[Target], observation: Observation) {
-        let Observation { gesture, target, element, time } = observation;
+        let Observation { gesture, target, element, time, pressed, origin } = observation;
         let remark = match &gesture {
             Gesture::File { path, content } => return drop(self.files.insert(path.clone(), content.clone())),
             Gesture::OnCanvas(steps) => return steps.iter().for_each(|step| self.on_canvas(tab, frames, step, time)),
             Gesture::ScriptNavigates => return self.tab(tab).script_navigates = time,
-            Gesture::Gone => {
+            Gesture::Became(value) => {
+                let filled = self.entries.iter_mut().rfind(|it| it.element == Some(element) && it.step.action.fills());
+                let becomes = Some(escape_variables(value));
+                return filled
+                    .into_iter()
+                    .for_each(|it| it.step.effect.get_or_insert_default().becomes = becomes.clone());
+            }
+            Gesture::Gone { heading } => {
                 let awaits =
                     |entry: &Entry| entry.element == Some(element) && matches!(entry.remark, Remark::Awaits { .. });
+                let heading = Some(escape_variables(heading)).filter(|heading| !heading.is_empty());
+                for entry in self.entries.iter_mut().filter(|entry| awaits(entry) && heading.is_some()) {
+                    entry.step.effect.get_or_insert_default().heading = heading.clone();
+                }
                 return self.put_last(awaits, false);
             }
             Gesture::Picked(Picked::Absent) => Remark::Awaits { has_navigated: false },
@@ -201,7 +259,9 @@ impl Recording {
             _ => Remark::None,
         };
         let Some(action) = gestures::action(gesture, target, frames) else { return };
-        let (mut step, mut began) = (Step::new(self.ids.next(&action), action), time);
+        let (mut step, mut began, mut pressed) =
+            (Step::new(self.ids.next(&action), action), time, pressed.unwrap_or(time));
+
         // A double click takes the place of two clicks and no more.
         let most = if matches!(step.action, Action::DoubleClick { .. }) { 2 } else { usize::MAX };
         for _ in 0..most {
@@ -212,10 +272,20 @@ impl Recording {
             }) else {
                 break;
             };
-            (step, began) = (gestures::merged(last.step, step.action), last.began);
+            (step, began, pressed) = (gestures::merged(last.step, step.action), last.began, last.pressed);
         }
+        // What the page made of the text so far says nothing of the text as it is now.
+        step.effect.iter_mut().for_each(|effect| effect.becomes = None);
+        step.effect.take_if(|effect| *effect == Effect::default());
         self.leave_out_passwords(&mut step);
-        self.entries.push(Entry { step, tab, element: Some(element), remark, began, time });
+        self.entries.push(Entry {
+            element: Some(element),
+            remark,
+            began,
+            pressed,
+            origin,
+            ..Entry::new(step, tab, time)
+        });
     }
 
     fn on_canvas(&mut self, tab: TabKey, frames: &[Target], CanvasStep { key, is_new, step }: &CanvasStep, time: f64) {
@@ -229,7 +299,7 @@ impl Recording {
             Some(entry) => entry.step = Step { id: entry.step.id.clone(), ..step },
             None if *is_new => {
                 step.id = self.ids.next(&step.action);
-                self.entries.push(Entry { step, tab, element: None, remark, began: time, time });
+                self.entries.push(Entry { remark, ..Entry::new(step, tab, time) });
             }
             None => {}
         }
@@ -246,7 +316,7 @@ impl Recording {
     fn push(&mut self, tab: TabKey, step: Step, time: f64) {
         let mut step = Step { id: self.ids.next(&step.action), ..step };
         self.leave_out_passwords(&mut step);
-        self.entries.push(Entry { step, tab, element: None, remark: Remark::None, began: time, time });
+        self.entries.push(Entry::new(step, tab, time));
     }
 
     /// A page may repeat a password. One such as "admin" that was also typed openly is no secret from the flow's readers.
@@ -268,12 +338,37 @@ impl Recording {
         }
     }
 
+    fn leave_passwords_out_of_effect(&self, step: &mut Step) {
+        let Some(effect) = &mut step.effect else { return };
+        for entry in &self.entries {
+            let Remark::Secret(trace) = &entry.remark else { continue };
+            let is_private = |text: &str| trace.is_of(text) || trace.redact(text) != text;
+            effect.heading.take_if(|heading| is_private(heading));
+            effect.dialogs.iter_mut().for_each(|dialog| dialog.message = trace.redact(&dialog.message));
+            effect.downloads.iter_mut().filter(|name| is_private(name)).for_each(String::clear);
+            for write in &mut effect.writes {
+                write.operation.retain(|_, value| !is_private(value));
+                write.fields.retain(|name| trace.redact(name) == *name);
+            }
+            for address in effect.writes.iter_mut().map(|write| &mut write.url).chain(&mut effect.navigates) {
+                let segments =
+                    address.split('/').map(|segment| if trace.redact(segment) == segment { segment } else { "*" });
+                *address = segments.collect::<Vec<_>>().join("/");
+            }
+        }
+    }
+
     fn tab(&mut self, key: TabKey) -> &mut Tab {
         self.tabs.entry(key).or_default()
     }
 }
 
 impl Entry {
+    fn new(step: Step, tab: TabKey, time: f64) -> Entry {
+        let (element, remark, origin) = (None, Remark::None, String::new());
+        Entry { step, tab, element, remark, began: time, time, pressed: time, answered: 0.0, origin }
+    }
+
     /// Whether the step gives the page input, and had begun by `time`. Clocks of two processes may differ a little.
     fn may_cause(&self, time: f64) -> bool {
         let is_passive = self.step.action.is_check()

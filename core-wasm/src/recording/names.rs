@@ -1,33 +1,54 @@
 //! Names for the secrets and variables that a recording makes.
 
-use crate::flow::Flow;
+use crate::address;
+use crate::credentials::{names_a_password, names_a_secret, replace_credentials};
+use crate::flow::{Flow, secret_reference};
 use crate::words::{has_digit, words};
+
+const LONGEST_SUFFIX: usize = 60;
 
 /// One password typed twice is one secret; two passwords with one label are two.
 pub struct Secrets {
+    application: String,
     named: Vec<(Option<u32>, String)>,
 }
 
 impl Secrets {
-    pub fn beside(flow: &Flow) -> Secrets {
-        Secrets { named: flow.secret_names().into_iter().map(|name| (None, name.to_owned())).collect() }
+    pub fn beside(flow: &Flow, application: String) -> Secrets {
+        Secrets { application, named: flow.secret_names().into_iter().map(|name| (None, name.to_owned())).collect() }
     }
 
-    /// Such as `PASSWORD`, or `PASSWORD_2` if that is taken.
     pub fn name(&mut self, digest: u32, label: &str) -> String {
         if let Some((_, name)) = self.named.iter().find(|(known, _)| *known == Some(digest)) {
             return name.clone();
         }
-        let name = secret_name("", label, |name| self.named.iter().any(|(_, other)| other == name));
+        let name = secret_name(label, &self.application, |name| self.named.iter().any(|(_, other)| other == name));
         self.named.push((Some(digest), name.clone()));
         name
     }
 }
 
-/// A name for what is typed into the field with this label.
-pub fn secret_name(prefix: &str, label: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let stem = stem(label).filter(|stem| stem.is_ascii()).map_or("PASSWORD".to_owned(), |stem| stem.to_uppercase());
-    unused(&format!("{prefix}{stem}"), is_taken)
+/// A name for what is typed into the field with this label, such as `PASSWORD_SHOP_EXAMPLE`. All of a user's flows
+/// share their secrets, so it names the `application`: its address, or what else tells it from others.
+pub fn secret_name(label: &str, application: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    // A label may go on with a link, as in "Password Lost password?".
+    let stem = stem(label).filter(|stem| stem.is_ascii() && !stem.starts_with("password_"));
+    let stem = stem.unwrap_or_else(|| {
+        if names_a_secret(label) && !names_a_password(label) { "secret" } else { "password" }.to_owned()
+    });
+    let host = address::origin(application).split_once("://").map(|(_, host)| host).filter(|host| !host.is_empty());
+    let application = host.map_or(application, |host| host.rsplit('@').next().unwrap_or(host));
+    let suffix = match words(application).join("_") {
+        short if short.is_ascii() && short.len() <= LONGEST_SUFFIX => short,
+        _ => format!("{:08x}", crate::digest(application)),
+    };
+    let with_suffix = |stem: &str| [stem, &suffix].join("_").trim_end_matches('_').to_uppercase();
+    with_suffix(&unused(&stem, |stem| is_taken(&with_suffix(stem))))
+}
+
+/// The address as a `navigate` step holds it, with a secret in the place of each credential.
+pub fn with_secrets(address: &str, mut name: impl FnMut(&str) -> String) -> String {
+    replace_credentials(address, &mut |parameter| secret_reference(&name(parameter)))
 }
 
 /// A short label as a name: "Order number:" gives `order_number`.
@@ -39,4 +60,18 @@ pub fn stem(label: &str) -> Option<String> {
 pub fn unused(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{stem}_{number}"));
     std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_named_after_its_field_and_its_application() {
+        let name = |label, application| secret_name(label, application, |name| name == "PASSWORD_A_TEST");
+        assert_eq!(name("Password Lost password?", "https://u:p@shop.example:8443/a"), "PASSWORD_SHOP_EXAMPLE_8443");
+        assert_eq!(name("API key", "http://a.test"), "API_KEY_A_TEST");
+        assert_eq!(name("Contraseña", "http://a.test"), "PASSWORD_2_A_TEST");
+        assert_ne!(name("", "file:///größe/a.html"), name("", "file:///größe/b.html"));
+    }
 }

@@ -3,8 +3,10 @@
 use url::Url;
 
 use super::effects::Consequence;
-use super::{Cause, Entry, Recording, Tab, TabKey, without_passwords};
-use crate::flow::{Action, Step, escape_variables};
+use super::{Cause, Entry, Recording, Tab, TabKey};
+use crate::address;
+use crate::credentials::clean_address;
+use crate::flow::{Action, Effect, Step, escape_variables};
 
 /// A navigation that the page starts this soon after an action is taken for that action's effect.
 const EFFECT_WINDOW_MS: f64 = 3000.0;
@@ -38,7 +40,7 @@ impl History {
 }
 
 impl Recording {
-    pub(super) fn navigated(&mut self, key: TabKey, url: String, cause: Cause, time: f64) {
+    pub(super) fn navigated(&mut self, key: TabKey, url: String, cause: Cause, status: Option<u16>, time: f64) {
         let Some(parsed) = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file")) else {
             return;
         };
@@ -65,13 +67,19 @@ impl Recording {
         };
         tab.history.visit(url);
         if cause == Cause::Page || (is_scripted && cause != Cause::Address) {
-            if !is_opening {
-                self.note_navigation(key, parsed, time);
+            match is_opening {
+                true => self
+                    .consequences
+                    .extend(status.filter(|status| *status >= 400).map(|it| Consequence::status(it, time))),
+                false => self.note_navigation(key, &parsed, status, time),
             }
             return;
         }
-        let action = button.unwrap_or_else(|| Action::Navigate { url: escape_variables(&self.relative(parsed)) });
-        self.push(key, Step::new(String::new(), action), time);
+        let action =
+            button.unwrap_or_else(|| Action::Navigate { url: escape_variables(&self.relative(parsed.as_str())) });
+        let mut step = Step::new(String::new(), action);
+        note_status(&mut step, status);
+        self.push(key, step, time);
     }
 
     pub(super) fn tab_opened(&mut self, key: TabKey, by_user: bool, time: f64) {
@@ -102,16 +110,25 @@ impl Recording {
         }
     }
 
-    fn note_navigation(&mut self, key: TabKey, mut url: Url, time: f64) {
+    fn note_navigation(&mut self, key: TabKey, url: &Url, status: Option<u16>, time: f64) {
         // A query holds what was typed and session tokens, and neither identifies a page.
-        url.set_query(None);
-        let route = url.fragment().filter(|route| route.starts_with(['/', '!']));
-        let route = route.and_then(|route| route.split('?').next()).map(str::to_owned);
-        url.set_fragment(route.as_deref());
-        let (address, answered) = (self.relative(url), self.tab(key).answered);
-        if let Some(cause) = self.cause(key, time, answered, EFFECT_WINDOW_MS) {
-            cause.step.effect.get_or_insert_default().navigates = Some(address);
+        let page = self.relative(&address::page(url.as_str()));
+        let Some(last) = self.entries.iter().rposition(|entry| entry.may_cause(time)) else { return };
+        // A page that moves on once its write has been answered takes as long as its server does.
+        let began = self.entries[last].began;
+        let writes = self.requests.iter().filter(|it| it.began >= began && it.is_a_write() && !it.trigger.is_timed());
+        let answered = writes.filter_map(|request| request.ended).fold(self.tabs[&key].answered, f64::max);
+        let entry = &mut self.entries[last];
+        let opened = if let Action::Navigate { url } = &entry.step.action { Some(url) } else { None };
+        if entry.tab != key
+            || (entry.element.is_none() && opened.is_none())
+            || time - entry.time.max(answered) > EFFECT_WINDOW_MS
+        {
+            return;
         }
+        let is_what_it_opened = opened.is_some_and(|opened| address::page(opened) == page);
+        entry.step.effect.get_or_insert_default().navigates = Some(page).filter(|_| !is_what_it_opened);
+        note_status(&mut entry.step, status);
     }
 
     /// The last action, if it was on the page in this tab and not too long ago.
@@ -120,10 +137,18 @@ impl Recording {
         (last.tab == key && last.element.is_some() && time - last.time.max(answered) <= window).then_some(last)
     }
 
-    fn relative(&self, url: Url) -> String {
-        let url = without_passwords(url);
-        self.base.as_ref().map_or(url.as_str(), |base| relative_to(&base.origin(), url.as_str())).to_owned()
+    fn relative(&self, address: &str) -> String {
+        let address = clean_address(address);
+        self.base.as_ref().map_or(&*address, |base| relative_to(&base.origin(), &address)).to_owned()
     }
+}
+
+/// A `navigate` step keeps any status, which also says that where it led was seen. Other steps keep an error's.
+fn note_status(step: &mut Step, status: Option<u16>) {
+    let Some(status) = status else { return };
+    let is_kept = status >= 400 || matches!(step.action, Action::Navigate { .. });
+    step.effect.get_or_insert_default().status = Some(status).filter(|_| is_kept);
+    step.effect.take_if(|effect| *effect == Effect::default());
 }
 
 /// An address without its origin, if it has this one. A path that starts with two slashes would read as another host.

@@ -1,9 +1,8 @@
 //! Knowing a password again without keeping it, to take it out of a page that repeats it.
 
 use serde::{Deserialize, Serialize};
-use url::{Url, form_urlencoded};
 
-use crate::words::{fold, names_a_password};
+use crate::words::fold;
 
 /// Shorter text occurs by chance.
 const SHORTEST_SOUGHT: usize = 6;
@@ -36,19 +35,6 @@ impl Trace {
             None => text.to_owned(),
         }
     }
-}
-
-/// Drops credentials, and the password that a form sent by GET. The rest keeps its spelling.
-pub fn without_passwords(mut url: Url) -> Url {
-    // These fail only for URLs that cannot hold credentials.
-    let _ = (url.set_username(""), url.set_password(None));
-    let blank = |pair: &str| match form_urlencoded::parse(pair.as_bytes()).next() {
-        Some((name, _)) if names_a_password(&name) => pair.split_inclusive('=').next().unwrap_or_default().to_owned(),
-        _ => pair.to_owned(),
-    };
-    let query = url.query().map(|query| query.split('&').map(blank).collect::<Vec<_>>().join("&"));
-    url.set_query(query.as_deref());
-    url
 }
 
 fn salted(salt: u32, text: &str) -> u32 {

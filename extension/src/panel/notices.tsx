@@ -27,7 +27,7 @@ export function Notices({ state: { activity, picking, run } }: { state: State })
         </Notice>
       )}
       {recording?.dialogTrouble && (
-        <Notice>{`Answers to the browser's own dialogs are not being recorded. ${recording.dialogTrouble}`}</Notice>
+        <Notice>{`Answers to the browser's own dialogs are not being recorded, and neither are the page's requests. ${recording.dialogTrouble}`}</Notice>
       )}
       {typeof run?.synthetic === "string" && (
         <Notice>{`The debugger is blocked, so this replay's events are synthetic. The browser says: ${run.synthetic}`}</Notice>

@@ -28,7 +28,7 @@ export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, 
     setFailure("failure" in answer ? answer.failure : undefined);
     setOutcome("failure" in answer ? undefined : accept ? "accepted" : "rejected");
   };
-  const isBaseline = rung === "baseline";
+  const subject = rung === "baseline" || rung === "outcome" ? rung : "control";
   const isDecided = outcome === "accepted" || outcome === "rejected";
   return (
     <li class={`card ${outcome === "accepted" ? "passed" : isDecided ? "skipped" : "healed"}`}>
@@ -41,11 +41,11 @@ export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, 
       {!isDecided && (
         <>
           <div class="sides">
-            <Side label="Was" side={heal.old} run={run} />
-            <Side label="Now" side={heal.new} run={run} />
+            <Side label={subject === "outcome" ? "Expected" : "Was"} side={heal.old} run={run} />
+            <Side label={subject === "outcome" ? "Actual" : "Now"} side={heal.new} run={run} />
           </div>
           <dl class="facts">
-            {!isBaseline && (
+            {subject === "control" && (
               <Fact label="Found">
                 by {MEANS[rung]}, {Math.round(confidence * 100)}% sure; it has worked {count(successes, "time")}
               </Fact>
@@ -69,7 +69,7 @@ export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, 
         </>
       )}
       <p role="status" hidden={!isDecided}>
-        {outcome === "accepted" && `Accepted. The flow now has this ${isBaseline ? "baseline" : "control"}.`}
+        {outcome === "accepted" && `Accepted. The flow now has this ${subject}.`}
         {outcome === "rejected" && "Rejected. It will not be proposed again."}
       </p>
     </li>
@@ -82,14 +82,14 @@ function Side({ label, side: { description, selector, shot }, run }: { label: st
       <dl class="facts">
         <Fact label={label}>
           {description}
-          <br />
-          <code>{selector}</code>
+          {selector && <br />}
+          {selector && <code>{selector}</code>}
         </Fact>
       </dl>
       {shot ? (
         <Picture run={run} shot={shot} title={description} isWhole={!shot.outline} />
       ) : (
-        <p class="hint">No picture was kept.</p>
+        selector && <p class="hint">No picture was kept.</p>
       )}
     </div>
   );

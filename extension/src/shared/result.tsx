@@ -15,6 +15,7 @@ export const MEANS: Record<Rung, string> = {
   text: "the text model",
   vision: "vision",
   baseline: "a visual check",
+  outcome: "its outcome",
 };
 
 export function Mark({ number, status }: { number: number; status: Status | "running" | undefined }) {
@@ -54,7 +55,8 @@ export function ResultDetails({ run, result, isWide }: Props) {
   const shot = failure ? after : (before ?? after);
   return (
     <>
-      {heal && <HealDetails heal={heal} />}
+      {heal && heal.rung !== "outcome" && <HealDetails heal={heal} />}
+      {heal?.outcome && <OutcomeDetails {...heal.outcome} />}
       {failure && (
         <div class="card failed">
           <FailureDetails failure={failure} />
@@ -117,5 +119,17 @@ function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reaso
       </Fact>
       <Fact label="Why">{reasons.join("; ")}</Fact>
     </dl>
+  );
+}
+
+function OutcomeDetails({ expected, actual }: NonNullable<Heal["outcome"]>) {
+  return (
+    <div class="card healed">
+      <p class="lead">It succeeded in another way than at recording.</p>
+      <dl class="facts">
+        <Fact label="Expected">{expected}</Fact>
+        <Fact label="Actual">{actual}</Fact>
+      </dl>
+    </div>
   );
 }

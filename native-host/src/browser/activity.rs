@@ -22,7 +22,6 @@ pub struct Activity {
     pub frames: HashMap<String, Frame>,
     /// The sessions of frames that run in a process of their own, by frame.
     pub sessions: HashMap<String, Session>,
-    pub status: Option<i64>,
     /// The origins that the top frame has shown.
     pub origins: BTreeSet<String>,
     /// The file field whose chooser the page last tried to open.
@@ -51,6 +50,9 @@ pub struct Frame {
     pub core: Option<String>,
     /// How many documents it has had, and how many addresses.
     pub documents: u64,
+    /// The HTTP status of its document, and that of the one on its way with the id of its load.
+    pub status: Option<u16>,
+    next_status: Option<(Value, u16)>,
     navigations: u64,
     phase: Phase,
 }
@@ -67,7 +69,8 @@ enum Phase {
 /// A moment before an action, to tell what the action caused.
 #[derive(Clone, Debug)]
 pub struct Mark {
-    frames: Vec<(String, u64)>,
+    /// Each with how many addresses it has had, and how many documents.
+    frames: Vec<(String, u64, u64)>,
     time: Instant,
 }
 
@@ -113,8 +116,9 @@ impl Activity {
             "Page.frameNavigated" => self.committed(&params["frame"], params["type"] == "BackForwardCacheRestore"),
             "Page.fileChooserOpened" => self.chooser = Chooser::of(session, params),
             "Input.dragIntercepted" => self.dragged = Some(params["data"].clone()),
-            "Network.responseReceived" if params["type"] == "Document" && id() == self.top => {
-                self.status = params["response"]["status"].as_i64();
+            "Network.responseReceived" if params["type"] == "Document" => {
+                let status = params["response"]["status"].as_u64().and_then(|status| status.try_into().ok());
+                self.frame(id()).next_status = status.map(|status| (params["loaderId"].clone(), status));
             }
             "Network.requestWillBeSent" if matches!(params["type"].as_str(), Some("XHR" | "Fetch" | "Script")) => {
                 self.requests.retain(|_, since| since.elapsed() < TIME_TO_REST);
@@ -141,6 +145,7 @@ impl Activity {
         frame.parent = text("parentId");
         frame.core = None;
         frame.documents += 1;
+        frame.status = frame.next_status.take().filter(|(load, _)| *load == described["loaderId"]).map(|(_, it)| it);
         frame.phase = if is_loaded { Phase::Idle } else { Phase::Loading };
         let url = text("url").unwrap_or_default() + &text("urlFragment").unwrap_or_default();
         self.arrived(id, text("unreachableUrl").unwrap_or(url));
@@ -148,17 +153,26 @@ impl Activity {
 
     /// Marks the top frame and the frame that is about to be acted in.
     pub fn mark(&self, frame: Option<&str>) -> Mark {
-        let frames = [self.top.as_str()].into_iter().chain(frame).map(|id| (id.to_owned(), self.navigations(id)));
+        let frames = [self.top.as_str()]
+            .into_iter()
+            .chain(frame)
+            .map(|id| (id.to_owned(), self.navigations(id), self.frames.get(id).map_or(0, |frame| frame.documents)));
         Mark { frames: frames.collect(), time: Instant::now() }
     }
 
     pub fn has_navigated(&self, since: &Mark) -> bool {
-        since.frames.iter().any(|(id, before)| self.navigations(id) > *before)
+        since.frames.iter().any(|(id, before, _)| self.navigations(id) > *before)
+    }
+
+    pub fn status_since(&self, mark: &Mark) -> Option<u16> {
+        let new =
+            mark.frames.iter().filter_map(|(id, _, before)| self.frames.get(id).filter(|it| it.documents > *before));
+        new.filter_map(|frame| frame.status).max()
     }
 
     /// What is still under way of the loads in the marked frames and the requests made since.
     pub fn wait_after(&self, mark: &Mark) -> Option<Wait> {
-        let loads = mark.frames.iter().filter_map(|(id, _)| match self.frames.get(id)?.phase {
+        let loads = mark.frames.iter().filter_map(|(id, ..)| match self.frames.get(id)?.phase {
             Phase::Idle => None,
             Phase::Requested(since) => Some(Wait::Until(since + TIME_TO_BEGIN)),
             Phase::Loading => Some(Wait::ToTheDeadline),

@@ -11,7 +11,8 @@ use surefoot_core::flow::{SelectMode, SelectOption};
 use surefoot_core::geometry::{Placement, Point};
 use surefoot_core::outline::{Nature, Outline, Scroller};
 use surefoot_core::probe::{
-    Aim, Aimed, Candidate, Caret, Guard, Handle, Lens, Masks, NotYet, Reading, Search, Snapshot, Under, View,
+    Aim, Aimed, Candidate, Caret, Guard, Handle, Lens, Masks, NotYet, PageState, Reading, Rewritten, Search, Snapshot,
+    Under, View,
 };
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
@@ -219,6 +220,15 @@ impl Document {
             Err(BrowserError::Gone | BrowserError::Closed) => Ok(false),
             other => other,
         }
+    }
+
+    /// The first watched field that has lost its value. With `leaves`, the focus is taken from it first.
+    pub async fn rewritten_field(&self, leaves: bool) -> Result<Option<Rewritten>, BrowserError> {
+        self.ask("rewrittenField", [json!(leaves)]).await
+    }
+
+    pub async fn page_state(&self) -> Result<PageState, BrowserError> {
+        self.ask("pageState", []).await
     }
 
     pub async fn read(&self, handle: Handle) -> Reply<Reading> {

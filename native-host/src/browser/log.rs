@@ -3,21 +3,21 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use surefoot_core::words::clip;
 
+use super::requests::Requests;
 use super::tap::now;
 use crate::outcome::FailedRequest;
 
 /// Of each kind, between two readings. A page can complain without end.
 const MOST_COMPLAINTS: usize = 20;
-const LONGEST_COMPLAINT: usize = 2000;
 const MOST_EXCHANGES: usize = 20_000;
 
-/// Nothing in it has been cleaned of secrets.
+/// Nothing in it has been cleaned of secrets, and so nothing has been cut short.
 #[derive(Default)]
 pub struct Log {
     pub errors: Vec<String>,
     pub failed: Vec<FailedRequest>,
+    pub requests: Requests,
     /// In milliseconds since 1970.
     began: f64,
     pending: HashMap<String, Exchange>,
@@ -53,7 +53,8 @@ impl Log {
         all
     }
 
-    pub(super) fn hear(&mut self, method: &str, params: &Value) {
+    pub(super) fn hear(&mut self, method: &str, params: &Value, top: &str) {
+        self.requests.hear(method, params, top, now());
         let id = params["requestId"].as_str().unwrap_or_default();
         match method {
             // The browser repeats what a user's tab logged before the run.
@@ -81,7 +82,7 @@ impl Log {
 
     fn complain(&mut self, text: String) {
         if self.errors.len() < MOST_COMPLAINTS {
-            self.errors.push(clip(text, LONGEST_COMPLAINT));
+            self.errors.push(text);
         }
     }
 
@@ -127,8 +128,7 @@ fn note_failure(failed: &mut Vec<FailedRequest>, exchange: &Exchange, status: Op
     let text = |name: &str| exchange.request[name].as_str().unwrap_or_default().to_owned();
     // The browser asks for this one by itself.
     if failed.len() < MOST_COMPLAINTS && !text("url").ends_with("/favicon.ico") {
-        let url = clip(text("url"), LONGEST_COMPLAINT);
-        failed.push(FailedRequest { method: text("method"), url, status, error: exchange.error.clone() });
+        failed.push(FailedRequest { method: text("method"), url: text("url"), status, error: exchange.error.clone() });
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Emulation {
 pub struct Question {
     pub kind: DialogKind,
     pub message: String,
+    /// The address of the document that asks.
+    pub url: String,
 }
 
 pub struct Answer {
@@ -83,6 +85,7 @@ impl Question {
     /// Reads a `Page.javascriptDialogOpening` event.
     pub(super) fn of(params: &Value) -> Question {
         let kind = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Alert);
-        Question { kind, message: params["message"].as_str().unwrap_or_default().to_owned() }
+        let text = |name: &str| params[name].as_str().unwrap_or_default().to_owned();
+        Question { kind, message: text("message"), url: text("url") }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::{emulation, fetch, network, page, target};
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide::cdp::js_protocol::{debugger, runtime};
 use chromiumoxide::types::Command;
 use serde_json::Value;
 use surefoot_core::flow::Viewport;
@@ -15,6 +15,7 @@ use tokio::time::{Instant, timeout_at};
 use super::activity::{Activity, Mark, Wait};
 use super::connection::{BrowserError, Connection, Listener, Session};
 use super::manner::{Answer, Manner, Question};
+use super::requests::ASYNC_STACK_DEPTH;
 use super::tap::Tap;
 use super::untyped::Loose;
 use crate::threads::lock;
@@ -140,8 +141,14 @@ impl Tab {
     }
 
     /// The HTTP status that the top frame's page came with.
-    pub fn status(&self) -> Option<i64> {
-        self.shared.activity.borrow().status
+    pub fn status(&self) -> Option<u16> {
+        let activity = self.shared.activity.borrow();
+        activity.frames.get(&activity.top)?.status
+    }
+
+    /// The worst status among the documents that the marked frames have got since.
+    pub fn status_since(&self, mark: &Mark) -> Option<u16> {
+        self.shared.activity.borrow().status_since(mark)
     }
 
     /// Starts loading a URL. Returns the network's error if nothing could be loaded.
@@ -292,7 +299,7 @@ impl Shared {
         );
         self.manner.emulate_region(connection, session);
         if lock(&self.manner.log).is_some() {
-            connection.tell(session, runtime::EnableParams::default());
+            enable_runtime(connection, session);
         }
         if lock(&self.manner.holder).is_some() || self.manner.shows_files.load(Ordering::Relaxed) {
             self.intercept(session);
@@ -339,8 +346,15 @@ impl Shared {
         self.activity.send_modify(|activity| _ = activity.ended.get_or_insert(why));
         let inner: Vec<Session> = self.activity.borrow().sessions.values().cloned().collect();
         inner.iter().chain([&self.session]).for_each(|session| self.connection.abandon(session, "the tab is gone"));
+        lock(&self.manner.log).iter_mut().for_each(|log| log.requests.abandon(&self.activity.borrow().top, None));
         lock(&self.tap).take().into_iter().for_each(Tap::end);
     }
+}
+
+/// From now on the session tells of its console, and of what led to each request.
+pub(super) fn enable_runtime(connection: &Connection, session: &Session) {
+    connection.tell(session, runtime::EnableParams::default());
+    connection.tell(session, debugger::SetAsyncCallStackDepthParams::new(ASYNC_STACK_DEPTH));
 }
 
 impl Listener for Shared {
@@ -376,7 +390,7 @@ impl Listener for Shared {
             _ => self.activity.send_modify(|activity| activity.note(session, method, params)),
         }
         if let Some(log) = &mut *lock(&self.manner.log) {
-            log.hear(method, params);
+            log.hear(method, params, &self.activity.borrow().top);
         }
         if let Some(tap) = &mut *lock(&self.tap) {
             tap.hear(session, method, params, &self.activity.borrow());

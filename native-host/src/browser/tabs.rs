@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use super::connection::{BrowserError, Connection, Listener, Session};
 use super::log::Log;
 use super::manner::{Answer, Emulation, Manner, Question};
-use super::tab::Tab;
+use super::tab::{Tab, enable_runtime};
 use crate::threads::lock;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -30,6 +30,8 @@ pub struct Download {
     pub name: String,
     /// `None` while it is under way.
     pub is_complete: Option<bool>,
+    /// In bytes, once it is complete.
+    pub size: Option<u64>,
     /// Where it is kept, unless the user's own browser took it.
     pub file: Option<PathBuf>,
 }
@@ -119,7 +121,7 @@ impl Tabs {
         *lock(&self.group.manner.log) = Some(Log::new(keeps_traffic));
         let inner: Vec<Session> = self.first.shared.activity.borrow().sessions.values().cloned().collect();
         for session in inner.iter().chain([&self.first.shared.session]) {
-            self.group.connection.tell(session, runtime::EnableParams::default());
+            enable_runtime(&self.group.connection, session);
         }
     }
 
@@ -209,7 +211,13 @@ impl Group {
             let is_ours = self.context.is_none() || seen.tabs.iter().any(|tab| tab.has_frame(&frame));
             if is_ours && seen.downloads.iter().all(|known| known.id != id) {
                 let file = self.download_folder.as_ref().map(|folder| folder.join(&id));
-                seen.downloads.push(Download { id, name: text("suggestedFilename"), is_complete: None, file });
+                seen.downloads.push(Download {
+                    id,
+                    name: text("suggestedFilename"),
+                    is_complete: None,
+                    size: None,
+                    file,
+                });
             }
         });
     }
@@ -230,6 +238,7 @@ impl Listener for Group {
                 self.seen.send_modify(|seen| {
                     for download in seen.downloads.iter_mut().filter(|download| params["guid"] == *download.id) {
                         download.is_complete = Some(params["state"] == "completed");
+                        download.size = params["receivedBytes"].as_f64().map(|bytes| bytes as u64);
                     }
                 });
             }

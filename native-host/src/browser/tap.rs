@@ -16,6 +16,8 @@ use super::activity::{Activity, Chooser};
 use super::connection::{Connection, Session};
 use super::document::WORLD;
 use super::manner::Question;
+use super::requests::Requests;
+use super::tab::enable_runtime;
 use crate::assets::{CORE_JS, CORE_WASM};
 use crate::threads::lock;
 
@@ -59,6 +61,7 @@ pub struct Tap {
     begun: Option<(Cause, f64)>,
     is_requested: bool,
     question: Option<(Question, f64)>,
+    requests: Requests,
 }
 
 impl Line {
@@ -80,13 +83,14 @@ impl Line {
 
 impl Tap {
     pub fn new(line: Arc<Line>, tab: TabKey) -> Tap {
-        Tap { line, tab, contexts: HashMap::new(), begun: None, is_requested: false, question: None }
+        let (contexts, begun, is_requested, question, requests) = Default::default();
+        Tap { line, tab, contexts, begun, is_requested, question, requests }
     }
 
     pub fn prepare(&self, connection: &Connection, session: &Session) {
         let world = || Some(WORLD.to_owned());
         connection.tell(session, page::EnableParams { enable_file_chooser_opened_event: Some(true) });
-        connection.tell(session, runtime::EnableParams::default());
+        enable_runtime(connection, session);
         connection.tell(
             session,
             runtime::AddBindingParams { execution_context_name: world(), ..runtime::AddBindingParams::new(BINDING) },
@@ -126,6 +130,9 @@ impl Tap {
         let is_top = params["frameId"] == *activity.top || params["frame"]["id"] == *activity.top;
         let context = |id: &Value| Some((session.clone(), id.as_i64()?));
         let tab = self.tab;
+        if let Some(request) = self.requests.hear(method, params, &activity.top, now()) {
+            return Some(Signal::Event(Event::Requested { request: request.clone().into() }));
+        }
         match method {
             "Runtime.executionContextCreated" if params["context"]["name"] == WORLD => {
                 let frame = params["context"]["auxData"]["frameId"].as_str()?;
@@ -142,7 +149,7 @@ impl Tap {
             "Page.fileChooserOpened" => return Some(Signal::Chooser(tab, Chooser::of(session, params)?)),
             "Page.javascriptDialogOpening" => self.question = Some((Question::of(params), now())),
             "Page.javascriptDialogClosed" => {
-                let (Question { kind, message }, opened) = self.question.take()?;
+                let (Question { kind, message, .. }, opened) = self.question.take()?;
                 let (accept, text) =
                     (params["result"] == true, params["userInput"].as_str().unwrap_or_default().to_owned());
                 return Some(Signal::Event(Event::Answered {
@@ -170,7 +177,9 @@ impl Tap {
             "Page.frameNavigated" | "Page.navigatedWithinDocument" if is_top => {
                 let (cause, time) = self.begun.take().unwrap_or_else(|| (Cause::Page, now()));
                 self.is_requested = false;
-                return Some(Signal::Event(Event::Navigated { tab, url: activity.url.clone(), cause, time }));
+                let top = activity.frames.get(&activity.top).filter(|_| method == "Page.frameNavigated");
+                let (url, status) = (activity.url.clone(), top.and_then(|top| top.status));
+                return Some(Signal::Event(Event::Navigated { tab, url, cause, status, time }));
             }
             // A download or an empty answer begins a navigation that never arrives.
             "Page.frameStoppedLoading" if is_top => self.begun = None,

@@ -63,6 +63,11 @@ impl<'a> Watcher<'a> {
         self.remote.clone()
     }
 
+    /// Whether more has happened already.
+    pub fn has_more(&self) -> bool {
+        !self.signals.is_empty()
+    }
+
     /// `None` once the first tab is closed. An error stands for one action whose frame could not be described.
     pub async fn next(&mut self) -> Option<Result<Event, BrowserError>> {
         loop {
@@ -164,6 +169,9 @@ impl Listener for Line {
     fn event(&self, _: &Session, method: &str, params: &Value) {
         if let ("Browser.downloadWillBegin", Some(name)) = (method, params["suggestedFilename"].as_str()) {
             let _ = self.signals.send(Signal::Event(Event::Download { name: name.to_owned(), time: now() }));
+        }
+        if method == "Browser.downloadProgress" && params["state"] == "completed" && params["receivedBytes"] == 0 {
+            let _ = self.signals.send(Signal::Event(Event::DownloadWasEmpty));
         }
     }
 

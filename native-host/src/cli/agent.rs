@@ -13,6 +13,7 @@ use super::oversight::{Allowed, ask_in_terminal};
 use crate::agent::{Card, Ending, Report};
 use crate::browser::{Browser, LaunchOptions, sign_in};
 use crate::files;
+use crate::library::Growing;
 use crate::outcome::Failure;
 use crate::replay::DEFAULT_VIEWPORT;
 use crate::report::text;
@@ -20,6 +21,7 @@ use crate::runs::{self, Oversight, Performance, Progress, Runner, Task};
 use crate::settings::{
     ScreenChoice, Settings, parse_dollars, parse_duration, parse_screen, parse_viewport, parse_web_url,
 };
+use crate::threads::lock;
 
 /// For a run that is still opening its page when it is stopped.
 const TIME_TO_STOP: Duration = Duration::from_secs(4);
@@ -130,8 +132,15 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
 
     // A file that is there already is replaced only by a flow that is complete.
     let draft = args.save.clone().map(|file| if file.exists() { file.with_extension("unfinished.json") } else { file });
-    let save =
-        |mut flow: Flow, to: &Option<PathBuf>| to.iter().try_for_each(|file| runs::save_with_pictures(&mut flow, file));
+    let mut places = args.save.iter().chain(&draft).map(|file| Growing::new(file)).collect::<Vec<_>>();
+    places.dedup_by(|a, b| a.file == b.file);
+    let places = std::sync::Mutex::new(places);
+    // Gives the file that was written.
+    let save = |mut flow: Flow, is_complete: bool| {
+        let mut places = lock(&places);
+        let to = if is_complete { places.first_mut() } else { places.last_mut() };
+        to.map(|to| runs::save_with_pictures(&mut flow, to).map(|()| to.file.clone())).transpose()
+    };
     let on_progress = |progress: Progress| match progress {
         Progress::Planned(parts) if !args.json => {
             parts.iter().for_each(|part| say!("  Part {}: {}", part.id, part.task))
@@ -139,7 +148,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         Progress::Acted { card: Some(card), steps } => {
             (!args.json).then(|| print_card(card));
             // However this process ends, the file has what was done. The last save reports any trouble.
-            (!steps.is_empty()).then(|| save(task.flow(steps), &draft));
+            (!steps.is_empty()).then(|| save(task.flow(steps), false));
         }
         _ => {}
     };
@@ -156,10 +165,14 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     };
     let is_complete = report.status == Ending::Completed;
     let is_worth_keeping = |flow: &Flow| is_complete || flow.steps.len() > task.flow(&[]).steps.len();
-    let to = if is_complete { &args.save } else { &draft };
-    let saved = flow.filter(|flow| is_worth_keeping(flow) && !flow.steps.is_empty()).map(|it| save(it, to)).transpose();
-    let file = to.as_ref().filter(|_| matches!(saved, Ok(Some(()))));
-    if let Some(draft) = draft.as_ref().filter(|draft| file.is_some_and(|file| file != *draft)) {
+    let saved = flow
+        .filter(|flow| is_worth_keeping(flow) && !flow.steps.is_empty())
+        .map(|it| save(it, is_complete))
+        .transpose();
+    let file = saved.as_ref().ok().and_then(|saved| saved.as_ref()?.as_ref());
+    if let Some(draft) =
+        draft.as_ref().filter(|draft| is_complete && file.is_some() && args.save.as_ref() != Some(draft))
+    {
         let _ = std::fs::remove_file(draft);
     }
     if args.json {

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use crate::outcome::{Failure, Rung};
 use crate::review::{self, Summary};
-use crate::settings::Settings;
-use crate::store::{KeptHeal, Store};
+use crate::settings::{self, Settings};
+use crate::store::{KeptHeal, Store, file_key};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,7 +48,7 @@ struct Chosen {
     /// Heal ids, or flows or folders for all of their heals
     #[arg(value_name = "WHICH", required_unless_present = "all")]
     which: Vec<String>,
-    /// The heals of every flow
+    /// The heals of every flow in this project
     #[arg(long, conflicts_with = "which")]
     all: bool,
 }
@@ -63,6 +63,8 @@ enum Decision {
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let settings = Settings::load()?;
     let store = Store::open(&settings.home, &settings.storage).await?;
+    let project = [settings.root.clone(), settings.flows.clone()];
+    review::follow_moves(&store, &project).await?;
     let (chosen, decision) = match args.command {
         Command::List { which, rejected, json } => {
             return list(&store, &choose(&store, &which, &[rejected]).await?, json);
@@ -73,7 +75,12 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         Command::Forget(chosen) => (chosen, Decision::Forget),
     };
     let states: &[bool] = if decision == Decision::Forget { &[false, true] } else { &[false] };
-    let heals = choose(&store, &chosen.which, states).await?;
+    let mut heals = choose(&store, &chosen.which, states).await?;
+    let is_elsewhere = |heal: &mut KeptHeal| chosen.all && !is_in_project(&heal.key.file, &settings);
+    match heals.extract_if(.., is_elsewhere).count() {
+        0 => {}
+        others => warn!("Heals outside {} were left as they are: {others}.", settings.root.display()),
+    }
     if heals.is_empty() {
         say!("There are no heals to decide on.");
     }
@@ -81,6 +88,13 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         decide(&store, heal, decision).await?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A folder with a settings file of its own is another project, even inside this one.
+fn is_in_project(file: &Path, settings: &Settings) -> bool {
+    let own = [&settings.root, &settings.flows].map(|folder| PathBuf::from(file_key(folder)));
+    let is_own = |folder: &Path| own.iter().any(|it| it == folder);
+    file.ancestors().find(|folder| is_own(folder) || folder.join(settings::FILE_NAME).is_file()).is_some_and(is_own)
 }
 
 /// The heals that the words name, among those that are rejected or not as in `states`.
@@ -120,6 +134,7 @@ fn list(store: &Store, heals: &[KeptHeal], json: bool) -> Result<ExitCode, Failu
         for Summary { id, old, new, rung, confidence, successes, .. } in flow {
             let how = match rung {
                 Rung::Baseline => new.selector.clone(),
+                Rung::Outcome => "another outcome".to_owned(),
                 _ => format!("by {}, {:.0}%, worked {successes}×", rung.means(), confidence * 100.0),
             };
             say!("  {id}  {} -> {} ({how})", old.description, new.description);
@@ -135,7 +150,7 @@ async fn ask(store: &Store, heals: &[KeptHeal]) -> Result<ExitCode, Failure> {
     for (number, heal) in (1..).zip(heals) {
         say!("\nHeal {number} of {}: {}", heals.len(), in_full(&Summary::of(heal, store)));
         if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
-            let question = if heal.proposal.baseline.is_some() { "as it should be" } else { "the same control" };
+            let question = if heal.key.slot.is_a_target() { "the same control" } else { "as it should be" };
             say!("  If it is {question}: surefoot heals accept {0}\n  If not: surefoot heals reject {0}", heal.id);
             continue;
         }
@@ -170,11 +185,13 @@ fn in_full(heal: &Summary) -> String {
     let is_a_baseline = heal.rung == Rung::Baseline;
     for (sign, side) in [('-', &heal.old), ('+', &heal.new)] {
         lines.push(format!("{sign} {}", side.description));
-        lines.push(format!("{sign}   {}: {}", if is_a_baseline { "file" } else { "selector" }, side.selector));
+        if !side.selector.is_empty() {
+            lines.push(format!("{sign}   {}: {}", if is_a_baseline { "file" } else { "selector" }, side.selector));
+        }
         lines.push(format!("{sign}   picture: {}", side.picture.as_deref().unwrap_or("none was kept")));
     }
     let (means, percent) = (heal.rung.means(), heal.confidence * 100.0);
-    if !is_a_baseline {
+    if !is_a_baseline && heal.rung != Rung::Outcome {
         lines.push(format!("by {means}, with {percent:.0}% confidence; it has worked {}×", heal.successes));
     }
     lines.extend(heal.usage.iter().map(ToString::to_string));

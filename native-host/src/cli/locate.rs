@@ -47,6 +47,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         Some((reference, area)) => Sought::Boxed { reference, area },
         None => Sought::Written(PixelTarget { text, label, under, row: args.row, ..PixelTarget::default() }.into()),
     };
+    args.annotate
+        .iter()
+        .try_for_each(|file| crate::formats::check_output(file, [args.screen.as_path()].into_iter()))?;
     let location = locate::locate(&args.screen, sought, args.annotate.as_deref(), &Settings::load()?)?;
     if args.json {
         say!("{:#}", serde_json::json!(location));

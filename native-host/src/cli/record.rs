@@ -58,6 +58,11 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         return Err(Failure::usage(format!("{out} exists already."))
             .with_remedy("Name another file with -o, or replace a file with --force."));
     }
+    if args.state.iter().chain(&args.save_state).any(|state| crate::files::is_same_file(state, &args.output)) {
+        return Err(
+            Failure::usage(format!("{out} is named for the sign-in too.")).with_remedy("Name another file with -o.")
+        );
+    }
     let session = Session {
         place: &args.place,
         out: &args.output,

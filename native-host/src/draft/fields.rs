@@ -241,6 +241,17 @@ impl Form<'_> {
             self.flag("Wait for the page to navigate", &mut waits);
             effect.navigates.take_if(|_| !waits);
         }
+        let mut sends = !effect.writes.is_empty();
+        if sends {
+            self.flag("Expect the requests that it sent at recording", &mut sends);
+            effect.writes.retain(|_| sends);
+        }
+        if let Some(text) = &mut effect.becomes {
+            self.text("The field turns it into", "What the page made of the value at recording.", text);
+        }
+        if let Some(text) = &mut effect.heading {
+            self.text("Heading of the page", "Empty for any page.", text);
+        }
     }
 
     /// A password field has no place for plain text, so that none is typed into the flow.

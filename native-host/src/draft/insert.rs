@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use surefoot_core::credentials::clean_address;
 use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Flow, Input, Step, escape_variables};
-use surefoot_core::recording::{Event, Observation, Pick, Recording, TabKey, relative_to};
+use surefoot_core::recording::{Event, Observation, Pick, Recording, TabKey, relative_to, secret_name};
 use surefoot_core::target::Target;
 use surefoot_core::words::fold;
 use url::Url;
 
-use super::{index_of, scrub};
+use super::index_of;
 use crate::files::relative_path;
 use crate::outcome::Failure;
 
@@ -94,7 +95,9 @@ impl Insertion {
             What::Fill { pointed } => {
                 let target = pointed.target()?;
                 let value = match kind(&target) {
-                    Some(Kind::Password) => Input::Secret { secret: "PASSWORD".to_owned() },
+                    Some(Kind::Password) => Input::Secret {
+                        secret: secret_name("password", flow.base_url.as_ref().unwrap_or(&flow.name), |_| false),
+                    },
                     _ => Input::Text(String::new()),
                 };
                 let fill = Action::Fill { value, target };
@@ -196,7 +199,7 @@ fn kind(target: &Target) -> Option<Kind> {
 
 /// A page's URL as the flow writes it.
 fn address(flow: &Flow, url: &str) -> Option<String> {
-    let url = Url::parse(&scrub::address(url)).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"))?;
+    let url = Url::parse(&clean_address(url)).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"))?;
     let base = flow.base_url.as_deref().and_then(|base| Url::parse(base).ok());
     Some(escape_variables(base.map_or(url.as_str(), |base| relative_to(&base.origin(), url.as_str()))))
 }

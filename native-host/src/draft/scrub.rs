@@ -1,14 +1,11 @@
-//! Takes passwords out of what the browser reports, before the extension stores it.
+//! Takes a secret out of the answer to a prompt, before the extension stores it.
 
-use surefoot_core::recording::without_passwords;
-use surefoot_core::words::names_a_password;
-use url::Url;
+use surefoot_core::credentials::{asks_for_a_secret, looks_like_a_secret};
 
-/// The recording only compares secret answers with each other, so the question serves in place of one.
-pub fn answer<'a>(question: &'a str, answer: &'a str) -> &'a str {
-    if names_a_password(question) { question } else { answer }
-}
-
-pub fn address(url: &str) -> String {
-    Url::parse(url).map(without_passwords).map(String::from).unwrap_or_default()
+/// The recording only compares secret answers with each other, so a made-up key serves in place of one.
+pub fn answer(question: &str, answer: &str) -> String {
+    match asks_for_a_secret(question) || looks_like_a_secret(answer) {
+        true => format!("sk_test_0000{:08x}", surefoot_core::digest(question)),
+        false => answer.to_owned(),
+    }
 }

@@ -115,9 +115,38 @@ pub fn save(flow: &Flow, path: &Path) -> Result<(), Failure> {
     files::write_atomically(path, flow.to_text().as_bytes())
 }
 
+/// Changes the flow as its file has it now. Nothing is written if `edit` fails or changes nothing.
+pub fn update<T>(path: &Path, edit: impl FnOnce(&mut Flow) -> Result<T, Failure>) -> Result<T, Failure> {
+    let _lock = files::lock(path)?;
+    let old = load(path)?;
+    let mut flow = old.clone();
+    let outcome = edit(&mut flow)?;
+    if flow != old {
+        save(&flow, path)?;
+    }
+    Ok(outcome)
+}
+
+/// Refuses to write `output` over one of a command's `other` files, or over any test.
+pub fn check_output<'a>(output: &Path, mut others: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
+    let is_a_test = || {
+        let is_read_as_one = Source::read(output).is_ok_and(|it| it.flow.is_some() || it.document["steps"].is_array());
+        is_read_as_one || [FLOW_SUFFIX, ".portable.json", ".side"].iter().any(|suffix| has_suffix(output, suffix))
+    };
+    let problem = if others.any(|other| files::is_same_file(output, other)) {
+        "this command also uses it for something else"
+    } else if output.is_file() && is_a_test() {
+        "it holds a test"
+    } else {
+        return Ok(());
+    };
+    Err(Failure::usage(format!("{} is not overwritten, because {problem}.", output.display()))
+        .with_remedy("Give the option a file of its own."))
+}
+
 /// For a recording whose steps have been learnt. Returns the names of the new secrets.
 pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
-    let secrets = passwords::extract(&mut flow.steps);
+    let secrets = passwords::extract(flow);
     if !secrets.is_empty() {
         give_ids(flow);
     }

@@ -5,40 +5,23 @@
 
 use std::collections::BTreeMap;
 
+use surefoot_core::credentials::{asks_for_a_secret, looks_like_a_secret, names_a_secret};
 use surefoot_core::fingerprint::Kind;
-use surefoot_core::flow::{Action, Input, Step, escape_variables, fill_variables, secret_names};
+use surefoot_core::flow::{Action, Flow, Input, Step, escape_variables, fill_variables, secret_names};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use url::form_urlencoded;
 
-/// A recording does not hold a field's type, so its selectors have to tell.
-const WORDS: [&str; 14] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "pwd",
-    "passwort",
-    "kennwort",
-    "mot de passe",
-    "contraseña",
-    "wachtwoord",
-    "пароль",
-    "密码",
-    "パスワード",
-    "비밀번호",
-];
-/// These are also the beginnings of harmless words, such as "passenger".
-const WHOLE_WORDS: [&str; 5] = ["pass", "pw", "pin", "secret", "senha"];
 const MODIFIERS: [&str; 6] = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 
 /// Puts a secret's name in the place of each password, and returns the values by those names.
-pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
+pub fn extract(flow: &mut Flow) -> BTreeMap<String, String> {
+    let (application, steps) = (application_of(flow), &mut flow.steps);
     let fields = password_fields(steps);
     let is_password_field = |target: &Target| fields.iter().any(|field| is_same_field(field, target));
     *steps = without_keystrokes(std::mem::take(steps), is_password_field);
 
-    let taken = secret_names(&*steps).len();
+    let taken: Vec<String> = secret_names(&*steps).into_iter().map(str::to_owned).collect();
     let mut names = BTreeMap::<String, String>::new();
     for step in steps.iter_mut() {
         let Some(target) = step.action.target_mut().filter(|target| is_password_field(target)) else { continue };
@@ -46,7 +29,7 @@ pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
         if let Action::Fill { value, .. } = &mut step.action
             && let Some(password) = plain_text(value).filter(|password| !password.is_empty())
         {
-            let next = secret_name(taken + names.len());
+            let next = secret_name(&application, taken.iter().chain(names.values()));
             *value = Input::Secret { secret: names.entry(password).or_insert(next).clone() };
         }
     }
@@ -67,9 +50,18 @@ pub fn extract(steps: &mut Vec<Step>) -> BTreeMap<String, String> {
     names.into_iter().map(|(password, name)| (name, password)).collect()
 }
 
-/// The name for a password, after so many others.
-pub fn secret_name(earlier: usize) -> String {
-    if earlier == 0 { "PASSWORD".to_owned() } else { format!("PASSWORD_{}", earlier + 1) }
+/// A name for one of the application's passwords, other than those that are `taken`.
+pub fn secret_name<'a>(application: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
+    surefoot_core::recording::secret_name("password", application, |name| taken.clone().any(|it| it == name))
+}
+
+/// The flow's first address, or else its name.
+fn application_of(flow: &Flow) -> String {
+    let mut opened = flow.steps.iter().filter_map(|step| match &step.action {
+        Action::Navigate { url } if url.contains("://") => Some(url),
+        _ => None,
+    });
+    flow.base_url.as_ref().or_else(|| opened.next()).unwrap_or(&flow.name).clone()
 }
 
 fn password_fields(steps: &[Step]) -> Vec<Target> {
@@ -79,6 +71,7 @@ fn password_fields(steps: &[Step]) -> Vec<Target> {
         let Action::Fill { value, target } = &step.action else { continue };
         // A checkbox such as "Show password" changes to "on".
         let is_named = match &target.fingerprint {
+            _ if plain_text(value).is_some_and(|text| looks_like_a_secret(&text)) => true,
             Some(learnt) => learnt.kind() == Kind::Password,
             None => target.selectors.iter().any(names_a_password) && plain_text(value).as_deref() != Some("on"),
         };
@@ -91,6 +84,7 @@ fn password_fields(steps: &[Step]) -> Vec<Target> {
     fields
 }
 
+/// A recording does not hold a field's type, so its selectors have to tell.
 /// Looks only at the part that picks the element itself: `#password-reset input` may be any field.
 pub fn names_a_password(selector: &Selector) -> bool {
     let own_part = match (&selector.css, &selector.xpath) {
@@ -98,13 +92,9 @@ pub fn names_a_password(selector: &Selector) -> bool {
         (_, Some(xpath)) => last_part(xpath, &['/']),
         _ => selector.name.as_deref().unwrap_or_default(),
     };
-    is_a_word_for_a_password(own_part)
-}
-
-pub fn is_a_word_for_a_password(text: &str) -> bool {
-    let text = text.to_lowercase();
-    WORDS.iter().any(|word| text.contains(word))
-        || text.split(|c: char| !c.is_alphabetic()).any(|word| WHOLE_WORDS.contains(&word))
+    // The names of attributes, such as `type` and `name`, say nothing about the field.
+    let mut values = own_part.split(['[', ']']).map(|part| part.split_once('=').map_or(part, |(_, value)| value));
+    values.any(|value| names_a_secret(value) || (value.contains(',') && asks_for_a_secret(value)))
 }
 
 /// What follows the last separator outside brackets.

@@ -120,13 +120,18 @@ impl<'a> Finder<'a> {
         Ok(found.map(|found| Located { place, found, frames, took: began.elapsed() }))
     }
 
-    /// Whether the element is on show. An absence check asks this, and never heals.
+    /// Whether the element is on show. It is not if its frame is missing. This never heals.
     pub async fn is_showing(&mut self) -> Result<bool, BrowserError> {
         self.element.is_thorough = true;
         match self.enter_frames(true).await? {
             Some((place, _)) => self.element.is_showing(&place.document).await,
             None => Ok(false),
         }
+    }
+
+    /// Whether the last look met a selector that the browser cannot parse.
+    pub fn has_an_invalid_selector(&self) -> bool {
+        self.frames.iter().chain([&self.element]).flat_map(|seeker| &seeker.snapshot.hits).any(|hits| hits.invalid)
     }
 
     /// How many visible elements the target's first selector matches. `None` if that cannot be parsed.
@@ -227,9 +232,10 @@ impl Located {
         self.found.verified.candidate().handle
     }
 
-    /// The furthest rung that the element or one of its frames needed, unless selectors did it all.
+    /// The furthest rung that the element or one of its frames needed, unless selectors did it all
+    /// and its label is the recorded one.
     pub fn healed_by(&self) -> Option<&Found> {
         let healed = self.frames.iter().chain([&self.found]).filter(|found| found.rung != Rung::Selectors);
-        healed.max_by_key(|found| found.rung)
+        healed.max_by_key(|found| found.rung).or(Some(&self.found).filter(|found| found.verified.has_new_label))
     }
 }

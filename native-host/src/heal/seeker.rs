@@ -136,11 +136,16 @@ impl<'a> Seeker<'a> {
     /// A renamed id must not make an absence check pass while the same control is on show.
     pub async fn is_showing(&mut self, document: &Document) -> Result<bool, BrowserError> {
         self.survey(document).await?;
-        let mut hits = self.open_hits(&self.snapshot).flat_map(|(_, hits)| self.visible(hits));
+        let each = self.open_hits(&self.snapshot);
+        let mut hits = each.flat_map(|(index, hits)| self.visible(hits).map(move |hit| (hit, index)));
         let (Some(recorded), Some(verifier)) = (&self.target.fingerprint, self.verifier()) else {
             return Ok(hits.next().is_some());
         };
-        let is_it = |hit: &Candidate| !matches!(verifier.verify_hit(hit), Err(Refusal::Veto(_) | Refusal::Weak));
+        // Outside a list, a selector that names the element means it whatever it says now.
+        let is_named = |index: usize| recorded.row.is_none() && !self.target.selectors[index].is_a_path();
+        let is_it = |(hit, index): (&Candidate, usize)| {
+            is_named(index) || !matches!(verifier.verify_hit(hit), Err(Refusal::Veto(_) | Refusal::Weak))
+        };
         let has_its_label = |candidate: &Candidate| verifier.verify_hit(candidate).is_ok_and(|it| it.has_same_wording);
         Ok(hits.any(is_it) || (!recorded.wording().is_empty() && verifier.open().take(MOST_LIKELY).any(has_its_label)))
     }
@@ -249,8 +254,10 @@ impl<'a> Seeker<'a> {
             return hits.next().map(|(hit, selector)| by_selector(Verified::unlearnt(hit), selector));
         };
         // A path that happens to lead to a control with another label has found nothing: that is a heal.
-        let counts =
-            |verified: &Verified, index: usize| verified.has_same_wording || !self.target.selectors[index].is_a_path();
+        let counts = |verified: &Verified, index: usize| {
+            (verified.has_same_wording || !self.target.selectors[index].is_a_path())
+                && (self.means.may_heal || !verified.has_new_label)
+        };
         let selected = hits.find_map(|(hit, selector)| {
             Some(by_selector(verifier.verify_hit(hit).ok().filter(|verified| counts(verified, selector.0))?, selector))
         });

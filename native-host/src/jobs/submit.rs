@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use surefoot_core::recording::without_passwords;
+use surefoot_core::credentials::clean_address;
 
 use super::bundle;
 use super::order::{Order, Shaping, TaskOrder};
@@ -103,9 +103,7 @@ impl Wish {
     pub fn hide_values(&mut self) {
         self.variables.values_mut().for_each(|value| *value = "***".into());
         for address in [&mut self.options.base_url, &mut self.options.screen].into_iter().flatten() {
-            if let Ok(url) = address.parse() {
-                *address = without_passwords(url).into();
-            }
+            *address = clean_address(address);
         }
     }
 

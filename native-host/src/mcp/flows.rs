@@ -67,7 +67,7 @@ pub fn save(setup: &Setup, steps: &[Step], arguments: &Arguments) -> Result<Valu
             "Give another name, or `replace`.",
         ));
     }
-    runs::save_with_pictures(&mut flow, &file)?;
+    runs::save_with_pictures(&mut flow, &mut library::Growing::new(&file))?;
     Ok(json!({ "file": file, "steps": flow.steps.iter().map(Step::describe).collect::<Value>() }))
 }
 

@@ -45,6 +45,12 @@ pub enum Request {
         question: String,
         answer: String,
     },
+    /// Cuts the debugger's events about one request down to what the journal may keep. Each has its time.
+    ReadRequest {
+        /// The tab's top frame.
+        top: String,
+        events: Vec<(String, Value, f64)>,
+    },
     /// Keeps the content of an uploaded file beside the draft.
     Keep {
         observation: Box<Observation>,

@@ -15,6 +15,7 @@ use super::history::History;
 use super::protocol::{self, Request};
 use super::replay::{Replay, SharedRunner};
 use super::{agent, shapes, transfer};
+use crate::browser::Requests;
 use crate::desktop::Frame;
 use crate::draft::scrub;
 use crate::outcome::Failure;
@@ -109,8 +110,14 @@ impl Session {
             Request::Check { edit } => Some(self.desk.check(*edit)?),
             Request::Fields { step } => Some(self.desk.fields(&step)?),
             Request::Target { step } => Some(self.desk.target(&step)?),
-            Request::ScrubUrl { url } => Some(scrub::address(&url).into()),
+            Request::ScrubUrl { url } => Some(surefoot_core::credentials::clean_address(&url).into()),
             Request::ScrubAnswer { question, answer } => Some(scrub::answer(&question, &answer).into()),
+            Request::ReadRequest { top, events } => {
+                let mut requests = Requests::default();
+                events.iter().for_each(|(method, params, time)| _ = requests.hear(method, params, &top, *time));
+                // A page's polls would fill the journal.
+                Some(json!(requests.all().iter().find(|request| !request.is_a_poll())))
+            }
             Request::Keep { observation } => Some(self.desk.keep(observation)?),
             Request::Canvas { observation } => Some(self.desk.canvas(*observation)?),
             Request::CaptureDesktop => {

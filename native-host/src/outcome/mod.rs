@@ -42,7 +42,7 @@ pub struct RunResult {
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
-    /// It passed, but no recorded selector was accepted.
+    /// It passed, but its control or its outcome has changed.
     Healed,
     Failed,
     /// An earlier step failed, or the step is optional and its target did not turn up.
@@ -120,9 +120,11 @@ pub enum Rung {
     Vision,
     /// Nothing was sought: a visual check proposes another baseline.
     Baseline,
+    /// Nothing was sought: the step succeeded in another way than at recording.
+    Outcome,
 }
 
-/// A target that was found again although no recorded selector was accepted.
+/// A step that worked although its control or its outcome has changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Heal {
@@ -145,6 +147,17 @@ pub struct Heal {
     pub search_ms: u64,
     /// What `surefoot heals` knows it by, if it is kept for review.
     #[serde(default)]
+    pub id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<NewOutcome>,
+}
+
+/// What a step caused at recording, and what it caused now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NewOutcome {
+    pub expected: String,
+    pub actual: String,
+    /// What `surefoot heals` knows it by. It is reviewed apart from a change of the step's control.
     pub id: Option<String>,
 }
 
@@ -219,6 +232,7 @@ impl Rung {
             Rung::Text => "text",
             Rung::Vision => "vision",
             Rung::Baseline => "baseline",
+            Rung::Outcome => "outcome",
         }
     }
 
@@ -228,8 +242,17 @@ impl Rung {
             Rung::Remembered => "a remembered heal",
             Rung::Text => "the text model",
             Rung::Baseline => "a visual check",
+            Rung::Outcome => "its outcome",
             other => other.word(),
         }
+    }
+}
+
+impl Heal {
+    /// One that has nothing but its rung yet.
+    pub fn by(rung: Rung) -> Heal {
+        let (confidence, reasons, old, new, point, confirmed, old_shot, search_ms, id, outcome) = Default::default();
+        Heal { rung, confidence, reasons, old, new, point, confirmed, old_shot, search_ms, id, outcome }
     }
 }
 

@@ -32,23 +32,25 @@ impl Canvases {
         ocr: &Arc<Ocr>,
         folder: &Path,
     ) -> Result<(Observation, Vec<String>), Failure> {
-        let Observation { gesture: Gesture::Canvas { touch, picture, density }, target, element, time } = observation
+        let Observation { gesture: Gesture::Canvas { touch, picture, density }, target, element, time, origin, .. } =
+            observation
         else {
             return Ok((observation, Vec::new()));
         };
         // A canvas in another document comes to rest in its own time, perhaps in the middle of a click on this one.
         if matches!(touch, Touch::Rest | Touch::Leave) && self.0.as_ref().is_none_or(|it| it.element != element) {
             let gesture = Gesture::OnCanvas(Vec::new());
-            return Ok((Observation { gesture, target: None, element, time }, Vec::new()));
+            return Ok((Observation::new(gesture, None, element, time), Vec::new()));
         }
         let current = match self.0.take().filter(|current| current.element == element) {
             Some(current) => self.0.insert(current),
             None => {
-                let scribe = Scribe::new(
+                let mut scribe = Scribe::new(
                     Arc::clone(ocr),
                     Some(folder.to_owned()),
                     Some((target.unwrap_or_default(), density.max(0.01))),
                 );
+                scribe.application = origin.rsplit('/').next().unwrap_or_default().to_owned();
                 self.0.insert(Current { element, began: time, scribe, told: Vec::new() })
             }
         };
@@ -65,7 +67,7 @@ impl Canvases {
         };
         let gesture = Gesture::OnCanvas(news.map(step).collect());
         told.clone_from(&scribe.steps);
-        Ok((Observation { gesture, target: None, element, time }, std::mem::take(&mut scribe.kept)))
+        Ok((Observation::new(gesture, None, element, time), std::mem::take(&mut scribe.kept)))
     }
 }
 
@@ -83,7 +85,7 @@ mod tests {
         let down = Touch::Down { at, button: MouseButton::Left, modifiers: Vec::new() };
         let told = [(2, down), (1, Touch::Rest), (2, Touch::Up { at })].map(|(element, touch)| {
             let gesture = Gesture::Canvas { touch, picture: None, density: 1.0 };
-            let observation = Observation { gesture, target: None, element, time: 0.0 };
+            let observation = Observation::new(gesture, None, element, 0.0);
             canvases.convert(observation, &ocr, folder.path()).unwrap().0.gesture
         });
         assert!(matches!(&told[2], Gesture::OnCanvas(steps) if matches!(steps[0].step.action, Action::Click { .. })));

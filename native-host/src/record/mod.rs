@@ -8,8 +8,9 @@ use std::path::{Component, Path};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use surefoot_core::credentials::clean_address;
 use surefoot_core::flow::{Action, Flow, Viewport, escape_variables};
-use surefoot_core::recording::{Event, Pick, Recording, relative_to, without_passwords};
+use surefoot_core::recording::{Cause, Event, Pick, Recording, relative_to};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 use url::Url;
@@ -17,7 +18,8 @@ use url::Url;
 pub use canvas::Canvases;
 pub use session::Session;
 
-use crate::browser::{BrowserError, Remote, Tabs, Watcher};
+use crate::browser::{BrowserError, Remote, Tabs, Watcher, now};
+use crate::library::Growing;
 use crate::outcome::Failure;
 use crate::settings::Settings;
 use crate::{files, formats, pictures};
@@ -57,9 +59,9 @@ async fn record(
     let tab = tabs.first();
     let view = tab.top().await?.view().await?;
     let mut watcher = Watcher::start(tabs, &settings.test_id_attributes);
-    let (mark, remote) = (tab.mark(), watcher.remote());
+    let (mark, remote, time) = (tab.mark(), watcher.remote(), now());
     if let Some(error) = tab.navigate(url.as_str()).await? {
-        return Err(Failure::usage(format!("{url} could not be opened: {error}."))
+        return Err(Failure::usage(format!("{} could not be opened: {error}.", clean_address(url.as_str())))
             .with_remedy("Check the URL, and that the application is running."));
     }
     tab.wait_for_navigation(&mark, Instant::now() + settings.timeout).await?;
@@ -72,12 +74,14 @@ async fn record(
         viewport,
         locale: view.locale,
         timezone: view.timezone,
+        status: None,
+        time,
     }));
     let (name, mut is_first_navigation) = (formats::stem(out), true);
     let follow = async {
         let (mut recording, mut flow) = (Recording::default(), Flow::new(&name));
         let (mut canvases, ocr, folder) = (Canvases::default(), pictures::ocr(settings), out.parent().unwrap_or(out));
-        let mut is_behind = false;
+        let (mut is_behind, mut has_news, mut file) = (false, false, Growing::new(out));
         while let Some(event) = next {
             let event = match event.map_err(|error| format!("An action in a frame was not recorded. {error}")) {
                 Ok(Event::Observed { tab, frames, observation }) => {
@@ -88,31 +92,39 @@ async fn record(
                 other => other,
             };
             match event {
-                Ok(Event::Navigated { .. }) if std::mem::take(&mut is_first_navigation) => {}
-                Ok(event) => {
-                    recording.add(event);
-                    flow = recording.to_flow(&name);
-                    let saved = keep_files(&recording, folder).and_then(|()| formats::save(&flow, out));
-                    match saved {
-                        // Nothing is lost yet, and the user should not record into a file that cannot be made.
-                        Err(failure) if flow.steps.len() <= 1 => return Err(failure),
-                        Err(failure) if !is_behind => {
-                            is_behind = true;
-                            on_progress(Progress::Lost(format!(
-                                "{} Recording goes on: make room before you finish.",
-                                failure.message
-                            )));
-                        }
-                        saved => is_behind = saved.is_err(),
-                    }
-                    on_progress(Progress::Flow(&flow));
+                // The first step has opened it already, and this tells where that led.
+                Ok(Event::Navigated { tab, url, status, .. }) if std::mem::take(&mut is_first_navigation) => {
+                    recording.add(Event::Navigated { tab, url, cause: Cause::Page, status, time });
                 }
+                Ok(event) => recording.add(event),
                 Err(why) => on_progress(Progress::Lost(why)),
+            }
+            // A page may send hundreds of requests at once, and few of them change the flow.
+            has_news = watcher.has_more() && !flow.steps.is_empty();
+            let news = Some(&recording).filter(|_| !has_news).map(|it| it.to_flow(&name)).filter(|now| *now != flow);
+            if let Some(now) = news {
+                flow = now;
+                let saved = keep_files(&recording, folder).and_then(|()| file.save(&flow));
+                match saved {
+                    // Nothing is lost yet, and the user should not record into a file that cannot be made.
+                    Err(failure) if flow.steps.len() <= 1 => return Err(failure),
+                    Err(failure) if !is_behind => {
+                        is_behind = true;
+                        on_progress(Progress::Lost(format!(
+                            "{} Recording goes on: make room before you finish.",
+                            failure.message
+                        )));
+                    }
+                    saved => is_behind = saved.is_err(),
+                }
+                file.notice.take().into_iter().for_each(|notice| on_progress(Progress::Lost(notice)));
+                on_progress(Progress::Flow(&flow));
             }
             next = watcher.next().await;
         }
-        if is_behind {
-            let saved = keep_files(&recording, folder).and_then(|()| formats::save(&flow, out));
+        if is_behind || has_news {
+            flow = recording.to_flow(&name);
+            let saved = keep_files(&recording, folder).and_then(|()| file.save(&flow));
             saved.inspect_err(|_| on_progress(Progress::Unsaved(&flow)))?;
         }
         Ok(flow)
@@ -152,8 +164,7 @@ async fn carry_out(command: Command, remote: &Remote<'_>, start: &Url) -> Result
     match command {
         Command::Pick(pick) => remote.pick(Some(pick)),
         Command::CheckUrl => {
-            let url = view().await?.url;
-            let url = Url::parse(&url).map_or(url, |url| without_passwords(url).into());
+            let url = clean_address(&view().await?.url);
             remote
                 .add(Action::AssertUrl { url: escape_variables(relative_to(&start.origin(), &url)), contains: false });
         }

@@ -14,6 +14,7 @@ use super::{Command, Progress};
 use crate::browser::{BrowserError, Seen, Tab};
 use crate::desktop::{self, Address, Frame, Input, Key, Screen};
 use crate::formats;
+use crate::library::Growing;
 use crate::outcome::Failure;
 use crate::pictures;
 use crate::scribe::Scribe;
@@ -52,6 +53,7 @@ pub async fn record(
         ..Flow::new(formats::stem(out))
     };
     let mut scribe = Scribe::new(ocr, Some(out.parent().unwrap_or(out).to_owned()), None);
+    scribe.application = formats::stem(out);
     scribe.see(first);
 
     // Reading a screen takes longer than the user does, so what happens meanwhile waits its turn, with its time.
@@ -65,7 +67,8 @@ pub async fn record(
             desktop::watch(move |touch| drop(touches.send(touch)))?;
         }
     }
-    formats::save(&flow, out)?;
+    let mut file = Growing::new(out);
+    file.save(&flow)?;
     on_progress(Progress::Flow(&flow));
     let listen = async {
         let stopped = async {
@@ -109,7 +112,8 @@ pub async fn record(
             steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
             if steps != flow.steps {
                 flow.steps = steps;
-                formats::save(&flow, out)?;
+                file.save(&flow)?;
+                file.notice.take().into_iter().for_each(|notice| on_progress(Progress::Lost(notice)));
                 on_progress(Progress::Flow(&flow));
             }
             if let Some(end) = end {

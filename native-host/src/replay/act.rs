@@ -33,8 +33,12 @@ pub struct Subject<'a> {
     pub guard: Guard,
     pub aim: Aim,
     pub seen: InView,
-    /// The step has a fingerprint, so it was recorded and its values are known to fit.
-    pub is_learnt: bool,
+    /// What a field may hold after the step. `None` if it may hold anything.
+    pub accepted: Option<Vec<String>>,
+    /// Cleared if the element is as the step wants it already.
+    pub needs_input: bool,
+    /// Each chosen option that has a new label: as it was, and as it is.
+    pub renamed: Vec<(SelectOption, SelectOption)>,
     /// Set when the field turns out to be one for a password.
     pub is_secret: bool,
     pub warnings: &'a mut Vec<String>,
@@ -109,11 +113,7 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
         }
         Action::Check { checked, .. } => subject.check(*checked).await,
         Action::Fill { value, .. } => fill::fill(subject, plan.text(value), value).await,
-        Action::Type { value, .. } => {
-            document.focus(handle, Caret::End).await??;
-            let (text, is_editor) = (plan.text(value), document.read(handle).await??.is_editor);
-            if text.is_empty() { Ok(()) } else { fill::type_in(subject, text, is_editor).await }
-        }
+        Action::Type { value, .. } => fill::append(subject, plan.text(value), value).await,
         Action::SetHtml { html, .. } => {
             subject.check_unchanged().await?;
             Ok(sent(document.set_html(handle, html).await, Ok(()))??)
@@ -177,6 +177,12 @@ pub fn sent<T>(reply: Result<T, BrowserError>, if_gone: T) -> Result<T, BrowserE
 }
 
 impl Subject<'_> {
+    /// Adds to what the field may hold.
+    pub fn accept(&mut self, text: &str) {
+        let watched = self.guard.watch.field.iter_mut().map(|(_, accepted)| accepted);
+        self.accepted.iter_mut().chain(watched).for_each(|accepted| accepted.push(text.to_owned()));
+    }
+
     /// Gives input while the page checks that it arrives at the verified element, and stops it if not.
     pub async fn guarded(&self, input: impl Future<Output = Result<(), BrowserError>>) -> Result<(), Halt> {
         self.guarded_between(async { Ok(()) }, input, async {}).await
@@ -216,7 +222,7 @@ impl Subject<'_> {
         let chosen = sent(document.choose(self.guard.handle, options, mode).await, Ok(options.to_vec()))??;
         for wanted in options.iter().filter(|wanted| wanted.label.is_some()) {
             if let Some(now) = chosen.iter().find(|now| now.value == wanted.value && now.label != wanted.label) {
-                self.warnings.push(format!("The option {} is now called {}.", wanted.describe(), now.describe()));
+                self.renamed.push((wanted.clone(), now.clone()));
             }
         }
         Ok(())
@@ -247,10 +253,11 @@ impl Subject<'_> {
         self.guarded_between(is_in_place, tab.click(seen.point, button, modifiers, count, hold), async {}).await
     }
 
-    pub(super) async fn check(&self, wanted: bool) -> Result<(), Halt> {
+    pub(super) async fn check(&mut self, wanted: bool) -> Result<(), Halt> {
         let (document, handle) = (&self.place.document, self.guard.handle);
         let before = document.read(handle).await??.checked;
         if before.ok_or_else(|| NotYet::NotA("a checkbox or radio button".to_owned()))? == wanted {
+            self.needs_input = false;
             return Ok(());
         }
         self.click().await?;

@@ -41,6 +41,15 @@ impl Base {
         }
     }
 
+    /// The origin of the base URL, or nothing.
+    pub fn home(&self) -> String {
+        self.current.as_ref().map(|base| base.origin().ascii_serialization()).unwrap_or_default()
+    }
+
+    pub fn folder(&self) -> &str {
+        self.current.as_ref().map_or("", Url::path)
+    }
+
     /// The address as a flow's effect holds it: relative, and without its query.
     pub fn shorten(&self, address: &str) -> String {
         let address = address.split(['?', '#']).next().unwrap_or_default();

@@ -1,8 +1,9 @@
 //! Laying a flow and the flows that it calls out as one list of steps, and finding the files that they name.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use surefoot_core::flow::{Action, Flow, FormatError, MOST_STEPS, Step};
+use surefoot_core::flow::{Action, Flow, FormatError, MOST_STEPS, Step, closest, rewrite_script, split_name};
 use surefoot_core::target::Target;
 
 use super::variables::{Scope, Variables};
@@ -36,6 +37,8 @@ pub struct Planned {
     pub scope: Scope,
     /// Its position in its own flow.
     pub index: usize,
+    /// How many steps that flow has.
+    pub flow_length: usize,
     /// Its id in its own flow, where the step's has those of the calls before it.
     pub own_id: String,
     /// The called flow that it comes from: its name, and its file.
@@ -92,12 +95,22 @@ impl Layout {
                         ));
                     }
                     let flow = (files.load)(&file)?;
-                    let scope = self.variables.enter(&flow.variables, Some((visit.scope, variables)));
+                    let (scope, first) =
+                        (self.variables.enter(&flow.variables, Some((visit.scope, variables))), self.steps.len());
                     let folder = file.parent().unwrap_or(visit.folder);
                     self.add(
                         &Visit { flow: &flow, scope, file: Some(&file), folder, caller: Some((&step, visit)) },
                         files,
                     )?;
+                    let known = variables_of(&flow, self.steps[first..].iter().map(|planned| &planned.step));
+                    if let Some(name) = variables.keys().find(|name| !known.contains(*name)) {
+                        let likest = closest(name, known.iter().map(String::as_str));
+                        let remedy = likest.map_or("Remove it.".to_owned(), |it| format!("Did you mean \"{it}\"?"));
+                        return Err(refuse(
+                            "variables",
+                            format!("the called flow has no variable \"{name}\". {remedy}"),
+                        ));
+                    }
                     continue;
                 }
                 Action::Upload { files, .. } => {
@@ -122,6 +135,7 @@ impl Layout {
                 pictures,
                 scope: visit.scope,
                 index,
+                flow_length: visit.flow.steps.len(),
                 own_id,
                 called: called.clone(),
                 uploads,
@@ -129,6 +143,33 @@ impl Layout {
         }
         Ok(())
     }
+}
+
+/// The variables that a flow declares or reads. `called` are the steps of the flows that it calls.
+pub fn variables_of<'a>(flow: &'a Flow, called: impl Iterator<Item = &'a Step>) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    let mut note = |name: &str| {
+        names.extend([name, split_name(name).0].map(str::to_owned));
+        None
+    };
+    for (name, text) in &flow.variables {
+        note(name);
+        rewrite_script(text, &mut note);
+    }
+    for step in flow.steps.iter().chain(called) {
+        step.variables_used().iter().for_each(|(_, name)| drop(note(name)));
+        step.action.script().iter().for_each(|(code, _)| drop(rewrite_script(code, &mut note)));
+        if let Action::AssertVariable { variable: name, .. } | Action::ForEach { list: name, .. } = &step.action {
+            note(name);
+        }
+    }
+    for rule in &flow.dismiss {
+        Step::new(String::new(), Action::click(rule.clone()))
+            .variables_used()
+            .iter()
+            .for_each(|(_, it)| drop(note(it)));
+    }
+    names
 }
 
 impl Planned {

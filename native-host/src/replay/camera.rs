@@ -1,5 +1,6 @@
 //! A run's screenshots. A picture that cannot be taken never fails a step.
 
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
@@ -76,7 +77,7 @@ impl<'a> Camera<'a> {
         self.taken += 1;
         let file = format!("{:04}.jpg", self.taken);
         let path = self.folder.join(&file);
-        let write = move || std::fs::write(path, jpeg().map_err(std::io::Error::other)?);
+        let write = move || crate::files::create_privately(&path)?.write_all(&jpeg().map_err(std::io::Error::other)?);
         let written = tokio::task::spawn_blocking(write).await.map_err(std::io::Error::other).flatten();
         written.map(|()| file).map_err(|error| error.to_string())
     }

@@ -1,112 +1,152 @@
-//! Answering the browser's own dialogs as the step says, and declining any other.
+//! Answering the browser's own dialogs as the step says. Any other is declined, and fails the step.
 
 use std::collections::VecDeque;
 
-use surefoot_core::flow::{Dialog, DialogKind};
-use surefoot_core::matching::contradicts;
-use surefoot_core::words::{clip, fold, without_digits};
+use surefoot_core::flow::{Dialog, DialogKind, Input};
+use surefoot_core::matching::{Message, relate_messages};
+use surefoot_core::words::{clip, fold};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use super::Plan;
+use super::origins::Origins;
 use crate::browser::{Answer, Question, Tabs};
 use crate::outcome::Failure;
+use crate::secrets::Secrets;
 
 /// As much of a message as a flow keeps.
 const LONGEST_MESSAGE: usize = 200;
 /// A page can ask without end.
-const MOST_WARNINGS: usize = 10;
+const MOST_ALERTS: usize = 10;
 
 #[derive(Clone, Default)]
 pub struct Dialogs(watch::Sender<Script>);
 
+/// What the page said otherwise than at recording, without failing the step.
+#[derive(Default)]
+pub struct News {
+    /// Each message with the position of its dialog in the step's effect.
+    pub reworded: Vec<(usize, String)>,
+    /// Alerts that no step expects, while they are being learnt.
+    pub alerts: Vec<String>,
+}
+
 #[derive(Default)]
 struct Script {
-    /// Each with the text that it is given.
-    expected: VecDeque<(Dialog, Option<String>)>,
-    warnings: Vec<String>,
+    /// Each with its position, and the text that it is given.
+    expected: VecDeque<(usize, Dialog, Option<String>)>,
+    origins: Origins,
+    news: News,
     refusal: Option<Failure>,
 }
 
 impl Dialogs {
-    pub fn of(tabs: &Tabs) -> Dialogs {
+    pub fn of(tabs: &Tabs, secrets: &Secrets, learns: bool) -> Dialogs {
         let script = watch::Sender::<Script>::default();
-        let own = script.clone();
+        let (own, secrets) = (script.clone(), secrets.clone());
         tabs.answer_dialogs(move |question| {
+            let message = clip(fold(&secrets.redact(&question.message)), LONGEST_MESSAGE);
             let mut answer = Answer { accept: false, text: None };
-            own.send_modify(|script| answer = script.answer(question));
+            own.send_modify(|script| answer = script.answer(Question { message, ..question }, learns));
             answer
         });
         Dialogs(script)
     }
 
     /// Call this just before the input, so that an earlier dialog does not use the answers up.
-    pub fn expect(&self, dialogs: &[Dialog], plan: &Plan) {
-        let with_text = |dialog: &Dialog| (dialog.clone(), dialog.text.as_ref().map(|text| plan.text(text).to_owned()));
-        self.0.send_modify(|script| script.expected = dialogs.iter().map(with_text).collect());
+    pub fn expect(&self, dialogs: &[Dialog], plan: &Plan, origins: Origins) {
+        let text = |dialog: &Dialog| dialog.text.as_ref().map(|text| plan.text(text).to_owned());
+        let expected =
+            dialogs.iter().enumerate().map(|(index, dialog)| (index, dialog.clone(), text(dialog))).collect();
+        self.0.send_modify(|script| (script.expected, script.origins) = (expected, origins));
     }
 
     /// Waits until the expected ones have been answered. A page need not ask before it is left.
     pub async fn wait(&self, deadline: Instant) -> Result<(), Failure> {
         let missing = |script: &Script| {
-            script
-                .expected
-                .iter()
-                .map(|(dialog, _)| dialog)
-                .find(|dialog| dialog.kind != DialogKind::BeforeUnload)
-                .cloned()
+            let mut expected = script.expected.iter().map(|(_, dialog, _)| dialog);
+            expected.find(|dialog| dialog.kind != DialogKind::BeforeUnload).cloned()
         };
         let mut changes = self.0.subscribe();
         let _ = timeout_at(deadline, changes.wait_for(|script| script.refusal.is_some() || missing(script).is_none()))
             .await;
-        let script = self.0.borrow();
-        let unasked = missing(&script).map(|dialog| Failure {
-            expected: Some(phrase(dialog.kind, &dialog.message)),
-            ..Failure::test("The step was carried out, but the page did not open its dialog.")
-                .with_remedy("If the page no longer asks, remove the dialog from the step's `effect`.")
-        });
-        script.refusal.clone().or(unasked).map_or(Ok(()), Err)
+        self.check()?;
+        missing(&self.0.borrow()).map_or(Ok(()), |dialog| {
+            Err(Failure {
+                expected: Some(phrase(dialog.kind, &dialog.message)),
+                actual: Some("no dialog".to_owned()),
+                ..Failure::test("The step was carried out, but the page did not open its dialog.")
+                    .with_remedy("If the page no longer asks, remove the dialog from the step's `effect`.")
+            })
+        })
     }
 
-    /// Ends the step, and returns its warnings.
-    pub fn finish(&self) -> Vec<String> {
-        self.0.send_replace(Script::default()).warnings
+    /// Fails if a dialog has been declined.
+    pub fn check(&self) -> Result<(), Failure> {
+        self.0.borrow().refusal.clone().map_or(Ok(()), Err)
+    }
+
+    pub fn take_news(&self) -> News {
+        let mut news = News::default();
+        self.0.send_modify(|script| news = std::mem::take(&mut script.news));
+        news
+    }
+
+    /// Ends the step. A dialog that was declined after its verdict is left for the next step, unless it `has_failed`.
+    pub fn finish(&self, has_failed: bool) {
+        self.0.send_modify(|script| {
+            script.expected.clear();
+            script.refusal.take_if(|_| has_failed);
+        });
     }
 }
 
 impl Script {
-    fn answer(&mut self, Question { kind, message }: Question) -> Answer {
-        let message = clip(fold(&message), LONGEST_MESSAGE);
+    fn answer(&mut self, Question { kind, message, url }: Question, learns: bool) -> Answer {
         let position =
-            self.expected.iter().position(|(dialog, _)| dialog.kind == kind).filter(|_| self.refusal.is_none());
-        let Some((recorded, text)) = position.and_then(|position| self.expected.remove(position)) else {
-            // Leaving is what the flow asked for.
-            if kind != DialogKind::BeforeUnload {
-                self.warn(format!("The page's {} was dismissed.", phrase(kind, &message)));
-            }
-            return Answer { accept: kind == DialogKind::BeforeUnload, text: None };
+            self.expected.iter().position(|(_, dialog, _)| dialog.kind == kind).filter(|_| self.refusal.is_none());
+        let Some((index, recorded, text)) = position.and_then(|position| self.expected.remove(position)) else {
+            return match kind {
+                // Leaving is what the flow asked for.
+                DialogKind::BeforeUnload => Answer { accept: true, text: None },
+                DialogKind::Alert if learns && self.news.alerts.len() < MOST_ALERTS => {
+                    self.news.alerts.push(message);
+                    Answer { accept: true, text: None }
+                }
+                _ => self.decline(Failure {
+                    expected: Some("no dialog".to_owned()),
+                    actual: Some(phrase(kind, &message)),
+                    ..Failure::test("The page opened a dialog that the step does not expect, so it was dismissed.")
+                        .with_remedy("If it is meant to, add it to the `effect.dialogs` of the step that causes it.")
+                }),
+            };
         };
-        let differs = recorded.exact && clip(fold(&recorded.message), LONGEST_MESSAGE) != message;
-        if differs || contradicts(&recorded.message, &message) {
-            self.refusal = Some(Failure {
-                expected: Some(phrase(kind, &recorded.message)),
-                actual: Some(phrase(kind, &message)),
-                ..Failure::test("The page's dialog now says something else, so it was dismissed.")
-                    .with_remedy("If that is intended, update the dialog's message in the step's `effect`.")
-            });
-            return Answer { accept: false, text: None };
+        let then = clip(fold(&recorded.message), LONGEST_MESSAGE);
+        match relate_messages(&then, &message, kind != DialogKind::Alert) {
+            _ if then == message || (then.is_empty() && !recorded.exact) => {}
+            Message::Same if !recorded.exact => {}
+            Message::Reworded if !recorded.exact => self.news.reworded.push((index, message)),
+            _ => {
+                return self.decline(Failure {
+                    expected: Some(phrase(kind, &recorded.message)),
+                    actual: Some(phrase(kind, &message)),
+                    ..Failure::test("The page's dialog now says something else, so it was dismissed.")
+                        .with_remedy("If that is intended, update the dialog's message in the step's `effect`.")
+                });
+            }
         }
-        if !recorded.message.is_empty() && without_digits(&recorded.message) != without_digits(&message) {
-            self.warn(format!("The page's {} was \"{}\" at recording.", phrase(kind, &message), recorded.message));
+        match self.origins.check(&url) {
+            Err(failure) if matches!(recorded.text, Some(Input::Secret { .. })) => self.decline(failure),
+            _ => Answer { accept: recorded.accept, text },
         }
-        Answer { accept: recorded.accept, text }
     }
 
-    fn warn(&mut self, warning: String) {
-        self.warnings.extend(Some(warning).filter(|_| self.warnings.len() < MOST_WARNINGS));
+    fn decline(&mut self, failure: Failure) -> Answer {
+        self.refusal.get_or_insert(failure);
+        Answer { accept: false, text: None }
     }
 }
 
-fn phrase(kind: DialogKind, message: &str) -> String {
+pub fn phrase(kind: DialogKind, message: &str) -> String {
     format!("{} \"{message}\"", kind.word())
 }

@@ -1,33 +1,39 @@
-//! Waiting for what a step caused at recording, once its input has been given.
+//! Once a step's input has been given: waiting for what it caused at recording, and holding it to that.
 
-use std::path::Path;
 use std::time::Duration;
 
 use surefoot_core::flow::{Action, Effect};
-use surefoot_core::words::without_digits;
-use tokio::time::Instant;
-use url::Url;
+use surefoot_core::traffic::Finding;
+use tokio::time::{Instant, sleep};
 
-use super::address;
 use super::step::Taking;
-use crate::browser::{BrowserError, Download, Mark, Tab, Tabs};
+use crate::browser::{BrowserError, Mark, Tab, Tabs};
 use crate::outcome::Failure;
 
 const TIME_FOR_FIRST_PAGE: Duration = Duration::from_secs(1);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
-const DOWNLOADS: &str = "downloads";
+/// No later step would notice what the last one causes a moment after its input.
+const TIME_AFTER_THE_LAST: Duration = Duration::from_millis(200);
+/// How long `learn` waits for a write that a timer sends.
+const TIME_TO_LEARN: Duration = Duration::from_millis(500);
+/// A page needs a moment to read an answer and to say what was wrong with it.
+const TIME_TO_REACT: Duration = Duration::from_millis(30);
 
 /// The moment before the input, with how many tabs and downloads there had been.
+#[derive(Clone)]
 pub struct Moment {
     pub mark: Mark,
+    pub url: String,
+    /// The error messages that the page showed, if they were read.
+    pub errors: Option<Vec<String>>,
     pub tabs: usize,
     pub downloads: usize,
 }
 
 impl Moment {
-    pub fn now(tabs: &Tabs, mark: Mark) -> Moment {
+    pub fn now(tabs: &Tabs, tab: &Tab) -> Moment {
         let (tabs, downloads) = tabs.counts();
-        Moment { mark, tabs, downloads }
+        Moment { mark: tab.mark(), url: tab.url(), errors: None, tabs, downloads }
     }
 }
 
@@ -37,17 +43,29 @@ impl Taking<'_, '_> {
         let deadline = Instant::now() + self.timeout;
         let effect = self.step.effect.clone().unwrap_or_default();
         self.replay.dialogs.wait(deadline).await?;
-        if let Some(name) = effect.opens_tab {
+        let mut finding = Finding::AsRecorded;
+        if self.input_began.is_some() {
+            self.linger().await;
+            self.settle(since, deadline).await?;
+            finding = self.judge_writes(deadline).await?;
+        }
+        let is_unredirected = matches!(finding, Finding::Changed { is_unredirected: true, .. });
+        if let Finding::Changed { expected, actual, .. } = finding {
+            self.changes.note(expected, actual).writes = self.writes_now();
+        }
+        if let Some(name) = effect.opens_tab.clone() {
             self.wait_for_tab(name, since.tabs, deadline).await?;
         }
-        if let Some(name) = &effect.downloads {
-            self.wait_for_download(name, since.downloads, deadline).await?;
+        let learns_a_download =
+            self.lesson.is_some() && self.input_began.is_some() && self.tabs.counts().1 > since.downloads;
+        if effect.downloads.is_some() || learns_a_download {
+            self.wait_for_download(&effect, since.downloads, deadline).await?;
         }
-        let is_as_recorded = match self.wait_for_page(effect.navigates.as_deref(), &since.mark, deadline).await {
+        match self.wait_for_page(&effect, since, is_unredirected, deadline).await {
             // A popup may close when its work is done. The first tab may not.
-            Err(_) if self.tab.is_closed() && self.step.tab.is_some() => true,
+            Err(_) if self.tab.is_closed() && self.step.tab.is_some() => {}
             other => other?,
-        };
+        }
         // The user may have closed it by hand, just after the step.
         if effect.closes_tab
             && self.step.tab.is_some()
@@ -55,56 +73,58 @@ impl Taking<'_, '_> {
         {
             self.tab.close().await?;
         }
-        self.result.heal.iter_mut().for_each(|heal| heal.confirmed = is_as_recorded);
-        Ok(())
+        if self.input_began.is_some() && self.has_written() && !self.tab.has_navigated(&since.mark) {
+            sleep(TIME_TO_REACT).await;
+        }
+        self.replay.dialogs.check()?;
+        self.heal_outcome()
     }
 
-    /// Returns false if the page went somewhere else than at recording.
-    async fn wait_for_page(&mut self, expected: Option<&str>, mark: &Mark, deadline: Instant) -> Result<bool, Failure> {
-        let (tab, action) = (self.tab, &self.step.action);
-        let always_navigates = matches!(action, Action::Reload {} | Action::Back {} | Action::Forward {});
-        if (expected.is_some() || always_navigates) && !tab.wait_for_navigation(mark, deadline).await? {
-            return Err(Failure {
-                expected: expected.map(str::to_owned),
-                actual: Some(tab.url()),
-                ..missing("the page did not navigate")
-            });
+    async fn linger(&self) {
+        let action = &self.step.action;
+        let may_write = !action.fills()
+            && !matches!(action, Action::Navigate { .. } | Action::Scroll { .. } | Action::Hover { .. });
+        if self.lesson.is_some() && may_write {
+            sleep(TIME_TO_LEARN).await;
+        } else if self.later_steps().next().is_none() && !self.replay.is_improvising && (may_write || action.fills()) {
+            sleep(TIME_AFTER_THE_LAST).await;
+        }
+    }
+
+    async fn settle(&self, since: &Moment, deadline: Instant) -> Result<(), Failure> {
+        match self.tab.settle(&since.mark, deadline).await {
+            Ok(false) => Err(self.still_loading()),
+            Err(error) if !(self.tab.is_closed() && self.step.tab.is_some()) => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    async fn wait_for_page(
+        &mut self,
+        effect: &Effect,
+        since: &Moment,
+        is_unredirected: bool,
+        deadline: Instant,
+    ) -> Result<(), Failure> {
+        let (tab, mark) = (self.tab, &since.mark);
+        let always_navigates = matches!(self.step.action, Action::Reload {} | Action::Back {} | Action::Forward {});
+        let must_navigate =
+            always_navigates || (effect.navigates.is_some() && (self.input_began.is_some() || self.is_on_pixels));
+        if must_navigate && !tab.wait_for_navigation(mark, deadline).await? {
+            let expected =
+                effect.navigates.clone().filter(|url| !url.is_empty()).unwrap_or_else(|| "another page".to_owned());
+            let actual = self.with_page_error(format!("still {}", self.replay.plan.base.shorten(&tab.url()))).await;
+            return Err(missing("the page did not navigate", expected, actual));
         }
         if !tab.settle(mark, deadline).await? {
             return Err(self.still_loading());
         }
-        if !tab.has_navigated(mark) {
-            return Ok(true);
-        }
-        if let Some(url) = tab.unreachable() {
-            return Err(unreachable(&url, "the browser shows its error page"));
-        }
-        if let Some(status @ 400..) =
-            tab.status().filter(|_| matches!(action, Action::Navigate { .. }) || expected.is_some())
-        {
-            self.remarks.push(format!("The server answered with the status {status}."));
-        }
-
-        let base = &self.replay.plan.base;
-        if action.target().is_some_and(|target| !target.frames.is_empty()) {
-            return Ok(true);
-        }
-        if let Some(lesson) = self.lesson.as_mut().filter(|_| !action.is_check()) {
-            lesson.effect = Some(Effect { navigates: Some(base.shorten(&tab.url())), ..Effect::default() });
-        }
-        let addresses = expected
-            .filter(|url| !url.is_empty())
-            .and_then(|url| base.resolve(url).ok().zip(Url::parse(&tab.url()).ok()));
-        let went_elsewhere = addresses.filter(|(recorded, now)| !address::is_same_page(recorded, now));
-        if let Some((recorded, now)) = &went_elsewhere {
-            self.remarks.push(format!("It led to {}, and at recording to {}.", now.path(), recorded.path()));
-        }
-        Ok(went_elsewhere.is_none())
+        if tab.has_navigated(mark) { self.judge_page(since, is_unredirected, deadline).await } else { Ok(()) }
     }
 
     async fn wait_for_tab(&mut self, name: String, index: usize, deadline: Instant) -> Result<(), Failure> {
         let Some(tab) = self.tabs.wait_for_tab(index, deadline).await else {
-            let failure = missing("no tab opened");
+            let failure = missing("no tab opened", "a new tab".to_owned(), "none".to_owned());
             return Err(if self.tab.is_synthetic() {
                 failure.with_remedy("Allow pop-ups for this site.")
             } else {
@@ -112,6 +132,7 @@ impl Taking<'_, '_> {
             });
         };
         self.arrive_in(&tab, deadline).await?;
+        self.judge_status(tab.status(), &tab.url())?;
         self.replay.named.insert(name, tab.into());
         Ok(())
     }
@@ -125,34 +146,6 @@ impl Taking<'_, '_> {
         }
         // The browser may have put it in front.
         self.replay.front = None;
-        Ok(())
-    }
-
-    async fn wait_for_download(&mut self, recorded: &str, index: usize, deadline: Instant) -> Result<(), Failure> {
-        let download = self.tabs.wait_for_download(index, deadline).await;
-        let Download { name, is_complete, file, .. } = download.ok_or_else(|| missing("nothing was downloaded"))?;
-        if is_complete != Some(true) {
-            return Err(Failure::test(format!("The download of \"{name}\" did not finish."))
-                .with_remedy("If the server is only slow, raise the timeout."));
-        }
-        if !recorded.is_empty() && without_digits(recorded) != without_digits(&name) {
-            self.remarks.push(format!("It downloaded \"{name}\", and at recording \"{recorded}\"."));
-        }
-        let Some(file) = file else { return Ok(()) };
-        let name = self.replay.plan.secrets.redact(&name);
-        let kept = Path::new(DOWNLOADS)
-            .join(self.result.number.to_string())
-            .join(Path::new(&name).file_name().unwrap_or("file".as_ref()));
-        let to = self.replay.options.folder.join(&kept);
-        let copy = async {
-            tokio::fs::create_dir_all(to.parent().unwrap_or(&to)).await?;
-            tokio::fs::copy(file, &to).await
-        };
-        copy.await.map_err(|error| {
-            Failure::environment(format!("The download cannot be kept as {}: {error}.", to.display()))
-                .with_remedy("Check that the disk has room.")
-        })?;
-        self.result.download = Some(kept.to_string_lossy().replace('\\', "/"));
         Ok(())
     }
 
@@ -172,7 +165,8 @@ pub fn is_unreachable(failure: &Failure) -> bool {
     failure.remedy.as_deref() == Some(IS_IT_RUNNING)
 }
 
-fn missing(what: &str) -> Failure {
-    Failure::test(format!("The step was carried out, but unlike at recording {what}."))
-        .with_remedy("Look at the screenshot for an error message. If the page no longer does this, remove it from the step's `effect`.")
+pub fn missing(what: &str, expected: String, actual: String) -> Failure {
+    let failure = Failure::test(format!("The step was carried out, but unlike at recording {what}."))
+        .with_remedy("Look at the screenshot for an error message. If the page no longer does this, remove it from the step's `effect`.");
+    Failure { expected: Some(expected), actual: Some(actual), ..failure }
 }

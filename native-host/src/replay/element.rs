@@ -1,18 +1,18 @@
 //! One try at a step that has a target.
 
-use surefoot_core::fingerprint::Kind;
-use surefoot_core::flow::{Action, Input, Read, Step};
-use surefoot_core::matching::answers_to_its_key;
-use surefoot_core::probe::{Aim, Lens, Need, Purpose};
+use surefoot_core::fingerprint::{ANY_ROW, Kind};
+use surefoot_core::flow::{Action, Input, Read, SelectOption, Step, escape_variables};
+use surefoot_core::matching::{Message, answers_to_its_key, relate_messages};
+use surefoot_core::probe::{Aim, Guard, Lens, Need, NotYet, Purpose};
 use surefoot_core::target::Target;
 
 use super::act::{self, Subject};
 use super::ready::{self, Halt, InView};
 use super::step::Taking;
-use super::{Lesson, drag, expect, upload};
-use crate::browser::Mark;
+use super::{drag, expect, upload};
+use crate::browser::{Mark, now};
 use crate::heal::{Finder, Located};
-use crate::outcome::Heal;
+use crate::outcome::{Failure, Heal};
 use crate::secrets::REDACTED;
 use crate::settings::Screenshots;
 use crate::store::Slot;
@@ -28,15 +28,24 @@ impl Taking<'_, '_> {
         let (tab, action) = (self.tab, &self.step.action);
         let Some(target) = action.target() else { return Ok(None) };
         match action {
-            Action::AssertHidden { .. } if finder.is_showing().await? => {
-                return Err(expect::unmet(expect::still_visible()));
-            }
-            Action::AssertHidden { .. } => return Ok(Some(tab.mark())),
-            Action::AssertCount { count, .. } => {
-                return expect::count(finder.count().await?, *count).map(|()| Some(tab.mark()));
-            }
-            Action::AssertMatches { .. } | Action::Store { read: Some(Read::Count), .. } => {
-                return self.try_on_matches(finder, target).await.map(|()| Some(tab.mark()));
+            Action::AssertHidden { .. }
+            | Action::AssertCount { .. }
+            | Action::AssertMatches { .. }
+            | Action::Store { read: Some(Read::Count), .. } => {
+                let outcome = match action {
+                    Action::AssertHidden { .. } if finder.is_showing().await? => {
+                        Err(expect::unmet(expect::still_visible()))
+                    }
+                    Action::AssertHidden { .. } => Ok(()),
+                    Action::AssertCount { count, .. } => expect::count(finder.count().await?, *count),
+                    _ => self.try_on_matches(finder, target).await,
+                };
+                self.has_seen_target |= matches!(&outcome, Err(Halt::Unmet(failure)) if failure.attempts.is_empty());
+                outcome?;
+                if action.checks_absence() {
+                    self.confirm_absence(finder, is_last).await?;
+                }
+                return Ok(Some(tab.mark()));
             }
             _ => {}
         }
@@ -49,8 +58,10 @@ impl Taking<'_, '_> {
         self.slot = Slot::Target;
         let (mut used, is_learnt) = (act::use_of(action), target.fingerprint.is_some());
         let Some(located) = finder.look(is_last).await? else {
-            let mark = tab.mark();
-            return Ok(self.try_on_hidden(finder, is_learnt).await?.then_some(mark));
+            let (mark, began) = (tab.mark(), now());
+            let is_taken = self.try_on_hidden(finder, is_learnt).await?;
+            self.input_began = Some(began).filter(|_| is_taken && !action.is_check());
+            return Ok(is_taken.then_some(mark));
         };
         // What is being dragged covers whatever it is moved over.
         if tab.is_mouse_down() && matches!(action, Action::Hover { .. }) {
@@ -80,18 +91,23 @@ impl Taking<'_, '_> {
         }
         self.seen = Some(seen.clone());
         let (mark, plan, document) = (located.place.document.mark(), self.replay.plan, &located.place.document);
-        self.replay.dialogs.expect(self.dialogs(), plan);
+        self.expect_dialogs();
         if action.is_check() {
             return self.read(document, located.handle(), false).await.map(|()| Some(mark));
         }
-        let guard = located.found.verified.guard(finder.lens().clone());
+        self.check_origin(document).await?;
+        let accepted = self.other_values();
+        let watch = self.watch_in(document, accepted.as_ref()).await?;
+        let (guard, began) = (Guard { watch, ..located.found.verified.guard(finder.lens().clone()) }, now());
         let mut subject = Subject {
             tab,
             place: &located.place,
             guard,
             aim,
             seen,
-            is_learnt,
+            accepted,
+            needs_input: true,
+            renamed: Vec::new(),
             is_secret: false,
             warnings: &mut self.remarks,
         };
@@ -104,12 +120,45 @@ impl Taking<'_, '_> {
             }
             _ => act::perform(action, &mut subject, plan).await,
         };
+        let Subject { is_secret, needs_input, renamed, .. } = subject;
         // A recording from another tool holds a password as it does any other text.
-        if let (true, Action::Fill { value: Input::Text(_), target }) = (subject.is_secret, action) {
+        if let (true, Action::Fill { value: Input::Text(_), target }) = (is_secret, action) {
             let hidden = Action::Fill { value: Input::Text(REDACTED.to_owned()), target: target.clone() };
             self.result.title = Step { action: hidden, ..self.step.clone() }.describe();
         }
-        outcome.map(|()| Some(mark))
+        if matches!(outcome, Err(Halt::NotYet(NotYet::FieldRewritten))) {
+            self.replay.check_fields(false).await?;
+        }
+        outcome?;
+        if needs_input {
+            self.input_began = Some(began);
+            self.note_input(Some(located.found.verified.candidate().fingerprint.kind()));
+        }
+        renamed.iter().try_for_each(|(old, new)| self.check_option(old, new))?;
+        Ok(Some(mark))
+    }
+
+    /// A list's option was found by its value, and has another label than the step has for it.
+    fn check_option(&mut self, old: &SelectOption, new: &SelectOption) -> Result<(), Failure> {
+        let label = |option: &SelectOption| option.label.clone().unwrap_or_default();
+        let becomes = self.other_values().unwrap_or_default();
+        // A label may count what is behind it, as in "Open (3)".
+        let uncounted =
+            |label: &str| label.trim_end_matches(|c: char| c.is_ascii_digit() || "() ".contains(c)).to_owned();
+        let has_a_counter = label(old).ends_with(')') && uncounted(&label(old)) == uncounted(&label(new));
+        if has_a_counter || becomes.contains(&label(new)) {
+            return Ok(());
+        }
+        if relate_messages(&label(old), &label(new), true) != Message::Reworded {
+            return Err(expect::mismatch(
+                "The option with that value now means something else.",
+                old.describe(),
+                new.describe(),
+            ));
+        }
+        let (expected, actual) = (format!("the option {}", old.describe()), format!("the option {}", new.describe()));
+        self.changes.note(expected, actual).becomes = Some(escape_variables(&label(new)));
+        Ok(())
     }
 
     /// Notes how the element was found, while it is still there to be described.
@@ -128,25 +177,24 @@ impl Taking<'_, '_> {
             (Some((selector, matches @ 2..)), None) => {
                 Some(format!("{selector} matches {matches} elements, and the first was used."))
             }
-            (Some(_), Some(_)) if !found.verified.has_same_wording => {
-                Some(format!("It is now {}.", found.verified.candidate().fingerprint.describe()))
-            }
             _ => None,
         });
         self.result.selector = selector.map(|(selector, _)| selector);
         self.result.heal = heal(target, located, seen, lens).await?;
-        if self.replay.options.learns && target.fingerprint.is_none() {
+        self.has_new_label = found.verified.has_new_label;
+        if self.lesson.is_some() && target.fingerprint.is_none() {
             // A selector for a wrapper clicks the control inside it, and that is what must be found again.
             let element = seen.own.under;
-            let target = place.describe(element, lens).await??;
-            self.lesson = Some(Lesson {
-                file: self.planned.called.as_ref().map(|(_, file)| file.clone()),
-                id: self.planned.own_id.clone(),
-                target,
-                is_same_element: element == located.handle(),
-                to: None,
-                effect: None,
-            });
+            let target = Some(place.describe(element, lens).await??);
+            self.lesson
+                .iter_mut()
+                .for_each(|it| (it.target, it.is_same_element) = (target.clone(), element == located.handle()));
+        }
+        if target.fingerprint.as_deref().is_some_and(|print| print.row.is_some() && print.row_key().is_empty()) {
+            let row =
+                found.verified.candidate().fingerprint.row.iter().flat_map(|row| row.key.first().or(row.texts.first()));
+            self.result.title =
+                row.fold(self.step.describe(), |title, row| title.replace(ANY_ROW, &format!("in \"{row}\"")));
         }
         Ok(())
     }
@@ -162,7 +210,7 @@ impl Taking<'_, '_> {
             )),
             (None, _) => {}
         }
-        if let Some(lesson) = self.lesson.as_mut().filter(|_| to.fingerprint.is_none()) {
+        if let Some(lesson) = self.lesson.as_mut().filter(|it| it.target.is_some() && to.fingerprint.is_none()) {
             let print = &destination.found.verified.candidate().fingerprint;
             // What a container holds changes with every drop, so only a control or a heading goes by its text.
             let is_by_text = print.kind() != Kind::Content || print.role == "heading";
@@ -173,7 +221,7 @@ impl Taking<'_, '_> {
     }
 }
 
-/// `None` if recorded selectors did it all.
+/// `None` if recorded selectors did it all, and the label is the recorded one.
 pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Box<Heal>>, Halt> {
     let Some(healed) = located.healed_by() else { return Ok(None) };
     let began = std::time::Instant::now();
@@ -185,15 +233,12 @@ pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens
         new.fingerprint = kept.filter(|kept| answers_to_its_key(kept)).or(new.fingerprint);
     }
     Ok(Some(Box::new(Heal {
-        rung: healed.rung,
         confidence: healed.verified.confidence,
         reasons: healed.verified.reasons.clone(),
         old: target.clone(),
         new,
         point: seen.rect.centre(),
-        confirmed: false,
-        old_shot: None,
         search_ms: (located.took + began.elapsed()).as_millis() as u64,
-        id: None,
+        ..Heal::by(healed.rung)
     })))
 }

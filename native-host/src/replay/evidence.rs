@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use surefoot_core::words::abridge;
+
 use super::{Replay, snapshot};
 use crate::outcome::{FailureKind, StepResult};
 use crate::secrets::credentials::{clean_text, clean_url};
 
+const LONGEST_COMPLAINT: usize = 2000;
 const TIME_FOR_A_SNAPSHOT: Duration = Duration::from_secs(5);
 
 impl Replay<'_> {
@@ -17,8 +20,10 @@ impl Replay<'_> {
         }
         let (errors, mut failed) =
             tabs.read_log(|log| (std::mem::take(&mut log.errors), std::mem::take(&mut log.failed)));
-        failed.iter_mut().for_each(|request| request.url = clean_url(&request.url));
-        result.evidence.console_errors = errors.iter().map(|error| clean_text(error)).collect();
+        let shorten = |text: String| abridge(&self.plan.secrets.redact(&text), LONGEST_COMPLAINT);
+        failed.iter_mut().for_each(|request| request.url = shorten(clean_url(&request.url)));
+        result.evidence.console_errors =
+            errors.iter().map(|error| shorten(clean_text(&self.plan.secrets.redact(error)))).collect();
         result.evidence.failed_requests = failed;
     }
 
@@ -27,6 +32,6 @@ impl Replay<'_> {
         let tab = self.front.as_ref().filter(|tab| !tab.is_synthetic())?;
         let pieces = tokio::time::timeout(TIME_FOR_A_SNAPSHOT, tab.snapshot()).await.ok()?.ok()?;
         let (file, html) = (format!("page-{number}.html"), snapshot::html(pieces, &self.plan.secrets));
-        tokio::fs::write(self.options.folder.join(&file), html).await.ok().map(|()| file)
+        crate::files::write_privately(&self.options.folder.join(&file), html.as_bytes()).ok().map(|()| file)
     }
 }

@@ -15,6 +15,7 @@ const LONGEST_SHOWN: usize = 500;
 
 pub fn text(reading: &Reading, expected: &str, contains: bool, not: bool) -> Result<(), Halt> {
     let expected = fold(expected);
+    require_text(&expected, contains)?;
     let holds = |text: &String| if contains { text.contains(&expected) } else { *text == expected };
     if (holds(&reading.text) || reading.shown_text.iter().any(holds)) != not {
         return Ok(());
@@ -56,6 +57,7 @@ pub fn other_value(message: &str, reading: &Reading, expected: &Input) -> Failur
 }
 
 pub fn url(actual: String, expected: &str, contains: bool, base: &Base) -> Result<(), Halt> {
+    require_text(expected, contains)?;
     let whole = base.resolve(expected).ok().filter(|_| !contains);
     let holds = match &whole {
         Some(whole) => Url::parse(&actual).as_ref() == Ok(whole),
@@ -67,11 +69,18 @@ pub fn url(actual: String, expected: &str, contains: bool, base: &Base) -> Resul
 
 pub fn title(actual: &str, expected: &str, contains: bool) -> Result<(), Halt> {
     let (actual, expected) = (fold(actual), fold(expected));
+    require_text(&expected, contains)?;
     if actual == expected || (contains && actual.contains(&expected)) {
         return Ok(());
     }
     let expected = format!("{}{}", if contains { "a title that contains " } else { "" }, quoted(&expected));
     Err(unmet(mismatch("The page has another title.", expected, quoted(&actual))))
+}
+
+/// A text that a step stored is known only now.
+fn require_text(expected: &str, contains: bool) -> Result<(), Failure> {
+    let empty = || Failure::test("The expected text is empty, and every text contains that.");
+    if contains && expected.is_empty() { Err(empty().with_remedy("Check the step that stores it.")) } else { Ok(()) }
 }
 
 pub fn checked(reading: &Reading, expected: bool) -> Result<(), Halt> {
@@ -135,7 +144,7 @@ pub fn script(outcome: Result<Value, String>) -> Result<(), Halt> {
 
 /// The text that a `store` step takes. An empty one is taken for one that is still to come.
 pub fn stored(reading: &Reading, pattern: Option<&str>) -> Result<String, Halt> {
-    if reading.is_secret {
+    if reading.is_password {
         return Err(Failure::test("It is a password field, and those are not read.")
             .with_remedy("Use a secret instead.")
             .into());
@@ -164,6 +173,6 @@ pub fn mismatch(message: &str, expected: String, actual: String) -> Failure {
     Failure { expected: Some(expected), actual: Some(actual), ..failure }
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("\"{}\"", abridge(text, LONGEST_SHOWN))
 }

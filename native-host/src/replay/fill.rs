@@ -1,17 +1,22 @@
 //! Filling a field as a user would, and reading the value back.
 
+use surefoot_core::field_value::holds;
 use surefoot_core::flow::{Input, SelectMode, SelectOption};
 use surefoot_core::probe::{Caret, Entry, NotYet, Reading};
 
 use super::act::{Subject, chord, sent};
-use super::expect;
+use super::fields::not_kept;
 use super::ready::Halt;
+
+/// A page may need this many frames to format what was typed.
+const FRAMES_TO_SETTLE: usize = 30;
 
 /// `text` is what `input` stands for.
 pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Result<(), Halt> {
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     let before = document.read(handle).await??;
     subject.is_secret = before.is_secret;
+    subject.accept(text);
     let read_back = async || sent(document.read(handle).await, Err(NotYet::Detached));
     let focus = async { Ok::<_, Halt>(document.focus(handle, Caret::Around).await??) };
     let after = match before.entry {
@@ -21,13 +26,14 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
             read_back().await?
         }
         Some(Entry::Keys) => match subject.guarded_between(focus, subject.tab.type_text(text), read_back()).await?? {
-            Ok(now) if holds_other_text(&now, text) => {
+            Ok(now) if holds_other_text(subject, &now) => {
                 type_slowly(subject, text).await?;
                 read_back().await?
             }
             now => now,
         },
         Some(Entry::Direct) => {
+            subject.check_unchanged().await?;
             sent(document.set_value(handle, text).await, Ok(()))??;
             read_back().await?
         }
@@ -46,21 +52,52 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
         None => return Err(NotYet::NotA("a field that takes text".to_owned()).into()),
     };
 
-    // A field that has gone or handed the focus on has taken its input.
-    let Ok(after) = after else { return Ok(()) };
-    if !after.focused || is_formatted(after.value.as_deref().unwrap_or_default(), text) {
+    check_value(subject, after, input).await
+}
+
+/// Types behind what the field holds.
+pub async fn append(subject: &mut Subject<'_>, text: &str, input: &Input) -> Result<(), Halt> {
+    let (document, handle) = (&subject.place.document, subject.guard.handle);
+    document.focus(handle, Caret::End).await??;
+    let before = document.read(handle).await??;
+    if text.is_empty() {
         return Ok(());
     }
-    let mismatch = expect::other_value("The field did not keep what was typed.", &after, input);
-    if subject.is_learnt {
-        return Err(mismatch.with_remedy("The page limits or rewrites this field. Change the step's value.").into());
+    // Keys in any other control, such as a list, choose something and are not kept.
+    if before.entry != Some(Entry::Keys) {
+        (subject.accepted, subject.guard.watch.field) = (None, None);
     }
-    subject.warnings.push(format!("{} It holds {}.", mismatch.message, mismatch.actual.unwrap_or_default()));
+    subject.accept(&(before.value.unwrap_or_default() + text));
+    type_in(subject, text, before.is_editor).await?;
+    check_value(subject, sent(document.read(handle).await, Err(NotYet::Detached))?, input).await
+}
+
+/// A field that has gone or has handed the focus on is left to the page core's watch.
+async fn check_value(subject: &Subject<'_>, mut field: Result<Reading, NotYet>, input: &Input) -> Result<(), Halt> {
+    let document = &subject.place.document;
+    for frame in 0.. {
+        match field {
+            Ok(now) if now.focused && !is_accepted(subject, &now) && frame == FRAMES_TO_SETTLE => {
+                return Err(not_kept(&now, input).into());
+            }
+            Ok(now) if now.focused && !is_accepted(subject, &now) => sent(document.next_frame().await, ())?,
+            _ => break,
+        }
+        field = sent(document.read(subject.guard.handle).await, Err(NotYet::Detached))?;
+    }
     Ok(())
 }
 
+fn is_accepted(subject: &Subject, field: &Reading) -> bool {
+    // An editor turns marks such as `**` into formatting, and has markup of its own between the lines.
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let value = field.value.as_deref().unwrap_or_default();
+    let is_it = |text: &String| if field.is_editor { letters(value) == letters(text) } else { holds(value, text) };
+    subject.accepted.as_ref().is_none_or(|accepted| accepted.iter().any(is_it))
+}
+
 /// An editor makes a paragraph of the Enter key, and learns where its caret is a frame after it has moved.
-pub async fn type_in(subject: &Subject<'_>, text: &str, is_editor: bool) -> Result<(), Halt> {
+async fn type_in(subject: &Subject<'_>, text: &str, is_editor: bool) -> Result<(), Halt> {
     let (tab, document, enter) = (subject.tab, &subject.place.document, chord("Enter")?);
     if !is_editor || text.is_empty() {
         return subject.guarded(tab.type_text(text)).await;
@@ -82,8 +119,8 @@ pub async fn type_in(subject: &Subject<'_>, text: &str, is_editor: bool) -> Resu
 }
 
 /// A field that the page emptied has used the text, and typing it again would use it twice.
-fn holds_other_text(field: &Reading, text: &str) -> bool {
-    field.focused && field.value.as_ref().is_some_and(|value| !value.is_empty() && !is_formatted(value, text))
+fn holds_other_text(subject: &Subject, field: &Reading) -> bool {
+    field.focused && field.value.as_ref().is_some_and(|value| !value.is_empty()) && !is_accepted(subject, field)
 }
 
 /// Some input masks move the caret between keys, and so need a frame for each.
@@ -100,10 +137,4 @@ async fn type_slowly(subject: &Subject<'_>, text: &str) -> Result<(), Halt> {
         sent(document.next_frame().await, ())?;
     }
     Ok(())
-}
-
-/// Whether the page only added or dropped punctuation, or changed the case.
-fn is_formatted(value: &str, typed: &str) -> bool {
-    let bare = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    bare(value) == bare(typed)
 }

@@ -127,7 +127,9 @@ impl<'a> Replay<'a> {
         (own.count, own.began, own.has_said_synthetic) = (self.count, self.began, self.has_said_synthetic);
         own.pixels.shows_a_secret = self.pixels.shows_a_secret;
         own.camera.go_on_from(&self.camera);
-        let (result, _) = Box::pin(own.step()).await;
+        own.history = std::mem::take(&mut self.history);
+        let result = Box::pin(own.step()).await;
+        self.history = std::mem::take(&mut own.history);
         (self.named, self.front, self.has_said_synthetic) = (own.named, own.front, own.has_said_synthetic);
         self.pixels.shows_a_secret = own.pixels.shows_a_secret;
         self.camera.go_on_from(&own.camera);

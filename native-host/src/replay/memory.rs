@@ -26,6 +26,13 @@ pub enum Recall {
 #[derive(Default)]
 pub struct Memory(BTreeMap<PathBuf, Vec<KeptHeal>>);
 
+impl Memory {
+    /// Has the file's heals read again.
+    pub fn forget(&mut self, file: &Path) {
+        self.0.remove(file);
+    }
+}
+
 impl<'a> Replay<'a> {
     pub(super) async fn load_heals(&mut self, planned: &'a Planned) -> Result<(), Failure> {
         let file =
@@ -50,12 +57,19 @@ impl<'a> Replay<'a> {
     }
 
     /// A heal that cannot be stored fails no step: the next run only has to find it again.
-    pub(super) async fn keep_heal(&mut self, planned: &'a Planned, slot: Slot, result: &mut StepResult) {
-        if result.heal.is_some() {
-            let old_shot = self.copy_old_shot(result).await;
-            result.heal.iter_mut().for_each(|heal| heal.old_shot.clone_from(&old_shot));
+    pub(super) async fn keep_heals(&mut self, planned: &'a Planned, slot: Option<Slot>, result: &mut StepResult) {
+        let mut kept = Ok(());
+        if let Some(slot) = slot.filter(|_| result.heal.as_ref().is_none_or(|heal| heal.rung != Rung::Outcome)) {
+            if result.heal.is_some() {
+                let old_shot = self.copy_old_shot(result).await;
+                result.heal.iter_mut().for_each(|heal| heal.old_shot.clone_from(&old_shot));
+            }
+            kept = self.update(planned, slot, result).await;
         }
-        if let Err(failure) = self.update(planned, slot, result).await {
+        if let Some(effect) = self.new_effect.take().filter(|_| result.failure.is_none()) {
+            kept = kept.and(self.load_heals(planned).await).and(self.keep_outcome(planned, effect, result).await);
+        }
+        if let Err(failure) = kept {
             result.warnings.push(format!("Its heal could not be remembered. {}", failure.message));
         }
     }
@@ -73,7 +87,7 @@ impl<'a> Replay<'a> {
             if let Some(pending) =
                 pending.filter(|_| has_failed && self.options.recall == Recall::All && result.selector.is_none())
             {
-                self.memory.0.remove(file);
+                self.memory.forget(file);
                 store.drop_pending_heal(&pending.id).await?;
             }
             return Ok(());
@@ -87,12 +101,17 @@ impl<'a> Replay<'a> {
         let is_the_same = |pending: &KeptHeal| {
             let describe = |target: &Target| (target.describe(), target.best_selector());
             let was_not_tried = self.options.recall != Recall::All;
-            heal.rung == Rung::Remembered || (was_not_tried && describe(&pending.proposal.target) == describe(&target))
+            heal.rung == Rung::Remembered
+                || ((was_not_tried || heal.rung == Rung::Selectors)
+                    && describe(&pending.proposal.target) == describe(&target))
         };
         let (id, heal) = match pending.filter(is_the_same) {
             Some(pending) if heal.rung == Rung::Remembered => {
                 store.count_heal(&pending.id).await?;
                 (pending.id.clone(), as_first_made(heal, pending))
+            }
+            Some(pending) if heal.rung == Rung::Selectors => {
+                (store.count_heal(&pending.id).await.map(|()| pending.id)?, heal)
             }
             Some(pending) => (pending.id, heal),
             None => {
@@ -107,11 +126,12 @@ impl<'a> Replay<'a> {
                     shot,
                     usage: result.usage,
                     baseline: None,
+                    effect: None,
                 };
                 let key =
                     HealKey { file: file.to_owned(), step: planned.own_id.clone(), slot, recorded: recorded.clone() };
                 // A flow that is called again in this run gains from it at once.
-                self.memory.0.remove(file);
+                self.memory.forget(file);
                 (store.remember_heal(&key, &proposal).await?, proposal.heal)
             }
         };
@@ -142,9 +162,9 @@ impl<'a> Replay<'a> {
         Some(target)
     }
 
-    fn kept(&self, planned: &'a Planned, slot: Slot) -> Vec<KeptHeal> {
+    pub(super) fn kept(&self, planned: &'a Planned, slot: Slot) -> Vec<KeptHeal> {
         let all = self.file_of(planned).and_then(|file| self.memory.0.get(file)).into_iter().flatten();
-        let is_its_own = |heal: &&KeptHeal| heal.key.slot == slot && heal.is_of(&planned.own_id, &planned.step.action);
+        let is_its_own = |heal: &&KeptHeal| heal.key.slot == slot && heal.is_of(&planned.own_id, &planned.step);
         all.filter(is_its_own).cloned().collect()
     }
 

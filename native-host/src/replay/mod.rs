@@ -1,22 +1,28 @@
 //! The one step executor. The command line, the side panel, jobs, the agent and MCP all act through it.
 
+mod absence;
 mod act;
 mod address;
+mod arrival;
 mod calls;
 mod camera;
+mod changes;
 mod course;
 mod dialogs;
+mod download;
 mod drag;
 mod effects;
 mod element;
 mod evidence;
 mod expect;
+mod fields;
 mod fill;
 mod improvise;
 mod lesson;
 mod matches;
 mod memory;
 mod obstacles;
+mod origins;
 mod page;
 mod pixels;
 mod plain;
@@ -31,19 +37,20 @@ mod upload;
 mod variables;
 mod visual;
 mod windows;
+mod writes;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use surefoot_core::flow::{Action, Flow, Step, Viewport, secret_names};
+use surefoot_core::flow::{Action, Effect, Flow, Step, Viewport, secret_names};
 use surefoot_sight::Ocr;
 use tokio::time::Instant;
 
 pub use address::{Base, with_variables};
-pub use calls::Files;
+pub use calls::{Files, variables_of};
 pub use improvise::{Sentence, check_fixed};
 pub use lesson::Lesson;
 pub use memory::Recall;
@@ -81,7 +88,7 @@ pub struct Options<'a> {
     /// The run's id, and its flow's file if it has one.
     pub run: &'a str,
     pub file: Option<&'a Path>,
-    /// Describe the targets that have no fingerprint yet.
+    /// Note the fingerprints and the outcomes that steps lack.
     pub learns: bool,
     /// Where screenshots and downloads go.
     pub folder: &'a Path,
@@ -108,6 +115,13 @@ pub struct Replay<'a> {
     variables: Variables,
     records: records::Old,
     memory: Memory,
+    history: writes::History,
+    fields: fields::Fields,
+    lessons: lesson::Lessons,
+    /// The last origin that a step opened, or led to at recording.
+    last_origin: Option<String>,
+    /// What the step under way would have as its effect, if its outcome has healed.
+    new_effect: Option<Effect>,
     dialogs: Dialogs,
     camera: Camera<'a>,
     pixels: pixels::State<'a>,
@@ -140,6 +154,20 @@ pub fn check_files(flow: &Flow, files: &Files) -> Result<(), Failure> {
     Layout::of(flow, files).map(drop)
 }
 
+/// The flows that a flow calls, and the files that their steps name.
+pub fn files_used(flow: &Flow, files: &Files) -> Vec<PathBuf> {
+    let each = Layout::of(flow, files).unwrap_or_default().steps.into_iter().flat_map(|planned| {
+        let named = planned.called.into_iter().chain(planned.pictures).map(|(_, file)| file);
+        named.chain(planned.uploads).chain(planned.baseline)
+    });
+    each.collect()
+}
+
+/// The files of the flows that a flow calls.
+pub fn called_files(plan: &Plan) -> std::collections::BTreeSet<&Path> {
+    plan.layout.steps.iter().flat_map(|planned| &planned.called).map(|(_, file)| file.as_path()).collect()
+}
+
 /// A flow's steps, with those of each called flow in place of its call. None if a call cannot be followed.
 pub fn all_steps(flow: &Flow, files: &Files) -> Vec<Step> {
     Layout::of(flow, files).unwrap_or_default().steps.into_iter().map(|planned| planned.step).collect()
@@ -149,9 +177,15 @@ impl<'a> Replay<'a> {
     pub fn new(tabs: Option<&'a Tabs>, plan: &'a Plan, options: Options<'a>) -> Replay<'a> {
         let mut variables = plan.layout.variables.clone();
         variables.timezone = options.timezone.clone();
+        let (history, fields, lessons, last_origin, new_effect) = Default::default();
         Replay {
             camera: Camera::new(&plan.secrets, options.folder, options.settings.screenshots),
-            dialogs: tabs.map(Dialogs::of).unwrap_or_default(),
+            dialogs: tabs.map(|tabs| Dialogs::of(tabs, &plan.secrets, options.learns)).unwrap_or_default(),
+            history,
+            fields,
+            lessons,
+            last_origin,
+            new_effect,
             named: BTreeMap::new(),
             front: tabs.map(|tabs| tabs.first().clone()),
             pixels: pixels::State::default(),
@@ -199,7 +233,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Takes the upcoming step. Nothing that it returns holds a secret.
-    pub async fn step(&mut self) -> (StepResult, Option<Lesson>) {
+    pub async fn step(&mut self) -> StepResult {
         let (index, planned) = self.course.upcoming().unwrap_or((0, &self.plan.layout.steps[0]));
         self.count += 1;
         let mut result = StepResult::skipped(planned.step.id.clone(), self.count, planned.step.describe());
@@ -217,7 +251,10 @@ impl<'a> Replay<'a> {
             }
             self.gather_evidence(&mut result).await;
             let may_go_on = |failure: &Failure| {
-                planned.step.soft && failure.kind == FailureKind::Test && !planned.step.action.steers()
+                planned.step.soft
+                    && failure.kind == FailureKind::Test
+                    && !planned.step.action.steers()
+                    && self.fields.blame.is_none()
             };
             self.course.has_stopped = !result.failure.as_ref().is_none_or(may_go_on) || self.count > MOST_STEPS_TAKEN;
             let decides = planned.step.action.steers() && !matches!(planned.step.action, Action::Do { .. });
@@ -230,14 +267,14 @@ impl<'a> Replay<'a> {
         if let Some((flow, _)) = &planned.called {
             result.title = format!("{flow}: {}", result.title);
         }
-        let lesson = lesson.and_then(|lesson| {
-            let fit = lesson.fit_for_a_flow(planned, &self.plan.secrets, &self.variables);
-            fit.map_err(|why| result.warnings.push(format!("It was not learnt, because {why}."))).ok()
-        });
-        if let Some(slot) = slot {
-            self.keep_heal(planned, slot, &mut result).await;
+        if let Some(Err(why)) = lesson.map(|lesson| self.keep_lesson(lesson, planned)) {
+            result.warnings.push(format!("Its target was not learnt, because {why}."));
         }
-        (self.plan.secrets.redact_all(result), lesson)
+        // A step that an earlier field has stopped says nothing of its own heals.
+        if self.fields.blame.is_none() {
+            self.keep_heals(planned, slot, &mut result).await;
+        }
+        self.plan.secrets.redact_all(result)
     }
 
     fn timeout_of(&self, step: &Step) -> Duration {
@@ -273,9 +310,11 @@ impl<'a> Replay<'a> {
         if let Some(tab) = tab.as_ref().filter(|tab| self.front.replace((*tab).clone()).as_ref() != Some(tab)) {
             tab.bring_to_front();
         }
-        Ok(match self.tabs.zip(tab.as_ref()).filter(|_| !self.plan.on_pixels[index]) {
+        let taken = match self.tabs.zip(tab.as_ref()).filter(|_| !self.plan.on_pixels[index]) {
             Some(in_tab) => step::take(self, index, &step, in_tab, result).await,
             None => Taken { slot: pixels::take(self, index, &step, tab.as_ref(), result).await, ..Taken::default() },
-        })
+        };
+        self.last_origin = origins::named_by(&step, self.plan).or(self.last_origin.take());
+        Ok(taken)
     }
 }

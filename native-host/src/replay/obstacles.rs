@@ -87,7 +87,9 @@ impl Taking<'_, '_> {
             guard,
             aim,
             seen,
-            is_learnt: false,
+            accepted: None,
+            needs_input: true,
+            renamed: Vec::new(),
             is_secret: false,
             warnings: &mut Vec::new(),
         };

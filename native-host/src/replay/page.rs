@@ -6,21 +6,37 @@ use tokio::time::Instant;
 
 use super::ready::Halt;
 use super::step::Taking;
-use super::{act, effects, expect};
-use crate::browser::Mark;
+use super::{act, effects, expect, origins};
+use crate::browser::{Mark, now};
 use crate::outcome::Failure;
 
 impl Taking<'_, '_> {
     pub async fn try_on_page(&mut self) -> Result<Mark, Halt> {
         let (tab, base) = (self.tab, &self.replay.plan.base);
-        let mark = tab.mark();
-        self.replay.dialogs.expect(self.dialogs(), self.replay.plan);
-        match &self.step.action {
+        let action = &self.step.action;
+        let gives_input = !action.is_check()
+            && !action.steers()
+            && !matches!(action, Action::SetViewport { .. } | Action::SetNetwork { .. } | Action::FindTab { .. });
+        if gives_input {
+            let leaves = matches!(action, Action::Navigate { .. } | Action::Reload {} | Action::CloseTab {});
+            self.replay.check_fields(leaves).await?;
+        }
+        if self.step.secrets().next().is_some() && !matches!(action, Action::Navigate { .. }) {
+            self.check_origin(&tab.top().await?).await?;
+        }
+        let (mark, began) = (tab.mark(), now());
+        self.expect_dialogs();
+        match action {
             Action::Navigate { url } => {
-                let url = base.resolve(url).map_err(Failure::usage)?;
+                let url = origins::with_secrets(url, &self.planned.step, self.replay.plan);
+                let url = base.resolve(&url).map_err(Failure::usage)?;
                 match tab.navigate(url.as_str()).await? {
                     // A download leaves the page as it is.
                     Some(_) if self.step.effect.as_ref().is_some_and(|effect| effect.downloads.is_some()) => {}
+                    // The browser shows a page of its own for an error status without content.
+                    Some(error) if error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") => {
+                        drop(tab.wait_for_navigation(&mark, Instant::now() + self.timeout).await?)
+                    }
                     Some(error) => return Err(effects::unreachable(url.as_str(), &error).into()),
                     None => drop(tab.wait_for_navigation(&mark, Instant::now() + self.timeout).await?),
                 }
@@ -60,6 +76,10 @@ impl Taking<'_, '_> {
                     self.try_script(code, frames).await?;
                 }
             }
+        }
+        if gives_input {
+            self.input_began = Some(began);
+            self.note_input(None);
         }
         Ok(mark)
     }

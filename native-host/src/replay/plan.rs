@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use regex_lite::Regex;
-use surefoot_core::flow::{Action, Block, Flow, FormatError, Input, Step, blocks};
+use surefoot_core::flow::{Action, Block, Flow, FormatError, Input, Step, blocks, secret_in};
 use surefoot_core::target::Target;
 
 use super::address::Base;
@@ -14,6 +14,8 @@ use crate::browser::Chord;
 use crate::outcome::Failure;
 use crate::secrets::{self, Secrets};
 use crate::settings::{ScreenChoice, Settings, parse_screen, parse_url};
+
+const EMPTY_TEXT: &str = "it is empty, and every text contains that. Give the text to look for.";
 
 pub struct Plan {
     pub(super) layout: Layout,
@@ -63,6 +65,7 @@ impl Plan {
         }
         let rehearsed: Vec<&Step> =
             filled.iter().zip(&layout.steps).map(|(own, planned)| own.as_deref().unwrap_or(&planned.step)).collect();
+        check_purpose(&layout.steps, &rehearsed)?;
         let secrets = Secrets::gather(&rehearsed, &row.secrets, secrets).map_err(|missing| {
             let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
             let noun = if missing.len() == 1 { "secret" } else { "secrets" };
@@ -81,6 +84,18 @@ impl Plan {
         let on_pixels = pixels::plan::on_pixels(rehearsed.iter().copied(), screen.is_some());
         let blocks = blocks(rehearsed.iter().map(|step| &step.action)).map_err(refuse)?;
         Ok(Plan { layout, blocks, base, secrets, screen, on_pixels })
+    }
+
+    /// For a run in a new tab, which is blank until a step opens a page.
+    pub fn check_first_page(&self) -> Result<(), Failure> {
+        let on_the_page = self.layout.steps.iter().zip(&self.on_pixels).filter(|(_, on_pixels)| !**on_pixels);
+        let may_open = |action: &Action| {
+            matches!(action, Action::Navigate { .. } | Action::Do { .. }) || action.script().is_some()
+        };
+        let mut early = on_the_page.map(|(planned, _)| planned).take_while(|planned| !may_open(&planned.step.action));
+        let problem = "no page is open yet, so this would pass on a blank tab. Put a `navigate` step before it.";
+        let vacuous = early.find(|planned| self.screen.is_none() && planned.step.action.checks_absence());
+        vacuous.map_or(Ok(()), |planned| Err(planned.refuse(FormatError::new("action", problem))))
     }
 
     pub fn needs_the_agent(&self) -> bool {
@@ -103,6 +118,31 @@ impl Plan {
     }
 }
 
+/// Refuses a flow that would pass whatever the application does.
+fn check_purpose(planned: &[Planned], steps: &[&Step]) -> Result<(), Failure> {
+    let only_prepares = |action: &Action| {
+        let is_a_setting = matches!(action, Action::SetViewport { .. } | Action::SetNetwork { .. });
+        is_a_setting
+            || (action.is_plain() && !matches!(action, Action::AssertVariable { .. }) && !action.needs_the_agent())
+    };
+    if steps.iter().all(|step| only_prepares(&step.action)) {
+        return Err(Failure::usage("the flow has no step that does or checks anything.")
+            .with_remedy("Record some steps into it, or give it `skip`."));
+    }
+    for (planned, step) in planned.iter().zip(steps) {
+        let (field, expected) = match &step.action {
+            Action::AssertText { text, contains: true, .. } => ("text", text),
+            Action::AssertTitle { title, contains: true } => ("title", title),
+            Action::AssertUrl { url, contains: true } => ("url", url),
+            _ => continue,
+        };
+        if expected.trim().is_empty() {
+            return Err(planned.refuse(FormatError::new(field, EMPTY_TEXT)));
+        }
+    }
+    Ok(())
+}
+
 /// Goes through a step without a browser. `tabs` are the names of those that earlier steps opened.
 fn rehearse(
     planned: &Planned,
@@ -111,6 +151,14 @@ fn rehearse(
     tabs: &mut Vec<String>,
 ) -> Result<Step, FormatError> {
     let step = variables.fill(&planned.step, planned.scope)?;
+    let opens = matches!(step.action, Action::Navigate { .. });
+    if let Some((field, _)) = planned.step.variables_used().iter().find(|(_, name)| secret_in(name).is_some() && !opens)
+    {
+        return Err(FormatError::new(*field, "only an address takes ${$secret.NAME}. Write { \"secret\": \"NAME\" }."));
+    }
+    if let Some(origin) = step.origin.as_deref().filter(|origin| !matches!(*origin, "/" | "null")) {
+        parse_url(origin).map_err(|remedy| FormatError::new("origin", format!("{remedy}.")))?;
+    }
     match &step.action {
         Action::Navigate { url } | Action::AssertUrl { url, contains: false } => {
             base.resolve(url).map_err(|problem| FormatError::new("url", problem))?;

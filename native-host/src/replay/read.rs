@@ -49,11 +49,12 @@ impl Taking<'_, '_> {
                         return expect::stored(&reading, pattern.as_deref()).map(|it| self.store(it.into()));
                     }
                 };
-                let is_secret = reading.is_secret && attribute.is_none_or(|name| name.eq_ignore_ascii_case("value"));
+                let is_password =
+                    reading.is_password && attribute.is_none_or(|name| name.eq_ignore_ascii_case("value"));
                 let value = match (text, pattern) {
-                    (text, None) if !is_secret => text.into(),
+                    (text, None) if !is_password => text.into(),
                     (text, pattern) => {
-                        let read = Reading { text: text.unwrap_or_default(), is_secret, ..Reading::default() };
+                        let read = Reading { text: text.unwrap_or_default(), is_password, ..Reading::default() };
                         expect::stored(&read, pattern.as_deref())?.into()
                     }
                 };
@@ -87,7 +88,7 @@ impl Taking<'_, '_> {
         };
         let hidden = if may_be_hidden { finder.hidden().await? } else { None };
         let Some((place, handle)) = hidden else { return Ok(false) };
-        self.replay.dialogs.expect(self.dialogs(), self.replay.plan);
+        self.expect_dialogs();
         match action {
             Action::MouseOut { .. } => Ok(true),
             Action::Click { .. } => Ok(sent(place.document.pick_option(handle).await, Ok::<_, NotYet>(true))??),

@@ -9,6 +9,7 @@ use surefoot_core::target::Target;
 use tokio::time::Instant;
 
 use super::calls::Planned;
+use super::changes::Changes;
 use super::effects::Moment;
 use super::obstacles::Obstacles;
 use super::ready::{Halt, InView};
@@ -29,6 +30,8 @@ const OPTIONAL_WAIT: Duration = Duration::from_secs(2);
 /// A step under way. Its variables have been filled in.
 pub(super) struct Taking<'t, 'a> {
     pub replay: &'t mut Replay<'a>,
+    /// Its position in the plan.
+    pub index: usize,
     pub planned: &'a Planned,
     pub step: &'t Step,
     pub tabs: &'t Tabs,
@@ -38,7 +41,16 @@ pub(super) struct Taking<'t, 'a> {
     pub timeout: Duration,
     /// What a condition decided.
     pub enters: bool,
+    /// When its input began, in milliseconds since the Unix epoch. `None` if it gave none.
+    pub input_began: Option<f64>,
+    /// Present while the flow is being learnt.
     pub lesson: Option<Lesson>,
+    pub changes: Changes,
+    pub has_new_label: bool,
+    /// Input to a canvas may be a remote desktop's, whose every move is a request. So its writes are not judged.
+    pub is_on_pixels: bool,
+    /// An absence check has seen its target, before it went.
+    pub has_seen_target: bool,
     pub unlike: Option<Unlike>,
     /// The element of a check, for its picture.
     pub seen: Option<InView>,
@@ -64,6 +76,9 @@ pub(super) async fn take<'a>(
     if let Err(trouble) = taking.finish_visual(&mut outcome).await {
         taking.remarks.push(format!("Its picture could not be kept for review. {}", trouble.message));
     }
+    if outcome == Ok(true) && taking.later_steps().next().is_none() {
+        outcome = taking.replay.check_fields(true).await.map(|()| true);
+    }
     let Taking { lesson, seen, remarks, slot, began, enters, .. } = taking;
 
     // A tab that the step closed has nothing to show.
@@ -72,7 +87,8 @@ pub(super) async fn take<'a>(
     result.url = Some(shown.url());
     result.status = Status::of(&outcome, result.heal.is_some());
     result.failure = outcome.err();
-    result.warnings.extend(remarks.into_iter().chain(replay.dialogs.finish()));
+    result.warnings.extend(remarks);
+    replay.dialogs.finish(result.failure.is_some());
     let gave_input = step.action.target().is_some() && !step.action.is_check();
     if gave_input && tab.is_synthetic() && !std::mem::replace(&mut replay.has_said_synthetic, true) {
         result.warnings.push(
@@ -95,13 +111,13 @@ pub(super) async fn take<'a>(
     }
     result.warnings.extend(replay.camera.trouble.take());
     let has_passed_embeddings = match (&result.heal, &result.failure) {
-        (Some(heal), _) => heal.rung > Rung::Embeddings,
+        (Some(heal), _) => heal.rung > Rung::Embeddings && heal.rung != Rung::Outcome,
         (None, failure) => failure.iter().flat_map(|it| &it.attempts).any(|attempt| attempt.rung == Rung::Fingerprint),
     };
     let Means { may_heal, models, .. } = replay.options.means;
     let embeddings = models.embeddings.as_ref().filter(|_| may_heal && has_passed_embeddings);
     result.warnings.extend(embeddings.and_then(|embeddings| embeddings.notice()));
-    let lesson = lesson.filter(|_| result.status != Status::Skipped);
+    let lesson = lesson.filter(|_| result.status == Status::Passed);
     Taken { lesson, slot: step.action.target().map(|_| slot), enters }
 }
 
@@ -115,6 +131,7 @@ pub async fn wait_for_effects<'a>(
     since: &Moment,
 ) -> Result<(), Failure> {
     let mut taking = Taking::new(replay, index, step, in_tab, result);
+    taking.is_on_pixels = true;
     let outcome = taking.wait_for_effects(since).await;
     taking.result.warnings.append(&mut taking.remarks);
     outcome
@@ -135,8 +152,16 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
     ) -> Taking<'t, 'a> {
         let (planned, timeout) = (&replay.plan.layout.steps[index], replay.timeout_of(step));
         tab.set_patience(timeout);
-        let (lesson, seen, destination, remarks, slot) = Default::default();
+        let (seen, destination, remarks, slot, input_began, has_new_label, has_seen_target, is_on_pixels) =
+            Default::default();
         Taking {
+            lesson: replay.options.learns.then(|| Lesson::of(planned)),
+            changes: Changes::of(planned),
+            input_began,
+            has_new_label,
+            has_seen_target,
+            is_on_pixels,
+            index,
             replay,
             planned,
             step,
@@ -147,7 +172,6 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
             timeout,
             enters: true,
             unlike: None,
-            lesson,
             seen,
             destination,
             remarks,
@@ -165,7 +189,8 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         }
         self.note_old_records(index).await?;
         self.replay.load_heals(self.planned).await?;
-        let since = Moment::now(self.tabs, self.tab.mark());
+        self.learn_absent_targets().await;
+        let mut since = Moment::now(self.tabs, self.tab);
         let step = self.step;
         let mut finder =
             step.action.target().map(|target| self.finder(target, act::use_of(&step.action).purpose, Slot::Target));
@@ -173,9 +198,20 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         if let Action::Drag { to, .. } = &step.action {
             self.destination = Some(self.finder(to, super::drag::purpose_of(to), Slot::To));
         }
+        // Only what is new after the step can be the reason why its form came again.
+        if step.effect.as_ref().is_some_and(|effect| effect.navigates.is_some() && !effect.writes.is_empty()) {
+            since.errors = Some(self.page_state().await.errors);
+        }
         let acted = self.act(&mut finder).await;
         self.result.usage = Usage::total(finder.iter().chain(&self.destination).map(Finder::usage));
         let Some(mark) = acted? else { return Ok(false) };
+        if let Some(began) = self.input_began {
+            self.replay.history.add(step, began);
+            let input = self.replay.history.inputs.len() - 1;
+            self.lesson
+                .iter_mut()
+                .for_each(|lesson| lesson.input = Some((input, self.replay.supplied(self.planned.scope))));
+        }
         self.wait_for_effects(&Moment { mark, ..since }).await.map(|()| true)
     }
 
@@ -189,6 +225,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         loop {
             let began = Instant::now();
             let is_last = began >= deadline;
+            self.replay.dialogs.check()?;
             let outcome = match finder.as_mut() {
                 Some(finder) => self.try_on_element(finder, is_last, pause.is_zero()).await,
                 None => self.try_on_page().await.map(Some),
@@ -267,6 +304,11 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
 
     pub fn lens(&self, purpose: Purpose) -> Lens {
         Lens { purpose, test_id_attributes: self.replay.options.settings.test_id_attributes.clone() }
+    }
+
+    /// Call this just before the input.
+    pub fn expect_dialogs(&self) {
+        self.replay.dialogs.expect(self.dialogs(), self.replay.plan, self.origins());
     }
 
     pub fn dialogs(&self) -> &'t [Dialog] {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use jiff::{Span, ZonedDateTime};
 use serde_json::Value as Json;
-use surefoot_core::flow::{Action, FormatError, Step, fill_variables, reference, split_name};
+use surefoot_core::flow::{Action, FormatError, LONGEST_TEXT, Step, fill_variables, reference, secret_in, split_name};
 use surefoot_core::target::Target;
 
 const DEEPEST: usize = 16;
-const LONGEST_VALUE: usize = 1 << 20;
+/// In bytes, for all the variables that are made of others.
+const MOST_EXPANDED: usize = 64 << 20;
 /// Stands for a stored value before there is any. It passes for a whole URL and for a part of one.
 const NOT_YET_STORED: &str = "http://stored.invalid";
 
@@ -18,6 +19,7 @@ pub type Scope = usize;
 #[derive(Clone, Default)]
 pub struct Variables {
     scopes: Vec<Own>,
+    expanded: usize,
     /// The time zone of `$today`.
     pub timezone: Option<String>,
 }
@@ -77,16 +79,24 @@ impl Variables {
         error.map_or(Ok(step), Err)
     }
 
-    /// The same for a dismissal rule.
+    /// For a text of an effect, which may use a variable that has no value in this run.
+    pub fn fill_text(&mut self, text: &str, scope: Scope) -> Option<String> {
+        self.expand(text, scope, 0).ok()
+    }
+
+    /// The same as `fill` for a dismissal rule.
     pub fn fill_rule(&mut self, rule: &Target, scope: Scope) -> Result<Target, FormatError> {
         let click = self.fill(&Step::new(String::new(), Action::click(rule.clone())), scope)?;
         Ok(click.action.target().unwrap_or(rule).clone())
     }
 
-    /// The outermost flow's variables that have a value so far, with that value.
-    pub fn known(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.scopes.iter().take(1).flat_map(|own| &own.values).filter_map(|(name, value)| match value {
-            Value::Known(Json::String(text)) => Some((name.as_str(), text.as_str())),
+    /// The variables that a scope sees and that have a text so far, with that text.
+    pub fn known(&self, scope: Scope) -> impl Iterator<Item = (&str, &str)> {
+        let outward = std::iter::successors(Some(scope), |inner| self.scopes.get(*inner)?.caller);
+        let all = outward.filter_map(|at| Some((at, self.scopes.get(at)?)));
+        let all = all.flat_map(|(at, own)| own.values.iter().map(move |(name, value)| (at, name, value)));
+        all.filter_map(move |(at, name, value)| match value {
+            Value::Known(Json::String(text)) if self.holder(scope, name) == Some(at) => Some((&**name, &**text)),
             _ => None,
         })
     }
@@ -105,13 +115,18 @@ impl Variables {
 
     fn expand(&mut self, text: &str, scope: Scope, depth: usize) -> Result<String, String> {
         let filled = fill_variables(text, |name| self.value(name, scope, depth).map(|value| text_of(&value)))?;
-        if depth > 0 && filled.len() > LONGEST_VALUE {
-            return Err("a variable's value is longer than 1 MiB. Shorten it.".to_owned());
+        self.expanded += if depth > 0 { filled.len() } else { 0 };
+        if filled.len() > LONGEST_TEXT.max(text.len()) || self.expanded > MOST_EXPANDED {
+            return Err("with its variables a text may have 1 MiB, and all variables 64 MiB. Shorten them.".to_owned());
         }
         Ok(filled)
     }
 
     fn value(&mut self, name: &str, scope: Scope, depth: usize) -> Result<Json, String> {
+        // A secret's value goes into an address only as that is opened.
+        if secret_in(name).is_some() {
+            return Ok(reference(name).into());
+        }
         if let Some(generator) = name.strip_prefix('$') {
             return self.generate(generator).map(Json::from).ok_or_else(|| {
                 format!(

@@ -148,10 +148,10 @@ impl Taking<'_, '_> {
     }
 
     fn proposal(&self, baseline: NewBaseline, comparison: &Comparison, how: String) -> Proposal {
-        let (old, new, point, search_ms, id, target, usage) = Default::default();
-        let (rung, reasons, old_shot) = (Rung::Baseline, vec![how], comparison.baseline.clone());
+        let (target, usage, effect) = Default::default();
         Proposal {
-            heal: Heal { rung, confidence: 0.0, reasons, old, new, point, confirmed: false, old_shot, search_ms, id },
+            heal: Heal { reasons: vec![how], old_shot: comparison.baseline.clone(), ..Heal::by(Rung::Baseline) },
+            effect,
             title: self.replay.plan.secrets.redact(&self.result.title),
             run: self.replay.options.run.to_owned(),
             number: self.result.number,
@@ -165,6 +165,6 @@ impl Taking<'_, '_> {
 
 fn keep(picture: RgbaImage, folder: &Path, kind: &str, number: usize) -> Result<Shot, Failure> {
     let (file, width, height) = (format!("{kind}-{number}.png"), picture.width().into(), picture.height().into());
-    files::write_atomically(&folder.join(&file), &pictures::to_png(picture))?;
+    files::write_privately(&folder.join(&file), &pictures::to_png(picture))?;
     Ok(Shot { file, width, height, outline: None })
 }

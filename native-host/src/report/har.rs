@@ -4,6 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use surefoot_core::credentials::{REMOVED, may_name_a_credential};
 use url::{Url, form_urlencoded};
 
 use super::folder_of;
@@ -11,7 +12,7 @@ use crate::browser::Exchange;
 use crate::files;
 use crate::outcome::{CaseResult, Failure, RunResult, SuiteResult};
 use crate::secrets::Secrets;
-use crate::secrets::credentials::{self, REMOVED};
+use crate::secrets::credentials;
 
 const FILE_NAME: &str = "network.har";
 const LONGEST_BODY: usize = 64 << 10;
@@ -20,7 +21,7 @@ const LONGEST_BODY: usize = 64 << 10;
 pub fn keep(run: &RunResult, traffic: Vec<Exchange>, secrets: &Secrets, folder: &Path) -> Result<(), Failure> {
     let page = json!({ "id": run.id, "title": run.flow, "startedDateTime": moment(run.started), "pageTimings": {} });
     let entries = traffic.iter().map(|exchange| entry(exchange, &run.id, secrets)).collect();
-    files::write_atomically(&folder.join(FILE_NAME), document(vec![page], entries).as_bytes())
+    files::write_privately(&folder.join(FILE_NAME), document(vec![page], entries).as_bytes())
 }
 
 /// Those of all the runs, each as a page.
@@ -109,7 +110,7 @@ fn headers(described: &Value, secrets: &Secrets) -> Vec<(String, String)> {
             ["location", "referer", "content-location", "refresh", "link", ":path"].contains(&&*name.to_lowercase());
         // The protocol joins the values of a repeated header with line breaks.
         for value in values.as_str().unwrap_or_default().split('\n').map(|value| secrets.redact(value)) {
-            let value = match credentials::is_named(name) && !name.to_lowercase().starts_with("access-control") {
+            let value = match may_name_a_credential(name) && !name.to_lowercase().starts_with("access-control") {
                 true => REMOVED.to_owned(),
                 false if is_an_address => credentials::clean_url(&value),
                 false => credentials::clean_text(&value),

@@ -50,7 +50,10 @@ fn test_case(case: &CaseResult) -> Value {
 fn fault(run: &RunResult, element: String) -> Option<Value> {
     let (failure, step) = (run.first_failure()?, run.steps.iter().find(|step| step.failure.is_some()));
     let place = step.map(|step| format!("Step {}, {}: ", step.number, step.title)).unwrap_or_default();
-    let (message, details) = (place + &failure.message, text::explain(failure, ""));
+    // Under --strict the fault is in the steps that healed.
+    let healed = run.steps.iter().filter(|it| step.is_none() && it.heal.is_some()).map(text::step_lines);
+    let details = [text::explain(failure, "")].into_iter().chain(healed).collect::<Vec<_>>().join("\n");
+    let message = place + &failure.message;
     Some(json!({ "element": element, "type": failure.kind, "message": message, "details": details }))
 }
 

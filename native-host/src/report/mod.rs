@@ -38,7 +38,7 @@ pub const FILE_NAME: &str = "report.html";
 /// Writes a run's report into its folder, and returns its path. It needs no script and no network.
 pub fn write(run: &RunResult, folder: &Path) -> Result<PathBuf, Failure> {
     let path = folder.join(FILE_NAME);
-    files::stream_atomically(&path, &mut |file| {
+    files::stream_privately(&path, &mut |file| {
         let mut buffered = BufWriter::new(file);
         fill_into(&mut buffered, "report.html", values_of(run)).and_then(|()| buffered.flush())
     })?;
@@ -105,6 +105,7 @@ mod tests {
             "heal": {
                 "rung": "vision", "confidence": 0.874, "reasons": [text("reason")], "confirmed": false,
                 "old": target("old"), "new": target("new"), "point": { "x": 1, "y": 1 }, "oldShot": shot("oldShot"),
+                "outcome": { "expected": text("recordedOutcome"), "actual": text("newOutcome"), "id": text("outcomeId") },
             },
             "failure": {
                 "kind": "test", "message": text("message"), "sought": text("sought"), "expected": text("expected"),

@@ -1,6 +1,6 @@
 //! Results as plain lines, for a terminal, a log or a JUnit file.
 
-use crate::outcome::{Failure, RunResult, Status, StepResult};
+use crate::outcome::{Failure, NewOutcome, RunResult, Rung, Status, StepResult};
 
 /// A failure in full. Lines after the first start with `indent`.
 pub fn explain(failure: &Failure, indent: &str) -> String {
@@ -19,9 +19,16 @@ pub fn step_lines(step: &StepResult) -> String {
     const INDENT: &str = "               ";
     let how = if step.from_pixels { " (pixels only)" } else { "" };
     let mut lines = vec![format!("  {:<7} {:>3}. {}{how}", step.status.word(), step.number, step.title)];
-    if let Some(heal) = &step.heal {
+    if let Some(heal) = step.heal.as_ref().filter(|heal| heal.rung != Rung::Outcome) {
         let (rung, percent) = (heal.rung.means(), heal.confidence * 100.0);
         lines.push(format!("now {} (by {rung}, {percent:.0}%): {}", heal.new.describe(), heal.reasons.join("; ")));
+    }
+    if let Some(NewOutcome { expected, actual, .. }) = step.heal.as_ref().and_then(|heal| heal.outcome.as_ref()) {
+        lines.extend([
+            "It succeeded in another way.".into(),
+            format!("expected: {expected}"),
+            format!("actual: {actual}"),
+        ]);
     }
     lines.extend(step.usage.iter().map(ToString::to_string));
     lines.extend(step.warnings.iter().map(|warning| format!("warning: {warning}")));

@@ -15,7 +15,7 @@ use crate::outcome::{CaseResult, Failure, RunResult, SuiteResult};
 pub fn write(result: &SuiteResult, path: &Path) -> Result<(), Failure> {
     let texts =
         [("report.html", suite::render(result)?), ("results.json", format!("{:#}\n", serde_json::json!(result)))];
-    files::stream_atomically(path, &mut |file| {
+    files::stream_privately(path, &mut |file| {
         let mut zip = ZipWriter::new(file);
         for (name, text) in &texts {
             start(&mut zip, name)?;

@@ -7,7 +7,7 @@ use surefoot_core::target::Target;
 
 use super::changes::{self, Change};
 use super::picture::{Album, Picture};
-use crate::outcome::{Failure, Heal, RunResult, Status, StepResult};
+use crate::outcome::{Failure, Heal, NewOutcome, RunResult, Rung, Status, StepResult};
 
 #[derive(Serialize)]
 pub struct Run<'a> {
@@ -40,6 +40,7 @@ struct Step<'a> {
     download: Option<&'a str>,
     warnings: &'a [String],
     heal: Option<Healing<'a>>,
+    outcome: Option<&'a NewOutcome>,
     failure: Option<&'a Failure>,
     before: Option<Picture>,
     after: Option<Picture>,
@@ -114,7 +115,8 @@ impl<'a> Step<'a> {
             from_pixels: step.from_pixels && step.status != Status::Skipped,
             download: step.download.as_deref(),
             warnings: &step.warnings,
-            heal: step.heal.as_ref().map(|heal| Healing::of(heal, step, album)),
+            heal: step.heal.as_ref().filter(|it| it.rung != Rung::Outcome).map(|heal| Healing::of(heal, step, album)),
+            outcome: step.heal.as_ref().and_then(|heal| heal.outcome.as_ref()),
             failure: step.failure.as_ref(),
             console_errors: &evidence.console_errors,
             failed_requests: evidence.failed_requests.iter().map(ToString::to_string).collect(),

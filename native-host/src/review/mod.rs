@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 use surefoot_core::flow::Flow;
 
 use crate::outcome::{Failure, Rung, Shot, Usage};
 use crate::report::changes::{self, Change};
 use crate::store::{KeptHeal, Store, file_key};
-use crate::{files, formats, pictures};
+use crate::{files, formats, library, pictures};
 
 /// What `heals list --json` prints and the side panel shows, so its form is a promise.
 #[derive(Serialize, JsonSchema)]
@@ -52,6 +53,7 @@ pub struct Side {
 /// The pending or the rejected heals of the flows in or below `paths`, or of all flows, in the order of their steps.
 /// Those whose target has since been edited are left out.
 pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Vec<KeptHeal>, Failure> {
+    follow_moves(store, paths).await?;
     let paths: Vec<String> = paths.iter().map(|path| file_key(path)).collect();
     let mut heals = store.heals(None).await?;
     heals.retain(|heal| {
@@ -79,34 +81,50 @@ pub async fn list_for_a_fleet(store: &Store) -> Result<Vec<KeptHeal>, Failure> {
     Ok([list(store, &[], false).await?, elsewhere].concat())
 }
 
-/// Writes the new target or baseline in place of the old one, and leaves the rest as it is.
+/// Gives the flows in or below `paths` the heals that they had before their project was moved.
+pub async fn follow_moves(store: &Store, paths: &[PathBuf]) -> Result<(), Failure> {
+    let missing = store.missing_files().await?;
+    for path in paths.iter().filter(|_| !missing.is_empty()) {
+        let files = if path.is_dir() { library::list(path)?.files } else { vec![path.clone()] };
+        for file in files.iter().filter(|file| missing.iter().any(|old| old.file_name() == file.file_name())) {
+            if let Ok(flow) = formats::load(file) {
+                store.follow_move(file, &flow).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Writes the new target, effect or baseline in place of the old one, and leaves the rest as it is.
 pub async fn accept(store: &Store, heal: &KeptHeal) -> Result<(), Failure> {
-    // Two heals of one flow would each write the file as it was before the other.
-    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
-    let (_turn, file) = (ONE_AT_A_TIME.lock().await, &heal.key.file);
-    let (text, flow) = (files::read_text(file)?, formats::load(file)?);
-    let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
+    let file = &heal.key.file;
     if let (Some(baseline), Some(shot)) = (&heal.proposal.baseline, &heal.proposal.shot) {
+        index_in(&formats::load(file)?, heal).ok_or_else(|| outdated(file, heal))?;
         store.fetch(&heal.proposal.run, &shot.file).await?;
         let picture = files::read_bytes(&store.run_folder(&heal.proposal.run).join(&shot.file));
         let picture = picture.map_err(|failure| failure.with_remedy("Nothing was changed. Run the flow again."))?;
         let place = file.parent().unwrap_or(file).join(baseline.written.replace('\\', "/"));
         files::write_atomically(&files::real_path(&place), &picture)?;
-        return store.forget_heal(&heal.id).await;
+    } else {
+        write_into(file, heal)?;
     }
+    store.forget_heal(&heal.id).await
+}
+
+fn write_into(file: &Path, heal: &KeptHeal) -> Result<(), Failure> {
+    let _lock = files::lock(file)?;
+    let (text, flow) = (files::read_text(file)?, formats::load(file)?);
+    let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
     let mut target = heal.proposal.target.clone();
     target.pixels.iter_mut().try_for_each(|pixels| pictures::keep(pixels, file.parent().unwrap_or(file)).map(drop))?;
-    let edited = splice::replace(&text, index, heal.key.slot.field(), &target);
-    let is_sound = |edited: &String| {
-        let written = |flow: Flow| heal.key.slot.of(&flow.steps[index].action).cloned();
-        Flow::parse(edited).ok().and_then(written).as_ref() == Some(&target)
-    };
-    let edited = edited.filter(is_sound).ok_or_else(|| {
+    let (field, value) =
+        (heal.key.slot.field(), heal.proposal.effect.as_ref().map_or(json!(target), |it| json!(it.new)));
+    let is_sound = |edited: &String| Flow::parse(edited).is_ok_and(|flow| json!(flow.steps[index])[field] == value);
+    let edited = splice::replace(&text, index, field, &value).filter(is_sound).ok_or_else(|| {
         Failure::usage(format!("{}: the heal {} does not fit into step {}.", file.display(), heal.id, index + 1))
             .with_remedy("Nothing was changed. Record that step again.")
     })?;
-    files::rewrite_text(file, &edited)?;
-    store.forget_heal(&heal.id).await
+    files::rewrite_text(file, &edited)
 }
 
 /// Brings back the pictures and the reports of the runs that workers made.
@@ -125,16 +143,21 @@ pub fn unknown(id: &str) -> Failure {
 impl<'a> Summary<'a> {
     pub fn of(kept: &'a KeptHeal, store: &Store) -> Summary<'a> {
         let (proposal, heal) = (&kept.proposal, &kept.proposal.heal);
+        let outcome = heal.outcome.as_ref().filter(|_| proposal.effect.is_some());
         let path = |name: &str| {
             let path = store.run_folder(&proposal.run).join(name);
             path.is_file().then(|| path.display().to_string())
         };
-        let side = |target: &surefoot_core::target::Target, shot: &Option<Shot>, as_a_baseline: &str| {
+        let side = |target: &surefoot_core::target::Target,
+                    shot: &Option<Shot>,
+                    as_a_baseline: &str,
+                    outcome: Option<&String>| {
             let picture = shot.as_ref().and_then(|shot| path(&shot.file));
             let shot = shot.clone().filter(|_| picture.is_some());
-            let (description, selector) = match &proposal.baseline {
-                Some(baseline) => (as_a_baseline.to_owned(), baseline.written.clone()),
-                None => (target.describe(), target.best_selector()),
+            let (description, selector) = match (&proposal.baseline, outcome) {
+                (Some(baseline), _) => (as_a_baseline.to_owned(), baseline.written.clone()),
+                (_, Some(outcome)) => (outcome.clone(), String::new()),
+                _ => (target.describe(), target.best_selector()),
             };
             Side { description, selector, picture, shot }
         };
@@ -151,8 +174,9 @@ impl<'a> Summary<'a> {
                 &kept.key.recorded,
                 &heal.old_shot,
                 if heal.old_shot.is_some() { "the baseline" } else { "no baseline" },
+                outcome.map(|it| &it.expected),
             ),
-            new: side(&proposal.target, &proposal.shot, "a new baseline"),
+            new: side(&proposal.target, &proposal.shot, "a new baseline", outcome.map(|it| &it.actual)),
             changes: changes::between(&heal.old, &heal.new),
             successes: kept.successes,
             last_used: kept.last_used,
@@ -164,7 +188,7 @@ impl<'a> Summary<'a> {
 }
 
 fn index_in(flow: &Flow, heal: &KeptHeal) -> Option<usize> {
-    flow.steps.iter().position(|step| heal.is_of(&step.id, &step.action))
+    flow.steps.iter().position(|step| heal.is_of(&step.id, step))
 }
 
 fn outdated(file: &Path, heal: &KeptHeal) -> Failure {

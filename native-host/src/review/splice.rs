@@ -1,11 +1,11 @@
-//! Replacing one target in the text of a flow, so that the diff shows that target and nothing else.
+//! Replacing one field of a step in the text of a flow, so that the diff shows that field and nothing else.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use surefoot_core::flow::target_text;
-use surefoot_core::target::Target;
+use surefoot_core::flow::field_text;
 
 #[derive(Deserialize)]
 struct Steps<'a> {
@@ -14,7 +14,7 @@ struct Steps<'a> {
 }
 
 /// `None` if the step at `index` has no such field.
-pub fn replace(text: &str, index: usize, field: &str, target: &Target) -> Option<String> {
+pub fn replace(text: &str, index: usize, field: &str, value: &Value) -> Option<String> {
     let old = serde_json::from_str::<Steps>(text).ok()?.steps.get(index)?.get(field)?.get();
     let start = old.as_ptr().addr().checked_sub(text.as_ptr().addr())?;
     let (before, after) = (text.get(..start)?, text.get(start + old.len()..)?);
@@ -23,10 +23,10 @@ pub fn replace(text: &str, index: usize, field: &str, target: &Target) -> Option
     let own = indent(before.rsplit('\n').next()?);
     let level = text.lines().map(indent).find(|level| !level.is_empty()).unwrap_or_default();
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let written = target_text(target);
+    let written = field_text(field, value);
     let mut lines = written.lines();
     let first = lines.next()?;
-    // A target stands three levels deep, at two spaces each.
+    // A step's field stands three levels deep, at two spaces each.
     let moved = |line: &str| {
         let depth = (indent(line).len() / 2).saturating_sub(3);
         [line_end, &own, &level.repeat(depth), line.trim_start()].concat()
@@ -38,6 +38,7 @@ pub fn replace(text: &str, index: usize, field: &str, target: &Target) -> Option
 mod tests {
     use surefoot_core::flow::{Action, Flow, Step};
     use surefoot_core::selector::Selector;
+    use surefoot_core::target::Target;
 
     use super::*;
 
@@ -59,9 +60,9 @@ mod tests {
             |text| text.replace("  ", "    "),
         ];
         for saved in ways {
-            let spliced = replace(&saved(old.to_text()), 1, "target", new.steps[1].action.target().unwrap());
+            let spliced = replace(&saved(old.to_text()), 1, "target", &serde_json::json!(new.steps[1].action.target()));
             assert_eq!(spliced, Some(saved(new.to_text())));
         }
-        assert_eq!(replace(&old.to_text(), 1, "to", &Target::default()), None);
+        assert_eq!(replace(&old.to_text(), 1, "to", &Value::Null), None);
     }
 }

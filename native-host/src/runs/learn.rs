@@ -1,32 +1,31 @@
-//! Learning: writing what a passing run saw into the steps that had only selectors.
+//! Learning: writing what a passing run saw into the steps that lack a fingerprint or an outcome.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
-use surefoot_core::flow::{Action, Flow, Step};
+use surefoot_core::flow::{Action, Effect, Flow, Step};
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 
 use super::{Job, OnProgress, Run, Runner};
 use crate::browser::Browser;
-use crate::formats;
 use crate::outcome::{Failure, RunResult, Status};
 use crate::replay::Lesson;
+use crate::{files, formats};
 
 /// A flow file that a run wrote.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Learnt {
     pub file: PathBuf,
-    /// How many steps gained a fingerprint, in it and in the flows that it calls.
+    /// How many steps gained a fingerprint or an outcome, in it and in the flows that it calls.
     pub steps: usize,
     /// The secrets that took the place of passwords which this run came upon.
     pub secrets: Vec<String>,
 }
 
 impl Runner {
-    /// Runs a flow and, if it passes, saves it to `out` with fingerprints. A step that has one keeps it,
-    /// healed or not: a heal reaches the file only when someone accepts it.
+    /// Runs a flow and, if it passes, saves it to `out` with fingerprints and outcomes. A step keeps what
+    /// it has: a heal reaches the file only when someone accepts it.
     pub async fn learn(
         &self,
         browser: Option<&Browser>,
@@ -35,11 +34,12 @@ impl Runner {
         on_progress: OnProgress<'_>,
     ) -> (RunResult, Option<Learnt>) {
         let Run { mut result, lessons, .. } = self.run_fresh(browser, Run::new(job, on_progress, true)).await;
-        if result.status == Status::Failed || (lessons.is_empty() && out.exists()) {
+        if result.status == Status::Failed {
             return (result, None);
         }
+        let is_new = !out.exists();
         match save(job, out, lessons) {
-            Ok(learnt) => (result, Some(learnt)),
+            Ok(learnt) => (result, Some(learnt).filter(|learnt| is_new || learnt.steps > 0)),
             Err(failure) => {
                 result.fail(failure);
                 (result, None)
@@ -49,45 +49,75 @@ impl Runner {
 }
 
 fn save(job: &Job, out: &Path, lessons: Vec<Lesson>) -> Result<Learnt, Failure> {
-    let is_its_own_file = job.file.as_deref() == Some(out);
-    let (mut flows, mut steps) = (BTreeMap::new(), 0);
-    if !is_its_own_file {
-        flows.insert(None, Flow::clone(&job.flow));
-    }
-    for lesson in agreed(lessons) {
-        // Another run that calls the flow may have taught it since it was read.
-        let flow = match flows.entry(lesson.file.clone()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(formats::load(lesson.file.as_deref().unwrap_or(out))?),
-        };
-        let is_unlearnt = |step: &&mut Step| step.action.target().is_some_and(|target| target.fingerprint.is_none());
-        if let Some(step) = flow.steps.iter_mut().find(|step| step.id == lesson.id).filter(is_unlearnt) {
-            apply(lesson, step);
-            steps += 1;
+    let mut by_file = BTreeMap::<_, Vec<Lesson>>::from([(None, Vec::new())]);
+    agreed(lessons).for_each(|lesson| by_file.entry(lesson.file.clone()).or_default().push(lesson));
+    let (mut steps, mut secrets) = (0, Vec::new());
+    for (file, lessons) in by_file {
+        let place = file.as_deref().unwrap_or(out);
+        if file.is_some() || job.file.as_deref() == Some(out) {
+            steps +=
+                formats::update(place, |flow| teach(flow, lessons).map_err(|failure| failure.at(place.display())))?;
+            continue;
         }
+        let mut flow = Flow::clone(&job.flow);
+        steps += teach(&mut flow, lessons)?;
+        // Only now is it known which fields of another tool's recording take a password.
+        secrets = formats::hide_passwords(&mut flow);
+        let _lock = files::lock(out)?;
+        if out.exists() {
+            return Err(changed().at(out.display()));
+        }
+        formats::save(&flow, out)?;
     }
-    // Only now is it known which fields of another tool's recording take a password.
-    let secrets = flows.get_mut(&None).filter(|_| !is_its_own_file).map(formats::hide_passwords).unwrap_or_default();
-    flows.iter().try_for_each(|(file, flow)| formats::save(flow, file.as_deref().unwrap_or(out)))?;
     Ok(Learnt { file: out.to_owned(), steps, secrets })
 }
 
-/// One lesson for each step. A step that met another element in each round of a loop has none to learn.
-fn agreed(lessons: Vec<Lesson>) -> impl Iterator<Item = Lesson> {
-    let mut each = BTreeMap::<_, Option<Lesson>>::new();
+/// Gives the number of steps that gained something.
+fn teach(flow: &mut Flow, lessons: Vec<Lesson>) -> Result<usize, Failure> {
+    let (length, mut count) = (flow.steps.len(), 0);
+    let is_learnt = |action: &Action| action.target().is_some_and(|target| target.fingerprint.is_some());
     for lesson in lessons {
-        let first = each.entry((lesson.file.clone(), lesson.id.clone())).or_insert_with(|| Some(lesson.clone()));
-        first.take_if(|first| first.target.describe() != lesson.target.describe());
-        first
-            .iter_mut()
-            .for_each(|first| drop(first.effect.take_if(|effect| Some(&*effect) != lesson.effect.as_ref())));
+        let step = flow.steps.get_mut(lesson.index).filter(|it| it.id == lesson.id && length == lesson.flow_length);
+        match step {
+            Some(step) if step.action == lesson.action => {
+                let before = step.clone();
+                apply(lesson, step);
+                count += usize::from(*step != before);
+            }
+            // Another run that calls the flow has taught it since it was read.
+            Some(step) if is_learnt(&step.action) && !is_learnt(&lesson.action) => {}
+            _ => return Err(changed()),
+        }
     }
-    each.into_values().flatten()
+    Ok(count)
+}
+
+fn changed() -> Failure {
+    Failure::usage("it was changed while it was being learnt, so nothing was written to it.")
+        .with_remedy("Learn it again.")
+}
+
+/// One lesson for each step. What differed from one round of a loop to the next is not learnt.
+fn agreed(lessons: Vec<Lesson>) -> impl Iterator<Item = Lesson> {
+    let mut each = BTreeMap::<_, Lesson>::new();
+    for lesson in lessons {
+        let first = each.entry((lesson.file.clone(), lesson.index)).or_insert_with(|| lesson.clone());
+        first.target.take_if(|first| Some(first.describe()) != lesson.target.as_ref().map(Target::describe));
+        first.origin.take_if(|first| Some(&*first) != lesson.origin.as_ref());
+        if first.effect != lesson.effect {
+            first.effect = Effect::default();
+        }
+    }
+    each.into_values()
 }
 
 fn apply(lesson: Lesson, step: &mut Step) {
-    let Lesson { target: mut learnt, is_same_element, to, effect, .. } = lesson;
-    step.effect = step.effect.take().or(effect);
+    let Lesson { target, is_same_element, to, effect, origin, .. } = lesson;
+    if effect != Effect::default() {
+        step.effect.get_or_insert_default().complete(effect);
+    }
+    step.origin = step.origin.take().or(origin);
+    let Some(mut learnt) = target else { return };
     // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
     let is_control = learnt
         .fingerprint

@@ -72,6 +72,11 @@ impl Job {
         Job { flow: flow.into(), file, secrets: BTreeMap::new(), row: Row::default(), oversight: Oversight::default() }
     }
 
+    /// For the start of an error's message.
+    fn place(&self) -> String {
+        self.file.as_ref().map_or_else(|| self.flow.name.clone(), |file| file.display().to_string())
+    }
+
     pub fn name(&self) -> String {
         self.row.number.iter().fold(self.flow.name.clone(), |name, row| format!("{name} (row {row})"))
     }
@@ -117,6 +122,8 @@ struct Run<'a> {
     started: Instant,
     folder: Option<PathBuf>,
     result: RunResult,
+    /// How many of its steps `on_progress` has heard the end of.
+    announced: usize,
     lessons: Vec<Lesson>,
     is_in_tab: bool,
     /// Another program's calls, which then take the agent's place.
@@ -152,7 +159,9 @@ impl Runner {
 
     /// Refuses a job that could not run, before anything is started.
     pub fn needs_a_browser(&self, job: &Job) -> Result<bool, Failure> {
-        self.checked_plan(job).map(|plan| plan.needs_a_browser())
+        let plan = self.checked_plan(job)?;
+        plan.check_first_page().map_err(|failure| failure.at(job.place()))?;
+        Ok(plan.needs_a_browser())
     }
 
     /// The same for a job in which another program takes the agent's place.
@@ -228,14 +237,12 @@ impl Runner {
             &self.settings,
             (&job.row, &job.secrets),
         )
-        .map_err(|failure| {
-            let place = job.file.as_ref().map_or_else(|| job.flow.name.clone(), |file| file.display().to_string());
-            failure.at(place)
-        })
+        .map_err(|failure| failure.at(job.place()))
     }
 
     async fn replay(&self, tabs: Option<&Tabs>, viewport: Option<Viewport>, run: &mut Run<'_>) -> Result<(), Failure> {
         let plan = if run.calls.is_some() { self.plan(run.job)? } else { self.checked_plan(run.job)? };
+        self.follow_moves(run.job, &plan).await?;
         let (id, folder) = self.store.new_run()?;
         (run.result.id, run.folder) = (id.clone(), Some(folder.clone()));
         (run.on_progress)(Progress::Began { run: &run.result.id });
@@ -276,21 +283,33 @@ impl Runner {
             if replay.takes_upcoming() {
                 (run.on_progress)(Progress::Started { id });
             }
-            let (step, lesson) = match replay.upcoming_sentence() {
+            match replay.upcoming_sentence() {
                 Some(sentence) => {
+                    run.announce(None);
                     replay.ask_leave_to_act().await?;
-                    (Box::pin(self.take_sentence(&mut replay, &sentence, run)).await, None)
+                    let step = Box::pin(self.take_sentence(&mut replay, &sentence, run)).await;
+                    run.announced = run.result.steps.len();
+                    run.result.steps.push(step);
                 }
-                None => replay.step().await,
-            };
-            (run.on_progress)(Progress::Finished(&step));
-            run.result.steps.push(step);
-            run.lessons.extend(lesson);
+                None => run.result.steps.push(replay.step().await),
+            }
+            replay.take_blame().into_iter().for_each(|(number, failure)| run.blame(number, failure));
+            run.announce(replay.first_unsettled().filter(|_| replay.takes_upcoming()));
         }
+        run.announce(None);
+        run.lessons = replay.finish_lessons().await;
         match tabs.filter(|_| self.keeps_traffic) {
             Some(tabs) => report::har::keep(&run.result, tabs.read_log(Log::take_traffic), &plan.secrets, &folder),
             None => Ok(()),
         }
+    }
+
+    async fn follow_moves(&self, job: &Job, plan: &Plan) -> Result<(), Failure> {
+        if let Some(file) = &job.file {
+            self.store.follow_move(file, &job.flow).await?;
+        }
+        let called: Vec<PathBuf> = replay::called_files(plan).into_iter().map(Path::to_owned).collect();
+        if called.is_empty() { Ok(()) } else { crate::review::follow_moves(&self.store, &called).await }
     }
 
     async fn finish<'a>(&self, mut run: Run<'a>, outcome: Result<(), Failure>) -> Run<'a> {
@@ -299,7 +318,7 @@ impl Runner {
         result.usage = Usage::total(result.steps.iter().filter_map(|step| step.usage));
         let has_healed = result.steps.iter().any(|step| step.status == Status::Healed);
         let strictly = Failure::test("A step healed, which --strict does not allow.")
-            .with_remedy("Look at it with `surefoot heals review`, and accept it if it is the same control.");
+            .with_remedy("Look at it with `surefoot heals review`, and accept it if the change is intended.");
         result.failure = outcome.err().or((self.is_strict && has_healed).then_some(strictly));
         result.status = match result.first_failure() {
             Some(_) => Status::Failed,
@@ -322,6 +341,24 @@ impl Runner {
 }
 
 impl<'a> Run<'a> {
+    /// Tells of the steps that have ended, up to the one with the number `unsettled`, which may yet fail.
+    fn announce(&mut self, unsettled: Option<usize>) {
+        let is_settled = |step: &&StepResult| unsettled.is_none_or(|number| step.number < number);
+        for step in self.result.steps[self.announced..].iter().take_while(is_settled) {
+            (self.on_progress)(Progress::Finished(step));
+            self.announced += 1;
+        }
+    }
+
+    /// The last step met a field that had lost its value. That is the failure of the step with this number.
+    fn blame(&mut self, number: usize, failure: Failure) {
+        let [earlier @ .., last] = &mut self.result.steps[..] else { return };
+        let Some(filled) = earlier.iter_mut().rfind(|step| step.number == number) else { return };
+        let stopped = std::mem::replace(last, StepResult::skipped(last.id.clone(), last.number, last.title.clone()));
+        (filled.status, filled.failure) = (Status::Failed, Some(failure));
+        (filled.after, filled.evidence.snapshot) = (stopped.after, stopped.evidence.snapshot);
+    }
+
     fn new(job: &'a Job, on_progress: OnProgress<'a>, learns: bool) -> Run<'a> {
         let result = RunResult {
             id: String::new(),
@@ -343,6 +380,7 @@ impl<'a> Run<'a> {
             started: Instant::now(),
             result,
             folder,
+            announced: 0,
             lessons,
             is_in_tab,
             calls,

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::{Progress, Run, Runner, client};
 use crate::agent::{self, Event};
+use crate::library::Growing;
 use crate::outcome::{Failure, StepResult};
 use crate::replay::{Base, Replay, Sentence, check_fixed, on_pixels};
 use crate::threads::Stop;
@@ -187,9 +188,10 @@ fn follow_variables(steps: &mut [Step], variables: &[(String, String)]) -> BTree
 
 /// The file is read again, since a run takes long.
 fn write_back(file: &Path, sentence: &Step, taken: Taken) -> Result<(), Failure> {
-    let mut flow = formats::load(file)?;
-    put_under(&mut flow, sentence, taken);
-    save_with_pictures(&mut flow, file)
+    formats::update(file, |flow| {
+        put_under(flow, sentence, taken);
+        pictures::keep_all(flow, file.parent().unwrap_or(file)).map(drop)
+    })
 }
 
 /// Does nothing if the sentence has been reworded or removed meanwhile.
@@ -208,7 +210,7 @@ pub fn put_under(flow: &mut Flow, sentence: &Step, Taken { mut steps, fixed }: T
 }
 
 /// The agent's pixel targets hold their pictures until their flow has a folder.
-pub fn save_with_pictures(flow: &mut Flow, file: &Path) -> Result<(), Failure> {
-    pictures::keep_all(flow, file.parent().unwrap_or(file))?;
-    formats::save(flow, file)
+pub fn save_with_pictures(flow: &mut Flow, to: &mut Growing) -> Result<(), Failure> {
+    pictures::keep_all(flow, to.file.parent().unwrap_or(&to.file))?;
+    to.save(flow)
 }

@@ -1,8 +1,9 @@
 //! A task of its own: a run of one sentence, whose steps become an ordinary flow.
 
+use surefoot_core::credentials::names_a_secret;
 use surefoot_core::flow::{Action, Flow, Step, Viewport, escape_variables};
-use surefoot_core::recording::without_passwords;
-use surefoot_core::words::{clip, names_a_code, names_a_password};
+use surefoot_core::recording::{secret_name, with_secrets};
+use surefoot_core::words::clip;
 use url::Url;
 
 use super::sentences::{Oversight, make_relative};
@@ -35,15 +36,27 @@ impl Task {
     /// With `is_open`, the tab shows the start page already.
     pub fn job(&self, oversight: Oversight, is_open: bool) -> Result<Job, Failure> {
         let sentence = Action::sentence(escape_variables(self.text.trim()), self.secrets.clone());
-        let mut flow = self.flow(&[Step::new(String::new(), sentence)]);
+        let mut flow = self.flow_with_credentials(&[Step::new(String::new(), sentence)]);
         flow.steps.drain(..usize::from(is_open && self.url.is_some()));
         flow.check().map_err(|error| Failure::usage(format!("The task cannot be used: {}", error.problem)))?;
         Ok(Job { oversight, ..Job::new(flow, None) })
     }
 
+    /// The flow to keep, with a secret in the place of each credential in an address.
     pub fn flow(&self, steps: &[Step]) -> Flow {
-        let open =
-            self.url.clone().map(|url| Action::Navigate { url: escape_variables(without_passwords(url).as_str()) });
+        let mut flow = self.flow_with_credentials(steps);
+        let application = flow.base_url.clone().unwrap_or_default();
+        for step in &mut flow.steps {
+            if let Action::Navigate { url } = &mut step.action {
+                *url = with_secrets(url, |name| secret_name(name, &application, |_| false));
+            }
+        }
+        give_ids(&mut flow);
+        flow
+    }
+
+    fn flow_with_credentials(&self, steps: &[Step]) -> Flow {
+        let open = self.url.as_ref().map(|url| Action::Navigate { url: escape_variables(url.as_str()) });
         let mut steps: Vec<Step> =
             open.map(|it| Step::new(String::new(), it)).into_iter().chain(steps.iter().cloned()).collect();
         let first = steps
@@ -60,7 +73,7 @@ impl Task {
     /// What follows a word such as "password" may be one.
     fn name(&self) -> String {
         let words: Vec<&str> = self.text.split_whitespace().collect();
-        let secret = words.iter().position(|word| names_a_password(word) || names_a_code(word));
+        let secret = words.iter().position(|word| names_a_secret(word));
         let mut kept = words[..secret.unwrap_or(words.len())].to_vec();
         kept.extend(secret.and_then(|at| words[at].split([':', '=']).next()));
         clip(kept.join(" "), 80)

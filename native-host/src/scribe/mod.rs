@@ -45,6 +45,8 @@ pub struct Scribe {
     pub(super) typing: Option<Typing>,
     /// Each secret's value and name.
     pub(super) secrets: Vec<(String, String)>,
+    /// What sets the names of its secrets apart from another application's.
+    pub application: String,
 }
 
 /// What is known of the last step.
@@ -73,8 +75,8 @@ pub struct Pointed {
 
 impl Scribe {
     pub fn new(ocr: Arc<Ocr>, folder: Option<PathBuf>, canvas: Option<(Target, f64)>) -> Scribe {
-        let (frames, steps, kept, last, pressed, typing, secrets) = Default::default();
-        Scribe { ocr, folder, canvas, frames, steps, kept, last, pressed, typing, secrets }
+        let (frames, steps, kept, last, pressed, typing, secrets, application) = Default::default();
+        Scribe { ocr, folder, canvas, frames, steps, kept, last, pressed, typing, secrets, application }
     }
 
     pub fn see(&mut self, frame: Frame) {

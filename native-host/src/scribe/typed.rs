@@ -136,7 +136,9 @@ impl Scribe {
         if let Some((_, name)) = self.secrets.iter().find(|(value, _)| value == text) {
             return Input::Secret { secret: name.clone() };
         }
-        let secret = secret_name("SCREEN_", label, |name| self.secrets.iter().any(|(_, other)| other == name));
+        let secret = secret_name(label, &format!("screen {}", self.application), |name| {
+            self.secrets.iter().any(|(_, other)| other == name)
+        });
         self.secrets.extend(is_over.then(|| (text.to_owned(), secret.clone())));
         Input::Secret { secret }
     }

@@ -4,25 +4,23 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde_json::Value;
-use surefoot_core::words::{identifier_words, names_a_password};
-
-pub const REMOVED: &str = "REMOVED";
-
-const PARTS: &str = "token secret passw passphrase passcode credential session cookie csrf xsrf signature apikey \
-    authoriz authenticat assertion saml verifier bearer viewstate";
-/// These are also parts of harmless words.
-const WORDS: &str = "auth key pass pw pwd pin otp totp mfa code sig sid jwt nonce ticket cvv cvc";
+use surefoot_core::credentials::{REMOVED, clean_address, may_name_a_credential};
 
 static SHAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*|(?i:bearer) [\w.~+/=-]{8,}|(?i:;jsessionid=)[\w.!-]+").ok()
+    Regex::new(
+        r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*|(?i:bearer) [\w.~+/=-]{8,}|(?i:;jsessionid=)[\w.!-]+|Basic [\w+/]{12,}=+",
+    )
+    .ok()
 });
 
-/// Whether a header, parameter or field of this name may hold one.
-pub fn is_named(name: &str) -> bool {
-    let joined = name.to_lowercase().replace(['-', '_'], "");
-    PARTS.split(' ').any(|part| joined.contains(part))
-        || names_a_password(name)
-        || identifier_words(name).iter().any(|word| WORDS.split(' ').any(|known| word.eq_ignore_ascii_case(known)))
+/// With each address in it cleaned of what is certain to be a credential. An address may be relative.
+pub fn clean_addresses(text: &str) -> String {
+    let clean = |piece: &str| {
+        let word = piece.trim_end_matches(|c: char| c.is_whitespace() || "\"'.,:;)>…".contains(c));
+        let is_an_address = word.contains("://") || word.starts_with('/') || (word.contains('?') && word.contains('='));
+        if is_an_address { clean_address(word) + &piece[word.len()..] } else { piece.to_owned() }
+    };
+    text.split_inclusive(|c: char| c.is_whitespace() || c == '"').map(clean).collect()
 }
 
 /// Without web tokens and bearer tokens, and with its addresses cleaned.
@@ -38,14 +36,11 @@ fn without_tokens(text: &str) -> String {
     SHAPES.as_ref().map_or_else(String::new, |shapes| shapes.replace_all(text, REMOVED).into_owned())
 }
 
-/// The URL may be relative.
+/// Also takes out what only may be a credential. The URL may be relative.
 pub fn clean_url(url: &str) -> String {
+    let url = &clean_address(url);
     let (address, rest) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
-    let without_user = address.split_once("//").and_then(|(scheme, after)| {
-        let end = after[..after.find('/').unwrap_or(after.len())].rfind('@')?;
-        Some(format!("{scheme}//{}", &after[end + 1..]))
-    });
-    without_tokens(&(without_user.unwrap_or_else(|| address.to_owned()) + &clean_form(rest)))
+    without_tokens(&(address.to_owned() + &clean_form(rest)))
 }
 
 /// `name=value&name=value`. What stays keeps its spelling.
@@ -55,10 +50,12 @@ pub fn clean_form(form: &str) -> String {
         // A value may be an address with credentials of its own, or JSON.
         let holds_one = |value: &str| {
             let inner = value.split(['?', '#', '&', '{', ',']).skip(1);
-            inner.filter_map(|part| part.split_once(['=', ':'])).any(|(name, _)| is_named(name.trim_matches('"')))
+            inner
+                .filter_map(|part| part.split_once(['=', ':']))
+                .any(|(name, _)| may_name_a_credential(name.trim_matches('"')))
         };
         match (pair.split_once('='), url::form_urlencoded::parse(pair.as_bytes()).next()) {
-            (Some((written, _)), Some((name, value))) if is_named(&name) || holds_one(&value) => {
+            (Some((written, _)), Some((name, value))) if may_name_a_credential(&name) || holds_one(&value) => {
                 format!("{written}={REMOVED}{}", &piece[pair.len()..])
             }
             _ => piece.to_owned(),
@@ -71,7 +68,7 @@ pub fn clean_json(value: &mut Value) {
     match value {
         Value::String(text) => *text = clean_text(text),
         Value::Array(items) => items.iter_mut().for_each(clean_json),
-        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match is_named(name) {
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match may_name_a_credential(name) {
             true => *field = REMOVED.into(),
             false => clean_json(field),
         }),

@@ -2,6 +2,7 @@
 
 pub mod credentials;
 pub mod keyring;
+mod spellings;
 
 use std::collections::BTreeMap;
 
@@ -10,9 +11,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use surefoot_core::flow::{Input, Step, secret_names};
-use url::form_urlencoded;
+use surefoot_core::words::fold;
 
 use crate::settings::Provider;
+use spellings::Spelling;
 
 /// What S3 storage is reached with.
 pub const STORAGE_KEYS: [&str; 2] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
@@ -43,6 +45,7 @@ const STRUCTURAL_FIELDS: [&str; 15] = [
 pub struct Secrets {
     values: BTreeMap<String, String>,
     hidden: Vec<String>,
+    spellings: Vec<Spelling>,
 }
 
 /// The environment variable that supplies a secret. The prefix keeps a flow from reading any other.
@@ -85,10 +88,11 @@ impl Secrets {
             |value: &String| steps.iter().any(|step| step.action.input() == Some(&Input::Text(value.clone())));
         let hidden =
             values.values().filter(|value| value.trim().chars().count() >= SHORTEST_HIDDEN && !is_typed_openly(value));
-        let mut hidden: Vec<String> = hidden.flat_map(|value| spellings(value)).collect();
+        let mut hidden: Vec<String> = hidden.flat_map(|value| [value.clone(), fold(value)]).collect();
         hidden.sort_by_key(|text| (std::cmp::Reverse(text.len()), text.clone()));
         hidden.dedup();
-        Ok(Secrets { values, hidden })
+        let spellings = hidden.iter().flat_map(|text| Spelling::all_of(text)).collect();
+        Ok(Secrets { values, hidden, spellings })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -104,37 +108,66 @@ impl Secrets {
         &self.hidden
     }
 
+    /// Whether the text has one of the secrets in it.
+    pub fn is_in(&self, text: &str) -> bool {
+        self.hidden.iter().any(|secret| text.contains(secret))
+    }
+
+    /// Without the secrets, and without the credentials in its addresses.
     pub fn redact(&self, text: &str) -> String {
-        self.hidden.iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+        let text = self.spellings.iter().fold(text.to_owned(), |text, spelling| spelling.redact(&text));
+        credentials::clean_addresses(&text)
     }
 
     /// A backstop for a page that repeats a secret in its text or its address.
     pub fn redact_all<T: Serialize + DeserializeOwned>(&self, item: T) -> T {
-        let Some(mut value) = serde_json::to_value(&item).ok().filter(|_| !self.hidden.is_empty()) else { return item };
-        self.redact_value(&mut value);
-        serde_json::from_value(value).unwrap_or(item)
+        let (mut value, mut changes) = (serde_json::json!(item), Vec::new());
+        self.find_changes(&value, &mut Vec::new(), &mut changes);
+        // One change at a time. The only text that a type refuses to have changed is the name of one of its own
+        // variants, which a secret may happen to be a part of.
+        changes.into_iter().fold(item, |item, (pointer, redacted)| {
+            let put = |value: &mut Value, new| value.pointer_mut(&pointer).map(|old| std::mem::replace(old, new));
+            let old = put(&mut value, redacted.into());
+            T::deserialize(&value).unwrap_or_else(|_| {
+                put(&mut value, old.into());
+                item
+            })
+        })
     }
 
-    fn redact_value(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.redact(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_value(item)),
-            Value::Object(fields) => {
-                let texts = fields.iter_mut().filter(|(name, _)| !STRUCTURAL_FIELDS.contains(&name.as_str()));
-                texts.for_each(|(_, field)| self.redact_value(field));
+    /// Each text that redaction changes: its JSON pointer, and what it becomes.
+    fn find_changes(&self, value: &Value, path: &mut Vec<String>, changes: &mut Vec<(String, String)>) {
+        let parts: Vec<(String, &Value)> = match value {
+            Value::String(text) => {
+                return changes.extend(Some(self.redact(text)).filter(|it| it != text).map(|it| (path.concat(), it)));
             }
-            _ => {}
+            Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+            Value::Object(fields) => {
+                let texts = fields.iter().filter(|(name, _)| !STRUCTURAL_FIELDS.contains(&name.as_str()));
+                texts.map(|(name, field)| (name.replace('~', "~0").replace('/', "~1"), field)).collect()
+            }
+            _ => return,
+        };
+        for (name, part) in parts {
+            path.push(format!("/{name}"));
+            self.find_changes(part, path, changes);
+            path.pop();
         }
     }
 }
 
-/// A secret as a page may repeat it: as typed, as text, in a quoted selector, and in a URL.
-fn spellings(secret: &str) -> [String; 6] {
-    let in_form: String = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-    let in_link = in_form.replace('+', "%20");
-    let by_script = [("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")]
-        .iter()
-        .fold(in_link.clone(), |text, (code, plain)| text.replace(code, plain));
-    let quoted = secret.replace('\\', "\\\\").replace('"', "\\\"");
-    [secret.to_owned(), surefoot_core::words::fold(secret), quoted, in_form, in_link, by_script]
+#[cfg(test)]
+mod tests {
+    use surefoot_core::flow::{Action, DialogKind};
+
+    use super::*;
+
+    #[test]
+    fn a_secret_that_is_also_one_of_our_words_is_still_redacted_elsewhere() {
+        let step = Step::new(String::new(), Action::TypeText { value: Input::Secret { secret: "A".to_owned() } });
+        let row = BTreeMap::from([("A".to_owned(), "confirm".to_owned())]);
+        let secrets = Secrets::gather(&[&step], &row, &BTreeMap::new()).unwrap();
+        let redacted = secrets.redact_all((DialogKind::Confirm, "It is confirm".to_owned()));
+        assert_eq!(redacted, (DialogKind::Confirm, "It is [secret]".to_owned()));
+    }
 }

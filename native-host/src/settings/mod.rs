@@ -26,7 +26,7 @@ use crate::files;
 use crate::outcome::Failure;
 use source::Source;
 
-const FILE_NAME: &str = "surefoot.toml";
+pub const FILE_NAME: &str = "surefoot.toml";
 
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -125,7 +125,7 @@ impl Store {
             let Some(content) = self.read_file(run, name).await? else { return Ok(None) };
             let folder = path.parent().unwrap_or(&path);
             create_private_folder(folder).map_err(|error| unwritable(folder, &error))?;
-            crate::files::write_atomically(&path, &content)?;
+            crate::files::write_privately(&path, &content)?;
         }
         Ok(Some(path))
     }

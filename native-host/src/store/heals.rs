@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use surefoot_core::flow::Action;
+use surefoot_core::flow::{Action, Effect, Step};
 use surefoot_core::target::Target;
 
 use super::Store;
@@ -20,6 +20,8 @@ pub enum Slot {
     To,
     /// No target, but the picture that a visual check compares with.
     Baseline,
+    /// No target, but what the step causes.
+    Effect,
 }
 
 /// A pending heal holds for one target as it is written, so an edit of the target ends it.
@@ -56,6 +58,15 @@ pub struct Proposal {
     pub usage: Option<Usage>,
     #[serde(default)]
     pub baseline: Option<NewBaseline>,
+    #[serde(default)]
+    pub effect: Option<NewEffect>,
+}
+
+/// A step's effect as it is written, and what would take its place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NewEffect {
+    pub recorded: Effect,
+    pub new: Effect,
 }
 
 /// The proposal's `shot` would take the place of a visual check's baseline.
@@ -69,7 +80,10 @@ pub struct NewBaseline {
 
 impl KeptHeal {
     /// A rejection outlasts edits of the target, as when another heal is accepted.
-    pub fn is_of(&self, step: &str, action: &Action) -> bool {
+    pub fn is_of(&self, step: &str, Step { action, effect, .. }: &Step) -> bool {
+        if let Some(NewEffect { recorded, .. }) = &self.proposal.effect {
+            return self.key.step == step && (self.is_rejected || effect.as_ref() == Some(recorded));
+        }
         if let (Some(new), Action::AssertScreenshot { baseline, .. }) = (&self.proposal.baseline, action) {
             return self.key.step == step && new.written == *baseline;
         }
@@ -85,13 +99,18 @@ impl Slot {
             Slot::Target => "target",
             Slot::To => "to",
             Slot::Baseline => "baseline",
+            Slot::Effect => "effect",
         }
+    }
+
+    pub fn is_a_target(self) -> bool {
+        matches!(self, Slot::Target | Slot::To)
     }
 
     pub fn of(self, action: &Action) -> Option<&Target> {
         match (self, action) {
             (Slot::To, Action::Drag { to, .. }) => Some(to),
-            (Slot::To | Slot::Baseline, _) => None,
+            (Slot::To | Slot::Baseline | Slot::Effect, _) => None,
             (Slot::Target, _) => action.target(),
         }
     }
@@ -153,7 +172,10 @@ fn heal(row: &Row) -> Result<KeptHeal, Failure> {
         key: HealKey {
             file: row.get("file")?,
             step: row.get("step")?,
-            slot: [Slot::To, Slot::Baseline].into_iter().find(|it| it.field() == slot).unwrap_or_default(),
+            slot: [Slot::To, Slot::Baseline, Slot::Effect]
+                .into_iter()
+                .find(|it| it.field() == slot)
+                .unwrap_or_default(),
             recorded: row.json("recorded")?,
         },
         is_rejected: row.flag("is_rejected"),

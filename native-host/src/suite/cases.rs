@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use surefoot_core::flow::{Action, is_variable_name, rewrite_script, split_name};
+use surefoot_core::flow::{closest, is_variable_name};
 
 use super::data;
 use crate::formats::{self, Filter, Gathered, Test};
@@ -14,6 +14,7 @@ use crate::runs::Job;
 use crate::settings::Settings;
 
 const MOST_CASES: usize = 100_000;
+const MOST_NAMES_SHOWN: usize = 20;
 
 pub struct Choice<'a> {
     pub paths: &'a [PathBuf],
@@ -59,12 +60,16 @@ pub fn split_tags(lists: &[String]) -> Vec<String> {
 
 /// With the cases come notices for the user.
 pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<String>), Failure> {
-    let mut table = choice.data.map(data::read).transpose()?;
     let Gathered { tests, mut notices } = formats::gather(choice.paths, &choice.filter, choice.is_learning)?;
     if tests.is_empty() {
         let lines = ["No flow is left to run.".to_owned()].into_iter().chain(notices).collect::<Vec<_>>();
         return Err(Failure::usage(lines.join("\n")).with_remedy("Check --tag, --exclude-tag and --name."));
     }
+    let names: Vec<Names> = tests.iter().map(|test| names_in(&test.opened.flow, &test.file, settings)).collect();
+    let used: BTreeSet<&str> =
+        names.iter().flat_map(|(it, secrets)| it.keys().chain(secrets.keys())).map(|it| &**it).collect();
+    let mut table = choice.data.map(|path| data::read(path, &|name| used.contains(&*loosely(name)))).transpose()?;
+    notices.extend(check_names(choice, table.as_ref().map_or(&[], |table| &table.columns), &used)?);
     notices.extend(table.as_mut().and_then(|table| table.notice.take()));
     if let Some(table) = table.as_mut().filter(|table| choice.is_learning && table.rows.len() > 1) {
         table.rows.truncate(1);
@@ -79,11 +84,9 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
             .with_remedy("Name fewer flows, or split the data."));
     }
 
-    let (mut cases, mut used, mut position) = (Vec::new(), BTreeSet::new(), 0);
-    for Test { opened, file, out } in tests {
+    let (mut cases, mut position) = (Vec::new(), 0);
+    for (Test { opened, file, out }, (variables, secrets)) in tests.into_iter().zip(&names) {
         let flow = Arc::new(opened.flow);
-        let (variables, secrets) = names_in(&flow, &file, settings);
-        used.extend(variables.keys().chain(secrets.keys()).cloned());
         for (number, cells) in (1..).zip(&rows) {
             position += 1;
             if choice.shard.is_some_and(|shard| (position - 1) % shard.count + 1 != shard.number) {
@@ -102,12 +105,33 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
             cases.push(Case { job, out: out.clone() });
         }
     }
-    let is_unused = |name: &&String| !name.is_empty() && !used.contains(&loosely(name));
-    let columns = table.iter().flat_map(|table| &table.columns).filter(is_unused);
-    notices.extend(columns.map(|name| format!("No flow uses the column \"{name}\".")));
-    let flags = choice.variables.iter().map(|(name, _)| name).filter(is_unused);
-    notices.extend(flags.map(|name| format!("No flow uses the variable \"{name}\".")));
     Ok((cases, notices))
+}
+
+/// Refuses data that would leave the flows on their own values. Gives a notice for each column that is only spare.
+fn check_names(choice: &Choice, columns: &[String], used: &BTreeSet<&str>) -> Result<Vec<String>, Failure> {
+    let flags = || choice.variables.iter().map(|(name, _)| name);
+    let given: BTreeSet<String> = columns.iter().chain(flags()).map(|name| loosely(name)).collect();
+    let is_unused = |name: &&String| !name.is_empty() && !used.contains(&*loosely(name));
+    let meant = |name: &str| closest(&loosely(name), used.iter().copied().filter(|it| !given.contains(*it)));
+    let refuse = |problem: String, name: &str| {
+        let known: Vec<&str> = used.iter().copied().filter(|it| !it.starts_with('$')).take(MOST_NAMES_SHOWN).collect();
+        Failure::usage(problem).with_remedy(match meant(name) {
+            Some(likest) => format!("Did you mean \"{likest}\"?"),
+            None if known.is_empty() => "Put a ${variable} into a step, where the value belongs.".to_owned(),
+            None => format!("The variables are: {}.", known.join(", ")),
+        })
+    };
+    if let Some(name) = flags().find(is_unused) {
+        return Err(refuse(format!("--var {name}: no flow uses this variable."), name));
+    }
+    let spare: Vec<&String> = columns.iter().filter(is_unused).collect();
+    let are_all_spare = spare.len() == columns.iter().filter(|name| !name.is_empty()).count();
+    if let Some((file, name)) = choice.data.zip(spare.iter().find(|name| are_all_spare || meant(name).is_some())) {
+        let others = if are_all_spare && spare.len() > 1 { ", nor any other" } else { "" };
+        return Err(refuse(format!("{}: no flow uses the column \"{name}\"{others}.", file.display()), name));
+    }
+    Ok(spare.iter().map(|name| format!("No flow uses the column \"{name}\".")).collect())
 }
 
 type Names = (BTreeMap<String, BTreeSet<String>>, BTreeMap<String, String>);
@@ -116,22 +140,8 @@ type Names = (BTreeMap<String, BTreeSet<String>>, BTreeMap<String, String>);
 fn names_in(flow: &surefoot_core::flow::Flow, file: &Path, settings: &Settings) -> Names {
     let files = formats::files_around(Some(file), settings);
     let mut variables = BTreeMap::<_, BTreeSet<_>>::new();
-    let mut note = |name: &str| {
-        for name in [name, split_name(name).0] {
-            variables.entry(loosely(name)).or_default().insert(name.to_owned());
-        }
-        None
-    };
-    for (name, text) in &flow.variables {
-        note(name);
-        rewrite_script(text, &mut note);
-    }
-    for step in flow.steps.iter().chain(&replay::all_steps(flow, &files)) {
-        step.variables_used().iter().for_each(|(_, name)| drop(note(name)));
-        step.action.script().iter().for_each(|(code, _)| drop(rewrite_script(code, &mut note)));
-        if let Action::AssertVariable { variable: name, .. } | Action::ForEach { list: name, .. } = &step.action {
-            note(name);
-        }
+    for name in replay::variables_of(flow, replay::all_steps(flow, &files).iter()) {
+        variables.entry(loosely(&name)).or_default().insert(name);
     }
     (variables, replay::needed_secrets(flow, &files).into_iter().map(|name| (loosely(&name), name)).collect())
 }

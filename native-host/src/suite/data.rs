@@ -6,6 +6,7 @@ use crate::files;
 use crate::outcome::Failure;
 
 const MOST_ROWS: usize = 10_000;
+const MOST_TITLE_LINES: usize = 10;
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// For a file of one column, in which a comma is a part of a value.
 const NO_DELIMITER: u8 = 0x1f;
@@ -18,7 +19,8 @@ pub struct Table {
     pub notice: Option<String>,
 }
 
-pub fn read(path: &Path) -> Result<Table, Failure> {
+/// `is_known` tells the names of variables, by which the header is told from a title above it.
+pub fn read(path: &Path, is_known: &dyn Fn(&str) -> bool) -> Result<Table, Failure> {
     let bytes = files::read_bytes(path)?;
     let refuse = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
@@ -35,10 +37,10 @@ pub fn read(path: &Path) -> Result<Table, Failure> {
             (encoding_rs::WINDOWS_1252.decode(&bytes).0.into_owned(), Some(format!("{}: {notice}", path.display())))
         }
     };
-    parse(&text).map(|table| Table { notice, ..table }).map_err(refuse)
+    parse(&text, is_known).map(|table| Table { notice, ..table }).map_err(refuse)
 }
 
-fn parse(text: &str) -> Result<Table, String> {
+fn parse(text: &str, is_known: &dyn Fn(&str) -> bool) -> Result<Table, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
     // Excel's way to name the delimiter. An empty line in its place keeps the lines' numbers.
@@ -46,6 +48,7 @@ fn parse(text: &str) -> Result<Table, String> {
         Some([delimiter, ..]) => (Some(*delimiter), format!("\n{rest}")),
         _ => (None, text.clone()),
     };
+    let text = without_title(&text, is_known);
     let header = text.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();
     let delimiter = named.unwrap_or_else(|| delimiter_of(header));
     let is_spaced = header.contains(&format!("{} ", char::from(delimiter)));
@@ -92,6 +95,23 @@ fn parse(text: &str) -> Result<Table, String> {
     Ok(Table { columns, rows, notice: None })
 }
 
+/// The header is the first line that names a variable. Those above it are left empty, so that lines keep their numbers.
+fn without_title(text: &str, is_known: &dyn Fn(&str) -> bool) -> String {
+    let names_in = |line: &str| {
+        let cells = line.split(char::from(delimiter_of(line))).map(|cell| cell.trim().trim_matches('"').trim());
+        let cells: Vec<&str> = cells.filter(|cell| !cell.is_empty()).collect();
+        let known: std::collections::BTreeSet<&&str> = cells.iter().filter(|cell| is_known(cell)).collect();
+        (known.len(), cells.len())
+    };
+    let mut lines = text.lines().take(MOST_TITLE_LINES).map(names_in).enumerate().filter(|(_, (known, _))| *known > 0);
+    // A title of one word may be a variable's name too, while a row below a real header may hold any value.
+    let header = match (lines.next(), lines.next()) {
+        (Some((_, (_, 1))), Some((second, (2.., _)))) => second,
+        (first, _) => first.map_or(0, |(first, _)| first),
+    };
+    "\n".repeat(header) + text.splitn(header + 1, '\n').last().unwrap_or_default()
+}
+
 fn delimiter_of(header: &str) -> u8 {
     let unquoted: String = header.split('"').step_by(2).collect();
     let count = |delimiter: &u8| unquoted.bytes().filter(|byte| byte == delimiter).count();
@@ -116,12 +136,18 @@ fn without_padding(text: &str, delimiter: u8) -> String {
 mod tests {
     use super::*;
 
+    fn parse(text: &str) -> Result<Table, String> {
+        super::parse(text, &|name| ["name", "note"].contains(&name))
+    }
+
     #[test]
     fn every_way_of_saving_reads_the_same() {
         for text in [
             "name,note\nZoë,\"a, \"\"b\"\";\nc\"\n007,\n",
             "sep=;\r\n\r\n;;\r\nname;note;\r\nZoë;\"a, \"\"b\"\";\r\nc\";\r\n;;\r\n007",
             "\"name\"\t\"note\"\rZoë\t\"a, \"\"b\"\";\rc\"\r  \r007\t",
+            "Export, March\n\nname;note\nZoë;\"a, \"\"b\"\";\nc\"\n007;\n",
+            "name,,\nname,note,\nZoë,\"a, \"\"b\"\";\nc\"\n007,\n",
             "name, note\nZoë, \"a, \"\"b\"\";\nc\"\n007, \n\n",
         ] {
             let Table { columns, rows, .. } = parse(text).unwrap();

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use image::imageops::crop_imm;
+use surefoot_core::credentials::names_a_secret;
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::outline::{Line, Nature};
 use surefoot_core::pixels::{PixelKind, PixelTarget};
 use surefoot_core::target::Target;
-use surefoot_core::words::{names_a_code, names_a_password};
 use surefoot_sight::space::stored;
 use surefoot_sight::{Content, Screen, change};
 use tokio::time::{Instant, sleep};
@@ -140,15 +140,11 @@ pub fn nature_of(pixels: &PixelTarget) -> Nature {
         words: pixels.text.clone(),
         hints: if is_an_icon { "send" } else { "" }.to_owned(),
         dialog: around.chain([pixels.under.as_str()]).collect::<Vec<_>>().join(" "),
-        is_secret: takes_text && (asks_for_a_secret(&pixels.label) || asks_for_a_secret(&pixels.text)),
+        is_secret: takes_text && (names_a_secret(&pixels.label) || names_a_secret(&pixels.text)),
         is_for_searching: takes_text && label.to_lowercase().contains("search"),
         takes_text,
         ..Nature::default()
     }
-}
-
-pub fn asks_for_a_secret(label: &str) -> bool {
-    names_a_password(label) || names_a_code(label)
 }
 
 /// A field's label is the nearest text before or above it. Anything else goes by the first text of its row.

@@ -110,7 +110,7 @@ impl Workbench<'_, '_> {
             Some("jpg" | "jpeg") => Screenshot::jpeg(&frame)?,
             _ => return Err(Fault::bad_arguments("The file's name must end in .png or .jpg.")),
         };
-        files::write_atomically(&file, &content).map_err(|failure| Fault::bad_arguments(failure.message))?;
+        files::write_privately(&file, &content).map_err(|failure| Fault::bad_arguments(failure.message))?;
         Ok(json!({ "file": file }))
     }
 }

@@ -149,7 +149,7 @@ impl Workbench<'_, '_> {
         let Some(from) = file.filter(|_| is_complete == Some(true)) else { return Ok(()) };
         let to =
             self.output_file(&Path::new("downloads").join(Path::new(&name).file_name().unwrap_or("file".as_ref())))?;
-        Ok(files::stream_atomically(&to, &mut |file| std::io::copy(&mut std::fs::File::open(&from)?, file).map(drop))?)
+        Ok(files::stream_privately(&to, &mut |file| std::io::copy(&mut std::fs::File::open(&from)?, file).map(drop))?)
     }
 
     /// Links are followed first, so that none leads out of the folder.

@@ -1,6 +1,7 @@
 //! The tools that use the keyboard. No text of a model's ever reaches a secret field.
 
 use serde_json::{Value, json};
+use surefoot_core::credentials::names_a_secret;
 use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Input, SelectOption, Step, escape_variables};
 use surefoot_core::outline::Nature;
@@ -8,12 +9,12 @@ use surefoot_core::probe::Purpose;
 use surefoot_core::recording::secret_name;
 use surefoot_core::words::fold;
 
+use super::Workbench;
 use super::aim::{Aimed, no_target};
 use super::arguments::Arguments;
 use super::fault::{Code, Fault};
 use super::pointing::refuse_captcha;
 use super::risk::{self, Class};
-use super::{Workbench, glass};
 use crate::browser::Chord;
 
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
@@ -198,7 +199,7 @@ impl Workbench<'_, '_> {
             (None, None) => self.aim_at_focus(&self.survey().await?).await?,
             (unsure, _) => {
                 let survey = self.survey().await?;
-                if survey.entries.iter().any(|entry| entry.is_drawn && glass::asks_for_a_secret(&entry.line.name)) {
+                if survey.entries.iter().any(|entry| entry.is_drawn && names_a_secret(&entry.line.name)) {
                     return Err(secret_field(
                         "The screen has a secret field, and the keys might go there. Click a labelled field first.",
                     ));
@@ -253,8 +254,9 @@ impl Workbench<'_, '_> {
                     return Err(secret_field("It takes a password or a code, and no text of yours is typed into it."));
                 }
                 let label = aimed.and_then(|it| it.target.fingerprint.as_deref()).map_or("", |print| print.wording());
-                let value =
-                    Input::Secret { secret: secret_name("", label, |name| self.secrets.iter().any(|it| it == name)) };
+                let application = self.replay.base().current.as_ref().map_or("screen", |base| base.as_str());
+                let is_taken = |name: &str| self.secrets.iter().any(|it| it == name);
+                let value = Input::Secret { secret: secret_name(label, application, is_taken) };
                 let action = aimed.map_or(Action::TypeText { value: value.clone() }, |it| Action::Fill {
                     value,
                     target: it.target.clone(),

@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use std::pin::pin;
 use std::time::Duration;
 
+use surefoot_core::credentials::asks_for_a_secret;
 use surefoot_core::flow::{Dialog, DialogKind, Input, escape_variables};
-use surefoot_core::words::{clip, fold, names_a_code, names_a_password};
+use surefoot_core::words::{clip, fold};
 use tokio::time::{Instant, timeout};
 use url::{Position, Url};
 
@@ -116,7 +117,7 @@ impl Watch<'_> {
     }
 
     /// `None` dismisses the dialog. Otherwise it is accepted, a prompt with the text inside.
-    async fn answer(&self, Question { kind, message }: &Question) -> Result<Option<Option<String>>, Fault> {
+    async fn answer(&self, Question { kind, message, .. }: &Question) -> Result<Option<Option<String>>, Fault> {
         let message = clip(fold(&self.secrets.redact(message)), 200);
         let (dismisses, answer) = (self.ledger.borrow().dismisses, self.ledger.borrow().answer.clone());
         let accept = match kind {
@@ -125,7 +126,7 @@ impl Watch<'_> {
             DialogKind::Confirm => !dismisses,
             DialogKind::Prompt => !dismisses && answer.is_some(),
         };
-        if accept && *kind == DialogKind::Prompt && (names_a_password(&message) || names_a_code(&message)) {
+        if accept && *kind == DialogKind::Prompt && asks_for_a_secret(&message) {
             let hint = "End the task, and say that the user has to do this.";
             return Err(Fault::new(Code::SecretField, format!("The prompt {message:?} asks for a secret."), hint));
         }

@@ -129,12 +129,7 @@ impl Recorder {
             later(REST_MS, Recorder::rest);
         }
         let gesture = Gesture::Canvas { touch, picture, density: density(canvas) };
-        self.emit(&Observation {
-            gesture,
-            target: Some(target.clone()),
-            element: handles::number(canvas),
-            time: Date::now(),
-        });
+        self.emit(&Observation::new(gesture, Some(target.clone()), handles::number(canvas), Date::now()));
         self.last = None;
     }
 

@@ -7,6 +7,7 @@ mod drag;
 mod hover;
 mod keys;
 mod pointer;
+mod rewrites;
 mod typing;
 mod upload;
 
@@ -18,7 +19,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event, MutationObserver, MutationObserverInit};
 
 use super::options::Options;
-use super::{closed, describe, dom, events, fields, frames, handles, picker};
+use super::{closed, describe, dom, events, fields, frames, handles, picker, state};
 use crate::probe::Purpose;
 use crate::recording::{Gesture, Observation};
 use crate::target::Target;
@@ -30,7 +31,7 @@ const SCROLL_WINDOW_MS: f64 = 1000.0;
 
 type Handler = fn(&mut Recorder, &Event, Element);
 
-const HANDLERS: [(&str, Handler); 20] = [
+const HANDLERS: [(&str, Handler); 22] = [
     ("pointerover", Recorder::pointer_over),
     ("pointerdown", Recorder::pointer_down),
     ("pointermove", Recorder::pointer_move),
@@ -40,6 +41,8 @@ const HANDLERS: [(&str, Handler); 20] = [
     ("dragstart", Recorder::drag_start),
     ("drop", Recorder::drop),
     ("focusin", |_, _, origin| closed::examine(&origin)),
+    ("focusout", |_, _, _| {}),
+    ("change", |_, _, _| {}),
     ("keydown", Recorder::key_down),
     ("keyup", Recorder::key_up),
     ("beforeinput", Recorder::before_input),
@@ -59,6 +62,7 @@ struct Recorder {
     canvas: canvas::State,
     pointer: pointer::State,
     typing: typing::State,
+    rewrites: rewrites::State,
     hovers: hover::Hovers,
     ahead: ahead::Ahead,
     /// The element of the last step, whose description a continued gesture reuses.
@@ -84,7 +88,7 @@ thread_local! {
 
 pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     stop();
-    let (canvas, pointer, typing, hovers, ahead) = Default::default();
+    let (canvas, pointer, typing, rewrites, hovers, ahead) = Default::default();
     let (last, chooser, scrolled, may_scroll_until) = Default::default();
     RECORDER.set(Some(Recorder {
         options,
@@ -92,6 +96,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
         canvas,
         pointer,
         typing,
+        rewrites,
         hovers,
         ahead,
         last,
@@ -134,6 +139,7 @@ pub fn stop() {
         recorder.leave_canvas();
         recorder.flush_typing();
         recorder.flush_scroll();
+        recorder.report_rewrites();
     });
     EARS.take().iter().for_each(|ears| ears.observer.disconnect());
     RECORDER.take();
@@ -142,7 +148,7 @@ pub fn stop() {
 /// Tells when the element goes, so that its absence check can follow the step that did it.
 pub fn await_absence(element: Element) {
     events::after(50, move || match dom::faces(&element).is_empty() {
-        true => with(|recorder| recorder.tell(Gesture::Gone, Some(&element))),
+        true => with(|recorder| recorder.tell(Gesture::Gone { heading: state::read().name() }, Some(&element))),
         false if RECORDER.with_borrow(Option::is_some) => await_absence(element),
         false => {}
     });
@@ -153,6 +159,10 @@ fn listen() -> Vec<EventListener> {
         events::listen(name, false, move |event, origin| match event.is_trusted() {
             true if !picker::is_active() => with(|recorder| {
                 if !recorder.canvas_takes(name, event, &origin) {
+                    if matches!(name, "pointerdown" | "keydown") {
+                        recorder.flush_typing();
+                    }
+                    recorder.follow_fields(name, &origin);
                     handler(recorder, event, origin);
                 }
             }),
@@ -235,12 +245,16 @@ impl Recorder {
             None => describe::target(&self.options.reader(purpose), element),
         });
         self.last = element.cloned().zip(target.clone());
-        Observation { gesture, target, element: element.map_or(0, handles::number), time: Date::now() }
+        Observation {
+            origin: dom::origin(),
+            ..Observation::new(gesture, target, element.map_or(0, handles::number), Date::now())
+        }
     }
 
     /// Sends a step.
     fn send(&mut self, observation: Observation) {
         self.typing.sent(&observation.gesture);
+        self.note_step(&observation);
         if !matches!(observation.gesture, Gesture::Scroll(_)) {
             self.hovers.acted();
         }
@@ -249,12 +263,7 @@ impl Recorder {
 
     /// Sends what is no step.
     fn tell(&self, gesture: Gesture, element: Option<&Element>) {
-        self.emit(&Observation {
-            gesture,
-            target: None,
-            element: element.map_or(0, handles::number),
-            time: Date::now(),
-        });
+        self.emit(&Observation::new(gesture, None, element.map_or(0, handles::number), Date::now()));
     }
 
     fn emit(&self, observation: &Observation) {

@@ -51,7 +51,6 @@ impl Recorder {
     /// The target is taken now: by the time of the click a menu may lie over it, or it may be gone.
     pub(super) fn pointer_down(&mut self, event: &Event, origin: Element) {
         let (mouse, point) = (event.unchecked_ref::<MouseEvent>(), client_point(event));
-        self.flush_typing();
         self.typing.leave();
         self.pointer = State::default();
         // This click may be the one that reveals a password.
@@ -114,7 +113,7 @@ impl Recorder {
         let selects_text =
             || dom::window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
         if press.point.distance(point) <= CLICK_SLACK || slipped {
-            let click = Observation { time: Date::now(), ..press.click };
+            let click = Observation { time: Date::now(), pressed: Some(press.click.time), ..press.click };
             press.hovers.into_iter().chain([click]).for_each(|observation| self.send(observation));
         } else if has_followed || roles::is_editor(&press.control) || !selects_text() {
             self.dragged(press, point);
@@ -198,12 +197,7 @@ impl Recorder {
             .take_while(|(trigger, _)| !is_covered_by_last(trigger))
             .map(|(trigger, shown)| {
                 let target = dom::without(&shown, || describe::target(&self.options.reader(Purpose::Point), &trigger));
-                Observation {
-                    gesture: Gesture::Hover,
-                    target: Some(target),
-                    element: handles::number(&trigger),
-                    time: Date::now(),
-                }
+                Observation::new(Gesture::Hover, Some(target), handles::number(&trigger), Date::now())
             })
             .collect();
         hovers.reverse();

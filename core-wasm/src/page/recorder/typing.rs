@@ -55,7 +55,6 @@ impl State {
 impl Recorder {
     pub(super) fn key_down(&mut self, event: &Event, origin: Element) {
         let event: &KeyboardEvent = event.unchecked_ref();
-        self.flush_typing();
         self.typing.leave();
         self.typing.key_down = Some(false);
         let target = Some(&origin).filter(|origin| !dom::is(origin, "html, body") || roles::is_editor(origin));
@@ -164,6 +163,7 @@ impl Recorder {
             None => Gesture::Fill(value),
         };
         self.report(gesture, Some(field));
+        self.watch_field(field);
     }
 }
 

@@ -10,6 +10,8 @@ import { startIn, startInTab } from "./recorders";
 
 /** When each tab's pending navigation began. */
 const began = new Map<number, number>();
+/** The HTTP status of each tab's pending navigation. */
+const statuses = new Map<number, number>();
 
 /** While these listeners are off, browsing does not even wake the worker. */
 export function followBrowser(isOn: boolean): void {
@@ -19,6 +21,8 @@ export function followBrowser(isOn: boolean): void {
   chrome.webNavigation.onHistoryStateUpdated[change](onSameDocument);
   chrome.webNavigation.onReferenceFragmentUpdated[change](onSameDocument);
   chrome.webNavigation.onCreatedNavigationTarget[change](onPopup);
+  if (isOn) chrome.webRequest.onResponseStarted.addListener(onResponse, { urls: ["<all_urls>"], types: ["main_frame"] });
+  else chrome.webRequest.onResponseStarted.removeListener(onResponse);
   chrome.downloads.onDeterminingFilename[change](onDownload);
   chrome.debugger.onEvent[change](onDebuggerEvent);
   chrome.debugger.onDetach[change](onDebuggerDetached);
@@ -46,6 +50,10 @@ async function onBeforeNavigate(details: chrome.webNavigation.WebNavigationBaseC
   if (recordingIn(details.tabId) && isTop(details)) began.set(details.tabId, details.timeStamp);
 }
 
+function onResponse({ tabId, statusCode }: { tabId: number; statusCode: number }): void {
+  statuses.set(tabId, statusCode);
+}
+
 async function onCommitted(arrival: Arrival): Promise<void> {
   await restored;
   const { tabId, url, timeStamp } = arrival;
@@ -58,9 +66,10 @@ async function onCommitted(arrival: Arrival): Promise<void> {
     updateRecording({ dialogTrouble: null });
     void hearDialogs(tabId);
   }
-  const time = began.get(tabId) ?? timeStamp;
+  const [time, status] = [began.get(tabId) ?? timeStamp, statuses.get(tabId)];
   began.delete(tabId);
-  await log(timeStamp, navigation(tabId, url, causeOf(arrival), time));
+  statuses.delete(tabId);
+  await log(timeStamp, navigation(tabId, url, causeOf(arrival), time, status));
 }
 
 async function onSameDocument(arrival: Arrival): Promise<void> {

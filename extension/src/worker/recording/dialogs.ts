@@ -1,15 +1,16 @@
-// Hears the browser's own dialogs and their answers, which only the debugger tells without changing the page.
+// Hears what only the debugger tells without changing the page: dialogs and their answers, and requests.
 import { messageOf, within } from "../problem";
 import { restored } from "../restore";
 import { recordingIn, updateRecording } from "../state";
 import { log, scrubAnswer } from "./log";
+import { hearRequests, ignoreRequests, onNetworkEvent } from "./requests";
 
 const ENABLE_MS = 3000;
 
 export async function hearDialogs(tabId: number): Promise<void> {
   // It may be attached already, from before the worker last stopped. Then the command works all the same.
   const refusal = await chrome.debugger.attach({ tabId }, "1.3").then(() => null, messageOf);
-  const enabled = chrome.debugger.sendCommand({ tabId }, "Page.enable").catch(async (error) => {
+  const enabled = chrome.debugger.sendCommand({ tabId }, "Page.enable").then(() => hearRequests(tabId)).catch(async (error) => {
     const isOpen = await chrome.tabs.get(tabId).then(Boolean, () => false);
     if (isOpen && recordingIn(tabId)) updateRecording({ dialogTrouble: refusal ?? messageOf(error) });
   });
@@ -19,6 +20,7 @@ export async function hearDialogs(tabId: number): Promise<void> {
 }
 
 export function ignoreDialogs(tabId: number): Promise<void> {
+  ignoreRequests(tabId);
   return chrome.debugger.detach({ tabId }).catch(() => {});
 }
 
@@ -32,7 +34,12 @@ export async function onDebuggerEvent(
   const questions = recordingIn(tab)?.questions;
   if (!questions || tab === undefined) return;
   const question = questions[tab];
-  if (method === "Page.downloadWillBegin") {
+  if (method.startsWith("Network.")) {
+    await onNetworkEvent(tab, [method, params ?? {}, now]);
+  } else if (method === "Page.downloadProgress") {
+    const { state, receivedBytes } = params as { state: string; receivedBytes: number };
+    if (state === "completed" && receivedBytes === 0) await log(now, { type: "downloadWasEmpty" });
+  } else if (method === "Page.downloadWillBegin") {
     await log(now, { type: "download", name: (params as { suggestedFilename: string }).suggestedFilename, time: now });
   } else if (method === "Page.javascriptDialogOpening") {
     const { type: kind, message } = params as { type: string; message: string };

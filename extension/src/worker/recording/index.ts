@@ -132,8 +132,9 @@ async function started(tab: number): Promise<RecordedEvent> {
   const view =
     documentId && (await within(START_MS, measure(documentId)).catch((error) => Promise.reject(refusedScript(error))));
   const { width = 0, height = 0 } = view || (await chrome.tabs.get(tab));
+  const status = view ? view.status : undefined;
   const [locale, timezone] = [navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone];
-  return { type: "started", tab, url: await scrubUrl(url), viewport: { width, height }, locale, timezone };
+  return { type: "started", tab, url: await scrubUrl(url), viewport: { width, height }, locale, timezone, status };
 }
 
 const FULL: Failure = {

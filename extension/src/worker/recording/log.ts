@@ -6,11 +6,14 @@ import { report } from "../state";
 
 const writing = new Set<Promise<void>>();
 
-/** `event` may still be on its way. `time` gives it its place among the others. */
-export function log(time: number, event: RecordedEvent | Promise<RecordedEvent>, key?: string): Promise<void> {
+/** `event` may still be on its way, and may come to nothing. `time` gives it its place among the others. */
+export function log(time: number, event: RecordedEvent | Promise<RecordedEvent | null>, key?: string): Promise<void> {
   const written = Promise.resolve(event)
-    .then((event) => append({ type: "happened", event }, time, key))
-    .then(() => void showFlow())
+    .then(async (event) => {
+      if (!event) return;
+      await append({ type: "happened", event }, time, key);
+      void showFlow();
+    })
     .catch(report)
     .finally(() => writing.delete(written));
   writing.add(written);
@@ -21,13 +24,13 @@ export async function allLogged(): Promise<void> {
   await Promise.all(writing);
 }
 
-export async function navigation(tab: number, url: string, cause: Cause, time: number): Promise<RecordedEvent> {
-  return { type: "navigated", tab, url: await scrubUrl(url), cause, time };
+export async function navigation(tab: number, url: string, cause: Cause, time: number, status?: number): Promise<RecordedEvent> {
+  return { type: "navigated", tab, url: await scrubUrl(url), cause, status, time };
 }
 
-/** The host knows which parts hold a password. Without it, all that could are dropped. */
+/** The host knows which parts hold a credential. Without it, all that could are dropped. */
 export async function scrubUrl(url: string): Promise<string> {
-  if (!/[?@]/.test(url)) return url;
+  if (!/[?@=]|[^/]{20}/.test(url)) return url;
   return withHost((host) => host.request("scrubUrl", { url })).catch(() => url.replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, ""));
 }
 

@@ -178,7 +178,7 @@ impl EvidenceArgs {
 
     /// One that fails does not cost the others.
     pub(super) fn write(&self, result: &SuiteResult, root: &Path) -> Result<(), Failure> {
-        let save = |file: &PathBuf, text: String| files::write_atomically(file, text.as_bytes());
+        let save = |file: &PathBuf, text: String| files::write_privately(file, text.as_bytes());
         let each = [
             self.junit.as_ref().map(|file| save(file, report::junit::render(result, root)?)),
             self.html.as_ref().map(|file| save(file, report::suite::render(result)?)),

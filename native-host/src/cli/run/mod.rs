@@ -3,8 +3,9 @@
 mod args;
 mod progress;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use futures_util::StreamExt;
 use futures_util::future::OptionFuture;
@@ -16,11 +17,12 @@ pub use args::{Args, Mode};
 use super::interrupted;
 use super::oversight::ask_in_terminal;
 use crate::browser::{KeptBrowser, LaunchOptions, sign_in};
-use crate::files;
 use crate::outcome::{CaseResult, Failure, INTERRUPTED, Status, SuiteResult};
-use crate::replay::Recall;
+use crate::replay::{self, Recall};
 use crate::runs::{Learnt, Progress, Runner};
+use crate::settings::Settings;
 use crate::suite::{self, Case};
+use crate::{files, formats};
 use progress::{Board, Lines};
 
 pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
@@ -35,7 +37,7 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
         return Err(Failure::usage("--save-state takes the sign-in of one flow.")
             .with_remedy("Run only the flow that signs in."));
     }
-    args.evidence.files().try_for_each(|(_, file)| files::check_writable(file))?;
+    check_outputs(&args, &cases, &settings)?;
     let mut runner = Runner::new(settings).await?;
     runner.sign_in = args.state.as_deref().map(sign_in::load).transpose()?;
     runner.sign_in_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
@@ -70,6 +72,24 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
         args.evidence.files().filter(|_| written.is_ok()).for_each(|(what, file)| say!("{what}: {}", file.display()));
     }
     written.map(|()| ExitCode::from(result.exit_code()))
+}
+
+/// An option that lacks its file takes the first flow for it, so nothing is written that the command also reads.
+fn check_outputs(args: &Args, cases: &[Case], settings: &Settings) -> Result<(), Failure> {
+    let mut others: Vec<PathBuf> = args.suite.data.iter().chain(&args.state).chain(&args.save_state).cloned().collect();
+    others.push(settings.root.join(crate::settings::FILE_NAME));
+    for Case { job, out } in cases.chunk_by(|a, b| Arc::ptr_eq(&a.job.flow, &b.job.flow)).map(|rows| &rows[0]) {
+        others.extend(job.file.iter().chain(out).cloned());
+        if args.evidence.files().next().is_some() {
+            others.extend(replay::files_used(&job.flow, &formats::files_around(job.file.as_deref(), settings)));
+        }
+    }
+    for (_, file) in args.evidence.files() {
+        files::check_writable(file)?;
+        formats::check_output(file, others.iter().map(PathBuf::as_path))?;
+        others.push(file.clone());
+    }
+    Ok(())
 }
 
 /// In the order of the cases. After Ctrl+C, those that had ended.

@@ -105,8 +105,14 @@ impl Exported {
     /// `out` may be a folder. Only `force` replaces a file that says something else. Gives the file's path.
     pub fn save(&self, out: &Path, source: &Path, force: bool) -> Result<PathBuf, Failure> {
         let file = if names_a_folder(out) { out.join(&self.name) } else { out.to_owned() };
-        if files::real_path(&file) == files::real_path(source) {
+        if files::is_same_file(&file, source) {
             return Err(Failure::usage(format!("{} is the file that is being exported.", file.display()))
+                .with_remedy("Name another file with -o."));
+        }
+        if file.is_file()
+            && super::Source::read(&file).is_ok_and(|old| old.format == super::Format::Flow && old.flow.is_some())
+        {
+            return Err(Failure::usage(format!("{} is a flow, and is not overwritten.", file.display()))
                 .with_remedy("Name another file with -o."));
         }
         if file.is_file() && !force && !files::read_text(&file).is_ok_and(|old| old.is_empty() || old == self.text) {

@@ -47,7 +47,7 @@ pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
     flow.check().map_err(|error| vec![error])?;
 
     flow.steps = in_their_tabs(flow.steps, addresses);
-    let secrets = passwords::extract(&mut flow.steps);
+    let secrets = passwords::extract(&mut flow);
     flow.steps = join_key_pairs(flow.steps);
     if let Some(Action::SetViewport { viewport }) = flow.steps.first().map(|step| &step.action) {
         flow.viewport = Some(*viewport);

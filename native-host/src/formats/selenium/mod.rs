@@ -15,9 +15,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use surefoot_core::credentials::{looks_like_a_secret, names_a_secret};
 use surefoot_core::flow::{Action, Flow, FormatError, Input, Step, read_part};
 
-use super::passwords::{is_a_word_for_a_password, names_a_password, plain_text, secret_name};
+use super::passwords::{names_a_password, plain_text, secret_name};
 use super::{FLOW_SUFFIX, give_ids, slug, stem};
 use crate::settings::parse_url;
 use source::{Command, Test};
@@ -44,6 +45,7 @@ pub struct Converted {
 
 pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
     let source::Project { version, url, mut tests, suites } = read_part(document)?;
+    let application = if url.contains("://") { url.clone() } else { stem(path) };
     if version.parse::<f64>().is_ok_and(|version| version >= 4.0) {
         return Err(FormatError::new("version", "projects of versions 1 to 3 can be read. Update Surefoot."));
     }
@@ -81,7 +83,7 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
     for (test, mut tags) in tests.iter().zip(tags) {
         let Walk { mut steps, names, windows, mut errors, mut notices, runs, .. } =
             Walk::through(test, &tests[..count], base.as_ref(), &mut budget);
-        steps.iter_mut().for_each(|step| hide_password(&mut step.action, &mut passwords));
+        steps.iter_mut().for_each(|step| hide_password(&mut step.action, &application, &mut passwords));
         tags.dedup();
         let name = if test.name.trim().is_empty() { stem(path) } else { test.name.clone() };
         let mut flow = Flow { tags, steps, variables: names.unstored.clone(), ..Flow::new(name) };
@@ -124,9 +126,9 @@ fn pass_over_the_rest(tests: &mut [Converted], shared: &BTreeMap<usize, &String>
 }
 
 /// `passwords` holds the secret's name for each, so that a project needs one value for one password.
-fn hide_password(action: &mut Action, passwords: &mut BTreeMap<String, String>) {
+fn hide_password(action: &mut Action, application: &str, passwords: &mut BTreeMap<String, String>) {
     let is_named = match &*action {
-        Action::Set { variable, json, .. } => !json && is_a_word_for_a_password(variable),
+        Action::Set { variable, json, .. } => !json && names_a_secret(variable),
         other => other.target().is_some_and(|target| target.selectors.iter().any(names_a_password)),
     };
     let (Action::Fill { value, .. }
@@ -136,8 +138,8 @@ fn hide_password(action: &mut Action, passwords: &mut BTreeMap<String, String>) 
     else {
         return;
     };
-    if let Some(password) = plain_text(value).filter(|password| is_named && !password.is_empty()) {
-        let next = secret_name(passwords.len());
+    if let Some(password) = plain_text(value).filter(|it| (is_named && !it.is_empty()) || looks_like_a_secret(it)) {
+        let next = secret_name(application, passwords.values());
         *value = Input::Secret { secret: passwords.entry(password).or_insert(next).clone() };
     }
 }

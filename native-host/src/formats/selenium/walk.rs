@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use surefoot_core::credentials::asks_for_a_secret;
 use surefoot_core::flow::{Action, FormatError, Input, MOST_STEPS, Step};
 use url::Url;
 
-use super::super::passwords::is_a_word_for_a_password;
 use super::dialogs::{self, Dialogs};
 use super::facts::{Fact, Facts, Subject};
 use super::source::{Command, Test};
@@ -255,8 +255,8 @@ fn comment(text: String) -> Action {
 fn disabled(command: &Command) -> Action {
     let name = command.command.trim().trim_start_matches('/');
     let parts = match name {
-        "type" | "sendKeys" if is_a_word_for_a_password(&command.target) => [name, &command.target, ""],
-        "store" if is_a_word_for_a_password(&command.value) => [name, "", &command.value],
+        "type" | "sendKeys" if asks_for_a_secret(&command.target) => [name, &command.target, ""],
+        "store" if asks_for_a_secret(&command.value) => [name, "", &command.value],
         _ => [name, &command.target, &command.value],
     };
     comment(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" | "))

@@ -20,6 +20,7 @@ use tokio::time::Instant;
 use super::Replay;
 use super::calls::Planned;
 use super::effects::Moment;
+use super::origins::Origins;
 use super::step::{patience, wait_for_effects};
 use crate::browser::{Mark, Tab};
 use crate::desktop::unusable;
@@ -70,7 +71,7 @@ pub async fn take<'a>(
     let (started, planned) = (Instant::now(), &replay.plan.layout.steps[index]);
     let timeout = replay.timeout_of(step);
     tab.iter().for_each(|tab| tab.set_patience(timeout));
-    let since = replay.tabs.zip(tab).map(|(tabs, tab)| ((tabs, tab), Moment::now(tabs, tab.mark())));
+    let since = replay.tabs.zip(tab).map(|(tabs, tab)| ((tabs, tab), Moment::now(tabs, tab)));
     let mut taking = Taking { replay, planned, step, tab, result, timeout, slot: Slot::Target };
     let mut outcome = taking.carry_out().await;
     // A click on a canvas may lead to another page, open a tab or download a file, like any other.
@@ -90,7 +91,8 @@ pub async fn take<'a>(
     result.status = Status::of(&outcome, result.heal.is_some());
     (result.failure, result.from_pixels) = (outcome.err(), true);
     result.url = tab.map(Tab::url);
-    result.warnings.extend(replay.camera.trouble.take().into_iter().chain(replay.dialogs.finish()));
+    result.warnings.extend(replay.camera.trouble.take());
+    replay.dialogs.finish(result.failure.is_some());
     step.action.target().map(|_| slot)
 }
 
@@ -99,7 +101,9 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
     async fn carry_out(&mut self) -> Result<bool, Failure> {
         let deadline = Instant::now() + patience(self.step, self.timeout);
         self.replay.load_heals(self.planned).await?;
-        self.replay.dialogs.expect(self.step.effect.as_ref().map_or(&[], |effect| &effect.dialogs), self.replay.plan);
+        let dialogs = self.step.effect.as_ref().map_or(&[][..], |effect| &effect.dialogs);
+        let origins = Origins::of(self.step, self.replay.last_origin.as_ref(), self.replay.plan);
+        self.replay.dialogs.expect(dialogs, self.replay.plan, origins);
         let Some(surface) = self.surface(deadline).await? else { return Ok(false) };
         self.replay.pixels.surface = Some(surface.clone());
         surface.require_unlocked().await?;

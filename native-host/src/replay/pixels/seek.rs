@@ -141,19 +141,8 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         let Sighted { rung, confidence, reasons, area, .. } = sighted.clone();
         let point = view.outline(area).centre();
         let new = Target { pixels: new.or_else(|| target.pixels.clone()), ..target.clone() };
-        let (confirmed, old_shot, search_ms, id) = Default::default();
-        self.result.heal = Some(Box::new(Heal {
-            rung,
-            confidence,
-            reasons,
-            old: target.clone(),
-            new,
-            point,
-            confirmed,
-            old_shot,
-            search_ms,
-            id,
-        }));
+        self.result.heal =
+            Some(Box::new(Heal { confidence, reasons, old: target.clone(), new, point, ..Heal::by(rung) }));
         (self.slot, self.result.selector) = (slot, None);
         Ok(())
     }

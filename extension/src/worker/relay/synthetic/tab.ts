@@ -12,6 +12,7 @@ import { Traffic } from "./traffic";
 
 /** These switch on what is always on here, or what has no meaning here. */
 const NEEDLESS = new Set([
+  "Debugger.setAsyncCallStackDepth",
   "Emulation.setFocusEmulationEnabled",
   "Input.setInterceptDrags",
   "Network.enable",
@@ -34,7 +35,7 @@ export class SyntheticTab {
     const frames = new Frames(tabId, top, documents);
     const navigation = new Navigation(tabId, frames, emit, this.listeners);
     const runtime = new Runtime(documents, frames);
-    const traffic = new Traffic(tabId, top, emit, this.listeners);
+    const traffic = new Traffic(tabId, frames, emit, this.listeners);
     const input = new InputRouter(documents, frames, (document, { input, isMultiple }) =>
       emit("Page.fileChooserOpened", {
         frameId: frames.name(document.frameId),

@@ -1,7 +1,22 @@
-// A tab's requests, which the engine waits for after an action, and its downloads.
+// A tab's requests, which the engine waits for and judges after an action, and its downloads.
 import { originOf } from "../../tabs";
 import type { Listeners } from "../listeners";
 import type { Emit } from "../types";
+import type { Frames } from "./frames";
+
+const TYPES: Record<string, string> = { main_frame: "Document", sub_frame: "Document", xmlhttprequest: "Fetch", script: "Script" };
+
+interface Details {
+  requestId: string;
+  type: string;
+  frameId: number;
+  url: string;
+  method: string;
+  initiator?: string;
+  statusCode?: number;
+  redirectUrl?: string;
+  error?: string;
+}
 
 /** Chrome does not say which tab a download is from, so it goes to the one that was last given input. */
 let claimant: Traffic | undefined;
@@ -14,24 +29,33 @@ export class Traffic {
 
   constructor(
     tabId: number,
-    private readonly top: string,
+    private readonly frames: Frames,
     private readonly emit: Emit,
     listeners: Listeners,
   ) {
     const filter: chrome.webRequest.RequestFilter = {
       tabId,
       urls: ["<all_urls>"],
-      types: ["xmlhttprequest", "script"],
+      types: ["main_frame", "sub_frame", "xmlhttprequest", "script"],
     };
-    const onEnd = ({ requestId }: { requestId: string }) => emit("Network.loadingFinished", { requestId });
-    const onStart = ({ requestId }: { requestId: string }) =>
-      void emit("Network.requestWillBeSent", { requestId, type: "Fetch" });
-    listeners.add(chrome.webRequest.onSendHeaders, onStart, filter);
-    listeners.add(chrome.webRequest.onCompleted, onEnd, filter);
-    listeners.add(chrome.webRequest.onErrorOccurred, onEnd, filter);
+    const tell = (method: string, { requestId, type, frameId }: Details, params = {}) =>
+      void emit(`Network.${method}`, { requestId, type: TYPES[type], frameId: frames.name(frameId), ...params });
+    const { onSendHeaders, onBeforeRedirect, onResponseStarted, onCompleted, onErrorOccurred } = chrome.webRequest;
+    const onStart = (at: Details) =>
+      tell("requestWillBeSent", at, { documentURL: at.initiator, request: { url: at.url, method: at.method } });
+    const onRedirect = (at: Details) =>
+      tell("requestWillBeSent", at, { redirectResponse: { status: at.statusCode }, request: { url: at.redirectUrl } });
+    const onAnswer = (at: Details) => tell("responseReceived", at, { response: { status: at.statusCode } });
+    const onError = (at: Details) =>
+      tell("loadingFailed", at, { errorText: at.error, canceled: at.error === "net::ERR_ABORTED" });
+    listeners.add(onSendHeaders, onStart, filter);
+    listeners.add(onBeforeRedirect, onRedirect, filter);
+    listeners.add(onResponseStarted, onAnswer, filter);
+    listeners.add(onCompleted, (at: Details) => tell("loadingFinished", at), filter);
+    listeners.add(onErrorOccurred, onError, filter);
 
     const visit = ({ url }: { url: string }) => this.origins.add(originOf(url));
-    chrome.webNavigation.getAllFrames({ tabId }).then((frames) => frames?.forEach(visit), console.error);
+    chrome.webNavigation.getAllFrames({ tabId }).then((all) => all?.forEach(visit), console.error);
     for (const event of [chrome.webNavigation.onBeforeNavigate, chrome.webNavigation.onCommitted]) {
       listeners.add<(details: { tabId: number; url: string }) => void, []>(
         event,
@@ -62,7 +86,7 @@ export class Traffic {
       download.isAnnounced = true;
       // The browser numbers a name that is taken.
       const suggestedFilename = path.replace(/^.*[\\/]/, "").replace(/ \(\d+\)(?=(\.\w+)*$)/, "");
-      this.emit("Page.downloadWillBegin", { frameId: this.top, guid, url: download.url, suggestedFilename });
+      this.emit("Page.downloadWillBegin", { frameId: this.frames.name(0), guid, url: download.url, suggestedFilename });
     }
     if (state === "complete" || state === "interrupted") {
       this.emit("Page.downloadProgress", { guid, state: state === "complete" ? "completed" : "canceled" });

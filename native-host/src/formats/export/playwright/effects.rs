@@ -121,7 +121,7 @@ impl<'a> Writer<'a> {
     /// The address's path, with any record number in place of the recorded one.
     fn pattern_of(&mut self, address: &str) -> Option<String> {
         let url = self.flat.base.resolve(address).ok().filter(|_| !address.is_empty() && !address.contains("${"))?;
-        let part = |part| if has_digit(part) { "[^/]+".to_owned() } else { literally(part) };
+        let part = |part| if has_digit(part) || part == "*" { "[^/]+".to_owned() } else { literally(part) };
         let path: Vec<_> = url.path().trim_end_matches('/').split('/').map(part).collect();
         Some(self.phrase(Phrase::Pattern, &[&quoted(&format!("//[^/]+{}/?([?#]|$)", path.join("/")))]))
     }

@@ -1,6 +1,6 @@
 //! Text, variables and scripts as code.
 
-use surefoot_core::flow::{Action, Amount, Input, Read, fill_variables, rewrite_script, split_name};
+use surefoot_core::flow::{Action, Amount, Input, Read, fill_variables, rewrite_script, secret_in, split_name};
 
 use super::super::quoted;
 use super::language::{Part, Phrase};
@@ -56,6 +56,9 @@ impl Writer<'_> {
 
     /// A variable or a part of one, and whether that is text.
     pub fn value(&mut self, written: &str) -> Result<(String, bool), String> {
+        if let Some(secret) = secret_in(written) {
+            return Ok((self.phrase(Phrase::Environment, &[&quoted(&secrets::variable(secret))]), true));
+        }
         if let Some(generator) = written.strip_prefix('$') {
             return self
                 .generate(generator)

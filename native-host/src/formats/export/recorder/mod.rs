@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{
-    Action, Compare, DialogKind, FormatError, Input, MouseButton, SelectMode, Step, Viewport, fill_variables,
-    rewrite_script,
+    Action, Compare, DialogKind, FormatError, Input, LONGEST_TEXT, MouseButton, SelectMode, Step, Viewport,
+    fill_variables, rewrite_script,
 };
 use surefoot_core::geometry::Point;
 use surefoot_core::target::Target;
@@ -63,6 +63,11 @@ impl Writer<'_> {
             Ok(filled) => *text = filled,
             Err(name) => unknown = Some(name),
         });
+        let mut length = 0;
+        step.rewrite_texts(&mut |_, text| length = length.max(text.len()));
+        if length > LONGEST_TEXT {
+            return Err("with its variables, a text may have 1 MiB. Shorten them.".to_owned());
+        }
         let effect = step.effect.clone().unwrap_or_default();
         match (&step.action, unknown) {
             // A variable that is never used does no harm.

@@ -1,0 +1,222 @@
+//! Telling a password, a code, a key or a token by its name or its shape. Every list of such words is here.
+
+use url::form_urlencoded;
+
+use crate::words::{has_digit, identifier_words, words};
+
+/// Stands in an address for a value that was taken out.
+pub const REMOVED: &str = "REMOVED";
+
+// A phrase matches whole words. One that starts with `*` matches anywhere, for compounds and for scripts without spaces.
+const PASSWORDS: &str = "*password|*passwd|*passphrase|*passcode|pwd|pw|*passwort|*kennwort|mot de passe|mdp|\
+    phrase secrète|contraseña|contrasena|clave de acceso|senha|palavra passe|parola dordine|parola segreta|\
+    *wachtwoord|*пароль|*密码|*密碼|*パスワード|*비밀번호";
+const CODES: &str = "otp|totp|2fa|mfa|pin|tan|cvv|cvc|csc|authenticator|*einmalcode|*bestätigungscode|\
+    *sicherheitscode|*geheimzahl|*prüfnummer|cryptogramme|pincode|*verificatiecode|*beveiligingscode|*验证码|*暗証番号";
+/// "Code" is a secret only beside one of these.
+const KINDS_OF_CODE: &str = "time|verification|verify|security|sms|authentication|auth|login|access|confirmation|\
+    recovery|backup|digit|factor|step|vérification|sécurité|verificación|seguridad|verifica|sicurezza|verificação|\
+    segurança";
+const KEYS: &str = "secret|token|*apikey|api key|access key|private key|signing key|encryption key|license key|\
+    licence key|*clientsecret|*accesstoken|bearer|credential|*geheimnis|api schlüssel|*zugriffsschlüssel|\
+    *zugangsschlüssel|*lizenzschlüssel|geheimer schlüssel|privater schlüssel|clé api|clé dapi|clé secrète|clé privée|\
+    jeton|secreto|clave api|clave de api|clave secreta|clave privada|segreto|chiave api|chiave segreta|\
+    chiave privata|segredo|chave api|chave de api|chave da api|chave secreta|chave privada|geheim|api sleutel|\
+    geheime sleutel|*toegangssleutel|*токен|*密钥|*トークン";
+const CARDS: &str = "card number|card no|*cardnumber|*creditcard|credit card|cc number|ccnum|*kartennummer|\
+    *kreditkarte|numéro de carte|numéro de la carte|carte bancaire|número de tarjeta|número de la tarjeta|\
+    numero carta|numero della carta|numero di carta|número do cartão|número de cartão|*kaartnummer";
+/// A field with one of these in its name is about a secret, and holds none.
+const ABOUT_ONE: &str = "hint|email|e mail|username|length|name|description|question|expiry|expires|expiration|\
+    lifetime|type|url|endpoint|search|filter|holder|limit|count|hinweis|bezeichnung|nom|nombre|nome|naam";
+/// These name a credential in a header, a cookie or an address, although no person types them.
+const IN_TRANSIT: &str = "*token|*secret|*credential|session|*sessionid|*sessid|*cookie|*csrf|*xsrf|*signature|\
+    *authoriz|*authenticat|*assertion|*saml|*verifier|*viewstate|jwt";
+/// These name a record as often as a credential.
+const AMBIGUOUS: &str = "auth|key|pass|code|sig|sid|nonce|ticket|*session|*passw";
+const KEY_PREFIXES: [&str; 11] =
+    ["sk_live_", "sk_test_", "rk_live_", "sk-", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA"];
+
+/// Whether a field's name or a prompt asks for a password. "password_hint" is about one and is none.
+pub fn names_a_password(text: &str) -> bool {
+    let text = Text::of(text);
+    (text.has(PASSWORDS) || text.ends_with("pass")) && !text.is_about_one()
+}
+
+/// Whether it asks for anything that must not be written down: a password, a code, a key or a card's number.
+pub fn names_a_secret(text: &str) -> bool {
+    let text = Text::of(text);
+    (text.has_a_secret_word() || text.ends_with("pass")) && !text.is_about_one()
+}
+
+/// The same for a whole sentence, which may well mention a name or an email address too.
+pub fn asks_for_a_secret(question: &str) -> bool {
+    Text::of(question).has_a_secret_word()
+}
+
+/// Whether a header or a parameter of this name may hold a credential. It errs towards yes.
+pub fn may_name_a_credential(name: &str) -> bool {
+    let text = Text::of(name);
+    text.has_a_secret_word() || text.has(IN_TRANSIT) || text.has(AMBIGUOUS)
+}
+
+/// Whether the text is a card's number, a web token or a well-known kind of key, whatever its field is called.
+pub fn looks_like_a_secret(text: &str) -> bool {
+    let text = text.trim();
+    let is_a_key = text.len() >= 20 && is_opaque(text) && KEY_PREFIXES.iter().any(|prefix| text.starts_with(prefix));
+    is_a_key || is_a_web_token(text) || is_a_card_number(text) || text.contains("PRIVATE KEY-----")
+}
+
+/// The address, which may be relative, without `user:password@` and with each credential in it `REMOVED`.
+pub fn clean_address(address: &str) -> String {
+    replace_credentials(address, &mut |_| REMOVED.to_owned())
+}
+
+/// Puts what `replacement` makes of each credential's name in the place of its value. The rest keeps its spelling.
+pub fn replace_credentials(address: &str, replacement: &mut dyn FnMut(&str) -> String) -> String {
+    let (page, rest) = address.split_at(address.find(['?', '#']).unwrap_or(address.len()));
+    let mut cleaned = String::new();
+    let mut last = "";
+    for (index, piece) in page.split_inclusive('/').enumerate() {
+        let segment = piece.trim_end_matches('/');
+        let is_the_host = index == 2 && page.contains("//");
+        let follows_its_name = || Text::of(last).has("*token|reset|invite|invitation|verify|confirm|activate|magic");
+        if is_the_host {
+            cleaned += piece.rsplit('@').next().unwrap_or(piece);
+        } else if segment == REMOVED
+            || is_a_web_token(segment)
+            || (segment.len() >= 20 && is_opaque(segment) && follows_its_name())
+        {
+            cleaned += &(replacement("token") + &piece[segment.len()..]);
+        } else {
+            cleaned.extend(piece.split_inclusive(';').map(|part| replace_in_pair(part, replacement)));
+        }
+        last = segment;
+    }
+    cleaned.extend(rest.split_inclusive(['&', '?', '#']).map(|part| replace_in_pair(part, replacement)));
+    cleaned
+}
+
+fn replace_in_pair(piece: &str, replacement: &mut dyn FnMut(&str) -> String) -> String {
+    let pair = piece.trim_end_matches(['&', '?', '#', ';', '/']);
+    match (pair.split_once('='), form_urlencoded::parse(pair.as_bytes()).next()) {
+        (Some((written, _)), Some((name, value))) if is_a_credential(&name, &value) => {
+            format!("{written}={}{}", replacement(&name), &piece[pair.len()..])
+        }
+        _ => piece.to_owned(),
+    }
+}
+
+/// Whether a parameter of an address holds one.
+pub fn is_a_credential(name: &str, value: &str) -> bool {
+    let text = Text::of(name);
+    let holds_an_address_with_one = || value.contains(['?', '#']) && clean_address(value) != value;
+    match value.len() {
+        0 => false,
+        _ if value == REMOVED || names_a_password(name) || looks_like_a_secret(value) => true,
+        4.. if names_a_secret(name) && !text.has("page|next|continuation") => true,
+        8.. if text.has(IN_TRANSIT) && !text.is_about_one() => true,
+        16.. if text.has(AMBIGUOUS) && is_opaque(value) => true,
+        _ => holds_an_address_with_one(),
+    }
+}
+
+fn is_opaque(text: &str) -> bool {
+    has_digit(text)
+        && text.contains(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~+/=%".contains(c))
+}
+
+fn is_a_web_token(text: &str) -> bool {
+    text.starts_with("eyJ") && text.len() >= 16 && text.split('.').count() == 3
+}
+
+/// The lengths and first digits of the large card networks, and Luhn's check digit.
+fn is_a_card_number(text: &str) -> bool {
+    let digits: Option<Vec<u32>> = text.chars().filter(|c| !matches!(c, ' ' | '-')).map(|c| c.to_digit(10)).collect();
+    let digits = digits.unwrap_or_default();
+    let is_issued = matches!(
+        (digits.len(), &digits[..]),
+        (15, [3, 4 | 7, ..]) | (16, [4, ..] | [5, 1..=5, ..] | [2, 2..=7, ..] | [6, 0 | 5, ..] | [3, 5, ..])
+    );
+    let weighed = |(index, digit): (usize, &u32)| if index % 2 == 1 { digit * 2 % 10 + digit / 5 } else { *digit };
+    is_issued && digits.iter().rev().enumerate().map(weighed).sum::<u32>().is_multiple_of(10)
+}
+
+/// A name, cut into words both as an identifier and as plain text.
+struct Text {
+    spaced: [String; 2],
+    joined: String,
+}
+
+impl Text {
+    fn of(text: &str) -> Text {
+        let spaced = [identifier_words(text), words(text)].map(|words| format!(" {} ", words.join(" ")));
+        Text { joined: spaced[1].replace(' ', ""), spaced }
+    }
+
+    fn has(&self, phrases: &str) -> bool {
+        phrases.split('|').any(|phrase| match phrase.strip_prefix('*') {
+            Some(part) => self.joined.contains(part),
+            None => self.spaced.iter().any(|spaced| {
+                let is_whole = |at: usize| spaced[..at].ends_with(' ') && spaced[at + phrase.len()..].starts_with(' ');
+                spaced.match_indices(phrase).any(|(at, _)| is_whole(at))
+            }),
+        })
+    }
+
+    fn ends_with(&self, word: &str) -> bool {
+        self.spaced[0].split_whitespace().rfind(|last| !has_digit(last)) == Some(word)
+    }
+
+    fn has_a_secret_word(&self) -> bool {
+        [PASSWORDS, CODES, KEYS, CARDS].iter().any(|phrases| self.has(phrases))
+            || (self.has("code|código|codice") && self.has(KINDS_OF_CODE))
+    }
+
+    fn is_about_one(&self) -> bool {
+        self.has(ABOUT_ONE) || self.ends_with("user")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_known_by_its_name_in_each_language() {
+        let secrets = "id_password1|txtPwd|user_pass|Neues Kennwort|Mot de passe|Contraseña|Senha|Wachtwoord|密码|otpCode|\
+            2FA|Enter the 6-digit code|CVV|PIN|api_key|API-Schlüssel|Clé d'API|Client secret|accessToken|cardnumber|\
+            Kreditkartennummer|Número do cartão|Chiave API";
+        let others = "Postal code|Discount code|Shipping|code|passenger|password_hint|Token name|Name on credit card|\
+            Key account|Secretary|Search tokens|Issue key";
+        assert_eq!(secrets.split('|').find(|name| !names_a_secret(name)), None);
+        assert_eq!(others.split('|').find(|name| names_a_secret(name)), None);
+        assert!(asks_for_a_secret("Enter the password for the name ada") && !names_a_password("API key"));
+    }
+
+    #[test]
+    fn some_secrets_are_known_by_their_shape() {
+        for text in ["4111 1111 1111 1111", "378282246310005", "sk_live_0123456789abcdef", "eyJhbGciOiJI.eyJzdWIi.c2ln"]
+        {
+            assert!(looks_like_a_secret(text), "{text}");
+        }
+        for text in ["4111 1111 1111 1112", "4006381333931", "sk-17", "DE89370400440532013000"] {
+            assert!(!looks_like_a_secret(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_address_loses_its_credentials_and_keeps_its_records() {
+        for (address, expected) in [
+            ("https://a:b@x.test/p@q?author=a%20b&apiKey=1234", "https://x.test/p@q?author=a%20b&apiKey=REMOVED"),
+            ("/cb?code=4f9a0c11d2e34b56a7#access_token=abcd&tab=3", "/cb?code=REMOVED#access_token=REMOVED&tab=3"),
+            ("/in?next=%2Fa%3Ftoken%3Dabcd&to=%2Fb%3Fx%3D1", "/in?next=REMOVED&to=%2Fb%3Fx%3D1"),
+            ("/a;jsessionid=1F2E3D4C5B/eyJhbGciOiJI.eyJzdWIi.c2ln/b", "/a;jsessionid=REMOVED/REMOVED/b"),
+            ("/reset/9f86d081884c7d659a2feaa0/?pw=x", "/reset/REMOVED/?pw=REMOVED"),
+            ("/t/9f86d081884c7d659a2feaa0?key=PROJ-17&code=DE&session=7&assessment=12345678&token=", ""),
+        ] {
+            assert_eq!(clean_address(address), if expected.is_empty() { address } else { expected });
+        }
+    }
+}

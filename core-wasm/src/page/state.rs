@@ -1,0 +1,49 @@
+//! What kind of page this is, for judging where a step has led.
+
+use js_sys::Reflect;
+use web_sys::Element;
+
+use super::{dom, names};
+use crate::probe::PageState;
+use crate::words::fold;
+
+const TEXT_FIELDS: &str = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i]), textarea";
+const ERRORS: &str = "[class*=error i], [class*=invalid i], .alert-danger, .negative.message";
+/// A page announces its successes like this too.
+const ALERTS: &str = "[role=alert]:not([class*=success i], [class*=info i], [class*=positive i])";
+const CONTROLS: &str = "a, button, input, select, textarea, label";
+/// A page with more text than this has a form to sign in beside what it is about.
+const LONGEST_SIGN_IN_PAGE: usize = 1500;
+const LONGEST_ERROR: usize = 300;
+const MOST_ERRORS: usize = 20;
+
+pub fn read() -> PageState {
+    let roots = dom::roots(&dom::document());
+    let shown = |css: &str| -> Vec<Element> {
+        roots.iter().flat_map(|root| dom::select(root, css)).filter(dom::is_visible).collect()
+    };
+    let text = dom::document().body().map(|body| fold(&body.inner_text())).unwrap_or_default();
+    let is_an_error = |element: &Element| {
+        !dom::is(element, CONTROLS) && dom::select_first(element, "input, select, textarea").is_none()
+    };
+    let messages = |css: &str| -> Vec<String> {
+        let texts = shown(css).into_iter().filter(is_an_error).take(MOST_ERRORS).map(|it| names::visible_text(&it));
+        texts.filter(|text| (3..=LONGEST_ERROR).contains(&text.len())).collect()
+    };
+    let invalid = || {
+        let message = Reflect::get(shown(":user-invalid").first()?, &"validationMessage".into());
+        message.ok()?.as_string()
+    };
+    PageState {
+        is_loading: dom::document().ready_state() == "loading" || !shown("[aria-busy=true]").is_empty(),
+        is_blank: text.is_empty()
+            && shown("img, svg, canvas, video, iframe, frame, input, button, select, textarea, h1, p, td").is_empty(),
+        title: fold(&dom::document().title()),
+        heading: shown("h1").first().map(names::visible_text).unwrap_or_default(),
+        asks_for_a_password: shown("input[type=password i]").len() == 1
+            && shown(TEXT_FIELDS).len() <= 2
+            && text.len() <= LONGEST_SIGN_IN_PAGE,
+        errors: messages(ERRORS),
+        alert: messages(ALERTS).into_iter().next().or_else(invalid),
+    }
+}

@@ -1,0 +1,132 @@
+//! Fields that were filled, watched until the next click or key. A page may rewrite one when it loses the focus.
+
+use web_sys::Element;
+
+use super::{dom, fields};
+use crate::field_value::holds;
+use crate::probe::{Entry, Rewritten};
+
+/// These use their text up: to choose from a list, or to search.
+const SUGGESTING: &str =
+    "[role=combobox], [role=combobox] *, [role=searchbox], [aria-autocomplete], [list], [type=search i]";
+
+#[derive(Default)]
+pub struct Watched(Vec<Field>);
+
+struct Field {
+    id: u32,
+    element: Element,
+    accepted: Vec<String>,
+    /// What it held before it was filled.
+    before: String,
+    /// It was seen to keep its value without the focus. Another field may then work it out anew, but not undo it.
+    is_settled: bool,
+    /// The input under way made the page look at it: it lost the focus, or Enter committed it.
+    is_committed: bool,
+}
+
+impl Watched {
+    pub fn add(&mut self, id: u32, element: &Element, accepted: Vec<String>) {
+        self.remove(id, element);
+        if dom::is(element, "select") || (dom::is(element, "input, textarea") && !dom::is(element, SUGGESTING)) {
+            let (element, before) = (element.clone(), shown(element));
+            self.0.push(Field { id, element, accepted, before, is_settled: false, is_committed: false });
+        }
+    }
+
+    pub fn remove(&mut self, id: u32, element: &Element) {
+        self.0.retain(|field| field.id != id && field.element != *element);
+    }
+
+    pub fn has(&self, element: &Element) -> bool {
+        self.0.iter().any(|field| field.element == *element)
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn accept(&mut self, element: &Element, value: String) {
+        self.0
+            .iter_mut()
+            .filter(|field| field.element == *element)
+            .for_each(|field| field.accepted.push(value.clone()));
+    }
+
+    /// Call this before the page hears of `change` or `focusout`. A field that has changed by then was changed by
+    /// the input itself, as by a click on a suggestion.
+    pub fn commit(&mut self, element: &Element) {
+        self.0.retain_mut(|field| {
+            let is_first = field.element == *element && !std::mem::replace(&mut field.is_committed, true);
+            !is_first || field.holds()
+        });
+    }
+
+    /// The fields that no longer hold their values. Each is reported once for each new value.
+    pub fn rewritten(&mut self, only_committed: bool) -> Vec<Rewritten> {
+        self.0.retain_mut(Field::is_still_there);
+        let mut found = Vec::new();
+        for field in self.0.iter_mut().filter(|field| field.is_committed || !only_committed) {
+            let value = shown(&field.element);
+            if field.holds() {
+                field.is_settled |= dom::focused().as_ref() != Some(&field.element);
+            } else if (!field.is_settled || value.is_empty() || value == field.before)
+                && !field.has_passed_the_rest_on(&value)
+            {
+                found.push(Rewritten {
+                    id: field.id,
+                    value: value.clone(),
+                    is_secret: fields::is_secret(&field.element),
+                });
+                field.accepted.push(value);
+            }
+        }
+        found
+    }
+}
+
+impl Field {
+    fn holds(&self) -> bool {
+        let (value, is_a_list) = (shown(&self.element), fields::entry(&self.element) == Some(Entry::List));
+        self.accepted.iter().any(|text| if is_a_list { *text == value } else { holds(&value, text) })
+    }
+
+    /// A page that draws a field anew puts another element in its place.
+    fn is_still_there(&mut self) -> bool {
+        if !self.element.is_connected() {
+            let all = dom::roots(&dom::document())
+                .into_iter()
+                .flat_map(|root| dom::select(&root, &self.element.local_name()));
+            let key = |element: &Element| ["id", "name", "aria-label"].map(|name| dom::attribute(element, name));
+            let own = key(&self.element);
+            let like: Vec<Element> =
+                all.filter(|other| key(other) == own && own.iter().any(|it| !it.is_empty())).collect();
+            let [only] = &like[..] else { return false };
+            self.element = only.clone();
+        }
+        dom::is_visible(&self.element)
+    }
+
+    /// Each of the boxes for a code takes a character or two, and hands the focus to the next.
+    fn has_passed_the_rest_on(&self, value: &str) -> bool {
+        let is_in_the_next = dom::focused().is_some_and(|now| now != self.element && dom::is(&now, "input"));
+        let is_full = dom::attribute(&self.element, "maxlength").parse() == Ok(value.chars().count());
+        let spelt = || {
+            let boxes = dom::lineage(&self.element).take(4).map(|outer| dom::select(&outer, "input"));
+            boxes.map(|boxes| boxes.iter().skip_while(|it| **it != self.element).map(shown).collect::<String>())
+        };
+        (is_in_the_next || is_full)
+            && !value.is_empty()
+            && self.accepted.iter().any(|text| text.starts_with(value) && spelt().any(|all| all.starts_with(text)))
+    }
+}
+
+/// A list is known by the labels of its chosen options.
+pub fn shown(element: &Element) -> String {
+    match fields::entry(element) {
+        Some(Entry::List) => {
+            fields::chosen(element).into_iter().filter_map(|it| it.label).collect::<Vec<_>>().join(", ")
+        }
+        _ => fields::value(element).unwrap_or_default(),
+    }
+}

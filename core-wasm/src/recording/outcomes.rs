@@ -1,0 +1,82 @@
+//! Giving the recorded steps their writes, and making the addresses in their effects general.
+
+use std::collections::BTreeMap;
+
+use super::{Entry, Remark};
+use crate::address::Supplied;
+use crate::flow::{Action, Effect, Input, Step, fill_variables, reference};
+use crate::traffic::{self, Answer, Request, RequestKind};
+
+/// `steps` are the steps of `entries`, linked to the flow's `variables`. `home` is the origin of its base URL.
+pub fn place(
+    requests: &[Request],
+    entries: &[Entry],
+    steps: &mut [Step],
+    variables: &BTreeMap<String, String>,
+    home: &str,
+) {
+    let mut acting: Vec<usize> = (0..entries.len()).filter(|index| entries[*index].may_cause(f64::INFINITY)).collect();
+    acting.sort_by(|a, b| entries[*a].pressed.total_cmp(&entries[*b].pressed));
+    let input = |entry: &Entry| traffic::Input::of(&entry.step.action, entry.pressed, entry.time.max(entry.answered));
+    let inputs: Vec<_> = acting.iter().map(|index| input(&entries[*index])).collect();
+    let typed: Vec<String> = entries.iter().filter_map(|entry| typed_by(&entry.step)).collect();
+    let mut own: BTreeMap<usize, _> = acting.into_iter().zip(traffic::attribute(requests, &inputs, &typed)).collect();
+
+    let (mut supplied, mut has_moved) = (Supplied::default(), false);
+    for (index, (entry, step)) in entries.iter().zip(steps).enumerate() {
+        supplied.typed.extend(typed_by(&entry.step));
+        supplied.variables.extend(supplied_by(entry, step, variables));
+        if let Action::Navigate { url } = &step.action {
+            supplied.opened.extend([url].into_iter().chain(step.effect.iter().flat_map(|it| &it.navigates)).cloned());
+        }
+        // Input to a canvas may be a remote desktop's, whose every move is a request.
+        let own = own.remove(&index).filter(|_| entry.element.is_some()).unwrap_or_default();
+        let writes = traffic::writes_of(&own, &entry.step.action, &supplied, home);
+        if !writes.is_empty() {
+            step.effect.get_or_insert_default().writes = writes;
+        }
+        let is_in_a_frame = step.action.target().is_some_and(|target| !target.frames.is_empty());
+        let frame = own.iter().rfind(|own| is_in_a_frame && own.request.kind == RequestKind::Frame);
+        if let Some(Answer::Status(status @ 400..)) = frame.map(|own| &own.request.answer) {
+            step.effect.get_or_insert_default().status = Some(*status);
+        }
+        if entry.may_cause(f64::INFINITY) {
+            has_moved = step.effect.as_ref().is_some_and(|effect| effect.navigates.is_some());
+        }
+        let Some(effect) = &mut step.effect else { continue };
+        // An element that went as its page was left went from the old heading.
+        effect.heading.take_if(|_| has_moved);
+        effect.navigates = effect.navigates.take().map(|address| supplied.generalize(&address, home));
+        // What was put into a field follows the field's variable, and so does a name on the page.
+        for text in effect.becomes.iter_mut().chain(&mut effect.heading) {
+            for (name, value) in &supplied.variables {
+                *text = crate::words::replace_words(text, value, &reference(name));
+            }
+        }
+        step.effect.take_if(|effect| *effect == Effect::default());
+    }
+}
+
+fn typed_by(step: &Step) -> Option<String> {
+    match &step.action {
+        Action::Fill { value: Input::Text(text), .. } | Action::Type { value: Input::Text(text), .. } => {
+            fill_variables(text, |_| Err(())).ok().filter(|text| !text.is_empty())
+        }
+        Action::Select { options, .. } => options.first()?.value.clone(),
+        _ => None,
+    }
+}
+
+/// The variable that the step typed or stored, with its value.
+fn supplied_by(entry: &Entry, step: &Step, variables: &BTreeMap<String, String>) -> Option<(String, String)> {
+    match (&step.action, &entry.remark) {
+        (Action::Store { variable, pattern: None, .. }, Remark::Stored(text)) if !text.is_empty() => {
+            Some((variable.clone(), text.clone()))
+        }
+        (Action::Fill { value: Input::Text(text), .. }, _) => variables
+            .iter()
+            .find(|(name, _)| reference(name) == *text)
+            .map(|(name, value)| (name.clone(), value.clone())),
+        _ => None,
+    }
+}

@@ -1,0 +1,163 @@
+//! Which input caused which request.
+//!
+//! A request belongs to the last input before it, if the call stack and the time between them allow that. What the
+//! page was also seen to send while nobody acted belongs to no input, and neither do analytics.
+
+use std::collections::BTreeSet;
+
+use super::noise::{carries, is_noise};
+use super::{Answer, Request, RequestKind, Trigger};
+use crate::flow::Action;
+
+/// An event's handler has run by then, even on a slow machine.
+const EVENT_MS: f64 = 500.0;
+/// A timer this short only put the work off until the page had been drawn.
+const PROMPT_MS: f64 = 150.0;
+/// A page hears of an answer a little before the browser calls it finished.
+const CLOCK_MS: f64 = 5.0;
+const TIMER_MS: f64 = 1000.0;
+/// How long after the last key a field may save itself.
+const AUTOSAVE_MS: f64 = 3000.0;
+const CALLBACK_MS: f64 = 30_000.0;
+
+/// Input that a step gave. Times are milliseconds since the Unix epoch.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    pub began: f64,
+    /// When its last key came, or its last dialog was answered.
+    pub ended: f64,
+    pub is_typing: bool,
+    /// The label of its control.
+    pub label: String,
+}
+
+/// A request that an input caused.
+#[derive(Clone, Copy, Debug)]
+pub struct Own<'a> {
+    pub request: &'a Request,
+    /// It waited for a timer or a slow answer, so in another run it may fall in another step.
+    pub is_delayed: bool,
+    /// It waited for a timer.
+    pub is_timed: bool,
+}
+
+impl Input {
+    pub fn of(action: &Action, began: f64, ended: f64) -> Input {
+        let label =
+            action.target().and_then(|target| target.fingerprint.as_deref()).map_or("", |print| print.wording());
+        let is_typing = matches!(action, Action::Fill { .. } | Action::Type { .. } | Action::TypeText { .. });
+        Input { began, ended, is_typing, label: label.to_owned() }
+    }
+}
+
+/// The writes and the page loads of each input. Both lists are in the order of their beginnings.
+pub fn attribute<'a>(requests: &'a [Request], inputs: &[Input], typed: &[String]) -> Vec<Vec<Own<'a>>> {
+    let mut own: Vec<Vec<Own>> = vec![Vec::new(); inputs.len()];
+    let mut idle = BTreeSet::new();
+    for (position, request) in requests.iter().enumerate() {
+        let index = inputs.partition_point(|input| input.began <= request.began).checked_sub(1);
+        let trigger = index.map_or(request.trigger, |index| trigger_of(request, &inputs[index], &own[index]));
+        match index.filter(|index| may_cause(&inputs[*index], (request, trigger), &requests[..position], typed)) {
+            Some(index) => {
+                let is_late = trigger.is_timed() || request.began - inputs[index].ended > EVENT_MS;
+                let is_delayed = is_late && request.kind == RequestKind::Script;
+                own[index].push(Own { request, is_delayed, is_timed: is_delayed && trigger.is_timed() });
+            }
+            None => idle.extend([(request.key(), None), (request.key(), Some(request.call_site))]),
+        }
+    }
+    for (own, input) in own.iter_mut().zip(inputs) {
+        // A button and a poll may share an address, and then differ in the code that sends it.
+        let is_background = |request: &Request| {
+            let call_site = Some(request.call_site).filter(|_| !request.trigger.is_timed());
+            request.kind == RequestKind::Script && idle.contains(&(request.key(), call_site))
+        };
+        let caused: Vec<&Request> = own.iter().map(|own| own.request).collect();
+        own.retain(|Own { request, .. }| {
+            (request.is_a_write() || request.kind != RequestKind::Script)
+                && !is_background(request)
+                && !is_noise(request, &input.label, typed)
+                && !is_made_good(request, requests, inputs)
+                && !renews_a_session(request, &caused)
+        });
+    }
+    own
+}
+
+/// The browser keeps no trace across an `await`. A late request without one has waited for one of the input's `own`
+/// if that has just ended, and else for a timer.
+fn trigger_of(request: &Request, input: &Input, own: &[Own]) -> Trigger {
+    if request.trigger != Trigger::Event || request.began - input.ended <= EVENT_MS {
+        return request.trigger;
+    }
+    let has_just_ended = |own: &&Own| own.request.ended.is_some_and(|ended| (request.began - ended).abs() <= PROMPT_MS);
+    match own.iter().rfind(has_just_ended) {
+        Some(awaited) if !awaited.is_timed => Trigger::Callback,
+        _ => Trigger::Timer,
+    }
+}
+
+/// Whether the request failed, and the page then sent it again by itself, with success.
+pub(super) fn is_made_good(failed: &Request, requests: &[Request], inputs: &[Input]) -> bool {
+    if !failed.has_failed() {
+        return false;
+    }
+    // These ask for another try, which may carry a new token or time. After any other, the next is another record's.
+    let may_differ = matches!(failed.answer, Answer::Status(401 | 403 | 408 | 419 | 429 | 502..=504) | Answer::Lost(_));
+    requests.iter().any(|retry| {
+        failed.ended.is_some_and(|ended| (0.0..=CALLBACK_MS).contains(&(retry.began + PROMPT_MS - ended)))
+            && retry.began > failed.began
+            && !inputs.iter().any(|input| failed.began < input.began && input.began <= retry.began)
+            && retry.key() == failed.key()
+            && retry.has_succeeded()
+            && (may_differ || retry.body.values == failed.body.values)
+    })
+}
+
+fn may_cause(input: &Input, (request, trigger): (&Request, Trigger), earlier: &[Request], typed: &[String]) -> bool {
+    let waited = request.began - input.ended;
+    let since_input = || earlier.iter().rev().take_while(|other| other.began >= input.began);
+    if since_input().any(|loaded| loaded.kind != RequestKind::Script && loaded.id == request.document) {
+        return false;
+    }
+    match trigger {
+        Trigger::Interval => false,
+        _ if request.kind != RequestKind::Script => waited <= AUTOSAVE_MS || trigger == Trigger::Callback,
+        Trigger::Event | Trigger::Callback => waited <= CALLBACK_MS && !continues_a_long_poll(input, request, earlier),
+        Trigger::Timer if input.is_typing => waited <= AUTOSAVE_MS && carries(request, typed),
+        Trigger::Timer => waited <= TIMER_MS,
+        // Some libraries put each step of a promise off with the same timer, and some retry with it.
+        Trigger::TimerLoop => {
+            (waited <= PROMPT_MS && !input.is_typing)
+                || since_input()
+                    .any(|tried| tried.key() == request.key() && tried.has_failed() && !tried.trigger.is_timed())
+        }
+    }
+}
+
+/// A long poll is sent again as soon as it is answered.
+fn continues_a_long_poll(input: &Input, request: &Request, earlier: &[Request]) -> bool {
+    let mut next = request;
+    for other in earlier.iter().rev().filter(|other| other.key() == request.key()) {
+        if other.ended.is_none_or(|ended| (next.began - ended).abs() > PROMPT_MS) {
+            return false;
+        }
+        if other.began < input.began {
+            return next.began >= input.began && other.ended >= Some(input.began);
+        }
+        next = other;
+    }
+    false
+}
+
+/// Whether it stands between a request that was answered 401 and that request's second try.
+fn renews_a_session(request: &Request, caused: &[&Request]) -> bool {
+    let mut refused = caused.iter().filter(|other| matches!(other.answer, Answer::Status(401 | 419)));
+    refused.any(|refused| {
+        refused.key() != request.key()
+            && refused.began < request.began
+            && refused.ended.is_some_and(|ended| ended <= request.began + CLOCK_MS)
+            && (!refused.is_a_write() && caused.iter().all(|it| it.began <= refused.began || it.began >= request.began)
+                || caused.iter().any(|retry| retry.key() == refused.key() && retry.began > request.began))
+    })
+}

@@ -1,0 +1,17 @@
+//! A page's requests: which of them a step caused, and whether its writes are the recorded ones.
+
+mod body;
+mod cause;
+mod noise;
+mod request;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod writes;
+
+pub use body::Body;
+pub use cause::{Input, Own, attribute};
+pub use noise::is_same_site;
+pub use request::{Answer, Request, RequestKind, Trigger};
+pub use verdict::{Case, Finding, Patience, Trouble, Verdict, judge};
+pub use writes::writes_of;

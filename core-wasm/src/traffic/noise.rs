@@ -1,0 +1,55 @@
+//! Writes that a click may well cause, and that are still none of the application's business: analytics and upkeep.
+
+use super::{Request, RequestKind};
+use crate::address;
+use crate::words::{identifier_words, words};
+
+/// These name nothing else.
+const SURE: &str = "analytics telemetry beacon beacons heartbeat keepalive rum sentry matomo piwik csp";
+/// A business may have these too, so they count only if the request has none of the flow's data.
+const LIKELY: &str = "collect track tracking metric metrics stats log logs event events ping poll presence pixel \
+    impression impressions usage vitals";
+const EVENT_FIELDS: [&str; 6] = ["event", "events", "eventName", "event_name", "eventType", "metric"];
+
+/// `label` is that of the control that was used.
+pub fn is_noise(request: &Request, label: &str, typed: &[String]) -> bool {
+    if request.kind == RequestKind::Page || (request.kind == RequestKind::Frame && !request.is_a_write()) {
+        return false;
+    }
+    let has_data = request.method != "POST" || carries(request, typed);
+    if !is_same_site(&request.url, &request.page) && !has_data && !request.is_authorized {
+        return true;
+    }
+    // "Track parcel" may well post to `/track`, and an application may live under `/analytics`.
+    let own_words = [words(label), words(&request.page)].concat();
+    let is_its_own = |word: &str| own_words.iter().any(|own| own.trim_end_matches('s') == word.trim_end_matches('s'));
+    let said = identifier_words(&request.url);
+    let says = |list: &str| list.split(' ').any(|word| said.iter().any(|it| it == word) && !is_its_own(word));
+    let renews_a_token = said.last().is_some_and(|last| last == "token" && !is_its_own(last))
+        || (says("refresh renew") && says("token auth oauth session jwt"));
+    let reports_an_event = EVENT_FIELDS.iter().any(|name| request.body.has_field(name));
+    (says(SURE) && request.method == "POST")
+        || (!has_data && !address::names_a_record(&request.url) && (says(LIKELY) || renews_a_token || reports_an_event))
+}
+
+pub fn carries(request: &Request, typed: &[String]) -> bool {
+    typed.iter().any(|text| !text.is_empty() && request.body.has_value(text))
+}
+
+/// Whether both hosts are one company's, as `app.shop.example` and `api.shop.example` are.
+pub fn is_same_site(a: &str, b: &str) -> bool {
+    let (a, b) = (site(a), site(b));
+    a == b || a.is_empty() || b.is_empty()
+}
+
+fn site(address: &str) -> Vec<&str> {
+    let host = address::origin(address).split_once("://").map_or("", |(_, host)| host);
+    let host = host.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(host, |(host, _)| host);
+    let labels: Vec<&str> = host.rsplit('.').filter(|label| !label.is_empty()).collect();
+    let length = match labels[..] {
+        [last, ..] if last.parse::<u8>().is_ok() => labels.len(),
+        [country, second, _, ..] if country.len() == 2 && second.len() <= 3 => 3,
+        _ => 2,
+    };
+    labels.into_iter().take(length).collect()
+}

@@ -1,0 +1,160 @@
+use super::Trigger::*;
+use super::*;
+use crate::address::Supplied;
+use crate::flow::{Action, Write};
+use crate::target::Target;
+
+const HOME: &str = "http://app.test";
+/// When the step's input is given.
+const CLICK: f64 = 10_000.0;
+
+/// Such as `POST /save 200 {"a":1}`, sent this long after the click. The status 0 means that it is pending.
+fn sent(after: i32, trigger: Trigger, text: &str) -> Request {
+    let mut parts = text.splitn(4, ' ');
+    let mut next = || parts.next().unwrap_or_default();
+    let (method, path, status, body) = (next(), next(), next().parse().unwrap(), next());
+    let began = CLICK + f64::from(after);
+    Request {
+        id: format!("{after} {text}"),
+        method: method.to_owned(),
+        url: if path.starts_with('/') { format!("{HOME}{path}") } else { path.to_owned() },
+        body: Body::read("", "", body),
+        page: format!("{HOME}/orders"),
+        trigger,
+        began,
+        ended: (status > 0).then_some(began + 20.0),
+        answer: if status > 0 { Answer::Status(status) } else { Answer::Pending },
+        ..Request::default()
+    }
+}
+
+fn supplied() -> Supplied {
+    Supplied { typed: vec!["Acme Ltd".to_owned()], ..Supplied::default() }
+}
+
+fn inputs() -> [Input; 2] {
+    let typing = Input { began: CLICK - 900.0, ended: CLICK - 400.0, is_typing: true, label: "Name".to_owned() };
+    [typing, Input { began: CLICK, ended: CLICK, is_typing: false, label: "Track parcel".to_owned() }]
+}
+
+fn recorded(requests: &[Request]) -> Vec<Write> {
+    let own = attribute(requests, &inputs(), &supplied().typed);
+    writes_of(&own[1], &Action::click(Target::page()), &supplied(), HOME)
+}
+
+fn finding(recorded: &[Write], requests: &[Request]) -> String {
+    let (inputs, supplied) = (&inputs(), &supplied());
+    let case = Case {
+        recorded,
+        requests,
+        inputs,
+        credited: &[],
+        supplied,
+        home: HOME,
+        folder: "/",
+        signs_out: false,
+        allows_refusal: false,
+    };
+    match judge(&case).finding {
+        Finding::AsRecorded => "same".to_owned(),
+        Finding::Changed { .. } => "changed".to_owned(),
+        Finding::Failed { trouble, .. } => format!("{trouble:?}"),
+    }
+}
+
+fn noise() -> Vec<Request> {
+    vec![
+        sent(-5000, Event, "POST /inbox 200"),
+        Request { ended: Some(CLICK + 30.0), ..sent(-3000, Callback, "POST /wait 200") },
+        sent(1, Event, "POST /analytics 500"),
+        sent(2, Event, "POST /e 503 {\"event\":\"click\"}"),
+        sent(3, Event, "POST https://counter.example/v1/t 500"),
+        sent(4, Event, "POST /graphql 200 {\"query\":\"query Orders { orders }\"}"),
+        sent(20, Interval, "POST /status 500"),
+        sent(32, Callback, "POST /wait 504"),
+        sent(40, Timer, "POST /inbox 500"),
+        sent(50, Callback, "POST /auth/refresh 200"),
+        sent(700, TimerLoop, "POST /news 200"),
+        sent(2000, Event, "POST /tooltip 500"),
+    ]
+}
+
+fn beside_noise(own: &[Request]) -> Vec<Request> {
+    let mut all = [&noise()[..], own].concat();
+    all.sort_by(|a, b| a.began.total_cmp(&b.began));
+    all
+}
+
+#[test]
+fn only_the_steps_own_writes_are_recorded() {
+    let outline = |own: &[Request]| recorded(&beside_noise(own)).iter().map(Write::to_string).collect::<Vec<_>>();
+    assert!(outline(&[]).is_empty());
+    let approve = sent(5, Event, "POST /orders/17 200 {\"action\":\"approve\",\"name\":\"Acme Ltd\"}");
+    let autosave = sent(300, Timer, "PUT /drafts/3 200 {\"name\":\"Acme Ltd\"}");
+    assert_eq!(outline(&[approve, autosave]), ["POST /orders/* (action=approve), answered 2xx"]);
+    let renewed = [sent(5, Event, "PUT /a 401"), sent(30, Callback, "POST /neu 200"), sent(60, Callback, "PUT /a 204")];
+    assert_eq!(outline(&renewed), ["PUT /a, answered 2xx"]);
+    assert!(outline(&[sent(25, Callback, "GET /a 401"), sent(48, Callback, "POST /neu 200")]).is_empty());
+    assert_eq!(outline(&[sent(5, Event, "POST /track 422")]), ["POST /track, answered 4xx"]);
+    assert_eq!(outline(&[sent(5, Event, "POST /inbox 200")]), ["POST /inbox, answered 2xx"]);
+    assert!(recorded(&[sent(400, Timer, "POST /later 200")])[0].delayed);
+}
+
+#[test]
+fn no_value_is_recorded_but_the_operations_name() {
+    let body =
+        "{\"op\":\"Acme Ltd\",\"cmd\":\"a1b2\",\"authAction\":\"x\",\"lines3\":[{\"action\":\"add\"}],\"a@b.c\":1}";
+    let [write] = &recorded(&[sent(5, Event, &format!("POST /a 200 {body}"))])[..] else { panic!() };
+    assert_eq!(write.fields, ["authAction", "cmd", "lines*", "op"]);
+    assert_eq!(write.operation, [("action".to_owned(), "add".to_owned())].into());
+    let form = "--x\r\nContent-Disposition: form-data; name=\"intent\"\r\n\r\nsave\r\n--x--\r\n";
+    assert_eq!(Body::read("", "multipart/form-data; boundary=x", form).operation["intent"], "save");
+    assert_eq!(Body::read("", "", "{\"query\":\"mutation { pay(id: 1) }\"}").operation["mutation"], "pay");
+    assert_eq!(Body::read("", "", "__EVENTTARGET=grid%24ctl02%24edit").operation["__EVENTTARGET"], "grid$ctl*$edit");
+}
+
+#[test]
+fn a_write_is_held_to_the_recorded_one() {
+    let save =
+        |after, trigger, rest: &str| sent(after, trigger, &format!("POST /orders/{rest} {{\"action\":\"save\"}}"));
+    let writes = recorded(&[save(5, Event, "17 200")]);
+    let to_sign_in = Request { redirect: Some(format!("{HOME}/login")), ..save(5, Event, "18 302") };
+    for (own, expected) in [
+        (vec![save(5, Event, "18 201")], "same"),
+        (vec![save(5, Event, "18 401"), save(90, Callback, "18 200")], "same"),
+        (vec![save(5, Event, "18 503"), save(900, Timer, "18 200")], "same"),
+        (vec![save(5, Event, "18 200"), sent(6, Event, "POST /x 500")], "same"),
+        (vec![save(5, Event, "18 200"), sent(6, Event, "PUT /lines/1 500")], "Refused"),
+        (vec![save(5, Event, "18 500"), save(6, Event, "19 200")], "Refused"),
+        (vec![save(5, Event, "18 422")], "Refused"),
+        (vec![save(5, Event, "18 0")], "NotAnswered"),
+        (vec![to_sign_in], "SentToSignIn"),
+        (vec![], "NotSent"),
+        (vec![save(-6000, Interval, "18 200"), save(80, Interval, "18 200")], "NotSent"),
+        (vec![sent(5, Event, "POST /api/v2/orders/18 200")], "changed"),
+        (vec![sent(5, Event, "POST /orders/18 200 {\"action\":\"delete\"}")], "changed"),
+        (vec![sent(5, Event, "POST /api/v2/orders/18 404")], "Refused"),
+    ] {
+        assert_eq!(finding(&writes, &beside_noise(&own)), expected, "{own:?}");
+    }
+    let rejection = recorded(&[save(5, Event, "17 422")]);
+    assert_eq!(finding(&rejection, &[save(5, Event, "18 400")]), "same");
+    assert_eq!(finding(&rejection, &[save(5, Event, "18 200")]), "NoLongerRefused");
+}
+
+#[test]
+fn a_write_that_nobody_recorded_must_not_fail() {
+    assert_eq!(finding(&[], &noise()), "same");
+    assert_eq!(finding(&[], &beside_noise(&[sent(5, Event, "POST /save 200")])), "same");
+    assert_eq!(finding(&[], &beside_noise(&[sent(5, Event, "POST /save 500")])), "Refused");
+    assert_eq!(finding(&[], &beside_noise(&[sent(5, Callback, "DELETE /users/3 403")])), "Refused");
+}
+
+#[test]
+fn an_autosave_may_fall_in_another_step() {
+    let draft = |after| sent(after, Timer, "PUT /drafts/3 200 {\"name\":\"Acme Ltd\"}");
+    let writes = recorded(&[draft(300)]);
+    assert_eq!(finding(&writes, &[draft(-100)]), "same");
+    assert_eq!(finding(&writes, &[draft(2500)]), "same");
+    assert_eq!(finding(&writes, &[]), "NotSent");
+}

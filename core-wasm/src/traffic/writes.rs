@@ -1,0 +1,67 @@
+//! A step's own requests as its effect holds them.
+
+use super::body::without_numbers;
+use super::{Own, Request, RequestKind};
+use crate::address::Supplied;
+use crate::fingerprint::Fingerprint;
+use crate::flow::{Action, StatusClass, Write};
+use crate::words::has_digit;
+
+const MOST_WRITES: usize = 10;
+
+/// The writes that another run of the step can be held to. `home` is the origin of the flow's base URL.
+pub fn writes_of(own: &[Own], action: &Action, supplied: &Supplied, home: &str) -> Vec<Write> {
+    let control = action.target().and_then(|target| target.fingerprint.as_deref());
+    let first_load = own.iter().position(|own| own.request.kind != RequestKind::Script);
+    // Single sign-on posts further forms by itself, and skips them if it knows the user.
+    let own =
+        own.iter().enumerate().filter(|(at, own)| own.request.kind == RequestKind::Script || Some(*at) == first_load);
+    let mut own: Vec<&Own> = own.map(|(_, own)| own).filter(|own| own.request.is_a_write()).collect();
+    if matches!(action, Action::Fill { .. } | Action::Type { .. } | Action::TypeText { .. }) {
+        // How many requests typing sends depends on its speed. Only a save that waits for its end does not.
+        let is_one_save = own.iter().all(|it| it.is_timed && it.request.key() == own[0].request.key());
+        own.retain(|_| is_one_save);
+    } else if first_load.is_some() || own.iter().any(|own| !own.is_timed) {
+        // A timer beside those is an earlier field's autosave, which a quicker run leaves behind.
+        own.retain(|own| !own.is_timed);
+    }
+    // What a timer sent in vain, or what failed beside a success, is not what the step was for.
+    let has_succeeded = own.iter().any(|own| own.request.has_succeeded());
+    own.retain(|own| match own.request.status_class() {
+        Some(StatusClass::ServerError | StatusClass::NoAnswer) => !has_succeeded && !own.is_timed,
+        _ => !(has_succeeded && own.request.answer == super::Answer::Status(404)),
+    });
+
+    let mut writes: Vec<Write> = Vec::new();
+    for own in own {
+        let write = Write { delayed: own.is_delayed, ..write_of(own.request, control, supplied, home) };
+        writes.retain(|known| {
+            (&known.method, &known.url, &known.operation) != (&write.method, &write.url, &write.operation)
+        });
+        writes.push(write);
+    }
+    writes.truncate(MOST_WRITES);
+    writes
+}
+
+pub(super) fn write_of(request: &Request, control: Option<&Fingerprint>, supplied: &Supplied, home: &str) -> Write {
+    let is_typed = |text: &String| supplied.typed.iter().any(|typed| without_numbers(typed) == *text);
+    let mut operation = request.body.operation.clone();
+    operation.retain(|_, value| !is_typed(value));
+    // The value of `<input type="submit">` is its label, which may be reworded.
+    let button = control.filter(|it| it.tag == "button" && !it.value.is_empty() && !has_digit(&it.value));
+    if let Some(button) =
+        button.filter(|it| request.body.has_field(&it.field_name) && request.body.has_value(&it.value))
+    {
+        operation.insert(without_numbers(&button.field_name), button.value.clone());
+    }
+    operation.retain(|_, value| control.is_none_or(|control| control.tag != "input" || control.wording() != value));
+    Write {
+        method: request.method.clone(),
+        url: supplied.generalize(&request.url, home),
+        status: request.status_class(),
+        operation,
+        fields: request.body.fields.iter().filter(|name| !is_typed(name)).cloned().collect(),
+        delayed: false,
+    }
+}

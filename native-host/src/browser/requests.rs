@@ -1,0 +1,201 @@
+//! The protocol's events about requests, cut down to what tells which step caused each, and how it ended.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+use surefoot_core::credentials::clean_address;
+use surefoot_core::traffic::{Answer, Body, Request, RequestKind, Trigger};
+
+/// Enough to get through a framework's promises to the timer behind them.
+pub const ASYNC_STACK_DEPTH: i64 = 8;
+/// Beyond this, the older half is forgotten.
+const MOST_REQUESTS: usize = 4000;
+/// On Windows the browser's clock may be behind ours by one tick of the system's timer.
+const CLOCK_TICK_MS: f64 = 16.0;
+const LONGEST_BODY: usize = 1 << 20;
+
+/// In the order that they began. No value that was sent is kept.
+#[derive(Default)]
+pub struct Requests {
+    all: Vec<Request>,
+    open: HashMap<String, Open>,
+}
+
+struct Open {
+    /// The tab's top frame, and the frame that asked.
+    frames: [String; 2],
+    /// When it began, in seconds by the clock of the events' `timestamp`.
+    timestamp: Option<f64>,
+}
+
+impl Requests {
+    pub fn all(&self) -> &[Request] {
+        &self.all
+    }
+
+    /// Takes in an event of the tab whose top frame is `top`, which came at the time `heard`.
+    /// Gives the request that it changed.
+    pub fn hear(&mut self, method: &str, params: &Value, top: &str, heard: f64) -> Option<&Request> {
+        if method == "Page.frameNavigated" {
+            let frame = &params["frame"];
+            self.abandon(frame["id"].as_str()?, frame["loaderId"].as_str());
+        }
+        let id = params["requestId"].as_str().filter(|_| method.starts_with("Network."))?;
+        if method == "Network.requestWillBeSent" && !self.open.contains_key(id) {
+            return self.begin(id, params, top, heard);
+        }
+        let elapsed = params["timestamp"].as_f64().zip(self.open.get(id)?.timestamp).map(|(now, then)| now - then);
+        let request = self.all.iter_mut().rfind(|request| request.id == id)?;
+        let status = |response: &Value| Some(Answer::Status(response["status"].as_u64()?.try_into().ok()?));
+        let answer = match method {
+            "Network.requestWillBeSent" => {
+                // These two send the same request on, so the next answer is its own.
+                let answer = status(&params["redirectResponse"]).filter(|it| !matches!(it, Answer::Status(307 | 308)));
+                request.redirect = Some(without_query(params["request"]["url"].as_str()?));
+                answer?
+            }
+            "Network.responseReceived" => status(&params["response"])?,
+            "Network.loadingFailed" if params["canceled"] != true => {
+                Answer::Lost(params["errorText"].as_str().unwrap_or_default().to_owned())
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => Answer::Cancelled,
+            _ => return None,
+        };
+        if request.answer == Answer::Pending {
+            request.answer = answer;
+        }
+        request.ended = Some(elapsed.map_or(heard, |seconds| request.began + seconds * 1000.0));
+        if method.starts_with("Network.loading") {
+            self.open.remove(id);
+        }
+        Some(request)
+    }
+
+    /// The browser says no more of what a frame's earlier documents asked for. `kept` is its document now.
+    pub fn abandon(&mut self, frame: &str, kept: Option<&str>) {
+        for request in self.all.iter_mut().filter(|request| request.answer == Answer::Pending) {
+            let is_current = kept.is_some_and(|kept| request.kind != RequestKind::Script || request.document == kept);
+            if !is_current && self.open.get(&request.id).is_some_and(|open| open.frames.iter().any(|it| it == frame)) {
+                request.answer = Answer::Cancelled;
+                self.open.remove(&request.id);
+            }
+        }
+    }
+
+    fn begin(&mut self, id: &str, params: &Value, top: &str, heard: f64) -> Option<&Request> {
+        let (sent, text) = (&params["request"], |value: &Value| value.as_str().unwrap_or_default().to_owned());
+        let kind = match params["type"].as_str()? {
+            "Document" if params["frameId"] == top => RequestKind::Page,
+            "Document" => RequestKind::Frame,
+            "XHR" | "Fetch" => RequestKind::Script,
+            _ => return None,
+        };
+        let url = sent["url"].as_str().filter(|url| url.starts_with("http"))?;
+        let header = |wanted: &str| {
+            let mut headers = sent["headers"].as_object().into_iter().flatten();
+            headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).and_then(|(_, value)| value.as_str())
+        };
+        let content = sent["postData"].as_str().filter(|content| content.len() <= LONGEST_BODY).unwrap_or_default();
+        let query = url.split_once('?').map_or("", |(_, query)| query);
+        let stack = &params["initiator"]["stack"];
+        let request = Request {
+            id: id.to_owned(),
+            kind,
+            method: text(&sent["method"]),
+            url: without_query(url),
+            body: Body::read(query, header("content-type").unwrap_or_default(), content),
+            is_authorized: header("authorization").or(header("x-api-key")).is_some(),
+            page: without_query(&text(&params["documentURL"])),
+            document: if kind == RequestKind::Script { text(&params["loaderId"]) } else { String::new() },
+            trigger: trigger(stack),
+            call_site: call_site(stack),
+            began: params["wallTime"].as_f64().map_or(heard, |seconds| heard.min(seconds * 1000.0 + CLOCK_TICK_MS)),
+            ..Request::default()
+        };
+        if self.all.len() == MOST_REQUESTS {
+            self.all.drain(..MOST_REQUESTS / 2).for_each(|old| drop(self.open.remove(&old.id)));
+        }
+        let open = Open { frames: [top.to_owned(), text(&params["frameId"])], timestamp: params["timestamp"].as_f64() };
+        self.open.insert(request.id.clone(), open);
+        let at = self.all.partition_point(|earlier| earlier.began <= request.began);
+        self.all.insert(at, request);
+        self.all.get(at)
+    }
+}
+
+fn without_query(url: &str) -> String {
+    clean_address(url.split(['?', '#']).next().unwrap_or_default())
+}
+
+fn parents(stack: &Value) -> impl Iterator<Item = &Value> {
+    std::iter::successors(stack.get("parent"), |stack| stack.get("parent"))
+}
+
+fn trigger(stack: &Value) -> Trigger {
+    let timers: Vec<&Value> = parents(stack).filter(|parent| parent["description"] == "setTimeout").collect();
+    let is_set_twice = |(index, timer): (usize, &&Value)| {
+        timers[..index].iter().any(|other| other["callFrames"][0] == timer["callFrames"][0])
+    };
+    if parents(stack).any(|parent| parent["description"] == "setInterval") {
+        Trigger::Interval
+    } else if timers.iter().enumerate().any(is_set_twice) {
+        Trigger::TimerLoop
+    } else if !timers.is_empty() {
+        Trigger::Timer
+    } else if parents(stack).next().is_some() {
+        Trigger::Callback
+    } else {
+        Trigger::Event
+    }
+}
+
+fn call_site(stack: &Value) -> u32 {
+    let frames = [stack].into_iter().chain(parents(stack).take(1)).filter_map(|stack| stack["callFrames"].as_array());
+    let place = |frame: &Value| format!("{}:{} ", frame["lineNumber"], frame["columnNumber"]);
+    surefoot_core::digest(&frames.flatten().map(place).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn after(events: &[(&str, Value)]) -> Request {
+        let mut requests = Requests::default();
+        let request =
+            json!({ "url": "http://a.test/save?token=abcdef123456", "method": "POST", "postData": "pin=4711" });
+        let sent =
+            json!({ "requestId": "1", "type": "Fetch", "frameId": "top", "loaderId": "old", "request": request });
+        for (method, params) in [&("Network.requestWillBeSent", sent)].into_iter().chain(events) {
+            let mut params = params.clone();
+            params["requestId"] = "1".into();
+            requests.hear(method, &params, "top", 0.0);
+        }
+        requests.all[0].clone()
+    }
+
+    #[test]
+    fn a_request_keeps_its_first_answer_and_no_value() {
+        let redirect = |status: u16| {
+            let params =
+                json!({ "redirectResponse": { "status": status }, "request": { "url": "http://a.test/to?x" } });
+            ("Network.requestWillBeSent", params)
+        };
+        let failed = || ("Network.responseReceived", json!({ "response": { "status": 500 } }));
+        let request = after(&[redirect(302), failed()]);
+        assert_eq!((&request.answer, request.redirect.as_deref()), (&Answer::Status(302), Some("http://a.test/to")));
+        assert!(!["abcdef", "4711"].iter().any(|value| json!(request).to_string().contains(value)));
+        assert_eq!(after(&[redirect(307), failed()]).answer, Answer::Status(500));
+        let left = ("Page.frameNavigated", json!({ "frame": { "id": "top", "loaderId": "new" } }));
+        assert_eq!(after(&[left]).answer, Answer::Cancelled);
+    }
+
+    #[test]
+    fn a_timer_that_sets_itself_is_a_loop() {
+        let timer = |line: u8, parent: Value| json!({ "description": "setTimeout", "callFrames": [{ "lineNumber": line }], "parent": parent });
+        assert_eq!(trigger(&json!({ "parent": timer(1, timer(1, json!({}))) })), Trigger::TimerLoop);
+        assert_eq!(trigger(&json!({ "parent": timer(1, timer(2, json!({}))) })), Trigger::Timer);
+        assert_eq!(trigger(&json!({})), Trigger::Event);
+    }
+}

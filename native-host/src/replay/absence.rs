@@ -1,0 +1,91 @@
+//! An absence check holds only on the right page, once that has loaded and come to rest.
+
+use std::time::Duration;
+
+use surefoot_core::address;
+use surefoot_core::flow::Step;
+use surefoot_core::words::{has_digit, words};
+
+use super::arrival::{SIGN_IN_FIRST, means_to_reach_sign_in};
+use super::expect;
+use super::ready::Halt;
+use super::step::Taking;
+use crate::browser::now;
+use crate::heal::Finder;
+use crate::outcome::Failure;
+
+/// How long after the last input an element that was never seen may still turn up.
+const TIME_TO_SHOW: Duration = Duration::from_secs(1);
+/// A page that keeps asking its server is waited for this long.
+const TIME_TO_FETCH: Duration = Duration::from_secs(3);
+
+impl Taking<'_, '_> {
+    /// Call this when the target is not there. `is_last`: the step will not look again.
+    pub async fn confirm_absence(&mut self, finder: &mut Finder<'_>, is_last: bool) -> Result<(), Halt> {
+        if finder.has_an_invalid_selector() {
+            return Err(expect::unparsed().into());
+        }
+        let unmet = |message: &str, remedy: &str| Err(expect::unmet(Failure::test(message).with_remedy(remedy)));
+        let Some(place) = finder.place().await? else { return Err(expect::unmet(finder.failure())) };
+        let page = place.document.page_state().await?;
+        if self.tab.is_loading() || page.is_loading {
+            return unmet(
+                "The page is still loading, so it may yet show.",
+                "If the page is only slow, raise the timeout.",
+            );
+        } else if page.is_blank && !self.has_seen_target {
+            return unmet("The page is blank, so its absence proves nothing.", "Check the step that opens the page.");
+        }
+        let (name, url) = (page.clone().name(), self.tab.url());
+        let recorded = self.step.effect.as_ref().and_then(|effect| effect.heading.as_deref());
+        let recorded = recorded.and_then(|heading| self.replay.variables.fill_text(heading, self.planned.scope));
+        let is_sign_in = page.asks_for_a_password
+            && (address::is_for_signing_in(&url)
+                || address::is_a_sign_in_title(&page.title)
+                || address::is_a_sign_in_title(&name));
+        match recorded {
+            Some(recorded) if !shares_a_word(&recorded, &name) => {
+                let message = "This is another page than at recording, so its absence proves nothing.";
+                let failure = expect::mismatch(message, expect::quoted(&recorded), expect::quoted(&name));
+                return Err(expect::unmet(
+                    failure.with_remedy("If the page was only renamed, update the step's `effect.heading`."),
+                ));
+            }
+            None if is_sign_in && !self.is_meant_to_be_at_sign_in() => {
+                return unmet("This is the sign-in page, so its absence proves nothing.", SIGN_IN_FIRST);
+            }
+            _ => {}
+        }
+        let last_input = self.replay.history.inputs.last().map_or(0.0, |input| input.ended);
+        let rested = Duration::from_millis((now() - last_input) as u64);
+        let may_come = rested < TIME_TO_SHOW || (self.tab.is_fetching() && self.began.elapsed() < TIME_TO_FETCH);
+        if may_come && !is_last && !self.has_seen_target {
+            return unmet("The page has not come to rest.", "Raise the timeout.");
+        }
+        self.learn_heading(name);
+        Ok(())
+    }
+
+    /// Whether the last input went to the sign-in page on purpose, or was given there.
+    fn is_meant_to_be_at_sign_in(&self) -> bool {
+        let earlier = self.replay.plan.layout.steps[..self.index].iter().rev().map(|planned| &planned.step);
+        let mut inputs = earlier.filter(|step| !step.action.is_check() && !step.action.is_plain());
+        let is_about_it = |step: &Step| means_to_reach_sign_in(step) || step.action.fills();
+        let goes_on_there = self.later_steps().next().is_some_and(|next| next.step.action.fills());
+        goes_on_there
+            || inputs.next().is_none_or(is_about_it)
+            || self.replay.plan.layout.steps[..self.index]
+                .iter()
+                .rev()
+                .take(3)
+                .any(|it| it.step.secrets().next().is_some())
+    }
+}
+
+/// A heading may count its records, or name another one.
+fn shares_a_word(recorded: &str, now: &str) -> bool {
+    let lasting = |text: &str| words(text).into_iter().filter(|word| !has_digit(word)).collect::<Vec<_>>();
+    let (recorded, now) = (lasting(recorded), lasting(now));
+    recorded.is_empty()
+        || recorded.iter().any(|word| now.iter().any(|it| it.trim_end_matches('s') == word.trim_end_matches('s')))
+}

@@ -1,0 +1,277 @@
+//! Judging the page that a step has led to.
+
+use std::time::Duration;
+
+use surefoot_core::address::{self, Fit};
+use surefoot_core::flow::{Action, Input, Step};
+use surefoot_core::probe::{PageState, Purpose};
+use surefoot_core::target::Target;
+use surefoot_core::traffic::{Request, RequestKind};
+use surefoot_core::words::without_digits;
+use tokio::time::{Instant, sleep};
+
+use super::effects::{Moment, unreachable};
+use super::step::Taking;
+use crate::heal::Finder;
+use crate::outcome::Failure;
+
+/// A page on the way, such as a sign-in provider's, gets this long to move on by itself.
+const TIME_TO_MOVE_ON: Duration = Duration::from_secs(3);
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
+/// A flow that types a secret within so many steps is signing in.
+const STEPS_TO_SIGN_IN: usize = 5;
+
+pub const SIGN_IN_FIRST: &str = "Check the password and the saved sign-in, and whether the session has ended.";
+const IF_REJECTION_IS_MEANT: &str =
+    "Look at the screenshot for the reason. If the flow tests this rejection, record it with a check of the message.";
+
+/// Whether a step is one after which the sign-in page is no surprise.
+pub fn means_to_reach_sign_in(step: &Step) -> bool {
+    let opened = if let Action::Navigate { url } = &step.action { Some(url) } else { None };
+    let mut addresses = step.effect.iter().flat_map(|effect| &effect.navigates).chain(opened);
+    address::mentions_signing_out(&step.describe()) || addresses.any(|url| address::is_for_signing_in(url))
+}
+
+/// What is wrong with where the page is, for now.
+enum Doubt {
+    Failed(Box<Failure>),
+    /// It succeeded at another address than this.
+    Moved(String),
+}
+
+impl Taking<'_, '_> {
+    /// `is_unredirected`: the step's form was answered with a page, where it had redirected.
+    pub async fn judge_page(
+        &mut self,
+        since: &Moment,
+        is_unredirected: bool,
+        deadline: Instant,
+    ) -> Result<(), Failure> {
+        let until = deadline.min(Instant::now() + TIME_TO_MOVE_ON);
+        let doubt = loop {
+            if let Some(url) = self.tab.unreachable().filter(|_| self.tab.status().is_none()) {
+                return Err(unreachable(&url, "the browser shows its error page"));
+            }
+            self.judge_status(self.tab.status_since(&since.mark), &self.tab.url())?;
+            match self.doubt(since, is_unredirected).await {
+                Some(_) if Instant::now() < until => {
+                    sleep(LOOK_AGAIN).await;
+                    self.tab.settle(&since.mark, deadline).await?;
+                }
+                doubt => break doubt,
+            }
+        };
+        let (supplied, url) = (self.replay.supplied(self.planned.scope), self.tab.url());
+        let now = supplied.generalize(&url, &self.replay.plan.base.home());
+        let is_in_a_frame = self.is_in_a_frame();
+        match doubt {
+            Some(Doubt::Failed(failure)) => return Err(*failure),
+            Some(Doubt::Moved(recorded)) => {
+                let actual = format!("it led to {}", self.replay.plan.base.shorten(&url));
+                self.changes.note(format!("it leads to {recorded}"), actual).navigates = Some(now);
+            }
+            None => {
+                let (opened, status) = (self.opened(), self.tab.status());
+                if let Some(lesson) = self.lesson.as_mut().filter(|_| !is_in_a_frame && !self.step.action.is_check()) {
+                    let is_as_opened = opened.as_ref().is_some_and(|opened| address::is_same_path(opened, &url));
+                    let moves_by_itself =
+                        matches!(self.step.action, Action::Reload {} | Action::Back {} | Action::Forward {});
+                    lesson.effect.navigates = Some(now).filter(|_| !is_as_opened && !moves_by_itself);
+                    lesson.effect.status = lesson.effect.status.or(status.filter(|_| opened.is_some()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `status` is that of a page that the step has opened, if it is known.
+    pub fn judge_status(&mut self, status: Option<u16>, url: &str) -> Result<(), Failure> {
+        let expected = self.step.effect.as_ref().and_then(|effect| effect.status).filter(|status| *status >= 400);
+        let Some(status) = status.filter(|status| expected != Some(*status) && (expected.is_some() || *status >= 400))
+        else {
+            return Ok(());
+        };
+        let is_meant = self.replay.is_improvising || (self.replay.options.learns && self.checks_the_page_next());
+        if expected.is_none() && is_meant {
+            self.remarks
+                .push(format!("The server answered with the status {status}, which the step expects from now on."));
+            self.lesson.iter_mut().for_each(|lesson| lesson.effect.status = Some(status));
+            return Ok(());
+        }
+        let failure = match expected {
+            Some(_) => Failure::test("The page has another status than at recording.")
+                .with_remedy("If that is intended, update the step's `effect.status`."),
+            None => Failure::test("The step led to an error page.").with_remedy(format!(
+                "Look at the application's log. If the flow tests this page, give the step \"effect\": {{ \"status\": {status} }}."
+            )),
+        };
+        Err(Failure {
+            expected: Some(expected.map_or("a page without an error status".to_owned(), |it| format!("HTTP {it}"))),
+            actual: Some(format!("HTTP {status} from {}", self.replay.plan.base.shorten(url))),
+            ..failure
+        })
+    }
+
+    async fn doubt(&mut self, since: &Moment, is_unredirected: bool) -> Option<Doubt> {
+        if self.replay.is_improvising {
+            return None;
+        }
+        let (url, base, recorded) = (self.tab.url(), &self.replay.plan.base, self.recorded_address());
+        let supplied = self.replay.supplied(self.planned.scope);
+        let (is_unmoved, has_written) = (address::is_same_path(&since.url, &url), self.has_written());
+        let fits = recorded.as_ref().map(|recorded| match supplied.fit(recorded, &url, base.folder()) {
+            Fit::Perhaps => !(is_unmoved && has_written),
+            fit => fit == Fit::Yes,
+        });
+        let loads = |request: &&Request| request.kind == RequestKind::Page;
+        let is_redirected = self.with_requests(|all| all.iter().filter(loads).any(|it| it.redirect.is_some()))
+            || self.opened().is_some_and(|opened| !address::is_same_path(&opened, &url));
+        let is_suspect = is_unredirected || (has_written && (is_unmoved || since.errors.is_some()));
+        if !is_suspect && fits.unwrap_or(!is_redirected && !has_written) {
+            return None;
+        }
+
+        let page = self.page_state().await;
+        let new_error = page
+            .errors
+            .iter()
+            .find(|error| since.errors.iter().flatten().all(|known| without_digits(known) != without_digits(error)));
+        let fail = |message: &str, remedy: &str| {
+            let said = new_error.or(page.alert.as_ref()).map(|error| format!(", which says \"{error}\""));
+            Some(Doubt::Failed(Box::new(Failure {
+                expected: Some(recorded.clone().unwrap_or_else(|| "a page of the application".to_owned())),
+                actual: Some(base.shorten(&url) + &said.unwrap_or_default()),
+                ..Failure::test(message).with_remedy(remedy)
+            })))
+        };
+        let is_named_sign_in = address::is_for_signing_in(&url) || address::is_a_sign_in_title(&page.title);
+        let has_moved_there = is_redirected || fits == Some(false);
+        let is_sign_in = if has_moved_there {
+            is_named_sign_in || page.asks_for_a_password
+        } else {
+            is_named_sign_in && page.asks_for_a_password
+        };
+        let was_sign_in = means_to_reach_sign_in(self.step);
+        if is_sign_in && fits != Some(true) && !was_sign_in {
+            let may_use_it = fits.is_none() || self.opened().is_some();
+            if may_use_it && self.goes_on_to_use_the_page().await {
+                return None;
+            }
+            let message = if is_unmoved {
+                "The sign-in was rejected: the sign-in page came again."
+            } else {
+                "The step led to the sign-in page."
+            };
+            return fail(message, SIGN_IN_FIRST);
+        }
+        let is_rejected = match fits {
+            Some(false) => is_unmoved || is_unredirected || (has_written && new_error.is_some()),
+            // The address is no help, so the page has to say it.
+            _ => {
+                (is_unredirected || (new_error.is_some() && since.errors.is_some()))
+                    && !self.goes_on_with_the_form().await
+            }
+        };
+        if is_rejected && has_written && self.is_on_show(self.step.action.target()).await {
+            return fail(
+                "The form was rejected: it came again, where it had moved on at recording.",
+                IF_REJECTION_IS_MEANT,
+            );
+        }
+        let has_come_to_an_error = address::reports_an_error(&url) && !address::reports_an_error(&since.url);
+        if has_come_to_an_error
+            && has_moved_there
+            && fits != Some(true)
+            && !(fits.is_none() && self.checks_the_page_next())
+        {
+            return fail("The step led to an error page.", "Look at the screenshot, and at the application's log.");
+        }
+        // Someone who is signed in already is not asked to.
+        let skips_sign_in = was_sign_in && self.opened().is_some();
+        match recorded.clone().filter(|_| fits == Some(false) && !skips_sign_in)? {
+            _ if is_unmoved && self.opened().is_none() => {
+                fail("The page came again, where it had moved on at recording.", IF_REJECTION_IS_MEANT)
+            }
+            recorded => Some(Doubt::Moved(recorded)),
+        }
+    }
+
+    /// Where the step led at recording, if that is known.
+    fn recorded_address(&self) -> Option<String> {
+        let effect = self.step.effect.as_ref().filter(|_| !self.is_in_a_frame())?;
+        // A `navigate` step that has a status was seen to stay on its own address.
+        let stayed =
+            || self.opened().filter(|_| effect.status.is_some()).map(|url| self.replay.plan.base.shorten(&url));
+        effect.navigates.clone().or_else(stayed).filter(|url| !url.is_empty())
+    }
+
+    fn opened(&self) -> Option<String> {
+        let Action::Navigate { url } = &self.step.action else { return None };
+        self.replay.plan.base.resolve(url).ok().map(|url| super::with_variables(&url))
+    }
+
+    fn is_in_a_frame(&self) -> bool {
+        self.step.action.target().is_some_and(|target| !target.frames.is_empty())
+    }
+
+    /// A page that cannot be read just now has nothing to say.
+    pub async fn page_state(&self) -> PageState {
+        async { self.tab.top().await?.page_state().await }.await.unwrap_or_default()
+    }
+
+    pub async fn with_page_error(&self, actual: String) -> String {
+        let PageState { errors, alert, .. } = self.page_state().await;
+        errors
+            .into_iter()
+            .chain(alert)
+            .take(1)
+            .fold(actual, |actual, error| format!("{actual}. The page says \"{error}\""))
+    }
+
+    /// The steps after this one that do or check something in a page.
+    pub fn later_steps(&self) -> impl Iterator<Item = &super::Planned> {
+        let only_waits =
+            |action: &Action| (action.is_plain() && !action.steers()) || matches!(action, Action::SetViewport { .. });
+        self.replay.plan.layout.steps[self.index + 1..].iter().filter(move |planned| !only_waits(&planned.step.action))
+    }
+
+    /// Whether the next step checks that the page shows something.
+    pub fn checks_the_page_next(&self) -> bool {
+        self.later_steps().next().is_some_and(|next| next.step.action.checks_presence())
+    }
+
+    async fn goes_on_to_use_the_page(&mut self) -> bool {
+        let types_a_secret = |step: &Step| step.action.input().is_some_and(|it| matches!(it, Input::Secret { .. }));
+        let mut until_it_leaves = self.later_steps().take(STEPS_TO_SIGN_IN).map(|planned| &planned.step);
+        let signs_in = until_it_leaves.any(types_a_secret);
+        drop(until_it_leaves);
+        let Some(next) = self.next_step() else { return false };
+        match &next.action {
+            _ if signs_in || next.optional || next.action.steers() || next.action.script().is_some() => true,
+            Action::Navigate { url } | Action::AssertUrl { url, .. } => {
+                address::is_for_signing_in(url) || self.tab.url().contains(url.as_str())
+            }
+            Action::AssertTitle { title, .. } => self.page_state().await.title.contains(title.as_str()),
+            Action::TypeText { .. } | Action::Press { target: None, .. } | Action::AssertScreenshot { .. } => true,
+            action => !action.checks_absence() && action.target().is_some() && self.is_on_show(action.target()).await,
+        }
+    }
+
+    /// Whether the flow checks what the form says now, or corrects it.
+    async fn goes_on_with_the_form(&mut self) -> bool {
+        let Some(next) = self.next_step() else { return false };
+        (next.action.checks_presence() || next.action.fills()) && self.is_on_show(next.action.target()).await
+    }
+
+    fn next_step(&mut self) -> Option<Step> {
+        let (step, scope) = self.later_steps().next().map(|next| (next.step.clone(), next.scope))?;
+        Some(self.replay.variables.fill(&step, scope).unwrap_or(step))
+    }
+
+    /// A step without a target is about the whole page.
+    async fn is_on_show(&self, target: Option<&Target>) -> bool {
+        let Some(target) = target else { return true };
+        let mut finder = Finder::new(self.tab, target, self.lens(Purpose::Inspect), self.replay.options.means);
+        finder.is_showing().await.unwrap_or_default()
+    }
+}

@@ -1,0 +1,88 @@
+//! Waiting for a step's download, judging it, and keeping it with the run.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use surefoot_core::flow::Effect;
+use tokio::time::Instant;
+
+use super::effects::missing;
+use super::expect::mismatch;
+use super::step::Taking;
+use crate::browser::Download;
+use crate::files;
+use crate::outcome::Failure;
+use crate::threads::blocking;
+
+const DOWNLOADS: &str = "downloads";
+/// Applications export a table as HTML under these names too.
+const MAY_HOLD_HTML: [&str; 8] = ["html", "htm", "xhtml", "xml", "svg", "xls", "doc", ""];
+const SNIFFED_BYTES: u64 = 16 << 10;
+
+impl Taking<'_, '_> {
+    /// `index` is its position among the run's downloads.
+    pub async fn wait_for_download(&mut self, effect: &Effect, index: usize, deadline: Instant) -> Result<(), Failure> {
+        let recorded = effect.downloads.clone().unwrap_or_default();
+        let expected =
+            if recorded.is_empty() { "a download".to_owned() } else { format!("the download \"{recorded}\"") };
+        let download = self.tabs.wait_for_download(index, deadline).await;
+        let Download { name, is_complete, file, size, .. } =
+            download.ok_or_else(|| missing("nothing was downloaded", expected.clone(), "no download".to_owned()))?;
+        let name = self.replay.plan.secrets.redact(&name);
+        if is_complete != Some(true) {
+            return Err(Failure::test(format!("The download of \"{name}\" did not finish."))
+                .with_remedy("If the server is only slow, raise the timeout."));
+        }
+        if let Some(file) = &file {
+            self.keep_download(file, &name).await?;
+        }
+        let refuse = |message: &str, what: &str| Err(mismatch(message, expected.clone(), format!("\"{name}\"{what}")));
+        if size == Some(0) && !effect.empty_download {
+            return refuse("The downloaded file is empty.", ", of 0 bytes");
+        } else if !recorded.is_empty() && extension(&recorded) != extension(&name) {
+            return refuse("It downloaded another type of file than at recording.", "");
+        } else if file.is_some_and(|file| is_a_page_in_disguise(&file, &name)) {
+            return refuse("It downloaded a web page in place of the file.", ", which holds HTML");
+        }
+        if !recorded.is_empty() && !self.replay.supplied(self.planned.scope).is_same_name(&recorded, &name) {
+            self.changes.note(expected, format!("the download \"{name}\"")).downloads = Some(name.clone());
+        }
+        self.lesson.iter_mut().for_each(|lesson| lesson.effect.downloads = Some(name.clone()));
+        Ok(())
+    }
+
+    async fn keep_download(&mut self, file: &Path, name: &str) -> Result<(), Failure> {
+        let name = Path::new(name).file_name().unwrap_or("file".as_ref());
+        let kept = Path::new(DOWNLOADS).join(self.result.number.to_string()).join(name);
+        let (from, to) = (file.to_owned(), self.replay.options.folder.join(&kept));
+        let copy = move || {
+            let folder = fs::create_dir_all(to.parent().unwrap_or(&to));
+            let copied = folder.and_then(|()| io::copy(&mut File::open(from)?, &mut files::create_privately(&to)?));
+            copied.map_err(|error| {
+                Failure::environment(format!("The download cannot be kept as {}: {error}.", to.display()))
+                    .with_remedy("Check that the disk has room.")
+            })
+        };
+        blocking(copy).await?;
+        self.result.download = Some(kept.to_string_lossy().replace('\\', "/"));
+        Ok(())
+    }
+}
+
+/// What follows the last dot may also be a part of a date.
+fn extension(name: &str) -> String {
+    let last = name.rsplit_once('.').map_or("", |(_, last)| last);
+    if last.contains(char::is_alphabetic) && last.len() <= 5 { last.to_lowercase() } else { String::new() }
+}
+
+/// A server that has lost the session sends its sign-in page under the name that the link asks for.
+fn is_a_page_in_disguise(file: &Path, name: &str) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(file).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
+    let text = String::from_utf8_lossy(&start).to_lowercase().replace(['"', '\''], "");
+    let text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let is_html =
+        ["<!doctype html", "<html", "<head", "<body", "<title", "<form", "<h1"].iter().any(|tag| text.starts_with(tag));
+    is_html && (!MAY_HOLD_HTML.contains(&&*extension(name)) || text.contains("type=password"))
+}

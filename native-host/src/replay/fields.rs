@@ -1,0 +1,100 @@
+//! A filled field has to keep its value until the form is sent. If it does not, the step that filled it fails.
+
+use surefoot_core::fingerprint::Kind;
+use surefoot_core::flow::{Action, Input};
+use surefoot_core::probe::{Reading, Rewritten, Watch};
+
+use super::step::Taking;
+use super::{Replay, expect};
+use crate::browser::Document;
+use crate::outcome::Failure;
+
+/// The fields that the page core watches.
+#[derive(Default)]
+pub struct Fields {
+    document: Option<Document>,
+    /// Each one's step by its number in the run, and what that put in.
+    filled: Vec<(usize, Input)>,
+    /// A step that was taken for passed, and its failure.
+    pub blame: Option<(usize, Failure)>,
+}
+
+pub fn not_kept(reading: &Reading, input: &Input) -> Failure {
+    expect::other_value("The field did not keep its value.", reading, input).with_remedy(
+        "The page limits or rewrites this field. Change the step's value, or if that is intended, put what the field makes of it into the step's `effect.becomes`.",
+    )
+}
+
+impl Replay<'_> {
+    /// The number of the first step that may still turn out to have failed.
+    pub fn first_unsettled(&self) -> Option<usize> {
+        self.fields.filled.first().map(|(number, _)| *number)
+    }
+
+    /// An earlier step that has turned out to have failed: its number, and why.
+    pub fn take_blame(&mut self) -> Option<(usize, Failure)> {
+        self.fields.blame.take().map(|(number, failure)| (number, self.plan.secrets.redact_all(failure)))
+    }
+
+    /// Fails if a field has lost its value. With `leaves`, the focus is taken from it first.
+    pub(super) async fn check_fields(&mut self, leaves: bool) -> Result<(), Failure> {
+        let Some(document) = self.fields.document.as_ref().filter(|_| !self.fields.filled.is_empty()) else {
+            return Ok(());
+        };
+        // A page that has gone has taken its values along.
+        let Ok(Some(Rewritten { id, value, is_secret })) = document.rewritten_field(leaves).await else {
+            return Ok(());
+        };
+        let Some((number, input)) = self.fields.filled.iter().find(|(number, _)| *number == id as usize) else {
+            return Ok(());
+        };
+        let failure = not_kept(&Reading { value: Some(value), is_secret, ..Reading::default() }, input);
+        self.fields.blame = Some((*number, failure.clone()));
+        Err(failure)
+    }
+}
+
+impl Taking<'_, '_> {
+    /// What the field may hold beside what the step puts in. `None` if it may hold anything, because the next step
+    /// checks what the page made of it.
+    pub fn other_values(&mut self) -> Option<Vec<String>> {
+        let first = |action: &Action| action.target().and_then(|target| target.selectors.first().cloned());
+        let reads_it = |action: &Action| {
+            matches!(action, Action::AssertValue { .. } | Action::AssertSelected { .. })
+                && first(action) == first(&self.planned.step.action)
+        };
+        if self.later_steps().next().is_some_and(|next| reads_it(&next.step.action)) {
+            return None;
+        }
+        let becomes = self.step.effect.as_ref().and_then(|effect| effect.becomes.as_deref());
+        Some(Vec::from_iter(becomes.and_then(|text| self.replay.variables.fill_text(text, self.planned.scope))))
+    }
+
+    /// What the guard is to do about fields, for input into this document.
+    pub async fn watch_in(&mut self, document: &Document, accepted: Option<&Vec<String>>) -> Result<Watch, Failure> {
+        if self.replay.fields.document.as_ref() != Some(document) {
+            self.replay.check_fields(true).await?;
+            self.replay.fields = Fields { document: Some(document.clone()), ..Fields::default() };
+        }
+        let is_watched = self.step.action.fills() && !self.step.soft && !self.replay.is_improvising;
+        let field = accepted.filter(|_| is_watched).map(|accepted| (self.result.number as u32, accepted.clone()));
+        Ok(Watch { checks_earlier: !self.replay.fields.filled.is_empty(), field })
+    }
+
+    /// Call this once the step's input is given. `kind` is that of its element.
+    pub fn note_input(&mut self, kind: Option<Kind>) {
+        let filled = &mut self.replay.fields.filled;
+        match &self.step.action {
+            Action::Fill { value, .. } | Action::Type { value, .. } => filled.push((self.result.number, value.clone())),
+            Action::Select { options, .. } => {
+                let names = options.iter().filter_map(|option| option.label.clone().or(option.value.clone()));
+                filled.push((self.result.number, Input::Text(names.collect::<Vec<_>>().join(", "))));
+            }
+            Action::Press { key, .. } if key.ends_with("Tab") => {}
+            Action::Click { .. } if matches!(kind, Some(Kind::Field | Kind::Password)) => {}
+            Action::Hover { .. } | Action::Scroll { .. } | Action::Wheel { .. } => {}
+            // Any other input may use the values up, as sending the form does.
+            _ => filled.clear(),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Holding a step to the requests by which it changes something.
+
+use std::time::Duration;
+
+use surefoot_core::address::Supplied;
+use surefoot_core::flow::{Action, Input as Value, Step, Write};
+use surefoot_core::traffic::{self, Case, Finding, Input, Patience, Request, Trouble, Verdict};
+use tokio::time::{Instant, sleep};
+
+use super::Replay;
+use super::step::Taking;
+use super::variables::Scope;
+use crate::browser::now;
+use crate::outcome::Failure;
+
+const LOOK_AGAIN: Duration = Duration::from_millis(15);
+/// How long a page gets to send a failed request again.
+const TIME_TO_RETRY: Duration = Duration::from_millis(1500);
+/// A verdict looks this far back, which is enough to know a page's polls.
+const MOST_RECENT: usize = 300;
+
+/// What a run has put into its pages so far.
+#[derive(Clone, Default)]
+pub struct History {
+    pub inputs: Vec<Input>,
+    typed: Vec<String>,
+    opened: Vec<String>,
+    /// The requests that earlier steps were credited with.
+    credited: Vec<String>,
+}
+
+impl History {
+    /// `began` is when the step's input did.
+    pub fn add(&mut self, step: &Step, began: f64) {
+        self.inputs.push(Input::of(&step.action, began, now()));
+        let (list, texts): (_, Vec<&String>) = match (&step.action, step.action.input()) {
+            (Action::Navigate { url }, _) => {
+                (&mut self.opened, step.effect.iter().flat_map(|effect| &effect.navigates).chain([url]).collect())
+            }
+            (Action::Select { options, .. }, _) => (&mut self.typed, options.iter().flat_map(|it| &it.value).collect()),
+            (_, Some(Value::Text(text))) => (&mut self.typed, vec![text]),
+            _ => return,
+        };
+        list.extend(texts.into_iter().filter(|text| !text.is_empty()).cloned());
+        list.drain(..list.len().saturating_sub(MOST_RECENT));
+    }
+}
+
+fn recent<T>(all: &[T]) -> &[T] {
+    &all[all.len().saturating_sub(MOST_RECENT)..]
+}
+
+impl Replay<'_> {
+    pub(super) fn supplied(&self, scope: Scope) -> Supplied {
+        let open =
+            self.variables.known(scope).filter(|(_, value)| !value.is_empty() && !self.plan.secrets.is_in(value));
+        let variables = open.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        Supplied { variables, typed: self.history.typed.clone(), opened: self.history.opened.clone() }
+    }
+}
+
+impl Taking<'_, '_> {
+    /// Reads the requests that have begun since the step's input did.
+    pub fn with_requests<T: Default>(&self, read: impl FnOnce(&[Request]) -> T) -> T {
+        let began = self.replay.history.inputs.last().map_or(0.0, |input| input.began);
+        self.tabs.read_log(|log| {
+            let all = log.requests.all();
+            read(&all[all.partition_point(|request| request.began < began)..])
+        })
+    }
+
+    pub fn has_written(&self) -> bool {
+        self.with_requests(|requests| requests.iter().any(Request::is_a_write))
+    }
+
+    /// Waits until the step's writes have come out one way or the other. The finding is never a failure.
+    pub async fn judge_writes(&mut self, deadline: Instant) -> Result<Finding, Failure> {
+        let recorded = self.step.effect.as_ref().map_or(&[][..], |effect| &effect.writes);
+        if recorded.is_empty() && (self.replay.is_improvising || !self.has_written()) {
+            return Ok(Finding::AsRecorded);
+        }
+        let (supplied, mut short_since) = (self.replay.supplied(self.planned.scope), None);
+        let Verdict { finding, credited, .. } = loop {
+            let verdict = self.verdict(recorded, &supplied);
+            let until = match verdict.patience {
+                Patience::None => break verdict,
+                Patience::Short => deadline.min(*short_since.get_or_insert_with(Instant::now) + TIME_TO_RETRY),
+                Patience::ToTheDeadline => deadline,
+            };
+            short_since.take_if(|_| verdict.patience == Patience::ToTheDeadline);
+            if Instant::now() >= until {
+                break verdict;
+            }
+            self.replay.dialogs.check()?;
+            sleep(LOOK_AGAIN).await;
+        };
+        self.replay.history.credited.extend(credited);
+        let Finding::Failed { trouble, expected, actual } = finding else { return Ok(finding) };
+        let (message, remedy) = match trouble {
+            // `learn` takes the flow's word for it that the refusal is what it tests.
+            Trouble::Refused if recorded.is_empty() && self.replay.options.learns && self.checks_the_page_next() => {
+                return Ok(Finding::AsRecorded);
+            }
+            Trouble::NotSent => (
+                "The step was carried out, but unlike at recording the page did not send its request.",
+                "Look at the screenshot for an error message. If the page no longer sends it, remove it from the step's `effect.writes`.",
+            ),
+            Trouble::NotAnswered => {
+                ("The server did not answer the step's request.", "If it is only slow, raise the timeout.")
+            }
+            Trouble::Refused => (
+                "The step's request failed.",
+                "Look at the application's log. If the flow tests this refusal, record the step again.",
+            ),
+            Trouble::SentToSignIn => {
+                ("The step's request was sent to the sign-in page.", super::arrival::SIGN_IN_FIRST)
+            }
+            Trouble::NoLongerRefused => (
+                "The step's request was not refused as it was at recording.",
+                "If that is intended, record the step again.",
+            ),
+        };
+        let actual = Some(self.with_page_error(actual).await);
+        Err(Failure { expected: Some(expected), actual, ..Failure::test(message).with_remedy(remedy) })
+    }
+
+    /// The step's writes as its effect would hold them, if it were recorded now.
+    pub fn writes_now(&self) -> Vec<Write> {
+        let (supplied, home) = (self.replay.supplied(self.planned.scope), self.replay.plan.base.home());
+        self.tabs.read_log(|log| {
+            let each =
+                traffic::attribute(recent(log.requests.all()), recent(&self.replay.history.inputs), &supplied.typed);
+            traffic::writes_of(each.last().map_or(&[], |own| own), &self.step.action, &supplied, &home)
+        })
+    }
+
+    fn verdict(&self, recorded: &[Write], supplied: &Supplied) -> Verdict {
+        let (history, base) = (&self.replay.history, &self.replay.plan.base);
+        let requests = self.tabs.read_log(|log| recent(log.requests.all()).to_vec());
+        traffic::judge(&Case {
+            recorded,
+            requests: &requests,
+            inputs: recent(&history.inputs),
+            credited: recent(&history.credited),
+            supplied,
+            home: &base.home(),
+            folder: base.folder(),
+            signs_out: super::arrival::means_to_reach_sign_in(self.step),
+            allows_refusal: self.checks_the_page_next(),
+        })
+    }
+}
