@@ -16,7 +16,7 @@ export interface Requests {
   fields: { fields: { step: string }; result: Field[] };
   target: { fields: { step: string }; result: Outline | null };
   scrubUrl: { fields: { url: string }; result: string };
-  readRequest: { fields: { top: string; events: DebuggerEvent[] }; result: object | null };
+  readTraffic: { fields: { top: string; events: DebuggerEvent[] }; result: object | null };
   scrubAnswer: { fields: { question: string; answer: string }; result: string };
   keep: { fields: { observation: Observation }; result: string[] };
   canvas: { fields: { observation: Observation }; result: { observation: Observation; kept: string[] } };

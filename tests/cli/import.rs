@@ -108,12 +108,12 @@ fn no_trace_of_a_password_reaches_the_flow() {
         { "type": "change", "selectors": ["#new_password"], "value": "ÿ3" },
         { "type": "click", "selectors": ["input.touched", "text/ÿ3"] },
     ]));
-    ended.expect(0, &["SUREFOOT_SECRET_PASSWORD ", "SUREFOOT_SECRET_PASSWORD_2 "]);
+    ended.expect(0, &["SUREFOOT_SECRET_PASSWORD_SHOP_EXAMPLE ", "SUREFOOT_SECRET_PASSWORD_2_SHOP_EXAMPLE "]);
     let written = project.read("shop.flow.json") + &ended.stdout;
     assert!(!written.contains('ÿ') && !written.contains("%C3%BF"), "{written}");
     let values: Vec<_> =
         steps_of(&project).as_array().unwrap().iter().filter_map(|step| step.get("value").cloned()).collect();
-    let secret = |name| json!({ "secret": name });
+    let secret = |name| json!({ "secret": format!("{name}_SHOP_EXAMPLE") });
     assert_eq!(values, [json!("ada"), secret("PASSWORD"), secret("PASSWORD"), secret("PASSWORD_2")]);
 }
 

@@ -9,6 +9,7 @@ mod import;
 mod install;
 mod messaging;
 mod models;
+mod refusals;
 mod schema;
 mod scripts;
 mod suites;

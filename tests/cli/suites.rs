@@ -73,7 +73,7 @@ fn a_slip_is_named_before_anything_runs() {
         (["--shard", "0/2"], "The first part is 1"),
         (["--shard", "3/2"], "such as 2/4"),
         (["--var", "user"], "NAME=VALUE"),
-        (["--var", "usr=ada"], "No flow uses the variable \"usr\""),
+        (["--var", "usr=ada"], "--var usr: no flow uses this variable"),
         (["--data", "book.xlsx"], "book.xlsx: this is a workbook"),
         (["--data", "ragged.csv"], "ragged.csv: line 2 has a value in column 3"),
         (["--html", "."], ". is a folder"),

@@ -21,8 +21,9 @@ pub fn is_a_new_label(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence)
     // What a caption says is only a guess at a label.
     let was_unlabelled = [&old.name, &old.label, &old.text, &old.placeholder].iter().all(|text| text.is_empty());
     let has_no_label = was_unlabelled && [&new.name, &new.label, &new.text].iter().all(|text| text.is_empty());
-    !(has_no_label && evidence.relation >= Relation::Unnamed && now.is_empty())
-        && !(is_counted && unnumbered(before) == unnumbered(now))
+    let stays_unlabelled = has_no_label && evidence.relation >= Relation::Unnamed && now.is_empty();
+    let only_counts_on = is_counted && unnumbered(before) == unnumbered(now);
+    !stays_unlabelled && !only_counts_on
 }
 
 /// "Pay $10" and "Pay $1000", "Delete 1 item" and "Delete 250 items".

@@ -157,7 +157,7 @@ fn renews_a_session(request: &Request, caused: &[&Request]) -> bool {
         refused.key() != request.key()
             && refused.began < request.began
             && refused.ended.is_some_and(|ended| ended <= request.began + CLOCK_MS)
-            && (!refused.is_a_write() && caused.iter().all(|it| it.began <= refused.began || it.began >= request.began)
+            && (!refused.is_a_write() && refused.ended.is_some_and(|ended| request.began - ended <= PROMPT_MS)
                 || caused.iter().any(|retry| retry.key() == refused.key() && retry.began > request.began))
     })
 }

@@ -46,7 +46,7 @@ pub enum Request {
         answer: String,
     },
     /// Cuts the debugger's events about one request down to what the journal may keep. Each has its time.
-    ReadRequest {
+    ReadTraffic {
         /// The tab's top frame.
         top: String,
         events: Vec<(String, Value, f64)>,

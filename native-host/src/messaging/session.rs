@@ -112,7 +112,7 @@ impl Session {
             Request::Target { step } => Some(self.desk.target(&step)?),
             Request::ScrubUrl { url } => Some(surefoot_core::credentials::clean_address(&url).into()),
             Request::ScrubAnswer { question, answer } => Some(scrub::answer(&question, &answer).into()),
-            Request::ReadRequest { top, events } => {
+            Request::ReadTraffic { top, events } => {
                 let mut requests = Requests::default();
                 events.iter().for_each(|(method, params, time)| _ = requests.hear(method, params, &top, *time));
                 // A page's polls would fill the journal.

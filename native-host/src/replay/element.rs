@@ -12,7 +12,7 @@ use super::step::Taking;
 use super::{drag, expect, upload};
 use crate::browser::{Mark, now};
 use crate::heal::{Finder, Located};
-use crate::outcome::{Failure, Heal};
+use crate::outcome::{Failure, Heal, Rung};
 use crate::secrets::REDACTED;
 use crate::settings::Screenshots;
 use crate::store::Slot;
@@ -165,22 +165,26 @@ impl Taking<'_, '_> {
     async fn note_how(&mut self, target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<(), Halt> {
         let Located { place, found, .. } = located;
         let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
-        self.remarks = Vec::from_iter(match (&selector, &target.fingerprint) {
-            (Some((selector, _)), None)
-                if found.selector.is_some_and(|(index, _)| target.selectors[index].fallback) =>
-            {
-                Some(format!(
-                    "{} matches nothing, so the fallback {selector} was used, unverified.",
-                    target.selectors[0]
-                ))
-            }
-            (Some((selector, matches @ 2..)), None) => {
-                Some(format!("{selector} matches {matches} elements, and the first was used."))
-            }
+        let is_a_fallback = found.selector.is_some_and(|(index, _)| target.selectors[index].fallback);
+        let guess = selector.as_ref().filter(|_| target.fingerprint.is_none()).and_then(|(selector, matches)| match matches {
+            _ if is_a_fallback => Some(format!("{} matches nothing, so the fallback {selector} was taken", target.selectors[0])),
+            2.. => Some(format!("{selector} matches {matches} elements, and the first was taken")),
             _ => None,
         });
+        // A check of several matches asks about any of them, and `learn` settles which element is meant.
+        let heals = self.lesson.is_none() && !self.replay.is_improvising && (is_a_fallback || !self.step.action.is_check());
+        self.remarks = Vec::from_iter(guess.iter().filter(|_| !heals).map(|guess| format!("{guess}.")));
         self.result.selector = selector.map(|(selector, _)| selector);
         self.result.heal = heal(target, located, seen, lens).await?;
+        if let Some(guess) = guess.filter(|_| heals) {
+            if !self.replay.options.means.may_heal {
+                let failure = Failure::test(format!("Its element is only a guess: {guess}."));
+                return Err(failure.with_remedy("Give it a selector with one match, or run `surefoot learn`.").into());
+            }
+            let (old, new) = (target.clone(), place.describe(located.handle(), lens).await??);
+            let point = seen.rect.centre();
+            self.result.heal = Some(Box::new(Heal { reasons: vec![guess], old, new, point, ..Heal::by(Rung::Selectors) }));
+        }
         self.has_new_label = found.verified.has_new_label;
         if self.lesson.is_some() && target.fingerprint.is_none() {
             // A selector for a wrapper clicks the control inside it, and that is what must be found again.

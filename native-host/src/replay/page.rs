@@ -33,12 +33,11 @@ impl Taking<'_, '_> {
                 match tab.navigate(url.as_str()).await? {
                     // A download leaves the page as it is.
                     Some(_) if self.step.effect.as_ref().is_some_and(|effect| effect.downloads.is_some()) => {}
-                    // The browser shows a page of its own for an error status without content.
-                    Some(error) if error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") => {
-                        drop(tab.wait_for_navigation(&mark, Instant::now() + self.timeout).await?)
+                    // For an error status without content, the browser shows a page of its own.
+                    Some(error) if !error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") => {
+                        return Err(effects::unreachable(url.as_str(), &error).into());
                     }
-                    Some(error) => return Err(effects::unreachable(url.as_str(), &error).into()),
-                    None => drop(tab.wait_for_navigation(&mark, Instant::now() + self.timeout).await?),
+                    _ => _ = tab.wait_for_navigation(&mark, Instant::now() + self.timeout).await?,
                 }
             }
             Action::Reload {} => tab.reload().await?,

@@ -47,6 +47,6 @@ export async function onNetworkEvent(tabId: number, event: DebuggerEvent): Promi
   // A write counts even if it never ends, as when its page is left.
   const sent = (events[0]?.[1] as NetworkEvent | undefined)?.request;
   if (!ends && sent?.method === "GET") return;
-  const read = withHost((host) => host.request("readRequest", { top: tab.top, events: [...events] }));
+  const read = withHost((host) => host.request("readTraffic", { top: tab.top, events: [...events] }));
   await log(time, read.then((request) => request && ({ type: "requested", request } as const), () => null));
 }
