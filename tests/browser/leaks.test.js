@@ -20,7 +20,11 @@ const filesIn = (folder) =>
     .filter((path) => statSync(path).isFile());
 
 test("a secret is typed only on its own origin, which follows the base URL and may be a provider's", async (t) => {
-  const [site, staging, work] = [await serve(t, { "/": SIGN_IN, "/sso": SIGN_IN }), await serve(t, { "/": SIGN_IN }), project(t)];
+  const [site, staging, work] = [
+    await serve(t, { "/": SIGN_IN, "/sso": SIGN_IN }),
+    await serve(t, { "/": SIGN_IN }),
+    project(t),
+  ];
   assert.equal((await work.learn(site, [typesIt], {}, "own.flow.json", env)).steps[1].origin, "/");
   assert.equal((await work.run(["own.flow.json", "--base-url", staging.url], env)).code, 0);
 
@@ -37,7 +41,12 @@ test("a secret is typed only on its own origin, which follows the base URL and m
 });
 
 test("keys, card numbers, revealed passwords, PINs and tokens in addresses are recorded as secrets", async (t) => {
-  const typed = { "#key": "made-up-key-123456", "#client": "made-up-client-123456", "#card": "4111111111111111", "#phrase": "Revealed phrase 9" };
+  const typed = {
+    "#key": "made-up-key-123456",
+    "#client": "made-up-client-123456",
+    "#card": "4111111111111111",
+    "#phrase": "Revealed phrase 9",
+  };
   const site = await serve(t, {
     "/"(_, response, url) {
       site.log.push(url.search);
@@ -61,15 +70,27 @@ test("keys, card numbers, revealed passwords, PINs and tokens in addresses are r
   });
   const values = ["STARTTOKEN123456", ...Object.values(typed), "made-up-answer"];
   const text = work.read("test.flow.json");
-  assert.deepEqual([...values, "LINKTOKEN"].filter((value) => text.includes(value)), []);
+  assert.deepEqual(
+    [...values, "LINKTOKEN"].filter((value) => text.includes(value)),
+    [],
+  );
 
   const names = [...JSON.stringify(flow.steps).matchAll(/(?:\$secret\.|"secret":")(\w+)/g)].map(([, name]) => name);
-  assert.ok(names.every((name) => name.endsWith(`_127_0_0_1_${new URL(site.url).port}`)), `${names}`);
+  assert.ok(
+    names.every((name) => name.endsWith(`_127_0_0_1_${new URL(site.url).port}`)),
+    `${names}`,
+  );
   const recorded = site.log.splice(0);
-  const replay = await work.run(["test.flow.json", "--strict"], Object.fromEntries(names.map((name, index) => [`SUREFOOT_SECRET_${name}`, values[index]])));
+  const replay = await work.run(
+    ["test.flow.json", "--strict"],
+    Object.fromEntries(names.map((name, index) => [`SUREFOOT_SECRET_${name}`, values[index]])),
+  );
   assert.equal(replay.code, 0, replay.all);
   assert.deepEqual(site.log, recorded);
-  assert.deepEqual(values.filter((value) => replay.all.includes(value)), []);
+  assert.deepEqual(
+    values.filter((value) => replay.all.includes(value)),
+    [],
+  );
 });
 
 test("no output holds a secret in any spelling, or a token from an address, and only its owner can read it", async (t) => {
@@ -84,25 +105,48 @@ test("no output holds a secret in any spelling, or a token from an address, and 
   });
   const work = project(t);
   work.flow(site, [typesIt, on("click", "#go"), on("assertText", "#echo", { text: "Done", timeout: 500 })]);
-  const outputs = ["--junit", "out/junit.xml", "--html", "out/all.html", "--har", "out/net.har", "--trace", "out/trace.zip"];
+  const outputs = [
+    "--junit",
+    "out/junit.xml",
+    "--html",
+    "out/all.html",
+    "--har",
+    "out/net.har",
+    "--trace",
+    "out/trace.zip",
+  ];
   const { code, all } = await work.surefoot(["run", "test.flow.json", ...outputs], env);
   assert.equal(code, 1, all);
   const files = [...filesIn(work.path("out")), ...filesIn(work.home)];
   const basic = Buffer.from(`ada:${PASSWORD}`).toString("base64").slice(8, 20);
   for (const [name, text] of [["stdout", all], ...files.map((file) => [file, readFileSync(file, "latin1")])]) {
-    assert.deepEqual(["made-up", "URLTOKEN", basic].filter((part) => text.includes(part)), [], name);
+    assert.deepEqual(
+      ["made-up", "URLTOKEN", basic].filter((part) => text.includes(part)),
+      [],
+      name,
+    );
   }
-  assert.deepEqual(files.filter((file) => statSync(file).mode & 0o077), []);
+  assert.deepEqual(
+    files.filter((file) => statSync(file).mode & 0o077),
+    [],
+  );
 });
 
 const WORDS = ["Save", "Print", "Share", "Archive"];
 
 /** A project whose flow has a pending heal for each of its four clicks. */
 async function healed(t, work, folder) {
-  const site = await serve(t, { "/": WORDS.map((word, index) => `<p><button id="b${index}">${word}</button>`).join("") });
+  const site = await serve(t, {
+    "/": WORDS.map((word, index) => `<p><button id="b${index}">${word}</button>`).join(""),
+  });
   const name = `${folder}/test.flow.json`;
   work.write(`${folder}/surefoot.toml`, "");
-  await work.learn(site, WORDS.map((_, index) => on("click", `#b${index}`)), {}, name);
+  await work.learn(
+    site,
+    WORDS.map((_, index) => on("click", `#b${index}`)),
+    {},
+    name,
+  );
   site.pages["/"] = WORDS.map((word) => `<p><a href="#">${word} now</a>`).join("");
   const { steps } = await work.run([name, "--screenshots", "off"]);
   return steps.slice(1).map(({ heal }) => heal.id);
@@ -112,9 +156,18 @@ test("heals that are accepted at once all reach the flow", async (t) => {
   const work = project(t);
   const ids = await healed(t, work, "shop");
   const results = await Promise.all(ids.map((id) => work.surefoot(["heals", "accept", id])));
-  assert.deepEqual(results.map(({ code }) => code), [0, 0, 0, 0]);
-  const names = work.readJson("shop/test.flow.json").steps.slice(1).map(({ target }) => target.fingerprint.name);
-  assert.deepEqual(names, WORDS.map((word) => `${word} now`));
+  assert.deepEqual(
+    results.map(({ code }) => code),
+    [0, 0, 0, 0],
+  );
+  const names = work
+    .readJson("shop/test.flow.json")
+    .steps.slice(1)
+    .map(({ target }) => target.fingerprint.name);
+  assert.deepEqual(
+    names,
+    WORDS.map((word) => `${word} now`),
+  );
   assert.deepEqual(readdirSync(work.path("shop")), ["surefoot.toml", "test.flow.json"]);
 });
 
@@ -124,7 +177,10 @@ test("heals, rejections and history follow a project that is renamed, and --all 
   await work.surefoot(["heals", "reject", first]);
   renameSync(work.path("shop"), work.path("store"));
   const { heals } = JSON.parse((await work.surefoot(["heals", "list", "store", "--json"])).stdout);
-  assert.deepEqual(heals.map(({ id }) => id), others);
+  assert.deepEqual(
+    heals.map(({ id }) => id),
+    others,
+  );
   const { steps } = await work.run(["store/test.flow.json", "--timeout", "2s"]);
   assert.match(JSON.stringify(steps[1].failure), /rejected/);
   const history = sqlite(join(work.home, "surefoot.db"), "SELECT DISTINCT file FROM runs");
@@ -136,7 +192,10 @@ test("heals, rejections and history follow a project that is renamed, and --all 
 });
 
 test("a flow that is edited while it is being learnt keeps the edit, and gets nothing", async (t) => {
-  const [site, work] = [await serve(t, { "/": `<button id="a">One</button><button id="b" onclick="fetch('/edit')">Two</button>` }), project(t)];
+  const [site, work] = [
+    await serve(t, { "/": `<button id="a">One</button><button id="b" onclick="fetch('/edit')">Two</button>` }),
+    project(t),
+  ];
   let edited;
   site.pages["/edit"] = (_, response) => {
     edited = work.read(work.flow(site, [on("click", "#b"), on("click", "#a")]));

@@ -78,7 +78,10 @@ async function holds(work, state, flow) {
   assert.equal(state.orders, before + ROUNDS);
   state.failing = true;
   const failed = (await work.run()).steps.find(({ failure }) => failure);
-  assert.deepEqual([failed.title, failed.failure.actual], ['Click button "Save"', `POST /api/orders/${1000 + state.orders}/confirm, answered 500`]);
+  assert.deepEqual(
+    [failed.title, failed.failure.actual],
+    ['Click button "Save"', `POST /api/orders/${1000 + state.orders}/confirm, answered 500`],
+  );
 }
 
 test(`a recording of a noisy page passes ${ROUNDS} times, and still notices its own write failing`, async (t) => {

@@ -16,8 +16,20 @@ const form = (to, error = "") =>
   <form method="post" action="${to}"><label>Name <input id="name" name="name"></label><button id="save">Save</button></form>`;
 const scripted = (code, label = "Save") => `<h1>Order</h1><button id="save" onclick="${code}">${label}</button>`;
 const posts = (to, body = "{}") => scripted(`fetch('${to}', { method: 'POST', body: JSON.stringify(${body}) })`);
-const FORM = { "/": form("/orders"), "/orders": redirect("/orders/17"), "/orders/17": "<h1>Order 17</h1>", "/login": SIGN_IN };
+const FORM = {
+  "/": form("/orders"),
+  "/orders": redirect("/orders/17"),
+  "/orders/17": "<h1>Order 17</h1>",
+  "/login": SIGN_IN,
+};
 const API = { "/": posts("/api/orders/17"), "/api/orders/17": answer(200), "/login": SIGN_IN };
+const json = (value) => (_, response) =>
+  response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(value));
+const MUTATION = {
+  "/": posts("/graphql", "{ query: 'mutation { approve { id } }' }"),
+  "/graphql": json({ data: { approve: { id: 17 } } }),
+};
+const FORBIDDEN = json({ data: { approve: null }, errors: [{ message: "Forbidden" }] });
 const ROW = {
   "/": `<h1>Users</h1><p id="ann">Ann <button id="save" onclick="ann.remove(); fetch('/users/1', { method: 'DELETE' })">Delete</button>`,
   "/users/1": answer(204),
@@ -31,38 +43,119 @@ test("a step that no longer does what it did fails, and no other", (t) =>
   contrast(
     t,
     {
-      "a form gets a 500": { pages: FORM, steps: [save], later: { "/orders": answer(500, "Oops") }, fails: [2, /answered 3xx \| POST \/orders, answered 500/] },
-      "a form leads to the sign-in page": { pages: FORM, steps: [save], later: { "/orders": redirect("/login") }, fails: [2, /sign-in page.*\/orders\/\* \| \/login/] },
-      "a form leads to a page that fails": { pages: FORM, steps: [save], later: { "/orders/17": answer(503) }, fails: [2, /error page.*HTTP 503/] },
-      "a form comes again": { pages: FORM, steps: [save], later: { "/orders": answer(200, form("/orders", "That name is taken.")) }, fails: [2, /form was rejected.*That name is taken/] },
-      "a form is redirected to itself": { pages: FORM, steps: [save], later: { "/orders": redirect("/") }, fails: [2, /form was rejected/] },
+      "a form gets a 500": {
+        pages: FORM,
+        steps: [save],
+        later: { "/orders": answer(500, "Oops") },
+        fails: [2, /answered 3xx \| POST \/orders, answered 500/],
+      },
+      "a form leads to the sign-in page": {
+        pages: FORM,
+        steps: [save],
+        later: { "/orders": redirect("/login") },
+        fails: [2, /sign-in page.*\/orders\/\* \| \/login/],
+      },
+      "a form leads to a page that fails": {
+        pages: FORM,
+        steps: [save],
+        later: { "/orders/17": answer(503) },
+        fails: [2, /error page.*HTTP 503/],
+      },
+      "a form comes again": {
+        pages: FORM,
+        steps: [save],
+        later: { "/orders": answer(200, form("/orders", "That name is taken.")) },
+        fails: [2, /form was rejected.*That name is taken/],
+      },
+      "a form is redirected to itself": {
+        pages: FORM,
+        steps: [save],
+        later: { "/orders": redirect("/") },
+        fails: [2, /form was rejected/],
+      },
       "a form comes again at the address of its success": {
         pages: { "/": form("/orders"), "/orders": "<h1>Thank you</h1>" },
         steps: [save],
         later: { "/orders": form("/orders", "That name is taken.") },
         fails: [2, /form was rejected/],
       },
-      "a request gets a 500": { pages: API, steps: [save], later: { "/api/orders/17": answer(500) }, fails: [2, /POST \/api\/orders\/\*, answered 2xx \| .*500/] },
-      "a request gets no answer": { pages: API, steps: [{ ...save, ...SOON }], later: { "/api/orders/17": () => {} }, fails: [2, /did not answer/] },
-      "a handler throws": { pages: API, steps: [{ ...save, ...SOON }], later: { "/": scripted("nope()") }, fails: [2, /did not send its request/] },
-      "a delete fails behind a row that has gone": { pages: ROW, steps: [save, on("assertHidden", "#ann")], later: { "/users/1": answer(500) }, fails: [2, /DELETE/] },
-      "a delete is sent to the sign-in page": { pages: ROW, steps: [save, on("assertHidden", "#ann")], later: { "/users/1": redirect("/login") }, fails: [2, /sign-in page/] },
+      "a request gets a 500": {
+        pages: API,
+        steps: [save],
+        later: { "/api/orders/17": answer(500) },
+        fails: [2, /POST \/api\/orders\/\*, answered 2xx \| .*500/],
+      },
+      "a request gets a 200 that reports an error": {
+        pages: MUTATION,
+        steps: [save],
+        later: { "/graphql": FORBIDDEN },
+        fails: [2, /answered 2xx \| .*200 with an error/],
+      },
+      "a request that was never learnt gets a 200 that reports an error": {
+        pages: { ...MUTATION, "/graphql": FORBIDDEN },
+        steps: [save],
+        fails: [2, /200 with an error/],
+      },
+      "a request gets no answer": {
+        pages: API,
+        steps: [{ ...save, ...SOON }],
+        later: { "/api/orders/17": () => {} },
+        fails: [2, /did not answer/],
+      },
+      "a handler throws": {
+        pages: API,
+        steps: [{ ...save, ...SOON }],
+        later: { "/": scripted("nope()") },
+        fails: [2, /did not send its request/],
+      },
+      "a delete fails behind a row that has gone": {
+        pages: ROW,
+        steps: [save, on("assertHidden", "#ann")],
+        later: { "/users/1": answer(500) },
+        fails: [2, /DELETE/],
+      },
+      "a delete is sent to the sign-in page": {
+        pages: ROW,
+        steps: [save, on("assertHidden", "#ann")],
+        later: { "/users/1": redirect("/login") },
+        fails: [2, /sign-in page/],
+      },
       "a wrong password": {
         pages: { "/": SIGN_IN, "/login": redirect("/home"), "/home": `<a id="next" href="#">Orders</a>` },
         steps: [on("fill", "#pw", { value: { secret: "PW" } }), on("click", "#in"), on("click", "#next")],
         later: { "/login": SIGN_IN },
         fails: [3, /sign-in/],
       },
-      "a page is redirected to the sign-in page": { pages: FORM, steps: [], later: { "/": redirect("/login") }, fails: [1, /sign-in page/] },
+      "a page is redirected to the sign-in page": {
+        pages: FORM,
+        steps: [],
+        later: { "/": redirect("/login") },
+        fails: [1, /sign-in page/],
+      },
       "a refusal is now a success": {
         pages: { ...FORM, "/orders": answer(422, form("/orders", "Give a name.")) },
         steps: [save, on("assertText", ".error", { text: "Give a name." })],
         later: { "/orders": redirect("/orders/17") },
         fails: [2, /not refused as it was/],
       },
-      "a download is empty": { pages: EXPORT, steps: [save], later: { "/export": file("orders-2.csv", "") }, fails: [2, /is empty/] },
-      "a download is the sign-in page": { pages: EXPORT, steps: [save], later: { "/export": file("orders.csv", `<!doctype html>${SIGN_IN}`) }, fails: [2, /web page/] },
-      "an alert says that it failed": { pages: API, steps: [save], later: { "/": scripted("fetch('/api/orders/17', { method: 'POST' }).then(() => alert('Could not save'))") }, fails: [2, /alert "Could not save"/] },
+      "a download is empty": {
+        pages: EXPORT,
+        steps: [save],
+        later: { "/export": file("orders-2.csv", "") },
+        fails: [2, /is empty/],
+      },
+      "a download is the sign-in page": {
+        pages: EXPORT,
+        steps: [save],
+        later: { "/export": file("orders.csv", `<!doctype html>${SIGN_IN}`) },
+        fails: [2, /web page/],
+      },
+      "an alert says that it failed": {
+        pages: API,
+        steps: [save],
+        later: { "/": scripted("fetch('/api/orders/17', { method: 'POST' }).then(() => alert('Could not save'))") },
+        fails: [2, /alert "Could not save"/],
+      },
       "a new label sends another request": {
         pages: { ...API, "/api/other": answer(200) },
         steps: [save],
@@ -76,22 +169,67 @@ test("a step that no longer does what it did fails, and no other", (t) =>
 test("a flow without outcomes gets the general rules", (t) =>
   contrast(t, {
     "an error page": { pages: { "/": answer(404, "Gone") }, steps: [], fails: [1, /HTTP 404/] },
-    "an error page that is expected": { pages: { "/": `<a id="save" href="/gone">Go</a>` }, steps: [{ ...save, effect: { status: 404 } }] },
-    "a request that gets a 500": { pages: { ...API, "/api/orders/17": answer(500) }, steps: [save], fails: [2, /answered 500/] },
-    "a sign-in page that is not used": { pages: { ...FORM, "/orders": redirect("/login") }, steps: [save, on("assertHidden", ".error")], fails: [2, /sign-in page/] },
-    "a sign-in page that is used": { pages: { "/": redirect("/login"), "/login": SIGN_IN }, steps: [on("fill", "#pw", { value: "x" })] },
-    "signing out": { pages: { "/": `<a id="logout" href="/out">Sign out</a>`, "/out": redirect("/login"), "/login": SIGN_IN }, steps: [on("click", "#logout")] },
-    "a confirm": { pages: { "/": scripted("confirm('Sure?') && log('done')") }, steps: [save], fails: [2, /confirm "Sure\?"/], log: [] },
+    "an error page that is expected": {
+      pages: { "/": `<a id="save" href="/gone">Go</a>` },
+      steps: [{ ...save, effect: { status: 404 } }],
+    },
+    "a request that gets a 500": {
+      pages: { ...API, "/api/orders/17": answer(500) },
+      steps: [save],
+      fails: [2, /answered 500/],
+    },
+    "a sign-in page that is not used": {
+      pages: { ...FORM, "/orders": redirect("/login") },
+      steps: [save, on("assertHidden", ".error")],
+      fails: [2, /sign-in page/],
+    },
+    "a sign-in page that is used": {
+      pages: { "/": redirect("/login"), "/login": SIGN_IN },
+      steps: [on("fill", "#pw", { value: "x" })],
+    },
+    "signing out": {
+      pages: { "/": `<a id="logout" href="/out">Sign out</a>`, "/out": redirect("/login"), "/login": SIGN_IN },
+      steps: [on("click", "#logout")],
+    },
+    "a confirm": {
+      pages: { "/": scripted("confirm('Sure?') && log('done')") },
+      steps: [save],
+      fails: [2, /confirm "Sure\?"/],
+      log: [],
+    },
   }));
 
 test("a success of another kind heals, and what only varies passes", (t) =>
   contrast(t, {
-    "another address": { pages: { ...FORM, "/sales/17": "<h1>Order 17</h1>" }, steps: [save], later: { "/orders": redirect("/sales/17") }, heals: [2, /\/orders\/\* \| it led to \/sales\/17/] },
-    "another route": { pages: { ...API, "/v2/order": answer(201) }, steps: [save], later: { "/": posts("/v2/order") }, heals: [2, /POST \/v2\/order, answered 201/] },
-    "another file name": { pages: EXPORT, steps: [save], later: { "/export": file("sales.csv", "a") }, heals: [2, /sales\.csv/] },
-    "another record number": { pages: { ...FORM, "/orders/18": "<h1>Order 18</h1>" }, steps: [save], later: { "/orders": redirect("/orders/18") } },
+    "another address": {
+      pages: { ...FORM, "/sales/17": "<h1>Order 17</h1>" },
+      steps: [save],
+      later: { "/orders": redirect("/sales/17") },
+      heals: [2, /\/orders\/\* \| it led to \/sales\/17/],
+    },
+    "another route": {
+      pages: { ...API, "/v2/order": answer(201) },
+      steps: [save],
+      later: { "/": posts("/v2/order") },
+      heals: [2, /POST \/v2\/order, answered 201/],
+    },
+    "another file name": {
+      pages: EXPORT,
+      steps: [save],
+      later: { "/export": file("sales.csv", "a") },
+      heals: [2, /sales\.csv/],
+    },
+    "another record number": {
+      pages: { ...FORM, "/orders/18": "<h1>Order 18</h1>" },
+      steps: [save],
+      later: { "/orders": redirect("/orders/18") },
+    },
     "another file number": { pages: EXPORT, steps: [save], later: { "/export": file("orders-2.csv", "a") } },
-    "a test of a rejection": { pages: { ...FORM, "/orders": answer(422, form("/orders", "Give a name.")) }, steps: [save, on("assertText", ".error", { text: "Give a name." })], later: {} },
+    "a test of a rejection": {
+      pages: { ...FORM, "/orders": answer(422, form("/orders", "Give a name.")) },
+      steps: [save, on("assertText", ".error", { text: "Give a name." })],
+      later: {},
+    },
     "a form that stays, with a message": {
       pages: { "/": byMethod(form("/"), answer(200, `<p role="alert">Saved.</p>${form("/")}`)) },
       steps: [save],
@@ -100,7 +238,10 @@ test("a success of another kind heals, and what only varies passes", (t) =>
   }));
 
 test("a changed outcome shows in every output, and is accepted or rejected in a review", async (t) => {
-  const [site, work] = [await serve(t, { ...FORM, "/sales/17": "<h1>Order 17</h1>", "/shop/17": "<h1>Order 17</h1>" }), project(t)];
+  const [site, work] = [
+    await serve(t, { ...FORM, "/sales/17": "<h1>Order 17</h1>", "/shop/17": "<h1>Order 17</h1>" }),
+    project(t),
+  ];
   const flow = await record(work, site.url, async (page) => {
     await page.locator("#name").pressSequentially("Acme Ltd");
     await page.locator("#save").click();
@@ -110,10 +251,23 @@ test("a changed outcome shows in every output, and is accepted or rejected in a 
   assert.deepEqual(flow.steps.at(-1).effect, { writes, navigates: "/orders/*" });
 
   site.pages["/orders"] = redirect("/sales/17");
-  const strict = await work.surefoot(["run", "test.flow.json", "--strict", "--junit", "junit.xml", "--html", "all.html"]);
+  const strict = await work.surefoot([
+    "run",
+    "test.flow.json",
+    "--strict",
+    "--junit",
+    "junit.xml",
+    "--html",
+    "all.html",
+  ]);
   assert.equal(strict.code, 1, strict.all);
   const review = await work.surefoot(["heals", "review"]);
-  for (const text of [strict.stdout, review.stdout, work.read("junit.xml").split("<system-out>")[0], work.read("all.html")]) {
+  for (const text of [
+    strict.stdout,
+    review.stdout,
+    work.read("junit.xml").split("<system-out>")[0],
+    work.read("all.html"),
+  ]) {
     assert.match(text.replaceAll("&#x2f;", "/"), /it leads to \/orders\/\*.*it led to \/sales\/17/s);
   }
   assert.equal((await work.run(["test.flow.json", "--no-heal"])).code, 1);
@@ -127,10 +281,19 @@ test("a changed outcome shows in every output, and is accepted or rejected in a 
 });
 
 test("learn adds outcomes to steps that lack them, and changes none", async (t) => {
-  const [site, work] = [await serve(t, { ...API, "/": posts("/api/orders/17", "{ action: 'approve', note: 'Fine' }") }), project(t)];
+  const [site, work] = [
+    await serve(t, { ...API, "/": posts("/api/orders/17", "{ action: 'approve', note: 'Fine' }") }),
+    project(t),
+  ];
   const flow = await work.learn(site, [save]);
   const { effect } = flow.steps[1];
-  const write = { method: "POST", url: "/api/orders/*", status: "2xx", operation: { action: "approve" }, fields: ["action", "note"] };
+  const write = {
+    method: "POST",
+    url: "/api/orders/*",
+    status: "2xx",
+    operation: { action: "approve" },
+    fields: ["action", "note"],
+  };
   assert.deepEqual(effect, { writes: [write] });
 
   delete flow.steps[1].effect;
@@ -155,8 +318,31 @@ test("the side panel records writes, and shows expected beside actual", async (t
 
   site.pages["/api/orders/17"] = answer(500);
   assert.deepEqual(await ui.replay(), ["passed", "failed"]);
-  assert.match(await ui.steps.last().innerText(), /Expected\s+POST \/api\/orders\/\*, answered 2xx\s+Actual\s+.*answered 500/);
+  assert.match(
+    await ui.steps.last().innerText(),
+    /Expected\s+POST \/api\/orders\/\*, answered 2xx\s+Actual\s+.*answered 500/,
+  );
   site.pages["/"] = posts("/v2/order");
   assert.deepEqual(await ui.replay(), ["passed", "healed"]);
   assert.match(await ui.steps.last().innerText(), /Expected\s+POST \/api\/orders\/\*.*\s+Actual\s+POST \/v2\/order/);
+});
+
+test("an error in a reply's JSON is recorded as the outcome, by the command line and by the side panel", async (t) => {
+  const [site, work] = [await serve(t, { ...MUTATION, "/graphql": FORBIDDEN }), project(t)];
+  const approve = async (page) => {
+    const [response] = await Promise.all([page.waitForResponse(/graphql/), page.locator("#save").click()]);
+    await response.finished();
+  };
+  const flow = await record(work, site.url, approve);
+  assert.equal(flow.steps[1].effect.writes[0].status, "error");
+  assert.equal((await work.run(["test.flow.json", "--strict"])).code, 0);
+
+  const ui = await openPanel(t, site.url);
+  await ui.record();
+  await approve(ui.page);
+  await ui.shows("Open /", 'Click button "Save"');
+  await ui.stop();
+  assert.deepEqual(ui.app.readJson(await ui.save("Order")).steps[1].effect, flow.steps[1].effect);
+  site.pages["/graphql"] = MUTATION["/graphql"];
+  assert.deepEqual(await ui.replay(), ["passed", "failed"]);
 });

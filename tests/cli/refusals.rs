@@ -11,7 +11,8 @@ fn write_flow(project: &Project, name: &str, variables: Value, steps: Value) {
 
 fn greeting() -> Project {
     let project = Project::new();
-    let steps = json!([{ "action": "navigate", "url": "/${user}" }, { "action": "assertTitle", "title": "${expected}" }]);
+    let steps =
+        json!([{ "action": "navigate", "url": "/${user}" }, { "action": "assertTitle", "title": "${expected}" }]);
     write_flow(&project, "a.flow.json", json!({ "user": "ada", "expected": "Hello" }), steps);
     project
 }
@@ -22,7 +23,10 @@ fn a_flow_that_could_not_fail_is_refused() {
     for (steps, message) in [
         (json!([]), "no step that does or checks anything"),
         (json!([{ "action": "comment", "text": "To do" }, { "action": "wait", "ms": 1 }]), "no step that does"),
-        (json!([open, { "action": "assertText", "text": " ", "contains": true, "target": target }]), "step 2, field `text`"),
+        (
+            json!([open, { "action": "assertText", "text": " ", "contains": true, "target": target }]),
+            "step 2, field `text`",
+        ),
         (json!([open, { "action": "assertTitle", "title": "${none}", "contains": true }]), "every text contains that"),
         (json!([{ "action": "assertHidden", "target": target }]), "no page is open yet"),
         (json!([{ "action": "call", "flow": "a.flow.json", "variables": { "expectd": "Hi" } }]), "mean \"expected\"?"),
@@ -40,7 +44,8 @@ fn data_has_to_reach_a_variable() {
         project.write("rows.csv", text);
         project.surefoot(&["run", "a.flow.json", "--data", "rows.csv", "--list", "--json"])
     };
-    list("name,greeting\nben,Hi\n").expect(2, &["rows.csv: no flow uses the column \"name\", nor any", "expected, user"]);
+    list("name,greeting\nben,Hi\n")
+        .expect(2, &["rows.csv: no flow uses the column \"name\", nor any", "expected, user"]);
     list("user,expectd\nben,Hi\n").expect(2, &["\"expectd\"", "Did you mean \"expected\"?"]);
     let titled = list("Customers, March\r\n\r\nuser;expected\r\nben;Hi\r\ncy;Ho\r\n");
     assert_eq!(titled.expect(0, &[]).json()["flows"].as_array().unwrap().len(), 2);
@@ -57,12 +62,16 @@ fn no_output_takes_the_place_of_a_flow_or_of_an_input() {
     for option in ["--junit", "--html", "--har", "--trace"] {
         for file in ["a.flow.json", "b.flow.json", "renamed.json", "rows.csv"] {
             let before = project.read(file);
-            project.surefoot(&["run", option, file, "a.flow.json", "--data", "rows.csv"]).expect(2, &["is not overwritten"]);
+            project
+                .surefoot(&["run", option, file, "a.flow.json", "--data", "rows.csv"])
+                .expect(2, &["is not overwritten"]);
             assert_eq!(project.read(file), before);
         }
     }
     project.surefoot(&["run", "a.flow.json", "--junit", "out", "--html", "./out"]).expect(2, &["is not overwritten"]);
-    project.surefoot(&["export", "a.flow.json", "--to", "ts", "-o", "b.flow.json", "--force"]).expect(2, &["is a flow"]);
+    project
+        .surefoot(&["export", "a.flow.json", "--to", "ts", "-o", "b.flow.json", "--force"])
+        .expect(2, &["is a flow"]);
     assert_eq!(project.read("b.flow.json"), flow);
 }
 

@@ -80,6 +80,9 @@ pub enum StatusClass {
     ClientError,
     #[serde(rename = "5xx")]
     ServerError,
+    /// A status from 200 to 299, with JSON that reports an error.
+    #[serde(rename = "error")]
+    ErrorInContent,
     #[serde(rename = "none")]
     NoAnswer,
 }
@@ -131,6 +134,7 @@ impl fmt::Display for Write {
             Some(StatusClass::Redirect) => ", answered 3xx",
             Some(StatusClass::ClientError) => ", answered 4xx",
             Some(StatusClass::ServerError) => ", answered 5xx",
+            Some(StatusClass::ErrorInContent) => ", answered 2xx with an error in its JSON",
             Some(StatusClass::NoAnswer) => ", not answered",
         })
     }

@@ -150,9 +150,10 @@ fn continues_a_long_poll(input: &Input, request: &Request, earlier: &[Request]) 
     false
 }
 
-/// Whether it stands between a request that was answered 401 and that request's second try.
+/// Whether it stands between a request that was refused for its session and that request's second try.
 fn renews_a_session(request: &Request, caused: &[&Request]) -> bool {
-    let mut refused = caused.iter().filter(|other| matches!(other.answer, Answer::Status(401 | 419)));
+    let mut refused =
+        caused.iter().filter(|other| matches!(other.answer, Answer::Status(401 | 419) | Answer::ErrorInContent(_)));
     refused.any(|refused| {
         refused.key() != request.key()
             && refused.began < request.began

@@ -3,6 +3,7 @@
 mod body;
 mod cause;
 mod noise;
+mod reply;
 mod request;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ mod writes;
 pub use body::Body;
 pub use cause::{Input, Own, attribute};
 pub use noise::is_same_site;
+pub use reply::reports_an_error;
 pub use request::{Answer, Request, RequestKind, Trigger};
 pub use verdict::{Case, Finding, Patience, Trouble, Verdict, judge};
 pub use writes::writes_of;

@@ -25,6 +25,8 @@ pub struct Request {
     pub began: f64,
     pub ended: Option<f64>,
     pub answer: Answer,
+    /// Its answer is JSON that has not been read yet, and may still turn out to be an error.
+    pub is_unread: bool,
     /// Where its last redirect led.
     pub redirect: Option<String>,
 }
@@ -65,6 +67,8 @@ pub enum Answer {
     /// The network's error.
     Lost(String),
     Status(u16),
+    /// This status is a success, but the content reports an error.
+    ErrorInContent(u16),
 }
 
 impl Request {
@@ -83,6 +87,7 @@ impl Request {
             Answer::Pending | Answer::Cancelled => None,
             Answer::Lost(_) => Some(StatusClass::NoAnswer),
             Answer::Status(status) => Some(StatusClass::of(status)),
+            Answer::ErrorInContent(_) => Some(StatusClass::ErrorInContent),
         }
     }
 

@@ -96,7 +96,9 @@ fn only_the_steps_own_writes_are_recorded() {
     assert_eq!(outline(&renewed), ["PUT /a, answered 2xx"]);
     assert!(outline(&[sent(25, Callback, "GET /a 401"), sent(48, Callback, "POST /neu 200")]).is_empty());
     assert_eq!(outline(&[sent(5, Event, "POST /track 422")]), ["POST /track, answered 4xx"]);
-    assert_eq!(outline(&[sent(5, Event, "POST /inbox 200")]), ["POST /inbox, answered 2xx"]);
+    let from_other_code = Request { call_site: 1, ..sent(5, Event, "POST /inbox 200") };
+    assert_eq!(outline(&[from_other_code]), ["POST /inbox, answered 2xx"]);
+    assert!(outline(&[sent(5, Event, "POST /inbox 200")]).is_empty());
     assert!(recorded(&[sent(400, Timer, "POST /later 200")])[0].delayed);
 }
 

@@ -64,7 +64,7 @@ pub enum Trouble {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Patience {
     None,
-    /// The page may try again in a moment.
+    /// The page may try again in a moment, or an answer is still being read.
     Short,
     ToTheDeadline,
 }
@@ -85,6 +85,9 @@ pub fn judge(case: &Case) -> Verdict {
         }
     }
     findings.extend(others.iter().filter(|own| !own.is_delayed).map(|own| case.unrecorded(own.request)));
+    if matches.iter().flatten().chain(others.iter().map(|own| &own.request)).any(|request| request.is_unread) {
+        findings.push((Finding::AsRecorded, Patience::Short));
+    }
     let patience = findings.iter().map(|(_, patience)| *patience).max().unwrap_or(Patience::None);
     let gravity = |finding: &Finding| match finding {
         Finding::Failed { trouble: Trouble::NotSent, .. } => 1,
@@ -196,7 +199,11 @@ impl<'a> Case<'a> {
             Answer::Pending if has_data => (Trouble::NotAnswered, Patience::ToTheDeadline),
             // It may be a long poll.
             Answer::Pending => return (Finding::AsRecorded, Patience::ToTheDeadline),
-            Answer::Status(400..500) if is_typing || self.allows_refusal => {
+            Answer::Status(400..500) | Answer::ErrorInContent(_) if is_typing || self.allows_refusal => {
+                return (Finding::AsRecorded, Patience::None);
+            }
+            // Pages also ask questions by POST, to which "no" is a good answer.
+            Answer::ErrorInContent(_) if !has_data && request.body.operation.is_empty() => {
                 return (Finding::AsRecorded, Patience::None);
             }
             _ if request.has_failed() && request.kind == RequestKind::Script => (Trouble::Refused, Patience::Short),
@@ -223,6 +230,7 @@ impl<'a> Case<'a> {
             Answer::Pending => format!("{write}, not answered"),
             Answer::Cancelled => format!("{write}, called off"),
             Answer::Lost(error) => format!("{write}, failed with {error}"),
+            Answer::ErrorInContent(status) => format!("{write}, answered {status} with an error in its JSON"),
             Answer::Status(status) => format!("{write}, answered {status}{}", to.unwrap_or_default()),
         }
     }

@@ -28,7 +28,9 @@ pub fn writes_of(own: &[Own], action: &Action, supplied: &Supplied, home: &str) 
     // What a timer sent in vain, or what failed beside a success, is not what the step was for.
     let has_succeeded = own.iter().any(|own| own.request.has_succeeded());
     own.retain(|own| match own.request.status_class() {
-        Some(StatusClass::ServerError | StatusClass::NoAnswer) => !has_succeeded && !own.is_timed,
+        Some(StatusClass::ServerError | StatusClass::ErrorInContent | StatusClass::NoAnswer) => {
+            !has_succeeded && !own.is_timed
+        }
         _ => !(has_succeeded && own.request.answer == super::Answer::Status(404)),
     });
 

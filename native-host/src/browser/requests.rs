@@ -4,10 +4,14 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use surefoot_core::credentials::clean_address;
-use surefoot_core::traffic::{Answer, Body, Request, RequestKind, Trigger};
+use surefoot_core::traffic::{Answer, Body, Request, RequestKind, Trigger, reports_an_error};
 
 /// Enough to get through a framework's promises to the timer behind them.
 pub const ASYNC_STACK_DEPTH: i64 = 8;
+/// The browser keeps the content of responses up to this size. An API's report of an error is far smaller.
+pub const LONGEST_REPLY: i64 = 256 << 10;
+/// Our own event, with the `requestId` and the `content` of a response that we asked the browser for.
+pub const CONTENT_READ: &str = "Network.contentRead";
 /// Beyond this, the older half is forgotten.
 const MOST_REQUESTS: usize = 4000;
 /// On Windows the browser's clock may be behind ours by one tick of the system's timer.
@@ -33,6 +37,12 @@ impl Requests {
         &self.all
     }
 
+    /// Whether this event ends a response whose content is wanted. It is then given in a `CONTENT_READ` event.
+    pub fn wants_content(&self, method: &str, params: &Value) -> bool {
+        method == "Network.loadingFinished"
+            && self.all.iter().rfind(|request| request.id == params["requestId"]).is_some_and(|it| it.is_unread)
+    }
+
     /// Takes in an event of the tab whose top frame is `top`, which came at the time `heard`.
     /// Gives the request that it changed.
     pub fn hear(&mut self, method: &str, params: &Value, top: &str, heard: f64) -> Option<&Request> {
@@ -43,6 +53,9 @@ impl Requests {
         let id = params["requestId"].as_str().filter(|_| method.starts_with("Network."))?;
         if method == "Network.requestWillBeSent" && !self.open.contains_key(id) {
             return self.begin(id, params, top, heard);
+        }
+        if method == CONTENT_READ {
+            return self.read_content(id, params["content"].as_str().unwrap_or_default());
         }
         let elapsed = params["timestamp"].as_f64().zip(self.open.get(id)?.timestamp).map(|(now, then)| now - then);
         let request = self.all.iter_mut().rfind(|request| request.id == id)?;
@@ -62,8 +75,12 @@ impl Requests {
             _ => return None,
         };
         if request.answer == Answer::Pending {
+            let is_json = params["response"]["mimeType"].as_str().is_some_and(|it| it.ends_with("json"));
+            let is_a_call = request.kind == RequestKind::Script && request.is_a_write();
+            request.is_unread = is_json && is_a_call && matches!(answer, Answer::Status(200..300));
             request.answer = answer;
         }
+        request.is_unread &= method != "Network.loadingFailed";
         request.ended = Some(elapsed.map_or(heard, |seconds| request.began + seconds * 1000.0));
         if method.starts_with("Network.loading") {
             self.open.remove(id);
@@ -73,13 +90,26 @@ impl Requests {
 
     /// The browser says no more of what a frame's earlier documents asked for. `kept` is its document now.
     pub fn abandon(&mut self, frame: &str, kept: Option<&str>) {
-        for request in self.all.iter_mut().filter(|request| request.answer == Answer::Pending) {
+        for request in self.all.iter_mut().filter(|request| request.answer == Answer::Pending || request.is_unread) {
             let is_current = kept.is_some_and(|kept| request.kind != RequestKind::Script || request.document == kept);
             if !is_current && self.open.get(&request.id).is_some_and(|open| open.frames.iter().any(|it| it == frame)) {
-                request.answer = Answer::Cancelled;
+                if !std::mem::take(&mut request.is_unread) {
+                    request.answer = Answer::Cancelled;
+                }
                 self.open.remove(&request.id);
             }
         }
+    }
+
+    fn read_content(&mut self, id: &str, content: &str) -> Option<&Request> {
+        let request = self.all.iter_mut().rfind(|request| request.id == id)?;
+        if let Answer::Status(status) = request.answer
+            && std::mem::take(&mut request.is_unread)
+            && reports_an_error(content)
+        {
+            request.answer = Answer::ErrorInContent(status);
+        }
+        Some(request)
     }
 
     fn begin(&mut self, id: &str, params: &Value, top: &str, heard: f64) -> Option<&Request> {

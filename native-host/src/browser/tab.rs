@@ -15,7 +15,7 @@ use tokio::time::{Instant, timeout_at};
 use super::activity::{Activity, Mark, Wait};
 use super::connection::{BrowserError, Connection, Listener, Session};
 use super::manner::{Answer, Manner, Question};
-use super::requests::ASYNC_STACK_DEPTH;
+use super::requests::{ASYNC_STACK_DEPTH, CONTENT_READ, LONGEST_REPLY};
 use super::tap::Tap;
 use super::untyped::Loose;
 use crate::threads::lock;
@@ -31,6 +31,7 @@ pub struct Tab {
 }
 
 pub(super) struct Shared {
+    this: Weak<Shared>,
     pub connection: Connection,
     pub session: Session,
     /// The browser's id for it. The tab that a connection itself is attached to has none.
@@ -56,7 +57,8 @@ impl PartialEq for Tab {
 impl Tab {
     /// Sends all that must precede the tab's first page, and waits for nothing.
     pub(super) fn new(connection: Connection, session: Session, target: String, manner: Arc<Manner>) -> Tab {
-        let shared = Arc::new(Shared {
+        let shared = Arc::new_cyclic(|this| Shared {
+            this: Weak::clone(this),
             connection,
             session,
             activity: watch::Sender::new(Activity::of(target.clone())),
@@ -286,13 +288,13 @@ impl Shared {
         let connection = &self.connection;
         connection.tell(session, page::EnableParams::default());
         connection.tell(session, page::SetLifecycleEventsEnabledParams::new(true));
-        // Only the comings and goings matter, so the browser need keep no bodies.
-        let unbuffered = network::EnableParams {
-            max_total_buffer_size: Some(0),
-            max_resource_buffer_size: Some(0),
+        // Only small replies are read, as soon as they end, so the browser need keep little.
+        let buffers = network::EnableParams {
+            max_total_buffer_size: Some(8 * LONGEST_REPLY),
+            max_resource_buffer_size: Some(LONGEST_REPLY),
             ..Default::default()
         };
-        connection.tell(session, unbuffered);
+        connection.tell(session, buffers);
         connection.tell(
             session,
             target::SetAutoAttachParams { flatten: Some(true), ..target::SetAutoAttachParams::new(true, true) },
@@ -339,6 +341,36 @@ impl Shared {
         if let Some(answerer) = &*lock(&self.manner.answerer) {
             let Answer { accept, text } = answerer(question);
             self.connection.tell(session, page::HandleJavaScriptDialogParams { accept, prompt_text: text });
+        }
+    }
+
+    /// Asks for a response's content, and hears of it as of any other event.
+    fn read_content(&self, session: &Session, request: &str) {
+        let reply =
+            self.connection.call(session, network::GetResponseBodyParams::new(request.to_owned()), LEAST_PATIENCE);
+        let (this, session, request) = (Weak::clone(&self.this), session.clone(), request.to_owned());
+        tokio::spawn(async move {
+            // The content is gone if it was too long, or if the page has been left.
+            let content = reply.await.map(|reply| reply.body).unwrap_or_default();
+            if let Some(this) = this.upgrade() {
+                this.pass_on(&session, CONTENT_READ, &serde_json::json!({ "requestId": request, "content": content }));
+            }
+        });
+    }
+
+    /// Gives an event to the run's log and to the recorder.
+    fn pass_on(&self, session: &Session, method: &str, params: &Value) {
+        let mut wants_content = false;
+        if let Some(log) = &mut *lock(&self.manner.log) {
+            log.hear(method, params, &self.activity.borrow().top);
+            wants_content |= log.requests.wants_content(method, params);
+        }
+        if let Some(tap) = &mut *lock(&self.tap) {
+            tap.hear(session, method, params, &self.activity.borrow());
+            wants_content |= tap.requests.wants_content(method, params);
+        }
+        if wants_content {
+            self.read_content(session, params["requestId"].as_str().unwrap_or_default());
         }
     }
 
@@ -389,12 +421,7 @@ impl Listener for Shared {
             "Fetch.requestPaused" => super::storage::serve_blank_page(&self.connection, session, params),
             _ => self.activity.send_modify(|activity| activity.note(session, method, params)),
         }
-        if let Some(log) = &mut *lock(&self.manner.log) {
-            log.hear(method, params, &self.activity.borrow().top);
-        }
-        if let Some(tap) = &mut *lock(&self.tap) {
-            tap.hear(session, method, params, &self.activity.borrow());
-        }
+        self.pass_on(session, method, params);
     }
 
     fn closed(&self) {

@@ -61,7 +61,7 @@ pub struct Tap {
     begun: Option<(Cause, f64)>,
     is_requested: bool,
     question: Option<(Question, f64)>,
-    requests: Requests,
+    pub requests: Requests,
 }
 
 impl Line {

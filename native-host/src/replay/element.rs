@@ -166,13 +166,17 @@ impl Taking<'_, '_> {
         let Located { place, found, .. } = located;
         let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
         let is_a_fallback = found.selector.is_some_and(|(index, _)| target.selectors[index].fallback);
-        let guess = selector.as_ref().filter(|_| target.fingerprint.is_none()).and_then(|(selector, matches)| match matches {
-            _ if is_a_fallback => Some(format!("{} matches nothing, so the fallback {selector} was taken", target.selectors[0])),
-            2.. => Some(format!("{selector} matches {matches} elements, and the first was taken")),
-            _ => None,
-        });
+        let guess =
+            selector.as_ref().filter(|_| target.fingerprint.is_none()).and_then(|(selector, matches)| match matches {
+                _ if is_a_fallback => {
+                    Some(format!("{} matches nothing, so the fallback {selector} was taken", target.selectors[0]))
+                }
+                2.. => Some(format!("{selector} matches {matches} elements, and the first was taken")),
+                _ => None,
+            });
         // A check of several matches asks about any of them, and `learn` settles which element is meant.
-        let heals = self.lesson.is_none() && !self.replay.is_improvising && (is_a_fallback || !self.step.action.is_check());
+        let heals =
+            self.lesson.is_none() && !self.replay.is_improvising && (is_a_fallback || !self.step.action.is_check());
         self.remarks = Vec::from_iter(guess.iter().filter(|_| !heals).map(|guess| format!("{guess}.")));
         self.result.selector = selector.map(|(selector, _)| selector);
         self.result.heal = heal(target, located, seen, lens).await?;
@@ -183,7 +187,8 @@ impl Taking<'_, '_> {
             }
             let (old, new) = (target.clone(), place.describe(located.handle(), lens).await??);
             let point = seen.rect.centre();
-            self.result.heal = Some(Box::new(Heal { reasons: vec![guess], old, new, point, ..Heal::by(Rung::Selectors) }));
+            self.result.heal =
+                Some(Box::new(Heal { reasons: vec![guess], old, new, point, ..Heal::by(Rung::Selectors) }));
         }
         self.has_new_label = found.verified.has_new_label;
         if self.lesson.is_some() && target.fingerprint.is_none() {

@@ -120,7 +120,7 @@ export function outline(flow) {
       nameOf(step.target),
       step.to && `to ${nameOf(step.to)}`,
       detail !== undefined && `= ${detail}`,
-      step.effect && `-> ${effects(step.effect)}`,
+      effects(step.effect ?? {}) && `-> ${effects(step.effect)}`,
     ]
       .filter(Boolean)
       .join(" ");

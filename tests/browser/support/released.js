@@ -14,4 +14,7 @@ export const pages = (approve, archive) => ({
 });
 
 export const ORIGINAL = [`<button id="a" onclick="approve()">Approve</button>`, `<button id="b">Archive</button>`];
-export const REDESIGN = [`<a href="#" onclick="approve(); return false">Approve now</a>`, `<a href="#">Archive now</a>`];
+export const REDESIGN = [
+  `<a href="#" onclick="approve(); return false">Approve now</a>`,
+  `<a href="#">Archive now</a>`,
+];

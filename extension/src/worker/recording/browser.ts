@@ -21,7 +21,8 @@ export function followBrowser(isOn: boolean): void {
   chrome.webNavigation.onHistoryStateUpdated[change](onSameDocument);
   chrome.webNavigation.onReferenceFragmentUpdated[change](onSameDocument);
   chrome.webNavigation.onCreatedNavigationTarget[change](onPopup);
-  if (isOn) chrome.webRequest.onResponseStarted.addListener(onResponse, { urls: ["<all_urls>"], types: ["main_frame"] });
+  if (isOn)
+    chrome.webRequest.onResponseStarted.addListener(onResponse, { urls: ["<all_urls>"], types: ["main_frame"] });
   else chrome.webRequest.onResponseStarted.removeListener(onResponse);
   chrome.downloads.onDeterminingFilename[change](onDownload);
   chrome.debugger.onEvent[change](onDebuggerEvent);

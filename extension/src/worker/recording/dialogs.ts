@@ -10,10 +10,13 @@ const ENABLE_MS = 3000;
 export async function hearDialogs(tabId: number): Promise<void> {
   // It may be attached already, from before the worker last stopped. Then the command works all the same.
   const refusal = await chrome.debugger.attach({ tabId }, "1.3").then(() => null, messageOf);
-  const enabled = chrome.debugger.sendCommand({ tabId }, "Page.enable").then(() => hearRequests(tabId)).catch(async (error) => {
-    const isOpen = await chrome.tabs.get(tabId).then(Boolean, () => false);
-    if (isOpen && recordingIn(tabId)) updateRecording({ dialogTrouble: refusal ?? messageOf(error) });
-  });
+  const enabled = chrome.debugger
+    .sendCommand({ tabId }, "Page.enable")
+    .then(() => hearRequests(tabId))
+    .catch(async (error) => {
+      const isOpen = await chrome.tabs.get(tabId).then(Boolean, () => false);
+      if (isOpen && recordingIn(tabId)) updateRecording({ dialogTrouble: refusal ?? messageOf(error) });
+    });
   // A page that is busy answers later.
   await within(ENABLE_MS, enabled).catch(() => {});
   if (!recordingIn(tabId)) await ignoreDialogs(tabId);

@@ -24,7 +24,13 @@ export async function allLogged(): Promise<void> {
   await Promise.all(writing);
 }
 
-export async function navigation(tab: number, url: string, cause: Cause, time: number, status?: number): Promise<RecordedEvent> {
+export async function navigation(
+  tab: number,
+  url: string,
+  cause: Cause,
+  time: number,
+  status?: number,
+): Promise<RecordedEvent> {
   return { type: "navigated", tab, url: await scrubUrl(url), cause, status, time };
 }
 

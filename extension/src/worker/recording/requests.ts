@@ -5,6 +5,8 @@ import { log } from "./log";
 
 /** Enough to get through a framework's promises to the timer behind them. */
 const ASYNC_STACK_DEPTH = 8;
+/** The browser keeps the content of responses up to this size. An API's report of an error is far smaller. */
+const LONGEST_REPLY = 256 << 10;
 const TYPES = ["Document", "XHR", "Fetch"];
 
 interface NetworkEvent {
@@ -21,7 +23,7 @@ export async function hearRequests(tabId: number): Promise<void> {
   const send = (method: string, params = {}) => chrome.debugger.sendCommand({ tabId }, method, params);
   const [tree] = await Promise.all([
     send("Page.getFrameTree"),
-    send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
+    send("Network.enable", { maxTotalBufferSize: 8 * LONGEST_REPLY, maxResourceBufferSize: LONGEST_REPLY }),
     send("Runtime.enable"),
     send("Debugger.setAsyncCallStackDepth", { maxDepth: ASYNC_STACK_DEPTH }),
   ]);
@@ -47,6 +49,22 @@ export async function onNetworkEvent(tabId: number, event: DebuggerEvent): Promi
   // A write counts even if it never ends, as when its page is left.
   const sent = (events[0]?.[1] as NetworkEvent | undefined)?.request;
   if (!ends && sent?.method === "GET") return;
-  const read = withHost((host) => host.request("readTraffic", { top: tab.top, events: [...events] }));
-  await log(time, read.then((request) => request && ({ type: "requested", request } as const), () => null));
+  const known = [...events];
+  const hasContent = method === "Network.loadingFinished" && sent?.method !== "GET";
+  const read = (hasContent ? readContent(tabId, requestId, time) : Promise.resolve([])).then((content) =>
+    withHost((host) => host.request("readTraffic", { top: tab.top, events: [...known, ...content] })),
+  );
+  await log(
+    time,
+    read.then(
+      (request) => request && ({ type: "requested", request } as const),
+      () => null,
+    ),
+  );
+}
+
+/** The host looks in a write's reply for the report of an error. The content is gone if the page has been left. */
+async function readContent(tabId: number, requestId: string, time: number): Promise<DebuggerEvent[]> {
+  const reply = await chrome.debugger.sendCommand({ tabId }, "Network.getResponseBody", { requestId }).catch(() => {});
+  return [["Network.contentRead", { requestId, content: (reply as { body?: string } | undefined)?.body }, time]];
 }

@@ -4,7 +4,12 @@ import type { Listeners } from "../listeners";
 import type { Emit } from "../types";
 import type { Frames } from "./frames";
 
-const TYPES: Record<string, string> = { main_frame: "Document", sub_frame: "Document", xmlhttprequest: "Fetch", script: "Script" };
+const TYPES: Record<string, string> = {
+  main_frame: "Document",
+  sub_frame: "Document",
+  xmlhttprequest: "Fetch",
+  script: "Script",
+};
 
 interface Details {
   requestId: string;
