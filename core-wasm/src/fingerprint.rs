@@ -6,9 +6,6 @@ use crate::geometry::Rect;
 use crate::row_key::Piece;
 use crate::words::{clip, has_digit, is_stable_id};
 
-/// How a description ends if its row has no key. A run puts the row that it took in the place of this.
-pub const ANY_ROW: &str = "in any row";
-
 /// How many look-alikes a recorded fingerprint keeps.
 pub const MOST_LOOK_ALIKES: usize = 6;
 /// Where `Fingerprint::alike` stops counting.
@@ -286,16 +283,10 @@ impl Fingerprint {
         {
             out += &format!(" ({hint})");
         }
-        let row = self.row.as_ref().and_then(|row| row.key.first());
+        let row = self.row.as_ref().and_then(|row| row.key.first().or(row.texts.first()));
         let has_namesake = self.look_alikes.iter().any(|other| other.wording() == wording);
         if let Some(row) = row.filter(|row| *row != wording) {
             out += &format!(" in \"{row}\"");
-        } else if self
-            .row
-            .as_ref()
-            .is_some_and(|row| row.key.is_empty() && row.texts.iter().any(|text| text != wording))
-        {
-            out += &format!(" {ANY_ROW}");
         } else if let Some(dialog) = self.dialog.as_ref().filter(|title| !title.is_empty()) {
             out += &format!(" in dialog \"{dialog}\"");
         } else if let Some(section) = self.sections.first().filter(|_| has_namesake) {

@@ -8,6 +8,9 @@ use crate::flow::escape_variables;
 use crate::pixels::PixelTarget;
 use crate::selector::Selector;
 
+/// How a description ends if its row has no key. A run puts the row that it took in the place of this.
+pub const ANY_ROW: &str = "in any row";
+
 /// Without these a fingerprint would stand for another control, or for any row.
 const IDENTIFYING: [&str; 5] = ["name", "label", "text", "key", "under"];
 /// These hold the page's markup, never what was typed.
@@ -92,7 +95,7 @@ impl Target {
     pub fn describe(&self) -> String {
         match (&self.fingerprint, self.selectors.first(), &self.pixels) {
             (_, _, Some(pixels)) => pixels.describe(),
-            (Some(fingerprint), ..) => fingerprint.describe(),
+            (Some(fingerprint), ..) => describe_sought(fingerprint),
             _ if self.selectors == Target::page().selectors => "the page".to_owned(),
             (None, Some(selector), _) => selector.to_string(),
             (None, None, None) => "nothing".to_owned(),
@@ -135,5 +138,17 @@ fn is_clean(value: &Value, is_private: &dyn Fn(&str) -> bool) -> bool {
             fields.iter().all(|(name, field)| MARKUP.contains(&name.as_str()) || is_clean(field, is_private))
         }
         _ => true,
+    }
+}
+
+/// A target whose row has no key takes any row, so the row that it was recorded in must not be named.
+fn describe_sought(fingerprint: &Fingerprint) -> String {
+    let has_other_text = |texts: &[String]| texts.iter().any(|text| text != fingerprint.wording());
+    match &fingerprint.row {
+        Some(row) if row.key.is_empty() && has_other_text(&row.texts) => {
+            let alone = Fingerprint { row: None, dialog: None, sections: Vec::new(), ..fingerprint.clone() };
+            format!("{} {ANY_ROW}", alone.describe())
+        }
+        _ => fingerprint.describe(),
     }
 }

@@ -1,11 +1,11 @@
 // What more steps and larger pages cost, and what recording adds to a click.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../browser/support/chromium.js";
 import { pause } from "../browser/support/fleet.js";
 import { record } from "../browser/support/recorder.js";
 import { serve } from "../browser/support/site.js";
-import { chromiumPath, project } from "../browser/support/surefoot.js";
+import { project } from "../browser/support/surefoot.js";
 import { longForm, range } from "./pace.js";
 import { LAYOUTS } from "./speed.js";
 import { median, table } from "./table.js";
@@ -100,8 +100,7 @@ async function clicks(page, count, rests) {
 
 async function recording(t, share) {
   const [rows, count] = [[], Math.ceil(21 * share)];
-  const browser = await chromium.launch({ executablePath: chromiumPath() });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   for (const [layout, { labels, draw }] of Object.entries(LAYOUTS).slice(0, Math.ceil(3 * share))) {
     const [work, site] = [project(t), await serve(t, { "/": draw(5000, labels[0]).replaceAll("data-log", "data-x") })];
     const page = await browser.newPage();

@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../browser/support/chromium.js";
 import { pythonPackages } from "../browser/support/python.js";
 import { serve } from "../browser/support/site.js";
-import { chromiumPath, project } from "../browser/support/surefoot.js";
+import { project } from "../browser/support/surefoot.js";
 import { median, rowsByKind, table } from "./table.js";
 
 /** The variables that say which models to use. */
@@ -38,8 +38,7 @@ export async function miniwob(t, { seed, share, only }, env) {
       response.end(/^miniwob\/[^/]+\.html$/.test(entry) ? EPISODE : "");
     };
   }
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-background-networking"] });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   const all = readdirSync(join(folder, "miniwob"))
     .filter((file) => file.endsWith(".html"))
     .map((file) => file.slice(0, -5));

@@ -1,8 +1,8 @@
 // How long a heal takes on a large page, beside one look by Playwright's role locator.
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../browser/support/chromium.js";
 import { serve } from "../browser/support/site.js";
-import { chromiumPath, css, project, pulledModels } from "../browser/support/surefoot.js";
+import { css, project, pulledModels } from "../browser/support/surefoot.js";
 import { median, table } from "./table.js";
 
 const SIZES = [5_000, 50_000];
@@ -51,8 +51,7 @@ export const LAYOUTS = {
 
 export async function speed(t) {
   const [work, site] = [project(t), await serve(t, {})];
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-background-networking"] });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   const tab = await browser.newPage();
   const rows = [];
   for (const [layout, { labels, draw }] of Object.entries(LAYOUTS)) {

@@ -8,7 +8,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020.js";
 import WebSocket from "ws";
 import { agentApi, DONE, sees, turns } from "./support/agent.js";
-import { command, receiver, startServer, TOKEN } from "./support/fleet.js";
+import { command, QUICK_STEPS, receiver, startServer, TOKEN } from "./support/fleet.js";
 import { serve, until } from "./support/site.js";
 import { sqlite } from "./support/sqlite.js";
 import { css, project } from "./support/surefoot.js";
@@ -110,7 +110,7 @@ test("answers fit the OpenAPI document, pages neither skip nor repeat, and bad r
   const snapshot = await server.ask("GET", `/runs/${run.id}/files/${run.steps[1].snapshot}`);
   assert.ok(snapshot.body.includes("Hello") && snapshot.headers.get("content-security-policy").startsWith("sandbox"));
   assert.ok((await server.get(`/runs/${run.id}/trace`)).includes(run.steps[1].snapshot));
-  const inline = await server.post("/jobs", { document: { version: 1, steps: [{ action: "wait", ms: 1 }] } });
+  const inline = await server.post("/jobs", { document: { version: 1, steps: QUICK_STEPS } });
   assert.equal((await server.ended(inline.jobs[0])).status, "passed");
 
   sqlite(

@@ -13,8 +13,8 @@ import { css, project } from "./support/surefoot.js";
 
 const PASSWORD = "made-up-Pw7";
 const SAVED = [["Save", { Customer: "Ann@Lee", Password: PASSWORD, Reference: "" }, false]];
-const STEPS = ["fill Customer Ann@Lee", "fill Password SCREEN_PASSWORD", "click Save !"];
-const SECRET = { SUREFOOT_SECRET_SCREEN_PASSWORD: PASSWORD };
+const STEPS = ["fill Customer Ann@Lee", "fill Password PASSWORD_SCREEN", "click Save !"];
+const SECRET = { SUREFOOT_SECRET_PASSWORD_SCREEN: PASSWORD };
 
 /** Fills in the program's form through the page's canvas, at a person's pace. */
 async function fillIn(page, program) {

@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { chromium } from "playwright-core";
 import { agentApi, DONE, sees, turns } from "./support/agent.js";
+import { launchChromium } from "./support/chromium.js";
 import { longTest } from "./support/extent.js";
 import { command, startServer, TOKEN } from "./support/fleet.js";
 import { html, serve, until } from "./support/site.js";
-import { chromiumPath, css, project } from "./support/surefoot.js";
+import { css, project } from "./support/surefoot.js";
 
 const MARKUP = `<img src=x onerror="console.error('ran')"> & <b>pay</b>`;
 const BEFORE = `<h1>Basket</h1><button id="pay" data-log="paid">Pay now</button>`;
@@ -201,8 +201,7 @@ longTest("a heal whose flow is elsewhere names the command that accepts it, and 
 
 /** `complaints` holds the page's errors, among which the browser counts what its policy refused. */
 async function openDashboard(t, link) {
-  const browser = await chromium.launch({ executablePath: chromiumPath() });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   const page = await browser.newPage({ timezoneId: "Pacific/Auckland" });
   page.setDefaultTimeout(60_000);
   const complaints = [];

@@ -77,7 +77,7 @@ test("a flow recorded on the desktop replays there, over VNC and through noVNC, 
     "press Tab",
     "fill Reference PO-2291",
     "press Tab",
-    "fill Password SCREEN_PASSWORD",
+    "fill Password PASSWORD_SCREEN_TEST",
     "click Express delivery",
     "wheel Aberdeen 1",
     "doubleClick Glasgow",
@@ -93,7 +93,7 @@ test("a flow recorded on the desktop replays there, over VNC and through noVNC, 
   assert.ok(readdirSync(work.path("files/screen")).length >= 8);
 
   const site = await serveNoVnc(t, screen);
-  const env = { SUREFOOT_SECRET_SCREEN_PASSWORD: PASSWORD };
+  const env = { SUREFOOT_SECRET_PASSWORD_SCREEN_TEST: PASSWORD };
   for (const [name, where] of Object.entries({ desktop: "desktop", VNC: screen.address, noVNC: `${site.url}/bare` })) {
     const looks = Object.entries({ "as recorded": {}, "moved, reordered and restyled": RESTYLED });
     for (const [how, look] of sample(looks, 2, name === "VNC" ? 1 : 0)) {
@@ -147,7 +147,7 @@ longTest("corrections, and additions to what a field holds, replay as they were 
   assert.deepEqual([program.received(), flow.steps[1].value], [expected, "10"], outline(flow).join("\n"));
   assert.ok(!work.read("test.flow.json").includes("hunter"));
   await program.draw(look);
-  const replay = await run(undefined, [], { SUREFOOT_SECRET_SCREEN_PASSWORD: "hunterQ97" });
+  const replay = await run(undefined, [], { SUREFOOT_SECRET_PASSWORD_SCREEN_TEST: "hunterQ97" });
   assert.deepEqual([replay.code, program.received()], [0, expected], replay.all);
 
   const target = on({ label: "Customer" });

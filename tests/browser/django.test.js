@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import test from "node:test";
 import { serveDjango } from "./support/django.js";
 import { record } from "./support/recorder.js";
-import { project } from "./support/surefoot.js";
+import { password, project } from "./support/surefoot.js";
 
 const [ADMIN_PASSWORD, NEW_PASSWORD] = ["made-up-admin-pw", "made-up-user-pw"];
 
@@ -73,7 +73,7 @@ test("a flow recorded on Django 2.2's admin replays on Django 5.2's", async (t) 
   assert.doesNotMatch(work.read("test.flow.json"), /made-up/);
 
   const upgraded = await serveDjango(t, work, "5.2", ADMIN_PASSWORD);
-  const secrets = { SUREFOOT_SECRET_PASSWORD: ADMIN_PASSWORD, SUREFOOT_SECRET_PASSWORD_2: NEW_PASSWORD };
+  const secrets = { ...password(old, ADMIN_PASSWORD), ...password(old, NEW_PASSWORD, "PASSWORD_2") };
   const replay = await work.surefoot(["run", "test.flow.json", "--base-url", upgraded.url], secrets);
   assert.equal(replay.code, 0, replay.all);
   assertAdministered(upgraded, ["aaron.casey", "drew"]);

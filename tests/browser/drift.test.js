@@ -5,7 +5,7 @@ import { count, mistakes } from "../bench/drift/report.js";
 import { isFull } from "./support/extent.js";
 
 test("a sample of the drift benchmark finds its controls, and touches no other", async (t) => {
-  const cases = await drift(t, { seed: 1, share: isFull ? 1 : 0.06 });
+  const cases = await drift(t, { seed: 1, share: isFull ? 1 : 0.03 });
   const [present, missed] = [cases.filter(({ isPresent }) => isPresent), mistakes(cases).join("\n")];
   assert.ok(new Set(cases.map(({ kind }) => kind)).size >= 18);
   for (const contender of ["fingerprint", "embeddings", "remembered"]) {

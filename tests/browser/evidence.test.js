@@ -6,14 +6,13 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import Ajv from "ajv";
 import har from "har-schema";
-import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
+import { launchChromium } from "./support/chromium.js";
 import { serve } from "./support/site.js";
-import { chromiumPath, css, project } from "./support/surefoot.js";
+import { css, project } from "./support/surefoot.js";
 
 async function open(t, file) {
-  const browser = await chromium.launch({ executablePath: chromiumPath() });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   const page = await browser.newPage();
   await page.goto(pathToFileURL(file).href);
   return page;

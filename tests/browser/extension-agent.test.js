@@ -5,6 +5,7 @@ import { agentApi, DONE, sees, shop, shopper, turns } from "./support/agent.js";
 import { openPanel } from "./support/extension.js";
 import { drain } from "./support/mcp.js";
 import { serve, until } from "./support/site.js";
+import { password } from "./support/surefoot.js";
 
 const click = (name) => (seen) => [["click", { target: seen.number(name) }]];
 
@@ -51,7 +52,7 @@ test("a task asks, hands over a password and a CAPTCHA, is saved as a flow, and 
 
   await press("Save as flow");
   await press("Save");
-  const replay = await app.run([await browser.path("File")], { SUREFOOT_SECRET_PASSWORD: "another-Pw8" });
+  const replay = await app.run([await browser.path("File")], password(site, "another-Pw8"));
   assert.deepEqual([replay.code, drain(site)], [0, ["sent another-Pw8", "opened"]], replay.all);
 
   await press("All flows");

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { openPanel, recorderIn } from "./support/extension.js";
 import { modelApi, pick } from "./support/model-api.js";
 import { serve, until } from "./support/site.js";
+import { password, passwordName } from "./support/surefoot.js";
 
 const PASSWORD = "correct-horse-7";
 
@@ -71,7 +72,9 @@ test("a recording is saved, heals on a changed page in the panel and in `run`, a
     steps.map((step) => step.action),
     ["navigate", "fill", "fill", "select", "check", "click", "click"],
   );
-  assert.deepEqual([steps[2].value, steps[5].effect], [{ secret: "PASSWORD" }, { navigates: "/home" }]);
+  assert.deepEqual(steps[2].value, { secret: passwordName(site) });
+  const writes = [{ method: "POST", url: "/welcome", status: "3xx", fields: ["email", "password", "plan", "terms"] }];
+  assert.deepEqual(steps[5].effect, { writes, navigates: "/home" });
 
   site.pages = pages(`<h2>Team</h2><nav><a href="#" class="cta" data-log="invite">Invite people…</a></nav>`);
   await panel.getByLabel("Secret PASSWORD").fill(PASSWORD);
@@ -82,7 +85,7 @@ test("a recording is saved, heals on a changed page in the panel and in `run`, a
   const heal = await browser.steps.last().innerText();
   assert.match(heal, /Was\s+\[data-testid="invite"\]\s+Now\s+role=link.*\s+Found\s+by fingerprint at \d+, \d+/);
   assert.match(app.read(await browser.path("Report")), /Sign up/);
-  await expectRunPasses(browser, site, file, statuses, { SUREFOOT_SECRET_PASSWORD: PASSWORD });
+  await expectRunPasses(browser, site, file, statuses, password(site, PASSWORD));
 
   const stored = await panel.evaluate(() => Promise.all([chrome.storage.session.get(), chrome.storage.local.get()]));
   assert.ok(!JSON.stringify(stored).includes(PASSWORD));

@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 import { mistakes, pixels } from "../bench/pixels/index.js";
+import { launchChromium } from "./support/chromium.js";
 import { isFull } from "./support/extent.js";
 import { serve } from "./support/site.js";
-import { chromiumPath, css, project } from "./support/surefoot.js";
+import { css, project } from "./support/surefoot.js";
 
 const STYLE = `<style>body { font: 14px "Liberation Sans"; margin: 20px } td { padding: 5px 14px } label { display: inline-block; width: 90px }</style>`;
 const row = (name) => `<tr><td>${name}<td><button id="${name}">Delete</button>`;
@@ -18,8 +18,7 @@ const page = (colour) =>
   `${STYLE}${field("Billing")}${field("Shipping")}<table>${["Alice", "Bob"].map(row).join("")}</table>${light(colour)}`;
 
 async function openPage(t, html) {
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-background-networking"] });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   const tab = await browser.newPage({ viewport: { width: 600, height: 400 } });
   await tab.setContent(html);
   return tab;

@@ -2,11 +2,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answer, on } from "./support/contrast.js";
+import { isFull } from "./support/extent.js";
 import { record } from "./support/recorder.js";
 import { serve } from "./support/site.js";
 import { project } from "./support/surefoot.js";
 
-const ROUNDS = process.env.SUREFOOT_TEST_FULL ? 20 : 3;
+const ROUNDS = isFull ? 20 : 2;
 
 const EDITOR = (other) => `<h1>New order</h1><label>Customer <input id="customer"></label>
   <button id="details" onclick="more.hidden = false">Details</button><p id="more" hidden>None yet</p>

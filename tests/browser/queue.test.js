@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { startProgram, startScreen } from "./support/desktop.js";
 import { longTest } from "./support/extent.js";
-import { command, freePorts, pause, receiver, startServer, startWorker } from "./support/fleet.js";
+import { command, freePorts, pause, QUICK_STEPS, receiver, startServer, startWorker } from "./support/fleet.js";
 import { html, serve, until } from "./support/site.js";
 import { sqlite } from "./support/sqlite.js";
 import { css, project } from "./support/surefoot.js";
@@ -191,7 +191,7 @@ test("a worker that is full leaves its other pool's job to a free one, and a can
   const [site, work] = [await serve(t, { "/free": "" }), project(t)];
   const front = gate(site, "/");
   work.flow(site, [{ ...PAY, soft: true }, PAY]);
-  work.write("free.flow.json", { version: 1, steps: [{ action: "wait", ms: 1 }] });
+  work.write("free.flow.json", { version: 1, steps: QUICK_STEPS });
   const server = await startServer(work, ["--pool", "a,b", "--concurrency", "1"]);
   const slow = await server.queue("test.flow.json", { pool: "a", options: { timeout: "2m" } });
   await front.reached();

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import test from "node:test";
 import { outline, record, roundTrip } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
-import { project } from "./support/surefoot.js";
+import { password, passwordName, project } from "./support/surefoot.js";
 
 const SIGN_UP = `<h1>Sign up</h1>
   <form action="/done" onsubmit="log('submit ' + new URLSearchParams(new FormData(this)))">
@@ -35,19 +35,19 @@ test("a form becomes the few steps that a person would write, and its password s
     await page.getByText("Create").click();
     await page.waitForURL(/done/);
   };
-  const steps = [
+  const steps = (site) => [
     "navigate = /",
     `fill Name = Zoë "$\{$}{x}" 😀`,
     "click Show",
-    "fill Password = secret PASSWORD",
-    "fill Repeat it = secret PASSWORD",
+    `fill Password = secret ${passwordName(site)}`,
+    `fill Repeat it = secret ${passwordName(site)}`,
     "select Plan = Pro",
     "check Terms = true",
     "check Large = true",
     "fill Notes = one\ntwo",
     "click Create -> /done",
   ];
-  const { work, log } = await roundTrip(t, { pages, use, steps, env: { SUREFOOT_SECRET_PASSWORD: "s3cret horse" } });
+  const { work, log } = await roundTrip(t, { pages, use, steps, env: (site) => password(site, "s3cret horse") });
   assert.match(log.join(), /^submit name=.*password=s3cret\+horse.*plan=p&terms=on&size=l&notes=one%0Atwo$/);
   assert.doesNotMatch(work.read("test.flow.json"), /s3cret/);
 });
@@ -152,7 +152,8 @@ test("under a strict policy, in nested cross-origin frames and a shadow root", a
 });
 
 test("in a real window with the X server's mouse and keyboard, until Ctrl+C", async (t) => {
-  const screen = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1400x1000x24"], {
+  // It would otherwise reset each time that xdotool leaves, and turn away a browser that connects just then.
+  const screen = spawn("Xvfb", ["-noreset", "-displayfd", "1", "-screen", "0", "1400x1000x24"], {
     stdio: ["ignore", "pipe", "ignore"],
   });
   const work = project(t);

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { serve } from "./support/site.js";
-import { project } from "./support/surefoot.js";
+import { passwordName, project } from "./support/surefoot.js";
 
 const click = (selector, more) => ({
   type: "click",
@@ -175,7 +175,7 @@ test("a recording's password reaches the page and nothing else; once learnt, the
   assert.deepEqual(site.log, [password, password]);
 
   site.pages["/"] = `<main>${form("submit", "Sign in now")}</main>`;
-  const healed = await work.run(["suite"], { SUREFOOT_SECRET_PASSWORD: "another" });
+  const healed = await work.run(["suite"], { [`SUREFOOT_SECRET_${passwordName(site)}`]: "another" });
   assert.deepEqual(
     healed.runs.map((run) => run.status),
     ["healed"],

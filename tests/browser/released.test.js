@@ -52,7 +52,7 @@ test("a released database keeps its history, its pending heal and its rejection"
   );
   const healed = await server.get(`/runs/${items[1].id}`);
   assert.equal(healed.steps.length, 8);
-  assert.match(healed.steps[5].heal.new, /Approve now/);
+  assert.equal(healed.steps[5].heal.new.fingerprint.name, "Approve now");
 
   const { heals } = await command(work, ["heals", "list", FLOW]);
   assert.equal(heals.length, 1);

@@ -3,10 +3,10 @@ import { cpSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
+import { launchChromium } from "./support/chromium.js";
 import { serve } from "./support/site.js";
-import { chromiumPath, css, project } from "./support/surefoot.js";
+import { css, project } from "./support/surefoot.js";
 
 const GREEN = [0, 200, 0];
 const BLUE = [0, 0, 220];
@@ -15,8 +15,7 @@ const BLUE = [0, 0, 220];
 async function open(t, work, run) {
   cpSync(dirname(run.report), work.path("sent on"), { recursive: true });
   rmSync(work.home, { recursive: true });
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-background-networking"] });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   const page = await browser.newPage();
   await page.goto(pathToFileURL(work.path("sent on/report.html")).href);
   return page;

@@ -194,7 +194,7 @@ test("learn leaves a failing flow alone, and an unlearnt step warns of several m
   const written = work.read("test.flow.json");
   const { code, stdout } = await work.surefoot(["learn", "test.flow.json", ...QUICK]);
   assert.deepEqual([code, site.log, work.read("test.flow.json")], [1, ["1"], written]);
-  assert.match(stdout, /warning: button matches 2 elements, and the first was used/);
+  assert.match(stdout, /warning: button matches 2 elements, and the first was taken/);
 });
 
 test("a frame is found again by its fingerprint when another takes its place", async (t) => {

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { command, receiver, startServer, startWorker } from "./support/fleet.js";
+import { command, QUICK_STEPS, receiver, startServer, startWorker } from "./support/fleet.js";
 import { until } from "./support/site.js";
 import { sqlite } from "./support/sqlite.js";
 import { project } from "./support/surefoot.js";
 
 const HOUR = 3_600_000;
-const named = (name) => ({ version: 1, name, steps: [{ action: "wait", ms: 1 }] });
+const named = (name) => ({ version: 1, name, steps: QUICK_STEPS });
 
 test("schedules are added, listed, paused, resumed and removed, and bad ones are refused", async (t) => {
   const work = project(t);

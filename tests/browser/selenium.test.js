@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { side } from "./support/side.js";
 import { serve } from "./support/site.js";
-import { project } from "./support/surefoot.js";
+import { password, project } from "./support/surefoot.js";
 
 const QUIET = ["--screenshots", "off"];
 
@@ -44,7 +44,8 @@ test("each kind of locator reaches its element, and a fallback serves once the f
     ],
   ]);
   assert.deepEqual(site.log, ["id", "id", "name", "name", "link", "link", "capitals", "xpath", "xpath", "fallback"]);
-  assert.match(steps.at(-1).warnings[0], /fallback #moved/);
+  assert.equal(steps.at(-1).status, "healed");
+  assert.match(steps.at(-1).heal.reasons.join(), /fallback #moved/);
 });
 
 test("fields are typed into, chosen, checked and read as Selenium does it", async (t) => {
@@ -290,6 +291,6 @@ test("a project runs by its suites, imports to a folder, and heals once it is le
   assert.ok(![direct.all, learnt.all, ...written].some((text) => text.includes("s3cret-zq")));
 
   site.pages["/app/"] = `<main>${form("submit")}</main>`;
-  const healed = await work.run([".", ...QUIET], { SUREFOOT_SECRET_PASSWORD: "s3cret-zq" });
+  const healed = await work.run([".", ...QUIET], password(site, "s3cret-zq"));
   assert.deepEqual([healed.code, site.log], [0, expected], healed.all);
 });

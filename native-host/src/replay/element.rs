@@ -1,10 +1,10 @@
 //! One try at a step that has a target.
 
-use surefoot_core::fingerprint::{ANY_ROW, Kind};
+use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Input, Read, SelectOption, Step, escape_variables};
 use surefoot_core::matching::{Message, answers_to_its_key, relate_messages};
 use surefoot_core::probe::{Aim, Guard, Lens, Need, NotYet, Purpose};
-use surefoot_core::target::Target;
+use surefoot_core::target::{ANY_ROW, Target};
 
 use super::act::{self, Subject};
 use super::ready::{self, Halt, InView};

@@ -1,8 +1,8 @@
 // The drift benchmark: learns a step on each page, changes the page, and lets the page say what was touched.
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../../browser/support/chromium.js";
 import { serve } from "../../browser/support/site.js";
-import { chromiumPath, css, project, pulledModels } from "../../browser/support/surefoot.js";
+import { css, project, pulledModels } from "../../browser/support/surefoot.js";
 import { HTML, makeCases, withHead } from "./cases.js";
 import { freezePages } from "./pages.js";
 
@@ -19,8 +19,7 @@ const witness = (number) => `<script src="/log.js"></script><script>
 /** Gives the cases. Each has the `outcomes` "right", "stopped" or "wrong" by contender, and Surefoot's `steps`. */
 export async function drift(t, { seed, share, only }) {
   const [work, site] = [project(t), await serve(t, {})];
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-background-networking"] });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   const made = await makeCases(t, browser, await freezePages(t, work, browser), seed, share);
   const cases = made.filter(({ kind }) => !only || kind.includes(only));
   for (const [number, each] of cases.entries()) {

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../../browser/support/chromium.js";
 import { pythonPackages } from "../../browser/support/python.js";
-import { chromiumPath, project } from "../../browser/support/surefoot.js";
+import { project } from "../../browser/support/surefoot.js";
 import { freezePages } from "../drift/pages.js";
 import { median, rowsByKind, table } from "../table.js";
 import { drawCases, outcome } from "./cases.js";
@@ -12,7 +12,7 @@ import { OWN_PAGES } from "./pages.js";
 
 /** Draws the cases into the project's folder. A sample leaves out the applications, which take long to start. */
 export async function draw(t, work, options) {
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-background-networking"] });
+  const browser = await launchChromium(t);
   try {
     const frozen = options.share < 0.2 ? [] : Object.entries(await freezePages(t, work, browser, []));
     const pages = { ...OWN_PAGES, ...Object.fromEntries(frozen.filter(([name]) => !name.includes("@"))) };

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
+import { FLAGS } from "./chromium.js";
 import { until } from "./site.js";
 import { chromiumPath, project } from "./surefoot.js";
 
@@ -33,7 +34,7 @@ export async function openPanel(t, url, { env = {}, prepare, withIntruder = fals
     viewport: null,
     ignoreDefaultArgs: ["--disable-extensions", "--disable-back-forward-cache"],
     args: [
-      "--disable-background-networking",
+      ...FLAGS,
       "--window-size=1280,860",
       ...args,
       `--load-extension=${[join(app.home, "extension"), ...(withIntruder ? [intruder(app)] : [])]}`,

@@ -8,6 +8,12 @@ import { serve, until } from "./site.js";
 
 export const TOKEN = "made-up-token-for-tests";
 
+/** Steps that pass at once, and open no page. */
+export const QUICK_STEPS = [
+  { action: "set", variable: "a", value: "1" },
+  { action: "assertVariable", variable: "a", text: "1" },
+];
+
 /** Starts a process that runs until it is ended, and waits until it has printed `ready`. */
 async function launch(work, args, env, ready) {
   // What a killed worker leaves behind goes with the project.

@@ -12,11 +12,11 @@ import { chromiumPath, project } from "./surefoot.js";
 export async function roundTrip(t, scene) {
   const [site, work] = [await stage(t, scene), project(t)];
   const flow = await record(work, site.url, (page, user) => scene.use(page, { ...user, site, work }));
-  assert.deepEqual(outline(flow), scene.steps);
+  assert.deepEqual(outline(flow), valueFor(site, scene.steps));
   const log = site.log.splice(0);
   if (scene.log) assert.deepEqual(log, scene.log);
   scene.between?.(site, work);
-  const replay = await work.run(["test.flow.json", "--strict"], scene.env);
+  const replay = await work.run(["test.flow.json", "--strict"], valueFor(site, scene.env));
   assert.equal(replay.code, 0, failures(replay));
   await until("the page's log", () => site.log.length >= log.length, 10_000).catch(() => {});
   assert.deepEqual(site.log, log);
@@ -25,10 +25,12 @@ export async function roundTrip(t, scene) {
   return result;
 }
 
+const valueFor = (site, value) => (typeof value === "function" ? value(site) : value);
+
 /** Serves a scene's pages, which may depend on the site's address. */
 export async function stage(t, { pages, headers }) {
   const site = await serve(t, {}, headers);
-  site.pages = typeof pages === "function" ? await pages(site) : { ...pages };
+  site.pages = { ...(await valueFor(site, pages)) };
   return site;
 }
 

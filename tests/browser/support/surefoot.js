@@ -109,3 +109,9 @@ export function project(t) {
 export function css(selector, ...frames) {
   return { selectors: [{ css: selector }], ...(frames.length > 0 && { frames: frames.map((frame) => css(frame)) }) };
 }
+
+/** The name that a password gets when it is recorded or imported on the site. */
+export const passwordName = (site, word = "PASSWORD") => `${word}_${new URL(site.url).host.replace(/\W/g, "_")}`;
+
+/** The environment in which that password has this value. */
+export const password = (site, value, word) => ({ [`SUREFOOT_SECRET_${passwordName(site, word)}`]: value });
