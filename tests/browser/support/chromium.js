@@ -6,7 +6,8 @@ import { chromiumPath } from "./surefoot.js";
 // and the spare renderer would cost each window three more processes.
 const FEATURES = [
   "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,LensOverlay,MediaRouter",
-  "PaintHolding,ThirdPartyStoragePartitioning,Translate,OptimizationHints",
+  "PaintHolding,ThirdPartyStoragePartitioning,Translate,OptimizationHints,HttpsFirstBalancedModeAutoEnable",
+  "NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch",
   "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess",
 ];
 export const FLAGS = ["--disable-background-networking", `--disable-features=${FEATURES}`];
