@@ -67,6 +67,12 @@ test("a step that no longer does what it did fails, and no other", (t) =>
         later: { "/orders": answer(200, form("/orders", "That name is taken.")) },
         fails: [2, /form was rejected.*That name is taken/],
       },
+      "a form comes again on another of its tabs": {
+        pages: FORM,
+        steps: [save],
+        later: { "/orders": `<p class="error">That name is taken.</p><div hidden>${form("/orders")}</div>` },
+        fails: [2, /form was rejected.*That name is taken/],
+      },
       "a form is redirected to itself": {
         pages: FORM,
         steps: [save],

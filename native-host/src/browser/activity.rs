@@ -120,6 +120,8 @@ impl Activity {
                 let status = params["response"]["status"].as_u64().and_then(|status| status.try_into().ok());
                 self.frame(id()).next_status = status.map(|status| (params["loaderId"].clone(), status));
             }
+            // A worker's script has no loader, and the page never hears of its end.
+            "Network.requestWillBeSent" if params["loaderId"] == "" => {}
             "Network.requestWillBeSent" if matches!(params["type"].as_str(), Some("XHR" | "Fetch" | "Script")) => {
                 self.requests.retain(|_, since| since.elapsed() < TIME_TO_REST);
                 self.requests.insert(text(&params["requestId"]), Instant::now());

@@ -172,7 +172,9 @@ impl Taking<'_, '_> {
                     && !self.goes_on_with_the_form().await
             }
         };
-        if is_rejected && has_written && self.is_on_show(self.step.action.target()).await {
+        // A form with tabs may come again with its button out of sight.
+        let says_so = new_error.is_some() && (is_unredirected || (is_unmoved && fits == Some(false)));
+        if is_rejected && has_written && (says_so || self.is_on_show(self.step.action.target()).await) {
             return fail(
                 "The form was rejected: it came again, where it had moved on at recording.",
                 IF_REJECTION_IS_MEANT,
