@@ -29,7 +29,7 @@ pub struct Supplied {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     No,
-    /// A plain word stands for a `*`. It may be a record's name, or a page such as `new`.
+    /// A plain word stands for a `*`. It may be a record's name, or a page such as `new` or `login`.
     Perhaps,
     Yes,
 }
@@ -57,13 +57,18 @@ impl Supplied {
 
     /// Whether both are one file's names, but for dates, numbers and what the flow supplied.
     pub fn is_same_name(&self, recorded: &str, name: &str) -> bool {
-        let supplied = self.typed.iter().chain(self.variables.iter().map(|(_, value)| value));
-        let supplied: Vec<String> = supplied.flat_map(|text| words(text)).collect();
-        let lasting = |name: &str| {
-            let parts = name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty() && !is_an_id(part));
-            parts.map(str::to_lowercase).filter(|part| !crate::words::is_a_month(part)).collect::<Vec<_>>()
+        let supplied = self.words();
+        let parts = |name: &str| name.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
+        let lasting = |name: &str, other: &str| {
+            let other = parts(other);
+            // A random id happens to have no digit now and then.
+            let is_like_an_id =
+                |part: &str| may_be_random(part) && other.iter().any(|id| is_an_id(id) && id.len() == part.len());
+            let parts =
+                parts(name).into_iter().filter(|part| !part.is_empty() && !is_an_id(part) && !is_like_an_id(part));
+            parts.map(|part| part.to_lowercase()).filter(|part| !crate::words::is_a_month(part)).collect::<Vec<_>>()
         };
-        let (recorded, now) = (lasting(recorded), lasting(name));
+        let (recorded, now) = (lasting(recorded, name), lasting(name, recorded));
         let (kept, added): (Vec<_>, Vec<_>) = now.iter().partition(|word| recorded.contains(word));
         // Where the flow's own text is new in the name, what it took the place of was the recording's.
         if added.is_empty() { kept.len() == recorded.len() } else { added.iter().all(|word| supplied.contains(word)) }
@@ -92,7 +97,8 @@ impl Supplied {
                 [found].into_iter().chain(unnumbered).any(|found| letters(found) == letters(value))
             }
             None if wanted == "*" || wanted.contains("${") => {
-                return if is_an_id(found) || self.is_typed(&letters(found)) { Fit::Yes } else { Fit::Perhaps };
+                let is_a_record = is_an_id(found) || may_be_random(found) || self.is_made_of_supplied_text(found);
+                return if is_a_record { Fit::Yes } else { Fit::Perhaps };
             }
             // A flow that was imported or written by hand has a record's number as it was.
             None => {
@@ -102,6 +108,17 @@ impl Supplied {
             }
         };
         if holds { Fit::Yes } else { Fit::No }
+    }
+
+    fn words(&self) -> Vec<String> {
+        self.typed.iter().chain(self.variables.iter().map(|(_, value)| value)).flat_map(|text| words(text)).collect()
+    }
+
+    /// An application may shorten a name, or add to it, to make an address.
+    fn is_made_of_supplied_text(&self, segment: &str) -> bool {
+        let supplied = self.words();
+        self.is_typed(&letters(segment))
+            || words(&decoded(segment)).iter().any(|word| word.len() >= 3 && supplied.contains(word))
     }
 
     fn is_typed(&self, text: &str) -> bool {
@@ -188,6 +205,15 @@ fn is_an_id(segment: &str) -> bool {
     (has_digit(&text) && !is_a_version) || is_random || segment == REMOVED || segment.contains("[secret]")
 }
 
+/// Whether letters are more likely drawn by chance than a word. Too loose to make an address general by.
+fn may_be_random(text: &str) -> bool {
+    let has_a_run_of_consonants = text.split(['a', 'e', 'i', 'o', 'u']).any(|run| run.len() >= 5);
+    let has_rare_letters = text.matches(['j', 'k', 'q', 'x', 'z']).count() >= 2;
+    text.len() >= 8
+        && text.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && (has_a_run_of_consonants || has_rare_letters || text.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
 /// What is left of a name however it is spelt in an address: "Spring sale", `spring-sale` and `Spring%20sale`.
 fn letters(text: &str) -> String {
     words(&decoded(text)).concat()
@@ -231,6 +257,9 @@ mod tests {
             ("/ada/${repo}", "http://b.test/ada/billing", Fit::No),
             ("/users/*", "http://b.test/staging/users/71", Fit::Yes),
             ("/users/*", "http://b.test/users/new", Fit::Perhaps),
+            ("/*/", "http://b.test/authenticate", Fit::Perhaps),
+            ("/users/*", "http://b.test/users/wsohgukzebmixog", Fit::Yes),
+            ("/pages/*", "http://b.test/pages/copy-of-spring", Fit::Yes),
             ("http://a.test/users/5/edit", "http://b.test/users/71/edit#/tab", Fit::Yes),
             ("/#/users", "http://b.test/#/groups", Fit::No),
             ("/api/v1/save", "http://b.test/api/v2/save", Fit::No),
@@ -243,6 +272,7 @@ mod tests {
     fn a_file_keeps_its_name_under_another_date_or_value() {
         let same = |recorded, name| supplied("globex").is_same_name(recorded, name);
         assert!(same("orders-2026-March.csv", "orders-2027-April.csv") && same("bill-acme.pdf", "bill-globex.pdf"));
+        assert!(same("users_fwzqyqg3qf5dlo6.json", "users_wsohgukzebmixog.json"));
         assert!(!same("bill-acme.pdf", "bill-initech.pdf") && !same("open-orders.csv", "orders.csv"));
     }
 

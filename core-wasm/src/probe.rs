@@ -224,6 +224,7 @@ pub struct PageState {
     pub is_blank: bool,
     pub title: String,
     pub heading: String,
+    pub has_a_password_field: bool,
     /// It has one password field, and little else.
     pub asks_for_a_password: bool,
     /// The messages that it marks as errors.

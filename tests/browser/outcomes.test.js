@@ -4,13 +4,15 @@ import { test } from "node:test";
 import { answer, byMethod, contrast, on, redirect } from "./support/contrast.js";
 import { openPanel } from "./support/extension.js";
 import { record } from "./support/recorder.js";
-import { serve } from "./support/site.js";
+import { serve, until } from "./support/site.js";
 import { project } from "./support/surefoot.js";
 
 const SOON = { timeout: 2500 };
 const save = on("click", "#save");
 const SIGN_IN = `<title>Sign in</title><h1>Sign in</h1><form method="post" action="/login">
   <label>Password <input id="pw" name="pw" type="password"></label><button id="in">Sign in</button></form>`;
+const WELCOME = `<h1>Welcome</h1><form method="post" action="/login"><input id="pw" type="password" aria-label="Code">
+  <button id="in">Enter</button></form><form><input type="password" aria-label="New code"></form>`;
 const form = (to, error = "") =>
   `<h1>New order</h1>${error && `<p class="error">${error}</p>`}
   <form method="post" action="${to}"><label>Name <input id="name" name="name"></label><button id="save">Save</button></form>`;
@@ -95,12 +97,42 @@ test("a step that no longer does what it did fails, and no other", (t) =>
         pages: MUTATION,
         steps: [save],
         later: { "/graphql": FORBIDDEN },
-        fails: [2, /answered 2xx \| .*200 with an error/],
+        fails: [2, /answered 2xx \| .*200 with the error "Forbidden"/],
       },
       "a request that was never learnt gets a 200 that reports an error": {
         pages: { ...MUTATION, "/graphql": FORBIDDEN },
         steps: [save],
-        fails: [2, /200 with an error/],
+        fails: [2, /200 with the error "Forbidden"/],
+      },
+      "a request gets a web page in place of its JSON": {
+        pages: MUTATION,
+        steps: [save],
+        later: { "/graphql": "<h1>Maintenance</h1>" },
+        fails: [2, /web page in place/],
+      },
+      "a request is redirected to a web page": {
+        pages: MUTATION,
+        steps: [save],
+        later: { "/graphql": redirect("/") },
+        fails: [2, /web page in place/],
+      },
+      "a request is redirected to nowhere": {
+        pages: API,
+        steps: [save],
+        later: { "/api/orders/17": redirect("/none") },
+        fails: [2, /303 to \/none, which failed/],
+      },
+      "the sign-in page stands where a record's name did": {
+        pages: { ...FORM, "/orders": redirect("/acme"), "/acme": "<h1>Acme</h1>" },
+        steps: [on("fill", "#name", { value: "Acme" }), save],
+        later: { "/orders": redirect("/login") },
+        fails: [3, /sign-in page/],
+      },
+      "a form leads to the front page, where the flow had signed in": {
+        pages: { ...FORM, "/": WELCOME, "/login": redirect("/new"), "/new": form("/orders") },
+        steps: [on("fill", "#pw", { value: { secret: "PW" } }), on("click", "#in"), save],
+        later: { "/orders": redirect("/") },
+        fails: [4, /sign-in page/],
       },
       "a request gets no answer": {
         pages: API,
@@ -351,4 +383,28 @@ test("an error in a reply's JSON is recorded as the outcome, by the command line
   assert.deepEqual(ui.app.readJson(await ui.save("Order")).steps[1].effect, flow.steps[1].effect);
   site.pages["/graphql"] = MUTATION["/graphql"];
   assert.deepEqual(await ui.replay(), ["passed", "failed"]);
+});
+
+test("a recorded absence check knows its page by the heading, also after a form has loaded that page anew", async (t) => {
+  const list = (row) =>
+    `<nav><h1>Shop</h1></nav><h1>Users</h1>${row}<form method="post" action="/delete"><button>Delete</button></form>`;
+  const [site, work] = [await serve(t, { "/": list("<p>Ann</p>") }), project(t)];
+  const deletes = (next) => (request, response) => {
+    site.pages["/"] = next;
+    redirect("/")(request, response);
+  };
+  site.pages["/delete"] = deletes(list(""));
+  const flow = await record(work, site.url, async (page, { check, endsOnCheck }) => {
+    await check("absent", page.getByText("Ann"));
+    await Promise.all([page.waitForEvent("load"), page.getByText("Delete").click()]);
+    await until("the check to follow the click", endsOnCheck);
+  });
+  assert.deepEqual(flow.steps[2].effect, { heading: "Users" });
+
+  Object.assign(site.pages, {
+    "/": list("<p>Ann</p>"),
+    "/delete": deletes("<nav><h1>Shop</h1></nav><h1>Maintenance</h1>"),
+  });
+  const { steps } = await work.run(["test.flow.json", "--timeout", "3s"]);
+  assert.match(steps[2].failure.message, /another page/);
 });

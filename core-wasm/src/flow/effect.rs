@@ -58,6 +58,9 @@ pub struct Write {
     /// How it was answered. Any success will do if this is left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<StatusClass>,
+    /// It is answered with JSON, so a web page in its place is a failure.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub json: bool,
     /// The constant values that name what it does, such as `"action": "approve"`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub operation: BTreeMap<String, String>,

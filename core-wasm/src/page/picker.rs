@@ -127,7 +127,7 @@ fn observe(options: &Options, pick: Pick, element: &Element) -> Observation {
         (Pick::Store, value) => (Picked::Store(value.unwrap_or(reading.text)), Purpose::ReadText),
         (Pick::Checked, _) => (Picked::Checked(reading.checked == Some(true)), Purpose::Edit),
         (Pick::Visible, _) => (Picked::Visible, Purpose::Inspect),
-        (Pick::Absent, _) => (Picked::Absent, Purpose::Inspect),
+        (Pick::Absent, _) => (Picked::Absent(super::state::read().name()), Purpose::Inspect),
         (Pick::Control, _) => (Picked::Control, Purpose::Point),
         (Pick::Count, _) => (Picked::Count(0), Purpose::Inspect),
     };

@@ -11,6 +11,8 @@ const TEXT_FIELDS: &str = "input:is(:not([type]), [type=text i], [type=email i],
 const ERRORS: &str = "[class*=error i], [class*=invalid i], .alert-danger, .negative.message";
 /// A page announces its successes like this too.
 const ALERTS: &str = "[role=alert]:not([class*=success i], [class*=info i], [class*=positive i])";
+/// A site's own name is the same on every page, and is mostly a link or in the navigation.
+const PAGE_HEADINGS: &str = "h1:not(nav *, [role=navigation] *, .navbar *, a *, :has(> a[href='/']))";
 const CONTROLS: &str = "a, button, input, select, textarea, label";
 /// A page with more text than this has a form to sign in beside what it is about.
 const LONGEST_SIGN_IN_PAGE: usize = 1500;
@@ -34,15 +36,15 @@ pub fn read() -> PageState {
         let message = Reflect::get(shown(":user-invalid").first()?, &"validationMessage".into());
         message.ok()?.as_string()
     };
+    let passwords = shown("input[type=password i]").len();
     PageState {
         is_loading: dom::document().ready_state() == "loading" || !shown("[aria-busy=true]").is_empty(),
         is_blank: text.is_empty()
             && shown("img, svg, canvas, video, iframe, frame, input, button, select, textarea, h1, p, td").is_empty(),
         title: fold(&dom::document().title()),
-        heading: shown("h1").first().map(names::visible_text).unwrap_or_default(),
-        asks_for_a_password: shown("input[type=password i]").len() == 1
-            && shown(TEXT_FIELDS).len() <= 2
-            && text.len() <= LONGEST_SIGN_IN_PAGE,
+        heading: shown(PAGE_HEADINGS).first().map(names::visible_text).unwrap_or_default(),
+        has_a_password_field: passwords > 0,
+        asks_for_a_password: passwords == 1 && shown(TEXT_FIELDS).len() <= 2 && text.len() <= LONGEST_SIGN_IN_PAGE,
         errors: messages(ERRORS),
         alert: messages(ALERTS).into_iter().next().or_else(invalid),
     }

@@ -250,12 +250,16 @@ pub enum Pick {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Picked {
-    Text { text: String, is_whole: bool },
+    Text {
+        text: String,
+        is_whole: bool,
+    },
     Value(String),
     SecretValue(Trace),
     Checked(bool),
     Visible,
-    Absent,
+    /// With the heading of its page.
+    Absent(String),
     Count(u32),
     Store(String),
     Control,

@@ -46,7 +46,7 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         Gesture::Picked(Picked::SecretValue(_)) => Action::AssertValue { value: text(""), not: false, target },
         Gesture::Picked(Picked::Checked(checked)) => Action::AssertChecked { checked, target },
         Gesture::Picked(Picked::Visible) => Action::AssertVisible { target },
-        Gesture::Picked(Picked::Absent) => Action::AssertHidden { target },
+        Gesture::Picked(Picked::Absent(_)) => Action::AssertHidden { target },
         Gesture::Picked(Picked::Count(count)) => Action::AssertCount { count, target },
         Gesture::Picked(Picked::Store(_)) => {
             Action::Store { variable: "text".to_owned(), pattern: None, read: None, attribute: None, target }

@@ -240,7 +240,7 @@ impl Recording {
                 }
                 return self.put_last(awaits, false);
             }
-            Gesture::Picked(Picked::Absent) => Remark::Awaits { has_navigated: false },
+            Gesture::Picked(Picked::Absent(_)) => Remark::Awaits { has_navigated: false },
             Gesture::Taken => {
                 let last = self.entries.last_mut().filter(|last| last.element == Some(element));
                 return last
@@ -257,6 +257,10 @@ impl Recording {
             Gesture::FillSecret(trace) | Gesture::Picked(Picked::SecretValue(trace)) => Remark::Secret(*trace),
             Gesture::Picked(Picked::Store(text)) => Remark::Stored(text.clone()),
             _ => Remark::None,
+        };
+        let heading = match &gesture {
+            Gesture::Picked(Picked::Absent(heading)) if !heading.is_empty() => Some(escape_variables(heading)),
+            _ => None,
         };
         let Some(action) = gestures::action(gesture, target, frames) else { return };
         let (mut step, mut began, mut pressed) =
@@ -277,6 +281,9 @@ impl Recording {
         // What the page made of the text so far says nothing of the text as it is now.
         step.effect.iter_mut().for_each(|effect| effect.becomes = None);
         step.effect.take_if(|effect| *effect == Effect::default());
+        if heading.is_some() {
+            step.effect.get_or_insert_default().heading = heading;
+        }
         self.leave_out_passwords(&mut step);
         self.entries.push(Entry {
             element: Some(element),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Entry, Remark};
-use crate::address::Supplied;
+use crate::address::{self, Supplied};
 use crate::flow::{Action, Effect, Input, Step, fill_variables, reference};
 use crate::traffic::{self, Answer, Request, RequestKind};
 
@@ -22,7 +22,9 @@ pub fn place(
     let typed: Vec<String> = entries.iter().filter_map(|entry| typed_by(&entry.step)).collect();
     let mut own: BTreeMap<usize, _> = acting.into_iter().zip(traffic::attribute(requests, &inputs, &typed)).collect();
 
-    let (mut supplied, mut has_moved) = (Supplied::default(), false);
+    let mut supplied = Supplied::default();
+    // Each address that the steps have led to, with the time of its step.
+    let mut visited: Vec<(f64, String)> = Vec::new();
     for (index, (entry, step)) in entries.iter().zip(steps).enumerate() {
         supplied.typed.extend(typed_by(&entry.step));
         supplied.variables.extend(supplied_by(entry, step, variables));
@@ -40,11 +42,14 @@ pub fn place(
         if let Some(Answer::Status(status @ 400..)) = frame.map(|own| &own.request.answer) {
             step.effect.get_or_insert_default().status = Some(*status);
         }
-        if entry.may_cause(f64::INFINITY) {
-            has_moved = step.effect.as_ref().is_some_and(|effect| effect.navigates.is_some());
-        }
+        let opened = if let Action::Navigate { url } = &step.action { Some(url) } else { None };
+        let address = step.effect.as_ref().and_then(|effect| effect.navigates.as_ref()).or(opened);
+        visited.extend(address.map(|address| (entry.pressed, address.clone())));
         let Some(effect) = &mut step.effect else { continue };
-        // An element that went as its page was left went from the old heading.
+        // An absence check's heading was read where its element was picked, which the flow may have left since.
+        let picked_at = visited.iter().rfind(|(time, _)| *time <= entry.pressed);
+        let has_moved =
+            visited.last().is_some_and(|(_, now)| picked_at.is_none_or(|(_, then)| !address::is_same_path(then, now)));
         effect.heading.take_if(|_| has_moved);
         effect.navigates = effect.navigates.take().map(|address| supplied.generalize(&address, home));
         // What was put into a field follows the field's variable, and so does a name on the page.

@@ -66,6 +66,9 @@ pub fn attribute<'a>(requests: &'a [Request], inputs: &[Input], typed: &[String]
             None => idle.extend([(request.key(), None), (request.key(), Some(request.call_site))]),
         }
     }
+    for polled in own.iter().flat_map(|own| own.iter().filter(|it| is_polled(it.request, own))) {
+        idle.insert((polled.request.key(), Some(polled.request.call_site)));
+    }
     for (own, input) in own.iter_mut().zip(inputs) {
         // A button and a poll may share an address, and then differ in the code that sends it.
         let is_background = |request: &Request| {
@@ -82,6 +85,18 @@ pub fn attribute<'a>(requests: &'a [Request], inputs: &[Input], typed: &[String]
         });
     }
     own
+}
+
+/// Whether the same code sends the same request again after a pause, although it had succeeded. No input does that.
+fn is_polled(first: &Request, own: &[Own]) -> bool {
+    let repeats_it = |later: &Request| {
+        first.ended.is_some_and(|ended| later.began - ended >= PROMPT_MS)
+            && (later.key(), later.call_site) == (first.key(), first.call_site)
+            && later.body == first.body
+    };
+    first.kind == RequestKind::Script
+        && first.has_succeeded()
+        && own.iter().filter(|it| repeats_it(it.request)).count() >= 2
 }
 
 /// The browser keeps no trace across an `await`. A late request without one has waited for one of the input's `own`

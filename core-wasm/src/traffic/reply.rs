@@ -2,14 +2,18 @@
 
 use serde_json::Value;
 
-/// Whether the content of a response says that the request failed.
-pub fn reports_an_error(content: &str) -> bool {
-    match serde_json::from_str(content) {
-        // A batch of calls has a reply for each.
-        Ok(Value::Array(replies)) => replies.iter().any(is_an_error),
-        Ok(reply) => is_an_error(&reply),
-        Err(_) => false,
-    }
+/// A longer message is left out. Cutting it could cut a secret, which would then not be redacted.
+const LONGEST_MESSAGE: usize = 300;
+
+/// If the content of a response says that the request failed, its message, which may be empty.
+pub fn error_in(content: &str) -> Option<String> {
+    let content: Value = serde_json::from_str(content).ok()?;
+    // A batch of calls has a reply for each.
+    let replies = content.as_array().map_or(std::slice::from_ref(&content), Vec::as_slice);
+    let reply = replies.iter().find(|reply| is_an_error(reply))?;
+    let places = ["/error/message", "/errors/0/message", "/errors/0", "/message", "/error"];
+    let message = places.iter().find_map(|place| reply.pointer(place)?.as_str());
+    Some(message.filter(|message| message.len() <= LONGEST_MESSAGE).unwrap_or_default().to_owned())
 }
 
 fn is_an_error(reply: &Value) -> bool {
@@ -25,6 +29,12 @@ fn is_an_error(reply: &Value) -> bool {
     is_set(&reply["error"])
         || (is_set(&reply["errors"]) && !has_a_result)
         || matches!(reply["status"].as_str(), Some("error" | "fail"))
+        || (reply["message"].is_string()
+            && ["status", "statusCode", "code"].iter().any(|name| is_an_http_error(&reply[name])))
+}
+
+fn is_an_http_error(value: &Value) -> bool {
+    value.as_u64().is_some_and(|status| (400..600).contains(&status))
 }
 
 fn is_set(value: &Value) -> bool {
@@ -40,7 +50,7 @@ fn is_set(value: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::reports_an_error;
+    use super::error_in;
 
     #[test]
     fn an_error_is_told_from_a_result_that_mentions_one() {
@@ -49,10 +59,11 @@ mod tests {
             r#"[{"data":{"a":1}},{"errors":[{"message":"Forbidden"}]}]"#,
             r#"{"jsonrpc":"2.0","id":7,"error":{"code":200,"message":"Server error"}}"#,
             r#"{"success":false}"#,
+            r#"{"status":400,"message":"Failed to update record.","data":{}}"#,
             r#"{"status":"fail","data":{"title":"Required"}}"#,
             r#"{"errors":{"name":["Taken"]}}"#,
         ] {
-            assert!(reports_an_error(error), "{error}");
+            assert!(error_in(error).is_some(), "{error}");
         }
         for result in [
             r#"{"errors":[{"message":"No avatar"}],"data":{"approve":{"avatar":null}}}"#,
@@ -60,9 +71,10 @@ mod tests {
             r#"{"id":7,"status":"error","error":"The import had stopped"}"#,
             r#"{"ok":true,"error":"deprecated"}"#,
             r#"{"error":0,"errors":{"name":[]}}"#,
+            r#"{"code":404,"name":"Room 404"}"#,
             "error",
         ] {
-            assert!(!reports_an_error(result), "{result}");
+            assert!(error_in(result).is_none(), "{result}");
         }
     }
 }

@@ -25,8 +25,12 @@ pub struct Request {
     pub began: f64,
     pub ended: Option<f64>,
     pub answer: Answer,
-    /// Its answer is JSON that has not been read yet, and may still turn out to be an error.
+    pub reply: Reply,
+    /// Its reply has not been read yet, and may still turn out to be an error.
     pub is_unread: bool,
+    /// What the error in its JSON says. A recording's journal does not keep that.
+    #[serde(skip)]
+    pub error: String,
     /// Where its last redirect led.
     pub redirect: Option<String>,
 }
@@ -69,6 +73,17 @@ pub enum Answer {
     Status(u16),
     /// This status is a success, but the content reports an error.
     ErrorInContent(u16),
+}
+
+/// The last response, after any redirects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reply {
+    #[default]
+    Other,
+    Json,
+    Html,
+    Failed,
 }
 
 impl Request {

@@ -99,6 +99,8 @@ fn only_the_steps_own_writes_are_recorded() {
     let from_other_code = Request { call_site: 1, ..sent(5, Event, "POST /inbox 200") };
     assert_eq!(outline(&[from_other_code]), ["POST /inbox, answered 2xx"]);
     assert!(outline(&[sent(5, Event, "POST /inbox 200")]).is_empty());
+    // A loop that awaits its pause leaves no trace of a timer.
+    assert!(recorded(&[10, 240, 470].map(|after| sent(after, Event, "POST /changes 200"))).is_empty());
     assert!(recorded(&[sent(400, Timer, "POST /later 200")])[0].delayed);
 }
 

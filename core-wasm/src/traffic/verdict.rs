@@ -3,7 +3,7 @@
 use super::cause::is_made_good;
 use super::noise::carries;
 use super::writes::write_of;
-use super::{Answer, Input, Own, Request, RequestKind, attribute};
+use super::{Answer, Input, Own, Reply, Request, RequestKind, attribute};
 use crate::address::{self, Fit, Supplied};
 use crate::flow::{StatusClass, Write};
 
@@ -56,6 +56,7 @@ pub enum Trouble {
     NotAnswered,
     Refused,
     SentToSignIn,
+    AnsweredWithAPage,
     /// It was refused at recording, and now is not, or in another way.
     NoLongerRefused,
 }
@@ -151,14 +152,19 @@ impl<'a> Case<'a> {
     fn compare(&self, write: &Write, request: &Request) -> (Finding, Patience) {
         let (expected, actual) = (write.to_string(), self.describe(request));
         let retry = if request.kind == RequestKind::Script { Patience::Short } else { Patience::None };
+        let is_a_page = write.json && request.reply == Reply::Html && self.is(write, request);
         let (trouble, patience) = match (write.status, request.status_class()) {
             _ if self.is_sent_to_sign_in(request) => (Trouble::SentToSignIn, Patience::None),
+            _ if is_a_page && request.kind == RequestKind::Script && request.has_succeeded() => {
+                (Trouble::AnsweredWithAPage, Patience::None)
+            }
             (Some(_), None) if request.answer == Answer::Pending => (Trouble::NotAnswered, Patience::ToTheDeadline),
             (None, None) if request.answer == Answer::Pending => return (Finding::AsRecorded, Patience::Short),
             (then, now) if now.is_none() || then == now => return (Finding::AsRecorded, Patience::None),
             (Some(then), _) if !then.is_a_success() => (Trouble::NoLongerRefused, Patience::None),
             _ if request.has_failed() => (Trouble::Refused, retry),
             (None, _) => return (Finding::AsRecorded, Patience::None),
+            _ if request.reply == Reply::Failed && request.kind == RequestKind::Script => (Trouble::Refused, retry),
             (Some(then), _) => {
                 let is_unredirected = then == StatusClass::Redirect;
                 return (Finding::Changed { expected, actual, is_unredirected }, Patience::None);
@@ -230,8 +236,17 @@ impl<'a> Case<'a> {
             Answer::Pending => format!("{write}, not answered"),
             Answer::Cancelled => format!("{write}, called off"),
             Answer::Lost(error) => format!("{write}, failed with {error}"),
-            Answer::ErrorInContent(status) => format!("{write}, answered {status} with an error in its JSON"),
-            Answer::Status(status) => format!("{write}, answered {status}{}", to.unwrap_or_default()),
+            Answer::ErrorInContent(status) if request.error.is_empty() => {
+                format!("{write}, answered {status} with an error in its JSON")
+            }
+            Answer::ErrorInContent(status) => {
+                format!("{write}, answered {status} with the error \"{}\"", request.error)
+            }
+            Answer::Status(status) => {
+                let has_failed_there = to.is_some() && request.reply == Reply::Failed;
+                let end = if has_failed_there { ", which failed" } else { "" };
+                format!("{write}, answered {status}{}{end}", to.unwrap_or_default())
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A step's own requests as its effect holds them.
 
 use super::body::without_numbers;
-use super::{Own, Request, RequestKind};
+use super::{Own, Reply, Request, RequestKind};
 use crate::address::Supplied;
 use crate::fingerprint::Fingerprint;
 use crate::flow::{Action, StatusClass, Write};
@@ -62,6 +62,7 @@ pub(super) fn write_of(request: &Request, control: Option<&Fingerprint>, supplie
         method: request.method.clone(),
         url: supplied.generalize(&request.url, home),
         status: request.status_class(),
+        json: request.reply == Reply::Json,
         operation,
         fields: request.body.fields.iter().filter(|name| !is_typed(name)).cloned().collect(),
         delayed: false,

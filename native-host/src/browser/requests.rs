@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use surefoot_core::credentials::clean_address;
-use surefoot_core::traffic::{Answer, Body, Request, RequestKind, Trigger, reports_an_error};
+use surefoot_core::traffic::{Answer, Body, Reply, Request, RequestKind, Trigger, error_in};
 
 /// Enough to get through a framework's promises to the timer behind them.
 pub const ASYNC_STACK_DEPTH: i64 = 8;
@@ -74,13 +74,21 @@ impl Requests {
             "Network.loadingFinished" | "Network.loadingFailed" => Answer::Cancelled,
             _ => return None,
         };
-        if request.answer == Answer::Pending {
-            let is_json = params["response"]["mimeType"].as_str().is_some_and(|it| it.ends_with("json"));
+        let mime_type = params["response"]["mimeType"].as_str().unwrap_or_default();
+        request.reply = match answer {
+            Answer::Status(400..) | Answer::Lost(_) => Reply::Failed,
+            Answer::Status(_) if mime_type.ends_with("json") => Reply::Json,
+            Answer::Status(_) if mime_type == "text/html" => Reply::Html,
+            _ => request.reply,
+        };
+        if method != "Network.loadingFinished" {
+            let has_more = method == "Network.requestWillBeSent" || request.reply == Reply::Json;
             let is_a_call = request.kind == RequestKind::Script && request.is_a_write();
-            request.is_unread = is_json && is_a_call && matches!(answer, Answer::Status(200..300));
+            request.is_unread = has_more && is_a_call && matches!(answer, Answer::Status(_));
+        }
+        if request.answer == Answer::Pending {
             request.answer = answer;
         }
-        request.is_unread &= method != "Network.loadingFailed";
         request.ended = Some(elapsed.map_or(heard, |seconds| request.began + seconds * 1000.0));
         if method.starts_with("Network.loading") {
             self.open.remove(id);
@@ -103,11 +111,11 @@ impl Requests {
 
     fn read_content(&mut self, id: &str, content: &str) -> Option<&Request> {
         let request = self.all.iter_mut().rfind(|request| request.id == id)?;
-        if let Answer::Status(status) = request.answer
-            && std::mem::take(&mut request.is_unread)
-            && reports_an_error(content)
+        if std::mem::take(&mut request.is_unread)
+            && let Answer::Status(status @ 200..300) = request.answer
+            && let Some(error) = error_in(content)
         {
-            request.answer = Answer::ErrorInContent(status);
+            (request.answer, request.error) = (Answer::ErrorInContent(status), error);
         }
         Some(request)
     }

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use surefoot_core::flow::{Action, Flow};
+use surefoot_core::flow::{Action, Flow, Step};
 use surefoot_core::recording::Pick;
 use tokio::sync::mpsc;
 
@@ -72,7 +72,14 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         is_at_a_terminal: std::io::stdin().is_terminal(),
     };
     let (printed, is_a_page) = (Cell::new(None), matches!(args.place, ScreenChoice::Page(_)));
+    let is_absence = |step: &Step| matches!(step.action, Action::AssertHidden { .. });
+    let printed_absence = Cell::new(None);
     let print = |flow: &Flow, until: usize| {
+        // An absence check moves behind the steps that remove its element, and they take its number.
+        let replaced = printed_absence.get().filter(|at| flow.steps.get(*at).is_some_and(|step| !is_absence(step)));
+        if replaced.is_some() {
+            printed.set(printed_absence.take());
+        }
         let from = printed.get().unwrap_or_else(|| {
             match is_a_page {
                 false => say!("Recording to {out}. Press {STOP_KEY} to finish.\nTo add a check, point at something and press {CHECK_KEY}."),
@@ -82,6 +89,9 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         });
         for (index, step) in flow.steps.iter().enumerate().take(until).skip(from) {
             say!("{:>5}. {}", index + 1, step.describe());
+            if is_absence(step) {
+                printed_absence.set(Some(index));
+            }
         }
         printed.set(Some(from.max(until)));
     };

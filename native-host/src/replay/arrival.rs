@@ -119,13 +119,14 @@ impl Taking<'_, '_> {
         let (url, base, recorded) = (self.tab.url(), &self.replay.plan.base, self.recorded_address());
         let supplied = self.replay.supplied(self.planned.scope);
         let (is_unmoved, has_written) = (address::is_same_path(&since.url, &url), self.has_written());
-        let fits = recorded.as_ref().map(|recorded| match supplied.fit(recorded, &url, base.folder()) {
-            Fit::Perhaps => !(is_unmoved && has_written),
-            fit => fit == Fit::Yes,
-        });
         let loads = |request: &&Request| request.kind == RequestKind::Page;
         let is_redirected = self.with_requests(|all| all.iter().filter(loads).any(|it| it.redirect.is_some()))
             || self.opened().is_some_and(|opened| !address::is_same_path(&opened, &url));
+        let fits = recorded.as_ref().map(|recorded| match supplied.fit(recorded, &url, base.folder()) {
+            // A link may lead to a record with a plain name. Where the server chose the address, it is another page.
+            Fit::Perhaps => !has_written && !is_redirected,
+            fit => fit == Fit::Yes,
+        });
         let is_suspect = is_unredirected || (has_written && (is_unmoved || since.errors.is_some()));
         if !is_suspect && fits.unwrap_or(!is_redirected && !has_written) {
             return None;
@@ -147,7 +148,11 @@ impl Taking<'_, '_> {
         let is_named_sign_in = address::is_for_signing_in(&url) || address::is_a_sign_in_title(&page.title);
         let has_moved_there = is_redirected || fits == Some(false);
         let is_sign_in = if has_moved_there {
-            is_named_sign_in || page.asks_for_a_password
+            let signed_in_there =
+                self.replay.history.sign_in_page.as_ref().is_some_and(|it| address::is_same_path(it, &url));
+            is_named_sign_in
+                || page.asks_for_a_password
+                || (signed_in_there && !is_unmoved && page.has_a_password_field)
         } else {
             is_named_sign_in && page.asks_for_a_password
         };

@@ -206,7 +206,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         self.result.usage = Usage::total(finder.iter().chain(&self.destination).map(Finder::usage));
         let Some(mark) = acted? else { return Ok(false) };
         if let Some(began) = self.input_began {
-            self.replay.history.add(step, began);
+            self.replay.history.add(step, began, &since.url);
             let input = self.replay.history.inputs.len() - 1;
             self.lesson
                 .iter_mut()

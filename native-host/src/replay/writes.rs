@@ -23,6 +23,8 @@ const MOST_RECENT: usize = 300;
 #[derive(Clone, Default)]
 pub struct History {
     pub inputs: Vec<Input>,
+    /// Where the run first typed a secret.
+    pub sign_in_page: Option<String>,
     typed: Vec<String>,
     opened: Vec<String>,
     /// The requests that earlier steps were credited with.
@@ -30,8 +32,11 @@ pub struct History {
 }
 
 impl History {
-    /// `began` is when the step's input did.
-    pub fn add(&mut self, step: &Step, began: f64) {
+    /// `began` is when the step's input did, on the page at `url`.
+    pub fn add(&mut self, step: &Step, began: f64, url: &str) {
+        if let Some(Value::Secret { .. }) = step.action.input() {
+            self.sign_in_page.get_or_insert_with(|| url.to_owned());
+        }
         self.inputs.push(Input::of(&step.action, began, now()));
         let (list, texts): (_, Vec<&String>) = match (&step.action, step.action.input()) {
             (Action::Navigate { url }, _) => {
@@ -111,6 +116,10 @@ impl Taking<'_, '_> {
             Trouble::Refused => (
                 "The step's request failed.",
                 "Look at the application's log. If the flow tests this refusal, record the step again.",
+            ),
+            Trouble::AnsweredWithAPage => (
+                "The step's request got a web page in place of its data.",
+                "A proxy or a maintenance page may have answered it, or the session may have ended.",
             ),
             Trouble::SentToSignIn => {
                 ("The step's request was sent to the sign-in page.", super::arrival::SIGN_IN_FIRST)
