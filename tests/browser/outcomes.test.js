@@ -408,3 +408,23 @@ test("a recorded absence check knows its page by the heading, also after a form 
   const { steps } = await work.run(["test.flow.json", "--timeout", "3s"]);
   assert.match(steps[2].failure.message, /another page/);
 });
+
+test("an absence proves nothing at another address, where the heading only resembles the recorded one", async (t) => {
+  const pages = {
+    "/": form("/delete"),
+    "/delete": redirect("/users"),
+    "/users": "<h1>Shop users</h1>",
+    "/help": "<h1>Shop help</h1>",
+    "/people": "<h1>Shop users</h1>",
+  };
+  const [site, work] = [await serve(t, pages), project(t)];
+  await work.learn(site, [save, on("assertHidden", "#ann", SOON)]);
+  for (const [address, status] of [
+    ["/help", "failed"],
+    ["/people", "passed"],
+  ]) {
+    site.pages["/delete"] = redirect(address);
+    const { steps } = await work.run();
+    assert.deepEqual([steps[1].status, steps[2].status], ["healed", status]);
+  }
+});

@@ -156,7 +156,8 @@ impl<'a> Case<'a> {
         let (trouble, patience) = match (write.status, request.status_class()) {
             _ if self.is_sent_to_sign_in(request) => (Trouble::SentToSignIn, Patience::None),
             _ if is_a_page && request.kind == RequestKind::Script && request.has_succeeded() => {
-                (Trouble::AnsweredWithAPage, Patience::None)
+                let (expected, actual) = (expected + " with JSON", actual + " with a web page");
+                return (Finding::Failed { trouble: Trouble::AnsweredWithAPage, expected, actual }, Patience::None);
             }
             (Some(_), None) if request.answer == Answer::Pending => (Trouble::NotAnswered, Patience::ToTheDeadline),
             (None, None) if request.answer == Answer::Pending => return (Finding::AsRecorded, Patience::Short),

@@ -43,8 +43,9 @@ impl Taking<'_, '_> {
             && (address::is_for_signing_in(&url)
                 || address::is_a_sign_in_title(&page.title)
                 || address::is_a_sign_in_title(&name));
+        let has_moved = self.replay.history.other_address.as_ref().is_some_and(|it| address::is_same_path(it, &url));
         match recorded {
-            Some(recorded) if !shares_a_word(&recorded, &name) => {
+            Some(recorded) if !is_same_heading(&recorded, &name, has_moved) => {
                 let message = "This is another page than at recording, so its absence proves nothing.";
                 let failure = expect::mismatch(message, expect::quoted(&recorded), expect::quoted(&name));
                 return Err(expect::unmet(
@@ -82,10 +83,10 @@ impl Taking<'_, '_> {
     }
 }
 
-/// A heading may count its records, or name another one.
-fn shares_a_word(recorded: &str, now: &str) -> bool {
+/// A heading may count its records, or name another one. At another address it is the only witness, and needs every word.
+fn is_same_heading(recorded: &str, now: &str, has_moved: bool) -> bool {
     let lasting = |text: &str| words(text).into_iter().filter(|word| !has_digit(word)).collect::<Vec<_>>();
     let (recorded, now) = (lasting(recorded), lasting(now));
-    recorded.is_empty()
-        || recorded.iter().any(|word| now.iter().any(|it| it.trim_end_matches('s') == word.trim_end_matches('s')))
+    let is_kept = |word: &String| now.iter().any(|it| it.trim_end_matches('s') == word.trim_end_matches('s'));
+    recorded.iter().all(is_kept) || (!has_moved && recorded.iter().any(is_kept))
 }

@@ -69,6 +69,7 @@ impl Taking<'_, '_> {
             Some(Doubt::Moved(recorded)) => {
                 let actual = format!("it led to {}", self.replay.plan.base.shorten(&url));
                 self.changes.note(format!("it leads to {recorded}"), actual).navigates = Some(now);
+                self.replay.history.other_address = Some(url);
             }
             None => {
                 let (opened, status) = (self.opened(), self.tab.status());

@@ -25,6 +25,8 @@ pub struct History {
     pub inputs: Vec<Input>,
     /// Where the run first typed a secret.
     pub sign_in_page: Option<String>,
+    /// The last address that a step led to in place of its recorded one.
+    pub other_address: Option<String>,
     typed: Vec<String>,
     opened: Vec<String>,
     /// The requests that earlier steps were credited with.
