@@ -68,7 +68,7 @@ export const meanings = {
   "a form's submit button saves something else": refused("Submit order", "Save template"),
   "a hint for screen readers goes": taken("Help - opens in a new tab", "Help"),
   "a spelling changes": taken("Customise colours", "Customize colors"),
-  "a total in a label changes": taken("Pay $29.00", "Pay $31.50"),
+  "a total in a label changes": refused("Pay $29.00", "Pay $31.50"),
   "a changed label that only a path reaches is a heal": { ...taken("Save", "Save order"), status: "healed" },
   "an amount told it from its neighbours": {
     before: picked("Give $10") + button("Give $50"),
