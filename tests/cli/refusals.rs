@@ -47,6 +47,8 @@ fn data_has_to_reach_a_variable() {
     list("name,greeting\nben,Hi\n")
         .expect(2, &["rows.csv: no flow uses the column \"name\", nor any", "expected, user"]);
     list("user,expectd\nben,Hi\n").expect(2, &["\"expectd\"", "Did you mean \"expected\"?"]);
+    list("user,greeting\nben,Hi\n").expect(2, &["column \"greeting\", and no column fills the variable \"expected\""]);
+    list("user,expected,note\nben,Hi,first\n").expect(0, &["No flow uses the column \"note\""]);
     let titled = list("Customers, March\r\n\r\nuser;expected\r\nben;Hi\r\ncy;Ho\r\n");
     assert_eq!(titled.expect(0, &[]).json()["flows"].as_array().unwrap().len(), 2);
 }

@@ -69,7 +69,7 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
     let used: BTreeSet<&str> =
         names.iter().flat_map(|(it, secrets)| it.keys().chain(secrets.keys())).map(|it| &**it).collect();
     let mut table = choice.data.map(|path| data::read(path, &|name| used.contains(&*loosely(name)))).transpose()?;
-    notices.extend(check_names(choice, table.as_ref().map_or(&[], |table| &table.columns), &used)?);
+    notices.extend(check_names(choice, table.as_ref().map_or(&[], |table| &table.columns), &used, &tests)?);
     notices.extend(table.as_mut().and_then(|table| table.notice.take()));
     if let Some(table) = table.as_mut().filter(|table| choice.is_learning && table.rows.len() > 1) {
         table.rows.truncate(1);
@@ -109,7 +109,12 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
 }
 
 /// Refuses data that would leave the flows on their own values. Gives a notice for each column that is only spare.
-fn check_names(choice: &Choice, columns: &[String], used: &BTreeSet<&str>) -> Result<Vec<String>, Failure> {
+fn check_names(
+    choice: &Choice,
+    columns: &[String],
+    used: &BTreeSet<&str>,
+    tests: &[Test],
+) -> Result<Vec<String>, Failure> {
     let flags = || choice.variables.iter().map(|(name, _)| name);
     let given: BTreeSet<String> = columns.iter().chain(flags()).map(|name| loosely(name)).collect();
     let is_unused = |name: &&String| !name.is_empty() && !used.contains(&*loosely(name));
@@ -130,6 +135,14 @@ fn check_names(choice: &Choice, columns: &[String], used: &BTreeSet<&str>) -> Re
     if let Some((file, name)) = choice.data.zip(spare.iter().find(|name| are_all_spare || meant(name).is_some())) {
         let others = if are_all_spare && spare.len() > 1 { ", nor any other" } else { "" };
         return Err(refuse(format!("{}: no flow uses the column \"{name}\"{others}.", file.display()), name));
+    }
+    // The column may be meant for that variable under quite another name, and every row would then test one value.
+    let mut defaults = tests.iter().flat_map(|test| test.opened.flow.variables.keys());
+    let kept = defaults.find(|name| used.contains(&*loosely(name)) && !given.contains(&loosely(name)));
+    if let (Some(file), Some(column), Some(kept)) = (choice.data, spare.first(), kept) {
+        let problem = format!("no flow uses the column \"{column}\", and no column fills the variable \"{kept}\"");
+        return Err(Failure::usage(format!("{}: {problem}.", file.display()))
+            .with_remedy(format!("Rename or remove the column, or give the variable with --var {kept}=VALUE.")));
     }
     Ok(spare.iter().map(|name| format!("No flow uses the column \"{name}\".")).collect())
 }
