@@ -1,4 +1,4 @@
-//! Noticing that the agent gets nowhere.
+//! Detects that the agent is stuck: it repeats the same actions on the same page, or fails turn after turn.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -8,7 +8,7 @@ const MOST_FAILURES: usize = 5;
 
 #[derive(Default)]
 pub struct Circles {
-    /// How often each thing was done on each page.
+    /// How often each turn has occurred, by a hash of the page and the actions taken on it.
     turns: HashMap<u64, usize>,
     failures: usize,
 }
@@ -22,9 +22,9 @@ pub enum Verdict {
 }
 
 impl Circles {
-    /// `seen` is the observation that the turn began with, and `done` what its calls came to.
+    /// Records a turn. `seen` is the observation that the turn began with, and `done` holds the titles of its calls.
     pub fn note(&mut self, seen: &str, done: &[String], has_failed: bool) -> Verdict {
-        // The same page has other numbers on each visit.
+        // Control numbers such as `[5]` are left out of the hash, because a page gets new ones on each visit.
         let mut hasher = DefaultHasher::new();
         for line in seen.lines().map(str::trim) {
             line.strip_prefix('[')

@@ -1,4 +1,5 @@
-//! Claude's computer-use toolset. Its actions become calls of our own tools, and so pass the same gate.
+//! Supports Claude's computer-use toolset. Its actions are translated into calls of Surefoot's own tools, so the same
+//! approval rules apply to them.
 
 use serde_json::{Map, Value, json};
 
@@ -6,13 +7,13 @@ use super::decision::Call;
 use crate::browser::NOTCH;
 use crate::tools::registry::{self, Id, TOOLS};
 
-/// A flow has no step for some, and every turn brings a whole screenshot anyway.
+/// The disabled actions. Some have no equivalent flow step, and every turn includes a full screenshot anyway.
 const LEFT_OUT: [&str; 5] = ["hold_key", "left_mouse_down", "left_mouse_up", "zoom", "cursor_position"];
 const FOR_A_PAGE: [Id; 6] =
     [Id::Navigate, Id::GoBack, Id::SelectOption, Id::PageText, Id::SwitchToTab, Id::WaitForText];
 const MOST_REPEATS: u64 = 20;
 
-/// The toolset, and those of our tools that it has nothing for.
+/// Returns the definitions of the computer-use toolset and of the Surefoot tools that it has no equivalent for.
 pub fn tools(is_a_screen: bool) -> Vec<Value> {
     let configs: Map<_, _> = LEFT_OUT.map(|name| (name.to_owned(), json!({ "enabled": false }))).into_iter().collect();
     let ours = TOOLS

@@ -1,4 +1,4 @@
-//! Reading what the executor decided: JSON, or lines such as `ACTION: click(5)`.
+//! Parses the executor model's reply into tool calls. The reply is JSON, or lines such as `ACTION: click(5)`.
 
 use serde_json::{Map, Value};
 use surefoot_core::words::{clip, fold};
@@ -36,7 +36,7 @@ impl std::fmt::Display for Call {
     }
 }
 
-/// The error tells the model what was wrong.
+/// Parses a reply. The error is a message for the model, which says what was wrong.
 pub fn read(text: &str) -> Result<Decision, String> {
     let is_an_answer = |value: &Value| value["actions"].is_array() || value["tool"].is_string();
     let in_lines: Vec<&str> = text.lines().filter_map(after_keyword).collect();
@@ -58,7 +58,8 @@ pub fn read(text: &str) -> Result<Decision, String> {
     Ok(Decision { reason: clip(fold(&reason), LONGEST_REASON), calls })
 }
 
-/// A strict schema has no open objects, so arguments come as pairs. Other models give an object, or its JSON.
+/// Parses one action of a JSON reply. A strict schema allows no objects with arbitrary keys, so the arguments come as
+/// name and value pairs. Other models give an object, or a string that holds a JSON object.
 fn from_json(action: &Value) -> Call {
     let arguments = match &action["arguments"] {
         Value::Array(pairs) => {
@@ -101,7 +102,8 @@ fn from_line(line: &str) -> Result<Call, String> {
     let has = |name: &str| parameters.iter().any(|it| it.name == name);
     let own = parameters.iter().filter(|it| !has("target") || TARGET.iter().all(|other| other.name != it.name));
     let required = own.clone().filter(|it| it.is_required).count();
-    // A text to type may be a number too.
+    // Leading numbers select the element, but the last values are kept for the required parameters: in `type(3, 42)`,
+    // 42 is the text to type.
     let numbers =
         values.iter().take(values.len().saturating_sub(required)).take_while(|value| value.is_number()).count();
     let leading: &[&str] = match (numbers, has("to")) {
@@ -115,7 +117,7 @@ fn from_line(line: &str) -> Result<Call, String> {
     };
     let names: Vec<&str> =
         leading.iter().copied().chain(own.map(|it| it.name).filter(|it| !leading.contains(it))).collect();
-    // `done("summary")` leaves out that it went well.
+    // `done("summary")` omits the `success` flag, which is then taken to be true.
     if tool == "done" && values.first().is_some_and(Value::is_string) && parameters[0].kind == Kind::Flag {
         values.insert(0, true.into());
     }
@@ -126,7 +128,7 @@ fn from_line(line: &str) -> Result<Call, String> {
     Ok(Call::new(tool, arguments.into()))
 }
 
-/// The arguments up to the closing bracket: those without a name, and those with one.
+/// Parses the arguments up to the closing bracket, and returns the positional ones and the named ones.
 fn split(mut rest: &str) -> Option<(Vec<Value>, Map<String, Value>)> {
     let (mut values, mut named) = (Vec::new(), Map::new());
     loop {
@@ -155,7 +157,8 @@ fn split(mut rest: &str) -> Option<(Vec<Value>, Map<String, Value>)> {
     }
 }
 
-/// A quote ends the text only where the argument can end.
+/// Parses a string after its opening quote, and returns it with the remaining input. A quote closes the string only
+/// before `,` or `)`, so `'it's'` is read whole.
 fn quoted(text: &str, quote: char) -> Option<(Value, &str)> {
     let (mut read, mut letters) = (String::new(), text.char_indices());
     loop {

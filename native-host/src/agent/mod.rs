@@ -1,4 +1,4 @@
-//! The agent: it observes, asks a model what to do, and has the tools do it, until the task ends.
+//! The agent loop: observe the page, ask a model what to do, and run its tool calls, until the task ends.
 
 mod briefing;
 mod circles;
@@ -26,7 +26,7 @@ use briefing::History;
 use circles::{Circles, Verdict};
 use decision::{Call, MOST_CALLS};
 
-/// An action that is under way gets this long to end, so that the flow has it.
+/// After a stop request, an action in progress gets this long to finish, so that it is still recorded in the flow.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Task<'a> {
@@ -39,7 +39,7 @@ pub struct Task<'a> {
 
 pub enum Event<'a> {
     Planned(&'a [Part]),
-    /// With the flow's steps so far, and how the new ones went.
+    /// Progress: `steps` holds all of the flow's steps so far, and `results` the outcomes of the new ones.
     Acted {
         card: Option<&'a Card>,
         steps: &'a [Step],
@@ -53,14 +53,14 @@ struct Work<'t, 'w, 'a> {
     report: Report,
     history: History,
     circles: Circles,
-    /// What models have cost since the last card.
+    /// Model usage that has not yet been attributed to a `Card`.
     unbilled: Usage,
     first_sight: String,
-    /// The page and the goal that the analyser last saw.
+    /// The URL and the goal for which the page analyser last ran.
     analysed: Option<(String, String)>,
 }
 
-/// Why the work stops short.
+/// Why the task ended early.
 enum End {
     Failed(Failure),
     Aborted,
@@ -129,7 +129,7 @@ impl Work<'_, '_, '_> {
         Ok(summary)
     }
 
-    /// A part that fails takes those with it that depend on it.
+    /// Runs the sub-tasks in order. If one fails, the sub-tasks that depend on it are skipped.
     async fn pursue_parts(&mut self, whole: &str, parts: &[Part]) -> Result<String, End> {
         (self.task.on_event)(Event::Planned(parts));
         let (mut achieved, mut summaries, mut first_failure) = (Vec::new(), Vec::new(), None);
@@ -198,7 +198,8 @@ impl Work<'_, '_, '_> {
         }
     }
 
-    /// Stops at an error, and where the page is no longer the one that the calls were meant for.
+    /// Runs one turn's tool calls, and returns the claim if one of them was `done`. Stops at the first error, and when
+    /// the URL changes, because the remaining calls were meant for the previous page.
     async fn carry_out(&mut self, reason: &str, calls: &[Call]) -> Result<Option<Claim>, End> {
         let (url, mut told, mut claim) = (self.bench.url(), Vec::new(), None);
         for (index, call) in calls.iter().enumerate() {
@@ -234,7 +235,7 @@ impl Work<'_, '_, '_> {
 
     fn card_for(&mut self, call: &Call, reason: &str, reply: Result<serde_json::Value, Fault>) -> Card {
         let mut call = call.clone();
-        // What was meant for a secret field may be the real thing, out of the task's text.
+        // Text that was meant for a secret field may be a real password copied from the task, so it is withheld.
         let was_typed = self.bench.results.iter().any(|_| reply.is_ok()) || call.tool != "type_text";
         if !was_typed && reply.as_ref().map_or_else(|fault| fault.code == Code::SecretField, |_| true) {
             call.arguments.insert("text".to_owned(), "[withheld]".into());
@@ -281,7 +282,8 @@ impl Work<'_, '_, '_> {
 }
 
 impl Claim {
-    /// A refusal on the way is the likely reason, and has the remedy.
+    /// Returns the summary, or a failure if the agent gave up. A refused approval or secret field is the likely cause
+    /// of giving up, so the latest such error supplies the remedy.
     fn into_result(self, report: &Report) -> Result<String, End> {
         let mut faults = report.steps.iter().rev().filter_map(|card| card.error.as_ref());
         let remedy = faults.find_map(|fault| match fault.code {

@@ -1,4 +1,4 @@
-//! What the agent did. `--json` and the side panel show these values, so their form is a promise.
+//! The report of what the agent did. `--json` and the side panel show it, so its serialized form must stay stable.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -10,13 +10,13 @@ use crate::tools::Fault;
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub status: Ending,
-    /// The model's own account, or why it stopped.
+    /// The model's own summary, or the reason why the task stopped.
     pub summary: String,
     pub failure: Option<Failure>,
     /// Empty unless the planner split the task.
     pub plan: Vec<Part>,
     pub steps: Vec<Card>,
-    /// The validator's check, which ends the flow.
+    /// A description of the validator's assertion, which is the last step of the flow.
     pub assertion: Option<String>,
     pub warnings: Vec<String>,
     pub usage: Usage,
@@ -38,7 +38,7 @@ pub enum Ending {
 pub struct Part {
     pub id: u32,
     pub task: String,
-    /// Those that must be achieved first.
+    /// The ids of the sub-tasks that must be achieved first.
     #[serde(default)]
     pub after: Vec<u32>,
 }
@@ -50,14 +50,14 @@ pub struct Card {
     pub number: usize,
     pub tool: String,
     pub arguments: Map<String, Value>,
-    /// What it did in a tester's words, or else the call.
+    /// A plain description of the action, or the tool call itself if there is no description.
     pub title: String,
     pub reason: String,
     pub result: Option<Value>,
     pub error: Option<Fault>,
-    /// In the run's folder.
+    /// The step's screenshot, which is stored in the run's folder.
     pub shot: Option<Shot>,
-    /// Of the model calls since the step before.
+    /// The usage of the model calls made since the previous step.
     pub usage: Option<Usage>,
 }
 

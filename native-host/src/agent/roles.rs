@@ -1,4 +1,4 @@
-//! The roles beside the executor: the planner, the page analyser and the validator.
+//! The model roles that support the executor: the planner, the page analyser and the validator.
 
 use serde_json::{Value, json};
 use surefoot_core::words::{clip, fold};
@@ -17,7 +17,8 @@ const MOST_PARTS: usize = 12;
 const MOST_CONTROLS: usize = 300;
 
 impl Work<'_, '_, '_> {
-    /// The parts in an order that they can be done in. None for a task that is not worth splitting.
+    /// Splits the task into sub-tasks, in dependency order. The list is empty if the task is not worth splitting, or if
+    /// the planner's answer is unusable.
     pub(super) async fn plan(&mut self) -> Result<Vec<Part>, End> {
         if !is_complex(self.task.text) {
             return Ok(Vec::new());
@@ -40,7 +41,7 @@ impl Work<'_, '_, '_> {
         Ok(parts.filter(|parts| parts.len() > 1).unwrap_or_default())
     }
 
-    /// The numbers of the controls that matter for the goal.
+    /// Asks the page analyser which controls matter for the goal, and returns their numbers.
     pub(super) async fn narrow(&mut self, goal: &str) -> Result<Vec<u32>, End> {
         let instructions = format!(
             "A page has too many controls to show them all. Choose those that may be needed for a tester's task, at \
@@ -54,7 +55,8 @@ impl Work<'_, '_, '_> {
         Ok(answer.and_then(|mut answer| serde_json::from_value(answer["controls"].take()).ok()).unwrap_or_default())
     }
 
-    /// Gives the validator's objection, if it has one. Otherwise its check ends the flow, once it has held on the page.
+    /// Asks the validator whether the task was achieved, and returns its objection if it was not. Otherwise the
+    /// assertion that the validator proposes is run, and becomes the flow's last step if it passes.
     pub(super) async fn validate(&mut self) -> Result<Option<String>, End> {
         let instructions = format!(
             "Judge from the application as it is now whether a tester's task was achieved. Then give the check that a \
@@ -142,7 +144,7 @@ fn list(items: Value) -> Value {
     json!({ "type": "array", "items": items })
 }
 
-/// Three or more things in a row, or a long text.
+/// Whether the task is worth planning: it has three or more clauses outside quotes, or is a long text.
 fn is_complex(task: &str) -> bool {
     let outside_quotes: String = task.to_lowercase().split('"').step_by(2).collect();
     let cut = [" then ", ". ", ";", "\n", ", and ", " after that"]
@@ -151,7 +153,8 @@ fn is_complex(task: &str) -> bool {
     cut.split('|').filter(|clause| clause.split_whitespace().count() >= 2).count() >= 3 || task.chars().count() > 300
 }
 
-/// `None` if they wait for each other, or for one that is not there.
+/// Sorts sub-tasks so that each follows its dependencies. Returns `None` if there are none or too many, or if there is
+/// a cycle, a duplicate id or a dependency on an unknown id.
 fn in_order(mut parts: Vec<Part>) -> Option<Vec<Part>> {
     let mut ordered: Vec<Part> = Vec::new();
     while !parts.is_empty() && parts.len() <= MOST_PARTS {

@@ -1,4 +1,4 @@
-//! Tells the formats apart by content, so that a damaged file gets the errors of its own format.
+//! Detects a file's format from its content, so that a damaged file gets the error messages of its own format.
 
 use std::fs::File;
 use std::io::Read;
@@ -13,7 +13,7 @@ use crate::files;
 
 const SNIFFED_BYTES: u64 = 64 << 10;
 
-/// No one field decides, since any one may be the misspelt one.
+/// Guesses the format from several fields, because any single field may be misspelt.
 pub fn format_of(document: &Value) -> Format {
     let has = |field| document.get(field).is_some();
     if !has("steps") && (has("tests") || has("suites")) {
@@ -30,14 +30,14 @@ pub fn format_of(document: &Value) -> Format {
     if !says_it_is_a_flow && for_recorder > for_flow { Format::Recorder } else { Format::Flow }
 }
 
-/// Whether a JSON file met in a folder is a recording. A damaged one counts: to pass over it
-/// would let a suite pass with a test missing.
+/// Whether a JSON file found in a folder is a DevTools recording. A damaged recording counts, because skipping it would
+/// let a suite pass with a test missing.
 pub fn is_recording(path: &Path) -> bool {
     let mut head = Vec::new();
     if File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut head)).is_err() {
         return false;
     }
-    // This drops the layout, and the zero bytes of UTF-16.
+    // This removes white space, and the zero bytes of UTF-16.
     head.retain(u8::is_ascii_graphic);
     let head = String::from_utf8_lossy(&head);
     let has_step = |kind: &&str| head.contains(&format!("\"type\":\"{kind}\""));

@@ -10,8 +10,8 @@ use crate::outcome::Failure;
 
 const FOLDERS_PASSED_OVER: [&str; 2] = ["node_modules", "target"];
 
-/// Files as given, and the tests below each folder in the order of their names. Each comes once.
-/// A test that cannot be read is listed too: opening it says why.
+/// Returns the given files, and the tests under each given folder in name order, without duplicates. A test that cannot
+/// be read is listed too, so that opening it reports the error.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let mut found = Vec::new();
     for path in paths {
@@ -36,7 +36,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 
 fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>, Failure> {
     let real = real_path(folder);
-    // A link to a folder that holds a visited one leads back up, and out to files that nobody named.
+    // Skip a symbolic link to a visited folder or its ancestor: it would loop, or reach files that were not asked for.
     if visited.range(real.clone()..).next().is_some_and(|seen| seen.starts_with(&real)) {
         return Ok(Vec::new());
     }
@@ -68,7 +68,7 @@ fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>
     Ok(found)
 }
 
-/// What a folder holds, sorted, without what is hidden.
+/// Lists a folder in sorted order, without hidden entries.
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {

@@ -1,4 +1,4 @@
-//! The tests that a command names, ready to run.
+//! Loads and filters the tests named on the command line, ready to run.
 
 use std::path::{Path, PathBuf};
 
@@ -11,11 +11,11 @@ use crate::outcome::Failure;
 #[derive(Default)]
 pub struct Gathered {
     pub tests: Vec<Test>,
-    /// What the user should know of the files, such as which tests were passed over.
+    /// Messages for the user about the files, such as which tests were skipped.
     pub notices: Vec<String>,
 }
 
-/// Several may come from one file.
+/// A loaded test. One file may hold several, as a Selenium IDE project does.
 pub struct Test {
     pub opened: Opened,
     pub file: PathBuf,
@@ -23,13 +23,13 @@ pub struct Test {
     pub out: Option<PathBuf>,
 }
 
-/// Which flows are wanted. Letter case never matters, and an empty list asks nothing.
+/// Selects flows by tag and name. Matching ignores case, and an empty list imposes no condition.
 #[derive(Default)]
 pub struct Filter {
-    /// A flow needs one of these.
+    /// A flow must have at least one of these tags.
     pub tags: Vec<String>,
     pub excluded_tags: Vec<String>,
-    /// Its name holds one of these.
+    /// A flow's name must contain at least one of these.
     pub names: Vec<String>,
 }
 
@@ -47,7 +47,7 @@ impl Filter {
     }
 }
 
-/// Every file is checked before any flow runs, so a typing error costs no half-done suite.
+/// Loads the tests under `paths`. Every file is validated before any flow runs, so a typo cannot stop a suite halfway.
 pub fn gather(paths: &[PathBuf], filter: &Filter, is_learning: bool) -> Result<Gathered, Failure> {
     let mut gathered = Gathered::default();
     for file in find(paths)? {

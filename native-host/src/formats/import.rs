@@ -1,4 +1,4 @@
-//! Writing other tools' tests, and portable files, out as flows. Nothing is written unless all of it can be.
+//! Imports other tools' tests, and portable files, as flow files. Every file is checked before any is written.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,13 +14,13 @@ use crate::outcome::Failure;
 pub struct Destination<'a> {
     /// The file or folder to write. Beside the source if left out.
     pub out: Option<&'a Path>,
-    /// A portable file may also put its files elsewhere in here.
+    /// The project's root. A portable file may unpack its files anywhere inside it, not only beside the flow.
     pub root: Option<&'a Path>,
-    /// Files that say something else are replaced.
+    /// Whether to replace existing files that have different content.
     pub force: bool,
 }
 
-/// It has no `Debug`, so that its secrets cannot be printed by accident.
+/// The result of an import. It has no `Debug`, so that its secrets cannot be printed by accident.
 #[derive(Default)]
 pub struct Imported {
     /// The file, or the folder of a project with several tests.
@@ -52,7 +52,7 @@ pub fn import(path: &Path, to: &Destination) -> Result<Imported, Failure> {
     })
 }
 
-/// Imports a file that is not on this disk as if it were at `path`. The inner error is a file that is in the way.
+/// Imports `bytes` as if they were a file at `path`. The inner error is an existing file with different content.
 pub fn import_text(path: &Path, bytes: &[u8], to: &Destination) -> Result<Result<Imported, PathBuf>, Failure> {
     write(Source::parse(path, &files::text_of(path, bytes)?)?, to)
 }

@@ -1,4 +1,4 @@
-//! The files that hold tests: Surefoot's own flows, and recordings made with other tools.
+//! Reads and writes test files: Surefoot's own flows, and recordings made with other tools.
 
 mod detect;
 pub mod export;
@@ -27,7 +27,7 @@ use crate::settings::Settings;
 pub const FLOW_SUFFIX: &str = ".flow.json";
 const MOST_ERRORS_SHOWN: usize = 20;
 const FILE_IS_NEEDED: &str = "Only the name of the file to upload was recorded. Put the file beside the test.";
-/// At four bytes each, a name still fits the 255 bytes that file systems allow.
+/// In characters. Even at four bytes a character, a file name fits the 255 bytes that file systems allow.
 const LONGEST_STEM: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub enum Format {
     Recorder,
     /// A Selenium IDE project, which may hold many tests.
     Selenium,
-    /// A flow with its files in one.
+    /// A single file that bundles a flow with the files that it needs.
     Portable,
 }
 
@@ -45,17 +45,17 @@ pub enum Format {
 pub struct Opened {
     pub flow: Flow,
     pub format: Format,
-    /// The passwords that stood in a recording, under the names by which `flow` refers to them.
+    /// The passwords found in a recording, keyed by the secret names that `flow` uses for them.
     pub secrets: BTreeMap<String, String>,
-    /// Where the flow does not do just what its source did.
+    /// Warnings about where the flow behaves differently from its source.
     pub notices: Vec<String>,
 }
 
-/// A file that has been parsed, and told apart by its content.
+/// A parsed file and its detected format.
 struct Source<'a> {
     path: &'a Path,
     document: Value,
-    /// A sound flow is read at once, and has no document.
+    /// Set if the file parsed directly as a valid flow, in which case `document` is null.
     flow: Option<Flow>,
     format: Format,
 }
@@ -75,7 +75,7 @@ impl Source<'_> {
         Ok(Source { path, document, flow: None, format })
     }
 
-    /// For a format that holds one flow and nothing else.
+    /// Converts the file to a single flow. Fails for a Selenium project, and for a portable file with embedded files.
     fn open(self) -> Result<Opened, Failure> {
         let Source { path, document, flow, format } = self;
         let plain = |flow| Opened { flow, format, secrets: BTreeMap::new(), notices: Vec::new() };
@@ -109,13 +109,13 @@ pub fn load(path: &Path) -> Result<Flow, Failure> {
     open(path).map(|opened| opened.flow)
 }
 
-/// Writes a flow, unless it could not be read again.
+/// Validates a flow and writes it. An invalid flow is refused, because it could not be loaded again.
 pub fn save(flow: &Flow, path: &Path) -> Result<(), Failure> {
     flow.check().map_err(|error| refusal(path, &[error]))?;
     files::write_atomically(path, flow.to_text().as_bytes())
 }
 
-/// Changes the flow as its file has it now. Nothing is written if `edit` fails or changes nothing.
+/// Reloads the flow under a lock, applies `edit` and saves it. Nothing is written if `edit` fails or changes nothing.
 pub fn update<T>(path: &Path, edit: impl FnOnce(&mut Flow) -> Result<T, Failure>) -> Result<T, Failure> {
     let _lock = files::lock(path)?;
     let old = load(path)?;
@@ -127,7 +127,7 @@ pub fn update<T>(path: &Path, edit: impl FnOnce(&mut Flow) -> Result<T, Failure>
     Ok(outcome)
 }
 
-/// Refuses to write `output` over one of a command's `other` files, or over any test.
+/// Refuses to write `output` over one of the `others` that the command uses, or over any test.
 pub fn check_output<'a>(output: &Path, mut others: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
     let is_a_test = || {
         let is_read_as_one = Source::read(output).is_ok_and(|it| it.flow.is_some() || it.document["steps"].is_array());
@@ -144,7 +144,7 @@ pub fn check_output<'a>(output: &Path, mut others: impl Iterator<Item = &'a Path
         .with_remedy("Give the option a file of its own."))
 }
 
-/// For a recording whose steps have been learnt. Returns the names of the new secrets.
+/// Replaces the passwords in a learnt recording with secrets, and returns the names of the new secrets.
 pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
     let secrets = passwords::extract(flow);
     if !secrets.is_empty() {
@@ -153,14 +153,15 @@ pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
     secrets.into_keys().collect()
 }
 
-/// Ids are digests of the steps, so they are made only once the passwords are out.
-/// A recording that is not saved yet belongs to the flows folder.
+/// Returns the context for resolving the files that a flow refers to. A recording that is not saved yet (`file` is
+/// `None`) is treated as being in the flows folder.
 pub fn files_around<'a>(file: Option<&'a Path>, settings: &'a Settings) -> Files<'a> {
     let folder = file.and_then(Path::parent).unwrap_or(&settings.flows);
     let folder = if folder == Path::new("") { Path::new(".") } else { folder };
     Files { file, folder, root: settings.root_of(folder), load }
 }
 
+/// Gives every step an id. Ids are digests of the steps, so call this only after the passwords have been removed.
 pub fn give_ids(flow: &mut Flow) {
     let mut ids = StepIds::default();
     for step in &mut flow.steps {
@@ -168,12 +169,12 @@ pub fn give_ids(flow: &mut Flow) {
     }
 }
 
-/// What a page is told of the file in a file field, and so what other recorders write down.
+/// Returns the file name from `C:\fakepath\NAME`. Browsers give a file input that value, so other recorders store it.
 fn chosen_file(value: &str) -> Option<&str> {
     value.strip_prefix("C:\\fakepath\\")
 }
 
-/// `NAME.flow.json` beside `NAME.json`: where the flow made from a recording belongs.
+/// Returns the default path for the flow made from a recording: `NAME.flow.json` beside `NAME.json`.
 pub fn flow_path(source: &Path) -> PathBuf {
     source.with_file_name(flow_name(source))
 }
@@ -190,7 +191,7 @@ pub fn stem(path: &Path) -> String {
     name.to_string_lossy().into_owned()
 }
 
-/// Lower-case words joined by hyphens, which every file system and shell takes the same way.
+/// Turns a name into lower-case words joined by hyphens, which is safe in every file system and shell.
 pub fn slug(name: &str) -> Option<String> {
     let name = name.to_lowercase();
     let words =

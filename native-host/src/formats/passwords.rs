@@ -1,6 +1,6 @@
-//! Takes the passwords out of a converted recording.
+//! Replaces the passwords in a converted recording with references to secrets.
 //!
-//! The Recorder writes a password down like any other text, and in more places than its `change`:
+//! The DevTools Recorder stores a password as plain text, and not only in its final `change` step. It also appears
 //! half-typed in earlier changes, in stray key steps, and in the field's `text/` selector.
 
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ use url::form_urlencoded;
 
 const MODIFIERS: [&str; 6] = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 
-/// Puts a secret's name in the place of each password, and returns the values by those names.
+/// Replaces each password with the name of a secret, and returns a map from those names to the passwords.
 pub fn extract(flow: &mut Flow) -> BTreeMap<String, String> {
     let (application, steps) = (application_of(flow), &mut flow.steps);
     let fields = password_fields(steps);
@@ -33,7 +33,8 @@ pub fn extract(flow: &mut Flow) -> BTreeMap<String, String> {
             *value = Input::Secret { secret: names.entry(password).or_insert(next).clone() };
         }
     }
-    // The field's other selectors may have changed since it was filled, as when it gains a class.
+    // Also remove text selectors that equal a password from all other targets. The field may not have been recognised
+    // there, because its selectors can change after it is filled, as when it gains a class.
     let passwords: Vec<_> = names.keys().map(|password| escape_variables(password)).collect();
     for target in steps.iter_mut().filter_map(|step| step.action.target_mut()) {
         if target.selectors.iter().any(|selector| selector.text.is_none()) {
@@ -50,12 +51,12 @@ pub fn extract(flow: &mut Flow) -> BTreeMap<String, String> {
     names.into_iter().map(|(password, name)| (name, password)).collect()
 }
 
-/// A name for one of the application's passwords, other than those that are `taken`.
+/// Returns a secret name for one of the application's passwords that is not among `taken`.
 pub fn secret_name<'a>(application: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
     surefoot_core::recording::secret_name("password", application, |name| taken.clone().any(|it| it == name))
 }
 
-/// The flow's first address, or else its name.
+/// Identifies the application by the flow's base URL, or else its first absolute URL, or else its name.
 fn application_of(flow: &Flow) -> String {
     let mut opened = flow.steps.iter().filter_map(|step| match &step.action {
         Action::Navigate { url } if url.contains("://") => Some(url),
@@ -69,7 +70,7 @@ fn password_fields(steps: &[Step]) -> Vec<Target> {
     let mut just_typed = None;
     for step in steps {
         let Action::Fill { value, target } = &step.action else { continue };
-        // A checkbox such as "Show password" changes to "on".
+        // The value "on" is excluded because it is what a checkbox such as "Show password" records.
         let is_named = match &target.fingerprint {
             _ if plain_text(value).is_some_and(|text| looks_like_a_secret(&text)) => true,
             Some(learnt) => learnt.kind() == Kind::Password,
@@ -84,8 +85,8 @@ fn password_fields(steps: &[Step]) -> Vec<Target> {
     fields
 }
 
-/// A recording does not hold a field's type, so its selectors have to tell.
-/// Looks only at the part that picks the element itself: `#password-reset input` may be any field.
+/// Whether the selector suggests a password field; a recording does not store the field's type. Only the part that
+/// selects the element itself is examined, since `#password-reset input` may be any field.
 pub fn names_a_password(selector: &Selector) -> bool {
     let own_part = match (&selector.css, &selector.xpath) {
         (Some(css), _) => last_part(css, &[' ', '>', '+', '~']),
@@ -107,7 +108,7 @@ fn last_part<'a>(path: &'a str, separators: &[char]) -> &'a str {
     path.trim_end().rsplit(is_separator).next().unwrap_or(path)
 }
 
-/// The `text/` selector is left out, since it follows what the field holds.
+/// Whether two targets have the same frames and selectors. Text selectors are ignored, as they change with the value.
 fn is_same_field(one: &Target, other: &Target) -> bool {
     fn lasting(target: &Target) -> impl Iterator<Item = &Selector> {
         target.selectors.iter().filter(|selector| selector.text.is_none())
@@ -115,10 +116,10 @@ fn is_same_field(one: &Target, other: &Target) -> bool {
     one.frames == other.frames && lasting(one).next().is_some() && lasting(one).eq(lasting(other))
 }
 
-/// Leaves one fill for each time that a password was typed, and no key step that spells part of it.
+/// Merges each entry of a password into one fill step, and drops the key steps that would reveal its characters.
 fn without_keystrokes(steps: Vec<Step>, is_password_field: impl Fn(&Target) -> bool) -> Vec<Step> {
     let mut kept: Vec<Step> = Vec::new();
-    // Where the fill of the password that is being typed stands in `kept`.
+    // The index in `kept` of the fill step for the password that is being typed.
     let mut typing: Option<usize> = None;
     let merged = || Some("The keystrokes of this password were merged into one step.".to_owned());
     for mut step in steps {

@@ -1,4 +1,4 @@
-//! A flow in one JSON file with all that it needs: its pictures, its uploads and the flows that it calls.
+//! Reads and writes portable files: one JSON file with a flow, its pictures, its uploads and the flows that it calls.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,16 +13,16 @@ use crate::outcome::Failure;
 use crate::replay::Files;
 
 const VERSION: u32 = 1;
-/// With base64, this stays within what Surefoot reads.
+/// The limit on embedded files. After base64 encoding, the result still fits Surefoot's limit for reading a file.
 const MOST_MIB: usize = 45;
 
 pub struct Portable {
     pub flow: Flow,
-    /// By their paths from the flow's folder.
+    /// The contents of the embedded files, by path relative to the flow's folder.
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
-/// The text of a portable file.
+/// Returns the JSON text of a portable file for the flow.
 pub fn write(flow: &Flow, around: &Files) -> Result<String, Failure> {
     let (mut files, mut size) = (BTreeMap::new(), 0);
     each_file(flow, &mut |path, is_optional| {
@@ -60,7 +60,7 @@ pub fn read(document: Value) -> Result<Portable, FormatError> {
     }
     let Written { flow, files: written, .. } = read_part(document)?;
     let (flow, mut files) = (Flow::from_value(flow)?, BTreeMap::new());
-    // Only what a flow names is taken out, so nothing else can be slipped into a project.
+    // Only files that the flow refers to are extracted, so a portable file cannot smuggle others into a project.
     each_file(&flow, &mut |path, is_optional| {
         let fault = |problem| FormatError::new("files", format!("{path} is {problem}. Export the flow again."));
         let content = match written.get(path) {
@@ -74,7 +74,8 @@ pub fn read(document: Value) -> Result<Portable, FormatError> {
 }
 
 impl Portable {
-    /// Where each file goes if the flow goes to `out`.
+    /// Returns each file's destination and content if the flow is written to `out`. Refuses hidden files, settings
+    /// files, and paths outside both the flow's folder and `root`.
     pub fn place(&self, out: &Path, root: Option<&Path>) -> Result<Vec<(PathBuf, Vec<u8>)>, FormatError> {
         let folder = real_path(out.parent().unwrap_or(out));
         let allowed = [Some(folder.clone()), root.map(real_path)];
@@ -94,7 +95,8 @@ impl Portable {
     }
 }
 
-/// Gives `read` each path once, from the flow's folder, and whether the flow runs without that file.
+/// Calls `read` once for each file that the flow and its called flows need. It gets the path relative to the flow's
+/// folder, and whether the file is optional.
 fn each_file<E>(flow: &Flow, read: &mut impl FnMut(&str, bool) -> Result<Option<Vec<u8>>, E>) -> Result<(), E> {
     let (mut pending, mut seen) = (vec![(String::new(), flow.clone())], std::collections::BTreeSet::new());
     while let Some((folder, flow)) = pending.pop() {
@@ -111,7 +113,7 @@ fn each_file<E>(flow: &Flow, read: &mut impl FnMut(&str, bool) -> Result<Option<
                     continue;
                 }
                 let content = read(&path, matches!(action, Action::AssertScreenshot { .. }))?;
-                // A called flow that cannot be read says so when it is run.
+                // A called flow that cannot be parsed is not searched. The error is reported when it is run.
                 let called = content.filter(|_| matches!(action, Action::Call { .. })).and_then(|content| {
                     Flow::from_value(parse_json(&files::text_of(Path::new(&path), &content).ok()?).ok()?).ok()
                 });
@@ -122,7 +124,7 @@ fn each_file<E>(flow: &Flow, read: &mut impl FnMut(&str, bool) -> Result<Option<
     Ok(())
 }
 
-/// Without `.`, and with `..` only at its start.
+/// Joins and normalises a path, so that it has no `.` and has `..` only at its start.
 fn join(folder: &str, path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in folder.split('/').chain(path.split(['/', '\\'])).filter(|part| !["", "."].contains(part)) {

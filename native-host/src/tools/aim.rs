@@ -1,4 +1,4 @@
-//! From a number, a point, a name or a selector to a target such as a recording would hold.
+//! Resolves a tool call's control number, point, name or selector to a target that can be recorded in a step.
 
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ pub const TIME_TO_TURN_UP: Duration = Duration::from_secs(3);
 pub const PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Aimed {
-    /// Fit for a step.
+    /// The target, ready to be stored in a step.
     pub target: Target,
     pub position: Option<Point>,
     pub nature: Nature,
@@ -33,7 +33,7 @@ pub struct Aimed {
     pub frame: usize,
 }
 
-/// How a tool uses its target. With `is_exact`, the place on it matters.
+/// How a tool uses its target. `is_exact` means that the position within the element matters, as for a drag.
 #[derive(Clone, Copy)]
 pub struct Usage {
     pub purpose: Purpose,
@@ -57,7 +57,7 @@ pub fn no_target() -> Fault {
 }
 
 impl Workbench<'_, '_> {
-    /// `None` if the call names no element.
+    /// Resolves the element that the call names, waiting briefly for it to appear. Gives `None` if the call names none.
     pub(super) async fn aim(&mut self, arguments: &Arguments, usage: Usage) -> Result<(Survey, Option<Aimed>), Fault> {
         let deadline = Instant::now() + TIME_TO_TURN_UP;
         loop {
@@ -79,7 +79,7 @@ impl Workbench<'_, '_> {
         }
     }
 
-    /// By the number or the point in the arguments of these names.
+    /// Resolves a control number or a point, read from the arguments called `number`, `x` and `y`.
     pub(super) async fn aim_directly(
         &self,
         survey: &Survey,
@@ -96,7 +96,7 @@ impl Workbench<'_, '_> {
         }))
     }
 
-    /// What has the focus. `None` if the page itself has it.
+    /// Resolves the focused element. Returns `None` if only the page's body has the focus.
     pub(super) async fn aim_at_focus(&self, survey: &Survey) -> Result<Option<Aimed>, Fault> {
         let Some((place, handle, _)) = self.receiver(None).await? else { return Ok(None) };
         let aimed = self.aim_at_element(survey, place, handle, Purpose::Edit).await?;
@@ -117,7 +117,7 @@ impl Workbench<'_, '_> {
             let rect = place.document.read(handle).await?.map_err(|_| Fault::stale())?.rect.unwrap_or_default();
             canvas = self.aim_at_element(survey, place, handle, usage.purpose).await?;
             if canvas.target.fingerprint.as_deref().is_none_or(|print| print.tag != "canvas") {
-                // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
+                // Most controls behave the same wherever they are clicked, and an offset breaks when they are restyled.
                 let is_needed = usage.is_exact || matches!(canvas.kind(), Some(Kind::Content | Kind::Slider));
                 return Ok(Aimed { position: is_needed.then(|| rect.offset_of(placement.inward(at))), ..canvas });
             }
@@ -138,7 +138,7 @@ impl Workbench<'_, '_> {
         purpose: Purpose,
     ) -> Result<Aimed, Fault> {
         let lens = self.lens(purpose);
-        // This comes first, since it also makes the page core treat a doubtful field as a secret one.
+        // This must precede `describe`, because it also makes the in-page script treat a doubtful field as secret.
         let mut nature = place.document.nature(handle, &lens).await?.map_err(|_| Fault::stale())?;
         for (document, frame) in place.frames() {
             nature.is_captcha |= document.nature(*frame, &lens).await?.map_err(|_| Fault::stale())?.is_captcha;
@@ -148,7 +148,7 @@ impl Workbench<'_, '_> {
         Ok(Aimed { target, position: None, nature, element: Some((place, handle)), frame })
     }
 
-    /// The visible matches in each frame.
+    /// Returns the selector's visible matches in the frame `scope`, or in all frames if that is `None`.
     pub(super) async fn matches(
         &self,
         survey: &Survey,
@@ -257,7 +257,7 @@ impl Workbench<'_, '_> {
         Fault::new(Code::Ambiguous, message, "Give the number of the one that you mean.")
     }
 
-    /// What input at a point, or else at the focus, would reach, through any frames.
+    /// Finds the element at the point `at`, or the focused element if `at` is `None`, descending into frames.
     async fn receiver(&self, at: Option<Point>) -> Result<Option<(Place, Handle, Placement)>, Fault> {
         let (mut place, mut placement) = (Place::top(self.tab()?).await?, Placement::TOP);
         loop {
@@ -270,7 +270,7 @@ impl Workbench<'_, '_> {
     }
 }
 
-/// Models also write selectors as other tools take them.
+/// Parses a CSS or XPath selector. Models also use other tools' prefixes, so `css=`, `xpath=` and `text=` work too.
 pub fn selector_of(text: &str) -> Selector {
     match text.trim().split_once('=') {
         _ if text.trim().starts_with(['/', '(']) => Selector { xpath: Some(text.to_owned()), ..Selector::default() },

@@ -1,4 +1,5 @@
-//! A call's arguments, checked against its tool's parameters. Models write numbers and flags as text too.
+//! Validates a tool call's arguments against the tool's parameters. Numbers and booleans are also accepted as strings,
+//! because models often write them that way.
 
 use serde_json::{Map, Value, json};
 use surefoot_core::geometry::Point;
@@ -22,7 +23,7 @@ impl Arguments {
                     names.join(", ")
                 )));
             };
-            // Models fill in what they do not mean to use.
+            // Models send null or "" for optional arguments that they do not mean to use.
             if !value.is_null() && (value != "" || parameter.is_required || name == "value") {
                 let wrong = |wanted: String| Fault::bad_arguments(format!("`{name}` must be {wanted}."));
                 read.insert(name.clone(), convert(parameter.kind, value).map_err(wrong)?);
@@ -38,7 +39,7 @@ impl Arguments {
         self.0.get(name)?.as_str()
     }
 
-    /// For an argument that the tool requires.
+    /// Returns a required text argument, which `read` has already checked to be present.
     pub fn given(&self, name: &str) -> &str {
         self.text(name).unwrap_or_default()
     }
@@ -64,7 +65,7 @@ impl Arguments {
     }
 }
 
-/// The error says what was wanted.
+/// Converts a value to the parameter's type. The error describes the expected type, such as "true or false".
 fn convert(kind: Kind, value: &Value) -> Result<Value, String> {
     let text = match value {
         Value::String(text) => text.clone(),

@@ -1,4 +1,4 @@
-//! The tools that wait and check. What held is kept as an assertion, so that a replay waits for it too.
+//! The tools that wait and assert. A condition that held is recorded as an assertion, so a replay waits for it too.
 
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ use super::survey::Survey;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
-/// The check that holds now, and its frame. `None` if it does not hold yet.
+/// The result of testing a condition: the assertion to record and its frame's index, or `None` if it is not yet met.
 type Holding = Result<Option<(Action, usize)>, Fault>;
 
 impl Workbench<'_, '_> {
@@ -145,7 +145,7 @@ impl Workbench<'_, '_> {
         Ok(reply)
     }
 
-    /// Keeps the check once it holds. `None` if it does not in time.
+    /// Polls `holds` until the condition is met, then runs and records its assertion. Returns `None` on timeout.
     async fn wait(
         &mut self,
         arguments: &Arguments,
@@ -172,7 +172,8 @@ impl Workbench<'_, '_> {
         }
     }
 
-    /// The check has the text as the page spells it, and asks only that it shows somewhere in its frame.
+    /// Tests the call's `text` condition, ignoring case. The resulting assertion uses the page's own capitalisation,
+    /// and requires only that the text appears somewhere in its frame.
     async fn text_holds(&self, survey: &Survey, scope: Option<usize>, arguments: &Arguments) -> Holding {
         let wanted = fold(arguments.given("text"));
         let pattern = Regex::new(&format!("(?i){}", escape(&wanted))).ok().filter(|_| !wanted.is_empty());
@@ -198,7 +199,7 @@ impl Workbench<'_, '_> {
             let page = self.matches(survey, Some(frame), &Target::page().selectors[0], Purpose::ReadText).await?;
             let Some((_, handle)) = page.first() else { continue };
             let reading = own.place.document.read(*handle).await?.map_err(|_| Fault::stale())?;
-            // Whether a guess holds must not give a secret away.
+            // Secrets are redacted first, so that a model cannot discover one by testing guesses.
             let mut texts =
                 [reading.text].into_iter().chain(reading.shown_text).map(|text| self.replay.secrets().redact(&text));
             match texts.find_map(|text| spelling(&text)).map(|text| escape_variables(&text)) {
@@ -228,7 +229,7 @@ impl Workbench<'_, '_> {
         })
     }
 
-    /// Without the origin, so that the flow runs against another too.
+    /// Builds a URL assertion without the current origin, so that the flow also runs against another base URL.
     fn url_check(&self, wanted: &str) -> Result<Action, Fault> {
         let url = url::Url::parse(&self.tab()?.url()).map_or(wanted, |now| relative_to(&now.origin(), wanted));
         Ok(Action::AssertUrl { url: escape_variables(url), contains: true })

@@ -1,11 +1,11 @@
-//! Why a tool did not do what it was asked, in a form that a model can act on.
+//! The error that a tool returns, in a form that a model can act on.
 
 use serde::Serialize;
 
 use crate::browser::BrowserError;
 use crate::outcome::{Failure, FailureKind};
 
-/// Programs read it, so its form is a promise.
+/// A tool's error. Other programs read it, so its serialized form must stay stable.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Fault {
     pub code: Code,
@@ -20,14 +20,14 @@ pub enum Code {
     BadArguments,
     NotFound,
     Ambiguous,
-    /// A number no longer stands for what it did.
+    /// The control that a number referred to has changed or gone.
     Stale,
     ActionFailed,
     Timeout,
     AssertionFailed,
     /// The user said no, or there was nobody to ask.
     NotConfirmed,
-    /// No confirmation can allow it.
+    /// The action is never allowed, even with the user's approval.
     Forbidden,
     SecretField,
     Captcha,

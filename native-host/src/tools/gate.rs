@@ -1,4 +1,4 @@
-//! What the tools may do unasked, and asking the user about the rest.
+//! Decides which actions and origins are already allowed, and asks the user to approve the others.
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -15,17 +15,17 @@ use super::risk::Class;
 #[derive(Clone, Default)]
 pub struct Rules {
     pub classes: Vec<Class>,
-    /// Beside the first one that is opened.
+    /// The origins that are allowed in addition to that of the first page.
     pub origins: Vec<Origin>,
     /// Where files are saved. The run's folder if there is none.
     pub output: Option<PathBuf>,
 }
 
-/// Someone to ask. A question that is dropped is answered with no.
+/// A channel for asking the user. Dropping a question without answering it counts as a refusal.
 #[derive(Clone)]
 pub struct Person {
     pub questions: mpsc::UnboundedSender<Question>,
-    /// Only then can they type a password or solve a CAPTCHA.
+    /// Whether the user can see the page, which they need in order to type a password or solve a CAPTCHA.
     pub sees_the_page: bool,
 }
 
@@ -63,9 +63,9 @@ pub struct Gate {
 struct State {
     classes: Vec<Class>,
     origins: Vec<Origin>,
-    /// What the last action was allowed to do. It covers what the page then asks or sends.
+    /// The classes approved for the current action. They also cover the dialogs and requests that the action causes.
     cleared: Vec<Class>,
-    /// The first page is being opened, and may redirect.
+    /// True while the first page is being opened. Any origin that it redirects to is then allowed.
     is_opening: bool,
     is_handed_over: bool,
 }
@@ -76,21 +76,23 @@ impl Gate {
         Gate { person, state: RefCell::new(state) }
     }
 
-    /// Forgets what the last action was allowed.
+    /// Discards the approvals that were given for the previous action.
     pub fn begin_action(&self) {
         self.state.borrow_mut().cleared.clear();
     }
 
-    /// For a search that is sent by POST, and so looks like any other form.
+    /// Approves `class` for the current action without asking. A search that is sent by POST needs this, because its
+    /// request looks like any other form submission.
     pub fn clear(&self, class: Class) {
         self.state.borrow_mut().cleared.push(class);
     }
 
-    /// `what` is the action, as a sentence without its full stop.
+    /// Succeeds if `class` is already allowed or the user approves it. `what` describes the action, as a sentence
+    /// without its full stop.
     pub async fn permit(&self, class: Class, what: &str) -> Result<(), Fault> {
         let is_allowed = {
             let State { classes, cleared, is_handed_over, .. } = &*self.state.borrow();
-            // Whatever deletes or pays also sends something.
+            // Approval to delete or pay includes approval to submit, since both send something.
             let covers = |earlier: &Class| *earlier == class || class == Class::Submit;
             *is_handed_over || classes.contains(&class) || cleared.iter().any(covers)
         };
@@ -147,7 +149,8 @@ impl Gate {
         Ok(())
     }
 
-    /// Returns whether the user did it. Meanwhile what the page does is the user's doing.
+    /// Asks the user to do something in the page, and returns whether they did. Meanwhile the page's requests and
+    /// navigations need no approval, because the user causes them.
     pub async fn hand_over(&self, request: String) -> bool {
         if !self.person.as_ref().is_some_and(|person| person.sees_the_page) {
             return false;
@@ -158,7 +161,7 @@ impl Gate {
         matches!(said, Some(Answer::Once | Answer::Always))
     }
 
-    /// `None` if there is nobody to answer.
+    /// Asks the user. Returns `None` if there is nobody to answer.
     async fn ask(&self, about: About, text: String) -> Option<Answer> {
         let (answer, answered) = oneshot::channel();
         self.person.as_ref()?.questions.send(Question { about, text, answer }).ok()?;
@@ -175,7 +178,7 @@ fn refusal(what: &str, counts_as: &str, said: Option<Answer>, flag: &str) -> Fau
     Fault::new(Code::NotConfirmed, message, "Do not try it another way. If the task needs it, end the task and say so.")
 }
 
-/// `https://example.com`, or a bare host, which stands for that.
+/// Parses an origin such as `https://example.com`. A bare host such as `example.com` is taken to use https.
 pub fn parse_origin(text: &str) -> Result<Origin, String> {
     let whole = if text.contains("://") { text.to_owned() } else { format!("https://{text}") };
     let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "https") && !text.contains('*'));

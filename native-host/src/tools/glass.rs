@@ -1,4 +1,4 @@
-//! The tools' view of what is only pixels: a screen, or a canvas.
+//! Captures and reads surfaces that have no DOM, only pixels: a desktop or remote screen, or a canvas.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,10 +21,10 @@ use crate::scribe::{Pointed, Scribe};
 use crate::threads::blocking;
 
 const BEAT: Duration = Duration::from_millis(120);
-/// Some screens never rest.
+/// How long to wait for the screen to stop changing. Some screens never do.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
-/// A capture, and where it lies in the viewport or on the screen.
+/// A captured image, and the rectangle of the viewport or screen that it covers.
 pub struct Glass {
     pub frame: Frame,
     pub place: Rect,
@@ -37,7 +37,8 @@ impl Glass {
 }
 
 impl Workbench<'_, '_> {
-    /// The screen once it rests, or the viewport, or a part of that. Secrets in a page are masked.
+    /// Captures the screen once it stops changing. In a browser, captures the viewport or `part` of it, with secrets
+    /// masked.
     pub(super) async fn glass(&self, part: Option<Rect>) -> Result<Glass, Fault> {
         if self.replay.shows_a_secret() {
             let message = "A secret may be legible on the screen, so the screen is no longer read.";
@@ -70,7 +71,7 @@ impl Workbench<'_, '_> {
         Ok(Glass { frame: Arc::new(blocking(cut).await?), place })
     }
 
-    /// Its texts and fields from the top, and whether it shows a CAPTCHA.
+    /// Returns the texts and controls recognised in the capture, from top to bottom, and whether it shows a CAPTCHA.
     pub(super) async fn read_glass(&self, glass: &Glass, canvas: Option<&Entry>) -> Result<(Vec<Entry>, bool), Fault> {
         let (frame, ocr) = (Arc::clone(&glass.frame), Arc::clone(self.replay.options().ocr));
         let mut contents = blocking(move || Ok(Screen::new(&frame, &ocr).contents()?)).await?;
@@ -111,7 +112,8 @@ impl Workbench<'_, '_> {
         Ok((entries, says("captcha") || says("not a robot")))
     }
 
-    /// `canvas` is the element that the glass shows. With `is_exact`, the place on the control matters.
+    /// Builds a pixel target for the point `at`. `canvas` is the element that was captured, if any. `is_exact` means
+    /// that the position within the control matters.
     pub(super) async fn point_on(
         &self,
         glass: Glass,
@@ -130,7 +132,8 @@ impl Workbench<'_, '_> {
     }
 }
 
-/// Pixels tell only words. An icon could do anything, so it counts as one that sends.
+/// Describes a pixel target for the risk checks, which have only its text to go by. An icon could do anything, so it is
+/// treated as a button that sends something.
 pub fn nature_of(pixels: &PixelTarget) -> Nature {
     let takes_text = matches!(pixels.kind(), PixelKind::Field | PixelKind::Line);
     let label = format!("{} {}", pixels.label, pixels.text);
@@ -147,7 +150,8 @@ pub fn nature_of(pixels: &PixelTarget) -> Nature {
     }
 }
 
-/// A field's label is the nearest text before or above it. Anything else goes by the first text of its row.
+/// Finds the text that identifies a control. For a field it is the nearest text to the left or above, for a checkbox
+/// the nearest text in its row, and for anything else the first text in its row.
 fn beside<'t>(own: &Line, texts: &'t [Line]) -> Option<&'t Line> {
     let others = texts.iter().filter(|text| text.rect != own.rect);
     let is_level = |text: &&Line| (text.rect.centre().y - own.rect.centre().y).abs() < own.rect.height.max(12.0) * 0.7;

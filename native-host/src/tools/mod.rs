@@ -1,5 +1,5 @@
-//! The tools that the agent and MCP clients work with. They act through the step executor, keep each step as a
-//! recording would, and enforce every safety rule. Nothing here trusts a model or a page.
+//! The tools that the agent and MCP clients call. They act through the replay's step executor, record each action as a
+//! flow step, and enforce every safety rule. Both the model and the page are treated as untrusted.
 
 mod aim;
 mod arguments;
@@ -47,41 +47,42 @@ use registry::{Id, Tool};
 use watch::{Ledger, Watch};
 
 pub struct Workbench<'w, 'a> {
-    /// What was done, fit for a flow but for ids. Addresses are whole.
+    /// The recorded steps. They have no ids yet, and their URLs are absolute.
     pub steps: Vec<Step>,
-    /// How each step went, until the caller takes it away.
+    /// The results of the steps that the caller has not yet collected.
     pub results: Vec<StepResult>,
     pub look: Look,
     replay: &'w mut Replay<'a>,
     gate: &'w Gate,
     ledger: &'w RefCell<Ledger>,
     output: &'w Path,
-    /// The names of those that may be typed.
+    /// The names of the secrets that may be typed.
     secrets: &'w [String],
-    /// Where the work is done, if not in a tab.
+    /// The screen that the tools act on, or `None` if they act on a browser tab.
     screen: Option<Arc<Screen>>,
     /// The tab in use. The first has no name.
     tab_name: Option<String>,
     first_url: String,
-    /// The frame that was switched to, as it was named.
+    /// The frame selected with `switch_to_frame`, as the call wrote it.
     frame: Option<String>,
     numbers: Numbers,
-    /// From a model's points to those of the viewport.
+    /// The factors that convert a model's coordinates to viewport coordinates.
     scale: Point,
-    /// Present if the last input went to pixels, with the field that then has the focus if that is known.
+    /// `Some` if the last input went to a screen or canvas. The inner value is the focused field, if that is known.
     pixel_focus: Option<Option<Nature>>,
-    /// The step that caused whatever happens next.
+    /// The index of the step to which later effects, such as dialogs and downloads, are attributed.
     last_action: Option<usize>,
-    /// How many tabs and downloads have been noted.
+    /// How many tabs and how many downloads have already been handled.
     counts: (usize, usize),
-    /// The page, or the screen, whose CAPTCHA the user has solved.
+    /// `Some` once the user has solved a CAPTCHA. The inner value is the page's document, or `None` on a screen.
     solved: Option<Option<Document>>,
-    /// What the model has yet to be told.
+    /// Messages for the model, which go out with the next tool result or observation.
     notices: Vec<String>,
     steps_left: usize,
 }
 
-/// Sets the tools up where a sentence is due. For as long as `work` runs, the page is watched.
+/// Sets up the tools for a plain-language step (`sentence`) and runs `work` with them. Meanwhile the page's dialogs,
+/// requests and navigations are intercepted and checked for approval.
 pub async fn with_workbench<'a, T>(
     replay: &mut Replay<'a>,
     sentence: &Sentence<'_>,
@@ -122,7 +123,8 @@ pub async fn with_workbench<'a, T>(
 }
 
 impl Workbench<'_, '_> {
-    /// One step of a task. The caller shows the page afterwards where the tool changes it.
+    /// Calls a tool, counting it against the task's step limit. If the tool changes the page, it is up to the caller to
+    /// show the model the new page.
     pub async fn call(&mut self, name: &str, given: &Map<String, Value>) -> Result<Value, Fault> {
         let used_up =
             || Fault::new(Code::StepLimit, "The task has taken all its steps.", "The user can raise --max-steps.");
@@ -130,7 +132,7 @@ impl Workbench<'_, '_> {
         self.call_for_free(name, given).await
     }
 
-    /// For a call of our own.
+    /// Calls a tool without counting it against the step limit, for calls that Surefoot makes itself.
     pub async fn call_for_free(&mut self, name: &str, given: &Map<String, Value>) -> Result<Value, Fault> {
         let tool = registry::find(name)?;
         let arguments = Arguments::read(&tool.parameters(), given)?;

@@ -12,7 +12,7 @@ use super::risk;
 impl Workbench<'_, '_> {
     pub(super) async fn navigate(&mut self, written: &str) -> Result<Value, Fault> {
         let here = Url::parse(&self.tab()?.url()).ok().filter(Url::has_host).or(self.replay.base().current.clone());
-        // In `localhost:8000` the host would be read as a scheme.
+        // Without this check, `localhost:8000` would be accepted as a URL with the scheme `localhost`.
         let has_a_port = |url: &Url| url.cannot_be_a_base() && url.path().starts_with(|c: char| c.is_ascii_digit());
         let url = Url::options().base_url(here.as_ref()).parse(written.trim()).ok().filter(|url| !has_a_port(url));
         let url = url.ok_or_else(|| {
@@ -30,7 +30,7 @@ impl Workbench<'_, '_> {
         reply
     }
 
-    /// Going back, going forward and reloading.
+    /// Goes back, goes forward or reloads. Fails on a screen, which has no tab.
     pub(super) async fn travel(&mut self, action: Action) -> Result<Value, Fault> {
         self.tab()?;
         self.take(action).await
@@ -59,7 +59,7 @@ impl Workbench<'_, '_> {
         each.collect()
     }
 
-    /// In the order that they opened, each with the name that steps know it by.
+    /// Returns the open tabs, oldest first, each with the name that steps use for it.
     fn open_tabs(&self) -> Vec<(Option<String>, crate::browser::Tab)> {
         let Some(tabs) = self.replay.tabs() else { return Vec::new() };
         let named = |tab| match self.replay.named_tabs().find(|(_, named)| **named == tab) {

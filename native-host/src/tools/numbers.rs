@@ -1,5 +1,5 @@
-//! The numbers of controls. A number is never given to another control, so a model that lags behind the page gets an
-//! error and not a wrong click.
+//! Assigns the numbers by which a model refers to controls. A number is never reused for another control, so a model
+//! with an outdated view of the page gets an error instead of clicking the wrong thing.
 
 use std::collections::VecDeque;
 
@@ -38,7 +38,8 @@ impl Numbers {
         self.known.iter().rfind(|known| known.is(entry) && known.reads_as(survey, entry)).map(|known| known.number)
     }
 
-    /// The control as it is now. One that the page drew anew is still itself, if nothing else reads the same.
+    /// Finds the numbered control in the current survey. A control that the page has re-rendered is still found,
+    /// provided that it has a name and is the only one with its role, name and context.
     pub fn find<'s>(&self, survey: &'s Survey, number: u32) -> Result<&'s Entry, Fault> {
         let Some(known) = self.known.iter().find(|known| known.number == number) else {
             let hint = "Use a number from the last observation, or from find_interactive_elements.";
@@ -56,7 +57,8 @@ impl Known {
         then.line.handle == now.line.handle && (!then.is_drawn || then.line.rect.contains(now.line.rect.centre()))
     }
 
-    /// Frameworks reuse a row's elements for another record, so the same element is not enough.
+    /// Whether `now` has the same role, name, context and document. Comparing elements is not enough, because
+    /// frameworks reuse a row's elements for another record.
     fn reads_as(&self, survey: &Survey, now: &Entry) -> bool {
         let then = &self.entry;
         (&then.line.role, &then.line.name, &then.context) == (&now.line.role, &now.line.name, &now.context)

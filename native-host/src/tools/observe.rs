@@ -1,4 +1,4 @@
-//! What a model is shown of the page: its tree, and a picture with numbered controls.
+//! Builds the observation that a model is shown: the page's tree, and a screenshot with numbered controls.
 
 use std::sync::Arc;
 
@@ -16,25 +16,25 @@ use crate::models::{ScreenBox, marks};
 use crate::outcome::Failure;
 use crate::threads::blocking;
 
-/// Of the tree, beside its numbered controls.
+/// The size limit for the tree, not counting the lines of numbered controls.
 const MOST_BYTES: usize = 9000;
 const LONGEST_LINE: usize = 400;
 
-/// How observations are made.
+/// The options for building observations.
 #[derive(Clone)]
 pub struct Look {
-    /// `None` for a model that reads no pictures.
+    /// The screenshot's size limits, or `None` for a model that cannot read images.
     pub limits: Option<Limits>,
-    /// Points run from 0 to 1000 across the picture, and are not its pixels.
+    /// Whether the model's coordinates run from 0 to 1000 across the screenshot, instead of being pixels.
     pub is_in_thousandths: bool,
-    /// Controls with these words are numbered first, and before them those with these numbers.
+    /// Controls that contain words of the task get priority for numbers. Those listed in `favoured` rank higher still.
     pub task: String,
     pub favoured: Vec<u32>,
 }
 
 pub struct Observation {
     pub url: String,
-    /// Each text of the page stands in quotes, so that none can pass for a line of ours.
+    /// The page as text. Everything that comes from the page is quoted, so it cannot pose as a line of the prompt.
     pub text: String,
     pub picture: Option<Picture>,
     /// How many controls have no number.
@@ -94,7 +94,8 @@ impl Workbench<'_, '_> {
         Ok(Observation { url: survey.view.url, text: lines.join("\n"), picture, left_out })
     }
 
-    /// A remote desktop's web client is empty until it has connected.
+    /// Takes a survey, first waiting for a blank canvas to show something: a remote desktop's web client is empty until
+    /// it has connected.
     async fn survey_once_drawn(&self) -> Result<Survey, Fault> {
         let deadline = Instant::now() + self.replay.options().settings.timeout;
         let is_connecting = self.pixel_focus.is_some() && self.steps.is_empty() && self.screen.is_none();
@@ -147,7 +148,7 @@ impl Workbench<'_, '_> {
     }
 }
 
-/// Such as `[5] button "Delete" in "Ann" (disabled)`.
+/// Formats an entry as one line, such as `[5] button "Delete" in "Ann" (disabled)`.
 pub fn describe(entry: &Entry, number: Option<u32>, longest: usize) -> String {
     let line = &entry.line;
     let cut = if line.name.chars().count() > longest { "…" } else { "" };

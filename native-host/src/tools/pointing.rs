@@ -1,4 +1,4 @@
-//! The tools that use the pointer.
+//! The mouse tools (click, hover, drag and scroll), and the approval and CAPTCHA checks that input tools share.
 
 use serde_json::{Value, json};
 use surefoot_core::fingerprint::Kind;
@@ -68,7 +68,7 @@ impl Workbench<'_, '_> {
             target: from.target.clone(),
             to: to.target.into(),
         };
-        // A drag that ends where it began is a click.
+        // A drag that starts and ends on the same button is a click, and needs the same approval.
         let is_a_click = action.targets().all(|target| *target == from.target) && from.kind() == Some(Kind::Button);
         let class = risk::of_words(&to.nature.words).max(risk::of_pressing(&from.nature).filter(|_| is_a_click));
         self.permit(class, &action).await?;
@@ -121,7 +121,8 @@ impl Workbench<'_, '_> {
         }
         let has_a_target = target.is_some();
         let mut reply = self.take(Action::Scroll { x, y, target }).await?;
-        // A redesign may do away with what scrolled, and later steps scroll to their own targets.
+        // Scrolling an element is optional on replay: a redesign may remove the element, and later steps scroll their
+        // own targets into view anyway.
         self.steps.last_mut().into_iter().for_each(|step| step.optional = has_a_target);
         (reply["frame"], reply["isAtEnd"]) = (json!(frame), json!(y >= end.y - 1.0));
         Ok(reply)
@@ -137,7 +138,8 @@ impl Workbench<'_, '_> {
         Ok(page.escaped())
     }
 
-    /// `aim`, for a tool that gives input. A CAPTCHA is the user's to solve first.
+    /// Like `aim`, for tools that send input. If the page has a CAPTCHA, the user is first asked to solve it, unless
+    /// the target is a plain link.
     pub(super) async fn aim_to_act(&mut self, arguments: &Arguments, usage: Usage) -> Result<Option<Aimed>, Fault> {
         let (survey, mut aimed) = self.aim(arguments, usage).await?;
         let page = survey.frames.first().map(|frame| frame.place.document.clone());
@@ -156,7 +158,7 @@ impl Workbench<'_, '_> {
         aimed.iter().try_for_each(refuse_captcha).map(|()| aimed)
     }
 
-    /// For a click, or a key that does the same.
+    /// Gets any approval that is needed to activate the element, whether by a click or by Enter or Space.
     pub(super) async fn permit_pressing(&self, aimed: &Aimed, action: &Action) -> Result<(), Fault> {
         if aimed.nature.takes_text || !matches!(aimed.kind(), None | Some(Kind::Button | Kind::Content)) {
             return Ok(());

@@ -1,4 +1,4 @@
-//! The tools that only read. Long answers come in parts.
+//! The tools that read the page without changing it. Long results are paginated.
 
 use std::path::Path;
 
@@ -64,7 +64,7 @@ impl Workbench<'_, '_> {
         Ok(json!({ "elements": elements, "total": found.len(), "next": next }))
     }
 
-    /// Up to `most` controls, a line each, for a model that narrows a large page down.
+    /// Lists up to `most` of the most relevant controls, one a line, for the page analyser to choose from.
     pub async fn catalogue(&mut self, most: usize) -> Result<String, Fault> {
         let (survey, interest) = (self.survey().await?, Interest::in_text(&self.look.task));
         let controls = survey.entries.iter().filter(|entry| entry.is_a_control());
@@ -115,14 +115,14 @@ impl Workbench<'_, '_> {
     }
 }
 
-/// The names of fields and of groups repeat text that stands beside them.
+/// Whether the entry counts as page text. Fields and groups do not, because their names repeat nearby text.
 pub fn is_text(entry: &Entry) -> bool {
     const SHOWN: &str = "heading link button clickable draggable tab menuitem option treeitem text";
     let role = entry.line.role.as_str();
     !entry.line.name.is_empty() && (role.is_empty() || SHOWN.split(' ').any(|shown| shown == role))
 }
 
-/// The lines from the call's offset on that fit, and the offset of the rest.
+/// Returns one page of lines, starting at the call's `offset`, and the offset of the next page if there is one.
 fn part<'e>(
     entries: impl Iterator<Item = &'e Entry>,
     arguments: &Arguments,

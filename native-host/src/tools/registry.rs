@@ -1,4 +1,4 @@
-//! The one list of tools. The agent's instructions and the MCP server are both made from it.
+//! Defines every tool and its parameters. The agent's prompt and the MCP server's tool list are generated from here.
 
 use serde_json::{Map, Value, json};
 use surefoot_core::flow::closest;
@@ -9,7 +9,7 @@ pub struct Tool {
     pub name: &'static str,
     pub description: &'static str,
     pub id: Id,
-    /// A picture of the page follows it.
+    /// Whether the tool may change the page, in which case a new screenshot is shown after it.
     pub changes_the_page: bool,
     parameters: &'static [&'static [Parameter]],
 }
@@ -83,7 +83,7 @@ use Kind::{Flag, Number, OneOf, Text};
 const FRAME: &[Parameter] = &[may("frame", Text, "Only this frame: its number, its name or a part of its URL.")];
 const TIMEOUT: &[Parameter] = &[may("timeout", Number, "In milliseconds, up to 60000.")];
 const OFFSET: &[Parameter] = &[may("offset", Number, "Where to go on: the `next` of the last call.")];
-/// One of these says which element.
+/// The parameters that select an element: by number, point, name or selector.
 pub const TARGET: &[Parameter] = &[
     may("target", Number, "The control's number."),
     may("x", Number, "Or a point of the last screenshot."),

@@ -1,4 +1,4 @@
-//! Which controls and lines of a large page a model is shown first.
+//! Ranks the controls and lines of a large page, to decide which of them a model is shown.
 
 use surefoot_core::words::words;
 
@@ -14,7 +14,7 @@ impl Interest {
         Interest(words(text).into_iter().filter(|word| !COMMON.split(' ').any(|common| common == word)).collect())
     }
 
-    /// How many of them the text has. A plural matches its singular.
+    /// Counts how many of the keywords occur in `text`. A plural matches its singular.
     pub fn count_in(&self, text: &str) -> usize {
         let said = words(text);
         let begins =
@@ -28,7 +28,8 @@ impl Interest {
         self.0.iter().filter(is_said).count()
     }
 
-    /// What is in view comes before what is not, unless that has words of the task. Then the nearer comes first.
+    /// Scores an entry; higher scores are shown first. Entries in view rank above those out of view, unless the latter
+    /// contain keywords of the task. Among entries out of view, those nearer the viewport rank higher.
     pub fn score(&self, survey: &Survey, entry: &Entry) -> f64 {
         let place = match (entry.is_in_view, entry.line.is_covered) {
             (true, false) => 100.0,
@@ -37,7 +38,7 @@ impl Interest {
         };
         let named = self.count_in(&entry.line.name).min(3) + self.count_in(&entry.context).min(3);
         let is_of_use = entry.line.role != "icon" && !entry.line.states.iter().any(|state| state == "disabled");
-        // A page has many links and few fields.
+        // Pages have many links and few fields, so other controls rank slightly above links.
         let kind = if entry.line.role == "link" { 0.0 } else { 5.0 };
         place + 70.0 * named as f64 + if is_of_use { kind } else { -20.0 }
     }

@@ -1,4 +1,5 @@
-//! Telling from words and markup whether an action deletes, submits or pays. Where in doubt, it does.
+//! Classifies an action as deleting, submitting or paying, from the text and markup of its element. A doubtful case is
+//! treated as risky.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ pub enum Class {
     Pay,
 }
 
-// A phrase is joined by hyphens. Scripts without spaces are sought within words.
+// In these lists, hyphens join the words of a phrase. Chinese, Japanese and Korean entries also match inside words.
 const DELETES: &str = "delete remove erase discard destroy trash purge wipe revoke deactivate unsubscribe terminate \
     uninstall clear-all cancel-order cancel-subscription cancel-booking cancel-account cancel-plan close-account void \
     empty-bin empty-basket empty-cart drop-table löschen entfernen stornieren kündigen supprimer effacer retirer \
@@ -33,12 +34,12 @@ const SUBMITS: &str = "send submit save post publish confirm approve reject regi
     create update add-comment senden absenden abschicken speichern bestätigen envoyer soumettre enregistrer valider confirmer \
     enviar guardar confirmar invia salva conferma salvar verzenden versturen opslaan wyślij zapisz skicka spara \
     отправить сохранить 送信 保存 提交 发送 전송 저장";
-/// These hold one of the words above, and order nothing.
+/// Phrases that contain one of the words above but are harmless, such as "purchase order".
 const NAMES_OF_THINGS: &str = "purchase-order purchase-orders purchase-history purchase-date bank-transfer \
     wire-transfer post-code post-office remove-filter remove-filters remove-all-filters clear-all-filters";
-/// With a price, these pay.
+/// Words that mean paying when the label also has a price, as in "Upgrade for $49".
 const COSTS: &str = "upgrade subscribe renew order book checkout confirm continue unlock";
-/// To cancel one of these loses nothing that was stored.
+/// Words that make a "Cancel ..." label harmless, because nothing stored is lost, as in "Cancel editing".
 const UNFINISHED: &str = "cancel-edit editing changes search upload selection filter close reply";
 const CLOSES: &str = "cancel close back dismiss later stay abbrechen schließen zurück annuler fermer cancelar cerrar \
     annulla annuleren anuluj avbryt отмена キャンセル 取消 취소";
@@ -64,7 +65,7 @@ impl Class {
     }
 }
 
-/// What a label or a dialog's message says will happen.
+/// Classifies a label or a dialog's message by the keywords in it.
 pub fn of_words(text: &str) -> Option<Class> {
     let joined =
         NAMES_OF_THINGS.split(' ').fold(join(&words(text)), |all, name| all.replace(&format!("-{name}-"), "-"));
@@ -73,10 +74,11 @@ pub fn of_words(text: &str) -> Option<Class> {
     said.max(text.contains('🗑').then_some(Class::Delete))
 }
 
-/// A click on a button, a link or anything else that is no field.
+/// Classifies a click on a button, a link or any other element that is not a field.
 pub fn of_pressing(it: &Nature) -> Option<Class> {
     let said = words(&it.words);
-    // A dialog that asks nothing may be a whole form, in which one button of many deletes.
+    // Only in a dialog that asks a question does any button count as an answer. Other dialogs may be whole forms, in
+    // which just one button of many deletes.
     let answers = it.dialog.contains(['?', '？']) && !said.is_empty() && !has_any(&said, CLOSES) && it.link.is_empty();
     let agrees = answers || has_any(&said, AGREES) || (it.link.is_empty() && of_words(&it.words).is_some());
     let in_dialog = of_words(&it.dialog).filter(|_| agrees && !has_any(&said, DECLINES));
@@ -91,12 +93,13 @@ pub fn of_pressing(it: &Nature) -> Option<Class> {
     own.max(in_dialog).max(of_address(&it.link)).max(it.form.as_ref().and_then(|form| of_form(form, false)))
 }
 
-/// Its words name what it shows or chooses, and are no order.
+/// Whether the control only shows or selects something, as a tab does, so that its label is not a command.
 pub fn only_shows(it: &Nature) -> bool {
     ["tab", "columnheader", "rowheader", "combobox", "option", "treeitem"].contains(&it.role.as_str())
 }
 
-/// The Enter key in a field. Without a form, a script may send what was typed.
+/// Classifies pressing Enter in a field. Outside a form it still counts as submitting, because a script may send what
+/// was typed.
 pub fn of_entering(it: &Nature) -> Option<Class> {
     match &it.form {
         Some(form) => of_form(form, it.is_for_searching),
@@ -105,7 +108,8 @@ pub fn of_entering(it: &Nature) -> Option<Class> {
     }
 }
 
-/// A link that says "Send" or "Buy" mostly leads to a form, which is judged in its turn, and a long one to an article.
+/// Classifies a plain link. Only a short command to delete, or to pay "now", counts: "Send" or "Buy" usually leads to a
+/// form, which is checked when it is submitted, and a long label usually leads to an article.
 fn of_link(it: &Nature) -> Option<Class> {
     let said = words(&it.words);
     let first = said.first().map_or("", String::as_str);
@@ -117,7 +121,7 @@ fn of_link(it: &Nature) -> Option<Class> {
     of_button(&it.words, &it.hints).filter(|class| is_an_order && is_sure(class))
 }
 
-/// As `of_words`, with what only a button's label can mean.
+/// Like `of_words`, plus two rules for button labels: "Cancel my booking" deletes, and "Upgrade for $49" pays.
 fn of_label(label: &str) -> Option<Class> {
     let said = words(label);
     let cancels = said.len() > 1 && said[0] == "cancel" && !has_any(&said, UNFINISHED);
@@ -126,7 +130,7 @@ fn of_label(label: &str) -> Option<Class> {
     of_words(label).max(cancels.then_some(Class::Delete)).max(pays.then_some(Class::Pay))
 }
 
-/// Some applications delete by a plain link.
+/// Recognises URLs such as `/users/7/delete`, since some applications delete through a plain link.
 pub fn of_address(address: &str) -> Option<Class> {
     let url = url::Url::parse(address).ok()?;
     let parts = url.path().split('/').map(|part| part.split('.').next().unwrap_or_default());
@@ -138,7 +142,8 @@ pub fn of_address(address: &str) -> Option<Class> {
     parts.any(deletes).then_some(Class::Delete)
 }
 
-/// Its markup counts where its words say nothing, and always for deleting.
+/// Classifies a button by its label and by `hints` from its markup, such as the class `fa-trash`. Hints of deleting
+/// count beside a label too; other hints count only if the label has no words.
 fn of_button(label: &str, hints: &str) -> Option<Class> {
     let is_mute = label.chars().filter(|letter| letter.is_alphabetic()).count() < 2;
     let hinted = of_words(&identifier_words(hints).join(" ")).filter(|class| is_mute || *class == Class::Delete);
@@ -159,7 +164,7 @@ fn of_form(form: &Form, is_from_a_search_field: bool) -> Option<Class> {
     grave.or((!searches && !searches_by_label(label)).then_some(Class::Submit))
 }
 
-/// Whether the page may send a form by POST for it, without that being a submission.
+/// Whether the control performs a search, so that a form POST that it triggers needs no approval.
 pub fn is_a_search(it: &Nature) -> bool {
     it.is_for_searching
         || searches_by_label(&it.words)

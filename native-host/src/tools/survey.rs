@@ -1,4 +1,4 @@
-//! One look at everything: the outlines of all frames as one tree, or the text on a screen.
+//! Takes a snapshot of the application: the outlines of all frames merged into one tree, or the text on a screen.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -16,12 +16,13 @@ use crate::browser::BrowserError;
 use crate::heal::Place;
 
 const MOST_FRAMES: usize = 32;
-/// A page may be between two documents for this long.
+/// How long to retry while a navigation replaces the page's document.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A canvas is read if it fills this much of the viewport.
+/// The largest canvas is read by OCR if it fills at least this fraction of the viewport.
 const LEAST_CANVAS: f64 = 0.125;
 
-/// Boxes are in the top viewport, or on the screen. No text in it holds a secret.
+/// A snapshot of the page or screen. Rectangles are relative to the top-level viewport or to the screen, and secrets
+/// are redacted from all text.
 #[derive(Default)]
 pub struct Survey {
     pub view: View,
@@ -44,10 +45,10 @@ pub struct Frame {
 pub struct Entry {
     pub frame: usize,
     pub line: Line,
-    /// What tells a control from others of its name: the start of its row, or the text before it.
+    /// Text that distinguishes the control from others with the same name: the start of its row, or the text before it.
     pub context: String,
     pub is_in_view: bool,
-    /// It was read from pixels. Its handle is then that of its canvas.
+    /// Whether the entry was recognised from pixels. If so, its handle is that of its canvas, if any.
     pub is_drawn: bool,
 }
 
@@ -62,7 +63,7 @@ impl Survey {
         Rect::new(0.0, 0.0, self.view.width, self.view.height)
     }
 
-    /// By its number, or else its name, or else a part of its address.
+    /// Finds a frame's index by its number, or else its name, or else a part of its URL.
     pub fn frame_named(&self, wanted: &str) -> Result<usize, Fault> {
         let wanted = wanted.trim();
         let by_number = wanted.parse().ok().or(["main", "top"].contains(&wanted).then_some(0));
@@ -77,7 +78,8 @@ impl Survey {
         self.entries.iter().filter(move |entry| scope.is_none_or(|frame| frame == entry.frame))
     }
 
-    /// `clip` is the part of the top viewport in which the frame shows.
+    /// Adds a frame and its descendants. `at` holds the frame's placement, the part of the top-level viewport in which
+    /// it is visible, and its depth in the tree.
     async fn add_frame(
         &mut self,
         frame: Frame,
@@ -108,7 +110,7 @@ impl Survey {
                 let frame = Frame { place, name: inner.name, url, parent: Some(index) };
                 Box::pin(self.add_frame(frame, (placement.nest(own), shown, inner.depth + 1), lens)).await
             };
-            // One frame that cannot be read must not hide the page.
+            // A frame that cannot be read is marked "not loaded", so that the rest of the page is still usable.
             let state = if enter.await.is_ok() { format!("number {number}") } else { "not loaded".to_owned() };
             self.entries[at].line.states.push(state);
         }
@@ -122,7 +124,7 @@ impl Survey {
             .iter()
             .filter(|entry| entry.is_a_control())
             .for_each(|it| *counts.entry(key(it)).or_default() += 1);
-        // Each record that is open at this point of the tree, with its depth and its first words.
+        // The rows, list items and articles that enclose the current entry, each with its depth and first words.
         let mut records = Vec::<(usize, String)>::new();
         // The last heading, whether no control has come since, and the last text.
         let (mut heading, mut is_next, mut text) = (String::new(), false, String::new());
@@ -172,7 +174,8 @@ impl Workbench<'_, '_> {
         Ok(survey)
     }
 
-    /// With the frame that the call names, or that was switched to. A named frame may come late.
+    /// Returns a survey and the frame to search: the one that the call names, or else the one that was switched to.
+    /// Retries for a while, because the frame may not have loaded yet.
     pub(super) async fn survey_for(&self, arguments: &Arguments) -> Result<(Survey, Option<usize>), Fault> {
         let deadline = Instant::now() + super::aim::TIME_TO_TURN_UP;
         loop {
@@ -207,7 +210,8 @@ impl Workbench<'_, '_> {
         let largest = canvases.max_by(|(_, one), (_, other)| shown(one).total_cmp(&shown(other)));
         if let Some((at, canvas)) = largest.filter(|(_, canvas)| shown(canvas) >= LEAST_CANVAS * viewport.area()) {
             let glass = self.glass(Some(canvas.line.rect)).await?;
-            // Without Tesseract the canvas is still in the screenshot.
+            // OCR errors, such as Tesseract being missing, are ignored: the model still sees the canvas in the
+            // screenshot.
             let (drawn, has_captcha) = self.read_glass(&glass, Some(canvas)).await.unwrap_or_default();
             survey.entries.splice(at + 1..at + 1, drawn);
             survey.has_captcha |= has_captcha;

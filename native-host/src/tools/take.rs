@@ -1,4 +1,4 @@
-//! Taking a step through the executor, and keeping it with what it caused.
+//! Runs an action through the step executor, and records it with its effects: navigations, dialogs, tabs, downloads.
 
 use std::path::Path;
 use std::time::Duration;
@@ -12,12 +12,13 @@ use super::fault::{Code, Fault};
 use crate::browser::{Download, Mark, Tab};
 use crate::files;
 
-/// For a page that answers from a timer, and for a remote screen.
+/// The pause after an action, for pages that react from a timer and for remote screens that lag.
 const TIME_TO_REACT: Duration = Duration::from_millis(150);
 const TIME_FOR_FRAMES: Duration = Duration::from_secs(3);
 
 impl Workbench<'_, '_> {
-    /// A step that fails, or whose consequence was refused, is not kept: a replay would not ask.
+    /// Runs an action and records it as a step. The step is dropped if it fails without navigating, or if what it
+    /// caused was refused before any data was sent, because a replay would repeat it without asking for approval.
     pub(super) async fn take(&mut self, action: Action) -> Result<Value, Fault> {
         let step = Step { tab: self.tab_name.clone(), ..Step::new(String::new(), action) };
         let is_keys = matches!(step.action, Action::Press { .. } | Action::TypeText { .. });
@@ -46,7 +47,7 @@ impl Workbench<'_, '_> {
         failure.map_or(Ok(reply), |failure| Err(failure.into()))
     }
 
-    /// Puts a step into the flow, without any secret that the page repeats.
+    /// Records a step, removing any secret that the page has echoed into its target or texts.
     pub(super) fn keep(&mut self, mut step: Step) {
         let secrets = self.replay.secrets();
         if let Some(target) = step.action.target_mut() {
@@ -56,7 +57,7 @@ impl Workbench<'_, '_> {
         self.steps.push(step);
     }
 
-    /// Notes what the page has done since the last call.
+    /// Records the effects that have occurred since the last call. An error becomes a notice for the model.
     pub(super) async fn catch_up(&mut self) {
         if let Err(fault) = self.note_effects().await {
             self.notices.push(fault.message);
@@ -94,7 +95,8 @@ impl Workbench<'_, '_> {
             let mut ledger = self.ledger.borrow_mut();
             (std::mem::take(&mut ledger.dialogs), std::mem::take(&mut ledger.refusals), ledger.has_sent)
         };
-        // Without the debugger nothing is held back, and history and caches ask no server.
+        // The URL is checked again after arriving, because navigations are not intercepted without the debugger, nor
+        // when the page comes from history or a cache.
         let arrived =
             new_tab.as_ref().map_or(self.tab().ok(), |(_, tab)| Some(tab)).filter(|tab| !tab.is_closed()).cloned();
         if let Some(tab) =
@@ -152,7 +154,7 @@ impl Workbench<'_, '_> {
         Ok(files::stream_privately(&to, &mut |file| std::io::copy(&mut std::fs::File::open(&from)?, file).map(drop))?)
     }
 
-    /// Links are followed first, so that none leads out of the folder.
+    /// Resolves `path` inside the output folder. Symbolic links are resolved first, so none can lead out of the folder.
     pub(super) fn output_file(&self, path: &Path) -> Result<std::path::PathBuf, Fault> {
         let folder = files::real_path(self.output);
         let outside =

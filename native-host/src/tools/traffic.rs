@@ -1,4 +1,5 @@
-//! Telling from a request whether it deletes, submits or pays. Applications read by POST too, so here doubt is not enough.
+//! Classifies an HTTP request as deleting, submitting or paying. Applications also read data by POST, so, unlike in
+//! `risk`, a doubtful case is not treated as risky.
 
 use serde_json::Value;
 use surefoot_core::words::{has_digit, identifier_words};
@@ -10,10 +11,10 @@ const READS: &str = "search query list get find filter count read load fetch loo
     autocomplete preview status history options config";
 const REPORTS: &str = "log logs track collect analytics metrics telemetry beacon rum events ping";
 const SENDS: &str = "send submit publish approve invite reply replies comment comments message messages email mail";
-/// Less than this occurs in a request by chance.
+/// Typed text shorter than this is ignored, because it could appear in a request by chance.
 const SHORTEST_TEXT: usize = 4;
 
-/// A script's request that is no GET. `typed` is what a press of a button may have sent.
+/// Classifies a request other than a GET. `typed` holds the texts typed earlier, which a button press may be sending.
 pub fn of_request(method: &str, address: &str, body: &str, typed: &[String]) -> Option<Class> {
     if method.eq_ignore_ascii_case("DELETE") {
         return Some(Class::Delete);
@@ -35,7 +36,8 @@ fn of_what_it_carries(body: &str, typed: &[String]) -> Option<Class> {
     carried.map(|text| if is_a_card_number(&text) { Class::Pay } else { Class::Submit }).max()
 }
 
-/// GraphQL has one address for everything, and says in the body what it does.
+/// Returns the words that name a GraphQL request's operation. They come from the body, since GraphQL uses one URL for
+/// everything.
 fn operation(body: &str) -> Option<Vec<String>> {
     let body: Value = serde_json::from_str(body).ok()?;
     let query = body.get(0).unwrap_or(&body)["query"].as_str().filter(|query| query.contains('{'))?;
@@ -45,7 +47,7 @@ fn operation(body: &str) -> Option<Vec<String>> {
     })
 }
 
-/// The last part of a path that is no id says what is done.
+/// Returns the words of the last path segment that is not an id, such as `delete` in `/orders/delete/7`.
 fn last_words(address: &str) -> Vec<String> {
     let path = Url::parse(address).map(|url| url.path().to_owned()).unwrap_or_default();
     path.rsplit('/').find(|part| !part.is_empty() && !has_digit(part)).map(identifier_words).unwrap_or_default()
@@ -55,7 +57,7 @@ fn letters(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
-/// By its length and its check digit.
+/// Whether the text has the length of a payment card number and passes the Luhn check.
 fn is_a_card_number(text: &str) -> bool {
     let digits: Option<Vec<u32>> = text.chars().rev().map(|letter| letter.to_digit(10)).collect();
     let weigh = |(at, digit): (usize, &u32)| if at % 2 == 1 { digit * 2 / 10 + digit * 2 % 10 } else { *digit };

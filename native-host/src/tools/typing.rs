@@ -1,4 +1,4 @@
-//! The tools that use the keyboard. No text of a model's ever reaches a secret field.
+//! The tools that type, press keys and select options. Text written by a model never reaches a secret field.
 
 use serde_json::{Value, json};
 use surefoot_core::credentials::names_a_secret;
@@ -103,7 +103,7 @@ impl Workbench<'_, '_> {
             found.map(|(label, value)| SelectOption::new(Some(escape_variables(label)), Some(escape_variables(value))))
         };
         let options = arguments.given("option").split('\n').map(find).collect::<Result<Vec<_>, _>>()?;
-        // In a form, the button that sends it is judged by what was chosen.
+        // Inside a form, approval is left to the submit button, whose risk check includes the chosen options.
         let labels = options.iter().flat_map(|option| &option.label).filter(|_| aimed.nature.form.is_none());
         let class = labels.filter_map(|label| risk::of_words(label)).filter(|class| *class == Class::Delete).max();
         let action = Action::select(options, aimed.target.clone());
@@ -154,7 +154,7 @@ impl Workbench<'_, '_> {
             }
             ("delete" | "backspace", _) if !nature.takes_text => self.permit(Some(Class::Delete), &action).await?,
             ("s", _) if is_a_command => self.permit(Some(Class::Submit), &action).await?,
-            // Alt with a letter presses whichever button has that letter.
+            // Alt with a letter may be the access key of any button, so it needs approval.
             (key, _) if key.len() == 1 && held.iter().any(|name| name == "Alt") => {
                 self.permit(Some(Class::Submit), &action).await?
             }
@@ -167,7 +167,8 @@ impl Workbench<'_, '_> {
         reply
     }
 
-    /// With `is_barred`, the page keeps the keys out of secret fields, wherever it moves the focus.
+    /// Runs a keyboard action. With `is_barred`, input to secret fields is blocked meanwhile, even if the page moves
+    /// the focus into one.
     async fn give_keys(&mut self, aimed: Option<&Aimed>, action: Action, is_barred: bool) -> Result<Value, Fault> {
         if let Some(aimed) = aimed.filter(|aimed| aimed.target.pixels.is_some()) {
             self.pixel_focus = Some(Some(aimed.nature.clone()));
@@ -186,7 +187,9 @@ impl Workbench<'_, '_> {
         Ok(reply)
     }
 
-    /// On pixels the focus is known only after a click on a field. Otherwise it may be in any field that shows.
+    /// Returns the element that will receive the keys: `named`, or else the focused one. On a screen or canvas the
+    /// focus is known only after a click on a field. Otherwise any visible field may have it, so this fails if one of
+    /// them is a secret field.
     async fn or_the_focus(&self, named: Option<Aimed>) -> Result<(Option<Aimed>, Nature), Fault> {
         let aimed = match (named, &self.pixel_focus) {
             (Some(aimed), _)
@@ -212,13 +215,15 @@ impl Workbench<'_, '_> {
         Ok((aimed, nature))
     }
 
-    /// On pixels, Enter answers whatever question shows.
+    /// Returns the highest risk in the text on a screen or canvas when the focus is unknown (`is_blind`), because Enter
+    /// would confirm whatever dialog is showing.
     async fn asked_on_screen(&self, is_blind: bool) -> Result<Option<Class>, Fault> {
         let entries = if is_blind { self.survey().await?.entries } else { Vec::new() };
         Ok(entries.iter().filter(|it| it.is_drawn).filter_map(|it| risk::of_words(&it.line.name)).max())
     }
 
-    /// `None` if the user filled the field in, which is then kept as a step with a secret.
+    /// Decides what to type: plain text, or a named secret. Returns `None` if the user filled in the field instead, in
+    /// which case a step that types a new secret has been recorded.
     async fn input_for(&mut self, text: &str, aimed: Option<&Aimed>, nature: &Nature) -> Result<Option<Input>, Fault> {
         let named = text.trim().strip_prefix("{{secret:").and_then(|rest| rest.strip_suffix("}}")).map(str::trim);
         let known = named.and_then(|name| self.secrets.iter().find(|known| known.eq_ignore_ascii_case(name)));
@@ -230,7 +235,7 @@ impl Workbench<'_, '_> {
             )),
             (false, _) => Ok(Some(Input::Text(escape_variables(text)))),
             (true, Some(secret)) => {
-                // A frame may be another site's.
+                // The field may be in another site's frame, so its origin must be approved before it gets a secret.
                 if let Some((place, _)) = aimed.and_then(|aimed| aimed.element.as_ref()) {
                     let url = place.document.view().await?.url;
                     if !url.starts_with("about:") {

@@ -1,5 +1,5 @@
-//! Deciding on what a page does by itself: its dialogs, the forms that it sends, and where it goes. This catches what
-//! no label gave away.
+//! Intercepts a page's dialogs, form submissions, requests and navigations, and applies the approval rules to them.
+//! This catches risky actions that could not be recognised from a control's label.
 
 use std::cell::RefCell;
 use std::pin::pin;
@@ -18,22 +18,22 @@ use super::traffic;
 use crate::browser::{Held, Question, Tabs, What};
 use crate::secrets::Secrets;
 
-/// Nobody answers a question quicker than this.
+/// A decision that took longer than this is assumed to have waited for the user, so the page needs time to recover.
 const NO_TIME: Duration = Duration::from_millis(200);
 const TIME_TO_RECOVER: Duration = Duration::from_secs(15);
 const MOST_NOTED: usize = 20;
 
-/// What the last action wants of a dialog, and what has happened since.
+/// How the current action wants dialogs answered, and what the page has done since the action began.
 #[derive(Default)]
 pub struct Ledger {
     pub dismisses: bool,
     pub answer: Option<String>,
     pub dialogs: Vec<Dialog>,
     pub refusals: Vec<Fault>,
-    /// The action presses a button, which may send what was `typed` on this page before.
+    /// Whether the action presses a button, which may send the texts in `typed` that were entered on this page.
     pub presses: bool,
     pub typed: Vec<String>,
-    /// The page was let send something, so the action has had its effect whatever else is refused.
+    /// Whether a request was allowed through. If so, the action has taken effect even if something else is refused.
     pub has_sent: bool,
 }
 
@@ -44,7 +44,8 @@ pub struct Watch<'a> {
 }
 
 impl Watch<'_> {
-    /// `work` stands still while the user is asked, so that none of its deadlines fails a page that is only held.
+    /// Runs `work` while deciding on whatever the tabs intercept. `work` is not polled while the user is being asked,
+    /// so that its timeouts do not fail a page that is only waiting for approval.
     pub async fn over<T>(&self, tabs: &Tabs, work: impl Future<Output = T>) -> T {
         let (mut holds, mut work) = (tabs.hold(), pin!(work));
         loop {
@@ -100,7 +101,7 @@ impl Watch<'_> {
     async fn write(&self, url: &str, method: &str, body: &str) -> Result<(), Fault> {
         let class = {
             let Ledger { presses, typed, .. } = &*self.ledger.borrow();
-            // Pages poll and save drafts by themselves.
+            // Pages poll and autosave on their own, so a request counts as submitting only after a button press.
             traffic::of_request(method, url, body, if *presses { typed } else { &[] })
                 .filter(|class| *presses || *class != Class::Submit)
         };
@@ -116,7 +117,7 @@ impl Watch<'_> {
         Ok(())
     }
 
-    /// `None` dismisses the dialog. Otherwise it is accepted, a prompt with the text inside.
+    /// Decides how to answer a dialog. `None` dismisses it and `Some` accepts it; the inner value is a prompt's text.
     async fn answer(&self, Question { kind, message, .. }: &Question) -> Result<Option<Option<String>>, Fault> {
         let message = clip(fold(&self.secrets.redact(message)), 200);
         let (dismisses, answer) = (self.ledger.borrow().dismisses, self.ledger.borrow().answer.clone());
@@ -147,7 +148,7 @@ impl Watch<'_> {
     }
 }
 
-/// A page can ask without end.
+/// Appends to a list up to a limit, because a page can open dialogs and send requests endlessly.
 fn note<T>(list: &mut Vec<T>, item: T) {
     if list.len() < MOST_NOTED {
         list.push(item);

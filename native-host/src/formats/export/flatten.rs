@@ -1,4 +1,4 @@
-//! A flow with its calls written out and its variables made steps, which is what other tools can follow.
+//! Flattens a flow for export: called flows are inlined, and declared variables become `set` steps.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,14 +22,14 @@ pub struct Flat<'a> {
 
 pub struct Placed {
     pub step: Step,
-    /// Its position in the outermost flow, or that of the call that led to it.
+    /// The step's index in the outermost flow, or the index of the call that led to it.
     index: usize,
-    /// The called flow that it is in, and its position there.
+    /// For an inlined step, the name of the called flow and the step's index in it.
     inside: Option<(String, usize)>,
     pub uploads: Vec<PathBuf>,
 }
 
-/// The name in the flat flow for each variable that a called flow has of its own.
+/// Maps a called flow's own variables to their unique names in the flattened flow.
 type Renamed = BTreeMap<String, String>;
 
 pub fn flatten<'a>(flow: &'a Flow, files: &Files, settings: &Settings) -> Result<Flat<'a>, Failure> {
@@ -46,7 +46,7 @@ pub fn flatten<'a>(flow: &'a Flow, files: &Files, settings: &Settings) -> Result
 }
 
 impl Flat<'_> {
-    /// `call` is the step that led here, with its position in the outermost flow.
+    /// Appends a flow's steps. For a called flow, `call` is the calling step and its index in the outermost flow.
     fn add(
         &mut self,
         flow: &Flow,
@@ -103,7 +103,7 @@ impl Flat<'_> {
         Ok(())
     }
 
-    /// Each after those that it is made of.
+    /// Adds a `set` step for each variable, after the steps for the variables that its value refers to.
     fn declare(&mut self, mut pending: BTreeMap<String, String>, index: usize) {
         loop {
             let is_ready = |text: &str| !pending.keys().any(|name| text.contains(&reference(name)));
@@ -121,7 +121,7 @@ impl Flat<'_> {
         self.steps.push(Placed { step: Step::new(String::new(), action), index, inside: None, uploads: Vec::new() });
     }
 
-    /// An address for a tool that resolves it as a link from the base URL. It may hold variables.
+    /// Rewrites a URL for tools that resolve it against the base URL like a link. The URL may contain variables.
     pub fn address(&self, written: &str) -> Result<String, String> {
         match &self.base.current {
             Some(base) if !written.starts_with("${") => {

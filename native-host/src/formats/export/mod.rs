@@ -1,4 +1,4 @@
-//! Taking a flow out again, for another tool or another machine. A step with no equivalent is an error.
+//! Exports a flow for another tool or another machine. A step with no equivalent in the target format is an error.
 
 mod flatten;
 mod playwright;
@@ -56,13 +56,13 @@ pub enum Engine {
 
 pub struct Exported {
     pub text: String,
-    /// What such a file is usually called.
+    /// The default file name.
     pub name: String,
-    /// Where the export does not do just what the flow does.
+    /// Warnings about where the export behaves differently from the flow.
     pub notices: Vec<String>,
 }
 
-/// `folder` is where the export will be, and so what the paths in it count from.
+/// Exports the test at `path`. `folder` is where the export will be saved; paths in the export are relative to it.
 pub fn export(
     path: &Path,
     to: To,
@@ -102,7 +102,8 @@ pub fn export(
 }
 
 impl Exported {
-    /// `out` may be a folder. Only `force` replaces a file that says something else. Gives the file's path.
+    /// Writes the export to the file or folder `out`, and returns the file's path. A file with different content is
+    /// replaced only with `force`, and the source file or a flow never is.
     pub fn save(&self, out: &Path, source: &Path, force: bool) -> Result<PathBuf, Failure> {
         let file = if names_a_folder(out) { out.join(&self.name) } else { out.to_owned() };
         if files::is_same_file(&file, source) {
@@ -127,7 +128,7 @@ pub fn names_a_folder(out: &Path) -> bool {
     out.is_dir() || out.to_string_lossy().ends_with(['/', '\\'])
 }
 
-/// Text in quotes as JSON writes it, which every language here and YAML read too.
+/// Quotes text as a JSON string, which is also a valid literal in YAML and in every target language.
 fn quoted(text: &str) -> String {
     let is_unsafe = |c: char| {
         c.is_control() || (c.is_whitespace() && c != ' ') || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
@@ -136,7 +137,7 @@ fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().chars().map(each).collect()
 }
 
-/// Values go in as they are, so whatever comes from a flow must have been quoted.
+/// Renders a template. Values are not escaped, so anything that comes from a flow must already be quoted.
 fn fill(template: &str, values: serde_json::Value) -> Result<String, String> {
     let mut environment = minijinja::Environment::new();
     environment.set_undefined_behavior(minijinja::UndefinedBehavior::SemiStrict);

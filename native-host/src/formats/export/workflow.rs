@@ -1,4 +1,4 @@
-//! A GitHub Actions workflow that runs flows with Surefoot.
+//! Exports a GitHub Actions workflow that runs flows with Surefoot.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -23,7 +23,7 @@ pub fn write(path: &Path, tests: &[Test], settings: &Settings) -> Result<Exporte
         }
         let around = files_around(Some(file), settings);
         let needed = replay::needed_secrets(&opened.flow, &around).into_iter().chain(opened.flow.screen_secret.clone());
-        // An empty variable would take the place of the password that stands in a recording.
+        // Passwords stored in a recording are left out: an unset repository secret would override them with "".
         names.extend(needed.filter(|name| !opened.secrets.contains_key(name)).map(|name| secrets::variable(&name)));
         needs_ocr |= replay::all_steps(&opened.flow, &around)
             .iter()
@@ -35,7 +35,7 @@ pub fn write(path: &Path, tests: &[Test], settings: &Settings) -> Result<Exporte
     let repository = project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project);
     let relative = |path: &Path, from: &Path| {
         let path = path.strip_prefix(from).unwrap_or(path).to_string_lossy().replace('\\', "/");
-        // GitHub works out an expression even inside quotes.
+        // GitHub evaluates `${{ }}` even inside quotes, so it is escaped.
         quoted(&format!("./{path}").trim_end_matches('/').replace("${{", "${{ '${{' }}"))
     };
     let name = if let [test] = tests { test.opened.flow.name.clone() } else { stem(&real) };

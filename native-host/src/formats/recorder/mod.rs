@@ -13,7 +13,7 @@ use source::{Kind, Recording};
 
 use super::{Format, Opened, give_ids, passwords};
 
-/// Fails with every step that is wrong or has no equivalent, so that one pass of edits is enough.
+/// Converts a recording to a flow. The error lists every invalid or unsupported step, so all can be fixed at once.
 pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
     let recording = Recording::read(document)?;
     let base = recording.steps.iter().find_map(|step| match &step.kind {
@@ -27,14 +27,14 @@ pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
     let (mut errors, mut notices, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
     let count = recording.steps.len();
     for (index, step) in recording.steps.into_iter().enumerate() {
-        // Every run closes its page at the end.
+        // A final `close` step is dropped, because every run closes its page anyway.
         if index + 1 == count && matches!(step.kind, Kind::Close {}) && step.common.elsewhere().is_none() {
             continue;
         }
         match steps::convert(step, recording.timeout, base.as_ref()) {
             Ok((step, address)) => {
                 notices.extend(step.note.iter().map(|note| format!("step {}: {note}", index + 1)));
-                // Ids by position, until the steps are final, let `check` speak of the recording's own steps.
+                // These ids are temporary and positional, so that errors from `check` refer to the recording's steps.
                 flow.steps.push(Step { id: index.to_string(), ..step });
                 addresses.push(address);
             }
@@ -57,7 +57,8 @@ pub fn convert(document: Value) -> Result<Opened, Vec<FormatError>> {
     Ok(Opened { flow, format: Format::Recorder, secrets, notices })
 }
 
-/// A recording knows a popup, or a frame in another process, only by the address that it has at each step.
+/// Assigns steps to named tabs, inserting `FindTab` steps. A recording identifies a popup, or a frame in another
+/// process, only by its URL at each step.
 fn in_their_tabs(steps: Vec<Step>, addresses: Vec<Option<String>>) -> Vec<Step> {
     let (mut placed, mut known, mut last) = (Vec::new(), std::collections::BTreeMap::new(), None);
     for (mut step, address) in steps.into_iter().zip(addresses) {

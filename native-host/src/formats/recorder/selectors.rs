@@ -1,4 +1,4 @@
-//! The Recorder's selector strings, as Puppeteer reads them.
+//! Parses the DevTools Recorder's selector strings the way Puppeteer does.
 
 use surefoot_core::selector::Selector;
 use surefoot_core::words::fold;
@@ -7,7 +7,7 @@ const LONGEST_CHAIN: usize = 32;
 /// Puppeteer's own limit.
 const LONGEST_ARIA_SELECTOR: usize = 10_000;
 
-/// Each part is sought inside the one before it.
+/// Converts a chain of selectors, in which each part is searched for inside the previous one.
 pub fn convert(chain: &[String]) -> Result<Selector, String> {
     if chain.len() > LONGEST_CHAIN {
         return Err(format!("a chain holds at most {LONGEST_CHAIN} selectors. Shorten it."));
@@ -28,7 +28,7 @@ fn convert_part(part: &str) -> Result<Selector, String> {
     }
 }
 
-/// `Name[role="button"]`, where either half may be missing and the name may be `[name="Name"]`.
+/// Parses `Name[role="button"]`. Either half may be missing, and the name may also be written `[name="Name"]`.
 fn aria(query: &str) -> Result<Selector, String> {
     if query.len() > LONGEST_ARIA_SELECTOR {
         return Err(format!("an aria selector holds at most {LONGEST_ARIA_SELECTOR} bytes. Shorten it."));
@@ -54,16 +54,16 @@ fn aria(query: &str) -> Result<Selector, String> {
     }
     bare += rest;
     let name = Some(fold(name.unwrap_or(&bare))).filter(|name| !name.is_empty());
-    // Chrome's accessibility tree has its own word for this role.
+    // Chrome's accessibility tree uses `image` for the ARIA role `img`.
     let role = role.map(|role| if role == "image" { "img" } else { role }.to_owned());
     match (&role, &name) {
-        // An icon font's button is named by white space alone.
+        // A button drawn with an icon font can have a name that is only white space.
         (None, None) => Ok(Selector { name: Some(query.to_owned()), ..Selector::default() }),
         _ => Ok(Selector { role, name, ..Selector::default() }),
     }
 }
 
-/// Reads `key="value"]`, and gives what follows it too.
+/// Parses `key="value"]`, and returns the key, the value and the remaining text.
 fn attribute(text: &str) -> Option<(&str, &str, &str)> {
     let (key, rest) = text.split_once('=')?;
     let rest = rest.trim_start();
@@ -75,7 +75,6 @@ fn attribute(text: &str) -> Option<(&str, &str, &str)> {
     })
 }
 
-/// The page core compares text with its white space folded.
 fn empty() -> String {
     "this selector is empty. Remove it.".to_owned()
 }

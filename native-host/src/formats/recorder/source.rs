@@ -1,4 +1,4 @@
-//! A recording as its file has it: the types of `src/Schema.ts` in `@puppeteer/replay`.
+//! Parses a DevTools Recorder file. The types mirror `src/Schema.ts` in `@puppeteer/replay`.
 
 use std::collections::BTreeMap;
 
@@ -178,7 +178,7 @@ impl Recording {
 }
 
 impl Common {
-    /// The address of the step's popup or frame.
+    /// Returns the URL of the step's popup or frame, or `None` if the step runs in the main page.
     pub fn elsewhere(&self) -> Option<&str> {
         self.target.as_deref().filter(|target| !["", "main"].contains(target))
     }
@@ -199,7 +199,7 @@ fn read_step(value: Value) -> Result<RecordedStep, FormatError> {
     }
     refuse_misspelt_fields(&value, STEP_FIELDS)?;
     let common: Common = read_part(value.clone())?;
-    // With the type as a key around the fields, an error keeps the path to its field.
+    // The step is wrapped as `{ type: fields }` because serde then reports which field an error is in.
     let tagged = Map::from_iter([(common.type_name.clone(), value)]);
     let kind = read_part(tagged.into()).map_err(|error: FormatError| match error.field.split_once('.') {
         Some((_, field)) => FormatError::new(field, error.problem),
@@ -208,8 +208,8 @@ fn read_step(value: Value) -> Result<RecordedStep, FormatError> {
     Ok(RecordedStep { common, kind })
 }
 
-/// Other tools add fields of their own, which replay ignores. One that is nearly a real field's
-/// name is more likely a slip, and ignoring it would change the test.
+/// Rejects unknown fields whose names are close to a known one: they are probably typos, and ignoring them would change
+/// the test. Other unknown fields are ignored, as in `@puppeteer/replay`, because other tools add their own.
 fn refuse_misspelt_fields(object: &Value, known: &str) -> Result<(), FormatError> {
     for field in object.as_object().into_iter().flat_map(Map::keys) {
         if let Some(meant) = closest(field, known.split(' '))

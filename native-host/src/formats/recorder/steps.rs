@@ -1,4 +1,4 @@
-//! One recorded step as one step of a flow.
+//! Converts one DevTools Recorder step to a flow step.
 
 use surefoot_core::flow::{Action, Compare, Effect, FormatError, Input, MouseButton, Step, Viewport, escape_variables};
 use surefoot_core::geometry::Point;
@@ -11,7 +11,7 @@ use super::super::{FILE_IS_NEEDED, chosen_file};
 use super::selectors;
 use super::source::{AssertedEvent, Button, Click, Common, EventKind, Kind, Operator, RecordedStep, Wait};
 
-/// The step has no id yet. With it comes the address of its popup or frame.
+/// Returns the flow step, which has no id yet, and the URL of the popup or frame that it runs in, if any.
 pub fn convert(
     step: RecordedStep,
     default_timeout: Option<u64>,
@@ -28,7 +28,7 @@ pub fn convert(
         _ => None,
     };
     let action = action(kind, &common, base)?;
-    // Opening a URL waits for its page anyway.
+    // A `navigate` step already waits for its page, so its navigation event is dropped.
     let event = common.asserted_events.iter().flatten().last().filter(|_| !matches!(action, Action::Navigate { .. }));
     let effect = event.map(|AssertedEvent { kind: EventKind::Navigation, url }| {
         let address = url.as_deref().and_then(|url| address(url, base).ok());
@@ -45,7 +45,7 @@ fn action(kind: Kind, common: &Common, base: Option<&Origin>) -> Result<Action, 
         Kind::Navigate { url } => Action::Navigate { url: address(&url, base)? },
         Kind::SetViewport { width, height, device_scale_factor, is_mobile, has_touch } => Action::SetViewport {
             viewport: Viewport {
-                // To Chrome, 0 means the screen's own ratio.
+                // In Chrome, a scale factor of 0 means the screen's own pixel ratio.
                 scale: device_scale_factor.filter(|scale| ![0.0, 1.0].contains(scale)),
                 mobile: is_mobile.unwrap_or_default(),
                 touch: has_touch.unwrap_or_default(),
@@ -127,9 +127,9 @@ fn position(click: &Click) -> Option<Point> {
     Some(Point { x: tenths(click.offset_x?), y: tenths(click.offset_y?) })
 }
 
-/// Puppeteer counts elements whether they show or not, and `visible: false` turns the whole condition round.
+/// Converts `waitForElement`. Puppeteer counts hidden elements too, and `visible: false` negates the whole condition.
 fn wait_for(wait: Wait, target: Target) -> Action {
-    // Replay's types document `==` as the default, but its runner uses `>=`.
+    // The types of `@puppeteer/replay` document `==` as the default, but its runner uses `>=`.
     let compare = match wait.operator.unwrap_or(Operator::AtLeast) {
         Operator::AtLeast => Compare::AtLeast,
         Operator::Exactly => Compare::Exactly,
@@ -158,7 +158,7 @@ fn address(text: &str, base: Option<&Origin>) -> Result<String, FormatError> {
     Ok(escape_variables(base.map_or(url.as_str(), |base| relative_to(base, url.as_str()))))
 }
 
-/// A recording begun in a fresh tab starts there, and a headless browser has no such page.
+/// Whether the URL is the new tab page. A recording begun in a fresh tab starts there, but headless browsers lack it.
 fn is_new_tab_page(url: &str) -> bool {
     ["chrome://newtab", "chrome://new-tab-page", "edge://newtab"].contains(&url.trim_end_matches('/'))
 }

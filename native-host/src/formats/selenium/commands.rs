@@ -1,4 +1,4 @@
-//! The commands that each become one action, whatever came before them.
+//! Converts the Selenium commands that each map to a single action.
 
 use surefoot_core::flow::{Action, Amount, Compare, Input, MouseButton, Read, SelectMode, Viewport, closest};
 use surefoot_core::geometry::Point;
@@ -7,7 +7,7 @@ use super::locators;
 use super::source::Command;
 use super::walk::Walk;
 
-/// For guessing what a misspelt one meant.
+/// Common command names, used to suggest a correction for a misspelt one.
 const COMMON: &str = "open click type sendKeys select check uncheck assert verify assertText verifyText assertValue \
     assertTitle assertElementPresent waitForElementPresent waitForElementVisible executeScript store storeText echo \
     pause selectFrame selectWindow setWindowSize mouseOver doubleClick forEach elseIf";
@@ -50,7 +50,7 @@ impl Walk<'_> {
             "setWindowSize" => Action::SetViewport { viewport: size(target, value)? },
             "close" => Action::CloseTab {},
             "echo" => Action::Log { text: self.names.text(target) },
-            // Version 1 had the time in the value.
+            // In version 1 projects, the duration is in the `value` field.
             "pause" => Action::Wait { ms: self.amount(if target.trim().is_empty() { value } else { target })? },
             "runScript" | "executeScript" | "executeAsyncScript" => {
                 let (code, frames) = (self.names.script(target), self.frames()?);
@@ -92,11 +92,13 @@ impl Walk<'_> {
         })
     }
 
-    /// `what` follows assert, verify or waitFor. Every check of a flow waits.
+    /// Converts an assertion. `what` is the command's name after `assert`, `verify` or `waitFor`; all three become the
+    /// same action, because a flow's assertions always wait. Returns `None` for an unknown name.
     fn check(&mut self, what: &str, command: &Command) -> Result<Option<Action>, String> {
         let (target, value) = (command.target.as_str(), command.value.as_str());
         let (not, waits) = (what.contains("Not"), command.command.starts_with("waitFor"));
-        // A fallback could pass for an element that has yet to come, or stand in for one that has rightly gone.
+        // `waitFor` uses no fallback locators, since one could match another element while the intended one has not yet
+        // appeared, or has correctly disappeared.
         let element = |walk: &mut Self| if waits { walk.locate(target) } else { walk.element(command) };
         Ok(Some(match (what.replacen("Not", "", 1).trim_start_matches("Element"), not) {
             ("", false) if !waits => {
@@ -151,7 +153,8 @@ fn unknown(name: &str) -> String {
     }
 }
 
-/// From the element's top left corner. The IDE's first releases recorded every click with one.
+/// Parses an offset such as `10,20` from the element's top left corner. Early IDE releases recorded one for every
+/// click.
 fn position(written: &str) -> Result<Option<Point>, String> {
     let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.abs() < 1e6);
     let point = written.split_once(',').and_then(|(x, y)| Some(Point { x: number(x)?, y: number(y)? }));
@@ -168,7 +171,8 @@ fn size(target: &str, value: &str) -> Result<Viewport, String> {
     sides.ok_or_else(|| format!("\"{target}\" is not a size. Give one such as 1280x800."))
 }
 
-/// Such a script gives a promise, with or without `return`, or calls its last argument.
+/// Rewrites an `executeAsyncScript` body so that it returns a promise. The original either produces a promise, with or
+/// without `return`, or calls the callback that is its last argument.
 fn awaited(code: String) -> String {
     if code.contains("arguments[") || code.contains("callback") {
         let call = format!("(function () {{\n{code}\n}}).call(window, callback)");

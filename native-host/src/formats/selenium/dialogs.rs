@@ -1,12 +1,13 @@
-//! Selenium answers a dialog with commands of its own. In a flow, the answer belongs to the step that opens it.
+//! Converts Selenium's dialog commands. Selenium answers a dialog with separate commands, whereas a flow stores the
+//! answer on the step that opens the dialog.
 
 use surefoot_core::flow::{Action, Dialog, DialogKind, Input, Step};
 
 pub enum Role {
     Asserts,
-    /// It answers the dialog that is showing: with OK or Cancel.
+    /// The command answers the open dialog: true for OK, false for Cancel.
     Answers(bool),
-    /// The same for the next one.
+    /// The command sets the answer for the next dialog: true for OK, false for Cancel.
     Prepares(bool),
 }
 
@@ -31,14 +32,15 @@ pub fn role_of(command: &str) -> Option<(DialogKind, Role)> {
 
 #[derive(Default)]
 pub struct Dialogs {
-    /// Answers for dialogs to come, each with how many steps there were before it.
+    /// Answers set in advance, each with the number of steps that existed when it was set.
     prepared: Vec<(usize, Dialog)>,
     /// The step whose last dialog has been asserted and not answered.
     showing: Option<usize>,
 }
 
 impl Dialogs {
-    /// `text` is the command's target: a message, or a prompt's answer.
+    /// Applies a dialog command to the step that opens the dialog. `text` is the command's target: the expected
+    /// message, or a prompt's answer.
     pub fn take(&mut self, kind: DialogKind, role: Role, text: String, steps: &mut [Step]) -> Result<(), String> {
         let answer = |accept: bool| Dialog {
             kind,
@@ -74,7 +76,7 @@ impl Dialogs {
         Ok(())
     }
 
-    /// An answer that no command spoke of again goes to the next step that is not typing.
+    /// Attaches each prepared answer that is still unused to the first later step that acts on the page without typing.
     pub fn finish(self, steps: &mut [Step]) {
         for (at, dialog) in self.prepared {
             let opens = |step: &&mut Step| acts(&step.action) && step.action.input().is_none();

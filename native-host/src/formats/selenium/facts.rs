@@ -1,5 +1,5 @@
-//! What is known at a command without running the test. Selenium has a current window and frame, and each step of a
-//! flow names its own, so they are followed through conditions and loops.
+//! Tracks the current window, the current frame and constant variables through a test's conditions and loops, without
+//! running it. Selenium keeps a current window and frame, whereas each step of a flow must name its own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,11 +14,11 @@ pub enum Subject {
 
 #[derive(Clone, PartialEq)]
 pub enum Fact {
-    /// The first one has no name.
+    /// A window, by its tab name. The first window has no name.
     Window(Option<String>),
     Frame(Vec<Target>),
     Text(String),
-    /// It depends on how the run goes.
+    /// The value is known only at run time.
     Unknown,
 }
 
@@ -32,9 +32,9 @@ pub struct Facts {
 
 struct Block {
     before: Known,
-    /// How the branches so far have ended.
+    /// The facts at the end of each earlier branch of this block.
     ends: Vec<Known>,
-    /// What its commands take from before it.
+    /// The facts from before the block that its commands have read.
     relied_on: BTreeSet<Subject>,
 }
 
@@ -54,7 +54,8 @@ impl Facts {
         fact
     }
 
-    /// For copying a value, which a loop may do with another in each round.
+    /// Reads a fact in order to copy it, without recording a dependency. Except for windows, a fact from outside the
+    /// current block is `Unknown`, because a loop may copy a different value in each iteration.
     pub fn peek(&self, subject: &Subject) -> Fact {
         match self.now.get(subject) {
             Some((fact, depth)) if *depth == self.blocks.len() || matches!(fact, Fact::Window(_)) => fact.clone(),
@@ -72,7 +73,8 @@ impl Facts {
         }
     }
 
-    /// Returns false if a second round of the block would not begin as the first did.
+    /// Ends a block and merges the facts of its branches. Returns false if the block changed a fact that it relies on,
+    /// so that a second iteration would behave differently from the first.
     pub fn close_block(&mut self, may_be_passed_over: bool) -> bool {
         let Some(Block { before, mut ends, relied_on }) = self.blocks.pop() else { return true };
         let fact = |known: &Known, subject| known.get(subject).map(|(fact, _)| fact.clone());

@@ -1,11 +1,11 @@
-//! Selenium's locators for elements and for options. Their text may hold variables.
+//! Converts Selenium's locators for elements and for list options. Their text may contain variables.
 
 use surefoot_core::escape::{css_attribute, css_identifier, xpath_text};
 use surefoot_core::flow::SelectOption;
 use surefoot_core::selector::Selector;
 use surefoot_core::words::fold;
 
-/// Ways to reach what the locator names, best first.
+/// Returns the selectors that are equivalent to a locator, best first.
 pub fn selectors(locator: &str) -> Result<Vec<Selector>, String> {
     let xpath = |xpath: String| Selector { xpath: Some(xpath), ..Selector::default() };
     let is_a_word = |kind: &str| kind.chars().all(|c| c.is_ascii_alphabetic());
@@ -46,7 +46,8 @@ fn by_id(id: &str) -> Selector {
     Selector::css(if css_identifier(id) == id { format!("#{id}") } else { css_attribute("id", id) })
 }
 
-/// Both sides of an XPath comparison with a link's text. Selenium sees the capitals that CSS makes, and XPath does not.
+/// Returns both sides of an XPath comparison with a link's text. Selenium sees text after CSS `text-transform` and
+/// XPath does not, so text that may have been capitalised by CSS is compared in upper case.
 fn as_shown(text: &str) -> (String, String) {
     let may_be_styled = text.split(' ').all(|word| !word.starts_with(char::is_lowercase)) && !text.contains("${");
     let pairs = text.chars().flat_map(char::to_uppercase).filter_map(|upper| {
@@ -75,7 +76,7 @@ pub fn option(locator: &str) -> Result<SelectOption, String> {
     Ok(option)
 }
 
-/// The IDE records a label that has no-break spaces as a pattern, with `\s` for each.
+/// Returns an option's plain label. The IDE records a label with no-break spaces as a `regexp:` with `\s` for each.
 fn label(text: &str) -> Result<String, String> {
     let Some(pattern) = text.strip_prefix("regexp:") else {
         return Ok(fold(text.strip_prefix("exact:").unwrap_or(text)));

@@ -35,11 +35,11 @@ pub struct Project {
 }
 
 pub struct Converted {
-    /// With the steps of the tests that it runs written out.
+    /// The flow, with the steps of the tests that it calls with `run` inlined.
     pub flow: Flow,
     pub errors: Vec<FormatError>,
     pub notices: Vec<String>,
-    /// Which of its steps come from which other test.
+    /// For each `run` command, the range of steps that it became and the index of the test that it called.
     runs: Vec<(Range<usize>, usize)>,
 }
 
@@ -57,7 +57,8 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
         notices.push("The project's `url` is no web address, so relative ones need --base-url.".to_owned());
     }
 
-    // For each test, the suites that run it by itself, and one that runs it after others.
+    // For each test index, `tags` lists the suites that run the test on its own, and `shared` names a suite that runs
+    // it in a browser session shared with other tests.
     let (mut tags, mut shared) = (vec![Vec::new(); tests.len()], BTreeMap::new());
     let count = tests.len();
     for suite in &suites {
@@ -109,7 +110,8 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
     Ok(Project { tests: converted, secrets, notices })
 }
 
-/// Selenium's runner runs suites. Where there are none, what no other test runs is taken for a test.
+/// Marks as skipped the tests that should not run on their own. Selenium's runner runs only suites; in a project
+/// without suites, every test that no other test calls is run.
 fn pass_over_the_rest(tests: &mut [Converted], shared: &BTreeMap<usize, &String>) {
     let has_suites = tests.iter().any(|test| !test.flow.tags.is_empty());
     let called: BTreeSet<usize> = tests.iter().flat_map(|test| &test.runs).map(|(_, index)| *index).collect();
@@ -125,7 +127,8 @@ fn pass_over_the_rest(tests: &mut [Converted], shared: &BTreeMap<usize, &String>
     }
 }
 
-/// `passwords` holds the secret's name for each, so that a project needs one value for one password.
+/// Replaces a password in the action with a secret. `passwords` maps each password to its secret's name, so that a
+/// password used in several tests becomes a single secret.
 fn hide_password(action: &mut Action, application: &str, passwords: &mut BTreeMap<String, String>) {
     let is_named = match &*action {
         Action::Set { variable, json, .. } => !json && names_a_secret(variable),
@@ -145,13 +148,14 @@ fn hide_password(action: &mut Action, application: &str, passwords: &mut BTreeMa
 }
 
 impl Project {
-    /// Each fault once, although every test that runs a faulty one has its faults too.
+    /// Returns all conversion errors without duplicates. A test repeats the errors of every test that it calls.
     pub fn errors(&self) -> Vec<FormatError> {
         let mut seen = BTreeSet::new();
         self.tests.iter().flat_map(|test| &test.errors).filter(|error| seen.insert(&error.problem)).cloned().collect()
     }
 
-    /// The flows, each with a file name of its own. A `run` becomes a call wherever that takes the same steps.
+    /// Returns the flows, each with a unique file name. An inlined `run` becomes a `call` step if the called flow has
+    /// exactly the same steps.
     pub fn into_files(self) -> Vec<(PathBuf, Flow)> {
         let (mut taken, mut names) = (BTreeSet::new(), Vec::new());
         for test in &self.tests {
@@ -165,7 +169,8 @@ impl Project {
         for (test, flow) in self.tests.iter().zip(&mut flows) {
             for (steps, index) in test.runs.iter().rev() {
                 let other = &self.tests[*index].flow;
-                // The variables that a called flow lists would hide those of its caller.
+                // A called flow's own variables would shadow its caller's, so it must have none. A skipped flow runs
+                // only when it is called, so its variables can be cleared below.
                 if (other.variables.is_empty() || other.skip.is_some())
                     && flow.steps[steps.clone()].iter().map(bare).eq(other.steps.iter().map(bare))
                 {

@@ -1,4 +1,4 @@
-//! Where a command acts: its page, window, frame and element.
+//! Works out which page, window, frame and element a Selenium command acts on.
 
 use surefoot_core::flow::{Action, fill_variables};
 use surefoot_core::selector::Selector;
@@ -12,10 +12,11 @@ use super::walk::Walk;
 use crate::replay::{Base, with_variables};
 
 impl Walk<'_> {
-    /// The command's element, with the other locators that were recorded for it.
+    /// Returns the command's target, with the other recorded locators as fallback selectors.
     pub fn element(&mut self, command: &Command) -> Result<Target, String> {
         let mut target = self.locate(&command.target)?;
-        // They stand for the element of the recording, and a variable means another each time.
+        // A locator with a variable gets no fallbacks: it may mean a different element on each run, whereas they would
+        // always find the recorded one.
         for locator in command.fallbacks().filter(|locator| !locator.contains("${") && !command.target.contains("${")) {
             let Some(selector) = locators::selectors(locator).into_iter().flatten().next() else { continue };
             let fallback = Selector { fallback: true, ..selector.clone() };
@@ -27,7 +28,7 @@ impl Walk<'_> {
     }
 
     pub fn locate(&mut self, locator: &str) -> Result<Target, String> {
-        // The IDE doubles the backslashes of CSS, and people who write it by hand do not.
+        // The IDE doubles backslashes in CSS, but handwritten locators do not, so both forms are accepted.
         let selectors = locators::selectors(&self.names.verbatim(&locator.trim().replace("\\\\", "\\")))?;
         Ok(Target { selectors, frames: self.frames()?, ..Target::default() })
     }
@@ -51,7 +52,8 @@ impl Walk<'_> {
     pub fn open(&mut self, written: &str) -> Action {
         self.facts.set(Subject::Frame, Fact::Frame(Vec::new()));
         let url = self.names.verbatim(written.trim());
-        // Selenium resolves it as a link, where a flow keeps the folder of its base URL.
+        // Selenium resolves the URL like a link, whereas a flow keeps the path of its base URL. If the results differ,
+        // Selenium's absolute URL is used.
         let as_a_link = self.base.and_then(|base| base.join(&url).ok()).filter(|_| !url.starts_with("${"));
         let ours = Base { recorded: self.base.cloned(), current: self.base.cloned() }.resolve(&url).ok();
         Action::Navigate {
@@ -75,7 +77,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Gives a step if the window has to be found first.
+    /// Switches the current window. Returns a `FindTab` action if the window must be looked up by title or index.
     pub fn select_window(&mut self, written: &str) -> Result<Option<Action>, String> {
         let (written, mut find) = (written.trim(), None);
         let mut found = |title: Option<String>, index| {
@@ -91,7 +93,7 @@ impl Walk<'_> {
             _ if handle.starts_with("${") => self.facts.get(&Subject::Variable(self.names.read(bare(handle)))),
             _ => Fact::Unknown,
         };
-        // Going on in the same window keeps one fault from being reported for each later command.
+        // On an error the current window stays selected, so the error is not repeated for every later command.
         self.facts.set(Subject::Frame, Fact::Frame(Vec::new()));
         if !matches!(window, Fact::Window(_)) {
             return Err("no earlier command stores this window's handle. Give the command that opens the window a \
@@ -102,7 +104,7 @@ impl Walk<'_> {
         Ok(find)
     }
 
-    /// The text, if each of its variables has the same value in every run.
+    /// Returns the text with its variables filled in, or `None` if any of their values is known only at run time.
     pub fn constant(&mut self, written: &str) -> Option<String> {
         let value = |name: &str| match self.facts.get(&Subject::Variable(self.names.read(name))) {
             Fact::Text(text) => Ok(text),

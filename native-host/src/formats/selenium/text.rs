@@ -1,29 +1,30 @@
-//! The text in a command: its escapes, its variables and its keys.
+//! Converts the text in a Selenium command: its escapes, its variables and its `${KEY_...}` codes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use surefoot_core::flow::{escape_variables, reference, rewrite_script, split_name};
 
-/// Selenium's name for each key that is not just its name on a page in capitals.
+/// Maps Selenium's key names to DOM key names, where they differ by more than case and underscores.
 const KEYS: &str = "ADD=+ BACK_SPACE=Backspace BKSP=Backspace CMD=Meta COMMAND=Meta CTRL=Control DECIMAL=. DEL=Delete \
     DIVIDE=/ DOWN=ArrowDown EQUALS== ESC=Escape INS=Insert LEFT=ArrowLeft MINUS=- MUL=* MULTIPLY=* NUM_DIVISION=/ \
     NUM_MINUS=- NUM_PERIOD=. NUM_PLUS=+ PGDN=PageDown PGUP=PageUp RETURN=Enter RIGHT=ArrowRight SEMICOLON=; SEP=, \
     SEPARATOR=, SUBTRACT=- UP=ArrowUp LEFT_CONTROL=Control LEFT_SHIFT=Shift LEFT_ALT=Alt";
 
-/// A piece of what is sent to an element.
+/// A piece of keyboard input: plain text, or a key combination such as `Control+a`.
 #[derive(Debug, PartialEq)]
 pub enum Stroke {
     Text(String),
     Chord(String),
 }
 
-/// A test's variables so far.
+/// The variables that a test has stored or used so far.
 #[derive(Default)]
 pub struct Names {
     stored: BTreeSet<String>,
-    /// Those that are used before any command stores them, each with the text that Selenium leaves in its place.
+    /// Variables used before any command stores them, each with the literal `${name}` that Selenium leaves in its
+    /// place.
     pub unstored: BTreeMap<String, String>,
-    /// Those that come from the environment, and have not been given a step yet.
+    /// The `${env:NAME}` references that still need a step to set them, as pairs of variable name and secret name.
     pub from_environment: Vec<(String, String)>,
 }
 
@@ -42,7 +43,7 @@ impl Names {
         self.stored.contains(name)
     }
 
-    /// The flow's name for a variable that a command reads, or for a part of one.
+    /// Returns the flow's name for a variable that a command reads. It may include a path, as in `user.name`.
     pub fn read(&mut self, written: &str) -> String {
         let written = bare(written);
         self.known(written).unwrap_or_else(|| {
@@ -63,12 +64,12 @@ impl Names {
         ways.into_iter().find(|(name, _)| self.stored.contains(name)).map(|(name, path)| name + path)
     }
 
-    /// A value as Selenium reads it.
+    /// Converts a command's value as Selenium reads it: trimmed, with its escapes and variables interpreted.
     pub fn text(&mut self, written: &str) -> String {
         self.verbatim(&unescape(written.trim()))
     }
 
-    /// The same where a backslash has a meaning of its own, as in CSS and JSON.
+    /// Like `text`, but converts only the variables. For CSS and JSON, where backslashes have their own meaning.
     pub fn verbatim(&mut self, written: &str) -> String {
         rewrite_script(written, |name| match name {
             "nbsp" if !self.is_stored(name) => Some("\u{a0}".to_owned()),
@@ -77,7 +78,7 @@ impl Names {
         })
     }
 
-    /// Modifier keys stay down until the end, or until `KEY_NULL`.
+    /// Splits input into text and key presses. A modifier stays down until it is repeated, `KEY_NULL` or the end.
     pub fn strokes(&mut self, written: &str) -> Result<Vec<Stroke>, String> {
         let (mut strokes, mut held, written) = (Vec::new(), Vec::<String>::new(), unescape(written));
         let pieces = written.split("${KEY_").enumerate().map(|(index, piece)| match piece.split_once('}') {
@@ -104,7 +105,8 @@ impl Names {
         Ok(strokes)
     }
 
-    /// In a script a variable is a value. One inside quotes, as version 1 wrote them, is joined to the text around it.
+    /// Converts a script, in which `${name}` stands for a value and not for text. Version 1 projects put variables
+    /// inside quotes, so `'a ${b}'` becomes `('a ' + ${b} + '')`.
     pub fn script(&self, written: &str) -> String {
         let rename = |code: &str| rewrite_script(code, |name| self.known(name).map(|name| reference(&name)));
         let (mut script, written) = (String::new(), written.trim().replace("\\\\", "\\"));
@@ -121,7 +123,7 @@ impl Names {
     }
 }
 
-/// Version 1 wrote `${name}` where later ones write the name.
+/// Strips `${` and `}` from a variable name. Version 1 projects wrote `${name}` where later ones write `name`.
 pub fn bare(written: &str) -> &str {
     let written = written.trim();
     written.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or(written)
@@ -136,7 +138,8 @@ fn unescape(text: &str) -> String {
     parts.collect::<Vec<_>>().join("\\")
 }
 
-/// The IDE writes a line break as `\n`. So does a regular expression, but not after the end of a statement.
+/// Turns the IDE's `\n` escapes into line breaks, except inside what looks like a regular expression: after an odd
+/// number of slashes on a line that does not end a statement.
 fn with_line_breaks(code: &str) -> String {
     let mut pieces = code.split("\\n");
     let mut lines = pieces.next().unwrap_or_default().to_owned();
@@ -148,7 +151,7 @@ fn with_line_breaks(code: &str) -> String {
     lines
 }
 
-/// The code before the next text in quotes, that text with its quotes, and the rest.
+/// Splits code into what precedes the next string literal, the literal with its quotes, and the rest.
 fn next_literal(code: &str) -> Option<(&str, &str, &str)> {
     let start = code.find(['"', '\''])?;
     let (quote, mut is_escaped) = (code.as_bytes()[start], false);
@@ -161,7 +164,7 @@ fn next_literal(code: &str) -> Option<(&str, &str, &str)> {
     Some((&code[..start], &code[start..end], &code[end..]))
 }
 
-/// Empty for `KEY_NULL`.
+/// Returns the DOM key name for what follows `KEY_`, or an empty string for `KEY_NULL`.
 fn key_name(name: &str) -> Result<String, String> {
     let listed = KEYS.split(' ').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
     let digit = name.trim_start_matches("NUMPAD").trim_start_matches('N');

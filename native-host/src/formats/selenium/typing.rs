@@ -1,4 +1,4 @@
-//! `type` and `sendKeys`, which may each become several steps.
+//! Converts Selenium's `type` and `sendKeys` commands, which may each become several steps.
 
 use surefoot_core::flow::{Action, Input};
 use surefoot_core::target::Target;
@@ -26,7 +26,7 @@ impl Walk<'_> {
             actions.push(Action::Fill { value: Input::Text(text), target: target.clone() });
         }
         for stroke in strokes {
-            // After the first, keys go where the focus is, which Tab may have moved.
+            // Only the first action targets the element. Later keys go to the focus, which Tab may have moved.
             let target = Some(target.clone()).filter(|_| actions.is_empty());
             match (stroke, target) {
                 (Stroke::Chord(key), target) => actions.push(Action::Press { key, target }),
@@ -41,7 +41,8 @@ impl Walk<'_> {
         Ok(actions)
     }
 
-    /// Selenium puts the caret at the end only of a field that does not have the focus yet.
+    /// Whether the previous step moved the caret in this field. Typing must then continue from there, because Selenium
+    /// moves the caret to the end only if the field does not have the focus yet.
     fn has_moved_the_caret(&self, field: &Target) -> bool {
         let moves = |key: &str| ["ArrowLeft", "Home", "+a"].iter().any(|end| key.ends_with(end));
         matches!(self.steps.last().map(|step| &step.action),
@@ -54,7 +55,8 @@ fn is_the_page(target: &Target) -> bool {
     own.is_some_and(|own| matches!(own.rsplit('/').next(), Some("body" | "html")))
 }
 
-/// A project does not say what type a field has, so a path counts only where a locator speaks of files.
+/// Returns the file name if the command is an upload. A project does not store field types, so the value must be a
+/// `C:\fakepath\` name, or an absolute path with a locator that mentions "file", "upload" or "attach".
 fn file_name(command: &Command) -> Option<String> {
     let path = command.value.trim().replace("\\\\", "\\");
     let name = path.rsplit(['/', '\\']).next().filter(|name| name.contains('.') && !name.contains("${"))?;

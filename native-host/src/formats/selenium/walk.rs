@@ -1,4 +1,4 @@
-//! Goes through a test's commands, and through those of the tests that it runs, and makes steps of them.
+//! Converts a test's commands to steps in order, inlining the tests that it calls with `run`.
 
 use std::ops::Range;
 
@@ -17,19 +17,19 @@ const DEEPEST_BLOCK: usize = 32;
 pub struct Walk<'a> {
     tests: &'a [Test],
     pub base: Option<&'a Url>,
-    /// How many more commands the whole project may come to.
+    /// How many more commands may be converted in the whole project.
     budget: &'a mut usize,
     pub steps: Vec<Step>,
     pub names: Names,
     pub facts: Facts,
     dialogs: Dialogs,
-    /// The tests under way, outermost first, each with the command that it is at.
+    /// The call stack of tests being converted, outermost first, each with the index of its current command.
     running: Vec<(&'a Test, usize)>,
     /// The variables that hold the handle of a window that a command opened.
     pub windows: Vec<String>,
     pub errors: Vec<FormatError>,
     pub notices: Vec<String>,
-    /// The steps that each of the test's own `run` commands became, and the test that it names.
+    /// For each of the test's own `run` commands, the range of steps that it became and the called test's index.
     pub runs: Vec<(Range<usize>, usize)>,
 }
 
@@ -133,7 +133,7 @@ impl<'a> Walk<'a> {
         tab.map(drop)
     }
 
-    /// A later `run` or `selectWindow` may go by the variable.
+    /// Records what is known about the value that the action stores, since a later `run` or `selectWindow` may use it.
     fn note_value(&mut self, action: &Action, command: &Command) {
         let Some(variable) = action.stores() else { return };
         let written = command.target.trim();
@@ -147,7 +147,8 @@ impl<'a> Walk<'a> {
         self.facts.set(Subject::Variable(variable.to_owned()), fact);
     }
 
-    /// Puts what any command may carry on the steps that it became.
+    /// Applies a command's comment, soft (`verify`) flag, timeout and opened window to its steps, which start at
+    /// `first`.
     fn finish(&mut self, command: &Command, first: usize) -> Result<(), String> {
         let (name, last) = (command.command.trim(), self.steps.len() - 1);
         self.steps[first].note = Some(command.comment.clone()).filter(|note| !note.is_empty() && !name.is_empty());
@@ -232,7 +233,7 @@ impl<'a> Walk<'a> {
                 self.names.store(&command.value).map(|variable| Action::ForEach { list, variable })
             }
         };
-        // A block that cannot be converted is still open, so that its `end` is no second fault.
+        // A block that cannot be converted is opened anyway, so that its `end` does not cause a second error.
         let stand_in = action.clone().unwrap_or(Action::If { condition: String::new(), frames: Vec::new() });
         self.note_value(&stand_in, command);
         let added = self.add(stand_in);
@@ -241,7 +242,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The whole project may come to this many commands, with those of each `run` counted again.
+/// The limit on commands in a project. A called test's commands count again for each `run`.
 pub const MOST_COMMANDS: usize = 5 * MOST_STEPS;
 
 fn place(test: &Test, index: usize) -> String {

@@ -1,4 +1,4 @@
-//! The steps that act, as Playwright calls.
+//! Exports action steps, such as clicks and typing, as Playwright calls.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ use crate::browser::Chord;
 use crate::files;
 
 impl Writer<'_> {
-    /// For a step without a target.
+    /// Writes a step that has no target element.
     pub fn act_on_page(&mut self, page: &str, action: &Action) -> Result<(), String> {
         let (keyboard, none) = (self.language.member(page, "keyboard"), Vec::new);
         let (on, method, arguments) = match action {
@@ -96,13 +96,14 @@ impl Writer<'_> {
                         .into_iter()
                         .chain(self.point("targetPosition", *to_position)),
                 );
-                // A drop may be recorded beside the element that names its place, as below a column's heading.
+                // The drop point may lie outside its target element, such as below a column's heading, which needs
+                // `force`.
                 let beside =
                     to.fingerprint.as_deref().zip(*to_position).filter(|(it, at)| {
                         !(0.0..it.rect.width).contains(&at.x) || !(0.0..it.rect.height).contains(&at.y)
                     });
                 options.extend(beside.map(|_| ("force", self.truth(true))));
-                // A page that follows the pointer needs to see it on its way.
+                // Pages that implement dragging themselves need to see intermediate mouse moves.
                 options.push(("steps", "20".to_owned()));
                 ("dragTo", vec![self.locator(page, to)?])
             }
@@ -122,13 +123,13 @@ impl Writer<'_> {
                 ("setInputFiles", files)
             }
             Action::Type { value, .. } => {
-                // Moving an editor's caret would undo a format that was just chosen.
+                // When typing continues in the same editor, moving the caret would undo a format that was just chosen.
                 if editor.is_none() || editor != self.editor {
                     self.run(&it, "Locator", "press", vec![quoted("Control+End")], Vec::new());
                 }
                 ("pressSequentially", vec![self.input(value)?])
             }
-            // An editor makes its paragraphs and spaces from keys.
+            // A rich text editor builds its paragraphs and spaces from key events, so `fill` cannot be used.
             Action::Fill { value, .. } if editor.is_some() => {
                 self.run(&it, "Locator", "clear", none(), Vec::new());
                 ("pressSequentially", vec![self.input(value)?])
@@ -145,7 +146,8 @@ impl Writer<'_> {
                 ("selectOption", vec![self.options(chosen)?])
             }
             Action::Select { .. } => return Err(lacks("way to add or remove one option")),
-            // Such a control's own drawing lies over its input, so Playwright would wait for ever.
+            // A switch or a web component covers its input with its own graphics, so Playwright's `check` would time
+            // out.
             Action::Check { checked, .. }
                 if print.is_some_and(|it| it.tag == "input" && (it.role == "switch" || !it.shadow.is_empty())) =>
             {
@@ -189,7 +191,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The value that a `store` step takes.
+    /// Returns an expression for the value that a `store` step reads.
     pub fn read(&mut self, page: &str, action: &Action) -> Result<String, String> {
         let Action::Store { pattern, read, attribute, target, .. } = action else { return Err(lacks("such step")) };
         let it = if *read == Some(Read::Count) { self.matches(page, target)? } else { self.locator(page, target)? };
@@ -248,7 +250,8 @@ impl Writer<'_> {
         Ok(self.phrase(Phrase::Options, &[key, &each.join(", ")]))
     }
 
-    /// From the exported file where the language knows where that is, and else from the working directory.
+    /// Returns code for a file's path. It is relative to the exported file in languages that can locate their source
+    /// file, and to the working directory in the others.
     fn file(&mut self, file: &Path) -> String {
         let [from_export, from_here] =
             [self.folder, Path::new("")].map(|folder| quoted(&files::relative_path(&files::real_path(folder), file)));
@@ -256,7 +259,8 @@ impl Writer<'_> {
     }
 }
 
-/// For a target that has not been learnt, a guess from its selectors.
+/// Returns the kind of control that the target is. If the target has not been learnt, this is a guess from its
+/// selectors.
 pub fn kind_of(target: &Target) -> Option<Kind> {
     let guess = target.selectors.iter().find_map(|selector| {
         let path = selector.css.as_deref().or(selector.xpath.as_deref()).unwrap_or_default();
@@ -269,7 +273,7 @@ pub fn kind_of(target: &Target) -> Option<Kind> {
         }
     });
     let learnt = target.fingerprint.as_deref().map(|print| match print.kind() {
-        // Only a real list can be given an option.
+        // `selectOption` works only on a native `<select>`.
         Kind::Select if print.tag != "select" => Kind::Field,
         kind => kind,
     });

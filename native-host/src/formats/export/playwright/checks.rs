@@ -1,4 +1,4 @@
-//! The steps that check, as Playwright assertions.
+//! Exports assertion steps as Playwright assertions.
 
 use surefoot_core::flow::{Action, Compare, Step, fill_variables, reference};
 use surefoot_core::target::Target;
@@ -11,7 +11,7 @@ use super::locators::is_an_editor;
 use super::values::Form;
 use super::writer::{Options, Writer};
 
-/// Their text has no blocks in it, and is often set in capitals by CSS.
+/// Tags that are compared without `useInnerText`: they hold no block elements, and CSS often capitalises their text.
 const PLAIN_TAGS: [&str; 11] = ["a", "button", "h1", "h2", "h3", "h4", "h5", "h6", "label", "span", "th"];
 
 impl Writer<'_> {
@@ -155,7 +155,7 @@ impl Writer<'_> {
     }
 }
 
-/// A regular expression for this text, in the syntax that all the languages share.
+/// Escapes text for a regular expression, in the syntax that all the target languages share.
 pub fn literally(text: &str) -> String {
     text.chars().flat_map(|c| "\\^$.|?*+()[]{}".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }

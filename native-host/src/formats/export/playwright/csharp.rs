@@ -1,4 +1,4 @@
-//! C#, for NUnit.
+//! The syntax for Playwright exports in C#, for NUnit.
 
 use super::super::quoted;
 use super::language::{Call, Gives, Language, Phrase, braces, capital, pascal};
@@ -95,7 +95,7 @@ impl Language for CSharp {
         [quoted(function)].into_iter().chain(values).collect()
     }
 
-    /// The call's own name comes after any locator, and before the quotes of its script.
+    /// Adds the type argument to the last `EvaluateAsync("`, which comes after any locator and just before the script.
     fn typed(&self, call: String, gives: Gives) -> String {
         let kind = match gives {
             Gives::Nothing => return call,

@@ -1,4 +1,4 @@
-//! What a step causes: dialogs, new tabs, downloads and navigations.
+//! Exports the code that handles a step's effects: dialogs, new tabs, downloads and navigations.
 
 use surefoot_core::flow::{Action, Dialog, DialogKind, Step};
 use surefoot_core::words::has_digit;
@@ -11,7 +11,7 @@ use super::writer::Writer;
 type Body<'w, 'a> = &'w dyn Fn(&mut Writer<'a>) -> Result<(), String>;
 
 impl<'a> Writer<'a> {
-    /// Writes `act` with what has to come before and after it.
+    /// Writes the code of `act`, surrounded by the listeners, waits and assertions that the step's effects need.
     pub fn with_effects(&mut self, page: &str, step: &Step, act: Body<'_, 'a>) -> Result<(), String> {
         let effect = step.effect.clone().unwrap_or_default();
         let messages = self.answer(page, &effect.dialogs)?;
@@ -45,7 +45,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Writes `act` so that an event of it is caught, and gives the code for that event.
+    /// Writes the code of `act` with a listener for `event` on `on`, and returns an expression for the event's value.
     pub fn listen(
         &mut self,
         on: &str,
@@ -83,9 +83,10 @@ impl<'a> Writer<'a> {
         self.tabs.insert(name.to_owned(), own);
     }
 
-    /// Gives the name of the list of their messages, if one of them is checked.
+    /// Writes the code that answers the dialogs. Returns the name of the variable that collects their messages, or an
+    /// empty string if no message is asserted.
     fn answer(&mut self, page: &str, dialogs: &[Dialog]) -> Result<String, String> {
-        // Playwright lets a page be left, unless it is told otherwise.
+        // Playwright accepts `beforeunload` dialogs by default, so those need no handler.
         let dialogs: Vec<_> =
             dialogs.iter().filter(|dialog| dialog.kind != DialogKind::BeforeUnload || !dialog.accept).collect();
         let mut texts = Vec::new();
@@ -118,7 +119,8 @@ impl<'a> Writer<'a> {
         Ok(String::new())
     }
 
-    /// The address's path, with any record number in place of the recorded one.
+    /// Returns a regular expression for the URL's path. A segment with a digit may be a record id, so it matches
+    /// anything.
     fn pattern_of(&mut self, address: &str) -> Option<String> {
         let url = self.flat.base.resolve(address).ok().filter(|_| !address.is_empty() && !address.contains("${"))?;
         let part = |part| if has_digit(part) || part == "*" { "[^/]+".to_owned() } else { literally(part) };

@@ -1,4 +1,4 @@
-//! Java, for JUnit 5.
+//! The syntax for Playwright exports in Java, for JUnit 5.
 
 use super::super::quoted;
 use super::language::{Call, Gives, Language, Phrase, braces, capital, pascal};

@@ -1,4 +1,4 @@
-//! TypeScript and JavaScript, for Playwright Test.
+//! The syntax for Playwright exports in TypeScript and JavaScript, for Playwright Test.
 
 use super::super::quoted;
 use super::language::{Call, Gives, Language, Part, Phrase, braces, concatenate};
@@ -93,7 +93,7 @@ impl Language for JavaScript {
         )
     }
 
-    /// As text, so that a flow's script can only ever run in the page.
+    /// Passes the script as a string, so that a flow's code can run only in the page and never in the test process.
     fn script(&self, function: &str, variables: &[(String, String)]) -> Vec<String> {
         let pairs =
             variables.iter().map(|(key, value)| if key == value { key.clone() } else { format!("{key}: {value}") });

@@ -1,10 +1,11 @@
-//! What differs between the languages. Each says it in a file of its own.
+//! The `Language` trait, which covers what differs between the export languages, and helpers that they share.
 
 use surefoot_core::words::identifier_words;
 
 use super::super::quoted;
 
-/// A piece of code, whose `{0}`, `{1}` and so on are filled in. A statement may have several lines.
+/// Names a code template that each language supplies, with placeholders `{0}`, `{1}` and so on. A statement's template
+/// may have several lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phrase {
     // Statements. `Declare` and `Hoist` take a name, a value and a type.
@@ -14,7 +15,7 @@ pub enum Phrase {
     Hoist,
     Assign,
     Print,
-    /// The actual value, and the expected one.
+    /// Takes the actual value and the expected value.
     AssertEqual,
     If,
     ElseIf,
@@ -23,20 +24,21 @@ pub enum Phrase {
     DoWhile,
     /// Ends a `DoWhile`, with its condition.
     Until,
-    /// A count, and how deep the loop is.
+    /// Takes a count and the loop's nesting depth.
     Repeat,
-    /// A variable, a list, and how deep the loop is.
+    /// Takes a variable, a list and the loop's nesting depth.
     ForEach,
     End,
-    /// For a block without a statement.
+    /// The body of an empty block, such as Python's `pass`.
     Nothing,
-    /// What is listened to, the event in camel, Pascal and snake case, a name for it, and the steps that cause it.
+    /// Waits for an event. Takes the event's source, the event in lower, Pascal and snake case, a variable name, and
+    /// the code that causes the event.
     Listen,
-    /// That event, by the name.
+    /// The value of the event that `Listen` caught. Takes the same variable name.
     Heard,
-    /// A page, and the answer as a call on `dialog`.
+    /// Answers the next dialog. Takes a page, and the answer as a call on `dialog`.
     OnceDialog,
-    /// A page, and the element to click.
+    /// Registers a dismissal rule. Takes a page and the element to click.
     Dismiss,
     // Values.
     True,
@@ -52,12 +54,12 @@ pub enum Phrase {
     File,
     Files,
     List,
-    /// Its key in camel and in Pascal case, and its value.
+    /// One option to select. Takes its key (such as `label`) in camel case and in Pascal case, and its value.
     Option,
-    /// Their key, and the options.
+    /// A list of options to select. Takes their key and the options.
     Options,
     Trim,
-    /// Text, a pattern, and the number of a group.
+    /// A regular expression match. Takes the text, the pattern and the number of a group.
     Match,
     AsText,
     AsNumber,
@@ -65,7 +67,7 @@ pub enum Phrase {
     Field,
     Item,
     Length,
-    /// An item of a list of texts.
+    /// One dialog's message. Takes the list of messages and an index.
     Message,
     Random,
     Number,
@@ -79,9 +81,9 @@ pub enum Phrase {
 }
 
 pub struct Call<'a> {
-    /// The Playwright class of what it is called on.
+    /// The Playwright class of the receiver, such as `Page`.
     pub class: &'a str,
-    /// As JavaScript names it, like the options.
+    /// The method's name in JavaScript. The options use their JavaScript names too.
     pub method: &'a str,
     pub arguments: Vec<String>,
     pub options: Vec<(&'a str, String)>,
@@ -93,7 +95,7 @@ pub enum Part {
     Code(String),
 }
 
-/// What a script's value is taken as.
+/// The type that a script's result is used as.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gives {
     Nothing,
@@ -104,18 +106,18 @@ pub enum Gives {
 
 pub trait Language: Sync {
     fn template(&self) -> &'static str;
-    /// `words` are those of the flow's name.
+    /// Returns the test's file name, given the words of the flow's name.
     fn file_name(&self, words: &[String]) -> String;
-    /// One level, and how many of them the test's statements have.
+    /// Returns one level of indentation, and the number of levels at which the test's statements start.
     fn indent(&self) -> (&'static str, usize);
     fn phrase(&self, phrase: Phrase) -> &'static str;
     fn call(&self, on: &str, call: Call) -> String;
-    /// What some languages have as a property and others as a method, such as `mouse` and `first`.
+    /// Accesses a member that is a property in some languages and a method in others, such as `mouse` or `first`.
     fn member(&self, on: &str, name: &str) -> String;
-    /// A value of one of Playwright's enums, as JavaScript writes it.
+    /// Returns the code for a value of the Playwright enum `kind`. `value` is spelt as in JavaScript.
     fn choice(&self, kind: &str, value: &str) -> String;
     fn expect(&self, subject: &str, not: bool, is_soft: bool, call: Call) -> String;
-    /// The arguments that make `evaluate` run a flow's own script, with variables by their keys.
+    /// Returns the arguments that make `evaluate` run a flow's script. `variables` holds pairs of key and expression.
     fn script(&self, function: &str, variables: &[(String, String)]) -> Vec<String>;
 
     fn identifier(&self, words: &[String]) -> String {
@@ -126,12 +128,12 @@ pub trait Language: Sync {
         concatenate(parts)
     }
 
-    /// A function of our own, to run in the page.
+    /// Returns the code that passes a JavaScript function to the page. It is for the exporter's own functions only.
     fn function(&self, code: &str) -> String {
         quoted(code)
     }
 
-    /// Gives a call of `evaluate` the type of its value.
+    /// Adds the cast or type argument that an `evaluate` call needs for its result.
     fn typed(&self, call: String, _: Gives) -> String {
         call
     }
@@ -150,7 +152,7 @@ pub fn concatenate(parts: &[Part]) -> String {
     each.reduce(|all, part| format!("{all} + {part}")).unwrap_or_else(|| quoted(""))
 }
 
-/// In lower case, and only what any language takes in a name.
+/// Splits a name into lower-case ASCII words, which are valid in an identifier in every target language.
 pub fn words_of(name: &str) -> Vec<String> {
     let plain = name.replace(|c: char| !c.is_ascii_alphanumeric(), " ");
     let mut words = Vec::new();
@@ -173,7 +175,7 @@ pub fn camel(words: &[String]) -> String {
     words.split_first().map(|(first, rest)| first.clone() + &pascal(rest)).unwrap_or_default()
 }
 
-/// A name of Playwright's in snake case.
+/// Converts a Playwright name to snake case: `toHaveURL` becomes `to_have_url`.
 pub fn snake(name: &str) -> String {
     let name = name.replace("URL", "Url").replace("JSP", "JsP");
     name.chars()
@@ -181,7 +183,7 @@ pub fn snake(name: &str) -> String {
         .collect()
 }
 
-/// What JavaScript, Java and C# write alike.
+/// The templates that JavaScript, Java and C# have in common.
 pub fn braces(phrase: Phrase) -> &'static str {
     match phrase {
         Phrase::Do => "{0};",

@@ -1,4 +1,4 @@
-//! A target as a Playwright locator.
+//! Exports a target as a Playwright locator.
 
 use surefoot_core::escape::css_attribute;
 use surefoot_core::selector::{DEFAULT_TEST_ID, Query, Selector};
@@ -7,7 +7,7 @@ use surefoot_core::target::Target;
 use super::super::quoted;
 use super::writer::Writer;
 
-/// Those that Playwright knows, and so that Java and C# have in an enum.
+/// The ARIA roles that Playwright supports, which are also the members of its `AriaRole` enum in Java and C#.
 const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell checkbox code \
     columnheader combobox complementary contentinfo definition deletion dialog directory document emphasis feed figure \
     form grid gridcell group heading img insertion link list listbox listitem log main marquee math meter menu menubar \
@@ -15,12 +15,12 @@ const ROLES: &str = "alert alertdialog application article banner blockquote but
     rowgroup rowheader scrollbar search searchbox separator slider spinbutton status strong subscript superscript switch \
     tab table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem";
 
-/// What a locator is sought in: its code, and its Playwright class.
+/// The page, frame or locator to search in: its code, and its Playwright class.
 #[derive(Clone)]
 pub struct Scope(pub String, pub &'static str);
 
 impl Writer<'_> {
-    /// The one element that a step is about.
+    /// Returns a locator for the single element that a step acts on.
     pub fn locator(&mut self, page: &str, target: &Target) -> Result<String, String> {
         let scope = self.scope(page, &target.frames)?;
         self.one(&scope, target)
@@ -50,11 +50,12 @@ impl Writer<'_> {
                 "Playwright cannot find a control by its pixels. Remove the step, or keep the flow in Surefoot.".into(),
             );
         }
-        // Each selector of a learnt target matched it alone. Of the others, only the first is sure to be meant.
+        // Every selector of a learnt target matched only that element, so the best can be chosen. For other targets
+        // only the first selector is sure to be right, so it wins unless Playwright lacks an equivalent.
         let is_learnt = target.fingerprint.is_some();
         let best =
             target.selectors.iter().filter(|selector| !selector.fallback).min_by_key(|selector| match cost(selector) {
-                // To Playwright, an editor is a textbox only if it says so.
+                // Playwright treats a rich text editor as a textbox only if it has an explicit `role`.
                 _ if is_an_editor(target) && selector.role.is_some() => MAKESHIFT,
                 cost if is_learnt || cost >= MAKESHIFT => cost,
                 _ => 0,
@@ -123,7 +124,7 @@ impl Writer<'_> {
     }
 }
 
-/// Playwright has nothing quite like it.
+/// The cost of a selector that has no exact Playwright equivalent. The selector with the lowest cost is exported.
 const MAKESHIFT: usize = 100;
 
 fn cost(selector: &Selector) -> usize {
@@ -134,7 +135,7 @@ fn cost(selector: &Selector) -> usize {
         Some(Query::TestId { .. }) => 3,
         Some(Query::Placeholder(_)) => 4,
         Some(Query::Text { .. } | Query::Aria { .. }) => 6,
-        // Such elements nest, so an outer one has the text too.
+        // `div` and `span` elements nest, so an outer one would match the same text.
         Some(Query::Css { css: "div" | "span", .. }) => 10,
         _ if selector.has_text.is_some() => 1,
         Some(Query::Css { .. }) if !selector.is_a_path() => 5,

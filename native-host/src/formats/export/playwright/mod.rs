@@ -1,4 +1,4 @@
-//! A flow as a Playwright test, in any of its languages.
+//! Exports a flow as a Playwright test in TypeScript, JavaScript, Python, Java or C#.
 
 mod actions;
 mod checks;
@@ -51,7 +51,7 @@ pub fn write(
     if flow.screen.is_some() {
         errors.push(FormatError::new("screen", "Playwright drives only pages. Keep this flow in Surefoot."));
     }
-    // The rules may use the flow's variables, which come first.
+    // The dismissal rules may use the flow's variables, so the steps that set those are written first.
     let (declared, rest) = flat.steps.split_at(flow.variables.len());
     let mut write = |writer: &mut Writer, steps: &[Placed]| {
         let each = steps.iter().filter_map(|placed| Some(placed.fault(&writer.step(placed, &mut blocks).err()?)));
@@ -107,7 +107,7 @@ pub fn write(
     Ok(Exported { text, name, notices: writer.notices.into_iter().collect() })
 }
 
-/// A block under way: where its statements begin, and a condition that comes at its end.
+/// An open block: the index of its first line, and for a do-while loop the condition to write at its end.
 type Block = (usize, Option<String>);
 
 impl Writer<'_> {

@@ -1,4 +1,4 @@
-//! Python, for pytest with pytest-playwright.
+//! The syntax for Playwright exports in Python, for pytest with pytest-playwright.
 
 use super::super::quoted;
 use super::language::{Call, Language, Phrase, snake};
@@ -77,7 +77,7 @@ impl Language for Python {
     }
 
     fn call(&self, on: &str, Call { method, mut arguments, options, .. }: Call) -> String {
-        // The argument of a script is a keyword here.
+        // In Python, `wait_for_function` takes the script's argument only as the keyword `arg`.
         if let ("waitForFunction", [_, value]) = (method, arguments.as_mut_slice()) {
             *value = format!("arg={value}");
         }

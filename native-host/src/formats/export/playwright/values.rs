@@ -1,4 +1,4 @@
-//! Text, variables and scripts as code.
+//! Exports a flow's texts, variables and scripts as expressions in the target language.
 
 use surefoot_core::flow::{Action, Amount, Input, Read, fill_variables, rewrite_script, secret_in, split_name};
 
@@ -7,10 +7,10 @@ use super::language::{Part, Phrase};
 use super::writer::{Variable, Writer};
 use crate::secrets;
 
-/// Stands for a variable while text is taken apart.
+/// A placeholder that marks each variable's position while a text is split into literals and code.
 const MARK: &str = "\u{0}\u{f8ff}";
 
-/// What a flow's script is.
+/// How a flow's script is used: as a function body, or as a condition.
 #[derive(Clone, Copy)]
 pub enum Form {
     Body,
@@ -54,7 +54,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A variable or a part of one, and whether that is text.
+    /// Returns the code for a variable or a path into one, such as `user.name`, and whether its value is a string.
     pub fn value(&mut self, written: &str) -> Result<(String, bool), String> {
         if let Some(secret) = secret_in(written) {
             return Ok((self.phrase(Phrase::Environment, &[&quoted(&secrets::variable(secret))]), true));
@@ -96,7 +96,7 @@ impl Writer<'_> {
         Some(self.phrase(phrase, &[]))
     }
 
-    /// Text that may hold variables.
+    /// Returns a string expression for text that may contain variables.
     pub fn text(&mut self, written: &str) -> Result<String, String> {
         let mut codes = Vec::new();
         let marked = fill_variables(&written.replace(MARK, ""), |name| {
@@ -125,7 +125,8 @@ impl Writer<'_> {
         }
     }
 
-    /// The arguments that run a flow's script. On an element, the element comes before the values.
+    /// Returns the arguments of the call that runs a flow's script. With `is_on_an_element`, the script's function
+    /// receives the element first and the variables second.
     pub fn script(&mut self, code: &str, form: Form, is_on_an_element: bool) -> Vec<String> {
         let mut passed = Vec::new();
         let code = rewrite_script(code.trim(), |written| {
@@ -147,7 +148,7 @@ impl Writer<'_> {
             Form::Body => format!("{start}{parameters} => {{ {code}{end} }}"),
             _ if !is_async => format!("{parameters} => Boolean({condition})"),
             Form::Condition => format!("async {parameters} => Boolean(await ({condition}))"),
-            // To `waitForFunction`, any promise is true.
+            // `waitForFunction` treats any promise as true, so the function does its own polling.
             Form::Awaited => format!(
                 "async {parameters} => {{ while (!(await ({condition}))) await new Promise(requestAnimationFrame); return true }}"
             ),

@@ -1,4 +1,4 @@
-//! The test's lines as they are written, and the names in them.
+//! Collects the lines of an exported test, and allocates the identifiers in them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -24,7 +24,7 @@ pub type Options<'a> = Vec<(&'a str, String)>;
 pub struct Writer<'a> {
     pub language: &'a dyn Language,
     pub flat: &'a Flat<'a>,
-    /// Where the file will be.
+    /// The folder that the exported file will be written to.
     pub folder: &'a Path,
     pub lines: Vec<String>,
     pub depth: usize,
@@ -34,9 +34,9 @@ pub struct Writer<'a> {
     pub uses: BTreeSet<String>,
     pub notices: BTreeSet<String>,
     pub variables: BTreeMap<String, Variable>,
-    /// The code's name for each tab that has one.
+    /// Maps each tab's name in the flow to its variable in the code.
     pub tabs: BTreeMap<String, String>,
-    /// The path of the editor that was last typed into, whose caret is at its end.
+    /// The element path of the rich text editor that was last typed into. Its caret is already at the end.
     pub editor: Option<String>,
     taken: BTreeSet<String>,
 }
@@ -44,9 +44,9 @@ pub struct Writer<'a> {
 #[derive(Clone)]
 pub struct Variable {
     pub name: String,
-    /// Otherwise it may hold any JSON value.
+    /// Whether the variable always holds a string. Otherwise it may hold any JSON value.
     pub is_text: bool,
-    /// It is given a value more than once, or inside a block.
+    /// Whether it is declared before the test's statements, because it is assigned more than once or inside a block.
     pub is_hoisted: bool,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
         Writer { language, flat, folder, lines, depth, hoisted, uses, notices, variables, tabs, editor, taken }
     }
 
-    /// A name in the code that nothing else has.
+    /// Returns an identifier based on `wanted` that is neither reserved nor already in use.
     pub fn new_name(&mut self, wanted: &str) -> String {
         let mut words = words_of(wanted);
         if words.first().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit())) {
@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
         numbered.find(|name| self.taken.insert(name.clone())).unwrap_or_default()
     }
 
-    /// The values are filled in once, so that text in them stays text.
+    /// Fills in a phrase's template. This takes a single pass, so a `{0}` inside a value is left as it is.
     pub fn phrase(&mut self, phrase: Phrase, values: &[&str]) -> String {
         self.uses.insert(format!("{phrase:?}"));
         let mut pieces = self.language.phrase(phrase).split('{');
@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
         self.say(Phrase::Comment, &[line.trim_end_matches('\\')]);
     }
 
-    /// A call that gives a locator.
+    /// Returns the code for a call that is not awaited, such as one that builds a locator.
     pub fn narrow(&self, on: &str, class: &str, method: &str, arguments: Vec<String>, options: Options) -> String {
         self.language.call(on, Call { class, method, arguments, options, is_async: false })
     }
@@ -126,7 +126,7 @@ impl<'a> Writer<'a> {
         self.phrase(if value { Phrase::True } else { Phrase::False }, &[])
     }
 
-    /// Gives the name in the code a value, and declares it here if that is enough.
+    /// Writes an assignment, which also declares the variable unless it is hoisted.
     pub fn assign(&mut self, name: &str, value: &str, kind: Phrase, is_hoisted: bool) {
         let kind = self.phrase(kind, &[]);
         self.say(if is_hoisted { Phrase::Assign } else { Phrase::Declare }, &[name, value, &kind]);
@@ -139,7 +139,7 @@ impl<'a> Writer<'a> {
         self.hoisted.extend(Some(line).filter(|line| !line.is_empty()));
     }
 
-    /// Ends a block's statements, of which there were none at this many lines.
+    /// Ends the block whose body began at line `start`. A body without statements gets a placeholder, such as `pass`.
     pub fn leave(&mut self, start: usize) {
         let comment = self.language.phrase(Phrase::Comment).trim_end_matches("{0}");
         if self.lines[start..].iter().all(|line| line.trim_start().starts_with(comment.trim())) {

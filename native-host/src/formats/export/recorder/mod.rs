@@ -1,4 +1,5 @@
-//! The JSON of Chrome DevTools' Recorder, as `@puppeteer/replay` runs it. What it has no step for is an expression.
+//! Exports a flow as Chrome DevTools Recorder JSON, which `@puppeteer/replay` runs. Where the format has no matching
+//! step type, a `waitForExpression` step is used if possible.
 
 mod selectors;
 
@@ -20,13 +21,13 @@ use crate::browser::Chord;
 use crate::replay::DEFAULT_VIEWPORT;
 use selectors::{frame_path, in_script, on};
 
-/// For an element of unknown size: inside even a checkbox, and clear of a rounded corner.
+/// The click offset for an element of unknown size. It is inside even a checkbox, and clear of a rounded corner.
 const NEAR_THE_CORNER: Point = Point { x: 6.0, y: 6.0 };
 
 struct Writer<'a> {
     flat: &'a Flat<'a>,
     values: BTreeMap<String, String>,
-    /// The address of each tab that is known by one.
+    /// The URL of each named tab that the flow finds by URL.
     tabs: BTreeMap<String, String>,
     /// The field that the last step left the focus in.
     focused: Option<Target>,
@@ -70,7 +71,7 @@ impl Writer<'_> {
         }
         let effect = step.effect.clone().unwrap_or_default();
         match (&step.action, unknown) {
-            // A variable that is never used does no harm.
+            // A variable without a fixed value is an error only if a later step uses it.
             (Action::Set { variable, .. }, Some(_)) => {
                 self.values.remove(variable);
                 return Ok(Vec::new());
@@ -260,7 +261,7 @@ fn kind(target: &Target) -> Option<Kind> {
 }
 
 fn expression(code: &str) -> Value {
-    // Puppeteer puts it in brackets, which a last comment would swallow.
+    // Puppeteer wraps the expression in brackets, and a trailing line comment would swallow the closing one.
     let end = if code.lines().last().is_some_and(|line| line.contains(" //")) { "\n" } else { "" };
     json!({ "type": "waitForExpression", "expression": format!("{}{end}", code.trim_end_matches(';')) })
 }
@@ -274,7 +275,7 @@ fn says(code: &str, text: &str, contains: bool) -> String {
     if contains { format!("{own}.includes({text})") } else { format!("{own} === {text}") }
 }
 
-/// A `change` step knows an option only by its value.
+/// Selects the options that satisfy `test` with a script, because a `change` step can select only by value.
 fn choose(target: &Target, test: &str) -> Result<Value, String> {
     let choose = format!("[...element.options].filter((option) => (option.selected = {test})).length > 0");
     let announce = "[\"input\", \"change\"].map((type) => element.dispatchEvent(new Event(type, { bubbles: true })))";

@@ -1,4 +1,4 @@
-//! A target as a recording names it.
+//! Exports a target as the selectors and frame path of a DevTools Recorder step.
 
 use serde_json::Value;
 use surefoot_core::escape::{css_attribute, xpath_text};
@@ -8,7 +8,7 @@ use surefoot_core::target::Target;
 use super::super::quoted;
 use super::{expression, lacks};
 
-/// The step, with the target's selectors and frame.
+/// Adds the target's selectors and frame path to `step`.
 pub fn on(target: &Target, mut step: Value) -> Result<Value, String> {
     let chains: Vec<Vec<String>> = usable(target).filter_map(chain).collect();
     if chains.is_empty() {
@@ -18,7 +18,8 @@ pub fn on(target: &Target, mut step: Value) -> Result<Value, String> {
     frame_path(&target.frames, &mut step).map(|()| step)
 }
 
-/// A step that waits until `code` is true. It sees the matches as `elements`, and the first as `element`.
+/// Returns a step that waits until `code` is true. The code sees the target's matches as `elements`, and the first
+/// match as `element`.
 pub fn in_script(target: &Target, code: &str) -> Result<Value, String> {
     let all = usable(target).filter(|selector| selector.within.is_none()).find_map(|selector| {
         let written =
@@ -46,7 +47,7 @@ pub fn frame_path(frames: &[Target], step: &mut Value) -> Result<(), String> {
     Ok(())
 }
 
-/// Puppeteer races a step's selectors, so a fallback could win over the one that is meant.
+/// Returns the selectors that are not fallbacks. Puppeteer races all selectors, so a fallback could beat the right one.
 fn usable(target: &Target) -> impl Iterator<Item = &Selector> {
     target.selectors.iter().filter(|selector| !selector.fallback)
 }
@@ -58,7 +59,7 @@ fn chain(selector: &Selector) -> Option<Vec<String>> {
 }
 
 fn part(selector: &Selector) -> Option<String> {
-    // Puppeteer has no way to write these in a name.
+    // Puppeteer's `aria/` selectors cannot escape these characters in a name.
     let is_plain = |name: &str| !name.contains(['[', ']', '"', '\\', '\n']);
     Some(match selector.query().filter(|_| selector.has_text.is_none())? {
         Query::TestId { attribute, value } => css_attribute(attribute, value),
