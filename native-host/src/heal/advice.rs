@@ -1,4 +1,5 @@
-//! The rungs that ask a hosted model: first in words, then with a picture. The verifier judges each pick.
+//! The healing stages (rungs) that ask a hosted model to pick the element: first a text model, then a vision model. The
+//! verifier checks each pick.
 
 use std::path::Path;
 
@@ -15,21 +16,21 @@ use crate::outcome::{Attempt, Rung, Usage};
 use crate::secrets::Secrets;
 use crate::store::Store;
 
-/// A step asks again only if the page has changed since, and this often in all.
+/// The most times that one step consults the models. It consults them again only if the page has changed.
 const MOST_ROUNDS: usize = 2;
-/// More than fit into a question.
+/// The most candidates offered to a model. This is already more than fit into one prompt.
 pub const MOST_OFFERS: usize = 400;
 
-/// The hosted models' part in one step.
+/// The state of one step's requests to the hosted models: pages asked about, refused picks and usage.
 pub struct Advice<'a> {
     pub(super) secrets: &'a Secrets,
     /// What the step does, as a verb.
     pub(super) action: &'static str,
-    /// Where a picture of the recorded control may be: the history, the flow's file and the step's id.
+    /// Where to look up a screenshot of the recorded control: the run store, the flow's file and the step's id.
     pub(super) history: Option<(&'a Store, &'a Path, &'a str)>,
     /// The digest of each page that was asked about.
     asked: Vec<u64>,
-    /// An accepted pick, kept so that a control that is not ready yet costs no second call.
+    /// The last accepted pick, cached so that waiting for the control to become ready needs no second model call.
     pick: Option<(Place, Found)>,
     pub(super) attempts: Vec<Attempt>,
     pub(super) usage: Usage,
@@ -98,7 +99,7 @@ impl<'a> Advice<'a> {
         self.judge_choice(Rung::Text, choice, &open, place, seeker).await
     }
 
-    /// `offered` are the candidates as the model was told of them.
+    /// Verifies the candidate that a model chose. `offered` holds the candidates as they were when it was asked.
     pub(super) async fn judge_choice(
         &mut self,
         rung: Rung,
@@ -114,7 +115,7 @@ impl<'a> Advice<'a> {
                 return Ok(None);
             }
         };
-        // The model took its time, and a framework may have put other data into the same element.
+        // Read the page again: while the model was answering, a framework may have reused the element for other data.
         seeker.survey(&place.document).await?;
         let is_as_offered = |now: &&Candidate| {
             now.visible
@@ -133,7 +134,7 @@ impl<'a> Advice<'a> {
     }
 }
 
-/// The verifier's answer to a model's pick, with the model's own confidence and evidence.
+/// Runs the verifier on a model's pick. An accepted pick gets the model's own confidence and evidence.
 pub fn verify(
     seeker: &Seeker,
     pick: &Candidate,

@@ -1,4 +1,5 @@
-//! Why a search found nothing: what each rung proposed, and why it was refused.
+//! Builds the failure report for an element that was not found: what each healing stage (rung) proposed, and why the
+//! proposal was refused.
 
 use surefoot_core::matching::{Refusal, Veto};
 use surefoot_core::probe::Candidate;
@@ -6,7 +7,7 @@ use surefoot_core::probe::Candidate;
 use super::seeker::Seeker;
 use crate::outcome::{Attempt, Failure, Rung};
 
-/// How many of the likest candidates a failure explains.
+/// How many of the best-matching candidates a failure report explains.
 pub(super) const MOST_EXPLAINED: usize = 3;
 /// The side panel offers this remedy as a button.
 pub const IF_THE_ROW_VARIES: &str = "If this text varies, put a ${variable} in the step's fingerprint.row.key, or remove the key to take whichever row is first.";

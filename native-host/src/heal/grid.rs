@@ -1,4 +1,4 @@
-//! The 9-point grid lookup: from a box on the screen to the control that it shows.
+//! Finds the control inside a box on the screen, by hit-testing a grid of 9 points in the box.
 
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::grid::tally;
@@ -9,7 +9,7 @@ use crate::browser::{BrowserError, Tab};
 
 const DEEPEST_FRAME: usize = 16;
 
-/// The control that most of the points belong to. `area` is in the top viewport, in CSS pixels.
+/// Returns the control that the most grid points hit. `area` is in the top viewport, in CSS pixels.
 pub async fn lookup(tab: &Tab, area: Rect, lens: &Lens) -> Result<Option<(Place, Handle)>, BrowserError> {
     let top = Place::top(tab).await?;
     let mut hits = Vec::new();
@@ -19,7 +19,8 @@ pub async fn lookup(tab: &Tab, area: Rect, lens: &Lens) -> Result<Option<(Place,
     Ok(tally(hits).into_iter().next().map(|(winner, _)| winner))
 }
 
-/// A document cannot see into a cross-origin frame, so each one hands the point on to the next.
+/// Hit-tests one point. A document cannot see into a cross-origin frame, so the test is repeated inside each frame that
+/// the point hits.
 async fn probe(mut place: Place, mut point: Point, lens: &Lens) -> Result<Option<(Place, Handle)>, BrowserError> {
     for _ in 0..=DEEPEST_FRAME {
         match place.document.under(point, lens).await? {

@@ -1,5 +1,6 @@
-//! Finding a step's element: recorded selectors, a remembered heal, the fingerprint, embeddings, a text model
-//! and a vision model. Every rung only proposes, and the verifier in `core-wasm` decides. Nothing here gives input.
+//! Finds a step's element by trying these stages ("rungs") in order: recorded selectors, a remembered heal, the
+//! fingerprint, embeddings, a text model and a vision model. A rung only proposes a candidate, and the verifier in
+//! `core-wasm` accepts or refuses it. Nothing here clicks or types.
 
 mod advice;
 mod explain;
@@ -32,23 +33,23 @@ use seeker::Seeker;
 /// A hosted model is asked before the deadline only if the page has shown nothing new for this long.
 pub const QUIET_BEFORE_ADVICE: Duration = Duration::from_secs(2);
 
-/// What a search may use.
+/// The healing settings and the models that a search may use.
 #[derive(Clone, Copy)]
 pub struct Means<'a> {
-    /// Off, only recorded selectors are used.
+    /// If false, only the recorded selectors are used.
     pub may_heal: bool,
     pub threshold: f64,
     pub models: &'a Models,
 }
 
-/// The search for one step's element, over as many looks as the step's deadline allows.
+/// The search for one step's element and the frames around it. The caller repeats `look` until the step's deadline.
 pub struct Finder<'a> {
     tab: &'a Tab,
     target: &'a Target,
     frames: Vec<Seeker<'a>>,
     element: Seeker<'a>,
     advice: Option<Advice<'a>>,
-    /// How many of the frames the last look got through.
+    /// How many of the target's frames the last attempt found and entered.
     frames_found: usize,
 }
 
@@ -57,9 +58,9 @@ pub struct Finder<'a> {
 pub struct Located {
     pub place: Place,
     pub found: Found,
-    /// How each frame around it was found, outermost first.
+    /// How each enclosing frame was found, outermost first.
     pub frames: Vec<Found>,
-    /// How long the look that found it took.
+    /// How long the successful attempt took.
     pub took: Duration,
 }
 
@@ -67,7 +68,7 @@ pub struct Located {
 pub struct Found {
     pub verified: Verified,
     pub rung: Rung,
-    /// The recorded selector that reached it, and how many elements that matches.
+    /// The index of the recorded selector that found the element, and how many elements that selector matches.
     pub selector: Option<(usize, usize)>,
 }
 
@@ -78,15 +79,15 @@ impl<'a> Finder<'a> {
         Finder { tab, target, frames, element: Seeker::new(target, lens, means), advice: None, frames_found: 0 }
     }
 
-    /// Lets it ask the hosted models that the user has set up.
+    /// Allows the search to ask the hosted models, if healing is on and the user has configured one.
     pub fn take_advice(&mut self, advice: Advice<'a>) {
         let Means { may_heal, models, .. } = self.element.means;
         self.advice = (may_heal && (models.text.is_some() || models.vision.is_some())).then_some(advice);
     }
 
-    /// Tells it what an earlier run healed the target to, and which heals were rejected.
+    /// Gives the search the target that an earlier run healed to, and the heals that were rejected in a review.
     pub fn recall(&mut self, remembered: Option<Target>, rejected: &[Target]) {
-        // Where the element's own selector stayed, it was a frame that had healed.
+        // A heal that changed the frames but kept the element's first selector is a heal of a frame.
         let (of_frames, own): (Vec<_>, Vec<_>) = rejected.iter().partition(|heal| {
             heal.frames != self.target.frames && heal.selectors.first() == self.target.selectors.first()
         });
@@ -108,7 +109,7 @@ impl<'a> Finder<'a> {
         &self.element.lens
     }
 
-    /// One look at the page. The last one no longer waits for the page to rest.
+    /// Searches the page once. With `is_last`, it no longer waits for the page to settle.
     pub async fn look(&mut self, is_last: bool) -> Result<Option<Located>, BrowserError> {
         let began = Instant::now();
         let Some((place, frames)) = self.enter_frames(is_last).await? else { return Ok(None) };
@@ -120,7 +121,7 @@ impl<'a> Finder<'a> {
         Ok(found.map(|found| Located { place, found, frames, took: began.elapsed() }))
     }
 
-    /// Whether the element is on show. It is not if its frame is missing. This never heals.
+    /// Whether the element is visible. Returns false if its frame is missing. This never heals.
     pub async fn is_showing(&mut self) -> Result<bool, BrowserError> {
         self.element.is_thorough = true;
         match self.enter_frames(true).await? {
@@ -129,7 +130,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Whether the last look met a selector that the browser cannot parse.
+    /// Whether the last attempt used a selector that the browser cannot parse.
     pub fn has_an_invalid_selector(&self) -> bool {
         self.frames.iter().chain([&self.element]).flat_map(|seeker| &seeker.snapshot.hits).any(|hits| hits.invalid)
     }
@@ -143,7 +144,7 @@ impl<'a> Finder<'a> {
         place.document.count(selector, self.lens()).await
     }
 
-    /// The records on show that could each be taken for the target.
+    /// Returns the fingerprints of the visible records (such as table rows) that could be mistaken for the target.
     pub async fn like_records(&mut self) -> Result<Vec<Fingerprint>, BrowserError> {
         let Some((place, _)) = self.enter_frames(true).await? else { return Ok(Vec::new()) };
         self.element.is_thorough = true;
@@ -151,14 +152,14 @@ impl<'a> Finder<'a> {
         Ok(self.element.verifier().map(|verifier| verifier.like_records()).unwrap_or_default())
     }
 
-    /// Rules out what `like_records` gave before the flow made its own record.
+    /// Excludes the records that `like_records` returned before the flow created its own record.
     pub fn rule_out(&mut self, old: &'a [Fingerprint]) {
         self.element.old = old;
-        // Old records are counted, so none may be passed over.
+        // The old records are counted, so the search must read the whole page and skip none of them.
         self.element.is_thorough = self.target.fingerprint.as_deref().is_some_and(|recorded| recorded.newest);
     }
 
-    /// The target, if the last look found it only hidden.
+    /// Returns the target's element if the last attempt found it, but hidden.
     pub async fn hidden(&mut self) -> Result<Option<(Place, Handle)>, BrowserError> {
         let Some(hidden) = self.element.hidden_match() else { return Ok(None) };
         Ok(self.place().await?.map(|place| (place, hidden)))
@@ -169,14 +170,14 @@ impl<'a> Finder<'a> {
         Ok(self.enter_frames(true).await?.map(|(place, _)| place))
     }
 
-    /// The small element around the target, if the last look found the target hidden in one.
+    /// If the last attempt found the target hidden inside a small element, returns that element as a place to hover.
     pub async fn holder(&mut self) -> Result<Option<(Place, Handle)>, BrowserError> {
         let Some(hidden) = self.element.hidden() else { return Ok(None) };
         let Some((place, _)) = self.enter_frames(true).await? else { return Ok(None) };
         Ok(place.document.holder(hidden).await?.map(|holder| (place, holder)))
     }
 
-    /// What the last look sought, what each rung proposed, and why it was refused.
+    /// Builds the failure for the last attempt: what was sought, what each rung proposed, and why that was refused.
     pub fn failure(&self) -> Failure {
         let in_frame = self.frames.get(self.frames_found);
         let mut failure = in_frame.unwrap_or(&self.element).failure();
@@ -221,7 +222,7 @@ impl Found {
         Found { verified, rung, selector: None }
     }
 
-    /// Whether it has the recorded label, or the one that it had when it last healed.
+    /// Whether the element has its recorded label, or the label that it had when it was last healed.
     fn is_expected(&self) -> bool {
         self.verified.has_same_wording || self.rung == Rung::Remembered
     }
@@ -232,8 +233,8 @@ impl Located {
         self.found.verified.candidate().handle
     }
 
-    /// The furthest rung that the element or one of its frames needed, unless selectors did it all
-    /// and its label is the recorded one.
+    /// Returns the match, of the element or one of its frames, that needed the latest rung. Returns `None` if recorded
+    /// selectors found them all and the element's label is unchanged.
     pub fn healed_by(&self) -> Option<&Found> {
         let healed = self.frames.iter().chain([&self.found]).filter(|found| found.rung != Rung::Selectors);
         healed.max_by_key(|found| found.rung).or(Some(&self.found).filter(|found| found.verified.has_new_label))

@@ -1,4 +1,5 @@
-//! The vision rung where there are only pixels. The verifier judges what is read in the model's box.
+//! Asks the vision model for a control on a surface without a DOM, such as a canvas or a remote desktop. The verifier
+//! checks what OCR reads in the model's box.
 
 use std::sync::Arc;
 
@@ -13,14 +14,15 @@ use crate::outcome::{Attempt, Failure, Rung};
 use crate::secrets::Secrets;
 use crate::threads::blocking;
 
-/// A model's box is off by some pixels, which for a control of this height or less may be the next one.
+/// A model's box can be off by several pixels. For a control of this height or less, that is enough to hit its
+/// neighbour, so the model is asked again with a close-up.
 const SMALL: f64 = 28.0;
-/// The part of the screen that a second look is at, and how much that is enlarged.
+/// The size of the close-up in screen pixels. It is enlarged by `ZOOM` before the model sees it.
 const CLOSE_UP: (i32, i32) = (300, 200);
 const ZOOM: u32 = 4;
 
 impl PixelFinder<'_> {
-    /// `action` is what the step does, as a verb.
+    /// Asks the vision model, and returns the first pick that the verifier accepts. `action` is the step's verb.
     pub async fn ask(&mut self, frame: &Frame, action: &str, secrets: &Secrets) -> Result<Option<Sighted>, Failure> {
         let Some(vision) = self.means.models.vision.as_ref().filter(|_| self.means.may_heal) else { return Ok(None) };
         let question = question_about_pixels(&self.sought.target, action, secrets);

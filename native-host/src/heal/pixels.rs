@@ -1,4 +1,5 @@
-//! Finding a control in pixels: by its very picture, by its words and labels, as it last healed, and by a vision model.
+//! Finds a control in a screen capture: by its exact image, by its text and labels, by a remembered heal, or with a
+//! vision model.
 
 use std::sync::Arc;
 
@@ -18,18 +19,18 @@ use crate::pictures;
 use crate::secrets::Secrets;
 use crate::threads::blocking;
 
-/// The search for one step's control, over as many looks as the step's deadline allows.
+/// The search for one step's control. The caller repeats `look` until the step's deadline.
 pub struct PixelFinder<'a> {
     pub(super) sought: Arc<Sought>,
     pub(super) means: Means<'a>,
     remembered: Option<Arc<PixelTarget>>,
-    /// What the last look saw, and what the model has proposed.
+    /// The result of the last OCR search. The vision model's refused proposals are kept apart from it.
     last: Option<Outcome>,
     pub(super) advised: Vec<Attempt>,
     pub usage: Usage,
 }
 
-/// All that a look needs, in a form that another thread can have.
+/// The inputs of a search, as owned data that can be shared with a blocking thread.
 pub(super) struct Sought {
     pub target: PixelTarget,
     pub picture: Option<RgbaImage>,
@@ -39,14 +40,14 @@ pub(super) struct Sought {
     rejected: Vec<Fingerprint>,
 }
 
-/// A control that was accepted.
+/// A control that the search found and accepted.
 #[derive(Clone)]
 pub struct Sighted {
     pub area: Area,
     pub rung: Rung,
     pub confidence: f64,
     pub reasons: Vec<String>,
-    /// It has the very pixels that it was recorded with.
+    /// Whether the control's pixels match the recorded image exactly.
     pub is_unchanged: bool,
 }
 
@@ -84,7 +85,7 @@ impl<'a> PixelFinder<'a> {
         Ok(sighted)
     }
 
-    /// Where the last look saw something that would do if it stood alone.
+    /// Returns where the last attempt saw a plausible match, even one that was refused, for example as ambiguous.
     pub fn showing(&self) -> Option<Area> {
         self.last.as_ref()?.showing()
     }
@@ -93,13 +94,13 @@ impl<'a> PixelFinder<'a> {
         !self.sought.target.row.is_empty()
     }
 
-    /// The candidates of the last look that a model could pick.
+    /// Returns the last attempt's candidates that have no veto, and so may be offered to a model.
     pub(super) fn open_sightings(&self) -> Vec<surefoot_sight::Sighting> {
         let sightings = self.last.iter().flat_map(|outcome| &outcome.sightings);
         sightings.filter(|sighting| !matches!(sighting.refusal, Some(Refusal::Veto(_)))).cloned().collect()
     }
 
-    /// The control as it is now, for a heal. Its picture is in it.
+    /// Describes the control in `area` as it looks now, with its image inline, to serve as a heal's new target.
     pub async fn describe(&self, frame: &Frame, area: Area) -> Result<Option<PixelTarget>, Failure> {
         let (ocr, frame) = (Arc::clone(&self.sought.ocr), Arc::clone(frame));
         blocking(move || {
@@ -108,7 +109,7 @@ impl<'a> PixelFinder<'a> {
         .await
     }
 
-    /// What the last look sought, what it saw, and why that was refused.
+    /// Builds the failure for the last attempt: what was sought, what was seen, and why that was refused.
     pub fn failure(&self, secrets: &Secrets) -> Failure {
         let sightings = self.last.iter().flat_map(|outcome| &outcome.sightings).take(MOST_EXPLAINED);
         let attempt = |sighting: &surefoot_sight::Sighting| Attempt {
@@ -165,7 +166,7 @@ impl Sought {
         }
         self.ocr.warm_up()?;
         let screen = Screen::new(frame, &self.ocr);
-        // A rejection is of a heal. The recorded words are no heal.
+        // Rejections apply only to heals, and a match on the recorded text is not a heal.
         let outcome = surefoot_sight::find(&screen, &self.target, Rules { rejected: &[], ..self.rules() })?;
         let mut sighted = Sighted::of(&outcome, Rung::Selectors);
         if let Some(remembered) = remembered.filter(|_| sighted.is_none())
@@ -181,7 +182,7 @@ impl Sought {
         Ok(surefoot_sight::judge_pick(&Screen::new(frame, &self.ocr), &self.target, self.rules(), pick)?)
     }
 
-    /// The recorded control alone, without the labels that its picture also has.
+    /// Crops the recorded image to the control itself, leaving out the labels around it.
     pub fn crop(&self) -> Option<image::RgbImage> {
         let picture = image::DynamicImage::from(self.picture.clone()?);
         let Some((own, corner)) = self.target.rect.map(restored).zip(self.target.image_at) else {

@@ -1,4 +1,4 @@
-//! A document, and the way to it from the top of the tab.
+//! A document together with the chain of frames that leads to it from the top of the tab.
 
 use surefoot_core::geometry::{Placement, Point};
 use surefoot_core::probe::{Handle, Lens, NotYet, Purpose};
@@ -33,8 +33,8 @@ impl Place {
         !self.outer.is_empty()
     }
 
-    /// Where the document's viewport lies in the top one. With a point of the document, also checks
-    /// that no outer document covers it or has it scrolled out of view.
+    /// Returns where the document's viewport lies in the top viewport. If `uncovered` gives a point in the document,
+    /// also checks that no outer document covers that point or has scrolled it out of view.
     pub async fn placement(&self, uncovered: Option<Point>) -> Result<Result<Placement, NotYet>, BrowserError> {
         let mut so_far = Placement::TOP;
         for (document, frame) in self.outer.iter().rev() {
@@ -46,7 +46,7 @@ impl Place {
         Ok(Ok(so_far))
     }
 
-    /// Scrolls the outer documents until a point of this one's viewport shows.
+    /// Scrolls the outer documents until `point`, which is in this document's viewport, is visible.
     pub async fn reveal(&self, mut point: Point) -> Result<(), BrowserError> {
         for (document, frame) in self.outer.iter().rev() {
             point = document.reveal_frame(*frame, point).await?.map_err(|_| BrowserError::Gone)?;
@@ -54,7 +54,7 @@ impl Place {
         Ok(())
     }
 
-    /// The target for one of the document's elements as it is now, with its frames.
+    /// Builds a `Target`, including its frames, from the current state of one of the document's elements.
     pub async fn describe(&self, element: Handle, lens: &Lens) -> Result<Result<Target, NotYet>, BrowserError> {
         let frame_lens = Lens { purpose: Purpose::Inspect, ..lens.clone() };
         let mut frames = Vec::new();

@@ -1,4 +1,4 @@
-//! What a model is told of the recorded control and of the candidates. No secret is in it.
+//! Describes the recorded control and the candidates for a model's prompt, with secrets redacted.
 
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::pixels::PixelTarget;
@@ -8,7 +8,7 @@ use surefoot_core::target::Target;
 use crate::models::{Offer, Question};
 use crate::secrets::Secrets;
 
-/// `action` is what the step does, as a verb.
+/// Describes the recorded control. `action` is what the step does, as a verb such as "click".
 pub fn question(target: &Target, recorded: &Fingerprint, action: &str, view: &View, secrets: &Secrets) -> Question {
     let quoted = |what: &str, text: &String| format!("{what} \"{text}\"");
     let context = recorded.row_key().iter().map(|key| quoted("in the row", key));
@@ -40,13 +40,13 @@ pub fn offer(candidate: &Candidate, page: &Snapshot, secrets: &Secrets) -> Offer
         ("dialog", print.dialog.clone().unwrap_or_default()),
     ];
     let order = page.candidates.iter().position(|other| other.handle == candidate.handle).unwrap_or_default();
-    // The selectors' hits come first in a snapshot, so reading order goes by the boxes.
+    // A snapshot lists selector matches first, so reading order has to come from the elements' positions.
     let line = (print.rect.centre().y.max(0.0) / 16.0) as usize;
     Offer { facts: safe(shown.into_iter().chain(markup(print)), secrets), order: (line << 20) + order, area: None }
 }
 
 fn markup(print: &Fingerprint) -> [(&'static str, String); 8] {
-    // An icon's digest says nothing to a reader.
+    // Drop the trailing digits: they are a digest of the icon, which means nothing to a model.
     let icon = print.icon.trim_end_matches(|c: char| c.is_ascii_digit()).trim();
     [
         ("column", print.column.as_str()),
@@ -65,7 +65,7 @@ fn safe(facts: impl Iterator<Item = (&'static str, String)>, secrets: &Secrets) 
     facts.filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name, secrets.redact(&text))).collect()
 }
 
-/// A query or fragment may hold a session's token.
+/// Strips a URL's query, fragment and `;` parameters, because they may hold a session token.
 fn without_tokens(address: &str) -> &str {
     address.split(['?', '#', ';']).next().unwrap_or_default()
 }

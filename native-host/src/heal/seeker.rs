@@ -1,4 +1,5 @@
-//! The local rungs, for one element in one document: its selectors, a remembered heal, its fingerprint, embeddings.
+//! Finds one element in one document with the rungs that run locally: recorded selectors, a remembered heal, the
+//! fingerprint and embeddings.
 
 use std::time::Duration;
 
@@ -13,37 +14,41 @@ use super::{Found, Means};
 use crate::browser::{BrowserError, Document, Tab};
 use crate::outcome::Rung;
 
-/// A sweep gives way after this long, so that the step can mind its deadline.
+/// Scrolling through a virtual list pauses after this long, so that the step can check its deadline.
 const SWEEP_TURN: Duration = Duration::from_millis(500);
-/// An absence check looks for the recorded label among this many of the likest candidates.
+/// An absence check looks for the recorded label among this many of the best-matching candidates.
 const MOST_LIKELY: usize = 12;
-/// A fallback that nothing verifies may match a look-alike, so the page first gets this long to show the real thing.
+/// How long to wait for the main selectors before trying fallback selectors. Without a fingerprint to verify it, a
+/// fallback may match a look-alike while the real element is still loading.
 const BEFORE_FALLBACKS: Duration = Duration::from_secs(3);
 
 pub struct Seeker<'a> {
     pub target: &'a Target,
     pub lens: Lens,
     pub means: Means<'a>,
-    /// What an earlier run healed it to.
+    /// The target that an earlier run healed to.
     pub remembered: Option<Target>,
     pub rejected: Vec<Fingerprint>,
     watched: Option<(Document, Settling)>,
-    /// The last full look, from which a failure is explained. The remembered selectors' hits follow the recorded ones'.
+    /// The last full snapshot, which is also used to explain a failure. Its `hits` list the recorded selectors first
+    /// and the remembered ones after them.
     pub snapshot: Snapshot,
-    /// How close in meaning the labels of that look are, for those that the verifier had doubts about.
+    /// The labels in the snapshot that the verifier was unsure of, each with its embedding similarity to the recorded
+    /// label.
     pub closeness: Vec<(String, f64)>,
-    /// The like records that were there before the flow made its own.
+    /// Similar records that existed before the flow created its own. They must not be matched.
     pub old: &'a [Fingerprint],
     sweep: Sweep,
-    /// Whether a large page is read whole, as it is once a quicker look has found nothing.
+    /// Whether to read all of a large page. It is set, for example, when a partial snapshot has found nothing.
     pub is_thorough: bool,
-    /// The last look found something, and only waited for the page to rest.
+    /// Whether the last attempt found a match, which may still have to wait for the page to settle.
     is_waiting: bool,
     began: Instant,
     falls_back: bool,
 }
 
-/// A virtual list holds only the rows in view, so it is leafed through once before a row counts as gone.
+/// The progress of scrolling through a virtual list. Such a list renders only the rows in view, so it is scrolled
+/// through once before a row counts as missing.
 #[derive(Clone, Copy, PartialEq)]
 enum Sweep {
     NotBegun,
@@ -97,7 +102,7 @@ impl<'a> Seeker<'a> {
             _ => Settling::begin(),
         };
         settling.observe(&self.snapshot, tab.is_fetching());
-        // A control that is only late must not cost the loading of a model.
+        // Wait for the page to settle first, so that a control that is merely late does not cause a model to load.
         if found.is_none() && !self.is_hidden() && (is_last || settling.allows(false)) {
             found = self.by_embeddings().await;
             if found.is_none() && self.snapshot.is_partial {
@@ -116,9 +121,10 @@ impl<'a> Seeker<'a> {
         Ok(found)
     }
 
-    /// Takes a full look without judging it.
+    /// Takes a new full snapshot of the document, without choosing a candidate.
     pub async fn survey(&mut self, document: &Document) -> Result<(), BrowserError> {
-        // Asking about every plain element is slow, so that is done only where the recording found a root in one.
+        // Checking every built-in element for a closed shadow root is slow, so do that only if a recorded shadow host
+        // is a built-in element (its tag has no hyphen).
         let hosts = self.target.fingerprint.iter().flat_map(|recorded| &recorded.shadow);
         document.open_closed_roots(hosts.clone().any(|host| !host.contains('-'))).await?;
         let targets = [self.target].into_iter().chain(&self.remembered);
@@ -133,7 +139,8 @@ impl<'a> Seeker<'a> {
         Ok(())
     }
 
-    /// A renamed id must not make an absence check pass while the same control is on show.
+    /// Whether the element is visible. This also searches by the recorded label, so that a renamed id cannot make an
+    /// absence check pass while the control is still there.
     pub async fn is_showing(&mut self, document: &Document) -> Result<bool, BrowserError> {
         self.survey(document).await?;
         let each = self.open_hits(&self.snapshot);
@@ -141,7 +148,8 @@ impl<'a> Seeker<'a> {
         let (Some(recorded), Some(verifier)) = (&self.target.fingerprint, self.verifier()) else {
             return Ok(hits.next().is_some());
         };
-        // Outside a list, a selector that names the element means it whatever it says now.
+        // Outside a list, a selector that is not a mere path (an id, say) identifies the element even if its text has
+        // changed.
         let is_named = |index: usize| recorded.row.is_none() && !self.target.selectors[index].is_a_path();
         let is_it = |(hit, index): (&Candidate, usize)| {
             is_named(index) || !matches!(verifier.verify_hit(hit), Err(Refusal::Veto(_) | Refusal::Weak))
@@ -159,12 +167,12 @@ impl<'a> Seeker<'a> {
         self.watched.as_ref().map_or(Duration::ZERO, |(_, settling)| settling.quiet_for())
     }
 
-    /// Stands for what the page offered at the last look.
+    /// Returns a hash of the visible candidates at the last attempt, to detect that the page has changed.
     pub fn digest(&self) -> u64 {
         self.watched.as_ref().map_or(0, |(_, settling)| settling.digest)
     }
 
-    /// The element is there as it was recorded or remembered, and only hidden.
+    /// Whether the element exists as recorded or remembered, but is hidden.
     pub fn is_hidden(&self) -> bool {
         self.hidden().is_some()
     }
@@ -181,7 +189,7 @@ impl<'a> Seeker<'a> {
         hidden.map(|hidden| hidden.candidate().handle)
     }
 
-    /// The same, but without a fingerprint the first of several matches will do.
+    /// Like `hidden`, but for a target without a fingerprint it returns the first selector match.
     pub fn hidden_match(&self) -> Option<Handle> {
         let first = || self.open_hits(&self.snapshot).find_map(|(_, hits)| hits.handles.first().copied());
         if self.target.fingerprint.is_some() { self.hidden() } else { first() }
@@ -191,7 +199,7 @@ impl<'a> Seeker<'a> {
         hits.handles.iter().filter_map(|handle| self.snapshot.candidate(*handle)).filter(|hit| hit.visible)
     }
 
-    /// The remembered control, if it is still as it was then and nothing rules it out.
+    /// Returns the control of the remembered heal, if it is unchanged since that heal and the verifier accepts it.
     pub fn recall(&self, verifier: &Verifier) -> Result<Verified, String> {
         let remembered = self.remembered.as_ref().and_then(|target| target.fingerprint.as_deref());
         let mut why = "its selectors match nothing".to_owned();
@@ -208,7 +216,8 @@ impl<'a> Seeker<'a> {
         Err(why)
     }
 
-    /// `None` if there is no list to leaf through, or no more of it. `found` is kept up with the last look.
+    /// Scrolls through a virtual list, updating `found` after each scroll. Returns `Some(Some(_))` on a match,
+    /// `Some(None)` if this turn's time is up, and `None` if there is no list or its end was reached.
     async fn sweep(
         &mut self,
         document: &Document,
@@ -230,7 +239,7 @@ impl<'a> Seeker<'a> {
             if !document.sweep_on().await? {
                 self.sweep = Sweep::Done;
             }
-            // The list hears of the scroll in one frame, and may draw its rows in the next.
+            // The list gets the scroll event in one animation frame, and may render its rows only in the next.
             document.next_frame().await?;
             document.next_frame().await?;
             self.survey(document).await?;
@@ -242,7 +251,7 @@ impl<'a> Seeker<'a> {
         Ok(None)
     }
 
-    /// What the verifier accepts of the last full look, however restless the page.
+    /// Returns the match that the verifier accepts in the last snapshot, whether or not the page has settled.
     fn accepted(&self) -> Option<Found> {
         if let Some(found) = self.unchanged_hit(&self.snapshot, true) {
             return Some(found);
@@ -253,7 +262,8 @@ impl<'a> Seeker<'a> {
         let Some(verifier) = self.verifier() else {
             return hits.next().map(|(hit, selector)| by_selector(Verified::unlearnt(hit), selector));
         };
-        // A path that happens to lead to a control with another label has found nothing: that is a heal.
+        // If a path selector leads to a control with another label, that may be chance. It does not count as a selector
+        // match, and the control can be taken only as a heal.
         let counts = |verified: &Verified, index: usize| {
             (verified.has_same_wording || !self.target.selectors[index].is_a_path())
                 && (self.means.may_heal || !verified.has_new_label)
@@ -284,7 +294,8 @@ impl<'a> Seeker<'a> {
             return true;
         }
         match self.unchanged_hit(&self.snapshot, false) {
-            // Hidden means "not yet". Only a twin, such as the same link in another menu, may stand in.
+            // The recorded element is hidden, so it may still appear. Only an equivalent control, such as the same link
+            // in another menu, may replace it.
             Some(hidden) => settling.has_waited_enough() && found.verified.is_twin_of(&hidden.verified),
             None if found.rung == Rung::Remembered && settling.is_idle => true,
             None if self.is_hidden() => settling.has_waited_enough() && found.verified.has_same_wording,
@@ -292,7 +303,8 @@ impl<'a> Seeker<'a> {
         }
     }
 
-    /// The first recorded selector's only match that nothing has changed about, and that is `visible` or not.
+    /// Returns the match of the first recorded selector that matches exactly one element, provided that the element is
+    /// unchanged and its visibility equals `visible`.
     fn unchanged_hit(&self, snapshot: &Snapshot, visible: bool) -> Option<Found> {
         self.open_hits(snapshot).filter(|(_, hits)| hits.count == 1).find_map(|(index, hits)| {
             let hit = snapshot.candidate(*hits.handles.first()?).filter(|hit| hit.visible == visible)?;
@@ -304,7 +316,7 @@ impl<'a> Seeker<'a> {
         })
     }
 
-    /// The hits of the recorded selectors that may be used by now, each with its selector's position.
+    /// Returns the index and the matches of each recorded selector, except for fallbacks that may not be used yet.
     fn open_hits<'s>(&'s self, snapshot: &'s Snapshot) -> impl Iterator<Item = (usize, &'s Hits)> {
         let each = snapshot.hits.iter().take(self.target.selectors.len()).enumerate();
         each.filter(|(index, hits)| {

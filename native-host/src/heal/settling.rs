@@ -1,4 +1,4 @@
-//! When a page has stopped changing enough to heal on it. A target that is late is not gone.
+//! Decides when a page has settled enough for healing, so that a slow target is not mistaken for a missing one.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
@@ -6,18 +6,18 @@ use std::time::Duration;
 use surefoot_core::probe::Snapshot;
 use tokio::time::Instant;
 
-/// Some pages never rest, so no heal waits longer than this.
+/// Some pages never settle, so no heal waits longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
-/// A control with the recorded label is hardly a stand-in for one that is still to come.
+/// A control with the recorded label is unlikely to be the wrong one, so a short quiet period is enough.
 const QUIET_FOR_SAME_LABEL: Duration = Duration::from_millis(200);
 const QUIET_FOR_OTHER_LABEL: Duration = Duration::from_secs(1);
 
-/// Follows the candidates of one document.
+/// Tracks when the visible candidates of one document last changed.
 pub struct Settling {
     began: Instant,
     changed: Instant,
     pub digest: u64,
-    /// The page neither says that it is busy nor waits for a request.
+    /// Whether the page has no busy indicator and no pending request.
     pub is_idle: bool,
 }
 
@@ -35,7 +35,7 @@ impl Settling {
         self.digest = digest;
     }
 
-    /// Takes another view of the same page for no change.
+    /// Adopts a more thorough snapshot of the same page, without counting the difference as a change.
     pub fn start_from(&mut self, snapshot: &Snapshot) {
         self.digest = digest(snapshot);
     }

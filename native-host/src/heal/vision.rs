@@ -1,5 +1,5 @@
-//! The vision rung: a model looks at the screen, and picks a numbered candidate or proposes boxes. The grid
-//! lookup finds the control in a box.
+//! The vision rung: a model gets a screenshot, and either picks a numbered candidate or proposes boxes. `grid` then
+//! finds the control inside each box.
 
 use image::RgbImage;
 use surefoot_core::fingerprint::Fingerprint;
@@ -15,7 +15,7 @@ use crate::browser::{BrowserError, Tab};
 use crate::models::{Offer, Question, Scenery, ScreenBox, Sighting, Vision};
 use crate::outcome::Rung;
 
-/// How much of its surroundings the picture of the recorded control shows, in CSS pixels.
+/// The margin around the recorded control in its cropped screenshot, in CSS pixels.
 const CROP_MARGIN: f64 = 12.0;
 
 impl Advice<'_> {
@@ -59,7 +59,7 @@ impl Advice<'_> {
             self.refuse(Rung::Vision, String::new(), format!("the model did not find it: {}", answer.evidence));
         }
 
-        // The boxes hold only for the page as it was pictured, and the model took its time.
+        // Restore the scroll positions: the boxes refer to the screenshot, and the page may have scrolled since.
         let _ = tab.top().await?.scroll(None, scroll.0).await?;
         let _ = place.document.scroll(None, scroll.1).await?;
         for sighting in &answer.sightings {
@@ -72,7 +72,7 @@ impl Advice<'_> {
         Ok(None)
     }
 
-    /// The candidates without a veto that the screenshot shows.
+    /// Returns the candidates that are in the screenshot and have no veto, with their descriptions for the model.
     async fn on_screen(
         &self,
         place: &Place,
@@ -80,7 +80,7 @@ impl Advice<'_> {
         viewport: Rect,
         ratio: f64,
     ) -> Result<(Vec<Candidate>, Vec<Offer>), BrowserError> {
-        // What is fixed has moved with the scroll.
+        // Take a new snapshot, because scrolling has changed the page coordinates of fixed-position elements.
         seeker.survey(&place.document).await?;
         let (own, placement) = (place.document.view().await?, place.placement(None).await?.unwrap_or(Placement::TOP));
         let shown = |candidate: &Candidate| {
@@ -116,7 +116,8 @@ impl Advice<'_> {
         Ok(verdict.map_err(|why| self.refuse(Rung::Vision, proposal, why)).ok())
     }
 
-    /// The control in the last run where its step passed. That picture had its secrets painted out too.
+    /// Crops the control from the screenshot of the last run in which its step passed. Secrets were already masked in
+    /// that screenshot.
     async fn crop(&self) -> Option<RgbImage> {
         let (store, flow, step) = self.history?;
         let (file, shot) = store.last_passing_shot(flow, step).await.ok()??;

@@ -1,4 +1,4 @@
-//! An absence check holds only on the right page, once that has loaded and come to rest.
+//! Confirms an absence check. A missing element counts only if the expected page has loaded and settled.
 
 use std::time::Duration;
 
@@ -16,11 +16,12 @@ use crate::outcome::Failure;
 
 /// How long after the last input an element that was never seen may still turn up.
 const TIME_TO_SHOW: Duration = Duration::from_secs(1);
-/// A page that keeps asking its server is waited for this long.
+/// The longest that the check waits for a page that keeps sending requests.
 const TIME_TO_FETCH: Duration = Duration::from_secs(3);
 
 impl Taking<'_, '_> {
-    /// Call this when the target is not there. `is_last`: the step will not look again.
+    /// Checks that the target's absence is meaningful. Call this after failing to find the target. `is_last` means that
+    /// the step will not try again.
     pub async fn confirm_absence(&mut self, finder: &mut Finder<'_>, is_last: bool) -> Result<(), Halt> {
         if finder.has_an_invalid_selector() {
             return Err(expect::unparsed().into());
@@ -67,7 +68,7 @@ impl Taking<'_, '_> {
         Ok(())
     }
 
-    /// Whether the last input went to the sign-in page on purpose, or was given there.
+    /// Whether the flow expects to be on the sign-in page: it went there on purpose, or is filling in a form there.
     fn is_meant_to_be_at_sign_in(&self) -> bool {
         let earlier = self.replay.plan.layout.steps[..self.index].iter().rev().map(|planned| &planned.step);
         let mut inputs = earlier.filter(|step| !step.action.is_check() && !step.action.is_plain());
@@ -83,7 +84,9 @@ impl Taking<'_, '_> {
     }
 }
 
-/// A heading may count its records, or name another one. At another address it is the only witness, and needs every word.
+/// Whether two headings name the same page. Words with digits are ignored, as they may be counts or record ids. One
+/// shared word is enough, unless the URL `has_moved`: then the heading is the only evidence, and every recorded word
+/// must be present.
 fn is_same_heading(recorded: &str, now: &str, has_moved: bool) -> bool {
     let lasting = |text: &str| words(text).into_iter().filter(|word| !has_digit(word)).collect::<Vec<_>>();
     let (recorded, now) = (lasting(recorded), lasting(now));

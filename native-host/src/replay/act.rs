@@ -1,4 +1,4 @@
-//! What each action does with an element that is verified and in view.
+//! Performs each action on an element that has been verified and scrolled into view.
 
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ pub struct Use {
     pub purpose: Purpose,
     pub need: Need,
     pub position: Option<Point>,
-    /// For the vision model.
+    /// The action as a verb, such as "click", for a model's prompt.
     pub verb: &'static str,
 }
 
@@ -33,13 +33,13 @@ pub struct Subject<'a> {
     pub guard: Guard,
     pub aim: Aim,
     pub seen: InView,
-    /// What a field may hold after the step. `None` if it may hold anything.
+    /// The values that a field may hold after the step. `None` if any value is allowed.
     pub accepted: Option<Vec<String>>,
-    /// Cleared if the element is as the step wants it already.
+    /// Set to false if the element is already in the wanted state, such as a checkbox that is already checked.
     pub needs_input: bool,
-    /// Each chosen option that has a new label: as it was, and as it is.
+    /// The old and the new form of each selected option whose label has changed.
     pub renamed: Vec<(SelectOption, SelectOption)>,
-    /// Set when the field turns out to be one for a password.
+    /// Set when the field turns out to be a password field.
     pub is_secret: bool,
     pub warnings: &'a mut Vec<String>,
 }
@@ -82,7 +82,7 @@ pub fn use_of(action: &Action) -> Use {
     Use { purpose, need, position, verb }
 }
 
-/// A `Halt::NotYet` from here means that no input reached the page.
+/// Performs the action on the element. `Halt::NotYet` means that no input reached the page, so a retry is safe.
 pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) -> Result<(), Halt> {
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     match action {
@@ -130,7 +130,7 @@ pub async fn perform(action: &Action, subject: &mut Subject<'_>, plan: &Plan) ->
             scroll(subject.tab, document, Some(handle), Point { x: *x, y: *y }, subject.warnings).await
         }
         Action::Submit { .. } => Ok(sent(document.submit(handle).await, Ok(()))??),
-        // The rest only read, or need more than their element.
+        // The other actions only read, or need more than this element (drag and upload), and are handled elsewhere.
         _ => Ok(()),
     }
 }
@@ -139,7 +139,8 @@ pub fn chord(key: &str) -> Result<Chord, Failure> {
     Chord::parse(key).map_err(|name| Failure::usage(unknown_key(&name).to_string()))
 }
 
-/// A page that has become shorter is no failure: the next step scrolls to its own target.
+/// Scrolls an element or the page to `to`. Stopping short is only a warning, because the next step scrolls to its own
+/// target.
 pub async fn scroll(
     tab: &Tab,
     document: &Document,
@@ -149,9 +150,9 @@ pub async fn scroll(
 ) -> Result<(), Halt> {
     let mut mark = document.mark();
     let mut reached = document.scroll(handle, to).await??;
-    // An endless list grows when its end comes into view.
+    // An infinite list loads more when its end comes into view, so scroll again until it stops growing.
     for _ in 0..MOST_LOADS {
-        // The page hears of a scroll with its next frame.
+        // The page gets the scroll event in its next animation frame.
         sent(document.next_frame().await, ())?;
         if reached.distance(to) <= 2.0 {
             return Ok(());
@@ -168,7 +169,8 @@ pub async fn scroll(
     Ok(())
 }
 
-/// For a call that gives input: if the document or its tab went away during it, the input was given.
+/// Maps the reply of a call that sends input. If the document or its tab went away during the call, the input counts as
+/// delivered and the result is `if_gone`.
 pub fn sent<T>(reply: Result<T, BrowserError>, if_gone: T) -> Result<T, BrowserError> {
     match reply {
         Err(BrowserError::Gone | BrowserError::Closed) => Ok(if_gone),
@@ -177,19 +179,19 @@ pub fn sent<T>(reply: Result<T, BrowserError>, if_gone: T) -> Result<T, BrowserE
 }
 
 impl Subject<'_> {
-    /// Adds to what the field may hold.
+    /// Adds `text` to the values that the field may hold after the step.
     pub fn accept(&mut self, text: &str) {
         let watched = self.guard.watch.field.iter_mut().map(|(_, accepted)| accepted);
         self.accepted.iter_mut().chain(watched).for_each(|accepted| accepted.push(text.to_owned()));
     }
 
-    /// Gives input while the page checks that it arrives at the verified element, and stops it if not.
+    /// Sends input under a guard: a script in the page that blocks the input unless it reaches the verified element.
     pub async fn guarded(&self, input: impl Future<Output = Result<(), BrowserError>>) -> Result<(), Halt> {
         self.guarded_between(async { Ok(()) }, input, async {}).await
     }
 
-    /// The same, with what must hold just `before` it, and what is to be read just `after` it. Each travels
-    /// with the guard's own call, since waiting for answers is most of a step's time.
+    /// Like `guarded`, with a check that runs just `before` the input and a read that runs just `after` it. Each is
+    /// sent together with a call to the guard, because round trips to the browser take most of a step's time.
     pub async fn guarded_between<T>(
         &self,
         before: impl Future<Output = Result<(), Halt>>,
@@ -211,7 +213,7 @@ impl Subject<'_> {
         if was_stopped { Err(NotYet::Moving.into()) } else { Ok(read) }
     }
 
-    /// For input that the page's guard cannot see arrive, so that there is only the check before it.
+    /// Checks that the element is unchanged. Call this before input that the page's guard cannot intercept.
     pub async fn check_unchanged(&self) -> Result<(), Halt> {
         self.guarded(async { Ok(()) }).await
     }
@@ -232,7 +234,7 @@ impl Subject<'_> {
         self.click_with(MouseButton::Left, &[], 1, Duration::ZERO).await
     }
 
-    /// With the button down, a position may lie beyond the element, as when a handle is pulled along.
+    /// Moves the mouse to `position`, which may lie outside the element, as when a slider's handle is dragged.
     async fn move_to(&self, position: Option<Point>) -> Result<Point, Halt> {
         let Rect { x, y, .. } = self.seen.rect;
         let point = position.map_or(self.seen.point, |at| Point { x: x + at.x, y: y + at.y });

@@ -1,4 +1,4 @@
-//! A flow's URLs: resolving them against the base, and telling whether two are the same page.
+//! Resolves a flow's URLs against the base URL, and decides whether two URLs are the same page.
 
 use surefoot_core::recording::relative_to;
 use surefoot_core::words::has_digit;
@@ -6,16 +6,16 @@ use url::{ParseError, Position, Url};
 
 #[derive(Clone, Debug, Default)]
 pub struct Base {
-    /// The flow's own base, and the one that it runs against.
+    /// The base URL written in the flow. `current` is the one that this run uses.
     pub recorded: Option<Url>,
     pub current: Option<Url>,
 }
 
 impl Base {
-    /// The error says what to do instead.
+    /// Resolves a URL of the flow against the current base URL. The error is a message for the user.
     pub fn resolve(&self, text: &str) -> Result<Url, String> {
         let url = match (Url::parse(text), &self.current) {
-            // An address on the recorded site moves with the base, however it was written.
+            // An absolute URL on the recorded origin is moved to the current base URL too.
             (Ok(url), Some(base))
                 if self
                     .recorded
@@ -41,7 +41,7 @@ impl Base {
         }
     }
 
-    /// The origin of the base URL, or nothing.
+    /// The origin of the base URL, or an empty string if there is no base URL.
     pub fn home(&self) -> String {
         self.current.as_ref().map(|base| base.origin().ascii_serialization()).unwrap_or_default()
     }
@@ -50,21 +50,21 @@ impl Base {
         self.current.as_ref().map_or("", Url::path)
     }
 
-    /// The address as a flow's effect holds it: relative, and without its query.
+    /// Returns the URL as a step's effect stores it: relative to the base's origin, without query or fragment.
     pub fn shorten(&self, address: &str) -> String {
         let address = address.split(['?', '#']).next().unwrap_or_default();
         self.current.as_ref().map_or(address, |base| relative_to(&base.origin(), address)).to_owned()
     }
 }
 
-/// A resolved address whose `${variables}` can be filled in again.
+/// Returns the URL with its percent-encoded `${variables}` restored, so that they can still be filled in.
 pub fn with_variables(url: &Url) -> String {
     let mut pieces = url.as_str().split("$%7B");
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |address, piece| address + "${" + &piece.replacen("%7D", "}", 1))
 }
 
-/// Whether both name one page, whatever their hosts, queries and the record numbers in their paths.
+/// Whether two URLs are the same page, ignoring hosts, queries and path segments with digits (record ids).
 pub fn is_same_page(recorded: &Url, now: &Url) -> bool {
     let outline = |url: &Url, with_route: bool| {
         let route = url.fragment().filter(|_| with_route).and_then(|route| route.split('?').next()).unwrap_or_default();
@@ -75,7 +75,8 @@ pub fn is_same_page(recorded: &Url, now: &Url) -> bool {
     outline(recorded, with_route) == outline(now, with_route)
 }
 
-/// An application that is served from a folder, as in `https://host/staging`, keeps that folder.
+/// Joins a relative URL to the base and keeps the base's folder: `/a` on `https://host/staging` gives
+/// `https://host/staging/a`.
 fn join(base: &Url, relative: &str) -> Result<Url, ParseError> {
     let folder = base.path().trim_end_matches('/');
     let names_a_file = !base.path().ends_with('/') && folder.rsplit('/').next().is_some_and(|last| last.contains('.'));

@@ -1,4 +1,4 @@
-//! Judging the page that a step has led to.
+//! Checks the page that a step navigated to, and detects error pages, unexpected sign-in pages and rejected forms.
 
 use std::time::Duration;
 
@@ -15,32 +15,33 @@ use super::step::Taking;
 use crate::heal::Finder;
 use crate::outcome::Failure;
 
-/// A page on the way, such as a sign-in provider's, gets this long to move on by itself.
+/// How long an intermediate page, such as a sign-in provider's, gets to redirect by itself.
 const TIME_TO_MOVE_ON: Duration = Duration::from_secs(3);
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
-/// A flow that types a secret within so many steps is signing in.
+/// A flow that types a secret within this many steps is assumed to be signing in.
 const STEPS_TO_SIGN_IN: usize = 5;
 
 pub const SIGN_IN_FIRST: &str = "Check the password and the saved sign-in, and whether the session has ended.";
 const IF_REJECTION_IS_MEANT: &str =
     "Look at the screenshot for the reason. If the flow tests this rejection, record it with a check of the message.";
 
-/// Whether a step is one after which the sign-in page is no surprise.
+/// Whether the step is expected to lead to the sign-in page, for example because it signs out.
 pub fn means_to_reach_sign_in(step: &Step) -> bool {
     let opened = if let Action::Navigate { url } = &step.action { Some(url) } else { None };
     let mut addresses = step.effect.iter().flat_map(|effect| &effect.navigates).chain(opened);
     address::mentions_signing_out(&step.describe()) || addresses.any(|url| address::is_for_signing_in(url))
 }
 
-/// What is wrong with where the page is, for now.
+/// A problem with the current page. It may still go away if the page redirects.
 enum Doubt {
     Failed(Box<Failure>),
-    /// It succeeded at another address than this.
+    /// The step succeeded, but at a different URL. This holds the recorded URL.
     Moved(String),
 }
 
 impl Taking<'_, '_> {
-    /// `is_unredirected`: the step's form was answered with a page, where it had redirected.
+    /// Checks the page that the step led to. `is_unredirected` means that the server answered the step's form with a
+    /// page, whereas at recording it answered with a redirect.
     pub async fn judge_page(
         &mut self,
         since: &Moment,
@@ -85,7 +86,7 @@ impl Taking<'_, '_> {
         Ok(())
     }
 
-    /// `status` is that of a page that the step has opened, if it is known.
+    /// Checks the HTTP status, if known, of a page that the step opened against the status that the step expects.
     pub fn judge_status(&mut self, status: Option<u16>, url: &str) -> Result<(), Failure> {
         let expected = self.step.effect.as_ref().and_then(|effect| effect.status).filter(|status| *status >= 400);
         let Some(status) = status.filter(|status| expected != Some(*status) && (expected.is_some() || *status >= 400))
@@ -124,7 +125,8 @@ impl Taking<'_, '_> {
         let is_redirected = self.with_requests(|all| all.iter().filter(loads).any(|it| it.redirect.is_some()))
             || self.opened().is_some_and(|opened| !address::is_same_path(&opened, &url));
         let fits = recorded.as_ref().map(|recorded| match supplied.fit(recorded, &url, base.folder()) {
-            // A link may lead to a record with a plain name. Where the server chose the address, it is another page.
+            // A link may lead to another record whose URL has a name instead of a number. After a write or a redirect
+            // the server chose the URL, so the difference means another page.
             Fit::Perhaps => !has_written && !is_redirected,
             fit => fit == Fit::Yes,
         });
@@ -172,13 +174,13 @@ impl Taking<'_, '_> {
         }
         let is_rejected = match fits {
             Some(false) => is_unmoved || is_unredirected || (has_written && new_error.is_some()),
-            // The address is no help, so the page has to say it.
+            // The URL does not show a rejection, so rely on the missing redirect or a new error message.
             _ => {
                 (is_unredirected || (new_error.is_some() && since.errors.is_some()))
                     && !self.goes_on_with_the_form().await
             }
         };
-        // A form with tabs may come again with its button out of sight.
+        // A form with tabs may come back with its submit button hidden, so a new error message is also enough.
         let says_so = new_error.is_some() && (is_unredirected || (is_unmoved && fits == Some(false)));
         if is_rejected && has_written && (says_so || self.is_on_show(self.step.action.target()).await) {
             return fail(
@@ -194,7 +196,7 @@ impl Taking<'_, '_> {
         {
             return fail("The step led to an error page.", "Look at the screenshot, and at the application's log.");
         }
-        // Someone who is signed in already is not asked to.
+        // An application skips the sign-in page for a user who is already signed in.
         let skips_sign_in = was_sign_in && self.opened().is_some();
         match recorded.clone().filter(|_| fits == Some(false) && !skips_sign_in)? {
             _ if is_unmoved && self.opened().is_none() => {
@@ -207,7 +209,7 @@ impl Taking<'_, '_> {
     /// Where the step led at recording, if that is known.
     fn recorded_address(&self) -> Option<String> {
         let effect = self.step.effect.as_ref().filter(|_| !self.is_in_a_frame())?;
-        // A `navigate` step that has a status was seen to stay on its own address.
+        // A `navigate` step with a recorded status but no `navigates` stayed on the URL that it opened.
         let stayed =
             || self.opened().filter(|_| effect.status.is_some()).map(|url| self.replay.plan.base.shorten(&url));
         effect.navigates.clone().or_else(stayed).filter(|url| !url.is_empty())
@@ -222,7 +224,7 @@ impl Taking<'_, '_> {
         self.step.action.target().is_some_and(|target| !target.frames.is_empty())
     }
 
-    /// A page that cannot be read just now has nothing to say.
+    /// Reads the top document's state. Returns an empty state if the page cannot be read at the moment.
     pub async fn page_state(&self) -> PageState {
         async { self.tab.top().await?.page_state().await }.await.unwrap_or_default()
     }
@@ -243,7 +245,7 @@ impl Taking<'_, '_> {
         self.replay.plan.layout.steps[self.index + 1..].iter().filter(move |planned| !only_waits(&planned.step.action))
     }
 
-    /// Whether the next step checks that the page shows something.
+    /// Whether the next step asserts that something is present on the page.
     pub fn checks_the_page_next(&self) -> bool {
         self.later_steps().next().is_some_and(|next| next.step.action.checks_presence())
     }
@@ -265,7 +267,7 @@ impl Taking<'_, '_> {
         }
     }
 
-    /// Whether the flow checks what the form says now, or corrects it.
+    /// Whether the next step checks or fills a visible element, as when a flow tests a rejected form.
     async fn goes_on_with_the_form(&mut self) -> bool {
         let Some(next) = self.next_step() else { return false };
         (next.action.checks_presence() || next.action.fills()) && self.is_on_show(next.action.target()).await
@@ -276,7 +278,7 @@ impl Taking<'_, '_> {
         Some(self.replay.variables.fill(&step, scope).unwrap_or(step))
     }
 
-    /// A step without a target is about the whole page.
+    /// Whether the target is visible. No target stands for the whole page, which always is.
     async fn is_on_show(&self, target: Option<&Target>) -> bool {
         let Some(target) = target else { return true };
         let mut finder = Finder::new(self.tab, target, self.lens(Purpose::Inspect), self.replay.options.means);

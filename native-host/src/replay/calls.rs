@@ -1,4 +1,4 @@
-//! Laying a flow and the flows that it calls out as one list of steps, and finding the files that they name.
+//! Flattens a flow and the flows that it calls into one list of steps, and resolves the files that they refer to.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,13 +12,13 @@ use crate::outcome::Failure;
 
 const DEEPEST_CALL: usize = 16;
 
-/// Where a flow's other files are.
+/// Where to find the files that a flow refers to.
 pub struct Files<'a> {
-    /// The flow's own, if it has one.
+    /// The flow's own file, if it has one.
     pub file: Option<&'a Path>,
-    /// What its paths count from.
+    /// The folder that the flow's relative paths start from.
     pub folder: &'a Path,
-    /// A flow may read what is in here or in its own folder, and nothing else.
+    /// The project root. A flow may read only files under `root` or `folder`.
     pub root: &'a Path,
     pub load: fn(&Path) -> Result<Flow, Failure>,
 }
@@ -28,35 +28,35 @@ pub struct Layout {
     pub steps: Vec<Planned>,
     pub variables: Variables,
     pub dismiss: Vec<(Target, Scope)>,
-    /// Calls count too, so that flows which only call each other are refused quickly.
+    /// The number of steps so far. Calls count too, so that flows that only call each other soon reach the limit.
     count: usize,
 }
 
 pub struct Planned {
     pub step: Step,
     pub scope: Scope,
-    /// Its position in its own flow.
+    /// The step's position in the flow that contains it.
     pub index: usize,
     /// How many steps that flow has.
     pub flow_length: usize,
-    /// Its id in its own flow, where the step's has those of the calls before it.
+    /// The step's id in its own flow. `step.id` also has the ids of the enclosing calls, as in `call/step`.
     pub own_id: String,
-    /// The called flow that it comes from: its name, and its file.
+    /// The name and the file of the called flow that contains the step. `None` for a step of the main flow.
     pub called: Option<(String, PathBuf)>,
     pub uploads: Vec<PathBuf>,
     /// A visual check's baseline, which may not exist yet.
     pub baseline: Option<PathBuf>,
-    /// Each picture as the flow names it, and its file.
+    /// Each image that the step refers to: its path as written in the flow, and the resolved file.
     pub pictures: Vec<(String, PathBuf)>,
 }
 
-/// A flow while its steps are being laid out.
+/// A flow whose steps are being added to the flattened list.
 struct Visit<'a> {
     flow: &'a Flow,
     scope: Scope,
     file: Option<&'a Path>,
     folder: &'a Path,
-    /// The call that led here, and its flow.
+    /// The `call` step that led to this flow, and the flow that contains that step.
     caller: Option<(&'a Step, &'a Visit<'a>)>,
 }
 
@@ -173,7 +173,7 @@ pub fn variables_of<'a>(flow: &'a Flow, called: impl Iterator<Item = &'a Step>) 
 }
 
 impl Planned {
-    /// Names the step, in the file that it is written in.
+    /// Turns an error into a failure that names the step and, for a called flow, its file.
     pub fn refuse(&self, error: FormatError) -> Failure {
         refusal(self.called.as_ref(), self.index, error)
     }
@@ -185,7 +185,7 @@ fn refusal(called: Option<&(String, PathBuf)>, index: usize, error: FormatError)
 }
 
 impl Files<'_> {
-    /// A file that a flow in `folder` names, if it is there and the flow may read it.
+    /// Resolves a path written in a flow in `folder`. Fails if the file is missing or the flow may not read it.
     pub fn find(&self, path: &str, folder: &Path) -> Result<PathBuf, String> {
         match within(folder, path) {
             wanted if wanted.is_file() => self.place(path, folder),
@@ -193,7 +193,7 @@ impl Files<'_> {
         }
     }
 
-    /// The same for a file that may be yet to come.
+    /// Like `find`, but the file need not exist yet.
     fn place(&self, path: &str, folder: &Path) -> Result<PathBuf, String> {
         let file = real_path(&within(folder, path));
         if [self.root, self.folder].into_iter().any(|folder| file.starts_with(real_path(folder))) {
@@ -203,7 +203,7 @@ impl Files<'_> {
     }
 }
 
-/// A flow that was written on Windows runs elsewhere too.
+/// Joins `path` to `folder`, converting backslashes so that a flow written on Windows also runs elsewhere.
 fn within(folder: &Path, path: &str) -> PathBuf {
     folder.join(path.replace('\\', "/"))
 }

@@ -1,4 +1,4 @@
-//! A run's screenshots. A picture that cannot be taken never fails a step.
+//! Takes and saves a run's screenshots. A screenshot that cannot be taken never fails a step.
 
 use std::io::Write;
 use std::path::Path;
@@ -21,7 +21,7 @@ pub struct Camera<'a> {
     pub mode: Screenshots,
     taken: usize,
     last: Option<(Shot, View)>,
-    /// Why the last picture is missing.
+    /// The warning to show if the last screenshot could not be taken.
     pub trouble: Option<String>,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Camera<'a> {
         Camera { secrets, folder, mode, taken: 0, last: None, trouble: None }
     }
 
-    /// Its files then have other names than those of `other`.
+    /// Takes over the mode and the file numbering of `other`, so that their file names do not collide.
     pub fn go_on_from(&mut self, other: &Camera) {
         (self.mode, self.taken, self.last) = (other.mode, other.taken, None);
     }
@@ -43,7 +43,7 @@ impl<'a> Camera<'a> {
         self.last.as_ref().map(|(shot, _)| Shot { outline, ..shot.clone() })
     }
 
-    /// The last picture serves again unless the view has moved since, which saves half of all pictures.
+    /// Reuses the last screenshot if the view has not changed since, which halves the number of screenshots.
     pub async fn reuse_or_take(&mut self, tab: &Tab, outline: Rect) -> Option<Shot> {
         let now = async { tab.top().await?.view().await }.await.ok();
         match self.last.as_ref().filter(|(_, view)| Some(view) == now.as_ref()) {
@@ -52,7 +52,7 @@ impl<'a> Camera<'a> {
         }
     }
 
-    /// Keeps a capture of a screen.
+    /// Saves a capture of a desktop or a VNC screen as a screenshot.
     pub async fn keep(&mut self, frame: Frame, outline: Option<Rect>) -> Option<Shot> {
         let (width, height) = (frame.width().into(), frame.height().into());
         let encode = move || Screenshot::jpeg(&frame);
@@ -69,7 +69,7 @@ impl<'a> Camera<'a> {
         Ok((Shot { file, width: view.width, height: view.height, outline: None }, view))
     }
 
-    /// Gives the new file's name.
+    /// Encodes and writes the next numbered JPEG file, and returns its name.
     async fn write(
         &mut self,
         jpeg: impl FnOnce() -> Result<Vec<u8>, BrowserError> + Send + 'static,

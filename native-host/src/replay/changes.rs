@@ -1,4 +1,5 @@
-//! A step that succeeds in another way than at recording heals: its new effect waits for a review.
+//! Handles a step that succeeds with a different outcome than at recording. Its new effect is proposed as a heal for
+//! the user to review.
 
 use surefoot_core::flow::{Effect, escape_variables};
 
@@ -9,7 +10,7 @@ use super::step::Taking;
 use crate::outcome::{Failure, Heal, NewOutcome, Rung, StepResult};
 use crate::store::{HealKey, NewEffect, Proposal, Slot};
 
-/// How the step's outcome differs, and the effect that would expect this.
+/// How the step's outcome differs from the recording, and an updated effect that expects the new outcome.
 #[derive(Default)]
 pub struct Changes {
     expected: Vec<String>,
@@ -22,7 +23,7 @@ impl Changes {
         Changes { effect: planned.step.effect.clone().unwrap_or_default(), ..Changes::default() }
     }
 
-    /// Gives the effect, for the caller to make the change in.
+    /// Records one difference, and returns the effect so that the caller can update it to match.
     pub fn note(&mut self, expected: String, actual: String) -> &mut Effect {
         self.expected.push(expected);
         self.actual.push(actual);
@@ -31,7 +32,7 @@ impl Changes {
 }
 
 impl Taking<'_, '_> {
-    /// Turns what has changed into the step's heal, or fails if it may not heal.
+    /// Turns the noted differences into the step's heal. Fails if such a heal is not allowed.
     pub fn heal_outcome(&mut self) -> Result<(), Failure> {
         let news = self.replay.dialogs.take_news();
         for (index, message) in news.reworded {
@@ -79,7 +80,7 @@ impl Taking<'_, '_> {
 }
 
 impl<'a> Replay<'a> {
-    /// Keeps the step's new effect for a review.
+    /// Stores the step's new effect as a heal that awaits review.
     pub(super) async fn keep_outcome(
         &mut self,
         planned: &'a Planned,

@@ -1,4 +1,4 @@
-//! Which step comes next: conditions and loops.
+//! Control flow: decides which step runs next, following conditions and loops.
 
 use std::collections::BTreeMap;
 
@@ -6,14 +6,14 @@ use surefoot_core::flow::{Action, Block};
 
 use super::calls::Planned;
 
-/// Steps are known by their position in the plan.
+/// The run's position in the plan and its loop counters. Steps are identified by their index in the plan.
 pub struct Course<'a> {
     steps: &'a [Planned],
     blocks: &'a [Option<Block>],
     next: usize,
-    /// For each loop under way, how many rounds it has begun.
+    /// For each running loop, how many iterations it has started.
     rounds: BTreeMap<usize, u64>,
-    /// A step has failed, so the rest are only listed.
+    /// Set once a failure has stopped the run. The remaining steps are only reported as skipped.
     pub has_stopped: bool,
 }
 
@@ -28,12 +28,12 @@ impl<'a> Course<'a> {
         Some((self.next, self.steps.get(self.next)?))
     }
 
-    /// How many rounds the upcoming loop has had.
+    /// How many iterations the upcoming loop has run so far.
     pub fn rounds(&self) -> u64 {
         self.rounds.get(&self.next).copied().unwrap_or_default()
     }
 
-    /// What the upcoming condition or loop decided, for its title.
+    /// Returns the suffix for the title of the upcoming condition or loop, such as ": yes" or ": round 2".
     pub fn verdict(&self, enters: bool) -> String {
         match (self.is_loop(self.next), enters) {
             (true, true) => format!(": round {}", self.rounds() + 1),
@@ -42,7 +42,7 @@ impl<'a> Course<'a> {
         }
     }
 
-    /// Moves on from the upcoming step. `enters` is what a condition or a loop decided.
+    /// Moves past the upcoming step. For a condition or a loop, `enters` says whether its body runs.
     pub fn advance(&mut self, enters: bool) {
         let at = self.next;
         match self.blocks[at].filter(|_| !self.has_stopped) {
@@ -60,7 +60,8 @@ impl<'a> Course<'a> {
         }
     }
 
-    /// Goes past what is no step to take. With `seeks_a_branch`, no branch of this `if` has been taken yet.
+    /// Moves to the first executable step from `at`, passing `else`, `end` and comments. `seeks_a_branch` means that no
+    /// branch of the current `if` has run yet.
     fn go_to(&mut self, mut at: usize, mut seeks_a_branch: bool) {
         while let Some(planned) = self.steps.get(at) {
             let is_past_its_branch = !std::mem::take(&mut seeks_a_branch);

@@ -1,4 +1,5 @@
-//! Answering the browser's own dialogs as the step says. Any other is declined, and fails the step.
+//! Answers native dialogs (alert, confirm, prompt) as the step specifies. An unexpected dialog is dismissed and fails
+//! the step.
 
 use std::collections::VecDeque;
 
@@ -14,26 +15,26 @@ use crate::browser::{Answer, Question, Tabs};
 use crate::outcome::Failure;
 use crate::secrets::Secrets;
 
-/// As much of a message as a flow keeps.
+/// The longest dialog message that a flow stores.
 const LONGEST_MESSAGE: usize = 200;
-/// A page can ask without end.
+/// The most unexpected alerts that `learn` accepts in one step, because a page can open them endlessly.
 const MOST_ALERTS: usize = 10;
 
 #[derive(Clone, Default)]
 pub struct Dialogs(watch::Sender<Script>);
 
-/// What the page said otherwise than at recording, without failing the step.
+/// Differences from the recorded dialogs that do not fail the step.
 #[derive(Default)]
 pub struct News {
-    /// Each message with the position of its dialog in the step's effect.
+    /// Each reworded message, with the index of its dialog in the step's effect.
     pub reworded: Vec<(usize, String)>,
-    /// Alerts that no step expects, while they are being learnt.
+    /// The messages of unexpected alerts, which are collected only during `learn`.
     pub alerts: Vec<String>,
 }
 
 #[derive(Default)]
 struct Script {
-    /// Each with its position, and the text that it is given.
+    /// The dialogs still expected, each with its index in the step's effect and the text to enter in a prompt.
     expected: VecDeque<(usize, Dialog, Option<String>)>,
     origins: Origins,
     news: News,
@@ -53,7 +54,7 @@ impl Dialogs {
         Dialogs(script)
     }
 
-    /// Call this just before the input, so that an earlier dialog does not use the answers up.
+    /// Sets the dialogs to expect. Call this just before the input, so that an earlier dialog cannot use up an answer.
     pub fn expect(&self, dialogs: &[Dialog], plan: &Plan, origins: Origins) {
         let text = |dialog: &Dialog| dialog.text.as_ref().map(|text| plan.text(text).to_owned());
         let expected =
@@ -61,7 +62,7 @@ impl Dialogs {
         self.0.send_modify(|script| (script.expected, script.origins) = (expected, origins));
     }
 
-    /// Waits until the expected ones have been answered. A page need not ask before it is left.
+    /// Waits until the expected dialogs have been answered. A `beforeunload` dialog is optional.
     pub async fn wait(&self, deadline: Instant) -> Result<(), Failure> {
         let missing = |script: &Script| {
             let mut expected = script.expected.iter().map(|(_, dialog, _)| dialog);
@@ -92,7 +93,8 @@ impl Dialogs {
         news
     }
 
-    /// Ends the step. A dialog that was declined after its verdict is left for the next step, unless it `has_failed`.
+    /// Clears the expected dialogs at the end of a step. Unless the step `has_failed`, a dialog that was dismissed too
+    /// late to fail it will fail the next step.
     pub fn finish(&self, has_failed: bool) {
         self.0.send_modify(|script| {
             script.expected.clear();
@@ -107,7 +109,7 @@ impl Script {
             self.expected.iter().position(|(_, dialog, _)| dialog.kind == kind).filter(|_| self.refusal.is_none());
         let Some((index, recorded, text)) = position.and_then(|position| self.expected.remove(position)) else {
             return match kind {
-                // Leaving is what the flow asked for.
+                // The flow asked to leave the page, so confirm that.
                 DialogKind::BeforeUnload => Answer { accept: true, text: None },
                 DialogKind::Alert if learns && self.news.alerts.len() < MOST_ALERTS => {
                     self.news.alerts.push(message);

@@ -1,4 +1,4 @@
-//! Waiting for a step's download, judging it, and keeping it with the run.
+//! Waits for a step's download, checks it, and saves it in the run's folder.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -16,12 +16,12 @@ use crate::outcome::Failure;
 use crate::threads::blocking;
 
 const DOWNLOADS: &str = "downloads";
-/// Applications export a table as HTML under these names too.
+/// File extensions that may legitimately hold HTML. Some applications export an HTML table as `.xls` or `.doc`.
 const MAY_HOLD_HTML: [&str; 8] = ["html", "htm", "xhtml", "xml", "svg", "xls", "doc", ""];
 const SNIFFED_BYTES: u64 = 16 << 10;
 
 impl Taking<'_, '_> {
-    /// `index` is its position among the run's downloads.
+    /// Waits for a download and checks it against `effect`. `index` is its position among the run's downloads.
     pub async fn wait_for_download(&mut self, effect: &Effect, index: usize, deadline: Instant) -> Result<(), Failure> {
         let recorded = effect.downloads.clone().unwrap_or_default();
         let expected =
@@ -70,13 +70,14 @@ impl Taking<'_, '_> {
     }
 }
 
-/// What follows the last dot may also be a part of a date.
+/// Returns the lower-case extension, or an empty string if the suffix is not one, as in `report-1.2.2025`.
 fn extension(name: &str) -> String {
     let last = name.rsplit_once('.').map_or("", |(_, last)| last);
     if last.contains(char::is_alphabetic) && last.len() <= 5 { last.to_lowercase() } else { String::new() }
 }
 
-/// A server that has lost the session sends its sign-in page under the name that the link asks for.
+/// Whether the file is a web page instead of the expected download. A server whose session has expired may send its
+/// sign-in page under the requested file name.
 fn is_a_page_in_disguise(file: &Path, name: &str) -> bool {
     let mut start = Vec::new();
     let _ = File::open(file).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));

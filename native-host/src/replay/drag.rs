@@ -12,11 +12,13 @@ use crate::browser::Drag;
 use crate::heal::{Finder, Located};
 use crate::outcome::Failure;
 
-/// Libraries wait for some pixels before they call it a drag, and lists make room as the pointer passes.
+/// The length of the first move. Drag libraries start a drag only after a few pixels. The rest is done in `MOVES`
+/// steps, because sortable lists make room as the pointer passes.
 const START_PIXELS: f64 = 12.0;
 const MOVES: u32 = 10;
 
-/// A container that was recorded without its text is known by other signs, since what it holds changes.
+/// Chooses how to fingerprint the drop target. A container that was recorded without its text is identified by its
+/// other properties, because its contents change.
 pub fn purpose_of(to: &Target) -> Purpose {
     let is_by_text = |print: &surefoot_core::fingerprint::Fingerprint| {
         print.kind() != Kind::Content || !print.text.is_empty() || print.role == "heading"
@@ -43,7 +45,7 @@ pub async fn drag(
     destination: &Located,
 ) -> Result<(), Halt> {
     let (tab, document) = (subject.tab, &subject.place.document);
-    // Measured before the press, as it was at recording: lists rearrange themselves during a drag.
+    // Measure before pressing the button, as the recorder did, because lists rearrange themselves during a drag.
     let end = end_in_view(to, position, destination).await?;
     let start = ready::point_at(tab, subject.place, &subject.aim, &subject.seen).await?.point;
     let mut drag = tab.drag_from(start);
@@ -71,14 +73,14 @@ pub async fn drag(
             }
         };
         glide(&mut drag, end, MOVES, subject).await?;
-        // The page learns where the pointer is from a move, and that it rests there from a second one.
+        // One move tells the page where the pointer is. The page needs another to see that it has stopped there.
         glide(&mut drag, end, 2, subject).await
     };
     let moved = moved.await;
     sent(drag.release().await, ())?;
     sent(document.next_frame().await, ())?;
     match moved {
-        // The press has been given, so there is no second try.
+        // The button has already been pressed, so the step must not be retried.
         Err(Halt::NotYet(why)) => Err(Failure::test(format!("The drag began, but could not be finished: {why}."))
             .with_remedy("Record the step again.")
             .into()),
@@ -86,14 +88,15 @@ pub async fn drag(
     }
 }
 
-/// Where the drag ends in the top viewport, unless that has to be scrolled to.
+/// Returns the drop point in the top viewport, or `None` if it is out of view or covered by an outer document.
 async fn end_in_view(to: &Target, position: Option<Point>, destination: &Located) -> Result<Option<Point>, Halt> {
     let Located { place, .. } = destination;
     let view = place.document.view().await?;
     let rect =
         place.document.read(destination.handle()).await??.rect.unwrap_or(Rect::new(0.0, 0.0, view.width, view.height));
     let recorded = to.fingerprint.as_deref().map_or(rect, |print| print.rect);
-    // In a resized element the same share of the way counts. Beside it, as below a column's heading, the same distance.
+    // A position inside the element scales with its size. A position outside it, such as below a column's heading,
+    // keeps its distance from the edge.
     let along = |at: f64, old: f64, new: f64| {
         if at < 0.0 || old <= 0.0 {
             at

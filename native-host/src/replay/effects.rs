@@ -1,4 +1,4 @@
-//! Once a step's input has been given: waiting for what it caused at recording, and holding it to that.
+//! Waits for a step's recorded effects (requests, navigation, tabs, downloads) after its input, and checks them.
 
 use std::time::Duration;
 
@@ -12,14 +12,14 @@ use crate::outcome::Failure;
 
 const TIME_FOR_FIRST_PAGE: Duration = Duration::from_secs(1);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
-/// No later step would notice what the last one causes a moment after its input.
+/// How long to wait after the last step's input, because no later step would notice a delayed effect.
 const TIME_AFTER_THE_LAST: Duration = Duration::from_millis(200);
-/// How long `learn` waits for a write that a timer sends.
+/// How long `learn` waits for a write request that the page sends from a timer.
 const TIME_TO_LEARN: Duration = Duration::from_millis(500);
-/// A page needs a moment to read an answer and to say what was wrong with it.
+/// How long a page gets to process a response and show an error message.
 const TIME_TO_REACT: Duration = Duration::from_millis(30);
 
-/// The moment before the input, with how many tabs and downloads there had been.
+/// The state of the browser just before a step's input, including the numbers of tabs and downloads.
 #[derive(Clone)]
 pub struct Moment {
     pub mark: Mark,
@@ -39,7 +39,7 @@ impl Moment {
 
 impl Taking<'_, '_> {
     pub async fn wait_for_effects(&mut self, since: &Moment) -> Result<(), Failure> {
-        // The time that finding took is not taken from the page.
+        // Start a new deadline, so that time spent finding the element does not shorten the wait for the page.
         let deadline = Instant::now() + self.timeout;
         let effect = self.step.effect.clone().unwrap_or_default();
         self.replay.dialogs.wait(deadline).await?;
@@ -66,7 +66,7 @@ impl Taking<'_, '_> {
             Err(_) if self.tab.is_closed() && self.step.tab.is_some() => {}
             other => other?,
         }
-        // The user may have closed it by hand, just after the step.
+        // At recording, the user may have closed the tab by hand just after the step, so close it if it stays open.
         if effect.closes_tab
             && self.step.tab.is_some()
             && !self.tab.wait_until_closed(deadline.min(Instant::now() + TIME_TO_CLOSE)).await
@@ -144,7 +144,7 @@ impl Taking<'_, '_> {
             Ok(false) => return Err(self.still_loading()),
             Err(error) => return Err(error.into()),
         }
-        // The browser may have put it in front.
+        // The browser may have brought the new tab to the front.
         self.replay.front = None;
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! One try at a step that has a target.
+//! Makes one attempt at a step that has a target element.
 
 use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Input, Read, SelectOption, Step, escape_variables};
@@ -18,7 +18,7 @@ use crate::settings::Screenshots;
 use crate::store::Slot;
 
 impl Taking<'_, '_> {
-    /// `None` if the element was not found.
+    /// Finds the element and acts on it or checks it. Returns `None` if the element was not found.
     pub async fn try_on_element(
         &mut self,
         finder: &mut Finder<'_>,
@@ -49,7 +49,7 @@ impl Taking<'_, '_> {
             }
             _ => {}
         }
-        // The destination comes first, because the handle of the last search is the one that stays good.
+        // Find a drag's destination first, because only the handles from the latest search stay valid.
         self.slot = Slot::To;
         let destination = match &mut self.destination {
             Some(finder) => Some(drag::find_destination(finder, is_last).await?),
@@ -63,7 +63,7 @@ impl Taking<'_, '_> {
             self.input_began = Some(began).filter(|_| is_taken && !action.is_check());
             return Ok(is_taken.then_some(mark));
         };
-        // What is being dragged covers whatever it is moved over.
+        // During a drag, the dragged element covers the hover target, so require only that the target is visible.
         if tab.is_mouse_down() && matches!(action, Action::Hover { .. }) {
             (used.need, used.position) = (Need::Visible, None);
         }
@@ -121,7 +121,7 @@ impl Taking<'_, '_> {
             _ => act::perform(action, &mut subject, plan).await,
         };
         let Subject { is_secret, needs_input, renamed, .. } = subject;
-        // A recording from another tool holds a password as it does any other text.
+        // A flow imported from another tool stores a password as plain text, so keep it out of the step's title.
         if let (true, Action::Fill { value: Input::Text(_), target }) = (is_secret, action) {
             let hidden = Action::Fill { value: Input::Text(REDACTED.to_owned()), target: target.clone() };
             self.result.title = Step { action: hidden, ..self.step.clone() }.describe();
@@ -138,11 +138,12 @@ impl Taking<'_, '_> {
         Ok(Some(mark))
     }
 
-    /// A list's option was found by its value, and has another label than the step has for it.
+    /// Handles a `<select>` option that matched by value but has a new label. Mere rewording becomes a heal, and a
+    /// change of meaning fails the step.
     fn check_option(&mut self, old: &SelectOption, new: &SelectOption) -> Result<(), Failure> {
         let label = |option: &SelectOption| option.label.clone().unwrap_or_default();
         let becomes = self.other_values().unwrap_or_default();
-        // A label may count what is behind it, as in "Open (3)".
+        // Ignore a trailing count in the label, as in "Open (3)".
         let uncounted =
             |label: &str| label.trim_end_matches(|c: char| c.is_ascii_digit() || "() ".contains(c)).to_owned();
         let has_a_counter = label(old).ends_with(')') && uncounted(&label(old)) == uncounted(&label(new));
@@ -161,7 +162,7 @@ impl Taking<'_, '_> {
         Ok(())
     }
 
-    /// Notes how the element was found, while it is still there to be described.
+    /// Records the selector or heal that found the element. This runs before the input, which may remove the element.
     async fn note_how(&mut self, target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<(), Halt> {
         let Located { place, found, .. } = located;
         let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
@@ -174,7 +175,8 @@ impl Taking<'_, '_> {
                 2.. => Some(format!("{selector} matches {matches} elements, and the first was taken")),
                 _ => None,
             });
-        // A check of several matches asks about any of them, and `learn` settles which element is meant.
+        // A guess is proposed as a heal, except in three cases: a check with several matches is about any of them,
+        // `learn` itself records which element is meant, and an agent's step is never healed.
         let heals =
             self.lesson.is_none() && !self.replay.is_improvising && (is_a_fallback || !self.step.action.is_check());
         self.remarks = Vec::from_iter(guess.iter().filter(|_| !heals).map(|guess| format!("{guess}.")));
@@ -192,7 +194,7 @@ impl Taking<'_, '_> {
         }
         self.has_new_label = found.verified.has_new_label;
         if self.lesson.is_some() && target.fingerprint.is_none() {
-            // A selector for a wrapper clicks the control inside it, and that is what must be found again.
+            // A selector may match a wrapper while the click hits a control inside it. Learn that control.
             let element = seen.own.under;
             let target = Some(place.describe(element, lens).await??);
             self.lesson
@@ -208,7 +210,8 @@ impl Taking<'_, '_> {
         Ok(())
     }
 
-    /// A step shows one heal, so where both ends of a drag have healed, that of its end waits for the next review.
+    /// Records how a drag's destination was found. A step reports only one heal, so if both ends healed, the
+    /// destination's heal waits for a later review.
     async fn note_destination(&mut self, to: &Target, destination: &Located, seen: &InView) -> Result<(), Halt> {
         let lens = self.lens(drag::purpose_of(to));
         match (heal(to, destination, seen, &lens).await?, &self.result.heal) {
@@ -221,7 +224,7 @@ impl Taking<'_, '_> {
         }
         if let Some(lesson) = self.lesson.as_mut().filter(|it| it.target.is_some() && to.fingerprint.is_none()) {
             let print = &destination.found.verified.candidate().fingerprint;
-            // What a container holds changes with every drop, so only a control or a heading goes by its text.
+            // A container's contents change with every drop, so only a control or a heading is identified by its text.
             let is_by_text = print.kind() != Kind::Content || print.role == "heading";
             let lens = if is_by_text { lens } else { Lens { purpose: Purpose::ReadText, ..lens } };
             lesson.to = Some(destination.place.describe(destination.handle(), &lens).await??);
@@ -230,12 +233,13 @@ impl Taking<'_, '_> {
     }
 }
 
-/// `None` if recorded selectors did it all, and the label is the recorded one.
+/// Builds the heal for a located element. Returns `None` if recorded selectors found it and its label is unchanged.
 pub async fn heal(target: &Target, located: &Located, seen: &InView, lens: &Lens) -> Result<Option<Box<Heal>>, Halt> {
     let Some(healed) = located.healed_by() else { return Ok(None) };
     let began = std::time::Instant::now();
     let mut new = located.place.describe(located.handle(), lens).await??;
-    // Reordered columns would give the row another key, and the heal would read like a move to another record.
+    // Keep the old row key if it still fits. Reordered columns would give the row a new key, and the heal would look
+    // like a switch to another record.
     if let Some(old) = target.fingerprint.as_deref().and_then(|old| old.row.as_ref()) {
         let mut kept = new.fingerprint.clone();
         kept.iter_mut().flat_map(|kept| &mut kept.row).for_each(|row| row.key.clone_from(&old.key));

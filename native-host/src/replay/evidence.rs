@@ -1,4 +1,4 @@
-//! What a step leaves beside its outcome: the page's complaints, and after a failure the page itself.
+//! Collects a step's diagnostics: console errors, failed requests and, after a failure, an HTML snapshot of the page.
 
 use std::time::Duration;
 
@@ -27,7 +27,8 @@ impl Replay<'_> {
         result.evidence.failed_requests = failed;
     }
 
-    /// A page that cannot be read has already failed its step, which says why.
+    /// Saves the snapshot and returns its file name. Errors are ignored, because the step's own failure already says
+    /// why a page cannot be read.
     async fn keep_snapshot(&self, number: usize) -> Option<String> {
         let tab = self.front.as_ref().filter(|tab| !tab.is_synthetic())?;
         let pieces = tokio::time::timeout(TIME_FOR_A_SNAPSHOT, tab.snapshot()).await.ok()?.ok()?;

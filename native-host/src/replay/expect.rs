@@ -1,4 +1,4 @@
-//! Assertions. One that does not hold is tried again until the step's deadline.
+//! Evaluates assertions. An assertion that does not hold is retried until the step's deadline.
 
 use serde_json::Value;
 use surefoot_core::flow::Input;
@@ -30,11 +30,11 @@ pub fn text(reading: &Reading, expected: &str, contains: bool, not: bool) -> Res
     Err(unmet(mismatch("Its text is not the expected one.", expected, actual)))
 }
 
-/// `expected` is what `input` stands for.
+/// Checks a field's value. `expected` is the text of `input`, with a secret resolved to its value.
 pub fn value(reading: &Reading, expected: &str, input: &Input, not: bool) -> Result<(), Halt> {
     match &reading.value {
         Some(value) if (value == expected) != not => Ok(()),
-        // Selenium IDE's word for the state of a checkbox.
+        // Selenium IDE gives a checkbox's value as "on" or "off".
         _ if !not && reading.checked.is_some_and(|is_on| expected == if is_on { "on" } else { "off" }) => Ok(()),
         Some(_) if not => {
             let failure = other_value("Its value is the one that it should not be.", reading, input);
@@ -77,7 +77,8 @@ pub fn title(actual: &str, expected: &str, contains: bool) -> Result<(), Halt> {
     Err(unmet(mismatch("The page has another title.", expected, quoted(&actual))))
 }
 
-/// A text that a step stored is known only now.
+/// Refuses an empty text in a `contains` check, which would always pass. The plan checks this too, but a stored
+/// variable's value is known only at run time.
 fn require_text(expected: &str, contains: bool) -> Result<(), Failure> {
     let empty = || Failure::test("The expected text is empty, and every text contains that.");
     if contains && expected.is_empty() { Err(empty().with_remedy("Check the step that stores it.")) } else { Ok(()) }
@@ -92,7 +93,7 @@ pub fn checked(reading: &Reading, expected: bool) -> Result<(), Halt> {
     }
 }
 
-/// `actual` is `None` if the browser cannot parse the selector.
+/// Checks the number of matches. `actual` is `None` if the browser cannot parse the selector.
 pub fn count(actual: Option<u32>, expected: u32) -> Result<(), Halt> {
     match actual {
         Some(actual) if actual == expected => Ok(()),
@@ -121,16 +122,16 @@ pub fn editable(reading: &Reading, expected: bool) -> Result<(), Halt> {
     if reading.is_editable == expected { Ok(()) } else { Err(unmet(failure())) }
 }
 
-/// Waiting changes no variable, so this fails at once.
+/// Checks a variable's value. A mismatch fails at once, because waiting cannot change a variable.
 pub fn variable(actual: &str, expected: &str) -> Result<(), Failure> {
-    // The text of an element is stored with its white space folded.
+    // An element's text is stored with its white space collapsed.
     if actual == expected || actual == fold(expected) {
         return Ok(());
     }
     Err(mismatch("The variable has another value.", quoted(expected), quoted(actual)))
 }
 
-/// An expression may throw until what it looks at has come.
+/// Checks that an expression is true. An exception is retried, since what the expression reads may not exist yet.
 pub fn script(outcome: Result<Value, String>) -> Result<(), Halt> {
     match outcome {
         Ok(Value::Bool(true)) => Ok(()),
@@ -142,7 +143,7 @@ pub fn script(outcome: Result<Value, String>) -> Result<(), Halt> {
     }
 }
 
-/// The text that a `store` step takes. An empty one is taken for one that is still to come.
+/// Returns the text that a `store` step saves. An empty text is assumed to be still loading, and is retried.
 pub fn stored(reading: &Reading, pattern: Option<&str>) -> Result<String, Halt> {
     if reading.is_password {
         return Err(Failure::test("It is a password field, and those are not read.")

@@ -1,4 +1,5 @@
-//! A filled field has to keep its value until the form is sent. If it does not, the step that filled it fails.
+//! Checks that a filled field keeps its value until the form is submitted. If it does not, the step that filled it
+//! fails.
 
 use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{Action, Input};
@@ -9,13 +10,13 @@ use super::{Replay, expect};
 use crate::browser::Document;
 use crate::outcome::Failure;
 
-/// The fields that the page core watches.
+/// The filled fields that the script injected into the page is watching.
 #[derive(Default)]
 pub struct Fields {
     document: Option<Document>,
-    /// Each one's step by its number in the run, and what that put in.
+    /// For each field, the number in the run of the step that filled it, and the value entered.
     filled: Vec<(usize, Input)>,
-    /// A step that was taken for passed, and its failure.
+    /// The number of an earlier step that seemed to pass but whose field lost its value, and the failure for it.
     pub blame: Option<(usize, Failure)>,
 }
 
@@ -31,17 +32,17 @@ impl Replay<'_> {
         self.fields.filled.first().map(|(number, _)| *number)
     }
 
-    /// An earlier step that has turned out to have failed: its number, and why.
+    /// Returns the number and the failure of an earlier step whose field turned out to have lost its value.
     pub fn take_blame(&mut self) -> Option<(usize, Failure)> {
         self.fields.blame.take().map(|(number, failure)| (number, self.plan.secrets.redact_all(failure)))
     }
 
-    /// Fails if a field has lost its value. With `leaves`, the focus is taken from it first.
+    /// Fails if a filled field has lost its value. With `leaves`, the focused field is blurred first.
     pub(super) async fn check_fields(&mut self, leaves: bool) -> Result<(), Failure> {
         let Some(document) = self.fields.document.as_ref().filter(|_| !self.fields.filled.is_empty()) else {
             return Ok(());
         };
-        // A page that has gone has taken its values along.
+        // If the document is gone, there are no values left to check.
         let Ok(Some(Rewritten { id, value, is_secret })) = document.rewritten_field(leaves).await else {
             return Ok(());
         };
@@ -55,8 +56,8 @@ impl Replay<'_> {
 }
 
 impl Taking<'_, '_> {
-    /// What the field may hold beside what the step puts in. `None` if it may hold anything, because the next step
-    /// checks what the page made of it.
+    /// Returns the values that the field may hold besides the one entered. `None` means any value, because the next
+    /// step asserts the field's value itself.
     pub fn other_values(&mut self) -> Option<Vec<String>> {
         let first = |action: &Action| action.target().and_then(|target| target.selectors.first().cloned());
         let reads_it = |action: &Action| {
@@ -70,7 +71,7 @@ impl Taking<'_, '_> {
         Some(Vec::from_iter(becomes.and_then(|text| self.replay.variables.fill_text(text, self.planned.scope))))
     }
 
-    /// What the guard is to do about fields, for input into this document.
+    /// Returns the fields that the page's guard should check and watch during input into this document.
     pub async fn watch_in(&mut self, document: &Document, accepted: Option<&Vec<String>>) -> Result<Watch, Failure> {
         if self.replay.fields.document.as_ref() != Some(document) {
             self.replay.check_fields(true).await?;
@@ -81,7 +82,7 @@ impl Taking<'_, '_> {
         Ok(Watch { checks_earlier: !self.replay.fields.filled.is_empty(), field })
     }
 
-    /// Call this once the step's input is given. `kind` is that of its element.
+    /// Updates the list of watched fields. Call this after the step's input. `kind` is the kind of its element.
     pub fn note_input(&mut self, kind: Option<Kind>) {
         let filled = &mut self.replay.fields.filled;
         match &self.step.action {
@@ -93,7 +94,7 @@ impl Taking<'_, '_> {
             Action::Press { key, .. } if key.ends_with("Tab") => {}
             Action::Click { .. } if matches!(kind, Some(Kind::Field | Kind::Password)) => {}
             Action::Hover { .. } | Action::Scroll { .. } | Action::Wheel { .. } => {}
-            // Any other input may use the values up, as sending the form does.
+            // Any other input may legitimately clear the fields, as submitting a form does, so stop watching them.
             _ => filled.clear(),
         }
     }

@@ -1,4 +1,4 @@
-//! Filling a field as a user would, and reading the value back.
+//! Fills a field as a user would, and reads the value back to check it.
 
 use surefoot_core::field_value::holds;
 use surefoot_core::flow::{Input, SelectMode, SelectOption};
@@ -11,7 +11,7 @@ use super::ready::Halt;
 /// A page may need this many frames to format what was typed.
 const FRAMES_TO_SETTLE: usize = 30;
 
-/// `text` is what `input` stands for.
+/// Replaces the field's contents. `text` is the text of `input`, with a secret resolved to its value.
 pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Result<(), Halt> {
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     let before = document.read(handle).await??;
@@ -37,7 +37,7 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
             sent(document.set_value(handle, text).await, Ok(()))??;
             read_back().await?
         }
-        // DevTools recordings change a list by its value, and people write its label.
+        // DevTools recordings name a `<select>` option by its value, but people write its label, so try both.
         Some(Entry::List) => {
             let by_value = SelectOption::new(None, Some(text.to_owned()));
             return match subject.select(&[by_value], SelectMode::Replace).await {
@@ -55,7 +55,7 @@ pub async fn fill(subject: &mut Subject<'_>, text: &str, input: &Input) -> Resul
     check_value(subject, after, input).await
 }
 
-/// Types behind what the field holds.
+/// Types at the end of the field's current contents.
 pub async fn append(subject: &mut Subject<'_>, text: &str, input: &Input) -> Result<(), Halt> {
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     document.focus(handle, Caret::End).await??;
@@ -63,7 +63,7 @@ pub async fn append(subject: &mut Subject<'_>, text: &str, input: &Input) -> Res
     if text.is_empty() {
         return Ok(());
     }
-    // Keys in any other control, such as a list, choose something and are not kept.
+    // In other controls, such as a `<select>`, keys make a choice instead of entering text, so skip the value check.
     if before.entry != Some(Entry::Keys) {
         (subject.accepted, subject.guard.watch.field) = (None, None);
     }
@@ -72,7 +72,8 @@ pub async fn append(subject: &mut Subject<'_>, text: &str, input: &Input) -> Res
     check_value(subject, sent(document.read(handle).await, Err(NotYet::Detached))?, input).await
 }
 
-/// A field that has gone or has handed the focus on is left to the page core's watch.
+/// Waits for the field to hold an accepted value. A field that was removed or lost the focus passes here, and is left
+/// to the watch in the page (see `fields`).
 async fn check_value(subject: &Subject<'_>, mut field: Result<Reading, NotYet>, input: &Input) -> Result<(), Halt> {
     let document = &subject.place.document;
     for frame in 0.. {
@@ -89,14 +90,16 @@ async fn check_value(subject: &Subject<'_>, mut field: Result<Reading, NotYet>, 
 }
 
 fn is_accepted(subject: &Subject, field: &Reading) -> bool {
-    // An editor turns marks such as `**` into formatting, and has markup of its own between the lines.
+    // Compare only letters and digits in a rich-text editor, which turns marks such as `**` into formatting and adds
+    // its own markup between lines.
     let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let value = field.value.as_deref().unwrap_or_default();
     let is_it = |text: &String| if field.is_editor { letters(value) == letters(text) } else { holds(value, text) };
     subject.accepted.as_ref().is_none_or(|accepted| accepted.iter().any(is_it))
 }
 
-/// An editor makes a paragraph of the Enter key, and learns where its caret is a frame after it has moved.
+/// Types the text. A rich-text editor gets one line at a time: it needs the Enter key to start a paragraph, and notices
+/// a caret move only one animation frame later.
 async fn type_in(subject: &Subject<'_>, text: &str, is_editor: bool) -> Result<(), Halt> {
     let (tab, document, enter) = (subject.tab, &subject.place.document, chord("Enter")?);
     if !is_editor || text.is_empty() {
@@ -118,12 +121,13 @@ async fn type_in(subject: &Subject<'_>, text: &str, is_editor: bool) -> Result<(
     subject.guarded(lines).await
 }
 
-/// A field that the page emptied has used the text, and typing it again would use it twice.
+/// Whether the field holds a wrong value and should be retyped. An empty field does not count: the page has consumed
+/// the text, and typing it again would submit it twice.
 fn holds_other_text(subject: &Subject, field: &Reading) -> bool {
     field.focused && field.value.as_ref().is_some_and(|value| !value.is_empty()) && !is_accepted(subject, field)
 }
 
-/// Some input masks move the caret between keys, and so need a frame for each.
+/// Retypes the text with one key per animation frame, for input masks that move the caret between keys.
 async fn type_slowly(subject: &Subject<'_>, text: &str) -> Result<(), Halt> {
     let document = &subject.place.document;
     let keys = text.char_indices().map(|(start, key)| &text[start..start + key.len_utf8()]);

@@ -1,4 +1,4 @@
-//! Steps that are in no plan, because an agent has only just decided on them. They take the same path as any other.
+//! Runs steps that an agent has just chosen and that are not in the plan. They use the same executor as planned steps.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,24 +14,25 @@ use crate::heal::Means;
 use crate::outcome::{Failure, Status, StepResult};
 use crate::secrets::Secrets;
 
-/// A sentence that is due, and where it is written.
+/// A `do` step (an instruction in natural language) that the agent is to perform next.
 pub struct Sentence<'a> {
-    /// As in its flow, and with its variables filled in.
+    /// The step as written in its flow. `text` is its instruction with the variables filled in.
     pub written: &'a Step,
     pub text: String,
     pub secrets: &'a [String],
-    /// The called flow that it is in, and its id there.
+    /// The file of the called flow that contains the step, if any. `id` is the step's id in that flow.
     pub called: Option<&'a Path>,
     pub id: &'a str,
-    /// Each variable that it uses, as it is written, with its value.
+    /// Each variable reference in the instruction, such as `${name}`, with its value.
     pub variables: Vec<(String, String)>,
-    /// The last input went where there are only pixels.
+    /// Whether the last input went to a surface without a DOM, such as a canvas or a remote desktop.
     pub is_on_pixels: bool,
-    /// Where it is performed, if not in a tab.
+    /// The screen to act on, if the step is not performed in a tab.
     pub screen: Option<Arc<Screen>>,
 }
 
-/// Steps that do not follow a variable would act on the old record, and pass.
+/// Fails if a variable has changed although the `do` step's saved steps do not use it. Those steps would act on the old
+/// record and still pass.
 pub fn check_fixed(fixed: &BTreeMap<String, String>, variables: &[(String, String)]) -> Result<(), Failure> {
     let changed = variables.iter().find_map(|(name, now)| Some((name, now, fixed.get(name).filter(|it| *it != now)?)));
     let Some((name, now, then)) = changed else { return Ok(()) };
@@ -70,12 +71,13 @@ impl<'a> Replay<'a> {
         self.front = None;
     }
 
-    /// Whether a secret was typed where a picture would show it.
+    /// Whether a secret was typed where a screenshot would show it.
     pub fn shows_a_secret(&self) -> bool {
         self.pixels.shows_a_secret
     }
 
-    /// The upcoming step, if it is a sentence for the agent. `end_sentence` then takes the place of `step`.
+    /// Returns the upcoming step if it is a `do` step that needs the agent. The caller then calls `end_sentence`
+    /// instead of `step`.
     pub fn upcoming_sentence(&mut self) -> Option<Sentence<'a>> {
         let (index, planned) = self.course.upcoming().filter(|_| self.takes_upcoming())?;
         let Action::Do { secrets, text: written, .. } = &planned.step.action else { return None };
@@ -83,7 +85,7 @@ impl<'a> Replay<'a> {
         let Action::Do { text, .. } = filled.filter(|_| planned.step.action.needs_the_agent())?.action else {
             return None;
         };
-        // The sentence as it was before it was reworded may have used others.
+        // Drop the variables that only an earlier wording of the instruction used.
         let mut variables = self.variables.used_in(&planned.step, planned.scope);
         variables.retain(|(reference, _)| written.contains(reference));
         Some(Sentence {
@@ -98,7 +100,7 @@ impl<'a> Replay<'a> {
         })
     }
 
-    /// Moves on past the sentence, and past the steps that it has from before it was reworded.
+    /// Reports the `do` step's result and moves past it, skipping any steps saved for an earlier wording.
     pub fn end_sentence(&mut self, sentence: &Sentence, failure: Option<Failure>) -> StepResult {
         self.count += 1;
         let mut result = StepResult::skipped(sentence.written.id.clone(), self.count, format!("Do: {}", sentence.text));
@@ -108,8 +110,8 @@ impl<'a> Replay<'a> {
         result
     }
 
-    /// Takes one step now. It has a number in the run only if it passes. Its target was just described, so it is
-    /// neither healed nor waited for long.
+    /// Runs one step at once. It uses up a step number only if it passes. The agent has just described its target, so
+    /// the target is not healed and is waited for only briefly.
     pub async fn improvise(&mut self, step: Step, is_on_pixels: bool) -> StepResult {
         let mut result = StepResult::skipped(step.id.clone(), self.count + 1, step.describe());
         let plan = match self.plan_for(step, is_on_pixels) {
@@ -137,7 +139,7 @@ impl<'a> Replay<'a> {
         result
     }
 
-    /// The same for a step that was taken for the upcoming sentence before, and so may use its variables.
+    /// Like `improvise`, for a step that was run for the upcoming `do` step before and so may use its variables.
     pub async fn repeat(&mut self, step: &Step, is_on_pixels: bool) -> StepResult {
         let scope = self.course.upcoming().map_or(0, |(_, planned)| planned.scope);
         let mut step = self.variables.fill(step, scope).unwrap_or_else(|_| step.clone());

@@ -1,4 +1,4 @@
-//! What a run teaches about each step, made fit to be written into a flow.
+//! Collects the targets and effects that a `learn` run observes, in a form that can be written into the flow.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use super::calls::Planned;
 use super::step::Taking;
 use crate::heal::Finder;
 
-/// What a page sends in this time after the last step, it sends by itself.
+/// How long to watch the page after the last step. Requests sent in this time are background traffic.
 const TIME_TO_IDLE: Duration = Duration::from_secs(1);
 /// How far ahead a step looks for absence checks whose targets it may remove.
 const MOST_STEPS_AHEAD: usize = 5;
@@ -24,30 +24,30 @@ const MOST_STEPS_AHEAD: usize = 5;
 /// What a step acted on, and what it caused.
 #[derive(Clone, Debug)]
 pub struct Lesson {
-    /// The called flow that the step is in.
+    /// The file of the called flow that contains the step, if any.
     pub file: Option<PathBuf>,
-    /// The step as that flow had it: its position, the flow's length, its id and its action.
+    /// The step's position in its flow. This and the next three fields describe the step as it was written.
     pub index: usize,
     pub flow_length: usize,
     pub id: String,
     pub action: Action,
-    /// `None` unless it had no fingerprint.
+    /// The learnt target. `None` if the step already had a fingerprint, or if no target could be learnt.
     pub target: Option<Target>,
-    /// Whether the step's own selectors reach that same element.
+    /// Whether the step's own selectors match the element in `target` itself, and not a wrapper around it.
     pub is_same_element: bool,
-    /// Where a drag ended.
+    /// The learnt destination of a drag.
     pub to: Option<Target>,
     pub effect: Effect,
-    /// Where it typed a secret.
+    /// The origin on which the step typed a secret.
     pub origin: Option<String>,
-    /// Its input's position among the run's, and what the flow had supplied by then.
+    /// The index of the step's input among the run's inputs, and the values that the flow had supplied by then.
     pub(super) input: Option<(usize, Supplied)>,
 }
 
 #[derive(Default)]
 pub struct Lessons {
     all: Vec<Lesson>,
-    /// The targets of absence checks that are still to come, by their steps' positions, as they were before they went.
+    /// The targets of upcoming absence checks by step index, described while their elements still existed.
     absent: BTreeMap<usize, Target>,
 }
 
@@ -62,11 +62,12 @@ impl Lesson {
 }
 
 impl Replay<'_> {
-    /// The error says why the step's target cannot be written down.
+    /// Saves what was learnt about a step. The error says why the step's target cannot be written into the flow.
     pub(super) fn keep_lesson(&mut self, mut lesson: Lesson, planned: &Planned) -> Result<(), &'static str> {
         let fitted = lesson.target.take().map(|target| {
             let target = self.fit_for_a_flow(target, planned).ok_or("a secret is a part of what identifies it")?;
-            // With the next value its selector means another element, which this fingerprint would refuse.
+            // If only the selector has the variable, another value selects another element, which this fingerprint
+            // would refuse.
             let print = Target { fingerprint: target.fingerprint.clone(), ..Target::default() };
             if planned.step.action.target().is_some_and(has_variables) && !has_variables(&print) {
                 return Err("a variable in its selector decides which element it is");
@@ -79,7 +80,8 @@ impl Replay<'_> {
         fitted.transpose().map(drop)
     }
 
-    /// Only after the last step is it known which requests a page sends whether or not anyone acts.
+    /// Returns what was learnt, with each step's write requests. These are assigned only now, because the page's
+    /// background requests cannot be recognised until after the last step.
     pub async fn finish_lessons(&mut self) -> Vec<Lesson> {
         let mut lessons = std::mem::take(&mut self.lessons.all);
         let Some(tabs) = self.tabs.filter(|_| !lessons.is_empty()) else { return lessons };
@@ -108,7 +110,7 @@ impl Replay<'_> {
     fn fit_for_a_flow(&self, mut target: Target, planned: &Planned) -> Option<Target> {
         let is_whole = target.leave_out(&|text| self.plan.secrets.redact(text) != text);
         let mut target = Some(target.escaped()).filter(|_| is_whole)?;
-        // Text that a variable supplied must follow the variable when that changes.
+        // Replace a text that equals a variable's value with a reference, so that the target follows the variable.
         target.rewrite_texts(&mut |text| {
             let mut known = self.variables.known(planned.scope);
             if let Some((name, _)) = known.find(|(_, value)| !value.is_empty() && escape_variables(value) == *text) {
@@ -120,7 +122,7 @@ impl Replay<'_> {
 }
 
 impl Taking<'_, '_> {
-    /// An absence check's target can be described only before the step that removes it.
+    /// Describes the targets of upcoming absence checks now, because this step may remove their elements.
     pub async fn learn_absent_targets(&mut self) {
         let Some(lesson) = &mut self.lesson else { return };
         lesson.target = self.replay.lessons.absent.remove(&self.index);

@@ -1,4 +1,4 @@
-//! Steps that go by all of a selector's matches, visible or not.
+//! Runs the steps that use all of a selector's matches, whether visible or not.
 
 use serde_json::{Map, Value};
 use surefoot_core::flow::Action;
@@ -12,7 +12,7 @@ use super::step::Taking;
 use crate::browser::Document;
 use crate::heal::Finder;
 
-/// Whether `this` has the wanted properties. An object among them stands for a part of one.
+/// JavaScript that tests whether `this` has the wanted properties. Nested objects are matched as subsets.
 const HAS_PROPERTIES: &str = "function (wanted) {
     const has = (actual, part) => Object(part) === part
         ? Object(actual) === actual && Object.keys(part).every((key) => has(actual[key], part[key]))
@@ -21,7 +21,7 @@ const HAS_PROPERTIES: &str = "function (wanted) {
 }";
 
 impl Taking<'_, '_> {
-    /// For `assertMatches`, and a `store` of their number.
+    /// Runs `assertMatches`, or a `store` step that saves the number of matches.
     pub async fn try_on_matches(&mut self, finder: &mut Finder<'_>, target: &Target) -> Result<(), Halt> {
         let (place, action) = (finder.place().await?, &self.step.action);
         let attributes = match action {
@@ -53,7 +53,8 @@ impl Taking<'_, '_> {
         Err(expect::unmet(expect::mismatch("Its matches are not as expected.", expected, actual)))
     }
 
-    /// A component's own properties exist only in the page's world.
+    /// Whether every element has the properties. The test runs in the page's own JavaScript context, because a
+    /// component's custom properties are not visible from the isolated one.
     async fn have_properties(
         &self,
         document: &Document,

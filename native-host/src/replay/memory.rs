@@ -1,4 +1,4 @@
-//! A run's dealings with remembered heals: trying them, counting them, keeping new ones and dropping failed ones.
+//! Manages remembered heals during a run: loads them, counts their successes, stores new ones and drops failed ones.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,22 +12,22 @@ use super::calls::Planned;
 use crate::outcome::{Failure, FailureKind, Heal, Rung, Shot, StepResult};
 use crate::store::{HealKey, KeptHeal, Proposal, Slot};
 
-/// What a run takes from the heals of earlier ones.
+/// Which heals from earlier runs this run uses.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Recall {
     All,
-    /// Pending heals are not tried. Its own are still kept for review.
+    /// Rejections apply, but pending heals are not tried. New heals are still stored for review.
     Rejections,
-    /// Nor does it leave any.
+    /// No heals are read or stored.
     Nothing,
 }
 
-/// The heals of each flow file that the run has reached. Read once, so that a step that passes costs no query.
+/// A cache of the stored heals of each flow file, so that a passing step needs no database query.
 #[derive(Default)]
 pub struct Memory(BTreeMap<PathBuf, Vec<KeptHeal>>);
 
 impl Memory {
-    /// Has the file's heals read again.
+    /// Drops the file's heals from the cache, so that they are read again.
     pub fn forget(&mut self, file: &Path) {
         self.0.remove(file);
     }
@@ -43,7 +43,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// What the target last healed to, and what it must not heal to, with today's values.
+    /// Returns the target's pending heal and its rejected heals, with this run's variable values filled in.
     pub(super) fn recall(&mut self, planned: &'a Planned, slot: Slot) -> (Option<Target>, Vec<Target>) {
         let (mut remembered, mut rejected) = (None, Vec::new());
         for heal in self.kept(planned, slot) {
@@ -56,7 +56,7 @@ impl<'a> Replay<'a> {
         (remembered, rejected)
     }
 
-    /// A heal that cannot be stored fails no step: the next run only has to find it again.
+    /// Updates the stored heals after a step. A storage error is only a warning, as the next run can heal again.
     pub(super) async fn keep_heals(&mut self, planned: &'a Planned, slot: Option<Slot>, result: &mut StepResult) {
         let mut kept = Ok(());
         if let Some(slot) = slot.filter(|_| result.heal.as_ref().is_none_or(|heal| heal.rung != Rung::Outcome)) {
@@ -82,7 +82,8 @@ impl<'a> Replay<'a> {
             (self.options.store, self.kept(planned, slot).into_iter().find(|heal| !heal.is_rejected));
         let Some(heal) = result.heal.as_deref().cloned().filter(|heal| heal.confirmed && result.failure.is_none())
         else {
-            // A step that its recorded selectors carried, as in another environment, says nothing of the heal.
+            // Keep the pending heal if the recorded selectors found the element. The run may be against another
+            // environment, which proves nothing about the heal.
             let has_failed = result.failure.as_ref().map_or(result.heal.is_some(), |it| it.kind == FailureKind::Test);
             if let Some(pending) =
                 pending.filter(|_| has_failed && self.options.recall == Recall::All && result.selector.is_none())
@@ -130,7 +131,7 @@ impl<'a> Replay<'a> {
                 };
                 let key =
                     HealKey { file: file.to_owned(), step: planned.own_id.clone(), slot, recorded: recorded.clone() };
-                // A flow that is called again in this run gains from it at once.
+                // Clear the cache, so that another call of this flow in the same run can already use the heal.
                 self.memory.forget(file);
                 (store.remember_heal(&key, &proposal).await?, proposal.heal)
             }
@@ -139,7 +140,8 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// The control as it is now, meaning what the `written` target meant. `None` if it cannot be told without a secret.
+    /// Returns the healed target with the variables and the row key of the `written` target restored. Returns `None` if
+    /// the control cannot be identified without a secret.
     fn fit_for_the_flow(&mut self, heal: &Heal, written: &Target, planned: &Planned) -> Option<Target> {
         let key = |target: &Target| target.fingerprint.as_deref().map(|print| print.row_key().to_vec());
         let (mut target, has_its_key) = (heal.new.clone(), key(&heal.old) == key(&heal.new));
@@ -177,7 +179,7 @@ impl<'a> Replay<'a> {
             .filter(|_| self.options.recall != Recall::Nothing)
     }
 
-    /// A copy keeps the report whole when the older run is deleted.
+    /// Copies the step's last passing screenshot into this run, so that the report survives deletion of the older run.
     async fn copy_old_shot(&self, result: &StepResult) -> Option<Shot> {
         let (from, shot) = self.options.store.last_passing_shot(self.options.file?, &result.id).await.ok()??;
         let file = format!("old-{}.jpg", result.number);
@@ -186,7 +188,7 @@ impl<'a> Replay<'a> {
     }
 }
 
-/// A remembered heal is as sure as it was when it was made, and for the same reasons.
+/// Gives a reused heal the confidence and the reasons that it had when it was first found.
 fn as_first_made(heal: Heal, pending: KeptHeal) -> Heal {
     let first = pending.proposal.heal;
     let runs = if pending.successes == 1 { "once".to_owned() } else { format!("{} times", pending.successes) };

@@ -1,4 +1,4 @@
-//! The one step executor. The command line, the side panel, jobs, the agent and MCP all act through it.
+//! Executes a flow's steps. The command line, the side panel, jobs, the agent and MCP all use this one executor.
 
 mod absence;
 mod act;
@@ -76,7 +76,7 @@ use windows::Named;
 /// The viewport of a flow that names none.
 pub const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1280, height: 720, scale: None, mobile: false, touch: false };
 
-/// Loops within loops can go on all but for ever, and each step's result is kept.
+/// The most steps that one run may execute. Nested loops can run almost for ever, and every step's result is kept.
 const MOST_STEPS_TAKEN: usize = 200_000;
 
 #[derive(Clone)]
@@ -85,10 +85,10 @@ pub struct Options<'a> {
     pub means: Means<'a>,
     pub recall: Recall,
     pub store: &'a Store,
-    /// The run's id, and its flow's file if it has one.
+    /// The run's id.
     pub run: &'a str,
     pub file: Option<&'a Path>,
-    /// Note the fingerprints and the outcomes that steps lack.
+    /// Whether to record the fingerprints and effects that steps lack, as `surefoot learn` does.
     pub learns: bool,
     /// Where screenshots and downloads go.
     pub folder: &'a Path,
@@ -100,7 +100,7 @@ pub struct Options<'a> {
     pub before_acting: Option<&'a BeforeActing>,
 }
 
-/// What a worker's run waits for before it first does anything that cannot be taken back.
+/// A callback that a worker's run awaits before its first action that cannot be undone.
 pub type BeforeActing = Box<dyn Fn() -> BoxFuture<'static, Result<(), Failure>> + Send + Sync>;
 
 /// Replays a plan's steps, one by one.
@@ -109,7 +109,7 @@ pub struct Replay<'a> {
     tabs: Option<&'a Tabs>,
     plan: &'a Plan,
     options: Options<'a>,
-    /// The tabs that steps have opened, and the one that the last step was in.
+    /// The tabs that steps have opened, by name. `front` is the tab of the last step.
     named: BTreeMap<String, Named>,
     front: Option<Tab>,
     variables: Variables,
@@ -120,27 +120,27 @@ pub struct Replay<'a> {
     lessons: lesson::Lessons,
     /// The last origin that a step opened, or led to at recording.
     last_origin: Option<String>,
-    /// What the step under way would have as its effect, if its outcome has healed.
+    /// The updated effect of the current step, if its outcome was healed.
     new_effect: Option<Effect>,
     dialogs: Dialogs,
     camera: Camera<'a>,
     pixels: pixels::State<'a>,
     course: Course<'a>,
-    /// How many steps it has gone through.
+    /// How many steps have been run or skipped so far.
     count: usize,
     began: Instant,
     has_said_synthetic: bool,
-    /// It takes one step that an agent has just decided on.
+    /// Whether this replay runs a single step that an agent has just chosen.
     is_improvising: bool,
 }
 
-/// What taking a step gives beside its result.
+/// What running a step produces besides its `StepResult`.
 #[derive(Default)]
 struct Taken {
     lesson: Option<Lesson>,
-    /// Which of its targets a heal is of.
+    /// Which of the step's targets a heal applies to.
     slot: Option<Slot>,
-    /// What a condition or a loop decided.
+    /// For a condition or a loop, whether its body runs.
     enters: bool,
 }
 
@@ -149,7 +149,7 @@ pub fn needed_secrets(flow: &Flow, files: &Files) -> Vec<String> {
     secret_names(flow.steps.iter().chain(&all_steps(flow, files))).into_iter().map(str::to_owned).collect()
 }
 
-/// Refuses a flow whose calls or files could not be followed.
+/// Fails if a flow that this flow calls, or a file that it refers to, cannot be resolved.
 pub fn check_files(flow: &Flow, files: &Files) -> Result<(), Failure> {
     Layout::of(flow, files).map(drop)
 }
@@ -168,7 +168,7 @@ pub fn called_files(plan: &Plan) -> std::collections::BTreeSet<&Path> {
     plan.layout.steps.iter().flat_map(|planned| &planned.called).map(|(_, file)| file.as_path()).collect()
 }
 
-/// A flow's steps, with those of each called flow in place of its call. None if a call cannot be followed.
+/// Returns a flow's steps with each call replaced by the called flow's steps. Empty if a call cannot be resolved.
 pub fn all_steps(flow: &Flow, files: &Files) -> Vec<Step> {
     Layout::of(flow, files).unwrap_or_default().steps.into_iter().map(|planned| planned.step).collect()
 }
@@ -203,17 +203,18 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// The id of the step that comes next. In a loop a step comes again.
+    /// The id of the next step. Inside a loop, the same id comes up repeatedly.
     pub fn upcoming(&self) -> Option<&'a str> {
         self.course.upcoming().map(|(_, planned)| planned.step.id.as_str())
     }
 
-    /// Whether that step is taken, and not skipped.
+    /// Whether the next step will run. It is skipped if an earlier failure has stopped the run.
     pub fn takes_upcoming(&self) -> bool {
         !self.course.has_stopped
     }
 
-    /// Does nothing once leave was given. Until then each step that would act asks again.
+    /// Awaits the `before_acting` callback for permission to act. After one success, later calls do nothing. After an
+    /// error, the next step that would act asks again.
     pub async fn ask_leave_to_act(&mut self) -> Result<(), Failure> {
         if let Some(ask) = self.options.before_acting {
             ask().await?;
@@ -222,7 +223,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// Whether a step in a page may change something in the application. Opening the first page counts as looking.
+    /// Whether a step in a page may change something in the application. The first navigation counts as read-only.
     fn acts(&self, index: usize, action: &Action) -> bool {
         let opens = |planned: &Planned| matches!(planned.step.action, Action::Navigate { .. });
         match action {
@@ -232,7 +233,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Takes the upcoming step. Nothing that it returns holds a secret.
+    /// Runs the next step and returns its result, with secrets redacted.
     pub async fn step(&mut self) -> StepResult {
         let (index, planned) = self.course.upcoming().unwrap_or((0, &self.plan.layout.steps[0]));
         self.count += 1;
@@ -240,7 +241,7 @@ impl<'a> Replay<'a> {
         let mut taken = Taken::default();
         if !self.course.has_stopped {
             match self.options.settings.slow_mo {
-                // Even a sleep of no time lasts until the timer's next tick.
+                // Yield instead of sleeping, because even a zero-length sleep lasts until the timer's next tick.
                 Duration::ZERO => tokio::task::yield_now().await,
                 pause => tokio::time::sleep(pause).await,
             }
@@ -270,7 +271,7 @@ impl<'a> Replay<'a> {
         if let Some(Err(why)) = lesson.map(|lesson| self.keep_lesson(lesson, planned)) {
             result.warnings.push(format!("Its target was not learnt, because {why}."));
         }
-        // A step that an earlier field has stopped says nothing of its own heals.
+        // If an earlier step's field caused the failure, it proves nothing about this step's heals.
         if self.fields.blame.is_none() {
             self.keep_heals(planned, slot, &mut result).await;
         }
@@ -299,7 +300,7 @@ impl<'a> Replay<'a> {
             (result.status, result.duration_ms) = (Status::Passed, began.elapsed().as_millis() as u64);
             return Ok(Taken { enters, ..Taken::default() });
         }
-        // A step on pixels asks once it has seen that the screen is there.
+        // A pixel step asks for permission later, once it has checked that the screen is available.
         if !self.plan.on_pixels[index] && self.acts(index, &step.action) {
             self.ask_leave_to_act().await?;
         }

@@ -1,4 +1,4 @@
-//! What is tried while a step's target is out of reach: the user's dismissal rules, and a hover.
+//! Tries to reach a missing or covered target, by hovering over its container and applying the user's `dismiss` rules.
 
 use std::time::Duration;
 
@@ -15,12 +15,13 @@ use crate::outcome::Failure;
 
 /// A banner that is still there after this many clicks is not going to close.
 const MOST_CLICKS: usize = 3;
-/// A banner takes a moment to go, and a target to come by itself.
+/// How long to wait between clicks of one rule, so that a banner can close, and before hovering, so that the target can
+/// appear by itself.
 const PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Obstacles {
     began: Instant,
-    /// Each click of a rule: its position among the rules, and when.
+    /// The rule's index and the time of each click so far.
     clicks: Vec<(usize, Instant)>,
     has_hovered: bool,
 }
@@ -38,7 +39,7 @@ impl Obstacles {
 
 impl Taking<'_, '_> {
     pub async fn clear_the_way(&mut self, obstacles: &mut Obstacles, finder: &mut Finder<'_>) -> Result<(), Failure> {
-        // First, since it needs the handles of the last look.
+        // Hover first, because it needs the element handles of the last search, which a rule's search would replace.
         let may_hover = !self.step.action.is_check() && !self.step.optional && obstacles.began.elapsed() >= PAUSE;
         if may_hover && !obstacles.has_hovered {
             obstacles.has_hovered = given(self.hover_over_holder(finder).await)?;
@@ -63,7 +64,7 @@ impl Taking<'_, '_> {
         in_flows.chain(replay.options.settings.dismiss.iter().map(by_css)).collect()
     }
 
-    /// A rule never heals: it clicks what the user named, or nothing.
+    /// Clicks the rule's element if it is there. A rule is never healed, so that only what the user named is clicked.
     async fn dismiss(&self, rule: &Target) -> Result<bool, Halt> {
         let mut finder = Finder::new(
             self.tab,
@@ -96,7 +97,8 @@ impl Taking<'_, '_> {
         subject.click().await.map(|()| true)
     }
 
-    /// The recorder cannot read a style sheet from another origin, and so may have missed a hover.
+    /// Hovers over the container of a hidden target. The recorder cannot read cross-origin style sheets, so it may have
+    /// missed a hover that reveals the target.
     async fn hover_over_holder(&self, finder: &mut Finder<'_>) -> Result<bool, Halt> {
         let Some((place, handle)) = finder.holder().await? else { return Ok(false) };
         let aim = Aim { handle, need: Need::Hoverable, position: None, through_controls: true, nudge: None };
@@ -105,7 +107,7 @@ impl Taking<'_, '_> {
     }
 }
 
-/// What is not ready now is tried again after the next look.
+/// Maps "not ready yet" to `false`, so that the click or hover is retried after the next search.
 fn given(outcome: Result<bool, Halt>) -> Result<bool, Failure> {
     match outcome {
         Err(Halt::Failed(failure)) => Err(*failure),

@@ -1,4 +1,4 @@
-//! A secret is typed only on the origin that it belongs to.
+//! Ensures that a secret is typed only on the origin that it belongs to.
 
 use surefoot_core::flow::{Action, Input, Step, secret_reference};
 use url::Url;
@@ -9,12 +9,13 @@ use super::step::Taking;
 use crate::browser::Document;
 use crate::outcome::Failure;
 
-/// Where a step may type its secrets. With none listed, it may anywhere.
+/// The origins on which a step may type its secrets. An empty list allows every origin.
 #[derive(Clone, Default)]
 pub struct Origins(Vec<String>);
 
 impl Origins {
-    /// The step's own `origin`. Without one: the base URL's, and the last one that the flow names before the step.
+    /// Allows the step's own `origin`. If it has none, allows the base URL's origin and the last origin that the flow
+    /// named before this step.
     pub fn of(step: &Step, last_named: Option<&String>, plan: &Plan) -> Origins {
         let own = step
             .origin
@@ -24,7 +25,7 @@ impl Origins {
         Origins(own.map_or_else(|| home.into_iter().chain(last_named.cloned()).collect(), |own| vec![own]))
     }
 
-    /// `address` is that of the document that would get the secret, or its origin.
+    /// Fails unless the origin is allowed. `address` is the URL or origin of the document that would get the secret.
     pub fn check(&self, address: &str) -> Result<(), Failure> {
         let origin = of(address);
         let is_it = |allowed: &String| *allowed == origin || allowed.replacen("http://", "https://", 1) == origin;
@@ -40,7 +41,7 @@ impl Origins {
     }
 }
 
-/// A local file has the origin `null`.
+/// Returns the URL's origin. For a local file or an invalid URL, that is `null`.
 pub fn of(address: &str) -> String {
     Url::parse(address).map_or("null".to_owned(), |url| url.origin().ascii_serialization())
 }
@@ -52,10 +53,10 @@ pub fn named_by(step: &Step, plan: &Plan) -> Option<String> {
     plan.base.resolve(led_to.or(opened)?).ok().map(|url| of(url.as_str()))
 }
 
-/// The address of a `navigate` step, with the secrets that its `written` form refers to.
+/// Returns a `navigate` step's URL with the values of the secrets that the `written` step refers to filled in.
 pub fn with_secrets(address: &str, written: &Step, plan: &Plan) -> String {
     written.secrets_in_address().fold(address.to_owned(), |address, name| {
-        // A token that was copied from an address is encoded already.
+        // A token copied from a URL is already percent-encoded, so `%` is not encoded again.
         let value: String = url::form_urlencoded::byte_serialize(plan.secrets.value(name).as_bytes()).collect();
         address.replace(&secret_reference(name), &value.replace("%25", "%"))
     })
@@ -63,7 +64,7 @@ pub fn with_secrets(address: &str, written: &Step, plan: &Plan) -> String {
 
 impl Taking<'_, '_> {
     pub fn origins(&self) -> Origins {
-        // The agent has a gate of its own, and `learn` is there to find out.
+        // Allow any origin for the agent, which has its own check, and for `learn`, which has yet to record the origin.
         let is_open = self.replay.is_improvising || (self.replay.options.learns && self.step.origin.is_none());
         if is_open {
             Origins::default()
@@ -72,11 +73,11 @@ impl Taking<'_, '_> {
         }
     }
 
-    /// Call this before typing into the document.
+    /// Fails if the step would type a secret into a document on the wrong origin. Call this before typing.
     pub async fn check_origin(&mut self, document: &Document) -> Result<(), Halt> {
         let is_secret = |input: &Input| match input {
             Input::Secret { .. } => true,
-            // A variable may have been given a secret.
+            // Plain text may contain a secret that came from a variable.
             Input::Text(text) => self.replay.plan.secrets.is_in(text),
         };
         if !self.step.action.is_check() && self.step.inputs().any(is_secret) {

@@ -1,4 +1,4 @@
-//! One try at a step that has no target.
+//! Makes one attempt at a step that has no target element, such as a navigation or a key press.
 
 use surefoot_core::flow::Action;
 use surefoot_core::geometry::Point;
@@ -31,9 +31,9 @@ impl Taking<'_, '_> {
                 let url = origins::with_secrets(url, &self.planned.step, self.replay.plan);
                 let url = base.resolve(&url).map_err(Failure::usage)?;
                 match tab.navigate(url.as_str()).await? {
-                    // A download leaves the page as it is.
+                    // A URL that starts a download is reported as a navigation error, because the page does not change.
                     Some(_) if self.step.effect.as_ref().is_some_and(|effect| effect.downloads.is_some()) => {}
-                    // For an error status without content, the browser shows a page of its own.
+                    // An error status with an empty body is reported as an error too, but is left to the status check.
                     Some(error) if !error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") => {
                         return Err(effects::unreachable(url.as_str(), &error).into());
                     }
@@ -47,7 +47,7 @@ impl Taking<'_, '_> {
                     Failure::test("The tab's history has no such page.").with_remedy("Check the earlier steps.");
                 tab.go(steps).await?.then_some(()).ok_or(missing)?;
             }
-            // The first tab may be the user's own, and a run ends with it anyway.
+            // Never close the first tab: it may be the user's own, and the run's end deals with it.
             Action::CloseTab {} if self.step.tab.is_some() => tab.close().await?,
             Action::SetViewport { viewport } => tab.set_viewport(viewport).await?,
             Action::Press { key, .. } => tab.press(&act::chord(key)?).await?,
@@ -69,7 +69,7 @@ impl Taking<'_, '_> {
             Action::SetNetwork { download, upload, latency } => {
                 tab.limit_network(*download, *upload, latency.unwrap_or_default()).await?
             }
-            // The rest have a script or a target.
+            // The remaining actions run a script, or have a target and are handled in `element`.
             action => {
                 if let Some((code, frames)) = action.script() {
                     self.try_script(code, frames).await?;

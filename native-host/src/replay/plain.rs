@@ -1,4 +1,4 @@
-//! The steps that need neither a page nor a screen.
+//! Runs the steps that need neither a page nor a screen, such as `wait`, `set` and `repeat`.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::outcome::Failure;
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
 impl Replay<'_> {
-    /// Returns whether a loop goes into another round.
+    /// Runs such a step. For a loop, returns whether another iteration starts.
     pub(super) async fn take_plain(&mut self, action: &Action, scope: Scope) -> Result<bool, Failure> {
         let round = self.course.rounds();
         match action {
@@ -38,7 +38,7 @@ impl Replay<'_> {
                 let Some(item) = items.into_iter().nth(round as usize) else { return Ok(false) };
                 self.variables.store(scope, variable, item);
             }
-            // Its title is all that a log step has to say.
+            // A `log` step has nothing to do, because its message is its title.
             _ => {}
         }
         Ok(true)

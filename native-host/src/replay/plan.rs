@@ -1,4 +1,4 @@
-//! A flow made ready to run. Whatever would stop it for certain is refused before step one.
+//! Prepares a flow for running. Errors that would certainly stop the run are reported before the first step.
 
 use std::collections::BTreeMap;
 
@@ -23,19 +23,19 @@ pub struct Plan {
     pub(super) blocks: Vec<Option<Block>>,
     pub(super) base: Base,
     pub secrets: Secrets,
-    /// `None` unless a step needs it.
+    /// The screen to connect to. `None` unless the flow names a screen or a step needs one.
     pub screen: Option<ScreenChoice>,
-    /// For each step, whether it acts where there are only pixels.
+    /// For each step, whether it acts on pixels instead of the DOM.
     pub(super) on_pixels: Vec<bool>,
 }
 
-/// Values for one run, in place of the flow's own. It has no `Debug`, because it can hold secrets.
+/// Values for one run, which override the flow's own. It does not derive `Debug`, because it can hold secrets.
 #[derive(Clone, Default)]
 pub struct Row {
-    /// Its position in a data file, from 1.
+    /// The row's position in its data file, counted from 1.
     pub number: Option<usize>,
     pub variables: BTreeMap<String, String>,
-    /// By their names in capitals.
+    /// Secret values by upper-case name.
     pub secrets: BTreeMap<String, String>,
 }
 
@@ -60,7 +60,7 @@ impl Plan {
         let mut filled = Vec::new();
         for planned in &layout.steps {
             let step = rehearse(planned, &base, &mut variables, &mut tabs).map_err(|error| planned.refuse(error))?;
-            // Most steps use no variable, and a long flow is not to be held once more.
+            // Keep a copy only if variables changed the step, so that a long flow is not held in memory twice.
             filled.push((step != planned.step).then(|| Box::new(step)));
         }
         let rehearsed: Vec<&Step> =
@@ -77,7 +77,7 @@ impl Plan {
         })?;
         let own = flow.screen.as_deref().map(parse_screen).transpose();
         let own = own.map_err(|remedy| refuse(FormatError::new("screen", format!("{remedy}."))))?;
-        // The setting is for the flows that need a screen, and leaves the others in a folder as they are.
+        // The `screen` setting applies only to flows that need a screen, so other flows in the same folder ignore it.
         let is_wanted =
             own.is_some() || rehearsed.iter().any(|step| step.action.target().is_some_and(Target::is_on_the_screen));
         let screen = settings.screen.clone().or(own).filter(|_| is_wanted);
@@ -86,7 +86,7 @@ impl Plan {
         Ok(Plan { layout, blocks, base, secrets, screen, on_pixels })
     }
 
-    /// For a run in a new tab, which is blank until a step opens a page.
+    /// Refuses an absence check that comes before any page is opened. Call this for a run in a new, blank tab.
     pub fn check_first_page(&self) -> Result<(), Failure> {
         let on_the_page = self.layout.steps.iter().zip(&self.on_pixels).filter(|(_, on_pixels)| !**on_pixels);
         let may_open = |action: &Action| {
@@ -118,7 +118,7 @@ impl Plan {
     }
 }
 
-/// Refuses a flow that would pass whatever the application does.
+/// Refuses a flow that would pass no matter what the application does.
 fn check_purpose(planned: &[Planned], steps: &[&Step]) -> Result<(), Failure> {
     let only_prepares = |action: &Action| {
         let is_a_setting = matches!(action, Action::SetViewport { .. } | Action::SetNetwork { .. });
@@ -143,7 +143,8 @@ fn check_purpose(planned: &[Planned], steps: &[&Step]) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Goes through a step without a browser. `tabs` are the names of those that earlier steps opened.
+/// Validates a step without a browser, and returns it with its variables filled in. `tabs` holds the names of the tabs
+/// that earlier steps open.
 fn rehearse(
     planned: &Planned,
     base: &Base,

@@ -1,4 +1,5 @@
-//! Steps that read their element. Some do so even where it is hidden, as the tools do that they come from.
+//! Runs the steps that read their element. Some also accept a hidden element, to match the tools that they are imported
+//! from.
 
 use serde_json::Value;
 use surefoot_core::flow::{Action, Read};
@@ -16,7 +17,7 @@ use crate::heal::Finder;
 impl Taking<'_, '_> {
     pub async fn read(&mut self, document: &Document, handle: Handle, is_hidden: bool) -> Result<(), Halt> {
         let action = &self.step.action;
-        // Being found is all that these ask.
+        // These assertions pass as soon as the element is found.
         if matches!(action, Action::AssertVisible { .. } | Action::AssertPresent { .. }) {
             return Ok(());
         }
@@ -65,14 +66,14 @@ impl Taking<'_, '_> {
         }
     }
 
-    /// Gives the step's variable its value.
+    /// Stores the value in the step's variable, and shows it in the step's title.
     pub fn store(&mut self, value: Value) {
         self.result.title = format!("{}: \"{}\"", self.step.describe(), clip(text_of(&value), 80));
         let variable = self.step.action.stores().unwrap_or_default();
         self.replay.variables.store(self.planned.scope, variable, value);
     }
 
-    /// For a step whose element was not on show. Returns whether it could be taken all the same.
+    /// Tries the step on a hidden element, if its action allows that. Returns whether the step was performed.
     pub async fn try_on_hidden(&mut self, finder: &mut Finder<'_>, is_learnt: bool) -> Result<bool, Halt> {
         let action = &self.step.action;
         let may_be_hidden = match action {

@@ -1,4 +1,4 @@
-//! Getting an element ready for input. Hidden, moving, disabled and covered mean "not yet".
+//! Gets an element ready for input. An element that is hidden, moving, disabled or covered causes a retry.
 
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::probe::{Aim, Aimed, NotYet};
@@ -7,7 +7,7 @@ use crate::browser::{BrowserError, Tab};
 use crate::heal::Place;
 use crate::outcome::Failure;
 
-/// Why one try at a step ended without doing it.
+/// Why one attempt at a step did not complete it.
 pub enum Halt {
     /// No input reached the page, so the step may be tried again.
     NotYet(NotYet),
@@ -37,7 +37,7 @@ impl From<Failure> for Halt {
     }
 }
 
-/// An element in view. `rect` and `point` are in the top viewport.
+/// An element that has been scrolled into view. `rect` and `point` are in the top viewport.
 #[derive(Clone, Debug)]
 pub struct InView {
     pub rect: Rect,
@@ -45,10 +45,10 @@ pub struct InView {
     pub own: Aimed,
 }
 
-/// Scrolls to the element if it must, and finds a point of it that nothing covers, in any frame.
+/// Scrolls to the element if necessary, and finds a point on it that nothing covers in any enclosing frame.
 pub async fn bring_into_view(place: &Place, aim: &Aim) -> Result<InView, Halt> {
     let mut outcome = look_at(place, aim).await;
-    // A frame cannot tell that the page around it hides the element, so it has to be told to scroll.
+    // A frame cannot see that the outer page hides the element, so try up to three other scroll positions.
     for nudge in (0..3).filter(|_| place.is_in_frame()) {
         if !matches!(outcome, Err(Halt::NotYet(NotYet::OutOfView | NotYet::Covered(_)))) {
             break;
@@ -74,7 +74,8 @@ pub async fn move_onto(tab: &Tab, place: &Place, seen: &InView) -> Result<(), Ha
 
 pub async fn is_in_place(tab: &Tab, place: &Place, aim: &Aim, seen: &InView) -> Result<InView, Halt> {
     let now = look_at(place, aim).await?;
-    // The browser routes input between processes by what was last drawn, which lags behind a scroll.
+    // The browser routes input to a cross-process frame by the last rendered layout, which lags behind a scroll. So in
+    // a frame, check that the element really is hovered.
     let has_pointer = now.own.hovered || !place.is_in_frame() || tab.is_synthetic();
     if now.rect == seen.rect && now.point == seen.point && has_pointer { Ok(now) } else { Err(NotYet::Moving.into()) }
 }
@@ -83,7 +84,7 @@ async fn look_at(place: &Place, aim: &Aim) -> Result<InView, Halt> {
     use surefoot_core::probe::Need;
     let own = place.document.aim(aim).await??;
     let placement = match place.placement(Some(own.point)).await? {
-        // What is only read may lie under something else.
+        // An element that gets no mouse input may be covered by something else.
         Err(NotYet::Covered(_)) if matches!(aim.need, Need::Visible | Need::Enabled | Need::Upload) => {
             place.placement(None).await??
         }

@@ -1,4 +1,5 @@
-//! Telling the record that a run makes from those that earlier runs left, by a look before it is made.
+//! Tells the record (such as a table row) that a run creates from similar ones left by earlier runs, by noting which
+//! ones exist before it is created.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +8,7 @@ use surefoot_core::flow::{Action, Input, Step};
 
 use super::Plan;
 
-/// Steps are known by their position in the plan.
+/// The records that existed before the run created its own. Steps are identified by their index in the plan.
 #[derive(Default)]
 pub struct Old {
     /// For a step that types a record's text, the later steps that use the record.
@@ -33,7 +34,7 @@ impl Old {
                 typing.into_iter().for_each(|typing| old.users.entry(*typing).or_default().push(index));
             }
             if let Action::Fill { value: Input::Text(_), .. } = planned.step.action {
-                // Typing it again later, as into a search field, makes no second record.
+                // Only the first step counts: typing the value again, as into a search field, creates no second record.
                 for name in variables_in(&planned.step, "value") {
                     typed_at.entry((planned.scope, name)).or_insert(index);
                 }

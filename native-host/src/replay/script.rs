@@ -1,4 +1,4 @@
-//! A flow's own JavaScript: scripts, conditions, and expressions that are waited for.
+//! Runs a flow's own JavaScript: scripts, conditions, and expressions that a step waits for.
 
 use serde_json::Value;
 use surefoot_core::flow::{Action, MOST_ROUNDS, rewrite_script};
@@ -14,14 +14,14 @@ use crate::outcome::Failure;
 
 impl Taking<'_, '_> {
     pub async fn try_script(&mut self, code: &str, frames: &[Target]) -> Result<(), Halt> {
-        // A line break ends a comment that the code may end in.
+        // The line break ends a trailing `//` comment in the code, which would otherwise swallow the closing brackets.
         let condition = format!("return !!(await ({}\n));", code.trim_end().trim_end_matches(';'));
         let round = self.replay.course.rounds();
         match &self.step.action {
             Action::Script { variable, .. } => {
                 let value = match self.run(code, frames, variable.is_some()).await? {
                     Ok(outcome) => outcome.map_err(thrown)?,
-                    // It has run, and must not run twice.
+                    // The script ran and the page went away. Count that as success, because a retry would run it twice.
                     Err(BrowserError::Gone | BrowserError::Closed) => Value::Null,
                     Err(error) => return Err(error.into()),
                 };
@@ -44,7 +44,8 @@ impl Taking<'_, '_> {
         Ok(())
     }
 
-    /// The outer error means that the code has not run, the middle one that the browser failed while it did.
+    /// Runs `body` in the page. The outer error means that the code did not run, the middle one that the browser failed
+    /// while it ran, and the inner one that the code threw or timed out.
     async fn run(
         &mut self,
         body: &str,
@@ -56,7 +57,7 @@ impl Taking<'_, '_> {
         let mut finder = Finder::new(self.tab, &way, self.lens(Purpose::Inspect), self.replay.options.means);
         let Some(place) = finder.place().await? else { return Err(expect::unmet(finder.failure())) };
 
-        // Values travel as data, so none is ever read as code.
+        // Pass the variables' values as arguments, so that no value is ever parsed as code.
         let mut values = Vec::new();
         let body = rewrite_script(body, |name| {
             values.push(self.replay.variables.get(name, self.planned.scope).ok()?);

@@ -1,4 +1,4 @@
-//! A page's snapshot as an HTML file that runs nothing and fetches nothing.
+//! Renders a page's snapshot as an HTML file that runs no scripts and makes no requests.
 
 use crate::browser::Piece;
 use crate::secrets::Secrets;
@@ -7,7 +7,7 @@ use crate::secrets::credentials::{clean_text, clean_url};
 const HEAD: &str = "<!doctype html><meta charset=\"utf-8\"><meta http-equiv=\"Content-Security-Policy\" \
     content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; form-action 'none'\">";
 const VOID: [&str; 9] = ["area", "br", "col", "hr", "img", "input", "source", "track", "wbr"];
-/// Each level escapes what is inside it again.
+/// Frames nested deeper than this are left empty, because each level escapes its contents again and so enlarges them.
 const DEEPEST_FRAME: usize = 4;
 
 pub fn html(pieces: Vec<Piece>, secrets: &Secrets) -> String {

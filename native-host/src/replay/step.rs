@@ -1,4 +1,4 @@
-//! One step from start to end: find, get ready, act, wait for the effect, take the picture.
+//! Runs one step in a page: finds the element, waits until it is ready, acts, waits for the effect, takes a screenshot.
 
 use std::time::Duration;
 
@@ -22,15 +22,15 @@ use crate::settings::Screenshots;
 use crate::store::Slot;
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
-/// An element found on the last look still gets this long to become ready.
+/// An element that is found only on the last attempt still gets this long to become ready.
 const GRACE: Duration = Duration::from_secs(1);
-/// How long an optional step without a deadline of its own, or an agent's step, waits for its target.
+/// How long an optional step without its own timeout, or an agent's step, waits for its target.
 const OPTIONAL_WAIT: Duration = Duration::from_secs(2);
 
-/// A step under way. Its variables have been filled in.
+/// A step that is running. Its variables have been filled in.
 pub(super) struct Taking<'t, 'a> {
     pub replay: &'t mut Replay<'a>,
-    /// Its position in the plan.
+    /// The step's position in the plan.
     pub index: usize,
     pub planned: &'a Planned,
     pub step: &'t Step,
@@ -39,30 +39,31 @@ pub(super) struct Taking<'t, 'a> {
     pub result: &'t mut StepResult,
     pub began: Instant,
     pub timeout: Duration,
-    /// What a condition decided.
+    /// For a condition, whether its body runs.
     pub enters: bool,
-    /// When its input began, in milliseconds since the Unix epoch. `None` if it gave none.
+    /// When the step's input began, in milliseconds since the Unix epoch. `None` if it sent no input.
     pub input_began: Option<f64>,
-    /// Present while the flow is being learnt.
+    /// What has been learnt about the step. `None` unless this is a `learn` run.
     pub lesson: Option<Lesson>,
     pub changes: Changes,
     pub has_new_label: bool,
-    /// Input to a canvas may be a remote desktop's, whose every move is a request. So its writes are not judged.
+    /// Whether the step acts on pixels. Its write requests are then not checked, because a canvas may be a remote
+    /// desktop that sends a request for every mouse move.
     pub is_on_pixels: bool,
-    /// An absence check has seen its target, before it went.
+    /// Whether an absence check saw its target on an earlier attempt.
     pub has_seen_target: bool,
     pub unlike: Option<Unlike>,
-    /// The element of a check, for its picture.
+    /// Where the element is, so that a check's screenshot can outline it.
     pub seen: Option<InView>,
-    /// The search for where a drag ends.
+    /// The search for a drag's destination.
     pub destination: Option<Finder<'t>>,
-    /// What the try that gave the input has to say.
+    /// Warnings from the attempt that performed the step.
     pub remarks: Vec<String>,
     /// Which of the step's targets the heal, or the failure to find one, is about.
     pub slot: Slot,
 }
 
-/// Takes the step at this position of the plan, and fills in its result.
+/// Runs the step at `index` in the plan, and fills in its result.
 pub(super) async fn take<'a>(
     replay: &mut Replay<'a>,
     index: usize,
@@ -81,7 +82,7 @@ pub(super) async fn take<'a>(
     }
     let Taking { lesson, seen, remarks, slot, began, enters, .. } = taking;
 
-    // A tab that the step closed has nothing to show.
+    // If the step closed its tab, take the URL and the screenshot from the first tab.
     let shown = if tab.is_closed() { tabs.first() } else { tab };
     result.duration_ms = began.elapsed().as_millis() as u64;
     result.url = Some(shown.url());
@@ -104,7 +105,7 @@ pub(super) async fn take<'a>(
     if wants_picture && !shown.is_closed() {
         let outline = seen.filter(|_| step.action.is_check()).map(|seen| seen.rect);
         result.after = replay.camera.take(shown, outline).await;
-        // A check changes nothing, so one picture shows how it found the page and how it left it.
+        // A check changes nothing, so one screenshot serves as both "before" and "after".
         if outline.is_some() {
             result.before = result.after.clone();
         }
@@ -121,7 +122,7 @@ pub(super) async fn take<'a>(
     Taken { lesson, slot: step.action.target().map(|_| slot), enters }
 }
 
-/// For a step on pixels that has given its input.
+/// Waits for the effects in the browser, such as a navigation, of a pixel step that has sent its input.
 pub async fn wait_for_effects<'a>(
     replay: &mut Replay<'a>,
     index: usize,
@@ -179,7 +180,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         }
     }
 
-    /// Returns false if the step is optional and was passed over.
+    /// Performs the step and waits for its effects. Returns false if the step is optional and was skipped.
     async fn act_and_wait(&mut self, index: usize, old: &'t [Fingerprint]) -> Result<bool, Failure> {
         if self.tab.is_synthetic() && !self.dialogs().is_empty() {
             return Err(Failure::environment(
@@ -198,7 +199,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         if let Action::Drag { to, .. } = &step.action {
             self.destination = Some(self.finder(to, super::drag::purpose_of(to), Slot::To));
         }
-        // Only what is new after the step can be the reason why its form came again.
+        // Note the errors already on the page, because only a new one can explain why the form was rejected.
         if step.effect.as_ref().is_some_and(|effect| effect.navigates.is_some() && !effect.writes.is_empty()) {
             since.errors = Some(self.page_state().await.errors);
         }
@@ -215,7 +216,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         self.wait_for_effects(&Moment { mark, ..since }).await.map(|()| true)
     }
 
-    /// Tries until the input is given or the deadline has passed. Input is never given twice.
+    /// Retries until the step is performed or the deadline has passed. Input is never sent twice.
     async fn act(&mut self, finder: &mut Option<Finder<'t>>) -> Result<Option<Mark>, Failure> {
         let step = self.step;
         let timeout = if self.replay.is_improvising { self.timeout.min(OPTIONAL_WAIT) } else { self.timeout };
@@ -236,7 +237,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                 (Err(Halt::Failed(failure)), _) => return Err(*failure),
                 _ if !is_last => None,
                 (Err(Halt::NotYet(_)), _) if !std::mem::replace(&mut has_had_grace, true) => {
-                    // An optional step whose target has turned up is a step like any other.
+                    // Once an optional step's target has appeared, the step gets the rest of the full timeout.
                     deadline = Instant::now() + GRACE.min(timeout).max(timeout - patience);
                     None
                 }
@@ -254,11 +255,11 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                 (_, None) => Some(BrowserError::Gone.into()),
             };
             if let Some(failure) = failure {
-                // Nothing was done to what an earlier try found, so it was no heal.
+                // Discard a heal from an earlier attempt, because its element was never acted on.
                 self.result.heal.take_if(|_| failure.expected.is_none());
                 return Err(failure);
             }
-            // A look at a large page takes long, and the page needs time of its own to get anywhere.
+            // Searching a large page keeps it busy, so pause at least as long as the attempt took, up to a limit.
             pause = (pause * 2).clamp(Duration::from_millis(10), LONGEST_PAUSE);
             let rest = pause.max(began.elapsed().min(5 * LONGEST_PAUSE));
             if let Some(finder) = finder.as_mut().filter(|_| is_out_of_reach) {
@@ -268,7 +269,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         }
     }
 
-    /// Before a record's text is typed, notes the records with that text that are there already.
+    /// Before the step types a new record's text, notes the existing records that have the same text.
     async fn note_old_records(&mut self, index: usize) -> Result<(), Failure> {
         for user in self.replay.records.users_of(index) {
             let planned = &self.replay.plan.layout.steps[user];
@@ -291,7 +292,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                 options.file.filter(|_| slot == Slot::Target).map(|file| (options.store, file, &*self.step.id));
             finder.take_advice(Advice::new(&plan.secrets, act::use_of(&self.step.action).verb, history));
         }
-        // An absence check is never healed, not even by memory.
+        // Absence and count checks are never healed, not even by a remembered heal.
         if !matches!(
             self.step.action,
             Action::AssertHidden { .. } | Action::AssertCount { .. } | Action::AssertMatches { .. }
@@ -306,7 +307,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         Lens { purpose, test_id_attributes: self.replay.options.settings.test_id_attributes.clone() }
     }
 
-    /// Call this just before the input.
+    /// Registers the dialogs that the step expects. Call this just before the input.
     pub fn expect_dialogs(&self) {
         self.replay.dialogs.expect(self.dialogs(), self.replay.plan, self.origins());
     }

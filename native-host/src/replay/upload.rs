@@ -1,4 +1,4 @@
-//! Giving files to a file field, to the chooser that a click opens, or to a drop zone.
+//! Uploads files through a file input, a file chooser that a click opens, or a drop zone.
 
 use std::path::PathBuf;
 use std::time::Duration;

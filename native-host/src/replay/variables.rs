@@ -1,4 +1,4 @@
-//! A run's variables. Each is worked out when it is first used, and then keeps its value.
+//! Holds a run's variables. Each is evaluated when it is first used, and then keeps its value.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,12 @@ use surefoot_core::flow::{Action, FormatError, LONGEST_TEXT, Step, fill_variable
 use surefoot_core::target::Target;
 
 const DEEPEST: usize = 16;
-/// In bytes, for all the variables that are made of others.
+/// The limit, in bytes, on the total expanded size of variables that refer to other variables.
 const MOST_EXPANDED: usize = 64 << 20;
-/// Stands for a stored value before there is any. It passes for a whole URL and for a part of one.
+/// The placeholder, during validation, for a value that a step will store. It is valid as a whole URL and inside one.
 const NOT_YET_STORED: &str = "http://stored.invalid";
 
-/// Whose variables a step sees: its own flow's, and then those of the flows that called it.
+/// The index of a flow's variable scope. A step sees its own flow's variables first, and then those of its callers.
 pub type Scope = usize;
 
 #[derive(Clone, Default)]
@@ -32,15 +32,16 @@ struct Own {
 
 #[derive(Clone)]
 enum Value {
-    /// Text that may use further variables, as this scope sees them.
+    /// Text that is not evaluated yet. The variables in it are looked up in the given scope.
     Written(String, Scope),
     Known(Json),
-    /// Before a run: a step will store it.
+    /// Marks, during validation, a variable that a step will store at run time.
     Promised,
 }
 
 impl Variables {
-    /// The scope of a flow. `given` are the values that its caller puts in place of its own.
+    /// Creates a flow's scope from its `own` variables. `call` gives the caller's scope and the values that it
+    /// overrides.
     pub fn enter(&mut self, own: &BTreeMap<String, String>, call: Option<(Scope, &BTreeMap<String, String>)>) -> Scope {
         let scope = self.scopes.len();
         let written = [(scope, own)].into_iter().chain(call).flat_map(|(scope, texts)| {
@@ -50,7 +51,8 @@ impl Variables {
         scope
     }
 
-    /// What a called flow stores is its caller's too, unless it lists that variable as its own.
+    /// Sets a variable in the nearest scope that has it, or else in the main flow's scope. So a caller sees what a
+    /// called flow stores, unless the called flow has its own variable of that name.
     pub fn store(&mut self, scope: Scope, name: &str, value: Json) {
         self.put(scope, name, Value::Known(value));
     }
@@ -69,7 +71,7 @@ impl Variables {
         self.value(name, scope, 0)
     }
 
-    /// The step with the values in its texts.
+    /// Returns a copy of the step with its variables replaced by their values.
     pub fn fill(&mut self, step: &Step, scope: Scope) -> Result<Step, FormatError> {
         let (mut step, mut error) = (step.clone(), None);
         step.rewrite_texts(&mut |field, text| match self.expand(text, scope, 0) {
@@ -79,18 +81,18 @@ impl Variables {
         error.map_or(Ok(step), Err)
     }
 
-    /// For a text of an effect, which may use a variable that has no value in this run.
+    /// Fills in the variables of a text from a step's effect. Returns `None` if one has no value in this run.
     pub fn fill_text(&mut self, text: &str, scope: Scope) -> Option<String> {
         self.expand(text, scope, 0).ok()
     }
 
-    /// The same as `fill` for a dismissal rule.
+    /// Like `fill`, for a target on its own, such as a `dismiss` rule.
     pub fn fill_rule(&mut self, rule: &Target, scope: Scope) -> Result<Target, FormatError> {
         let click = self.fill(&Step::new(String::new(), Action::click(rule.clone())), scope)?;
         Ok(click.action.target().unwrap_or(rule).clone())
     }
 
-    /// The variables that a scope sees and that have a text so far, with that text.
+    /// Returns the name and value of each variable in scope that has already been evaluated to a string.
     pub fn known(&self, scope: Scope) -> impl Iterator<Item = (&str, &str)> {
         let outward = std::iter::successors(Some(scope), |inner| self.scopes.get(*inner)?.caller);
         let all = outward.filter_map(|at| Some((at, self.scopes.get(at)?)));
@@ -101,7 +103,7 @@ impl Variables {
         })
     }
 
-    /// Each variable that the target uses, as it is written, with its value.
+    /// Returns each variable reference in the target, such as `${name}`, with its value.
     pub fn used_by(&mut self, target: &Target, scope: Scope) -> Vec<(String, String)> {
         self.used_in(&Step::new(String::new(), Action::click(target.clone())), scope)
     }
@@ -123,7 +125,7 @@ impl Variables {
     }
 
     fn value(&mut self, name: &str, scope: Scope, depth: usize) -> Result<Json, String> {
-        // A secret's value goes into an address only as that is opened.
+        // Leave a secret's reference in place. Its value is put into the URL only when the URL is opened.
         if secret_in(name).is_some() {
             return Ok(reference(name).into());
         }
@@ -183,7 +185,7 @@ impl Variables {
     }
 }
 
-/// A value where text is needed: as JavaScript would write it, but an object as JSON.
+/// Converts a value to text as JavaScript would, except that an object becomes JSON.
 pub fn text_of(value: &Json) -> String {
     match value {
         Json::String(text) => text.clone(),

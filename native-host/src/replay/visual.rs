@@ -1,4 +1,4 @@
-//! The visual check: the page or an element looks like its baseline, or the new look comes up for review.
+//! Compares a screenshot of the page or an element with its baseline. A different screenshot is proposed for review.
 
 use std::path::Path;
 
@@ -17,16 +17,16 @@ use crate::outcome::{Comparison, Failure, Heal, Rung, Shot};
 use crate::store::{HealKey, NewBaseline, Proposal, Slot};
 use crate::{files, pictures};
 
-/// The last look of a check that has not passed.
+/// The latest screenshot of a visual check that has not passed.
 pub struct Unlike {
     actual: RgbaImage,
-    /// The baseline, and the difference from it.
+    /// The baseline and the difference image. `None` if there is no baseline yet.
     against: Option<(RgbaImage, RgbaImage)>,
     how: String,
 }
 
 impl Taking<'_, '_> {
-    /// `area` is the element's box.
+    /// Makes one attempt at a visual check. `area` is the element's box, or `None` for the whole viewport.
     pub async fn try_visual(&mut self, area: Option<Rect>) -> Result<(), Halt> {
         let (Action::AssertScreenshot { baseline, tolerance, masks, .. }, Some(file)) =
             (&self.step.action, &self.planned.baseline)
@@ -35,7 +35,7 @@ impl Taking<'_, '_> {
         };
         let (actual, last) = (self.look(area, masks).await?, self.unlike.take());
         if !file.exists() {
-            // A page that is still changing would make a baseline that no run meets.
+            // Require two equal screenshots, because no run would match a baseline taken while the page is changing.
             let is_at_rest = last.is_some_and(|last| last.actual == actual);
             if is_at_rest && self.replay.options.learns {
                 self.remarks.push(format!("There was no baseline, so this picture was saved as {baseline}."));
@@ -61,7 +61,7 @@ impl Taking<'_, '_> {
         Err(expect::unmet(expect::mismatch(&format!("It does not look like {baseline}."), wanted, how)))
     }
 
-    /// Masked elements are transparent, and secrets are painted out.
+    /// Takes the screenshot to compare. Masked elements are transparent, and secrets are painted over.
     async fn look(&mut self, area: Option<Rect>, masks: &[Target]) -> Result<RgbaImage, Halt> {
         let secrets = &self.replay.plan.secrets;
         let shot = self.tab.screenshot(true, (!secrets.is_empty()).then(|| secrets.hidden_texts())).await?;
@@ -75,7 +75,7 @@ impl Taking<'_, '_> {
         };
         for mask in masks {
             for rect in self.boxes_of(mask).await? {
-                // The boxes are rounded, so each gets a pixel more.
+                // The boxes are rounded, so extend each by one pixel on every side.
                 let (across, down) = spans(Rect::new(rect.x - 1.0, rect.y - 1.0, rect.width + 2.0, rect.height + 2.0));
                 down.for_each(|y| across.clone().for_each(|x| picture.put_pixel(x, y, Rgba([0; 4]))));
             }
@@ -88,7 +88,7 @@ impl Taking<'_, '_> {
         Ok(image::imageops::crop_imm(&picture, across.start, down.start, width, height).to_image())
     }
 
-    /// Those of all the matches that show, in the top viewport.
+    /// Returns the boxes of the mask's visible matches, in the top viewport.
     async fn boxes_of(&mut self, mask: &Target) -> Result<Vec<Rect>, Halt> {
         let lens = self.lens(Purpose::ReadText);
         let Some(place) = Finder::new(self.tab, mask, lens.clone(), self.replay.options.means).place().await? else {
@@ -105,7 +105,7 @@ impl Taking<'_, '_> {
         Ok(boxes)
     }
 
-    /// Keeps the pictures of a check that failed. A check that passes ends its pending review.
+    /// Saves a failed visual check's images for review. If the check passed, drops its pending baseline proposal.
     pub async fn finish_visual(&mut self, outcome: &mut Result<bool, Failure>) -> Result<(), Failure> {
         let Action::AssertScreenshot { baseline, .. } = &self.step.action else { return Ok(()) };
         let (store, flow) = (self.replay.options.store, self.replay.file_of(self.planned));

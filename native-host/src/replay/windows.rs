@@ -1,4 +1,4 @@
-//! The tabs that steps name, and finding one that no step said it opens.
+//! Resolves the tab names that steps use, and finds a tab by URL, title or index for a `findTab` step.
 
 use std::time::Duration;
 
@@ -14,10 +14,10 @@ use super::{Replay, address, expect};
 use crate::browser::{Tab, Tabs};
 use crate::outcome::Failure;
 
-/// After this long, an address may differ from the recorded one in its query and its record numbers.
+/// How long to wait for an exact URL match. After that, the query and the record ids in the path may differ.
 const TIME_FOR_EXACT_URL: Duration = Duration::from_secs(1);
 
-/// What a name stands for: a tab, or a frame in one.
+/// What a tab name refers to: a tab, or a frame in a tab.
 #[derive(Clone)]
 pub struct Named {
     pub tab: Tab,
@@ -31,7 +31,7 @@ impl From<Tab> for Named {
 }
 
 impl Replay<'_> {
-    /// The step's tab. Where its name stands for a frame, the step's targets are put into that.
+    /// Returns the step's tab. If the tab name refers to a frame, that frame's path is prepended to the step's frames.
     pub(super) async fn tab_for(&mut self, step: &mut Step, tabs: &Tabs) -> Result<Tab, Failure> {
         let Some(name) = &step.tab else { return Ok(tabs.first().clone()) };
         let closes = step.action == (Action::CloseTab {});
@@ -52,7 +52,7 @@ impl Replay<'_> {
         }
         let inner = match &mut step.action {
             Action::Script { frames, .. } | Action::AssertScript { frames, .. } => Some(frames),
-            // A learnt target has its whole way from the top.
+            // A learnt target already has the full frame path from the top document.
             action => action.target_mut().filter(|it| it.fingerprint.is_none()).map(|target| &mut target.frames),
         };
         inner.into_iter().for_each(|inner| drop(inner.splice(0..0, frames.iter().cloned())));
@@ -64,7 +64,7 @@ impl Taking<'_, '_> {
     pub async fn find_tab(&mut self) -> Result<(), Halt> {
         let Action::FindTab { name, url, title, index } = &self.step.action else { return Ok(()) };
         let all = self.tabs.all();
-        // Of several at one address, the newest is the one that the last steps opened.
+        // Search newest first: of several tabs with one URL, the newest is the one that the last steps opened.
         let open: Vec<&Tab> = all.iter().rev().filter(|tab| !tab.is_closed()).collect();
         let found = match (url, title) {
             (Some(url), _) => self.at_url(url, &open).await?,

@@ -1,4 +1,4 @@
-//! Holding a step to the requests by which it changes something.
+//! Checks a step's write requests (those that change data on the server) against the recorded ones.
 
 use std::time::Duration;
 
@@ -14,27 +14,27 @@ use crate::browser::now;
 use crate::outcome::Failure;
 
 const LOOK_AGAIN: Duration = Duration::from_millis(15);
-/// How long a page gets to send a failed request again.
+/// How long a page gets to retry a failed request.
 const TIME_TO_RETRY: Duration = Duration::from_millis(1500);
-/// A verdict looks this far back, which is enough to know a page's polls.
+/// How many recent requests and inputs are considered. This is enough to recognise a page's polling.
 const MOST_RECENT: usize = 300;
 
-/// What a run has put into its pages so far.
+/// The inputs that a run has sent to its pages so far.
 #[derive(Clone, Default)]
 pub struct History {
     pub inputs: Vec<Input>,
-    /// Where the run first typed a secret.
+    /// The URL of the page on which the run first typed a secret.
     pub sign_in_page: Option<String>,
-    /// The last address that a step led to in place of its recorded one.
+    /// The last URL that a step led to instead of its recorded one.
     pub other_address: Option<String>,
     typed: Vec<String>,
     opened: Vec<String>,
-    /// The requests that earlier steps were credited with.
+    /// The requests that have already been attributed to earlier steps.
     credited: Vec<String>,
 }
 
 impl History {
-    /// `began` is when the step's input did, on the page at `url`.
+    /// Records a step's input, which started at the time `began` on the page at `url`.
     pub fn add(&mut self, step: &Step, began: f64, url: &str) {
         if let Some(Value::Secret { .. }) = step.action.input() {
             self.sign_in_page.get_or_insert_with(|| url.to_owned());
@@ -67,7 +67,7 @@ impl Replay<'_> {
 }
 
 impl Taking<'_, '_> {
-    /// Reads the requests that have begun since the step's input did.
+    /// Calls `read` with the requests that started since the step's input began.
     pub fn with_requests<T: Default>(&self, read: impl FnOnce(&[Request]) -> T) -> T {
         let began = self.replay.history.inputs.last().map_or(0.0, |input| input.began);
         self.tabs.read_log(|log| {
@@ -80,7 +80,7 @@ impl Taking<'_, '_> {
         self.with_requests(|requests| requests.iter().any(Request::is_a_write))
     }
 
-    /// Waits until the step's writes have come out one way or the other. The finding is never a failure.
+    /// Waits for the outcome of the step's write requests. `Finding::Failed` is never returned: it becomes an `Err`.
     pub async fn judge_writes(&mut self, deadline: Instant) -> Result<Finding, Failure> {
         let recorded = self.step.effect.as_ref().map_or(&[][..], |effect| &effect.writes);
         if recorded.is_empty() && (self.replay.is_improvising || !self.has_written()) {
@@ -104,7 +104,7 @@ impl Taking<'_, '_> {
         self.replay.history.credited.extend(credited);
         let Finding::Failed { trouble, expected, actual } = finding else { return Ok(finding) };
         let (message, remedy) = match trouble {
-            // `learn` takes the flow's word for it that the refusal is what it tests.
+            // During `learn`, a refused request that is followed by a check is assumed to be what the flow tests.
             Trouble::Refused if recorded.is_empty() && self.replay.options.learns && self.checks_the_page_next() => {
                 return Ok(Finding::AsRecorded);
             }
@@ -135,7 +135,7 @@ impl Taking<'_, '_> {
         Err(Failure { expected: Some(expected), actual, ..Failure::test(message).with_remedy(remedy) })
     }
 
-    /// The step's writes as its effect would hold them, if it were recorded now.
+    /// Returns the step's write requests in the form that a new recording would store in its effect.
     pub fn writes_now(&self) -> Vec<Write> {
         let (supplied, home) = (self.replay.supplied(self.planned.scope), self.replay.plan.base.home());
         self.tabs.read_log(|log| {

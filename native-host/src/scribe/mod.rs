@@ -1,4 +1,5 @@
-//! Folds what a user does where there are only pixels into steps. A canvas, a desktop and a VNC server share this.
+//! Records a user's mouse and keyboard input on a surface without a DOM as steps. Canvas, desktop and VNC recording all
+//! use it.
 
 mod typed;
 
@@ -19,43 +20,43 @@ use crate::outcome::Failure;
 use crate::pictures;
 use typed::{Typing, edits};
 
-/// Adds a check of what is under the pointer.
+/// The shortcut that records an assertion on the control under the pointer.
 pub const CHECK_KEY: &str = "Control+Shift+F8";
-/// A pointer that moved no further than this was clicking.
+/// If the pointer moves at most this many pixels between press and release, it is a click and not a drag.
 const CLICK_SLACK: f64 = 6.0;
 const DOUBLE_CLICK_MS: f64 = 500.0;
 const MOST_FRAMES: usize = 6;
-/// On a canvas, a click further than this from anything drawn goes by its place.
+/// On a canvas, a click more than this many pixels from any control is recorded by its coordinates.
 const FAR: f64 = 120.0;
 
 pub struct Scribe {
     pub(super) ocr: Arc<Ocr>,
-    /// That of the flow. Without one, pictures stay inside their targets.
+    /// The flow's folder, where images are saved. Without one, images are stored inline in their targets.
     folder: Option<PathBuf>,
-    /// The canvas, and how many of its pixels a CSS pixel has.
+    /// The canvas element, and the number of canvas pixels per CSS pixel.
     canvas: Option<(Target, f64)>,
-    /// The last pictures that differed, newest first.
+    /// The most recent distinct captures, newest first.
     frames: VecDeque<Frame>,
-    /// Later input may still change the last one. Their ids are the caller's to give.
+    /// The steps recorded so far. Later input may still change the last one. The caller assigns their ids.
     pub steps: Vec<Step>,
-    /// The files that were written for them, and not yet asked for.
+    /// The image files that were written for the steps and that the caller has not collected yet.
     pub kept: Vec<String>,
     pub(super) last: Option<Last>,
     pressed: Option<Press>,
     pub(super) typing: Option<Typing>,
     /// Each secret's value and name.
     pub(super) secrets: Vec<(String, String)>,
-    /// What sets the names of its secrets apart from another application's.
+    /// The application's name, which keeps the names of its secrets distinct from another application's.
     pub application: String,
 }
 
-/// What is known of the last step.
+/// What is known about the last recorded step.
 pub(super) struct Last {
     before: Frame,
     pub area: Option<Area>,
     at: Point,
     time: f64,
-    /// Whether the screen had other text at each look since.
+    /// Whether every capture since the step showed different text than before it. `None` until the first comparison.
     has_changed: Option<bool>,
 }
 
@@ -66,7 +67,7 @@ struct Press {
     modifiers: Vec<Modifier>,
 }
 
-/// A target, and where on it the pointer was.
+/// A target, and the pointer's position on it.
 pub struct Pointed {
     pub target: Target,
     pub position: Option<Point>,
@@ -86,7 +87,7 @@ impl Scribe {
         }
     }
 
-    /// `time` is in milliseconds.
+    /// Records one input event. `time` is in milliseconds.
     pub fn touch(&mut self, touch: Touch, time: f64) -> Result<(), Failure> {
         match touch {
             Touch::Rest => {
@@ -116,7 +117,7 @@ impl Scribe {
         Ok(())
     }
 
-    /// What is at a point of the last picture. With `is_exact`, the place on the control matters.
+    /// Describes the control at a point of the latest capture. With `is_exact`, the position on it is always kept.
     pub fn point_at(&mut self, at: Point, is_exact: bool) -> Result<Pointed, Failure> {
         self.pointed(&self.frames.clone(), at, is_exact)
     }
@@ -142,7 +143,7 @@ impl Scribe {
         }
         let mut from = self.pointed(&frames, at, !is_a_click)?;
         let mut to = (!is_a_click).then(|| self.pointed(&frames, end, true)).transpose()?;
-        // Both ends of a drag are found in one way.
+        // If only one end of a drag is on a control, record both ends by coordinates, as they must be of one kind.
         if to.as_ref().is_some_and(|to| to.area.is_some() != from.area.is_some()) {
             (from, to) = (self.by_place(at)?, Some(self.by_place(end)?));
         }
@@ -191,7 +192,8 @@ impl Scribe {
         self.last = Some(Last { before, area, at, time, has_changed: None });
     }
 
-    /// A tooltip comes and goes, and a slow answer comes late, so only what every look sees is the step's effect.
+    /// Updates whether the last step is expected to change the screen. The change must show in every capture since the
+    /// step, because tooltips come and go and a slow response arrives late.
     pub(super) fn note_effect(&mut self) {
         let now = self.frame();
         let Some((last, step)) = self.last.as_mut().zip(self.steps.last_mut()) else { return };
@@ -203,7 +205,7 @@ impl Scribe {
         if !acts || only_edits || step.action.target().is_some_and(|target| target.pixels.is_none()) {
             return;
         }
-        // More is left out here than at a replay, whose text may be larger.
+        // Ignore a wider margin around the control than a replay does, because text may be larger in a replay.
         let left_out = last.area.map(surefoot_sight::halo).map(surefoot_sight::halo);
         let has_changed = last.has_changed != Some(false)
             && change(&last.before, &now, None, left_out).is_some()
@@ -212,7 +214,8 @@ impl Scribe {
         step.effect = has_changed.then(|| Effect { changes: true, ..Effect::default() });
     }
 
-    /// `frames` are those up to the press, newest first. With `is_exact`, the place on the control matters.
+    /// Describes the control at a point. `frames` are the captures up to the button press, newest first. With
+    /// `is_exact`, the position on the control is always kept.
     fn pointed(&mut self, frames: &VecDeque<Frame>, at: Point, is_exact: bool) -> Result<Pointed, Failure> {
         let spot = Spot::new(at.x, at.y);
         let describe = |frame: &Frame| match surefoot_sight::is_blank(frame) {
@@ -228,7 +231,7 @@ impl Scribe {
         else {
             return self.by_place(at);
         };
-        // The pointer lights a control up. A replay looks for it before the pointer is there.
+        // Prefer a capture from before the hover highlight, because a replay searches before it moves the pointer.
         let before_the_pointer = frames.iter().find(|frame| change(frame, now, Some(described.area), None).is_some());
         let earlier = before_the_pointer.map(describe).transpose()?.flatten();
         let is_the_same = |it: &Described| {
@@ -239,7 +242,7 @@ impl Scribe {
             described = earlier;
         }
         let (area, target) = (described.area, &described.target);
-        // In a line of several words, each may be a link of its own.
+        // In a line of several words, each word may be a separate link, so the position must be kept.
         let is_one_thing = target.kind() != PixelKind::Text || !target.text.contains(' ');
         let is_on_it = area.to_f64().inflate(4.0, 4.0).contains(spot)
             || described.frame.is_some_and(|frame| frame.to_f64().contains(spot));
@@ -248,7 +251,7 @@ impl Scribe {
         Ok(Pointed { target: self.target(described)?, position, area: Some(area) })
     }
 
-    /// Writes its picture beside the flow.
+    /// Builds the control's target, and saves its image in the flow's folder if there is one.
     pub(super) fn target(&mut self, described: Described) -> Result<Target, Failure> {
         let mut pixels: PixelTarget = pictures::target_of(described);
         if let Some(folder) = &self.folder {
@@ -258,7 +261,7 @@ impl Scribe {
         Ok(Target { pixels: Some(pixels.into()), ..canvas }.escaped())
     }
 
-    /// A canvas that cannot be read is an element like any other.
+    /// Targets the canvas element itself with a position, for a point where no control was recognised.
     fn by_place(&self, at: Point) -> Result<Pointed, Failure> {
         let (canvas, density) = self.canvas.clone().ok_or_else(|| Failure::test("The screen is blank there."))?;
         let position = Point { x: (at.x / density).round(), y: (at.y / density).round() };

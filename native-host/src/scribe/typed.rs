@@ -1,5 +1,5 @@
-//! Typing where there are only pixels. Nothing says that a field takes a password, so what the screen does
-//! not show is taken for one.
+//! Records typing on a surface without a DOM. Nothing marks a password field there, so typed text that the screen does
+//! not show is treated as a secret.
 
 use surefoot_core::flow::{Action, Input, Modifier, MouseButton, Step, escape_variables};
 use surefoot_core::pixels::PixelKind;
@@ -12,19 +12,19 @@ use super::Scribe;
 use crate::desktop::Frame;
 use crate::outcome::Failure;
 
-/// Shorter text cannot be told from a row of dots.
+/// The shortest text that OCR can tell from a password field's row of dots.
 const LEGIBLE: usize = 3;
 
 pub struct Typing {
     text: Vec<char>,
     caret: usize,
     before: Frame,
-    /// How many steps come before it.
+    /// How many recorded steps come before this typing.
     start: usize,
-    /// The click on its field, which it takes the place of unless the caret's place matters.
+    /// The click that focused the field. The typing step replaces it, unless the caret's position matters.
     click: Option<Step>,
     field: Option<(Target, Area)>,
-    /// Keys have moved the caret since the field got the focus.
+    /// Whether the previous step was a key that moves the caret or deletes.
     follows_a_move: bool,
 }
 
@@ -34,7 +34,7 @@ pub fn edits(key: &str) -> bool {
 }
 
 impl Typing {
-    /// Follows a correction, as long as that stays within what was typed.
+    /// Applies an editing key to the typed text. Returns false if the edit would reach outside that text.
     fn edit(&mut self, key: &str, was_empty: impl Fn(&Typing) -> bool) -> bool {
         let (caret, length) = (self.caret, self.text.len());
         self.caret = match key {
@@ -62,7 +62,7 @@ impl Typing {
 }
 
 impl Scribe {
-    /// Takes the key if it is a part of some text.
+    /// Adds the key to the text being typed. Returns false if the key neither types nor edits that text.
     pub(super) fn types(&mut self, key: &str, modifiers: &[Modifier]) -> bool {
         if edits(key) && modifiers.is_empty() {
             return self.typing.as_mut().is_some_and(|typing| typing.edit(key, |it| it.was_empty(&self.ocr)));
@@ -88,10 +88,11 @@ impl Scribe {
         true
     }
 
-    /// Unless it `is_over`, more may be typed, and the step is then written again.
+    /// Writes the typed text as a step. Unless `is_over`, more may be typed, and the step is then rewritten.
     pub(super) fn write_typing(&mut self, is_over: bool) -> Result<(), Failure> {
         let Some(mut typing) = self.typing.take() else { return Ok(()) };
-        // A step that was written is never taken back, so text that may yet need its click waits for its end.
+        // A written step is never removed again. So if the text may still need its click as a separate step, wait until
+        // the typing ends.
         let is_settled = || typing.text.len() >= LEGIBLE && (typing.click.is_none() || typing.was_empty(&self.ocr));
         if is_over || is_settled() {
             let action = self.action(&mut typing, is_over)?;
@@ -106,7 +107,8 @@ impl Scribe {
     fn action(&mut self, typing: &mut Typing, is_over: bool) -> Result<Action, Failure> {
         let (ocr, now, text) = (self.ocr.clone(), self.frame(), String::from_iter(&typing.text));
         let changed = change(&typing.before, &now, None, None);
-        // After Tab, the field that changed says where the text went. So a new order of fields cannot mislead a replay.
+        // If no field was clicked, as after Tab, target the field that changed. A replay then does not depend on the
+        // tab order.
         if let Some(changed) = changed.filter(|_| typing.field.is_none()) {
             let before = Screen::new(&typing.before, &ocr);
             let described =
@@ -131,7 +133,7 @@ impl Scribe {
         })
     }
 
-    /// One password typed twice is one secret.
+    /// Returns the secret for a hidden text. The same password typed twice gets the same name.
     fn secret(&mut self, text: &str, label: &str, is_over: bool) -> Input {
         if let Some((_, name)) = self.secrets.iter().find(|(value, _)| value == text) {
             return Input::Secret { secret: name.clone() };

@@ -1,4 +1,4 @@
-//! Giving input where there are only pixels, and seeing that it had its effect. Input is never given twice.
+//! Sends mouse and keyboard input to a pixel surface, and checks that the screen changes. Input is never sent twice.
 
 use std::time::Duration;
 
@@ -14,12 +14,12 @@ use super::{Aimed, Taking};
 use crate::outcome::Failure;
 use crate::replay::act::chord;
 
-/// Between the parts of a gesture. A program that polls its input, or a remote one, misses what is quicker.
+/// The pause between the events of a gesture. A remote program, or one that polls for input, misses faster events.
 const PACE: Duration = Duration::from_millis(25);
 const MOVES: u32 = 12;
 
 impl Taking<'_, '_> {
-    /// `end` is where a drag ends.
+    /// Performs the step's action on the control in `aimed`. `end` is the destination of a drag.
     pub async fn act(
         &mut self,
         surface: &Surface<'_>,
@@ -34,7 +34,7 @@ impl Taking<'_, '_> {
             Some((aimed, spot)) => {
                 surface.point(&aimed.view, spot, None).await?;
                 sleep(PACE).await;
-                // What the pointer's mere coming changes is not the step's effect.
+                // Capture again after the move, so that a hover highlight does not count as the step's effect.
                 if self.expects_a_change() { surface.settled(None).await? } else { aimed.view.clone() }
             }
             None => self.awake(surface, deadline).await?,
@@ -71,7 +71,7 @@ impl Taking<'_, '_> {
                     surface.key(&name, matches!(action, Action::KeyDown { .. })).await?;
                 }
             }
-            // The pointer is there, which is all that `hover` asks.
+            // For `hover`, moving the pointer above was all there is to do.
             _ => {}
         }
         self.wait_for_change(surface, &before, own).await
@@ -81,7 +81,7 @@ impl Taking<'_, '_> {
         self.step.effect.as_ref().is_some_and(|effect| effect.changes)
     }
 
-    /// Keys without a target would go to whatever is there, so that must at least be no lock screen.
+    /// Waits for a screen that is neither blank nor locked, because keys without a target go to whatever has the focus.
     async fn awake(&mut self, surface: &Surface<'_>, deadline: Instant) -> Result<View, Failure> {
         let mut view = surface.settled(None).await?;
         while is_blank(&view.frame) && Instant::now() < deadline {
@@ -117,7 +117,8 @@ impl Taking<'_, '_> {
 }
 
 impl Aimed {
-    /// Inside the control a position counts by its share of the box, and beside it by the size of text.
+    /// Maps a recorded position to the control's current box. A position inside the control scales with the box. A
+    /// distance outside it scales with the control's height, which follows the text size.
     fn spot(&self, target: &Target, position: Option<Point>) -> Spot {
         let (now, Some(position)) = (self.area.to_f64(), position) else { return centre(self.area) };
         let then = target
@@ -138,7 +139,7 @@ impl Aimed {
     }
 }
 
-/// In `Control+S` the letter is a key and no capital, unless Shift is named too.
+/// Splits a chord into key names. In `Control+S` the letter names a key, so it is lower case unless Shift is held.
 fn names(key: &str) -> Result<Vec<String>, Failure> {
     let mut names = chord(key)?.names();
     let (is_a_chord, has_shift) = (names.len() > 1, names.iter().any(|name| name == "Shift"));

@@ -1,4 +1,4 @@
-//! Which surface a step acts on, and finding its canvas if that is in a page.
+//! Chooses the surface that a pixel step acts on, and finds its canvas if the surface is in a page.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::replay::ready::{self, Halt};
 use crate::settings::ScreenChoice;
 
 impl<'t, 'a: 't> Taking<'t, 'a> {
-    /// `None` for an optional step whose canvas did not turn up.
+    /// Returns the step's surface, or `None` if the step is optional and its canvas did not appear.
     pub async fn surface(&mut self, deadline: Instant) -> Result<Option<Surface<'a>>, Failure> {
         let (plan, last) = (self.replay.plan, self.replay.pixels.surface.clone());
         let element = self.step.action.target().map(|target| Target { pixels: None, ..target.clone() });
@@ -67,7 +67,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                 _ if !is_last => sleep(BEAT).await,
                 _ if self.step.optional => return Ok(None),
                 _ if is_a_web_client => return Err(unusable("is disconnected: its page shows no canvas")),
-                // The canvas of a remote desktop's web client goes with its connection.
+                // A remote desktop's web client removes its canvas when the connection drops.
                 _ if self
                     .replay
                     .pixels

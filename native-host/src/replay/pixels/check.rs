@@ -1,4 +1,4 @@
-//! Checks where there are only pixels. One that does not hold is tried again until the step's deadline.
+//! Evaluates assertions on a pixel surface. An assertion that does not hold is retried until the step's deadline.
 
 use surefoot_core::flow::{Action, Input};
 use surefoot_core::pixels::PixelKind;
@@ -16,7 +16,7 @@ use crate::settings::Screenshots;
 use crate::store::Slot;
 
 impl Taking<'_, '_> {
-    /// Returns false if the step is optional and was passed over.
+    /// Runs the step's check. Returns false if the step is optional and was skipped.
     pub async fn check(&mut self, surface: &Surface<'_>, deadline: Instant) -> Result<bool, Failure> {
         let Some((target, pixels)) = self.step.action.target().and_then(|it| Some((it, it.pixels.as_deref()?))) else {
             return Ok(true);
@@ -39,7 +39,8 @@ impl Taking<'_, '_> {
         Ok(aimed.is_some())
     }
 
-    /// A text or a picture that was typed into the flow may show any number of times, and within a line.
+    /// Finds a text or an image that was written into the flow by hand. It may appear any number of times, and a text
+    /// may be part of a longer line.
     async fn anywhere(
         &mut self,
         surface: &Surface<'_>,
@@ -79,7 +80,7 @@ impl Taking<'_, '_> {
         }
     }
 
-    /// The value is found by its label, and never by the text that it should have.
+    /// Reads a control's value, and checks or stores it. The control is found by its label, never by the expected text.
     async fn holds(
         &mut self,
         surface: &Surface<'_>,
@@ -96,7 +97,7 @@ impl Taking<'_, '_> {
             };
             let area = aimed.area;
             let reading = self.read(&aimed.view, move |screen| screen.reading(area)).await?;
-            // The page's checks word the failure. What OCR cannot tell apart has been allowed for by then.
+            // Reuse the DOM assertions for their failure messages. `says` is asked first, to allow for OCR confusions.
             let read = probe::Reading {
                 text: reading.text(),
                 value: Some(reading.text()),

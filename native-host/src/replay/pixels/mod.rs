@@ -1,4 +1,5 @@
-//! A step where there are only pixels: wait for the screen to rest, find, act, and see the effect.
+//! Runs a step on a surface without a DOM (a canvas, a desktop or a VNC screen): waits for the screen to settle, finds
+//! the control, acts, and checks the effect.
 
 mod act;
 mod canvas;
@@ -30,20 +31,20 @@ use crate::store::Slot;
 use crate::threads::blocking;
 use surface::{Surface, View};
 
-/// A control that was found longer ago may have moved, and is sought again.
+/// If getting permission to act takes longer than this, the control may have moved and is searched for again.
 const STILL_FRESH: Duration = Duration::from_millis(150);
 
-/// What one pixel step leaves for the next.
+/// The state that is carried from one pixel step to the next.
 #[derive(Default)]
 pub struct State<'a> {
     surface: Option<Surface<'a>>,
     /// The canvas that was found last, and when.
     canvas: Option<(Target, Mark)>,
-    /// A secret was typed where it can be read, so no more pictures are kept or sent.
+    /// Whether a secret was typed where it is legible. If so, no more screenshots are saved or sent to a model.
     pub shows_a_secret: bool,
 }
 
-/// A step under way. Its variables have been filled in.
+/// A pixel step that is running. Its variables have been filled in.
 struct Taking<'t, 'a> {
     replay: &'t mut Replay<'a>,
     planned: &'a Planned,
@@ -54,13 +55,13 @@ struct Taking<'t, 'a> {
     slot: Slot,
 }
 
-/// A control that was accepted, on the capture that showed it.
+/// An accepted control: its area, and the capture in which it was found.
 struct Aimed {
     view: View,
     area: Area,
 }
 
-/// `tab` is `None` in a run without a browser. Says which target a heal is of.
+/// Runs a pixel step, and returns which of its targets a heal applies to. `tab` is `None` in a run without a browser.
 pub async fn take<'a>(
     replay: &mut Replay<'a>,
     index: usize,
@@ -74,7 +75,7 @@ pub async fn take<'a>(
     let since = replay.tabs.zip(tab).map(|(tabs, tab)| ((tabs, tab), Moment::now(tabs, tab)));
     let mut taking = Taking { replay, planned, step, tab, result, timeout, slot: Slot::Target };
     let mut outcome = taking.carry_out().await;
-    // A click on a canvas may lead to another page, open a tab or download a file, like any other.
+    // Like any other click, a click on a canvas may navigate, open a tab or download a file.
     if let (Ok(true), Some((in_tab, since))) = (&outcome, since) {
         outcome = wait_for_effects(taking.replay, index, step, in_tab, taking.result, &since).await.map(|()| true);
     }
@@ -97,7 +98,7 @@ pub async fn take<'a>(
 }
 
 impl<'t, 'a: 't> Taking<'t, 'a> {
-    /// Returns false if the step is optional and was passed over.
+    /// Finds the control and acts on it or checks it. Returns false if the step is optional and was skipped.
     async fn carry_out(&mut self) -> Result<bool, Failure> {
         let deadline = Instant::now() + patience(self.step, self.timeout);
         self.replay.load_heals(self.planned).await?;
@@ -135,12 +136,12 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         Ok(true)
     }
 
-    /// What it means that the last capture lacks what was sought. That is in order only for an optional step.
+    /// Handles a target that is not in the last capture. An optional step gets a warning, and any other step fails.
     async fn missing(&mut self, view: &View, failure: Failure) -> Result<(), Failure> {
         self.require_in_use(view).await?;
         self.result.heal = None;
         if !self.step.optional {
-            // What OCR makes of a secret is not the secret's own text, and so would not be blanked.
+            // Drop the OCR results: a misread secret differs from the real text, so redaction would miss it.
             let attempts = if self.replay.pixels.shows_a_secret { Vec::new() } else { failure.attempts };
             return Err(Failure { attempts, ..failure });
         }
@@ -148,7 +149,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         Ok(())
     }
 
-    /// A screen that is blank, locked or cut off says nothing of the application.
+    /// Fails if the screen is blank, locked or disconnected, because it then shows nothing about the application.
     async fn require_in_use(&self, view: &View) -> Result<(), Failure> {
         if let Some(surface) = &self.replay.pixels.surface {
             surface.require_unlocked().await?;
@@ -169,7 +170,8 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         blocking(move || Ok(work(&Screen::new(&frame, &ocr))?)).await
     }
 
-    /// Of the surface as it is now, or of the capture on which a control was found.
+    /// Saves a screenshot of the surface, with the `found` control outlined. On a screen, it reuses that control's
+    /// capture.
     async fn picture(&mut self, found: Option<(&View, Area)>) -> Option<Shot> {
         let outline = found.map(|(view, area)| view.outline(area));
         match (self.replay.pixels.surface.clone(), self.tab, found) {

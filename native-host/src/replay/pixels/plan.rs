@@ -1,4 +1,4 @@
-//! Which of a flow's steps act on pixels, and what cannot be done there.
+//! Decides which of a flow's steps act on pixels, and refuses the actions that pixels do not support.
 
 use surefoot_core::flow::{Action, FormatError, MouseButton, Step};
 

@@ -1,4 +1,4 @@
-//! Looking for a step's control until its deadline.
+//! Searches a pixel surface for a step's control until the step's deadline.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use crate::store::Slot;
 const MOST_QUESTIONS: usize = 2;
 
 impl<'t, 'a: 't> Taking<'t, 'a> {
-    /// `None` for an optional step whose target did not turn up.
+    /// Finds the target's control. Returns `None` if the step is optional and its target did not appear.
     pub async fn find(
         &mut self,
         surface: &Surface<'_>,
@@ -43,7 +43,8 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         }
     }
 
-    /// Looks whenever the screen has changed and come to rest. At the deadline, gives the last capture.
+    /// Searches each time the screen has changed and settled. At the deadline, returns the last capture as the inner
+    /// `Err`.
     async fn seek(
         &mut self,
         surface: &Surface<'_>,
@@ -72,7 +73,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                 sighted = finder.ask(&now.frame, use_of(&self.step.action).verb, &self.replay.plan.secrets).await?;
             }
             if let Some(sighted) = sighted {
-                // Reading took its time. The control, and the row that it is in, must be as they were.
+                // The search took time, so check that the control and its row have not changed since the capture.
                 let fresh = surface.capture().await?;
                 let has_a_row = finder.has_a_row();
                 let watched = sighted.area.inflate(if has_a_row { i32::from(u16::MAX) } else { 4 }, 2);
@@ -91,7 +92,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
         }
     }
 
-    /// `kind` takes the place of that of a target which names none.
+    /// Builds the search for a target. `kind` is used only if the target specifies no kind.
     pub fn finder(&mut self, target: &Target, slot: Slot, kind: Option<PixelKind>) -> Result<PixelFinder<'a>, Failure> {
         let mut pixels: PixelTarget = target.pixels.as_deref().cloned().unwrap_or_default();
         pixels.kind = pixels.kind.or(kind);
@@ -104,7 +105,7 @@ impl<'t, 'a: 't> Taking<'t, 'a> {
                 inline.transpose().map_err(|problem| Failure::usage(format!("Its picture: {problem}")))?
             }
         };
-        // The picture shows the words that were recorded, and not a variable's of today.
+        // The recorded image shows the recorded text, so do not match it exactly if a variable supplies the text.
         let written = slot.of(&self.planned.step.action).and_then(|written| written.pixels.as_deref());
         let has_variables =
             written.is_some_and(|written| PixelTarget { kind: pixels.kind, ..written.clone() } != pixels);

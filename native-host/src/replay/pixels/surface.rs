@@ -1,4 +1,4 @@
-//! What a pixel step sees and touches: a screen, or a part of a tab.
+//! The surface that a pixel step captures and sends input to: a screen, a tab's viewport, or a canvas in a tab.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,11 +16,11 @@ use crate::outcome::Failure;
 use crate::secrets::Secrets;
 use crate::threads::blocking;
 
-/// Between two captures that are compared. A remote display needs some time to show what it was sent.
+/// The pause between two captures that are compared. A remote display needs some time to react to input.
 pub const BEAT: Duration = Duration::from_millis(80);
-/// Some screens never rest.
+/// The longest wait for the screen to settle, because some screens never do.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
-/// What a US keyboard types with Shift.
+/// The symbols that need Shift on a US keyboard.
 const SHIFTED: &str = "~!@#$%^&*()_+{}|:\"<>?";
 
 #[derive(Clone)]
@@ -38,12 +38,12 @@ pub enum Surface<'a> {
 #[derive(Clone)]
 pub struct View {
     pub frame: Frame,
-    /// In a tab, its box in CSS pixels.
+    /// For a capture of a tab, its box in the viewport, in CSS pixels.
     place: Option<Rect>,
 }
 
 impl View {
-    /// In CSS pixels for a tab, and in the screen's own otherwise.
+    /// Converts an area of the capture to surface coordinates: CSS pixels for a tab, and screen pixels otherwise.
     pub fn outline(&self, area: Area) -> Rect {
         let Some(place) = self.place else { return stored(area) };
         let (own, ratio) = (stored(area), place.width / f64::from(self.frame.width()));
@@ -82,7 +82,7 @@ impl Surface<'_> {
         .await
     }
 
-    /// A capture that is the same as the one before it. `since` serves as that, if it is old enough.
+    /// Captures until two captures in a row match, or `LONGEST_WAIT` has passed. `since`, if given, is the first one.
     pub async fn settled(&self, since: Option<View>) -> Result<View, Failure> {
         let began = Instant::now();
         let mut last = match since {
@@ -106,7 +106,7 @@ impl Surface<'_> {
         }
     }
 
-    /// `held` is the button that is down meanwhile.
+    /// Moves the pointer. `held` is the mouse button that is down during the move.
     pub async fn point(&self, view: &View, to: Spot, held: Option<MouseButton>) -> Result<(), Failure> {
         match self {
             Surface::Screen(screen) => screen.give(Input::Move(to)).await,
@@ -114,7 +114,7 @@ impl Surface<'_> {
         }
     }
 
-    /// `nth` counts the clicks of a double click.
+    /// Presses or releases a mouse button. `nth` is the click count: 2 for the second click of a double click.
     pub async fn button(
         &self,
         view: &View,
@@ -136,7 +136,7 @@ impl Surface<'_> {
         }
     }
 
-    /// `name` is a character, or as a page names a key.
+    /// Presses or releases a key. `name` is a character or a DOM key name, such as `Enter`.
     pub async fn key(&self, name: &str, is_down: bool) -> Result<(), Failure> {
         let unknown = || Failure::usage(format!("\"{name}\" is no key that a screen can be sent."));
         match self {
@@ -145,7 +145,8 @@ impl Surface<'_> {
         }
     }
 
-    /// Types a character as a keyboard would. A remote desktop's web client may go by the Shift key.
+    /// Types a character. In a tab it holds Shift as a keyboard would, since a remote desktop's web client may need
+    /// that.
     pub async fn character(&self, character: char) -> Result<(), Failure> {
         let name = match character {
             '\n' => "Enter".to_owned(),

@@ -1,4 +1,4 @@
-//! Typing at a pace that a remote desktop keeps up with, and reading back what arrived.
+//! Types slowly enough for a remote desktop to keep up, and checks with OCR that the text arrived.
 
 use std::time::Duration;
 
@@ -12,11 +12,12 @@ use super::surface::{Surface, View};
 use crate::outcome::Failure;
 use crate::settings::Screenshots;
 
-/// How long text that reads neither right nor wrong is given to finish arriving.
+/// How long to wait for typed text to appear when OCR finds it neither clearly right nor clearly wrong.
 const TIME_TO_ECHO: Duration = Duration::from_millis(700);
 
 impl Taking<'_, '_> {
-    /// `field` has just been clicked. Without one, the text goes where the focus is.
+    /// Types the value into `field`, which has just been clicked. Without a field, the text goes to whatever has the
+    /// focus.
     pub async fn type_in(
         &mut self,
         surface: &Surface<'_>,
@@ -63,7 +64,8 @@ impl Taking<'_, '_> {
                 field.or_else(|| change(&before.frame, &now.frame, None, None).map(|changed| changed.inflate(4, 4)));
             let reading = self.read(&now, move |screen| screen.reading(place.unwrap_or_default())).await?;
             let echo = reading.echo(text);
-            // Without a field there is no saying where the text should show, or whether it should.
+            // Wait the full timeout only for wrong text in a known field. Without a field, it is unknown where the text
+            // should appear, or whether it should appear at all.
             let patience =
                 if echo == Echo::Other && field.is_some() && !is_secret { self.timeout } else { TIME_TO_ECHO };
             if echo == Echo::Same || reading.is_masked || began.elapsed() >= patience {
