@@ -1,4 +1,4 @@
-//! Whether an element can be used now, and at which point.
+//! Checks whether an element can take input now, and finds the point to send the input to.
 
 use web_sys::{Element, ScrollBehavior, ScrollIntoViewOptions, ScrollLogicalPosition};
 
@@ -7,7 +7,7 @@ use crate::geometry::{Point, Rect};
 use crate::probe::{Aim, Aimed, Need, NotYet};
 use crate::words::clip;
 
-/// A sticky header or footer may cover the middle, the top or the bottom.
+/// The scroll positions to try in turn, because a sticky header or footer may cover the element at any one of them.
 const ALIGNMENTS: [ScrollLogicalPosition; 3] =
     [ScrollLogicalPosition::Center, ScrollLogicalPosition::End, ScrollLogicalPosition::Start];
 
@@ -33,7 +33,7 @@ pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
             .or_else(|reason| found.find(Result::is_ok).unwrap_or(Err(reason)))
             .map(|aimed| Aimed { scrolled, ..aimed })
     };
-    // Keys reach the focused element wherever it is, and scrolling to it would undo the step before.
+    // Keys reach the focused element even when it is off screen, and scrolling to it would undo an earlier scroll step.
     if request.need == Need::Enabled && request.nudge.is_none() && dom::focused().as_ref() == Some(element) {
         return Ok(where_it_is(element));
     }
@@ -49,7 +49,7 @@ pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
     })
 }
 
-/// The small visible element around a hidden one, which may show it when the pointer rests there.
+/// Returns the nearest visible ancestor of a hidden element, if that is small. Hovering over it may reveal the element.
 pub fn holder(hidden: &Element) -> Option<Element> {
     dom::lineage(hidden)
         .skip(1)
@@ -57,7 +57,7 @@ pub fn holder(hidden: &Element) -> Option<Element> {
         .filter(|holder| dom::rect(holder).height <= 200.0 && !dom::is(holder, "html, body"))
 }
 
-/// Names what covers a target, by the overlay that it is a part of.
+/// Describes the element that covers a target by its nearest positioned ancestor, for example `div#banner "Cookies"`.
 pub fn describe_cover(cover: &Element) -> String {
     let overlays =
         |element: &Element| matches!(dom::style(element, "position").as_str(), "fixed" | "sticky" | "absolute");
@@ -82,14 +82,14 @@ fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed,
     let rect = dom::rect(face);
     let asked = request.position.map(|at| Point { x: rect.x + at.x, y: rect.y + at.y });
     let asked = asked.filter(|point| rect.contains(*point) || dom::is(face, "html, body"));
-    // A position matters on a canvas or a map, so another point will not do just because it is in view.
+    // The exact position matters on a canvas or a map, so scroll to it instead of using another point that is in view.
     if asked.is_some_and(|point| !dom::viewport().contains(point))
         && request.nudge.is_none()
         && rect.height <= dom::viewport().height
     {
         return Err(NotYet::OutOfView);
     }
-    // A link that wraps has a box for each line, and the middle of them all may be beside it.
+    // A link that wraps has one box per line, and the centre of their bounding box may miss the link.
     let lines = face.get_client_rects();
     let lines = (0..lines.length().min(4)).filter_map(|index| lines.item(index)).map(|line| dom::to_rect(&line));
     let shown: Vec<Rect> = lines.chain([rect]).filter_map(|line| line.intersection(dom::viewport())).collect();
@@ -112,7 +112,7 @@ fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed,
         let is_inside = dom::contains(face, &hit);
         match control {
             Some(control) if control == *element => return Ok(aimed(point, element)),
-            // A delete button in the middle of a clickable row is not the row.
+            // Skip a point that hits a nested control, such as a delete button in the middle of a clickable row.
             Some(control) if is_inside && dom::contains(face, &control) && !may_pass_through => {}
             Some(control) if is_inside && dom::contains(face, &control) => return Ok(aimed(point, &control)),
             _ if is_inside || is_own_decoration(element, &hit, request.need) => return Ok(aimed(point, element)),
@@ -125,7 +125,8 @@ fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed,
     Err(refusal)
 }
 
-/// A field needs no pointer to be typed in, so its own widget's placeholder may lie over it.
+/// Whether `cover` is part of the field's own widget, such as a floating placeholder. Typing needs no pointer, so such
+/// an element does not block the field.
 fn is_own_decoration(field: &Element, cover: &Element, need: Need) -> bool {
     let widget = dom::lineage(field)
         .skip(1)

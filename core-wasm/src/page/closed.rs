@@ -1,7 +1,7 @@
-//! Closed shadow roots, reached without changing the page.
+//! Gives access to closed shadow roots without changing the page.
 //!
-//! A content script can ask the browser for one. Under the runner, the host looks at the
-//! `suspects` over the DevTools protocol and hands over each root that it finds.
+//! The extension's content script can ask the browser for a closed root. Under the runner, the host inspects the
+//! elements that `suspects` returns over the DevTools protocol, and passes each root that it finds to `adopt`.
 
 use std::cell::{Cell, RefCell};
 
@@ -39,7 +39,8 @@ thread_local! {
         .iter()
         .try_fold(js_sys::global().into(), |object: JsValue, name| Reflect::get(&object, &(*name).into()).ok())
         .and_then(|opener| opener.dyn_into().ok());
-    /// What the user has come near, and how to tell the host so.
+    /// Possible hosts of closed roots that the user has hovered over or focused. Calling `ALERT` tells
+    /// the host of them.
     static NEARBY: RefCell<Vec<Element>> = const { RefCell::new(Vec::new()) };
     static ALERT: RefCell<Option<Function>> = const { RefCell::new(None) };
 }
@@ -57,7 +58,7 @@ pub fn on_suspects(alert: Function) {
     ALERT.set(Some(alert));
 }
 
-/// Finds out whether an element that the user has come to has a closed root: now if it can, or else soon.
+/// Checks whether a hovered or focused element has a closed root: at once in the extension, or else by asking the host.
 pub fn examine(element: &Element) {
     if !is_suspect(element, true) {
         return;
@@ -74,11 +75,12 @@ pub fn examine(element: &Element) {
     });
 }
 
-/// Those of `elements` that may have a closed root, and those that the user came near. Each is named once.
+/// Returns those of `elements` that may have a closed root, plus those that `examine` queued. A defined element is not
+/// returned by later calls.
 pub fn suspects(elements: Vec<Element>, with_built_in: bool) -> Vec<Element> {
     let mut suspects = NEARBY.take();
     suspects.extend(elements.into_iter().filter(|element| is_suspect(element, with_built_in)));
-    // An element that is not defined yet may still get a root.
+    // A custom element that is not defined yet may still get a root, so it is not marked as checked.
     for suspect in suspects.iter().filter(|suspect| suspect.matches(":defined").unwrap_or(false)) {
         ASKED.with(|asked| asked.add(suspect));
     }

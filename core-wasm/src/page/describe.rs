@@ -1,4 +1,4 @@
-//! Describing an element for a flow: its selectors, its fingerprint and what it could be mistaken for.
+//! Builds the target that a flow stores for an element: its selectors, its fingerprint and its look-alikes.
 
 use web_sys::Element;
 
@@ -12,10 +12,10 @@ use crate::probe::{Purpose, Wanted};
 use crate::target::Target;
 use crate::words::words;
 
-/// In a long table the nearest controls all have the same few names, so the search for more must end.
+/// Limits the search for neighbours with distinct names. In a long table, all nearby controls share the same few names.
 const MOST_CONTROLS: usize = 200;
 const MOST_ROW_TEXTS: usize = 8;
-/// Rows are told apart by their keys, so a few stand for all.
+/// How many look-alikes from other rows are kept. Row keys tell rows apart, so a few examples are enough.
 const MOST_OTHER_ROWS: usize = 2;
 
 pub fn target(reader: &Reader, element: &Element) -> Target {
@@ -43,7 +43,8 @@ fn keyed_fingerprint(reader: &Reader, element: &Element) -> (Fingerprint, Option
     (print, row.and_then(|row| row.element))
 }
 
-/// The page's other controls, and the elements built like this one. Hidden ones come last.
+/// Returns the page's other controls and the elements with this one's tag and first class, nearest
+/// first. Hidden ones come last.
 fn nearest_first(reader: &Reader, element: &Element, print: &Fingerprint) -> Vec<Element> {
     let class = print.classes.first().map(|class| format!(".{}", css_identifier(class))).unwrap_or_default();
     let built_alike = css_identifier(&print.tag) + &class;
@@ -92,7 +93,7 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
     let mut other_rows = 0;
     let mut chosen = Vec::new();
     for (_, other) in ranked.into_iter().take(3 * MOST_LOOK_ALIKES) {
-        // A row's key is the dearest part of a fingerprint.
+        // The row key is the slowest part of a fingerprint to compute, so skip surplus rows before computing it.
         let is_elsewhere = |theirs: Row| print.row.as_ref().is_none_or(|own| own.texts != theirs.texts);
         if other_rows >= MOST_OTHER_ROWS && reader.row(other, &reader.own_fingerprint(other)).is_some_and(is_elsewhere)
         {
@@ -113,7 +114,7 @@ fn look_alikes(reader: &Reader, element: &Element, print: &Fingerprint, others: 
     chosen
 }
 
-/// How many visible elements of its kind have its path but for the positions in it.
+/// Counts the visible elements of the same kind that have the same DOM path, ignoring sibling positions.
 fn alike(reader: &Reader, element: &Element, print: &Fingerprint) -> usize {
     let steps: Vec<String> = print.shape().split('/').skip(1).map(css_identifier).collect();
     let most = if print.wording().is_empty() && print.row.is_none() { usize::MAX } else { MOST_ALIKE };

@@ -1,4 +1,4 @@
-//! The DOM as it is drawn: through shadow roots and slots.
+//! DOM helpers that follow the rendered tree, through shadow roots and slots.
 
 use std::cell::RefCell;
 use std::iter::successors;
@@ -16,7 +16,7 @@ use crate::words::fold;
 
 #[wasm_bindgen]
 extern "C" {
-    /// What documents, shadow roots and elements have in common, and what web-sys lacks.
+    /// Bindings for methods that documents, shadow roots and elements share, and for some that web-sys lacks.
     type Native;
     #[wasm_bindgen(method, catch, js_name = querySelectorAll)]
     fn query_all(this: &Native, css: &str) -> Result<NodeList, JsValue>;
@@ -42,7 +42,8 @@ pub fn document() -> Document {
     window().document().unwrap_throw()
 }
 
-/// A blank frame has its parent's origin. A sandboxed one has none, and goes by its address.
+/// Returns the document's origin. An `about:blank` frame has its parent's. A sandboxed frame has none, so the origin of
+/// its URL is used.
 pub fn origin() -> String {
     let of_its_address = || crate::address::origin(&document().url().unwrap_or_default()).to_owned();
     Some(window().origin()).filter(|origin| origin != "null").unwrap_or_else(of_its_address)
@@ -57,7 +58,8 @@ pub fn scroll_offset() -> Point {
     Point { x: window().scroll_x().unwrap_or_default(), y: window().scroll_y().unwrap_or_default() }
 }
 
-/// An attribute's value, or nothing. Properties will not do: a form's fields shadow them by name.
+/// Returns an attribute's value, or an empty string. DOM properties are unreliable here, because a form's fields shadow
+/// them: `<input name="id">` replaces `form.id`.
 pub fn attribute(element: &Element, name: &str) -> String {
     element.get_attribute(name).unwrap_or_default()
 }
@@ -79,7 +81,7 @@ pub fn select_first(scope: &Element, css: &str) -> Option<Element> {
     scope.query_selector(css).ok().flatten()
 }
 
-/// The scope, and every shadow root on or below it.
+/// Returns `scope` and every shadow root on or below it.
 pub fn roots(scope: &Node) -> Vec<Node> {
     let mut roots = vec![scope.clone()];
     roots.extend(scope.dyn_ref::<Element>().and_then(shadow_root).map(Node::from));
@@ -105,7 +107,7 @@ pub fn parent(node: &Node) -> Option<Element> {
     let Some(parent) = node.parent_element() else {
         return Some(node.parent_node()?.dyn_ref::<ShadowRoot>()?.host());
     };
-    // A node is not told of its slot in a closed root.
+    // `assignedSlot` is null when the slot is in a closed root, so search the root's slots instead.
     let closed_slot = || {
         let mut slots = select(&closed::root(&parent)?.into(), "slot").into_iter();
         slots.find(|slot| slot.unchecked_ref::<HtmlSlotElement>().assigned_nodes().includes(node, 0))
@@ -152,7 +154,7 @@ pub fn text_content(node: &Node) -> String {
     fold(&node.text_content().unwrap_or_default())
 }
 
-/// It stays the browser's string, since copying a large page's text takes long.
+/// Returns the page's text as a JavaScript string, because copying a large page's text into WebAssembly is slow.
 pub fn page_text() -> JsString {
     document().document_element().map_or_else(|| "".into(), |root| root.unchecked_ref::<Native>().text())
 }
@@ -162,7 +164,7 @@ pub fn style(element: &Element, property: &str) -> String {
     style.and_then(|style| style.get_property_value(property).ok()).unwrap_or_default()
 }
 
-/// Whether it takes part in the layout.
+/// Whether the element takes part in the layout.
 pub fn is_rendered(element: &Element) -> bool {
     if PRETENDED_HIDDEN.with_borrow(|hidden| hidden.as_ref() == Some(element)) {
         return false;
@@ -171,12 +173,12 @@ pub fn is_rendered(element: &Element) -> bool {
         || (style(element, "display") == "contents" && parent(element).is_some_and(|parent| is_rendered(&parent)))
 }
 
-/// Whether it is rendered and its style lets it be seen.
+/// Whether the element is rendered and its CSS `visibility` is `visible`.
 pub fn is_drawn(element: &Element) -> bool {
     is_rendered(element) && style(element, "visibility") == "visible"
 }
 
-/// Reads the page as it was before `shown` appeared.
+/// Runs `read` while treating `shown` as hidden, to read the page as it was before that element appeared.
 pub fn without<T>(shown: &Element, read: impl FnOnce() -> T) -> T {
     PRETENDED_HIDDEN.set(Some(shown.clone()));
     let result = read();
@@ -188,12 +190,14 @@ pub fn floats(element: &Element) -> bool {
     matches!(style(element, "position").as_str(), "fixed" | "absolute")
 }
 
-/// Whether it has a box that a user could see. Transparent counts: such inputs lie over their drawn stand-ins.
+/// Whether the element is drawn and has a non-empty box. A transparent element counts as visible, because pages lay
+/// transparent inputs over custom-drawn controls.
 pub fn is_visible(element: &Element) -> bool {
     is_drawn(element) && rect(element).area() > 0.0
 }
 
-/// What a user sees of it: itself and, for a checkbox, radio button or file field that a style hides, its labels.
+/// Returns the visible elements that represent this one: itself and, for a checkbox, radio button or file field, its
+/// labels. Pages often hide such an input and show only the label.
 pub fn faces(element: &Element) -> Vec<Element> {
     let labels = if is(element, "input:is([type=checkbox i], [type=radio i], [type=file i])") {
         labels(element)
@@ -203,7 +207,7 @@ pub fn faces(element: &Element) -> Vec<Element> {
     std::iter::once(element.clone()).chain(labels).filter(is_visible).collect()
 }
 
-/// Its box in the viewport. An element without one, such as a link around floats, takes its first child's.
+/// Returns the element's box in the viewport. If that is empty, as for a link around floats, a child's box is used.
 pub fn rect(element: &Element) -> Rect {
     let own = to_rect(&element.get_bounding_client_rect());
     if own.area() > 0.0 || style(element, "overflow") != "visible" {
@@ -232,7 +236,7 @@ pub fn labelled_control(element: &Element) -> Option<Element> {
 /// The innermost element at a point of the viewport.
 pub fn element_at(point: Point) -> Option<Element> {
     let (x, y) = (point.x as f32, point.y as f32);
-    // Text that a slot shows is hit as its host, although it is drawn inside the root.
+    // Hit-testing slotted text returns the shadow host, although the text is drawn by an element inside the root.
     let inner = |outer: &Element| {
         let root = shadow_root(outer)?;
         let is_inside = |inner: &Element| inner.get_root_node() == **root;

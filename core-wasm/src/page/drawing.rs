@@ -1,11 +1,11 @@
-//! Waiting for the page to be drawn, so that two looks show whether something moves.
+//! Waits for the next rendered frame, so that comparing two readings shows whether an element is moving.
 
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 
 use super::dom;
 
-/// A hidden page draws no frames, and may never start its animations.
+/// The timeout for one frame. A hidden page renders no frames, and may never start its animations.
 const LONGEST_FRAME_MS: i32 = 100;
 const MOST_FRAMES: u32 = 5;
 
@@ -27,7 +27,7 @@ fn after_frames(resolve: Function, most: u32) {
     }
 }
 
-/// An animation stands still for its first frame, and on a busy machine for several.
+/// Whether an animation has started but not advanced yet. That lasts one frame, or several on a busy machine.
 fn is_about_to_move() -> bool {
     let document = dom::document();
     let animations = method(&document, "getAnimations").and_then(|get| get.call0(&document).ok());

@@ -1,11 +1,11 @@
-//! The text of a rich-text editor, as the keys that would type it.
+//! Reads a rich-text editor's content as the plain text that a user would type, and moves its caret.
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
 
 use super::dom;
 
-/// One line for each paragraph or line break. `innerText` would put two between paragraphs.
+/// Returns the text with one line per paragraph or `<br>`. `innerText` would put a blank line between paragraphs.
 pub fn text(editor: &Element) -> String {
     let mut lines = Lines::default();
     lines.children(editor, 0);
@@ -13,7 +13,8 @@ pub fn text(editor: &Element) -> String {
     lines.done.join("\n")
 }
 
-/// Puts the caret behind the editor's text. One that is there already stays, with the formatting that it has.
+/// Moves the caret to the end of the editor's text. A caret that is already there is left alone, to
+/// keep its formatting.
 pub fn move_to_end(editor: &Element) {
     let Ok(Some(selection)) = dom::window().get_selection() else { return };
     let is_at_end = || {
@@ -68,7 +69,8 @@ impl Lines {
             let is_space = c.is_ascii_whitespace() && !keeps_spaces;
             match c {
                 _ if is_space && follows_space => {}
-                // Editors keep these where the caret would otherwise have no place.
+                // Editors insert these zero-width characters to give the caret a position. They are not
+                // part of the text.
                 '\u{feff}' | '\u{200b}' | '\u{2060}' => drop(self.open.get_or_insert_default()),
                 '\n' if keeps_spaces => self.done.push(self.open.take().unwrap_or_default()),
                 _ => self.open.get_or_insert_default().push(if is_space || c == '\u{a0}' { ' ' } else { c }),

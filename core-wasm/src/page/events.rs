@@ -1,4 +1,4 @@
-//! Listening to the whole document, with each event's true origin.
+//! Listens to events on the whole document, and finds each event's real target, even inside closed shadow roots.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -19,7 +19,7 @@ struct Relay {
     inner: RefCell<Vec<EventListener>>,
 }
 
-/// Listens in the capture phase, so that the page cannot keep an event from it.
+/// Listens on the window in the capture phase, so that `stopPropagation` in the page cannot hide an event.
 pub fn listen(name: &'static str, may_cancel: bool, handler: impl Fn(&Event, Element) + 'static) -> EventListener {
     let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: !may_cancel };
     let relay = Rc::new(Relay { handler: Box::new(handler), options, inner: RefCell::default() });
@@ -40,11 +40,12 @@ pub fn after(milliseconds: i32, work: impl FnOnce() + 'static) {
 }
 
 fn deliver(relay: &Rc<Relay>, event: &Event) {
-    // The document's own scroll events come from the document, which is no element.
+    // The target of a page scroll is the document, which is not an element, so the scrolling element is used instead.
     let origin = event.composed_path().get(0).dyn_into::<Element>().ok();
     let Some(origin) = origin.or_else(|| dom::document().scrolling_element()) else { return };
     match closed::root(&origin).filter(|root| comes_from(root, event)) {
-        // From outside, a closed root hides where in it an event began. The event has not reached it yet.
+        // A closed root hides the real target from outside listeners. The event has not reached the root yet, so a
+        // listener added there now still receives it.
         Some(root) => {
             let (name, outer) = (event.type_(), Rc::downgrade(relay));
             let inner = EventListener::once_with_options(&root, name, relay.options, move |event| {
@@ -58,7 +59,7 @@ fn deliver(relay: &Rc<Relay>, event: &Event) {
 
 fn comes_from(root: &ShadowRoot, event: &Event) -> bool {
     let point = event.is_instance_of::<MouseEvent>().then(|| client_point(event));
-    // A click that a key made lies at the origin.
+    // A click made with the keyboard has the coordinates (0, 0), so the focus decides in that case.
     match point.filter(|point| *point != Point::default()) {
         Some(Point { x, y }) => root.element_from_point(x as f32, y as f32).is_some_and(|hit| hit != root.host()),
         None => root.active_element().is_some(),

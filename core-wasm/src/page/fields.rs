@@ -1,4 +1,4 @@
-//! Reading and setting fields.
+//! Reads and sets the values of form fields, and detects the fields that hold secrets.
 
 use std::cell::RefCell;
 
@@ -16,9 +16,9 @@ use crate::probe::{Caret, Entry, NotYet, Reading};
 use crate::words::fold;
 
 thread_local! {
-    /// Fields that were password fields when last seen. "Show password" makes them text fields.
+    /// Fields that have been seen to hold a password. A "Show password" button turns them into plain text fields.
     static ONCE_SECRET: WeakSet = WeakSet::new();
-    /// Their ids and names, for a page that shows the password in a new field.
+    /// The ids and names of those fields, for pages that show the password by replacing the field with a new element.
     static ONCE_SECRET_NAMES: RefCell<Vec<[String; 2]>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -60,7 +60,8 @@ pub fn value(element: &Element) -> Option<String> {
     }
 }
 
-/// An attribute as it is written. What a field holds now, and what is no attribute, come from the property.
+/// Returns an attribute as written in the markup. Live state (`value`, `checked`, `selected`, `disabled`) and names
+/// that are not attributes are read from the DOM property.
 pub fn attribute(element: &Element, name: &str) -> Option<String> {
     let property = || {
         let value = Reflect::get(element, &name.into()).ok()?;
@@ -91,9 +92,9 @@ pub fn checked(element: &Element) -> Option<bool> {
     dom::attribute(element, "aria-checked").parse().ok()
 }
 
-/// Whether what the field holds must be kept out of flows and pictures.
+/// Whether the field's value must be kept out of flows and screenshots.
 pub fn is_secret(element: &Element) -> bool {
-    // A label of many words is a sentence, which may only mention a secret.
+    // A label of more than six words is a sentence, which may mention a secret without asking for one.
     let is_named_so = || {
         let attributes = ["name", "id", "placeholder", "aria-label"].map(|name| dom::attribute(element, name));
         let mut names = attributes.into_iter().chain([names::label(element)]);
@@ -139,11 +140,11 @@ fn names_of(field: &Element) -> [String; 2] {
 
 pub fn focus(element: &Element, caret: Caret) -> Result<(), NotYet> {
     let has_focus = || dom::focused().is_some_and(|focused| dom::contains(element, &focused));
-    // An empty editor may hold formatting for what comes next, which a new selection would drop.
+    // An empty editor may hold formatting for the next typed text, and setting a new selection would drop it.
     if has_focus() && value(element).is_some_and(|value| value.is_empty()) {
         return Ok(());
     }
-    // Keys reach the page wherever the focus is.
+    // Key events reach the page wherever the focus is, so the page itself needs no focusing.
     if dom::is(element, "html, body") && !roles::is_editor(element) {
         return Ok(());
     }
@@ -180,7 +181,7 @@ pub fn set_html(element: &Element, html: &str) -> Result<(), NotYet> {
     Ok(())
 }
 
-/// What a click on an option of a closed list stands for. Returns false for any other element.
+/// Selects an `<option>` of a visible `<select>`, as a click on it would. Returns false for any other element.
 pub fn pick_option(element: &Element) -> bool {
     let option = element.dyn_ref::<HtmlOptionElement>().filter(|_| !dom::is(element, ":disabled"));
     let list = element.closest("select").ok().flatten().filter(dom::is_visible);
@@ -197,7 +198,8 @@ pub fn chosen(select: &Element) -> Vec<SelectOption> {
     chosen.map(|option| SelectOption::new(Some(fold(&option.label())), Some(option.value()))).collect()
 }
 
-/// Returns the options that are chosen now. `on_chosen` is called before the page hears of them.
+/// Selects the `wanted` options, and returns all that are selected afterwards. `on_chosen` is called before the `input`
+/// and `change` events are dispatched.
 pub fn choose(
     element: &Element,
     wanted: &[SelectOption],
@@ -210,7 +212,8 @@ pub fn choose(
         let usable = || all.iter().filter(|option| !dom::is(option, ":disabled"));
         let has_label = |option: &&HtmlOptionElement| Some(fold(&option.label())) == wanted.label;
         let has_value = |option: &&HtmlOptionElement| Some(option.value()) == wanted.value;
-        // A number is a record's id or a position, and under another label it is another option.
+        // A value with digits is a record id or an index, so it may now belong to a different option. Such a value is
+        // not enough when the label does not match.
         let value_decides = wanted.label.is_none()
             || wanted.value.as_ref().is_some_and(|value| !value.is_empty() && !crate::words::has_digit(value));
         let found = usable().filter(has_label).find(has_value).or_else(|| usable().find(has_label));

@@ -1,4 +1,4 @@
-//! File fields: keeping what a user chose, and giving files to a page without the browser's help.
+//! Reads the files that a user uploads, and passes files to a page from script, without the browser's file chooser.
 
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -11,7 +11,8 @@ pub fn takes_files(element: &Element) -> bool {
     dom::is(element, "input[type=file i]")
 }
 
-/// Where a file is kept, from the flow's folder. Two files of one name get two folders.
+/// Returns the path to store a file at, relative to the flow's folder. Different files with the same
+/// name get different subfolders.
 pub fn path(file: &File) -> String {
     let is_plain = |c: char| !c.is_control() && !"/\\:*?\"<>|".contains(c);
     let name: String = file.name().chars().map(|c| if is_plain(c) { c } else { '_' }).collect();
@@ -19,7 +20,7 @@ pub fn path(file: &File) -> String {
     format!("files/{digest:08x}/{}", if name.trim_matches('.').is_empty() { "file" } else { &name })
 }
 
-/// Reads a file, and passes it on in base64.
+/// Reads a file, and calls `done` with its content in base64.
 pub fn read(file: &File, done: impl FnOnce(String) + 'static) {
     let Ok(reader) = FileReader::new() else { return };
     let result = reader.clone();
@@ -31,7 +32,7 @@ pub fn read(file: &File, done: impl FnOnce(String) + 'static) {
     let _ = reader.read_as_data_url(file);
 }
 
-/// Puts the files into a file field, or drops them on anything else. The events are not trusted ones.
+/// Puts the files into a file field, or drops them on any other element. The events have `isTrusted` set to false.
 pub fn give(element: &Element, files: &[FileContent]) -> Result<(), NotYet> {
     let transfer = transfer(files).map_err(|_| NotYet::NotA("able to take these files".to_owned()))?;
     if takes_files(element) {

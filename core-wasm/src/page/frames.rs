@@ -1,4 +1,4 @@
-//! This document's viewport, and where the frames in it lie.
+//! Reads and scrolls this document's viewport, locates its frames, and finds what lies at a point.
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ScrollBehavior, ScrollToOptions};
@@ -51,7 +51,8 @@ pub fn scroll_position(element: &Element) -> Point {
     Point { x: f64::from(element.scroll_left()), y: f64::from(element.scroll_top()) }
 }
 
-/// What scrolls around an element. Without one: the document, or else the largest part of it that scrolls.
+/// Returns the nearest scrollable element at or above `inner`. Without `inner`, returns the document if it scrolls, or
+/// else the scrollable element with the largest visible area.
 pub fn scroller(inner: Option<Element>) -> Option<Scroller> {
     let root = dom::document().scrolling_element()?;
     let end = |element: &Element| Point {
@@ -78,11 +79,11 @@ pub fn scroller(inner: Option<Element>) -> Option<Scroller> {
     })
 }
 
-/// The frame's content box, inside its border and padding.
+/// Returns the origin and scale of the frame's content box, inside its border and padding.
 pub fn placement(frame: &Element) -> Placement {
     let rect = dom::rect(frame);
     let laid_out = frame.unchecked_ref::<HtmlElement>();
-    // Layout sizes are whole numbers, so less than a pixel's difference is rounding and not a transform.
+    // Layout sizes are integers, so a difference of less than a pixel comes from rounding and not from a CSS transform.
     let ratio = |drawn: f64, laid_out: i32| match f64::from(laid_out) {
         size if size > 0.0 && (drawn - size).abs() >= 1.0 => drawn / size,
         _ => 1.0,
@@ -106,7 +107,8 @@ pub fn place(frame: &Element, point: Option<Point>) -> Result<Placement, NotYet>
     }
 }
 
-/// Scrolls this document so that a point of the frame is in the middle, and returns where that is then.
+/// If a point of the frame is out of view or covered, scrolls this document to centre it. Returns the point's position
+/// in this viewport.
 pub fn reveal(frame: &Element, point: Point) -> Result<Point, NotYet> {
     if place(frame, Some(point)).is_err() {
         frame.scroll_into_view();
@@ -117,7 +119,8 @@ pub fn reveal(frame: &Element, point: Point) -> Result<Point, NotYet> {
     Ok(placement(frame).outward(point))
 }
 
-/// What input at a point, or else at the focus, would reach: a frame, a control, or whatever element is there.
+/// Returns what would receive input at `point`, or at the focus if there is no point: a frame, a
+/// control, or else the element there.
 pub fn receiver(point: Option<Point>) -> Under {
     match point.map_or_else(dom::focused, dom::element_at) {
         None => Under::Blank,
@@ -126,13 +129,13 @@ pub fn receiver(point: Option<Point>) -> Under {
     }
 }
 
-/// One point of the grid lookup.
+/// Returns what lies at one point of the grid that a heal samples.
 pub fn under(reader: &Reader, x: f64, y: f64) -> Under {
     let Some(hit) = dom::element_at(Point { x, y }) else { return Under::Blank };
     if dom::is(&hit, "iframe, frame") {
         return Under::Frame(handles::add(&hit), placement(&hit));
     }
-    // A container is blank space, unless it shows something of its own that the step could mean.
+    // A container counts as blank, unless it shows text or an image of its own that could be the step's target.
     let shows_something =
         || hit.child_element_count() == 0 && (!dom::text_content(&hit).is_empty() || dom::is(&hit, "img, canvas"));
     let content = || shows_something().then(|| hit.clone());

@@ -1,4 +1,4 @@
-//! Generating an element's selectors, best first. Each is checked to reach exactly that element.
+//! Generates an element's selectors, best first. Each is checked to match that element and no other.
 
 use web_sys::Element;
 
@@ -17,7 +17,8 @@ pub fn selectors(reader: &Reader, element: &Element, print: &Fingerprint, row: O
     let reaches =
         |selector: &Selector| query::matches(reader, selector).is_some_and(|found| found == [element.clone()]);
     let scopes = scopes(reader, element, print, row);
-    // Asking the page would mean naming every control in a long table.
+    // Use the look-alikes to detect a shared name. Querying the page would compute the name of every
+    // control in a long table.
     let mut namesakes = print.look_alikes.iter().filter(|other| {
         other.rect.area() > 0.0 && !other.name.is_empty() && (&other.role, &other.name) == (&print.role, &print.name)
     });
@@ -30,7 +31,7 @@ pub fn selectors(reader: &Reader, element: &Element, print: &Fingerprint, row: O
         if !is_shared && reaches(&selector) {
             selectors.push(selector);
         } else if !has_scoped {
-            // One is enough: a second way to say "in that row" breaks with the first.
+            // One scoped selector is enough, because a second one with the same scope would break at the same time.
             let scoped = scopes.iter().map(|scope| selector.clone().inside(scope.clone())).find(reaches);
             has_scoped = scoped.is_some();
             selectors.extend(scoped);
@@ -54,7 +55,7 @@ pub fn selectors(reader: &Reader, element: &Element, print: &Fingerprint, row: O
     selectors
 }
 
-/// A selector for the element and those like it in the same list.
+/// Returns a selector that matches the element and the similar items of the same list.
 pub fn siblings(reader: &Reader, item: &Element) -> Selector {
     let class = reader::classes(item).into_iter().next().filter(|_| !dom::is(item, "tr, li"));
     let own = css_identifier(&item.local_name())
@@ -68,7 +69,7 @@ pub fn siblings(reader: &Reader, item: &Element) -> Selector {
     Selector { css: outer.css.as_ref().map(|css| format!("{css} > {own}")), ..outer }
 }
 
-/// The selectors that say what the element is.
+/// Returns the selectors that describe the element: by test id, role and name, label, placeholder and text.
 fn descriptive(reader: &Reader, element: &Element, print: &Fingerprint) -> Vec<Selector> {
     let usable =
         |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty() && text.chars().count() <= LONGEST_TEXT);
@@ -97,7 +98,7 @@ fn by_test_id(reader: &Reader, element: &Element) -> Option<Selector> {
     Some(Selector { test_id: Some(value), attribute, ..Selector::default() })
 }
 
-/// Selectors for the parts of the page around the element, innermost first.
+/// Returns selectors for the element's containers: first its row, then up to three named ancestors, innermost first.
 fn scopes(reader: &Reader, element: &Element, print: &Fingerprint, row: Option<&Element>) -> Vec<Selector> {
     let by_row = row.into_iter().flat_map(|row| {
         let css = css_identifier(&row.local_name())
@@ -128,7 +129,7 @@ fn scopes(reader: &Reader, element: &Element, print: &Fingerprint, row: Option<&
     by_row.chain(by_part.take(3)).collect()
 }
 
-/// The shortest chain of CSS that reaches the element in its own root, inside its shadow hosts.
+/// Returns the shortest CSS child chain that is unique in the element's own root, scoped to its shadow hosts.
 fn structural(reader: &Reader, element: &Element) -> Selector {
     let root = element.get_root_node();
     let is_unique = |css: &str| dom::select(&root, css).len() == 1;
@@ -139,7 +140,7 @@ fn structural(reader: &Reader, element: &Element) -> Selector {
         let has_like_sibling =
             dom::earlier_siblings(&part).chain(dom::later_siblings(&part)).any(|sibling| dom::is(&sibling, &plain));
         css = join(if has_like_sibling { format!("{plain}:nth-of-type({})", reader.position(&part)) } else { plain });
-        // A lone tag is unique only by luck.
+        // A bare tag name is unique only by chance, so it is not enough.
         if css.contains(['#', '.', '[', '>']) && is_unique(&css) {
             break;
         }
@@ -151,7 +152,8 @@ fn structural(reader: &Reader, element: &Element) -> Selector {
     }
 }
 
-/// What one element is called in CSS. The target's own id has a selector of its own.
+/// Returns the CSS compound selector for one element. The target's own id is not used, because it gets
+/// a separate selector.
 fn compound(element: &Element, is_target: bool) -> String {
     let id = dom::attribute(element, "id");
     if !is_target && is_stable_id(&id) {
@@ -163,7 +165,7 @@ fn compound(element: &Element, is_target: bool) -> String {
             tag + &css_attribute("name", &name) + &css_attribute("value", &dom::attribute(element, "value"))
         }
         Some(name) => tag + &css_attribute("name", &name),
-        // Stripes change with a row's position.
+        // A row's classes, such as `odd` and `even`, change with its position.
         None if dom::is(element, "tr, html, body") => tag,
         None => {
             reader::classes(element).iter().take(2).fold(tag, |css, class| format!("{css}.{}", css_identifier(class)))

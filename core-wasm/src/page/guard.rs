@@ -1,5 +1,5 @@
-//! The last check, made as the input arrives: if the page changed under the pointer or moved the
-//! focus, or has rewritten a field that was filled before, the input is stopped before the page's handlers see it.
+//! Checks replayed input once more as its events arrive. The input is blocked before the page's handlers see it if the
+//! element under the pointer changed, the focus moved, or the page rewrote a field that was filled earlier.
 
 use std::cell::{Cell, RefCell};
 
@@ -13,7 +13,7 @@ use super::watched::{Watched, shown};
 use super::{dom, events, nature, roles};
 use crate::probe::{Guard, NotYet, Rewritten};
 
-/// A replay that is stopped disarms nothing, and must not leave the page deaf to its user.
+/// The guard expires after this time. An aborted replay never disarms it, and must not leave the user's input blocked.
 const LIFETIME_MS: f64 = 10_000.0;
 
 const EVENTS: [&str; 15] = [
@@ -45,12 +45,12 @@ thread_local! {
     static STATE: Cell<State> = const { Cell::new(State::Waiting) };
     static LISTENERS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
     static FIELDS: RefCell<Watched> = RefCell::default();
-    /// Kept until the host has asked for it.
+    /// The first rewritten field that was found. It is kept until the host asks for it.
     static REWRITTEN: RefCell<Option<Rewritten>> = const { RefCell::new(None) };
     static BARS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Keeps keys out of secret fields, for a page that moves the focus to one while a model's text is typed.
+/// Blocks key input to secret fields, in case the page moves the focus to one while a model's text is being typed.
 pub fn bar_secrets(is_on: bool) {
     let expiry = Date::now() + 3.0 * LIFETIME_MS;
     let listen = |name| {
@@ -100,7 +100,7 @@ pub fn disarm() -> bool {
     STATE.replace(State::Waiting) == State::Stopped
 }
 
-/// Tells the watch on a list which of its options were chosen.
+/// Records a watched `<select>`'s current selection as an expected value, so that it is not reported as a rewrite.
 pub fn accept_choice(list: &Element) {
     FIELDS.with_borrow_mut(|fields| fields.accept(list, shown(list)));
 }
@@ -128,7 +128,7 @@ fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
     match event.type_().as_str() {
         "change" | "focusout" if !is_filling => return FIELDS.with_borrow_mut(|fields| fields.commit(hit)),
         "change" | "focusout" => return,
-        // The field has lost the focus by now, and the page has yet to send it.
+        // By now the field has lost the focus, so the page may have rewritten it, but the form has not been sent yet.
         "click" | "submit" if STATE.get() == State::Landed && !is_filling => {
             if finds_a_rewritten_field(true) {
                 STATE.set(State::Stopped);
@@ -142,7 +142,7 @@ fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
         "submit" if STATE.get() == State::Waiting => return,
         _ => {}
     }
-    // Only the first event is judged: a menu that opens on mousedown rightly gets the mouseup.
+    // Only the first event is checked, because a menu that opens on `mousedown` legitimately receives the `mouseup`.
     if STATE.get() == State::Waiting {
         let is_on_target = dom::contains(element, hit) || roles::control_of(hit).as_ref() == Some(element);
         STATE.set(if is_on_target && is_unchanged(element, guard) { State::Landed } else { State::Stopped });

@@ -1,4 +1,4 @@
-//! Numbers that stand for elements, and per-element memory that the page cannot see.
+//! Numeric handles for elements, and per-element caches that the page cannot see.
 
 use std::cell::{Cell, RefCell};
 
@@ -13,11 +13,11 @@ thread_local! {
     static HELD: Map = Map::new();
     static PINNED: Map = Map::new();
     static KEPT: Cell<Handle> = const { Cell::new(0) };
-    // A random start keeps one document's numbers from meaning something in the next.
+    // Start at a random number, so that a handle from an earlier document does not match an element of this one.
     static LAST: Cell<Handle> = Cell::new((Math::random() * 2e9) as Handle);
 }
 
-/// The element's number, which it keeps for life.
+/// Returns the element's handle, which never changes.
 pub fn number(element: &Element) -> Handle {
     NUMBERS.with(|numbers| match numbers.get(element).as_f64() {
         Some(number) => number as Handle,
@@ -42,7 +42,7 @@ pub fn get(handle: Handle) -> Option<Element> {
     held.find(|held| !held.is_undefined()).map(JsCast::unchecked_into::<Element>).filter(|it| it.is_connected())
 }
 
-/// Holds the element until `unpin`, through any searches.
+/// Holds the element until `unpin`. Unlike with `add`, the handle survives the `release` that each search makes.
 pub fn pin(element: &Element) -> Handle {
     let handle = number(element);
     PINNED.with(|pinned| pinned.set(&handle.into(), element));
@@ -64,7 +64,7 @@ pub fn keep(handle: Handle) {
     KEPT.set(handle);
 }
 
-/// Remembers one answer for each element.
+/// A cache with one value per element.
 pub struct Memo<T> {
     places: Map,
     answers: RefCell<Vec<T>>,

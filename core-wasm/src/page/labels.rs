@@ -1,4 +1,4 @@
-//! The `<label>`s of a field. The browser walks the whole document each time that it is asked for them.
+//! Caches the `<label>`s of each field, because the browser walks the whole document on every read of `labels`.
 
 use std::cell::Cell;
 
@@ -9,12 +9,12 @@ use web_sys::{Element, Node};
 use super::dom;
 
 thread_local! {
-    /// For each root that was asked about, its fields and their labels.
+    /// Maps each root that was queried to a map from its fields to their labels.
     static ROOTS: Map = Map::new();
     static INDEXES: Cell<usize> = const { Cell::new(0) };
 }
 
-/// While one of these lives, each root's labels are collected only once. The page must not change meanwhile.
+/// While an `Index` exists, each root's labels are collected only once. The page must not change during that time.
 pub struct Index(());
 
 impl Index {
@@ -33,7 +33,7 @@ impl Drop for Index {
     }
 }
 
-/// `None` unless an index lives.
+/// Returns the field's labels from the cache, or `None` if no `Index` exists.
 pub fn indexed(field: &Element) -> Option<Vec<Element>> {
     let root = (INDEXES.get() > 0).then(|| field.get_root_node())?;
     let fields: Map = ROOTS.with(|roots| roots.get(&root).dyn_into()).unwrap_or_else(|_| collect(&root));

@@ -1,4 +1,4 @@
-//! Records with no element of their own: a line of a flat CSS grid, or text between line breaks.
+//! Finds rows that have no element of their own, such as a line of a flat CSS grid or the text between two `<br>`s.
 
 use std::iter::successors;
 
@@ -14,7 +14,7 @@ use crate::row_key::Piece;
 const REACH: usize = 24;
 const MOST_WORDS_IN_A_NAME: usize = 4;
 
-/// The texts on the control's line, among its siblings.
+/// Returns the texts of the control's siblings that are on the same line.
 pub fn pieces(control: &Element) -> Vec<Piece> {
     let cell = cell_of(control);
     let is_on_line =
@@ -25,7 +25,7 @@ pub fn pieces(control: &Element) -> Vec<Piece> {
     [nodes, side(Node::next_sibling).collect()].into_iter().flat_map(pieces::of_nodes).collect()
 }
 
-/// The same control on the other lines.
+/// Returns the controls with the same tag, kind and label on the other lines.
 pub fn others<'a>(reader: &'a Reader, control: &'a Element) -> impl Iterator<Item = Element> + 'a {
     let (cell, words) = (cell_of(control), reader.words(control));
     let siblings = dom::earlier_siblings(&cell).take(REACH).chain(dom::later_siblings(&cell).take(REACH));
@@ -37,7 +37,8 @@ pub fn others<'a>(reader: &'a Reader, control: &'a Element) -> impl Iterator<Ite
     })
 }
 
-/// The name that stands beside a lone action, as in a list of one.
+/// Returns the name next to an action control that is in no row, such as "Alice" beside "Remove" in a list of one item.
+/// Returns an empty string if there is none.
 pub fn beside(control: &Element, label: &str) -> String {
     let is_a_name = |piece: &Piece| {
         piece.is_lasting()
@@ -49,7 +50,7 @@ pub fn beside(control: &Element, label: &str) -> String {
     first.filter(is_a_name).map(|piece| piece.text).unwrap_or_default()
 }
 
-/// The control with the wrappers that hold nothing else.
+/// Returns the control's outermost wrapper that contains nothing else, or the control itself.
 fn cell_of(control: &Element) -> Element {
     let wrapper = |inner: &Element| {
         inner.parent_element().filter(|outer| only_child(outer).is_some() && !dom::is(outer, "body, li, td"))

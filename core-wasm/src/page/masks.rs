@@ -1,10 +1,10 @@
-//! Finding what a screenshot must not show.
+//! Finds the areas that must be masked in a screenshot.
 
 use super::{dom, fields, frames, handles, query};
 use crate::probe::Masks;
 use crate::words::fold;
 
-/// Secret fields that hold something, and wherever one of `secrets` shows.
+/// Returns the boxes of non-empty secret fields and of elements that show one of `secrets`, and the visible frames.
 pub fn find(secrets: &[String]) -> Masks {
     let mut masks = Masks::default();
     for root in dom::roots(&dom::document()) {

@@ -1,7 +1,7 @@
-//! The code that runs in the page, in an isolated world. This file is its whole interface:
-//! each export becomes a method of `globalThis.surefoot`.
+//! The code that runs in the page, in an isolated world. This file is its whole interface: each export
+//! becomes a method of `globalThis.surefoot`.
 //!
-//! It reads the page and leaves no trace in it: no attribute, no global, and no element but the
+//! It reads the page without adding attributes, globals or elements to it, except for the highlight
 //! outline that a user asks for.
 
 mod aim;
@@ -70,7 +70,7 @@ pub fn watch_chooser(input: Element) {
     recorder::watch_chooser(input);
 }
 
-/// Until `done` is called or `stopPicking`, a click picks an element, and the recorder takes nothing.
+/// Starts the element picker. Until `done` or `stopPicking` is called, a click picks an element and is not recorded.
 #[wasm_bindgen(js_name = startPicking)]
 pub fn start_picking(options: JsValue, pick: JsValue, done: Function) -> Result<(), JsValue> {
     picker::start(take(options)?, take(pick)?, done);
@@ -82,8 +82,8 @@ pub fn stop_picking() {
     picker::stop();
 }
 
-/// Outlines the one element of this document that the first of the selectors to do so reaches, and
-/// returns whether there is one. With no selectors it removes the outline.
+/// Outlines the element found by the first selector that has exactly one match in this document, and returns whether
+/// any selector had. An empty list removes the outline.
 #[wasm_bindgen]
 pub fn highlight(selectors: JsValue) -> Result<bool, JsValue> {
     let reader = Reader::new(Lens { purpose: Purpose::Inspect, test_id_attributes: Vec::new() });
@@ -94,13 +94,14 @@ pub fn highlight(selectors: JsValue) -> Result<bool, JsValue> {
     Ok(found.is_some())
 }
 
-/// `alert` is called when the user comes near an element that may have a closed shadow root.
+/// Registers `alert`, which is called when the user hovers over or focuses an element that may have a
+/// closed shadow root.
 #[wasm_bindgen(js_name = onSuspects)]
 pub fn on_suspects(alert: Function) {
     closed::on_suspects(alert);
 }
 
-/// The elements that may have a closed shadow root: custom ones, or with `all` any.
+/// Returns the elements that may have a closed shadow root: custom elements and, with `all`, built-in ones too.
 #[wasm_bindgen]
 pub fn suspects(all: bool) -> Vec<Element> {
     closed::suspects(dom::roots(&dom::document()).iter().flat_map(|root| dom::select(root, "*")).collect(), all)
@@ -134,7 +135,7 @@ pub fn count(selector: JsValue, lens: JsValue) -> Reply {
     give(&search::count(&Reader::new(take(lens)?), &take(selector)?))
 }
 
-/// The matches, visible or not, of the first selector that has any, and whether they all have the attributes.
+/// Returns the matches, visible or not, of the first selector that has any, and whether they all have `attributes`.
 #[wasm_bindgen(js_name = matchAll)]
 pub fn match_all(selectors: JsValue, lens: JsValue, attributes: JsValue) -> Reply {
     give(&search::match_all(&Reader::new(take(lens)?), &take::<Vec<_>>(selectors)?, &take::<Vec<_>>(attributes)?))
@@ -151,7 +152,7 @@ pub fn sweep_on() -> bool {
     sweep::advance()
 }
 
-/// What to hover for a hidden element to show.
+/// Returns the element to hover over in order to reveal a hidden one.
 #[wasm_bindgen]
 pub fn holder(handle: Handle) -> Reply {
     give(&handles::get(handle).and_then(|hidden| aim::holder(&hidden)).map(|holder| handles::add(&holder)))
@@ -192,7 +193,8 @@ pub fn disarm() -> bool {
     guard::disarm()
 }
 
-/// The first watched field that has lost its value. With `leaves`, the focus is taken from it first.
+/// Returns the first watched field that no longer holds its value. With `leaves`, a focused watched
+/// field is blurred first.
 #[wasm_bindgen(js_name = rewrittenField)]
 pub fn rewritten_field(leaves: bool) -> Reply {
     give(&guard::rewritten_field(leaves))
@@ -250,7 +252,7 @@ pub fn submit(handle: Handle) -> Reply {
     with(handle, fields::submit)
 }
 
-/// Scrolls an element, or the document, and returns how far it got.
+/// Scrolls an element, or the document, and returns the resulting scroll position.
 #[wasm_bindgen]
 pub fn scroll(handle: Option<Handle>, x: f64, y: f64) -> Reply {
     let scroller = handle.or_else(|| dom::document().scrolling_element().map(|root| handles::add(&root)));
@@ -262,7 +264,7 @@ pub fn view() -> Reply {
     give(&frames::view())
 }
 
-/// Where a frame's viewport lies in this one. With a point of the frame, checks that nothing covers it.
+/// Returns where a frame's viewport lies in this one. Given a point in the frame, also checks that nothing covers it.
 #[wasm_bindgen(js_name = placeFrame)]
 pub fn place_frame(handle: Handle, point: JsValue) -> Reply {
     let point = take(point)?;

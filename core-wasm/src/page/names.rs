@@ -1,7 +1,7 @@
-//! Accessible names, after <https://www.w3.org/TR/accname-1.2/#computation-steps>.
+//! Computes accessible names, following <https://www.w3.org/TR/accname-1.2/#computation-steps>.
 //!
-//! Two departures: what a field holds never enters a name, because typing changes it and it may be
-//! secret; and CSS `content` is left out, because it is nearly always an icon font's glyph.
+//! There are two differences from the specification. A field's value is never part of a name, because typing changes it
+//! and it may be secret. CSS `content` is left out, because it is nearly always an icon font's glyph.
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
@@ -53,7 +53,7 @@ pub fn label(element: &Element) -> String {
         let root = element.get_root_node();
         let referred =
             ids.split_whitespace().filter_map(|id| dom::select(&root, &css_attribute("id", id)).into_iter().next());
-        // A dropdown that refers to itself does so for its current value.
+        // A dropdown lists itself in `aria-labelledby` to announce its current value, which is not part of its label.
         let text = join(
             referred
                 .filter(|other| other != element || !dom::is(element, "[aria-haspopup], [role=combobox]"))
@@ -67,7 +67,7 @@ pub fn label(element: &Element) -> String {
     if stated.is_empty() { join(dom::labels(element)) } else { stated }
 }
 
-/// The text that is drawn in the element, as written: CSS capitals are a matter of style.
+/// Returns the element's visible text as written in the DOM, ignoring CSS `text-transform`.
 pub fn visible_text(element: &Element) -> String {
     gather(element, false)
 }
@@ -92,9 +92,10 @@ fn native_name(element: &Element) -> String {
     fold(&name.unwrap_or_default())
 }
 
-/// With `for_name`, follows ARIA: hidden from assistive technology is out, and stated names are in.
+/// Collects the element's text. With `for_name` it follows ARIA: `aria-hidden` content is skipped, and a descendant's
+/// `aria-label` or `alt` replaces its content.
 fn gather(element: &Element, for_name: bool) -> String {
-    // A hidden element is still named by what it would show.
+    // If the element itself is hidden, its hidden descendants are included, so that it still has a name.
     let mut gatherer = Gatherer { for_name, skips_hidden: dom::is_drawn(element), text: String::new() };
     gatherer.children(element, &element.local_name(), 0);
     fold(&gatherer.text)
@@ -144,7 +145,7 @@ impl Gatherer {
         self.push(gap);
     }
 
-    /// Indentation must not use up the room for text.
+    /// Collapses whitespace while appending, so that indentation does not count towards `LONGEST_TEXT`.
     fn push(&mut self, text: &str) {
         for c in text.chars() {
             if !c.is_whitespace() {

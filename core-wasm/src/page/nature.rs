@@ -1,4 +1,4 @@
-//! What using an element would do, as far as its markup tells.
+//! Infers from an element's markup what using it would do, such as submitting a form or following a link.
 
 use js_sys::Reflect;
 use wasm_bindgen::JsCast;
@@ -48,7 +48,7 @@ pub fn nature(reader: &Reader, element: &Element) -> Nature {
     }
 }
 
-/// Wider than what a recording keeps out of a flow: here the text beside a field counts as its label.
+/// Like `fields::is_secret`, which recording uses, but the text beside an unlabelled field also counts as its label.
 pub fn is_secret(element: &Element) -> bool {
     let is_named_so = || names_of(element).iter().any(|name| names_a_secret(name));
     if fields::entry(element) == Some(Entry::Keys) && is_named_so() {
@@ -69,7 +69,7 @@ pub fn is_a_captcha(element: &Element) -> bool {
         "img" | "canvas" => said(&["id", "class", "alt", "src"]).contains("captcha"),
         "input" => {
             let said = names_of(element).join(" ").to_lowercase();
-            // A page of settings may ask for a service's key.
+            // A settings page may ask for a CAPTCHA service's API key, and that field is not a CAPTCHA.
             let asks = dom::is(element, TEXT_FIELDS) && said.contains("captcha") && !said.contains("key");
             asks || ["not a robot", "you are human", "i am human"].iter().any(|words| said.contains(words))
         }
@@ -120,7 +120,7 @@ fn form(reader: &Reader, element: &Element) -> Option<Form> {
     if stated("method").eq_ignore_ascii_case("dialog") {
         return None;
     }
-    // A link resolves an address as a form does.
+    // An `<a>` element resolves a relative URL the same way as a form does.
     let anchor: HtmlAnchorElement = dom::document().create_element("a").ok()?.unchecked_into();
     anchor.set_href(&stated("action"));
     let typed: Vec<Element> = dom::select(&form, TEXT_FIELDS).into_iter().filter(dom::is_visible).collect();

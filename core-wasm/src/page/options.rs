@@ -1,4 +1,4 @@
-//! What the recorder and the picker are told when they start.
+//! The options that the recorder and the picker are started with.
 
 use serde::Deserialize;
 
@@ -11,7 +11,7 @@ use crate::recording::Trace;
 pub struct Options {
     test_id_attributes: Vec<String>,
     salt: u32,
-    /// An uploaded file of more bytes than this is named but not kept.
+    /// The size limit for uploads, in bytes. A larger file's name is recorded, but its content is not stored.
     pub largest_file: Option<f64>,
 }
 

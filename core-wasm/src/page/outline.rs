@@ -1,4 +1,4 @@
-//! A document as a model reads it: its accessibility tree, with the controls in it.
+//! Builds the outline of a document that is shown to a model: its accessibility tree, including the controls.
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
@@ -16,7 +16,7 @@ const LONGEST_TEXT: usize = 4000;
 const LONGEST_NAME: usize = 120;
 const MOST_OPTIONS: usize = 20;
 
-/// How a value is written for each type of field that has its own way.
+/// The value format of each input type that requires a special one.
 const FORMATS: [(&str, &str); 6] = [
     ("date", "YYYY-MM-DD"),
     ("time", "HH:MM"),
@@ -26,7 +26,7 @@ const FORMATS: [(&str, &str); 6] = [
     ("color", "#rrggbb"),
 ];
 
-/// The roles that give what is in them a meaning.
+/// The container roles that get a line in the outline, because they give context to their content.
 const CONTAINERS: &str = "dialog alertdialog alert status form search navigation main banner contentinfo table grid \
     row list listitem article group radiogroup tablist tabpanel menu listbox tree";
 
@@ -43,7 +43,7 @@ pub fn outline(reader: &Reader) -> Outline {
 struct Walker<'a> {
     reader: &'a Reader,
     outline: Outline,
-    /// The run of text so far, and where it began.
+    /// The text collected for the current line. `text_rect` is the box of the element in which it began.
     text: String,
     text_rect: Option<Rect>,
     depth: usize,
@@ -60,7 +60,7 @@ impl Walker<'_> {
             return self.end_text();
         }
         let is_mute = matches!(tag.as_str(), "head" | "script" | "style" | "template" | "noscript" | "title" | "desc");
-        // A checkbox that a style hides still shows through its label.
+        // Inputs are not skipped here, because a checkbox that CSS hides is still visible through its label.
         if is_mute || (tag != "input" && !dom::is_rendered(element)) {
             return;
         }
@@ -110,7 +110,7 @@ impl Walker<'_> {
                 self.outline.lines.pop();
             }
         } else if matches!(tag, "td" | "th") {
-            // An empty cell keeps its place, so that the others stay under their headers.
+            // An empty cell still gets its separator, so that the other cells line up with their headers.
             let is_empty = element.child_element_count() == 0 && names::visible_text(element).is_empty();
             self.text += if is_empty || !self.text.trim_matches([' ', '|']).is_empty() { " | " } else { "" };
             self.children(element, tag, level);

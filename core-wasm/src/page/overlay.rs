@@ -1,4 +1,4 @@
-//! The outline that shows a user which element is meant. It is all that the page core ever adds to a page.
+//! Draws the outline that highlights an element for the user. It is the only thing that the page core adds to a page.
 
 use std::cell::RefCell;
 
@@ -20,13 +20,13 @@ pub fn show(element: Option<&Element>) {
         return;
     };
     let (outline, rect): (HtmlElement, _) = (outline.unchecked_into(), dom::rect(&face).rounded());
-    // A style that is set this way passes any Content-Security-Policy.
+    // A style that is set through the CSSOM is not blocked by a Content-Security-Policy.
     outline.style().set_css_text(&format!(
         "all:initial;position:fixed;pointer-events:none;left:{}px;top:{}px;width:{}px;height:{}px;\
         outline:2px solid #1a66d6;outline-offset:1px;border-radius:2px;background:#1a66d62e",
         rect.x as i32, rect.y as i32, rect.width as i32, rect.height as i32
     ));
-    // As a popover it lies above modal dialogs too.
+    // A popover is in the top layer, so it shows above modal dialogs too.
     let _ = outline.set_attribute("popover", "manual").and_then(|()| root.append_child(&outline));
     let _ = outline.show_popover();
     SHOWN.set(Some(outline));

@@ -1,4 +1,4 @@
-//! Lets the user point at an element. The page gets nothing of that click.
+//! Lets the user pick an element by clicking it. The page does not receive that click.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -29,23 +29,25 @@ const EVENTS: [&str; 11] = [
     "contextmenu",
     "keydown",
 ];
-/// Of longer text, only the start is checked.
+/// A text check on longer text compares only this many leading characters.
 const LONGEST_TEXT: usize = 200;
 
 thread_local! {
     static LISTENERS: RefCell<Vec<EventListener>> = const { RefCell::new(Vec::new()) };
-    /// How many picks have ended.
+    /// Counts the picks that have ended, so that a delayed `stop` does not end a newer pick.
     static TURN: Cell<u32> = const { Cell::new(0) };
 }
 
-/// `done` gets an observation, or null if the user pressed Escape. An element that does not fit cannot be picked.
+/// Starts picking. `done` receives an observation, or null if the user pressed Escape. Only an element that suits
+/// `pick` can be picked, such as a field for a value check.
 pub fn start(options: Options, pick: Pick, done: Function) {
     stop();
     let (is_done, turn) = (Cell::new(false), TURN.get());
     let on_event = Rc::new(move |event: &Event, origin: Element| {
         let finish = |observation: Option<Observation>| {
             if !is_done.replace(true) {
-                // The rest of this click must be kept from the page too. Another pick may have begun by then.
+                // Stop later, so that the click's remaining events are blocked too. Do not stop if a
+                // new pick has begun by then.
                 events::after(0, move || (TURN.get() == turn).then(stop).unwrap_or_default());
                 let _ = super::give(&observation).and_then(|observation| done.call1(&JsValue::NULL, &observation));
             }

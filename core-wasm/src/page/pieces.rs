@@ -1,4 +1,4 @@
-//! Cutting a part of the page into its runs of text.
+//! Splits an element's content into separate runs of text, called pieces.
 
 use std::rc::Rc;
 
@@ -26,7 +26,7 @@ pub fn of(reader: &Reader, element: &Element) -> Rc<[Piece]> {
     })
 }
 
-/// The same for nodes that have no element of their own around them.
+/// Like `of`, for a list of sibling nodes that have no wrapper element of their own.
 pub fn of_nodes(nodes: Vec<Node>) -> Vec<Piece> {
     let mut cutter = Cutter { skips_hidden: true, pieces: Vec::new(), run: String::new() };
     cutter.nodes(nodes, &Piece::default(), 0);
@@ -39,7 +39,7 @@ pub fn is_composite(reader: &Reader, element: &Element) -> bool {
     element.child_element_count() > 0 && of(reader, element).len() > 2
 }
 
-/// The text that names a card.
+/// Returns the text that best identifies a card, such as its title.
 pub fn lead(reader: &Reader, card: &Element) -> Option<String> {
     row_key::choose(&of(reader, card), |_| false).into_iter().next()
 }
@@ -64,12 +64,12 @@ impl Cutter {
 
     fn element(&mut self, element: &Element, outer: &Piece, depth: usize) {
         let tag = element.local_name();
-        // A search highlight must not split a name.
+        // These inline tags do not end a piece, so that a search highlight, for example, does not split a name.
         if matches!(tag.as_str(), "mark" | "em" | "u" | "sub" | "sup" | "wbr" | "bdi" | "slot") {
             return self.nodes(dom::drawn_children(element, &tag), outer, depth);
         }
         self.cut(outer);
-        // A button in the leading cell may be all that names the row.
+        // Buttons are skipped, except in a header cell or a heading, where one may be the only text that names the row.
         const MUTE: &str = "script, style, template, select, textarea, svg, [contenteditable], [role=tooltip], [aria-hidden=true], \
             [class*=icon i]:not(:has(*), a), :is(button, [role=button]):not(th *, :is(h1, h2, h3, h4, h5, h6) *)";
         if dom::is(element, MUTE) || (self.skips_hidden && !dom::is_drawn(element)) {
@@ -90,7 +90,7 @@ impl Cutter {
             && self.pieces.is_empty()
             && element.parent_element().is_some_and(|parent| names::visible_text(&parent).is_empty())
         {
-            // A picture names its card only where nothing better does, so it ranks with the statuses.
+            // An image's `alt` should name the card only if no better text does, so it gets the low rank of a status.
             self.run = dom::attribute(element, "alt");
             return self.cut(&Piece { is_status: true, ..style });
         }

@@ -1,4 +1,4 @@
-//! Evaluating selectors.
+//! Finds the elements that a selector matches.
 
 use std::cmp::Reverse;
 
@@ -12,10 +12,11 @@ use crate::escape::css_attribute;
 use crate::selector::{Query, Selector};
 use crate::words::fold;
 
-/// Among more elements than this, names are worked out only for the likely ones.
+/// With more elements than this, accessible names are computed only for those that pass `might_be_named`.
 const MANY: usize = 200;
 
-/// What the selector matches, each lifted to what the step would use. `None` if it cannot be parsed.
+/// Returns the selector's matches, each mapped by `Reader::lift` to the element that the step would use. Returns `None`
+/// if the selector cannot be parsed.
 pub fn matches(reader: &Reader, selector: &Selector) -> Option<Vec<Element>> {
     Some(distinct(find(reader, selector)?.iter().map(|element| reader.lift(element))))
 }
@@ -61,7 +62,7 @@ fn find(reader: &Reader, selector: &Selector) -> Option<Vec<Element>> {
 
 fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec<Element>> {
     let all_roots = || scope.map_or_else(|| reader.roots().to_vec(), |scope| dom::roots(scope));
-    // CSS and XPath stay out of shadow roots, but for the one on the element that they search in.
+    // CSS selectors do not enter shadow roots, except for the root attached to the scope element itself.
     let near_roots = || match scope {
         Some(scope) => dom::shadow_root(scope).map(Node::from).into_iter().chain([scope.clone().into()]).collect(),
         None => vec![Node::from(dom::document())],
@@ -84,7 +85,7 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
             Some(each.into_iter().find(|found| !found.is_empty()).unwrap_or_default())
         }
         Query::Aria { role, name } => {
-            // Chrome's own accessibility tree, which DevTools records from, has names of its own for these.
+            // DevTools recordings take roles from Chrome's accessibility tree, which has its own names for these two.
             let role = role.map(|role| match role {
                 "image" => "img",
                 "generic" => "",
@@ -141,11 +142,11 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
     }
 }
 
-/// A quick test that passes whatever has the name, in a page without shadow roots: its rarest word is in the
-/// element, in a label, or in an attribute of theirs.
+/// Returns a cheap filter that accepts every element that could have this accessible name. It looks for the name's
+/// rarest word in the text and attributes of the element and its labels. It is valid only without shadow roots.
 fn might_be_named<'a>(reader: &'a Reader, name: &str) -> impl Fn(&Element) -> bool + 'a {
     let page = dom::page_text();
-    // A word that is nowhere in the text may be one that hidden text has cut in two.
+    // A word that is not in the page's text ranks last, because hidden text may have split it in two.
     let rarity = |word: &&str| match page.split_limit(word, MANY as u32).length() {
         1 => (u32::MAX, Reverse(word.len())),
         parts => (parts, Reverse(word.len())),
@@ -179,13 +180,14 @@ fn evaluate_xpath(xpath: &str, context: &Node) -> Option<Vec<Element>> {
     Some(nodes.filter_map(|node| node.dyn_ref::<Element>().cloned().or_else(|| node.parent_element())).collect())
 }
 
-/// A user goes by what is shown. Hidden matches count only to say that the target is hidden.
+/// Keeps the visible matches, as a user would. If there are none, keeps the hidden ones, so that the target can be
+/// reported as hidden instead of missing.
 fn prefer_visible(found: Vec<Element>) -> Vec<Element> {
     let visible: Vec<Element> = found.iter().filter(|element| !dom::faces(element).is_empty()).cloned().collect();
     if visible.is_empty() { found } else { visible }
 }
 
-/// A cell takes its name from the link in it, and the link is what was meant.
+/// Drops each match that contains the next one. A cell gets its name from the link in it, but the link is the target.
 fn innermost(found: Vec<Element>) -> Vec<Element> {
     let holds_next = |index: usize| found.get(index + 1).is_some_and(|next| dom::contains(&found[index], next));
     (0..found.len()).filter(|index| !holds_next(*index)).map(|index| found[index].clone()).collect()

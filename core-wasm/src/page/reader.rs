@@ -1,4 +1,4 @@
-//! Takes fingerprints. A reader remembers what it worked out, so it lasts for one call only.
+//! Builds fingerprints of elements. A `Reader` caches its results, so it must not outlive one call into the page.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -17,7 +17,7 @@ use crate::words::{clip, fold, looks_generated};
 const LONGEST_TEXT: usize = 120;
 const MOST_CLASSES: usize = 8;
 
-/// Classes that come and go as the user works.
+/// Class name endings that show temporary state, as in `is-active`.
 const STATE_WORDS: [&str; 16] = [
     "active",
     "focus",
@@ -85,7 +85,7 @@ impl Reader {
         self.roots().iter().flat_map(|root| dom::select(root, css)).collect()
     }
 
-    /// All the text in it, shown or not.
+    /// Returns the element's text content, including hidden text.
     pub fn text(&self, element: &Element) -> Rc<str> {
         self.texts.get_or(element, || dom::text_content(element).into())
     }
@@ -102,19 +102,20 @@ impl Reader {
         self.names.get_or(element, || names::accessible_name(element, &roles::aria_role(element)).into())
     }
 
-    /// Its name or, failing that, its text. Never what a field holds.
+    /// Returns the element's accessible name, or else its visible text. It never returns a field's value.
     pub fn words(&self, element: &Element) -> String {
         let name = self.name(element);
         let shows_text = name.is_empty() && matches!(self.kind(element), Kind::Button | Kind::Content);
         clip(if shows_text { names::visible_text(element) } else { name.to_string() }, LONGEST_TEXT)
     }
 
-    /// The first test id that it has, with its attribute.
+    /// Returns the first test id attribute that the element has, and its value.
     pub fn test_id(&self, element: &Element) -> Option<(&str, String)> {
         self.lens.test_id_attributes.iter().find_map(|name| Some((name.as_str(), element.get_attribute(name)?)))
     }
 
-    /// The element that the step's purpose takes this one for.
+    /// Returns the element that the step would use. For input that is the enclosing control, such as the button around
+    /// an icon. For reading and inspecting it is the element itself.
     pub fn lift(&self, element: &Element) -> Element {
         let lifted = match self.lens.purpose {
             Purpose::Point | Purpose::Edit | Purpose::Upload => roles::control_of(element),
@@ -123,7 +124,7 @@ impl Reader {
         lifted.unwrap_or_else(|| element.clone())
     }
 
-    /// Its position among the siblings with its tag, from 1.
+    /// Returns the element's position among the siblings with the same tag, starting at 1.
     pub fn position(&self, element: &Element) -> usize {
         self.positions.get_or(element, || {
             let tag = element.local_name();
@@ -148,7 +149,8 @@ impl Reader {
         }
     }
 
-    /// Without look-alikes, neighbours or a row key, which only a recorded target needs.
+    /// Returns the element's fingerprint without look-alikes, neighbours or a row key, which only a
+    /// recorded target needs.
     pub fn fingerprint(&self, element: &Element) -> Fingerprint {
         let mut print = self.own_fingerprint(element);
         let face = dom::faces(element).into_iter().next();
@@ -170,12 +172,12 @@ impl Reader {
         print
     }
 
-    /// Its row alone, for what needs no more of its place.
+    /// Returns only the element's row, for callers that do not need the rest of its context.
     pub fn row(&self, element: &Element, own: &Fingerprint) -> Option<Row> {
         rows::find(self, element, own).map(|row| Row::of(&row.pieces))
     }
 
-    /// What it is and what it is called, without its place on the page, which takes far longer to read.
+    /// Returns the element's own attributes and wording, without its context on the page, which is much slower to read.
     pub fn own_fingerprint(&self, element: &Element) -> Fingerprint {
         let attribute = |name| clip(fold(&dom::attribute(element, name)), LONGEST_TEXT);
         let (kind, role, input_type) = (self.kind(element), self.role(element).to_string(), roles::input_type(element));
@@ -185,7 +187,7 @@ impl Reader {
             tag: element.local_name(),
             placeholder: attribute("placeholder"),
             field_name: attribute("name"),
-            // The value of an input that is a button is its label.
+            // The value of an `<input>` button is its label, so it is not stored as a value.
             value: if has_fixed_value && !(kind == Kind::Button && dom::is(element, "input")) {
                 attribute("value")
             } else {
@@ -218,7 +220,7 @@ impl Reader {
             print.name = print.label.clone();
         } else if matches!(kind, Kind::Button | Kind::Content) && !dom::is(element, "html, body, main, form") {
             print.text = clip(names::visible_text(element), LONGEST_TEXT);
-            // A card or row that is one big control goes by its leading text; the rest is its data.
+            // A card or row that is one big control is named by its leading text. The rest of its text is data.
             if print.label.is_empty() && pieces::is_composite(self, element) {
                 print.name = pieces::lead(self, element).unwrap_or_default();
             }
@@ -244,7 +246,7 @@ impl Reader {
 
     fn path(&self, element: &Element) -> Rc<str> {
         self.paths.get_or(element, || {
-            // Outermost first, so that each ancestor finds its parent's path ready and nothing recurses deeply.
+            // Cache the ancestors' paths from the outermost inwards, to avoid deep recursion.
             let unknown = std::iter::successors(element.parent_element(), |outer| outer.parent_element());
             let unknown: Vec<Element> = unknown.take_while(|outer| self.paths.get(outer).is_none()).collect();
             unknown.iter().rev().for_each(|outer| drop(self.path(outer)));
@@ -258,7 +260,7 @@ impl Reader {
     }
 }
 
-/// The classes that a developer wrote and that do not show a passing state.
+/// Returns the element's classes, without generated ones and those that show temporary state.
 pub fn classes(element: &Element) -> Vec<String> {
     let is_state = |class: &str| {
         let last = class.rsplit(['-', '_']).next().unwrap_or(class).to_ascii_lowercase();
@@ -269,7 +271,8 @@ pub fn classes(element: &Element) -> Vec<String> {
     lasting.take(MOST_CLASSES).map(str::to_owned).collect()
 }
 
-/// A badge at either end of a label counts or announces something, and names nothing.
+/// Removes a badge from either end of the texts, as in "Inbox 3". It shows a count or a notice and is
+/// not part of the name.
 fn drop_badge(element: &Element, texts: [&mut String; 2]) {
     let badge = dom::select(element, "[class*=badge i], [class~=count i], [class*=counter i], sup").pop();
     let Some(badge) = badge.map(|badge| names::visible_text(&badge)) else { return };
@@ -281,7 +284,7 @@ fn drop_badge(element: &Element, texts: [&mut String; 2]) {
 
 fn link(element: &Element) -> String {
     if let Some(frame) = element.dyn_ref::<HtmlIFrameElement>() {
-        // A frame's host differs between environments, and its query holds tokens.
+        // Only the path is kept, because a frame's host differs between environments and its query may hold tokens.
         let source = frame.src();
         let path = source.split_once("://").and_then(|(_, rest)| rest.find('/').map(|start| &rest[start..]));
         return path.and_then(|path| path.split(['?', '#']).next()).map(clean_address).unwrap_or_default();

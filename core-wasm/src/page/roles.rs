@@ -1,4 +1,5 @@
-//! Roles, after <https://www.w3.org/TR/html-aam-1.0/>, and which control a part belongs to.
+//! Computes ARIA roles, following <https://www.w3.org/TR/html-aam-1.0/>, and finds the control that an
+//! element is part of.
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlButtonElement, HtmlInputElement};
@@ -6,7 +7,7 @@ use web_sys::{Element, HtmlButtonElement, HtmlInputElement};
 use super::dom;
 use crate::fingerprint::Kind;
 
-/// Every element that is a control by its markup.
+/// A CSS selector for every element whose markup makes it a control.
 pub const CONTROLS: &str = "a[href], area[href], button, summary, input:not([type=hidden i]), select, textarea, \
     [contenteditable]:not([contenteditable=false]), [onclick], [role=button], [role=link], [role=tab], \
     [role^=menuitem], [role=option], [role=treeitem], [role=checkbox], [role=switch], [role=radio], [role=slider], \
@@ -15,7 +16,7 @@ pub const CONTROLS: &str = "a[href], area[href], button, summary, input:not([typ
 pub const FIELDS: &str = "input:not([type=hidden i]), select, textarea";
 pub const HEADINGS: &str = "h1, h2, h3, h4, h5, h6, [role=heading]";
 
-/// The tags that have each role without saying so.
+/// Each role, with the tags that have it implicitly.
 const IMPLIED: [(&str, &str); 22] = [
     ("button", "button summary"),
     ("textbox", "textarea"),
@@ -41,7 +42,7 @@ const IMPLIED: [(&str, &str); 22] = [
     ("paragraph", "p"),
 ];
 
-/// The role that its markup gives it, or nothing.
+/// Returns the element's explicit or implicit ARIA role, or an empty string.
 pub fn aria_role(element: &Element) -> String {
     let stated = dom::attribute(element, "role").to_ascii_lowercase();
     if let Some(role) = stated.split_whitespace().next().filter(|role| !matches!(*role, "none" | "presentation")) {
@@ -73,7 +74,7 @@ pub fn aria_role(element: &Element) -> String {
     implied.to_owned()
 }
 
-/// CSS for every element that might have the role.
+/// Returns a CSS selector that matches every element that might have the role.
 pub fn might_have(role: &str) -> String {
     let tags = match role {
         "button" => "button summary input",
@@ -87,7 +88,8 @@ pub fn might_have(role: &str) -> String {
     tags.split_whitespace().chain(["[role]"]).collect::<Vec<_>>().join(",")
 }
 
-/// Its ARIA role, or `clickable` where only a handler or the cursor shows that it is a control.
+/// Returns the ARIA role, or `clickable` if only an `onclick` handler or the cursor shows that the
+/// element is a control.
 pub fn role(element: &Element) -> String {
     let role = aria_role(element);
     if kind_with(element, &role) == Kind::Content && is_clickable(element) { "clickable".to_owned() } else { role }
@@ -101,7 +103,7 @@ pub fn kind(element: &Element) -> Kind {
 pub fn input_type(element: &Element) -> String {
     match element.local_name().as_str() {
         "input" => element.dyn_ref::<HtmlInputElement>().map(HtmlInputElement::type_),
-        // A button submits by default, but only in a form.
+        // A button's type defaults to `submit`, which has a meaning only in a form.
         "button" => element
             .dyn_ref::<HtmlButtonElement>()
             .filter(|button| button.form().is_some())
@@ -141,8 +143,8 @@ fn is_clickable(element: &Element) -> bool {
     if dom::lineage(&parent).any(|outer| dom::is(&outer, "a[href], button, summary, label")) {
         return false;
     }
-    // The cursor is inherited, so the outermost element that has it is the control. An icon beside
-    // text is one too: the cross on a chip, or the bin in a clickable row.
+    // The `cursor` style is inherited, so the outermost element with a pointer cursor is the control. An icon beside
+    // text is a control of its own, such as the cross on a chip or the delete icon in a clickable row.
     let is_icon_beside_text = || {
         let outer = dom::lineage(&parent).take_while(has_pointer).last();
         dom::is(element, "svg, i, img, [class*=icon i]:empty")

@@ -1,4 +1,4 @@
-//! The table row, list item or card that an element belongs to.
+//! Finds the table row, list item or card that an element belongs to, and the text that identifies it.
 
 use std::rc::Rc;
 
@@ -21,9 +21,9 @@ const ITEMS: &str =
     "li, article, [role=listitem], [role=article], [class$=card i], [class*='card ' i], [class$=tile i]";
 const OUTER_LIMITS: &str = "body, main, dialog, [role=main], [role=dialog], [role=alertdialog]";
 
-/// One record on the page.
+/// A row, list item or card, with its texts.
 pub struct Record {
-    /// `None` where it is only a line among its siblings.
+    /// `None` if the record has no element of its own and is only a line of sibling nodes.
     pub element: Option<Element>,
     pub pieces: Rc<[Piece]>,
 }
@@ -36,7 +36,7 @@ pub fn find(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<R
         let pieces = is_a_line.then(|| lines::pieces(element)).filter(|pieces| !pieces.is_empty())?;
         return Some(Record { element: None, pieces: pieces.into() });
     };
-    // What a field holds is about to change.
+    // Leave out the field's own value, because the step is about to change it.
     let own = fields::value(element).map(|value| fold(&value));
     let pieces = row_pieces(reader, &row).iter().filter(|piece| Some(&piece.text) != own.as_ref()).cloned().collect();
     Some(Record { element: Some(row), pieces })
@@ -47,7 +47,8 @@ fn around(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<Ele
     let wording = print.wording();
     let is_label = |piece: &Piece| !wording.is_empty() && (piece.text == wording || wording.starts_with(&piece.text));
     let is_own = |piece: &Piece| own.iter().any(|other| other.text == piece.text) || is_label(piece);
-    // In a form, the text beside a field is its label. In a list, the text of a link or checkbox names the row.
+    // In a form, the text beside a field is its label, not a row name. A button or checkbox has its own label, so the
+    // text beside it can name a row.
     let is_named_by_itself = matches!(print.kind(), Kind::Button | Kind::Checkbox | Kind::Content);
 
     let start = usize::from(!pieces::is_composite(reader, element));
@@ -77,7 +78,7 @@ fn around(reader: &Reader, element: &Element, print: &Fingerprint) -> Option<Ele
     None
 }
 
-/// The least text that sets the element's record apart from those beside it.
+/// Returns the smallest set of texts that distinguishes the element's record from its siblings.
 pub fn key(reader: &Reader, record: &Record, element: &Element) -> Vec<String> {
     let mut usable = record.pieces.to_vec();
     if reader.lens.purpose == Purpose::ReadText {
@@ -92,7 +93,8 @@ pub fn key(reader: &Reader, record: &Record, element: &Element) -> Vec<String> {
     };
     let siblings = dom::earlier_siblings(row).take(300).chain(dom::later_siblings(row).take(300));
     let siblings: Vec<(Rc<str>, Element)> = siblings.map(|sibling| (reader.text(&sibling), sibling)).collect();
-    // The plain text is a cheap first test, where it holds all of a row.
+    // `textContent` is a cheap first filter. It is applied only to the texts that this row's own
+    // `textContent` contains.
     let own_text = dom::text_content(row);
     row_key::choose(&usable, |texts| {
         let might_have = |whole: &str| texts.iter().all(|text| whole.contains(text) || !own_text.contains(text));
@@ -103,7 +105,8 @@ pub fn key(reader: &Reader, record: &Record, element: &Element) -> Vec<String> {
     })
 }
 
-/// The texts of a possible row. Those of a table's row may lie in other rows, in a button or in its fields.
+/// Returns the texts of a possible row. For a table row they may also come from related rows (see `other_parts`), from
+/// a button in its first cell, or from its fields' values.
 fn row_pieces(reader: &Reader, row: &Element) -> Rc<[Piece]> {
     if !dom::is(row, TABLE_ROWS) {
         return pieces::of(reader, row);
@@ -135,7 +138,7 @@ fn row_pieces(reader: &Reader, row: &Element) -> Rc<[Piece]> {
     })
 }
 
-/// The rows that show the same record: its pinned columns, or the row whose details it holds.
+/// Returns the other rows that show the same record: a grid's pinned columns or, for a details row, the row above it.
 fn other_parts(row: &Element) -> Vec<Element> {
     let index = ["aria-rowindex", "row-index", "data-rowindex"]
         .into_iter()
@@ -153,7 +156,7 @@ fn other_parts(row: &Element) -> Vec<Element> {
     above.filter(|above| above.last_element_child().is_some_and(|cell| dom::is(&cell, "td"))).into_iter().collect()
 }
 
-/// Whether a sibling of `outer` holds the same control as `element`: then both are cards of one list.
+/// Whether a sibling of `outer` contains the same control as `element`, which makes both of them items of one list.
 pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
     let tag = outer.local_name();
     let siblings = dom::earlier_siblings(outer).take(2).chain(dom::later_siblings(outer).take(2));
@@ -171,7 +174,7 @@ pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
         let css = format!(".{}", crate::escape::css_identifier(&own));
         return siblings.any(|sibling| is_alike(&sibling) && dom::select_first(&sibling, &css).is_some());
     }
-    // Titled parts of a page, such as a billing and a shipping address, are sections.
+    // Titled parts of a page, such as a billing and a shipping address, are sections and not list items.
     if dom::is(outer, "fieldset, section, form, details, [role=group], [role=tabpanel], [role=region]") {
         return false;
     }
@@ -179,7 +182,8 @@ pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
     siblings.any(|sibling| signatures(reader, &sibling, element).contains(&own))
 }
 
-/// A lone card is a page's frame, not one of a list, unless its markup says that it is an item.
+/// Whether the element is a list item and not just a card-styled container. It must not look like a form or a whole
+/// page, and must have list markup, a similar sibling or a heading.
 fn is_one_of_several(item: &Element) -> bool {
     let has_like = |element: &Element| {
         let class = reader::classes(element).into_iter().next();
@@ -209,7 +213,7 @@ fn signatures(reader: &Reader, row: &Element, like: &Element) -> Rc<[String]> {
     marked_signatures(reader, row)
 }
 
-/// Those of the row's elements that are controls by their markup.
+/// Returns the signatures of the row's elements that match `roles::CONTROLS`.
 fn marked_signatures(reader: &Reader, row: &Element) -> Rc<[String]> {
     reader.signatures.get_or(row, || {
         let controls: Vec<Element> =
@@ -222,7 +226,8 @@ fn marked_signatures(reader: &Reader, row: &Element) -> Rc<[String]> {
 fn signature(reader: &Reader, control: &Element) -> String {
     let words = reader.words(control);
     let kind = reader.kind(control);
-    // Unlabelled fields are alike only if what stands before them is, or their names are.
+    // Unlabelled fields count as the same only if their `name`s match apart from digits or, without
+    // names, their captions do.
     let hint = match kind {
         _ if !words.is_empty() => String::new(),
         Kind::Button | Kind::Checkbox | Kind::Radio => reader::classes(control).concat(),

@@ -1,4 +1,4 @@
-//! Snapshots: the selectors' hits and, for a heal, every candidate on the page.
+//! Takes the snapshot that matching works on: each selector's matches and, for a heal, every candidate on the page.
 
 use web_sys::{Element, Node};
 
@@ -10,7 +10,7 @@ use crate::probe::{Candidate, Handle, Hits, Purpose, Scope, Search, Snapshot};
 use crate::selector::Selector;
 use crate::words::clip;
 
-/// A selector with more matches than this singles nothing out.
+/// How many of a selector's matches are returned. One with more matches is too vague to identify an element.
 const MOST_HITS: usize = 20;
 
 pub fn search(request: Search) -> Snapshot {
@@ -22,10 +22,10 @@ pub fn search(request: Search) -> Snapshot {
         let found = query::matches(&reader, selector);
         let (invalid, mut found) = (found.is_none(), found.unwrap_or_default());
         let count = found.len();
-        // A new record is at one end of its list.
+        // Keep the first and last matches, because a newly created record is at one end of its list.
         found.drain((MOST_HITS / 2).min(count)..count.saturating_sub(MOST_HITS / 2).max((MOST_HITS / 2).min(count)));
         snapshot.hits.push(Hits { invalid, count, handles: found.iter().map(handles::add).collect() });
-        // The quick look is after one element, and describing many would slow every step.
+        // `FirstUnique` needs only a unique match, and fingerprinting the others would slow down every step.
         let is_quick = matches!(request.scope, Scope::FirstUnique);
         if !is_quick || count == 1 {
             elements.extend(found);
@@ -63,7 +63,8 @@ pub fn count(reader: &Reader, selector: &Selector) -> Option<usize> {
     Some(query::matches(reader, selector)?.iter().filter(|element| is_usable(reader, element)).count())
 }
 
-/// `None` if no selector can be parsed.
+/// Returns the matches of the first selector that has any, and whether they all have `attributes`. Returns `None` if no
+/// selector can be parsed.
 pub fn match_all(
     reader: &Reader,
     selectors: &[Selector],
@@ -92,7 +93,8 @@ fn all_of_kind(reader: &Reader, kind: Kind, tag: &str, select: &dyn Fn(&str) -> 
         let mut children = std::iter::successors(element.first_child(), Node::next_sibling);
         children.any(|child| child.node_type() == Node::TEXT_NODE && !dom::text_content(&child).is_empty())
     };
-    // Of the countless plain containers, only those that something names can be found again.
+    // A page has very many plain containers. Keep only those with something to recognise them by, such
+    // as an id or text.
     let is_notable = |element: &Element| {
         let is_named =
             dom::is(element, "[id], [role], [aria-label], img, canvas, form") || reader.test_id(element).is_some();

@@ -1,4 +1,4 @@
-//! Passing over the items of a long list that cannot hold the control, so that a large page is read quickly.
+//! Skips the items of a long list that cannot contain the wanted control, so that a large page is read quickly.
 
 use js_sys::Set;
 use web_sys::Element;
@@ -15,13 +15,14 @@ const LONG_LIST: usize = MOST_ALIKE;
 /// How many of the items that have the wanted text are kept.
 const MOST_WITH_TEXT: usize = 16;
 
-/// The parts of the page that are worth reading, each a whole subtree, and the elements around them.
+/// The parts of the page that are worth reading. The flag is true for a whole subtree, and false for an ancestor of
+/// which only some children are read.
 pub struct Shortlist {
     parts: Vec<(Element, bool)>,
 }
 
 impl Shortlist {
-    /// `None` for a small page. `hits` are kept wherever they are.
+    /// Returns `None` for a small page, which is read whole. The elements in `hits` are always included.
     pub fn of(reader: &Reader, wanted: &Wanted, hits: &[Element]) -> Option<Shortlist> {
         let body = dom::select(&dom::document(), "body").pop().filter(|body| size(body) > LARGE_PAGE)?;
         let names = ["id", "name", "href"].into_iter().chain(reader.lens.test_id_attributes.iter().map(String::as_str));
@@ -43,7 +44,7 @@ impl Shortlist {
         Some(Shortlist { parts })
     }
 
-    /// What matches among those parts, and in all shadow roots.
+    /// Returns the matches of `css` in the shortlisted parts and in all shadow roots.
     pub fn select(&self, reader: &Reader, css: &str) -> Vec<Element> {
         let in_parts = self.parts.iter().flat_map(|(part, is_whole)| {
             let inside = if *is_whole { dom::select(part, css) } else { Vec::new() };
@@ -67,7 +68,8 @@ fn children_to_read(parent: &Element, wanted: &Wanted, holders: &Set) -> Vec<Ele
         !wanted.words.is_empty() && wanted.words.iter().all(|word| text.contains(word))
     };
     let mut with_text: Vec<usize> = (0..children.len()).filter(|at| has_text(&children[*at])).collect();
-    // Of many that have it, those at both ends show that it is ambiguous, and a new record is at one end.
+    // If many items have the text, keep those at both ends. They are enough to show the ambiguity, and a newly created
+    // record is at one end.
     if with_text.len() > MOST_WITH_TEXT {
         with_text.drain(MOST_WITH_TEXT / 2..with_text.len() - MOST_WITH_TEXT / 2);
     }
@@ -75,9 +77,9 @@ fn children_to_read(parent: &Element, wanted: &Wanted, holders: &Set) -> Vec<Ele
     let in_place = children.partition_point(|child| child.get_bounding_client_rect().bottom() < top);
     let held = (0..children.len()).filter(|at| holders.has(&children[*at]));
     let centres: Vec<usize> = with_text.into_iter().chain(held).chain([in_place]).collect();
-    // A heading or a toolbar among the items is no item.
+    // A child with another tag, such as a heading or a toolbar, is not a list item and is always kept.
     let item_tag = children[children.len() / 2].local_name();
-    // In a flat grid, a record's name and its controls are items side by side.
+    // In a flat grid, a record's name and controls are separate siblings, so smaller items need more neighbours kept.
     let beside = match size(&children[children.len() / 2]) {
         0..3 => 8,
         3..20 => 2,

@@ -1,4 +1,4 @@
-//! What kind of page this is, for judging where a step has led.
+//! Reads the page's overall state (heading, errors, sign-in form), which is used to check where a step has led.
 
 use js_sys::Reflect;
 use web_sys::Element;
@@ -9,12 +9,12 @@ use crate::words::fold;
 
 const TEXT_FIELDS: &str = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i]), textarea";
 const ERRORS: &str = "[class*=error i], [class*=invalid i], .alert-danger, .negative.message";
-/// A page announces its successes like this too.
+/// Pages use `role=alert` for success messages too, so those are excluded by class.
 const ALERTS: &str = "[role=alert]:not([class*=success i], [class*=info i], [class*=positive i])";
-/// A site's own name is the same on every page, and is mostly a link or in the navigation.
+/// Excludes an `h1` that is a link or is in the navigation. That is usually the site's name, the same on every page.
 const PAGE_HEADINGS: &str = "h1:not(nav *, [role=navigation] *, .navbar *, a *, :has(> a[href='/']))";
 const CONTROLS: &str = "a, button, input, select, textarea, label";
-/// A page with more text than this has a form to sign in beside what it is about.
+/// A page with more text than this is not a sign-in page, but a content page that also has a sign-in form.
 const LONGEST_SIGN_IN_PAGE: usize = 1500;
 const LONGEST_ERROR: usize = 300;
 const MOST_ERRORS: usize = 20;

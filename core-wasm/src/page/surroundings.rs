@@ -1,4 +1,4 @@
-//! The sections, dialog, column and caption that place an element on its page.
+//! Reads an element's context on the page: its section titles, dialog, table column and caption.
 
 use std::iter::successors;
 use std::rc::Rc;
@@ -19,7 +19,8 @@ const DIALOGS: &str = "dialog, [role=dialog], [role=alertdialog], [aria-modal=tr
 const NAMED_PARTS: &str = "section, form, nav, aside, fieldset, table, article, [role=region], [role=group], \
     [role=radiogroup], [role=tabpanel], [role=form], [role=navigation], [role=toolbar], [role=grid], [role=table]";
 
-/// The titles above the element, innermost first. Those inside its row are the row's business.
+/// Returns the titles of the sections around the element, innermost first. Titles inside its row are left out, because
+/// they are among the row's texts.
 pub fn sections(reader: &Reader, element: &Element, row: Option<&Element>) -> Vec<String> {
     let mut titles: Vec<String> = Vec::from_iter(row.is_none().then(|| question(element)).flatten());
     for branch in dom::lineage(row.unwrap_or(element)) {
@@ -27,13 +28,13 @@ pub fn sections(reader: &Reader, element: &Element, row: Option<&Element>) -> Ve
             break;
         }
         let Some(outer) = dom::parent(&branch) else { break };
-        // A list inside a card belongs to that card, titled or not.
+        // For a list nested in a card, the card's leading text is the title, even if it is not a heading.
         let outer_card = || {
             let is_card =
                 row.is_some() && dom::is(&outer, "li, tr, article, div") && rows::repeats(reader, &outer, element);
             is_card.then(|| pieces::lead(reader, &outer)).flatten()
         };
-        // A subtitle is under its title.
+        // After a subheading, also collect the higher-level headings before it.
         let headings = successors(heading_before(reader, &branch), |lower| {
             heading_before(reader, lower).filter(|_| dom::is(lower, "h2, h3, h4, h5, h6"))
         });
@@ -60,7 +61,8 @@ pub fn dialog(reader: &Reader, element: &Element) -> Option<Rc<str>> {
                 let heading =
                     || dom::select_first(&outer, roles::HEADINGS).map(|heading| names::visible_text(&heading));
                 let title = Some(names::label(&outer)).filter(|label| !label.is_empty()).or_else(heading);
-                // Under "Are you sure?" only the text says what is asked.
+                // A generic title such as "Are you sure?" does not identify the dialog, so its first
+                // specific text is used.
                 let texts = title
                     .clone()
                     .into_iter()
@@ -89,7 +91,7 @@ pub fn column(element: &Element) -> String {
     header().map(|header| clip(names::visible_text(&header), LONGEST_TITLE)).unwrap_or_default()
 }
 
-/// The text that a reader would take for the label of an element that has none.
+/// Returns the nearby text that a user would read as the label of an unlabelled element.
 pub fn caption(element: &Element, kind: Kind) -> String {
     if let Some(caption) = caption_below(element).filter(|_| kind == Kind::Content) {
         return caption;
@@ -111,7 +113,8 @@ pub fn caption(element: &Element, kind: Kind) -> String {
             if !text.chars().any(char::is_alphanumeric) {
                 continue;
             }
-            // Any text may stand before other text, so content needs a sign that it is captioned.
+            // Any text can precede other text, so plain content needs evidence of a caption, such as a
+            // colon or a `<dt>`.
             let is_marked = text.ends_with(':')
                 || neighbour.is_some_and(|other| dom::is(other, "dt, th, td, label, [class*=label i]"));
             let is_a_pair = depth == 0
@@ -128,7 +131,7 @@ pub fn caption(element: &Element, kind: Kind) -> String {
     String::new()
 }
 
-/// A figure on a dashboard has its caption after it.
+/// Returns the caption that follows a number, as on a dashboard tile with "42" above "Open orders".
 fn caption_below(figure: &Element) -> Option<String> {
     let pair =
         figure.parent_element().filter(|pair| pair.child_element_count() == 2 && !dom::is(pair, "body, main, tr"))?;
@@ -156,7 +159,7 @@ fn question(radio: &Element) -> Option<String> {
     text.filter(|(text, node)| is_plain(node) && !is_own_label(text)).map(|(text, _)| clip(text, LONGEST_TITLE))
 }
 
-/// The title that a part of the page gives itself.
+/// Returns a container's own title: its accessible name, its tab's label or its `<summary>`.
 fn own_title(reader: &Reader, part: &Element) -> Option<Rc<str>> {
     reader.titles.get_or(part, || {
         let title = if dom::is(part, "[role=tabpanel]") && reader.name(part).is_empty() {
@@ -196,7 +199,7 @@ fn heading_before(reader: &Reader, branch: &Element) -> Option<Element> {
             } else {
                 title_bar(&sibling).filter(|_| outline.1.is_empty() || !is_alike())
             };
-            // A heading is not under the one before it unless that ranks higher.
+            // A heading belongs under an earlier heading only if that has a higher level, as an `h2` has for an `h3`.
             let heading = heading.filter(|heading| own_level.is_none() || level(heading) < own_level);
             let is_shown = |heading: &Element| dom::is_rendered(heading) || !dom::is_rendered(branch);
             if let Some(heading) =
@@ -228,7 +231,7 @@ fn title_bar(wrapper: &Element) -> Option<Element> {
     is_bare.then_some(heading)
 }
 
-/// The row that spans a table above a group of rows.
+/// Returns the nearest full-width row above `row` that is the title of a group of rows.
 fn group_title(reader: &Reader, row: &Element) -> Option<Element> {
     for above in dom::earlier_siblings(row) {
         if above.child_element_count() == 1

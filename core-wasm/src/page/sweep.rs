@@ -1,4 +1,4 @@
-//! Leafing through a virtual list, which holds only the rows that are in view.
+//! Scrolls through a virtual list, which has only the visible rows in the DOM.
 
 use std::cell::RefCell;
 
@@ -10,7 +10,7 @@ use crate::geometry::Point;
 struct Sweep {
     scroller: Element,
     start: Point,
-    /// The offsets still to be seen, the nearest to the start last.
+    /// The scroll offsets still to visit. They are popped from the end, so the one nearest to the start comes last.
     stops: Vec<f64>,
 }
 
@@ -18,7 +18,7 @@ thread_local! {
     static SWEEP: RefCell<Option<Sweep>> = const { RefCell::new(None) };
 }
 
-/// Returns whether the element is in a virtual list.
+/// Starts a sweep if the element is in a virtual list, and returns whether it is.
 pub fn begin(element: &Element) -> bool {
     let Some(scroller) = dom::lineage(element).skip(1).find(scrolls).filter(|scroller| is_virtual(element, scroller))
     else {
@@ -33,7 +33,7 @@ pub fn begin(element: &Element) -> bool {
     true
 }
 
-/// Scrolls to the next stop. After the last one it goes back to where the list was, and returns false.
+/// Scrolls to the next offset. After the last one, restores the original position and returns false.
 pub fn advance() -> bool {
     SWEEP.with_borrow_mut(|sweep| {
         let Some(Sweep { scroller, start, stops }) = sweep else { return false };
@@ -49,7 +49,7 @@ fn scrolls(element: &Element) -> bool {
     may_scroll && element.scroll_height() > element.client_height() + 1
 }
 
-/// Whether the element is in one of several rows, in a list that is far taller than all that it holds.
+/// Whether the element is in a list of several rows whose scroll height is much larger than those rows need.
 fn is_virtual(element: &Element, scroller: &Element) -> bool {
     let around: Vec<Element> = dom::lineage(element)
         .skip(1)

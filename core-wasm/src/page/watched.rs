@@ -1,4 +1,4 @@
-//! Fields that were filled, watched until the next click or key. A page may rewrite one when it loses the focus.
+//! Watches filled fields until the next click or key, because a page may rewrite a field when it loses the focus.
 
 use web_sys::Element;
 
@@ -6,7 +6,7 @@ use super::{dom, fields};
 use crate::field_value::holds;
 use crate::probe::{Entry, Rewritten};
 
-/// These use their text up: to choose from a list, or to search.
+/// Search and autocomplete fields are not watched, because the page is expected to replace or clear their text.
 const SUGGESTING: &str =
     "[role=combobox], [role=combobox] *, [role=searchbox], [aria-autocomplete], [list], [type=search i]";
 
@@ -17,11 +17,12 @@ struct Field {
     id: u32,
     element: Element,
     accepted: Vec<String>,
-    /// What it held before it was filled.
+    /// The field's value when the watch began, which in a replay is before it is filled.
     before: String,
-    /// It was seen to keep its value without the focus. Another field may then work it out anew, but not undo it.
+    /// Whether the field has kept its value while unfocused. After that the page may recalculate it from another field,
+    /// and only emptying it or restoring `before` counts as a rewrite.
     is_settled: bool,
-    /// The input under way made the page look at it: it lost the focus, or Enter committed it.
+    /// Whether the current input committed the field, by moving the focus away or by pressing Enter.
     is_committed: bool,
 }
 
@@ -53,8 +54,8 @@ impl Watched {
             .for_each(|field| field.accepted.push(value.clone()));
     }
 
-    /// Call this before the page hears of `change` or `focusout`. A field that has changed by then was changed by
-    /// the input itself, as by a click on a suggestion.
+    /// Marks the field as committed. Call this before the page handles `change` or `focusout`. If the value already
+    /// differs, the input itself changed it, as a click on a suggestion does, and the field is no longer watched.
     pub fn commit(&mut self, element: &Element) {
         self.0.retain_mut(|field| {
             let is_first = field.element == *element && !std::mem::replace(&mut field.is_committed, true);
@@ -91,7 +92,7 @@ impl Field {
         self.accepted.iter().any(|text| if is_a_list { *text == value } else { holds(&value, text) })
     }
 
-    /// A page that draws a field anew puts another element in its place.
+    /// Whether the field is still visible. If the page re-rendered it, switches to the element that replaced it.
     fn is_still_there(&mut self) -> bool {
         if !self.element.is_connected() {
             let all = dom::roots(&dom::document())
@@ -107,7 +108,8 @@ impl Field {
         dom::is_visible(&self.element)
     }
 
-    /// Each of the boxes for a code takes a character or two, and hands the focus to the next.
+    /// Whether the text was spread over several inputs, as with a one-time code where each box takes a
+    /// character or two.
     fn has_passed_the_rest_on(&self, value: &str) -> bool {
         let is_in_the_next = dom::focused().is_some_and(|now| now != self.element && dom::is(&now, "input"));
         let is_full = dom::attribute(&self.element, "maxlength").parse() == Ok(value.chars().count());
@@ -121,7 +123,7 @@ impl Field {
     }
 }
 
-/// A list is known by the labels of its chosen options.
+/// Returns the field's value or, for a `<select>`, the labels of its selected options.
 pub fn shown(element: &Element) -> String {
     match fields::entry(element) {
         Some(Entry::List) => {

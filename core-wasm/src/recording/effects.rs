@@ -1,4 +1,4 @@
-//! Dialogs, downloads and new tabs, each placed on the step that caused it.
+//! Attaches dialogs, downloads and new tabs to the steps that caused them.
 
 use super::names::Secrets;
 use super::{Entry, TabKey};
@@ -6,7 +6,7 @@ use crate::credentials::{asks_for_a_secret, looks_like_a_secret};
 use crate::flow::{Dialog, DialogKind, Input, Step, escape_variables};
 use crate::words::{clip, fold};
 
-/// A question about leaving that comes later than this after an action came from the browser's own buttons.
+/// A `beforeunload` dialog that opens later than this after an action was caused by the browser's own buttons.
 const LEAVING_WINDOW_MS: f64 = 1000.0;
 
 #[derive(Debug)]
@@ -17,9 +17,9 @@ pub struct Consequence {
 
 #[derive(Debug)]
 enum What {
-    /// With the digest of the answer, if that is a password.
+    /// The last value is the digest of the answer, if the answer is a secret.
     Dialog(TabKey, Dialog, Option<u32>),
-    /// With whether it was empty.
+    /// The file's name, and whether the download was empty.
     Download(String, bool),
     Tab(String),
     /// A new tab's first page came with this error status.
@@ -49,7 +49,7 @@ impl Consequence {
         Consequence { what: What::Status(status), time }
     }
 
-    /// Returns false if it is no download.
+    /// Marks a download as empty. Returns false if this is not a download.
     pub fn note_that_it_was_empty(&mut self) -> bool {
         let What::Download(_, is_empty) = &mut self.what else { return false };
         *is_empty = true;
@@ -61,7 +61,7 @@ impl Consequence {
     }
 }
 
-/// `steps` are the steps of `entries`.
+/// Adds each consequence to the effect of the step that caused it. `steps[i]` is the step of `entries[i]`.
 pub fn place(consequences: &[Consequence], entries: &[Entry], steps: &mut [Step], secrets: &mut Secrets) {
     for Consequence { what, time } in consequences {
         let Some(index) = entries.iter().rposition(|entry| entry.may_cause(*time)) else { continue };
@@ -83,7 +83,7 @@ pub fn place(consequences: &[Consequence], entries: &[Entry], steps: &mut [Step]
                 (effect.downloads, effect.empty_download) = (Some(name.clone()), *is_empty)
             }
             What::Status(status) => effect.status = Some(*status),
-            // Of several tabs from one action, the one that is used is the one to know.
+            // If one action opens several tabs, record the one that a step uses.
             What::Tab(name)
                 if effect.opens_tab.is_some() && steps.iter().all(|step| step.tab.as_ref() != Some(name)) => {}
             What::Tab(name) => effect.opens_tab = Some(name.clone()),

@@ -1,4 +1,4 @@
-//! What the page and the browser report while a person is being recorded. None of it that is kept holds a password.
+//! The events that the page and the browser report during a recording. No event that is stored contains a password.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::geometry::Point;
 use crate::target::Target;
 use crate::traffic::Request;
 
-/// Tells one tab from another within a recording.
+/// Identifies a tab within a recording.
 pub type TabKey = u64;
 
 /// One thing that happened. Times are milliseconds since the Unix epoch.
@@ -29,21 +29,21 @@ pub enum Event {
         #[serde(default)]
         time: f64,
     },
-    /// Recording goes on in a tab that the flow's earlier steps left at this address, and know by this name.
+    /// Recording continues an existing flow, in a tab that its earlier steps left at `url` and refer to as `name`.
     Resumed {
         tab: TabKey,
         name: Option<String>,
         url: String,
     },
-    /// The page core saw the user act, inside these frames.
+    /// The page core reported a user action. `frames` are the frames that contain its element.
     Observed {
         #[serde(default)]
         tab: TabKey,
         frames: Vec<Target>,
         observation: Box<Observation>,
     },
-    /// The top frame arrived at a URL, in a new document or the same one.
-    /// `time` is when the navigation began, so that a slow server changes nothing.
+    /// The top frame navigated, to a new document or within the same one. `time` is when the navigation began, so that
+    /// a slow server does not affect which step it is attributed to.
     Navigated {
         #[serde(default)]
         tab: TabKey,
@@ -54,7 +54,7 @@ pub enum Event {
         status: Option<u16>,
         time: f64,
     },
-    /// A page sent a request. It takes the place of one with its id.
+    /// A page sent a request. It replaces an earlier report with the same id.
     Requested {
         request: Box<Request>,
     },
@@ -85,7 +85,7 @@ pub enum Event {
     },
     /// The last download ended without any content.
     DownloadWasEmpty,
-    /// The user asked for this step, such as a check of the title. It gets an id and the tab's name here.
+    /// The user added this step by hand, such as a title check. The recording fills in its id and tab name.
     Added {
         tab: TabKey,
         step: Box<Step>,
@@ -106,12 +106,12 @@ pub enum Cause {
     History,
 }
 
-/// What the page core reports.
+/// A gesture that the page core reports, with its target and time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observation {
     pub gesture: Gesture,
     pub target: Option<Target>,
-    /// Tells one element from another within a recording. Zero is the page itself.
+    /// Identifies the element within a recording. Zero means the page itself.
     pub element: u32,
     pub time: f64,
     /// When the button went down, for a click.
@@ -136,22 +136,22 @@ pub enum Gesture {
         modifiers: Vec<Modifier>,
         position: Option<Point>,
     },
-    /// The last two clicks were a pair.
+    /// The last two clicks were a double click.
     DoubleClick,
-    /// Resting on this showed what the next gesture uses.
+    /// Hovering over the element revealed the target of the next gesture.
     Hover,
     Drag {
         position: Point,
         to: Box<Target>,
         to_position: Point,
     },
-    /// The field now holds this.
+    /// The field now has this value.
     Fill(String),
-    /// The editor now holds this behind what it held before.
+    /// This text was appended to the editor's existing content.
     Append(String),
-    /// The password field now holds something with this trace.
+    /// A secret was typed into the field. Only its digest is reported.
     FillSecret(Trace),
-    /// The page took what was typed and emptied the field, so more typing is another step.
+    /// The page consumed the typed text and emptied the field, so further typing is a new step.
     Taken,
     Select(Vec<SelectOption>),
     Check(bool),
@@ -162,7 +162,7 @@ pub enum Gesture {
     Choose,
     Scroll(Point),
     Submit,
-    /// Files were chosen or dropped. Each has the path that it is to be kept under.
+    /// Files were chosen or dropped. `files` has the paths to store them at.
     Upload {
         files: Vec<String>,
         drop: bool,
@@ -172,18 +172,20 @@ pub enum Gesture {
         path: String,
         content: String,
     },
-    /// A script reloads the page or moves through the history, which the browser reports as it does its own buttons.
+    /// A script is reloading the page or moving through the history. The browser reports that in the same way as its
+    /// own reload, back and forward buttons.
     ScriptNavigates,
-    /// The page has turned what was put into the field into this.
+    /// The page rewrote the field's value to this text.
     Became(String),
-    /// The element that was picked for an absence check has gone, from the page with this heading.
+    /// The element that was picked for an absence check has disappeared. `heading` is the page's heading at that time.
     Gone {
         heading: String,
     },
-    /// The user pointed at the element, which showed this.
+    /// The user picked the element with the picker. The value is what was read from it.
     Picked(Picked),
-    /// Input to a canvas, with a data URL of what it showed. This alone may hold a password, so the host
-    /// makes `OnCanvas` of it before anything keeps it. `density` is the canvas's pixels for each CSS pixel.
+    /// Input to a canvas, with an image of the canvas as a data URL. This is the only gesture that may contain a
+    /// password, so the host converts it to `OnCanvas` before anything is stored. `density` is the number of canvas
+    /// pixels per CSS pixel.
     Canvas {
         touch: Touch,
         picture: Option<String>,
@@ -192,7 +194,7 @@ pub enum Gesture {
     OnCanvas(Vec<CanvasStep>),
 }
 
-/// Input where there are only pixels. Its points are in those pixels.
+/// Input to a surface that has no DOM, such as a canvas. Its points are in that surface's pixels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Touch {
@@ -204,30 +206,30 @@ pub enum Touch {
     Up {
         at: Point,
     },
-    /// One notch.
+    /// One notch of the mouse wheel.
     Wheel {
         at: Point,
         right: i32,
         down: i32,
     },
-    /// A character, or a key as a page names it. `at` is the pointer's place.
+    /// A key press. `key` is a character or a `KeyboardEvent.key` name, and `at` is the pointer's position.
     Key {
         at: Point,
         key: String,
         modifiers: Vec<Modifier>,
     },
-    /// There has been none for a moment.
+    /// There has been no input for a moment.
     Rest,
-    /// The user has turned to something else.
+    /// The user has moved on to something outside the surface.
     Leave,
 }
 
-/// A step that takes the place of the one with its key, if there is one.
+/// A step on a canvas. It replaces the earlier step with the same `key`, if there is one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CanvasStep {
     pub key: String,
-    /// More than its effect is news.
+    /// Whether more than the step's effect has changed. If false, it only updates an existing step and never adds one.
     pub is_new: bool,
     pub step: Step,
 }
@@ -243,7 +245,7 @@ pub enum Pick {
     Absent,
     Count,
     Store,
-    /// As the target of a step that acts.
+    /// To choose the target of an action step.
     Control,
 }
 
@@ -258,7 +260,7 @@ pub enum Picked {
     SecretValue(Trace),
     Checked(bool),
     Visible,
-    /// With the heading of its page.
+    /// The value is the page's heading.
     Absent(String),
     Count(u32),
     Store(String),

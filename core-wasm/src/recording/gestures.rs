@@ -1,4 +1,4 @@
-//! The action that a gesture stands for, and how it joins the step before it.
+//! Converts gestures to actions, and merges an action with the step before it.
 
 use super::{Gesture, Picked};
 use crate::flow::{Action, Input, MouseButton, SelectOption, Step, escape_variables};
@@ -6,7 +6,7 @@ use crate::geometry::Point;
 use crate::selector::Selector;
 use crate::target::Target;
 
-/// `None` for a gesture that is no step. A secret and a stored variable get their names later.
+/// Returns the gesture's action, or `None` if it is not a step. Secrets and stored variables are named later.
 pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Option<Action> {
     let placed = |target: Target| Target { frames: frames.to_vec(), ..target }.escaped();
     let text = |text: &str| Input::Text(escape_variables(text));
@@ -75,10 +75,10 @@ pub fn replaces(action: &Action, last: &Step) -> bool {
         (_, earlier) if types(action) && types(earlier) => true,
         (Action::Scroll { .. }, Action::Scroll { .. }) => true,
         (Action::Select { .. }, Action::Select { .. }) => last.effect.is_none(),
-        // What was selected has been typed over.
+        // The double click or key only selected text, which the fill has replaced.
         (Action::Fill { .. }, Action::DoubleClick { .. }) => true,
         (Action::Fill { .. }, Action::Press { key, .. }) => selects_text(key),
-        // Typing focuses its field itself, and an upload opens its own chooser.
+        // The click is redundant, because typing focuses the field itself and an upload opens its own chooser.
         (Action::Fill { .. } | Action::Type { .. } | Action::Upload { drop: false, .. }, earlier) => {
             is_plain_click(earlier) && last.effect.is_none()
         }
@@ -87,7 +87,7 @@ pub fn replaces(action: &Action, last: &Step) -> bool {
     }
 }
 
-/// The earlier step keeps its id and its target, which shows the element before it was touched.
+/// Gives the earlier step the new action. It keeps its id and its target, which describes the element before any input.
 pub fn merged(mut earlier: Step, mut action: Action) -> Step {
     if let (Some(first), Some(target)) = (earlier.action.target_mut(), action.target_mut()) {
         std::mem::swap(first, target);

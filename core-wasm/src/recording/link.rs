@@ -1,4 +1,4 @@
-//! Linking text that was typed or stored to the later steps that it identifies, through a variable.
+//! Introduces a variable for typed or stored text that later steps repeat, and makes those steps refer to it.
 
 use super::{names, records};
 use crate::fingerprint::{Fingerprint, Kind};
@@ -7,7 +7,7 @@ use crate::words::{fold, has_digit, identifier_words, replace_words, varies};
 
 /// Picks a record's number out of a sentence such as "Order A-17 was created".
 const NUMBER_PATTERN: &str = r"(?:\w+-)*\w*\d[\w-]*";
-/// A long recording is linked again after every action, so only the latest texts are followed.
+/// Only this many recent texts are tracked, because the whole recording is linked again after every action.
 const MOST_SOURCES: usize = 32;
 
 /// Text that later steps may repeat.
@@ -22,12 +22,12 @@ struct Source {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
-    /// It was typed to find something that exists.
+    /// The text was typed to search for something that already exists.
     Searched,
-    /// It was typed as data, so what shows it later is a record that the flow made.
+    /// The text was typed as data, so a record that shows it later was created by the flow.
     Entered,
     Stored,
-    /// It is the one number in a longer text that was stored.
+    /// The text is the only number in a longer stored text.
     StoredNumber,
 }
 
@@ -37,7 +37,7 @@ impl Source {
     }
 }
 
-/// Links the recorded steps, which begin at `first`. `stored` has, for each of them, the text that it stored.
+/// Links the recorded steps, which begin at index `first`. `stored` has the text that each of them stored, if any.
 pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
     let mut sources: Vec<Source> = Vec::new();
     let mut taken: Vec<String> = flow.variables.keys().cloned().collect();
@@ -49,7 +49,8 @@ pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
         let (earlier, rest) = flow.steps.split_at_mut(index);
         let step = &mut rest[0];
         if index >= first {
-            // Stored text names one record, so it comes first. Then the longest, so that "Acme Ltd" is not taken for "Acme".
+            // Try stored text first, because it identifies one record. Then try the longest, so that "Acme" does not
+            // match inside "Acme Ltd".
             sources.sort_by_key(|source| std::cmp::Reverse((source.is_stored(), source.text.len(), source.index)));
             for position in 0..sources.len() {
                 // A step that stores a whole text cannot also store a part of it.
@@ -78,7 +79,7 @@ pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
 
 type Variables = std::collections::BTreeMap<String, String>;
 
-/// The texts that a step leaves for later ones. A step that stores gets its variable's name here.
+/// Returns the texts from this step that later steps may repeat. Also names the variable of a `store` step.
 fn offer(
     step: &mut Step,
     index: usize,
@@ -117,7 +118,7 @@ fn offer(
                 && !varies(text)
                 && !text.contains("${")
                 && *text == fold(text);
-            // What the page showed before it was typed does not come from the typing.
+            // If the page already showed this text before it was typed, the typing did not create it.
             let was_there = print.neighbours.iter().chain(&print.sections).any(|shown| shown == text);
             if !is_usable || known.iter().any(|source| source.text == *text && source.origin == Origin::Entered) {
                 return Vec::new();
@@ -145,7 +146,7 @@ fn declare(source: &Source, step: &mut Step, variables: &mut Variables) {
     }
 }
 
-/// Rewrites the step to follow the source's variable. Returns whether it repeats the text at all.
+/// Replaces the source's text in the step with a reference to its variable. Returns whether anything was replaced.
 fn follow(step: &mut Step, source: &Source, earlier: &[Step]) -> bool {
     let reference = reference(&source.variable);
     let is_stored = source.is_stored();
@@ -158,7 +159,8 @@ fn follow(step: &mut Step, source: &Source, earlier: &[Step]) -> bool {
     }
     let mut follows = false;
     step.rewrite_texts(&mut |field, text| {
-        // A search for "inv" finds "Invoices", and a search for "Order" does not explain "Order history".
+        // Search text is replaced only where it is the whole text. A search for "Order" does not mean that "Order
+        // history" depends on it.
         let may_be_a_part = match field {
             "url" => is_stored,
             "value" | "options" => false,
@@ -174,7 +176,7 @@ fn follow(step: &mut Step, source: &Source, earlier: &[Step]) -> bool {
     follows
 }
 
-/// Whether the field, or the button that is pressed after it, looks something up.
+/// Whether the field or button is part of a search or filter.
 fn searches(control: &Fingerprint) -> bool {
     const SIGNS: &str = "search filter filters find query q lookup keyword go suche suchen recherche rechercher buscar";
     let said = [control.wording(), &control.placeholder, &control.field_name, &control.id, &control.form].join(" ");
@@ -182,7 +184,7 @@ fn searches(control: &Fingerprint) -> bool {
         || identifier_words(&said).iter().any(|word| SIGNS.split(' ').any(|sign| sign == word))
 }
 
-/// Whether these steps, which follow a fill, send its text off as data.
+/// Whether these steps, which follow a fill, submit its text as data and not as a search.
 fn saves(steps: &[Step]) -> bool {
     let sends = |step: &&Step| match &step.action {
         Action::Click { target, .. } => target.fingerprint.as_deref().is_some_and(|print| print.kind() == Kind::Button),

@@ -1,4 +1,4 @@
-//! Folds what the page and the browser report into the few steps that a person would have written.
+//! Turns the events of a recording into the few steps that a person would have written.
 
 mod effects;
 mod event;
@@ -30,13 +30,14 @@ use navigation::History;
 /// A recording under way.
 #[derive(Debug)]
 pub struct Recording {
-    /// The flow that the recorded steps go into, and where.
+    /// The flow that the recorded steps are inserted into, at index `at`.
     around: Flow,
     at: usize,
     entries: Vec<Entry>,
-    /// They can be reported before the action behind them, so they are placed last.
+    /// Dialogs, downloads and new tabs. One can be reported before the action that caused it, so they are attached to
+    /// steps only in `to_flow`.
     consequences: Vec<Consequence>,
-    /// In the order that they began.
+    /// The page's requests, sorted by start time.
     requests: Vec<Request>,
     tabs: BTreeMap<TabKey, Tab>,
     files: BTreeMap<String, String>,
@@ -48,20 +49,20 @@ pub struct Recording {
 struct Entry {
     step: Step,
     tab: TabKey,
-    /// `None` where the browser was used, and not the page.
+    /// `None` if the step was not a gesture on an element, such as a navigation from the address bar.
     element: Option<u32>,
     remark: Remark,
-    /// When its first and its last gesture came.
+    /// The time of the step's first gesture. `time` is that of its last.
     began: f64,
     time: f64,
-    /// When the page first heard of it, and when the last dialog after it was answered.
+    /// When the page received the step's first input event. `answered` is when its last dialog was answered.
     pressed: f64,
     answered: f64,
     /// The origin of its element's document.
     origin: String,
 }
 
-/// What is known of a step that does not go into the flow.
+/// Extra state of a recorded step that is not written to the flow.
 #[derive(Debug, PartialEq)]
 enum Remark {
     None,
@@ -71,24 +72,25 @@ enum Remark {
     Walks,
     /// A step on a canvas, with its key.
     Drawn(String),
-    /// An absence check. Its element could be pointed at, so the check belongs after whatever makes it go.
+    /// An absence check. Its element was still visible when it was picked, so the check must be moved after the step
+    /// that removes the element.
     Awaits {
         has_navigated: bool,
     },
-    /// Nothing more merges into it.
+    /// No later gesture may be merged into this step.
     Complete,
 }
 
 #[derive(Debug, Default)]
 struct Tab {
-    /// The first tab has none.
+    /// The name that steps use for the tab. The first tab has none.
     name: Option<String>,
     history: History,
-    /// When a script last said that it navigates.
+    /// The time of the last `Gesture::ScriptNavigates`.
     script_navigates: f64,
-    /// When a dialog last closed. The time spent reading one does not part an action from its effect.
+    /// When a dialog last closed. Time spent reading a dialog does not count as delay between an action and its effect.
     answered: f64,
-    /// The user opened it, and no step has yet.
+    /// Whether the user opened the tab and it has not navigated yet, so that no step opens it so far.
     is_unopened: bool,
 }
 
@@ -99,7 +101,7 @@ impl Default for Recording {
 }
 
 impl Recording {
-    /// A recording whose steps go into `flow`, after the first `at` of its own.
+    /// Starts a recording whose steps are inserted into `flow` at index `at`.
     pub fn continuing(flow: Flow, at: usize) -> Recording {
         Recording {
             at: at.min(flow.steps.len()),
@@ -130,7 +132,7 @@ impl Recording {
             Event::Observed { tab, frames, observation } => self.observed(tab, &frames, *observation),
             Event::Navigated { tab, url, cause, status, time } => {
                 self.navigated(tab, url, cause, status, time);
-                // A document that is left says nothing more about its elements.
+                // The old document can no longer report that an element disappeared, so move its absence checks now.
                 let is_left =
                     |entry: &Entry| entry.tab == tab && entry.remark == Remark::Awaits { has_navigated: false };
                 self.put_last(is_left, true);
@@ -161,7 +163,7 @@ impl Recording {
     pub fn to_flow(&self, name: &str) -> Flow {
         let mut steps: Vec<Step> = self.entries.iter().map(|entry| entry.step.clone()).collect();
         let home = self.base.as_ref().map(|base| base.origin().ascii_serialization()).unwrap_or_default();
-        // Local files have no origin, so they go by the first one's address.
+        // Local files have no origin, so their secrets are named after the URL of the first `navigate` step.
         let first = self.around.steps.iter().chain(&steps).find_map(|step| match &step.action {
             Action::Navigate { url } if home.is_empty() => Some(url.clone()),
             _ => None,
@@ -178,7 +180,7 @@ impl Recording {
             }
             match &mut step.action {
                 Action::Navigate { url } => *url = with_secrets(url, |name| secrets.name(crate::digest(name), name)),
-                // The next run has another token, so only what comes before it is checked.
+                // The token will differ in the next run, so only the part of the URL before it is checked.
                 Action::AssertUrl { url, contains } => {
                     if let Some((start, _)) = clean_address(url).split_once(REMOVED) {
                         (*url, *contains) = (start.to_owned(), true);
@@ -208,7 +210,7 @@ impl Recording {
         flow
     }
 
-    /// The name that steps know a tab by. The first tab has none.
+    /// Returns the name that steps use for a tab. The first tab has none.
     pub fn tab_name(&self, key: TabKey) -> Option<&str> {
         self.tabs.get(&key)?.name.as_deref()
     }
@@ -248,7 +250,7 @@ impl Recording {
                     .into_iter()
                     .for_each(|last| last.remark = Remark::Complete);
             }
-            // Arrow keys count on the order and the timing of a list. The option's name does not.
+            // Drop the arrow key steps. They depend on the list's order and timing, and choosing by name does not.
             Gesture::Choose => {
                 while self.entries.pop_if(|last| last.remark == Remark::Walks).is_some() {}
                 Remark::None
@@ -278,7 +280,7 @@ impl Recording {
             };
             (step, began, pressed) = (gestures::merged(last.step, step.action), last.began, last.pressed);
         }
-        // What the page made of the text so far says nothing of the text as it is now.
+        // A rewrite that was recorded for the earlier text does not apply to the new text.
         step.effect.iter_mut().for_each(|effect| effect.becomes = None);
         step.effect.take_if(|effect| *effect == Effect::default());
         if heading.is_some() {
@@ -312,21 +314,23 @@ impl Recording {
         }
     }
 
-    /// Moves absence checks behind the steps so far. Those that `may_stay` move again if their element outlasts this.
+    /// Moves the absence checks that match `is_due` to the end. With `may_stay` their element may still exist, so they
+    /// move again if it disappears later.
     fn put_last(&mut self, is_due: impl Fn(&Entry) -> bool, may_stay: bool) {
         let due: Vec<Entry> = self.entries.extract_if(.., |entry| is_due(entry)).collect();
         let remark = || if may_stay { Remark::Awaits { has_navigated: true } } else { Remark::None };
         self.entries.extend(due.into_iter().map(|entry| Entry { remark: remark(), ..entry }));
     }
 
-    /// Adds a step that no gesture on the page stands behind.
+    /// Adds a step that does not come from a gesture on the page.
     fn push(&mut self, tab: TabKey, step: Step, time: f64) {
         let mut step = Step { id: self.ids.next(&step.action), ..step };
         self.leave_out_passwords(&mut step);
         self.entries.push(Entry::new(step, tab, time));
     }
 
-    /// A page may repeat a password. One such as "admin" that was also typed openly is no secret from the flow's readers.
+    /// Redacts typed passwords from the step, since a page may echo them. A password that was also typed into an
+    /// ordinary field, such as "admin", is readable in the flow anyway and is left alone.
     fn leave_out_passwords(&self, step: &mut Step) {
         for entry in &self.entries {
             let Remark::Secret(trace) = &entry.remark else { continue };
@@ -376,7 +380,7 @@ impl Entry {
         Entry { step, tab, element, remark, began: time, time, pressed: time, answered: 0.0, origin }
     }
 
-    /// Whether the step gives the page input, and had begun by `time`. Clocks of two processes may differ a little.
+    /// Whether the step sends input to the page and had begun by `time`, allowing for clock skew between processes.
     fn may_cause(&self, time: f64) -> bool {
         let is_passive = self.step.action.is_check()
             || matches!(self.step.action, Action::Scroll { .. } | Action::Hover { .. } | Action::CloseTab {});

@@ -7,7 +7,8 @@ use crate::words::{has_digit, words};
 
 const LONGEST_SUFFIX: usize = 60;
 
-/// One password typed twice is one secret; two passwords with one label are two.
+/// Names the secrets of a recording. The same password always gets the same name, and different passwords get different
+/// names even if their fields have the same label.
 pub struct Secrets {
     application: String,
     named: Vec<(Option<u32>, String)>,
@@ -28,10 +29,10 @@ impl Secrets {
     }
 }
 
-/// A name for what is typed into the field with this label, such as `PASSWORD_SHOP_EXAMPLE`. All of a user's flows
-/// share their secrets, so it names the `application`: its address, or what else tells it from others.
+/// Returns the name for a secret typed into a field with this label, such as `PASSWORD_SHOP_EXAMPLE`. All of a user's
+/// flows share one set of secrets, so the name includes `application`, which is a URL or another identifier.
 pub fn secret_name(label: &str, application: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    // A label may go on with a link, as in "Password Lost password?".
+    // A label may include the text of a link, as in "Password Lost password?".
     let stem = stem(label).filter(|stem| stem.is_ascii() && !stem.starts_with("password_"));
     let stem = stem.unwrap_or_else(|| {
         if names_a_secret(label) && !names_a_password(label) { "secret" } else { "password" }.to_owned()
@@ -46,7 +47,7 @@ pub fn secret_name(label: &str, application: &str, is_taken: impl Fn(&str) -> bo
     with_suffix(&unused(&stem, |stem| is_taken(&with_suffix(stem))))
 }
 
-/// The address as a `navigate` step holds it, with a secret in the place of each credential.
+/// Returns the URL for a `navigate` step, with each credential replaced by a reference to a secret.
 pub fn with_secrets(address: &str, mut name: impl FnMut(&str) -> String) -> String {
     replace_credentials(address, &mut |parameter| secret_reference(&name(parameter)))
 }

@@ -1,4 +1,4 @@
-//! Navigations and tabs: each is a step of its own, or the effect of one.
+//! Records navigations and tabs, each either as a step of its own or as the effect of a step.
 
 use url::Url;
 
@@ -8,12 +8,12 @@ use crate::address;
 use crate::credentials::clean_address;
 use crate::flow::{Action, Effect, Step, escape_variables};
 
-/// A navigation that the page starts this soon after an action is taken for that action's effect.
+/// A navigation that the page starts within this time after an action counts as that action's effect.
 const EFFECT_WINDOW_MS: f64 = 3000.0;
-/// A tab that closes this soon after an action in it was closed by its page.
+/// A tab that closes within this time after an action in it counts as closed by its page, not by the user.
 const CLOSING_WINDOW_MS: f64 = 1500.0;
 
-/// The addresses behind and ahead, to tell back from forward.
+/// A tab's history of URLs, used to tell Back from Forward.
 #[derive(Debug, Default)]
 pub struct History {
     addresses: Vec<String>,
@@ -29,7 +29,7 @@ impl History {
         }
     }
 
-    /// Moves to the address if it is next to the current one, and returns the button that does that.
+    /// Moves to `url` if it is the previous or next history entry, and returns the `Back` or `Forward` action.
     fn traverse(&mut self, url: &String) -> Option<Action> {
         let behind = self.position.checked_sub(1).map(|position| (position, Action::Back {}));
         let mut ways = behind.into_iter().chain([(self.position + 1, Action::Forward {})]);
@@ -50,11 +50,11 @@ impl Recording {
         let is_first = self.entries.is_empty() && self.at == 0;
         let tab = self.tab(key);
         let is_unopened = std::mem::take(&mut tab.is_unopened);
-        // A tab that a page opened goes to its first address by itself, whatever the browser calls that.
+        // The first navigation of a tab that a page opened is automatic, whatever cause the browser reports.
         let is_opening =
             tab.history.addresses.is_empty() && !is_unopened && (tab.name.is_some() || cause == Cause::Page);
         let cause = match cause {
-            // With no page before it, nothing on a page can have caused it.
+            // There was no earlier page, so the user must have entered the URL.
             _ if is_unopened || is_first => Cause::Address,
             _ if is_opening => Cause::Page,
             cause => cause,
@@ -104,17 +104,17 @@ impl Recording {
         let was_used = self.entries.iter().any(|entry| entry.tab == key);
         match self.cause(key, time, answered, CLOSING_WINDOW_MS) {
             Some(cause) => cause.step.effect.get_or_insert_default().closes_tab = true,
-            // A tab that was never used may have closed itself, as one that only downloads does.
+            // An unused tab may have closed itself, as one that only starts a download does.
             None if !was_used => {}
             None => self.push(key, Step::new(String::new(), Action::CloseTab {}), time),
         }
     }
 
     fn note_navigation(&mut self, key: TabKey, url: &Url, status: Option<u16>, time: f64) {
-        // A query holds what was typed and session tokens, and neither identifies a page.
+        // The query is dropped. It holds typed text and session tokens, which do not identify a page.
         let page = self.relative(&address::page(url.as_str()));
         let Some(last) = self.entries.iter().rposition(|entry| entry.may_cause(time)) else { return };
-        // A page that moves on once its write has been answered takes as long as its server does.
+        // A page may navigate only after its write request completes, so the window starts at the response.
         let began = self.entries[last].began;
         let writes = self.requests.iter().filter(|it| it.began >= began && it.is_a_write() && !it.trigger.is_timed());
         let answered = writes.filter_map(|request| request.ended).fold(self.tabs[&key].answered, f64::max);
@@ -143,7 +143,8 @@ impl Recording {
     }
 }
 
-/// A `navigate` step keeps any status, which also says that where it led was seen. Other steps keep an error's.
+/// Records the HTTP status in the step's effect. Other steps keep only an error status, but a `navigate` step keeps
+/// any, which also shows that its destination was observed.
 fn note_status(step: &mut Step, status: Option<u16>) {
     let Some(status) = status else { return };
     let is_kept = status >= 400 || matches!(step.action, Action::Navigate { .. });
@@ -151,7 +152,8 @@ fn note_status(step: &mut Step, status: Option<u16>) {
     step.effect.take_if(|effect| *effect == Effect::default());
 }
 
-/// An address without its origin, if it has this one. A path that starts with two slashes would read as another host.
+/// Strips `origin` from the URL if it has that origin. The URL is left whole if its path starts with `//`, which would
+/// be parsed as another host.
 pub fn relative_to<'a>(origin: &url::Origin, address: &'a str) -> &'a str {
     let rest = address.strip_prefix(&origin.ascii_serialization());
     rest.filter(|rest| rest.starts_with('/') && !rest.starts_with("//")).unwrap_or(address)

@@ -1,4 +1,4 @@
-//! Giving the recorded steps their writes, and making the addresses in their effects general.
+//! Attaches write requests to the recorded steps, and generalizes the URLs in their effects.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,8 @@ use crate::address::{self, Supplied};
 use crate::flow::{Action, Effect, Input, Step, fill_variables, reference};
 use crate::traffic::{self, Answer, Request, RequestKind};
 
-/// `steps` are the steps of `entries`, linked to the flow's `variables`. `home` is the origin of its base URL.
+/// Fills in the steps' effects. `steps[i]` is the step of `entries[i]`, already linked to the flow's `variables`.
+/// `home` is the origin of the flow's base URL.
 pub fn place(
     requests: &[Request],
     entries: &[Entry],
@@ -31,7 +32,7 @@ pub fn place(
         if let Action::Navigate { url } = &step.action {
             supplied.opened.extend([url].into_iter().chain(step.effect.iter().flat_map(|it| &it.navigates)).cloned());
         }
-        // Input to a canvas may be a remote desktop's, whose every move is a request.
+        // Steps without an element get no requests. A canvas may be a remote desktop, where every move sends one.
         let own = own.remove(&index).filter(|_| entry.element.is_some()).unwrap_or_default();
         let writes = traffic::writes_of(&own, &entry.step.action, &supplied, home);
         if !writes.is_empty() {
@@ -46,13 +47,15 @@ pub fn place(
         let address = step.effect.as_ref().and_then(|effect| effect.navigates.as_ref()).or(opened);
         visited.extend(address.map(|address| (entry.pressed, address.clone())));
         let Some(effect) = &mut step.effect else { continue };
-        // An absence check's heading was read where its element was picked, which the flow may have left since.
+        // An absence check's heading was read when its element was picked. Drop it if the flow has left
+        // that page since.
         let picked_at = visited.iter().rfind(|(time, _)| *time <= entry.pressed);
         let has_moved =
             visited.last().is_some_and(|(_, now)| picked_at.is_none_or(|(_, then)| !address::is_same_path(then, now)));
         effect.heading.take_if(|_| has_moved);
         effect.navigates = effect.navigates.take().map(|address| supplied.generalize(&address, home));
-        // What was put into a field follows the field's variable, and so does a name on the page.
+        // Replace variables' values with references in the expected field value and heading, so that
+        // they follow the variables.
         for text in effect.becomes.iter_mut().chain(&mut effect.heading) {
             for (name, value) in &supplied.variables {
                 *text = crate::words::replace_words(text, value, &reference(name));

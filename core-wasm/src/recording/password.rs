@@ -1,19 +1,19 @@
-//! Knowing a password again without keeping it, to take it out of a page that repeats it.
+//! Recognises a password by its salted digest, so that it can be redacted from page text without being stored.
 
 use serde::{Deserialize, Serialize};
 
 use crate::words::fold;
 
-/// Shorter text occurs by chance.
+/// Shorter passwords are not redacted, because they would match unrelated text by chance.
 const SHORTEST_SOUGHT: usize = 6;
 
-/// What the page core tells of a password. It stays in memory, and never reaches a flow.
+/// The salted digests that the page core reports in place of a password. They are never written to a flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trace {
     salt: u32,
     /// Tells whether two passwords of one recording are the same.
     pub(super) digest: u32,
-    /// In bytes, and of its digest, as a page would show it.
+    /// The byte length and the digest of the password as a page would show it, with whitespace collapsed.
     shown: (usize, u32),
 }
 

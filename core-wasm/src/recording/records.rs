@@ -1,4 +1,4 @@
-//! Knowing a record's control by the flow's own text, and not by a number that the server chose.
+//! Makes a target identify its record by text that the flow typed or stored, instead of by a server-generated id.
 
 use crate::fingerprint::{Fingerprint, Kind};
 use crate::flow::Step;
@@ -7,7 +7,7 @@ use crate::selector::Selector;
 use crate::target::Target;
 use crate::words::{has_digit, replace_words};
 
-/// For text that was stored from the page, and so names one record.
+/// Identifies the target's row by `text`, which was stored from the page and so belongs to a single record.
 pub fn identify_by(target: &mut Target, text: &str) {
     let is_shared = |print: &Fingerprint| print.look_alikes.iter().any(|other| is_another_rows(print, other, text));
     if target.fingerprint.as_deref().is_some_and(|print| names_row(print, text) && !is_shared(print)) {
@@ -15,13 +15,13 @@ pub fn identify_by(target: &mut Target, text: &str) {
     }
 }
 
-/// For text that was typed and saved. Earlier runs may have left records with the same text, so the newest is meant.
-/// `before` are the steps up to the typing.
+/// Identifies the target by `text`, which was typed and saved. Earlier runs may have left records with the same text,
+/// so the target asks for the newest. `before` are the steps up to the one that typed it.
 pub fn identify_as_new(target: &mut Target, text: &str, before: &[Step]) {
     let Some(print) = &target.fingerprint else { return };
     let is_its_name = print.kind() == Kind::Button && print.role != "option" && print.wording() == text;
     let other_keys = || print.row_key().iter().filter(|key| !holds(key, text));
-    // A row with a name of its own, or one that the flow dealt with earlier, was edited and not made.
+    // If the row has another name, or an earlier step mentions its key, the flow edited the row and did not create it.
     let was_there = other_keys().any(|key| !has_digit(key) || before.iter().any(|step| mentions(step, key)));
     let is_newer = |other: &Fingerprint| {
         (is_another_rows(print, other, text) || (is_its_name && other.wording() == text))
@@ -72,7 +72,8 @@ fn rekey(target: &mut Target, text: &str) {
     }
 }
 
-/// Whether one of its row's texts is this one, but for numbers. A word that a row merely mentions does not name it.
+/// Whether one of the row's texts equals `text`, ignoring numbers and punctuation. A mention within
+/// longer text does not count.
 fn names_row(print: &Fingerprint, text: &str) -> bool {
     let is_just = |shown: &String| {
         let rest = replace_words(shown, text, "");

@@ -1,4 +1,4 @@
-//! What a request sends: the names of its fields, and the constants that name its operation.
+//! Summarizes a request body: its field names, and the constant values that name its operation, such as `action=save`.
 
 use std::collections::BTreeMap;
 
@@ -33,17 +33,17 @@ const OPERATION_NAMES: [&str; 13] = [
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Body {
-    /// Sorted, with `*` for each number.
+    /// The field names, sorted, with each number replaced by `*`.
     pub fields: Vec<String>,
     pub operation: BTreeMap<String, String>,
-    /// A digest of each value, too short to give the value away, by which typed text is known again.
+    /// A digest of each value, used to recognise typed text. It is too short to reveal the value.
     pub values: Vec<u16>,
-    /// It is a GraphQL query, which reads although it is sent as a POST.
+    /// Whether this is a GraphQL query, which only reads although it is sent as a POST.
     pub only_reads: bool,
 }
 
 impl Body {
-    /// `query` is the address's, which may name the operation too.
+    /// Parses a request body. `query` is the URL's query string, which may name the operation too.
     pub fn read(query: &str, content_type: &str, text: &str) -> Body {
         let mut body = Body::default();
         form_urlencoded::parse(query.as_bytes()).for_each(|(name, value)| body.note_value(&name, &value, 0));
@@ -94,7 +94,7 @@ impl Body {
         let reads =
             |document: &&str| document.contains('{') && (document.starts_with('{') || document.starts_with("query"));
         self.only_reads = !documents.is_empty() && documents.iter().all(reads);
-        // One without a name of its own is known by the field that it calls.
+        // A mutation without an `operationName` is identified by the first field that it calls.
         let called = mutation.and_then(|rest| rest.split_once('{')).and_then(|(_, fields)| {
             fields.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty())
         });
@@ -109,7 +109,7 @@ impl Body {
     }
 
     fn note_name(&mut self, name: &str) {
-        // An application may send data as the keys of an object.
+        // An application may send data as object keys, so keep only keys that look like field names.
         let is_a_name =
             name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_alphanumeric() || "_-.$:[]".contains(c));
         let name = without_numbers(name);
@@ -126,7 +126,7 @@ impl Body {
         let words = identifier_words(name);
         let is_an_operation =
             OPERATION_NAMES.contains(&words.concat().as_str()) || words.last().is_some_and(|last| last == "action");
-        // ASP.NET numbers the controls in its names.
+        // A value with digits is normally data, but ASP.NET's control names contain numbers, as in `grid$ctl02$edit`.
         let is_constant = !has_digit(value) || name == "__EVENTTARGET";
         let is_short = value.len() <= 2 * LONGEST_NAME && !value.contains([' ', '@']);
         if is_an_operation && is_constant && is_short && depth <= DEEPEST_OPERATION {
@@ -135,7 +135,7 @@ impl Body {
     }
 }
 
-/// A row's number in a name, as in `lines[3].amount`, differs from run to run.
+/// Replaces each number with `*`, because a row index, as in `lines[3].amount`, differs from run to run.
 pub(super) fn without_numbers(name: &str) -> String {
     let mut general = String::new();
     for character in name.chars() {
@@ -159,7 +159,7 @@ fn form_part(part: &str) -> Option<(&str, &str)> {
     Some((headers.split_once(" name=\"")?.1.split_once('"')?.0, content.trim_end_matches("\r\n--")))
 }
 
-/// `fetch` sends a string as plain text, even if it is a form.
+/// Whether the text looks URL-encoded. `fetch` sends a string body as `text/plain` even if it is a form.
 fn is_a_bare_form(text: &str) -> bool {
     !text.contains(char::is_whitespace) && text.split('&').all(|pair| pair.split('=').count() == 2)
 }

@@ -1,7 +1,7 @@
-//! Which input caused which request.
+//! Works out which input caused which request.
 //!
-//! A request belongs to the last input before it, if the call stack and the time between them allow that. What the
-//! page was also seen to send while nobody acted belongs to no input, and neither do analytics.
+//! A request is attributed to the last input before it, if its call stack and the delay make that plausible. Analytics,
+//! and requests that the page also sends while idle, are attributed to no input.
 
 use std::collections::BTreeSet;
 
@@ -9,14 +9,14 @@ use super::noise::{carries, is_noise};
 use super::{Answer, Request, RequestKind, Trigger};
 use crate::flow::Action;
 
-/// An event's handler has run by then, even on a slow machine.
+/// An event handler runs within this time of the input, even on a slow machine.
 const EVENT_MS: f64 = 500.0;
-/// A timer this short only put the work off until the page had been drawn.
+/// A delay this short counts as immediate. Such a timer only defers work until the page has rendered.
 const PROMPT_MS: f64 = 150.0;
-/// A page hears of an answer a little before the browser calls it finished.
+/// A page receives a response up to this long before the browser reports the request as finished.
 const CLOCK_MS: f64 = 5.0;
 const TIMER_MS: f64 = 1000.0;
-/// How long after the last key a field may save itself.
+/// How long after the last key an autosave may be sent.
 const AUTOSAVE_MS: f64 = 3000.0;
 const CALLBACK_MS: f64 = 30_000.0;
 
@@ -24,10 +24,10 @@ const CALLBACK_MS: f64 = 30_000.0;
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     pub began: f64,
-    /// When its last key came, or its last dialog was answered.
+    /// The time of the input's last key, or when its last dialog was answered.
     pub ended: f64,
     pub is_typing: bool,
-    /// The label of its control.
+    /// The label of the control that received the input.
     pub label: String,
 }
 
@@ -35,9 +35,10 @@ pub struct Input {
 #[derive(Clone, Copy, Debug)]
 pub struct Own<'a> {
     pub request: &'a Request,
-    /// It waited for a timer or a slow answer, so in another run it may fall in another step.
+    /// Whether the request waited for a timer or a slow response, so that another run may send it
+    /// during a different step.
     pub is_delayed: bool,
-    /// It waited for a timer.
+    /// Whether the request waited for a timer.
     pub is_timed: bool,
 }
 
@@ -50,7 +51,7 @@ impl Input {
     }
 }
 
-/// The writes and the page loads of each input. Both lists are in the order of their beginnings.
+/// Returns the writes and page loads that each input caused. `requests` and `inputs` must be sorted by start time.
 pub fn attribute<'a>(requests: &'a [Request], inputs: &[Input], typed: &[String]) -> Vec<Vec<Own<'a>>> {
     let mut own: Vec<Vec<Own>> = vec![Vec::new(); inputs.len()];
     let mut idle = BTreeSet::new();
@@ -70,7 +71,7 @@ pub fn attribute<'a>(requests: &'a [Request], inputs: &[Input], typed: &[String]
         idle.insert((polled.request.key(), Some(polled.request.call_site)));
     }
     for (own, input) in own.iter_mut().zip(inputs) {
-        // A button and a poll may share an address, and then differ in the code that sends it.
+        // A button and a background poll may use the same URL, so the call site is used to tell them apart.
         let is_background = |request: &Request| {
             let call_site = Some(request.call_site).filter(|_| !request.trigger.is_timed());
             request.kind == RequestKind::Script && idle.contains(&(request.key(), call_site))
@@ -87,7 +88,7 @@ pub fn attribute<'a>(requests: &'a [Request], inputs: &[Input], typed: &[String]
     own
 }
 
-/// Whether the same code sends the same request again after a pause, although it had succeeded. No input does that.
+/// Whether the request is a poll: it succeeded, and the same code still repeated it at least twice after a pause.
 fn is_polled(first: &Request, own: &[Own]) -> bool {
     let repeats_it = |later: &Request| {
         first.ended.is_some_and(|ended| later.began - ended >= PROMPT_MS)
@@ -99,8 +100,8 @@ fn is_polled(first: &Request, own: &[Own]) -> bool {
         && own.iter().filter(|it| repeats_it(it.request)).count() >= 2
 }
 
-/// The browser keeps no trace across an `await`. A late request without one has waited for one of the input's `own`
-/// if that has just ended, and else for a timer.
+/// Returns the request's trigger, inferring it where the browser lost the stack trace across an `await`. A late request
+/// without a trace is a callback if one of the input's `own` untimed requests has just ended, and otherwise a timer.
 fn trigger_of(request: &Request, input: &Input, own: &[Own]) -> Trigger {
     if request.trigger != Trigger::Event || request.began - input.ended <= EVENT_MS {
         return request.trigger;
@@ -112,12 +113,13 @@ fn trigger_of(request: &Request, input: &Input, own: &[Own]) -> Trigger {
     }
 }
 
-/// Whether the request failed, and the page then sent it again by itself, with success.
+/// Whether the request failed and the page then retried it successfully, without further input.
 pub(super) fn is_made_good(failed: &Request, requests: &[Request], inputs: &[Input]) -> bool {
     if !failed.has_failed() {
         return false;
     }
-    // These ask for another try, which may carry a new token or time. After any other, the next is another record's.
+    // These failures invite a retry, which may carry a new token or timestamp. After any other failure, a request with
+    // different values is for another record.
     let may_differ = matches!(failed.answer, Answer::Status(401 | 403 | 408 | 419 | 429 | 502..=504) | Answer::Lost(_));
     requests.iter().any(|retry| {
         failed.ended.is_some_and(|ended| (0.0..=CALLBACK_MS).contains(&(retry.began + PROMPT_MS - ended)))
@@ -141,7 +143,7 @@ fn may_cause(input: &Input, (request, trigger): (&Request, Trigger), earlier: &[
         Trigger::Event | Trigger::Callback => waited <= CALLBACK_MS && !continues_a_long_poll(input, request, earlier),
         Trigger::Timer if input.is_typing => waited <= AUTOSAVE_MS && carries(request, typed),
         Trigger::Timer => waited <= TIMER_MS,
-        // Some libraries put each step of a promise off with the same timer, and some retry with it.
+        // Some libraries schedule every promise step with the same timer, and some use one for retries.
         Trigger::TimerLoop => {
             (waited <= PROMPT_MS && !input.is_typing)
                 || since_input()
@@ -150,7 +152,8 @@ fn may_cause(input: &Input, (request, trigger): (&Request, Trigger), earlier: &[
     }
 }
 
-/// A long poll is sent again as soon as it is answered.
+/// Whether the request continues a long poll from before the input. A long poll is sent again as soon
+/// as it is answered.
 fn continues_a_long_poll(input: &Input, request: &Request, earlier: &[Request]) -> bool {
     let mut next = request;
     for other in earlier.iter().rev().filter(|other| other.key() == request.key()) {
@@ -165,7 +168,8 @@ fn continues_a_long_poll(input: &Input, request: &Request, earlier: &[Request]) 
     false
 }
 
-/// Whether it stands between a request that was refused for its session and that request's second try.
+/// Whether the request looks like a session refresh: it was sent after another was rejected, for example with 401, and
+/// before that one's retry. After a rejected read, being sent at once is enough.
 fn renews_a_session(request: &Request, caused: &[&Request]) -> bool {
     let mut refused =
         caused.iter().filter(|other| matches!(other.answer, Answer::Status(401 | 419) | Answer::ErrorInContent(_)));

@@ -1,4 +1,4 @@
-//! A page's requests: which of them a step caused, and whether its writes are the recorded ones.
+//! Works out which requests a step caused, and checks its writes against the recorded ones.
 
 mod body;
 mod cause;

@@ -1,17 +1,18 @@
-//! Writes that a click may well cause, and that are still none of the application's business: analytics and upkeep.
+//! Recognises requests that a click may cause but that do not change the application's data, such as
+//! analytics and token refreshes.
 
 use super::{Request, RequestKind};
 use crate::address;
 use crate::words::{identifier_words, words};
 
-/// These name nothing else.
+/// URL words that always indicate noise in a POST.
 const SURE: &str = "analytics telemetry beacon beacons heartbeat keepalive rum sentry matomo piwik csp";
-/// A business may have these too, so they count only if the request has none of the flow's data.
+/// URL words that a real feature may use too. They indicate noise only if the request has none of the flow's data.
 const LIKELY: &str = "collect track tracking metric metrics stats log logs event events ping poll presence pixel \
     impression impressions usage vitals";
 const EVENT_FIELDS: [&str; 6] = ["event", "events", "eventName", "event_name", "eventType", "metric"];
 
-/// `label` is that of the control that was used.
+/// Whether the request is analytics or housekeeping. `label` is the label of the control that was used.
 pub fn is_noise(request: &Request, label: &str, typed: &[String]) -> bool {
     if request.kind == RequestKind::Page || (request.kind == RequestKind::Frame && !request.is_a_write()) {
         return false;
@@ -20,7 +21,8 @@ pub fn is_noise(request: &Request, label: &str, typed: &[String]) -> bool {
     if !is_same_site(&request.url, &request.page) && !has_data && !request.is_authorized {
         return true;
     }
-    // "Track parcel" may well post to `/track`, and an application may live under `/analytics`.
+    // Ignore words that are in the label or the page's URL. "Track parcel" may post to `/track`, and an application may
+    // be served under `/analytics`.
     let own_words = [words(label), words(&request.page)].concat();
     let is_its_own = |word: &str| own_words.iter().any(|own| own.trim_end_matches('s') == word.trim_end_matches('s'));
     let said = identifier_words(&request.url);
@@ -36,7 +38,7 @@ pub fn carries(request: &Request, typed: &[String]) -> bool {
     typed.iter().any(|text| !text.is_empty() && request.body.has_value(text))
 }
 
-/// Whether both hosts are one company's, as `app.shop.example` and `api.shop.example` are.
+/// Whether both URLs are on the same site, as `app.shop.example` and `api.shop.example` are.
 pub fn is_same_site(a: &str, b: &str) -> bool {
     let (a, b) = (site(a), site(b));
     a == b || a.is_empty() || b.is_empty()

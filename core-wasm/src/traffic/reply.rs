@@ -1,11 +1,11 @@
-//! Failures that an API reports in its JSON, under the status 200. GraphQL and JSON-RPC report all theirs so.
+//! Detects errors that an API reports in a JSON body with status 200, as GraphQL and JSON-RPC do.
 
 use serde_json::Value;
 
-/// A longer message is left out. Cutting it could cut a secret, which would then not be redacted.
+/// A longer message is dropped, not truncated. Truncating could split a secret, which redaction would then miss.
 const LONGEST_MESSAGE: usize = 300;
 
-/// If the content of a response says that the request failed, its message, which may be empty.
+/// Returns the error message, which may be empty, if the response body says that the request failed.
 pub fn error_in(content: &str) -> Option<String> {
     let content: Value = serde_json::from_str(content).ok()?;
     // A batch of calls has a reply for each.
@@ -17,14 +17,14 @@ pub fn error_in(content: &str) -> Option<String> {
 }
 
 fn is_an_error(reply: &Value) -> bool {
-    // What has an id is a stored record, whose own `status` or `error` says nothing of the request.
+    // An object with an `id` is a stored record, so its `status` or `error` describes the record and not the request.
     if reply.get("id").is_some() && reply.get("jsonrpc").is_none() {
         return false;
     }
     if let Some(succeeded) = ["success", "Success", "ok"].iter().find_map(|name| reply[name].as_bool()) {
         return !succeeded;
     }
-    // GraphQL also lists errors beside a result, when it had to leave out a detail of that.
+    // GraphQL also returns `errors` beside a usable result, when it could not resolve some nested field.
     let has_a_result = reply["data"].as_object().is_some_and(|data| !data.values().any(Value::is_null));
     is_set(&reply["error"])
         || (is_set(&reply["errors"]) && !has_a_result)

@@ -1,4 +1,5 @@
-//! A request, cut down to what tells it from others. It holds no query, no header and no value of a form.
+//! A summary of an HTTP request, with only what is needed to identify it. It has no query string,
+//! headers or form values.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,9 +15,9 @@ pub struct Request {
     pub method: String,
     pub url: String,
     pub body: Body,
-    /// It carries a header by which an API knows its user.
+    /// Whether the request has an authentication header.
     pub is_authorized: bool,
-    /// The address of the document that made it, and the id of the request that loaded that document.
+    /// The URL of the document that sent the request. `document` is the id of the request that loaded that document.
     pub page: String,
     pub document: String,
     pub trigger: Trigger,
@@ -26,9 +27,9 @@ pub struct Request {
     pub ended: Option<f64>,
     pub answer: Answer,
     pub reply: Reply,
-    /// Its reply has not been read yet, and may still turn out to be an error.
+    /// Whether the response body has not been read yet, and so may still turn out to report an error.
     pub is_unread: bool,
-    /// What the error in its JSON says. A recording's journal does not keep that.
+    /// The error message from the JSON response. It is not written to a recording's journal.
     #[serde(skip)]
     pub error: String,
     /// Where its last redirect led.
@@ -38,44 +39,45 @@ pub struct Request {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum RequestKind {
-    /// It loads a tab's page.
+    /// The request loads a tab's top-level document.
     Page,
     Frame,
     #[default]
     Script,
 }
 
-/// What ran the code that sent a request, by the browser's trace of asynchronous calls.
+/// What started the code that sent a request, according to the browser's async stack trace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Trigger {
-    /// There is no trace. An event's handler sent it at once, or code that had been through an `await`.
+    /// There is no async trace. The request was sent directly by an event handler, or by code that
+    /// resumed after an `await`.
     #[default]
     Event,
     /// It waited for a promise or for another request.
     Callback,
     Timer,
-    /// It waited for a timer that sets itself again.
+    /// It waited for a timer that reschedules itself.
     TimerLoop,
     Interval,
 }
 
-/// The first answer, so for a form that redirects it is the redirect.
+/// The first response to a request. For a form that redirects, this is the redirect.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Answer {
     #[default]
     Pending,
-    /// The page called it off, or was left.
+    /// The page aborted the request, or navigated away.
     Cancelled,
-    /// The network's error.
+    /// The request failed with this network error.
     Lost(String),
     Status(u16),
     /// This status is a success, but the content reports an error.
     ErrorInContent(u16),
 }
 
-/// The last response, after any redirects.
+/// The kind of the final response, after any redirects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Reply {
@@ -91,7 +93,7 @@ impl Request {
         !matches!(self.method.as_str(), "GET" | "HEAD" | "OPTIONS") && !self.body.only_reads
     }
 
-    /// Whether it is certain that no input caused it, and that it tells nothing about the requests that one did.
+    /// Whether the request is certainly background polling, which no input caused and which attribution can ignore.
     pub fn is_a_poll(&self) -> bool {
         let only_reads = self.kind == RequestKind::Script && !self.is_a_write();
         self.trigger == Trigger::Interval || (self.trigger == Trigger::TimerLoop && only_reads)
@@ -114,7 +116,7 @@ impl Request {
         self.status_class().is_some_and(StatusClass::is_a_success)
     }
 
-    /// What two requests share if one repeats the other.
+    /// Returns the method, URL and operation. Two requests with the same key count as repeats of each other.
     pub(super) fn key(&self) -> (&str, &str, &std::collections::BTreeMap<String, String>) {
         (&self.method, &self.url, &self.body.operation)
     }

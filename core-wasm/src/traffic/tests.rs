@@ -5,10 +5,11 @@ use crate::flow::{Action, Write};
 use crate::target::Target;
 
 const HOME: &str = "http://app.test";
-/// When the step's input is given.
+/// The time of the step's click.
 const CLICK: f64 = 10_000.0;
 
-/// Such as `POST /save 200 {"a":1}`, sent this long after the click. The status 0 means that it is pending.
+/// Builds a request from text such as `POST /save 200 {"a":1}`, sent `after` ms after the click. Status
+/// 0 means pending.
 fn sent(after: i32, trigger: Trigger, text: &str) -> Request {
     let mut parts = text.splitn(4, ' ');
     let mut next = || parts.next().unwrap_or_default();
@@ -99,7 +100,7 @@ fn only_the_steps_own_writes_are_recorded() {
     let from_other_code = Request { call_site: 1, ..sent(5, Event, "POST /inbox 200") };
     assert_eq!(outline(&[from_other_code]), ["POST /inbox, answered 2xx"]);
     assert!(outline(&[sent(5, Event, "POST /inbox 200")]).is_empty());
-    // A loop that awaits its pause leaves no trace of a timer.
+    // A polling loop that awaits a sleep has no timer in its stack trace.
     assert!(recorded(&[10, 240, 470].map(|after| sent(after, Event, "POST /changes 200"))).is_empty());
     assert!(recorded(&[sent(400, Timer, "POST /later 200")])[0].delayed);
 }

@@ -1,4 +1,4 @@
-//! Holding a step's writes to the recorded ones, and to the rules for those that nobody recorded.
+//! Compares a step's write requests with the recorded ones, and checks that unrecorded writes do not fail.
 
 use super::cause::is_made_good;
 use super::noise::carries;
@@ -7,37 +7,38 @@ use super::{Answer, Input, Own, Reply, Request, RequestKind, attribute};
 use crate::address::{self, Fit, Supplied};
 use crate::flow::{StatusClass, Write};
 
-/// A step's writes so far, and what they are held to.
+/// The input to `judge`: the requests seen so far, and the recorded writes to compare them with.
 pub struct Case<'a> {
     pub recorded: &'a [Write],
     /// The run's latest requests and inputs. The last input is the step's.
     pub requests: &'a [Request],
     pub inputs: &'a [Input],
-    /// The ids of the requests that earlier steps were credited with.
+    /// The ids of the requests that were already matched to earlier steps.
     pub credited: &'a [String],
     pub supplied: &'a Supplied,
-    /// The base URL's origin and path.
+    /// The origin of the base URL. `folder` is its path.
     pub home: &'a str,
     pub folder: &'a str,
-    /// The step is known to lead to the sign-in page.
+    /// Whether the step is expected to lead to the sign-in page.
     pub signs_out: bool,
-    /// The next step checks what the page says, so a refusal may be what the flow is about.
+    /// Whether the next step checks the page's text, in which case the flow may be testing that a request is rejected.
     pub allows_refusal: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Verdict {
-    /// What holds if nothing more happens.
+    /// The result if no further requests or responses arrive.
     pub finding: Finding,
     pub patience: Patience,
-    /// The ids of the requests that it rests on.
+    /// The ids of the requests that matched recorded writes.
     pub credited: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Finding {
     AsRecorded,
-    /// The step succeeded in another way. `is_unredirected`: a form was answered with a page, where it had redirected.
+    /// The step succeeded, but with a different request or status. `is_unredirected` means that the recorded response
+    /// was a redirect and this one is not.
     Changed {
         expected: String,
         actual: String,
@@ -57,15 +58,15 @@ pub enum Trouble {
     Refused,
     SentToSignIn,
     AnsweredWithAPage,
-    /// It was refused at recording, and now is not, or in another way.
+    /// The write was rejected when it was recorded, and now succeeds or fails differently.
     NoLongerRefused,
 }
 
-/// How long the finding may still change.
+/// How long to keep waiting, because the finding may still change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Patience {
     None,
-    /// The page may try again in a moment, or an answer is still being read.
+    /// The page may retry in a moment, or a response is still being read.
     Short,
     ToTheDeadline,
 }
@@ -98,12 +99,12 @@ pub fn judge(case: &Case) -> Verdict {
     };
     let (finding, own_patience) =
         findings.into_iter().min_by_key(|(finding, _)| gravity(finding)).unwrap_or((Finding::AsRecorded, patience));
-    // What should have followed a write that failed is not worth waiting for.
+    // Once a write has failed, do not wait for the writes that should have followed it.
     Verdict { patience: if gravity(&finding) == 0 { own_patience } else { patience }, finding, credited }
 }
 
 impl<'a> Case<'a> {
-    /// The requests that are this write: the step's own if there are any, and else the likeliest of the rest.
+    /// Returns the requests that match this write: those attributed to the step, or else the likeliest other one.
     fn matches(&self, write: &Write, own: &[Own<'a>], before: &[Own<'a>]) -> Vec<&'a Request> {
         let began = self.inputs.last().map_or(0.0, |input| input.began);
         let is_it = |request: &&Request| {
@@ -121,7 +122,8 @@ impl<'a> Case<'a> {
             request.trigger.is_timed() && earlier.iter().any(|it| it.key() == request.key() && it.trigger.is_timed())
         };
         let later = later.iter().filter(|request| write.delayed || !is_a_poll(request));
-        // A person is slower than a replay, so what came before the input now may have come after it then.
+        // Timing differs between a person and a replay, so a write that was recorded after this input
+        // may now come before it.
         let on_this_page = earlier.iter().rev().take_while(|request| request.kind != RequestKind::Page);
         let is_carried_over = |request: &&Request| {
             write.delayed || before.iter().any(|own| !own.is_delayed && own.request.id == request.id)
@@ -141,7 +143,7 @@ impl<'a> Case<'a> {
             Some(now) => now == value,
             None => body.fields.contains(name) && body.has_value(value),
         };
-        // Fields come and go with the data, so only a request that has few of them is another.
+        // Fields vary with the data, so a request matches if it has at least half of the recorded ones.
         let kept = write.fields.iter().filter(|name| body.fields.contains(name)).count();
         let is_unread = body.fields.is_empty() && body.values.is_empty();
         write.method.eq_ignore_ascii_case(&request.method)
@@ -199,17 +201,17 @@ impl<'a> Case<'a> {
         let has_data = request.method != "POST" || carries(request, &self.supplied.typed);
         let is_typing = self.inputs.last().is_some_and(|input| input.is_typing);
         let (trouble, patience) = match request.answer {
-            // Beside writes that went as recorded, one that has none of the flow's data is a side effect.
+            // If the step has recorded writes, an extra POST with none of the flow's data is only a side effect.
             _ if !self.recorded.is_empty() && !has_data => return (Finding::AsRecorded, Patience::None),
             _ if self.is_sent_to_sign_in(request) => (Trouble::SentToSignIn, Patience::None),
             Answer::Pending if is_typing => return (Finding::AsRecorded, Patience::None),
             Answer::Pending if has_data => (Trouble::NotAnswered, Patience::ToTheDeadline),
-            // It may be a long poll.
+            // The request may be a long poll, so having no response is not a failure.
             Answer::Pending => return (Finding::AsRecorded, Patience::ToTheDeadline),
             Answer::Status(400..500) | Answer::ErrorInContent(_) if is_typing || self.allows_refusal => {
                 return (Finding::AsRecorded, Patience::None);
             }
-            // Pages also ask questions by POST, to which "no" is a good answer.
+            // Pages also use POST for queries, where an error in the body can be a normal negative answer.
             Answer::ErrorInContent(_) if !has_data && request.body.operation.is_empty() => {
                 return (Finding::AsRecorded, Patience::None);
             }
@@ -221,7 +223,8 @@ impl<'a> Case<'a> {
         (Finding::Failed { trouble, expected, actual: self.describe(request) }, patience)
     }
 
-    /// Where a form's own page goes is judged by what that page shows.
+    /// Whether a script's request was unexpectedly redirected to sign-in. A page load is checked by its
+    /// content instead.
     fn is_sent_to_sign_in(&self, request: &Request) -> bool {
         request.kind == RequestKind::Script
             && request.redirect.as_deref().is_some_and(address::is_for_signing_in)

@@ -1,4 +1,4 @@
-//! A step's own requests as its effect holds them.
+//! Converts the requests that a step caused to the writes that are stored in its effect.
 
 use super::body::without_numbers;
 use super::{Own, Reply, Request, RequestKind};
@@ -9,23 +9,24 @@ use crate::words::has_digit;
 
 const MOST_WRITES: usize = 10;
 
-/// The writes that another run of the step can be held to. `home` is the origin of the flow's base URL.
+/// Returns the writes that a replay of the step can be expected to repeat. `home` is the origin of the flow's base URL.
 pub fn writes_of(own: &[Own], action: &Action, supplied: &Supplied, home: &str) -> Vec<Write> {
     let control = action.target().and_then(|target| target.fingerprint.as_deref());
     let first_load = own.iter().position(|own| own.request.kind != RequestKind::Script);
-    // Single sign-on posts further forms by itself, and skips them if it knows the user.
+    // Keep only the first page load. Single sign-on posts further forms automatically, but not for a known user.
     let own =
         own.iter().enumerate().filter(|(at, own)| own.request.kind == RequestKind::Script || Some(*at) == first_load);
     let mut own: Vec<&Own> = own.map(|(_, own)| own).filter(|own| own.request.is_a_write()).collect();
     if matches!(action, Action::Fill { .. } | Action::Type { .. } | Action::TypeText { .. }) {
-        // How many requests typing sends depends on its speed. Only a save that waits for its end does not.
+        // The number of requests during typing depends on typing speed, so only a debounced save is kept.
         let is_one_save = own.iter().all(|it| it.is_timed && it.request.key() == own[0].request.key());
         own.retain(|_| is_one_save);
     } else if first_load.is_some() || own.iter().any(|own| !own.is_timed) {
-        // A timer beside those is an earlier field's autosave, which a quicker run leaves behind.
+        // Beside an immediate write or a page load, a timed write is an earlier field's autosave, which a faster run
+        // may not send.
         own.retain(|own| !own.is_timed);
     }
-    // What a timer sent in vain, or what failed beside a success, is not what the step was for.
+    // Drop failed timed requests, and failures beside a successful write. They are not the purpose of the step.
     let has_succeeded = own.iter().any(|own| own.request.has_succeeded());
     own.retain(|own| match own.request.status_class() {
         Some(StatusClass::ServerError | StatusClass::ErrorInContent | StatusClass::NoAnswer) => {
@@ -50,7 +51,8 @@ pub(super) fn write_of(request: &Request, control: Option<&Fingerprint>, supplie
     let is_typed = |text: &String| supplied.typed.iter().any(|typed| without_numbers(typed) == *text);
     let mut operation = request.body.operation.clone();
     operation.retain(|_, value| !is_typed(value));
-    // The value of `<input type="submit">` is its label, which may be reworded.
+    // Only a `<button>`'s value names the operation. That of `<input type="submit">` is its label,
+    // which may be reworded.
     let button = control.filter(|it| it.tag == "button" && !it.value.is_empty() && !has_digit(&it.value));
     if let Some(button) =
         button.filter(|it| request.body.has_field(&it.field_name) && request.body.has_value(&it.value))

@@ -1,5 +1,5 @@
-//! Describing a control while the pointer rests on it. On a large page that takes a few frames, and a click
-//! should not wait for them.
+//! Builds a control's target in advance, while the pointer rests on it. On a large page that takes a few frames, which
+//! would otherwise delay the click.
 
 use js_sys::Date;
 use web_sys::Element;
@@ -9,19 +9,19 @@ use crate::page::reader::Reader;
 use crate::page::{describe, dom};
 use crate::target::Target;
 
-/// A pointer that is only passing by has left by then.
+/// How long the pointer must stay on a control before it is described. This skips controls that it only passes over.
 pub const REST_MS: i32 = 60;
 
 #[derive(Default)]
 pub struct Ahead {
-    /// The control under the pointer, and since when.
+    /// The control under the pointer, and the time when the pointer entered it.
     under: Option<(Element, f64)>,
     ready: Option<(Element, Fingerprint, Target)>,
 }
 
 impl Ahead {
     pub fn entered(&mut self, control: Option<Element>) {
-        // Changes inside a shadow root are not heard of.
+        // Controls in shadow roots are skipped, because the mutation observer does not see changes there.
         self.under = control.filter(|control| dom::host(control).is_none()).map(|control| (control, Date::now()));
     }
 
@@ -38,7 +38,8 @@ impl Ahead {
         self.ready = None;
     }
 
-    /// Not every change to a page is heard of, so what was prepared counts only if the control still reads the same.
+    /// Returns the element's target. The mutation observer misses some changes, so the prepared target is used only if
+    /// the fingerprint is still the same.
     pub fn describe(&mut self, reader: &Reader, element: &Element) -> Target {
         match std::mem::take(self).ready {
             Some((control, print, target)) if control == *element && print == reader.fingerprint(element) => target,

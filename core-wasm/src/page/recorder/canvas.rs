@@ -1,4 +1,5 @@
-//! Input to a canvas. Only the host can say what is drawn there, so it gets each touch with a picture.
+//! Records input to a canvas. Only the host can recognise what is drawn there, so the input is sent to it with an image
+//! of the canvas.
 
 use js_sys::Date;
 use wasm_bindgen::JsCast;
@@ -15,28 +16,29 @@ use crate::probe::Purpose;
 use crate::recording::{Gesture, Observation, Touch};
 use crate::target::Target;
 
-/// How long after the last input the canvas is pictured for its effect.
+/// How long after the last input an image of the canvas is taken, to capture the input's effect.
 const REST_MS: i32 = 500;
 
 #[derive(Default)]
 pub struct State {
-    /// The canvas that was touched last, until the user turns to something else.
+    /// The canvas that was clicked last. It is cleared when the user clicks or types elsewhere.
     current: Option<(Element, Target)>,
-    /// In its own pixels.
+    /// The pointer's position, in canvas pixels.
     at: Point,
     is_pressed: bool,
-    /// Whether a run of characters or of wheel notches is under way, which needs only its first picture.
+    /// Whether a sequence of typed characters or wheel notches is in progress. Only its first event needs an image.
     is_in_a_run: bool,
     touched: f64,
 }
 
 impl Recorder {
-    /// Whether the event is the canvas's, and so no step on an element.
+    /// Handles the event if it is canvas input, and returns whether it was. Such an event is not
+    /// recorded as an element step.
     pub(super) fn canvas_takes(&mut self, name: &str, event: &Event, origin: &Element) -> bool {
-        // A canvas in a button is only its icon.
+        // A canvas inside a button is just the button's icon.
         let is_on_canvas =
             dom::is(origin, "canvas") && roles::control_of(origin).is_none_or(|control| control == *origin);
-        // A remote desktop's web client may take keys in a field that nobody sees.
+        // A remote desktop's web client may receive keys through an invisible field.
         let is_unseen =
             || dom::is(origin, "html, body") || dom::faces(origin).is_empty() || dom::rect(origin).area() <= 4.0;
         let has_the_keys = || self.canvas.current.is_some() && (is_on_canvas || is_unseen());
@@ -57,7 +59,7 @@ impl Recorder {
                 self.follow(event);
                 return self.canvas.is_pressed;
             }
-            // Until it is clicked, the wheel over a canvas is taken to scroll the page.
+            // Until the canvas has been clicked, a wheel event over it is treated as scrolling the page.
             "wheel" if is_on_canvas && self.canvas.current.as_ref().is_some_and(|(canvas, _)| canvas == origin) => {
                 let wheel: &WheelEvent = event.unchecked_ref();
                 let way = |own: f64, other: f64| if own.abs() > other.abs() { own.signum() as i32 } else { 0 };
@@ -111,7 +113,7 @@ impl Recorder {
             (event.meta_key(), Modifier::Meta),
             (event.shift_key(), Modifier::Shift),
         ];
-        // AltGr, which Windows reports as Control and Alt, only makes a character.
+        // AltGr, which Windows reports as Control and Alt, types a character and does not count as a modifier.
         let held = held.into_iter().filter(|(is_held, _)| *is_held && !event.get_modifier_state("AltGraph"));
         let modifiers: Vec<Modifier> = held.map(|(_, modifier)| modifier).collect();
         let types = key.chars().count() == 1 && modifiers.iter().all(|modifier| *modifier == Modifier::Shift);
@@ -121,7 +123,7 @@ impl Recorder {
     fn touch(&mut self, touch: Touch, is_of_a_run: bool) {
         let Some((canvas, target)) = &self.canvas.current else { return };
         let goes_on = std::mem::replace(&mut self.canvas.is_in_a_run, is_of_a_run) && is_of_a_run;
-        // This is before the page hears of the input. A canvas that holds another site's image gives no picture.
+        // The image is taken before the page handles the input. A canvas tainted by a cross-origin image gives none.
         let wants_picture = !goes_on && !matches!(touch, Touch::Up { .. });
         let picture = wants_picture.then(|| canvas.unchecked_ref::<HtmlCanvasElement>().to_data_url().ok()).flatten();
         if !matches!(touch, Touch::Rest | Touch::Leave) {
@@ -141,7 +143,7 @@ impl Recorder {
     }
 }
 
-/// How many of its pixels a CSS pixel has.
+/// Returns the number of canvas pixels per CSS pixel.
 fn density(canvas: &Element) -> f64 {
     f64::from(canvas.unchecked_ref::<HtmlCanvasElement>().width()) / dom::rect(canvas).width.max(1.0)
 }

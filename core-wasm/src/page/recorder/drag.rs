@@ -1,5 +1,5 @@
-//! Where a drag ends. Lists make room while something is dragged through them, so what lies under the
-//! pointer at the end is a placeholder. The layout from before the drag tells what the user aimed at.
+//! Finds the drop target of a drag. Sortable lists shift their items during a drag, so the element under the pointer at
+//! the end is only a placeholder. The layout from before the drag shows what the user aimed at.
 
 use web_sys::Element;
 
@@ -24,7 +24,8 @@ impl Layout {
         )
     }
 
-    /// What `source` was dropped on, how that is to be described, and the point from its corner.
+    /// Returns the element that `source` was dropped on, the purpose to describe it with, and the drop point relative
+    /// to its top left corner.
     pub fn destination(&self, reader: &Reader, source: &Element, point: Point) -> Option<(Element, Purpose, Point)> {
         let scroll = dom::scroll_offset();
         let point = Point { x: point.x + scroll.x, y: point.y + scroll.y };
@@ -44,7 +45,7 @@ impl Layout {
                 || reader.test_id(element).is_some()
         };
         let to = dom::lineage(&under).find(|outer| is_named(outer) || !dom::text_content(outer).is_empty())?;
-        // What a container holds changes with the drop, so its name or its heading must stand for it.
+        // The drop changes a container's content, so the container is identified by its name or its heading instead.
         let heading = dom::select_first(&to, roles::HEADINGS).filter(|heading| !dom::contains(source, heading));
         let (to, purpose) = match heading {
             _ if is_named(&to) || roles::is_editor(&to) => (to, Purpose::ReadText),

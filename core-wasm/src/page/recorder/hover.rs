@@ -1,5 +1,5 @@
-//! Inferring hovers. One becomes a step only if it showed the control that is used next: by a
-//! style rule with `:hover`, or by a change that the page made as the pointer came.
+//! Infers hover steps. A hover is recorded only if it revealed the control that is used next, either through a `:hover`
+//! style rule or through a DOM change that followed the pointer's arrival.
 
 use js_sys::{Array, Date, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
@@ -7,16 +7,16 @@ use web_sys::{CssRuleList, CssStyleRule, Element, MutationRecord, Node};
 
 use crate::page::{dom, names, roles};
 
-/// A change this soon after the pointer came to an element may be the answer to that.
+/// A DOM change within this time after the pointer entered an element may have been caused by the hover.
 const ANSWER_WINDOW_MS: f64 = 1200.0;
 const MOST_NOTES: usize = 400;
-/// How far a menu may lie from what opens it, and how tall a row may be.
+/// The largest gap between a menu and its trigger, in CSS pixels. `TALLEST_ROW` limits the height of a trigger or row.
 const WIDEST_GAP: f64 = 32.0;
 const TALLEST_ROW: f64 = 160.0;
 
 #[derive(Default)]
 pub struct Hovers {
-    /// The element that the pointer came to since the last step, and when.
+    /// The last element that the pointer entered since the previous step, and the time when it did.
     over: Option<(Element, f64)>,
     notes: Vec<Note>,
 }
@@ -25,7 +25,7 @@ pub struct Hovers {
 struct Note {
     element: Element,
     is_inserted: bool,
-    /// What the pointer had just come to. With nothing, the change is the last step's doing or the page's own.
+    /// The element that the pointer had just entered. If `None`, the last step or the page itself caused the change.
     over: Option<Element>,
 }
 
@@ -49,14 +49,14 @@ impl Hovers {
                 change.target().into_iter().collect()
             };
             let elements = nodes.into_iter().filter_map(|node| node.dyn_into::<Element>().ok());
-            // What is hidden now was not shown by this change.
+            // Without a hover, an attribute change matters only if the element is visible after it.
             let shown = elements.filter(|element| over.is_some() || is_inserted || dom::is_visible(element));
             self.notes.extend(shown.map(|element| Note { element, is_inserted, over: over.cloned() }));
         }
         self.notes.drain(..self.notes.len().saturating_sub(MOST_NOTES));
     }
 
-    /// What must be hovered for the control to show, and the part of the page that this shows.
+    /// Returns the element that must be hovered over to reveal the control, and the element that the hover reveals.
     pub fn cause(&self, control: &Element) -> Option<(Element, Element)> {
         let lineage: Vec<Element> = dom::lineage(control).take_while(|outer| !dom::is(outer, "body")).collect();
         let (near, shown) = by_style(&lineage).or_else(|| self.by_script(&lineage))?;
@@ -76,7 +76,7 @@ impl Hovers {
             let over = note.over.as_ref().filter(|over| over.is_connected())?;
             let apart = lineage.iter().take_while(|outer| !dom::contains(outer, over)).count();
             let (apart, common) = lineage.split_at(apart);
-            // A menu that a click opened, and that is still fading in, owes nothing to the pointer.
+            // A menu that a click opened may still be fading in as the pointer moves, but no hover caused it.
             let was_shown = notes.iter().any(|other| {
                 other.over.is_none()
                     && apart.contains(&other.element)
@@ -106,7 +106,8 @@ impl Hovers {
     }
 }
 
-/// The innermost of `lineage` that a rule shows only while something else is hovered.
+/// Finds the innermost element of `lineage` that a `:hover` rule on another element reveals. Returns the element to
+/// hover over, and the revealed one.
 fn by_style(lineage: &[Element]) -> Option<(Element, Element)> {
     let mut roots: Vec<Node> = lineage.iter().map(|element| element.get_root_node()).collect();
     roots.dedup();
@@ -114,7 +115,8 @@ fn by_style(lineage: &[Element]) -> Option<(Element, Element)> {
     for root in &roots {
         let sheets =
             ["styleSheets", "adoptedStyleSheets"].map(|name| Reflect::get(root, &name.into()).unwrap_or_default());
-        // A sheet from another origin cannot be read. Replay then tries a hover by itself.
+        // A cross-origin style sheet cannot be read, so no hover is recorded for it. Replay then tries
+        // a hover by itself.
         sheets
             .iter()
             .filter(|sheets| sheets.is_object())
@@ -132,7 +134,8 @@ fn by_style(lineage: &[Element]) -> Option<(Element, Element)> {
 }
 
 thread_local! {
-    /// For each sheet: how many rules it had, and then its selectors. Large sheets are too slow to read at each click.
+    /// Caches for each style sheet an array of its rule count followed by its revealing `:hover` selectors. Large
+    /// sheets are too slow to read on every click.
     static READ: js_sys::WeakMap = js_sys::WeakMap::new();
 }
 
@@ -156,7 +159,7 @@ fn collect(rules: &CssRuleList, outer: Option<&str>, found: &Array, depth: usize
             (Some(own), Some(outer)) => Some(own.replace('&', &format!(":is({outer})"))),
             (own, outer) => own.or(outer.map(str::to_owned)),
         };
-        // With `:hover` last, the rule only restyles what is under the pointer.
+        // If `:hover` is in the selector's last compound, the rule only restyles the hovered element itself.
         let acts_on_another = |css: &&String| {
             css.split(',').any(|part| part.rsplit_once(":hover").is_some_and(|(_, rest)| rest.contains(' ')))
         };

@@ -1,4 +1,4 @@
-//! Which keys are steps of their own, and which are only part of typing or moving about.
+//! Decides which key presses become steps, and which are only part of typing or moving the focus.
 
 use web_sys::{Element, KeyboardEvent};
 
@@ -11,16 +11,16 @@ const OPTIONS: &str = "[role=option], [role=menuitem]";
 
 pub enum Key {
     Nothing,
-    /// It may change what the field holds.
+    /// The key may change the field's value.
     Edits {
         character: Option<String>,
         is_deleting: bool,
     },
     Scrolls,
     Press(String),
-    /// It moves through an open list.
+    /// The key moves through the options of an open list.
     Walk(String),
-    /// It chooses this option.
+    /// The key chooses this option.
     Choose(Element),
     PressUnlessItEdits(String),
 }
@@ -37,7 +37,7 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
     let is_chord = (event.ctrl_key() || event.meta_key() || event.alt_key()) && !types;
     let name = chord(event, &key, is_chord || !is_character);
 
-    // In an editor, a selection is what the next formatting applies to.
+    // In a rich-text editor, selecting text is a step, because the next formatting command applies to the selection.
     if roles::is_editor(focused) && selects_text(&name) {
         return Key::Press(name);
     }
@@ -51,7 +51,7 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
             name.as_str(),
             "Control+r" | "Meta+r" | "Control+l" | "Meta+l" | "Alt+ArrowLeft" | "Alt+ArrowRight" | "Alt+Tab"
         );
-        // A chord in a password field could be a mistyped part of the password.
+        // A shortcut in a secret field is not recorded, because it could be a mistyped character of the secret.
         let is_private = is_character && fields::is_secret(focused);
         return match edits && entry.is_some() {
             true => Key::Edits { character: None, is_deleting: true },
@@ -77,18 +77,18 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
             Key::Walk(name)
         }
         "Enter" if clicks_by_itself || dom::is(focused, "a[href], select") => Key::Nothing,
-        // Typed text has one kind of line break, which stands for the plain key.
+        // A line break in typed text is replayed as plain Enter, so Shift+Enter needs a step of its own.
         "Enter" if event.shift_key() && roles::is_editor(focused) => Key::Press(name),
         "Enter" if dom::is(focused, "textarea") || roles::is_editor(focused) => Key::PressUnlessItEdits(name),
         "Enter" | "Escape" => Key::Press(name),
-        // Every step names its own target, so Tab matters only where leaving a field commits it.
+        // Every step has its own target, so Tab is recorded only where it commits a field's value by leaving the field.
         "Tab" if entry == Some(Entry::Keys) && fields::value(focused).is_some_and(|value| !value.is_empty()) => {
             Key::Press(name)
         }
         "Tab" | "F5" | "F11" | "F12" => Key::Nothing,
         " " if clicks_by_itself || is_native_toggle => Key::Nothing,
         _ if key.len() > 1 && key.starts_with('F') => Key::Press(name),
-        // In a one-line field these walk a list of suggestions.
+        // In a single-line field, these keys move through a list of suggestions.
         "ArrowUp" | "ArrowDown" if entry == Some(Entry::Keys) && dom::is(focused, "input") => {
             Key::PressUnlessItEdits(name)
         }
@@ -110,7 +110,7 @@ pub fn is_silent(key: &str) -> bool {
     is_unnamed || matches!(key, "Shift" | "Control" | "Alt" | "AltGraph" | "Meta" | "CapsLock" | "NumLock")
 }
 
-/// The option of a custom list that the keyboard is on.
+/// Returns the option of a custom list that has the keyboard focus, directly or through `aria-activedescendant`.
 fn active_option(focused: &Element) -> Option<Element> {
     let pointed = focused.get_attribute("aria-activedescendant").filter(|id| !id.is_empty());
     let pointed =
@@ -119,7 +119,8 @@ fn active_option(focused: &Element) -> Option<Element> {
         .filter(|option| dom::is(option, OPTIONS) && dom::is_visible(option))
 }
 
-/// Such as `Control+Shift+K`. Shift alone is already in the character that it made.
+/// Returns the key's name with its modifiers, such as `Control+Shift+K`. Pass false for `names_shift` when the
+/// character already reflects Shift.
 fn chord(event: &KeyboardEvent, key: &str, names_shift: bool) -> String {
     let held = [
         ("Control+", event.ctrl_key()),

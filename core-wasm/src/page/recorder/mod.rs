@@ -1,5 +1,5 @@
-//! Watches the user and reports each gesture. It listens in the capture phase, ignores what scripts
-//! dispatch, and never changes what the page does.
+//! Records the user's input and reports it as gestures. It listens in the capture phase, makes no steps from events
+//! that scripts dispatch, and never changes the page's behaviour.
 
 mod ahead;
 mod canvas;
@@ -26,7 +26,7 @@ use crate::target::Target;
 
 pub use upload::watch_chooser;
 
-/// A scroll this soon after the wheel, a key or a scrollbar is the user's.
+/// A scroll within this time after a wheel, key or scrollbar input is attributed to the user.
 const SCROLL_WINDOW_MS: f64 = 1000.0;
 
 type Handler = fn(&mut Recorder, &Event, Element);
@@ -65,15 +65,15 @@ struct Recorder {
     rewrites: rewrites::State,
     hovers: hover::Hovers,
     ahead: ahead::Ahead,
-    /// The element of the last step, whose description a continued gesture reuses.
+    /// The element and target of the last step. A gesture that continues it, such as more typing, reuses the target.
     last: Option<(Element, Target)>,
-    /// A file field that the page opened by script, and the control whose click made it do so.
+    /// A file field that a script clicked, and the control whose click ran that script.
     chooser: Option<(Element, Element)>,
     scrolled: Option<Element>,
     may_scroll_until: f64,
 }
 
-/// Dropping it ends the listening.
+/// The recorder's event listeners and mutation observer. Dropping this removes the listeners.
 struct Ears {
     listeners: Vec<EventListener>,
     observer: MutationObserver,
@@ -110,7 +110,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
             recorder.hovers.changed(&changes);
             recorder.ahead.page_changed();
         });
-        // `document.open()`, with which some editors fill their frame, removes every listener.
+        // Some editors fill their frame with `document.open()`, which removes every listener, so add them again.
         EARS.with_borrow_mut(|ears| {
             let root = dom::document().document_element();
             if let Some(ears) = ears.as_mut().filter(|ears| ears.root != root) {
@@ -145,7 +145,8 @@ pub fn stop() {
     RECORDER.take();
 }
 
-/// Tells when the element goes, so that its absence check can follow the step that did it.
+/// Polls until the element disappears and reports that, so that its absence check can be placed after
+/// the step that removed it.
 pub fn await_absence(element: Element) {
     events::after(50, move || match dom::faces(&element).is_empty() {
         true => with(|recorder| recorder.tell(Gesture::Gone { heading: state::read().name() }, Some(&element))),
@@ -180,7 +181,7 @@ fn with(work: impl FnOnce(&mut Recorder)) {
     RECORDER.with(|recorder| recorder.try_borrow_mut().ok().and_then(|mut recorder| recorder.as_mut().map(work)));
 }
 
-/// For what the page does a moment after an event.
+/// Runs `work` after a delay, to see how the page reacted to an event.
 fn later(milliseconds: i32, work: fn(&mut Recorder)) {
     events::after(milliseconds, move || with(work));
 }
@@ -226,7 +227,7 @@ impl Recorder {
     fn observe(&mut self, gesture: Gesture, element: Option<&Element>) -> Observation {
         self.flush_scroll();
         if !matches!(gesture, Gesture::Scroll(_)) {
-            // What scrolls from now on is the page's answer to this gesture.
+            // Any scrolling from now on is the page's reaction to this gesture, and is not recorded.
             self.may_scroll_until = 0.0;
         }
         let (continues, purpose) = match gesture {
@@ -234,7 +235,7 @@ impl Recorder {
                 (true, Purpose::Point)
             }
             Gesture::Upload { .. } => (true, Purpose::Upload),
-            // What a scrolling list shows changes as it scrolls.
+            // A list's text changes as it scrolls, and `ReadText` describes an element without its text.
             Gesture::Scroll(_) => (true, Purpose::ReadText),
             Gesture::Submit => (false, Purpose::Inspect),
             _ => (false, Purpose::Point),
@@ -251,7 +252,7 @@ impl Recorder {
         }
     }
 
-    /// Sends a step.
+    /// Sends an observation that becomes a step.
     fn send(&mut self, observation: Observation) {
         self.typing.sent(&observation.gesture);
         self.note_step(&observation);
@@ -261,13 +262,13 @@ impl Recorder {
         self.emit(&observation);
     }
 
-    /// Sends what is no step.
+    /// Sends a gesture that does not become a step.
     fn tell(&self, gesture: Gesture, element: Option<&Element>) {
         self.emit(&Observation::new(gesture, None, element.map_or(0, handles::number), Date::now()));
     }
 
     fn emit(&self, observation: &Observation) {
-        // If the other side is gone there is nobody to tell, and the page must not notice.
+        // Errors are ignored: if the host has gone there is nowhere to report them, and the page must not see them.
         let _ = super::give(observation).and_then(|observation| self.emit.call1(&JsValue::NULL, &observation));
     }
 }

@@ -1,4 +1,4 @@
-//! Clicks, and the presses that turn into drags.
+//! Records clicks and drags.
 
 use js_sys::Date;
 use wasm_bindgen::JsCast;
@@ -15,14 +15,14 @@ use crate::page::{closed, describe, dom, fields, handles, roles};
 use crate::probe::Purpose;
 use crate::recording::{Gesture, Observation};
 
-/// A pointer that moved no further than this, in CSS pixels, was clicking.
+/// A press in which the pointer moves at most this many CSS pixels is a click, not a drag.
 const CLICK_SLACK: f64 = 6.0;
 const TOGGLES: &str = "input:is([type=checkbox i], [type=radio i])";
 
 #[derive(Default)]
 pub struct State {
     pressed: Option<Press>,
-    /// A checkbox that was pressed, and whether it was checked then.
+    /// The checkbox or radio button that is being pressed, and whether it was checked before.
     toggling: Option<(Element, Option<bool>)>,
 }
 
@@ -32,9 +32,9 @@ struct Press {
     point: Point,
     /// The hovers that showed the control.
     hovers: Vec<Observation>,
-    /// The click that it makes if the pointer comes up where it went down.
+    /// The click to report if the pointer is released where it was pressed.
     click: Observation,
-    /// The page as it was when the pointer began to move.
+    /// The page's layout from when the pointer began to move.
     layout: Option<Layout>,
 }
 
@@ -48,12 +48,12 @@ impl Recorder {
         }
     }
 
-    /// The target is taken now: by the time of the click a menu may lie over it, or it may be gone.
+    /// Describes the target on `pointerdown`, because by the time of the `click` it may be gone or covered by a menu.
     pub(super) fn pointer_down(&mut self, event: &Event, origin: Element) {
         let (mouse, point) = (event.unchecked_ref::<MouseEvent>(), client_point(event));
         self.typing.leave();
         self.pointer = State::default();
-        // This click may be the one that reveals a password.
+        // This click may be on "Show password", so remember the password fields while they still have that type.
         dom::select(&origin.get_root_node(), "input[type=password i]")
             .iter()
             .for_each(|field| _ = fields::is_secret(field));
@@ -64,7 +64,7 @@ impl Recorder {
         let control = roles::control_of(&origin).unwrap_or(origin);
         let Some(button) = button(mouse) else { return };
         let hovers = self.hovers_before(&control);
-        // These report their own changes, which say more than the click does.
+        // These controls are recorded by their new value, which is more useful than the click.
         let reports_itself = dom::is(&control, TOGGLES)
             || dom::is(&control, "select, select *, input:is([type=range i], [type=color i])");
         if button == MouseButton::Left && reports_itself {
@@ -120,7 +120,7 @@ impl Recorder {
         }
     }
 
-    /// A page that leaves as the button goes down will not see it come up.
+    /// Reports a pending click at once. A page that navigates on `pointerdown` never receives the `pointerup`.
     pub(super) fn release_early(&mut self) {
         if let Some(press) = self.pointer.pressed.take_if(|press| press.layout.is_none()) {
             press.hovers.into_iter().chain([press.click]).for_each(|observation| self.send(observation));
@@ -143,11 +143,11 @@ impl Recorder {
     pub(super) fn click(&mut self, event: &Event, origin: Element) {
         if dom::is(&origin, TOGGLES) {
             self.pointer.toggling = None;
-            // The box has changed by now, whether the click came from it, its label or the keyboard.
+            // The checked state is up to date by now, whether the click came from the input, its label or the keyboard.
             return self.report(Gesture::Check(fields::checked(&origin) == Some(true)), Some(&origin));
         }
-        // A click without a pointer: Enter or Space on a button, an access key, or a screen reader.
-        // The click that Enter in a field makes on the form's button already has its step.
+        // This is a click without a pointer: Enter or Space on a button, an access key, or a screen reader. Enter in a
+        // field also clicks the form's submit button, but that key press already has a step.
         if event.unchecked_ref::<MouseEvent>().detail() == 0
             && !self.typing.key_has_step()
             && let Some(control) = roles::control_of(&origin).filter(|control| roles::kind(control) == Kind::Button)
@@ -166,7 +166,8 @@ impl Recorder {
         }
     }
 
-    /// Some widgets stop the label's click and set the box themselves.
+    /// Reports a checkbox that changed without a `click`. Some widgets cancel the label's click and set
+    /// the state by script.
     fn toggled_by_script(&mut self) {
         if let Some((toggle, _)) = self.pointer.toggling.take().filter(|(toggle, was)| fields::checked(toggle) != *was)
         {
@@ -189,7 +190,7 @@ impl Recorder {
 
     /// The hovers that made a control show, outermost first.
     fn hovers_before(&self, control: &Element) -> Vec<Observation> {
-        // After a step on an element, the pointer rests there in a replay too.
+        // Replay leaves the pointer on the last step's element, so that element needs no hover step.
         let is_covered_by_last = |trigger: &Element| self.last.as_ref().is_some_and(|(last, _)| last == trigger);
         let chain = std::iter::successors(self.hovers.cause(control), |(trigger, _)| self.hovers.cause(trigger));
         let mut hovers: Vec<Observation> = chain

@@ -1,4 +1,5 @@
-//! What a page makes of a field after the user has filled it. Replay fails a rewrite that the recording did not see.
+//! Records how the page rewrites a field after the user has filled it, for example by formatting a phone number. Replay
+//! fails on a rewrite that was not recorded.
 
 use web_sys::Element;
 
@@ -8,15 +9,15 @@ use crate::page::handles;
 use crate::page::watched::{Watched, shown};
 use crate::recording::{Gesture, Observation};
 
-/// A page that rewrites a field from a timer has mostly done so by then.
+/// A page that rewrites a field from a timer has usually done so within this time.
 const TIME_TO_SETTLE_MS: i32 = 1000;
 
 #[derive(Default)]
 pub struct State {
     fields: Watched,
-    /// A button or a key is down, and what the page does to the fields from here on is that step's doing.
+    /// Whether a mouse button or key is down. Changes to the fields from then on are caused by that step.
     is_acting: bool,
-    /// That step neither fills a field nor moves on to one, so the watch ends with it.
+    /// Whether the current step neither fills a field nor moves to one, so that the fields are not watched after it.
     is_ending: bool,
 }
 
@@ -28,7 +29,7 @@ impl Recorder {
         later(TIME_TO_SETTLE_MS, Recorder::report_rewrites);
     }
 
-    /// Looks at the fields at the same moments as a replay does.
+    /// Checks the watched fields on the same events as replay does.
     pub(super) fn follow_fields(&mut self, event: &str, origin: &Element) {
         match event {
             "pointerdown" | "keydown" => {

@@ -1,5 +1,5 @@
-//! Typing and keys. Masks and editors take keys and change their content themselves, without an
-//! `input` event, so a field is also read a moment after each key.
+//! Records typing and key presses. Input masks and editors handle keys themselves and change their content without an
+//! `input` event, so a field is also read shortly after each key.
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent};
@@ -12,23 +12,23 @@ use crate::recording::{Gesture, Observation};
 
 #[derive(Default)]
 pub struct State {
-    /// A key that counts only if it turns out not to edit its field.
+    /// A key press that becomes a step only if it turns out not to edit its field.
     held_key: Option<Observation>,
-    /// The key that is down, and whether a step stands for it.
+    /// `Some` while a key is down. The value is whether a step has been reported for that key.
     key_down: Option<bool>,
-    /// The key that is down is a step itself, so what it does to an editor is not one too.
+    /// Whether the current key was reported as a `Press`. Its effect on an editor is then not reported as typing too.
     is_pressed: bool,
     edit: Option<Edit>,
-    /// An editor, and what it held when this run of typing began.
+    /// A rich-text editor, and its text from before the current run of typing.
     base: Option<(Element, String)>,
 }
 
 /// A key or a paste that may change a field.
 struct Edit {
     field: Element,
-    /// What the field held when last seen.
+    /// The field's value when it was last read.
     value: String,
-    /// The character of the key, until the browser has put it in.
+    /// The key's character. It is cleared once the browser has inserted it.
     character: Option<String>,
     is_deleting: bool,
 }
@@ -38,7 +38,7 @@ impl State {
         self.key_down == Some(true) || self.held_key.is_some()
     }
 
-    /// The user has taken to the pointer.
+    /// Forgets the current key and edit, when a new pointer press or key press begins.
     pub fn leave(&mut self) {
         (self.key_down, self.edit, self.is_pressed) = (None, None, false);
     }
@@ -70,7 +70,8 @@ impl Recorder {
                 if roles::is_editor(&origin) {
                     self.watch(&origin, None, false);
                 }
-                // An edit is made within the key's own task, and a form's answer takes longer.
+                // Wait long enough for an edit, which happens in the key event's own task, but not for
+                // a form's response.
                 later(10, Recorder::flush_typing);
             }
         }
@@ -98,7 +99,7 @@ impl Recorder {
         self.typing.held_key = None;
         if let Some(edit) = self.typing.edit.as_mut().filter(|edit| edit.field == field) {
             edit.character = None;
-            // Formatting changes no text.
+            // A formatting command fires `input` without changing the text, and is not typing.
             if std::mem::replace(&mut edit.value, value.clone()) == value && roles::is_editor(&field) {
                 return;
             }
@@ -106,8 +107,8 @@ impl Recorder {
         self.filled(&field, value);
     }
 
-    /// A click or key that submits has its own step, and a script that submits will do so again.
-    /// What remains is a key that has no name here, such as an on-screen keyboard's Go.
+    /// Reports a submit only if it came from a key that has no step, such as Go on an on-screen keyboard. A click or
+    /// key with a step needs no other, and a script that submits will do so again in replay.
     pub(super) fn submit(&mut self, _: &Event, form: Element) {
         self.flush_typing();
         if self.typing.key_down == Some(false) {
@@ -124,7 +125,7 @@ impl Recorder {
             Some((edit.field.clone(), edit.character.take(), edit.is_deleting, value))
         });
         match changed {
-            // A comma that makes a tag, or Enter in a chat, empties the field.
+            // The page emptied the field, as when a comma creates a tag or Enter sends a chat message.
             Some((field, character, false, value)) if value.is_empty() => {
                 self.tell(Gesture::Taken, Some(&field));
                 if let Some(character) = character.filter(|_| !fields::is_secret(&field)) {
@@ -153,7 +154,7 @@ impl Recorder {
     }
 
     fn filled(&mut self, field: &Element, value: String) {
-        // Typing it all again would lose the formatting of what the editor held.
+        // Record only the appended text, because retyping everything would lose the formatting of the existing content.
         let base = self.typing.base.as_ref().filter(|(editor, base)| editor == field && !base.is_empty());
         let added = base.and_then(|(_, base)| value.strip_prefix(base)).filter(|added| !added.is_empty());
         let gesture = match added {

@@ -1,4 +1,4 @@
-//! Files that the user chooses or drops.
+//! Records the files that the user chooses or drops.
 
 use gloo_events::EventListener;
 use wasm_bindgen::JsCast;
@@ -10,7 +10,8 @@ use crate::recording::Gesture;
 
 const LARGEST_FILE: f64 = 32.0 * 1024.0 * 1024.0;
 
-/// For a file field whose chooser has opened. One that is not in the document tells the window nothing.
+/// Watches a file field whose chooser has opened. A field that is not attached to the document needs its own listener,
+/// because its events never reach the window.
 pub fn watch_chooser(input: Element) {
     if !input.is_connected() {
         with(|recorder| recorder.scripted_click(input.clone()));
@@ -19,7 +20,8 @@ pub fn watch_chooser(input: Element) {
 }
 
 impl Recorder {
-    /// A styled button opens its chooser by clicking a hidden field. That is no step, but it links the two.
+    /// Remembers which control opened a file chooser. A styled button does that by clicking a hidden file field from
+    /// script, and that click is not a step.
     pub(super) fn scripted_click(&mut self, origin: Element) {
         if files::takes_files(&origin) {
             self.chooser = Some(origin).zip(self.last.as_ref().map(|(last, _)| last.clone()));
@@ -34,7 +36,7 @@ impl Recorder {
     }
 
     pub(super) fn dropped(&mut self, list: &FileList, origin: Element) {
-        // A file field reports for itself.
+        // A drop on a file field is recorded through the field's own `input` event.
         if !files::takes_files(&origin) {
             let zone = roles::control_of(&origin)
                 .or_else(|| dom::lineage(&origin).find(|outer| !dom::text_content(outer).is_empty()));
