@@ -1,4 +1,4 @@
-//! A flow on its way to a worker, with the files that it needs.
+//! Packs a flow and the files that it needs into a bundle for a worker, and unpacks it there.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -19,17 +19,17 @@ use crate::store::file_key;
 #[derive(Serialize, Deserialize)]
 struct Bundle {
     portable: Value,
-    /// What heals and history know the flow by, and each flow that it calls.
+    /// The key of the flow's heals and history. `called` has the same for each flow that it calls.
     file: Option<String>,
     called: BTreeMap<String, String>,
 }
 
-/// Its folder is deleted when it is dropped.
+/// A bundle unpacked into a temporary folder, which is deleted on drop.
 pub struct Unpacked {
     root: Scratch,
     pub flow: Flow,
     pub file: PathBuf,
-    /// Each flow file here, and the one that it was packed from.
+    /// The path of each unpacked flow file, with the key of its original file.
     pub aliases: Vec<(PathBuf, String)>,
 }
 
@@ -42,7 +42,7 @@ pub fn pack(flow: &Flow, file: &Path, settings: &Settings) -> Result<String, Fai
     Ok(json!(Bundle { portable, file: Some(file_key(file)), called }).to_string())
 }
 
-/// A flow or a portable file that came with a request, and has no file anywhere.
+/// Makes a bundle from a flow or a portable file that was sent in a request, and so has no file on disk.
 pub fn wrap(document: Value) -> String {
     let is_portable = document.get("surefootPortable").is_some();
     let portable = if is_portable { document } else { json!({ "surefootPortable": 1, "flow": document }) };
@@ -54,7 +54,7 @@ pub fn unpack(text: &str) -> Result<Unpacked, Failure> {
     let portable = portable::read(portable).map_err(|error| Failure::usage(format!("The flow: {error}")))?;
     let root = Scratch::new(Use::Job);
     let root = root.map_err(|error| Failure::environment(format!("A temporary folder cannot be made: {error}.")))?;
-    // Deep enough for the paths that begin with `..`.
+    // The flow is nested deeply enough that paths beginning with `..` stay inside the temporary folder.
     let depth = portable.files.keys().map(|path| path.matches("../").count()).max().unwrap_or_default();
     let folder = (0..=depth.min(64)).fold(root.path().to_owned(), |folder, _| folder.join("_"));
     let name = origin.as_deref().and_then(|origin| origin.rsplit(['/', '\\']).next());
@@ -73,12 +73,13 @@ pub fn unpack(text: &str) -> Result<Unpacked, Failure> {
 }
 
 impl Unpacked {
-    /// The flow may then read its own files, and none of the worker's.
+    /// Restricts the flow to its unpacked files, so that it cannot read the worker's other files.
     pub fn confine(&self, settings: &mut Settings) {
         settings.flows = self.root.path().to_owned();
     }
 
-    /// Messages name the folder that the user knows, and not this one.
+    /// Replaces the temporary folder with the flow's original folder in all of `value`, so that messages show paths
+    /// that the user knows.
     pub fn at_origin<T: Serialize + DeserializeOwned>(&self, value: T) -> T {
         let escaped = |text: &str| {
             let quoted = json!(text).to_string();

@@ -1,4 +1,4 @@
-//! The times of a schedule: a cron expression in a time zone.
+//! Computes a schedule's times from a cron expression and a time zone.
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds};
@@ -15,7 +15,7 @@ pub struct Times {
 }
 
 impl Times {
-    /// Without a zone, this machine's.
+    /// Parses a cron expression. If `zone` is `None`, this machine's time zone is used.
     pub fn parse(expression: &str, zone: Option<&str>) -> Result<Times, Failure> {
         let refuse = |why: String| {
             let shown = surefoot_core::words::clip(expression.to_owned(), LONGEST);
@@ -31,7 +31,7 @@ impl Times {
         Ok(Times { cron, zone: zone.map_or_else(own_zone, zone_named)? })
     }
 
-    /// `None` if it never comes again.
+    /// Returns the first scheduled time after `time`, or `None` if there is none.
     pub fn after(&self, time: Timestamp) -> Option<Timestamp> {
         let whole = Timestamp::from_second(time.as_second()).ok()?;
         self.cron
@@ -52,7 +52,7 @@ pub fn zone_named(name: &str) -> Result<TimeZone, Failure> {
     })
 }
 
-/// Other servers must be able to find it by its name.
+/// Returns this machine's time zone. It must have an IANA name, because other servers look it up by name.
 fn own_zone() -> Result<TimeZone, Failure> {
     let own = TimeZone::try_system().unwrap_or(TimeZone::UTC);
     zone_named(own.iana_name().unwrap_or_default()).map_err(|_| {

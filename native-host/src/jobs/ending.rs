@@ -1,4 +1,4 @@
-//! How an attempt ends, and whether another follows. One rule holds for a failed run and for a dead worker.
+//! Records how an attempt ended and decides whether to retry. The same rule applies to a failed run and a dead worker.
 
 use std::time::Duration;
 
@@ -31,13 +31,13 @@ pub async fn record(node: &Node, claim: &Claim, fence: Fence, run: &RunResult, r
     Ok(())
 }
 
-/// As the history is to know it.
+/// Prepares a run for the history by giving it the job's name and file, and an id if it has none.
 pub fn named(run: RunResult, entry: &Entry) -> RunResult {
     let id = if run.id.is_empty() { new_id() } else { run.id };
     RunResult { id, flow: entry.name.clone(), file: entry.file.clone().map(Into::into), report: None, ..run }
 }
 
-/// The run of an attempt that never finished, from the steps that it had reported.
+/// Builds a failed run for an attempt that never finished, from the steps that the attempt had reported.
 pub async fn cut_short(store: &Store, job: &str, failure: &Failure) -> Result<RunResult, Failure> {
     let events = store.events(job, 0, u32::MAX).await?;
     let own = &events[events.iter().rposition(|event| event.kind == "started").unwrap_or_default()..];

@@ -1,4 +1,4 @@
-//! One attempt at a job, from its claim to its recorded end.
+//! Executes one attempt at a claimed job and records the result.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,9 +19,9 @@ use crate::runs::{Job, Progress, Runner, Task};
 use crate::store::{Claim, Entry, Fence};
 use crate::{brief, report};
 
-/// An agent that is asked to stop gets this long to say what it has done.
+/// How long a cancelled agent gets to report what it has done.
 const TIME_TO_STOP: Duration = Duration::from_secs(4);
-/// A job's end waits this long for its files, so that whoever hears of it can see them.
+/// How long to wait for the run's files to upload before ending the job, so that clients can fetch them once it ends.
 const TIME_TO_STORE: Duration = Duration::from_secs(5);
 
 struct Prepared {
@@ -49,7 +49,7 @@ pub async fn execute(node: &Arc<Node>, claim: Claim, entry: Entry) {
     let run = ending::named(run, &entry);
     let store = node.store.clone();
     let mut storing = unsent.map(|unsent| {
-        // The server writes a report that is missing.
+        // A failure is ignored, because the server renders a missing report on request.
         let _ = report::write(&run, &store.run_folder(&run.id));
         tokio::spawn(async move { store.send_all(unsent).await }).map(Result::ok).shared()
     });
@@ -90,7 +90,7 @@ async fn prepare(node: &Arc<Node>, claim: &Claim, entry: &Entry, purse: Arc<Purs
     let models = Models::paid_by(&settings, Some(purse))?;
     let mut runner = Runner::with(settings, store, models);
     (runner.may_heal, runner.is_strict, runner.keeps_traffic) = (!options.no_heal, options.strict, options.trace);
-    // A flow that has no file has nothing to accept a heal into.
+    // Stored heals are not used for a flow without a file, because there is no file to accept them into.
     runner.recall = if entry.file.is_some() { Recall::All } else { Recall::Nothing };
     let state = state.map(|state| sign_in::read(serde_json::from_str(&state).unwrap_or_default()));
     runner.sign_in = state.transpose().map_err(|problem| Failure::usage(format!("The job's sign-in: {problem}")))?;
@@ -103,7 +103,7 @@ async fn prepare(node: &Arc<Node>, claim: &Claim, entry: &Entry, purse: Arc<Purs
     Ok(Prepared { runner, job, task, unpacked, is_headed: options.headed })
 }
 
-/// Fails if the run never began, or was broken off.
+/// Runs the flow or task. Returns an error only if the run never began or was interrupted.
 async fn run(node: &Node, prepared: Prepared, relay: &Relay) -> Result<(RunResult, Value), Failure> {
     let Prepared { runner, mut job, task, unpacked, is_headed } = prepared;
     (job.oversight.person, job.oversight.stop) = (Some(relay.person()), relay.stop.clone());

@@ -1,4 +1,4 @@
-//! Unattended runs: queueing them, running them on workers, schedules and notices. See docs/unattended.md.
+//! Unattended runs: the job queue, workers, schedules and notifications. See docs/unattended.md.
 
 mod bundle;
 mod cron;
@@ -28,7 +28,7 @@ use crate::store::{Machine, Store};
 use crate::threads::Stop;
 use crate::threads::lock;
 
-/// A connection whose other end has vanished would wait for ever.
+/// The timeout for a database operation. Without it, a connection whose peer has vanished would hang forever.
 const LONGEST_QUERY: Duration = Duration::from_secs(90);
 
 /// A running worker or server.
@@ -36,12 +36,12 @@ pub struct Node {
     pub settings: Settings,
     pub store: Store,
     pub machine: Machine,
-    /// Take no more jobs, and end when those under way have.
+    /// Tells the node to take no more jobs, and to exit when the running ones have ended.
     pub drain: Stop,
-    /// Break those off too.
+    /// Tells the node to interrupt the running jobs too.
     pub abort: Stop,
     log: fn(&str),
-    /// The last trouble that was logged, so that an outage is not logged every second.
+    /// The failures logged in the last minute, so that an outage is not logged every second.
     trouble: std::sync::Mutex<Vec<(String, std::time::Instant)>>,
 }
 
@@ -62,14 +62,14 @@ impl Node {
         Store::lease_for(self.settings.heartbeat)
     }
 
-    /// Tries once, and logs a failure.
+    /// Runs `work` once, with a timeout. On failure it logs the error and returns `None`.
     async fn attempt<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Option<T> {
         let silent = || Failure::environment(format!("{} does not answer.", self.store.site()));
         let outcome = tokio::time::timeout(LONGEST_QUERY, work).await.unwrap_or_else(|_| Err(silent()));
         outcome.inspect_err(|failure| self.complain(failure)).ok()
     }
 
-    /// Waits out an outage of the database.
+    /// Retries `work` until it succeeds, in order to wait out a database outage.
     async fn persist<T, F: Future<Output = Result<T, Failure>>>(&self, mut work: impl FnMut() -> F) -> T {
         loop {
             match self.attempt(work()).await {

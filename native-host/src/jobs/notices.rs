@@ -1,4 +1,4 @@
-//! Telling others of jobs: the webhook, and a job's own callback. Both are signed as <https://www.standardwebhooks.com>.
+//! Sends the webhook and each job's callback. Both are signed as <https://www.standardwebhooks.com> specifies.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +17,7 @@ use crate::{digest, web};
 
 const PREFIX: &str = "whsec_";
 const TIMEOUT: Duration = Duration::from_secs(15);
-/// With waits that double from a second, these make four and a half hours, and four minutes.
+/// The delay doubles from one second, so webhooks are retried for about 4.5 hours and callbacks for about 4 minutes.
 const WEBHOOK_RETRIES: u32 = 14;
 const CALLBACK_RETRIES: u32 = 8;
 
@@ -80,21 +80,21 @@ pub async fn call_back(node: Arc<Node>, Ticket { job, mut tries }: Ticket) -> Re
     Ok(())
 }
 
-/// The queue counts in whole seconds and rounds down, hence the one more.
+/// Queues a retry with exponential backoff. The extra second is there because the queue rounds down to whole seconds.
 async fn retry(node: &Node, line: Line, job: String, tries: u32) -> Result<(), Failure> {
     node.store.push(&line, &Ticket { job, tries: tries + 1 }, Duration::from_secs((1 << tries) + 1)).await
 }
 
 fn payload(job: Entry) -> Value {
     let reason = job.failure.as_ref().map(|failure| format!(" {}", failure.message)).unwrap_or_default();
-    // Chat services show `text`, and take what is in angle brackets for a link or a mention.
+    // Chat services display `text` and treat angle brackets as a link or a mention, so those are escaped.
     let text = format!("{}: {}.{reason}", job.name, job.status.word());
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let timestamp = job.ended_ms.and_then(|ended| Timestamp::from_millisecond(ended).ok());
     json!({ "type": format!("job.{}", job.status.word()), "timestamp": timestamp, "text": text, "data": job })
 }
 
-/// Fails with words that do not hold the URL, which may be a credential.
+/// Posts a signed payload. The error message omits the URL, which may contain a credential.
 async fn post(url: &Url, secret: &str, id: &str, payload: &Value) -> Result<(), String> {
     let (body, time) = (payload.to_string(), Timestamp::now().as_second());
     let signature = hmac::sign(&key(secret).ok_or("the secret is damaged")?, format!("{id}.{time}.{body}").as_bytes());

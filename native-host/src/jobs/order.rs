@@ -1,4 +1,4 @@
-//! What a job asks its worker to do. Jobs and schedules store these, so their form is a promise.
+//! The requests that jobs carry to workers. Jobs and schedules store them, so their serialized form must stay stable.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::runs::{Oversight, Task};
 use crate::settings::{self, Screenshots, Settings};
 use crate::tools::{Class, Rules, parse_origin};
 
-/// What a step usually sends to the model and gets back, in tokens.
+/// The typical input and output tokens of one agent step, for cost estimates.
 const USUAL_STEP: (f64, f64) = (3000.0, 150.0);
 
 #[derive(Serialize, Deserialize)]
@@ -102,7 +102,8 @@ impl Shaping {
         Ok(())
     }
 
-    /// With all that these settings say, so that a flow runs on a worker as it would have here.
+    /// Returns these options with the gaps filled from `settings`, so that a worker runs the flow as this machine
+    /// would.
     pub fn completed(&self, settings: &Settings) -> Result<Shaping, Failure> {
         self.timezone.as_deref().map(super::cron::zone_named).transpose()?;
         let mut all = settings.clone();
@@ -135,7 +136,8 @@ impl TaskOrder {
         Ok((task, Oversight { rules, model: Some(self.model.clone()), ..Oversight::default() }))
     }
 
-    /// In US dollars, if it takes all its steps. `None` if the model's price is not known.
+    /// Estimates the cost in US dollars if the task uses all its steps, up to the spending cap. Returns `None` if the
+    /// model's price is unknown.
     pub fn estimate(&self, model: &Model, settings: &Settings) -> Option<f64> {
         let a_step = (USUAL_STEP.0 * model.input_price? + USUAL_STEP.1 * model.output_price?) / 1e6;
         Some(((a_step * self.max_steps as f64).min(settings.spend_cap) * 1e6).round() / 1e6)

@@ -1,4 +1,4 @@
-//! Paying for a job's model calls, within what its token allows.
+//! Charges a job's model calls to its API token, and enforces that token's credit and model tiers.
 
 use std::sync::{Arc, MutexGuard};
 
@@ -25,7 +25,8 @@ impl Purse {
         Purse { node, claim, token, spent: Mutex::default(), abandoned: Default::default() }
     }
 
-    /// Takes out the healing models that the token may not use, and gives their roles to the agent's own model.
+    /// Disables the healing models that the token may not use. An agent role whose model is not allowed gets the
+    /// executor's model instead.
     pub async fn restrict(&self, settings: &mut Settings) {
         let Some(token) = self.token().await.ok().flatten().filter(|token| token.tiers.is_some()) else { return };
         let (known, executor) = (settings.clone(), settings.executor());
@@ -50,7 +51,7 @@ impl Purse {
         lock(&self.abandoned)
     }
 
-    /// Read each time, since other jobs spend from it too.
+    /// Reads the token from the database on each call, because other jobs spend its credit too.
     async fn token(&self) -> Result<Option<Token>, String> {
         let Some(name) = &self.token else { return Ok(None) };
         let token = self.node.persist(|| self.node.store.token(name)).await;

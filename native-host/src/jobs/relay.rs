@@ -1,4 +1,4 @@
-//! The link between a run and the database: it keeps the lease, passes events on, and brings back answers and stops.
+//! Connects a running job to the database: renews the lease, stores events, and receives answers and cancellations.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -15,13 +15,13 @@ use crate::threads::Stop;
 use crate::tools::{Answer, Person, Question};
 
 const POLL: Duration = Duration::from_millis(250);
-/// A question that nobody answers must not hold a worker all night.
+/// How long a question stays open before it counts as refused, so that it cannot block a worker indefinitely.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
 const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
 
-/// Dropping it lets the lease run out.
+/// The background tasks that report for one job. Dropping it stops them, so the lease is no longer renewed.
 pub struct Relay {
-    /// The job was cancelled, or is no longer this worker's.
+    /// Requested when the job is cancelled or this worker loses the lease.
     pub stop: Stop,
     news: mpsc::UnboundedSender<News>,
     questions: mpsc::UnboundedSender<Question>,
@@ -31,7 +31,7 @@ pub struct Relay {
 enum News {
     Event(&'static str, Value),
     Question(Question),
-    /// To be answered, with the mark of the run's files, once all before it is stored.
+    /// Asks for a reply once all earlier messages are stored. The reply is the upload marker of the run's files.
     Flush(oneshot::Sender<Option<Unsent>>, Option<Unsent>),
 }
 
@@ -59,7 +59,7 @@ impl Relay {
     }
 }
 
-/// A picture is stored before the event that names it, so that another machine can show it at once.
+/// Uploads each screenshot before forwarding the event that names it, so that another machine can show it at once.
 async fn store_pictures(
     node: Arc<Node>,
     mut heard: mpsc::UnboundedReceiver<News>,
@@ -118,7 +118,7 @@ async fn report(node: Arc<Node>, claim: Claim, mut ready: mpsc::UnboundedReceive
     }
 }
 
-/// The agent's questions, of which one is open at a time.
+/// The agent's questions to the user. Only one is open at a time, and the others wait.
 #[derive(Default)]
 struct Dialogue {
     waiting: VecDeque<Question>,

@@ -18,12 +18,12 @@ use crate::settings::{Settings, parse_label};
 use crate::store::{Batch, Firing, JobStatus, Schedule, Store, new_id};
 use crate::threads::blocking;
 
-/// A time that is longer ago was missed.
+/// A scheduled time that is older than this counts as missed.
 const GRACE_MS: i64 = 5 * 60 * 1000;
-/// The server that has the files gets this head start.
+/// Other servers wait this long before firing, so that the server with the schedule's files can do it first.
 const HEAD_START_MS: i64 = 5000;
 const MOST_MISSED: usize = 100;
-/// Past this, the times of an outage are not even counted.
+/// Counting the times missed in an outage stops at this number.
 const MOST_COUNTED: usize = 100_000;
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,7 +63,7 @@ pub struct Summary {
     pub last: BTreeMap<JobStatus, u64>,
 }
 
-/// `None` if the name is taken. With it come notices for the user.
+/// Adds a schedule, and returns its summary and any notices for the user. Returns `None` if the name is taken.
 pub async fn add(
     store: &Store,
     settings: &Settings,
@@ -110,7 +110,7 @@ pub async fn find(store: &Store, name: &str) -> Result<Option<Summary>, Failure>
     summary(store, schedule).await.map(Some)
 }
 
-/// The times that pass during a pause are not missed.
+/// Pauses or resumes a schedule. Times that pass during a pause do not count as missed.
 pub async fn set_paused(store: &Store, name: &str, is_paused: bool) -> Result<Option<Summary>, Failure> {
     let Some(Schedule { name, cron, timezone, .. }) = store.schedule(&name.to_lowercase()).await? else {
         return Ok(None);
@@ -123,7 +123,7 @@ pub async fn set_paused(store: &Store, name: &str, is_paused: bool) -> Result<Op
     find(store, &name).await
 }
 
-/// From its files if they are on this machine, and otherwise as they last were.
+/// Returns a schedule's jobs, from its flow files if they are on this machine and otherwise from its stored snapshot.
 pub async fn batch(store: &Store, settings: &Settings, schedule: &Schedule) -> Result<Result<Batch, Failure>, Failure> {
     if schedule.host != host() {
         return store.snapshot(&schedule.name).await.map(Ok);
@@ -139,7 +139,7 @@ pub fn taken() -> Failure {
     Failure::usage("There is a schedule of that name already.").with_remedy("Choose another name, or replace it.")
 }
 
-/// The database is asked each second, so changes from anywhere take effect at once.
+/// Fires schedules when they are due. It polls the database every second, so it sees changes from any machine at once.
 pub(super) async fn keep_time(node: Arc<Node>) {
     while !node.drain.is_requested() {
         let due = async {

@@ -1,4 +1,4 @@
-//! Turning what someone wants run into jobs. Whatever can be refused without a worker is refused here.
+//! Turns a submission into jobs. Every check that needs no worker is made here, before anything is queued.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -65,9 +65,10 @@ impl Default for Wish {
 }
 
 impl Wish {
-    /// The first field that makes a flow do other than what its author wrote, or reads another file.
+    /// Returns the first field that is set and would change what a flow does or make it read another file. Through the
+    /// API, only an admin may set those.
     pub fn steering(&self) -> Option<&'static str> {
-        // Each option is named, so that a new one has to be sorted.
+        // Every option is listed, so that a new option does not compile until it has been classified here.
         let Shaping {
             base_url,
             screen,
@@ -99,7 +100,7 @@ impl Wish {
         fields.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }
 
-    /// Without what may be a password.
+    /// Masks the variables' values and the credentials in URLs, since they may contain passwords.
     pub fn hide_values(&mut self) {
         self.variables.values_mut().for_each(|value| *value = "***".into());
         for address in [&mut self.options.base_url, &mut self.options.screen].into_iter().flatten() {
@@ -107,7 +108,8 @@ impl Wish {
         }
     }
 
-    /// So that it means the same later, in another working directory and with other settings.
+    /// Makes the paths absolute and fills in the options, so that the selection means the same later, in another
+    /// working directory and with other settings.
     pub fn pinned(mut self, settings: &Settings) -> Result<Wish, Failure> {
         for path in self.paths.iter_mut().chain(&mut self.data) {
             *path = std::path::absolute(&*path).unwrap_or_else(|_| path.clone());
@@ -122,7 +124,7 @@ impl Wish {
         Ok(Wish { root, pool, options: self.options.completed(settings)?, ..self })
     }
 
-    /// Reads the files. With the jobs come notices for the user.
+    /// Reads the selected flow files, and returns their jobs and any notices for the user.
     pub fn batch(&self, settings: &Settings) -> Result<(Batch, Vec<String>), Failure> {
         let mut settings = settings.clone();
         self.options.apply(&mut settings)?;
@@ -143,7 +145,7 @@ impl Wish {
         Ok((batch, notices))
     }
 
-    /// The same for a flow or a portable file that came with a request.
+    /// Like `batch`, but for a flow or a portable file that was sent in the request's body.
     pub fn batch_of(&self, document: Value, settings: &Settings) -> Result<(Batch, Vec<String>), Failure> {
         let (bundle, mut settings, mut batch) = (bundle::wrap(document), settings.clone(), Batch::default());
         let unpacked = bundle::unpack(&bundle)?;
@@ -190,7 +192,7 @@ impl Wish {
             .with_remedy("Take it out of the data, or `surefoot import` the recording. Then set it on each worker."));
         }
         let files = files_around(job.file.as_deref(), settings);
-        // The worker has the secrets, and this machine need not.
+        // Placeholders stand in for the secrets, because only the worker needs to have them.
         let stand_ins = replay::needed_secrets(&job.flow, &files).into_iter().map(|name| (name, "stand-in".into()));
         let plan = Plan::new(&job.flow, &files, settings, (&job.row, &stand_ins.collect()))?;
         if plan.needs_the_agent() {
@@ -225,7 +227,7 @@ impl TaskOrder {
     }
 }
 
-/// Says so where jobs would wait for a worker that is not there.
+/// Returns a notice for each pool in which these jobs would wait because no suitable worker is running.
 pub async fn notices_for(store: &Store, jobs: &[Entry]) -> Vec<String> {
     let machines = store.machines().await.unwrap_or_default();
     let is_served = |job: &&Entry| {
@@ -244,7 +246,7 @@ fn pool(name: &str) -> Result<String, Failure> {
     parse_label(name).map_err(|remedy| Failure::usage(format!("The pool's name cannot be used: {remedy}.")))
 }
 
-/// A flow that names a file by its full path runs here, but would not on a worker.
+/// Checks that a bundle is self-contained. A flow that names a file by an absolute path runs here but not on a worker.
 fn travels(bundle: String, settings: &Settings) -> Result<String, Failure> {
     let (unpacked, mut settings) = (bundle::unpack(&bundle)?, settings.clone());
     unpacked.confine(&mut settings);
@@ -265,7 +267,8 @@ fn add(batch: &mut Batch, bundle: String) -> Result<String, Failure> {
     Ok(digest)
 }
 
-/// `None` for a screen that is another one on each worker.
+/// Returns the address that identifies a remote screen across workers. Returns `None` for the desktop or a loopback
+/// address, since each worker has its own.
 fn shared_screen(screen: &ScreenChoice) -> Option<String> {
     let url = screen.to_string().to_lowercase().replacen("vnc://", "http://", 1).parse().ok()?;
     (!crate::web::is_loopback(&url)).then(|| url[url::Position::BeforeHost..url::Position::AfterPath].to_owned())

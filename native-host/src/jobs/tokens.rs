@@ -1,4 +1,4 @@
-//! Making API tokens, and what their budgets allow.
+//! Creates API tokens, and checks their credit and model tiers.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use crate::outcome::Failure;
 use crate::settings::{Settings, parse_label};
 use crate::store::{Store, Token};
 
-/// The name that the server's own token goes by.
+/// The reserved name of the server's own token.
 pub const OWNER: &str = "owner";
 const MOST_CREDIT: f64 = 1_000_000.0;
 
@@ -33,7 +33,7 @@ pub struct NewToken {
     pub admin: bool,
 }
 
-/// Gives the token itself, which cannot be read again. `None` if the name is taken.
+/// Creates a token and returns it with its secret, which cannot be read again. Returns `None` if the name is taken.
 pub async fn add(store: &Store, settings: &Settings, new: NewToken) -> Result<Option<(Token, String)>, Failure> {
     let name = parse_label(&new.name)
         .map_err(|remedy| Failure::usage(format!("The token's name cannot be used: {remedy}.")))?;
@@ -49,7 +49,7 @@ pub async fn add(store: &Store, settings: &Settings, new: NewToken) -> Result<Op
     Ok((token.name != OWNER && store.add_token(&token, &secret).await?).then_some((token, secret)))
 }
 
-/// A negative amount takes credit away.
+/// Adds to a token's credit. A negative amount reduces it.
 pub async fn credit(store: &Store, name: &str, dollars: f64) -> Result<Option<Token>, Failure> {
     check_amount(dollars, -MOST_CREDIT)?;
     match store.add_credit(&name.to_lowercase(), dollars).await? {
@@ -61,7 +61,8 @@ pub async fn credit(store: &Store, name: &str, dollars: f64) -> Result<Option<To
     }
 }
 
-/// `SUREFOOT_TOKEN`, or else the one in the home, which is made when it is first needed.
+/// Returns the owner's token and where it came from: `SUREFOOT_TOKEN`, or else the file `token` in the home folder,
+/// which is created on first use.
 pub fn owners(home: &Path) -> Result<(String, String), Failure> {
     let file = home.join("token");
     let (token, source) = match std::env::var("SUREFOOT_TOKEN").ok().filter(|token| !token.trim().is_empty()) {

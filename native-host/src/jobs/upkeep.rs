@@ -1,4 +1,4 @@
-//! What every worker does beside its jobs: it says that it is alive, notices the dead, and tidies up.
+//! Every worker's background tasks: sending heartbeats, ending the attempts of dead workers, and cleaning up.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +17,8 @@ pub async fn keep_watch(node: Arc<Node>) {
     loop {
         let asked = Instant::now();
         let has_answered = node.attempt(node.store.say_alive(&node.machine, node.lease())).await.is_some();
-        // While the database was away nobody could renew a lease, so each gets a whole one to do so now.
+        // No worker can renew its lease during a database outage. So after one, wait a full lease period before
+        // treating any lease as expired.
         if !has_answered || asked.elapsed() > node.lease() / 2 {
             in_touch_since = Instant::now();
         } else if in_touch_since.elapsed() >= node.lease() {
@@ -28,10 +29,11 @@ pub async fn keep_watch(node: Arc<Node>) {
     }
 }
 
-/// glibc keeps what a job or a large query has freed, and a desktop has better uses for it.
+/// Returns freed memory to the operating system. glibc would keep what a job or a large query has freed, and the worker
+/// may be sharing a desktop machine.
 fn give_back_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it takes the allocator's own locks, and touches only memory that is free.
+    // SAFETY: `malloc_trim` takes the allocator's own locks, and touches only memory that is free.
     unsafe {
         libc::malloc_trim(0);
     }
@@ -48,7 +50,8 @@ async fn end_lapsed(node: &Node) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Apart from the watch, since storage can be slow.
+/// Retries uploads, cleans the queue and prunes old runs. It is separate from the heartbeat task, because storage can
+/// be slow.
 pub async fn keep_house(node: Arc<Node>) {
     let mut pruned: Option<Instant> = None;
     loop {

@@ -1,4 +1,4 @@
-//! A worker's life: it takes tickets from its lines until it is told to end.
+//! The worker's main loop, which takes tickets from its queues until it is told to stop.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -13,10 +13,10 @@ use crate::outcome::Failure;
 use crate::settings::Settings;
 use crate::store::{Claimed, Handler, JobStatus, Lane, Line, Machine, Ticket, new_id};
 
-/// As much as a main thread has, which is what runs a flow otherwise.
+/// The stack size of a job's thread. It matches the main thread, which runs flows outside a worker.
 const STACK: usize = 8 << 20;
 const NOTICES_AT_ONCE: usize = 8;
-/// How long a worker that is full keeps a job from the others.
+/// How long a worker with no free slot holds a ticket before it offers the job to other workers.
 const LONGEST_WAIT_ALONE: Duration = Duration::from_secs(2);
 
 pub struct Duties {
@@ -48,14 +48,14 @@ impl Duties {
     }
 }
 
-/// Resolves when the node has been drained.
+/// Processes jobs and notifications, and returns when the node has been drained.
 pub async fn work(node: Arc<Node>) {
     let Machine { pools, concurrency, has_desktop, schedules, notifies, .. } = &node.machine;
     let mut chores =
         vec![tokio::spawn(upkeep::keep_watch(node.clone())), tokio::spawn(upkeep::keep_house(node.clone()))];
     chores.extend(schedules.then(|| tokio::spawn(schedules::keep_time(node.clone()))));
     let mut lines = Vec::new();
-    // Callbacks are asked of a server, and a worker may have no way out of its network.
+    // Only servers send callbacks: they are requested through a server, and a worker may have no outbound access.
     if *schedules {
         lines.push((Line::Callbacks, NOTICES_AT_ONCE, handler(&node, |node, it| notices::call_back(node, it).boxed())));
     }
@@ -77,7 +77,7 @@ pub async fn work(node: Arc<Node>) {
         }
     }
     join_all(lines.into_iter().map(|(line, most, handler)| attend(node.clone(), line, most, handler))).await;
-    // A job outlives a line that an outage has broken.
+    // A job keeps running when an outage ends its queue's consumer, so wait until every slot is free.
     for (_, most, places) in &lanes {
         let _ = places.acquire_many(*most as u32).await;
     }
@@ -104,7 +104,7 @@ async fn attend(node: Arc<Node>, line: Line, most: usize, handler: Handler) {
     }
 }
 
-/// The places are shared by all of a worker's pools.
+/// Waits for a free slot and runs the ticket's job. All of a worker's pools share the slots.
 async fn take_job(node: Arc<Node>, line: Line, places: Arc<Semaphore>, ticket: Ticket) -> Result<(), Failure> {
     let drain = node.drain.clone();
     let mut turn = pin!(async move {
@@ -120,8 +120,8 @@ async fn take_job(node: Arc<Node>, line: Line, places: Arc<Semaphore>, ticket: T
             if node.store.job(&ticket.job).await?.is_none_or(|job| job.status != JobStatus::Queued) {
                 return Ok(());
             }
-            // Another worker may be free, so it gets a copy. If this one gave up its ticket, it would be the first to
-            // ask for the next, and get the same job again.
+            // Queue a copy of the ticket, since another worker may be free. This worker keeps the original, because
+            // otherwise it would be the first to poll again and would get the same job back.
             node.store.push(&line, &ticket, Duration::ZERO).await?;
             turn.await?
         }
@@ -137,13 +137,13 @@ async fn take_job(node: Arc<Node>, line: Line, places: Arc<Semaphore>, ticket: T
             }
         }
     };
-    // A run has a thread to itself, so that reading a screen holds up neither another run nor a heartbeat.
+    // Each run has its own thread, so that slow screen analysis blocks neither other runs nor the heartbeat.
     let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || {
         runtime.block_on(job());
         drop(place);
         done.send(())
     });
     thread.map_err(|error| Failure::environment(format!("A thread cannot be started: {error}.")))?;
-    // After a panic the lease lapses, as if the worker had died.
+    // If the job's thread panics, its lease expires as if the worker had died.
     finished.await.or(Ok(()))
 }

@@ -1,4 +1,4 @@
-//! A circuit breaker, so that a suite does not wait out a dead API once for every broken step.
+//! A circuit breaker, so that a suite does not wait for an unavailable API again at every broken step.
 
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use super::ModelError;
 use crate::threads::lock;
 
 pub struct Breaker {
-    /// How many failed calls in a row open it.
+    /// How many consecutive failed calls open the breaker.
     threshold: u32,
     pause: Duration,
     state: Mutex<State>,
@@ -19,7 +19,7 @@ enum State {
     Closed {
         failures: u32,
     },
-    /// Past `until` it is half open: one call at a time may probe.
+    /// After `until` the breaker is half open, and lets one probe call through at a time.
     Open {
         until: Instant,
         is_probing: bool,
@@ -27,7 +27,7 @@ enum State {
     },
 }
 
-/// Leave to make one call. Dropped without an outcome, it counts for nothing.
+/// Permission to make one call. If it is dropped without `record`, it counts as neither a success nor a failure.
 pub struct Permit<'a> {
     breaker: &'a Breaker,
     is_probe: bool,
@@ -60,7 +60,7 @@ impl Permit<'_> {
     }
 
     pub fn record<T>(mut self, outcome: &Result<T, ModelError>) {
-        // Cleared so that `drop` cannot free the place of a later probe.
+        // The flag is cleared so that `drop` cannot reset `is_probing` after a later probe has set it.
         let is_probe = std::mem::take(&mut self.is_probe);
         let breaker = self.breaker;
         let mut state = breaker.state();
@@ -79,7 +79,7 @@ impl Permit<'_> {
 }
 
 impl Drop for Permit<'_> {
-    /// A cancelled probe gives its place to the next call, or the breaker would never close.
+    /// Lets the next call probe if this probe was cancelled. Otherwise the breaker would never close.
     fn drop(&mut self) {
         if self.is_probe
             && let State::Open { is_probing, .. } = &mut *self.breaker.state()
@@ -100,7 +100,7 @@ mod tests {
     const SECOND: Duration = Duration::from_secs(1);
     const FAULT: ModelError = ModelError::Timeout(SECOND);
 
-    /// A call that takes a second. Says whether it was let through.
+    /// Simulates a call that takes a second, and returns whether the breaker let it through.
     async fn call(breaker: &Breaker, outcome: Result<(), ModelError>) -> bool {
         let Ok(permit) = breaker.admit() else { return false };
         sleep(SECOND).await;

@@ -1,4 +1,4 @@
-//! The spending cap. A call is made only if the most that it can cost still fits.
+//! Enforces the spending cap. A model call is made only if its maximum cost still fits under the cap.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -7,27 +7,27 @@ use futures_util::future::BoxFuture;
 use super::ModelError;
 use crate::threads::lock;
 
-/// Someone who pays for the calls, and may have no money left.
+/// An account that pays for model calls and may run out of credit.
 pub trait Account: Send + Sync {
-    /// Fails with why a model of this tier may not be asked now.
+    /// Checks that a model of this tier may be called now. The error gives the reason if not.
     fn admit<'a>(&'a self, tier: &'a str) -> BoxFuture<'a, Result<(), String>>;
     fn debit(&self, dollars: f64) -> BoxFuture<'_, ()>;
-    /// A request was sent and its answer not awaited. The provider bills at least this much.
+    /// Records the cost of a request that was cancelled before its reply. The provider bills at least this much.
     fn abandon(&self, dollars: f64);
 }
 
 pub struct Budget {
     pub account: Option<Arc<dyn Account>>,
     cap: f64,
-    /// What was spent, and the most that the calls under way can cost.
+    /// The dollars spent so far, plus the maximum cost of the calls in flight.
     committed: Mutex<f64>,
 }
 
-/// Money set aside for one request. What it does not `settle` goes back.
+/// Money reserved for one request. Whatever is not spent through `settle` is released on drop.
 pub struct Reservation<'a> {
     budget: &'a Budget,
     dollars: f64,
-    /// What is owed if it is dropped now.
+    /// The amount to charge if the reservation is dropped now.
     owed: f64,
 }
 
@@ -59,7 +59,7 @@ impl Budget {
 }
 
 impl Reservation<'_> {
-    /// Awaits a request, which costs `dollars` if it is broken off.
+    /// Awaits a request, and charges `dollars` if it is cancelled before it completes.
     pub async fn cover<T>(&mut self, dollars: f64, request: impl Future<Output = T>) -> T {
         self.owed = dollars;
         let answer = request.await;

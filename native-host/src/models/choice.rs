@@ -1,4 +1,4 @@
-//! Asking a model to choose among numbered controls, or to say that it is none of them.
+//! Asks a model to choose one of a numbered list of controls, or none of them.
 
 use serde_json::{Value, json};
 
@@ -9,28 +9,29 @@ use super::shrink::Picture;
 use super::{Client, ModelError, Offer, Question};
 use crate::outcome::Usage;
 
-/// How much of a page a model is given.
+/// The size limit of the list of controls in a prompt.
 const MOST_BYTES: usize = 16_000;
 const MOST_HEADINGS: usize = 12;
 const LONGEST_FACT: usize = 120;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
-    /// The offer at this index.
+    /// The model picked the candidate at this index.
     Offer { index: usize, confidence: f64, evidence: String },
-    /// Why there is no pick to try.
+    /// The model gave no usable pick, for this reason.
     Nothing(String),
 }
 
-/// The offers that fit into a question. An offer's number is its position here, from 1.
+/// The candidates that fit into a prompt. A candidate's number is its position here, counted from 1.
 pub struct Menu {
-    /// Each one's index among all the offers.
+    /// Each listed candidate's index in the full list of candidates.
     pub indexes: Vec<usize>,
     lines: Vec<Value>,
 }
 
 impl Client {
-    /// Asks in words alone. `offers` come most relevant first, and `headings` are the page's.
+    /// Asks which candidate is the control, using text only. `offers` must be ordered most relevant first, and
+    /// `headings` are the page's headings.
     pub async fn choose(
         &self,
         question: &Question,
@@ -75,7 +76,8 @@ impl Client {
 }
 
 impl Menu {
-    /// Takes offers until the room is used, so that what is left out is the least relevant, wherever it stands.
+    /// Takes candidates until `MOST_BYTES` is reached, so that the least relevant are left out, wherever they are on
+    /// the page.
     pub fn of(offers: &[Offer]) -> Menu {
         let mut room = MOST_BYTES;
         let each = offers.iter().enumerate().map_while(|(index, offer)| {
@@ -85,7 +87,7 @@ impl Menu {
             Some((index, line))
         });
         let mut kept: Vec<(usize, Value)> = each.collect();
-        // In the page's order, so that the list does not hint at our own guess.
+        // The list is sorted into page order, so that it does not reveal our own ranking to the model.
         kept.sort_by_key(|(index, _)| offers[*index].order);
         (1..).zip(&mut kept).for_each(|(number, (_, line))| line["number"] = number.into());
         let (indexes, lines) = kept.into_iter().unzip();

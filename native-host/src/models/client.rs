@@ -1,4 +1,4 @@
-//! One question to a hosted model, whoever provides it: through the breaker and the spending cap, with retries.
+//! Sends a prompt to a hosted model of any provider, with a circuit breaker, the spending cap and retries.
 
 use std::sync::{Arc, Mutex};
 
@@ -20,17 +20,17 @@ use crate::settings::{ModelSettings, Provider, Use};
 use crate::threads::lock;
 use crate::web::is_loopback;
 
-/// What a million tokens in and out count for under the cap, where the table has no price.
+/// The dollars per million input and output tokens that count against the spending cap if a model has no known price.
 const ASSUMED_PRICES: (f64, f64) = (10.0, 50.0);
 
 pub struct Client {
     pub model: Model,
-    /// Picks that the model is less sure of are not tried.
+    /// Picks with a lower confidence than this are not tried.
     pub(super) confidence_floor: f64,
     used_for: Use,
     wire: &'static dyn Wire,
     endpoint: Endpoint,
-    /// Kept to take it out of error messages, where a gateway may repeat it.
+    /// The API key, kept in order to remove it from error messages in which a gateway repeats it.
     key: Option<String>,
     is_local: bool,
     breaker: Breaker,
@@ -39,7 +39,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// Makes no request. A provider's own host needs its key; another may have none.
+    /// Creates a client without making a request. A provider's own host requires an API key, but another host may not.
     pub(super) fn new(settings: &ModelSettings, model: Model, budget: Arc<Budget>) -> Result<Client, Failure> {
         let key = key_of(model.provider);
         Client::with_key(settings, model, budget, key)
@@ -93,12 +93,12 @@ impl Client {
         })
     }
 
-    /// Where its questions go, without any credentials in the URL.
+    /// Returns the origin that requests go to, without any credentials in the URL.
     pub fn origin(&self) -> String {
         self.endpoint.origin()
     }
 
-    /// `read` makes an answer of the model's text. Whatever was billed is added to `usage`, answer or none.
+    /// Sends the prompt and parses the model's text with `read`. Billed tokens are added to `usage` even on failure.
     pub(super) async fn ask<T>(
         &self,
         prompt: &Prompt,
@@ -108,7 +108,7 @@ impl Client {
         self.exchange(prompt, usage, read).await.map_err(|error| self.explain(&error))
     }
 
-    /// The same for a caller that reads the text itself, and cannot go on without it.
+    /// Like `ask`, but returns the raw text, and turns an error into a `Failure` for a caller that cannot continue.
     pub async fn consult(&self, prompt: &Prompt, usage: &mut Usage) -> Result<String, Failure> {
         self.exchange(prompt, usage, |text| Ok(text.to_owned())).await.map_err(|error| match error {
             ModelError::OverBudget { .. } | ModelError::NotAdmitted(_) => Failure::test(self.explain(&error)),
@@ -123,7 +123,7 @@ impl Client {
         read: impl FnOnce(&str) -> Result<T, ModelError>,
     ) -> Result<T, ModelError> {
         let permit = self.breaker.admit()?;
-        // One request is enough to learn whether the API is back.
+        // A probe is not retried, because one request is enough to learn whether the API is back.
         let policy = if permit.is_probe() { Policy { retries: 0, ..self.policy } } else { self.policy };
         let (request, billed) = (self.wire.request(&self.model, prompt), Mutex::default());
         let text = policy.run(|| self.send(prompt, &request, &billed)).await;
@@ -139,7 +139,7 @@ impl Client {
         error.explain(self.used_for, self.model.provider)
     }
 
-    /// Sends a request once, and gives the model's text.
+    /// Sends a request once, and returns the model's text.
     async fn send(&self, prompt: &Prompt, request: &Value, billed: &Mutex<Usage>) -> Result<String, Setback> {
         let most = Tokens { input: prompt.most_tokens(), output: MOST_OUTPUT_TOKENS, cost: None };
         if let Some(account) = &self.budget.account {
@@ -153,7 +153,7 @@ impl Client {
         let calls = self.wire.calls(&body).filter(|_| response.is_success() && !prompt.tools.is_empty());
         let outcome =
             calls.map_or_else(|| self.wire.read(&response, &body, self.key.as_deref()), |it| Ok(it.to_string()));
-        // An answer without a bill was not free.
+        // A successful reply that reports no usage still cost money, so charge the estimate of its input.
         let unstated = outcome.is_ok().then_some(Tokens { output: 0, ..most });
         let stated = self.wire.tokens(&body);
         if let Some(tokens) = stated.or(unstated) {
@@ -173,7 +173,7 @@ impl Client {
         outcome.map_err(|error| response.setback(error))
     }
 
-    /// In US dollars, where that is known.
+    /// Returns the cost in US dollars, if it is known.
     fn cost(&self, tokens: Tokens) -> Option<f64> {
         let prices = self.model.input_price.zip(self.model.output_price);
         tokens.cost.or(prices.or(self.is_local.then_some((0.0, 0.0))).map(|prices| price(tokens, prices)))

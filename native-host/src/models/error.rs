@@ -1,10 +1,10 @@
-//! Why a model gave no answer.
+//! The errors of a model call, and their messages for the user.
 
 use std::time::Duration;
 
 use crate::settings::{Provider, Use};
 
-/// None holds the key.
+/// Why a model gave no answer. No variant contains the API key.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ModelError {
     Network(String),
@@ -15,9 +15,9 @@ pub enum ModelError {
     /// The API, or the model behind it, will not take this request.
     Refused(String, Objection),
     Server(String),
-    /// What came back is not a message of this API.
+    /// The response is not in this API's format.
     InvalidReply(String),
-    /// A message came back, with no usable answer in it.
+    /// The response is in the API's format, but contains no usable answer.
     UnparsableReply(String),
     BreakerOpen {
         last: Box<ModelError>,
@@ -27,7 +27,7 @@ pub enum ModelError {
         committed: f64,
         needed: f64,
     },
-    /// The account that pays would not.
+    /// The paying account refused the call, for example because its credit is used up.
     NotAdmitted(String),
     Image(String),
 }
@@ -43,7 +43,7 @@ pub enum Objection {
 }
 
 impl ModelError {
-    /// A plain statement and its remedy.
+    /// Returns a message for the user that states the problem and its remedy.
     pub fn explain(&self, used_for: Use, provider: Provider) -> String {
         let (kind, [url, model]) = (used_for.word(), ["url", "model"].map(|setting| used_for.variable(setting)));
         match self {

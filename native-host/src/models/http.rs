@@ -1,4 +1,4 @@
-//! Posts JSON to a model's API, with the care that any provider needs.
+//! Posts JSON to a model's API, with a timeout, a limit on the reply's size, and no redirects.
 
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ impl Endpoint {
         Ok(Endpoint { client, url, timeout })
     }
 
-    /// Any status is a response. The timeout covers the body too.
+    /// Sends the request and returns the response, whatever its HTTP status. The timeout includes reading the body.
     pub async fn post(&self, json: &Value) -> Result<Response, Setback> {
         let request = self.client.post(self.url.clone()).json(json);
         let mut incoming = request.send().await.map_err(|error| self.broken(error))?;
@@ -53,7 +53,7 @@ impl Endpoint {
         Ok(response)
     }
 
-    /// The rest of a gateway's URL may be a credential.
+    /// Returns only the URL's origin, because the rest of a gateway's URL may contain a credential.
     pub fn origin(&self) -> String {
         self.url.origin().ascii_serialization()
     }
@@ -71,7 +71,7 @@ impl Response {
         (200..300).contains(&self.status)
     }
 
-    /// Joins an error with what the headers say about trying again.
+    /// Combines an error with the retry advice in the `x-should-retry` and `Retry-After` headers.
     pub fn setback(&self, error: ModelError) -> Setback {
         let header = |name: &str| self.headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
         let usual = Setback::from(error);
@@ -84,7 +84,7 @@ impl Response {
     }
 }
 
-/// Seconds or a date: <https://www.rfc-editor.org/rfc/rfc9110#field.retry-after>.
+/// Parses `Retry-After`, which is seconds or a date: <https://www.rfc-editor.org/rfc/rfc9110#field.retry-after>.
 fn retry_after(value: &str, now: Timestamp) -> Option<Duration> {
     let seconds = value.parse::<f64>().ok().or_else(|| {
         let date = DateTimeParser::new().parse_timestamp(value).ok()?;

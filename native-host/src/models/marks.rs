@@ -1,17 +1,17 @@
-//! Drawing numbered outlines on a screenshot.
+//! Draws numbered outlines on a screenshot.
 
 use image::{Rgb, RgbImage};
 
 use super::question::{Boxed, ScreenBox};
 
-/// A tag may touch two controls. It belongs to the one that is outlined in its colour.
+/// The outline colours. A number tag may touch two controls, so it has the colour of the outline that it belongs to.
 const INKS: [[u8; 3]; 7] =
     [[208, 0, 0], [0, 70, 220], [0, 120, 40], [140, 0, 170], [180, 90, 0], [0, 120, 130], [20, 20, 20]];
 const PAPER: Rgb<u8> = Rgb([255; 3]);
-/// Pixels for each dot of a digit.
+/// The side in pixels of one dot of a glyph.
 const DOT: i64 = 2;
 const SIGNS: &str = "0123456789:%";
-/// Each of those is 5 dots wide and 7 high, a row to a number.
+/// The bitmap of each character in `SIGNS`, 5 dots wide and 7 high. Each number holds the bits of one row.
 const GLYPHS: [[u8; 7]; 12] = [
     [14, 17, 17, 17, 17, 17, 14],
     [4, 12, 4, 4, 4, 4, 14],
@@ -36,7 +36,7 @@ pub fn draw_numbered<Space: Copy>(image: &mut RgbImage, areas: impl Iterator<Ite
     outline(image, areas.map(|(number, area)| (area.sides(), number.to_string())));
 }
 
-/// Each number is followed by its remark, which can have digits, `:` and `%`.
+/// Like `draw`, but appends a remark to each number. A remark may contain only digits, `:` and `%`.
 pub fn draw_with_remarks(image: &mut RgbImage, areas: impl Iterator<Item = (ScreenBox, String)>) {
     outline(image, (1..).zip(areas).map(|(number, (area, remark))| (area.sides(), format!("{number}{remark}"))));
 }

@@ -1,5 +1,5 @@
-//! Models, hosted and local. This layer knows images and questions, and nothing of pages or flows. What a
-//! model answers is only a proposal: the caller verifies it.
+//! Clients for hosted and local models. This layer deals in images and questions, and knows nothing of pages or flows.
+//! A model's answer is only a proposal, which the caller verifies.
 
 mod breaker;
 mod budget;
@@ -44,7 +44,7 @@ pub struct Models {
 }
 
 impl Models {
-    /// Makes no request and loads nothing.
+    /// Sets up the configured models without making a request or loading a local model.
     pub fn new(settings: &Settings) -> Result<Models, Failure> {
         Models::paid_by(settings, None)
     }
@@ -61,13 +61,13 @@ impl Models {
         })
     }
 
-    /// Starts the spending cap afresh, for a process that outlives one command.
+    /// Resets the amount counted against the spending cap, for a process that serves more than one command.
     pub fn renew_budget(&self) {
         self.budget.renew();
     }
 }
 
-/// Gives the text, and what each provider's wire makes of it as a response.
+/// Parses `text` as a response from every provider, for fuzzing. Returns `text` and each text extracted from it.
 #[cfg(any(test, fuzzing))]
 pub fn read_as_any_reply(text: &str) -> Vec<String> {
     use table::Coordinates::{PatchPixels, Pixels, Thousandths, ThousandthsYx};

@@ -1,4 +1,4 @@
-//! The words of a question, and the shape of the answer that we ask for.
+//! Builds the prompts for finding a control, and the JSON schema of the answer.
 
 use serde_json::{Value, json};
 use url::Url;
@@ -9,12 +9,12 @@ use super::shrink::{Picture, Scale};
 use super::table::Coordinates;
 
 pub const MOST_ALTERNATIVES: usize = 3;
-/// What the API adds to a question for describing its own toolset.
+/// An allowance for the tokens that the API adds to a prompt to describe its built-in toolset.
 const TOOLSET_TOKENS: u64 = 5000;
 const LONGEST_FIELD: usize = 300;
 const KINDS: [&str; 9] = ["button", "link", "textbox", "checkbox", "radio", "select", "text", "image", "other"];
 
-/// What every question begins with.
+/// The start of the instructions in every prompt for finding a control.
 pub const TASK: &str = "A recorded browser test can no longer find a control, because the application has changed. \
     You are given the page as it is now, and a JSON description of the control as it was recorded. Find the control \
     that does the same job today. It may have moved, been reworded or translated, or become an icon, so its last \
@@ -25,19 +25,19 @@ pub const TASK: &str = "A recorded browser test can no longer find a control, be
     them. Solid bars may hide private values.";
 
 pub struct Prompt {
-    /// Ours alone: nothing from a page goes here.
+    /// The system prompt. It must never contain text from a page.
     pub instructions: String,
     pub text: String,
-    /// Without one, the answer is free text or calls to `tools`.
+    /// The answer's JSON schema. Without one, the answer is free text or calls to `tools`.
     pub schema: Option<Value>,
-    /// As the Anthropic API takes them. No other is sent any.
+    /// Tool definitions in the Anthropic API's format. They are not sent to other providers.
     pub tools: Vec<Value>,
     /// The screen, and then the recorded control if there is a picture of it.
     pub pictures: Vec<Picture>,
 }
 
 impl Prompt {
-    /// More than any tokenizer makes of it.
+    /// Returns a deliberately high estimate of the prompt's input tokens.
     pub fn most_tokens(&self) -> u64 {
         let bytes = self.instructions.len() + self.text.len() + json!([self.schema, self.tools]).to_string().len();
         let toolset = if self.tools.is_empty() { 0 } else { TOOLSET_TOKENS };
@@ -45,7 +45,7 @@ impl Prompt {
     }
 }
 
-/// Asks for a box around the control. The first of the pictures has this scale.
+/// Builds the prompt that asks for a box around the control. `scale` is that of the first picture.
 pub fn for_a_box(question: &Question, pictures: Vec<Picture>, scale: Scale, coordinates: Coordinates) -> Prompt {
     let form = match coordinates {
         Coordinates::Pixels => "in pixels of the screenshot: x and y are its top left corner",
@@ -64,7 +64,7 @@ pub fn for_a_box(question: &Question, pictures: Vec<Picture>, scale: Scale, coor
     Prompt { instructions, text, schema: Some(box_schema(coordinates)), tools: Vec::new(), pictures }
 }
 
-/// Says what the pictures are, and leads up to the description.
+/// Returns the sentences that explain the pictures and introduce the control's description.
 pub fn introduce(pictures: &[Picture]) -> String {
     let screen = pictures.first().map(|screen| screen.scale.picture);
     let screen = screen.map(|(width, height)| format!("The screenshot is {width}x{height} pixels. "));
@@ -72,7 +72,7 @@ pub fn introduce(pictures: &[Picture]) -> String {
     format!("{}{crop}Find this control, as it was recorded:\n", screen.unwrap_or_default())
 }
 
-/// As JSON, so that no text from the page can end its own field.
+/// Describes the control as JSON, so that text from the page cannot break out of its field.
 pub fn describe(question: &Question, scale: Option<Scale>) -> Value {
     let field = |text: &str| one_line(text, LONGEST_FIELD);
     let mut description = json!({
@@ -91,7 +91,7 @@ pub fn describe(question: &Question, scale: Option<Scale>) -> Value {
     description
 }
 
-/// The name under which a model was trained to give a box.
+/// Returns the field name under which a model was trained to give a box.
 pub fn box_field(coordinates: Coordinates) -> &'static str {
     match coordinates {
         Coordinates::Pixels => "box",
@@ -100,7 +100,8 @@ pub fn box_field(coordinates: Coordinates) -> &'static str {
     }
 }
 
-/// Structured output takes no ranges or lengths, so the reply's reader checks those.
+/// Returns the schema of an answer with a box. Structured output supports no range or length limits, so `reply::read`
+/// checks those.
 fn box_schema(coordinates: Coordinates) -> Value {
     let number = json!({ "type": "number" });
     let area = match coordinates {
@@ -130,7 +131,8 @@ fn whole_pixels(area: ModelBox) -> Value {
     json!({ "x": x, "y": y, "width": width, "height": height })
 }
 
-/// Credentials, path parameters, queries and fragments carry session tokens, and help no model.
+/// Strips a URL of credentials, path parameters, query and fragment. They can carry session tokens, and do not help the
+/// model.
 fn bare_address(address: &str) -> String {
     let Ok(url) = Url::parse(address) else { return String::new() };
     match url.scheme() {

@@ -1,10 +1,10 @@
-//! What a model is asked and what it answers, whoever provides it.
+//! The provider-independent types for questions to a model and its answers.
 
 use std::marker::PhantomData;
 
 use surefoot_sight::space::{Area, Image, Model};
 
-/// A box in one of the spaces of `surefoot_sight::space`.
+/// A rectangle in one of the coordinate spaces of `surefoot_sight::space`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Boxed<Space> {
     pub x: f64,
@@ -14,9 +14,9 @@ pub struct Boxed<Space> {
     space: PhantomData<Space>,
 }
 
-/// In the pixels of the captured screen.
+/// A rectangle in the pixels of the captured screen.
 pub type ScreenBox = Boxed<Image>;
-/// In those of the picture that a model was sent.
+/// A rectangle in the pixels of the image that was sent to a model.
 pub type ModelBox = Boxed<Model>;
 
 impl<Space> Boxed<Space> {
@@ -42,16 +42,16 @@ impl From<Area> for ScreenBox {
     }
 }
 
-/// The control to look for. All of it may leave the machine, so it must hold no secret.
+/// Describes the control to look for. Any field may be sent to a hosted model, so none may contain a secret.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
     /// A verb, such as "click".
     pub action: String,
     pub kind: String,
     pub label: String,
-    /// Its row or section. May be empty.
+    /// The control's row or section. May be empty.
     pub context: String,
-    /// What else is known of it, each under a name.
+    /// Other facts about the control, as names and values.
     pub facts: Vec<(&'static str, String)>,
     pub failed_selector: String,
     pub last_position: Option<ScreenBox>,
@@ -59,21 +59,21 @@ pub struct Question {
     pub page_title: String,
 }
 
-/// A control that a model may choose by its number. It too may leave the machine.
+/// A candidate control that a model may choose by its number. It must contain no secret either.
 #[derive(Clone, Debug, Default)]
 pub struct Offer {
-    /// What is known of it, each under a name.
+    /// Facts about the control, as names and values.
     pub facts: Vec<(&'static str, String)>,
-    /// Offers are listed in this order, which is the page's.
+    /// The control's position in page order, which is the order in which candidates are listed.
     pub order: usize,
-    /// Where it is, for a model that sees the screen.
+    /// The control's rectangle, for a model that sees the screen.
     pub area: Option<ScreenBox>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer {
-    /// The model's pick, then its alternatives: only sound boxes at or above the confidence floor.
-    /// Empty if it found nothing.
+    /// The model's pick, then its alternatives. Only valid boxes at or above the confidence floor are included. Empty
+    /// if the model found nothing.
     pub sightings: Vec<Sighting>,
     /// A sentence for each box that was dropped as malformed, off the image or under the floor.
     pub discarded: Vec<String>,
@@ -92,7 +92,7 @@ pub struct Sighting {
     pub evidence: String,
 }
 
-/// Makes text from a page or a server fit to show: one line of at most `most` characters.
+/// Reduces text from a page or a server to one printable line of at most `most` characters.
 pub(super) fn one_line(text: &str, most: usize) -> String {
     let words: Vec<&str> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();

@@ -1,4 +1,4 @@
-//! Reads a model's answer. Nothing in it is trusted, since a gateway may ignore our schema.
+//! Parses and validates a model's answer. Nothing in it is trusted, since a gateway may ignore our schema.
 
 use serde::Deserialize;
 use serde_json::{Deserializer, Value};
@@ -32,7 +32,8 @@ pub fn read(text: &str, scale: Scale, coordinates: Coordinates, floor: f64) -> R
     Ok(answer)
 }
 
-/// Looks past fences and chat. A model that answers twice is correcting itself, so the last counts.
+/// Returns the last JSON object in `text` that satisfies `is_an_answer`, skipping code fences and prose. The last one
+/// counts because a model that answers twice is correcting itself.
 pub fn last_answer(text: &str, is_an_answer: fn(&Value) -> bool) -> Option<Value> {
     let mut answer = None;
     let mut rest = text;
@@ -50,7 +51,7 @@ pub fn last_answer(text: &str, is_an_answer: fn(&Value) -> bool) -> Option<Value
     answer
 }
 
-/// The confidence that an answer states, if it reaches the floor.
+/// Returns the answer's confidence, or an error if it is malformed or below `floor`.
 pub fn confidence(answer: &Value, floor: f64) -> Result<f64, String> {
     match answer["confidence"].as_f64().filter(|confidence| (0.0..=1.0).contains(confidence)) {
         None => Err("is malformed: its confidence is not a number from 0 to 1".to_owned()),
@@ -73,7 +74,8 @@ fn sighting(candidate: &Value, scale: Scale, coordinates: Coordinates, floor: f6
     })
 }
 
-/// A bare list is refused from a model that was asked for a size: it could as well be two corners.
+/// Converts a box from the model's convention to pixels of the picture. If the model was asked for a corner and a size,
+/// a list of four numbers is refused, because it could also mean two corners.
 fn in_pixels(value: &Value, picture: (u32, u32), coordinates: Coordinates) -> Result<ModelBox, &'static str> {
     if coordinates == Coordinates::Pixels {
         return match ["x", "y", "width", "height"].map(|key| value[key].as_f64()) {
@@ -126,7 +128,7 @@ mod tests {
         json!({ "x": x, "y": y, "width": width, "height": height })
     }
 
-    /// A sound answer, with these fields changed.
+    /// Returns a valid answer with these fields changed.
     fn pick(changes: Value) -> Value {
         let mut pick = json!({
             "found": true, "confidence": 0.9, "box": boxed(10.0, 20.0, 30.0, 40.0),

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::ModelError;
 
-/// Rate limits are counted by the minute. A server that wants more is not worth holding a run for.
+/// The longest `Retry-After` to obey, unless `backoff_max` is longer. Rate limits are counted per minute, and a longer
+/// wait is not worth blocking a run for.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
@@ -14,12 +15,12 @@ pub struct Policy {
     pub backoff_max: Duration,
 }
 
-/// One failed request, and what to do about it.
+/// The error of one failed request, and whether and when to retry.
 #[derive(Debug)]
 pub struct Setback {
     pub error: ModelError,
     pub is_final: bool,
-    /// How long the server asked us to stay away.
+    /// How long the server asked us to wait before retrying.
     pub retry_after: Option<Duration>,
 }
 
@@ -32,7 +33,7 @@ impl From<ModelError> for Setback {
 }
 
 impl Policy {
-    /// Gives the first success, or the last error.
+    /// Calls `request` with retries, and returns the first success or the last error.
     pub async fn run<T, F>(self, mut request: impl FnMut() -> F) -> Result<T, ModelError>
     where
         F: Future<Output = Result<T, Setback>>,
@@ -52,7 +53,7 @@ impl Policy {
         }
     }
 
-    /// Anywhere in a window that doubles each time, so that parallel flows do not return together.
+    /// Returns a random delay from a range that doubles with each retry, so that parallel flows do not retry together.
     fn backoff(self, retried: u32) -> Duration {
         let most = self.backoff_min.saturating_mul(2u32.saturating_pow(retried + 1)).min(self.backoff_max);
         let least = (most / 2).max(self.backoff_min).min(most);
@@ -72,7 +73,7 @@ mod tests {
     const POLICY: Policy =
         Policy { retries: 2, backoff_min: Duration::from_secs(1), backoff_max: Duration::from_secs(10) };
 
-    /// The outcome, and the seconds waited between requests. `respond` is given the request's index.
+    /// Returns the outcome, and the seconds waited between requests. `respond` is given the request's index.
     async fn run(policy: Policy, respond: impl Fn(usize) -> Result<(), Setback>) -> (Result<(), ModelError>, Vec<f64>) {
         let mut times = Vec::new();
         let outcome = policy

@@ -1,5 +1,5 @@
-//! Fits a screen to a model's image limits. A server would shrink it without telling, and the
-//! model's coordinates would then refer to an image that we never saw.
+//! Scales a screenshot down to a model's image limits. Otherwise the server would silently shrink it, and the model's
+//! coordinates would refer to an image that we never saw.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::JpegEncoder;
@@ -12,18 +12,18 @@ use super::{ModelError, ScreenBox};
 
 /// An image costs one token for each square of this many pixels a side.
 const PATCH: u32 = 28;
-/// Just under 5 MB in base64, the lowest limit among the hosts of this API.
+/// The size above which JPEG is used. It is just under 5 MB in base64, the lowest limit among the API's hosts.
 const LARGEST_PNG: usize = 3_700_000;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub edge: u32,
     pub tokens: u32,
-    /// The model would stretch an image to whole squares, so that is done here.
+    /// Whether to round the sides down to multiples of `PATCH`, for a model that would otherwise resize the image.
     pub in_whole_patches: bool,
 }
 
-/// The image as it is sent.
+/// An encoded image, as it is sent to a model.
 #[derive(Clone)]
 pub struct Picture {
     pub bytes: Vec<u8>,
@@ -38,8 +38,8 @@ pub struct Scale {
     pub picture: (u32, u32),
 }
 
-/// Takes tens of milliseconds of processor time, so call it off the async threads.
-/// `draw` gets the image at its final size.
+/// Scales and encodes a screenshot, letting `draw` annotate it at its final size. This takes tens of milliseconds of
+/// CPU time, so do not call it on an async thread.
 pub fn shrink(
     screen: RgbImage,
     limits: Limits,
@@ -60,7 +60,7 @@ pub fn shrink(
 }
 
 impl Limits {
-    /// What most models take without shrinking it.
+    /// The limits within which most models accept an image without shrinking it.
     pub const USUAL: Limits = Limits { edge: 1568, tokens: 1568, in_whole_patches: false };
 }
 
@@ -91,7 +91,7 @@ fn convert<From, To>(area: Boxed<From>, from: (u32, u32), to: (u32, u32)) -> Box
     Boxed::new(across(area.x), down(area.y), across(area.width), down(area.height))
 }
 
-/// The largest size of the same shape within the limits. It never enlarges.
+/// Returns the largest size within the limits that keeps the aspect ratio. It never enlarges.
 fn fit((width, height): (u32, u32), limits: Limits) -> (u32, u32) {
     let longer = width.max(height);
     let scaled = |side: u32, edge: u32| ((f64::from(side) * f64::from(edge) / f64::from(longer)).round() as u32).max(1);

@@ -1,4 +1,4 @@
-//! The model table: the one that is built in, and the user's `models.toml` files on top of it.
+//! Loads the table of known models: the built-in entries, overridden by the user's `models.toml` files.
 
 use std::path::{Path, PathBuf};
 
@@ -10,13 +10,14 @@ use crate::settings::{ModelSettings, Provider, Settings};
 
 const FILE_NAME: &str = "models.toml";
 
-/// `surefoot models --json` prints these, so their form is a promise.
+/// An entry of the model table. `surefoot models --json` prints these, so their serialized form must stay stable.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all(serialize = "camelCase"))]
 pub struct Model {
     pub id: String,
     pub provider: Provider,
-    /// A word for how capable and how dear it is. Tokens are limited by it, and `fast` marks the models that help the agent.
+    /// A label for the model's capability and price. API tokens can be limited to certain tiers, and the agent's
+    /// analyser and validator default to a model of the tier `fast`.
     #[serde(default)]
     pub tier: String,
     /// US dollars for a million tokens.
@@ -24,21 +25,22 @@ pub struct Model {
     pub output_price: Option<f64>,
     #[serde(default = "yes")]
     pub reads_images: bool,
-    /// The longer edge in pixels, and the squares of 28 pixels, that it takes without shrinking the image.
+    /// The largest image that the model accepts without shrinking it: the longer edge in pixels, and in `image_tokens`
+    /// the number of 28-pixel squares.
     #[serde(default = "usual_limit")]
     pub image_edge: u32,
     #[serde(default = "usual_limit")]
     pub image_tokens: u32,
-    /// Without them it is asked for a number, never for a box.
+    /// The model's convention for boxes. Without one, it is by default asked for a control's number instead.
     pub coordinates: Option<Coordinates>,
-    /// How hard it is asked to think, where it takes such a request.
+    /// The reasoning effort to request, for a model that supports it.
     pub effort: Option<String>,
-    /// The user's file that it is from.
+    /// The user's file that defines this entry, or `None` for a built-in one.
     #[serde(skip_deserializing)]
     pub file: Option<String>,
 }
 
-/// How a model was trained to give a box. The numbers alone cannot tell.
+/// The convention in which a model was trained to give a box. It cannot be inferred from the numbers in an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Coordinates {
@@ -48,7 +50,7 @@ pub enum Coordinates {
     PatchPixels,
     /// Two corners from 0 to 1000, x first.
     Thousandths,
-    /// The same, y first.
+    /// Two corners from 0 to 1000, y first.
     ThousandthsYx,
 }
 
@@ -59,7 +61,7 @@ struct Table {
     model: Vec<Model>,
 }
 
-/// All models. The project's file wins over the home's, and that over what is built in.
+/// Returns all known models. The project's file overrides the home folder's, which overrides the built-in table.
 pub fn load(settings: &Settings) -> Result<Vec<Model>, Failure> {
     let mut models = parse(include_str!("table.toml"), Path::new("the built-in model table"))?;
     for file in files(settings).iter().filter(|file| file.is_file()) {
@@ -79,11 +81,11 @@ pub fn lists(settings: &Settings, id: &str) -> Result<bool, Failure> {
     Ok(load(settings)?.iter().any(|model| model.id == id))
 }
 
-/// The model that the settings name. One that the table lacks has no price, and the usual limits.
+/// Returns the model that `own` names. A model that is not in the table gets no price and the default image limits.
 pub fn find(settings: &Settings, own: &ModelSettings) -> Result<Model, Failure> {
     let mut models = load(settings)?;
     models.retain(|model| own.provider.is_none_or(|provider| provider == model.provider));
-    // A snapshot, `name-20261221`, or one of Ollama's sizes, `name:8b`, is its model.
+    // A dated snapshot such as `name-20261221`, or an Ollama size such as `name:8b`, uses the entry for `name`.
     let is_of = |model: &&Model| {
         let rest = own.model.strip_prefix(&model.id).unwrap_or_default();
         rest.starts_with(':') || (rest.starts_with("-20") && rest.len() >= 9)

@@ -1,4 +1,4 @@
-//! The models of the agent's roles. Only the executor's has to be named.
+//! Chooses a model for each of the agent's roles. Only the executor's model has to be configured.
 
 use super::shrink::Limits;
 use super::table::{self, Coordinates};
@@ -11,12 +11,12 @@ pub struct Team {
     pub planner: Client,
     pub analyser: Client,
     pub validator: Client,
-    /// Of the executor's pictures. `None` if it reads none.
+    /// The executor's image limits, or `None` if its model reads no images.
     pub limits: Option<Limits>,
 }
 
 impl Models {
-    /// Makes no request. `chosen` takes the place of the executor that the settings name.
+    /// Creates a client for each role without making a request. `chosen` overrides the configured executor model.
     pub fn team(&self, settings: &Settings, chosen: Option<&str>) -> Result<Team, Failure> {
         let mut own = settings.executor();
         own.model = chosen.map_or(own.model, str::to_owned);
@@ -31,7 +31,7 @@ impl Models {
             return Err(Failure::usage(format!("The computer-use toolset is Claude's, and {} is not.", model.id))
                 .with_remedy("Choose a Claude model, or set agent.replies to structured."));
         }
-        // A server at another address may have nothing but the model that was named.
+        // With a custom URL, no cheaper model is chosen, because that server may have only the configured model.
         let is_cheap = |it: &table::Model| it.provider == model.provider && it.tier == "fast" && own.url.is_none();
         let cheap = table::load(settings)?.into_iter().find(is_cheap).map_or(own.model.clone(), |it| it.id);
         let role = |role: &ModelSettings, usual: &String| {

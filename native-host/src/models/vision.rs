@@ -1,4 +1,4 @@
-//! Showing a model the screen, and having it point at a control with a box or a number.
+//! Shows a model a screenshot, and asks it to identify a control by a bounding box or by its number.
 
 use image::RgbImage;
 
@@ -9,21 +9,21 @@ use super::{Answer, Choice, Client, ModelError, Offer, Question, ScreenBox, mark
 use crate::outcome::{Failure, Usage};
 use crate::settings::{Answering, ModelSettings};
 
-/// More numbers than this hide the page that they are drawn on.
+/// More numbered marks than this would hide the page that they are drawn on.
 const MOST_MARKS: usize = 40;
 const CROP_LIMITS: Limits = Limits { edge: 448, tokens: 256, in_whole_patches: false };
 
 pub struct Vision {
     pub client: Client,
     limits: Limits,
-    /// `None` if it answers with a number.
+    /// The model's convention for boxes, or `None` if it answers with a control's number.
     pub coordinates: Option<Coordinates>,
 }
 
 /// What a vision model is shown.
 pub struct Scenery {
     pub screen: RgbImage,
-    /// The control as it was, with a little of its surroundings.
+    /// An image of the control as it used to look, with a little of its surroundings.
     pub crop: Option<RgbImage>,
 }
 
@@ -57,7 +57,7 @@ impl Vision {
             .await
     }
 
-    /// Asks which of the offers is the control. They come most relevant first, and each has its area.
+    /// Asks which candidate is the control. `offers` must be ordered most relevant first, and each must have an area.
     pub async fn choose(
         &self,
         scenery: Scenery,
@@ -70,7 +70,7 @@ impl Vision {
         self.client.choose_from(question, &[], &menu, self.pictures(scenery, areas).await?, usage).await
     }
 
-    /// The screen comes first, with the areas numbered on it.
+    /// Returns the images to send: the screenshot with `areas` numbered on it, then the crop if there is one.
     async fn pictures(&self, Scenery { screen, crop }: Scenery, areas: Vec<ScreenBox>) -> Result<Vec<Picture>, String> {
         let limits = self.limits;
         let prepare = move || {

@@ -1,4 +1,4 @@
-//! Credentials that no flow names, such as session cookies and tokens. They are known by their names and shapes.
+//! Removes credentials that no flow declares, such as session cookies and tokens, by their names and patterns.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,7 @@ static SHAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
     .ok()
 });
 
-/// With each address in it cleaned of what is certain to be a credential. An address may be relative.
+/// Removes what is certainly a credential from each URL in the text, including relative URLs.
 pub fn clean_addresses(text: &str) -> String {
     let clean = |piece: &str| {
         let word = piece.trim_end_matches(|c: char| c.is_whitespace() || "\"'.,:;)>…".contains(c));
@@ -23,7 +23,7 @@ pub fn clean_addresses(text: &str) -> String {
     text.split_inclusive(|c: char| c.is_whitespace() || c == '"').map(clean).collect()
 }
 
-/// Without web tokens and bearer tokens, and with its addresses cleaned.
+/// Removes JSON Web Tokens, bearer tokens and similar patterns from the text, and credentials from its URLs.
 pub fn clean_text(text: &str) -> String {
     let clean = |word: &str| match word.find("://").filter(|_| word.contains(['=', '@'])) {
         Some(_) => clean_url(word.trim_end()) + &word[word.trim_end().len()..],
@@ -36,18 +36,18 @@ fn without_tokens(text: &str) -> String {
     SHAPES.as_ref().map_or_else(String::new, |shapes| shapes.replace_all(text, REMOVED).into_owned())
 }
 
-/// Also takes out what only may be a credential. The URL may be relative.
+/// Removes credentials from an absolute or relative URL, including parameters that only might be credentials.
 pub fn clean_url(url: &str) -> String {
     let url = &clean_address(url);
     let (address, rest) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
     without_tokens(&(address.to_owned() + &clean_form(rest)))
 }
 
-/// `name=value&name=value`. What stays keeps its spelling.
+/// Removes credentials from a form such as `name=value&name=value`. The other pairs keep their exact encoding.
 pub fn clean_form(form: &str) -> String {
     let clean = |piece: &str| {
         let pair = piece.trim_end_matches(['&', '?', '#']);
-        // A value may be an address with credentials of its own, or JSON.
+        // A value may itself be a URL or JSON that contains a credential.
         let holds_one = |value: &str| {
             let inner = value.split(['?', '#', '&', '{', ',']).skip(1);
             inner

@@ -1,7 +1,7 @@
 //! Secrets in the operating system's keyring, under the service "surefoot".
 //!
-//! A keyring can stop to ask its user something, or never answer. So each call has a thread of
-//! its own, which is left behind when its time is up.
+//! A keyring call can block on a prompt to the user, or never return. So each call runs on its own thread, which is
+//! abandoned if it times out.
 
 use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
@@ -21,18 +21,18 @@ const OR_ENVIRONMENT: &str = "supply each secret in the environment as SUREFOOT_
 const TIME_TO_READ: Duration = Duration::from_secs(3);
 /// Long enough for a person to answer the keyring's own prompt.
 const TIME_TO_CHANGE: Duration = Duration::from_secs(60);
-/// How long a keyring that did not answer is left alone, so that a suite does not wait once for each secret.
+/// How long to skip the keyring after a timeout, so that a suite does not wait again for each secret.
 const TIME_TO_RECOVER: Duration = Duration::from_secs(60);
 
 static SILENT_SINCE: Mutex<Option<Instant>> = Mutex::new(None);
 
-/// Whether secrets can be read now.
+/// Checks that secrets can be read now, and returns the reason if not.
 pub fn check() -> Result<(), Failure> {
     // No secret can have this name.
     get("-").map(drop)
 }
 
-/// A locked Secret Service is not asked to unlock: nobody may be there to answer its prompt.
+/// Reads a secret. A locked Secret Service is not asked to unlock, because nobody may be there to answer its prompt.
 pub fn get(name: &str) -> Result<Option<String>, Failure> {
     let name = name.to_owned();
     within(TIME_TO_READ, move || {
@@ -54,7 +54,7 @@ pub fn remove(name: &str) -> Result<bool, Failure> {
     within(TIME_TO_CHANGE, move || Ok(found(entry(&name)?.delete_credential())?.is_some()))
 }
 
-/// Fails where there is no keyring at all. A locked one passes.
+/// Checks that a keyring exists, even if it is locked.
 pub fn reach() -> Result<(), Failure> {
     within(TIME_TO_READ, || platform::is_locked().map(drop).map_err(absent))
 }
@@ -79,7 +79,7 @@ fn within<T: Send + 'static>(
     })
 }
 
-/// Names are matched whatever their case, as they are in the environment.
+/// Returns a secret's keyring entry. Names are case-insensitive, as they are for secrets in the environment.
 fn entry(name: &str) -> Result<Entry, Failure> {
     platform::Store::new().map_err(absent)?.build(SERVICE, &name.to_uppercase(), None).map_err(refused)
 }
@@ -124,9 +124,9 @@ mod platform {
 
     pub const NAME: &str = "Secret Service";
 
-    /// The store itself would raise a prompt and wait for it.
+    /// Checks for a lock without using `Store`, which would show an unlock prompt and wait for it.
     pub fn is_locked() -> Result<bool, Error> {
-        // No secret passes through this session.
+        // An unencrypted session is safe here, because no secret passes through it.
         let service = SecretService::connect(EncryptionType::Plain)?;
         Ok(!service.search_items([("service", super::SERVICE)].into())?.locked.is_empty())
     }
@@ -141,7 +141,7 @@ mod platform {
 
     pub const NAME: &str = if cfg!(windows) { "Credential Manager" } else { "Keychain" };
 
-    /// These stores say so themselves, when they are read.
+    /// Always returns false, because these stores report a lock as an error when they are read.
     pub fn is_locked() -> Result<bool, std::convert::Infallible> {
         Ok(false)
     }

@@ -1,4 +1,4 @@
-//! A run's secrets, and keeping them out of everything that the run writes or sends.
+//! Gathers a run's secrets, and redacts them from everything that the run writes or sends.
 
 pub mod credentials;
 pub mod keyring;
@@ -16,12 +16,13 @@ use surefoot_core::words::fold;
 use crate::settings::Provider;
 use spellings::Spelling;
 
-/// What S3 storage is reached with.
+/// The names of the credentials for S3 storage.
 pub const STORAGE_KEYS: [&str; 2] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
 pub const REDACTED: &str = "[secret]";
-/// Shorter text occurs by chance, and blanking it would both spoil the report and give it away.
+/// Shorter secrets are not redacted. They occur in other text by chance, so redacting them would both spoil the report
+/// and reveal the secret.
 const SHORTEST_HIDDEN: usize = 4;
-/// Fields that hold our own words or the page's markup, never what was typed.
+/// Fields that are not redacted, because they hold Surefoot's own keywords or the page's markup, never typed text.
 const STRUCTURAL_FIELDS: [&str; 15] = [
     "image",
     "shape",
@@ -40,7 +41,7 @@ const STRUCTURAL_FIELDS: [&str; 15] = [
     "attribute",
 ];
 
-/// It has no `Debug`, so that it cannot be printed by accident.
+/// The secrets of one run. The type does not implement `Debug`, so that it cannot be printed by accident.
 #[derive(Clone)]
 pub struct Secrets {
     values: BTreeMap<String, String>,
@@ -48,7 +49,7 @@ pub struct Secrets {
     spellings: Vec<Spelling>,
 }
 
-/// The environment variable that supplies a secret. The prefix keeps a flow from reading any other.
+/// Returns the environment variable that supplies a secret. The prefix keeps a flow from reading other variables.
 pub fn variable(name: &str) -> String {
     format!("SUREFOOT_SECRET_{}", name.to_uppercase())
 }
@@ -57,7 +58,7 @@ pub fn from_environment(name: &str) -> Option<String> {
     std::env::var(variable(name)).ok()
 }
 
-/// From the environment, or else the keyring. [`keyring::check`] says why a keyring gave nothing.
+/// Looks up a secret in the environment, or else the keyring. [`keyring::check`] explains a keyring failure.
 pub fn lookup(name: &str) -> Option<String> {
     // A flow from someone else must not be able to type a provider's key into a page.
     let keys = Provider::value_variants().iter().map(|provider| provider.key_name());
@@ -83,7 +84,7 @@ impl Secrets {
         if !missing.is_empty() {
             return Err(missing);
         }
-        // A password such as "admin" that the flow also types as a user name is no secret from its readers.
+        // A password such as "admin" that the flow also types as plain text is not redacted, since the flow shows it.
         let is_typed_openly =
             |value: &String| steps.iter().any(|step| step.action.input() == Some(&Input::Text(value.clone())));
         let hidden =
@@ -103,7 +104,7 @@ impl Secrets {
         self.values.get(name).map_or("", String::as_str)
     }
 
-    /// The texts that must not show, longest first.
+    /// Returns the texts that must be redacted, longest first.
     pub fn hidden_texts(&self) -> &[String] {
         &self.hidden
     }
@@ -113,18 +114,19 @@ impl Secrets {
         self.hidden.iter().any(|secret| text.contains(secret))
     }
 
-    /// Without the secrets, and without the credentials in its addresses.
+    /// Returns the text without the secrets, and without the credentials in its URLs.
     pub fn redact(&self, text: &str) -> String {
         let text = self.spellings.iter().fold(text.to_owned(), |text, spelling| spelling.redact(&text));
         credentials::clean_addresses(&text)
     }
 
-    /// A backstop for a page that repeats a secret in its text or its address.
+    /// Redacts the strings in a serializable value, as a safeguard against a page that repeats a secret in its text or
+    /// URL.
     pub fn redact_all<T: Serialize + DeserializeOwned>(&self, item: T) -> T {
         let (mut value, mut changes) = (serde_json::json!(item), Vec::new());
         self.find_changes(&value, &mut Vec::new(), &mut changes);
-        // One change at a time. The only text that a type refuses to have changed is the name of one of its own
-        // variants, which a secret may happen to be a part of.
+        // Changes are applied one at a time, and one that makes the value fail to deserialize is undone. That only
+        // happens when a secret matches part of an enum variant's name.
         changes.into_iter().fold(item, |item, (pointer, redacted)| {
             let put = |value: &mut Value, new| value.pointer_mut(&pointer).map(|old| std::mem::replace(old, new));
             let old = put(&mut value, redacted.into());
@@ -135,7 +137,7 @@ impl Secrets {
         })
     }
 
-    /// Each text that redaction changes: its JSON pointer, and what it becomes.
+    /// Collects the JSON pointer and the redacted text of each string that redaction would change.
     fn find_changes(&self, value: &Value, path: &mut Vec<String>, changes: &mut Vec<(String, String)>) {
         let parts: Vec<(String, &Value)> = match value {
             Value::String(text) => {

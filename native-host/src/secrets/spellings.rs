@@ -1,17 +1,17 @@
-//! Finding a secret in text, however a page or a browser has encoded it, and even if its end was cut off.
+//! Finds a secret in text, however a page or a browser has encoded it, and even if its end was cut off.
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
 use surefoot_core::words::fold;
 
 use super::REDACTED;
 
-/// This much of a secret before an ellipsis is taken for its start.
+/// In truncated text, at least this many of a secret's first characters must match for them to be redacted.
 const SHORTEST_START: usize = 4;
-/// Names are cut without an ellipsis, but never to less than this.
+/// Names are truncated without an ellipsis, but never to less than this length.
 const SHORTEST_CUT_TEXT: usize = 60;
 const SHORTEST_IN_BASE64: usize = 8;
 
-/// For each of a text's characters, the ways to write it, longest first.
+/// A pattern for one form of a secret. For each character it lists the possible encodings, longest first.
 #[derive(Clone)]
 pub struct Spelling(Vec<Vec<String>>);
 
@@ -49,14 +49,16 @@ impl Spelling {
     }
 }
 
-/// The text may quote the one that was cut.
+/// Whether the text appears to be truncated at `end`: an ellipsis follows, or a long text ends there. The long text may
+/// be a quotation inside `text`, so a closing quote counts as its end too.
 fn is_cut_at(text: &str, end: usize) -> bool {
     let (before, after) = text.split_at(end);
     let is_long = before.rsplit('"').next().is_some_and(|quoted| quoted.len() >= SHORTEST_CUT_TEXT);
     after.starts_with('…') || (is_long && (after.is_empty() || after.starts_with('"')))
 }
 
-/// As it is, and in an address, in an address within an address, in JSON, in a selector and in HTML.
+/// Returns the encodings of a character: literal, percent-encoded once or twice, and escaped for JSON, a CSS selector
+/// or HTML.
 fn ways_to_write(character: char) -> Vec<String> {
     let mut ways = vec![character.to_string()];
     if !character.is_ascii_alphanumeric() {
@@ -86,8 +88,9 @@ fn ways_to_write(character: char) -> Vec<String> {
     ways
 }
 
-/// Base64 of a longer text, as in a `Basic` header, has one of three spellings, by how many bytes come before.
-/// The characters at both ends also depend on the neighbours, and are left out.
+/// Returns the forms of a secret inside a longer base64 text, such as a `Basic` header. There are three alignments,
+/// depending on how many bytes precede the secret. The characters at both ends also depend on the neighbouring bytes,
+/// so they are left out.
 fn in_base64(secret: &str) -> Vec<String> {
     let spellings = (0..3).flat_map(|before: usize| {
         let bytes = [&[0; 2][..before], secret.as_bytes()].concat();

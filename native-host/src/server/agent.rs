@@ -112,7 +112,7 @@ pub async fn start(
     tokens::check_tier(&token, &known.tier).map_err(Refusal::forbidden)?;
     tokens::check_credit(&token).map_err(|failure| Refusal::new(StatusCode::PAYMENT_REQUIRED, failure))?;
     let sender = jobs::sender(&token, new.state, new.callback_url.as_deref())?;
-    // With a database that is shared, only the workers need have a key.
+    // With a shared database only the workers need the model's API key, so it is checked only without one.
     if settings.storage.database.is_none() {
         Models::new(&settings)?.team(&settings, None)?;
     }

@@ -1,4 +1,5 @@
-//! The dashboard's files, and results in the shapes that it shares with the side panel. Those are no promise.
+//! Serves the dashboard's files, and results in the format that it shares with the side panel. That format is internal
+//! and may change.
 
 use std::sync::Arc;
 
@@ -34,7 +35,7 @@ async fn run(node: App, Path(id): Path<String>) -> Reply<Value> {
 }
 
 async fn job(node: App, Path(id): Path<String>, Params(After { after }): Params<After>) -> Reply<Value> {
-    // Asked first, so that a job that has ended comes with its last event.
+    // The job is read before its events, so that a job that has ended is returned with its last event.
     let job = jobs::find(&node.store, &id).await?;
     let mut events = node.store.events(&id, after, MOST_EVENTS).await?;
     for step in events.iter_mut().filter_map(|event| event.data.get_mut("step")) {

@@ -1,4 +1,4 @@
-//! A job's events, as a list or as a stream.
+//! The route that returns a job's events, as a list or as a WebSocket stream.
 
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use crate::store::Store;
 
 pub const MOST_EVENTS: u32 = 1000;
 const POLL: Duration = Duration::from_millis(200);
-/// Proxies close a connection that says nothing.
+/// Pings keep proxies from closing an idle connection.
 const BETWEEN_PINGS: Duration = Duration::from_secs(20);
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,17 +43,17 @@ pub async fn follow(
             let _ = socket
                 .send(Message::Close(Some(CloseFrame { code: close_code::NORMAL, reason: "ended".into() })))
                 .await;
-            // Closing with the peer's answer unread would reset the connection, and could lose the last events.
+            // Closing with the peer's reply unread would reset the connection, and could lose the last events.
             let _ = timeout(Duration::from_secs(5), async { while let Some(Ok(_)) = socket.recv().await {} }).await;
         }
     }))
 }
 
-/// `None` if the listener left before the job's end. An outage of the database is waited out.
+/// Sends events until the job ends, waiting out database outages. Returns `None` if the client disconnected first.
 async fn stream(store: &Store, job: &str, mut after: u64, socket: &mut WebSocket) -> Option<()> {
     let mut pinged = Instant::now();
     loop {
-        // Asked first, so that no event can come between the last list and the end.
+        // The status is read before the events, so that the last events of a job that has just ended are not missed.
         let has_ended = store.job(job).await.is_ok_and(|job| job.is_none_or(|job| job.status.has_ended()));
         let events = store.events(job, after, MOST_EVENTS).await;
         for event in events.iter().flatten() {

@@ -1,4 +1,5 @@
-//! Who may ask. A page in the user's browser can reach loopback too, so the site is checked as well as the token.
+//! Authenticates and authorizes requests. Any page in the user's browser can reach loopback, so the `Host` and `Origin`
+//! headers are checked as well as the token.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::store::{Store, Token};
 
 pub struct Guard {
     store: Store,
-    /// Digests, since comparing them tells nothing of a key by how long it takes.
+    /// The digests of the owner's tokens. Comparing digests keeps the comparison's timing from leaking a token.
     keys: Vec<String>,
     hosts: Vec<String>,
     is_loopback: bool,
@@ -28,7 +29,8 @@ impl Guard {
         Guard { store, keys: keys.iter().map(|key| sha256(key.as_bytes())).collect(), hosts, is_loopback }
     }
 
-    /// Any other name could be one that an attacker has pointed at this machine.
+    /// Whether the server answers to this host. Any other name could be one that an attacker has pointed at this
+    /// machine (DNS rebinding).
     fn knows(&self, site: &Url) -> bool {
         match site.host() {
             Some(Host::Domain(name)) => {
@@ -50,7 +52,7 @@ impl Guard {
                 .with_remedy("If the name is its own, start it with --allow-host NAME."));
         }
         let origin = text(headers, header::ORIGIN).and_then(|origin| Url::parse(origin).ok());
-        // A proxy may put its own name for this server into Host.
+        // A reverse proxy may rewrite `Host` to its own name for this server, which then differs from `Origin`.
         let is_proxied = |origin: &Url| self.is_named(origin) && at("http").is_some_and(|site| !self.is_named(&site));
         let is_own = |origin: Url| {
             at(origin.scheme()).is_some_and(|site| site.origin() == origin.origin()) || is_proxied(&origin)
@@ -71,7 +73,7 @@ pub async fn require_own_site(State(guard): State<Arc<Guard>>, request: Request,
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::CACHE_CONTROL, "no-store"),
-        // A run's files come from the application under test, and must not run as this site.
+        // A run's files come from the application under test, so they must not run scripts in this server's origin.
         (
             header::CONTENT_SECURITY_POLICY,
             "sandbox; default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'",
@@ -91,7 +93,7 @@ pub async fn require_token(
         Some(key) if guard.keys.contains(&sha256(key.as_bytes())) => {
             Some(Token { name: OWNER.to_owned(), is_admin: true, ..Token::default() })
         }
-        // Why the database failed is not for someone who has shown no valid token.
+        // The database error is hidden, because the caller has not been authenticated.
         Some(key) => {
             guard.store.token_with(key).await.map_err(|_| Failure::environment("Tokens cannot be checked now."))?
         }
@@ -119,7 +121,8 @@ pub fn may(is_allowed: bool, what: &str) -> Result<(), Refusal> {
         .ok_or_else(|| Refusal::forbidden(Failure::usage(format!("Only an admin's token may {what}."))))
 }
 
-/// A browser can give a WebSocket no header but its protocols, and a URL ends up in logs.
+/// Returns the token in the `Authorization` header or in a WebSocket subprotocol, `token.TOKEN`. A browser cannot set
+/// other headers on a WebSocket, and a token in the URL would end up in logs.
 fn presented(headers: &HeaderMap) -> Option<&str> {
     let bearer = text(headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, key)| key.trim());

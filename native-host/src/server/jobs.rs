@@ -1,4 +1,4 @@
-//! The routes that queue flows, and look at the queue.
+//! The routes that queue flows, and list or cancel jobs.
 
 use axum::extract::Path;
 use axum::http::StatusCode;

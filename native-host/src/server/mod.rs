@@ -1,4 +1,4 @@
-//! `surefoot serve`'s HTTP side: the API and the dashboard. See docs/api.md.
+//! The HTTP server of `surefoot serve`, with the API and the dashboard. See docs/api.md.
 
 mod agent;
 mod dashboard;
@@ -50,13 +50,13 @@ impl Server {
         Ok(Server { listener, address })
     }
 
-    /// As a browser on this machine reaches it.
+    /// Returns the URL at which a browser on this machine can reach the server.
     pub fn url(&self) -> String {
         let ip = if self.address.ip().is_unspecified() { IpAddr::V4(Ipv4Addr::LOCALHOST) } else { self.address.ip() };
         format!("http://{}", SocketAddr::new(ip, self.address.port()))
     }
 
-    /// `keys` are the owner's, and `hosts` the further names that it may be asked under.
+    /// Serves requests. `keys` are the owner's tokens, and `hosts` are extra names to accept in the `Host` header.
     pub async fn serve(self, node: Arc<Node>, keys: &[&str], hosts: Vec<String>) -> Result<(), Failure> {
         let guard = Arc::new(Guard::new(node.store.clone(), keys, hosts, self.address.ip().is_loopback()));
         let guarded = routes::router()
@@ -77,7 +77,7 @@ impl Server {
     }
 }
 
-/// It needs no token, so it says no more than this.
+/// The health check. It needs no token, so it reveals only whether the database answers.
 async fn health(node: App) -> (axum::http::StatusCode, Json<serde_json::Value>) {
     let answer = tokio::time::timeout(std::time::Duration::from_secs(3), node.store.now()).await;
     match answer {

@@ -1,4 +1,4 @@
-//! A route with its description. The router and the OpenAPI document are made from the same table.
+//! Describes API routes, so that the router and the OpenAPI document are built from the same table.
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ pub struct Route {
     reply: Option<(&'static str, Option<Describe>)>,
 }
 
-/// `place` is a method and a path.
+/// Creates a route. `place` is a method and a path, such as `GET /runs/{id}`.
 pub fn route<H: Handler<T, Arc<Node>>, T: 'static>(
     name: &'static str,
     place: &'static str,

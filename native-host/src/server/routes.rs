@@ -1,4 +1,4 @@
-//! The API's routes. What they take and give is a promise.
+//! The table of API routes. Their requests and responses are a public contract.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::jobs::schedules::{NewSchedule, Summary as Schedule};
 use crate::jobs::tokens::NewToken;
 use crate::store::{Entry, Event, JobFilter, Machine, RunFilter, RunSummary, Token};
 
-/// A portable flow with its files fits.
+/// The body limit of `/jobs`, large enough for a portable flow with its files.
 const LARGEST_BODY: usize = 64 << 20;
 
 pub fn router() -> Router<Arc<Node>> {

@@ -15,7 +15,7 @@ use crate::report;
 use crate::store::{RunFilter, RunSummary, Store};
 use crate::threads::blocking;
 
-/// A zip is made in memory.
+/// The size limit of a trace's files, needed because the zip is built in memory.
 const LARGEST_TRACE: usize = 512 << 20;
 
 #[derive(Serialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! Reading requests and refusing them, the same way on every route.
+//! Request parsing, pagination and error responses, shared by all routes.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -80,7 +80,7 @@ impl IntoResponse for Refusal {
 }
 
 impl<T> Page<T> {
-    /// `fetch` is asked for one more than fits, to learn whether a page follows.
+    /// Builds a page. `fetch` is asked for one item more than the limit, to learn whether another page follows.
     pub async fn of<F: Future<Output = Result<Vec<T>, Failure>>>(
         limit: Option<u32>,
         fetch: impl FnOnce(u32) -> F,
@@ -116,7 +116,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     }
 }
 
-/// Gives axum's own refusals, such as of a method, the form of ours.
+/// Converts axum's own client errors, such as 405 Method Not Allowed, to the API's JSON error format.
 pub async fn reword(response: Response) -> Response {
     let is_ours = response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind == "application/json");
     if is_ours || !response.status().is_client_error() {
@@ -138,7 +138,8 @@ pub fn within(field: &str, number: u32, most: u32) -> Result<u32, Failure> {
     is_sound.then_some(number).ok_or_else(|| Failure::usage(format!("`{field}` must be from 1 to {most}.")))
 }
 
-/// A request may name what is in the flows folder, and nothing else on the server's disk.
+/// Resolves a request's paths in the flows folder. Absolute paths and `..` are refused, so that a request cannot name
+/// other files on the server.
 pub fn in_library(mut wish: Wish, settings: &Settings) -> Result<Wish, Failure> {
     for path in wish.paths.iter_mut().chain(&mut wish.data) {
         let written = PathBuf::from(path.to_string_lossy().replace('\\', "/"));

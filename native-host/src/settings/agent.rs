@@ -5,7 +5,7 @@ use super::source::Source;
 use super::{ModelSettings, Use, between};
 use crate::outcome::Failure;
 
-/// A role's model has no name unless the user gave it one.
+/// The agent's settings. A role's `model` is empty unless the user configured one.
 #[derive(Clone, Debug)]
 pub struct AgentSettings {
     pub executor: ModelSettings,
@@ -14,7 +14,7 @@ pub struct AgentSettings {
     pub validator: ModelSettings,
     pub replies: Replies,
     pub max_steps: usize,
-    /// How many controls an observation numbers.
+    /// The most controls that are numbered in one observation of the page.
     pub controls: usize,
     /// How many earlier messages the executor is shown.
     pub history: usize,

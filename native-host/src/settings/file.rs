@@ -1,4 +1,5 @@
-//! The settings that the side panel edits, in `surefoot.toml` in the home. The rest of that file stays as written.
+//! Reads and writes the settings that the side panel edits, in the home folder's `surefoot.toml`. The rest of that file
+//! is preserved.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,9 +19,9 @@ const KEYS: [&str; 5] = ["base_url", "timeout", "screenshots", "test_id_attribut
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Setting {
-    /// As the file has it. Empty where it has none.
+    /// The value as it is written in the file, or empty if the file does not set it.
     value: String,
-    /// The variable or the file that wins over it.
+    /// The environment variable or project file that overrides the value.
     overridden_by: Option<String>,
 }
 
@@ -28,7 +29,7 @@ pub fn path() -> Result<PathBuf, Failure> {
     Ok(settings::home()?.join(FILE_NAME))
 }
 
-/// Works on a file whose values are wrong too, so that they can be put right.
+/// Returns the editable settings. Their values are not validated, so that the user can see and correct invalid ones.
 pub fn read(in_force: Option<&Settings>) -> Result<BTreeMap<&'static str, Setting>, Failure> {
     let file = path()?;
     let own = parse(&file)?;
@@ -44,7 +45,7 @@ pub fn read(in_force: Option<&Settings>) -> Result<BTreeMap<&'static str, Settin
     Ok(KEYS.map(setting).into())
 }
 
-/// Sets these keys. An empty value removes its key. Nothing is written unless all are good.
+/// Sets these keys. An empty value removes its key. Nothing is written unless all values are valid.
 pub fn write(values: &BTreeMap<String, String>) -> Result<(), Failure> {
     let file = path()?;
     let mut document = parse(&file)?;

@@ -1,4 +1,4 @@
-//! The settings of unattended runs: where results are kept, who hears of them, and how workers are watched.
+//! The settings of unattended runs: the database, object storage, the webhook and the workers' heartbeat.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -13,9 +13,9 @@ use crate::outcome::Failure;
 
 #[derive(Clone, Debug, Default)]
 pub struct Storage {
-    /// PostgreSQL. Without it the database is a SQLite file in the home.
+    /// The PostgreSQL URL. Without it, the database is a SQLite file in the home folder.
     pub database: Option<Private<Url>>,
-    /// Without it, objects are kept in the home.
+    /// The location of object storage. Without it, objects are kept in the home folder.
     pub place: Option<Place>,
     pub endpoint: Option<Url>,
     pub region: Option<String>,
@@ -31,7 +31,7 @@ pub enum Place {
 
 #[derive(Clone, Debug)]
 pub struct Webhook {
-    /// Chat services put a credential in the path.
+    /// The URL is private because chat services put a credential in its path.
     pub url: Option<Private<Url>>,
     pub secret: Option<Private<String>>,
     pub on: Occasion,
@@ -84,7 +84,8 @@ pub fn parse_web_url(text: &str) -> Result<Url, String> {
 }
 
 pub fn parse_age(text: &str) -> Result<Duration, String> {
-    // To humantime, `M` is months and `m` is minutes. Taking one for the other would delete months of history.
+    // humantime reads `M` as months and `m` as minutes. A bare `m` is refused, because a user who meant months would
+    // lose months of history.
     if text.strip_suffix('m').is_some_and(|number| number.trim().parse::<u32>().is_ok()) {
         return Err("write min for minutes, or months".to_owned());
     }
@@ -100,7 +101,7 @@ pub(super) fn parse_heartbeat(text: &str) -> Result<Duration, String> {
     time.ok_or_else(|| "give a time from 1s to 10m".to_owned())
 }
 
-/// A pool, a worker, a schedule or a token. Letter case does not tell two apart.
+/// Validates the name of a pool, worker, schedule or token, and lowercases it so that names are case-insensitive.
 pub fn parse_label(text: &str) -> Result<String, String> {
     let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
     let is_fit = is_plain && text.starts_with(char::is_alphanumeric) && text.chars().count() <= 64;

@@ -1,4 +1,4 @@
-//! Settings from the environment, then `surefoot.toml`. The command line overrides both.
+//! Loads settings from the environment, or else from `surefoot.toml`. The command line overrides both.
 
 mod agent;
 pub mod file;
@@ -32,7 +32,7 @@ pub const FILE_NAME: &str = "surefoot.toml";
 pub struct Settings {
     /// Where all stored state lives.
     pub home: PathBuf,
-    /// The settings files that were read, the one that wins first.
+    /// The settings files that were read, highest priority first.
     pub files: Vec<PathBuf>,
     /// The folder of the nearest `surefoot.toml`, or else the working directory.
     pub root: PathBuf,
@@ -40,21 +40,21 @@ pub struct Settings {
     pub flows: PathBuf,
     pub browser: Option<PathBuf>,
     pub base_url: Option<Url>,
-    /// The deadline of each step.
+    /// The timeout of each step.
     pub timeout: Duration,
     /// The pause before each step.
     pub slow_mo: Duration,
-    /// These three take the place of a flow's own.
+    /// `viewport`, `locale` and `timezone` override the flow's own values.
     pub viewport: Option<Viewport>,
     pub locale: Option<String>,
     pub timezone: Option<String>,
-    /// This takes the place of a flow's own too.
+    /// Overrides the flow's own screen.
     pub screen: Option<ScreenChoice>,
-    /// The pause after each key where there are only pixels.
+    /// The pause after each keystroke on a pixel-only screen, such as a remote desktop.
     pub key_delay: Duration,
     pub ocr_program: Option<PathBuf>,
     pub ocr_language: String,
-    /// Whether a tab is pictured from the desktop where the browser may take no screenshots.
+    /// Whether to capture a tab from the desktop when the browser is not allowed to take screenshots.
     pub desktop_capture: bool,
     /// CSS selectors of controls that close a banner or a widget, for all flows.
     pub dismiss: Vec<String>,
@@ -63,11 +63,11 @@ pub struct Settings {
     pub test_id_attributes: Vec<String>,
     /// The confidence that a heal needs.
     pub threshold: f64,
-    /// Whether the embedding model is used, where it has been pulled.
+    /// Whether to use the embedding model, if it has been downloaded.
     pub embeddings: bool,
     /// Where local models are kept.
     pub models_folder: PathBuf,
-    /// These two are `None` unless the user named a model.
+    /// `text` and `vision` are `None` unless the user named a model for them.
     pub text: Option<ModelSettings>,
     pub vision: Option<ModelSettings>,
     pub agent: AgentSettings,
@@ -75,7 +75,7 @@ pub struct Settings {
     pub spend_cap: f64,
     pub storage: Storage,
     pub webhook: Webhook,
-    /// How often a worker says that it is alive.
+    /// The interval between a worker's heartbeats.
     pub heartbeat: Duration,
 }
 
@@ -137,8 +137,9 @@ impl Settings {
         Ok(settings)
     }
 
-    /// What a flow in this folder may read and write. A working directory that is no project may be anywhere,
-    /// so the flows folder then keeps its flows to itself.
+    /// Returns the root folder within which a flow in `folder` may read and write. A flow in the flows folder is
+    /// confined to that folder unless it is also inside a project, because a working directory without a
+    /// `surefoot.toml` could be anywhere.
     pub fn root_of(&self, folder: &Path) -> &Path {
         let folder = files::real_path(folder);
         let is_in = |outer: &Path| folder.starts_with(files::real_path(outer));
@@ -146,13 +147,14 @@ impl Settings {
         if is_in(&self.flows) && !(is_a_project && is_in(&self.root)) { &self.flows } else { &self.root }
     }
 
-    /// No hosted model heals then. The agent keeps its own, which may have been one of those.
+    /// Turns off healing by hosted models. The agent keeps its model, even if it inherited that from a healing model.
     pub fn drop_healing_models(&mut self) {
         self.agent.executor = self.executor();
         (self.text, self.vision) = (None, None);
     }
 
-    /// The agent's model. Without a model or a server of its own, it is the one that heals.
+    /// Returns the settings of the agent's executor. If it has neither a model nor a URL of its own, it inherits the
+    /// vision model, or else the text model.
     pub fn executor(&self) -> ModelSettings {
         let own = self.agent.executor.clone();
         match self.vision.clone().or(self.text.clone()) {
@@ -180,7 +182,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "give a time with its unit, such as 15s or 500ms, up to 24h".to_owned())
 }
 
-/// A bare number is milliseconds, as other tools take it.
+/// Parses a pause such as `1s`. A bare number means milliseconds, as in other tools.
 pub fn parse_pause(text: &str) -> Result<Duration, String> {
     let pause =
         text.parse().map(Duration::from_millis).or_else(|_| humantime::parse_duration(&text.to_lowercase())).ok();

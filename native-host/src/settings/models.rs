@@ -1,4 +1,4 @@
-//! The settings of a hosted model. Each use has its own.
+//! The settings of a hosted model. Each purpose, such as vision or planning, has its own set.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use crate::outcome::Failure;
 pub enum Use {
     Text,
     Vision,
-    /// The agent's executor, and then its other roles.
+    /// The agent's executor. The variants below are the agent's other roles.
     Agent,
     Planner,
     Analyser,
@@ -39,7 +39,7 @@ pub enum Answering {
     Number,
 }
 
-/// What is `None` comes from the model table.
+/// The settings of one hosted model. Fields that are `None` take their defaults from the model table or the provider.
 #[derive(Clone, Debug)]
 pub struct ModelSettings {
     pub used_for: Use,
@@ -47,15 +47,15 @@ pub struct ModelSettings {
     pub provider: Option<Provider>,
     /// The API's base URL.
     pub url: Option<Url>,
-    /// The deadline of each request.
+    /// The timeout of each request.
     pub timeout: Duration,
     pub retries: u32,
     pub backoff_min: Duration,
     pub backoff_max: Duration,
-    /// How many failed calls in a row open the breaker, and for how long.
+    /// How many consecutive failed calls open the circuit breaker. It then stays open for `breaker_pause`.
     pub breaker_failures: u32,
     pub breaker_pause: Duration,
-    /// Picks that the model is less sure of are not tried.
+    /// Picks with a lower confidence than this are not tried.
     pub confidence_floor: f64,
     /// The model's image limits: the longer edge in pixels, and the image tokens.
     pub image_edge: Option<u32>,
@@ -64,7 +64,7 @@ pub struct ModelSettings {
 }
 
 impl Use {
-    /// Also the table in `surefoot.toml` that holds its settings.
+    /// Returns the name used in messages, which is also the name of its table in `surefoot.toml`.
     pub fn word(self) -> &'static str {
         match self {
             Use::Text => "text",
@@ -80,7 +80,7 @@ impl Use {
         matches!(self, Use::Text | Use::Vision)
     }
 
-    /// The environment variable of one of its settings.
+    /// Returns the environment variable for one of this model's settings, such as `SUREFOOT_VISION_URL`.
     pub fn variable(self, setting: &str) -> String {
         format!("SUREFOOT_{}_{setting}", self.word()).to_uppercase()
     }
@@ -96,7 +96,7 @@ impl Provider {
         }
     }
 
-    /// The environment variable, and the name in the keyring, of its key.
+    /// Returns the name of the provider's API key in the environment and the keyring, such as `OPENAI_API_KEY`.
     pub fn key_name(self) -> String {
         format!("{}_API_KEY", self.word().to_uppercase())
     }
@@ -107,7 +107,7 @@ impl ModelSettings {
         Some(self).filter(|settings| !settings.model.is_empty())
     }
 
-    /// The rest is read even if no model is named, so that a mistake in it shows at once.
+    /// Reads one model's settings. They are validated even if no model is named, so that a mistake shows at once.
     pub(super) fn read(source: &mut Source, used_for: Use) -> Result<ModelSettings, Failure> {
         let (key, seconds) = (|name: &str| format!("{}.{name}", used_for.word()), Duration::from_secs);
         let providers = "anthropic, openai, openrouter or ollama";

@@ -1,4 +1,4 @@
-//! Where a flow's pixel targets are.
+//! Parses the `screen` setting, which names the desktop, VNC server or web client that shows a flow's pixel targets.
 
 use std::fmt;
 
@@ -31,7 +31,8 @@ impl fmt::Display for ScreenChoice {
 }
 
 impl Address {
-    /// `desktop`, or `vnc://HOST:PORT`. As in other viewers, a port under 100 is a display's number.
+    /// Parses `desktop` or `vnc://HOST:PORT`. As in other VNC viewers, a port under 100 is a display number, so `:1`
+    /// means port 5901.
     fn parse(text: &str) -> Result<Address, String> {
         if text.eq_ignore_ascii_case("desktop") {
             return Ok(Address::Desktop);

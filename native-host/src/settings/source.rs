@@ -1,4 +1,4 @@
-//! Where a setting's text comes from: the environment, or else a file.
+//! Looks up each setting's text in the environment, or else in the settings files.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -35,7 +35,7 @@ impl Source {
         self.beside_its_file(key, |text, _| parse(text))
     }
 
-    /// `parse` also gets the folder that a path in the setting counts from.
+    /// Like `get`, but `parse` also receives the folder that relative paths in the setting are resolved against.
     pub fn beside_its_file<T>(
         &mut self,
         key: &str,
@@ -46,13 +46,14 @@ impl Source {
         parsed.map(Some).map_err(|remedy| Failure::usage(format!("{} is \"{text}\": {remedy}.", place(key, file))))
     }
 
-    /// For a setting that may hold a password, which an error must not repeat.
+    /// Like `get`, but an error does not quote the value, which may contain a password.
     pub fn private<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Failure> {
         let Some((text, file)) = self.take(key) else { return Ok(None) };
         parse(text.trim()).map(Some).map_err(|remedy| Failure::usage(format!("{}: {remedy}.", place(key, file))))
     }
 
-    /// A path in a file counts from that file's folder. A bare program name is left for `PATH`.
+    /// Returns a path setting. A relative path in a file is resolved against that file's folder, but a bare program
+    /// name is left to be looked up in `PATH`.
     pub fn path(&mut self, key: &str) -> Option<PathBuf> {
         self.take(key).map(|(text, file)| {
             let is_program_name =
@@ -83,7 +84,7 @@ pub(super) fn malformed(file: &Path, error: impl std::fmt::Display) -> Failure {
     Failure::usage(format!("{}: {error}", file.display())).with_remedy("Correct the file at that place.")
 }
 
-/// A file may write `base_url` as `Base-URL`.
+/// Normalizes a key, so that a file may write `base_url` as `Base-URL`.
 pub(super) fn plain(written: &str) -> String {
     written.to_lowercase().replace('-', "_")
 }

@@ -1,5 +1,6 @@
-//! A worker's hold on a job. Each write names the holder, so a worker that was given up for dead can change nothing.
-//! Each can also be repeated, since a worker cannot know whether a write whose answer was lost took place.
+//! A worker's lease on a job. Each write checks the lease holder, so a worker that was presumed dead cannot change the
+//! job. Writes are also safe to retry, because a worker that loses the reply cannot know whether its write was
+//! committed. `Claim::charge_late` is the one exception to both rules.
 
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use super::sql::{self, Row, Tx, millionths, sql};
 use super::{Entry, JobStatus, Line, Machine, Store, Ticket, events, new_id, queue, runs};
 use crate::outcome::{Failure, RunResult};
 
-/// One attempt at a job.
+/// The lease for one attempt at a job.
 #[derive(Clone)]
 pub struct Claim {
     store: Store,
@@ -22,16 +23,16 @@ pub struct Claim {
 
 pub enum Claimed {
     Mine(Box<Entry>),
-    /// It is not due yet.
+    /// The job is not due until this much time has passed.
     Later(Duration),
-    /// It has ended, another worker has it, or it has a new ticket.
+    /// The job has ended, is held by another worker, or has been queued again with a new ticket.
     No,
 }
 
-/// What others have asked of a running job.
+/// The cancellation request and the answer, if any, that were sent to a running job.
 pub struct Signals<A> {
     pub is_stopping: bool,
-    /// With the number of its question.
+    /// The number of the question that was answered, and the answer.
     pub answer: Option<(u32, A)>,
 }
 
@@ -46,7 +47,7 @@ pub enum Fence {
 pub struct Verdict {
     pub run: RunResult,
     pub status: JobStatus,
-    /// For a job that is queued again.
+    /// How long to wait before the retry, if the job is queued again.
     pub delay: Duration,
     pub result: Value,
 }
@@ -56,7 +57,7 @@ impl Store {
         Claim { store: self.clone(), job: job.to_owned(), holder: new_id(), lease }
     }
 
-    /// The attempts whose workers have gone silent.
+    /// Returns the claims of running jobs whose leases have expired.
     pub async fn lapsed_claims(&self) -> Result<Vec<Claim>, Failure> {
         let query = sql!("SELECT id, holder FROM ledger WHERE status = 'running' AND lease_ms < NOW_MS");
         let claim = |row: &Row| {
@@ -93,22 +94,23 @@ impl Claim {
         tx.commit().await.map(|()| Claimed::Mine(Box::new(entry)))
     }
 
-    /// The job's request, the bundle that it carries, and its sign-in.
+    /// Returns the job's request, its flow bundle and its saved sign-in.
     pub async fn contents(&self) -> Result<[Option<String>; 3], Failure> {
         let text = "SELECT request, content, sign_in FROM ledger LEFT JOIN bundles ON digest = bundle WHERE id = ?";
         let read = |row: &Row| Ok([row.get("request")?, row.get("content")?, row.get("sign_in")?]);
         Ok(self.store.db.first(sql!(text, self.job), read).await?.unwrap_or_default())
     }
 
-    /// False if the job is no longer this worker's, or was cancelled. It must then not act.
+    /// Records that the job is about to change something in the application. Returns false if this worker has lost the
+    /// lease or the job was cancelled, and the worker must then not act.
     pub async fn mark_acted(&self) -> Result<bool, Failure> {
         let text =
             "UPDATE ledger SET has_acted = 1, lease_ms = NOW_MS + ? WHERE id = ? AND holder = ? AND is_stopping = 0";
         Ok(self.store.db.execute(sql!(text, self.lease.as_millis(), self.job, self.holder)).await? == 1)
     }
 
-    /// Renews the lease, and stores the events that follow the first `told` of this attempt.
-    /// `None` if the job is no longer this worker's.
+    /// Renews the lease and stores new events. `told` is how many events this attempt reported before these, so that a
+    /// retry stores none twice. Returns `None` if this worker has lost the lease.
     pub async fn report<A: DeserializeOwned>(
         &self,
         told: usize,
@@ -128,7 +130,8 @@ impl Claim {
             };
             tx.execute(sql!(text, value, self.job)).await?;
         }
-        // Each write waits for the disk, and a report that has nothing to say comes several times a second.
+        // Every write waits for the disk, and empty reports come several times a second. So an empty report renews the
+        // lease only after a sixth of it has passed.
         let text = "UPDATE ledger SET lease_ms = NOW_MS + ?, told = told + ? WHERE id = ? AND lease_ms < NOW_MS + ?";
         let due = if fresh.is_empty() { self.lease * 5 / 6 } else { self.lease * 2 };
         tx.execute(sql!(text, self.lease.as_millis(), fresh.len(), self.job, due.as_millis())).await?;
@@ -136,8 +139,8 @@ impl Claim {
         Ok(Some(Signals { is_stopping: row.flag("is_stopping"), answer: row.json("answer")? }))
     }
 
-    /// Takes from the job's token what this attempt has spent, less what was taken before.
-    /// False if the job is no longer this worker's.
+    /// Charges the job's token for this attempt's total spending, minus what has already been charged. Returns false if
+    /// this worker has lost the lease.
     pub async fn charge(&self, in_all: f64) -> Result<bool, Failure> {
         let mut tx = self.store.db.begin().await?;
         let Some(row) = self.own(&mut tx).await? else { return Ok(false) };
@@ -146,12 +149,14 @@ impl Claim {
         self.debit(tx, more).await.map(|()| true)
     }
 
-    /// For a call that was under way when the job was lost. This one write must not be repeated.
+    /// Charges for a model call that was in flight when the lease was lost. Unlike the other writes, this one must not
+    /// be retried, because it would charge twice.
     pub async fn charge_late(&self, dollars: f64) -> Result<(), Failure> {
         self.debit(self.store.db.begin().await?, millionths(dollars)).await
     }
 
-    /// Stores the attempt's run, and ends the job or queues it again, all at once. `None` if it was not ours to end.
+    /// Stores the attempt's run and either ends the job or queues it again, in one transaction. Returns `None` if this
+    /// claim no longer holds the job, or if `fence` requires an expired lease and it has been renewed.
     pub async fn end(&self, fence: Fence, judge: impl FnOnce(&Entry) -> Verdict) -> Result<Option<Entry>, Failure> {
         let mut tx = self.store.db.begin().await?;
         let lapsed = if fence == Fence::Lapsed { "AND lease_ms < NOW_MS" } else { "" };

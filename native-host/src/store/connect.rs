@@ -1,4 +1,4 @@
-//! Reaching the database, and saying what is wrong when that fails.
+//! Connects to SQLite or PostgreSQL, and turns database errors into messages for the user.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -29,20 +29,22 @@ const NOT_A_DATABASE: i32 = 26;
 
 static OPENED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-/// Where the database is, in words that hold no password.
+/// The database's location for error messages. It never contains a password.
 #[derive(Debug)]
 pub enum Site {
     File(PathBuf),
     Server(String),
 }
 
-/// With `is_durable`, a power cut loses no commit. Without, it can lose the last run but not the database.
+/// Opens the SQLite database in `home`. With `is_durable`, a power cut loses no commit. Without it, a power cut can
+/// lose the last run but cannot corrupt the database.
 pub async fn sqlite(home: &Path, is_durable: bool) -> Result<Database, Failure> {
     let file = home.join(FILE_NAME);
     create_private_file(&file).map_err(|error| unwritable(home, &error))?;
     let synchronous = if is_durable { SqliteSynchronous::Full } else { SqliteSynchronous::Normal };
     let options = SqliteConnectOptions::new().filename(&file).busy_timeout(BUSY_TIMEOUT).synchronous(synchronous);
-    // In KiB. Each connection has a cache of its own, and the system keeps the file in its own anyway.
+    // A negative size is in KiB. The cache is small because each connection has its own, and the operating system
+    // caches the file anyway.
     let options = options.pragma("cache_size", "-512");
     let pool = SqlitePoolOptions::new().max_connections(6).acquire_timeout(BUSY_TIMEOUT * 2).connect_lazy_with(options);
     let (site, deadline) = (Site::File(file.clone()), Instant::now() + BUSY_TIMEOUT);
@@ -52,7 +54,7 @@ pub async fn sqlite(home: &Path, is_durable: bool) -> Result<Database, Failure> 
                 lock(&OPENED).insert(file);
                 return Ok(Database { pool: Pool::Sqlite(pool), site: Arc::new(site) });
             }
-            // SQLite does not wait when two connections turn on the write-ahead log together.
+            // SQLite ignores the busy timeout when two connections turn on the write-ahead log at once, so retry here.
             Err(schema::Error::Sql(error)) if code(&error) == Some(BUSY) && Instant::now() < deadline => {
                 tokio::time::sleep(Duration::from_millis(fastrand::u64(5..50))).await;
             }
@@ -61,8 +63,9 @@ pub async fn sqlite(home: &Path, is_durable: bool) -> Result<Database, Failure> 
     }
 }
 
-/// For the end of the process: moves SQLite's log into its file, so that a copy of that file alone is whole.
-/// If another process is busy with the database, that one does it.
+/// Checkpoints the write-ahead log of each SQLite database that this process opened, so that a copy of the database
+/// file alone is complete. Call it before the process exits. If another process is busy with the database, the
+/// checkpoint is left to that process.
 pub async fn empty_logs() {
     let files = std::mem::take(&mut *lock(&OPENED));
     for file in files {
@@ -82,16 +85,16 @@ pub async fn postgres(url: &Url) -> Result<Database, Failure> {
     })?;
     let name = options.get_database().unwrap_or(options.get_username());
     let site = Site::Server(format!("The database {name} at {}:{}", options.get_host(), options.get_port()));
-    // A machine that freezes in a transaction must not keep its locks.
+    // The idle timeout releases the locks of a machine that freezes in the middle of a transaction.
     let options = options
         .application_name("surefoot")
         .options([("search_path", "surefoot,public"), ("idle_in_transaction_session_timeout", "60s")]);
-    // A pool would only say that it timed out.
+    // The first connection is made directly, because a pool would hide the real error behind a timeout.
     let first = tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await;
     let mut first = first.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map_err(|error| site.failure(&error))?;
     schema::prepare_postgres(&mut first).await.map_err(|error| site.refusal(error))?;
     let _ = first.close().await;
-    // A server allows 100 connections unless it is told otherwise, and a fleet has many workers.
+    // The pool is small because PostgreSQL allows 100 connections by default, and many workers may share it.
     let pool = PgPoolOptions::new().max_connections(3).idle_timeout(Duration::from_secs(30));
     let pool = pool.acquire_timeout(CONNECT_TIMEOUT).connect_lazy_with(options);
     Ok(Database { pool: Pool::Postgres(pool), site: Arc::new(site) })
@@ -141,7 +144,7 @@ fn code(error: &sqlx::Error) -> Option<i32> {
     Some(extended & 0xff)
 }
 
-/// SQLite gives its log files the permissions of this one.
+/// Creates the database file, if it is missing, for its owner only. SQLite gives its log files the same permissions.
 fn create_private_file(path: &Path) -> io::Result<()> {
     let mut options = File::options();
     #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! What happened in a job, in order. Any server can stream it, whichever worker has the job.
+//! Stores each job's events in order, so that any server can stream them, whichever worker runs the job.
 
 use std::time::Duration;
 
@@ -40,14 +40,14 @@ impl Store {
     }
 }
 
-/// The caller holds the lock on the job's row.
+/// Appends events to a job. The caller must hold the lock on the job's row.
 pub(super) async fn append(tx: &mut Tx, job: &str, events: &[(&str, Value)]) -> Result<(), Failure> {
     for (kind, data) in events {
         let text = "INSERT INTO events (job, number, at_ms, kind, data)
                     SELECT ?, coalesce(max(number), 0) + 1, NOW_MS, ?, ? FROM events WHERE job = ?";
         tx.execute(sql!(text, job, kind, data.to_string(), job)).await?;
     }
-    // One ticket at a time is what keeps a callback's events in order.
+    // A job has at most one callback ticket at a time, which keeps its events in order.
     let wake = "UPDATE ledger SET callback_busy = 1 WHERE id = ? AND callback_url IS NOT NULL AND callback_busy = 0";
     if !events.is_empty() && tx.execute(sql!(wake, job)).await? == 1 {
         queue::push(tx, &Line::Callbacks, &Ticket::of(job), Duration::ZERO).await?;

@@ -1,4 +1,4 @@
-//! A run's files. They begin in its folder, and may be sent on to object storage.
+//! Reads and uploads a run's files. They are written to the run's folder first, and may then go to object storage.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -9,13 +9,14 @@ use super::sql::sql;
 use super::{Store, create_private_folder, objects, unwritable};
 use crate::outcome::Failure;
 
-/// A larger download stays in the run's folder.
+/// The size limit for uploads. A larger file, such as a big download, stays in the run's folder.
 pub const LARGEST: u64 = 256 << 20;
 const UNSENT: &str = "unsent";
-/// Ends the name of a mark whose folder is to go once its files are stored.
+/// The suffix of a marker file whose run folder should be deleted once its files are uploaded.
 const THEN_REMOVE: &str = ".move";
 
-/// Marks a run whose files are yet to be stored. While it is held, nobody else sends them.
+/// A locked marker file for a run whose files have not all been uploaded. The lock keeps other tasks and processes from
+/// uploading them too.
 pub struct Unsent {
     run: String,
     mark: PathBuf,
@@ -32,7 +33,7 @@ impl Store {
         self.objects.site()
     }
 
-    /// Writes, reads and deletes an object.
+    /// Checks that storage works by writing, reading and deleting a test object.
     pub async fn check_storage(&self) -> Result<(), Failure> {
         let probe = objects::pack("probe", super::new_id().into()).map_err(|error| unwritable(&self.home, &error))?;
         let name = probe.name.clone();
@@ -48,7 +49,7 @@ impl Store {
         Ok(Unsent { run: run.to_owned(), mark, _lock: lock, sent: BTreeSet::new() })
     }
 
-    /// Stores one file of a run that is still going.
+    /// Uploads one file of a run, which may still be in progress.
     pub async fn send_file(&self, unsent: &mut Unsent, name: &str) -> Result<(), Failure> {
         let Some(path) = self.local_path(&unsent.run, name).filter(|_| !unsent.sent.contains(name)) else {
             return Ok(());
@@ -57,7 +58,8 @@ impl Store {
         let packed = tokio::task::spawn_blocking(move || objects::pack(&own, fs::read(path)?)).await;
         let packed = packed.unwrap_or_else(|error| Err(io::Error::other(error)));
         let packed = packed.map_err(|error| unwritable(&self.run_folder(&unsent.run), &error))?;
-        // The rows come first and the object is always put, so that a deletion under way cannot take it.
+        // The rows are written first and the object is uploaded even if it exists, so that a concurrent prune cannot
+        // leave the run without it.
         let mut tx = self.db.begin().await?;
         tx.execute(sql!(
             "INSERT INTO objects (name, bytes) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET bytes = excluded.bytes",
@@ -79,7 +81,7 @@ impl Store {
         Ok(())
     }
 
-    /// Stores the rest of a run's files. If that fails they stay in its folder, and so does the mark.
+    /// Uploads the rest of a run's files. On failure the files and the marker stay on disk for a later retry.
     pub async fn send_all(&self, mut unsent: Unsent) -> Result<(), Failure> {
         let (folder, mut found) = (self.run_folder(&unsent.run), Vec::new());
         match list(&folder, "", &mut found) {
@@ -96,7 +98,7 @@ impl Store {
         Ok(())
     }
 
-    /// Stores what an outage or a crash left behind on this machine.
+    /// Uploads the files that an outage or a crash left on this machine.
     pub async fn send_unsent(&self) -> Result<(), Failure> {
         for entry in fs::read_dir(self.home.join(UNSENT)).into_iter().flatten().flatten() {
             let Some(lock) = File::open(entry.path()).ok().filter(|file| file.try_lock().is_ok()) else { continue };
@@ -106,7 +108,7 @@ impl Store {
         Ok(())
     }
 
-    /// From the run's folder, or else from storage.
+    /// Reads a run's file from the run's folder, or else from object storage.
     pub async fn read_file(&self, run: &str, name: &str) -> Result<Option<Vec<u8>>, Failure> {
         let Some(path) = self.local_path(run, name) else { return Ok(None) };
         if let Ok(content) = tokio::fs::read(path).await {
@@ -118,7 +120,7 @@ impl Store {
         }
     }
 
-    /// Brings a file back into the run's folder, for a reader that needs a path.
+    /// Returns the local path of a run's file, downloading it into the run's folder if it is not there.
     pub async fn fetch(&self, run: &str, name: &str) -> Result<Option<PathBuf>, Failure> {
         let Some(path) = self.local_path(run, name) else { return Ok(None) };
         if !path.is_file() {
@@ -130,7 +132,7 @@ impl Store {
         Ok(Some(path))
     }
 
-    /// The same for all of a run's files.
+    /// Downloads all of a run's files that are missing from its folder.
     pub async fn fetch_all(&self, run: &str) -> Result<(), Failure> {
         for name in self.file_names(run).await? {
             self.fetch(run, &name).await?;
@@ -147,7 +149,7 @@ impl Store {
         Ok(here.into_iter().map(|(name, _)| name).chain(stored).collect())
     }
 
-    /// Where the CDN serves a picture, if there is a CDN.
+    /// Returns the CDN URL of a stored image, if a CDN is configured.
     pub async fn public_url(&self, run: &str, name: &str) -> Result<Option<String>, Failure> {
         Ok(self.object_of(run, name).await?.and_then(|object| self.objects.public_url(&object)))
     }
@@ -157,7 +159,8 @@ impl Store {
         self.db.first(query, |row| row.get("object")).await
     }
 
-    /// `None` if the names lead anywhere but into a run's folder.
+    /// Returns the path of a run's file, or `None` if `run` or `name` would lead out of the run's folder, as `..`
+    /// would.
     fn local_path(&self, run: &str, name: &str) -> Option<PathBuf> {
         (is_a_name(run) && name.split('/').all(is_a_name)).then(|| self.run_folder(run).join(name))
     }
@@ -167,7 +170,7 @@ pub fn is_a_name(name: &str) -> bool {
     matches!(Path::new(name).components().collect::<Vec<_>>()[..], [Component::Normal(only)] if only == name)
 }
 
-/// Each file's path from the run's folder, and its size.
+/// Adds each file under `folder` to `found`, as its relative path after `prefix` and its size.
 pub fn list(folder: &Path, prefix: &str, found: &mut Vec<(String, u64)>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;

@@ -1,4 +1,4 @@
-//! Heals that wait for a review and are tried again meanwhile, and those that were rejected.
+//! Stores pending heals, which later runs reuse until they are reviewed, and rejected heals.
 
 use std::path::{Path, PathBuf};
 
@@ -11,20 +11,21 @@ use super::Store;
 use super::sql::{Row, json, sql};
 use crate::outcome::{Failure, Heal, Shot, Usage};
 
-/// Which of a step's targets.
+/// The part of a step that a heal would change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Slot {
     #[default]
     Target,
     /// Where a drag ends.
     To,
-    /// No target, but the picture that a visual check compares with.
+    /// The baseline image that a visual check compares with.
     Baseline,
-    /// No target, but what the step causes.
+    /// The effect that the step is expected to cause.
     Effect,
 }
 
-/// A pending heal holds for one target as it is written, so an edit of the target ends it.
+/// Identifies what a heal applies to. It includes the recorded target, so editing the target invalidates a pending
+/// heal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HealKey {
     pub file: PathBuf,
@@ -38,7 +39,7 @@ pub struct KeptHeal {
     pub id: String,
     pub key: HealKey,
     pub is_rejected: bool,
-    /// The runs in which it had the step's effect, the one that made it among them.
+    /// The number of runs in which the healed step had its expected effect, including the run that found the heal.
     pub successes: u32,
     pub last_used: Timestamp,
     pub proposal: Proposal,
@@ -47,9 +48,9 @@ pub struct KeptHeal {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Proposal {
-    /// What would be written to the flow: with its variables, and without any secret.
+    /// The target that would be written to the flow. It keeps its variable placeholders and contains no secret.
     pub target: Target,
-    /// The rest is as the run that made it showed it.
+    /// This field and the following ones are as reported by the run that found the heal.
     pub heal: Heal,
     pub title: String,
     pub run: String,
@@ -62,24 +63,25 @@ pub struct Proposal {
     pub effect: Option<NewEffect>,
 }
 
-/// A step's effect as it is written, and what would take its place.
+/// A step's recorded effect, and the effect proposed to replace it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NewEffect {
     pub recorded: Effect,
     pub new: Effect,
 }
 
-/// The proposal's `shot` would take the place of a visual check's baseline.
+/// A proposal to replace a visual check's baseline image with the proposal's `shot`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewBaseline {
-    /// As the step names it.
+    /// The baseline's path as it is written in the step.
     pub written: String,
-    /// Of the new picture, by which a rejected one is known again.
+    /// The digest of the new image, used to recognize an image that was rejected before.
     pub digest: String,
 }
 
 impl KeptHeal {
-    /// A rejection outlasts edits of the target, as when another heal is accepted.
+    /// Whether this heal still applies to the step. A rejection applies even after the target is edited, for example by
+    /// accepting another heal.
     pub fn is_of(&self, step: &str, Step { action, effect, .. }: &Step) -> bool {
         if let Some(NewEffect { recorded, .. }) = &self.proposal.effect {
             return self.key.step == step && (self.is_rejected || effect.as_ref() == Some(recorded));
@@ -93,7 +95,7 @@ impl KeptHeal {
 }
 
 impl Slot {
-    /// Its field in a step.
+    /// Returns the name of the step's field that this slot refers to.
     pub fn field(self) -> &'static str {
         match self {
             Slot::Target => "target",
@@ -117,7 +119,7 @@ impl Slot {
 }
 
 impl Store {
-    /// The pending and the rejected heals of one flow file, or of all.
+    /// Returns the pending and rejected heals of one flow file, or of all flows.
     pub async fn heals(&self, file: Option<&Path>) -> Result<Vec<KeptHeal>, Failure> {
         let all = sql!(
             "SELECT id, file, step, slot, recorded, is_rejected, successes, used_ms, proposal FROM heals WHERE 1 = 1"
@@ -125,7 +127,7 @@ impl Store {
         self.db.all(all.and("file = ?", file.map(|file| self.key(file))), heal).await
     }
 
-    /// Takes the place of the step's pending heal, if it has one. Gives the new one's id.
+    /// Stores a pending heal, replacing any pending heal for the same step and slot, and returns its id.
     pub async fn remember_heal(&self, key: &HealKey, proposal: &Proposal) -> Result<String, Failure> {
         let id = format!("h{:07x}", fastrand::u32(..1 << 28));
         let insert = sql!(
@@ -151,7 +153,7 @@ impl Store {
         self.change("UPDATE heals SET is_rejected = 1 WHERE id = ?", id).await
     }
 
-    /// Leaves a heal that someone has rejected in the meantime.
+    /// Deletes a pending heal, unless someone has rejected it in the meantime.
     pub async fn drop_pending_heal(&self, id: &str) -> Result<(), Failure> {
         self.change("DELETE FROM heals WHERE id = ? AND is_rejected = 0", id).await
     }

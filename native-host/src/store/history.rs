@@ -1,4 +1,4 @@
-//! Reading past runs.
+//! Queries the history of past runs.
 
 use std::path::Path;
 
@@ -10,10 +10,11 @@ use super::Store;
 use super::sql::{Row, sql};
 use crate::outcome::{Failure, RunResult, Status, StepResult, Usage};
 
-/// Ends the name of a run of a part of a flow, or of unsaved edits. Such a run says nothing of the flow's file.
+/// The suffix on the name of a run of part of a flow, or of unsaved edits. Such a run does not show whether the saved
+/// flow passes.
 pub const TRIAL: &str = " (trial run)";
 
-/// The columns are named, since a connection that is older than a migration would misread `*`.
+/// The columns are listed because a connection opened before a migration would misread `SELECT *`.
 const RUNS: &str = "
     SELECT id, flow, file, started_ms, duration_ms, status, failure, report, job, worker, schedule, cost, reason, is_void
     FROM runs";
@@ -67,14 +68,14 @@ pub struct RunFilter {
 }
 
 impl RunSummary {
-    /// Where the page after this run begins. New runs do not shift it, as they would an offset.
+    /// Returns the cursor of the page that follows this run. Unlike an offset, it stays valid when new runs are added.
     pub fn cursor(&self) -> String {
         format!("{}_{}", self.started_ms, self.id)
     }
 }
 
 impl Store {
-    /// The latest runs of a flow, or of all, newest first.
+    /// Returns up to `most` runs of one flow file, or of all flows, newest first.
     pub async fn runs(&self, file: Option<&Path>, most: u32) -> Result<Vec<RunSummary>, Failure> {
         self.find_runs(&RunFilter { file: file.map(|file| self.key(file)), ..RunFilter::default() }, most).await
     }
@@ -100,7 +101,7 @@ impl Store {
         self.db.all(query.then(sql!("ORDER BY started_ms DESC, id DESC LIMIT ?", most)), summary).await
     }
 
-    /// The latest run of a flow that was no trial.
+    /// Returns the latest run of a flow, ignoring trial runs.
     pub async fn last_run(&self, file: &Path) -> Result<Option<RunSummary>, Failure> {
         let text = format!("{RUNS} WHERE file = ? AND flow NOT LIKE ? ORDER BY started_ms DESC, id DESC LIMIT 1");
         self.db.first(sql!(text, self.key(file), format!("%{TRIAL}")), summary).await

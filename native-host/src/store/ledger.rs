@@ -1,4 +1,4 @@
-//! The ledger: one row for each job, which says all that is true of it.
+//! The `ledger` table, which has one row for each job and is the source of truth for the job's state.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -110,7 +110,8 @@ pub struct JobFilter {
     pub limit: Option<u32>,
 }
 
-/// Jobs that are queued together, and the flows that they carry, by digest. A schedule stores one.
+/// Jobs that are queued together, and the bundles of their flows, keyed by digest. A schedule stores a batch as its
+/// snapshot.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Batch {
     pub jobs: Vec<NewJob>,
@@ -124,19 +125,19 @@ pub struct NewJob {
     pub file: Option<String>,
     pub pool: String,
     pub lane: Lane,
-    /// A screen that many workers can reach, and only one may use at a time.
+    /// The address of a remote screen that many workers can reach but only one job may use at a time.
     pub screen: Option<String>,
     pub is_safe: bool,
     pub request: Value,
     pub bundle: Option<String>,
 }
 
-/// Who queues a batch, and what is theirs alone.
+/// Who submits a batch, with the sign-in and callback that apply to this submission only.
 #[derive(Default)]
 pub struct Sender {
     pub token: Option<String>,
     pub schedule: Option<(String, Timestamp)>,
-    /// It is erased when the job ends.
+    /// A saved browser sign-in. It is erased when the job ends.
     pub sign_in: Option<String>,
     pub callback: Option<Callback>,
 }
@@ -161,7 +162,7 @@ impl JobStatus {
         !matches!(self, JobStatus::Queued | JobStatus::Running)
     }
 
-    /// A flow that was due and did not run needs looking at too.
+    /// Whether the status needs attention. That includes a scheduled flow that was due but did not run.
     pub fn is_bad(self) -> bool {
         matches!(self, JobStatus::Failed | JobStatus::Missed | JobStatus::Skipped)
     }
@@ -179,13 +180,13 @@ impl Store {
         self.db.first(sql!(format!("{ENTRIES} WHERE id = ?"), id), entry).await
     }
 
-    /// What the agent made of a task that has ended.
+    /// Returns the agent's result for a task that has ended, or JSON null if there is none.
     pub async fn job_result(&self, id: &str) -> Result<Value, Failure> {
         let result = self.db.first(sql!("SELECT result FROM ledger WHERE id = ?", id), |row| row.json("result"));
         Ok(result.await?.unwrap_or_default())
     }
 
-    /// Newest first.
+    /// Returns up to `most` jobs that match the filter, newest first.
     pub async fn jobs(&self, filter: &JobFilter, most: u32) -> Result<Vec<Entry>, Failure> {
         let query = sql!(format!("{ENTRIES} WHERE 1 = 1"))
             .and("status = ?", filter.status.map(JobStatus::word))
@@ -195,7 +196,7 @@ impl Store {
         self.db.all(query.then(sql!("ORDER BY id DESC LIMIT ?", most)), entry).await
     }
 
-    /// The latest first.
+    /// Returns up to `most` failed, missed or skipped jobs that ended in this time range, latest first.
     pub async fn bad_ends(&self, after_ms: i64, until_ms: i64, most: u32) -> Result<Vec<Entry>, Failure> {
         let text = format!(
             "{ENTRIES} WHERE ended_ms > ? AND ended_ms <= ? AND status IN ('failed', 'missed', 'skipped')
@@ -204,7 +205,8 @@ impl Store {
         self.db.all(sql!(text, after_ms, until_ms, most), entry).await
     }
 
-    /// A queued job ends at once, and a running one when its worker hears of it. One that has ended stays as it is.
+    /// Cancels a job. A queued job ends at once, a running job ends when its worker sees the request, and a job that
+    /// has already ended is unchanged.
     pub async fn cancel(&self, id: &str) -> Result<Option<Entry>, Failure> {
         let mut tx = self.db.begin().await?;
         let Some(entry) = lock(&mut tx, id).await? else { return Ok(None) };
@@ -217,7 +219,7 @@ impl Store {
         tx.commit().await.map(|()| entry)
     }
 
-    /// False unless that question is open, and has no answer yet.
+    /// Stores the answer to the agent's question. Returns false if the question is not open or is already answered.
     pub async fn answer(&self, id: &str, question: &Asked, answer: &impl Serialize) -> Result<bool, Failure> {
         let update = sql!(
             "UPDATE ledger SET answer = ? WHERE id = ? AND question = ? AND answer IS NULL",
@@ -277,7 +279,7 @@ pub(super) async fn lock(tx: &mut Tx, id: &str) -> Result<Option<Entry>, Failure
     tx.row(sql!(format!("{ENTRIES} WHERE id = ? FOR UPDATE"), id)).await?.as_ref().map(entry).transpose()
 }
 
-/// Records a job's end, and queues the webhook if any machine has one to send.
+/// Records a job's end, and queues its webhook if any machine has a webhook configured.
 pub(super) async fn conclude(tx: &mut Tx, id: &str, end: JobStatus, failure: Option<&Failure>) -> Result<(), Failure> {
     close(tx, id, end, failure).await?;
     let due =
@@ -288,7 +290,7 @@ pub(super) async fn conclude(tx: &mut Tx, id: &str, end: JobStatus, failure: Opt
     Ok(())
 }
 
-/// The same without a webhook. What the job was asked may hold a password, and is erased.
+/// Records a job's end without queueing a webhook. The job's request is erased, because it may contain a password.
 pub(super) async fn close(tx: &mut Tx, id: &str, end: JobStatus, failure: Option<&Failure>) -> Result<(), Failure> {
     let ended = sql!(
         "UPDATE ledger SET status = ?, failure = ?, ended_ms = NOW_MS, holder = NULL, lease_ms = NULL, sign_in = NULL,

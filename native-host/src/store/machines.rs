@@ -1,4 +1,4 @@
-//! The workers and servers that share this database.
+//! Tracks the workers and servers that share this database.
 
 use std::time::Duration;
 
@@ -42,8 +42,8 @@ impl Machine {
 }
 
 impl Store {
-    /// It takes the place of those of its name that have gone. A stopped server stays beside a worker of its
-    /// name, since webhooks wait for it.
+    /// Records a machine's heartbeat, and deletes stopped or lost machines of the same name. A worker does not delete a
+    /// stopped server's row, because that row keeps webhooks queued until the server is back.
     pub async fn say_alive(&self, own: &Machine, lease: Duration) -> Result<(), Failure> {
         let gone = "DELETE FROM machines WHERE name = ? AND schedules <= ? AND id <> ? AND (is_stopped = 1 OR lease_ms < NOW_MS)";
         self.db.execute(sql!(gone, own.name, own.schedules, own.id)).await?;

@@ -1,5 +1,5 @@
-//! All that is kept: run history, heals, jobs and schedules in SQLite or PostgreSQL, and each run's files in a folder
-//! or in object storage. See docs/reports.md and docs/unattended.md.
+//! Persistent storage. Run history, heals, jobs and schedules are in SQLite or PostgreSQL, and each run's files are in
+//! a folder or in object storage. See docs/reports.md and docs/unattended.md.
 
 mod claims;
 mod connect;
@@ -53,23 +53,24 @@ use sql::Database;
 
 const RUNS: &str = "runs";
 
-/// A cheap handle. Any number of tasks and processes may use the same home at once.
+/// A handle to the storage that is cheap to clone. Any number of tasks and processes may use one home folder at once.
 #[derive(Clone, Debug)]
 pub struct Store {
     home: PathBuf,
     db: Database,
     objects: Arc<Objects>,
-    /// For a job's unpacked flow files, the key of the file that each was packed from.
+    /// Maps the key of each flow file unpacked for a job to the key of the original file.
     aliases: Arc<BTreeMap<String, String>>,
 }
 
 impl Store {
-    /// Creates the home and the tables where they are missing, and brings the schema up to date.
+    /// Opens the store, creating the home folder and the tables if they are missing, and migrates the schema.
     pub async fn open(home: &Path, storage: &Storage) -> Result<Store, Failure> {
         Store::connect(home, storage, false).await
     }
 
-    /// The same with the queue. Whether a job has acted must outlast a power cut.
+    /// Like [`Store::open`], but also sets up the job queue. Commits are durable, because the record that a job has
+    /// acted must survive a power cut.
     pub async fn open_queue(home: &Path, storage: &Storage) -> Result<Store, Failure> {
         let store = Store::connect(home, storage, true).await?;
         store.prepare_queue().await?;
@@ -85,7 +86,7 @@ impl Store {
         Ok(Store { home: home.to_owned(), db, objects: Arc::new(Objects::new(home, storage)), aliases: Arc::default() })
     }
 
-    /// A handle for which each of these files has the history and the heals of another key.
+    /// Returns a handle in which each of these files uses the history and heals of the key paired with it.
     pub fn with_aliases(&self, aliases: &[(PathBuf, String)]) -> Store {
         let aliases = aliases.iter().map(|(file, key)| (file_key(file), key.clone())).collect();
         Store { aliases: Arc::new(aliases), ..self.clone() }
@@ -96,15 +97,15 @@ impl Store {
         self.aliases.get(&key).cloned().unwrap_or(key)
     }
 
-    /// Where the database is.
+    /// Returns the database's location, for messages.
     pub fn site(&self) -> String {
         self.db.site.to_string()
     }
 
-    /// A new run's id and its new folder.
+    /// Creates the folder for a new run, and returns the run's id and that folder.
     pub fn new_run(&self) -> Result<(String, PathBuf), Failure> {
         let runs = self.home.join(RUNS);
-        // Someone may have deleted it to free space while this process was running.
+        // Someone may have deleted the runs folder to free space while this process was running.
         create_private_folder(&runs).map_err(|error| unwritable(&runs, &error))?;
         loop {
             let id = new_id();
@@ -122,14 +123,15 @@ impl Store {
     }
 }
 
-/// Ids sort by time.
+/// Returns a new id. Ids sort by the time of their creation.
 pub fn new_id() -> String {
     let now = Timestamp::now();
     format!("{}-{:06}-{:04x}", now.strftime("%Y%m%d-%H%M%S"), now.subsec_microsecond(), fastrand::u16(..))
 }
 
-/// Screenshots show the application's data, and a desktop host has other users. A folder that exists
-/// keeps its permissions, since `SUREFOOT_HOME` may name one that is not ours to change.
+/// Creates a folder that only its owner can read, because screenshots show the application's data and the machine may
+/// have other users. An existing folder keeps its permissions, since `SUREFOOT_HOME` may name one that is not ours to
+/// change.
 fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

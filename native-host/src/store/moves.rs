@@ -1,4 +1,4 @@
-//! Heals and history are kept by a flow's path, and follow it when its project is moved or renamed.
+//! Keeps a flow's heals and run history, which are keyed by its path, when its project is moved or renamed.
 
 use std::path::{Path, PathBuf};
 
@@ -9,13 +9,14 @@ use super::{Store, file_key};
 use crate::outcome::Failure;
 
 impl Store {
-    /// The files that have heals, and are no longer there.
+    /// Returns the flow files that have stored heals but no longer exist on disk.
     pub async fn missing_files(&self) -> Result<Vec<PathBuf>, Failure> {
         let files: Vec<PathBuf> = self.db.all(sql!("SELECT DISTINCT file FROM heals"), |row| row.get("file")).await?;
         Ok(files.into_iter().filter(|file| !file.exists()).collect())
     }
 
-    /// A flow that has no past takes that of a missing file with its name and its steps.
+    /// If `file` has no runs or heals yet, moves to it those of a missing file that had the same file name and matching
+    /// steps.
     pub async fn follow_move(&self, file: &Path, flow: &Flow) -> Result<(), Failure> {
         let key = file_key(file);
         let known = "SELECT file FROM (SELECT file FROM runs WHERE file = ? UNION ALL SELECT file FROM heals WHERE file = ?) AS known LIMIT 1";
@@ -45,7 +46,8 @@ impl Store {
         let last = sql!("SELECT id, flow FROM runs WHERE file = ? ORDER BY started_ms DESC, id DESC LIMIT 1", key);
         let last: Option<(String, String)> = self.db.first(last, |row| Ok((row.get("id")?, row.get("flow")?))).await?;
         let heals = self.heals(Some(Path::new(key))).await?;
-        // In a database that machines share, a file that is missing here may well be another machine's.
+        // In a shared database, a file that is missing here may belong to another machine. So at least one of its runs
+        // must have a folder on this machine.
         let mut runs = last.iter().map(|(run, _)| run).chain(heals.iter().map(|heal| &heal.proposal.run));
         if matches!(self.db.pool, Pool::Postgres(_)) && !runs.any(|run| self.run_folder(run).is_dir()) {
             return Ok(false);
@@ -56,7 +58,7 @@ impl Store {
         };
         let steps: Vec<String> =
             self.db.all(sql!("SELECT id FROM steps WHERE run_id = ?", run), |row| row.get("id")).await?;
-        // A called flow's steps have the call's id in front.
+        // The id of a step in a called flow starts with the id of the calling step and a `/`.
         let is_its_own = |id: &&String| flow.steps.iter().any(|step| id.split('/').next() == Some(&step.id));
         Ok(name.starts_with(&flow.name) && 2 * steps.iter().filter(is_its_own).count() >= steps.len())
     }

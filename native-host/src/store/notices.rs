@@ -1,4 +1,4 @@
-//! How far a job's webhook and callback have got.
+//! Tracks the delivery of a job's webhook and callback.
 
 use super::sql::sql;
 use super::{Callback, Event, Store};
@@ -9,7 +9,8 @@ impl Store {
         self.db.execute(sql!("UPDATE ledger SET webhook = ? WHERE id = ?", state, job)).await.map(drop)
     }
 
-    /// The first event that the callback has not had. When there is none, the next event gets a new ticket.
+    /// Returns the first event that has not been delivered to the job's callback. If there is none, clears
+    /// `callback_busy`, so that the next event queues a new ticket.
     pub async fn next_callback(&self, job: &str) -> Result<Option<(Callback, Event)>, Failure> {
         let mut tx = self.db.begin().await?;
         let own = "SELECT callback_url, callback_secret, callback_sent FROM ledger

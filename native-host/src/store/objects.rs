@@ -1,4 +1,4 @@
-//! Object storage: a folder, or an S3 bucket. An object is named by its content, so equal files are kept once.
+//! Object storage in a folder or an S3 bucket. Objects are named by their digest, so identical files are stored once.
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -22,17 +22,18 @@ use crate::{digest, web};
 pub struct Objects {
     settings: Storage,
     place: Place,
-    /// Made when first needed, so that wrong storage stops nothing but storing.
+    /// Created on first use, so that misconfigured storage fails only the operations that need it.
     client: OnceLock<Box<dyn ObjectStore>>,
 }
 
-/// A file as it is stored.
+/// A file's object name and its bytes as they are stored, possibly compressed.
 pub struct Packed {
     pub name: String,
     pub bytes: Vec<u8>,
 }
 
-/// Pictures are compressed already, and keep a form that a CDN can serve.
+/// Names a file by its digest and gzips it. JPEG and PNG files stay as they are, because they are already compressed
+/// and a CDN can then serve them directly.
 pub fn pack(file: &str, content: Vec<u8>) -> std::io::Result<Packed> {
     let digest = digest::sha256(&content);
     let (kind, bytes) = match file.rsplit_once('.') {
@@ -52,7 +53,7 @@ impl Objects {
         Objects { settings: settings.clone(), place, client: OnceLock::new() }
     }
 
-    /// Whether the user named the place, so that other machines may look there.
+    /// Whether the user configured the storage location, in which case other machines may read from it too.
     pub fn is_shared(&self) -> bool {
         self.settings.place.is_some()
     }
@@ -86,7 +87,7 @@ impl Objects {
         } else if GzDecoder::new(&bytes[..]).take(super::files::LARGEST + 1).read_to_end(&mut content).is_err() {
             content.clear();
         }
-        // An accepted baseline goes from here into the user's project.
+        // The digest is verified because an accepted baseline is copied from storage into the user's project.
         if !name.contains(&digest::sha256(&content)) {
             return Err(Failure::environment(format!("The object {name} in {} is damaged.", self.site())));
         }
@@ -129,7 +130,8 @@ impl Objects {
         Ok(self.client.get_or_init(|| client).as_ref())
     }
 
-    /// Without keys the library would ask a cloud's metadata service, which the user never named.
+    /// Configures the S3 client. Keys are required, because without them the library would contact a cloud metadata
+    /// service that the user never configured.
     fn bucket(&self, name: &str) -> Result<AmazonS3Builder, Failure> {
         let variable = |name: &str| std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
         let [id, key] = STORAGE_KEYS.map(|name| variable(name).or_else(|| keyring::get(name).ok().flatten()));
@@ -143,7 +145,7 @@ impl Objects {
         let options = ClientOptions::new().with_allow_http(is_plain).with_no_system_certificates(is_plain);
         let options = options.with_timeout(Duration::from_secs(300)).with_read_timeout(Duration::from_secs(20));
         let region = self.settings.region.clone().or_else(|| variable("AWS_REGION"));
-        // What fails here is sent later, so a run need not wait long.
+        // Failed uploads are retried later, so few retries are needed here and a run does not wait long.
         let retry = RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(5), ..RetryConfig::default() };
         let mut builder = AmazonS3Builder::new().with_bucket_name(name).with_client_options(options).with_retry(retry);
         builder = builder.with_region(region.as_deref().unwrap_or("us-east-1"));

@@ -1,4 +1,4 @@
-//! Deleting runs, and with them whatever only they used.
+//! Deletes runs, together with the files, objects and jobs that nothing else uses.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,9 +11,9 @@ use super::sql::{Database, sql};
 use super::{RUNS, Store, connect};
 use crate::outcome::Failure;
 
-/// A run has files before it has a row, so files without a row are left alone for this long.
+/// A run writes files before it has a database row, so files without a row are kept for at least this long.
 const LONGEST_RUN: Duration = Duration::from_secs(24 * 60 * 60);
-/// Jobs whose webhook and callback have been sent, or have had a day for it.
+/// The SQL condition for a job that has no webhook or callback left to deliver, or that ended more than a day ago.
 const IS_TOLD: &str = "(ended_ms < NOW_MS - 86400000
     OR (coalesce(webhook, '') <> 'pending' AND (callback_url IS NULL OR callback_busy = 0)))";
 
@@ -27,12 +27,13 @@ pub struct Pruned {
     pub objects: u64,
     /// Of objects and run folders together.
     pub bytes: u64,
-    /// Old runs that stay, because a heal of theirs waits for its review.
+    /// Old runs that were kept because one of their heals is waiting for review.
     pub kept_for_review: u64,
 }
 
 impl Store {
-    /// Deletes none unless all exist. Objects that storage would not delete are left for [`Store::prune`].
+    /// Deletes these runs, or none of them if any does not exist. Objects that could not be deleted from storage are
+    /// left for [`Store::prune`].
     pub async fn delete_runs(&self, ids: &[String]) -> Result<Pruned, Failure> {
         for id in ids {
             has_run(&self.db, id)
@@ -91,7 +92,8 @@ impl Store {
         Ok(Pruned { jobs: runs.iter().filter(|run| run.iter().all(|run| old.contains(run))).count() as u64, ..pruned })
     }
 
-    /// Runs that have files but no row: cut short, or deleted from another machine.
+    /// Returns the runs older than `age` that have files but no row, because they were interrupted or were deleted from
+    /// another machine.
     async fn leftovers(&self, age: Duration) -> Result<BTreeSet<String>, Failure> {
         let stored = sql!(
             "SELECT DISTINCT run FROM files
@@ -99,15 +101,16 @@ impl Store {
             age.as_millis()
         );
         let mut ids: BTreeSet<String> = self.db.all(stored, |row| row.get("run")).await?.into_iter().collect();
-        // The home may have had a history of its own before it joined a fleet.
+        // This machine may still have a SQLite history from before it used PostgreSQL. Those runs are not leftovers.
         let has_two = self.db.is_postgres() && self.home.join(connect::FILE_NAME).exists();
         let local = if has_two { Some(connect::sqlite(&self.home, false).await?) } else { None };
         for entry in fs::read_dir(self.home.join(RUNS)).into_iter().flatten().flatten() {
             let changed = entry.metadata().and_then(|about| about.modified()).unwrap_or_else(|_| SystemTime::now());
             let id = entry.file_name().to_string_lossy().into_owned();
-            // The user may keep something of their own here.
+            // The user may keep other files here, so only names in the form of a run id count.
             let is_ours = id.len() == 27 && id.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
-            // SQLite's runs are deleted from this machine alone, so a finished one without a row is another database's.
+            // With SQLite, no other machine can have deleted the row. So a finished run without a row belongs to
+            // another database.
             let is_anothers = !self.db.is_postgres() && entry.path().join("report.html").exists();
             if is_ours
                 && !is_anothers
@@ -121,7 +124,7 @@ impl Store {
         Ok(ids)
     }
 
-    /// Gives the objects that they used.
+    /// Deletes the runs' rows and folders, and returns the names of the objects that they used.
     async fn forget_runs(&self, ids: &[String], pruned: &mut Pruned) -> Result<BTreeSet<String>, Failure> {
         let (mut tx, mut objects) = (self.db.begin().await?, BTreeSet::new());
         for id in ids {
@@ -129,7 +132,7 @@ impl Store {
                 objects.insert(row.get("object")?);
             }
             let job = tx.row(sql!("DELETE FROM runs WHERE id = ? RETURNING job", id)).await?;
-            // A job's events repeat what its run saw.
+            // The job is deleted too, because its events contain a copy of what the run recorded.
             if let Some(job) = job.map(|row| row.get::<Option<String>>("job")).transpose()?.flatten() {
                 pruned.jobs += tx
                     .execute(sql!(
@@ -148,7 +151,8 @@ impl Store {
         Ok(objects)
     }
 
-    /// A run that stores the same content meanwhile waits for the row's lock.
+    /// Deletes those of the objects that no run refers to. Each object's row is locked during the deletion, so a run
+    /// that is storing the same content waits for it.
     async fn delete_unused(
         &self,
         objects: impl IntoIterator<Item = String>,

@@ -1,5 +1,5 @@
-//! The queue itself, which is apalis's. It carries tickets that name a job; the ledger says what is true of the job.
-//! So a ticket that is delivered twice does no harm.
+//! The job queue, built on the apalis crate. A queue message (a ticket) only names a job, whose state is in the
+//! `ledger` table. So a ticket that is delivered twice does no harm.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,11 +32,11 @@ pub enum Line {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ticket {
     pub job: String,
-    /// How often its notice has failed to arrive.
+    /// How many attempts to deliver the job's webhook or callback have failed.
     pub tries: u32,
 }
 
-/// A ticket whose handler fails is delivered again.
+/// Processes one ticket. If it fails, the ticket is delivered again.
 pub type Handler = Arc<dyn Fn(Ticket) -> BoxFuture<'static, Result<(), Failure>> + Send + Sync>;
 
 impl Line {
@@ -56,7 +56,7 @@ impl Ticket {
 }
 
 impl Store {
-    /// How long a worker may be silent before it counts as dead.
+    /// Returns how long a worker may go without a heartbeat before it is presumed dead.
     pub fn lease_for(heartbeat: Duration) -> Duration {
         heartbeat * MISSED_HEARTBEATS as u32
     }
@@ -64,7 +64,7 @@ impl Store {
     pub(super) async fn prepare_queue(&self) -> Result<(), Failure> {
         let prepared = match &self.db.pool {
             Pool::Postgres(pool) => PostgresStorage::migrations().run(pool).await.map_err(sqlx::Error::from),
-            // Its own set-up would turn off syncing, and takes no lock against a second process.
+            // apalis's own setup would turn off syncing to disk, and takes no lock against a second process.
             Pool::Sqlite(pool) => {
                 async {
                     let mut locked = pool.begin_with("BEGIN IMMEDIATE").await?;
@@ -88,7 +88,8 @@ impl Store {
         tx.commit().await
     }
 
-    /// Hands a line's tickets to `handler`, at most `most` at once, until `stop` resolves or the database fails.
+    /// Passes the tickets of one queue to `handler`, up to `most` at a time, until `stop` resolves or the database
+    /// fails.
     pub async fn take_tickets(
         &self,
         line: &Line,
@@ -108,7 +109,7 @@ impl Store {
             ($storage:expr, $config:ty) => {{
                 let config = <$config>::default().queue(line.name()).batch_size(1);
                 let config = config.heartbeat_interval(heartbeat).missed_heartbeats(MISSED_HEARTBEATS);
-                // Under a new name each time, so that the tickets which the last one held count as orphans.
+                // The worker gets a new name each time, so that apalis treats its previous tickets as orphaned.
                 let worker =
                     WorkerBuilder::new(new_id()).backend($storage.with_config(config).poll_with_interval(POLL));
                 worker.layer(ConcurrencyLimitLayer::new(most)).build(handle).run_until(stop).await
@@ -121,7 +122,7 @@ impl Store {
         ended.map_err(|error| Failure::environment(format!("{} cannot be used: {error}.", self.site())))
     }
 
-    /// Deletes what the queue and the ledger have no more use for.
+    /// Deletes finished tickets, long-silent workers and machines, and bundles that no job needs any more.
     pub async fn tidy_queue(&self) -> Result<(), Failure> {
         let (tickets, takers, yesterday) = match self.db.pool {
             Pool::Sqlite(_) => ("Jobs", "Workers", "unixepoch() - 86400"),
@@ -144,7 +145,7 @@ impl Store {
     }
 }
 
-/// In the transaction that changes the ledger, so that neither is ever without the other.
+/// Queues a ticket in the transaction that updates the `ledger` table, so that both changes commit or neither does.
 pub(super) async fn push(tx: &mut Tx, line: &Line, ticket: &Ticket, delay: Duration) -> Result<(), Failure> {
     let due = tx.row(sql!("SELECT (NOW_MS + ?) / 1000 AS due", delay.as_millis())).await?;
     let task = TaskBuilder::new(serde_json::json!(ticket).to_string().into_bytes()).max_attempts(1_000_000);

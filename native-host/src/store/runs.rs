@@ -1,4 +1,4 @@
-//! Writing runs, and looking things up in them.
+//! Saves runs, and finds a step's screenshot from the last time that it passed.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,21 +9,21 @@ use super::Store;
 use super::sql::{Tx, json, millionths, sql};
 use crate::outcome::{Failure, RunResult, Shot};
 
-/// Old run folders get deleted, so the newest few that should have the picture are all tried.
+/// Selects a step's 20 latest passing screenshots. One is not enough, because its file may have been deleted.
 pub(super) const PASSING_SHOTS: &str = "
     SELECT runs.id, steps.before_shot FROM runs CROSS JOIN steps ON steps.run_id = runs.id
     WHERE runs.file = ? AND steps.id = ? AND steps.status = 'passed' AND steps.before_shot IS NOT NULL
     ORDER BY runs.started_ms DESC, runs.id DESC LIMIT 20";
 
 impl Store {
-    /// Stores a run with all its steps, or nothing of it.
+    /// Stores a run and all its steps in one transaction.
     pub async fn save_run(&self, run: &RunResult) -> Result<(), Failure> {
         let mut tx = self.db.begin().await?;
         insert(&mut tx, run, run.file.as_deref().map(|file| self.key(file))).await?;
         tx.commit().await
     }
 
-    /// The step's target as it looked when the step last passed: the image file, and what it shows.
+    /// Returns the screenshot taken before the step when it last passed, as a local path and its metadata.
     pub async fn last_passing_shot(&self, flow_file: &Path, step_id: &str) -> Result<Option<(PathBuf, Shot)>, Failure> {
         for row in self.db.rows(sql!(PASSING_SHOTS, self.key(flow_file), step_id)).await? {
             let Ok(shot) = row.json::<Shot>("before_shot") else { continue };
@@ -40,7 +40,7 @@ pub(super) async fn insert(tx: &mut Tx, run: &RunResult, file: Option<String>) -
         "INSERT INTO runs (id, flow, file, started_ms, duration_ms, status, failure, report, cost, reason)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         run.id,
-        // PostgreSQL indexes no text of more than 2,700 bytes.
+        // The name is shortened because PostgreSQL cannot index text longer than 2,700 bytes.
         clip(run.flow.clone(), 500),
         file,
         run.started,
@@ -52,7 +52,7 @@ pub(super) async fn insert(tx: &mut Tx, run: &RunResult, file: Option<String>) -
         run.first_failure().map(|failure| clip(failure.message.clone(), 300)),
     ))
     .await?;
-    // A database on another machine makes each statement a round trip.
+    // Steps are inserted in batches, because each statement to a remote database costs a round trip.
     for steps in run.steps.chunks(50) {
         let mut insert = sql!(
             "INSERT INTO steps (run_id, number, id, title, status, duration_ms, url, selector, warnings, heal,
@@ -85,7 +85,8 @@ pub(super) async fn insert(tx: &mut Tx, run: &RunResult, file: Option<String>) -
     Ok(())
 }
 
-/// A flow has one history, by whatever path or link it was run.
+/// Returns the key of a flow file's history. It is the canonical path, so every path or link to the file shares one
+/// history.
 pub fn file_key(file: &Path) -> String {
     fs::canonicalize(file).as_deref().unwrap_or(file).to_string_lossy().into_owned()
 }

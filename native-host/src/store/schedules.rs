@@ -1,4 +1,4 @@
-//! Schedules, and firing each of their times once however many servers try.
+//! Stores schedules, and fires each scheduled time exactly once even when several servers try.
 
 use std::collections::BTreeMap;
 
@@ -18,26 +18,26 @@ pub struct Schedule {
     pub cron: String,
     pub timezone: String,
     pub catches_up: bool,
-    /// The machine that has its files.
+    /// The host name of the machine that has the schedule's flow files.
     pub host: String,
     pub wish: Value,
-    /// New each time it is added or replaced.
+    /// An id that changes each time the schedule is added or replaced.
     pub revision: String,
-    /// `None` while it is paused.
+    /// The next time that the schedule is due, or `None` while it is paused.
     pub next: Option<Timestamp>,
     pub last: Option<Timestamp>,
 }
 
-/// What becomes of the times that have passed.
+/// What to record for the scheduled times that have passed since a schedule last fired.
 pub struct Firing {
     pub missed: Vec<(Timestamp, Failure)>,
-    /// The time that runs, with its jobs or why it has none.
+    /// The scheduled time to run now, with its jobs or the failure that prevented creating them.
     pub due: Option<(Timestamp, Result<Batch, Failure>)>,
     pub next: Option<Timestamp>,
 }
 
 impl Store {
-    /// False if the name is taken.
+    /// Adds a schedule. Returns false if the name is taken and `replace` is not set.
     pub async fn add_schedule(&self, new: &Schedule, snapshot: &Batch, replace: bool) -> Result<bool, Failure> {
         let otherwise = if replace {
             "UPDATE SET cron = excluded.cron, timezone = excluded.timezone, catches_up = excluded.catches_up,
@@ -68,13 +68,13 @@ impl Store {
         self.db.all(sql!(format!("{SCHEDULES} WHERE next_ms <= ?"), now), schedule).await
     }
 
-    /// Its jobs as they were when its own machine last read the files.
+    /// Returns the schedule's jobs as they were when its host last read the flow files.
     pub async fn snapshot(&self, name: &str) -> Result<Batch, Failure> {
         let query = sql!("SELECT snapshot FROM schedules WHERE name = ?", name);
         Ok(self.db.first(query, |row| row.json("snapshot")).await?.unwrap_or_default())
     }
 
-    /// How the jobs of its last time stand.
+    /// Counts the jobs of the schedule's latest firing by status.
     pub async fn last_counts(&self, schedule: &Schedule) -> Result<BTreeMap<JobStatus, u64>, Failure> {
         let text = "SELECT status, count(*) AS jobs FROM ledger WHERE schedule = ? AND fired_ms = ? GROUP BY status";
         let counts =
@@ -86,7 +86,8 @@ impl Store {
         self.db.execute(sql!("UPDATE schedules SET next_ms = NULL WHERE name = ?", name)).await.map(drop)
     }
 
-    /// Leaves one that is not paused as it is, so that a time which is due is not passed over.
+    /// Resumes a paused schedule. A schedule that is not paused is unchanged, so that a time that is due is not
+    /// skipped.
     pub async fn resume_schedule(&self, name: &str, next: Timestamp) -> Result<(), Failure> {
         let text = "UPDATE schedules SET next_ms = ? WHERE name = ? AND next_ms IS NULL";
         self.db.execute(sql!(text, next, name)).await.map(drop)
@@ -96,7 +97,8 @@ impl Store {
         Ok(self.db.execute(sql!("DELETE FROM schedules WHERE name = ?", name)).await? == 1)
     }
 
-    /// False if another server was quicker, or the schedule has changed since it was read.
+    /// Advances the schedule, records the missed times and queues the due jobs, in one transaction. Returns false if
+    /// another server fired it first, or if the schedule has changed since it was read.
     pub async fn fire(&self, schedule: &Schedule, firing: &Firing) -> Result<bool, Failure> {
         let last = firing.due.as_ref().map(|(time, _)| time).or(firing.missed.last().map(|(time, _)| time));
         let (mut tx, name) = (self.db.begin().await?, &schedule.name);
@@ -107,7 +109,7 @@ impl Store {
         }
         for (count, (time, failure)) in (1..).zip(&firing.missed) {
             let id = stand_in(&mut tx, schedule, *time).await?;
-            // One webhook is enough for one outage.
+            // Only the last missed time sends a webhook, so that an outage is reported once.
             if count == firing.missed.len() {
                 ledger::conclude(&mut tx, &id, JobStatus::Missed, Some(failure)).await?;
             } else {
@@ -135,7 +137,7 @@ impl Store {
     }
 }
 
-/// A row of the ledger for a time at which nothing ran.
+/// Inserts a placeholder job for a scheduled time at which nothing ran, and returns its id.
 async fn stand_in(tx: &mut Tx, schedule: &Schedule, time: Timestamp) -> Result<String, Failure> {
     let (name, pool) = (schedule.name.clone(), schedule.wish["pool"].as_str().unwrap_or_default().to_owned());
     let sender = Sender { schedule: Some((name.clone(), time)), ..Sender::default() };

@@ -1,11 +1,11 @@
-//! The database's tables, and how an older database gets them.
+//! The database schema and its migrations.
 
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection, SqlitePool};
 
-/// "Sure" in ASCII. It marks the file as ours.
+/// "Sure" in ASCII. It identifies a SQLite file as Surefoot's.
 pub const APPLICATION_ID: i64 = 0x5375_7265;
 
-/// The schema's version is the number of these that have run. Append to it; never edit a released one.
+/// The schema version is the number of these migrations that have run. Append new ones; never edit a released one.
 pub const MIGRATIONS: &[&str] = &[
     "
     CREATE TABLE runs (
@@ -73,21 +73,21 @@ pub enum Error {
     Sql(#[from] sqlx::Error),
 }
 
-/// Leaves a database that it refuses untouched.
+/// Migrates a SQLite database. One that belongs to another program or a newer Surefoot is refused and left unchanged.
 pub async fn prepare_sqlite(pool: &SqlitePool) -> Result<(), Error> {
-    // A connection that has read the old schema would expect the old columns of `SELECT *`.
-    // So one connection does it all, and is kept only if it has seen the new one.
+    // A connection that has cached the old schema would expect the old columns from `SELECT *`. So a single connection
+    // does all the work, and returns to the pool only if the migration succeeded.
     let mut connection = pool.acquire().await?;
     migrate(&mut connection).await.inspect_err(|_| connection.close_on_drop())
 }
 
-/// The tables go into a schema of their own, so the database may hold other things too.
+/// Migrates a PostgreSQL database. The tables are in the schema `surefoot`, so the database can hold other data too.
 pub async fn prepare_postgres(connection: &mut PgConnection) -> Result<(), Error> {
     let mut transaction = connection.begin().await?;
     sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(APPLICATION_ID).execute(&mut *transaction).await?;
     let state = "SELECT to_regnamespace('surefoot') IS NOT NULL, to_regclass('surefoot.version') IS NOT NULL";
     let (has_schema, has_version): (bool, bool) = sqlx::query_as(state).fetch_one(&mut *transaction).await?;
-    // `IF NOT EXISTS` would need the right to create even where there is nothing to create.
+    // `IF NOT EXISTS` is avoided because it needs the CREATE privilege even when the object already exists.
     for (is_there, creation) in [
         (has_schema, "CREATE SCHEMA surefoot"),
         (has_version, "CREATE TABLE surefoot.version AS SELECT CAST(0 AS BIGINT) AS number"),

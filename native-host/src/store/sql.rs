@@ -1,4 +1,4 @@
-//! One way to write a statement for both SQLite and PostgreSQL. Columns hold text or whole numbers, nothing else.
+//! Runs the same SQL statements on both SQLite and PostgreSQL. Every column is either text or an integer.
 
 use std::sync::Arc;
 
@@ -11,7 +11,8 @@ use sqlx::{AssertSqlSafe, Column, PgPool, Postgres, Row as _, Sqlite, SqlitePool
 use super::connect::Site;
 use crate::outcome::Failure;
 
-/// A statement, and a value for each `?` in it. `NOW_MS` is the database's clock, which all machines share.
+/// Builds a statement from its text and a value for each `?`. `NOW_MS` in the text stands for the database's clock in
+/// milliseconds, so that all machines use the same clock.
 macro_rules! sql {
     ($text:expr $(, $value:expr)* $(,)?) => {
         $crate::store::sql::Sql { text: $text.into(), values: vec![$($crate::store::sql::Bind::bound(&$value)),*] }
@@ -36,7 +37,7 @@ pub enum Open {
     Postgres(Transaction<'static, Postgres>),
 }
 
-/// Dropping it takes back all that it wrote.
+/// A transaction. Dropping it without a commit rolls it back.
 pub struct Tx {
     pub open: Open,
     pub site: Arc<Site>,
@@ -47,7 +48,7 @@ pub struct Sql {
     pub values: Vec<Bound>,
 }
 
-/// PostgreSQL wants to know the type of a null too.
+/// A value for a `?`. Nulls are typed too, because PostgreSQL needs to know their type.
 pub enum Bound {
     Number(Option<i64>),
     Text(Option<String>),
@@ -101,7 +102,7 @@ impl Database {
         self.rows(sql).await?.first().map(read).transpose()
     }
 
-    /// Gives the number of rows that it changed.
+    /// Runs a statement and returns the number of rows that it changed.
     pub async fn execute(&self, sql: Sql) -> Result<u64, Failure> {
         let changed = match &self.pool {
             Pool::Sqlite(pool) => query!(sql, sqlite).execute(pool).await.map(|done| done.rows_affected()),
@@ -112,7 +113,7 @@ impl Database {
 
     pub async fn begin(&self) -> Result<Tx, Failure> {
         let open = match &self.pool {
-            // Taking the write lock first is what lets SQLite wait for another writer.
+            // SQLite only waits for another writer if the transaction takes the write lock at its start.
             Pool::Sqlite(pool) => pool.begin_with("BEGIN IMMEDIATE").await.map(Open::Sqlite),
             Pool::Postgres(pool) => pool.begin().await.map(Open::Postgres),
         };
@@ -155,7 +156,7 @@ impl Tx {
 }
 
 impl Sql {
-    /// Appends a piece with one `?`, if there is a value for it.
+    /// Appends `AND piece` if `value` is `Some`. The piece must contain exactly one `?`, as in `status = ?`.
     pub fn and(mut self, piece: &str, value: Option<impl Bind>) -> Sql {
         if let Some(value) = value {
             self.text = format!("{} AND {piece}", self.text);
@@ -170,12 +171,13 @@ impl Sql {
         self
     }
 
-    /// A transaction has the whole of a SQLite database to itself, so no row needs a lock.
+    /// Returns the text for SQLite. `FOR UPDATE` is removed, because a transaction there locks the whole database.
     fn sqlite(&self) -> String {
         self.text.replace("NOW_MS", "CAST(unixepoch('subsec') * 1000 AS INTEGER)").replace(" FOR UPDATE", "")
     }
 
-    /// SQLite takes `CROSS JOIN` as an order to read the left table first. PostgreSQL needs no such help.
+    /// Returns the text for PostgreSQL. `CROSS JOIN` becomes `JOIN`, because it is only there to make SQLite read the
+    /// left table first.
     fn postgres(&self) -> String {
         let text = self.text.replace("NOW_MS", "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)");
         let text = text.replace("CROSS JOIN", "JOIN");
@@ -190,7 +192,7 @@ impl Row {
         T::deserialize(self.0.get(column).unwrap_or(&Value::Null)).map_err(|error| unreadable(column, &error))
     }
 
-    /// A null reads as JSON's.
+    /// Parses a column that holds JSON text. SQL `NULL` is read as JSON `null`.
     pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T, Failure> {
         let text = self.0.get(column).and_then(Value::as_str).unwrap_or("null");
         serde_json::from_str(text).map_err(|error| unreadable(column, &error))
@@ -204,7 +206,7 @@ impl Row {
         Timestamp::from_millisecond(self.0.get(column)?.as_i64()?).ok()
     }
 
-    /// Money is kept in millionths of a dollar, so that sums are exact.
+    /// Reads an amount in dollars. Money is stored in millionths of a dollar, so that sums are exact.
     pub fn dollars(&self, column: &str) -> Option<f64> {
         Some(self.0.get(column)?.as_i64()? as f64 / 1e6)
     }
@@ -214,7 +216,7 @@ pub fn millionths(dollars: f64) -> i64 {
     (dollars * 1e6).round() as i64
 }
 
-/// JSON's null is stored as SQL's.
+/// Serializes a value for a JSON column. JSON `null` is stored as SQL `NULL`.
 pub fn json(value: &impl Serialize) -> Option<String> {
     serde_json::to_string(value).ok().filter(|text| text != "null")
 }
@@ -226,7 +228,7 @@ fn unreadable(column: &str, error: &serde_json::Error) -> Failure {
 
 impl Bind for str {
     const NULL: Bound = Bound::Text(None);
-    /// PostgreSQL refuses NUL, which a page's text may hold.
+    /// Replaces NUL characters, which a page's text may contain and PostgreSQL rejects.
     fn bound(&self) -> Bound {
         Bound::Text(Some(self.replace('\0', "\u{fffd}")))
     }

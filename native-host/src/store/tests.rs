@@ -7,7 +7,7 @@ use crate::outcome::{FailureKind, RunResult};
 
 const FLOW: &str = "/flows/it's; --.flow.json";
 
-/// A run of one step, `s1`, with its picture on disk.
+/// Builds a run with one step, `s1`, and writes that step's screenshot to disk.
 fn run(store: &Store, status: &str) -> RunResult {
     let (id, folder) = store.new_run().unwrap();
     fs::write(folder.join("1.jpg"), "picture").unwrap();

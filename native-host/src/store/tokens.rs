@@ -1,4 +1,4 @@
-//! API tokens and their budgets. Only a token's digest is kept.
+//! Stores API tokens and their budgets. A token's secret is stored only as a digest.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -33,7 +33,7 @@ impl Token {
 }
 
 impl Store {
-    /// False if the name is taken.
+    /// Adds a token. Returns false if the name is taken.
     pub async fn add_token(&self, token: &Token, secret: &str) -> Result<bool, Failure> {
         let insert = sql!(
             "INSERT INTO tokens (name, digest, is_admin, tiers, credit, spent, created_ms)

@@ -1,4 +1,4 @@
-//! Sums over many runs: outcomes and spending by day, and the steps that keep healing.
+//! Aggregates runs into outcomes and spending by day, and finds the steps that heal repeatedly.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,8 @@ use super::Store;
 use super::sql::{Row, sql};
 use crate::outcome::{Failure, Status};
 
-/// Every time zone's day begins on a quarter of an hour, so the database need not know the zone.
+/// A run's start, rounded down to 15 minutes. Midnight in every time zone falls on such a boundary, so the database can
+/// group runs without knowing the zone.
 const QUARTER: &str = "started_ms / 900000 * 900000";
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -49,7 +50,7 @@ pub struct Spend {
 }
 
 impl Store {
-    /// Each day from `since` to today, those without runs too.
+    /// Returns the totals of each day from `since` to today, including days without runs.
     pub async fn days(&self, since: Timestamp, zone: &TimeZone) -> Result<Vec<Day>, Failure> {
         let (first, today) = (zone.to_datetime(since).date(), zone.to_datetime(Timestamp::now()).date());
         let dates = first.series(1.day()).take_while(|date| *date <= today).map(|date| date.to_string());
@@ -76,7 +77,7 @@ impl Store {
         Ok(days.into_values().collect())
     }
 
-    /// The ten that healed most often.
+    /// Returns the ten steps that healed in the most runs. A step must have healed in at least two.
     pub async fn healers(&self, since: Timestamp, zone: &TimeZone) -> Result<Vec<Healer>, Failure> {
         let healed = "FROM steps CROSS JOIN runs ON runs.id = steps.run_id
                       WHERE steps.status = 'healed' AND started_ms >= ? AND is_void = 0";
@@ -101,7 +102,7 @@ impl Store {
         Ok(healers)
     }
 
-    /// By token, and by flow: the twenty dearest of each.
+    /// Returns the spending of the twenty most expensive tokens, and of the twenty most expensive flows.
     pub async fn spending(&self, since: Timestamp) -> Result<(Vec<Spend>, Vec<Spend>), Failure> {
         let by = async |column: &str| {
             let text = format!(

@@ -1,4 +1,4 @@
-//! all-MiniLM-L6-v2 on the processor: from short texts to vectors of length one.
+//! Runs all-MiniLM-L6-v2 on the CPU to turn short texts into unit vectors.
 
 use std::error::Error;
 use std::path::Path;
@@ -8,7 +8,7 @@ use rten_text::tokenizer::{EncodeOptions, Tokenizer};
 
 pub const WEIGHTS: &str = "model.onnx";
 pub const TOKENIZER: &str = "tokenizer.json";
-/// A label is a few words. More would only cost time.
+/// Texts are truncated to this many tokens. A label is only a few words, and more would only cost time.
 const MOST_TOKENS: usize = 32;
 
 pub struct Encoder {
@@ -27,9 +27,10 @@ impl Encoder {
         let mut each = Vec::new();
         for text in texts {
             let options = EncodeOptions { max_chunk_len: Some(MOST_TOKENS), overlap: 0 };
-            // Arrows and other signs only blur the meaning.
+            // Non-ASCII characters such as arrows are blanked, because they only add noise to the embedding.
             let text = text.replace(|c: char| !c.is_ascii_graphic(), " ");
-            // rten-text counts the "##" of each word piece into its offsets, and panics if they pass the end.
+            // The padding avoids a panic in rten-text, whose offsets count each word piece's "##" and can pass the end
+            // of the text.
             let padded = format!("{text}{}", "  ".repeat(text.len()));
             each.push(self.tokenizer.encode(&padded, Some(options))?.into_token_ids());
         }
@@ -56,7 +57,7 @@ impl Encoder {
     }
 }
 
-/// Of two vectors of length one.
+/// Returns the dot product, which is the cosine similarity if both are unit vectors.
 pub fn cosine(a: &[f32], b: &[f32]) -> f64 {
     a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum()
 }

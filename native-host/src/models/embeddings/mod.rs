@@ -1,4 +1,4 @@
-//! How close two labels are in meaning, by a model on this machine. It is loaded when it is first needed.
+//! Measures how similar two labels are in meaning, with a local embedding model that is loaded on first use.
 
 mod encoder;
 mod pull;
@@ -15,7 +15,7 @@ pub use pull::{Origin, Pulled, pull, verify};
 use encoder::{Encoder, cosine};
 
 pub const NAME: &str = "all-MiniLM-L6-v2";
-/// About 6 MB of vectors.
+/// The cache is cleared above this many vectors, which take about 6 MB.
 const MOST_CACHED: usize = 4096;
 
 /// Pairs of texts, and where to send the answer.
@@ -29,7 +29,7 @@ pub struct Embeddings {
     has_said_so: AtomicBool,
 }
 
-/// The model's own folder, among the local models.
+/// Returns the embedding model's folder inside the folder of local models.
 pub fn folder(models: &Path) -> PathBuf {
     models.join(NAME)
 }
@@ -47,7 +47,7 @@ impl Embeddings {
         Embeddings { folder: folder(models), worker: OnceLock::new(), trouble, has_said_so: AtomicBool::new(false) }
     }
 
-    /// The cosine of each pair. `None` if the model cannot be used.
+    /// Returns the cosine similarity of each pair, or `None` if the model cannot be used.
     pub async fn closeness(&self, pairs: &[[String; 2]]) -> Option<Vec<f64>> {
         if self.trouble.get().is_some() {
             return None;
@@ -58,14 +58,14 @@ impl Embeddings {
             sender
         });
         let (reply, answer) = oneshot::channel();
-        // A thread that has ended drops the reply, which is noticed below.
+        // If the worker thread has ended, `reply` is dropped and the `await` below fails.
         let _ = worker.send((pairs.to_vec(), reply));
         let answer = answer.await.unwrap_or_else(|_| Err("it stopped".to_owned()));
         let note = |why| self.trouble.get_or_init(|| format!("the model in {} failed ({why})", self.folder.display()));
         answer.map_err(note).ok()
     }
 
-    /// Why the rung was skipped, the first time that this is asked.
+    /// Returns a message about why embeddings were skipped. It is returned only once, so that the user sees it once.
     pub fn notice(&self) -> Option<String> {
         let trouble = self.trouble.get().filter(|_| !self.has_said_so.swap(true, Ordering::Relaxed))?;
         Some(format!("Embeddings were skipped: {trouble}. `surefoot models pull` fetches it."))
@@ -86,7 +86,7 @@ fn serve(folder: &Path, requests: &mpsc::Receiver<Request>) {
             cache.extend(new.into_iter().map(str::to_owned).zip(vectors));
             Ok(pairs.iter().map(|[a, b]| cosine(&cache[a], &cache[b])).collect())
         });
-        // The step may have been stopped.
+        // The receiver is gone if the step was cancelled.
         let _ = reply.send(answer);
     }
 }

@@ -1,4 +1,4 @@
-//! Getting the embedding model, from Hugging Face or from a folder. Nothing else in Surefoot downloads anything.
+//! Fetches the embedding model from Hugging Face or from a folder. Nothing else in Surefoot downloads anything.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -50,7 +50,7 @@ pub enum Pulled {
     Before,
 }
 
-/// Puts the model among the local `models`. `on_progress` gets the bytes so far, and in all.
+/// Installs the model in the folder `models`. `on_progress` gets the bytes received so far and the total.
 pub async fn pull(origin: &Origin, models: &Path, on_progress: &dyn Fn(u64, u64)) -> Result<Pulled, Failure> {
     let folder = super::folder(models);
     let missing: Vec<&Part> = PARTS.iter().filter(|part| !part.is_in(&folder)).collect();
@@ -61,7 +61,7 @@ pub async fn pull(origin: &Origin, models: &Path, on_progress: &dyn Fn(u64, u64)
     };
     for part in &missing {
         fs::create_dir_all(&folder).map_err(unwritable)?;
-        // Not a private file: the users of one machine may share the folder.
+        // The file gets the default permissions, because the users of one machine may share the folder.
         let mut file = tempfile::Builder::new().make_in(&folder, |path| File::create_new(path)).map_err(unwritable)?;
         let mut take = |chunk: &[u8]| {
             done += chunk.len() as u64;
@@ -82,7 +82,7 @@ pub async fn pull(origin: &Origin, models: &Path, on_progress: &dyn Fn(u64, u64)
     Ok(if missing.is_empty() { Pulled::Before } else { Pulled::Now })
 }
 
-/// Whether the model among the local `models` is whole.
+/// Whether all of the model's files are in `models` with the expected size and digest.
 pub fn verify(models: &Path) -> bool {
     PARTS.iter().all(|part| part.is_in(&super::folder(models)))
 }
@@ -90,7 +90,7 @@ pub fn verify(models: &Path) -> bool {
 type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Failure>;
 
 impl Part {
-    /// Gives where it came from.
+    /// Downloads this file, passing each chunk to `take`, and returns its URL for messages.
     async fn download(&self, hub: &Url, take: Take<'_>) -> Result<String, Failure> {
         let path =
             format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", hub.path().trim_end_matches('/'), self.in_repository);
@@ -114,7 +114,8 @@ impl Part {
         Ok(source)
     }
 
-    /// Takes a clone of the repository, another machine's model folder, or the folder around that.
+    /// Copies this file and returns its source path. `from` may be a clone of the repository, another machine's model
+    /// folder, or the parent of that folder.
     fn copy(&self, from: &Path, take: Take<'_>) -> Result<String, Failure> {
         let places = [from.join(self.name), from.join(self.in_repository), super::folder(from).join(self.name)];
         let path = places.iter().find(|path| path.is_file()).unwrap_or(&places[0]);

@@ -30,13 +30,13 @@ impl Wire for Anthropic {
         ("x-api-key", key.to_owned())
     }
 
-    /// Current models answer 400 to sampling parameters, a prefilled reply or a forced tool.
+    /// Current models return HTTP 400 for sampling parameters, a prefilled reply or a forced tool, so none is sent.
     fn request(&self, model: &Model, prompt: &Prompt) -> Value {
         let images = prompt.pictures.iter().map(|picture| {
             json!({
                 "type": "image",
                 "source": { "type": "base64", "media_type": picture.media_type, "data": picture.base64() },
-                // Otherwise the server shrinks it without telling, and every box is misplaced.
+                // Otherwise the server silently shrinks an oversized image, and every box in the answer is misplaced.
                 "transformations": { "oversized_image": "error" },
             })
         });
@@ -77,7 +77,7 @@ impl Wire for Anthropic {
 }
 
 fn text(message: &Value) -> Result<String, ModelError> {
-    // Reasons that we do not know may be added.
+    // An unknown stop reason counts as a normal end, because the API may add new ones.
     match message["stop_reason"].as_str() {
         Some("refusal") => Err(declined()),
         Some(reason @ ("max_tokens" | "model_context_window_exceeded" | "pause_turn" | "tool_use")) => {
@@ -95,7 +95,7 @@ fn error(response: &Response, body: &Value, key: Option<&str>) -> ModelError {
     let error = &body["error"];
     let complaint = Complaint { status: response.status, message: error["message"].as_str().unwrap_or_default(), key };
     let code = error["details"]["error_code"].as_str().unwrap_or_default();
-    // Under status 400, only the words tell an empty account from a bad request.
+    // With status 400, only the message distinguishes an exhausted account from a bad request.
     let is_empty = response.status == 400 && complaint.says(&["credit balance", "usage limit", "spend limit"]);
     if is_empty || code.ends_with("spend_limit_reached") || error["type"] == "billing_error" {
         ModelError::Quota(complaint.detail())

@@ -1,4 +1,4 @@
-//! What differs between providers: the form of a request, of a reply and of an error.
+//! The interface to each provider's request, reply and error formats.
 
 mod anthropic;
 mod ollama;
@@ -15,13 +15,13 @@ use super::question::one_line;
 use super::table::Model;
 use crate::settings::Provider;
 
-/// An answer needs a few hundred. The rest is room for thinking, which counts too.
+/// An answer needs a few hundred tokens. The rest is for the model's thinking, which counts as output too.
 pub const MOST_OUTPUT_TOKENS: u64 = 4096;
 
 pub trait Wire: Sync {
     fn usual_url(&self) -> &'static str;
 
-    /// The path of its version, such as `/v1`, and that of the request below it.
+    /// Returns the API's version prefix and the endpoint's path below it, such as `/v1` and `/messages`.
     fn paths(&self) -> (&'static str, &'static str);
 
     fn headers(&self) -> HeaderMap {
@@ -34,15 +34,15 @@ pub trait Wire: Sync {
 
     fn request(&self, model: &Model, prompt: &Prompt) -> Value;
 
-    /// The model's text. `body` is null where the response is not JSON.
+    /// Returns the model's text, or the error in the response. `body` is null if the response is not JSON.
     fn read(&self, response: &Response, body: &Value, key: Option<&str>) -> Result<String, ModelError>;
 
-    /// A reply's text and its calls to tools, as `{"reason", "actions": [{"tool", "arguments"}]}`.
+    /// Returns a reply's text and tool calls as `{"reason", "actions": [{"tool", "arguments"}]}`, if it calls tools.
     fn calls(&self, _body: &Value) -> Option<Value> {
         None
     }
 
-    /// What the reply says was billed.
+    /// Returns the token usage that the reply reports.
     fn tokens(&self, body: &Value) -> Option<Tokens>;
 }
 
@@ -63,7 +63,7 @@ pub fn wire(provider: Provider) -> &'static dyn Wire {
     }
 }
 
-/// People give the base URL with and without the API's own path.
+/// Returns the endpoint's URL. Users may give the base URL with or without the API's path, such as `/v1`.
 pub fn address(wire: &dyn Wire, base: &Url) -> Url {
     let (version, request) = wire.paths();
     let path = base.path().trim_end_matches('/');
@@ -81,7 +81,7 @@ pub fn address(wire: &dyn Wire, base: &Url) -> Url {
     url
 }
 
-/// A provider's own account of an error.
+/// An error as the provider reported it.
 struct Complaint<'a> {
     status: u16,
     message: &'a str,
@@ -89,7 +89,7 @@ struct Complaint<'a> {
 }
 
 impl Complaint<'_> {
-    /// Fit to be shown.
+    /// Returns the status and message as one short line for the user, with the API key removed.
     fn detail(&self) -> String {
         let safe = self.key.map_or_else(|| self.message.to_owned(), |key| self.message.replace(key, "[key]"));
         match one_line(&safe, 300).trim_end_matches('.') {
@@ -102,7 +102,7 @@ impl Complaint<'_> {
         words.iter().any(|word| self.message.to_lowercase().contains(word))
     }
 
-    /// What the status means wherever a provider says nothing more.
+    /// Classifies the error by its HTTP status, for when no provider-specific rule applies.
     fn by_status(&self) -> ModelError {
         let detail = self.detail();
         let is_too_large = self.says(&["image", "context"]) && self.says(&["exceed", "dimension", "too large"]);
@@ -124,7 +124,7 @@ fn declined() -> ModelError {
     ModelError::Refused("the model declined to answer".into(), Objection::Content)
 }
 
-/// An unfinished answer is never used, even if it parses.
+/// The error for an unfinished answer, which is never used even if it parses.
 fn stopped_early(reason: &str) -> ModelError {
     ModelError::UnparsableReply(format!("it stopped early, with {reason}"))
 }
@@ -133,11 +133,11 @@ fn not_a_message() -> ModelError {
     ModelError::InvalidReply("it is not a message".into())
 }
 
-/// Joins the blocks of text, and leaves out those of thinking.
+/// Joins a reply's text blocks, leaving out the model's thinking.
 fn text_of(content: &Value) -> Result<String, ModelError> {
     let blocks = content.as_array().into_iter().flatten().filter(|block| block["type"] == "text");
     let text: String = content.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str())).collect();
-    // A local model may think aloud in its text, and try out answers there.
+    // A local model may put its reasoning, with draft answers, in `<think>` tags in the text.
     let thought = text.rsplit("</think>").next().unwrap_or_default();
     match thought.split("<think>").next().unwrap_or_default().trim() {
         "" => Err(ModelError::UnparsableReply("it holds no text".into())),

@@ -1,4 +1,4 @@
-//! Ollama's own chat API. Its imitation of OpenAI's cannot set the size of the context.
+//! The wire format of Ollama's native chat API. Its OpenAI-compatible API cannot set the context size.
 
 use serde_json::{Value, json};
 
@@ -9,8 +9,8 @@ use crate::models::prompt::Prompt;
 use crate::models::shrink::Picture;
 use crate::models::table::Model;
 
-/// The default is often 4096, and what does not fit is cut without a word. Always the same, since a change
-/// makes Ollama load the model again.
+/// The context size in tokens. Ollama's default is often 4096, and it silently truncates a longer prompt. The size is
+/// fixed because changing it makes Ollama reload the model.
 const CONTEXT: u64 = 16_384;
 
 pub struct Ollama;
@@ -55,7 +55,7 @@ impl Wire for Ollama {
         }
     }
 
-    /// It leaves out the count of a question that it had cached.
+    /// Ollama omits the input count when the prompt was cached.
     fn tokens(&self, body: &Value) -> Option<Tokens> {
         let output = body["eval_count"].as_u64()?;
         Some(Tokens { input: body["prompt_eval_count"].as_u64().unwrap_or(0), output, cost: None })

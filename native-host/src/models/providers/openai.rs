@@ -1,4 +1,4 @@
-//! Chat completions, as OpenAI, OpenRouter and the servers that imitate them speak it.
+//! The wire format of the Chat Completions API, used by OpenAI, OpenRouter and compatible servers.
 
 use serde_json::{Value, json};
 
@@ -26,7 +26,8 @@ impl Wire for Chat {
         (if *self == Chat::OpenAi { "/v1" } else { "/api/v1" }, "/chat/completions")
     }
 
-    /// Current models answer 400 to a temperature, to `max_tokens`, and to tools beside reasoning.
+    /// Current OpenAI models return HTTP 400 for a temperature, for `max_tokens`, and for tools combined with
+    /// reasoning.
     fn request(&self, model: &Model, prompt: &Prompt) -> Value {
         let images = prompt.pictures.iter().map(|picture| {
             let url = format!("data:{};base64,{}", picture.media_type, picture.base64());
@@ -45,7 +46,8 @@ impl Wire for Chat {
                 json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } });
         }
         if *self == Chat::OpenRouter {
-            // Otherwise it may choose a host that drops the schema without telling. Its hosts list this older name.
+            // Without `require_parameters`, OpenRouter may choose a host that silently ignores the schema. Its hosts
+            // list the output limit under the older name `max_tokens`.
             request["provider"] = json!({ "require_parameters": true });
             request["max_tokens"] = json!(MOST_OUTPUT_TOKENS);
         } else {
@@ -62,7 +64,7 @@ impl Wire for Chat {
     fn read(&self, response: &Response, body: &Value, key: Option<&str>) -> Result<String, ModelError> {
         let choice = &body["choices"][0];
         let error = [&body["error"], &choice["error"]].into_iter().find(|error| !error.is_null());
-        // OpenRouter sends 200 as soon as a model starts, and what went wrong afterwards in the body.
+        // OpenRouter sends status 200 as soon as the model starts, and reports later errors in the body.
         if !response.is_success() || error.is_some() || choice["finish_reason"] == "error" {
             return Err(fault(response, error.unwrap_or(&Value::Null), key));
         }
@@ -96,7 +98,7 @@ fn fault(response: &Response, error: &Value, key: Option<&str>) -> ModelError {
         || code.ends_with("_usage_limit_exceeded")
         || code.ends_with("_spend_limit_exceeded");
     match status {
-        // It comes as a 429, and no wait will help.
+        // A billing error has status 429 like a rate limit, but retrying will not help.
         _ if is_billing => ModelError::Quota(complaint.detail()),
         402 if response.headers.contains_key("retry-after") => ModelError::RateLimit(complaint.detail()),
         403 if !error["metadata"]["reasons"].is_null() || complaint.says(&["moderation", "flagged"]) => {
