@@ -1,11 +1,11 @@
-//! What the build script made and embedded.
+//! The files that are embedded in the binary: the extension, the dashboard, the VNC viewer and the lexicon.
 
 use surefoot_core::matching::Lexicon;
 
 /// The page core as wasm. Defines `globalThis.surefoot`, unless the page's policy forbids wasm.
 pub const CORE_WASM: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-wasm.js"));
 
-/// The same page core translated to JavaScript, which no policy stops.
+/// The same page core translated to JavaScript, for pages whose Content Security Policy forbids wasm.
 pub const CORE_JS: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-js.js"));
 
 /// The script of the window that shows a VNC server.
@@ -18,7 +18,7 @@ pub const DASHBOARD: [(&str, &str, &str); 3] = [
     ("/dashboard.css", "text/css; charset=utf-8", include_str!(concat!(env!("OUT_DIR"), "/dashboard.css"))),
 ];
 
-/// What WordNet says of English words.
+/// The WordNet data that the matcher uses to compare English words.
 pub const LEXICON: Lexicon = Lexicon(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt")));
 
 /// The unpacked extension: each file's relative path, with `/`, and its content.

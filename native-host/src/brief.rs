@@ -1,4 +1,4 @@
-//! Results cut down to what the side panel and the dashboard show.
+//! Summarises run, step and agent results as the JSON that the side panel and the dashboard show.
 
 use serde_json::{Value, json};
 use surefoot_core::words::abridge;
@@ -44,7 +44,7 @@ pub fn run(run: &RunResult) -> Value {
     })
 }
 
-/// Without what the tool answered, which can be long.
+/// Summarises one tool call of the agent. The tool's result is left out, because it can be long.
 pub fn card(card: &Card) -> Value {
     json!({
         "number": card.number,
@@ -65,12 +65,12 @@ pub fn end(Performance { report, flow, .. }: &Performance) -> Value {
         "warnings": report.warnings,
         "usage": report.usage,
         "durationMs": report.duration_ms,
-        // Its first step only opens the page.
+        // The first step only opens the page, so a flow with no other step is left out.
         "flow": Some(flow).filter(|flow| flow.steps.len() > 1),
     })
 }
 
-/// A fill's title quotes all that was typed.
+/// Shortens a step title. A title can be very long, because that of a `fill` step quotes all the typed text.
 pub fn clipped(title: String) -> String {
     abridge(&title, LONGEST_TITLE)
 }

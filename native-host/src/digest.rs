@@ -1,4 +1,4 @@
-//! Names that follow from content, and names that nobody can guess.
+//! SHA-256 hashes, secure random bytes and hex encoding.
 
 use ring::digest::{SHA256, digest};
 use ring::rand::{SecureRandom, SystemRandom};

@@ -15,7 +15,7 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
     text_of(path, &read_bytes(path)?)
 }
 
-/// The same for a file's content.
+/// Decodes bytes as `read_text` does. `path` is used only in the error message.
 pub fn text_of(path: &Path, bytes: &[u8]) -> Result<String, Failure> {
     decode(bytes).map_err(|problem| Failure::usage(format!("{}: {problem}", path.display())))
 }
@@ -41,12 +41,12 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), Failure> {
     stream_atomically(path, &mut |file| file.write_all(content))
 }
 
-/// The same for content that is made as it is written.
+/// Like `write_atomically`, but `write` streams the content into the file.
 pub fn stream_atomically(path: &Path, write: Writer) -> Result<(), Failure> {
     replace(path, write, false).map_err(|error| unwritable(path, &error))
 }
 
-/// Refuses a place that could not be written, before the work that makes its content.
+/// Fails if `path` cannot be written. Call it before the slow work that produces the file's content.
 pub fn check_writable(path: &Path) -> Result<(), Failure> {
     if path.is_dir() {
         return Err(Failure::usage(format!("{} is a folder.", path.display())).with_remedy("Name the file to write."));
@@ -56,7 +56,8 @@ pub fn check_writable(path: &Path) -> Result<(), Failure> {
     tempfile::tempfile_in(folder).map(drop).map_err(|error| unwritable(path, &error))
 }
 
-/// Replaces what `read_text` read. A byte-order mark stays, so that a diff does not show the first line.
+/// Overwrites a text file as UTF-8. An existing UTF-8 byte-order mark is kept, so that the first line does not show up
+/// in a diff.
 pub fn rewrite_text(path: &Path, text: &str) -> Result<(), Failure> {
     let mut start = [0; 3];
     let has_mark =
@@ -73,7 +74,8 @@ pub fn stream_privately(path: &Path, write: Writer) -> Result<(), Failure> {
     replace(path, write, true).map_err(|error| unwritable(path, &error))
 }
 
-/// A new file that only its owner may read. Nothing waits for the disk, so it suits a picture for each step.
+/// Creates a file that only its owner may read. Unlike `write_privately` it does not sync to disk, so it is fast enough
+/// for a screenshot of every step.
 pub fn create_privately(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
@@ -81,13 +83,13 @@ pub fn create_privately(path: &Path) -> io::Result<File> {
     options.write(true).create(true).truncate(true).open(path)
 }
 
-/// Keeps Surefoot's other processes from writing a file, until it is dropped.
+/// A lock that keeps other Surefoot processes from writing a file. Dropping it releases the lock.
 pub struct Lock {
     path: PathBuf,
     _held: same_file::Handle,
 }
 
-/// The lock is on a file beside `path`, since `path` itself is replaced when it is written.
+/// Waits for the write lock of `path`. A separate lock file is used, because every write replaces `path` itself.
 pub fn lock(path: &Path) -> Result<Lock, Failure> {
     let real = real_path(path);
     let beside = real.with_file_name(format!(".surefoot-{:08x}.lock", surefoot_core::digest(&real.to_string_lossy())));
@@ -96,7 +98,7 @@ pub fn lock(path: &Path) -> Result<Lock, Failure> {
         let file = File::create(&beside)?;
         file.lock()?;
         let held = same_file::Handle::from_file(file)?;
-        // The last holder removes the file, so this may be a lock on one that is gone.
+        // The previous holder deletes the lock file, so we may have locked a deleted file. If so, try again.
         if same_file::Handle::from_path(&beside).is_ok_and(|now| now == held) {
             return Ok(Lock { path: beside.clone(), _held: held });
         }
@@ -110,12 +112,12 @@ impl Drop for Lock {
     }
 }
 
-/// By whatever path or link, and whether or not it exists yet.
+/// Returns whether two paths lead to the same file, following links. The file need not exist yet.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     same_file::is_same_file(a, b).unwrap_or_else(|_| real_path(a) == real_path(b))
 }
 
-/// An absolute path with the links followed as far as it exists.
+/// Makes `path` absolute and resolves the symlinks in the part of it that exists.
 pub fn real_path(path: &Path) -> PathBuf {
     let mut real = std::env::current_dir().unwrap_or_default();
     for part in path.components() {
@@ -134,13 +136,13 @@ fn unwritable(path: &Path, error: &io::Error) -> Failure {
 }
 
 fn replace(path: &Path, write: Writer, is_private: bool) -> io::Result<()> {
-    // Writing through a link keeps the link.
+    // Resolve symlinks first, so that the link's target is replaced and the link stays.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
     builder.prefix(".surefoot-");
-    // A temporary file is its owner's alone from the start.
+    // `tempfile_in` creates the file with owner-only permissions, so private content is never exposed.
     let mut file = if is_private {
         builder.tempfile_in(folder)?
     } else {
@@ -164,7 +166,8 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes)?,
         _ => match str::from_utf8(bytes) {
             Ok(text) => text.to_owned(),
-            // A file cut inside a character is reported by its parser, which knows the place.
+            // The file is truncated in the middle of a character. Let the caller's parser report that, because it can
+            // give the position.
             Err(error) if error.error_len().is_none() => String::from_utf8_lossy(bytes).into_owned(),
             Err(error) => {
                 let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
@@ -175,7 +178,7 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-/// With forward slashes, so that the flow works on any system.
+/// Returns the path of `file` relative to `folder`, with forward slashes so that a flow works on any system.
 pub fn relative_path(folder: &Path, file: &Path) -> String {
     let shared = folder.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
     let up = folder.components().skip(shared).map(|_| "..".into());

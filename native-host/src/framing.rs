@@ -12,10 +12,10 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 /// The name that the host is registered under.
 pub const HOST_NAME: &str = "dev.surefoot.host";
 
-/// Follows from the `key` in manifest.json.
+/// Chrome derives this id from the `key` in manifest.json.
 pub const EXTENSION_ID: &str = "eadnocjeflgcbgghomdnnbkllbboaldl";
 
-/// Raised whenever an older extension or host would misread a message.
+/// The protocol version. Increase it whenever an older extension or host would misread a message.
 pub const PROTOCOL: u64 = 1;
 
 /// The most that Chrome takes from a host in one frame.
@@ -25,12 +25,12 @@ const LARGEST_FRAME: usize = 1 << 20;
 const LARGEST_MESSAGE_MIB: usize = 64;
 const LARGEST_MESSAGE: usize = LARGEST_MESSAGE_MIB << 20;
 
-/// Quoting JSON at most doubles it, so this much always fits in a frame.
+/// Escaping JSON text as a string at most doubles its size, so a chunk of this size always fits in a frame.
 const CHUNK_BYTES: usize = 500_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// This message is lost, and the next can be read.
+    /// This message is lost, but the next one can still be read.
     #[error("a message is malformed: {0}")]
     Malformed(String),
     /// Nothing more can be read: most likely these bytes are not frames at all.
@@ -40,17 +40,18 @@ pub enum Error {
     Broken(#[from] io::Error),
 }
 
-/// The first message of either side.
+/// Returns the handshake message that each side sends first.
 pub fn hello() -> Value {
     json!({ "type": "hello", "protocol": PROTOCOL, "version": env!("CARGO_PKG_VERSION") })
 }
 
-/// The argument that Chrome starts the host with.
+/// Returns the extension's origin, which Chrome passes to the host as its first argument.
 pub fn origin() -> String {
     format!("chrome-extension://{EXTENSION_ID}/")
 }
 
-/// The next whole message, or `None` once the other side has closed. Cancelling it loses data.
+/// Reads the next whole message, or returns `None` once the other side has closed. It is not cancel-safe: dropping the
+/// future loses data.
 pub async fn read(input: &mut (impl AsyncRead + Unpin)) -> Result<Option<Value>, Error> {
     let mut joined = String::new();
     loop {
@@ -112,7 +113,7 @@ async fn write_frame(output: &mut (impl AsyncWrite + Unpin), text: &str) -> Resu
     Ok(output.flush().await?)
 }
 
-/// serde_json refuses nesting deeper than 128.
+/// Deeply nested input cannot overflow the stack, because serde_json refuses nesting deeper than 128.
 fn parse(json: &[u8]) -> Result<Value, Error> {
     serde_json::from_slice(json).map_err(|error| malformed(&format!("it is not JSON ({error})")))
 }

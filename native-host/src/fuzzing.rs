@@ -1,4 +1,4 @@
-//! What scripts/fuzz feeds with arbitrary bytes. No parser may panic, and what one accepts must be usable.
+//! The fuzz targets that scripts/fuzz runs. No parser may panic, and whatever a parser accepts must be usable.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use surefoot_core::flow::{Flow, parse_json};
 use crate::draft::{Draft, Entry};
 use crate::{agent, files, formats, framing, messaging, models};
 
-/// The target is the name of a folder in tests/fuzz/seeds.
+/// Runs one fuzz target on `bytes`. `target` is the name of a folder in tests/fuzz/seeds.
 pub fn feed(target: &str, bytes: &[u8]) {
     if target == "frames" {
         return frames(bytes);
@@ -51,7 +51,8 @@ fn import(document: Value) {
     formats::convert_as_any(document).iter().filter(|flow| flow.check().is_ok()).for_each(use_flow);
 }
 
-/// As they are, and with each line in a frame, since a fuzzer seldom gets a length right.
+/// Reads the bytes as native-messaging frames twice: unchanged, and with each line wrapped in a valid frame, because a
+/// fuzzer rarely produces a correct length prefix.
 fn frames(bytes: &[u8]) {
     let lines = bytes.split(|byte| *byte == b'\n');
     let framed: Vec<u8> = lines.flat_map(|line| [&(line.len() as u32).to_ne_bytes(), line].concat()).collect();

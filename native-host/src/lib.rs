@@ -1,12 +1,12 @@
 //! Surefoot's native host. Its interface is the `surefoot` command; see docs/architecture.md.
 
-// Entrances: parse, call, print.
+// Entry points: they parse a request, call the layers below and print the result.
 mod cli;
 mod mcp;
 mod messaging;
 mod server;
 
-// Work: files in, runs and reports out.
+// Application logic: reading flows, running them and writing reports.
 mod brief;
 mod draft;
 mod formats;
@@ -20,27 +20,27 @@ mod runs;
 mod suite;
 mod viewport;
 
-// The agent, and the tools that it and MCP clients use the engine through.
+// The agent, and the tools through which the agent and MCP clients drive the engine.
 mod agent;
 mod tools;
 
-// The engine: replay uses heal. The scribe turns input on pixels into steps.
+// The engine: replay, the healing that replay uses, and the recorder that turns input on pixels into steps.
 mod heal;
 mod replay;
 mod scribe;
 
-// Outside: each owns one outside thing.
+// Adapters: each module wraps one external system.
 mod browser;
 mod desktop;
 mod models;
 mod store;
 
-// Setting up, checking the set-up, and showing the product.
+// Installation, diagnostics and the demo.
 mod demo;
 mod doctor;
 mod install;
 
-// What every layer shares.
+// Types and utilities that all layers share.
 mod assets;
 mod digest;
 mod files;

@@ -18,16 +18,16 @@ const DEEPEST_FOLDER: usize = 4;
 #[derive(Debug, Default)]
 pub struct Listing {
     pub files: Vec<PathBuf>,
-    /// Whether the folder holds more.
+    /// Whether the folder has more than `MOST_FLOWS` flows, so that some are not listed.
     pub truncated: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Saved {
     To(PathBuf),
-    /// Nothing was written, because this file is in the way.
+    /// Nothing was written, because a file of this name already exists.
     Taken(PathBuf),
-    /// Nothing was written, because the file is no longer as it was read.
+    /// Nothing was written, because the file has changed since it was read.
     Changed(PathBuf),
 }
 
@@ -60,7 +60,8 @@ pub fn file_for(folder: &Path, name: &str) -> Result<PathBuf, Failure> {
     })
 }
 
-/// Writes the flow back to the file that it was read from, when that had the stamp `read`.
+/// Writes the flow back to the file that it came from. `read` is the file's `stamp` at the time it was read. If the
+/// file has changed since, it is overwritten only with `replace`.
 pub fn save_again(file: &Path, read: &str, flow: &Flow, replace: bool) -> Result<Saved, Failure> {
     let _lock = files::lock(file)?;
     if !replace && stamp(file) != read {
@@ -70,11 +71,11 @@ pub fn save_again(file: &Path, read: &str, flow: &Flow, replace: bool) -> Result
     Ok(Saved::To(file.to_owned()))
 }
 
-/// A file that is written again after each step, as a recording's is.
+/// A flow file that is saved again after each step, for example during a recording.
 pub struct Growing {
     pub file: PathBuf,
     stamp: String,
-    /// Says why `file` is no longer the one that was asked for.
+    /// A message for the user, set when `save` had to switch to another file.
     pub notice: Option<String>,
 }
 
@@ -83,7 +84,8 @@ impl Growing {
         Growing { file: file.to_owned(), stamp: stamp(file), notice: None }
     }
 
-    /// A file that someone else has written meanwhile is left to them, and the flow goes into a new one beside it.
+    /// Saves the flow. If someone else has changed the file meanwhile, their version is kept and the flow goes to a
+    /// numbered file beside it, such as `login-2.flow.json`.
     pub fn save(&mut self, flow: &Flow) -> Result<(), Failure> {
         let _lock = files::lock(&self.file)?;
         if self.file.exists() && stamp(&self.file) != self.stamp {
@@ -100,12 +102,13 @@ impl Growing {
     }
 }
 
-/// Differs once the file's content does. A time would not do: a checkout changes it, and a quick edit may not.
+/// Returns a hash of the file's content, for detecting changes. The modification time is not reliable: a checkout
+/// changes it, and a quick edit may not.
 pub fn stamp(file: &Path) -> String {
     sha256(&fs::read(file).unwrap_or_default())
 }
 
-/// Removes a kept upload from beside a flow, and its folders if that empties them.
+/// Deletes a file from the `files` folder beside a flow, along with any folders that this leaves empty.
 pub fn remove_upload(folder: &Path, path: &str) {
     let file = folder.join(path);
     if require_inside(&folder.join(UPLOADS), &file).is_ok() && fs::remove_file(&file).is_ok() {
@@ -128,7 +131,7 @@ fn collect(folder: &Path, depth: usize, listing: &mut Listing) -> std::io::Resul
         let name = entry.file_name().to_string_lossy().to_lowercase();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             if depth < DEEPEST_FOLDER && !name.starts_with('.') && name != "node_modules" {
-                // One closed subfolder should not hide the rest.
+                // An unreadable subfolder should not keep the other flows from being listed.
                 let _ = collect(&entry.path(), depth + 1, listing);
             }
         } else if name.ends_with(FLOW_SUFFIX) {

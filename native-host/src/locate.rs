@@ -1,4 +1,4 @@
-//! `surefoot locate`: finding a control in a picture as a replay would, and showing why.
+//! Implements `surefoot locate`: finds a control in a screenshot as a replay would, and lists the candidates.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ pub enum Sought<'a> {
     Written(Box<PixelTarget>),
 }
 
-/// What `locate --json` prints, so its form is a promise. All is in the pixels of the screen's picture.
+/// The output of `locate --json`, so its format must stay stable. Coordinates are pixels of the searched screenshot.
 #[derive(Serialize)]
 pub struct Location {
     pub found: bool,
@@ -29,7 +29,7 @@ pub struct Location {
     #[serde(rename = "box")]
     pub rect: Option<Rect>,
     pub sought: String,
-    /// The likeliest first.
+    /// The best match comes first.
     pub candidates: Vec<Candidate>,
 }
 
@@ -42,7 +42,7 @@ pub struct Candidate {
     pub refusal: Option<String>,
 }
 
-/// `annotated` is where to write the picture with the candidates drawn on it.
+/// Searches the screenshot `screen`. If `annotated` is given, writes a copy there with the candidates outlined.
 pub fn locate(
     screen: &Path,
     sought: Sought,

@@ -1,4 +1,4 @@
-//! The pictures of pixel targets, which are files beside a flow, and the means to read a screen.
+//! Loads, encodes and saves the images of pixel targets (files beside the flow), and sets up OCR.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use crate::files;
 use crate::outcome::Failure;
 use crate::settings::Settings;
 
-/// A picture that is in no file yet stands in the target itself, behind this.
+/// The prefix of an image that is not saved to a file yet, and is stored in the target as a data URL instead.
 const INLINE: &str = "data:image/png;base64,";
 const LONGEST_SIDE: u32 = 10_000;
 
@@ -26,9 +26,9 @@ impl From<OcrError> for Failure {
     }
 }
 
-/// Starts nothing until a line has to be read.
+/// Creates the OCR engine. This does not start Tesseract yet.
 pub fn ocr(settings: &Settings) -> Arc<Ocr> {
-    // Its installer for Windows leaves it off the PATH.
+    // Tesseract's Windows installer does not add it to the PATH.
     let installed =
         ["ProgramFiles", "LOCALAPPDATA"].iter().filter_map(std::env::var_os).map(PathBuf::from).flat_map(|folder| {
             ["Tesseract-OCR", "Programs/Tesseract-OCR"].map(|own| folder.join(own).join("tesseract.exe"))
@@ -40,13 +40,13 @@ pub fn ocr(settings: &Settings) -> Arc<Ocr> {
     Arc::new(Ocr::new(program.unwrap_or_else(|| "tesseract".into()), &settings.ocr_language))
 }
 
-/// A PNG or JPEG file, whatever it is called.
+/// Loads a PNG or JPEG file. The format is detected from the content, not from the extension.
 pub fn load(path: &Path) -> Result<DynamicImage, Failure> {
     let bytes = files::read_bytes(path)?;
     decode(&bytes).map_err(|problem| Failure::usage(format!("{}: {problem}", path.display())))
 }
 
-/// `None` unless the text is a picture itself.
+/// Decodes an image from a PNG data URL. Returns `None` if `text` is something else, such as a file path.
 pub fn inline(text: &str) -> Option<Result<DynamicImage, String>> {
     let bytes = BASE64_STANDARD.decode(text.strip_prefix(INLINE)?);
     Some(bytes.map_err(|_| "it is not base64. Record the step again.".to_owned()).and_then(|bytes| decode(&bytes)))
@@ -56,28 +56,29 @@ pub fn to_inline(picture: impl Into<DynamicImage>) -> String {
     INLINE.to_owned() + &BASE64_STANDARD.encode(to_png(picture))
 }
 
-/// A picture's file as a URL that holds it.
+/// Encodes a file's content as a data URL. The MIME type is guessed from `name`.
 pub fn data_url(name: &str, content: &[u8]) -> String {
     format!("data:{};base64,{}", mime_guess::from_path(name).first_or_octet_stream(), BASE64_STANDARD.encode(content))
 }
 
-/// Tells contents apart, and is short enough for a file's name.
+/// Returns a hash of the content that is short enough for a file name.
 pub fn digest(content: &[u8]) -> String {
     crate::digest::sha256(content)[..12].to_owned()
 }
 
-/// Empty for an empty picture.
+/// Encodes an image as PNG. Returns no bytes for an empty image.
 pub fn to_png(picture: impl Into<DynamicImage>) -> Vec<u8> {
     let mut png = Cursor::new(Vec::new());
     picture.into().write_to(&mut png, ImageFormat::Png).map_or(Vec::new(), |()| png.into_inner())
 }
 
-/// The target, with its picture in it.
+/// Returns the described target with its image embedded as a data URL.
 pub fn target_of(Described { target, picture, .. }: Described) -> PixelTarget {
     PixelTarget { image: to_inline(picture), ..target }
 }
 
-/// Moves a picture out of the target into a file of the flow in `folder`. Gives its path if that is a new file.
+/// Saves the target's embedded image under `folder`, the flow's folder, and makes the target refer to that file.
+/// Returns the relative path if the file did not exist before.
 pub fn keep(target: &mut PixelTarget, folder: &Path) -> Result<Option<String>, Failure> {
     let Some(png) = target.image.strip_prefix(INLINE).and_then(|text| BASE64_STANDARD.decode(text).ok()) else {
         return Ok(None);
@@ -87,7 +88,7 @@ pub fn keep(target: &mut PixelTarget, folder: &Path) -> Result<Option<String>, F
     if file.exists() { Ok(None) } else { files::write_atomically(&file, &png).map(|()| Some(target.image.clone())) }
 }
 
-/// `keep`, for each target of a flow.
+/// Calls `keep` for every pixel target of the flow.
 pub fn keep_all(flow: &mut Flow, folder: &Path) -> Result<(), Failure> {
     for step in &mut flow.steps {
         if let Action::Drag { to, .. } = &mut step.action {

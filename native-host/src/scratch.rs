@@ -1,6 +1,8 @@
-//! Temporary folders that go however this process ends. A profile holds cookies, and a job's folder its uploads.
+//! Temporary folders that are deleted however this process ends, because they hold private data: a browser profile has
+//! cookies, and a job's folder has uploads.
 //!
-//! A process that is killed can tidy nothing, so a second one, the janitor, waits for its end.
+//! A killed process cannot clean up, so a second process, the janitor, waits for this one to exit and then deletes the
+//! folders.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -14,10 +16,11 @@ use crate::threads::lock;
 
 const PREFIXES: [&str; 2] = ["surefoot-profile-", "surefoot-job-"];
 const JANITOR: &str = "--janitor";
-/// Locked for as long as the folder is in use.
+/// A file inside each folder that stays locked while the folder is in use.
 const LOCK: &str = ".lock";
 
-/// Only the `surefoot` program can be its own janitor.
+/// Whether this process is the `surefoot` binary. The janitor is the same executable started again, which would not
+/// work for another one, such as a test binary.
 static IS_THE_PROGRAM: AtomicBool = AtomicBool::new(false);
 static TO_JANITOR: Mutex<Option<ChildStdin>> = Mutex::new(None);
 
@@ -49,13 +52,14 @@ impl Scratch {
         &self.folder
     }
 
-    /// These processes write to it, so they are ended first.
+    /// Sets the process group that writes to this folder. The group is killed before the folder is deleted.
     pub fn belongs_to(&mut self, process_group: Option<u32>) {
         self.group = process_group;
         self.announce();
     }
 
-    /// Without a janitor the folder still goes, unless this process is killed.
+    /// Tells the janitor about this folder, starting the janitor if needed. If that fails, `Drop` still deletes the
+    /// folder unless this process is killed.
     fn announce(&self) {
         let mut janitor = lock(&TO_JANITOR);
         if janitor.is_none() && IS_THE_PROGRAM.load(Ordering::Relaxed) {
@@ -74,7 +78,7 @@ impl Drop for Scratch {
     }
 }
 
-/// Does the janitor's work and returns true, if that is what this process was started for.
+/// If this process was started as the janitor, waits for the parent to exit, deletes its folders and returns true.
 pub fn serve_as_janitor() -> bool {
     if std::env::args_os().nth(1).is_none_or(|first| first != JANITOR) {
         IS_THE_PROGRAM.store(true, Ordering::Relaxed);
@@ -94,7 +98,7 @@ fn hire() -> Option<ChildStdin> {
     let mut command = Command::new(std::env::current_exe().ok()?);
     command.arg(JANITOR).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     command.current_dir(std::env::temp_dir());
-    // Ctrl+C must not reach it.
+    // Detach the janitor, so that Ctrl+C in the terminal does not kill it too.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
@@ -102,7 +106,8 @@ fn hire() -> Option<ChildStdin> {
     command.spawn().ok()?.stdin
 }
 
-/// What a power cut left. A new folder has no lock for a moment, hence the minute.
+/// Deletes unlocked folders that no janitor removed, for example after a power cut. Folders under a minute old are
+/// skipped, because a new folder is briefly unlocked.
 fn remove_abandoned() {
     let folders = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
     for folder in folders.filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir())).map(|it| it.path()) {
@@ -141,6 +146,6 @@ fn end_group(leader: Option<u32>) {
     }
 }
 
-/// A browser ends by itself when its pipe closes.
+/// There is nothing to kill here: the browser exits by itself when its pipe closes.
 #[cfg(not(unix))]
 fn end_group(_: Option<u32>) {}

@@ -1,4 +1,4 @@
-//! What work on several threads needs: a lock, a place for slow work, and a way to ask for an end.
+//! Concurrency helpers: locking a mutex, running blocking work, and a cancellation signal.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -6,16 +6,16 @@ use tokio::sync::watch;
 
 use crate::outcome::Failure;
 
-/// Asks some work to end. Its clones share the request.
+/// A cancellation signal. A stop requested through one clone is seen by all clones.
 #[derive(Clone, Default)]
 pub struct Stop(watch::Sender<bool>);
 
-/// What these locks guard stays usable after a panic elsewhere.
+/// Locks a mutex and ignores poisoning, because the data that we guard stays valid after a panic.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Reads files or pictures on a thread that nothing else is waiting on.
+/// Runs blocking work, such as reading files or processing images, on Tokio's blocking thread pool.
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, Failure> {

@@ -1,5 +1,6 @@
-//! A picture of the user's tab by way of the desktop, for a browser that may take none. The extension shows two
-//! marks in the page for one capture and not for the next. Where they were is where the page is.
+//! Takes a screenshot of the user's tab by capturing the desktop, for when the browser is not allowed to take one. The
+//! extension shows two coloured markers in the page for one capture and hides them for the next. The markers' positions
+//! tell where the page is on the desktop.
 
 use std::io::Cursor;
 
@@ -18,7 +19,7 @@ use crate::threads::blocking;
 
 const COLOURS: [[u8; 3]; 2] = [[255, 0, 255], [0, 255, 0]];
 
-/// In the page's CSS pixels.
+/// The positions of the markers and the size of the viewport, in the page's CSS pixels.
 #[derive(Deserialize)]
 pub struct Marked {
     /// The centre of each mark.
@@ -34,7 +35,7 @@ pub async fn capture(settings: Settings) -> Result<Frame, Failure> {
     Screen::open(&Address::Desktop, "").await?.capture().await
 }
 
-/// The page's part of `plain` as base64.
+/// Crops `plain`, the capture without markers, to the page and returns the image as base64.
 pub async fn cut_out(marked: Frame, plain: Frame, page: Marked) -> Result<Value, Failure> {
     blocking(move || {
         let hidden = || Failure::environment("The tab is not in full view on the desktop.");
@@ -58,9 +59,9 @@ pub async fn cut_out(marked: Frame, plain: Frame, page: Marked) -> Result<Value,
     .await
 }
 
-/// The centre of what has the colour in the first picture alone.
+/// Finds a marker: returns the centre of the pixels that have `colour` in `marked` but not in `plain`.
 fn mark(marked: &RgbImage, plain: &RgbImage, colour: [u8; 3]) -> Option<Spot> {
-    // A monitor's profile shifts colours.
+    // The tolerance is wide because a monitor's colour profile shifts colours.
     let has_it = |pixel: &image::Rgb<u8>| pixel.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 120);
     let own = marked
         .enumerate_pixels()

@@ -1,4 +1,4 @@
-//! What every outgoing HTTP request needs.
+//! Shared set-up for outgoing HTTP requests: the client, TLS and error messages.
 
 use std::error::Error;
 
@@ -7,7 +7,7 @@ use url::{Host, Url};
 
 use crate::outcome::Failure;
 
-/// A client for this URL's host.
+/// Builds an HTTP client for `url`. Requests to a loopback address bypass any proxy.
 pub fn client(url: &Url, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client, Failure> {
     set_up_tls();
     let mut builder = adjust(Client::builder().user_agent(concat!("surefoot/", env!("CARGO_PKG_VERSION"))));
@@ -39,7 +39,7 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// The outer layers say only that a request failed.
+/// Returns the message of the innermost error, because the outer ones say only that a request failed.
 pub fn root_cause(mut error: &dyn Error) -> String {
     while let Some(source) = error.source() {
         error = source;

@@ -1,4 +1,4 @@
-//! `surefoot agent`.
+//! `surefoot agent`: has a model perform a task, and optionally saves its steps as a flow.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,7 +23,7 @@ use crate::settings::{
 };
 use crate::threads::lock;
 
-/// For a run that is still opening its page when it is stopped.
+/// How long to wait for the run to end after Ctrl+C. A run that is still loading its page may not stop at once.
 const TIME_TO_STOP: Duration = Duration::from_secs(4);
 
 #[derive(clap::Args)]
@@ -130,12 +130,12 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let options = args.place.launch_options(&runner.settings);
     let browser = if needs_a_browser { Some(Browser::launch(&options).await?) } else { None };
 
-    // A file that is there already is replaced only by a flow that is complete.
+    // Only a complete flow may replace an existing file. Until then, the steps go to a separate file.
     let draft = args.save.clone().map(|file| if file.exists() { file.with_extension("unfinished.json") } else { file });
     let mut places = args.save.iter().chain(&draft).map(|file| Growing::new(file)).collect::<Vec<_>>();
     places.dedup_by(|a, b| a.file == b.file);
     let places = std::sync::Mutex::new(places);
-    // Gives the file that was written.
+    // Returns the path that was written, or `None` without `--save`.
     let save = |mut flow: Flow, is_complete: bool| {
         let mut places = lock(&places);
         let to = if is_complete { places.first_mut() } else { places.last_mut() };
@@ -147,7 +147,8 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         }
         Progress::Acted { card: Some(card), steps } => {
             (!args.json).then(|| print_card(card));
-            // However this process ends, the file has what was done. The last save reports any trouble.
+            // Save after every action, so that the steps survive a crash. Errors are ignored here, because the final
+            // save reports them.
             (!steps.is_empty()).then(|| save(task.flow(steps), false));
         }
         _ => {}

@@ -1,4 +1,4 @@
-//! `surefoot completions`
+//! `surefoot completions`: prints a shell completion script.
 
 use std::process::ExitCode;
 

@@ -1,4 +1,4 @@
-//! `surefoot demo`
+//! `surefoot demo`: runs the bundled demo, or serves its application.
 
 use std::process::ExitCode;
 
@@ -10,7 +10,7 @@ use crate::report::text;
 use crate::runs::Progress;
 use crate::settings::Settings;
 
-/// The same for each version, so that a flow recorded on one runs on the next.
+/// All versions of the application use this port, so that a flow recorded on one version runs on another.
 const PRACTICE_PORT: u16 = 7412;
 
 #[derive(clap::Args)]

@@ -1,4 +1,4 @@
-//! `surefoot doctor`
+//! `surefoot doctor`: checks the set-up and prints the results.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `surefoot export`.
+//! `surefoot export`: converts a flow to another format.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         Some(out) => {
             say!("Exported {} to {}.", args.file.display(), exported.save(out, &args.file, args.force)?.display())
         }
-        // A reader that has gone away wants no more.
+        // Ignore write errors: the reader, such as `head`, may have closed the pipe.
         None => drop(std::io::stdout().write_all(exported.text.as_bytes())),
     }
     exported.notices.iter().for_each(|notice| warn!("{notice}"));

@@ -1,4 +1,4 @@
-//! `surefoot heals`
+//! `surefoot heals`: lists, reviews, accepts, rejects and forgets heals.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -90,14 +90,15 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A folder with a settings file of its own is another project, even inside this one.
+/// Returns whether `file` belongs to the current project. A subfolder with its own settings file is another project.
 fn is_in_project(file: &Path, settings: &Settings) -> bool {
     let own = [&settings.root, &settings.flows].map(|folder| PathBuf::from(file_key(folder)));
     let is_own = |folder: &Path| own.iter().any(|it| it == folder);
     file.ancestors().find(|folder| is_own(folder) || folder.join(settings::FILE_NAME).is_file()).is_some_and(is_own)
 }
 
-/// The heals that the words name, among those that are rejected or not as in `states`.
+/// Returns the heals that `which` selects by id, flow or folder. `states` lists the `is_rejected` values to include:
+/// `[false]` means pending heals only.
 async fn choose(store: &Store, which: &[String], states: &[bool]) -> Result<Vec<KeptHeal>, Failure> {
     let (paths, ids): (Vec<&String>, Vec<&String>) = which.iter().partition(|word| Path::new(word).exists());
     let paths: Vec<PathBuf> = paths.into_iter().map(PathBuf::from).collect();

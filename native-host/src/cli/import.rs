@@ -1,4 +1,4 @@
-//! `surefoot import`.
+//! `surefoot import`: converts another tool's recording, or a portable file, into flows.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `surefoot install`
+//! `surefoot install`: installs or removes the extension and the native host's registration.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `surefoot locate`.
+//! `surefoot locate`: finds a control in a screenshot and prints the candidates.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `surefoot mcp`.
+//! `surefoot mcp`: starts the MCP server on stdin and stdout.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,7 +9,8 @@ use crate::mcp::{self, Setup};
 use crate::outcome::Failure;
 use crate::settings::Settings;
 
-/// A client reads pages with many more calls than the agent makes.
+/// The default limit on tool calls. It is higher than the agent's, because an MCP client needs many more calls to read
+/// a page.
 const MOST_STEPS: usize = 200;
 
 #[derive(clap::Args)]

@@ -1,4 +1,4 @@
-//! The command line: one file for each command. They parse, call and print, and hold no logic.
+//! The command line, with one file for each command. A command only parses arguments, calls other modules and prints.
 
 #[macro_use]
 mod output;
@@ -97,7 +97,7 @@ pub fn main() -> ExitCode {
         .and_then(|runtime| {
             let outcome = runtime.block_on(dispatch());
             runtime.block_on(crate::store::empty_logs());
-            // A thread may still be blocked on reading stdin.
+            // Do not wait for the runtime's threads, because one may still be blocked reading stdin.
             runtime.shutdown_background();
             outcome
         });
@@ -108,7 +108,7 @@ pub fn main() -> ExitCode {
 }
 
 async fn dispatch() -> Result<ExitCode, Failure> {
-    // Past a limit on file sizes, a write is then an error like that of a full disk, and not the end of the process.
+    // Handle SIGXFSZ, so that a write past the file size limit returns an error instead of killing the process.
     #[cfg(unix)]
     let _ =
         tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));

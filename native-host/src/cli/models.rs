@@ -1,4 +1,4 @@
-//! `surefoot models`
+//! `surefoot models`: lists the hosted models, or downloads the embedding model.
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -50,7 +50,7 @@ async fn pull(from: Option<PathBuf>, settings: &Settings) -> Result<ExitCode, Fa
     let style = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let on_progress = |done: u64, total: u64| {
-        // A log gets a line for each quarter instead of the bar.
+        // When stderr is not a terminal, print a line every 25% instead of the progress bar.
         if !std::io::stderr().is_terminal() && done * 4 / total > bar.position() * 4 / total {
             warn!("{}% of {} MB", done * 100 / total, total / 1_000_000);
         }

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-/// `println!` for text that may come from a page, and for a reader that may have gone away.
+/// Like `println!`, but replaces control characters (the text may come from a page) and ignores a closed pipe.
 macro_rules! say {
     ($($text:tt)*) => { $crate::cli::output::write_line(std::io::stdout(), &format!($($text)*)) };
 }
 
-/// The same on stderr.
+/// Like `say!`, but prints to stderr.
 macro_rules! warn {
     ($($text:tt)*) => { $crate::cli::output::write_line(std::io::stderr(), &format!($($text)*)) };
 }
@@ -15,11 +15,11 @@ macro_rules! warn {
 pub fn write_line(mut stream: impl Write, text: &str) {
     // A page must not be able to send the terminal escape sequences.
     let plain: String = text.chars().map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect();
-    // With the stream closed there is nobody left to tell.
+    // If the stream is closed, there is nowhere to report the error.
     let _ = writeln!(stream, "{plain}");
 }
 
-/// Columns as wide as their widest cell.
+/// Prints a table whose columns are as wide as their widest cell.
 pub fn table<const N: usize>(heads: [&str; N], rows: Vec<[String; N]>) {
     if rows.is_empty() {
         return say!("There are none.");

@@ -1,4 +1,4 @@
-//! What the agent may do unasked, and asking about the rest in the terminal.
+//! The options that let the agent act without confirmation, and the terminal prompt that confirms other actions.
 
 use std::io::IsTerminal;
 
@@ -29,14 +29,15 @@ impl Allowed {
         settings.agent.max_steps = self.max_steps.unwrap_or(settings.agent.max_steps);
     }
 
-    /// With nobody to ask.
+    /// Returns the permissions from the command line, with no user attached to answer questions.
     pub fn oversight(&self) -> Oversight {
         let rules = Rules { classes: self.allow.clone(), origins: self.allow_origin.clone(), output: None };
         Oversight { rules, ..Oversight::default() }
     }
 }
 
-/// `None` unless there is a terminal. Whatever is piped in is no consent.
+/// Starts a task that asks the agent's questions in the terminal. Returns `None` without a terminal, because piped
+/// input must not count as the user's consent.
 pub fn ask_in_terminal(sees_the_page: bool, stop: &Stop) -> Option<Person> {
     (std::io::stdin().is_terminal() && std::io::stderr().is_terminal()).then_some(())?;
     let ((questions, mut asked), stop) = (mpsc::unbounded_channel::<Question>(), stop.clone());

@@ -1,4 +1,4 @@
-//! `surefoot prune`
+//! `surefoot prune`: deletes old runs and their files.
 
 use std::process::ExitCode;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! `surefoot queue`
+//! `surefoot queue`: adds, lists and cancels jobs, and lists the workers.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -154,7 +154,7 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// An outage of the database is waited out. Interrupting this leaves the jobs queued.
+/// Polls until all the jobs have ended, retrying while the database is down. Ctrl+C does not cancel the jobs.
 async fn wait_for(store: &Store, mut jobs: Vec<Entry>, as_json: bool) -> ExitCode {
     for job in &mut jobs {
         while !job.status.has_ended() {

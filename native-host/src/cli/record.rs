@@ -1,4 +1,4 @@
-//! `surefoot record`.
+//! `surefoot record`: starts a recording, reads commands from the terminal and prints the recorded steps.
 
 use std::cell::Cell;
 use std::io::IsTerminal;
@@ -75,7 +75,8 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let is_absence = |step: &Step| matches!(step.action, Action::AssertHidden { .. });
     let printed_absence = Cell::new(None);
     let print = |flow: &Flow, until: usize| {
-        // An absence check moves behind the steps that remove its element, and they take its number.
+        // An absence check is moved after the steps that remove its element. That renumbers the steps, so print again
+        // from where the check was.
         let replaced = printed_absence.get().filter(|at| flow.steps.get(*at).is_some_and(|step| !is_absence(step)));
         if replaced.is_some() {
             printed.set(printed_absence.take());
@@ -118,7 +119,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     session.record(listen(), on_progress).await.map(|()| ExitCode::SUCCESS)
 }
 
-/// The commands typed in the terminal, and Ctrl+C.
+/// Returns a channel of the commands typed in the terminal. Ctrl+C arrives as `Command::Stop`.
 fn listen() -> mpsc::UnboundedReceiver<Command> {
     let (typed, commands) = mpsc::unbounded_channel();
     let (signalled, stop) = (typed.clone(), interrupted());
@@ -126,7 +127,7 @@ fn listen() -> mpsc::UnboundedReceiver<Command> {
         stop.await;
         signalled.send(Command::Stop)
     });
-    // A read of the terminal cannot be cancelled, so it gets a thread that nothing waits for.
+    // Reading stdin cannot be cancelled, so it runs on a detached thread.
     std::thread::spawn(move || {
         for line in std::io::stdin().lines().map_while(Result::ok).filter(|line| !line.trim().is_empty()) {
             match COMMANDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(line.trim())) {

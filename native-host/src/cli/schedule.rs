@@ -1,4 +1,4 @@
-//! `surefoot schedule`
+//! `surefoot schedule`: adds, lists, pauses, resumes and removes schedules.
 
 use std::process::ExitCode;
 

@@ -1,4 +1,4 @@
-//! `surefoot secret`
+//! `surefoot secret`: stores and removes secrets in the system's keyring.
 
 use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
                 .with_remedy(format!("Run `surefoot secret set {name}` and type it, or pipe it in.")));
         }
         Command::Set { name, .. } => {
-            // Nobody should type a password only to hear that it has nowhere to go.
+            // Check the keyring first, so that the user does not type a password that cannot be stored.
             keyring::reach()?;
             keyring::set(&name, read_value(&name)?)?;
             say!("{name} is stored in the {}.", keyring::NAME);
@@ -75,7 +75,7 @@ fn read_value(name: &str) -> Result<String, Failure> {
         .with_remedy("Nothing was stored. Type it at the prompt, or pipe it in as UTF-8 text."))
 }
 
-/// Drops the one line break that `echo` adds.
+/// Reads the secret from stdin, without the one trailing line break that `echo` adds.
 fn piped() -> io::Result<String> {
     let text = io::read_to_string(io::stdin().take(MOST_BYTES as u64 + 3))?;
     Ok(text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')).unwrap_or(&text).to_owned())

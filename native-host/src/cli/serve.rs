@@ -1,4 +1,4 @@
-//! `surefoot serve` and `surefoot worker`.
+//! `surefoot serve` and `surefoot worker`: start a server or a worker, and shut it down on a signal.
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use crate::outcome::{Failure, INTERRUPTED};
 use crate::server::Server;
 use crate::settings::{Settings, parse_label};
 
-/// For broken-off jobs to record their end, which they cannot while the database is away.
+/// How long aborted jobs get to record their result. It is limited because the database may be unreachable.
 const TIME_TO_ABORT: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ pub async fn serve(args: Args) -> Result<ExitCode, Failure> {
         (duties.concurrency, duties.pools) = (0, Vec::new());
     }
     let node = Node::start(settings, duties, log).await?;
-    // The link is printed, and so logged. It therefore holds a token that ends with this process.
+    // The dashboard link is printed and may end up in logs, so it carries a token that expires with this process.
     let ((token, source), session) = (tokens::owners(&node.settings.home)?, tokens::new_secret()?);
     let working = work(node.clone());
     say!("Dashboard: {}/#token={session}", server.url());
@@ -85,7 +85,7 @@ pub async fn worker(args: WorkerArgs) -> Result<ExitCode, Failure> {
     Ok(work(Node::start(Settings::load()?, args.duties(), log).await?).await)
 }
 
-/// The first signal lets the jobs under way finish, and the second breaks them off.
+/// Runs jobs until interrupted. The first signal lets the running jobs finish, and the second aborts them.
 fn work(node: Arc<Node>) -> impl Future<Output = ExitCode> {
     let first = interrupted();
     async move {

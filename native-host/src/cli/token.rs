@@ -1,4 +1,4 @@
-//! `surefoot token`
+//! `surefoot token`: manages API tokens and their credit.
 
 use std::process::ExitCode;
 

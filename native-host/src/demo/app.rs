@@ -1,4 +1,4 @@
-//! Order Desk, the application that the demo tests. It keeps its own account of what was done to it.
+//! Order Desk, the web application that the demo tests. It logs every action, so that the demo can verify a replay.
 
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -43,7 +43,7 @@ pub struct App {
 #[derive(Clone)]
 struct Shared(Arc<Mutex<Desk>>);
 
-/// There is one clerk, so there are no sessions.
+/// The application's state. There is only one user, so there are no sessions.
 struct Desk {
     version: Version,
     is_signed_in: bool,
@@ -63,7 +63,7 @@ struct Order {
 const FIRST_ORDER: usize = 1041;
 
 impl App {
-    /// It takes any free port if this one is 0 or in use.
+    /// Starts the server. It uses any free port if `port` is 0 or in use.
     pub async fn start(version: Version, port: u16) -> Result<App, Failure> {
         let unserved = |problem: String| {
             Failure::environment(format!("The demo cannot serve its application: {problem}."))
@@ -149,7 +149,7 @@ impl Desk {
             self.events.push("refused a sign-in".to_owned());
             return "/";
         }
-        // What someone has just recorded here must still be there to replay.
+        // Reset the orders, so that a flow that was just recorded here can be replayed from the same state.
         self.orders = Desk::new(self.version).orders;
         self.events.push("signed in".to_owned());
         "/orders"
@@ -196,7 +196,7 @@ impl Desk {
             orders => Value::from_iter(orders),
             products => Value::from_iter(PRODUCTS),
         };
-        // The name's ending turns on HTML escaping.
+        // The `.html` extension of the template's name turns on HTML escaping.
         match Environment::new().render_named_str("page.html", template, values) {
             Ok(html) => Html(html).into_response(),
             Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),

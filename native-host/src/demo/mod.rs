@@ -17,22 +17,22 @@ use crate::replay::Recall;
 use crate::runs::{Job, OnProgress, Runner};
 use crate::settings::{Screenshots, Settings, Storage};
 
-/// Learnt on `surefoot demo --serve original`.
+/// The demo's flow. Its fingerprints were learnt against `surefoot demo --serve original`.
 const FLOW: &str = include_str!("orders.flow.json");
 
-/// The flow's name for the password. A plainer one could meet a secret of the user's own.
+/// The name of the password's secret. A more common name could collide with one of the user's own secrets.
 const SECRET: &str = "ORDER_DESK_DEMO";
 
-/// The step whose button the last act removes.
+/// The id of the step whose button is missing in the last scenario.
 const APPROVE: &str = "approve";
 
-/// Nobody wants to watch the whole default deadline pass.
+/// The timeout of the step that is expected to fail, so that the user does not wait for the full default.
 const SHORT_DEADLINE_MS: u64 = 3000;
 
 const WHOLE_JOB: &[&str] =
     &["signed in", "approved SO-1042", "saved SO-1045 for Quayside Hotel (12 × Oak shelf, express)"];
 
-/// One replay, and what it promises.
+/// One scenario of the demo: a replay on one version of the application, and its expected result.
 pub struct Act {
     pub title: &'static str,
     pub story: &'static str,
@@ -68,17 +68,18 @@ pub const ACTS: [Act; 3] = [
     },
 ];
 
-/// How an act went.
+/// The result of one scenario.
 pub struct Played {
     pub run: RunResult,
     /// What the application's server saw.
     pub events: Vec<String>,
-    /// How the act fell short of its promise, if it did.
+    /// How the result differed from the expected one, if it did.
     pub shortfall: Option<Failure>,
 }
 
 impl Act {
-    /// Of the user's settings only the home counts, so the demo goes the same way for all and calls no model.
+    /// Runs the scenario. The user's settings that affect a replay are overridden, so that the demo behaves the same
+    /// for everyone and calls no model.
     pub async fn play(
         &self,
         browser: &Browser,
@@ -105,9 +106,10 @@ impl Act {
             ..settings.clone()
         })
         .await?;
-        // Each demo shows the heals afresh.
+        // Ignore remembered heals, so that every demo shows the healing from scratch.
         runner.recall = Recall::Nothing;
-        // The acts share a file, so that a heal's report can show the control as the first act saw it.
+        // All scenarios use the same file, so that a heal's report can show the control's screenshot from the first
+        // one.
         let file = settings.home.join("demo/orders.flow.json");
         files::write_atomically(&file, FLOW.as_bytes())?;
         let secrets = [(SECRET.to_owned(), PASSWORD.to_owned())].into();
@@ -137,7 +139,7 @@ impl Act {
         } else {
             return None;
         };
-        // A browser that died is the machine's fault, and has that exit code.
+        // Keep the kind of the run's own failure, so that a browser crash exits with the environment's exit code.
         let mut failure = Failure::test(format!("\"{}\" did not go as promised: {problem}.", self.title));
         failure.kind = run.first_failure().map_or(failure.kind, |cause| cause.kind);
         Some(failure.with_remedy("See its report, and run `surefoot doctor`."))

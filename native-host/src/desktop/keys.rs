@@ -1,8 +1,8 @@
-//! Keys by what they mean, and not by where a keyboard has them.
+//! Maps key names to X11 key symbols, which do not depend on the keyboard layout.
 
 use xkeysym::Keysym;
 
-/// Each key that is no character, by the name that a page gives it.
+/// The keys that are not characters, by their DOM `KeyboardEvent.key` names.
 const NAMED: [(&str, Keysym); 21] = [
     ("Enter", Keysym::Return),
     ("Tab", Keysym::Tab),
@@ -32,7 +32,7 @@ const NAMED: [(&str, Keysym); 21] = [
 pub struct Key(pub(super) Keysym);
 
 impl Key {
-    /// `name` is a character, or as a page names a key: `Enter`, `F5`.
+    /// Looks up a key. `name` is a single character or a DOM key name such as `Enter` or `F5`.
     pub fn named(name: &str) -> Option<Key> {
         let function = name.strip_prefix('F').and_then(|number| number.parse::<u32>().ok());
         Some(Key(match name.chars().collect::<Vec<_>>()[..] {

@@ -1,5 +1,5 @@
-//! Screens that are only pixels: this machine's desktop, and a VNC server. This layer captures and gives
-//! input, and knows nothing of steps.
+//! Captures screens that have no DOM and sends input to them: this machine's desktop, or a VNC server. This layer knows
+//! nothing about steps.
 
 mod keys;
 mod vnc;
@@ -28,12 +28,12 @@ use crate::threads::{blocking, lock};
 /// What a screen showed at one moment.
 pub type Frame = Arc<RgbImage>;
 
-/// Points are in the pixels of the last capture.
+/// A mouse or keyboard event to send. Points are in the pixels of the last capture, and `true` means pressed.
 #[derive(Clone, Copy, Debug)]
 pub enum Input {
     Move(Spot),
     Button(MouseButton, bool),
-    /// One notch. Positive is right, or down.
+    /// One notch of the wheel, as (horizontal, vertical). Positive is right or down.
     Wheel(i32, i32),
     Key(Key, bool),
 }
@@ -46,7 +46,7 @@ pub enum Screen {
 /// What `doctor` says of the desktop.
 pub struct Findings {
     pub captured: (u32, u32),
-    /// The scaling that the system states, where it does.
+    /// The display scaling, if the system reports it.
     pub percent: Option<u32>,
     pub takes_input: bool,
 }
@@ -106,12 +106,12 @@ pub async fn examine() -> Result<Findings, Failure> {
     .await
 }
 
-/// Tells what the user does on this machine's desktop, from a thread of its own, until the process ends.
+/// Calls `tell` from a background thread for each user input on this machine's desktop, until the process ends.
 pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
     local::watch(tell)
 }
 
-/// `how` goes on from "The screen".
+/// Builds the error for an unusable screen. `how` completes "The screen ...", for example "is locked".
 pub fn unusable(how: &str) -> Failure {
     Failure::environment(format!("The screen {how}."))
         .with_remedy("Run in a session that is connected and unlocked. docs/pixels.md says how to keep one so.")

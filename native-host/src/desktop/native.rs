@@ -1,4 +1,4 @@
-//! The primary monitor of Windows or macOS, through xcap, enigo and rdev.
+//! Captures and controls the primary monitor on Windows and macOS, using xcap, enigo and rdev.
 
 use std::sync::mpsc;
 
@@ -14,7 +14,7 @@ use surefoot_sight::space::{Device, Image};
 use super::{Input, Key, unusable};
 use crate::outcome::Failure;
 
-/// Each key that is no character: its name, and what the two libraries call it.
+/// The keys that are not characters: the DOM name, the enigo key and the rdev key.
 const NAMED: [(&str, enigo::Key, rdev::Key); 29] = [
     ("Enter", enigo::Key::Return, rdev::Key::Return),
     ("Tab", enigo::Key::Tab, rdev::Key::Tab),
@@ -55,15 +55,15 @@ const MODIFIERS: [(Modifier, [rdev::Key; 2]); 4] = [
 
 pub struct Desktop {
     input: Enigo,
-    /// macOS points in points, and captures in pixels.
+    /// Converts capture pixels to pointer coordinates. They differ on macOS, where the pointer uses points.
     to_device: Scale<f64, Image, Device>,
-    /// How many modifiers are down. With one, a character is a key of a chord.
+    /// How many modifiers are down. While one is, a character is sent as a key press (as in Ctrl+S) instead of as text.
     modifiers: usize,
 }
 
 impl Desktop {
     pub fn open() -> Result<Desktop, Failure> {
-        // Otherwise Windows would scale the pointer's coordinates, and not the capture.
+        // Without DPI awareness, Windows would scale the pointer's coordinates but not the capture.
         #[cfg(windows)]
         let _ = enigo::set_dpi_awareness();
         let input = Enigo::new(&enigo::Settings::default()).map_err(refused)?;
@@ -103,7 +103,7 @@ impl Desktop {
         self.input.move_mouse(to.x, to.y, Coordinate::Abs).map_err(refused)
     }
 
-    /// A locked Windows session has a desktop of its own in front, whose pointer no program may ask for.
+    /// A locked Windows session shows a secure desktop, on which asking for the pointer's position fails.
     pub fn is_locked(&self) -> bool {
         self.input.location().is_err()
     }
@@ -121,7 +121,7 @@ impl Desktop {
         match (NAMED.iter().find(|(known, ..)| *known == name), key.0.key_char()) {
             (Some((_, named, _)), _) => self.input.key(*named, way),
             (None, Some(character)) if self.modifiers > 0 => self.input.key(enigo::Key::Unicode(character), way),
-            // As text, a character is right on any layout.
+            // Sending the character as text works on any keyboard layout.
             (None, Some(_)) if way == Direction::Press => self.input.text(&name),
             (None, Some(_)) => Ok(()),
             (None, None) => return Err(unusable(&format!("has no key {name}"))),
@@ -134,7 +134,7 @@ pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
     let to_image = Desktop::open()?.to_device.inverse().get();
     let (mut at, mut down) = (Point::default(), Vec::new());
     let on_event = move |event: rdev::Event| {
-        // Windows reports AltGr as Control and itself.
+        // Windows reports AltGr as Control plus AltGr, so no modifier counts as held while AltGr is down.
         let is_held =
             |keys: &[rdev::Key; 2]| keys.iter().any(|key| down.contains(key)) && !down.contains(&rdev::Key::AltGr);
         let modifiers = MODIFIERS.iter().filter(|(_, keys)| is_held(keys)).map(|(modifier, _)| *modifier).collect();
@@ -162,7 +162,7 @@ pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
             }
             EventType::KeyPress(key) => {
                 let named = NAMED.iter().find(|(.., known)| *known == key).map(|(name, ..)| (*name).to_owned());
-                // With Control, a letter comes as the control character of its number.
+                // With Control held, a letter arrives as a control character: Ctrl+A is 1, and Ctrl+Z is 26.
                 let letter = |typed: char| if (typed as u32) < 27 { char::from(typed as u8 + b'a' - 1) } else { typed };
                 let key = named.or_else(|| event.name?.chars().next().map(|typed| letter(typed).into()));
                 key.into_iter().for_each(|key| tell(Touch::Key { at, key, modifiers: Vec::clone(&modifiers) }));

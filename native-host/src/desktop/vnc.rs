@@ -1,4 +1,4 @@
-//! A VNC server's screen. A task keeps a copy of it up to date.
+//! A VNC client. A background task keeps a local copy of the server's screen up to date.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -30,7 +30,7 @@ pub struct Client {
 #[derive(Default)]
 struct Mirror {
     frame: Frame,
-    /// How many pixels have come since the screen got its size.
+    /// How many pixels have been received since the screen's size was last set.
     painted: usize,
     ended: Option<String>,
 }
@@ -56,7 +56,7 @@ impl Client {
         stream.set_nodelay(true)?;
         let password = async move { secrets::lookup(&secret).ok_or(VncError::NoPassword) };
         let connector = VncConnector::new(stream).set_auth_method(password).allow_shared(true);
-        // All of these are lossless. With the last, the server leaves the pointer out of the picture.
+        // All these encodings are lossless. `CursorPseudo` makes the server leave the pointer out of the image.
         let encodings =
             [VncEncoding::Zrle, VncEncoding::Raw, VncEncoding::DesktopSizePseudo, VncEncoding::CursorPseudo];
         let connector = encodings.into_iter().fold(connector, VncConnector::add_encoding);
@@ -85,7 +85,7 @@ impl Client {
             let (at, buttons) = &mut *lock(&self.pointer);
             let mut notch = 0;
             match input {
-                // A capture is the frame buffer, pixel for pixel.
+                // A capture has the same coordinates as the frame buffer, so no scaling is needed.
                 Input::Move(spot) => *at = Point2D::new(spot.x as u16, spot.y as u16),
                 Input::Button(button, is_down) => {
                     let bit = match button {
@@ -125,7 +125,7 @@ impl Drop for Client {
     }
 }
 
-/// The library's own wait for an event would hold up all input, so this polls.
+/// Copies the server's updates into `mirror`. It polls, because the library's own wait for an event blocks all input.
 async fn follow(client: &VncClient, mirror: &Mutex<Mirror>) -> Result<(), VncError> {
     let mut quiet_polls = 0_u32;
     loop {

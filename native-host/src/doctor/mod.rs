@@ -1,4 +1,4 @@
-//! Checks each thing that Surefoot needs by using it, and says how to mend what fails.
+//! Checks each thing that Surefoot needs by using it, and says how to fix what fails.
 
 mod registration;
 mod round_trip;
@@ -17,7 +17,7 @@ use crate::secrets::keyring;
 use crate::settings::{self, Settings};
 use crate::store::Store;
 
-/// What `doctor --json` prints, so its form is a promise.
+/// The output of `doctor --json`, so its format must stay stable.
 #[derive(Serialize)]
 pub struct Diagnosis {
     pub version: &'static str,
@@ -32,14 +32,14 @@ pub struct Check {
     /// Skipped where it depends on a check that failed, or where an optional thing is absent.
     pub status: Status,
     pub message: String,
-    /// Every failed check has one.
+    /// How to fix the problem. Every failed check has a remedy.
     pub remedy: Option<String>,
 }
 
-/// What was found to be in order, or what was not.
+/// The result of one check: a message on success, or the failure.
 type Finding = Result<String, Failure>;
 
-/// With a `profile`, checks the registration for that `--user-data-dir` instead of the browsers' own.
+/// Runs all checks. With `profile`, checks the registration for that `--user-data-dir` instead of the default profiles.
 pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
     let settings = Settings::load();
     let program = match &settings {
@@ -89,7 +89,7 @@ impl Check {
         }
     }
 
-    /// For what only some users need.
+    /// Reports a missing optional dependency as skipped rather than failed, and keeps its remedy.
     fn absent(name: &'static str, failure: Failure) -> Check {
         Check { remedy: failure.remedy, ..Check::skipped(name, &failure.message) }
     }
@@ -115,7 +115,7 @@ async fn storage() -> Finding {
         Failure::environment(format!("{} cannot be written: {error}.", home.display()))
             .with_remedy("Make that folder writable, or set SUREFOOT_HOME to one that is.")
     })?;
-    // Wrong settings are a finding of their own.
+    // Invalid settings are reported by their own check, so use the default storage here.
     let storage = Settings::load().map(|settings| settings.storage).unwrap_or_default();
     let store = Store::open(&home, &storage).await?;
     let mut found = match storage.database {
@@ -147,7 +147,7 @@ fn extension(plan: &Plan) -> Finding {
     Err(Failure::environment(problem).with_remedy(remedy))
 }
 
-/// Secrets can come from the environment too, so a machine without a keyring is in order.
+/// A missing keyring is not a failure, because secrets can also come from the environment.
 fn keyring() -> Check {
     match keyring::check() {
         Ok(()) => Check::new("keyring", Ok(format!("The {} answers.", keyring::NAME))),
@@ -155,7 +155,7 @@ fn keyring() -> Check {
     }
 }
 
-/// Healing works without the embedding model, so a machine that lacks it is in order.
+/// A missing embedding model is not a failure, because healing works without it.
 fn embeddings(settings: &Settings) -> Check {
     let (models, pull) = (&settings.models_folder, "Run `surefoot models pull`.");
     let folder = embeddings::folder(models);

@@ -12,7 +12,7 @@ pub struct Found {
     /// The installation that is in use, or that is missing.
     pub plan: Plan,
     pub finding: Finding,
-    /// The programs that sound manifests name, each once.
+    /// The programs named by valid manifests, without duplicates.
     pub hosts: Vec<PathBuf>,
 }
 
@@ -24,7 +24,7 @@ pub fn find(profile: Option<PathBuf>) -> Result<Found, Failure> {
     let (mut browsers, mut hosts, mut failure) = (Vec::new(), Vec::new(), None);
     for plan in [&own].into_iter().chain(&system) {
         for registration in &plan.registrations {
-            // A user's own registration hides the system's.
+            // A per-user registration takes precedence over the system-wide one.
             let manifest = registration.manifest_in_use().filter(|_| !browsers.contains(&registration.browser));
             let Some(manifest) = manifest else { continue };
             browsers.push(registration.browser);

@@ -18,7 +18,7 @@ use crate::outcome::Failure;
 /// Long enough for a virus scanner to look at a new binary first.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Too long for one frame, so that it travels in chunks both ways.
+/// The size of the echo message. It exceeds one frame, so that chunking is tested in both directions.
 const ECHO_MIB: usize = 2;
 
 pub async fn with_each(hosts: &[PathBuf], scope: &Scope) -> Finding {
@@ -49,7 +49,7 @@ async fn talk_to(host: &Path) -> Result<(), String> {
     };
     let Err(problem) = converse(input, output).await else { return Ok(()) };
 
-    // Its stdin is closed by now. Whatever it said before it gave up is the best clue.
+    // The host's stdin is closed by now. Its stderr is the best clue to what went wrong.
     let mut said = Vec::new();
     let _ = timeout(Duration::from_secs(2), errors.take(1000).read_to_end(&mut said)).await;
     Err(match String::from_utf8_lossy(&said).trim() {
@@ -60,7 +60,7 @@ async fn talk_to(host: &Path) -> Result<(), String> {
 
 async fn converse(mut input: impl AsyncWrite + Unpin, mut output: impl AsyncRead + Unpin) -> Result<(), String> {
     let mut ask = async |message: &Value| {
-        // What it answered, or that it hung up, says more than the broken pipe does.
+        // Ignore a write error: the host's answer, or the lack of one, explains more than "broken pipe".
         let exchange = async {
             let _ = framing::write(&mut input, message).await;
             framing::read(&mut output).await
@@ -79,7 +79,7 @@ async fn converse(mut input: impl AsyncWrite + Unpin, mut output: impl AsyncRead
         let version = answer["version"].as_str().unwrap_or("unknown");
         return Err(format!("is another version of Surefoot ({version})"));
     }
-    // Quotes and wide characters are what a careless split into chunks would break.
+    // Quotes, escapes and multi-byte characters are what a faulty split into chunks would corrupt.
     let pattern = "\"é€\\\n";
     let echo = json!({ "type": "echo", "text": pattern.repeat((ECHO_MIB << 20) / pattern.len()) });
     if ask(&echo).await? == echo { Ok(()) } else { Err("did not echo a long message unchanged".to_owned()) }

@@ -1,4 +1,4 @@
-//! What steps on pixels need. A machine that only tests web pages is in order without any of it.
+//! Checks what pixel steps need: OCR, screen capture and input. A machine that only tests web pages needs none of them.
 
 use image::GrayImage;
 use surefoot_sight::OcrError;

@@ -43,7 +43,7 @@ pub enum Edit {
         is_drop: bool,
         pointed: Pointed,
     },
-    /// This text no longer tells the step's row from the others.
+    /// Stops using this text to identify the step's row, because the text changes between runs.
     Varies {
         step: String,
         text: String,
@@ -60,7 +60,8 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// Returns the id of an inserted step that the user has yet to complete. `file` is the flow's.
+    /// Applies the edit. Returns the id of an inserted step that the user still has to fill in. `file` is the flow's
+    /// path.
     pub(super) fn apply(self, flow: &mut Flow, file: Option<&Path>) -> Result<Option<String>, Failure> {
         let mut unfinished = None;
         match self {
@@ -95,7 +96,8 @@ impl Edit {
     }
 }
 
-/// A condition or loop goes with its branches and its end. The steps inside it stay.
+/// Deletes a step. Deleting a condition or loop also deletes its `else` branches and its `end`, but keeps the steps
+/// inside it.
 fn delete(index: usize, steps: &mut Vec<Step>) {
     let blocks = blocks(steps.iter().map(|step| &step.action)).unwrap_or_default();
     let start_of = |index: usize| Some(blocks.get(index)?.as_ref()?.start);
@@ -121,7 +123,8 @@ fn retarget(action: &mut Action, is_drop: bool, pointed: &Pointed) -> Result<(),
     Ok(())
 }
 
-/// With the last of its texts gone, any row will do, and the first is taken.
+/// Removes `text` from the texts that identify the target's row. If none is left, any row matches and the first is
+/// used.
 fn forget_row_text(target: &mut Target, text: &str) {
     let Some(print) = &mut target.fingerprint else { return };
     let old_key = print.row_key().to_vec();

@@ -1,4 +1,4 @@
-//! A step as a form. One walk over the step both lists its fields and takes their new values.
+//! Presents a step as an editable form. The same code both lists a step's fields and applies new values to them.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -14,10 +14,10 @@ use crate::settings::parse_duration;
 
 #[derive(Serialize)]
 pub struct Field {
-    /// Also its name among the values of an edit.
+    /// The label is also the field's key in the `values` of an `Edit::Change`.
     label: String,
     kind: FieldKind,
-    /// A flag's is `true` or `false`.
+    /// For a flag, this is "true" or "false".
     value: String,
     hint: &'static str,
 }
@@ -197,7 +197,8 @@ impl Form<'_> {
         }
     }
 
-    /// The selectors and the look-alikes repeat the row's text, and must follow it.
+    /// Adds a field for each text that identifies the target's row. Selectors and look-alikes contain the same text, so
+    /// a change is applied to them too.
     fn row(&mut self, target: &mut Target) {
         let key = target.fingerprint.as_deref().map(|print| print.row_key().to_vec()).unwrap_or_default();
         for (index, old) in key.into_iter().enumerate() {
@@ -254,7 +255,8 @@ impl Form<'_> {
         }
     }
 
-    /// A password field has no place for plain text, so that none is typed into the flow.
+    /// Adds the fields for a text or a secret. A password that uses a secret gets no text field, so that the user does
+    /// not type the password into the flow.
     fn input(&mut self, label: &str, secret_label: &str, input: &mut Input, is_password: bool) {
         let (mut text, mut secret) = match input.clone() {
             Input::Text(text) => (text, String::new()),
@@ -308,7 +310,7 @@ impl Form<'_> {
         }
     }
 
-    /// Lists the field, and returns its new value if it has one.
+    /// Adds the field to the form, and returns its new value if the edit changes it.
     fn field(&mut self, label: &str, kind: FieldKind, hint: &'static str, value: String) -> Option<String> {
         let new = self.values.get(label).filter(|new| **new != value).cloned();
         self.fields.push(Field { label: label.to_owned(), kind, value, hint });

@@ -1,4 +1,4 @@
-//! New steps that the user asks for, and the elements that they point at.
+//! Builds the steps that the user inserts from the side panel, and their targets from the elements that the user picks.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,8 @@ use crate::outcome::Failure;
 
 #[derive(Deserialize)]
 pub struct Insertion {
-    /// The step that it follows; the last if left out. In a recording it follows what was recorded.
+    /// The id of the step to insert after, by default the last. While recording, the step goes after the last recorded
+    /// one instead.
     after: Option<String>,
     what: What,
     tab: TabKey,
@@ -63,7 +64,7 @@ enum What {
     },
 }
 
-/// What the page core's picker reported, inside these frames.
+/// An element that the user picked in the page, with the frames that contain it.
 #[derive(Deserialize)]
 pub struct Pointed {
     frames: Vec<Target>,
@@ -71,7 +72,7 @@ pub struct Pointed {
 }
 
 impl Insertion {
-    /// Returns the step's id if it has only a placeholder for its value.
+    /// Inserts the step. Returns its id if its value is only a placeholder that the user has to fill in.
     pub(super) fn apply(&self, flow: &mut Flow, file: Option<&Path>) -> Result<Option<String>, Failure> {
         let at =
             self.after.as_ref().map_or(Ok(flow.steps.len()), |id| index_of(&flow.steps, id).map(|index| index + 1))?;
@@ -134,7 +135,7 @@ impl Pointed {
         Ok(Target { frames: self.frames.clone(), ..target }.escaped())
     }
 
-    /// Refuses an element that the action could not be done to.
+    /// Returns the picked element's target. Fails if the action does not suit the element, such as filling a button.
     pub(super) fn target_for(&self, action: &Action) -> Result<Target, Failure> {
         let target = self.target()?;
         let wanted = match (action, kind(&target)) {
@@ -153,7 +154,8 @@ impl Pointed {
     }
 }
 
-/// What to ask the picker for, to give the action another target. A check's target must not hold what it reads.
+/// Returns the picker mode for choosing a new target for the action. The mode matters because an assertion's target
+/// must not depend on the value that it checks.
 pub fn pick_for(action: &Action) -> Option<Pick> {
     action.target().map(|_| match action {
         Action::AssertText { .. } => Pick::Text,
@@ -184,7 +186,7 @@ pub(super) fn open_tabs(steps: &[Step]) -> Vec<Option<String>> {
     open
 }
 
-/// The tab that a user has in front after these steps.
+/// Returns the name of the tab that is active after these steps, or `None` for the first tab.
 pub(super) fn tab_after(steps: &[Step]) -> Option<String> {
     let open = open_tabs(steps);
     let shown = |step: &Step| {
@@ -197,7 +199,7 @@ fn kind(target: &Target) -> Option<Kind> {
     target.fingerprint.as_deref().map(|print| print.kind())
 }
 
-/// A page's URL as the flow writes it.
+/// Returns a URL in the form that the flow stores: without credentials, and relative to the base URL if possible.
 fn address(flow: &Flow, url: &str) -> Option<String> {
     let url = Url::parse(&clean_address(url)).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"))?;
     let base = flow.base_url.as_deref().and_then(|base| Url::parse(base).ok());

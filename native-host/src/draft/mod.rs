@@ -27,11 +27,12 @@ const MOST_UNDOS: usize = 100;
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Entry {
     Opened(Box<Origin>),
-    /// The agent did a task, and this is what it did.
+    /// The flow that the agent produced by performing a task.
     Made {
         flow: Box<Flow>,
     },
-    /// Recording begins after this step, or at the end. `tabs` are those that the earlier steps left, oldest first.
+    /// Recording starts after the step `after`, or at the end. `tabs` are the tabs left open by the earlier steps,
+    /// oldest first.
     Began {
         after: Option<String>,
         tabs: Vec<OpenTab>,
@@ -56,7 +57,7 @@ pub enum Entry {
 pub struct Origin {
     pub file: PathBuf,
     pub flow: Flow,
-    /// Tells whether the file has changed since.
+    /// A hash of the file's content, to detect whether it has changed since.
     pub stamp: String,
 }
 
@@ -69,7 +70,7 @@ pub struct OpenTab {
 pub struct Draft {
     pub origin: Option<Origin>,
     kept: Vec<String>,
-    /// Without the steps of `take`.
+    /// The flow without the steps of the recording in progress.
     settled: Flow,
     take: Option<Take>,
     undos: Vec<Flow>,
@@ -78,10 +79,10 @@ pub struct Draft {
     pub unfinished: Option<String>,
 }
 
-/// A recording into the draft.
+/// A recording in progress, whose steps are inserted into the draft.
 struct Take {
     recording: Recording,
-    /// The steps that the recorded ones go before.
+    /// The ids of the existing steps that come after the insertion point.
     later: Vec<String>,
     /// Each tab with its address.
     tabs: Vec<OpenTab>,
@@ -95,7 +96,7 @@ impl Default for Draft {
 }
 
 impl Draft {
-    /// An edit that no longer applies is passed over. `check` is what tells the user.
+    /// Applies a journal entry. An edit that no longer applies is silently skipped: `check` is what reports errors.
     pub fn add(&mut self, entry: Entry) {
         self.unfinished = None;
         match entry {
@@ -128,7 +129,7 @@ impl Draft {
         self.origin.as_ref().map(|origin| origin.file.as_path())
     }
 
-    /// What the flow's uploads and calls count from. A new flow will be saved into `library`.
+    /// Returns the folder that the flow's upload and call paths are relative to. For an unsaved flow that is `library`.
     pub fn folder<'a>(&'a self, library: &'a Path) -> &'a Path {
         self.file().and_then(Path::parent).unwrap_or(library)
     }
@@ -146,12 +147,12 @@ impl Draft {
         !self.redos.is_empty()
     }
 
-    /// How many steps come before the next recorded one.
+    /// Returns the index at which the next recorded step is inserted, or `None` when not recording.
     pub fn cursor(&self, flow: &Flow) -> Option<usize> {
         self.take.as_ref().map(|take| take.cursor(flow))
     }
 
-    /// The files that were kept for this draft, and that `flow` does not use.
+    /// Returns the files that were saved for this draft but that `flow` does not use.
     pub fn spare_files(&self, flow: Option<&Flow>) -> Vec<&str> {
         let used: Vec<&String> = flow.iter().flat_map(|flow| &flow.steps).flat_map(review::files_of).collect();
         self.kept.iter().filter(|path| !used.contains(path)).map(String::as_str).collect()
@@ -180,7 +181,7 @@ impl Draft {
 
     fn edit(&mut self, edit: Edit) -> Result<(), Failure> {
         let mut flow = self.flow();
-        // As a part of the recording, stored text is linked to the steps that follow.
+        // While recording, insert the step through the recording, so that text it stores is linked to later steps.
         if let (Edit::Insert(insertion), true) = (&edit, self.take.is_some()) {
             let event = insertion.event(&flow, self.file())?;
             self.take.iter_mut().for_each(|take| take.add(event.clone()));
@@ -191,7 +192,8 @@ impl Draft {
         Ok(())
     }
 
-    /// A recording cannot take changes to its steps, so it ends here and another goes on in its tabs.
+    /// Applies a change to the flow. A `Recording` cannot be edited, so one in progress is ended and a new one
+    /// continues in the same tabs.
     fn change(&mut self, change: impl FnOnce(&mut Draft)) {
         self.settle();
         change(self);

@@ -1,4 +1,4 @@
-//! What can be told of a flow without running it.
+//! Static analysis of a flow: warnings, the sites that it opens and the files that it uses.
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
@@ -8,7 +8,8 @@ use surefoot_core::flow::{Action, Flow, Step, fill_variables, reference, split_n
 use surefoot_core::target::Target;
 use url::Url;
 
-/// For each step, what would stop it. These do not refuse an edit, since the next edit may put them right.
+/// Returns each step's warnings: undefined variables and missing files. They do not block an edit, because the next
+/// edit may fix them.
 pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
     let mut known: BTreeSet<&str> = flow.variables.keys().map(String::as_str).collect();
     let mut has_called = false;
@@ -48,7 +49,7 @@ pub fn sites(flow: &Flow, base_url: Option<&Url>) -> BTreeSet<String> {
     urls.map(|url| url.origin().ascii_serialization()).collect()
 }
 
-/// The target with the variables that are known before a run filled in.
+/// Returns the target with the flow's default variable values filled in. Other variables stay as references.
 pub fn with_values(target: &Target, flow: &Flow) -> Target {
     let mut target = target.clone();
     target.rewrite_texts(&mut |text| {
@@ -60,7 +61,7 @@ pub fn with_values(target: &Target, flow: &Flow) -> Target {
     target
 }
 
-/// What it uploads, and the pictures of its targets.
+/// Returns the files that a step uses: its uploads and the images of its targets.
 pub(super) fn files_of(step: &Step) -> impl Iterator<Item = &String> {
     let uploads = if let Action::Upload { files, .. } = &step.action { &files[..] } else { &[] };
     uploads.iter().chain(step.action.pictures())

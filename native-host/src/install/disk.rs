@@ -26,7 +26,7 @@ pub fn write_program(scope: &Scope, file: &Path, content: &[u8]) -> Result<(), F
     set_mode(file, 0o755).map_err(|error| refused(scope, file, &error))
 }
 
-/// Whether there was a file to remove.
+/// Removes the file, and returns whether it existed.
 pub fn remove_file(scope: &Scope, file: &Path) -> Result<bool, Failure> {
     match fs::remove_file(file) {
         Ok(()) => Ok(true),
@@ -46,7 +46,7 @@ pub fn remedy(scope: &Scope) -> &'static str {
     }
 }
 
-/// An administrator's strict umask must not hide a system-wide installation from its users.
+/// Sets the permissions in a system-wide installation, where an administrator's strict umask would lock users out.
 fn share(scope: &Scope, path: &Path, mode: u32) -> Result<(), Failure> {
     if scope.is_system() { set_mode(path, mode).map_err(|error| refused(scope, path, &error)) } else { Ok(()) }
 }

@@ -1,4 +1,4 @@
-//! The unpacked extension's folder.
+//! Unpacks, checks and removes the extension's folder.
 
 use std::fs;
 use std::path::Path;
@@ -32,13 +32,13 @@ pub fn unpack(plan: &Plan) -> Result<(), Failure> {
         fs::rename(extension, &old).map_err(refused)?;
     }
     fs::rename(&new, extension).map_err(|error| {
-        // If even this fails, the next installation makes the folder anew.
+        // Try to restore the old folder. If that fails too, the next installation creates the folder again.
         let _ = fs::rename(&old, extension);
         refused(error)
     })
 }
 
-/// Whether there was an extension of ours to remove.
+/// Removes the folder if it is Surefoot's extension, and returns whether it did.
 pub fn remove(plan: &Plan) -> Result<bool, Failure> {
     if !is_ours(&plan.extension) {
         return Ok(false);
@@ -53,13 +53,14 @@ pub fn stale_file(folder: &Path) -> Option<&'static str> {
     assets::extension_files().find(|(name, content)| !is_current(name, content)).map(|(name, _)| name)
 }
 
-/// `SUREFOOT_HOME` may be a project that has a folder named `extension` of its own.
+/// Returns whether the folder is Surefoot's extension. `SUREFOOT_HOME` may point to a project with an unrelated folder
+/// named `extension`.
 fn is_ours(folder: &Path) -> bool {
     let manifest = fs::read(folder.join("manifest.json")).ok();
     if let Some(manifest) = manifest.and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok()) {
         return manifest["name"] == "Surefoot";
     }
-    // A damaged copy holds nothing but files that we ship.
+    // Without a readable manifest, treat the folder as a damaged copy only if all its files are ones that we ship.
     let is_shipped = |entry: fs::DirEntry| assets::extension_files().any(|(name, _)| entry.file_name() == name);
     fs::read_dir(folder).is_ok_and(|mut entries| entries.all(|entry| entry.is_ok_and(is_shipped)))
 }

@@ -65,7 +65,7 @@ pub fn zip_extension(file: &Path) -> Result<(), Failure> {
     })
 }
 
-/// Manifests are written last, so that no browser is told of a host that is not there.
+/// Installs the extension and the host. Manifests are written last, so that none points to a missing host.
 pub fn install(plan: &Plan) -> Result<(), Failure> {
     let manifest = HostManifest {
         name: HOST_NAME.to_owned(),
@@ -110,7 +110,7 @@ pub fn unregister(plan: &Plan) -> Result<Vec<String>, Failure> {
     Ok(removed)
 }
 
-/// Also removes the extension and the host's own files. Flows, history and settings stay.
+/// Unregisters the host, and removes the extension and the host's own files. Flows, history and settings stay.
 pub fn uninstall(plan: &Plan) -> Result<Vec<String>, Failure> {
     let mut removed = unregister(plan)?;
     if extension::remove(plan)? {
@@ -124,7 +124,7 @@ pub fn uninstall(plan: &Plan) -> Result<Vec<String>, Failure> {
     if disk::remove_file(&plan.scope, &host)? {
         removed.push(host.display().to_string());
     }
-    // These fail, as they should, on a folder that holds anything else.
+    // `remove_dir` fails on a folder that is not empty, which is intended: other files must stay.
     let _ = host.parent().map(fs::remove_dir);
     if plan.scope.is_system() {
         let _ = fs::remove_dir(&plan.folder);
@@ -144,7 +144,7 @@ pub fn command(scope: &Scope) -> String {
 }
 
 impl Registration {
-    /// The manifest that the browser would read, if it is told of one.
+    /// Returns the path of the manifest that the browser would read, if one is registered.
     pub fn manifest_in_use(&self) -> Option<PathBuf> {
         match &self.key {
             Some(key) => registry::get(key).map(PathBuf::from),

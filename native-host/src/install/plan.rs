@@ -1,4 +1,4 @@
-//! Where each part goes on each system. Nothing here reads the environment or touches a disk.
+//! Computes the installation's paths for each operating system. Nothing here reads the environment or the disk.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -20,7 +20,7 @@ pub struct Plan {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scope {
     User,
-    /// Every user. With a root, files are written below it but name each other without it.
+    /// Every user. With `root` (for packaging), files are written below it, but the paths inside them leave it out.
     System {
         root: Option<PathBuf>,
     },
@@ -28,10 +28,10 @@ pub enum Scope {
     Profile(PathBuf),
 }
 
-/// What a browser starts.
+/// The program that the browser starts as the native host.
 #[derive(Debug, PartialEq)]
 pub enum Host {
-    /// This binary, where it is.
+    /// This binary, at its current path.
     Program(PathBuf),
     /// A script that sets `SUREFOOT_HOME`, which a browser started from the desktop lacks.
     Launcher { file: PathBuf, script: String },
@@ -41,7 +41,7 @@ pub enum Host {
 
 #[derive(Debug)]
 pub struct Registration {
-    /// The browser, in a user's words.
+    /// The browser's display name.
     pub browser: &'static str,
     pub manifest: PathBuf,
     /// On Windows, the key whose default value is the manifest's path.
@@ -69,7 +69,7 @@ pub enum Os {
     Windows,
 }
 
-/// What a plan depends on.
+/// The facts about this machine that a plan depends on.
 #[derive(Debug)]
 pub struct Machine {
     pub os: Os,
@@ -176,7 +176,7 @@ impl Plan {
         self.scope.installed(file)
     }
 
-    /// Whether a registered program would keep its state where this plan's host does.
+    /// Returns whether a registered program uses the same Surefoot home folder as this plan's host.
     pub fn shares_home_with(&self, program: &Path) -> bool {
         match &self.host {
             Host::Launcher { file, .. } => program == file,
@@ -198,7 +198,7 @@ impl Scope {
         }
     }
 
-    /// Where to write what belongs at this absolute path.
+    /// Returns where to write a file that belongs at this absolute path: below `--root` if that is given.
     fn staged(&self, path: &str) -> PathBuf {
         let Scope::System { root: Some(root) } = self else { return path.into() };
         root.components().chain(Path::new(path).components().filter(|part| *part != Component::RootDir)).collect()
@@ -251,7 +251,8 @@ fn host(machine: &Machine, scope: &Scope, folder: &Path) -> Result<Host, Failure
     let (home, program) = (as_text(&machine.home)?, as_text(&machine.program)?);
     let script = if machine.os == Os::Windows {
         let [home, program] = [home, program].map(|path| path.replace('%', "%%"));
-        // Code page 65001 makes cmd read the later lines as UTF-8. Unless redirected, chcp would eat the first message.
+        // Code page 65001 makes cmd read the later lines as UTF-8. Without `<nul`, chcp would consume the browser's
+        // first message from stdin.
         format!("@echo off\r\nchcp 65001 <nul >nul\r\nset \"SUREFOOT_HOME={home}\"\r\n\"{program}\" %*\r\n")
     } else {
         format!("#!/bin/sh\nexport SUREFOOT_HOME={}\nexec {} \"$@\"\n", shell_word(home), shell_word(program))
@@ -259,7 +260,7 @@ fn host(machine: &Machine, scope: &Scope, folder: &Path) -> Result<Host, Failure
     Ok(Host::Launcher { file: launcher_in(folder, machine.os), script })
 }
 
-/// A path as a manifest or a script must spell it.
+/// Returns the path as a string for a manifest or a script. Fails if it is not valid Unicode.
 pub fn as_text(path: &Path) -> Result<&str, Failure> {
     path.to_str().ok_or_else(|| {
         Failure::usage(format!("{} is not valid Unicode, so a browser cannot be told of it.", path.display()))
@@ -267,7 +268,7 @@ pub fn as_text(path: &Path) -> Result<&str, Failure> {
     })
 }
 
-/// The text as one word of a POSIX shell.
+/// Quotes the text, if necessary, so that a POSIX shell reads it as one word.
 pub fn shell_word(text: &str) -> String {
     if text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
         return text.to_owned();
@@ -297,7 +298,7 @@ mod tests {
         }
     }
 
-    /// The extension's folder, the host, and then each manifest's folder or registry key.
+    /// `expected` is the extension's folder, the host, and then each manifest's folder or registry key.
     fn check(os: Os, scope: Scope, expected: [&str; 6]) {
         let plan = Plan::new(&machine(os), scope, &[]).unwrap();
         let text = |path: &Path| path.to_str().unwrap().replace('\\', "/");

@@ -27,7 +27,7 @@ mod system {
     }
 }
 
-/// Plans for other systems hold no keys.
+/// Stubs for other operating systems, whose plans never contain registry keys.
 #[cfg(not(windows))]
 mod system {
     use std::io;

@@ -1,4 +1,4 @@
-//! Putting a question to the client's user. The model on the other side can never answer one by a call.
+//! Asks the MCP client's user for confirmation through elicitation. The client's model cannot answer with a tool call.
 
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -13,13 +13,14 @@ use crate::tools::{About, Answer, Question};
 const KEY: &str = "confirmation";
 const ALWAYS: &str = "always";
 
-/// A question that the client answers by making its call again.
+/// A pending question, which the client answers by repeating its tool call with the answer attached.
 pub struct Open {
     question: Question,
     state: String,
 }
 
-/// `None` once it is answered, or dropped because the client cannot ask.
+/// Asks the question. Returns it with the response to send if the client has to repeat its call to answer. Returns
+/// `None` if it has been answered already, or was dropped because the client cannot ask its user.
 pub async fn ask(question: Question, context: &RequestContext<RoleServer>) -> Option<(Open, CallToolResponse)> {
     context.client_capabilities()?.elicitation.filter(|it| it.form.is_some() || it.url.is_none())?;
     let mut schema = ElicitationSchema::builder();
@@ -32,7 +33,7 @@ pub async fn ask(question: Question, context: &RequestContext<RoleServer>) -> Op
         message: question.text.clone(),
         requested_schema: schema.build().ok()?,
     };
-    // From this version on, a server makes no requests of its own.
+    // From this protocol version on, a server may not send requests, so the question goes into the call's result.
     if context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28) {
         let state = format!("{:032x}", fastrand::u128(..));
         let requests = [(KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form)))].into();

@@ -1,4 +1,4 @@
-//! The tools for flows. They reach nothing outside the flows folder.
+//! The MCP tools that list, run and save flows. They can access only flows inside the flows folder.
 
 use std::path::PathBuf;
 
@@ -59,7 +59,7 @@ pub fn save(setup: &Setup, steps: &[Step], arguments: &Arguments) -> Result<Valu
     }
     let mut flow = Flow { name: arguments.given("name").trim().to_owned(), ..setup.task.flow(steps) };
     let file = library::file_for(&setup.runner.settings.flows, &flow.name)?;
-    // A link would lead the write out of the folder.
+    // Refuse a symlink, because writing through it could change a file outside the folder.
     if file.is_symlink() || (file.exists() && !arguments.is_on("replace")) {
         return Err(Fault::new(
             Code::BadArguments,
@@ -86,7 +86,7 @@ pub fn job(setup: &Setup, arguments: &Arguments) -> Result<Job, Fault> {
     Ok(job)
 }
 
-/// A run that fails is an error, with the same account as a terminal gets.
+/// Runs a flow. A failed run is returned as an error, with the same text that the terminal would show.
 pub async fn run(setup: &Setup, browser: Option<&Browser>, job: &Job) -> Result<Value, Fault> {
     let run = setup.runner.run(browser, job, &|_| {}).await;
     let lines: Vec<String> = run.steps.iter().map(text::step_lines).chain([text::run_summary(&run)]).collect();

@@ -18,11 +18,11 @@ pub struct Setup {
     pub task: Task,
     pub oversight: Oversight,
     pub launch: LaunchOptions,
-    /// The user can see the page, and so can be handed a password field or a CAPTCHA.
+    /// Whether the user can see the page, and so can be asked to type a password or solve a CAPTCHA.
     pub is_watched: bool,
 }
 
-/// Serves until the client goes or `stop` resolves, and then closes the browser.
+/// Serves until the client disconnects or `stop` resolves, and then closes the browser.
 pub async fn serve(mut setup: Setup, stop: impl Future<Output = ()>) -> Result<(), Failure> {
     setup.runner.check_without_a_model(&setup.task.job(Oversight::default(), false)?)?;
     let ((requests, requested), (questions, asked)) = (mpsc::channel(1), mpsc::unbounded_channel());

@@ -1,4 +1,4 @@
-//! The protocol's side: listing the tools, and turning a call's outcome into content.
+//! The MCP request handler: lists the tools, forwards calls to the worker and converts results to MCP content.
 
 use std::sync::Arc;
 
@@ -24,13 +24,14 @@ const INSTRUCTIONS: &str = "Surefoot drives a browser, and records what you do a
 
 pub struct Server {
     requests: mpsc::Sender<Call>,
-    /// One call at a time has the browser, and with it the questions.
+    /// Locked for the whole of a call, so that only one call at a time uses the browser and receives its questions.
     line: Mutex<Line>,
 }
 
 struct Line {
     questions: mpsc::UnboundedReceiver<Question>,
-    /// A call that was left while it ran, and its question if it waits for the client to come back with the answer.
+    /// A call that is still running although its MCP request has ended: the request was cancelled, or the client has
+    /// yet to answer the question stored here.
     unfinished: Option<(oneshot::Receiver<Reply>, Option<asking::Open>)>,
 }
 
@@ -84,7 +85,7 @@ impl ServerHandler for Server {
                 reply
             }
             left => {
-                // Its questions go unanswered, which is a no.
+                // Let the earlier call finish first. Its questions are dropped, which counts as answering no.
                 if let Some((mut reply, open)) = left {
                     drop(open);
                     while tokio::select! { _ = &mut reply => false, question = questions.recv() => question.is_some() }
@@ -111,7 +112,8 @@ impl ServerHandler for Server {
             tokio::select! {
                 reply = &mut reply => return Ok(content(reply.map_err(|_| gone())?).into()),
                 () = context.ct.cancelled() => {
-                    // An action is seen to its end, so that the flow has it. A wait ends when nobody waits for it.
+                    // Let a cancelled action finish, so that the flow records it. A tool that only waits is cancelled
+                    // by dropping its reply channel.
                     *unfinished = (!registry::find(&request.name).is_ok_and(|tool| tool.only_waits())).then_some((reply, None));
                     return Err(ErrorData::internal_error("The call was cancelled.", None));
                 }
@@ -126,7 +128,7 @@ impl ServerHandler for Server {
     }
 }
 
-/// The outcome as JSON, and then the page.
+/// Builds a tool result: the outcome as JSON, then the page's text and screenshot if there are any.
 fn content(Reply { outcome, seen, .. }: Reply) -> CallToolResult {
     let said = outcome.as_ref().map_or_else(|fault| json!({ "error": fault }), Clone::clone);
     let mut blocks = vec![ContentBlock::text(said.to_string())];

@@ -1,4 +1,4 @@
-//! Carrying out the calls. The browser starts with the first that needs it, and a task lasts until `done`.
+//! Executes MCP tool calls. The browser starts with the first call that needs it, and a task lasts until `done`.
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -16,18 +16,19 @@ use crate::outcome::{Failure, RunResult};
 use crate::runs::{Call, Job, Reply};
 use crate::tools::Fault;
 
-/// For the task under way to write its report.
+/// How long the current task gets to write its report at shutdown.
 const TIME_TO_END: Duration = Duration::from_secs(1);
 
 struct Worker<'a> {
     setup: &'a Setup,
     browser: Option<Rc<Browser>>,
-    /// The task under way: where its calls go, and its run.
+    /// The channel to the current task. `run` is that task's future.
     calls: Option<mpsc::Sender<Call>>,
     run: Option<LocalBoxFuture<'a, RunResult>>,
-    /// Those of the last task.
+    /// The steps of the current or most recent task, for `save_flow`.
     steps: Vec<Step>,
-    /// The first that was opened. Ending a task does not free the next one to choose another.
+    /// The first origin that the session opened. Later tasks inherit it, so that a client cannot reach another site
+    /// without confirmation by starting a new task.
     origin: Option<Origin>,
 }
 
@@ -114,7 +115,7 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// The user may have closed the last one.
+    /// Returns the browser if one is needed. Launches one if there is none, or if the user has closed it.
     async fn browser_if(&mut self, is_needed: bool) -> Result<Option<Rc<Browser>>, Failure> {
         let browser = match self.browser.clone() {
             _ if !is_needed => return Ok(None),
@@ -126,7 +127,7 @@ impl Worker<'_> {
     }
 }
 
-/// The task's page is watched between calls too.
+/// Awaits `work` while also polling the current task, so that the task keeps handling page events between calls.
 async fn beside<T>(run: &mut Option<LocalBoxFuture<'_, RunResult>>, work: impl Future<Output = T>) -> T {
     let drive = async {
         if let Some(under_way) = run {

@@ -1,4 +1,4 @@
-//! What the panel is told about the agent.
+//! Handles the side panel's agent requests: listing the models, and building the job for a task.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::outcome::Failure;
 use crate::runs::{Job, Oversight, Task};
 use crate::settings::{Provider, Settings};
 
-/// A server or a provider in the settings limits the choice to that provider's models.
+/// Lists the models that the user can choose. If the settings name a server or a provider, only that provider's models
+/// are listed.
 pub fn models(settings: &Settings) -> Result<Value, Failure> {
     let own = settings.executor();
     let named = (!own.model.is_empty()).then(|| table::find(settings, &own)).transpose()?;
@@ -41,7 +42,7 @@ pub fn job(
     })?;
     let task = Task { text, url: Some(url), viewport, ..Task::default() };
     let mut job = task.job(Oversight { model, ..Oversight::default() }, true)?;
-    // The window stays as the user has it.
+    // Do not resize the user's window.
     Arc::make_mut(&mut job.flow).viewport = None;
     Ok((job, Some(task)))
 }

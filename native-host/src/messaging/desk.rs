@@ -1,4 +1,4 @@
-//! The requests about the flow that is open in the panel.
+//! Handles the requests about the draft, which is the flow that is open in the side panel.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,11 +19,11 @@ use crate::settings::Settings;
 use crate::store::TRIAL;
 use crate::{formats, pictures, record};
 
-/// The name that a run of an unsaved recording is filed under.
+/// The flow name under which the runs of an unsaved recording are stored.
 const UNSAVED: &str = "Unsaved recording";
 
 pub struct Desk {
-    /// Bad settings fail each request that needs them, which is how the panel learns of them.
+    /// If the settings are invalid, every request that needs them fails with this error, so that the panel shows it.
     pub settings: Result<Settings, Failure>,
     draft: Draft,
     canvases: Canvases,
@@ -39,10 +39,10 @@ impl Desk {
         self.settings.as_ref().map_err(Failure::clone)
     }
 
-    /// The extension has no business with any file outside the library.
+    /// Reads a flow file. The extension may read only files inside the flows folder.
     pub fn read(&self, file: &Path) -> Result<Value, Failure> {
         library::require_inside(&self.settings()?.flows, file)?;
-        // Stamped first, so that a change in between counts as one.
+        // Hash the file before loading it, so that a change between the two reads is detected on saving.
         let stamp = library::stamp(file);
         Ok(json!({ "type": "opened", "file": shapes::path(file), "flow": formats::load(file)?, "stamp": stamp }))
     }
@@ -70,7 +70,7 @@ impl Desk {
         Ok(target.map(|target| shapes::target(target, &flow, settings)).into())
     }
 
-    /// Gives the paths of the files that were not there before.
+    /// Saves the uploaded files of an observation beside the draft, and returns the paths of those that are new.
     pub fn keep(&self, observation: Box<Observation>) -> Result<Value, Failure> {
         let (folder, mut recording) = (self.folder()?, Recording::default());
         recording.add(Event::Observed { tab: 0, frames: Vec::new(), observation });
@@ -132,7 +132,8 @@ impl Desk {
         Ok(Job { secrets, ..Job::new(flow, self.draft.file().map(Path::to_owned)) })
     }
 
-    /// The journal names the draft's file, so that too must be in the library.
+    /// Returns the draft's folder. The draft's path comes from the extension's journal, so it is checked to be inside
+    /// the flows folder.
     fn folder(&self) -> Result<&Path, Failure> {
         let library = &self.settings()?.flows;
         self.draft.file().map_or(Ok(()), |file| library::require_inside(library, file))?;

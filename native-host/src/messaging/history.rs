@@ -1,4 +1,4 @@
-//! The requests about past runs and their heals.
+//! Handles the extension's requests that need the database: the list of flows, past runs, heals and failed jobs.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -22,7 +22,8 @@ pub struct History {
 }
 
 impl History {
-    /// A database that cannot be read costs the last results only. The history says what is wrong with it.
+    /// Lists the flows with their last results. If the database cannot be read, the results are left out, and the
+    /// history request reports the error instead.
     pub async fn library(self, settings: Settings) -> Result<Value, Failure> {
         let listing = library::list(&settings.flows)?;
         let (store, mut flows) = (self.store().await.ok(), Vec::new());
@@ -50,12 +51,12 @@ impl History {
     pub async fn heals(self, file_or_folder: PathBuf) -> Result<Value, Failure> {
         let store = self.store().await?;
         let pending = review::list(store, &[file_or_folder], false).await?;
-        // A heal can be judged without its pictures.
+        // Ignore a failed download, because a heal can be reviewed without its screenshots.
         let _ = review::fetch_pictures(store, &pending).await;
         Ok(pending.iter().map(|heal| json!(review::Summary::of(heal, store))).collect())
     }
 
-    /// The extension has no business with a flow outside the library.
+    /// Accepts or rejects a pending heal. The extension may do so only for flows inside the flows folder.
     pub async fn decide(self, library: PathBuf, id: String, accept: bool) -> Result<Value, Failure> {
         let store = self.store().await?;
         let pending = review::list(store, &[library], false).await?;
@@ -63,7 +64,7 @@ impl History {
         if accept { review::accept(store, heal).await } else { store.reject_heal(&heal.id).await }.map(|()| Value::Null)
     }
 
-    /// As a data URL, since an extension may not read files.
+    /// Returns a run's screenshot as a data URL, because an extension cannot read files.
     pub async fn shot(self, run: String, file: String) -> Result<Value, Failure> {
         let is_a_picture = file.ends_with(".jpg") || file.ends_with(".png");
         let image = if is_a_picture { self.store().await?.read_file(&run, &file).await? } else { None };
@@ -71,10 +72,11 @@ impl History {
         Ok(pictures::data_url(&file, &image).into())
     }
 
-    /// The jobs that have ended badly since `since`, and the time to ask from next. The first time, none.
+    /// Returns the jobs that failed or were missed or skipped after `since`, and the time to pass in the next request.
+    /// The first request has no `since` and gets no jobs.
     pub async fn failures(self, since: Option<i64>) -> Result<Value, Failure> {
         let store = self.store().await?;
-        // An end bears the time at which it was written, and shows a moment later.
+        // Stay a second behind, because a job's result becomes visible slightly later than its timestamp.
         let until = store.now().await?.as_millisecond() - 1000;
         let jobs = store.bad_ends(since.unwrap_or(until), until, MOST_RUNS).await?;
         let shape = |job: &Entry| {
@@ -85,7 +87,8 @@ impl History {
     }
 
     async fn store(&self) -> Result<&Store, Failure> {
-        // Wrong settings are reported elsewhere, and leave the history in the home readable.
+        // Invalid settings are reported elsewhere. Use the default storage then, so that the local history stays
+        // readable.
         let storage = || Settings::load().map(|settings| settings.storage).unwrap_or_default();
         self.store.get_or_try_init(async || Store::open(&settings::home()?, &storage()).await).await
     }

@@ -1,4 +1,4 @@
-//! The entrance for the extension, which Chrome starts as a native-messaging host. See docs/extension.md.
+//! The native-messaging host, which Chrome starts for the extension. See docs/extension.md.
 
 mod agent;
 mod desk;

@@ -1,4 +1,4 @@
-//! Stdin and stdout as two channels of whole messages.
+//! Wraps stdin and stdout as two channels of whole native-messaging messages.
 
 use std::io;
 
@@ -40,14 +40,14 @@ impl Port {
         Ok(Port { incoming, outgoing, writer })
     }
 
-    /// Waits until all that was sent is written. Every clone of `outgoing` must be gone.
+    /// Waits until all queued messages are written. Drop every clone of `outgoing` first, or this never returns.
     pub async fn close(self) -> Result<(), Error> {
         drop(self.outgoing);
         self.writer.await.map_err(io::Error::other)?
     }
 }
 
-/// One stray byte on stdout closes the port, so whatever else prints there is sent to stderr.
+/// Reserves stdout for frames and redirects all other output to stderr, because one stray byte closes the port.
 #[cfg(unix)]
 fn take_stdout() -> io::Result<impl AsyncWrite + Unpin> {
     use std::os::fd::AsFd;

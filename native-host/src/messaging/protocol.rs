@@ -1,4 +1,4 @@
-//! What the extension says. extension/src/protocol.ts is the other end.
+//! The requests that the extension sends, and the format of the replies. See extension/src/protocol.ts for the sender.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -19,16 +19,16 @@ use crate::viewport::Marked;
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Request {
     List,
-    /// Reads a flow of the library, for the first entry of a journal.
+    /// Reads a flow from the flows folder. The reply becomes the first entry of the draft's journal.
     Read {
         file: PathBuf,
     },
-    /// Adds to the draft's journal, or with `restart` begins it again.
+    /// Appends entries to the draft's journal. With `restart`, the draft is cleared first.
     Draft {
         restart: bool,
         entries: Vec<Entry>,
     },
-    /// Asks whether the draft can take this edit, and changes nothing.
+    /// Validates an edit without applying it.
     Check {
         edit: Box<Edit>,
     },
@@ -45,7 +45,8 @@ pub enum Request {
         question: String,
         answer: String,
     },
-    /// Cuts the debugger's events about one request down to what the journal may keep. Each has its time.
+    /// Reduces the debugger's events about one network request to what the journal may store. Each event is its method,
+    /// its parameters and its time.
     ReadTraffic {
         /// The tab's top frame.
         top: String,
@@ -55,27 +56,27 @@ pub enum Request {
     Keep {
         observation: Box<Observation>,
     },
-    /// Makes steps of input to a canvas, and keeps their pictures beside the draft.
+    /// Converts input on a canvas into steps, and saves their images beside the draft.
     Canvas {
         observation: Box<Observation>,
     },
-    /// Captures the desktop while the page shows its marks.
+    /// Captures the desktop while the page shows its two position markers.
     CaptureDesktop,
-    /// Captures it again without them, and answers with the page's part of it.
+    /// Captures the desktop again without the markers, and replies with the image cropped to the page.
     CaptureViewport {
         page: Marked,
     },
-    /// A draft that has no file yet needs a name.
+    /// Saves the draft. `name` is needed if the draft has no file yet.
     Save {
         name: Option<String>,
         replace: bool,
     },
     Discard,
-    /// Replays the draft, or its steps up to this one. The reply comes when the run ends.
+    /// Replays the draft, or only its steps up to and including `until`. The reply comes when the run ends.
     Replay {
         until: Option<String>,
         secrets: BTreeMap<String, String>,
-        /// For its sentences.
+        /// The model that performs the draft's sentences.
         model: Option<String>,
     },
     /// The models that the agent can be given.
@@ -97,7 +98,7 @@ pub enum Request {
         run: String,
         file: String,
     },
-    /// The unattended jobs that have ended badly since this time of the database's.
+    /// Lists the unattended jobs that failed or were missed or skipped after this time, by the database's clock.
     Failures {
         since: Option<i64>,
     },
@@ -130,7 +131,7 @@ pub enum Request {
         message: Value,
     },
     TabGone,
-    /// To the last question.
+    /// The user's answer to the oldest open question.
     Answer {
         answer: Answer,
     },

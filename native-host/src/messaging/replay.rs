@@ -1,4 +1,4 @@
-//! A replay or an agent's task in the user's own tab: the engine's DevTools traffic goes through the extension.
+//! Runs a replay or an agent task in the user's own tab. The extension relays the engine's DevTools messages.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -17,23 +17,23 @@ use crate::settings::Settings;
 use crate::threads::Stop;
 use crate::tools::{Answer, Person, Question};
 
-/// Made by the first replay and shared by the later ones, so that the model's breaker is too.
+/// The first replay creates the runner and later replays reuse it, so that they share the models' circuit breakers.
 pub type SharedRunner = Rc<OnceCell<Runner>>;
 
-/// Dropping it cancels the run.
+/// A replay or agent task in progress. Dropping it cancels the run.
 pub struct Replay {
     pub id: u64,
-    /// Takes the tab's replies and events. The engine reads `None` as the tab being gone.
+    /// Forwards the tab's DevTools replies and events to the engine. Setting it to `None` signals that the tab is gone.
     pub from_tab: Option<UnboundedSender<Value>>,
     pub run: Pin<Box<dyn Future<Output = Result<Value, Failure>>>>,
-    /// A task is asked to end and not dropped, so that its flow is kept.
+    /// Set only for an agent task, which is stopped gracefully instead of dropped so that its flow is not lost.
     stop: Option<Stop>,
-    /// Those that the panel has yet to answer, oldest first.
+    /// The questions that the panel has not answered yet, oldest first.
     questions: Rc<RefCell<VecDeque<Question>>>,
 }
 
 impl Replay {
-    /// With a task, `job` is its job.
+    /// For an agent task, `job` must be the one that `Task::job` built.
     pub fn new(
         id: u64,
         (mut job, task): (Job, Option<Task>),
@@ -47,7 +47,7 @@ impl Replay {
             (task.as_ref().map(|_| job.oversight.stop.clone()), Rc::<RefCell<VecDeque<_>>>::default());
         let (mut commands, open) = (wire.outgoing, Rc::clone(&questions));
         let run = async move {
-            // Sending fails only once the port has closed, which ends the session and this with it.
+            // Sending fails only once the port has closed, and then the session drops this replay anyway.
             let send = |mut notice: Value| {
                 notice["id"] = id.into();
                 drop(outgoing.send(notice))
@@ -81,7 +81,7 @@ impl Replay {
         }
     }
 
-    /// Returns false if it has to be dropped instead.
+    /// Asks an agent task to stop. Returns false for a plain replay, which the caller must drop instead.
     pub fn ask_to_end(&self) -> bool {
         self.questions.borrow_mut().clear();
         self.stop.as_ref().inspect(|stop| stop.request()).is_some()

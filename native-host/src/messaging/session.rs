@@ -1,4 +1,5 @@
-//! Answers one extension's messages. Later ones overtake only a replay, a capture and a look into the database.
+//! Dispatches the messages of one extension connection. Requests are answered in order, except that replays, desktop
+//! captures and database queries run concurrently with later requests.
 
 use std::cell::Cell;
 use std::future;
@@ -34,7 +35,7 @@ pub struct Session {
     pending: FuturesUnordered<Pin<Box<dyn Future<Output = Value>>>>,
     runner: SharedRunner,
     replay: Option<Replay>,
-    /// The desktop while the page showed its marks.
+    /// The last desktop capture that was taken while the page showed its position markers.
     marked: Rc<Cell<Frame>>,
 }
 
@@ -101,7 +102,7 @@ impl Session {
         protocol::error(&Failure::environment(message).with_remedy(REINSTALL))
     }
 
-    /// The result, unless there is none to send yet.
+    /// Handles one request. Returns `None` if the reply is sent later, or if the request has no reply.
     fn carry_out(&mut self, id: u64, request: Request) -> Result<Option<Value>, Failure> {
         Ok(match request {
             Request::List => self.later(id, self.history.clone().library(self.desk.settings()?.clone())),
@@ -115,7 +116,7 @@ impl Session {
             Request::ReadTraffic { top, events } => {
                 let mut requests = Requests::default();
                 events.iter().for_each(|(method, params, time)| _ = requests.hear(method, params, &top, *time));
-                // A page's polls would fill the journal.
+                // Leave out polling requests, which would flood the journal.
                 Some(json!(requests.all().iter().find(|request| !request.is_a_poll())))
             }
             Request::Keep { observation } => Some(self.desk.keep(observation)?),
@@ -164,7 +165,7 @@ impl Session {
                 (self.desk.settings, self.runner) = (Settings::load(), SharedRunner::default());
                 Some(Value::Null)
             }
-            // A tab goes on talking for a moment after its replay has ended.
+            // A tab can still send messages just after its replay has ended. Those are ignored.
             Request::Cdp { message } => {
                 if let Some(from_tab) = self.replay(id).and_then(|replay| replay.from_tab.as_ref()) {
                     let _ = from_tab.send(message);
@@ -204,12 +205,12 @@ impl Session {
     }
 
     fn send(&self, message: Value) {
-        // With the port closed there is nobody left to tell, and `serve` is about to return.
+        // Sending fails only if the port is closed, and then `serve` is about to return.
         let _ = self.outgoing.send(message);
     }
 }
 
-/// Drives the replay, if there is one, to its end.
+/// Drives the replay to its end. Never resolves if there is no replay.
 async fn ended(replay: &mut Option<Replay>) -> (u64, Result<Value, Failure>) {
     match replay {
         Some(replay) => (replay.id, replay.run.as_mut().await),

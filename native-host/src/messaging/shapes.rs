@@ -1,4 +1,4 @@
-//! The shapes that the extension is answered in.
+//! Builds the JSON for drafts, targets and flow listings in the replies to the extension.
 
 use std::path::Path;
 
@@ -30,7 +30,7 @@ pub fn draft(draft: &Draft, settings: &Settings) -> Value {
     })
 }
 
-/// What finds a step's target on a page, to outline it.
+/// Returns what the extension needs to find a step's target on the page and highlight it.
 pub fn target(target: &Target, flow: &Flow, settings: &Settings) -> Value {
     let frame = target.frames.last().and_then(|frame| frame.fingerprint.as_deref());
     json!({
@@ -41,18 +41,18 @@ pub fn target(target: &Target, flow: &Flow, settings: &Settings) -> Value {
     })
 }
 
-/// A line of the library. `flow` is `None` where the file cannot be read.
+/// Returns one entry of the list of flows. `flow` is `None` if the file cannot be read.
 pub fn listed(file: &Path, flow: Option<&Flow>, last_run: Option<RunSummary>) -> Value {
     let name = flow.map_or_else(|| file.file_name().unwrap_or_default().to_string_lossy(), |flow| (&flow.name).into());
     json!({ "file": path(file), "name": name, "steps": flow.map(|flow| flow.steps.len()), "lastRun": last_run })
 }
 
-/// `json!` would panic on a path that is not UTF-8.
+/// Converts a path to a string, lossily, because `json!` would panic on a path that is not UTF-8.
 pub fn path(path: &Path) -> String {
     path.display().to_string()
 }
 
-/// `open` counts the conditions and loops that the steps so far have left open.
+/// Returns one step of the draft. `open` tracks how many conditions and loops enclose it, for its `depth`.
 fn flow_step(open: &mut usize, (step, warnings): (&Step, Vec<String>)) -> Option<Value> {
     let depth = open.saturating_sub(usize::from(step.action.steers() && !step.action.opens_block()));
     *open = depth + usize::from(step.action.steers() && step.action != Action::End {});

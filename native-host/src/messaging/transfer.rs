@@ -1,4 +1,4 @@
-//! The requests that bring a test into the library, or take a flow out of it.
+//! Handles the extension's import and export requests.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! What was seen during a step, beside its outcome.
+//! The diagnostics collected during a step: console errors, failed requests, a page snapshot and visual comparisons.
 
 use std::fmt;
 

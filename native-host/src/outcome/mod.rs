@@ -1,5 +1,5 @@
-//! What a run found. The terminal, `--json`, the report, the database and the side panel all
-//! show these same values, so their serialised form is a promise. They never hold a secret.
+//! The result types of a run. The terminal, `--json`, the report, the database and the side panel all show these same
+//! values, so their serialised format must stay stable. They never hold a secret.
 
 mod evidence;
 mod suite;
@@ -161,7 +161,7 @@ pub struct NewOutcome {
     pub id: Option<String>,
 }
 
-/// The exit code after Ctrl+C, as shells have it.
+/// The exit code after Ctrl+C, by the shell convention of 128 + SIGINT.
 pub const INTERRUPTED: u8 = 130;
 
 /// Why a step or a run stopped.
@@ -201,7 +201,7 @@ pub struct Attempt {
 }
 
 impl Status {
-    /// `outcome` is false for an optional step that was passed over.
+    /// Returns a step's status. `outcome` is `Ok(false)` for an optional step that was skipped.
     pub fn of(outcome: &Result<bool, Failure>, has_healed: bool) -> Status {
         match (outcome, has_healed) {
             (Err(_), _) => Status::Failed,
@@ -236,7 +236,7 @@ impl Rung {
         }
     }
 
-    /// What a heal was made by.
+    /// Returns the words that complete "healed by ...", such as "the text model".
     pub fn means(self) -> &'static str {
         match self {
             Rung::Remembered => "a remembered heal",
@@ -249,7 +249,7 @@ impl Rung {
 }
 
 impl Heal {
-    /// One that has nothing but its rung yet.
+    /// Creates a heal with only its rung set, and defaults in all other fields.
     pub fn by(rung: Rung) -> Heal {
         let (confidence, reasons, old, new, point, confirmed, old_shot, search_ms, id, outcome) = Default::default();
         Heal { rung, confidence, reasons, old, new, point, confirmed, old_shot, search_ms, id, outcome }
@@ -268,7 +268,7 @@ impl Usage {
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
     }
 
-    /// `None` if there was no call.
+    /// Sums the usage. Returns `None` if no model was called.
     pub fn total(each: impl IntoIterator<Item = Usage>) -> Option<Usage> {
         let mut total = Usage::default();
         each.into_iter().for_each(|usage| total.add(usage));
@@ -296,7 +296,7 @@ impl FailureKind {
 }
 
 impl Failure {
-    /// With the file or the flow that it is about in front.
+    /// Prefixes the message with the file or flow that it is about.
     pub fn at(self, place: impl std::fmt::Display) -> Failure {
         Failure { message: format!("{place}: {}", self.message), ..self }
     }
@@ -353,7 +353,7 @@ impl RunResult {
         self.failure = Some(failure);
     }
 
-    /// What stopped the run, whether in a step or around them.
+    /// Returns the first failed step's failure, or else the run's own.
     pub fn first_failure(&self) -> Option<&Failure> {
         self.steps.iter().find_map(|step| step.failure.as_ref()).or(self.failure.as_ref())
     }

@@ -1,4 +1,4 @@
-//! What the runs of one command came to.
+//! The combined result of all the runs of one command.
 
 use std::fmt;
 
@@ -18,21 +18,21 @@ pub struct SuiteResult {
     pub usage: Option<Usage>,
 }
 
-/// A flow with one row of its data.
+/// The result of one case, which is a flow with one row of its data.
 #[derive(Serialize)]
 pub struct CaseResult {
-    /// Its last run.
+    /// The last attempt.
     #[serde(flatten)]
     pub run: RunResult,
     pub row: Option<usize>,
     pub tags: Vec<String>,
-    /// It failed, and then passed.
+    /// Whether the case failed at first and passed on a retry.
     pub flaky: bool,
     /// The runs that failed before the last.
     pub earlier: Vec<RunResult>,
 }
 
-/// A case counts once: a flaky one not as passed or healed too.
+/// The number of cases with each result. A flaky case counts only as flaky, not also as passed or healed.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
     pub passed: usize,

@@ -1,4 +1,4 @@
-//! Turning what a page reports of its canvas into steps. The pictures and the keys go no further than this.
+//! Converts input on a `<canvas>` into steps. The raw canvas images and key presses are not passed on to the recording.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,21 +11,21 @@ use crate::outcome::Failure;
 use crate::pictures;
 use crate::scribe::Scribe;
 
-/// Follows the canvas that the user touched last.
+/// Records input on the canvas that the user touched last.
 #[derive(Default)]
 pub struct Canvases(Option<Current>);
 
 struct Current {
     element: u32,
-    /// When it was first touched, which sets its steps apart from those of any other.
+    /// When this canvas was first touched. It makes the keys of its steps differ from those of other canvases.
     began: f64,
     scribe: Scribe,
     told: Vec<Step>,
 }
 
 impl Canvases {
-    /// Gives the observation for the recording, and the files that were written into the flow's `folder`.
-    /// One that is not of a canvas is given back as it is.
+    /// Converts a canvas observation into one that carries steps, and returns it with the paths of the files written to
+    /// the flow's `folder`. Any other observation is returned unchanged.
     pub fn convert(
         &mut self,
         observation: Observation,
@@ -37,7 +37,8 @@ impl Canvases {
         else {
             return Ok((observation, Vec::new()));
         };
-        // A canvas in another document comes to rest in its own time, perhaps in the middle of a click on this one.
+        // Ignore `Rest` and `Leave` from another canvas. A canvas in another document can send them at any time, even
+        // in the middle of a click on the current one.
         if matches!(touch, Touch::Rest | Touch::Leave) && self.0.as_ref().is_none_or(|it| it.element != element) {
             let gesture = Gesture::OnCanvas(Vec::new());
             return Ok((Observation::new(gesture, None, element, time), Vec::new()));

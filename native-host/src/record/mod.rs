@@ -1,4 +1,4 @@
-//! `surefoot record`: a browser for the user, and a flow file that follows what they do in it.
+//! Implements `surefoot record`: records the user's actions in a browser, and keeps the flow file up to date.
 
 mod canvas;
 pub mod screen;
@@ -24,7 +24,7 @@ use crate::outcome::Failure;
 use crate::settings::Settings;
 use crate::{files, formats, pictures};
 
-/// What the user can ask for beside using the page.
+/// A command that the user can give in the terminal while recording.
 #[derive(Clone, Copy)]
 pub enum Command {
     Pick(Pick),
@@ -39,10 +39,10 @@ pub enum Progress<'a> {
     Picking,
     /// An action was seen but could not be recorded.
     Lost(String),
-    /// The recording has ended, and its file lacks the last steps.
+    /// The recording has ended, but its last steps could not be saved to the file.
     Unsaved(&'a Flow),
     Saved(&'a Flow),
-    /// The desktop is recorded after this pause.
+    /// Recording of the desktop starts after this delay.
     Waiting(Duration),
 }
 
@@ -66,7 +66,7 @@ async fn record(
     }
     tab.wait_for_navigation(&mark, Instant::now() + settings.timeout).await?;
 
-    // The flow opens what the user asked for, not where that redirected to today.
+    // The first step opens the URL that the user gave, not the one that it redirected to this time.
     let (viewport, url) = (Viewport::new(view.width as u32, view.height as u32), url.clone());
     let mut next = Some(Ok(Event::Started {
         tab: 0,
@@ -92,21 +92,23 @@ async fn record(
                 other => other,
             };
             match event {
-                // The first step has opened it already, and this tells where that led.
+                // The first step already covers this navigation. Record it only as that step's destination, not as a
+                // new step.
                 Ok(Event::Navigated { tab, url, status, .. }) if std::mem::take(&mut is_first_navigation) => {
                     recording.add(Event::Navigated { tab, url, cause: Cause::Page, status, time });
                 }
                 Ok(event) => recording.add(event),
                 Err(why) => on_progress(Progress::Lost(why)),
             }
-            // A page may send hundreds of requests at once, and few of them change the flow.
+            // Rebuild the flow only once the event queue is empty: a page may send hundreds of requests at once, and
+            // few of them change the flow.
             has_news = watcher.has_more() && !flow.steps.is_empty();
             let news = Some(&recording).filter(|_| !has_news).map(|it| it.to_flow(&name)).filter(|now| *now != flow);
             if let Some(now) = news {
                 flow = now;
                 let saved = keep_files(&recording, folder).and_then(|()| file.save(&flow));
                 match saved {
-                    // Nothing is lost yet, and the user should not record into a file that cannot be made.
+                    // If the first save fails, stop now, before the user records steps that cannot be saved.
                     Err(failure) if flow.steps.len() <= 1 => return Err(failure),
                     Err(failure) if !is_behind => {
                         is_behind = true;
@@ -150,7 +152,7 @@ pub fn keep_files(recording: &Recording, folder: &Path) -> Result<(), Failure> {
     for (path, content) in recording.files() {
         let parts: Vec<Component> = Path::new(path).components().collect();
         let is_ours = matches!(parts[..], [Component::Normal(first), Component::Normal(_), Component::Normal(_)] if first == "files");
-        // The path holds a digest of the file, so one that is there already is the same.
+        // The path contains a hash of the content, so an existing file need not be written again.
         let file = Some(folder.join(path)).filter(|file| is_ours && !file.exists());
         if let Some((file, content)) = file.and_then(|file| Some((file, BASE64_STANDARD.decode(content).ok()?))) {
             files::write_atomically(&file, &content)?;

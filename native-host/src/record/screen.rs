@@ -1,4 +1,4 @@
-//! `surefoot record` on this machine's desktop, or on a VNC server through a window of ours.
+//! Records a flow on this machine's desktop, or on a VNC server that Surefoot shows in a browser window.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,18 +23,18 @@ use crate::threads::blocking;
 
 pub const STOP_KEY: &str = "Control+Shift+F9";
 const BETWEEN_CAPTURES: Duration = Duration::from_millis(70);
-/// How long after the last input the screen is looked at for its effect.
+/// How long to wait after the last input before checking the screen for its effect.
 const REST: Duration = Duration::from_millis(500);
 
 enum Sign {
     Frame(Frame),
     Touch(Touch),
-    /// With `true`, it was asked for in the terminal.
+    /// The recording was stopped. The value is true if it was stopped from the terminal.
     End(bool),
     Lost(Failure),
 }
 
-/// `viewer` is the tab that shows a VNC server. The file is saved after every action.
+/// Records until the user stops, saving the file after every action. `viewer` is the tab that shows a VNC server.
 pub async fn record(
     (address, screen): (&Address, &Screen),
     viewer: Option<&Tab>,
@@ -56,7 +56,7 @@ pub async fn record(
     scribe.application = formats::stem(out);
     scribe.see(first);
 
-    // Reading a screen takes longer than the user does, so what happens meanwhile waits its turn, with its time.
+    // Analysing a screen is slower than the user's input, so events are queued with their timestamps.
     let ((sender, mut signs), began) = (unbounded_channel(), Instant::now());
     let tell = move |sign| drop(sender.send((sign, began.elapsed().as_secs_f64() * 1000.0)));
     let (touches, touched) = unbounded_channel();
@@ -73,7 +73,7 @@ pub async fn record(
     let listen = async {
         let stopped = async {
             while commands.recv().await.is_some_and(|command| !matches!(command, Command::Stop)) {}
-            // The keys that stopped it are still on their way.
+            // Wait for the key events that stopped the recording, which have not arrived yet.
             sleep(3 * BETWEEN_CAPTURES).await;
         };
         let shown = async {
@@ -128,12 +128,12 @@ pub async fn record(
     }
 }
 
-/// Tells the user's input between pictures of the screen, until the key for stopping.
+/// Passes screen captures and the user's input to `tell`, in order, until the user presses `STOP_KEY`.
 async fn watch(screen: &Screen, mut touched: UnboundedReceiver<Touch>, tell: &impl Fn(Sign)) -> Result<(), Failure> {
     let (mut last, mut rests_at) = (Frame::default(), None);
     loop {
         let frame = screen.capture().await?;
-        // A picture that was taken as the user acted may show the effect, so it comes second.
+        // Send the input before the frame, because a frame captured while the user acted may already show the effect.
         while let Ok(touch) = touched.try_recv() {
             if matches!(&touch, Touch::Key { key, modifiers, .. } if key == "F9" && *modifiers == [Modifier::Control, Modifier::Shift])
             {
@@ -195,7 +195,7 @@ fn inputs(touch: Touch) -> Vec<Input> {
     }
 }
 
-/// To press Ctrl+C in the terminal, the user had to go there first.
+/// Removes a final Ctrl+C, and the click or Alt+Tab with which the user switched to the terminal to press it.
 fn leave_out_the_way_to_the_terminal(steps: &mut Vec<Step>) {
     let is_key =
         |step: &mut Step, wanted: &str| matches!(&step.action, Action::Press { key, .. } if key.ends_with(wanted));

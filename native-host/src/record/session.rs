@@ -1,4 +1,4 @@
-//! One recording from start to end: its screen or browser, and its sign-in.
+//! Sets up and ends a recording: opens the screen or browser, and restores and saves the sign-in state.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub struct Session<'a> {
     pub sign_in: Option<SignIn>,
     /// Where the sign-in is saved at the end.
     pub sign_in_file: Option<PathBuf>,
-    /// The user is at a terminal, and has to get from there to the application.
+    /// Whether the user started from a terminal, and so needs time to switch to the application.
     pub is_at_a_terminal: bool,
 }
 

@@ -1,4 +1,4 @@
-//! What differs between a recorded control and the one that a heal found.
+//! Lists the differences between a recorded control and the one that a heal found.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,7 +18,8 @@ pub fn between(old: &Target, new: &Target) -> Vec<Change> {
     pairs.map(|((field, old), (_, new))| Change { field, old, new }).filter(|change| change.old != change.new).collect()
 }
 
-/// What describes the control itself, most telling first. Its neighbours and look-alikes are left out.
+/// Returns the fields that describe the control itself, most informative first. Neighbours and look-alikes are left
+/// out.
 fn fields(seen: &Fingerprint) -> Vec<(&'static str, String)> {
     let rect = seen.rect.rounded();
     vec![

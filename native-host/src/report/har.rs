@@ -1,4 +1,4 @@
-//! HAR 1.2 without credentials. See <http://www.softwareishard.com/blog/har-12-spec/>.
+//! Writes network requests as HAR 1.2, without credentials. See <http://www.softwareishard.com/blog/har-12-spec/>.
 
 use std::path::Path;
 
@@ -17,18 +17,18 @@ use crate::secrets::credentials;
 const FILE_NAME: &str = "network.har";
 const LONGEST_BODY: usize = 64 << 10;
 
-/// Leaves a run's requests in its folder.
+/// Writes a run's requests to a HAR file in its folder.
 pub fn keep(run: &RunResult, traffic: Vec<Exchange>, secrets: &Secrets, folder: &Path) -> Result<(), Failure> {
     let page = json!({ "id": run.id, "title": run.flow, "startedDateTime": moment(run.started), "pageTimings": {} });
     let entries = traffic.iter().map(|exchange| entry(exchange, &run.id, secrets)).collect();
     files::write_privately(&folder.join(FILE_NAME), document(vec![page], entries).as_bytes())
 }
 
-/// Those of all the runs, each as a page.
+/// Merges the HAR files of all the runs into one, with a HAR page for each run.
 pub fn render(suite: &SuiteResult) -> String {
     let (mut pages, mut entries) = (Vec::new(), Vec::new());
     for folder in suite.runs.iter().flat_map(CaseResult::attempts).filter_map(folder_of) {
-        // A run on a desktop has none.
+        // A run on a desktop has no HAR file.
         let kept = std::fs::read(folder.join(FILE_NAME)).ok().and_then(|text| serde_json::from_slice(&text).ok());
         let mut kept: Value = kept.unwrap_or_default();
         for (list, name) in [(&mut pages, "pages"), (&mut entries, "entries")] {
@@ -82,7 +82,8 @@ fn entry(exchange: &Exchange, page: &str, secrets: &Secrets) -> Value {
     entry
 }
 
-/// Only in a form and in JSON can credentials be told from the rest, so no other body is kept.
+/// Builds a request's `postData`. Only form and JSON bodies are kept, because credentials cannot be recognised and
+/// removed in other formats.
 fn posted(body: &str, kind: &str, secrets: &Secrets) -> Value {
     let text = match serde_json::from_str::<Value>(body).ok().filter(|json| json.is_object() || json.is_array()) {
         _ if body.len() > LONGEST_BODY => None,
@@ -108,7 +109,7 @@ fn headers(described: &Value, secrets: &Secrets) -> Vec<(String, String)> {
     for (name, values) in described.as_object().into_iter().flatten() {
         let is_an_address =
             ["location", "referer", "content-location", "refresh", "link", ":path"].contains(&&*name.to_lowercase());
-        // The protocol joins the values of a repeated header with line breaks.
+        // The DevTools protocol joins the values of a repeated header with line breaks.
         for value in values.as_str().unwrap_or_default().split('\n').map(|value| secrets.redact(value)) {
             let value = match may_name_a_credential(name) && !name.to_lowercase().starts_with("access-control") {
                 true => REMOVED.to_owned(),
@@ -133,7 +134,7 @@ fn pairs(pairs: &[(String, String)]) -> Value {
     pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect()
 }
 
-/// In milliseconds, and -1 for a phase that did not take place.
+/// Returns the HAR timings in milliseconds. `dns`, `connect` and `ssl` are -1 if that phase did not take place.
 fn timings(exchange: &Exchange) -> Value {
     let timing = &exchange.response["timing"];
     let at = |name: &str| timing[name].as_f64().filter(|ms| *ms >= 0.0);

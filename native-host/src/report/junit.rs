@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{fill, folder_of, text};
 use crate::outcome::{CaseResult, Failure, FailureKind, RunResult, SuiteResult};
 
-/// Files are named from `root`, so that a test has one name on every machine.
+/// Renders the XML. File paths are made relative to `root`, so that a test has the same name on every machine.
 pub fn render(suite: &SuiteResult, root: &Path) -> Result<String, Failure> {
     let files = suite.runs.chunk_by(|a, b| a.run.file == b.run.file).map(|cases| {
         let file = cases[0].run.file.as_deref().unwrap_or(root);
@@ -18,7 +18,7 @@ pub fn render(suite: &SuiteResult, root: &Path) -> Result<String, Failure> {
         file_suite
     });
     let values = json!({ "all": totals(&suite.runs, suite.duration_ms), "suites": files.collect::<Vec<_>>() });
-    // XML has no way to write these, not even escaped.
+    // XML does not allow these characters, even escaped.
     let is_forbidden = |c: char| (c < ' ' && !"\n\t".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}');
     Ok(fill("junit.xml", values)?.replace(is_forbidden, "\u{fffd}") + "\n")
 }
@@ -50,14 +50,14 @@ fn test_case(case: &CaseResult) -> Value {
 fn fault(run: &RunResult, element: String) -> Option<Value> {
     let (failure, step) = (run.first_failure()?, run.steps.iter().find(|step| step.failure.is_some()));
     let place = step.map(|step| format!("Step {}, {}: ", step.number, step.title)).unwrap_or_default();
-    // Under --strict the fault is in the steps that healed.
+    // A run that `--strict` failed has no failed step, so list the healed steps as the cause.
     let healed = run.steps.iter().filter(|it| step.is_none() && it.heal.is_some()).map(text::step_lines);
     let details = [text::explain(failure, "")].into_iter().chain(healed).collect::<Vec<_>>().join("\n");
     let message = place + &failure.message;
     Some(json!({ "element": element, "type": failure.kind, "message": message, "details": details }))
 }
 
-/// A failure is the application's fault, and an error is not.
+/// Returns the JUnit category: "Failure" if the application is at fault, "Error" for any other failure.
 fn kind_of(run: &RunResult) -> Option<&'static str> {
     run.first_failure().map(|failure| if failure.kind == FailureKind::Test { "Failure" } else { "Error" })
 }

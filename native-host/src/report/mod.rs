@@ -1,4 +1,4 @@
-//! Results written up: HTML for a run and for a suite, JUnit XML, HAR, a zip of all of it, and plain lines.
+//! Formats results as HTML (for a run or a suite), JUnit XML, HAR, a trace zip and plain text.
 
 pub mod changes;
 pub mod har;
@@ -35,7 +35,7 @@ const TEMPLATES: [(&str, &str); 8] = [
 
 pub const FILE_NAME: &str = "report.html";
 
-/// Writes a run's report into its folder, and returns its path. It needs no script and no network.
+/// Writes a run's HTML report into its folder and returns the path. The report needs no JavaScript and no network.
 pub fn write(run: &RunResult, folder: &Path) -> Result<PathBuf, Failure> {
     let path = folder.join(FILE_NAME);
     files::stream_privately(&path, &mut |file| {
@@ -66,14 +66,14 @@ fn fill_into(out: impl Write, template: &str, values: impl Serialize) -> io::Res
     let added = TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source));
     let filled =
         added.and_then(|()| environment.get_template(template)?.render_captured_to(Serde(values), out).map(drop));
-    // A full disk must still be known as one.
+    // Unwrap I/O errors from the template error, so that a full disk is still reported as a full disk.
     filled.map_err(|error| match error.source().and_then(|cause| cause.downcast_ref::<io::Error>()) {
         Some(cause) => io::Error::new(cause.kind(), cause.to_string()),
         None => io::Error::other(error),
     })
 }
 
-/// Where a run keeps its files. One that was refused before its first step has none.
+/// Returns the folder with a run's files. A run that was refused before its first step has none.
 fn folder_of(run: &RunResult) -> Option<&Path> {
     run.report.as_deref()?.parent()
 }

@@ -9,15 +9,15 @@ use surefoot_core::geometry::{Point, Rect};
 use crate::outcome::Shot;
 use crate::pictures;
 
-/// Width over height. The style sheet gives a close-up the same shape.
+/// The aspect ratio (width / height) of a close-up. It must match the style sheet.
 const CLOSE_UP_SHAPE: f64 = 1.6;
-/// The least that a close-up shows, in CSS pixels.
+/// The minimum width of the page area that a close-up shows, in CSS pixels.
 const CLOSE_UP_WIDTH: f64 = 320.0;
 
 #[derive(Serialize)]
 pub struct Picture {
     source: String,
-    /// The report holds it, and so holds it only once.
+    /// Whether `source` is a data URL. The report includes such an image only once, to save space.
     is_inline: bool,
     width: f64,
     height: f64,
@@ -27,9 +27,9 @@ pub struct Picture {
     close_up: Option<String>,
 }
 
-/// Where a report gets a run's files from.
+/// Supplies a run's files to a report, either as relative links or embedded.
 pub struct Album<'a> {
-    /// For a report that holds them: the run's folder, and how many more bytes there is room for.
+    /// Set for a report that embeds the files: the run's folder, and how many more bytes may be embedded.
     inside: Option<(&'a Path, &'a Cell<usize>)>,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Album<'a> {
         self.inside.is_some()
     }
 
-    /// `None` for a file that is gone, or that there is no room for.
+    /// Reads a file to embed. Returns `None` if it is missing, the size budget is used up, or files are only linked.
     pub fn content(&self, file: &str) -> Option<Vec<u8>> {
         let (folder, room) = self.inside.filter(|(_, room)| room.get() > 0)?;
         let content = std::fs::read(folder.join(file)).ok()?;

@@ -1,4 +1,4 @@
-//! One HTML file for a whole suite, with its pictures in it, to send or to keep as a build's artefact.
+//! Renders a whole suite as one self-contained HTML file, to share or to keep as a CI artefact.
 
 use std::cell::Cell;
 use std::path::Path;
@@ -9,9 +9,9 @@ use super::picture::Album;
 use super::{fill, folder_of, view};
 use crate::outcome::{CaseResult, Failure, Status, SuiteResult};
 
-/// For pictures and snapshots. A browser still opens such a file at once.
+/// The size budget in bytes for embedded screenshots and snapshots. A file of this size still opens quickly.
 const ROOM: usize = 40 << 20;
-/// More flows than this that need attention are listed closed.
+/// The flows that need attention are shown expanded, unless there are more of them than this.
 const MOST_OPEN: usize = 3;
 
 pub fn render(suite: &SuiteResult) -> Result<String, Failure> {

@@ -2,7 +2,7 @@
 
 use crate::outcome::{Failure, NewOutcome, RunResult, Rung, Status, StepResult};
 
-/// A failure in full. Lines after the first start with `indent`.
+/// Formats a failure with all its details. Lines after the first start with `indent`.
 pub fn explain(failure: &Failure, indent: &str) -> String {
     let details = [("sought", &failure.sought), ("expected", &failure.expected), ("actual", &failure.actual)];
     let details = details.into_iter().filter_map(|(label, text)| Some(format!("{label}: {}", text.as_ref()?)));
@@ -14,7 +14,7 @@ pub fn explain(failure: &Failure, indent: &str) -> String {
     lines.collect::<Vec<_>>().join(&format!("\n{indent}"))
 }
 
-/// A step's line, and below it what a heal or a failure has to say.
+/// Formats a step's result: one line, followed by the details of any heal, warning or failure.
 pub fn step_lines(step: &StepResult) -> String {
     const INDENT: &str = "               ";
     let how = if step.from_pixels { " (pixels only)" } else { "" };
@@ -33,7 +33,7 @@ pub fn step_lines(step: &StepResult) -> String {
     lines.extend(step.usage.iter().map(ToString::to_string));
     lines.extend(step.warnings.iter().map(|warning| format!("warning: {warning}")));
     lines.extend(step.failure.iter().map(|failure| explain(failure, INDENT)));
-    // What a page complains of matters once something has gone wrong. The report has it for every step.
+    // Console errors and failed requests are printed only for a failed step. The HTML report has them for every step.
     if step.failure.is_some() {
         let first_line = |error: &String| format!("console: {}", error.lines().next().unwrap_or_default());
         lines.extend(step.evidence.console_errors.iter().map(first_line));

@@ -1,4 +1,4 @@
-//! All that a suite left, as one zip: its report and results, and each run's folder.
+//! Writes a trace: one zip file with a suite's report, its results and each run's folder.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -28,7 +28,7 @@ pub fn write(result: &SuiteResult, path: &Path) -> Result<(), Failure> {
     })
 }
 
-/// One run's files, wherever they were kept, and its result.
+/// Builds the zip for a single run from its result and `files`, which are names with their content.
 pub fn of_one(run: &RunResult, files: Vec<(String, Vec<u8>)>) -> io::Result<Vec<u8>> {
     let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
     let result = ("result.json".to_owned(), format!("{:#}\n", serde_json::json!(run)).into_bytes());

@@ -1,4 +1,4 @@
-//! A run as the templates show it.
+//! Converts a run's result into the values that the HTML templates use.
 
 use minijinja::Value;
 use minijinja::value::Serde;
@@ -31,9 +31,9 @@ struct Step<'a> {
     status: Status,
     duration: String,
     usage: Option<String>,
-    /// Its share of the timeline's bar.
+    /// The step's relative width in the timeline bar.
     weight: u64,
-    /// Left out where it is the same as after the step before.
+    /// Left out if the URL is the same as after the previous step, unless this step failed.
     url: Option<&'a str>,
     selector: Option<&'a str>,
     from_pixels: bool,
@@ -46,7 +46,7 @@ struct Step<'a> {
     after: Option<Picture>,
     console_errors: &'a [String],
     failed_requests: Vec<String>,
-    /// The snapshot's file, or in a report that holds everything its HTML.
+    /// The page snapshot's file, for a report that links to it. A self-contained report has the HTML in `snapshot`.
     snapshot_file: Option<&'a str>,
     snapshot: Option<String>,
     /// A visual check's pictures, with their captions.
@@ -93,7 +93,8 @@ impl<'a> Run<'a> {
     }
 }
 
-/// As a template's value a step is several times the size of its JSON, and a run may have 100,000.
+/// Stores the steps as JSON text and parses each only when the template reaches it. This saves memory: a template value
+/// is several times the size of its JSON, and a run may have 100,000 steps.
 fn one_at_a_time<'a>(steps: impl Iterator<Item = Step<'a>>) -> Value {
     let texts: Vec<Box<str>> = steps.map(|step| serde_json::json!(step).to_string().into()).collect();
     let unpack = |text: &str| Value::from(Serde(serde_json::from_str::<serde_json::Value>(text).unwrap_or_default()));
@@ -133,7 +134,7 @@ impl<'a> Step<'a> {
                 .filter_map(|(caption, shot)| Some((caption, picture(shot?)?)))
                 .collect(),
             before: step.before.as_ref().and_then(picture),
-            // An assertion has one picture for both, which is shown once.
+            // An assertion uses the same screenshot for before and after, so show it only once.
             after: step
                 .after
                 .as_ref()

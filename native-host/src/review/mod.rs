@@ -1,4 +1,4 @@
-//! Reviewing heals. A heal reaches its flow only when someone accepts it.
+//! Lists and accepts heals. A heal is written to its flow only when someone accepts it.
 
 mod splice;
 
@@ -60,7 +60,7 @@ pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Ve
         heal.is_rejected == rejected && (paths.is_empty() || paths.iter().any(|path| heal.key.file.starts_with(path)))
     });
     let mut flows: BTreeMap<PathBuf, Option<Flow>> = BTreeMap::new();
-    // A flow that was asked for, and cannot be read, must not seem to have no heals.
+    // If a requested flow cannot be read, report the error instead of listing no heals for it.
     for file in heals.iter().map(|heal| &heal.key.file).filter(|file| !paths.is_empty() && file.exists()) {
         if !flows.contains_key(file) {
             flows.insert(file.clone(), Some(formats::load(file)?));
@@ -73,7 +73,7 @@ pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Ve
     Ok(placed.collect::<BTreeMap<_, _>>().into_values().collect())
 }
 
-/// The pending heals of the flows on this disk, and then of those that were queued from elsewhere.
+/// Lists the pending heals of the flows on this disk, followed by those of flows queued from other machines.
 pub async fn list_for_a_fleet(store: &Store) -> Result<Vec<KeptHeal>, Failure> {
     let mut elsewhere = store.heals(None).await?;
     elsewhere.retain(|heal| !heal.is_rejected && !heal.key.file.is_file());
@@ -81,7 +81,7 @@ pub async fn list_for_a_fleet(store: &Store) -> Result<Vec<KeptHeal>, Failure> {
     Ok([list(store, &[], false).await?, elsewhere].concat())
 }
 
-/// Gives the flows in or below `paths` the heals that they had before their project was moved.
+/// Reattaches stored heals to the flows in or below `paths` after their project has been moved.
 pub async fn follow_moves(store: &Store, paths: &[PathBuf]) -> Result<(), Failure> {
     let missing = store.missing_files().await?;
     for path in paths.iter().filter(|_| !missing.is_empty()) {
@@ -127,7 +127,7 @@ fn write_into(file: &Path, heal: &KeptHeal) -> Result<(), Failure> {
     files::rewrite_text(file, &edited)
 }
 
-/// Brings back the pictures and the reports of the runs that workers made.
+/// Downloads the screenshots and reports of the heals' runs, which may have run on other machines.
 pub async fn fetch_pictures(store: &Store, heals: &[KeptHeal]) -> Result<(), Failure> {
     for run in heals.iter().map(|heal| &heal.proposal.run).collect::<BTreeSet<_>>() {
         store.fetch_all(run).await?;

@@ -13,7 +13,7 @@ struct Steps<'a> {
     steps: Vec<BTreeMap<String, &'a RawValue>>,
 }
 
-/// `None` if the step at `index` has no such field.
+/// Returns `text` with `field` of the step at `index` set to `value`, or `None` if that step has no such field.
 pub fn replace(text: &str, index: usize, field: &str, value: &Value) -> Option<String> {
     let old = serde_json::from_str::<Steps>(text).ok()?.steps.get(index)?.get(field)?.get();
     let start = old.as_ptr().addr().checked_sub(text.as_ptr().addr())?;
@@ -26,7 +26,7 @@ pub fn replace(text: &str, index: usize, field: &str, value: &Value) -> Option<S
     let written = field_text(field, value);
     let mut lines = written.lines();
     let first = lines.next()?;
-    // A step's field stands three levels deep, at two spaces each.
+    // `field_text` indents a step's field by three levels of two spaces. Convert that to the file's own indentation.
     let moved = |line: &str| {
         let depth = (indent(line).len() / 2).saturating_sub(3);
         [line_end, &own, &level.repeat(depth), line.trim_start()].concat()

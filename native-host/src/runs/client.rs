@@ -1,4 +1,4 @@
-//! A task in which another program takes the agent's place, and calls the tools itself.
+//! Runs a task in which an external program (an MCP client) calls the tools instead of the built-in agent.
 
 use serde_json::{Map, Value};
 use surefoot_core::flow::Step;
@@ -19,14 +19,14 @@ pub struct Call {
 
 pub struct Reply {
     pub outcome: Result<Value, Fault>,
-    /// The page, after a tool that changes it.
+    /// The state of the page, after a screenshot or a tool that changes the page.
     pub seen: Option<Observation>,
-    /// All of the task's so far.
+    /// All the steps that the task has recorded so far.
     pub steps: Vec<Step>,
 }
 
 impl Runner {
-    /// Takes calls until one is `done`, the browser is gone, or no more can come.
+    /// Executes tool calls until the client calls `done`, the browser is gone, or the channel closes.
     pub async fn serve(&self, browser: Option<&Browser>, job: &Job, calls: mpsc::Receiver<Call>) -> RunResult {
         self.run_fresh(browser, Run { calls: Some(calls), ..Run::new(job, &|_| {}, false) }).await.result
     }

@@ -1,4 +1,5 @@
-//! Learning: writing what a passing run saw into the steps that lack a fingerprint or an outcome.
+//! Implements `surefoot learn`: after a passing run, adds the fingerprints and outcomes that it observed to the steps
+//! that lack them.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,19 +14,19 @@ use crate::outcome::{Failure, RunResult, Status};
 use crate::replay::Lesson;
 use crate::{files, formats};
 
-/// A flow file that a run wrote.
+/// Describes a flow file that `learn` wrote.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Learnt {
     pub file: PathBuf,
     /// How many steps gained a fingerprint or an outcome, in it and in the flows that it calls.
     pub steps: usize,
-    /// The secrets that took the place of passwords which this run came upon.
+    /// The names of the secrets that replaced plain-text passwords found during the run.
     pub secrets: Vec<String>,
 }
 
 impl Runner {
-    /// Runs a flow and, if it passes, saves it to `out` with fingerprints and outcomes. A step keeps what
-    /// it has: a heal reaches the file only when someone accepts it.
+    /// Runs a flow and, if it passes, saves it to `out` with fingerprints and outcomes. Existing ones are not
+    /// overwritten, because a heal is written to the file only when someone accepts it.
     pub async fn learn(
         &self,
         browser: Option<&Browser>,
@@ -61,7 +62,7 @@ fn save(job: &Job, out: &Path, lessons: Vec<Lesson>) -> Result<Learnt, Failure> 
         }
         let mut flow = Flow::clone(&job.flow);
         steps += teach(&mut flow, lessons)?;
-        // Only now is it known which fields of another tool's recording take a password.
+        // In another tool's recording, password fields can be recognised only now that they have fingerprints.
         secrets = formats::hide_passwords(&mut flow);
         let _lock = files::lock(out)?;
         if out.exists() {
@@ -72,7 +73,7 @@ fn save(job: &Job, out: &Path, lessons: Vec<Lesson>) -> Result<Learnt, Failure> 
     Ok(Learnt { file: out.to_owned(), steps, secrets })
 }
 
-/// Gives the number of steps that gained something.
+/// Applies what was learnt to the flow's steps, and returns how many of them changed.
 fn teach(flow: &mut Flow, lessons: Vec<Lesson>) -> Result<usize, Failure> {
     let (length, mut count) = (flow.steps.len(), 0);
     let is_learnt = |action: &Action| action.target().is_some_and(|target| target.fingerprint.is_some());
@@ -84,7 +85,7 @@ fn teach(flow: &mut Flow, lessons: Vec<Lesson>) -> Result<usize, Failure> {
                 apply(lesson, step);
                 count += usize::from(*step != before);
             }
-            // Another run that calls the flow has taught it since it was read.
+            // Another run that calls this flow has added the fingerprint since we read the file.
             Some(step) if is_learnt(&step.action) && !is_learnt(&lesson.action) => {}
             _ => return Err(changed()),
         }
@@ -97,7 +98,7 @@ fn changed() -> Failure {
         .with_remedy("Learn it again.")
 }
 
-/// One lesson for each step. What differed from one round of a loop to the next is not learnt.
+/// Merges the observations into one for each step, dropping whatever differed between iterations of a loop.
 fn agreed(lessons: Vec<Lesson>) -> impl Iterator<Item = Lesson> {
     let mut each = BTreeMap::<_, Lesson>::new();
     for lesson in lessons {
@@ -118,7 +119,7 @@ fn apply(lesson: Lesson, step: &mut Step) {
     }
     step.origin = step.origin.take().or(origin);
     let Some(mut learnt) = target else { return };
-    // An offset into a control says nothing that its centre does not, and breaks when it is restyled.
+    // On a control, a click offset is no better than clicking the centre, and it breaks when the control is restyled.
     let is_control = learnt
         .fingerprint
         .as_deref()
@@ -144,7 +145,8 @@ fn apply(lesson: Lesson, step: &mut Step) {
     }
 }
 
-/// What the user wrote stays, and stays first. A frame's index only ever was a stopgap.
+/// Puts the step's existing selectors before the learnt ones. Selectors by frame index are dropped, because they were
+/// only a stopgap until the frame was learnt.
 fn keep_selectors(written: &Target, learnt: &mut Target) {
     let kept = written.selectors.iter().filter(|selector| selector.frame_index.is_none());
     let kept: Vec<_> = kept.map(|selector| Selector { fallback: false, ..selector.clone() }).collect();

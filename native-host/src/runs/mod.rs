@@ -1,4 +1,4 @@
-//! A whole run: a flow replayed in a tab, kept in the database, and written up as a report.
+//! Runs a flow from start to end: replays it, stores the result in the database and writes the report.
 
 mod client;
 mod learn;
@@ -33,21 +33,21 @@ use crate::settings::Settings;
 use crate::store::Store;
 use crate::{pictures, report, secrets};
 
-/// Runs flows. All of its runs share one database, the models' breakers and one spending cap.
+/// Runs flows. All of its runs share one database, the models' circuit breakers and one spending cap.
 pub struct Runner {
     pub settings: Settings,
-    /// Off, only recorded selectors are used.
+    /// If false, only the recorded selectors are used.
     pub may_heal: bool,
     pub recall: Recall,
-    /// A heal fails the run.
+    /// If true, a healed step fails the run.
     pub is_strict: bool,
-    /// Each fresh run begins signed in like this.
+    /// The cookies and storage that each run in a fresh browser context starts with.
     pub sign_in: Option<SignIn>,
-    /// Where a fresh run that passes saves its sign-in.
+    /// Where a passing run in a fresh browser context saves its cookies and storage.
     pub sign_in_file: Option<PathBuf>,
-    /// Each run leaves its requests in its folder.
+    /// If true, each run saves its network requests as a HAR file in its folder.
     pub keeps_traffic: bool,
-    /// Off for a worker, which stores each run itself, with its job's end.
+    /// False for a worker, which stores each run itself, together with the job's final status.
     pub stores_runs: bool,
     pub before_acting: Option<BeforeActing>,
     pub store: Store,
@@ -72,7 +72,7 @@ impl Job {
         Job { flow: flow.into(), file, secrets: BTreeMap::new(), row: Row::default(), oversight: Oversight::default() }
     }
 
-    /// For the start of an error's message.
+    /// Returns the flow's path, or else its name, to prefix an error message with.
     fn place(&self) -> String {
         self.file.as_ref().map_or_else(|| self.flow.name.clone(), |file| file.display().to_string())
     }
@@ -91,14 +91,14 @@ pub enum Progress<'a> {
         id: &'a str,
     },
     Finished(&'a StepResult),
-    /// The agent has split its sentence.
+    /// The agent has split its task into these parts.
     Planned(&'a [Part]),
-    /// With the steps that it has taken so far.
+    /// The agent has acted. `steps` are all the steps that it has taken so far.
     Acted {
         card: Option<&'a Card>,
         steps: &'a [Step],
     },
-    /// These steps belong under a sentence whose file the run does not write.
+    /// The agent performed a sentence, but the run does not write the flow's file. The listener can insert the steps.
     Performed {
         sentence: &'a Step,
         taken: &'a Taken,
@@ -114,7 +114,7 @@ pub fn missing_secrets(flow: &Flow, file: Option<&Path>, settings: &Settings) ->
     names
 }
 
-/// A run under way.
+/// The state of a run in progress.
 struct Run<'a> {
     job: &'a Job,
     on_progress: OnProgress<'a>,
@@ -122,11 +122,11 @@ struct Run<'a> {
     started: Instant,
     folder: Option<PathBuf>,
     result: RunResult,
-    /// How many of its steps `on_progress` has heard the end of.
+    /// How many finished steps have been reported to `on_progress`.
     announced: usize,
     lessons: Vec<Lesson>,
     is_in_tab: bool,
-    /// Another program's calls, which then take the agent's place.
+    /// Tool calls from an MCP client. If set, they are executed instead of running the agent.
     calls: Option<mpsc::Receiver<Call>>,
     performed: Vec<sentences::Performed>,
     last_performance: Option<(Report, Vec<Step>)>,
@@ -157,14 +157,14 @@ impl Runner {
         }
     }
 
-    /// Refuses a job that could not run, before anything is started.
+    /// Returns whether the job needs a browser. It also validates the job, so call it before starting anything.
     pub fn needs_a_browser(&self, job: &Job) -> Result<bool, Failure> {
         let plan = self.checked_plan(job)?;
         plan.check_first_page().map_err(|failure| failure.at(job.place()))?;
         Ok(plan.needs_a_browser())
     }
 
-    /// The same for a job in which another program takes the agent's place.
+    /// Returns whether a job driven by an MCP client needs a browser. It does not require a model.
     pub fn check_without_a_model(&self, job: &Job) -> Result<bool, Failure> {
         self.plan(job).map(|plan| plan.needs_a_browser())
     }
@@ -186,7 +186,7 @@ impl Runner {
     async fn run_in<'a>(&self, tabs: &Tabs, mut run: Run<'a>) -> Run<'a> {
         run.is_in_tab = true;
         self.models.renew_budget();
-        // The window stays as the user has it, unless the page would be laid out for another width.
+        // Keep the user's window size, unless the flow or the settings ask for a different width.
         let width = async { tabs.first().top().await?.view().await }.await.map(|view| view.width);
         let viewport = self.settings.viewport.or(run.job.flow.viewport);
         let viewport =
@@ -215,7 +215,7 @@ impl Runner {
         self.finish(run, outcome.unwrap_or_else(|error: BrowserError| Err(error.into()))).await
     }
 
-    /// A sentence without steps needs a model.
+    /// Builds the job's plan. Fails if the agent has a sentence to perform and no model is set up.
     fn checked_plan(&self, job: &Job) -> Result<Plan, Failure> {
         let plan = self.plan(job)?;
         if plan.needs_the_agent() {
@@ -332,7 +332,7 @@ impl Runner {
             } else if self.store.shares_files()
                 && let Ok(unsent) = self.store.mark_unsent(&result.id, false)
             {
-                // What cannot be sent now stays marked, and is sent later.
+                // Files that cannot be uploaded now stay marked as unsent, and are uploaded later.
                 let _ = self.store.send_all(unsent).await;
             }
         }
@@ -341,7 +341,8 @@ impl Runner {
 }
 
 impl<'a> Run<'a> {
-    /// Tells of the steps that have ended, up to the one with the number `unsettled`, which may yet fail.
+    /// Reports finished steps to `on_progress`. Step number `unsettled` and the later ones are held back, because that
+    /// step may still be marked as failed.
     fn announce(&mut self, unsettled: Option<usize>) {
         let is_settled = |step: &&StepResult| unsettled.is_none_or(|number| step.number < number);
         for step in self.result.steps[self.announced..].iter().take_while(is_settled) {
@@ -350,7 +351,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The last step met a field that had lost its value. That is the failure of the step with this number.
+    /// Moves the failure from the last step to the earlier step `number`, and marks the last step as skipped. This is
+    /// used when the last step finds that a field filled by step `number` has lost its value.
     fn blame(&mut self, number: usize, failure: Failure) {
         let [earlier @ .., last] = &mut self.result.steps[..] else { return };
         let Some(filled) = earlier.iter_mut().rfind(|step| step.number == number) else { return };

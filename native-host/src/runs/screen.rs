@@ -1,4 +1,4 @@
-//! Opening the screen that a flow acts on. A screen has one pointer, so its runs take turns.
+//! Opens the screen that a flow acts on. A screen has only one pointer, so a file lock allows one run at a time.
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::desktop::{Address, Screen, unusable};
 use crate::outcome::Failure;
 use crate::settings::{ScreenChoice, Settings};
 
-/// Also gives a lock. Another run may have the screen once that is dropped.
+/// Waits until the screen is free and opens it. Other runs wait until the returned lock file is dropped.
 pub async fn prepare(
     choice: Option<&ScreenChoice>,
     flow: &Flow,

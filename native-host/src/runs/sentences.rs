@@ -1,4 +1,5 @@
-//! Sentences in a run. The agent performs each once, and its steps are written under it.
+//! Runs sentences, which are steps written in natural language. The agent performs each sentence once, and the steps
+//! that it took are saved under the sentence in the flow.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -18,33 +19,34 @@ use crate::threads::Stop;
 use crate::tools::{self, Person, Rules};
 use crate::{formats, pictures};
 
-/// What the agent may do in a job, and who watches over it.
+/// The agent's permissions in a job, the user who confirms its actions, and the signal that stops it.
 #[derive(Clone, Default)]
 pub struct Oversight {
     pub rules: Rules,
     pub person: Option<Person>,
     pub stop: Stop,
-    /// In place of the executor that the settings name.
+    /// Overrides the executor model from the settings.
     pub model: Option<String>,
 }
 
-/// A sentence of a file, and the steps that were taken for it. Another round of a loop, or another row, repeats them.
+/// The cached steps of a performed sentence. Later loop iterations and data rows replay them without the agent.
 pub(super) struct Performed {
     file: Option<PathBuf>,
     sentence: Step,
     taken: Taken,
 }
 
-/// What goes under a sentence.
+/// The steps that the agent took for a sentence, ready to be inserted under it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Taken {
     steps: Vec<Step>,
-    /// The variables that no step follows, with their values.
+    /// The sentence's variables that no step refers to, with the values that they had. The steps are valid only for
+    /// those values.
     fixed: BTreeMap<String, String>,
 }
 
 impl Runner {
-    /// Adds the results of its steps to the run, and gives its own.
+    /// Performs a sentence. Adds the results of its steps to the run, and returns the sentence's own result.
     pub(super) async fn take_sentence(
         &self,
         replay: &mut Replay<'_>,
@@ -60,7 +62,7 @@ impl Runner {
             on_progress(Progress::Finished(&result));
             results.borrow_mut().push(result);
         };
-        // Rows that run side by side wait here for the one that performs it.
+        // Parallel data rows wait on this lock, so that only one of them asks the agent.
         let mut shared = if file.is_some() && !run.is_in_tab { Some(self.performed.lock().await) } else { None };
         let mut known = shared.iter().flat_map(|it| it.iter()).chain(&run.performed);
         let known = known.find(|it| it.file.as_deref() == file && it.sentence == key).map(|it| it.taken.clone());
@@ -88,7 +90,8 @@ impl Runner {
                 let mut fixed = follow_variables(&mut steps, &sentence.variables);
                 fixed.retain(|_, value| replay.secrets().redact(value) == *value);
                 let taken = Taken { steps, fixed };
-                // The panel's draft may differ from its file, so the panel is told and writes nothing.
+                // The side panel's draft may differ from its file, so send the steps to the panel instead of writing
+                // the file.
                 match file.filter(|_| sentence.called.is_some() || !run.is_in_tab) {
                     Some(file) => failure = write_back(file, &key, taken.clone()).err(),
                     None => on_progress(Progress::Performed { sentence: &key, taken: &taken }),
@@ -149,7 +152,7 @@ async fn repeat(
     None
 }
 
-/// So that the flow runs against another base URL too.
+/// Makes the steps' URLs relative to the base URL, so that the flow also runs against another one.
 pub(super) fn make_relative(steps: &mut [Step], base: &Base) {
     let origin = base.current.as_ref().map(|base| base.origin().ascii_serialization());
     for step in steps {
@@ -163,7 +166,8 @@ pub(super) fn make_relative(steps: &mut [Step], base: &Base) {
     }
 }
 
-/// Text that a variable supplied must follow the variable when that changes. Gives those that no step follows.
+/// Replaces each variable's value in the steps with a reference such as `${name}`, so that the steps still work when
+/// the value changes. Returns the variables that no step refers to afterwards.
 fn follow_variables(steps: &mut [Step], variables: &[(String, String)]) -> BTreeMap<String, String> {
     let mut fixed: BTreeMap<String, String> = variables.iter().cloned().collect();
     let mut variables: Vec<_> = variables.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
@@ -186,7 +190,7 @@ fn follow_variables(steps: &mut [Step], variables: &[(String, String)]) -> BTree
     fixed
 }
 
-/// The file is read again, since a run takes long.
+/// Saves a sentence's steps to its file. The file is read again first, because it may have been edited during the run.
 fn write_back(file: &Path, sentence: &Step, taken: Taken) -> Result<(), Failure> {
     formats::update(file, |flow| {
         put_under(flow, sentence, taken);
@@ -194,7 +198,8 @@ fn write_back(file: &Path, sentence: &Step, taken: Taken) -> Result<(), Failure>
     })
 }
 
-/// Does nothing if the sentence has been reworded or removed meanwhile.
+/// Inserts the steps under the sentence, replacing any earlier ones. Does nothing if the sentence has been reworded or
+/// removed meanwhile.
 pub fn put_under(flow: &mut Flow, sentence: &Step, Taken { mut steps, fixed }: Taken) {
     let Some(at) = flow.steps.iter().position(|step| step.id == sentence.id && step.action == sentence.action) else {
         return;
@@ -209,7 +214,7 @@ pub fn put_under(flow: &mut Flow, sentence: &Step, Taken { mut steps, fixed }: T
     }
 }
 
-/// The agent's pixel targets hold their pictures until their flow has a folder.
+/// Saves a flow that the agent made. The images embedded in its pixel targets are first moved to files beside it.
 pub fn save_with_pictures(flow: &mut Flow, to: &mut Growing) -> Result<(), Failure> {
     pictures::keep_all(flow, to.file.parent().unwrap_or(&to.file))?;
     to.save(flow)

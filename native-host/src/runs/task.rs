@@ -1,4 +1,4 @@
-//! A task of its own: a run of one sentence, whose steps become an ordinary flow.
+//! Runs a standalone agent task as a flow with a single sentence, and turns the steps taken into an ordinary flow.
 
 use surefoot_core::credentials::names_a_secret;
 use surefoot_core::flow::{Action, Flow, Step, Viewport, escape_variables};
@@ -18,7 +18,7 @@ use crate::settings::ScreenChoice;
 #[derive(Clone, Default)]
 pub struct Task {
     pub text: String,
-    /// Where it begins. Without either, the first step has to open a page.
+    /// The start page. With neither `url` nor `screen`, the first step has to open a page.
     pub url: Option<Url>,
     pub screen: Option<ScreenChoice>,
     pub viewport: Option<Viewport>,
@@ -28,12 +28,12 @@ pub struct Task {
 pub struct Performance {
     pub report: Report,
     pub run: RunResult,
-    /// What was done, however the task ended.
+    /// The steps that were taken, even if the task failed or was stopped.
     pub flow: Flow,
 }
 
 impl Task {
-    /// With `is_open`, the tab shows the start page already.
+    /// Builds the job that runs this task. `is_open` means that the tab already shows the start page.
     pub fn job(&self, oversight: Oversight, is_open: bool) -> Result<Job, Failure> {
         let sentence = Action::sentence(escape_variables(self.text.trim()), self.secrets.clone());
         let mut flow = self.flow_with_credentials(&[Step::new(String::new(), sentence)]);
@@ -42,7 +42,7 @@ impl Task {
         Ok(Job { oversight, ..Job::new(flow, None) })
     }
 
-    /// The flow to keep, with a secret in the place of each credential in an address.
+    /// Builds the flow to save. Credentials in its URLs are replaced with references to secrets.
     pub fn flow(&self, steps: &[Step]) -> Flow {
         let mut flow = self.flow_with_credentials(steps);
         let application = flow.base_url.clone().unwrap_or_default();
@@ -70,7 +70,8 @@ impl Task {
         flow
     }
 
-    /// What follows a word such as "password" may be one.
+    /// Derives a flow name from the task's text. It is cut after a word such as "password", because a secret may
+    /// follow.
     fn name(&self) -> String {
         let words: Vec<&str> = self.text.split_whitespace().collect();
         let secret = words.iter().position(|word| names_a_secret(word));
@@ -87,7 +88,7 @@ impl Task {
 }
 
 impl Runner {
-    /// In a fresh browser context, or with no browser on a screen. `job` is the task's.
+    /// Performs the task in a fresh browser context, or on a screen with no browser. `job` comes from `Task::job`.
     pub async fn perform(
         &self,
         browser: Option<&Browser>,

@@ -1,4 +1,4 @@
-//! What a command is to run: its flows, each with every row of its data, cut down to its shard.
+//! Chooses the cases that a command runs: every flow with every row of its data, limited to the requested shard.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub struct Choice<'a> {
     pub is_learning: bool,
 }
 
-/// One of `count` parts, from 1.
+/// Part `number` of `count` parts, counted from 1, as in `--shard 2/4`.
 #[derive(Clone, Copy)]
 pub struct Shard {
     number: usize,
@@ -52,13 +52,14 @@ pub fn parse_variable(text: &str) -> Result<(String, String), String> {
     Ok((pair.0.trim().to_owned(), pair.1.to_owned()))
 }
 
-/// A suite's name may hold a comma, so a list counts whole as well as in parts.
+/// Splits comma-separated tags. Each unsplit value is kept too, because a tag that is a suite's name may contain a
+/// comma.
 pub fn split_tags(lists: &[String]) -> Vec<String> {
     let tags = lists.iter().flat_map(|list| list.split(',').chain([list.as_str()]));
     tags.map(|tag| tag.trim().to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// With the cases come notices for the user.
+/// Returns the cases to run, and notices to show to the user.
 pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<String>), Failure> {
     let Gathered { tests, mut notices } = formats::gather(choice.paths, &choice.filter, choice.is_learning)?;
     if tests.is_empty() {
@@ -108,7 +109,8 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
     Ok((cases, notices))
 }
 
-/// Refuses data that would leave the flows on their own values. Gives a notice for each column that is only spare.
+/// Checks the data columns and `--var` names against the flows' variables. A likely mistake is an error, because the
+/// flows would silently run with their default values. Any other unused column only gets a notice.
 fn check_names(
     choice: &Choice,
     columns: &[String],
@@ -136,7 +138,8 @@ fn check_names(
         let others = if are_all_spare && spare.len() > 1 { ", nor any other" } else { "" };
         return Err(refuse(format!("{}: no flow uses the column \"{name}\"{others}.", file.display()), name));
     }
-    // The column may be meant for that variable under quite another name, and every row would then test one value.
+    // An unused column together with an unfilled variable suggests a misnamed column. Every row would then test the
+    // same default value.
     let mut defaults = tests.iter().flat_map(|test| test.opened.flow.variables.keys());
     let kept = defaults.find(|name| used.contains(&*loosely(name)) && !given.contains(&loosely(name)));
     if let (Some(file), Some(column), Some(kept)) = (choice.data, spare.first(), kept) {
@@ -149,7 +152,7 @@ fn check_names(
 
 type Names = (BTreeMap<String, BTreeSet<String>>, BTreeMap<String, String>);
 
-/// The variables and the secrets of a flow and of those that it calls, by their loose names.
+/// Returns the variables and secrets of a flow and of the flows that it calls, keyed by their normalised names.
 fn names_in(flow: &surefoot_core::flow::Flow, file: &Path, settings: &Settings) -> Names {
     let files = formats::files_around(Some(file), settings);
     let mut variables = BTreeMap::<_, BTreeSet<_>>::new();
@@ -159,7 +162,7 @@ fn names_in(flow: &surefoot_core::flow::Flow, file: &Path, settings: &Settings) 
     (variables, replay::needed_secrets(flow, &files).into_iter().map(|name| (loosely(&name), name)).collect())
 }
 
-/// The column "First Name" is the variable `first_name`, and `firstName` too.
+/// Normalises a name, so that the column "First Name" matches the variables `first_name` and `firstName`.
 fn loosely(name: &str) -> String {
     name.to_lowercase().replace([' ', '_', '-'], "")
 }

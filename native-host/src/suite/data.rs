@@ -1,4 +1,4 @@
-//! A data file's rows, read as spreadsheets save them.
+//! Reads a CSV data file, accepting the encodings, delimiters and title lines that spreadsheets produce.
 
 use std::path::Path;
 
@@ -8,18 +8,18 @@ use crate::outcome::Failure;
 const MOST_ROWS: usize = 10_000;
 const MOST_TITLE_LINES: usize = 10;
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
-/// For a file of one column, in which a comma is a part of a value.
+/// A delimiter that does not occur in text. It is used for a single-column file, where a comma is part of a value.
 const NO_DELIMITER: u8 = 0x1f;
 
 /// It has no `Debug`, because it can hold secrets.
 pub struct Table {
     pub columns: Vec<String>,
-    /// Each with a cell for each column.
+    /// Every row has exactly one cell for each column.
     pub rows: Vec<Vec<String>>,
     pub notice: Option<String>,
 }
 
-/// `is_known` tells the names of variables, by which the header is told from a title above it.
+/// Reads the file. `is_known` says whether a name is a flow variable, which tells the header from title lines above it.
 pub fn read(path: &Path, is_known: &dyn Fn(&str) -> bool) -> Result<Table, Failure> {
     let bytes = files::read_bytes(path)?;
     let refuse = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
@@ -29,7 +29,8 @@ pub fn read(path: &Path, is_known: &dyn Fn(&str) -> bool) -> Result<Table, Failu
     let is_marked = [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"].iter().any(|mark| bytes.starts_with(mark));
     let (text, notice) = match files::text_of(path, &bytes) {
         Err(failure) if is_marked => return Err(failure),
-        // A last letter of Windows-1252 looks like UTF-8 that was cut short.
+        // A Windows-1252 file whose only non-ASCII letter is its last byte decodes as truncated UTF-8, ending in
+        // U+FFFD.
         Ok(text) if is_marked || !text.ends_with('\u{fffd}') => (text, None),
         _ => {
             let notice =
@@ -43,7 +44,7 @@ pub fn read(path: &Path, is_known: &dyn Fn(&str) -> bool) -> Result<Table, Failu
 fn parse(text: &str, is_known: &dyn Fn(&str) -> bool) -> Result<Table, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
-    // Excel's way to name the delimiter. An empty line in its place keeps the lines' numbers.
+    // Excel names the delimiter in a first line such as `sep=;`. Blank that line, so that line numbers stay correct.
     let (named, text) = match first.trim_matches('"').to_lowercase().strip_prefix("sep=").map(str::as_bytes) {
         Some([delimiter, ..]) => (Some(*delimiter), format!("\n{rest}")),
         _ => (None, text.clone()),
@@ -54,7 +55,7 @@ fn parse(text: &str, is_known: &dyn Fn(&str) -> bool) -> Result<Table, String> {
     let is_spaced = header.contains(&format!("{} ", char::from(delimiter)));
     let text = if is_spaced { without_padding(&text, delimiter) } else { text };
 
-    // A row after the last shows whether a quote was left open, since that swallows it.
+    // Append a sentinel row. An unclosed quote swallows it, which is how that error is detected.
     let ended = format!("{text}\n\0\n");
     let mut reader = csv::ReaderBuilder::new();
     let mut reader = reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(ended.as_bytes());
@@ -95,7 +96,7 @@ fn parse(text: &str, is_known: &dyn Fn(&str) -> bool) -> Result<Table, String> {
     Ok(Table { columns, rows, notice: None })
 }
 
-/// The header is the first line that names a variable. Those above it are left empty, so that lines keep their numbers.
+/// Blanks the title lines above the header, which is the first line that names a variable. Line numbers stay the same.
 fn without_title(text: &str, is_known: &dyn Fn(&str) -> bool) -> String {
     let names_in = |line: &str| {
         let cells = line.split(char::from(delimiter_of(line))).map(|cell| cell.trim().trim_matches('"').trim());
@@ -104,7 +105,8 @@ fn without_title(text: &str, is_known: &dyn Fn(&str) -> bool) -> String {
         (known.len(), cells.len())
     };
     let mut lines = text.lines().take(MOST_TITLE_LINES).map(names_in).enumerate().filter(|(_, (known, _))| *known > 0);
-    // A title of one word may be a variable's name too, while a row below a real header may hold any value.
+    // A one-cell title may happen to be a variable's name, so prefer a later line that names several variables.
+    // Otherwise take the first match, because a data row can contain any value.
     let header = match (lines.next(), lines.next()) {
         (Some((_, (_, 1))), Some((second, (2.., _)))) => second,
         (first, _) => first.map_or(0, |(first, _)| first),
@@ -115,11 +117,11 @@ fn without_title(text: &str, is_known: &dyn Fn(&str) -> bool) -> String {
 fn delimiter_of(header: &str) -> u8 {
     let unquoted: String = header.split('"').step_by(2).collect();
     let count = |delimiter: &u8| unquoted.bytes().filter(|byte| byte == delimiter).count();
-    // A name may hold a comma, but hardly one of the others.
+    // On a tie the comma loses: a column name may contain a comma, but rarely one of the other delimiters.
     DELIMITERS.into_iter().filter(|delimiter| count(delimiter) > 0).max_by_key(count).unwrap_or(NO_DELIMITER)
 }
 
-/// People who type a file put a space after each delimiter.
+/// Removes the spaces after each delimiter outside quotes, which are common in files typed by hand.
 fn without_padding(text: &str, delimiter: u8) -> String {
     let delimiter = char::from(delimiter).to_string();
     let tighten = |unquoted: &str| {

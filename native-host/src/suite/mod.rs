@@ -1,4 +1,4 @@
-//! Many runs as one: choosing them, and trying a failed one again.
+//! Runs suites: chooses the cases to run, and retries those that fail.
 
 mod cases;
 mod data;
@@ -11,7 +11,7 @@ use crate::browser::KeptBrowser;
 use crate::outcome::{CaseResult, FailureKind, RunResult, Status};
 use crate::runs::{Learnt, OnProgress, Runner};
 
-/// `on_retry` hears of each failed run that is followed by another.
+/// Runs one case, with up to `retries` retries. `on_retry` is called with each failed run that will be retried.
 pub async fn run(
     runner: &Runner,
     browser: Option<&KeptBrowser>,
@@ -36,7 +36,7 @@ pub async fn run(
     }
 }
 
-/// A wrong file stays wrong, and a heal that `--strict` refuses stays a heal.
+/// Returns whether a retry could help. It cannot for a usage error, or for a heal that `--strict` refused.
 fn may_pass_next_time(run: &RunResult) -> bool {
     let in_a_step = run.steps.iter().any(|step| step.failure.is_some());
     run.first_failure().is_some_and(|failure| match failure.kind {

@@ -176,7 +176,7 @@ impl EvidenceArgs {
         all.into_iter().filter_map(|(what, file)| Some((what, file.as_ref()?)))
     }
 
-    /// One that fails does not cost the others.
+    /// Writes all the requested reports, even if one of them fails, and returns the first error.
     pub(super) fn write(&self, result: &SuiteResult, root: &Path) -> Result<(), Failure> {
         let save = |file: &PathBuf, text: String| files::write_privately(file, text.as_bytes());
         let each = [

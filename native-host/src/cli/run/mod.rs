@@ -1,4 +1,4 @@
-//! `surefoot run` and `surefoot learn`.
+//! `surefoot run` and `surefoot learn`: run the chosen flows, print the results and write the reports.
 
 mod args;
 mod progress;
@@ -74,7 +74,8 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     written.map(|()| ExitCode::from(result.exit_code()))
 }
 
-/// An option that lacks its file takes the first flow for it, so nothing is written that the command also reads.
+/// Refuses a report path that is also an input or another output. In `run --junit a.flow.json b.flow.json` the user
+/// forgot the report's name, and the first flow would be overwritten.
 fn check_outputs(args: &Args, cases: &[Case], settings: &Settings) -> Result<(), Failure> {
     let mut others: Vec<PathBuf> = args.suite.data.iter().chain(&args.state).chain(&args.save_state).cloned().collect();
     others.push(settings.root.join(crate::settings::FILE_NAME));
@@ -92,7 +93,7 @@ fn check_outputs(args: &Args, cases: &[Case], settings: &Settings) -> Result<(),
     Ok(())
 }
 
-/// In the order of the cases. After Ctrl+C, those that had ended.
+/// Runs the cases and returns the results in the same order. After Ctrl+C it returns only the finished ones.
 async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(CaseResult, Option<Learnt>)>, Failure> {
     let needs: Vec<bool> = cases.iter().map(|case| runner.needs_a_browser(&case.job)).collect::<Result<_, _>>()?;
     let mut stop = std::pin::pin!(interrupted());

@@ -1,4 +1,4 @@
-//! What `run` prints while it goes: plain lines, and below them on a terminal what is under way.
+//! The progress output of `run`: a line for each step and, on a terminal, progress bars below them.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -14,13 +14,13 @@ use crate::secrets;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Lines {
     None,
-    /// Each step as it ends.
+    /// Each step is printed as soon as it ends.
     Live,
-    /// Flows that run side by side are printed whole, so that their lines do not mix.
+    /// Each flow is printed when it ends, so that the lines of parallel flows do not interleave.
     Whole,
 }
 
-/// Its bars are drawn only where stderr is a terminal.
+/// The progress display for all flows. Its bars are drawn only if stderr is a terminal.
 pub struct Board {
     lines: Lines,
     bars: MultiProgress,
@@ -28,7 +28,7 @@ pub struct Board {
     counts: Mutex<Counts>,
 }
 
-/// One flow under way.
+/// The progress display for one running flow.
 pub struct Lane<'a> {
     board: &'a Board,
     heading: String,
@@ -43,7 +43,7 @@ impl Board {
         Board { lines, bars, total, counts: Mutex::default() }
     }
 
-    /// Bars would overwrite a question.
+    /// Hides the progress bars, which would overwrite the agent's confirmation prompts.
     pub fn hide_bars(&self) {
         self.bars.set_draw_target(ProgressDrawTarget::hidden());
     }

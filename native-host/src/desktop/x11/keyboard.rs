@@ -1,4 +1,4 @@
-//! Typing on whatever layout the X server has.
+//! Sends key presses that produce the right symbols on any keyboard layout of the X server.
 
 use std::time::Duration;
 
@@ -10,18 +10,18 @@ use xkeysym::Keysym;
 
 use super::Server;
 
-/// Programs learn of a changed key by a message of its own, and ask for the new layout only then.
+/// How long to wait around remapping a key. Applications reload the layout only after they are notified of the change.
 const TIME_TO_RELEARN: Duration = Duration::from_millis(60);
 
 #[derive(Default)]
 pub struct Keyboard {
     /// Each symbol that is down, with the keys that were pressed for it.
     held: Vec<(Keysym, Vec<u8>)>,
-    /// The unused keys that were given a symbol which the layout lacks, oldest first.
+    /// The unused key codes that were temporarily mapped to symbols that the layout lacks, oldest first.
     borrowed: Vec<u8>,
 }
 
-/// What each key gives.
+/// The X server's mapping from key codes to symbols.
 pub struct Layout {
     first: u8,
     columns: usize,
@@ -35,7 +35,8 @@ impl Layout {
         Ok(Layout { first, columns: usize::from(reply.keysyms_per_keycode.max(1)), symbols: reply.keysyms })
     }
 
-    /// `group` is the one of several layouts that is in use. The first has its AltGr symbols after the second's plain ones.
+    /// Returns the symbol that a key produces. `group` is the index of the active layout. In a key's row, columns 0-1
+    /// are group 0, columns 2-3 are group 1, and columns 4-5 are group 0 with AltGr.
     pub fn symbol(&self, code: u8, group: u8, has_shift: bool, has_alt_gr: bool) -> Keysym {
         let row = self.symbols.chunks(self.columns).nth(usize::from(code.wrapping_sub(self.first))).unwrap_or_default();
         let plain = match (group, has_alt_gr) {
@@ -56,7 +57,8 @@ impl Layout {
         self.first..=self.first.saturating_add((self.symbols.len() / self.columns).saturating_sub(1) as u8)
     }
 
-    /// The modifiers and then the key that give the symbol. A client for RDP passes on keys, so real ones are best.
+    /// Returns the key codes that produce the symbol, modifiers first. Keys of the real layout are better than remapped
+    /// ones, because an RDP client forwards key codes, not symbols.
     fn keys_for(&self, symbol: Keysym, group: u8) -> Option<Vec<u8>> {
         [(false, false), (true, false), (false, true), (true, true)].into_iter().find_map(|(has_shift, has_alt_gr)| {
             let code = self.codes().find(|code| self.symbol(*code, group, has_shift, has_alt_gr) == symbol)?;
@@ -94,7 +96,7 @@ impl Keyboard {
         Ok(())
     }
 
-    /// Lets go of all keys, and gives the borrowed ones back.
+    /// Releases all held keys and undoes the temporary mappings.
     pub(super) fn restore(&mut self, x: &Server) {
         self.held.drain(..).flat_map(|(_, keys)| keys).for_each(|code| drop(x.key(code, false)));
         if !self.borrowed.is_empty() {
@@ -103,7 +105,8 @@ impl Keyboard {
         self.borrowed.drain(..).for_each(|code| drop(assign(x, code, Keysym::NoSymbol)));
     }
 
-    /// A key stays borrowed for as long as there are others, since a slow program looks its symbol up late.
+    /// Maps an unused key code to `symbol`. An earlier mapping is reused only when no unused code is left, because a
+    /// slow application may look up the symbol long after the key press.
     fn borrow(&mut self, x: &Server, layout: &Layout, symbol: Keysym) -> Result<Option<u8>, ReplyError> {
         let is_unused = |code: &u8| {
             layout

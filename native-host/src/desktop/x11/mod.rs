@@ -1,4 +1,4 @@
-//! The desktop of an X11 server. Its capture and its pointer count in the same pixels.
+//! Captures and controls an X11 desktop. Captures and the pointer use the same pixel coordinates.
 
 mod keyboard;
 mod watch;
@@ -22,13 +22,13 @@ use crate::outcome::Failure;
 use keyboard::Keyboard;
 
 const BUTTONS: [(MouseButton, u8); 3] = [(MouseButton::Left, 1), (MouseButton::Middle, 2), (MouseButton::Right, 3)];
-/// The buttons that X11 has for a notch of the wheel, each with how far right and down it goes.
+/// X11 reports a wheel notch as a button. This maps each (right, down) direction to its button number.
 const NOTCHES: [((i32, i32), u8); 4] = [((0, -1), 4), ((0, 1), 5), ((-1, 0), 6), ((1, 0), 7)];
 
 pub struct Desktop {
     x: Server,
     keyboard: Keyboard,
-    /// The buttons that are down. None stays so when a run ends.
+    /// The mouse buttons that are down. `Drop` releases them, so that none stays pressed after a run.
     held: Vec<u8>,
 }
 
@@ -90,7 +90,8 @@ impl Desktop {
         self.x.fake(xproto::MOTION_NOTIFY_EVENT, 0, (to.x as i16, to.y as i16)).map_err(lost)
     }
 
-    /// X11 itself knows nothing of locks. The session manager does, where this is its session's display.
+    /// X11 has no notion of a locked screen, so this asks `loginctl`. Its answer counts only if the session's display
+    /// is the one in `DISPLAY`.
     pub fn is_locked(&self) -> bool {
         let Ok(session) = std::env::var("XDG_SESSION_ID") else { return false };
         let asked = Command::new("loginctl")
@@ -130,7 +131,7 @@ impl Server {
             Failure::environment(format!("There is no desktop to use: {error}."))
                 .with_remedy("Run in an X11 session, or set DISPLAY to one. Without a monitor, Xvfb or Xvnc gives one.")
         })?;
-        // Xwayland shows only its own windows, and has no picture of the whole.
+        // Xwayland sees only X11 windows, so it cannot capture the whole desktop.
         if connection.query_extension(b"XWAYLAND").is_ok_and(|asked| asked.reply().is_ok_and(|reply| reply.present)) {
             return Err(Failure::environment("This is a Wayland desktop, which Surefoot cannot capture.")
                 .with_remedy("Sign in to an X11 session, or share the desktop over VNC and use vnc://."));

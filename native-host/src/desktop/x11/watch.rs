@@ -1,4 +1,4 @@
-//! Seeing the user's input on an X11 desktop, through the RECORD extension.
+//! Listens to the user's input on an X11 desktop, through the RECORD extension.
 
 use surefoot_core::flow::Modifier;
 use surefoot_core::geometry::Point;
@@ -22,7 +22,7 @@ const MODIFIERS: [(KeyButMask, Modifier); 4] = [
     (KeyButMask::MOD4, Modifier::Meta),
     (KeyButMask::SHIFT, Modifier::Shift),
 ];
-/// Each dead key, with the accent that it puts on a letter and the sign that it gives before a space.
+/// Each dead key, with its combining accent and the character that it produces when followed by a space.
 const DEAD_KEYS: [(Keysym, char, char); 7] = [
     (Keysym::dead_grave, '\u{300}', '`'),
     (Keysym::dead_acute, '\u{301}', '\''),
@@ -36,7 +36,7 @@ const EVENT_BYTES: usize = 32;
 const FROM_SERVER: u8 = 0;
 
 pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
-    // The connection that the events come on can do nothing else.
+    // Two connections are needed, because the one that receives recorded events cannot make other requests.
     let (x, feed) = (Server::connect()?, Server::connect()?);
     let create = || -> Result<u32, ReplyOrIdError> {
         let context = x.connection.generate_id()?;
@@ -51,7 +51,7 @@ pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
     std::thread::spawn(move || {
         let replies = feed.connection.record_enable_context(context).into_iter().flatten().map_while(Result::ok);
         for reply in replies.filter(|reply| reply.category == FROM_SERVER) {
-            // Keys, buttons and moves all have the layout of a key press.
+            // Key, button and motion events all have the same binary layout, so all are parsed as key presses.
             let events = reply.data.chunks(EVENT_BYTES).filter_map(|bytes| KeyPressEvent::try_parse(bytes).ok());
             events.filter_map(|(event, _)| reader.touch(event)).for_each(&tell);
         }
