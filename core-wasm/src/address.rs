@@ -1,5 +1,5 @@
-//! Addresses as a step's effect holds them: without a query, with `*` for what differs from run to run,
-//! and with `${variables}` for what the flow supplied.
+//! Generalises and compares the URLs in a step's expected effect. Such a URL has no query, has `*` for parts that
+//! differ between runs, and has `${variables}` for values that the flow supplied.
 
 use url::form_urlencoded;
 
@@ -15,13 +15,13 @@ const SIGN_OUT: &str = "logout|signout|logoff|signoff|abmelden|ausloggen|déconn
 const ERRORS: &str = "error|errors|err|fail|failed|failure|exception|oops|denied|accessdenied|forbidden|unauthorized|\
     notfound|unavailable|maintenance|expired|fehler|erreur|errore|erro|fout";
 
-/// What the flow has put into the application so far, which may come back in an address.
+/// The values that the flow has entered into the application so far, which may reappear in a URL.
 #[derive(Clone, Debug, Default)]
 pub struct Supplied {
     /// Each variable's name and value.
     pub variables: Vec<(String, String)>,
     pub typed: Vec<String>,
-    /// The addresses that the flow opens. Their parts are the application's own, whatever was typed.
+    /// The URLs that the flow opens. Their segments are fixed parts of the application, even if one equals typed text.
     pub opened: Vec<String>,
 }
 
@@ -29,13 +29,13 @@ pub struct Supplied {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     No,
-    /// A plain word stands for a `*`. It may be a record's name, or a page such as `new` or `login`.
+    /// A plain word matched a `*`. It may be a record's name, or a different page such as `new` or `login`.
     Perhaps,
     Yes,
 }
 
 impl Supplied {
-    /// The address as an effect holds it. It is relative if it has the origin `home`.
+    /// Converts a URL to the generalised form stored in an effect. The result is relative if the origin is `home`.
     pub fn generalize(&self, address: &str, home: &str) -> String {
         let (origin, path, route) = split(address);
         let general = |path: &str| path.split('/').map(|segment| self.general(segment)).collect::<Vec<_>>().join("/");
@@ -44,7 +44,7 @@ impl Supplied {
         format!("{origin}{}{route}", general(path))
     }
 
-    /// Compares the paths alone. `folder` is the base URL's path, which an address may have in front.
+    /// Compares only the paths of the two URLs. `folder` is the base URL's path, which `address` may have as a prefix.
     pub fn fit(&self, recorded: &str, address: &str, folder: &str) -> Fit {
         let with_route = !split(recorded).2.is_empty();
         let (wanted, found) = (segments(recorded, true), segments(address, with_route));
@@ -55,13 +55,13 @@ impl Supplied {
         fit(&found).max(found.strip_prefix(&segments(folder, false)[..]).map_or(Fit::No, fit))
     }
 
-    /// Whether both are one file's names, but for dates, numbers and what the flow supplied.
+    /// Whether two file names are the same apart from dates, numbers and values that the flow supplied.
     pub fn is_same_name(&self, recorded: &str, name: &str) -> bool {
         let supplied = self.words();
         let parts = |name: &str| name.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
         let lasting = |name: &str, other: &str| {
             let other = parts(other);
-            // A random id happens to have no digit now and then.
+            // A random id occasionally contains no digit, so it is compared with the ids in the other name by length.
             let is_like_an_id =
                 |part: &str| may_be_random(part) && other.iter().any(|id| is_an_id(id) && id.len() == part.len());
             let parts =
@@ -70,7 +70,8 @@ impl Supplied {
         };
         let (recorded, now) = (lasting(recorded, name), lasting(name, recorded));
         let (kept, added): (Vec<_>, Vec<_>) = now.iter().partition(|word| recorded.contains(word));
-        // Where the flow's own text is new in the name, what it took the place of was the recording's.
+        // If the new words are values that the flow supplied, the missing words are assumed to be the values that were
+        // supplied during recording.
         if added.is_empty() { kept.len() == recorded.len() } else { added.iter().all(|word| supplied.contains(word)) }
     }
 
@@ -78,7 +79,7 @@ impl Supplied {
         let (segment, _) = segment.split_once(';').unwrap_or((segment, ""));
         let text = letters(segment);
         let is_fixed = || self.opened.iter().any(|opened| segments(opened, true).contains(&segment));
-        // A short number is a record's id by chance as easily as it is the typed quantity.
+        // A short value may equal a segment by chance: 7 could be a record's id as easily as the typed quantity.
         let is_telling = text.len() >= if text.bytes().all(|byte| byte.is_ascii_digit()) { 4 } else { 3 };
         match self.variables.iter().find(|(_, value)| is_telling && letters(value) == text) {
             Some((name, _)) if !is_fixed() => reference(name),
@@ -91,7 +92,7 @@ impl Supplied {
         let found = found.split(';').next().unwrap_or(found);
         let variable = self.variables.iter().find(|(name, _)| reference(name) == wanted);
         let holds = match variable {
-            // An application numbers a name that is taken.
+            // An application appends a number to a name that is already taken, as in `my-page-2`.
             Some((_, value)) => {
                 let unnumbered = found.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(['-', '_']);
                 [found].into_iter().chain(unnumbered).any(|found| letters(found) == letters(value))
@@ -100,7 +101,7 @@ impl Supplied {
                 let is_a_record = is_an_id(found) || may_be_random(found) || self.is_made_of_supplied_text(found);
                 return if is_a_record { Fit::Yes } else { Fit::Perhaps };
             }
-            // A flow that was imported or written by hand has a record's number as it was.
+            // An imported or hand-written flow has a literal record id instead of `*`, so any id matches it.
             None => {
                 letters(wanted.split(';').next().unwrap_or(wanted)) == letters(found) || {
                     is_an_id(wanted) && is_an_id(found)
@@ -114,7 +115,7 @@ impl Supplied {
         self.typed.iter().chain(self.variables.iter().map(|(_, value)| value)).flat_map(|text| words(text)).collect()
     }
 
-    /// An application may shorten a name, or add to it, to make an address.
+    /// Whether a segment derives from a supplied value. An application may shorten or extend a name to make a URL.
     fn is_made_of_supplied_text(&self, segment: &str) -> bool {
         let supplied = self.words();
         self.is_typed(&letters(segment))
@@ -126,28 +127,28 @@ impl Supplied {
     }
 }
 
-/// `https://host:port`, or nothing for a relative address.
+/// Returns `https://host:port`, or an empty string for a relative address.
 pub fn origin(address: &str) -> &str {
     split(address).0
 }
 
-/// The address without its query, and without a fragment that is no route.
+/// The address without its query. The fragment is kept only if it is a client-side route, such as `#/orders`.
 pub fn page(address: &str) -> String {
     let (origin, path, route) = split(address);
     [origin, path, if route.is_empty() { "" } else { "#" }, route].concat()
 }
 
-/// Whether both have one path and route, whatever their hosts and queries.
+/// Whether both addresses have the same path and route, ignoring their hosts and queries.
 pub fn is_same_path(a: &str, b: &str) -> bool {
     segments(a, true) == segments(b, true)
 }
 
-/// Whether a part of the path stands for a record.
+/// Whether a segment of the path looks like a record's id.
 pub fn names_a_record(address: &str) -> bool {
     segments(address, false).into_iter().any(is_an_id)
 }
 
-/// Whether the address ends as that of a sign-in page does: `/users/sign_in`, `/wp-login.php`.
+/// Whether the last segment of the address names a sign-in page: `/users/sign_in`, `/wp-login.php`.
 pub fn is_for_signing_in(address: &str) -> bool {
     let last = segments(address, true).pop().unwrap_or_default();
     let name = letters(last.split(['.', ';']).next().unwrap_or(last));
@@ -181,7 +182,7 @@ pub fn mentions_signing_out(text: &str) -> bool {
         .any(|word| if word.len() > 4 { joined.contains(word) } else { words.iter().any(|it| it == word) })
 }
 
-/// The origin, the path, and the route that a page keeps in its fragment.
+/// Splits an address into its origin, its path and the client-side route in its fragment.
 fn split(address: &str) -> (&str, &str, &str) {
     let (rest, fragment) = address.split_once('#').unwrap_or((address, ""));
     let rest = rest.split('?').next().unwrap_or(rest);
@@ -205,7 +206,7 @@ fn is_an_id(segment: &str) -> bool {
     (has_digit(&text) && !is_a_version) || is_random || segment == REMOVED || segment.contains("[secret]")
 }
 
-/// Whether letters are more likely drawn by chance than a word. Too loose to make an address general by.
+/// Whether the letters look more like a random id than a word. The test is too loose to use for generalising a URL.
 fn may_be_random(text: &str) -> bool {
     let has_a_run_of_consonants = text.split(['a', 'e', 'i', 'o', 'u']).any(|run| run.len() >= 5);
     let has_rare_letters = text.matches(['j', 'k', 'q', 'x', 'z']).count() >= 2;
@@ -214,7 +215,7 @@ fn may_be_random(text: &str) -> bool {
         && (has_a_run_of_consonants || has_rare_letters || text.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
-/// What is left of a name however it is spelt in an address: "Spring sale", `spring-sale` and `Spring%20sale`.
+/// Normalises a name so that "Spring sale", `spring-sale` and `Spring%20sale` compare equal.
 fn letters(text: &str) -> String {
     words(&decoded(text)).concat()
 }

@@ -1,19 +1,20 @@
-//! Telling a password, a code, a key or a token by its name or its shape. Every list of such words is here.
+//! Recognises passwords, codes, keys and tokens by their name or format. All word lists for that are in this file.
 
 use url::form_urlencoded;
 
 use crate::words::{has_digit, identifier_words, words};
 
-/// Stands in an address for a value that was taken out.
+/// The placeholder for a credential that was removed from a URL.
 pub const REMOVED: &str = "REMOVED";
 
-// A phrase matches whole words. One that starts with `*` matches anywhere, for compounds and for scripts without spaces.
+// In the lists below, a phrase matches whole words. A phrase that starts with `*` matches anywhere, which is needed for
+// compound words and for scripts without spaces.
 const PASSWORDS: &str = "*password|*passwd|*passphrase|*passcode|pwd|pw|*passwort|*kennwort|mot de passe|mdp|\
     phrase secrète|contraseña|contrasena|clave de acceso|senha|palavra passe|parola dordine|parola segreta|\
     *wachtwoord|*пароль|*密码|*密碼|*パスワード|*비밀번호";
 const CODES: &str = "otp|totp|2fa|mfa|pin|tan|cvv|cvc|csc|authenticator|*einmalcode|*bestätigungscode|\
     *sicherheitscode|*geheimzahl|*prüfnummer|cryptogramme|pincode|*verificatiecode|*beveiligingscode|*验证码|*暗証番号";
-/// "Code" is a secret only beside one of these.
+/// "Code" names a secret only together with one of these words.
 const KINDS_OF_CODE: &str = "time|verification|verify|security|sms|authentication|auth|login|access|confirmation|\
     recovery|backup|digit|factor|step|vérification|sécurité|verificación|seguridad|verifica|sicurezza|verificação|\
     segurança";
@@ -26,53 +27,55 @@ const KEYS: &str = "secret|token|*apikey|api key|access key|private key|signing 
 const CARDS: &str = "card number|card no|*cardnumber|*creditcard|credit card|cc number|ccnum|*kartennummer|\
     *kreditkarte|numéro de carte|numéro de la carte|carte bancaire|número de tarjeta|número de la tarjeta|\
     numero carta|numero della carta|numero di carta|número do cartão|número de cartão|*kaartnummer";
-/// A field with one of these in its name is about a secret, and holds none.
+/// A field with one of these words in its name describes a secret but does not hold one, like "Password hint".
 const ABOUT_ONE: &str = "hint|email|e mail|username|length|name|description|question|expiry|expires|expiration|\
     lifetime|type|url|endpoint|search|filter|holder|limit|count|hinweis|bezeichnung|nom|nombre|nome|naam";
-/// These name a credential in a header, a cookie or an address, although no person types them.
+/// Names of credentials that no person types, but that appear in headers, cookies and URLs.
 const IN_TRANSIT: &str = "*token|*secret|*credential|session|*sessionid|*sessid|*cookie|*csrf|*xsrf|*signature|\
     *authoriz|*authenticat|*assertion|*saml|*verifier|*viewstate|jwt";
-/// These name a record as often as a credential.
+/// Names that are used for a record's id as often as for a credential.
 const AMBIGUOUS: &str = "auth|key|pass|code|sig|sid|nonce|ticket|*session|*passw";
 const KEY_PREFIXES: [&str; 11] =
     ["sk_live_", "sk_test_", "rk_live_", "sk-", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA"];
 
-/// Whether a field's name or a prompt asks for a password. "password_hint" is about one and is none.
+/// Whether a field's name or a prompt asks for a password. "password_hint" does not.
 pub fn names_a_password(text: &str) -> bool {
     let text = Text::of(text);
     (text.has(PASSWORDS) || text.ends_with("pass")) && !text.is_about_one()
 }
 
-/// Whether it asks for anything that must not be written down: a password, a code, a key or a card's number.
+/// Whether a field's name asks for something that must not be stored: a password, a code, a key or a card number.
 pub fn names_a_secret(text: &str) -> bool {
     let text = Text::of(text);
     (text.has_a_secret_word() || text.ends_with("pass")) && !text.is_about_one()
 }
 
-/// The same for a whole sentence, which may well mention a name or an email address too.
+/// Like [`names_a_secret`], but for a whole sentence, where a word such as "name" or "email" does not
+/// rule out a secret.
 pub fn asks_for_a_secret(question: &str) -> bool {
     Text::of(question).has_a_secret_word()
 }
 
-/// Whether a header or a parameter of this name may hold a credential. It errs towards yes.
+/// Whether a header or a parameter with this name may hold a credential. In doubt, it returns true.
 pub fn may_name_a_credential(name: &str) -> bool {
     let text = Text::of(name);
     text.has_a_secret_word() || text.has(IN_TRANSIT) || text.has(AMBIGUOUS)
 }
 
-/// Whether the text is a card's number, a web token or a well-known kind of key, whatever its field is called.
+/// Whether the text is a card number, a JSON Web Token or a well-known kind of key, whatever its field is called.
 pub fn looks_like_a_secret(text: &str) -> bool {
     let text = text.trim();
     let is_a_key = text.len() >= 20 && is_opaque(text) && KEY_PREFIXES.iter().any(|prefix| text.starts_with(prefix));
     is_a_key || is_a_web_token(text) || is_a_card_number(text) || text.contains("PRIVATE KEY-----")
 }
 
-/// The address, which may be relative, without `user:password@` and with each credential in it `REMOVED`.
+/// Removes `user:password@` from an absolute or relative address, and replaces each credential in it with `REMOVED`.
 pub fn clean_address(address: &str) -> String {
     replace_credentials(address, &mut |_| REMOVED.to_owned())
 }
 
-/// Puts what `replacement` makes of each credential's name in the place of its value. The rest keeps its spelling.
+/// Replaces the value of each credential in the address with `replacement(name)`, and removes `user:password@`. The
+/// rest of the address is left exactly as written.
 pub fn replace_credentials(address: &str, replacement: &mut dyn FnMut(&str) -> String) -> String {
     let (page, rest) = address.split_at(address.find(['?', '#']).unwrap_or(address.len()));
     let mut cleaned = String::new();
@@ -107,7 +110,7 @@ fn replace_in_pair(piece: &str, replacement: &mut dyn FnMut(&str) -> String) -> 
     }
 }
 
-/// Whether a parameter of an address holds one.
+/// Whether a URL parameter holds a credential.
 pub fn is_a_credential(name: &str, value: &str) -> bool {
     let text = Text::of(name);
     let holds_an_address_with_one = || value.contains(['?', '#']) && clean_address(value) != value;
@@ -131,7 +134,7 @@ fn is_a_web_token(text: &str) -> bool {
     text.starts_with("eyJ") && text.len() >= 16 && text.split('.').count() == 3
 }
 
-/// The lengths and first digits of the large card networks, and Luhn's check digit.
+/// Checks the length and leading digits against the major card networks, and verifies the Luhn check digit.
 fn is_a_card_number(text: &str) -> bool {
     let digits: Option<Vec<u32>> = text.chars().filter(|c| !matches!(c, ' ' | '-')).map(|c| c.to_digit(10)).collect();
     let digits = digits.unwrap_or_default();
@@ -143,7 +146,7 @@ fn is_a_card_number(text: &str) -> bool {
     is_issued && digits.iter().rev().enumerate().map(weighed).sum::<u32>().is_multiple_of(10)
 }
 
-/// A name, cut into words both as an identifier and as plain text.
+/// A name, split into words in two ways: as an identifier and as plain text.
 struct Text {
     spaced: [String; 2],
     joined: String,

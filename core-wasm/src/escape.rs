@@ -1,6 +1,6 @@
-//! Making text safe inside CSS and XPath.
+//! Escapes text for use in CSS selectors and XPath expressions.
 
-/// An id or class as CSS reads it. See <https://drafts.csswg.org/cssom/#serialize-an-identifier>.
+/// Escapes an id or class for CSS. See <https://drafts.csswg.org/cssom/#serialize-an-identifier>.
 pub fn css_identifier(name: &str) -> String {
     let mut out = String::new();
     for (index, c) in name.chars().enumerate() {
@@ -29,7 +29,7 @@ pub fn css_attribute(name: &str, value: &str) -> String {
     out + "\"]"
 }
 
-/// Text as an XPath writes it. It has no escapes, so text with both kinds of quote is joined from parts.
+/// Quotes text as an XPath string. XPath has no escapes, so text with both kinds of quote is built with `concat`.
 pub fn xpath_text(text: &str) -> String {
     match (text.contains('"'), text.contains('\'')) {
         (false, _) => format!("\"{text}\""),

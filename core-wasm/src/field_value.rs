@@ -1,6 +1,7 @@
-//! Whether a field still holds what was typed. A mask may add spacing and symbols, and change nothing else.
+//! Checks whether a field still holds what was typed. An input mask may add spacing and symbols, but
+//! must change nothing else.
 
-/// A mask may drop or replace these too, since they only group what was typed.
+/// Separators that an input mask may also drop or replace, since they only group the typed characters.
 const GROUPING: &str = " -()/+_";
 
 pub fn holds(value: &str, typed: &str) -> bool {
@@ -28,7 +29,7 @@ fn has_same_characters(value: &str, typed: &str) -> bool {
     now.len() == then.len() && (0..now.len()).all(keeps)
 }
 
-/// Each letter or digit with the symbols before it, and last the symbols at the end.
+/// Pairs each letter or digit with the symbols before it. The last item holds the trailing symbols.
 fn pieces(text: &str) -> Vec<(String, Option<char>)> {
     let (mut pieces, mut symbols) = (Vec::new(), String::new());
     for character in text.chars() {
@@ -41,7 +42,7 @@ fn pieces(text: &str) -> Vec<(String, Option<char>)> {
     pieces
 }
 
-/// "1.3.26" is "01.03.2026", and "9:05" is "09:05".
+/// Whether both are the same date or time: "1.3.26" equals "01.03.2026", and "9:05" equals "09:05".
 fn is_same_date(value: &str, typed: &str) -> bool {
     let groups = |text: &str| text.split(['.', '/', '-', ':', ' ']).map(str::parse).collect::<Result<Vec<u32>, _>>();
     let (Ok(now), Ok(then)) = (groups(value), groups(typed)) else { return false };
@@ -56,9 +57,9 @@ fn is_same_date(value: &str, typed: &str) -> bool {
 struct Number {
     is_negative: bool,
     unit: String,
-    /// It has digits alone, with no mark among them.
+    /// The number consists only of digits, with no separator between them.
     is_bare: bool,
-    /// The whole and the decimal digits. "1,250" can be read in two ways.
+    /// Each possible reading, as integer digits and decimal digits. "1,250" has two: 1250 and 1.25.
     readings: Vec<(String, String)>,
 }
 
@@ -67,7 +68,7 @@ impl Number {
         let (start, end) = (text.find(|c: char| c.is_ascii_digit())?, text.rfind(|c: char| c.is_ascii_digit())? + 1);
         let (before, digits, after) = (&text[..start], &text[start..end], &text[end..]);
         let unit: String = [before, after].concat().chars().filter(|c| c.is_alphabetic()).collect();
-        // "a-17" is a name, and its hyphen is no sign.
+        // "a-17" is a name, and its hyphen is not a minus sign.
         if unit.chars().count() > 3 || before.trim_end_matches('-').ends_with(char::is_alphabetic) {
             return None;
         }
@@ -87,12 +88,12 @@ impl Number {
 
     fn is(&self, typed: &Number) -> bool {
         let is_equal = |(whole, decimals): &(String, String)| {
-            // Zeros may be added in front, but those of a postcode must stay.
+            // A mask may add leading zeros, but must keep typed ones, such as those of a postcode.
             let pads =
                 |now: &str| now.strip_suffix(whole.as_str()).is_some_and(|zeros| zeros.bytes().all(|it| it == b'0'));
             self.readings.iter().any(|(now, now_decimals)| pads(now) && now_decimals == decimals)
         };
-        // "1.250" may have meant one and a quarter, so the mark must not just go.
+        // "1.250" may have meant one and a quarter, so "1250" without any separator is not accepted for it.
         let has_lost_its_mark = typed.readings.len() > 1 && self.is_bare;
         self.is_negative == typed.is_negative
             && (typed.unit.is_empty() || self.unit.is_empty() || self.unit == typed.unit)

@@ -1,4 +1,4 @@
-//! What is known about an element: what the verifier compares.
+//! The fingerprint: everything that is recorded about an element for the verifier to compare.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ pub const MOST_LOOK_ALIKES: usize = 6;
 /// Where `Fingerprint::alike` stops counting.
 pub const MOST_ALIKE: usize = 40;
 
-/// What the tag of a control that was read from pixels begins with. No element's does.
+/// The prefix of the tag of a control that was read from pixels. No DOM element's tag starts with it.
 pub const FROM_PIXELS: &str = "#";
 
 /// An element as it was seen. Whatever it lacks is left out. It never holds a field's content.
@@ -118,7 +118,7 @@ pub struct Landmark {
     pub rect: Rect,
 }
 
-/// What `Landmark::mark` holds. A link's query is left out, because it may hold a session's token.
+/// Computes `Landmark::mark`. A link's query is left out, because it may hold a session token.
 pub fn mark(test_id: &str, field_name: &str, link: &str, id: &str) -> String {
     let page = link.split(['?', ';']).next().unwrap_or_default();
     let named = [test_id, field_name].into_iter().find(|name| !name.is_empty() && !has_digit(name));
@@ -126,7 +126,7 @@ pub fn mark(test_id: &str, field_name: &str, link: &str, id: &str) -> String {
     clip(mark.unwrap_or_default().to_owned(), 80)
 }
 
-/// A path without its positions, which the items of one list share.
+/// A path without its indexes, so that all items of a list have the same one: `ul[1]/li[3]` becomes `ul/li`.
 pub fn shape(path: &str) -> String {
     path.split(['[', ']']).step_by(2).collect()
 }
@@ -153,7 +153,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// Without a key.
+    /// Builds a row from its texts, leaving the key empty.
     pub fn of(pieces: &[Piece]) -> Row {
         let (texts, mut columns): (_, Vec<String>) =
             pieces.iter().map(|piece| (piece.text.clone(), piece.column.clone())).unzip();
@@ -205,7 +205,7 @@ impl Kind {
         }
     }
 
-    /// The kind in a tester's words.
+    /// The name of the kind in messages to the user.
     pub fn noun(self) -> &'static str {
         match self {
             Kind::Button => "button or link",
@@ -227,7 +227,7 @@ impl Fingerprint {
         Kind::of(&self.tag, &self.role, &self.input_type)
     }
 
-    /// The words that a user knows it by, or nothing.
+    /// The text by which a user knows the element, or an empty string.
     pub fn wording(&self) -> &str {
         [&self.name, &self.label, &self.text, &self.placeholder, &self.caption]
             .into_iter()
@@ -252,9 +252,9 @@ impl Fingerprint {
         self.shadow == inner.shadow && inner.path.strip_prefix(&self.path).is_some_and(|rest| rest.starts_with('/'))
     }
 
-    /// Its look-alikes, but for one whose row a variable in its key has come to name: that one is now itself.
+    /// The look-alikes, except any that is now the target itself because a variable in the row key names its row.
     pub fn others(&self) -> impl Iterator<Item = &Fingerprint> + Clone {
-        // Only a look-alike in another row keeps that row's texts.
+        // A look-alike's row texts are stored only if it is in a different row from the target.
         let is_itself = |row: &Row| {
             !self.row_key().is_empty()
                 && self.row_key().iter().all(|key| row.texts.contains(key))
@@ -267,7 +267,7 @@ impl Fingerprint {
         self.row.as_ref().map_or(&[], |row| &row.key)
     }
 
-    /// Such as `button "Delete" in row "Alice"`.
+    /// Describes the element for messages, such as `button "Delete" in "Alice"`.
     pub fn describe(&self) -> String {
         let mut out = match (self.kind(), self.role.as_str()) {
             (Kind::Button, "clickable") => self.tag.clone(),

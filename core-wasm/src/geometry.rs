@@ -64,7 +64,7 @@ impl Rect {
         Point { x: (point.x - self.x).round(), y: (point.y - self.y).round() }
     }
 
-    /// The shortest way from this box to the other. Zero if they touch.
+    /// The larger of the horizontal and vertical gaps between the two boxes. Zero if they touch.
     pub fn gap(self, other: Rect) -> f64 {
         let across = (other.x - self.x - self.width).max(self.x - other.x - other.width).max(0.0);
         let down = (other.y - self.y - self.height).max(self.y - other.y - other.height).max(0.0);
@@ -96,7 +96,7 @@ impl Rect {
 }
 
 impl Placement {
-    /// The top frame, placed in itself.
+    /// The identity placement, which is that of the top frame.
     pub const TOP: Placement = Placement { origin: Point { x: 0.0, y: 0.0 }, scale: Point { x: 1.0, y: 1.0 } };
 
     /// Maps a point of the frame to the outer viewport.

@@ -1,7 +1,7 @@
-//! The vote of the nine points that probe a box.
+//! Tallies which elements were hit by the nine points that sample a box.
 
-/// Orders what the points of [`crate::geometry::Rect::grid`] hit, most votes first.
-/// Blank space has no vote, and the centre, which comes first, breaks a tie.
+/// Counts what the points of [`crate::geometry::Rect::grid`] hit, most hits first. Blank space is not counted. The
+/// centre point comes first, so it breaks a tie.
 pub fn tally<T: PartialEq>(hits: impl IntoIterator<Item = Option<T>>) -> Vec<(T, usize)> {
     let mut votes: Vec<(T, usize)> = Vec::new();
     for hit in hits.into_iter().flatten() {

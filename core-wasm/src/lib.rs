@@ -24,7 +24,7 @@ pub mod target;
 pub mod traffic;
 pub mod words;
 
-/// FNV-1a: short, and the same on every platform and release. Not for secrecy.
+/// Hashes text with FNV-1a, which is short and the same on every platform and release. It is not cryptographic.
 pub fn digest(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -1,4 +1,5 @@
-//! What the page core tells the agent's tools: a document in outline, and what using an element would do.
+//! The data that the in-page code returns to the agent's tools: an outline of a document, and what
+//! using an element would do.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::probe::Handle;
 pub struct Outline {
     /// In reading order.
     pub lines: Vec<Line>,
-    /// The document has more than is ever read.
+    /// The document is longer than the limit, so the outline is truncated.
     pub is_cut: bool,
     pub has_captcha: bool,
 }
@@ -22,9 +23,9 @@ pub struct Line {
     pub name: String,
     /// Such as `checked` or `value "Ann"`. Never what a secret field holds.
     pub states: Vec<String>,
-    /// Of a control or a frame. It stays good until the next outline.
+    /// Set for a control or a frame. It stays valid until the next outline is taken.
     pub handle: Option<Handle>,
-    /// In its document's viewport.
+    /// The node's box in its document's viewport.
     pub rect: Rect,
     pub is_covered: bool,
 }
@@ -40,25 +41,25 @@ impl Line {
 /// What the safety rules need to know of an element.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Nature {
-    /// Its name, text and title.
+    /// The element's name, text and title.
     pub words: String,
-    /// Its own, or that of the sortable column header that it is in.
+    /// The element's role, or that of the sortable column header that contains it.
     pub role: String,
-    /// What its markup calls it and its icon.
+    /// The names that the markup gives to the element and its icon.
     pub hints: String,
-    /// The whole address that it leads to, if it is a link to another page.
+    /// The absolute URL, if the element is a link to another page.
     pub link: String,
-    /// A link that a script handles, as it would a button.
+    /// The element is a link that a script handles like a button.
     pub is_scripted: bool,
-    /// What the dialog around it says.
+    /// The text of the dialog that contains the element.
     pub dialog: String,
-    /// The form that it submits, or that the Enter key submits from it.
+    /// The form that is submitted by activating the element, or by pressing Enter in it.
     pub form: Option<Form>,
     /// It takes a password, a one-time code or a card's security code.
     pub is_secret: bool,
     pub is_captcha: bool,
     pub is_for_searching: bool,
-    /// Enter picks the marked entry of its open list.
+    /// Pressing Enter picks the highlighted entry of the element's open list.
     pub is_choosing: bool,
     pub takes_text: bool,
     pub is_multiline: bool,
@@ -69,25 +70,25 @@ pub struct Nature {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Form {
-    /// The whole address that it is sent to.
+    /// The absolute URL that the form is submitted to.
     pub action: String,
-    /// The words and hints of the button that sends it.
+    /// The `words` and `hints` of the form's submit button.
     pub button: (String, String),
-    /// The labels of the options that are chosen in it.
+    /// The labels of the options that are selected in the form.
     pub chosen: Vec<String>,
     pub is_for_searching: bool,
-    /// It says that it is sent by GET, and has no field for a message or a person's details.
+    /// The form declares the GET method, and has no field for a message or for personal details.
     pub only_reads: bool,
     pub takes_a_card: bool,
 }
 
-/// What scrolls, and how far it has.
+/// A scrollable element or document, and its scroll position.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scroller {
     /// `None` for the document itself.
     pub handle: Option<Handle>,
     pub offset: Point,
-    /// The size of what shows of it, and the furthest offset.
+    /// The size of the visible part. `end` is the largest possible offset.
     pub size: Point,
     pub end: Point,
 }

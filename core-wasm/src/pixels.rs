@@ -1,4 +1,4 @@
-//! What is known of a control that exists only as pixels. See docs/pixels.md.
+//! Describes a control that exists only as pixels, with no DOM element. See docs/pixels.md.
 
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +94,7 @@ pub struct Nearby {
 }
 
 impl PixelTarget {
-    /// Its kind, or what a target that was typed by hand means.
+    /// The recorded kind. For a hand-written target without one, the kind is inferred from `text` and `label`.
     pub fn kind(&self) -> PixelKind {
         self.kind.unwrap_or(match (self.text.is_empty(), self.label.is_empty()) {
             (_, false) => PixelKind::Field,
@@ -103,7 +103,7 @@ impl PixelTarget {
         })
     }
 
-    /// The words that a user knows it by, or nothing.
+    /// The text by which a user knows the control, or an empty string.
     pub fn wording(&self) -> &str {
         if self.label.is_empty() { &self.text } else { &self.label }
     }
@@ -113,7 +113,7 @@ impl PixelTarget {
         [&mut self.text, &mut self.label, &mut self.under].into_iter().chain(&mut self.row)
     }
 
-    /// Such as `button "Delete" in "Alice"`.
+    /// Describes the control for messages, such as `button "Delete" in "Alice"`.
     pub fn describe(&self) -> String {
         let noun = match self.kind() {
             PixelKind::Button => "button",

@@ -1,4 +1,4 @@
-//! What the host asks the page core, and what it answers.
+//! The requests that the host sends to the in-page code, and their responses.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,25 +7,25 @@ use crate::geometry::{Placement, Point, Rect};
 use crate::selector::Selector;
 use crate::words::words;
 
-/// Stands for an element of one document, until the next [`Search`] there.
+/// Refers to an element of one document. It is valid until the next [`Search`] in that document.
 pub type Handle = u32;
 
 /// How a step uses its target, which decides what may identify it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
-    /// Pointing: a part of a control stands for the control.
+    /// Pointing with the mouse. A part of a control, such as its icon, resolves to the control.
     Point,
-    /// Typing, choosing, or reading a value: a label stands for its field.
+    /// Typing, choosing, or reading a value. A label resolves to its field.
     Edit,
-    /// Reading its text, which therefore must not identify it.
+    /// Reading the element's text, which therefore must not be used to identify it.
     ReadText,
-    /// Giving it files: as for pointing, but a file field need not show.
+    /// Uploading files. This works like `Point`, but a file field may be hidden.
     Upload,
     /// Anything else: the element is taken as it is.
     Inspect,
 }
 
-/// How to look at elements.
+/// The options for resolving and fingerprinting elements.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lens {
     pub purpose: Purpose,
@@ -44,7 +44,7 @@ pub enum Scope {
     /// Stop at the first selector that matches exactly one element.
     FirstUnique,
     AllSelectors,
-    /// All selectors, and the visible elements that could be the wanted one.
+    /// Try all selectors, and also collect the visible elements that could be the wanted one.
     Page(Wanted),
 }
 
@@ -53,7 +53,8 @@ pub enum Scope {
 pub struct Wanted {
     pub kind: Kind,
     pub tag: String,
-    /// Off, a large page's long lists are read only near `rect`, and where they have all the `words` or one of the `marks`.
+    /// If false, the long lists of a large page are read only near `rect`, and where they contain all the `words` or
+    /// one of the `marks`.
     pub is_thorough: bool,
     pub rect: Rect,
     pub words: Vec<String>,
@@ -78,7 +79,7 @@ impl Wanted {
 /// What a search found in one document.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// For each selector that was tried, in order.
+    /// The matches of each selector that was tried, in order.
     pub hits: Vec<Hits>,
     pub candidates: Vec<Candidate>,
     /// With [`Scope::Page`], all visible controls and the texts of all headings.
@@ -86,7 +87,7 @@ pub struct Snapshot {
     pub headings: Vec<String>,
     /// The document is still loading, or says that it is busy.
     pub busy: bool,
-    /// Parts of long lists were passed over.
+    /// Parts of long lists were skipped.
     pub is_partial: bool,
 }
 
@@ -121,7 +122,8 @@ pub struct Aim {
     pub position: Option<Point>,
     /// Whether the point may lie on another control inside the element.
     pub through_controls: bool,
-    /// Scroll even if it seems in view, and differently each time: something outside its frame covers it.
+    /// Scroll even if the element seems to be in view, and differently for each value. This is used when something
+    /// outside the element's frame covers it.
     pub nudge: Option<u32>,
 }
 
@@ -153,7 +155,7 @@ pub struct Aimed {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum NotYet {
     Detached,
-    /// It no longer says what it said when it was verified.
+    /// The element's text has changed since it was verified.
     Changed,
     Hidden,
     Disabled,
@@ -165,7 +167,7 @@ pub enum NotYet {
     /// A field that was filled before no longer holds its value.
     FieldRewritten,
     NoOption(String),
-    /// It is not the kind of element that the step needs, which is named.
+    /// The element is not of the kind that the step needs. The string names that kind.
     NotA(String),
 }
 
@@ -187,29 +189,29 @@ impl std::fmt::Display for NotYet {
     }
 }
 
-/// What the page checks as the input arrives: that the element still is the one that was verified.
-/// Frameworks reuse a row's elements for other data, so the same node is not enough.
+/// The check that the page makes when the input arrives, to confirm that the element is still the verified one. Being
+/// the same node is not enough, because frameworks reuse a row's elements for other data.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guard {
     pub handle: Handle,
     pub lens: Lens,
     pub wording: String,
     pub row_texts: Vec<String>,
-    /// The input comes from a script, and is not trusted.
+    /// The input is dispatched by a script, so its events have `isTrusted` false.
     pub is_synthetic: bool,
     pub watch: Watch,
 }
 
-/// What the guard does about fields that were filled.
+/// How the guard monitors the fields that were filled.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Watch {
-    /// The input is stopped if one of the earlier fields has lost its value. Without this they are forgotten.
+    /// If true, the input is blocked when an earlier field has lost its value. If false, those fields are forgotten.
     pub checks_earlier: bool,
-    /// The element is about to be filled. It is watched under this number, and may hold any of these texts.
+    /// Set when the element is about to be filled: the id to watch it under, and the values that it may hold.
     pub field: Option<(u32, Vec<String>)>,
 }
 
-/// A watched field that holds something else than was put into it.
+/// A watched field whose value differs from what was entered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rewritten {
     pub id: u32,
@@ -225,9 +227,9 @@ pub struct PageState {
     pub title: String,
     pub heading: String,
     pub has_a_password_field: bool,
-    /// It has one password field, and little else.
+    /// The page has one password field and little else.
     pub asks_for_a_password: bool,
-    /// The messages that it marks as errors.
+    /// The messages that the page marks as errors.
     pub errors: Vec<String>,
     /// Another message that may say what went wrong.
     pub alert: Option<String>,
@@ -251,7 +253,7 @@ impl Guard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Entry {
     Keys,
-    /// Dates, colours and ranges, whose keys depend on the locale.
+    /// The value is set directly. This is for dates, colours and ranges, whose keystrokes depend on the locale.
     Direct,
     List,
 }
@@ -265,7 +267,7 @@ pub enum Caret {
     End,
 }
 
-/// A file for a page that cannot be given its path.
+/// The content of a file to upload, for a page that cannot be given the file's path.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileContent {
     pub name: String,
@@ -276,7 +278,7 @@ pub struct FileContent {
 /// What an element shows now.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reading {
-    /// Its text as written, and as drawn, where CSS may have changed its case.
+    /// The text as written in the DOM. `shown_text` is the text as rendered, whose case CSS may have changed.
     pub text: String,
     pub shown_text: Option<String>,
     pub value: Option<String>,
@@ -288,7 +290,7 @@ pub struct Reading {
     pub is_editable: bool,
     pub focused: bool,
     pub is_secret: bool,
-    /// A narrower word than secret: the page itself hides it, or calls it a password.
+    /// Stricter than `is_secret`: the page itself masks the value or calls it a password.
     pub is_password: bool,
     pub takes_files: bool,
     pub is_editor: bool,
@@ -304,7 +306,7 @@ pub enum Under {
     Frame(Handle, Placement),
 }
 
-/// What a screenshot must not show, and the frames that may hold more of it.
+/// The boxes to hide in a screenshot, and the frames that may contain more such boxes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Masks {
     pub boxes: Vec<Rect>,

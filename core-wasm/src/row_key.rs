@@ -1,8 +1,8 @@
-//! Choosing the least text that sets a row apart from its siblings.
+//! Chooses a row's key: the least text that distinguishes the row from its siblings.
 
 use crate::words::{has_digit, varies, words};
 
-/// Columns whose values sort records into groups, and so name none, even where one happens to be alone in its group.
+/// Headers of columns that hold categories. Such a value does not identify a record, even if it is unique for now.
 const GROUPS: &str = "type kind category class group department team role priority severity level plan tier stage \
     country region owner assignee manager author by tag tags";
 /// Columns whose values name their records.
@@ -13,17 +13,17 @@ const NUMBERS: &str = "id no nr number ref reference code order invoice ticket";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Piece {
     pub text: String,
-    /// It is in a heading or a row header.
+    /// The text is in a heading or a row header.
     pub is_title: bool,
     pub is_link: bool,
-    /// It is in a badge or a status column.
+    /// The text is in a badge or a status column.
     pub is_status: bool,
     /// The header of its table column.
     pub column: String,
 }
 
 impl Piece {
-    /// Whether it could name a record for long.
+    /// Whether the text is stable enough to identify a record.
     pub fn is_lasting(&self) -> bool {
         self.text.chars().any(char::is_alphanumeric) && !self.is_status && !varies(&self.text)
     }
@@ -32,7 +32,8 @@ impl Piece {
         words(&self.column).last().is_some_and(|word| headers.split_whitespace().any(|header| header == word))
     }
 
-    /// Such as `INV-7001` or `#1042`. A bare number may as well be a mileage, unless something says otherwise.
+    /// Whether the text is a record number, such as `INV-7001` or `#1042`. A bare number could be a quantity, so it
+    /// counts only if it is a link or its column header says so.
     fn is_a_record_number(&self) -> bool {
         let is_bare = !self.text.contains(|c: char| c.is_alphabetic() || c == '#');
         (!is_bare || self.is_link || self.column.contains('#') || self.is_under(NUMBERS))
@@ -42,7 +43,7 @@ impl Piece {
     }
 }
 
-/// `is_shared` says whether another row has all of the given texts.
+/// Chooses the key from a row's texts. `is_shared` says whether another row has all of the given texts.
 pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<String> {
     let mut ranked: Vec<&Piece> = pieces.iter().filter(|piece| piece.text.chars().any(char::is_alphanumeric)).collect();
     ranked.sort_by_key(|piece| (!piece.is_lasting(), !piece.is_title, piece.is_under(GROUPS)));
@@ -50,8 +51,8 @@ pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<Stri
     let Some(&lead) = texts.first() else { return Vec::new() };
     let lasting = ranked.iter().filter(|piece| piece.is_lasting()).count();
 
-    // The leading text names the row, so it stays in the key even where another text must settle it.
-    // Text that every row repeats, such as a caption, does no harm there.
+    // The best-ranked text names the row, so it stays in the key even when a second text is needed to make the key
+    // unique. It does no harm if every row repeats that text, as with a caption.
     let mut key = vec![lead];
     if is_shared(&key) {
         let settles = |text: &&&str| !is_shared(&[lead, **text]);
@@ -64,7 +65,7 @@ pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<Stri
     } else if lead.ends_with(':') {
         key.extend(texts[..lasting].iter().find(|text| !text.ends_with(':')));
     } else if !ranked[0].is_title && !ranked[0].is_under(NAMES) && !has_digit(lead) {
-        // A customer who has one invoice today will have another.
+        // Add the record number even though the text is unique now: a customer with one invoice may get another.
         key.extend(ranked.iter().find(|piece| piece.is_a_record_number()).map(|piece| piece.text.as_str()));
     }
     key.into_iter().map(str::to_owned).collect()

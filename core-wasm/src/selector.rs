@@ -1,4 +1,4 @@
-//! Selectors as data, so that no text from a page ever needs parsing back out of one.
+//! Selectors as structured data, so that text from a page never has to be parsed out of a selector string.
 
 use std::fmt;
 
@@ -79,7 +79,7 @@ impl Selector {
         Selector { within: Some(Box::new(within)), ..self }
     }
 
-    /// Whether it goes by where an element is, and by nothing that the element itself has.
+    /// Whether the selector relies only on an element's position, and not on the element's own id or attributes.
     pub fn is_a_path(&self) -> bool {
         let own = self.css.as_deref().and_then(|css| css.rsplit('>').next());
         self.xpath.is_some() || own.is_some_and(|own| !own.contains(['#', '[']))

@@ -1,4 +1,4 @@
-//! What a step acts on.
+//! The target of a step: its selectors, frames and fingerprint, or a description in pixels.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,12 +8,12 @@ use crate::flow::escape_variables;
 use crate::pixels::PixelTarget;
 use crate::selector::Selector;
 
-/// How a description ends if its row has no key. A run puts the row that it took in the place of this.
+/// The end of a target's description when its row has no key. A run replaces it with the row that it used.
 pub const ANY_ROW: &str = "in any row";
 
-/// Without these a fingerprint would stand for another control, or for any row.
+/// Fields that cannot be dropped, because the fingerprint would then match another control or any row.
 const IDENTIFYING: [&str; 5] = ["name", "label", "text", "key", "under"];
-/// These hold the page's markup, never what was typed.
+/// Fields that hold the page's markup, and never typed text.
 const MARKUP: [&str; 12] =
     ["kind", "side", "image", "shape", "tag", "role", "type", "id", "fieldName", "classes", "path", "attribute"];
 
@@ -45,7 +45,7 @@ impl Target {
         Target { selectors: vec![selector], ..Target::default() }
     }
 
-    /// Rewrites each text that identifies the target, which are the ones that may hold variables.
+    /// Applies `rewrite` to each text that identifies the target. These are the texts that may hold variables.
     pub fn rewrite_texts(&mut self, rewrite: &mut impl FnMut(&mut String)) {
         for mut selector in self.selectors.iter_mut().map(Some) {
             while let Some(Selector { test_id, name, label, placeholder, text, css, xpath, has_text, within, .. }) =
@@ -67,31 +67,32 @@ impl Target {
         }
     }
 
-    /// Whether it is a pixel target that is in no element.
+    /// Whether this is a pixel target on the screen itself, rather than inside an element.
     pub fn is_on_the_screen(&self) -> bool {
         self.pixels.is_some() && self.selectors.is_empty() && self.fingerprint.is_none()
     }
 
-    /// A target taken from a page, made fit for a flow: no text of the page reads as a variable.
+    /// Escapes a target captured from a page for use in a flow, so that no page text is read as a variable.
     pub fn escaped(mut self) -> Target {
         self.rewrite_texts(&mut |text| *text = escape_variables(text));
         self
     }
 
-    /// Drops each part that holds a private text. Returns false if one had to stay, because it identifies the target.
+    /// Removes each part that contains private text. Returns false if such a part identifies the target
+    /// and had to stay.
     pub fn leave_out(&mut self, is_private: &dyn Fn(&str) -> bool) -> bool {
         let Ok(mut described) = serde_json::to_value(&*self) else { return false };
         let is_whole = leave_out(&mut described, is_private);
         serde_json::from_value(described).map(|target| *self = target).is_ok() && is_whole
     }
 
-    /// Its best selector after those of its frames, since it may be a frame that changed.
+    /// The best selector of each enclosing frame and then of the target, since it may be a frame that changed.
     pub fn best_selector(&self) -> String {
         let best = |target: &Target| target.selectors.first().map_or_else(|| target.describe(), ToString::to_string);
         self.frames.iter().chain([self]).map(best).collect::<Vec<_>>().join(" → ")
     }
 
-    /// The target in a tester's words.
+    /// Describes the target for messages to the user.
     pub fn describe(&self) -> String {
         match (&self.fingerprint, self.selectors.first(), &self.pixels) {
             (_, _, Some(pixels)) => pixels.describe(),
@@ -141,7 +142,7 @@ fn is_clean(value: &Value, is_private: &dyn Fn(&str) -> bool) -> bool {
     }
 }
 
-/// A target whose row has no key takes any row, so the row that it was recorded in must not be named.
+/// Describes a fingerprint. If its row has no key, any row matches, so the recorded row is not named.
 fn describe_sought(fingerprint: &Fingerprint) -> String {
     let has_other_text = |texts: &[String]| texts.iter().any(|text| text != fingerprint.wording());
     match &fingerprint.row {

@@ -1,6 +1,6 @@
-//! Telling the text that identifies something from the text that merely varies.
+//! Text helpers: splitting into words, and distinguishing text that identifies something from text that varies.
 
-/// The text with its white space folded and its invisible characters dropped.
+/// The text with its white space collapsed and its invisible characters removed.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for word in text.split_whitespace() {
@@ -22,7 +22,7 @@ pub fn clip(mut text: String, most: usize) -> String {
     text
 }
 
-/// The same, with an ellipsis where something was cut.
+/// Like [`clip`], but appends an ellipsis if the text was cut.
 pub fn abridge(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
@@ -60,7 +60,7 @@ pub fn identifier_words(identifier: &str) -> Vec<String> {
     words(&spaced)
 }
 
-/// Replaces `wanted` where it is not a part of a longer word or address, or a variable's name.
+/// Replaces `wanted` with `with`, except inside a longer word or address, or where it is a variable's name.
 pub fn replace_words(text: &str, wanted: &str, with: &str) -> String {
     let joins = |side: &mut dyn Iterator<Item = char>| match side.next() {
         Some('.' | '@' | '-' | '_') => side.next().is_some_and(char::is_alphanumeric),
@@ -81,7 +81,7 @@ pub fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-/// Whether both have numbers, and not the same ones. A time of day is no amount.
+/// Whether both texts contain numbers and those numbers differ. Times of day are ignored.
 pub fn has_other_numbers(old: &str, new: &str) -> bool {
     let [old, new] = [old, new].map(|text| {
         let numbers =
@@ -118,7 +118,7 @@ pub fn varies(text: &str) -> bool {
     if !rest.iter().all(|word| is_in(UNITS, word) || is_a_month(word) || is_in(MOMENTS, word)) {
         return false;
     }
-    // A long bare number, or one behind a sign or a letter, is a record's number.
+    // A long bare number, or a number after `#` or a single letter, is a record number and does not vary.
     let is_record_number = match numbers[..] {
         [number] => {
             let before = text.trim().strip_suffix(number.as_str());
@@ -157,14 +157,15 @@ pub fn looks_generated(name: &str) -> bool {
     name.split(|c: char| !c.is_ascii_alphanumeric()).any(|part| {
         let class = |byte: &u8| u8::from(byte.is_ascii_digit()) + 2 * u8::from(byte.is_ascii_uppercase());
         let pairs = || part.as_bytes().windows(2).map(|pair| (class(&pair[0]), class(&pair[1])));
-        // A capital that starts a word is no switch.
+        // Count the switches between digits, capitals and small letters. Going from a capital to a small letter is
+        // normal in a word, so it is not counted.
         let switches = pairs().filter(|(a, b)| a != b && (*a, *b) != (2, 0)).count();
         let digits = part.bytes().filter(u8::is_ascii_digit).count();
         digits >= 3 || (digits > 0 && switches >= 2 && part.len() >= 5) || (switches >= 2 && switches * 3 >= part.len())
     })
 }
 
-/// Whether an id can stand for one element for long. A number in it usually counts positions.
+/// Whether an id is likely to keep identifying the same element. A number in an id is usually a position index.
 pub fn is_stable_id(id: &str) -> bool {
     !id.is_empty() && !has_digit(id) && !looks_generated(id)
 }

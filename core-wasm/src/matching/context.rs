@@ -1,4 +1,4 @@
-//! The vetoes of a candidate's surroundings: another column, dialog, section or page.
+//! Vetoes that rule out a candidate because it is in a different column, dialog, section or page.
 
 use super::evidence::{Anchor, Evidence, attribute_terms};
 use super::judged::Case;
@@ -12,7 +12,8 @@ use crate::fingerprint::{Fingerprint, Kind};
 use crate::probe::Snapshot;
 use crate::words::has_digit;
 
-/// An error page or a sign-in page has none of the recorded titles, and hardly any of the controls that were near.
+/// Vetoes a candidate on a different page, such as an error or sign-in page. Such a page has none of the recorded
+/// titles, and either its title gives it away or hardly any of the recorded neighbours are left.
 pub fn page(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let page = case.page.filter(|_| !evidence.has(Anchor::Destination) && !evidence.is_translated)?;
     if new.sections.is_empty() || (!old.row_key().is_empty() && new.row.is_some()) {
@@ -20,7 +21,7 @@ pub fn page(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Eviden
     }
     let titles = || page.headings.iter().chain(&new.sections).chain(&new.dialog);
     let is_kept = |title: &String| titles().any(|now| kinship(title, now) == Kinship::Kept);
-    // Such a page often keeps the site's menus, so neighbours cannot speak for it.
+    // An error or sign-in page often keeps the site's menus, so its title counts even if the neighbours remain.
     let says_so = new.sections.iter().any(|title| interrupts(title))
         && !old.sections.is_empty()
         && !old.sections.iter().chain([&old.name]).chain(&old.neighbours).any(|text| interrupts(text));
@@ -30,7 +31,7 @@ pub fn page(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Eviden
     is_another.then(|| Veto::Page(new.sections.last().cloned().unwrap_or_default()))
 }
 
-/// How many neighbours it had, up to `most`, and how many of those are still on the page.
+/// Returns the number of recorded neighbours, capped at `most`, and how many of those are still on the page.
 fn kept_neighbours(old: &Fingerprint, page: &Snapshot, most: usize) -> (usize, usize) {
     let is_there = |name: &&String| {
         let mark = old.landmarks.iter().find(|landmark| landmark.name == **name).map_or("", |landmark| &landmark.mark);
@@ -40,7 +41,8 @@ fn kept_neighbours(old: &Fingerprint, page: &Snapshot, most: usize) -> (usize, u
     (old.neighbours.len().min(most), old.neighbours.iter().take(most).filter(is_there).count())
 }
 
-/// Its column names a cell or a field without a name of its own, and a button that other columns have too.
+/// Vetoes a candidate in a different column when the column identifies the element. That is the case for an unlabelled
+/// cell or field, and for a button that the same row repeats in other columns.
 pub fn column(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let is_in_each_column = old.look_alikes.iter().any(|other| {
         other.wording() == old.wording() && other.row_key() == old.row_key() && other.column != old.column
@@ -63,7 +65,8 @@ pub fn dialog(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Opti
         (Some(before), Some(now)) if is_bare_title(before) || is_bare_title(now) || evidence.is_translated => true,
         (Some(before), Some(now)) => match kinship(before, now) {
             Kinship::Kept => true,
-            // Any dialog has an OK, but few have this field or this button.
+            // The title is unrelated. Any dialog has an OK button, but a distinctive label or attribute suggests that
+            // this is still the same dialog.
             Kinship::Unrelated if old.kind() == Kind::Button => !is_common(old.wording()),
             Kinship::Unrelated => !evidence.anchors.is_empty(),
             Kinship::Sibling => false,
@@ -74,7 +77,7 @@ pub fn dialog(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Opti
 
 pub fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let page = case.page;
-    // A link that leads to the same place is the same link wherever it stands.
+    // A link with the same destination is the same link, whichever section it is in.
     if (evidence.has(Anchor::Destination) && old.kind() == Kind::Button) || evidence.is_translated {
         return None;
     }
@@ -87,7 +90,8 @@ pub fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evi
         titles.iter().map(|other| with_lexicon(relate(title, other, &[]), title, other, case.lexicon)).max()
     };
 
-    // A title that told it from a namesake must still be there, unless an attribute tells them apart too.
+    // If a section title distinguished the recorded control from another with the same label, that title must still be
+    // there, unless an attribute distinguishes the two as well.
     if let Some(title) = old.sections.iter().find(|title| namesakes.iter().any(|other| !other.sections.contains(title)))
     {
         let is_theirs = |other: &&Fingerprint| {
@@ -120,11 +124,14 @@ pub fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evi
         (_, Kin::Synonyms) => false,
         (kinship, kin) => kinship == Kinship::Sibling || matches!(kin, Kin::Opposites | Kin::Siblings),
     };
-    // With its section still there, a label that any section could have means another's, unless it only moved outwards.
+    // If the recorded section is still elsewhere on the page, a candidate with a generic label belongs to another
+    // section. The exception is a control that only moved out into an enclosing section.
     let is_anothers = (old.kind() != Kind::Button || is_common(old.wording())) && !old.sections.contains(nearest);
-    // A reworded title keeps its controls. An error page, a sign-in page or another tab does not.
+    // A section whose title was only reworded keeps its controls. An error page, a sign-in page or
+    // another tab does not.
     let has_other_controls = page.map(|page| kept_neighbours(old, page, 4)).is_some_and(|(near, kept)| kept * 2 < near);
-    // Another record has the same controls too: Terminate under "Priya Nair", and under "Tom Okafor".
+    // The pages of two records have the same controls, so only the title says what a lone verb acts on: "Terminate"
+    // under one employee's name is not "Terminate" under another's.
     let has_another_object = old.role == "button"
         && old.row.is_none()
         && needs_an_object(old.wording())
@@ -137,8 +144,8 @@ pub fn section(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evi
     differs.then(|| Veto::Section(title.clone()))
 }
 
-/// Whether the words that a title lost live on in the candidate's attributes, as "Billing" does in
-/// `billing_street`. Then the title was reworded, not replaced.
+/// Whether the words that a title lost still appear in the candidate's attributes, as "Billing" does in
+/// `billing_street`. If so, the title was reworded rather than replaced.
 pub fn attributes_still_say(title: &str, now: &[&String], new: &Fingerprint) -> bool {
     let shown: Vec<String> = now.iter().flat_map(|text| terms(text)).collect();
     let (lost, attributes) = (dropped_terms(title, &shown), attribute_terms(new));

@@ -1,5 +1,5 @@
-//! What a candidate has in common with the recorded control. What that proves is in `proof`, and what
-//! rules a candidate out is in `veto`.
+//! Scores what a candidate has in common with the recorded control. `proof` decides whether that evidence is enough,
+//! and `veto` decides whether the candidate is ruled out.
 
 use super::lexicon::Lexicon;
 use super::link::{Leads, leads, without_numbers, written_parts};
@@ -12,12 +12,12 @@ use crate::words::{has_digit, identifier_words, is_stable_id, looks_generated};
 #[derive(Clone, Debug)]
 pub struct Evidence {
     pub relation: Relation,
-    /// The lasting attributes that both have.
+    /// The stable attributes that both elements share.
     pub anchors: Vec<Anchor>,
     pub leads: Leads,
     pub is_translated: bool,
-    /// How much likelier all this is for the same control than for another, as a natural logarithm.
-    /// Where the two stand has no part in it.
+    /// The log-likelihood ratio (natural logarithm) of this evidence for the same control against a different one.
+    /// Position on the page is not included.
     pub identity: f64,
 }
 
@@ -48,15 +48,15 @@ impl Anchor {
         match self {
             Anchor::TestId => same(&a.test_id, &b.test_id) && !has_digit(&a.test_id),
             Anchor::Id => a.id == b.id && is_stable_id(&a.id),
-            // A row's checkbox holds the record's id, which differs from one database to the next.
+            // The value of a row's checkbox is the record's id, which differs between databases, so it may change.
             Anchor::FieldName => {
-                // Some frameworks give every submit button one name.
+                // Some frameworks give every submit button the same name, which then identifies none of them.
                 let is_any_button = || a.kind() == Kind::Button && a.value.is_empty() && is_generic(&a.field_name);
                 same(&a.field_name, &b.field_name)
                     && !is_any_button()
                     && (a.value == b.value || (a.row.is_some() && has_digit(&a.value)))
             }
-            // The link of a record that an earlier run made must not draw this run to it.
+            // Numbers are ignored here, or the exact link would pull this run to a record that an earlier run created.
             Anchor::Destination if a.newest => same(&without_numbers(&a.link), &without_numbers(&b.link)),
             Anchor::Destination => leads(&a.link, &b.link) == Leads::There,
             Anchor::Icon => same(&a.icon, &b.icon),
@@ -65,10 +65,11 @@ impl Anchor {
 }
 
 impl Evidence {
-    /// `is_translated` is what the page shows; what it declares is seen here.
+    /// Compares two fingerprints. `is_translated` says that the page's visible text is in another language. A change in
+    /// the declared language is detected here.
     pub fn weigh(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is_translated: bool) -> Evidence {
         let is_translated = is_translated || declares_another_language(old, new);
-        // An attribute that a differently named control also had never identified this one.
+        // An attribute does not identify the recorded control if a look-alike with a different label had it too.
         let is_own = |anchor: &Anchor| {
             let is_rival = |other: &&Fingerprint| other.wording() != old.wording() && other.row_key() == old.row_key();
             !old.look_alikes.iter().filter(is_rival).any(|other| anchor.is_shared(old, other))
@@ -114,7 +115,7 @@ impl Evidence {
     }
 
     fn for_markup(&self, old: &Fingerprint, new: &Fingerprint) -> f64 {
-        // Numbered attributes shift when rows do, so they weigh little.
+        // Numbered attributes shift when rows are added or removed, so they get little weight, as do generated ones.
         let lasting = |text: &str, full| if has_digit(text) || looks_generated(text) { 0.3 } else { full };
         let destination = match self.leads {
             Leads::There => 3.0,
@@ -129,7 +130,7 @@ impl Evidence {
             _ => -3.0,
         };
         let field_name = if has_digit(&old.field_name) { 1.5 } else { 4.5 };
-        // A page has few messages and one main heading.
+        // A page has few notices and only one main heading, so two of either are probably the same element.
         let is_one_of_few = (is_notice(old) && is_notice(new)) || (old.tag == "h1" && new.tag == "h1");
         destination
             + if is_one_of_few { 3.5 } else { 0.0 }
@@ -147,7 +148,7 @@ impl Evidence {
     }
 }
 
-/// Whether nothing that identifies the element has changed, so that no other can be a better match.
+/// Whether everything that identifies the element is unchanged, in which case no other element can match better.
 pub fn is_unchanged(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> bool {
     let lasting = |print: &Fingerprint| {
         let id = if is_stable_id(&print.id) { print.id.as_str() } else { "" };
@@ -162,20 +163,20 @@ pub fn is_unchanged(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -
     same_words && same_link && lasting(old) == lasting(new) && old.sections.first() == new.sections.first()
 }
 
-/// Whether it is a message to the user.
+/// Whether the element is a message to the user, such as an alert or a toast.
 pub fn is_notice(print: &Fingerprint) -> bool {
     let names_one = |word: &String| matches!(word.as_str(), "toast" | "snackbar" | "alert" | "flash" | "notification");
     matches!(print.role.as_str(), "alert" | "status")
         || print.classes.iter().flat_map(|class| identifier_words(class)).any(|word| names_one(&word))
 }
 
-/// Whether an identifier could be any button's.
+/// Whether an identifier has only generic words, such as `btn-primary`, and so could belong to any button.
 pub fn is_generic(identifier: &str) -> bool {
     const WORDS: &str = "commit submit action op button btn primary secondary main cta link item value field input";
     identifier_words(identifier).iter().all(|word| WORDS.split(' ').any(|generic| generic == word))
 }
 
-/// The terms in the attributes that a developer wrote.
+/// The terms in the developer-written attributes: id, test id, field name, form and link.
 pub fn attribute_terms(print: &Fingerprint) -> Vec<String> {
     let attributes = [&print.id, &print.test_id, &print.field_name, &print.form];
     attributes.into_iter().map(String::as_str).chain(written_parts(&print.link)).flat_map(identifier_terms).collect()
@@ -201,14 +202,15 @@ fn for_context(old: &Fingerprint, new: &Fingerprint) -> f64 {
         Some(Relation::Loose | Relation::Renumbered) => weight / 2.0,
         _ => 0.0,
     };
-    // Any other row is vetoed, which leaves few to choose from.
+    // Candidates in other rows are vetoed, so being in the right row narrows the choice a lot.
     let row = if old.row_key().is_empty() { 0.0 } else { 3.0 };
     row + old.sections.iter().zip([2.4, 1.2]).map(section).sum::<f64>()
         + attribute(&old.column, &new.column, 2.0)
         + attribute(&old.form, &new.form, 0.8)
 }
 
-/// A redesign renames attributes freely, so a changed one costs far less than a kept one earns.
+/// Scores one attribute. Redesigns often rename attributes, so the penalty for a mismatch is much smaller than the
+/// reward for a match.
 fn attribute(old: &str, new: &str, weight: f64) -> f64 {
     match (old, new) {
         ("", _) | (_, "") => 0.0,

@@ -1,10 +1,11 @@
-//! What the pictures of the common icon sets stand for.
+//! Maps the icon names of common icon sets to the labels that they stand for.
 
 use super::evidence::identifier_terms;
 use super::meaning::terms;
 use crate::words::identifier_words;
 
-/// A picture's names, and the labels that it replaces. Names that say it themselves, such as `trash`, need no line.
+/// Pairs of icon names and the labels that the icon replaces. A name that the vocabulary already knows, such as
+/// `trash`, needs no entry.
 const PICTURES: &[(&str, &str)] = &[
     ("x|xmark|times|cross", "close"),
     ("check|checkmark|tick", "confirm|accept"),
@@ -31,7 +32,7 @@ const PICTURES: &[(&str, &str)] = &[
     ("arrow left|chevron left|angle left", "back"),
 ];
 
-/// Whether the icon shows what a label with these terms says.
+/// Whether the icon means the same as a label with the given terms.
 pub fn shows(icon: &str, label: &[String]) -> bool {
     let words = format!(" {} ", identifier_words(icon).join(" "));
     let is_drawn = |names: &str| names.split('|').any(|name| words.contains(&format!(" {name} ")));
@@ -42,7 +43,7 @@ pub fn shows(icon: &str, label: &[String]) -> bool {
         })
 }
 
-/// Whether nothing but a digest of its drawing names it.
+/// Whether the icon has no name and is identified only by a hash of its drawing.
 pub fn is_nameless(icon: &str) -> bool {
     !icon.contains(char::is_alphabetic)
 }

@@ -1,4 +1,4 @@
-//! One candidate, with all that speaks for and against it.
+//! Combines the evidence, the layout evidence and the vetoes for one candidate into a score and a result.
 
 use std::cell::OnceCell;
 
@@ -14,11 +14,11 @@ use super::veto;
 use crate::fingerprint::Fingerprint;
 use crate::probe::{Candidate, Snapshot};
 
-/// What all candidates are held against.
+/// The context shared by all candidates: the recorded control and the page that is being searched.
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
     pub recorded: &'a Fingerprint,
-    /// `None` where only one element was looked at.
+    /// `None` when a single element is checked without a snapshot of the page.
     pub page: Option<&'a Snapshot>,
     pub lexicon: Lexicon,
     pub is_translated: bool,
@@ -29,9 +29,9 @@ pub struct Judged<'a> {
     pub candidate: &'a Candidate,
     pub evidence: Evidence,
     pub standing: Standing,
-    /// How close the embeddings of the two labels are, where that is close enough to count.
+    /// The cosine similarity of the two labels' embeddings, if it is high enough to count.
     pub closeness: Option<f64>,
-    /// Most candidates match too badly to be worth the vetoes.
+    /// Computed lazily, because most candidates score too low for their vetoes to matter.
     veto: OnceCell<Option<Veto>>,
 }
 
@@ -51,9 +51,10 @@ impl<'a> Judged<'a> {
         &self.candidate.fingerprint
     }
 
-    /// The logarithm of how much likelier it is the recorded control than any other element is.
+    /// The log-odds that this candidate, rather than an arbitrary element, is the recorded control.
     pub fn score(&self) -> f64 {
-        // A row goes wherever the data puts it. Anything else seldom changes both its words and its place.
+        // Rows move with their data, so distance is not penalised for them. Other controls rarely change both label and
+        // position, so distance costs more when the label differs.
         let per_remoteness = match self.evidence.relation {
             _ if self.case.recorded.row.is_some() => 0.0,
             Relation::Same => 0.7,
@@ -71,7 +72,8 @@ impl<'a> Judged<'a> {
         self.veto.get_or_init(find).as_ref()
     }
 
-    /// The embedding model knows no other letters, and would find all labels in them alike.
+    /// Whether both labels use only ASCII letters. The embedding model knows no other letters, and would rate all
+    /// labels written in them as similar.
     pub fn may_be_english(&self) -> bool {
         let letters = self.case.recorded.wording().chars().chain(self.print().wording().chars());
         letters.filter(|c| c.is_alphabetic()).all(|letter| letter.is_ascii())
@@ -107,7 +109,7 @@ impl<'a> Judged<'a> {
         Verified {
             candidate: self.candidate.clone(),
             row_texts: row.and_then(|row| key_texts(row, found)).unwrap_or_default(),
-            // Odds that are worked out from a page never make a thing certain.
+            // The confidence is only an estimate from the page, so it is never reported as certain.
             confidence: confidence.min(0.99),
             reasons,
             has_same_wording: self.evidence.relation == Relation::Same || before == now,

@@ -1,4 +1,4 @@
-//! What a change of label must not hide: new words, another amount, or a wider object.
+//! Detects label changes that must not pass unnoticed: new words, a different amount, or a wider scope.
 
 use super::evidence::{Anchor, Evidence};
 use super::meaning::{Relation, terms};
@@ -18,7 +18,7 @@ pub fn is_a_new_label(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence)
         || evidence.has(Anchor::Destination)
         || (evidence.relation == Relation::Same && (old.newest || !acts(old)));
     let unnumbered = |words: Vec<String>| words.into_iter().filter(|word| !has_digit(word)).collect::<Vec<_>>();
-    // What a caption says is only a guess at a label.
+    // A caption is only a guess at a label, so an element that has nothing but a caption counts as unlabelled.
     let was_unlabelled = [&old.name, &old.label, &old.text, &old.placeholder].iter().all(|text| text.is_empty());
     let has_no_label = was_unlabelled && [&new.name, &new.label, &new.text].iter().all(|text| text.is_empty());
     let stays_unlabelled = has_no_label && evidence.relation >= Relation::Unnamed && now.is_empty();
@@ -26,14 +26,14 @@ pub fn is_a_new_label(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence)
     !stays_unlabelled && !only_counts_on
 }
 
-/// "Pay $10" and "Pay $1000", "Delete 1 item" and "Delete 250 items".
+/// Whether the amount in an action's label changed: "Pay $10" to "Pay $1000", or "Delete 1 item" to "Delete 250 items".
 pub fn changes_its_amount(old: &Fingerprint, new: &Fingerprint) -> bool {
     let is_money = CURRENCIES.iter().any(|sign| old.wording().contains(sign));
     let is_a_button = old.role != "link" && old.role != "tab" && old.kind() == Kind::Button;
     !old.newest && (acts(old) || (is_a_button && is_money)) && has_other_numbers(old.wording(), new.wording())
 }
 
-/// "Send" and "Send to everyone", "Delete user" and "Delete users".
+/// Whether the action now applies to more: "Send" to "Send to everyone", or "Delete user" to "Delete users".
 pub fn widens(old: &Fingerprint, new: &Fingerprint) -> bool {
     let (before, now) = (words(old.wording()), words(new.wording()));
     let mut added = now.iter().filter(|word| !before.contains(word));
@@ -45,7 +45,7 @@ pub fn widens(old: &Fingerprint, new: &Fingerprint) -> bool {
         && added.any(|word| is_universal(word) || (destroys && is_a_plural(word)))
 }
 
-/// Whether using the control changes something, as far as its label and its markup tell.
+/// Whether using the control has side effects, judging by its label and markup.
 fn acts(control: &Fingerprint) -> bool {
     let only_shows =
         |term: &str| matches!(term, "view" | "search" | "expand" | "collapse" | "filter" | "sort" | "help");

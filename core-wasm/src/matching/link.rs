@@ -1,4 +1,4 @@
-//! Whether two links lead to the same place.
+//! Decides whether two links lead to the same place.
 
 use crate::credentials::is_a_credential;
 use crate::words::{has_digit, looks_generated};
@@ -6,11 +6,11 @@ use crate::words::{has_digit, looks_generated};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Leads {
     Elsewhere,
-    /// One or both are no links.
+    /// At least one of the two elements is not a link.
     Unknown,
-    /// The address is the same but for its numbers or the values in its query: perhaps another record.
+    /// The URLs differ only in numbers or query values, so the link may lead to a different record.
     ToItsLike,
-    /// One has a query or a fragment that the other lacks.
+    /// The page is the same, but one URL has a query or a fragment that the other lacks.
     ToItsPage,
     There,
 }
@@ -45,7 +45,7 @@ pub fn without_numbers(link: &str) -> String {
     link.split_inclusive(['/', '?', '&', '=', '#']).filter(|part| !has_digit(part)).collect()
 }
 
-/// The parts of a link that someone chose, without its host.
+/// The path segments, fragment and query values of a link, except those that look generated. The host is left out.
 pub fn written_parts(link: &str) -> impl Iterator<Item = &str> {
     let Address { page, query, fragment } = Address::of(link);
     let path = if link.contains("://") { page.split_once('/').map_or("", |(_, path)| path) } else { page };
@@ -53,12 +53,12 @@ pub fn written_parts(link: &str) -> impl Iterator<Item = &str> {
     parts.flat_map(|part| part.split(['/', '%'])).filter(|part| !looks_generated(part))
 }
 
-/// The host of a link to another site, or nothing.
+/// The host of an absolute link, or an empty string for a relative one.
 pub fn host(link: &str) -> &str {
     link.split_once("://").and_then(|(_, rest)| rest.split(['/', '?', '#']).next()).unwrap_or_default()
 }
 
-/// A link without what differs from one visit to the next.
+/// A normalised link, without the parts that differ between visits, such as session tokens and tracking parameters.
 #[derive(PartialEq)]
 struct Address<'a> {
     page: &'a str,

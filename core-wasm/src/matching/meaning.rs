@@ -1,4 +1,4 @@
-//! How a label relates to the one that was recorded.
+//! Classifies how the meaning of a label or a dialog message relates to the recorded one.
 
 use super::vocabulary::{self, are_opposites, is_action, is_commit, is_filler, is_negation, is_qualifier, is_thing};
 use crate::words::{has_digit, has_other_numbers, signs, varies, without_digits, words};
@@ -8,25 +8,26 @@ pub enum Relation {
     /// It says the opposite, or names a different action or thing.
     Conflicting,
     Unrelated,
-    /// One or both have no words.
+    /// At least one of the two labels has no words.
     Unnamed,
     /// Some words stayed and others were swapped: "Delete user" and "Delete group".
     Substituted,
-    /// The object stayed, and no dictionary relates the verbs: "Generate report" and "Build report".
+    /// The object is the same, and the dictionary does not relate the verbs: "Generate report" and "Build report".
     OtherVerb,
     /// Only a number differs, which may be a counter or may name another record.
     Renumbered,
-    /// A dictionary gives the swapped words one meaning.
+    /// The dictionary lists the swapped words as synonyms.
     Synonymous,
-    /// Words were only added or only dropped, or one way to commit a form became another.
+    /// Words were only added or only dropped, or one verb that submits a form replaced another: "Save" and "Submit".
     Loose,
-    /// Synonyms, fillers, order or spelling.
+    /// The labels differ only in built-in synonyms, filler words, word order or spelling.
     Reworded,
-    /// The same but for case, punctuation and counters.
+    /// The labels differ at most in case, punctuation and counters.
     Same,
 }
 
-/// `context` holds terms that a label can gain or lose freely, because they were around it all along.
+/// Classifies how the label `new` relates to `old`. `context` holds terms from the surrounding text, which a label may
+/// gain or lose without changing its meaning.
 pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     let (old_words, new_words) = (significant_words(old), significant_words(new));
     if old_words.is_empty() || new_words.is_empty() {
@@ -40,7 +41,8 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     if without_detail(&old_words) == without_detail(&new_words) {
         return Relation::Reworded;
     }
-    // "Create free account" has no phrase in common with "Create account", but all of its words.
+    // "Create account" is read as a single term, which "Create free account" lacks although it has both words. This
+    // check recognises one word inserted into such a phrase.
     let inserts = |short: &[String], long: &[String]| {
         let is_plain = |word: &String| {
             terms(word).iter().all(|term| !is_action(term) && !is_qualifier(term) && !is_negation(term))
@@ -89,7 +91,7 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     }
 }
 
-/// Whether a text now says the opposite, or more or something else, than it did.
+/// Whether the new text says the opposite of the old one, widens it, or names a different action or thing.
 pub fn contradicts(old: &str, new: &str) -> bool {
     relate(old, new, &[]) == Relation::Conflicting
 }
@@ -97,7 +99,7 @@ pub fn contradicts(old: &str, new: &str) -> bool {
 /// How a dialog's message relates to the recorded one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message {
-    /// The same but for the numbers of records.
+    /// The messages differ at most in record numbers.
     Same,
     Reworded,
     Unrelated,
@@ -105,9 +107,11 @@ pub enum Message {
     Contrary,
 }
 
-/// `asks` is false for an alert, whose numbers only report.
+/// Classifies how a dialog's message relates to the recorded one. `asks` is true for a question and false for an alert,
+/// whose numbers are only information and may change.
 pub fn relate_messages(old: &str, new: &str, asks: bool) -> Message {
-    // A number that something follows counts it. One at the end names a record.
+    // A number before a plural is an amount ("Delete 2 orders?"). A number at the end names a record
+    // ("Delete order 2?").
     let amounts = |text: &str| {
         let tokens: Vec<&str> = text.split_whitespace().collect();
         let counts = tokens
@@ -127,7 +131,7 @@ pub fn relate_messages(old: &str, new: &str, asks: bool) -> Message {
     }
 }
 
-/// Whether the label starts with a verb that needs something to be done to, as "Delete" does and "Sign out" does not.
+/// Whether the label starts with a verb that needs an object, as "Delete" does and "Sign out" does not.
 pub fn names_an_action(label: &str) -> bool {
     let stands_alone =
         ["sign in", "sign out", "sign up", "search", "next", "back", "cancel", "close", "help", "settings"];
@@ -136,19 +140,20 @@ pub fn names_an_action(label: &str) -> bool {
         .is_some_and(|term| is_action(term) && !is_commit(term) && !stands_alone.contains(&term.as_str()))
 }
 
-/// Whether the label is a lone verb, so that only the title above says what it acts on. Any form has a "Save".
+/// Whether the label is a lone verb, so that only the section title says what it acts on. Verbs such as "Save" are
+/// excluded, because every form has one.
 pub fn needs_an_object(label: &str) -> bool {
     matches!(&terms(label)[..], [only] if !is_action(only) || names_an_action(label))
 }
 
-/// Whether any part of any page could have this label, as with "Save" and "Learn more".
+/// Whether the label is so generic that it could appear anywhere, like "Save" or "Learn more".
 pub fn is_common(label: &str) -> bool {
     terms(label)
         .iter()
         .all(|term| is_action(term) || is_filler(term) || matches!(term.as_str(), "learn" | "read" | "all" | "no"))
 }
 
-/// Whether both are the same but for their numbers.
+/// Whether the two labels differ only in their numbers.
 pub fn differ_in_numbers(a: &str, b: &str) -> bool {
     let numbers = |label: &str| words(label).into_iter().filter(|word| has_digit(word)).collect::<Vec<_>>();
     matches!(relate(a, b, &[]), Relation::Same | Relation::Renumbered) && numbers(a) != numbers(b)
@@ -159,12 +164,12 @@ pub fn terms(text: &str) -> Vec<String> {
     vocabulary::terms(&significant_words(text))
 }
 
-/// The terms of `old` that `new` lacks, fillers aside.
+/// The terms of `old` that `new` lacks, ignoring filler words.
 pub fn dropped_terms(old: &str, new: &[String]) -> Vec<String> {
     terms(old).into_iter().filter(|term| !is_filler(term) && !new.contains(term)).collect()
 }
 
-/// The words of each label whose terms the other lacks, fillers aside.
+/// Returns the words that only `old` has and those that only `new` has, ignoring synonyms and filler words.
 pub fn swapped_words(old: &str, new: &str) -> (Vec<String>, Vec<String>) {
     let own = |label: &str, other: &str| {
         let theirs = terms(other);
@@ -174,11 +179,11 @@ pub fn swapped_words(old: &str, new: &str) -> (Vec<String>, Vec<String>) {
     (own(old, new), own(new, old))
 }
 
-/// One label is the other, whose terms are `shorter`, and the `extra` terms.
+/// Classifies two labels where one is the other plus the `extra` terms. `shorter` holds the shorter label's terms.
 fn relate_extra<'a>(extra: impl Iterator<Item = &'a str>, shorter: &[String], context: &[String]) -> Relation {
     let acts_already = shorter.iter().any(|term| is_action(term));
     let each = extra.map(|term| match term {
-        // "Save changes" has an object, not a second action; "Add new" says one thing twice.
+        // In "Save changes", "changes" is an object and not a second action. "Add new" names one action twice.
         "edit" | "add" | "ok" if acts_already && shorter.iter().all(|term| term != "save") => Relation::Loose,
         "edit" if acts_already => Relation::Reworded,
         _ if is_qualifier(term) || (is_action(term) && (acts_already || term != "view")) => Relation::Conflicting,
@@ -188,7 +193,7 @@ fn relate_extra<'a>(extra: impl Iterator<Item = &'a str>, shorter: &[String], co
     each.min().unwrap_or(Relation::Reworded)
 }
 
-/// The words but for an inner "as", and a count between a verb and its object: "Approve 3 timesheets".
+/// The words without an inner "as" ("Mark as paid") or a count between verb and object ("Approve 3 timesheets").
 fn without_detail(words: &[String]) -> Vec<&String> {
     let is_detail = |at: usize| {
         let is_a_count = || at == 1 && words[at].parse::<u16>().is_ok() && words[at + 1].ends_with('s');
@@ -197,7 +202,7 @@ fn without_detail(words: &[String]) -> Vec<&String> {
     (0..words.len()).filter(|at| !is_detail(*at)).map(|at| &words[at]).collect()
 }
 
-/// "Savings to checking" and "Checking to savings" have the same words.
+/// Whether source and destination are swapped, as in "Savings to checking" and "Checking to savings".
 fn swaps_roles(old: &[String], new: &[String]) -> bool {
     let sides = |terms: &'_ [String]| {
         let at = terms.iter().position(|term| matches!(term.as_str(), "to" | "into" | "onto"))?;
@@ -227,14 +232,14 @@ fn missing_from<'a>(others: &[String], terms: &'a [String]) -> Vec<&'a str> {
     terms.iter().map(String::as_str).filter(|term| !is_there(term)).collect()
 }
 
-/// The words of a label without its counters and amounts. A label of symbols alone is one word.
+/// The words of a label without its counters and amounts. A label made only of symbols counts as one word.
 fn significant_words(label: &str) -> Vec<String> {
     let is_counter = |token: &str| {
         let is_marked = token.starts_with(['(', '[']) || token.contains(['$', '€', '£', '¥']);
         let is_a_year = token.trim_matches(['(', ')']).parse().is_ok_and(|year: u16| (1990..2100).contains(&year));
         is_marked && has_digit(token) && varies(token) && !is_a_year
     };
-    // A shortcut, or the name that an icon font draws as a picture.
+    // Matches a keyboard shortcut, or a ligature such as `swap_horiz` that an icon font draws as a picture.
     let is_decoration = |token: &str| {
         ["Ctrl+", "Alt+", "Cmd+", "⌘"].iter().any(|key| token.trim_start_matches('(').starts_with(key))
             || (token.contains('_')
@@ -253,7 +258,7 @@ fn significant_words(label: &str) -> Vec<String> {
     }
     let attempts = [words(&kept.join(" ")), words(label)];
     attempts.into_iter().find(|words| !words.is_empty()).unwrap_or_else(|| {
-        // An icon font's glyph says nothing, and changes with the font.
+        // An icon font's private-use glyph has no meaning of its own, and changes with the font.
         let is_mute = |c: &char| c.is_whitespace() || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fe0f}');
         let symbols: String = label.chars().filter(|c| !is_mute(c)).collect();
         Some(symbols).filter(|symbols| !symbols.is_empty()).into_iter().collect()

@@ -1,6 +1,7 @@
-//! Deciding whether an element is the one that was recorded. See docs/healing.md.
+//! Decides whether an element is the one that was recorded. See docs/healing.md.
 //!
-//! Every rung only proposes. The [`Verifier`] answers, and only it can make a [`Verified`].
+//! Each healing strategy (a "rung") only proposes candidates. The [`Verifier`] accepts or refuses them, and only it can
+//! create a [`Verified`].
 
 mod context;
 mod evidence;

@@ -1,5 +1,5 @@
-//! Whether the evidence is of a kind that shows a candidate to be the recorded control. No weight of
-//! the wrong kind does: a button in the same spot with the same classes may still do something else.
+//! Decides whether the evidence is of the right kind to identify a candidate as the recorded control. A high score
+//! alone is not enough: a button in the same spot with the same classes may still do something else.
 
 use super::evidence::{Anchor, Evidence, identifier_terms, is_generic, is_notice, overlap};
 use super::icons;
@@ -11,7 +11,7 @@ use super::vocabulary::{is_action, is_commit, is_filler, is_qualifier};
 use crate::fingerprint::{Fingerprint, Kind};
 use crate::words::{has_digit, words};
 
-/// A candidate with a `Standing::place` from here up is where the recorded control was.
+/// The minimum `place()` score at which a candidate counts as being where the recorded control was.
 const IN_PLACE: f64 = 0.55;
 
 pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, standing: &Standing) -> bool {
@@ -19,7 +19,8 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
         return seen::suffices(old, new, evidence, standing);
     }
     let is_anchored = evidence.anchors.iter().any(|anchor| *anchor != Anchor::Icon);
-    // What the server receives outlasts any label. An id or test id may be left on a repurposed button.
+    // What the server receives (a link's destination or a field's name) is more reliable than a label, unless it is
+    // numbered or generic. An id or test id is weaker, because it may be left on a repurposed button.
     let says_nothing = has_digit(&old.field_name)
         || (old.kind() == Kind::Button && has_digit(&old.value))
         || (old.kind() == Kind::Field && is_generic(&old.field_name));
@@ -30,7 +31,7 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
     match evidence.relation {
         Relation::Same | Relation::Reworded => true,
         Relation::Synonymous => is_anchored || has_its_page || (stays_on_course && is_in_place),
-        // A word more or less makes another name of a name, but leaves an action what it was.
+        // Adding or dropping a word turns a name into a different name, but usually leaves an action the same.
         Relation::Loose => {
             let acts = old.kind() == Kind::Button
                 && terms(old.wording()).iter().any(|term| is_action(term))
@@ -41,7 +42,7 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
                 || (old.kind() == Kind::Field && is_in_place && only_goes_on(old.wording(), new.wording()))
                 || (old.role == "heading" && new.role == "heading" && is_in_place)
         }
-        // No field has a counter in its label.
+        // A number in a field's label is never a counter: "Address 1" and "Address 2" are different fields.
         Relation::Renumbered => is_anchored && old.kind() != Kind::Field,
         Relation::Substituted | Relation::Unrelated if evidence.is_translated => {
             let is_the_same_build = standing.keeps_its_slot && (&old.classes, &old.icon) == (&new.classes, &new.icon);
@@ -55,7 +56,7 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
                 || (is_in_place && submits_alike(old, new, evidence))
         }
         Relation::Unnamed => {
-            // Another icon set draws the same thing differently.
+            // A new icon set draws the same thing differently, which changes the hash of an unnamed icon.
             let is_redrawn = old.alike == 1 && [old, new].iter().any(|print| icons::is_nameless(&print.icon));
             let has_its_icon = old.icon == new.icon || (is_redrawn && old.wording() == new.wording());
             let shares_markup = standing.words >= 0.3 && old.kind() == new.kind() && has_its_icon;
@@ -69,7 +70,8 @@ pub fn suffices(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence, stand
     }
 }
 
-/// Whether an embedding of the two labels is worth asking for. It may only second what the page suggests.
+/// Whether it is worth comparing the embeddings of the two labels. An embedding may only confirm a match that the
+/// candidate's attributes or position already suggest.
 pub fn is_seconded(evidence: &Evidence, standing: &Standing) -> bool {
     let is_open =
         matches!(evidence.relation, Relation::Unrelated | Relation::OtherVerb) && evidence.leads != Leads::ToItsLike;
@@ -77,7 +79,8 @@ pub fn is_seconded(evidence: &Evidence, standing: &Standing) -> bool {
     is_open && (is_anchored || (standing.place() >= IN_PLACE && evidence.leads == Leads::Unknown))
 }
 
-/// A test id that says what the control is for vouches for new wording, unless that names another action or thing.
+/// Whether an unchanged, descriptive test id justifies accepting a new label. It does not if the new label names a
+/// different action or thing.
 fn keeps_its_test_id(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> bool {
     if !evidence.has(Anchor::TestId) || evidence.relation != Relation::Unrelated {
         return false;
@@ -87,15 +90,15 @@ fn keeps_its_test_id(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) 
     let is_harmless = |term: &str| is_commit(term) || matches!(term, "view" | "refresh");
     let acts_anew =
         terms(new.wording()).iter().any(|term| is_action(term) && !is_harmless(term) && !known.contains(term));
-    // A toggle has one test id for both of its meanings.
+    // A toggle keeps the same test id in both of its states, although they do opposite things.
     let is_a_toggle = known.iter().any(|term| matches!(term.as_str(), "toggle" | "switch"));
-    // One that names only a slot, such as `ticket-workflow`, goes to whatever fills that.
+    // A test id that only names a place in the layout, such as `ticket-workflow`, passes to any control put there.
     let names_it = [old, new].iter().flat_map(|print| terms(print.wording())).any(|term| named.contains(&term))
         || named.iter().any(|term| is_action(term));
     old.kind() != Kind::Content && names_it && !is_generic(&old.test_id) && !acts_anew && !is_a_toggle
 }
 
-/// A word straight after its object makes another of it: "Refund order" and "Refund order deposit".
+/// Whether a noun right after the object makes it a different object: "Refund order" and "Refund order deposit".
 fn renames_its_object(old: &str, new: &str) -> bool {
     let [before, now] = [old, new].map(terms);
     let shared = before.len().min(now.len());
@@ -106,7 +109,8 @@ fn renames_its_object(old: &str, new: &str) -> bool {
         && before.get(shared).or(now.get(shared)).is_some_and(is_a_noun)
 }
 
-/// Words before a name make it another: "Billing email". Words after a phrase explain it: "Filter by tag or path".
+/// Whether one label only appends words to the other, as "Filter by tag or path" does to "Filter by tag". Appended
+/// words explain a phrase, whereas words in front change the meaning, as in "Billing email".
 fn only_goes_on(old: &str, new: &str) -> bool {
     let [before, now] = [old, new].map(words);
     let shared = before.len().min(now.len());
@@ -114,7 +118,7 @@ fn only_goes_on(old: &str, new: &str) -> bool {
     shared >= 2 && !is_anothers && before.iter().zip(&now).all(|(a, b)| a == b) && !has_digit(old) && !has_digit(new)
 }
 
-/// Whether both submit one form, and only one says what it holds: "Save changes" and "Update profile".
+/// Whether both buttons submit the same form and at most one names its content: "Save changes" and "Update profile".
 fn submits_alike(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> bool {
     let said = [old, new].map(|print| terms(print.wording()));
     let commits = |terms: &Vec<String>| {
@@ -128,26 +132,26 @@ fn submits_alike(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> b
         && said.iter().any(is_bare)
 }
 
-/// Whether one has no words, and its icon or its markup names what the other's words do: `icon-trash` and "Delete".
+/// Whether the icon or markup of a control without text names what the other's label says: `icon-trash` and "Delete".
 fn markup_says_the_label(old: &Fingerprint, new: &Fingerprint, is_in_place: bool) -> bool {
     [(old, new), (new, old)].into_iter().any(|(worded, bare)| {
         let said: Vec<String> = terms(worded.wording()).into_iter().filter(|term| !is_filler(term)).collect();
         let names = [&bare.id, &bare.test_id, &bare.field_name].into_iter().chain(&bare.classes);
         let named: Vec<String> = names.flat_map(|name| identifier_terms(name)).collect();
         said.first().is_some_and(|first| {
-            // Any submit button's markup may say "submit".
+            // The markup of any submit button may say "submit", so such a word counts only if the position matches too.
             let is_named = said.iter().all(|term| named.contains(term)) && (is_in_place || !is_commit(first));
             icons::shows(&bare.icon, &said) || (is_named && worded.kind() == bare.kind())
         })
     })
 }
 
-/// Whether it may be the next in a line of like elements, which took the place of one that is gone.
+/// Whether the candidate may be the next in a list of similar elements, which moved up when one was removed.
 fn has_moved_up(old: &Fingerprint, new: &Fingerprint, standing: &Standing) -> bool {
     old.alike > 1 && old.shape() == new.shape() && !standing.keeps_its_slot
 }
 
-/// For an element that has neither words nor lasting attributes.
+/// Whether the two elements match in structure. This is the test for elements with no label and no stable attributes.
 fn is_built_alike(old: &Fingerprint, new: &Fingerprint, standing: &Standing) -> bool {
     let is_control = old.kind() != Kind::Content;
     if (is_control && old.wording() != new.wording()) || old.icon != new.icon || old.kind() != new.kind() {
@@ -157,7 +161,7 @@ fn is_built_alike(old: &Fingerprint, new: &Fingerprint, standing: &Standing) -> 
     let same_classes = overlap(&old.classes, &new.classes) >= 0.5;
     // These tags say what an element is for. A `div` or an `input` could be anything.
     let is_singular = matches!(old.tag.as_str(), "h1" | "html" | "body" | "main" | "output");
-    // A message to the user is one, however it is shown.
+    // Two notices, such as an alert and a toast, count as the same element however they are displayed.
     let same_live_region = is_notice(old) && is_notice(new);
     let same_spot = old.path == new.path
         && old.shadow == new.shadow
@@ -168,7 +172,7 @@ fn is_built_alike(old: &Fingerprint, new: &Fingerprint, standing: &Standing) -> 
     same_cell || same_live_region || (same_tag && (same_classes || is_singular || same_spot || is_the_rows_own))
 }
 
-/// Whether both have the same part in the same surroundings.
+/// Whether both elements play the same role in the same context, such as the same section, row or dialog.
 fn stands_alike(old: &Fingerprint, new: &Fingerprint) -> bool {
     let both_submit = old.input_type == "submit" && new.input_type == "submit";
     let same_section = old

@@ -1,11 +1,11 @@
-//! Which of two like records is the newer one.
+//! Decides which of two similar records is newer.
 
 use std::cmp::Ordering;
 
 use crate::fingerprint::Fingerprint;
 use crate::words::{varies, words};
 
-/// Goes by their serial numbers, or else by their times. `None` if neither tells.
+/// Compares the records by serial number, or else by timestamp. Returns `None` if neither gives an order.
 pub fn recency(a: &Fingerprint, b: &Fingerprint) -> Option<Ordering> {
     let by = |numbers: fn(&str) -> Option<Vec<u64>>| {
         let pairs = texts(a).zip(texts(b)).filter_map(|(a, b)| Some(numbers(a)?.cmp(&numbers(b)?)));
@@ -14,7 +14,7 @@ pub fn recency(a: &Fingerprint, b: &Fingerprint) -> Option<Ordering> {
     by(serial).or_else(|| by(time))
 }
 
-/// What sets a record apart from one with the same name, as far as it lasts.
+/// The stable texts that distinguish a record from another with the same name.
 pub fn identity(print: &Fingerprint) -> Vec<&str> {
     texts(print).filter(|text| serial(text).is_some() || time(text).is_some() || !varies(text)).collect()
 }
@@ -23,7 +23,8 @@ fn texts(print: &Fingerprint) -> impl Iterator<Item = &str> {
     [&print.link].into_iter().chain(print.row.iter().flat_map(|row| &row.texts)).map(String::as_str)
 }
 
-/// The number in `#17`, `INV-0042` or `/orders/17`. A random id has digits among its letters, and no order.
+/// Parses the number in `#17`, `INV-0042` or `/orders/17`. Returns `None` for a random id, which mixes digits with
+/// letters and has no order.
 fn serial(text: &str) -> Option<Vec<u64>> {
     let words = words(text);
     let numbers: Option<Vec<u64>> =
@@ -32,7 +33,8 @@ fn serial(text: &str) -> Option<Vec<u64>> {
     numbers.filter(|numbers| (1..=2).contains(&numbers.len()) && (is_bare || !varies(text)))
 }
 
-/// A date and a time of day, written from the year down. Any other way of writing them could be misread.
+/// Parses a date and time written year first, such as `2026-01-02 10:00`. Other formats could be
+/// misread, so they give `None`.
 fn time(text: &str) -> Option<Vec<u64>> {
     let numbers: Vec<u64> =
         text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();

@@ -1,9 +1,9 @@
-//! Whether a candidate belongs to the record that the target did.
+//! Decides whether a candidate is in the same record (row or card) as the recorded control.
 
 use crate::fingerprint::{Fingerprint, Row};
 use crate::words::{has_digit, signs, varies, words};
 
-/// What a list says about one of its records, in brackets behind the name.
+/// Remarks that a list may put in brackets after a record's name, as in "Admin (you)".
 const REMARKS: [&str; 6] = ["you", "me", "default", "current", "primary", "owner"];
 
 /// The texts of the candidate's row that make up the recorded key, or `None` if it is another row.
@@ -15,7 +15,7 @@ pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
         let wanted = words(key);
         let whole =
             (0..row.texts.len()).find(|at| holds_key(&row.texts[*at], key, old) && is_in_its_place(key, old, row, *at));
-        // A redesign may split a cell.
+        // A redesign may split one cell into two or three.
         let split = || (2..=3).flat_map(|length| row.texts.windows(length)).find(|run| words(&run.join(" ")) == wanted);
         let is_its_title = || {
             new.sections
@@ -33,12 +33,13 @@ pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
     Some(found)
 }
 
-/// Whether a fingerprint's own row answers to its key.
+/// Whether the fingerprint's row matches its own key. True if it has no row.
 pub fn answers_to_its_key(print: &Fingerprint) -> bool {
     print.row.as_ref().is_none_or(|row| key_texts(row, print).is_some())
 }
 
-/// A redesign may merge the row's cells, or put a caption before one.
+/// Whether a row's text contains the key. An exact match is not required, because a redesign may merge cells or put a
+/// caption before one.
 fn holds_key(text: &str, key: &str, old: &Row) -> bool {
     let value = text.rsplit_once(": ").filter(|_| !key.contains(':')).map_or(text, |(_, value)| value);
     let (wanted, has) = (words(key), words(value));
@@ -50,7 +51,7 @@ fn holds_key(text: &str, key: &str, old: &Row) -> bool {
         return false;
     }
     let is_old = |text: &str| old.texts.iter().any(|other| other == text);
-    // The key may be a part of a text, as "Acme" is of "#17 Acme", whose number is another in each run.
+    // The key may be only part of a text, such as "Acme" in "#17 Acme", where the number differs in each run.
     let is_numbered = !is_old(key) && old.texts.iter().any(|text| text.contains(key) && has_digit(text));
     let own: Vec<String> = old.texts.iter().flat_map(|text| words(text)).collect();
     let is_explained = |word: &String| {
@@ -62,7 +63,8 @@ fn holds_key(text: &str, key: &str, old: &Row) -> bool {
     has.iter().all(is_explained) && (is_numbered || !is_old(text))
 }
 
-/// Another record may mention the key, as a manager's name is in the rows of their staff.
+/// Whether the key is in the same column or position as before. Another record may mention the key elsewhere, as the
+/// rows of employees mention their manager's name.
 fn is_in_its_place(key: &str, old: &Row, new: &Row, at: usize) -> bool {
     let Some(was_at) = old.texts.iter().position(|text| text == key) else { return true };
     if let Some(column) = old.columns.get(was_at).filter(|column| !column.is_empty() && new.columns.contains(column)) {

@@ -1,4 +1,4 @@
-//! Choosing between candidates that are as much like the recorded control as each other.
+//! Breaks ties between candidates that match the recorded control equally well.
 
 use super::evidence::Anchor;
 use super::judged::{Case, Judged};
@@ -10,14 +10,14 @@ use super::verdict::Refusal;
 use super::veto;
 use crate::fingerprint::{Fingerprint, MOST_LOOK_ALIKES};
 
-/// Candidates whose identities differ by less than this are equals.
+/// Candidates whose `Evidence::identity` scores differ by less than this are tied.
 pub const MARGIN: f64 = 1.0;
-/// How much better than an equal's its standing must be for that alone to decide.
+/// How much better a candidate's layout evidence must be than a tied rival's to break the tie by itself.
 const MARGIN_OF_PLACE: f64 = 1.2;
 
-/// Whether either does the job, or one is only a part of the other.
+/// Whether two candidates count as one, because they are interchangeable or one is only a part of the other.
 pub fn are_one(recorded: &Fingerprint, a: &Fingerprint, b: &Fingerprint) -> bool {
-    // A new menu may repeat a link that stood alone. Either leads where the recorded one did.
+    // A new menu may repeat a link that used to be unique. Both copies lead where the recorded link did.
     let is_the_link = |print: &Fingerprint| {
         recorded.row.is_none() && recorded.link.contains('/') && Anchor::Destination.is_shared(recorded, print)
     };
@@ -27,8 +27,8 @@ pub fn are_one(recorded: &Fingerprint, a: &Fingerprint, b: &Fingerprint) -> bool
     (is_the_link(a) && is_the_link(b)) || fills(a, b) || fills(b, a) || are_twins(a, b)
 }
 
-/// Refuses `own` unless something sets it above each of its `equals`. `old` are the like records that were
-/// there before the flow made its own, and `eligible` all the candidates that would do if they stood alone.
+/// Refuses `own` unless something breaks its tie with each of `equals`. `old` holds the similar records that existed
+/// before the flow created its own. `eligible` yields all candidates that would be accepted if they had no rivals.
 pub fn settle<'a>(
     recorded: &Fingerprint,
     peers: &[&Fingerprint],
@@ -39,7 +39,7 @@ pub fn settle<'a>(
 ) -> Result<(), Refusal> {
     let print = own.print();
     if recorded.newest {
-        // Records that nothing tells apart are old only as long as there are no more of them than before.
+        // Indistinguishable records count as old only while there are no more of them than there were before.
         let is_old = |print: &Fingerprint| {
             let is_same = |other: &&Fingerprint| identity(other) == identity(print);
             old.iter().filter(is_same).count() >= eligible.clone().filter(is_same).count().max(1)
@@ -50,10 +50,11 @@ pub fn settle<'a>(
             return Err(Refusal::Old);
         }
         equals.retain(|rival| recency(rival.print(), print).is_none());
-    // Where the flow says that any row will do, the first is meant.
+    // A row without a key means that any row will do, and then the first one is chosen.
     } else if recorded.row.as_ref().is_some_and(|row| row.key.is_empty()) {
         equals.retain(|rival| rival.print().row == print.row || comes_before(rival.print(), print));
-    // In pixels, what seems the same may differ in what could not be read. So neither order nor place decides.
+    // Controls read from pixels may look identical yet differ in something that could not be read, so neither order nor
+    // position may break the tie.
     } else if recorded.is_from_pixels() {
         let is_its_double = |other: &&Fingerprint| {
             let [ours, theirs] = [recorded, *other].map(|it| (&it.tag, &it.name, &it.icon, it.row_key(), &it.sections));
@@ -62,7 +63,7 @@ pub fn settle<'a>(
         let peer = peers.first().copied().or_else(|| recorded.look_alikes.iter().find(is_its_double));
         peer.map_or(Ok(()), |peer| Err(ambiguous(print, peer)))?;
     } else {
-        // The items of one list move up when one goes, so there a place proves nothing.
+        // The items of a list move up when one is removed, so position proves nothing within a list.
         let stood_apart = |peer: &&Fingerprint| {
             peer.shape() != recorded.shape()
                 && Standing::alone(recorded, print).weight() > Standing::alone(peer, print).weight() + MARGIN_OF_PLACE
@@ -85,7 +86,7 @@ pub fn ambiguous(own: &Fingerprint, rival: &Fingerprint) -> Refusal {
     Refusal::Ambiguous(if own == rival { format!("another {rival}") } else { rival })
 }
 
-/// The look-alikes that nothing but position tells from the recorded element.
+/// The look-alikes that differ from the recorded element only by position.
 pub fn peers<'a>(case: &Case<'a>) -> Vec<&'a Fingerprint> {
     let (recorded, then) = (case.recorded, Case { page: None, is_translated: false, ..*case });
     let own = then.weigh(recorded, recorded).identity;
@@ -100,14 +101,15 @@ pub fn peers<'a>(case: &Case<'a>) -> Vec<&'a Fingerprint> {
     recorded.others().filter(is_peer).collect()
 }
 
-/// Whether it comes where the recorded one came among its peers, as long as their number holds.
+/// Whether the candidate has the same index among its ties as the recorded control had among its peers. Fails if their
+/// number has changed.
 fn has_its_rank(
     recorded: &Fingerprint,
     peers: &[&Fingerprint],
     own: &Fingerprint,
     equals: &[&Judged],
 ) -> Result<bool, Refusal> {
-    // A full list of look-alikes may have left some out, so only the same spot is proof.
+    // A full list of look-alikes may have been truncated. Then the count is unknown, and the path must match instead.
     let is_counted = peers.len() < MOST_LOOK_ALIKES;
     if equals.len() < peers.len() || (is_counted && equals.len() > peers.len()) {
         return Err(Refusal::Recounted { recorded: peers.len() + 1, found: equals.len() + 1 });
@@ -119,7 +121,7 @@ fn has_its_rank(
     Ok(if is_counted { before == now } else { own.path == recorded.path && !has_lost_one })
 }
 
-/// Reading order: above, or to the left on the same line.
+/// Whether `a` precedes `b` in reading order: it is above `b`, or to its left on the same line.
 fn comes_before(a: &Fingerprint, b: &Fingerprint) -> bool {
     let (here, there) = (a.rect.centre(), b.rect.centre());
     let is_same_line = (here.y - there.y).abs() < a.rect.height.min(b.rect.height) / 2.0;

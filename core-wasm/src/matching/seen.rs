@@ -1,5 +1,5 @@
-//! The rules for controls that were read from pixels. These have no markup to second a change of
-//! words, so whatever told one from the others must read the same.
+//! Matching rules for controls that were read from pixels. These have no markup that could confirm a changed label, so
+//! the text that distinguished a control from the others must be unchanged.
 
 use super::evidence::{Anchor, Evidence};
 use super::judged::Case;
@@ -21,7 +21,8 @@ pub fn veto(case: &Case, old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
     if let Some(title) = old.sections.first().filter(|title| !new.sections.iter().any(|now| is_same(title, now))) {
         return Some(Veto::Section(title.clone()));
     }
-    // The text around a row is data. Anything else is on another screen if hardly any of that text is left.
+    // A control outside a row is on a different screen if hardly any of its surrounding text is left. Rows are exempt,
+    // because the text around them is data.
     let page = case.page.filter(|_| old.row.is_none() && old.neighbours.len() >= 4)?;
     let is_there = |name: &&String| page.controls.iter().any(|now| is_same(name, &now.name));
     (old.neighbours.iter().filter(is_there).count() * 5 < old.neighbours.len()).then_some(Veto::Screen)

@@ -1,5 +1,5 @@
-//! What the rest of the page says about a candidate: whether it stands where the recorded control stood
-//! among its neighbours, and whether the words that the two share are rare there.
+//! Computes layout evidence from the rest of the page: whether a candidate is where the recorded control was relative
+//! to its neighbours, and whether the words that the two share are rare on the page.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,47 +12,48 @@ use crate::geometry::{Point, Rect};
 use crate::probe::Snapshot;
 use crate::words::{has_digit, looks_generated};
 
-/// A name that is on the page more often than this places nothing.
+/// A landmark whose name occurs more often than this on the page is too ambiguous to use.
 const MOST_NAMESAKES: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Standing {
-    /// The share of the words in their labels and markup that both have, the rarer the more. From 0 to 1.
+    /// The overlap of the words in both elements' labels and markup, from 0 to 1. Rarer words weigh more.
     pub words: f64,
-    /// The shared words, of which each counts 1 if no other candidate has it.
+    /// The number of shared words, weighted by rarity. A word that no other candidate has counts as 1.
     rare_words: f64,
-    /// How well its offsets from the recorded landmarks have held, from 0 to 1.
+    /// How well the candidate's offsets from the landmarks match the recorded ones, from 0 to 1.
     pub landmarks: f64,
-    /// In pixels.
+    /// The distance between the centres of the two boxes, in pixels.
     distance: f64,
-    /// The ratios of the widths and of the heights, multiplied. From 0 to 1.
+    /// The similarity in size, from 0 to 1: the ratio of the widths times the ratio of the heights.
     size: f64,
-    /// The logarithm of how many times larger one is than the other. A control is often stretched, so height counts most.
+    /// The logarithm of the factor by which the sizes differ. Height weighs most, because controls are
+    /// often stretched horizontally.
     growth: f64,
-    /// From 0 to 1.
+    /// The similarity of the two DOM paths, from 0 to 1.
     path: f64,
-    /// It has come to lie above or left of the page, where nobody can scroll.
+    /// The candidate has moved above or to the left of the page, where it cannot be scrolled to.
     is_off_the_page: bool,
-    /// It has the recorded path, and as many elements as before have one like it.
+    /// The candidate has the recorded path, and the number of elements with a similar path is unchanged.
     pub keeps_its_slot: bool,
 }
 
-/// The recorded control's view of one page.
+/// Statistics about one page, from which each candidate's layout evidence is computed.
 pub struct Scene<'a> {
     recorded: &'a Fingerprint,
     words: BTreeSet<String>,
-    /// How many candidates have each word, and how many there are.
+    /// The number of candidates that have each word. `candidates` is the total number of candidates.
     counts: BTreeMap<String, usize>,
     candidates: usize,
-    /// Each landmark that is still there: where it was, and where it or its namesakes are.
+    /// For each landmark still on the page: its recorded box, and the boxes of the controls that match it now.
     pins: Vec<(Rect, Vec<Rect>)>,
     alike: usize,
-    /// The landmarks are known by their markup, and all have other words.
+    /// The page seems translated: most landmarks that were found by their markup now have unrelated text.
     pub is_translated: bool,
 }
 
 impl Standing {
-    /// For a selector's hit that is judged without a look at the page.
+    /// The layout evidence assumed for a selector's match that is judged without a snapshot of the page.
     pub fn unmoved() -> Standing {
         Standing { keeps_its_slot: true, ..Standing::unknown() }
     }
@@ -61,7 +62,7 @@ impl Standing {
         Standing { distance: 1000.0, ..Standing::default() }
     }
 
-    /// What their boxes and paths say, without the page.
+    /// The layout evidence from the two elements' boxes and paths alone, without the rest of the page.
     pub fn alone(old: &Fingerprint, new: &Fingerprint) -> Standing {
         let ratio = |a: f64, b: f64| a.min(b).max(1.0) / a.max(b).max(1.0);
         let is_off = |rect: Rect| rect.area() > 0.0 && (rect.x + rect.width <= 0.0 || rect.y + rect.height <= 0.0);
@@ -75,13 +76,13 @@ impl Standing {
         }
     }
 
-    /// How well its position speaks for it, from 0 to 1.
+    /// How well the candidate's position matches the recorded one, from 0 to 1.
     pub fn place(&self) -> f64 {
         let on_the_page = self.nearness() * (0.5 + 0.25 * self.size + 0.25 * self.path);
         if self.keeps_its_slot { 1.0 } else { on_the_page.max(self.landmarks) }
     }
 
-    /// In the units of `Evidence::identity`.
+    /// The layout's contribution to the score, in the same units as `Evidence::identity`.
     pub fn weight(&self) -> f64 {
         let words = 1.8 * self.words + 0.8 * self.rare_words.min(3.0);
         let shape = 1.1 * self.size - 1.5 * (self.growth - 0.6).clamp(0.0, 2.0) + self.path;
@@ -89,7 +90,8 @@ impl Standing {
         words + shape + place
     }
 
-    /// How far it has gone without its neighbours: about 1 for a screenful, and 3 for the other end of a long page.
+    /// How far the candidate has moved away from its neighbours: about 1 for a screenful, and 3 for the
+    /// other end of a long page.
     pub fn remoteness(&self) -> f64 {
         (1.0 + self.distance / 400.0).ln() * (1.0 - self.landmarks)
     }
@@ -100,7 +102,7 @@ impl Standing {
 }
 
 impl<'a> Scene<'a> {
-    /// Also gives the standing of each visible candidate.
+    /// Collects the page's statistics, and also returns the layout evidence of each visible candidate.
     pub fn survey(recorded: &'a Fingerprint, page: &Snapshot) -> (Scene<'a>, Vec<Standing>) {
         let prints = || page.candidates.iter().filter(|candidate| candidate.visible).map(|shown| &shown.fingerprint);
         let each: Vec<BTreeSet<String>> = prints().map(telling_words).collect();
@@ -141,7 +143,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The nearer a landmark was, the more it counts and the less it may have moved.
+    /// Scores how well `rect` keeps the recorded offsets from the landmarks. Nearer landmarks weigh more and are
+    /// allowed less drift.
     fn fit(&self, rect: Rect) -> f64 {
         let offset = |from: Rect, to: Rect| to.centre().minus(from.centre());
         let (mut sum, mut weights) = (0.0, 0.0);
@@ -153,12 +156,13 @@ impl<'a> Scene<'a> {
             sum += weight / (1.0 + (drift / slack).powi(2));
             weights += weight;
         }
-        // One landmark alone is weak proof.
+        // The added constant lowers the score when there are few landmarks, since a single one is weak evidence.
         sum / (weights + 0.15)
     }
 }
 
-/// The longest run of steps that both take, in order. A step with another position counts half.
+/// The similarity of two paths, from their longest common subsequence of steps. A step with the same tag but a
+/// different index counts half.
 fn path_likeness(old: &str, new: &str) -> f64 {
     const DEEPEST: usize = 32;
     let [old, new] = [old, new].map(|path| path.rsplit('/').take(DEEPEST).collect::<Vec<_>>());
@@ -185,7 +189,8 @@ fn pin(landmark: &Landmark, controls: &[Landmark]) -> Option<(Rect, Vec<Rect>)> 
     (found.len() <= MOST_NAMESAKES).then_some((landmark.rect, found))
 }
 
-/// Many applications declare one language whatever they show.
+/// Detects a translation from the landmarks' text, because many applications declare the same language
+/// whatever they display.
 fn is_translated(landmarks: &[Landmark], controls: &[Landmark]) -> bool {
     let named = landmarks.iter().filter(|landmark| !landmark.mark.is_empty() && !landmark.name.is_empty());
     let relations: Vec<Relation> = named
@@ -198,7 +203,8 @@ fn is_translated(landmarks: &[Landmark], controls: &[Landmark]) -> bool {
     foreign >= 3 && foreign * 4 >= relations.len() * 3
 }
 
-/// A redesign moves words about: from a label into an id, or from a class into an address.
+/// The distinctive words of an element's label and markup. They are pooled because a redesign moves words around, for
+/// example from a label into an id, or from a class into a URL.
 fn telling_words(print: &Fingerprint) -> BTreeSet<String> {
     let names = [&print.id, &print.test_id, &print.field_name].into_iter().chain(&print.classes);
     let written = names.filter(|name| !looks_generated(name)).chain([&print.icon, &print.placeholder]);

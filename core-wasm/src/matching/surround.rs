@@ -1,4 +1,4 @@
-//! What a recorded fingerprint keeps of the rest of its page.
+//! Chooses the look-alikes, neighbours and landmarks that a recorded fingerprint keeps from the rest of its page.
 
 use super::icons;
 use super::meaning::terms;
@@ -8,7 +8,8 @@ use crate::words::words;
 const MOST_NEIGHBOURS: usize = 24;
 const MOST_LANDMARKS: usize = 8;
 
-/// How easily another element of the same kind is taken for the recorded one: the lower, the more. `None` if not at all.
+/// Ranks how easily another element of the same kind could be mistaken for the recorded one, 0 being the easiest.
+/// Returns `None` if it could not be.
 pub fn confusion(own: &str, theirs: &str, shares_attribute: bool, is_built_alike: impl Fn() -> bool) -> Option<u8> {
     match theirs == own {
         true if !own.is_empty() || is_built_alike() => Some(0),
@@ -21,12 +22,12 @@ pub fn confusion(own: &str, theirs: &str, shares_attribute: bool, is_built_alike
     }
 }
 
-/// Whether a control without words could pass for one with this label, by its icon, id and classes.
+/// Whether a control without text could be mistaken for one with this label, judging by its icon, id and classes.
 pub fn depicts(label: &str, markup: &str) -> bool {
     icons::shows(markup, &terms(label))
 }
 
-/// Notes the page's other controls, which come nearest first.
+/// Adds the page's other controls to the fingerprint as neighbours and landmarks. `controls` must be nearest first.
 pub fn note_neighbours(print: &mut Fingerprint, controls: impl Iterator<Item = Landmark>) {
     for control in controls {
         if control.name == print.wording() && !control.name.is_empty() {

@@ -1,4 +1,4 @@
-//! How the title of a section or a dialog relates to the one that was recorded.
+//! Classifies how the title of a section or a dialog relates to the recorded one.
 
 use super::meaning::{Relation, relate, terms};
 use super::vocabulary::{is_action, is_commit, is_container, is_destructive, is_filler};
@@ -6,14 +6,15 @@ use crate::words::{has_digit, is_a_month, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kinship {
-    /// It is built the same way around another thing: "Project Alpha" and "Project Beta".
+    /// The title has the same form but names something else: "Project Alpha" and "Project Beta".
     Sibling,
-    /// It may be a rewording or another place.
+    /// The title may be a rewording, or may belong to a different place.
     Unrelated,
     Kept,
 }
 
-/// A title's number or month is taken for data: the steps before have chosen the record.
+/// Classifies how the title `new` relates to `old`. Numbers and months are ignored as data, because earlier steps have
+/// already chosen the record.
 pub fn kinship(old: &str, new: &str) -> Kinship {
     let relation = relate(old, new, &[]);
     if relation >= Relation::Reworded || relation == Relation::Renumbered || (greets(old) && greets(new)) {
@@ -35,7 +36,8 @@ pub fn kinship(old: &str, new: &str) -> Kinship {
     let swaps_verbs =
         has(&dropped, is_verb) && has(&added, is_verb) && either.iter().any(|term| is_verb(term) && !is_commit(term));
     let shared = old.len() - dropped.len();
-    // A verb gave way to a word that is not known for one: "will submit your timesheet" and "will wipe".
+    // A known verb was replaced by a word that is not a known verb: "will submit your timesheet" and
+    // "will wipe your timesheet".
     let loses_its_verb = [(&dropped, &added), (&added, &dropped)]
         .iter()
         .any(|(one, other)| has(one, is_verb) && !has(other, is_verb) && has(other, is_object));
@@ -55,7 +57,7 @@ pub fn kinship(old: &str, new: &str) -> Kinship {
     }
 }
 
-/// Whether the title is one of a sign-in page or an error page.
+/// Whether the title is that of a sign-in page or an error page.
 pub fn interrupts(title: &str) -> bool {
     const PHRASES: &str = "error|went wrong|not found|session expired|has expired|timed out|access denied|forbidden|\
         unauthorized|unauthorised|unavailable|signed out|logged out";
@@ -63,7 +65,7 @@ pub fn interrupts(title: &str) -> bool {
     terms(title).iter().any(|term| term == "sign in") || PHRASES.split('|').any(|it| said.contains(&format!(" {it} ")))
 }
 
-/// Whether a dialog's title could stand over any question.
+/// Whether a dialog's title is so generic that it fits any question, like "Are you sure?".
 pub fn is_bare_title(title: &str) -> bool {
     const BARE: [&str; 10] =
         ["are", "you", "sure", "ok", "confirmation", "please", "warning", "attention", "action", "cancel"];

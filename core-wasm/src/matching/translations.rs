@@ -1,10 +1,10 @@
-//! The commonest labels in German, French, Spanish, Italian, Portuguese and Dutch. They are looked up
-//! only on a page that changed its language, and only as whole labels.
+//! Translates the most common labels from German, French, Spanish, Italian, Portuguese and Dutch. The table is used
+//! only when the page's language has changed, and only for whole labels.
 
 use super::meaning::{Relation, relate};
 use crate::words::words;
 
-/// English first.
+/// Each entry is an English label followed by its translations.
 const LABELS: &[&str] = &[
     "save|speichern|enregistrer|sauvegarder|guardar|salva|salvar|opslaan",
     "submit|senden|absenden|envoyer|soumettre|enviar|invia|verzenden|versturen",
@@ -45,7 +45,8 @@ const LABELS: &[&str] = &[
     "quantity|menge|anzahl|quantité|cantidad|quantità|quantidade|aantal",
 ];
 
-/// How the labels relate, if one had to be translated and both are known.
+/// Relates two labels after translating them to English. Returns `None` if neither is in the table, or
+/// if the result is inconclusive.
 pub fn relate_translated(old: &str, new: &str) -> Option<Relation> {
     let english = |label: &str| {
         let label = words(label).join(" ");
@@ -55,7 +56,8 @@ pub fn relate_translated(old: &str, new: &str) -> Option<Relation> {
     before.or(now)?;
     match relate(before.unwrap_or(old), now.unwrap_or(new), &[]) {
         Relation::Same | Relation::Reworded => Some(Relation::Reworded),
-        // A translator may say "Save order" in one word, but not "Cancel".
+        // A translator may shorten "Save order" to one word, so a looser match proves nothing. A conflict such as
+        // "Save" and "Cancel" still counts.
         Relation::Conflicting => Some(Relation::Conflicting),
         _ => None,
     }

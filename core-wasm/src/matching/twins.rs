@@ -1,10 +1,11 @@
-//! Controls of which either does the job.
+//! Detects interchangeable controls ("twins"), such as the same Save button above and below a form.
 
 use super::evidence::Anchor;
 use super::meaning::{Relation, relate};
 use crate::fingerprint::{Fingerprint, Kind};
 
-/// Twins have one name, one row and one destination or form, so either does the job.
+/// Whether the two controls are interchangeable. They must have the same label and dialog, and either be nested or
+/// share a row and a destination or form.
 pub fn are_twins(a: &Fingerprint, b: &Fingerprint) -> bool {
     let same_row = match (&a.row, &b.row) {
         (Some(a), Some(b)) if a.key.is_empty() || b.key.is_empty() => a.texts == b.texts,

@@ -1,4 +1,4 @@
-//! The verifier's answers.
+//! The verifier's results: an accepted element, or the reason why a candidate was refused.
 
 use std::fmt;
 
@@ -11,31 +11,31 @@ use crate::probe::{Candidate, Guard, Lens, Watch};
 pub struct Verified {
     pub(super) candidate: Candidate,
     pub(super) row_texts: Vec<String>,
-    /// The chance that it is the recorded control, from 0 to 1.
+    /// The probability that this is the recorded control, from 0 to 1.
     pub confidence: f64,
     pub reasons: Vec<String>,
-    /// Its label is the recorded one.
+    /// The element's label is the same as the recorded one.
     pub has_same_wording: bool,
-    /// Its label has words that a reviewer should see, even if they mean the same.
+    /// The label changed in a way that a reviewer should see, even if the meaning is the same.
     pub has_new_label: bool,
 }
 
-/// Why a candidate is not taken.
+/// Why a candidate was refused.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Refusal {
     Veto(Veto),
-    /// Nothing rules it out, but too little speaks for it.
+    /// No veto applies, but there is too little evidence for the candidate.
     Weak,
     /// Its confidence is under the threshold.
     Unsure {
         confidence: f64,
         threshold: f64,
     },
-    /// This other candidate matches about as well, or better.
+    /// Another candidate, described here, matches about as well or better.
     Ambiguous(String),
-    /// It belongs to a record that was there before the flow made its own.
+    /// The candidate belongs to a record that existed before the flow created its own.
     Old,
-    /// It is one of several that only their order tells apart, and their number changed.
+    /// The candidate is one of several that differ only in their order, and their number has changed.
     Recounted {
         recorded: usize,
         found: usize,
@@ -58,17 +58,17 @@ pub enum Veto {
     Section(String),
     /// It is not in the dialog with this title, or it is in one although the target was not.
     Dialog(Option<String>),
-    /// It is on a page with this title, which has taken the place of the recorded one.
+    /// The recorded page was replaced by a page with this title.
     Page(String),
-    /// Hardly any of the text that was around it is on the screen.
+    /// Hardly any of the text that surrounded the recorded control is on the screen.
     Screen,
-    /// Its label does not mean what this one did.
+    /// The candidate's label does not mean the same as this recorded label.
     Meaning(String),
-    /// It is another picture.
+    /// The candidate does not look like the recorded picture.
     Drawing,
-    /// Its label says nothing, and it does not lead here.
+    /// The label is generic, like "Learn more", and the link no longer leads to this address.
     Destination(String),
-    /// It is this other element, which was on the page at recording.
+    /// The candidate is a different element, described here, that was already on the page during recording.
     Taken(String),
 }
 
@@ -115,7 +115,7 @@ impl fmt::Display for Refusal {
 }
 
 impl Verified {
-    /// A step that has not been learnt has nothing to verify against, so its selector is believed.
+    /// Accepts a selector's match unchecked. A step without a fingerprint has nothing to verify against.
     pub fn unlearnt(candidate: &Candidate) -> Verified {
         let candidate = candidate.clone();
         let (row_texts, reasons) = Default::default();
@@ -126,12 +126,12 @@ impl Verified {
         &self.candidate
     }
 
-    /// Whether both have one name, one row and one destination or form, so that either does the job.
+    /// Whether the two elements are interchangeable: they have the same label, row, and destination or form.
     pub fn is_twin_of(&self, other: &Verified) -> bool {
         are_twins(&self.candidate.fingerprint, &other.candidate.fingerprint)
     }
 
-    /// What the page must find unchanged when the input arrives.
+    /// What the page must check to be unchanged at the moment when the input arrives.
     pub fn guard(&self, lens: Lens) -> Guard {
         let wording = self.candidate.fingerprint.wording().to_owned();
         let (handle, row_texts) = (self.candidate.handle, self.row_texts.clone());

@@ -1,4 +1,4 @@
-//! The one judge of every rung's proposals.
+//! The verifier, which accepts or refuses the candidates that every healing strategy proposes.
 
 use super::evidence::{Anchor, is_unchanged};
 use super::judged::{Case, Judged};
@@ -15,21 +15,21 @@ use crate::probe::{Candidate, Snapshot};
 
 /// The confidence that a heal needs unless the user says otherwise.
 pub const DEFAULT_THRESHOLD: f64 = 0.7;
-/// What a recorded selector reaches needs less, since that is evidence too.
+/// The lower threshold for an element that a recorded selector matched, since that match is evidence too.
 const THRESHOLD_OF_A_HIT: f64 = 0.3;
-/// A candidate this far below another takes no measurable share of its confidence.
+/// A rival that scores this much lower than a candidate has no measurable effect on the candidate's confidence.
 const OUT_OF_THE_RUNNING: f64 = 7.0;
 /// Beyond this many rivals, more would not change the verdict.
 const MOST_RIVALS: usize = 16;
-/// How many labels are embedded for one look at a page, at most.
+/// The maximum number of label pairs that are embedded for one snapshot of a page.
 const MOST_DOUBTS: usize = 16;
 
-/// What a verifier goes by, besides the page.
+/// The verifier's inputs other than the page and the recorded element.
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
     pub lexicon: Lexicon,
     pub threshold: f64,
-    /// The like records that were there before the flow made its own.
+    /// The similar records that existed before the flow created its own.
     pub old: &'a [Fingerprint],
     /// The controls that someone rejected as heals for this step.
     pub rejected: &'a [Fingerprint],
@@ -52,12 +52,12 @@ pub struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    /// Accepts a selector's hit without a look at the rest of the page, if nothing about it changed.
+    /// Accepts a selector's match without examining the rest of the page, if nothing about the element has changed.
     pub fn accept_unchanged(recorded: &Fingerprint, hit: &Candidate, lexicon: Lexicon) -> Option<Verified> {
         let case = Case { recorded, page: None, lexicon, is_translated: false };
         let judged = Judged::new(case, hit, Standing::unmoved());
         let is_same = is_unchanged(recorded, &hit.fingerprint, &judged.evidence) && judged.is_eligible();
-        // Of several wordless controls in a line, a path may have come to lead to the next.
+        // In a list of unlabelled controls, the recorded path may now lead to the next one.
         let is_bare = judged.evidence.relation == Relation::Unnamed && judged.evidence.anchors.is_empty();
         let is_only_placed =
             is_bare && recorded.alike > 1 && recorded.row.is_none() && recorded.kind() != Kind::Content;
@@ -75,7 +75,7 @@ impl<'a> Verifier<'a> {
         verifier
     }
 
-    /// The candidates that would each be taken for the recorded one if they stood alone.
+    /// The candidates that would each be accepted if they had no rivals.
     pub fn like_records(&self) -> Vec<Fingerprint> {
         self.eligible().map(|judged| judged.print().clone()).collect()
     }
@@ -85,15 +85,15 @@ impl<'a> Verifier<'a> {
         self.ranked.iter().map(|judged| judged.candidate)
     }
 
-    /// The candidates that a model could pick, most alike first.
+    /// The candidates that a model may pick (neither vetoed nor rejected), best first.
     pub fn open(&self) -> impl Iterator<Item = &'a Candidate> {
         let is_open = |judged: &&Judged| judged.veto().is_none() && !self.is_rejected(judged.candidate);
         self.ranked.iter().filter(is_open).map(|judged| judged.candidate)
     }
 
-    /// The fingerprint rung's answer.
+    /// The best candidate that passes verification. This is the result of healing by fingerprint.
     pub fn best(&self) -> Option<Verified> {
-        // Past a handful of equal leaders the answer is "ambiguous" whichever is asked.
+        // If more than a handful of candidates tie for the lead, all of them are ambiguous, so the search stops there.
         let most = if self.case.recorded.newest { usize::MAX } else { 2 * MOST_LOOK_ALIKES };
         let is_any_row = self.case.recorded.row.as_ref().is_some_and(|row| row.key.is_empty());
         let first_row =
@@ -101,12 +101,12 @@ impl<'a> Verifier<'a> {
         self.eligible().take(most).chain(first_row).find_map(|judged| self.heal(judged).ok())
     }
 
-    /// The recorded words and a candidate's, wherever their meaning could decide and nothing else does.
+    /// The pairs of recorded and candidate labels for which only an embedding could decide the match.
     pub fn doubts(&self) -> Vec<[String; 2]> {
         let pair = |judged: &Judged| {
             let (before, now) = (self.case.recorded.wording(), judged.print().wording());
             match (judged.evidence.relation, swapped_words(before, now)) {
-                // The words that both have would make any two verbs look close.
+                // Only the verbs are compared, because the shared words would make any two verbs look similar.
                 (Relation::OtherVerb, (dropped, added)) => [dropped.concat(), added.concat()],
                 _ => [before.to_owned(), now.to_owned()],
             }
@@ -114,7 +114,7 @@ impl<'a> Verifier<'a> {
         self.ranked.iter().filter(|judged| is_in_doubt(judged)).take(MOST_DOUBTS).map(pair).collect()
     }
 
-    /// Takes in how close the two sides of each of the `doubts` are, as the cosine of their embeddings.
+    /// Applies the cosine similarity of each pair that `doubts` returned, given in the same order, and ranks again.
     pub fn with_closeness(mut self, closeness: &[f64]) -> Verifier<'a> {
         if closeness.is_empty() {
             return self;
@@ -124,7 +124,8 @@ impl<'a> Verifier<'a> {
             let now = judged.print().wording();
             let (dropped, added) = swapped_words(before, now);
             let is_anchored = judged.evidence.anchors.iter().any(|anchor| *anchor != Anchor::Icon);
-            // Embeddings put opposites and two of a kind as close as synonyms. Those are mostly one word for another.
+            // Embeddings rate opposites and words of one category as highly as synonyms. Such pairs are mostly
+            // single-word swaps, so those get the strictest threshold.
             let least = match (swapped_kin(before, now, lexicon), dropped.len() + added.len() > 2) {
                 (Kin::Relatives | Kin::RareSynonyms, _) => 0.5,
                 (_, true) if is_anchored => 0.5,
@@ -138,8 +139,8 @@ impl<'a> Verifier<'a> {
         self
     }
 
-    /// Judges what a recorded selector reaches. That is no heal, so a raised threshold does not apply. And the
-    /// selector sets it above all that would not do by themselves.
+    /// Judges an element that a recorded selector matched. This is not a heal, so a raised threshold does not apply.
+    /// The selector also counts in its favour: only candidates that are eligible themselves count as its rivals.
     pub fn verify_hit(&self, candidate: &Candidate) -> Result<Verified, Refusal> {
         self.judge(&self.judged(candidate), self.rules.threshold.min(THRESHOLD_OF_A_HIT), &Judged::is_eligible)
     }
@@ -149,14 +150,15 @@ impl<'a> Verifier<'a> {
         self.heal(&self.judged(candidate))
     }
 
-    /// Judges a model's pick, which may win on weak evidence but not over a veto or a better candidate.
+    /// Judges a model's pick. The pick may pass on weak evidence, but not against a veto or a better candidate. `sees`
+    /// says whether the model was shown the screen.
     pub fn verify_pick(&self, candidate: &Candidate, sees: bool) -> Result<Verified, Refusal> {
         let judged = self.judged(candidate);
         self.check_vetoes(&judged)?;
         if self.is_rejected(candidate) {
             return Err(Refusal::Rejected);
         }
-        // A model that sees the screen tells wordless controls apart, but between equal labels any model only guesses.
+        // A model that sees the screen can tell unlabelled controls apart, but between equal labels it can only guess.
         let print = judged.print();
         if !(sees && print.wording().is_empty()) {
             let is_namesake = |other: &Judged| other.print().wording() == print.wording() && other.veto().is_none();
@@ -165,20 +167,20 @@ impl<'a> Verifier<'a> {
         Ok(judged.verified(self.confidence(&judged, &[], &Judged::is_eligible).0))
     }
 
-    /// The chance that it is the recorded control, whether or not that is enough.
+    /// The probability that the candidate is the recorded control, whether or not that reaches the threshold.
     pub fn chance(&self, candidate: &Candidate) -> f64 {
         let judged = self.judged(candidate);
         if judged.veto().is_some() { 0.0 } else { self.confidence(&judged, &[], &Judged::is_eligible).0 }
     }
 
     fn heal(&self, judged: &Judged) -> Result<Verified, Refusal> {
-        // While a line of like controls keeps its length, each keeps its slot in it.
+        // While a list of similar controls has the same length, each keeps its index, so the others are not rivals.
         let is_out_of_line = |other: &Judged| {
             judged.standing.keeps_its_slot
                 && other.print().shape() == judged.print().shape()
                 && other.evidence.identity < judged.evidence.identity + MARGIN
         };
-        // Text that is sought without its words looks like all other text.
+        // Text that is searched for without its words resembles all other text, so only eligible candidates are rivals.
         let is_any_text = self.case.recorded.kind() == Kind::Content && self.case.recorded.wording().is_empty();
         let is_a_rival =
             |other: &Judged| other.is_eligible() || (!is_any_text && other.veto().is_none() && !is_out_of_line(other));
@@ -206,7 +208,8 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Gives the equals that something other than their score has ruled out.
+    /// Breaks the ties with `own`, or refuses it. Returns the tied candidates that something other than their score,
+    /// such as their order, has ruled out.
     fn settle(&self, own: &Judged, counts: &dyn Fn(&Judged<'a>) -> bool) -> Result<Vec<&Judged<'a>>, Refusal> {
         let is_equal = |other: &&Judged<'a>| {
             other.evidence.identity > own.evidence.identity - MARGIN && counts(other) && self.competes(own, other)
@@ -225,7 +228,8 @@ impl<'a> Verifier<'a> {
         Ok(if goes_by_order { equals } else { Vec::new() })
     }
 
-    /// Its share of the odds, against "it is gone" and all rivals but the `beaten`. Also the best of those rivals.
+    /// Returns the candidate's confidence and its best rival. The confidence is a softmax over the candidate, the
+    /// hypothesis that the control is gone, and all rivals except the `beaten` ones.
     fn confidence(
         &self,
         own: &Judged,
@@ -236,7 +240,7 @@ impl<'a> Verifier<'a> {
         let is_beaten = |other: &Judged| beaten.iter().any(|beaten| beaten.candidate.handle == other.candidate.handle);
         let mut rivals: Vec<&Judged> = Vec::new();
         for other in near.filter(|other| is_a_rival(other) && !is_beaten(other) && self.competes(own, other)) {
-            // A control and its wrappers are one rival.
+            // A control and its wrapper elements count as a single rival.
             if !rivals.iter().chain(beaten).any(|known| !self.competes(known, other)) {
                 rivals.push(other);
             }
@@ -258,7 +262,7 @@ impl<'a> Verifier<'a> {
         judged.veto().map_or(Ok(()), |veto| Err(Refusal::Veto(veto.clone())))
     }
 
-    /// A rejection holds however the control is restyled or moved afterwards.
+    /// Whether a reviewer rejected this candidate. A rejection still applies after the control is restyled or moved.
     fn is_rejected(&self, candidate: &Candidate) -> bool {
         let print = &candidate.fingerprint;
         self.rules.rejected.iter().any(|rejected| {

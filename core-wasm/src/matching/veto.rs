@@ -1,4 +1,4 @@
-//! What rules a candidate out, whatever speaks for it and whoever proposed it.
+//! Vetoes: the checks that rule out a candidate, whatever its score and whichever strategy proposed it.
 
 use super::context::{attributes_still_say, column, dialog, page, section};
 use super::evidence::{Anchor, Evidence, identifier_terms};
@@ -16,10 +16,11 @@ use super::vocabulary::{are_opposites, is_action, is_commit, is_destructive, is_
 use crate::fingerprint::{Fingerprint, Kind, Landmark};
 use crate::geometry::Rect;
 
-/// More than a numbered id weighs, which moves on to the next element when one goes.
+/// The margin by which a look-alike must match better. It exceeds the weight of a numbered id, because such an id
+/// passes to the next element when one is removed.
 const SURELY_BETTER: f64 = 0.4;
 
-/// The vetoes that need nothing but the two elements and, where there is one, the whole page.
+/// Applies the vetoes that compare the two elements directly, using the page snapshot if there is one.
 pub fn direct(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     kind(old, new)
         .or_else(|| row(old, new, evidence))
@@ -33,12 +34,13 @@ pub fn direct(case: &Case, old: &Fingerprint, new: &Fingerprint, evidence: &Evid
         })
 }
 
-/// Whether the candidate is better explained by something else that was on the page.
+/// Vetoes a candidate that better matches a different element that was on the page during recording.
 pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let old = case.recorded;
     let explains_better = |other: &&Fingerprint| {
         let theirs = Evidence::weigh(other, new, case.lexicon, evidence.is_translated);
-        // Words seldom go from one control just as a like one without words disappears.
+        // If the recorded control had a label, and both the look-alike and the candidate have none, the candidate is
+        // probably the look-alike. Otherwise one control must have lost its label just as the other disappeared.
         let is_as_wordless = !old.wording().is_empty() && [other, new].iter().all(|print| print.wording().is_empty());
         theirs.identity > evidence.identity + SURELY_BETTER
             && (theirs.relation == Relation::Same || evidence.relation != Relation::Same)
@@ -54,7 +56,8 @@ pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
     if evidence.relation == Relation::Same || took_a_synonym || evidence.has(Anchor::Destination) {
         return None;
     }
-    // Where a label for screen readers goes, the control's own text is left.
+    // When a screen-reader label is removed, the control's visible text becomes its name. That does not make it the
+    // neighbour of the same name.
     let was_its_text = !old.text.is_empty() && old.text == new.wording();
     let is_its_name = |name: &&String| !was_its_text && relate(name, new.wording(), &[]) == Relation::Same;
     let namesake = old.neighbours.iter().find(is_its_name);
@@ -65,7 +68,7 @@ pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
             return Some(Veto::Taken("a control without words".to_owned()));
         }
     }
-    // A control with new words or none is still known by its markup.
+    // A neighbour can still be recognised by its markup after its label has changed or been removed.
     let mark = new.mark();
     let is_marked = |other: &&Landmark| other.mark == mark && !mark.is_empty() && mark != old.mark();
     let marked = old.landmarks.iter().find(is_marked).filter(|_| evidence.relation != Relation::Reworded);
@@ -75,14 +78,14 @@ pub fn taken(case: &Case, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
 
 fn kind(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
     let (recorded, found) = (old.kind(), new.kind());
-    // Text that was clicked may have been a button all along, without saying so.
+    // Clicked text may have been a button all along, without markup that said so.
     let fits = recorded == found || (recorded, found) == (Kind::Content, Kind::Button);
     (!fits).then_some(Veto::Kind { recorded, found })
 }
 
 fn row(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let Some(recorded) = &old.row else { return lone_row(old, new).filter(|_| !evidence.is_translated) };
-    // A link's address, or a field's id, names its record where the row's text cannot, unless other rows had it too.
+    // A link's URL or a field's id can identify the record when the row's text cannot, unless other rows shared it.
     let is_the_rows_own = |anchor: Anchor| {
         !old.look_alikes.iter().any(|other| other.row_key() != old.row_key() && anchor.is_shared(old, other))
     };
@@ -108,7 +111,8 @@ fn row(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto
     (!is_renamed).then(|| Veto::Row(recorded.key.clone()))
 }
 
-/// A list of one is not known for a list. But an action that is built as before, beside another name, is another's.
+/// The row veto for a control that was recorded outside any row, because a list with one item is not detected as a
+/// list. A control with the same markup beside a different name belongs to a different record.
 fn lone_row(old: &Fingerprint, new: &Fingerprint) -> Option<Veto> {
     let is_built_alike = (&old.tag, &old.classes) == (&new.tag, &new.classes);
     let beside = Some(&new.beside).filter(|beside| !beside.is_empty() && is_built_alike);
@@ -128,7 +132,7 @@ fn meaning(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<
         Relation::Same => {
             old.row.is_none() && differ_in_numbers(old.wording(), new.wording()) && is_named_by_number(old)
         }
-        // Text is known by what it says: "Partially paid" is not "Paid".
+        // Plain text is identified by its exact words: "Partially paid" is not "Paid".
         Relation::Loose if old.kind() == Kind::Content => old.role != "heading",
         Relation::Loose => gains_an_object(old, new) && !evidence.has(Anchor::Destination),
         _ => false,
@@ -136,13 +140,13 @@ fn meaning(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<
     differs.then(|| Veto::Meaning(if old.wording().is_empty() { &old.icon } else { old.wording() }.to_owned()))
 }
 
-/// Whether another control differed from it by nothing but a number.
+/// Whether another control's label differed from the recorded label only by a number.
 fn is_named_by_number(old: &Fingerprint) -> bool {
     let mut others = old.look_alikes.iter().map(Fingerprint::wording).chain(old.neighbours.iter().map(String::as_str));
     others.any(|other| differ_in_numbers(old.wording(), other))
 }
 
-/// Whether an action that takes something away now names a thing that nothing around it did: "Cancel subscription".
+/// Whether a destructive action outside a row has gained an object: "Cancel" to "Cancel subscription".
 fn gains_an_object(old: &Fingerprint, new: &Fingerprint) -> bool {
     let before = terms(old.wording());
     old.row.is_none()
@@ -150,7 +154,8 @@ fn gains_an_object(old: &Fingerprint, new: &Fingerprint) -> bool {
         && !dropped_terms(new.wording(), &before).is_empty()
 }
 
-/// Only its destination says what "Learn more" is about.
+/// Vetoes a link with a generic label, such as "Learn more", that now leads elsewhere. Only the
+/// destination identifies such a link.
 fn destination(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Option<Veto> {
     let said = terms(old.wording());
     let is_bare = !said.is_empty()
@@ -174,7 +179,7 @@ fn destination(old: &Fingerprint, new: &Fingerprint, evidence: &Evidence) -> Opt
         .then(|| Veto::Destination(old.link.clone()))
 }
 
-/// Whether the words or icons of both name actions, and not the same one.
+/// Whether the labels or icons of the two elements name different actions.
 fn acts_otherwise(old: &Fingerprint, new: &Fingerprint) -> bool {
     let actions = |print: &Fingerprint| {
         let said = terms(print.wording());
@@ -186,7 +191,7 @@ fn acts_otherwise(old: &Fingerprint, new: &Fingerprint) -> bool {
     let [drawn, drawn_now] = [old, new].map(|print| identifier_terms(&print.icon));
     let is_turned =
         |a: &String| !drawn_now.contains(a) && drawn_now.iter().any(|b| !drawn.contains(b) && are_opposites(a, b));
-    // A caret turns when its list opens, and is still the same control.
+    // A caret icon flips when its list opens, but the control is still the same.
     let is_a_caret = drawn.iter().any(|term| matches!(term.as_str(), "caret" | "chevron" | "angle"));
     old.kind() == Kind::Button
         && ((!before.is_empty() && !now.is_empty() && !before.iter().any(agree))

@@ -1,6 +1,6 @@
-//! What the common words of English user interfaces mean.
+//! A built-in vocabulary of the common words in English user interfaces.
 //!
-//! Words on one line are interchangeable. Two lines of one table mean different things.
+//! The words in one `|`-separated entry are synonyms. Different entries of a table mean different things.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -67,13 +67,13 @@ const ACTIONS: &[&str] = &[
     "sort",
 ];
 
-/// Actions that one button may well go from and to: each commits a form.
+/// Actions that all submit a form, so that a button may plausibly change from one to another.
 const COMMITS: [&str; 6] = ["save", "submit", "update", "ok", "add", "next"];
 
-/// Actions that take something away, so that it matters most what they are done to.
+/// Destructive actions, for which it matters most what they are applied to.
 const DESTRUCTIVE: &str = "delete cancel close discard reset stop terminate suspend disable reject archive refund";
 
-/// Words for a part of a page, which say nothing of what it is about.
+/// Words that name a part of a page but say nothing about its subject.
 const CONTAINERS: &str = "profile overview summary settings data page section panel list management manage about";
 
 /// What a field holds or a button acts on.
@@ -100,7 +100,7 @@ const THINGS: &[&str] = &[
     "shipping|delivery",
 ];
 
-/// Pairs that pick one of two like things.
+/// Pairs of opposites that distinguish two similar controls. "add" is the term for "new", and "ok" for "yes".
 const OPPOSITES: &[(&str, &str)] = &[
     ("first", "last"),
     ("from", "to"),
@@ -120,7 +120,7 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("ok", "no"),
 ];
 
-/// Words that can come and go without changing what is meant.
+/// Filler words, which can be added or removed without changing the meaning.
 const FILLERS: &str = "a an the your my our us it this that to of for in on into with please here now go click enter type \
     full required optional detail information info button link form is s";
 
@@ -131,7 +131,7 @@ const NEGATIONS: &str = "no not dont never without non stop";
 const QUALIFIERS: &str = "all every everything everyone everybody other another again as draft later permanently forever repeat retype \
     confirmation alternative secondary test force partial only";
 
-/// Words that make an action apply to all there is, in the languages of `translations`.
+/// Words that make an action apply to everything, in English and the languages of `translations`.
 const UNIVERSALS: &str = "all every everything everyone everybody entire whole alle allen alles sämtliche tous toutes \
     tout todos todas todo tutti tutte tutto tudo iedereen";
 
@@ -140,7 +140,8 @@ static HEADWORDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
     lines.flat_map(|line| line.split('|').map(|phrase| (phrase, first(line)))).collect()
 });
 
-/// Turns words into terms: phrases are joined, plurals dropped and synonyms replaced by the first of their line.
+/// Normalises words into terms: known phrases are joined, plurals become singular, and each synonym is replaced by the
+/// first word of its entry.
 pub fn terms(words: &[String]) -> Vec<String> {
     let mut terms = Vec::new();
     let mut rest = words;
@@ -151,7 +152,7 @@ pub fn terms(words: &[String]) -> Vec<String> {
             Some((length, headword(&phrase).or_else(|| headword(singular(&phrase)))?))
         });
         let (length, term) = known.unwrap_or_else(|| (1, singular(&rest[0])));
-        // "Categories" and "category", "movies" and "movie".
+        // A final "ie" becomes "y", so that "categories" matches "category" and "movies" still matches "movie".
         terms.push(
             term.strip_suffix("ie").filter(|stem| stem.len() >= 3).map_or(term.to_owned(), |stem| format!("{stem}y")),
         );

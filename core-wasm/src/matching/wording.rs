@@ -1,4 +1,5 @@
-//! How the words on a candidate relate to those on the recorded control, with all that is known of both.
+//! Classifies how a candidate's label relates to the recorded one, using the dictionary, translations and the context
+//! of both elements.
 
 use super::evidence::attribute_terms;
 use super::lexicon::{Kin, Lexicon};
@@ -17,7 +18,7 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
     if old.newest && old.row.is_some() && has_digit(before) && unnumbered(before).eq(unnumbered(now)) {
         return Relation::Same;
     }
-    // A row's checkbox that went by the text beside it may gain or lose a label for screen readers that says that text.
+    // A row's checkbox that was named by the text beside it may gain or lose a screen-reader label with that text.
     let restates_caption = |bare: &Fingerprint, labelled: &Fingerprint| {
         let (caption, label) = (words(&bare.caption), words(&labelled.name));
         bare.name.is_empty() && !caption.is_empty() && label.windows(caption.len()).any(|run| run == caption)
@@ -26,7 +27,7 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
         return Relation::Reworded;
     }
     if is_translated {
-        // Words that two languages share by chance say nothing, either way.
+        // Two languages may share words by chance, so a partial overlap is no evidence for or against a match.
         let plain = relate(before, now, &[]);
         let is_sure = plain == Relation::Unnamed || plain >= Relation::Renumbered;
         let unsure = || if has_other_numbers(before, now) { Relation::Conflicting } else { Relation::Unrelated };
@@ -39,7 +40,7 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
     if main == Relation::Substituted && has_another_verb(old, new, lexicon) {
         main = Relation::OtherVerb;
     }
-    // A verb has many senses, and a button may use any of them.
+    // A verb has many senses and a button may use any of them, so a rare synonym is enough.
     let is_open = matches!(main, Relation::Unrelated | Relation::OtherVerb);
     if is_open && old.role == "button" && swapped_kin(before, now, lexicon) == Kin::RareSynonyms {
         main = Relation::Synonymous;
@@ -56,7 +57,7 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
         main = Relation::Reworded;
     }
     if main == Relation::Loose {
-        // A label may gain the words that were around it, and lose those that are around it now.
+        // A label may gain words that used to surround it, and lose words that surround it now.
         let marked = if now.len() > before.len() { old } else { new };
         let around = old.row.iter().flat_map(|row| &row.key).chain(marked.sections.first()).chain(&marked.dialog);
         let context: Vec<String> = around.flat_map(|text| terms(text)).chain(attribute_terms(marked)).collect();
@@ -81,7 +82,7 @@ pub fn relate_wording(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon, is
     }
 }
 
-/// Asks the dictionary about the words that were swapped.
+/// Refines an unrelated or substituted `relation` by looking up the swapped words in the dictionary.
 pub fn with_lexicon(relation: Relation, old: &str, new: &str, lexicon: Lexicon) -> Relation {
     if !matches!(relation, Relation::Unrelated | Relation::Substituted) {
         return relation;
@@ -94,7 +95,7 @@ pub fn with_lexicon(relation: Relation, old: &str, new: &str, lexicon: Lexicon) 
     }
 }
 
-/// How the words that one label has in place of the other's are related.
+/// Looks up how the words that differ between the two labels are related.
 pub fn swapped_kin(old: &str, new: &str, lexicon: Lexicon) -> Kin {
     const LONGEST: usize = 6;
     let (dropped, added) = swapped_words(old, new);
@@ -106,7 +107,7 @@ pub fn swapped_kin(old: &str, new: &str, lexicon: Lexicon) -> Kin {
     if dropped.len() + added.len() > 2 && whole != Kin::Synonyms && is_opposed() { Kin::Opposites } else { whole }
 }
 
-/// A button's label starts with its verb.
+/// Whether two buttons' labels differ only in their first word, which is taken to be the verb.
 fn has_another_verb(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon) -> bool {
     let (before, now) = (old.wording(), new.wording());
     let (dropped, added) = swapped_words(before, now);
@@ -119,7 +120,7 @@ fn has_another_verb(old: &Fingerprint, new: &Fingerprint, lexicon: Lexicon) -> b
         && swapped_kin(before, now, lexicon) != Kin::Siblings
 }
 
-/// Whether one label is the other and some more words, which neither change nor destroy anything: "All deals".
+/// Whether one label is the other plus some words, and names no action with side effects: "Deals" and "All deals".
 pub fn only_elaborates(old: &str, new: &str) -> bool {
     let (old, new) = (terms(old), terms(new));
     let (shorter, longer) = if old.len() < new.len() { (old, new) } else { (new, old) };
@@ -130,7 +131,7 @@ pub fn only_elaborates(old: &str, new: &str) -> bool {
         && !longer.iter().any(|term| changes(term) || is_negation(term))
 }
 
-/// Whether the long label is the short one and a hint for screen readers: "Help - opens in a new tab".
+/// Whether the long label is the short one plus a hint for screen readers: "Help - opens in a new tab".
 fn is_explained(long: &str, short: &str) -> bool {
     let parts = [" - ", " – ", " — ", " ("].iter().find_map(|mark| long.split_once(mark));
     parts.is_some_and(|(lead, hint)| {

@@ -1,4 +1,4 @@
-//! What differs between two pictures of one screen, and whether one shows anything at all.
+//! Detects changes between two captures of a screen, and recognises blank or locked screens.
 
 use image::{RgbImage, RgbaImage};
 
@@ -6,12 +6,13 @@ use crate::ocr::OcrError;
 use crate::screen::Screen;
 use crate::space::{Area, area};
 
-/// A lossy remote display sharpens its picture by less than this.
+/// The largest change in a channel that is ignored. A lossy remote display changes less as it sharpens its picture.
 const NOISE: u8 = 32;
-/// A blinking caret is no wider.
+/// The maximum width of a blinking caret, in pixels.
 const CARET: i32 = 4;
 
-/// The box around all that differs within `part`, but for what is in `left_out` and for a caret.
+/// The bounding box of all changes within `part`, ignoring those in `left_out`. Returns `None` if nothing changed, or
+/// if the change is no wider than a caret.
 pub fn change(before: &RgbImage, now: &RgbImage, part: Option<Area>, left_out: Option<Area>) -> Option<Area> {
     difference(before, now, part, left_out, NOISE).filter(|changed| changed.width() > CARET)
 }
@@ -45,12 +46,12 @@ pub(crate) fn difference(
     changed
 }
 
-/// Where a control may look pressed, whether or not anything comes of it.
+/// The area around a control that may change just because it is pressed, even if the click has no effect.
 pub fn halo(control: Area) -> Area {
     control.inflate(control.height().min(24) * 6, control.height().min(24) * 3 / 2)
 }
 
-/// A canvas is transparent where nothing is drawn, and most pages are white behind it.
+/// Blends a picture onto white. A canvas is transparent where nothing is drawn, and most pages are white behind it.
 pub fn on_white(picture: RgbaImage) -> RgbImage {
     RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
         let [colour @ .., alpha] = picture.get_pixel(x, y).0;
@@ -58,14 +59,14 @@ pub fn on_white(picture: RgbaImage) -> RgbImage {
     })
 }
 
-/// Whether it has one colour, but for a pointer or the like.
+/// Whether the picture is a single colour, apart from something as small as a mouse pointer.
 pub fn is_blank(picture: &RgbImage) -> bool {
     let Some(paper) = picture.get_pixel_checked(picture.width() / 3, picture.height() / 3) else { return true };
     let is_drawn = |pixel: &&[u8]| pixel.iter().zip(paper.0).any(|(a, b)| a.abs_diff(b) > 12);
     picture.as_raw().chunks_exact(3).filter(is_drawn).nth((picture.len() / 3 / 50).min(200)).is_none()
 }
 
-/// Copies a row of four-byte pixels into a picture. `channels` are the places of red, green and blue in each.
+/// Copies a row of four-byte pixels into a picture. `channels` are the byte offsets of red, green and blue.
 pub fn paint_row(picture: &mut RgbImage, x: u32, y: u32, row: &[u8], channels: [usize; 3]) {
     let (width, x) = (picture.width() as usize, x as usize);
     let Some(own) = picture.chunks_exact_mut(3 * width.max(1)).nth(y as usize).and_then(|own| own.get_mut(3 * x..))
@@ -78,7 +79,7 @@ pub fn paint_row(picture: &mut RgbImage, x: u32, y: u32, row: &[u8], channels: [
 }
 
 impl Screen<'_> {
-    /// Whether text has come, gone or moved, other than in `left_out`. A new highlight or focus ring is no such change.
+    /// Whether text has appeared, disappeared or moved outside `left_out`. A new highlight or focus ring is ignored.
     pub fn has_other_text_than(&self, before: &Screen, left_out: Option<Area>) -> bool {
         let lacks = |ours: &Screen, theirs: &Screen| {
             let counts =
@@ -105,7 +106,7 @@ impl Screen<'_> {
         self.layout.fields.iter().copied().find(|field| field.inflate(4, 4).contains_box(&part))
     }
 
-    /// What it says, if it is a lock screen or the notice of a lost connection.
+    /// Returns the message on the screen, if it is a lock screen or a notice of a lost connection.
     pub fn interruption(&self) -> Result<Option<String>, OcrError> {
         const PHRASES: [&str; 10] = [
             "to unlock",

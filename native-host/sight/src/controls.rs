@@ -1,4 +1,4 @@
-//! The things on a screen that a target could be.
+//! Collects the controls on a screen that are candidates for a target.
 
 use surefoot_core::pixels::{PixelKind, PixelTarget, Side};
 
@@ -9,17 +9,17 @@ use crate::shape::{SAME, Shape};
 use crate::space::{Area, area, gap, restored, shared_columns};
 use crate::spelling::{is_in_capitals, skeleton};
 
-/// How alike one character is in two fonts, at least.
+/// The minimum similarity between the same character in two different fonts.
 const SAME_LETTER: f32 = 0.45;
 
 #[derive(Clone, Debug)]
 pub struct Control {
     pub area: Area,
-    /// The line that labels it.
+    /// The line of text that labels the control.
     pub caption: Option<Area>,
-    /// What is known of it, as it would be recorded.
+    /// The control's description, in the form in which it would be recorded.
     pub seen: PixelTarget,
-    /// How much it looks like the target, where that is a picture.
+    /// The similarity to the target, if the target is a picture.
     pub likeness: f32,
 }
 
@@ -38,7 +38,7 @@ impl Control {
             .filter(|word| word.area.intersects(&area))
             .map(|word| word.text)
             .collect::<String>();
-        // A known text takes the case that it is shown in, which may be all that tells two controls apart.
+        // Use the case that the text has on screen, because case may be the only difference between two controls.
         control.seen.text = match (is_in_capitals(&read), is_in_capitals(&text)) {
             (Some(true), Some(false)) => text.to_uppercase(),
             (Some(false), Some(true)) => text.to_lowercase(),
@@ -51,7 +51,7 @@ impl Control {
         self.caption.map_or(self.area, |caption| caption.union(&self.area))
     }
 
-    /// Whether only its surroundings could tell it from the target.
+    /// Whether the control has the target's text or picture, so that only its surroundings could distinguish the two.
     pub fn is_namesake(&self, target: &PixelTarget) -> bool {
         self.seen.wording().to_lowercase() == target.wording().to_lowercase()
             && (target.kind() != PixelKind::Picture || self.likeness >= SAME)
@@ -91,13 +91,14 @@ fn texts(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrError> 
             controls.push(control);
         }
     }
-    // OCR is unsure of a single letter or digit, so that goes by its shape where the font has stayed.
+    // OCR is unreliable for a single letter or digit, so that is matched by shape, which works if the font is the same.
     let is_alone = |drawn: Area| !runs().any(|run| run.intersects(&drawn) && run.width() > drawn.width() + 2);
     let drawn = pictures(screen, target).into_iter().filter(|drawn| drawn.likeness >= SAME && is_alone(drawn.area));
     let drawn: Vec<Control> =
         drawn.map(|it| Control::with_text(screen, it.area, it.area, target.text.clone())).collect();
     controls.retain(|read| drawn.iter().all(|it| !it.area.intersects(&read.area) && read.seen.text != target.text));
-    // OCR also takes icons for characters, and two icons for the same one. In any font some likeness is left.
+    // OCR also reads icons as characters, and may read two icons as the same one. A real character keeps some
+    // similarity to the recorded shape in any font.
     if let Some(shape) = Shape::read(&target.shape) {
         controls.retain(|read| read.seen.text != target.text || screen.likeness(&shape, read.area) >= SAME_LETTER);
     }
@@ -147,7 +148,7 @@ fn fields(names: &Names, target: &PixelTarget, boxes: &[Area]) -> Result<Vec<Con
         return Ok(controls);
     }
 
-    // A prompt in the field is its own for certain, where the text above it may be a heading.
+    // A placeholder certainly belongs to its field, whereas the text above the field may be a heading.
     screen.read(controls.iter().filter_map(|control| prompt(screen, control.area)))?;
     controls
         .iter_mut()
@@ -156,7 +157,8 @@ fn fields(names: &Names, target: &PixelTarget, boxes: &[Area]) -> Result<Vec<Con
     let is_label_left = layout.runs.iter().any(|run| names.known(*run) == Some(&target.label));
     let is_prompted = controls.iter().any(|control| control.seen.text == target.text);
     for Control { seen, area, .. } in controls.iter_mut().filter(|_| !target.label.is_empty()) {
-        // A text that is neither a prompt nor known from elsewhere may have been typed into it.
+        // Text that is neither faint like a placeholder nor known from the recording may have been
+        // typed into the field.
         let was_there = |run: Area| screen.is_faint(run) || names.known(run).is_some();
         let is_anothers = seen.text != target.text && prompt(screen, *area).is_some_and(was_there);
         if seen.text == target.text && is_label_left {
@@ -168,7 +170,7 @@ fn fields(names: &Names, target: &PixelTarget, boxes: &[Area]) -> Result<Vec<Con
     Ok(controls)
 }
 
-/// A caption may have run together with the text before it.
+/// Extracts the label from a line of text, because a label may have merged with the text next to it.
 fn label_in(names: &Names, run: Area, target: &PixelTarget) -> String {
     let mut pieces = names.pieces(run).into_iter().map(|(text, _)| text);
     if target.side == Some(Side::Left) { pieces.next_back() } else { pieces.next() }.unwrap_or_default()
@@ -183,7 +185,7 @@ pub fn prompt(screen: &Screen, field: Area) -> Option<Area> {
         .min_by_key(|run| (run.min.y / screen.layout.em, run.min.x))
 }
 
-/// The room above each line that is no side of a frame.
+/// The area above each horizontal line that could be an underlined input. Frame edges and text underlines are skipped.
 pub fn lines_to_type_on(screen: &Screen) -> Vec<Area> {
     let layout = &screen.layout;
     let is_free = |line: &&Area| {
@@ -216,7 +218,7 @@ fn checkboxes(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrEr
     controls
         .iter_mut()
         .for_each(|it| it.seen.label = it.caption.map(|run| label_in(names, run, target)).unwrap_or_default());
-    // Compression may spoil its outline, and it is then taken for the first letter of its label.
+    // Compression may blur a checkbox's outline, so that it is mistaken for the first letter of its label.
     if !target.label.is_empty() && !controls.iter().any(|control| control.seen.label == target.label) {
         names.look_for(&target.label, layout.runs.iter().copied())?;
         for run in layout.runs.iter().filter(|run| names.known(**run) == Some(&target.label)) {
@@ -232,7 +234,7 @@ fn checkboxes(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrEr
     Ok(controls)
 }
 
-/// What follows each line that is the label, or begins with it.
+/// Finds the values for the target's label: the field or text after each line that is the label or starts with it.
 fn values(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrError> {
     let (screen, layout) = (names.screen, &names.screen.layout);
     let mut controls = fields(names, target, &layout.fields)?;
@@ -259,7 +261,7 @@ fn values(names: &Names, target: &PixelTarget) -> Result<Vec<Control>, OcrError>
     Ok(controls)
 }
 
-/// Whatever is drawn much like the target, likest first.
+/// Finds the drawings that resemble the target, most similar first.
 fn pictures(screen: &Screen, target: &PixelTarget) -> Vec<Control> {
     let Some(shape) = Shape::read(&target.shape) else { return Vec::new() };
     let (layout, recorded) = (&screen.layout, target.rect.map(restored));
@@ -289,7 +291,7 @@ fn pictures(screen: &Screen, target: &PixelTarget) -> Vec<Control> {
         }
     }
     found.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
-    // One icon has one size on one screen. A letter may look much like it.
+    // An icon has the same size throughout a screen, so a weaker match of another size is probably a letter.
     if let Some((best, size)) = found.first().map(|best| (best.likeness, best.area.height())) {
         let is_another =
             |other: &&mut Control| other.likeness < best - 0.04 && (other.area.height() - size).abs() * 7 > size;

@@ -1,4 +1,4 @@
-//! Describing a control for a flow: what it says, what sets it apart from its like, and its picture.
+//! Records a control for a flow: its text, what distinguishes it from similar controls, and its picture.
 
 use image::RgbaImage;
 use surefoot_core::fingerprint::MOST_LOOK_ALIKES;
@@ -22,7 +22,7 @@ use crate::surroundings;
 const MOST_AROUND: usize = 8;
 
 pub struct Described {
-    /// Without its `image`, which the caller has to keep somewhere.
+    /// The target with `image` left empty. The caller must store `picture` and fill that in.
     pub target: PixelTarget,
     pub area: Area,
     /// The box around its text or icon, if it has one.
@@ -30,7 +30,7 @@ pub struct Described {
     pub picture: RgbaImage,
 }
 
-/// `None` if nothing is drawn there.
+/// Describes the control at `pointer`. Returns `None` if nothing is drawn there.
 pub fn describe(screen: &Screen, pointer: Pointer) -> Result<Option<Described>, OcrError> {
     let Some(mut own) = screen.control_at(pointer)? else { return Ok(None) };
     (own.seen.rect, own.seen.scale) = (Some(stored(own.area)), Some((screen.scale() * 100.0).round() / 100.0));
@@ -61,7 +61,7 @@ pub fn describe(screen: &Screen, pointer: Pointer) -> Result<Option<Described>, 
     parts.extend(own.caption.into_iter().chain(nearest.iter().copied().filter(is_a_landmark).take(3)));
     let is_typed_into = matches!(own.seen.kind(), PixelKind::Field | PixelKind::Line) && own.seen.text.is_empty();
     let patch = Patch::of(screen.colours, own.area, &parts, is_typed_into.then(|| own.area.inflate(-3, -3)));
-    // A picture that the screen has twice cannot say which was meant.
+    // A picture that occurs twice on the screen cannot identify the control, so it gets no position.
     own.seen.image_at = patch.find(screen.colours).map(|_| patch.corner());
     Ok(Some(Described {
         target: own.seen,
@@ -71,7 +71,7 @@ pub fn describe(screen: &Screen, pointer: Pointer) -> Result<Option<Described>, 
     }))
 }
 
-/// Completes a target that a flow gives as nothing but a picture of it.
+/// Fills in the shape and box of a target for which a flow gives only a picture.
 pub fn of_picture(picture: &RgbaImage, target: PixelTarget) -> PixelTarget {
     let colours = on_white(picture.clone());
     let Layout { grey, blobs, .. } = Layout::of(Grey::of(&colours));
@@ -79,9 +79,9 @@ pub fn of_picture(picture: &RgbaImage, target: PixelTarget) -> PixelTarget {
     PixelTarget { shape: Shape::of(&grey, &colours, drawn).written(), rect: Some(stored(drawn)), ..target }
 }
 
-/// The other controls of its kind that share its words, or look like it.
+/// The other controls of the same kind that share the text of `own` or look like it.
 fn others(screen: &Screen, own: &mut Control) -> Result<Vec<Control>, OcrError> {
-    // On one screen the same words are equally long, so few lines need reading.
+    // The same text has the same length throughout a screen, so only lines of about that length need OCR.
     let worded = own.caption.unwrap_or(own.area);
     let is_as_long = |run: &Area| {
         (run.width() * worded.height() - worded.width() * run.height()).abs() * 5 <= worded.width() * run.height()
@@ -91,8 +91,9 @@ fn others(screen: &Screen, own: &mut Control) -> Result<Vec<Control>, OcrError> 
     names.is_exact = true;
     let mut others = controls::gather(&names, &own.seen)?;
     others.retain(|other| !other.area.intersects(&own.area.inflate(-2, -2)));
-    // A prompt that other fields have too names none of them. But the text above such a field may be a heading,
-    // so then the prompt names it, under that.
+    // A placeholder that other fields share does not identify this field, so it is dropped. But a label above such a
+    // field may really be a heading. In that case the placeholder is kept, and the label is dropped so that it can
+    // serve as the title.
     let shares_its_prompt = |other: &Control| {
         other.seen.text == own.seen.text && other.caption.is_none_or(|run| names.of(run) != own.seen.label)
     };
@@ -107,8 +108,8 @@ fn others(screen: &Screen, own: &mut Control) -> Result<Vec<Control>, OcrError> 
     Ok(others)
 }
 
-/// A like control that a replay would take for this one even on this screen. Kept as its equal, it makes
-/// the verifier refuse both, also once only one of them is left.
+/// Finds a similar control that a replay could not distinguish from `own`, even on this screen. Storing it as an
+/// identical look-alike makes the verifier refuse both, even when only one of them is left.
 fn double(screen: &Screen, own: &Control, likes: &[Control]) -> Result<Option<PixelTarget>, OcrError> {
     let (target, mut all) = (&own.seen, [likes, std::slice::from_ref(own)].concat());
     all.iter_mut().for_each(|control| (control.seen.under, control.seen.row_texts) = Default::default());
@@ -123,7 +124,8 @@ fn double(screen: &Screen, own: &Control, likes: &[Control]) -> Result<Option<Pi
     Ok(all[..likes.len()].iter().find(passes).map(|other| PixelTarget { rect: Some(stored(other.area)), ..equal }))
 }
 
-/// `others` begin with the `likes`. Those whose names are nearest to its own come first.
+/// Chooses the look-alikes to store. The first `likes` items of `others` have the same text or picture as `own`. Among
+/// them, those whose row and title are spelt most like those of `own` come first.
 fn look_alikes(screen: &Screen, own: &Control, mut others: Vec<Control>, likes: usize) -> Vec<PixelTarget> {
     let name = |seen: &PixelTarget| skeleton(&(seen.row.concat() + &seen.under));
     others[..likes].sort_by_key(|other| {

@@ -1,4 +1,4 @@
-//! Choosing what sets a control apart from its like: the name of its row, or its title.
+//! Chooses what distinguishes a control from similar ones: its row key or its title.
 
 use surefoot_core::fingerprint::MOST_LOOK_ALIKES;
 use surefoot_core::matching::{is_bare_title, is_common};
@@ -15,10 +15,11 @@ use crate::surroundings::{SMALL_PANEL, row, titles};
 
 const MOST_ROW_TEXTS: usize = 6;
 
-/// Gives each of the like controls its row or its title, and returns the lines that tell the first from the rest.
+/// Assigns a row or a title to `own` and to each of `likes`. Returns the lines that distinguish `own` from the rest.
 pub fn set_apart(screen: &Screen, own: &mut Control, likes: &mut [Control]) -> Result<Vec<Area>, OcrError> {
     let dialog = dialog_title(screen, own)?;
-    // What lies behind its dialog is set apart by that, unless the two are as the controls of one list are.
+    // The dialog's title already distinguishes `own` from controls behind the dialog, unless they are aligned with it
+    // like the items of a list.
     let is_in_line = |other: Area| (other.min.x - own.area.min.x).abs().min((other.min.y - own.area.min.y).abs()) <= 2;
     let is_beside_it =
         |other: &Control| dialog.is_none_or(|(panel, _)| panel.intersects(&other.area) || is_in_line(other.area));
@@ -71,7 +72,8 @@ fn name_rows(screen: &Screen, own: &mut Control, likes: &mut [Control], alike: &
         .collect();
     let pieces: Vec<Piece> = runs.iter().map(|run| Piece { text: screen.text(*run), ..Piece::default() }).collect();
     let rows: Vec<Vec<Area>> = likes.iter().map(|other| row(screen, other, alike)).collect();
-    // The cell of a table is under its own, and that of a card beside it is as far from its control.
+    // Two texts correspond if they are in the same table column, or at the same offset from their controls, as in cards
+    // that stand side by side.
     let left = own.area.min.x;
     let corresponds = |ours: Area, theirs: Area, other: &Control| {
         [0, other.area.min.x - left].iter().any(|by| shared_columns(ours.translate((*by, 0).into()), theirs) > 0)
@@ -81,7 +83,7 @@ fn name_rows(screen: &Screen, own: &mut Control, likes: &mut [Control], alike: &
     let leads = if lasting.is_empty() { &runs[..] } else { &lasting[..lasting.len().min(3)] };
     let mut wanted = Vec::new();
     for (rank, (other, row)) in likes.iter().zip(&rows).enumerate() {
-        // Only a line of about the same length can say the same, or nearly.
+        // Only a line of about the same length can have the same or nearly the same text.
         let counts = |ours: &Area, theirs: &Area| {
             (rank < MOST_LOOK_ALIKES && ours == &leads[0]) || (ours.width() - theirs.width()).abs() <= screen.layout.em
         };
@@ -107,7 +109,8 @@ fn name_rows(screen: &Screen, own: &mut Control, likes: &mut [Control], alike: &
     Ok(columns)
 }
 
-/// A control's title is the first line above it that names something, and is not what each of its like has.
+/// Assigns each control a title: the first line above it that is a name and is not repeated above the similar controls.
+/// Returns the lines from `own` up to its title.
 fn name_titles(
     screen: &Screen,
     own: &mut Control,
@@ -127,7 +130,7 @@ fn name_titles(
         screen.is_a_name(*run) && !is_repeated(*run) && !(but_labels && is_a_label(*run))
     };
     let first = |titles: &Vec<Area>, but_labels| titles.iter().position(|run| is_a_title(run, but_labels));
-    // A heading may stand right above a field, as a label does.
+    // Lines that look like field labels are skipped if possible, but a heading may also be directly above a field.
     let found: Vec<Option<Area>> = each.iter().map(|titles| first(titles, true).map(|rank| titles[rank])).collect();
     let but_labels = found[0].is_some() && !found[1..].contains(&found[0]);
     let rank = |titles: &Vec<Area>| first(titles, but_labels);
@@ -141,7 +144,8 @@ fn name_titles(
     Ok(if is_useless { Vec::new() } else { passed })
 }
 
-/// The dialog that the control is in, and the line that says what that is about. Another may have the same controls.
+/// Finds the dialog around the control and the line that gives its subject. That line is needed because another dialog
+/// may have the same controls.
 fn dialog_title(screen: &Screen, own: &Control) -> Result<Option<(Area, Area)>, OcrError> {
     let layout = &screen.layout;
     let is_small = |panel: &Area| layout.runs_in(*panel).count() <= SMALL_PANEL;
@@ -152,7 +156,7 @@ fn dialog_title(screen: &Screen, own: &Control) -> Result<Option<(Area, Area)>, 
             && layout.own_frame(*run).is_none_or(|frame| frame.width() > 20 * layout.em)
             && !layout.is_typed(*run)
     };
-    // A dialog may keep its buttons in a part of their own.
+    // A dialog may have its buttons in a separate panel, so the outer panels are searched too.
     let panels: Vec<Area> = layout.frames_around(own.area).take_while(is_small).collect();
     let Some(panel) = panels.into_iter().rfind(|panel| layout.runs_in(*panel).any(|run| is_above(&run))) else {
         return Ok(None);

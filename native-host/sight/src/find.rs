@@ -1,4 +1,4 @@
-//! Finding a recorded control on a screen.
+//! Finds a recorded control on a screen.
 
 use surefoot_core::matching::{Refusal, Rules, Verified, Verifier, Veto};
 use surefoot_core::pixels::{PixelKind, PixelTarget};
@@ -16,13 +16,13 @@ use crate::spelling::{SURE, is_in_capitals, skeleton};
 use crate::surroundings;
 
 const MOST_SIGHTINGS: usize = 8;
-/// How many unsure lines are read again before a search gives up.
+/// How many low-confidence lines are read again before a search gives up.
 const MOST_DOUBTS: usize = 24;
 
 pub struct Outcome {
-    /// Only the verifier can make the second part.
+    /// The control's box and the verifier's acceptance of it, if it was found.
     pub found: Option<(Area, Verified)>,
-    /// The likest candidates, the one that was found first.
+    /// The most similar candidates. The accepted or picked one comes first.
     pub sightings: Vec<Sighting>,
 }
 
@@ -30,20 +30,21 @@ pub struct Outcome {
 pub struct Sighting {
     pub area: Area,
     pub description: String,
-    /// The chance that it is the target, from 0 to 1.
+    /// The probability that this is the target, from 0 to 1.
     pub score: f64,
     pub refusal: Option<Refusal>,
 }
 
 impl Outcome {
-    /// Something on show would do for the target if it stood alone.
+    /// The box of a visible candidate that has enough evidence and no veto, even if it was refused as ambiguous.
     pub fn showing(&self) -> Option<Area> {
         let is_it = |it: &&Sighting| !matches!(it.refusal, Some(Refusal::Veto(_) | Refusal::Weak));
         self.sightings.iter().find(is_it).map(|sighting| sighting.area)
     }
 }
 
-/// Reads first what could decide, then the rest, and then again what it was unsure of.
+/// Searches the screen for the target. To save OCR time, it reads the lines that could match first and the rest only if
+/// needed, and rereads low-confidence lines after each pass.
 pub fn find(screen: &Screen, target: &PixelTarget, rules: Rules) -> Result<Outcome, OcrError> {
     let names = Names::new(screen, target);
     let runs = || screen.layout.runs.iter().copied();
@@ -60,7 +61,7 @@ pub fn find(screen: &Screen, target: &PixelTarget, rules: Rules) -> Result<Outco
     Ok(outcome)
 }
 
-/// Judges the control in the box that a model gave. It may have other words, but no veto.
+/// Judges the control in the box that a model picked. Its text may differ from the target's, but vetoes still apply.
 pub fn judge_pick(screen: &Screen, target: &PixelTarget, rules: Rules, pick: Area) -> Result<Outcome, OcrError> {
     let names = Names::new(screen, target);
     screen.read(screen.layout.runs.iter().copied().take(MOST_LINES))?;
@@ -79,7 +80,8 @@ pub fn judge_pick(screen: &Screen, target: &PixelTarget, rules: Rules, pick: Are
     judge(&names, target, controls, rules, Some(index))
 }
 
-/// The lines that were read unsurely, and nearly as a text that identifies the target.
+/// The lines worth reading again, closest match first: those read with low confidence that resemble one of the target's
+/// texts, and those read with very low confidence.
 fn doubts<'a>(names: &'a Names, target: &PixelTarget) -> impl Iterator<Item = Area> + 'a {
     let wanted: Vec<String> =
         target.clone().texts_mut().map(|text| skeleton(text)).filter(|text| !text.is_empty()).collect();
@@ -103,7 +105,7 @@ fn judge(
     pick: Option<usize>,
 ) -> Result<Outcome, OcrError> {
     let (screen, scale) = (names.screen, names.screen.scale());
-    // The other rows of a model's pick are those that are like the pick.
+    // For a model's pick, the other rows are those of the controls with the same text as the pick.
     let like = pick.map(|index| controls[index].seen.wording().to_owned());
     let counts = |(index, control): &(usize, &mut Control)| {
         control.is_namesake(target)
@@ -116,7 +118,7 @@ fn judge(
     let nearest =
         namesakes.iter().filter(is_in_place).take(3).flat_map(|it| screen.layout.nearest(it.area).into_iter().take(10));
     screen.read(nearest.filter(|_| !target.around.is_empty()))?;
-    // A theme may put a label in capitals. But in other company as well, it is another label.
+    // A theme may change a label's case. But if the surrounding text has changed as well, it is a different label.
     for control in namesakes.iter_mut().filter(|_| pick.is_none() && !target.around.is_empty() && target.row.is_empty())
     {
         let has_other_case =

@@ -1,4 +1,4 @@
-//! A picture without its colours, which themes change and compression smears.
+//! A greyscale picture. Colour is dropped because themes change it and compression smears it.
 
 use image::RgbImage;
 
@@ -22,7 +22,7 @@ impl Grey {
         area(0, 0, self.width, self.height)
     }
 
-    /// Beyond its edges a picture goes on as it ends.
+    /// The shade of a pixel. Coordinates outside the picture are clamped to its edge.
     pub fn at(&self, x: i32, y: i32) -> i32 {
         self.pixels[(y.clamp(0, self.height - 1) * self.width + x.clamp(0, self.width - 1)) as usize].into()
     }
@@ -31,7 +31,7 @@ impl Grey {
         &self.pixels[(y.clamp(0, self.height - 1) * self.width) as usize..][..self.width as usize]
     }
 
-    /// The shade at a point between pixels. A pixel's own lies at its centre.
+    /// The shade at a fractional position, by bilinear interpolation between pixel centres.
     pub fn between(&self, x: f32, y: f32) -> f32 {
         let (x, y) = (x - 0.5, y - 0.5);
         let (left, top) = (x.floor(), y.floor());
@@ -40,7 +40,7 @@ impl Grey {
         along(0) + (along(1) - along(0)) * (y - top)
     }
 
-    /// The shade around the area, and the one inside it that differs most from that.
+    /// Returns the background shade around the area, and the foreground shade: the one inside that differs most.
     pub fn paper_and_ink(&self, area: Area) -> (i32, i32) {
         let around = area.inflate(1, 1);
         let across = around.x_range().flat_map(|x| [self.at(x, around.min.y), self.at(x, around.max.y - 1)]);
@@ -57,7 +57,7 @@ impl Grey {
         (paper - ink).abs()
     }
 
-    /// Each pixel of the result is the mean of a square of this side.
+    /// Downscales the picture by the factor `by`, averaging each square of pixels.
     pub fn shrunk(&self, by: i32) -> Grey {
         let (width, height) = ((self.width / by).max(1), (self.height / by).max(1));
         let mean = |x: i32, y: i32| {

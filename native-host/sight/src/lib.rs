@@ -1,7 +1,7 @@
-//! Reading controls out of a picture of a screen, and finding them again in another. See docs/pixels.md.
+//! Reads controls from a screen capture, and finds them again in a later one. See docs/pixels.md.
 //!
-//! It only proposes: the verifier in `surefoot-core` decides. It is a crate of its own so that it is
-//! optimised in every build. It is internal to Surefoot and promises no stable API.
+//! This crate only proposes candidates, and the verifier in `surefoot-core` decides. It is a separate crate so that it
+//! can be optimised in every build profile. It is internal to Surefoot and promises no stable API.
 
 mod change;
 mod controls;

@@ -1,8 +1,8 @@
-//! Comparing a picture with its baseline. A transparent pixel in either is masked, and never differs.
+//! Compares a picture with its baseline. A pixel that is transparent in either is masked and never counts as changed.
 
 use image::{Rgba, RgbaImage};
 
-/// How far a colour's channel may be off. The edges of text come out a little differently from run to run.
+/// The tolerance for each colour channel. The edges of text render slightly differently from run to run.
 const LEEWAY: u8 = 32;
 const CHANGED: Rgba<u8> = Rgba([240, 20, 140, 255]);
 
@@ -13,7 +13,7 @@ pub struct Difference {
     pub picture: RgbaImage,
 }
 
-/// Where the sizes differ, what only one of them has counts as changed.
+/// Compares the pictures pixel by pixel. If their sizes differ, pixels that only one of them has count as changed.
 pub fn compare(baseline: &RgbaImage, actual: &RgbaImage) -> Difference {
     let (mut changed, mut compared) = (0, 0);
     let mut mark = |x, y| match (baseline.get_pixel_checked(x, y), actual.get_pixel_checked(x, y)) {

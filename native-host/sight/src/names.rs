@@ -1,4 +1,4 @@
-//! Putting the texts of a recording to the lines of a screen, through OCR's slips and a new font's spacing.
+//! Matches the lines on a screen to the texts known from a recording, allowing for OCR errors and font changes.
 
 use surefoot_core::pixels::PixelTarget;
 
@@ -13,8 +13,8 @@ const MOST_WORDS: usize = 40;
 pub struct Names<'a> {
     pub screen: &'a Screen<'a>,
     known: Vec<String>,
-    /// On the recorded screen itself, a text that is nearly the target's is another, and the lines that
-    /// could be the same have been read.
+    /// Set when matching on the recorded screen itself. There, a text that is only nearly the target's is a different
+    /// text, and the lines that could match have already been read.
     pub is_exact: bool,
 }
 
@@ -28,22 +28,22 @@ impl<'a> Names<'a> {
         Names { screen, known, is_exact: false }
     }
 
-    /// Reads those of the lines that could say the text.
+    /// Runs OCR on those of the lines whose size could fit the text.
     pub fn look_for(&self, text: &str, runs: impl IntoIterator<Item = Area>) -> Result<(), OcrError> {
         let fits = |run: &Area| !text.is_empty() && !self.is_exact && could_fit(text, run.width(), run.height());
         self.screen.read(runs.into_iter().filter(fits).take(MOST_LINES))
     }
 
-    /// What a line says: a known text if it is one, and else what was read.
+    /// The text of a line: the known text that it matches, or else what OCR read.
     pub fn of(&self, run: Area) -> String {
         self.known(run).map_or_else(|| self.screen.text(run), str::to_owned)
     }
 
-    /// The known text that the line is, or that it makes up with the one before or after it.
+    /// The known text that the line matches, either alone or joined with an adjacent line.
     pub fn known(&self, run: Area) -> Option<&str> {
         let readings = self.screen.readings(run);
         let surest = readings.first()?.trimmed();
-        // A second reading may mend a slip, but not overrule a sure one.
+        // Another reading may correct an OCR error, but must not overrule a reading with much higher confidence.
         let trusted = readings.iter().filter(|line| line.trimmed().confidence() >= surest.confidence() - 12.0);
         let whole = trusted
             .flat_map(|line| [line.clone(), line.trimmed(), line.without_its_icon()])
@@ -51,7 +51,7 @@ impl<'a> Names<'a> {
         whole.or_else(|| self.joined(run, &surest))
     }
 
-    /// The line, cut into known texts where it consists of nothing else.
+    /// Splits the line into known texts if it consists only of those. Otherwise returns the whole line.
     pub fn pieces(&self, run: Area) -> Vec<(String, Area)> {
         let cut = || self.screen.readings(run).iter().find_map(|line| self.cut(&line.trimmed().0));
         match self.known(run) {
@@ -60,7 +60,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// Where the line has these words among others.
+    /// The boxes of the occurrences of `wanted` within the line.
     pub fn phrases(&self, run: Area, wanted: &str) -> Vec<Area> {
         let words = self.screen.line(run).0;
         let mut found: Vec<Area> = Vec::new();
@@ -110,7 +110,7 @@ impl<'a> Names<'a> {
             let is_before =
                 if shared_rows(*other, run) > 2 { other.min.x < run.min.x } else { other.min.y < run.min.y };
             let words = if is_before { [theirs, own.0.clone()] } else { [own.0.clone(), theirs] };
-            // The other line must be needed, and not be the whole text itself.
+            // Both lines must be needed: neither may match the whole text by itself.
             let whole = self.recognise(&words.concat())?;
             words.iter().all(|words| !words.is_empty() && self.recognise(words) != Some(whole)).then_some(whole)
         })

@@ -1,4 +1,4 @@
-//! Tesseract, kept running: starting it takes as long as reading twenty lines.
+//! Runs OCR in a pool of long-lived Tesseract processes, because starting one takes as long as reading twenty lines.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -27,7 +27,7 @@ pub enum OcrError {
     Stopped(String),
 }
 
-/// A word, with its columns in the picture that was read.
+/// A recognised word, with its left and right x coordinates in the picture that was read.
 #[derive(Clone, Debug)]
 pub struct RawWord {
     pub text: String,
@@ -37,7 +37,7 @@ pub struct RawWord {
     pub confidence: f32,
 }
 
-/// Reads lines of dark text on white. A line that it has read before costs nothing.
+/// Reads lines of dark text on white. Results are cached, so reading the same line again is free.
 pub struct Ocr {
     program: PathBuf,
     language: String,
@@ -46,7 +46,7 @@ pub struct Ocr {
 }
 
 impl Ocr {
-    /// Starts nothing yet. `language` is as Tesseract names it, such as `eng+deu`.
+    /// Creates the pool without starting a process. `language` uses Tesseract's names, such as `eng+deu`.
     pub fn new(program: PathBuf, language: &str) -> Ocr {
         Ocr { program, language: language.to_owned(), workers: Mutex::default(), known: Mutex::default() }
     }
@@ -124,9 +124,9 @@ impl Worker {
         for setting in ["stream_filelist=1", "tessedit_create_tsv=1", "tessedit_do_invert=0", "debug_file=log"] {
             command.args(["-c", setting]);
         }
-        // Its own threads only get in each other's way on lines this short.
+        // Tesseract's own threads only slow each other down on lines this short.
         command.env("OMP_THREAD_LIMIT", "1").current_dir(&folder);
-        // Ctrl+C ends a recording, whose last step is still to be read.
+        // Ctrl+C ends a recording, but its last step still needs OCR. So the signal must not reach Tesseract.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(windows)]
@@ -143,7 +143,8 @@ impl Worker {
     }
 
     fn read<'a>(&mut self, lines: impl Iterator<Item = &'a GrayImage>) -> std::io::Result<Vec<Vec<RawWord>>> {
-        // Nothing marks the end of a page's rows but the start of the next, so a blank one comes last.
+        // Tesseract's output for a page is known to be complete only when the next page starts, so a
+        // blank page goes last.
         let blank = GrayImage::from_pixel(8, 8, [255].into());
         let (first, mut names) = (self.pages + 1, String::new());
         let mut send = |line: &GrayImage| {

@@ -1,4 +1,4 @@
-//! The quick way to an unchanged control: the very same pixels, for it and for what names it.
+//! The fast path for an unchanged control: finds the recorded pixels of the control and its labels, without OCR.
 
 use image::{RgbImage, Rgba, RgbaImage};
 use surefoot_core::geometry::Point;
@@ -7,27 +7,27 @@ use surefoot_core::pixels::PixelTarget;
 use crate::change::difference;
 use crate::space::{Area, area, restored};
 
-/// By how much a channel may differ, as it does between two lossless paths to one screen.
+/// The tolerance for each colour channel. Even two lossless captures of a screen can differ this much.
 const TOLERANCE: u8 = 10;
 const PROBES: usize = 24;
-/// A picture that fits in more places than this at first sight is too plain to be sought.
+/// If the probe pixels match in more places than this, the picture is too plain to search for.
 const MOST_TRIES: usize = 400;
-/// How far above a control its title is taken to be at most, and how far to the side.
+/// The furthest that a control's title is assumed to be above it or to its side, in pixels.
 const REACH: i32 = 480;
 
-/// A part of a screen. What is transparent in it may be anything.
+/// A cut-out of a screen. Its transparent pixels match anything.
 pub struct Patch {
     pub picture: RgbaImage,
-    /// Where the picture and the control were on that screen.
+    /// The boxes of the picture and of the control on the original screen.
     place: Area,
     control: Area,
 }
 
 impl Patch {
-    /// `left_out` is for what a field holds.
+    /// Cuts `parts` out of the screen. `left_out` stays transparent, and is used to hide a field's content.
     pub(crate) fn of(screen: &RgbImage, control: Area, parts: &[Area], left_out: Option<Area>) -> Patch {
         let whole = area(0, 0, screen.width() as i32, screen.height() as i32);
-        // The margin shows that a text ends where it did.
+        // The margin ensures that a text does not match the start of a longer one.
         let margin = |part: &Area| part.inflate(part.height().min(16), 2).intersection(&whole);
         let parts: Vec<Area> = parts.iter().filter_map(margin).collect();
         let place = parts.iter().fold(control, |all, part| all.union(part));
@@ -41,7 +41,7 @@ impl Patch {
         Patch { picture, place, control }
     }
 
-    /// Whether the control and all that could be its row or its title have the pixels that they had. Nothing is read.
+    /// Whether the pixels of the control, its row and the area of its title are unchanged. This needs no OCR.
     pub fn is_unchanged(then: &RgbImage, now: &RgbImage, control: Area) -> bool {
         let row = area(0, control.min.y - 24, then.width() as i32, control.height() + 48);
         let above = area(control.min.x - REACH, control.min.y - REACH, control.width() + REACH * 3 / 2, REACH);
@@ -86,7 +86,7 @@ impl Patch {
         found.map(|(left, top)| self.control.translate((left - self.place.min.x, top - self.place.min.y).into()))
     }
 
-    /// Pixels on edges, which few places have all of. The first has the rarest shade.
+    /// Samples pixels on edges, which quickly rule out most positions. The one with the rarest shade comes first.
     fn probes(&self) -> Vec<((i32, i32), [u8; 3])> {
         let (mut edges, mut counts) = (Vec::new(), [0_u32; 32]);
         for (y, row) in (0..).zip(self.picture.as_raw().chunks_exact(4 * self.picture.width().max(1) as usize)) {

@@ -1,4 +1,4 @@
-//! Which control a click or a box means.
+//! Determines which control a click or a drawn box refers to.
 
 use surefoot_core::pixels::{PixelKind, Side};
 
@@ -7,7 +7,7 @@ use crate::ocr::OcrError;
 use crate::screen::{Line, Screen};
 use crate::space::{Area, Spot, area, gap, share_in, shared_columns};
 
-/// Text that reads worse than this is an icon, or in a script that Tesseract was not told of.
+/// Text with a lower OCR confidence is an icon, or is in a script that Tesseract was not configured for.
 const LEGIBLE: f32 = 55.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ impl Screen<'_> {
         }
     }
 
-    /// The box that a person would draw around what they clicked. On a blank, around the nearest thing.
+    /// The box of the thing that was clicked. For a click on blank space, the box of the nearest thing.
     fn around(&self, spot: Spot) -> Option<Area> {
         let (layout, dot) = (&self.layout, area(spot.x as i32, spot.y as i32, 1, 1));
         let is_hit = |thing: &Area| thing.inflate(3, 3).contains_box(&dot);
@@ -72,7 +72,7 @@ impl Screen<'_> {
         {
             return Ok(Some(checkbox));
         }
-        // A link's line is only as long as its text.
+        // A link's underline is only as long as its text, whereas a line to type on is clearly longer.
         let written = text.as_ref().and_then(|(_, words)| words.area()).map_or(0, |area| area.width());
         let is_a_line = |line: &Area| {
             line.width() * 2 > written * 3
@@ -106,7 +106,7 @@ impl Screen<'_> {
         Ok((self.layout.grey.contrast(drawn) >= 12).then_some(control))
     }
 
-    /// The line without its icons, unless it is no text at all.
+    /// The line without its icons, or `None` if it is not legible text.
     fn legible(&self, run: Area) -> Option<Line> {
         let line = self.line(run).trimmed();
         let letters = |line: &Line| line.text().chars().filter(|letter| letter.is_alphanumeric()).count();
@@ -147,7 +147,7 @@ impl Screen<'_> {
         let mut control = Control { caption, ..Control::new(kind, field) };
         control.seen.label = text(caption);
         control.seen.side = side.filter(|_| !control.seen.label.is_empty());
-        // What a field holds is data, and may be private. A prompt is fainter than that.
+        // A field's content is data and may be private, so only faint text, which is a placeholder, is recorded.
         control.seen.text = text(inside.filter(|run| self.is_faint(*run)));
         Ok(control)
     }
@@ -157,7 +157,7 @@ impl Screen<'_> {
         (paper - ink).abs() * 100 < 68 * if ink < paper { paper } else { 255 - paper }
     }
 
-    /// `None` for an icon that happens to be round or square. A checkbox has a label, or is empty.
+    /// Describes a checkbox, which must have a label or be empty. Returns `None` for a round or square icon.
     fn checkbox(&self, mark: Area) -> Result<Option<Control>, OcrError> {
         let beside = self.layout.caption(mark, Side::Right).filter(|(_, gap)| *gap <= self.layout.ems(1.6));
         self.read_again(beside.map(|(run, _)| run))?;

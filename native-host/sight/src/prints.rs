@@ -1,4 +1,4 @@
-//! Putting controls that were read from pixels before the verifier.
+//! Converts controls that were read from pixels into fingerprints for the verifier.
 
 use surefoot_core::fingerprint::{FROM_PIXELS, Fingerprint, Landmark, Row};
 use surefoot_core::geometry::Rect;
@@ -10,10 +10,10 @@ pub fn as_recorded(target: &PixelTarget) -> Fingerprint {
     fingerprint(target, target.scale.unwrap_or(1.0), true)
 }
 
-/// `is_drawn_alike` says whether a picture looks like the one that is sought.
+/// Builds the fingerprint of a control. `is_drawn_alike` says whether a picture looks like the target's picture.
 pub fn fingerprint(seen: &PixelTarget, scale: f64, is_drawn_alike: bool) -> Fingerprint {
     let (tag, role) = match (seen.kind, seen.kind()) {
-        // Where a flow gives only the words, a button comes before a heading.
+        // If a flow gives only the text, treat it as a button, so that a button ranks above a heading with that text.
         (None, PixelKind::Text) | (_, PixelKind::Button) => ("button", "button"),
         (_, PixelKind::Text) => ("text", "button"),
         (_, PixelKind::Words) => ("words", "button"),

@@ -1,4 +1,4 @@
-//! A picture of a screen. Its text is read only where someone asks, since reading all of it takes seconds.
+//! A screen capture whose text is read on demand, because running OCR on all of it takes seconds.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -14,9 +14,9 @@ use crate::shape::Shape;
 use crate::space::{Area, area};
 use crate::spelling::skeleton;
 
-/// The height that a line is enlarged to. A second reading takes another, and so makes other slips.
+/// The heights that a line is scaled to for OCR. Each reading uses a different one, and so makes different errors.
 const HEIGHTS: [f32; 3] = [27.0, 36.0, 21.0];
-/// Past this many lines, a screen is read no further.
+/// The maximum number of lines that a search reads on one screen.
 pub const MOST_LINES: usize = 1200;
 const MARGIN: u32 = 10;
 const LONGEST_LINE: f32 = 4000.0;
@@ -43,7 +43,7 @@ impl Line {
         self.0.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
     }
 
-    /// That of the word which was read least surely.
+    /// The lowest OCR confidence among the line's words.
     pub fn confidence(&self) -> f32 {
         self.0.iter().map(|word| word.confidence).reduce(f32::min).unwrap_or(0.0)
     }
@@ -52,14 +52,14 @@ impl Line {
         self.0.iter().map(|word| word.area).reduce(|all, word| all.union(&word))
     }
 
-    /// Without its first word if that could be an icon, however surely it was read as a digit.
+    /// The line without its first word if that could be an icon, even one that OCR confidently read as a digit.
     pub fn without_its_icon(&self) -> Line {
         let is_an_icon =
             |word: &Word| word.text.chars().count() == 1 && word.area.width() <= word.area.height() * 3 / 2;
         Line(self.0[usize::from(self.0.len() > 1 && self.0.first().is_some_and(is_an_icon))..].to_vec())
     }
 
-    /// Without the icons, arrows and specks at its ends, which OCR takes for letters.
+    /// The line without the icons, arrows and specks at its ends, which OCR mistakes for letters.
     pub fn trimmed(&self) -> Line {
         let is_junk = |word: &Word, is_first: bool| {
             let letters: Vec<char> = word.text.chars().filter(|letter| letter.is_alphanumeric()).collect();
@@ -77,7 +77,7 @@ impl Line {
     }
 }
 
-/// One thing on a screen. A drawing is a text that could not be read.
+/// One item on a screen. A drawing appears as a `Text` that could not be read.
 pub enum Content {
     Text(String),
     Field,
@@ -89,7 +89,7 @@ impl<'a> Screen<'a> {
         Screen { colours, layout: Layout::of(Grey::of(colours)), ocr, lines: RefCell::default() }
     }
 
-    /// How large its text is. At 1, a line is as high as it usually is at 100%.
+    /// The size of the screen's text, where 1 is the usual size at 100% scaling.
     pub fn scale(&self) -> f64 {
         f64::from(self.layout.em) / f64::from(USUAL_EM)
     }
@@ -104,17 +104,17 @@ impl<'a> Screen<'a> {
         Ok(lines.chain(boxes).collect())
     }
 
-    /// Reads these lines at once, which is quicker than one by one.
+    /// Runs OCR on these lines as a batch, which is faster than one by one.
     pub(crate) fn read(&self, runs: impl IntoIterator<Item = Area>) -> Result<(), OcrError> {
         self.read_at(runs.into_iter().map(|run| (run, 0)).collect())
     }
 
-    /// Reads these lines in every way.
+    /// Runs OCR on these lines at each of the `HEIGHTS`.
     pub(crate) fn read_again(&self, runs: impl IntoIterator<Item = Area>) -> Result<(), OcrError> {
         self.read_at(runs.into_iter().flat_map(|run| (0..HEIGHTS.len()).map(move |way| (run, way))).collect())
     }
 
-    /// Each reading of a line so far, the surest first.
+    /// All readings of a line so far, highest confidence first.
     pub(crate) fn readings(&self, run: Area) -> Vec<Line> {
         let lines = self.lines.borrow();
         let mut readings: Vec<Line> = (0..HEIGHTS.len()).filter_map(|way| lines.get(&(run, way)).cloned()).collect();
@@ -122,7 +122,7 @@ impl<'a> Screen<'a> {
         readings
     }
 
-    /// Empty unless it has been read.
+    /// The best reading of a line. It is empty if the line has not been read yet.
     pub(crate) fn line(&self, run: Area) -> Line {
         self.readings(run).into_iter().next().unwrap_or_default()
     }
@@ -131,7 +131,7 @@ impl<'a> Screen<'a> {
         self.line(run).trimmed().text()
     }
 
-    /// Whether the line was read well, and says something that lasts.
+    /// Whether the line was read with good confidence and is stable text, rather than a date or an amount.
     pub(crate) fn is_a_name(&self, run: Area) -> bool {
         let line = self.line(run).trimmed();
         line.confidence() >= 60.0 && skeleton(&line.text()).len() > 2 && !varies(&line.text())

@@ -1,12 +1,12 @@
-//! Template matching that minds neither size nor shade: what is drawn in a box, on a small grid.
+//! Template matching that ignores size and shade, by sampling a drawing onto a small grid.
 
 use image::RgbImage;
 
 use crate::grey::Grey;
 use crate::space::{Area, area};
 
-/// The likeness from which two shapes are taken for the same. One icon has 0.95 or more through scaling and
-/// compression, and two that differ in a stroke have up to 0.83.
+/// The similarity threshold at which two shapes count as the same. The same icon scores 0.95 or more after scaling and
+/// compression, and two icons that differ in one stroke score up to 0.83.
 pub const SAME: f32 = 0.87;
 const CELLS: f32 = 400.0;
 const DIGITS: &[u8; 16] = b"0123456789abcdef";
@@ -15,7 +15,8 @@ const DIGITS: &[u8; 16] = b"0123456789abcdef";
 pub struct Shape {
     columns: usize,
     rows: usize,
-    /// In degrees, for a plain patch of colour such as a status light. Only that tells one from another.
+    /// The hue in degrees. It is set only for a plain patch of colour, such as a status light, which has no other
+    /// distinguishing feature.
     hue: Option<u16>,
     /// How much ink each cell has, from 0 to 1.
     cells: Vec<f32>,
@@ -38,7 +39,7 @@ impl Shape {
         self.hue.is_some()
     }
 
-    /// As a flow holds it: `20x20:` or `20x20h120:`, and a hexadecimal digit for each cell.
+    /// Serialises the shape for a flow: `20x20:` or `20x20h120:`, followed by a hexadecimal digit for each cell.
     pub fn written(&self) -> String {
         let cells: String = self.cells.iter().map(|cell| char::from(DIGITS[(cell * 15.0).round() as usize])).collect();
         format!("{}x{}{}:{cells}", self.columns, self.rows, self.hue.map(|hue| format!("h{hue}")).unwrap_or_default())
@@ -54,7 +55,7 @@ impl Shape {
         (columns.min(rows) >= 3 && cells.len() == columns * rows).then_some(Shape { columns, rows, hue, cells })
     }
 
-    /// How much what is drawn there looks like this, up to 1.
+    /// The similarity between this shape and the drawing in `drawn`, up to 1.
     pub fn likeness(&self, grey: &Grey, colours: &RgbImage, drawn: Area) -> f32 {
         let stretch = drawn.width() as f32 * self.rows as f32 / (drawn.height() as f32 * self.columns as f32);
         let has_other_hue =
@@ -68,7 +69,7 @@ impl Shape {
         if score < 0.45 {
             return score.max(0.0) / 2.0;
         }
-        // Where a drawing ends is known only to a pixel or so.
+        // A drawing's box is accurate only to about a pixel, so each edge is adjusted to find the best fit.
         let unit = (drawn.height() as f32 / 24.0).max(1.0);
         for step in [1.0, 0.5, 0.25] {
             for (edge, way) in (0..4).flat_map(|edge| [(edge, -step), (edge, step)]) {
@@ -78,11 +79,12 @@ impl Shape {
                 (best, score) = if now > score { (moved, now) } else { (best, score) };
             }
         }
-        // Two icons may differ in one stroke, as those for zooming in and out do.
+        // Penalise the worst cell, because two icons may differ in a single stroke, like zoom in and zoom out.
         score - (worst_difference(&self.cells, &there(best)) - 0.25).max(0.0)
     }
 
-    /// Where a picture of about this size may be, for one that does not stand apart from its surroundings.
+    /// Finds likely positions of the shape at about this size with a sliding window. This is for a picture that could
+    /// not be segmented from its surroundings.
     pub fn sites(&self, grey: &Grey, width: f64, height: f64) -> Vec<Area> {
         const SIDE: f64 = 9.0;
         let by = ((width * height).sqrt() / SIDE).round() as i32;
@@ -123,7 +125,7 @@ fn edges(drawn: Area) -> [f32; 4] {
     [drawn.min.x, drawn.min.y, drawn.max.x, drawn.max.y].map(|edge| edge as f32)
 }
 
-/// The grid has a margin of one cell, and is blurred, so that a sharp drawing equals a coarse one.
+/// Samples a box onto a grid with a margin of one cell. The grid is blurred so that sharp and coarse drawings match.
 fn sample(grey: &Grey, [left, top, right, bottom]: [f32; 4], paper: f32, columns: usize, rows: usize) -> Vec<f32> {
     let (width, height) =
         ((right - left) / (columns as f32 - 2.0).max(1.0), (bottom - top) / (rows as f32 - 2.0).max(1.0));
@@ -149,7 +151,7 @@ fn sample(grey: &Grey, [left, top, right, bottom]: [f32; 4], paper: f32, columns
     cells
 }
 
-/// The means of both, how `b` goes with `a`, and how each varies.
+/// Returns the means of `a` and `b`, their covariance, and their variances. The last three are sums, not averages.
 fn moments(a: &[f32], b: &[f32]) -> [f32; 5] {
     let [mean_a, mean_b] = [a, b].map(|cells| cells.iter().sum::<f32>() / cells.len() as f32);
     a.iter().zip(b).fold([mean_a, mean_b, 0.0, 1e-6, 1e-6], |[_, _, both, of_a, of_b], (a, b)| {
@@ -163,13 +165,13 @@ fn correlation(a: &[f32], b: &[f32]) -> f32 {
     both / (of_a * of_b).sqrt()
 }
 
-/// In the units of `a`.
+/// The largest difference in any cell, after `b` is scaled to the mean and variance of `a`.
 fn worst_difference(a: &[f32], b: &[f32]) -> f32 {
     let [mean_a, mean_b, _, of_a, of_b] = moments(a, b);
     a.iter().zip(b).map(|(a, b)| (a - mean_a - (b - mean_b) * (of_a / of_b).sqrt()).abs()).fold(0.0, f32::max)
 }
 
-/// That of its middle, unless that is nearly grey.
+/// The hue of the centre pixel, or `None` if that is nearly grey.
 fn hue(colours: &RgbImage, drawn: Area) -> Option<u16> {
     let middle = drawn.center().try_cast::<u32>()?;
     let [red, green, blue] = colours.get_pixel_checked(middle.x, middle.y)?.0.map(f32::from);

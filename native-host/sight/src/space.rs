@@ -1,5 +1,5 @@
-//! The coordinate spaces, each a type of its own so that no two are mixed up. CSS pixels are
-//! `surefoot_core::geometry`'s.
+//! Defines a type for each coordinate space, so that they cannot be mixed up. CSS pixels are in
+//! `surefoot_core::geometry`.
 
 use euclid::{Box2D, Point2D, point2};
 use surefoot_core::geometry::Rect;
@@ -7,17 +7,17 @@ use surefoot_core::geometry::Rect;
 /// The pixels of a captured picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Image;
-/// What the system's pointer counts in. On a scaled display that need not be the capture's pixels.
+/// The coordinates of the system's mouse pointer. On a scaled display they may differ from the capture's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Device;
 /// The frame buffer of a VNC server.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Remote;
-/// The picture as a model was sent it.
+/// The pixels of the picture that was sent to a model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Model;
 
-/// A box in a picture, without its right and bottom edge.
+/// A box in a picture. Its right and bottom edges are exclusive.
 pub type Area = Box2D<i32, Image>;
 pub type Spot = Point2D<f64, Image>;
 
@@ -29,7 +29,7 @@ pub fn centre(area: Area) -> Spot {
     area.to_f64().center()
 }
 
-/// A box as a flow file holds it.
+/// Converts a box to the form that a flow file stores.
 pub fn stored(area: Area) -> Rect {
     Rect::new(area.min.x.into(), area.min.y.into(), area.width().into(), area.height().into())
 }
@@ -39,7 +39,7 @@ pub fn restored(rect: Rect) -> Area {
     area(whole(rect.x), whole(rect.y), whole(rect.width), whole(rect.height))
 }
 
-/// How many columns both cover. Negative for the gap between them.
+/// The horizontal overlap of two boxes in pixels. A negative value is the gap between them.
 pub(crate) fn shared_columns(a: Area, b: Area) -> i32 {
     a.max.x.min(b.max.x) - a.min.x.max(b.min.x)
 }

@@ -1,12 +1,12 @@
-//! Whether what OCR read is a known text with a slip in it, or another text.
+//! Decides whether an OCR result is a known text with reading errors, or a different text.
 
 use surefoot_core::matching::contradicts;
 use surefoot_core::words::signs;
 
-/// A word that was read with this confidence says what it seems to.
+/// A word that was read with at least this confidence is assumed to be correct.
 pub const SURE: f32 = 88.0;
 
-/// The text without what OCR cannot tell apart: case, spaces, punctuation, accents and twin letters.
+/// Normalises away what OCR cannot distinguish: case, spaces, punctuation, accents and similar letters (0 and o).
 pub fn skeleton(text: &str) -> String {
     const ACCENTED: [(&str, char); 7] =
         [("àáâãäå", 'a'), ("ç", 'c'), ("èéêë", 'e'), ("ìíîï", 'l'), ("ñ", 'n'), ("òóôõöø", 'o'), ("ùúûü", 'u')];
@@ -19,8 +19,8 @@ pub fn skeleton(text: &str) -> String {
     letters.replace("rn", "m")
 }
 
-/// How many slips it takes to read `known` as `read`. `None` if they are different texts.
-/// `confidence` is that of the word which was read least surely.
+/// The number of OCR errors that would turn `known` into `read`, or `None` if they are different texts. `confidence` is
+/// the lowest confidence among the words that were read.
 pub fn slips(read: &str, confidence: f32, known: &str) -> Option<usize> {
     let (ours, theirs) = (skeleton(known), skeleton(read));
     if ours.is_empty() {
@@ -33,13 +33,13 @@ pub fn slips(read: &str, confidence: f32, known: &str) -> Option<usize> {
     let length = ours.chars().count();
     let allowed = if confidence >= SURE { 0 } else { (length + 1) / 5 }.min(3);
     let slips = strsim::levenshtein(&ours, &theirs);
-    // Record numbers differ by as little as a slip does.
+    // Two record numbers may differ by a single character, just like an OCR error, so the digits must match.
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
     let numbers = |text: &str| {
         text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
     };
     let has_its_digits = digits(&ours) == digits(&theirs) && numbers(known).iter().all(|it| numbers(read).contains(it));
-    // So do "Ann Lee" and "Anna Lee", but OCR seldom makes a letter up at the end of a word.
+    // "Ann Lee" and "Anna Lee" also differ by one character, but OCR rarely invents a letter at the end of a word.
     let extends = |long: &str, short: &str| {
         let pairs = long.split_whitespace().zip(short.split_whitespace()).map(|(a, b)| (skeleton(a), skeleton(b)));
         pairs.into_iter().any(|(a, b)| a != b && a.starts_with(&b) && !a.ends_with('l'))
@@ -48,7 +48,7 @@ pub fn slips(read: &str, confidence: f32, known: &str) -> Option<usize> {
     (slips <= allowed && has_its_digits && !is_longer && !contradicts(known, read)).then_some(slips)
 }
 
-/// The one of the known texts that was read, if one is nearer than all others.
+/// The known text that is closest to what was read. Returns `None` if none matches or two are equally close.
 pub fn recognise<'a>(read: &str, confidence: f32, known: &'a [String]) -> Option<&'a str> {
     if let Some(exact) = known.iter().find(|known| *known == read) {
         return Some(exact);
@@ -61,7 +61,7 @@ pub fn recognise<'a>(read: &str, confidence: f32, known: &'a [String]) -> Option
     (!near.iter().any(is_as_near)).then_some(nearest)
 }
 
-/// `None` where it has too few letters whose two cases differ in shape.
+/// Whether the text is in capitals. Returns `None` if too few of its letters differ in shape between the two cases.
 pub fn is_in_capitals(text: &str) -> Option<bool> {
     let count = |letters: &str| text.chars().filter(|letter| letters.contains(*letter)).count();
     match (count("ABDEFGHNQRT"), count("abdefghnqrt")) {
@@ -71,7 +71,7 @@ pub fn is_in_capitals(text: &str) -> Option<bool> {
     }
 }
 
-/// Whether a line of this width and height could say the text, in any common font.
+/// Whether a line of this width and height could hold the text in any common font.
 pub fn could_fit(text: &str, width: i32, height: i32) -> bool {
     let advance = |letter: char| match letter {
         'i' | 'l' | 'j' | 't' | 'f' | 'r' | 'I' | ' ' | '.' | ',' | ':' | '\'' => 0.36,
@@ -82,7 +82,7 @@ pub fn could_fit(text: &str, width: i32, height: i32) -> bool {
     };
     let expected: f32 = text.chars().map(advance).sum();
     let ratio = width as f32 / height.max(1) as f32;
-    // A line is from half an em high, with small letters only, to a whole one. An icon may stand before it.
+    // A line's height ranges from half an em (small letters only) to a whole em, and an icon may precede the text.
     ratio >= expected * 0.68 - 0.5 && ratio <= expected * 2.1 + 2.0
 }
 

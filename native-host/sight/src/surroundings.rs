@@ -1,4 +1,4 @@
-//! The row and the title of each of several like controls.
+//! Finds the row and the title of each of several similar controls.
 
 use surefoot_core::pixels::PixelTarget;
 use surefoot_core::words::{varies, without_digits};
@@ -12,17 +12,17 @@ use crate::spelling::skeleton;
 
 /// How many lines above a control are looked at for its title.
 const MOST_TITLES: usize = 10;
-/// A dialog has no more lines than this.
+/// The maximum number of lines of text in a panel that counts as a dialog.
 pub const SMALL_PANEL: usize = 14;
 
-/// The lines that are level with a control, but for its own caption.
+/// The lines in the same row as a control, except its own caption.
 pub fn row(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
     let mut runs = screen.layout.level_with(control.area, alike);
     runs.retain(|run| Some(*run) != control.caption);
     runs
 }
 
-/// The lines above a control, but for the other rows of its table and the labels beside fields.
+/// The lines above a control, except the other rows of its table and the labels beside fields.
 pub fn titles(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
     let layout = &screen.layout;
     let is_in_a_row = |run: &Area| alike.iter().any(|other| shared_rows(*other, *run) * 2 > run.height());
@@ -30,7 +30,7 @@ pub fn titles(screen: &Screen, control: &Control, alike: &[Area]) -> Vec<Area> {
     titles.filter(|run| !is_in_a_row(run) && !layout.stands_beside_a_control(*run)).take(MOST_TITLES).collect()
 }
 
-/// Gives each namesake of the target its row and its title, as far as the target has them.
+/// Fills in the row texts and the title of each candidate, if the target has a row or a title.
 pub fn place(names: &Names, target: &PixelTarget, controls: &mut [&mut Control]) -> Result<(), OcrError> {
     let screen = names.screen;
     let mut alike: Vec<Area> = controls.iter().map(|control| control.area).collect();
@@ -41,7 +41,7 @@ pub fn place(names: &Names, target: &PixelTarget, controls: &mut [&mut Control])
         let has_a_key = |row: &&Vec<Area>| row.iter().any(|run| target.row.contains(&names.of(*run)));
         screen.read(rows.iter().filter(has_a_key).flatten().copied())?;
         for (control, mut row) in controls.iter_mut().zip(rows) {
-            // Another row may mention the key, as a manager's name is in the rows of their staff.
+            // Another row may mention the key, as the rows of employees mention their manager's name.
             let lead = target.row_texts.iter().find(|text| !varies(text)).filter(|lead| target.row.contains(lead));
             if let Some(key) = lead.and_then(|lead| row.iter().position(|run| names.known(*run) == Some(lead))) {
                 let names_another = |run: &Area| screen.is_a_name(*run) && shared_columns(*run, row[key]) <= 0;
@@ -57,7 +57,7 @@ pub fn place(names: &Names, target: &PixelTarget, controls: &mut [&mut Control])
         let mut each: Vec<_> =
             controls.iter_mut().filter(in_its_row).map(|it| (titles(screen, it, &alike), it)).collect();
         screen.read(each.iter().flat_map(|(titles, _)| titles.iter().copied()))?;
-        // Where its title alone sets it apart, one that is above the next like control is that control's.
+        // If only the title identifies the target, a title above the previous similar control belongs to that control.
         for (titles, control) in each.iter_mut().filter(|_| target.row.is_empty()) {
             let is_over =
                 |other: &&Area| shared_columns(**other, control.area) > 0 && other.max.y <= control.area.min.y;
@@ -71,8 +71,8 @@ pub fn place(names: &Names, target: &PixelTarget, controls: &mut [&mut Control])
     Ok(())
 }
 
-/// A title that told the target from no other control is its dialog's. In another font that may wrap elsewhere,
-/// and a number in it is data.
+/// Whether the control is in the target's dialog. A title that distinguished the target from no other control is taken
+/// to be a dialog's. It may wrap differently in another font, and numbers in it are ignored as data.
 fn is_in_its_dialog(names: &Names, target: &PixelTarget, control: Area, titles: &[Area]) -> Result<bool, OcrError> {
     if target.kind.is_none()
         || target.look_alikes.iter().any(|other| !other.under.is_empty() && other.under != target.under)
@@ -98,7 +98,7 @@ fn title_among(names: &Names, target: &PixelTarget, titles: &[Area]) -> String {
     let mut passed = vec![target.wording().to_owned()];
     for run in titles {
         let text = names.of(*run);
-        // An icon before the title may have been read as a sign.
+        // An icon before the title may have been recorded as a character.
         if target.under.split_once(' ').is_some_and(|(first, rest)| {
             first.chars().count() == 1 && skeleton(rest) == skeleton(&screen.line(*run).text())
         }) {
@@ -107,7 +107,7 @@ fn title_among(names: &Names, target: &PixelTarget, titles: &[Area]) -> String {
         if text == target.under || others().any(|other| *other == text && !text.is_empty()) {
             return text;
         }
-        // A text that comes twice belongs to the card or section above.
+        // A text that occurs for the second time belongs to the card or section above.
         if passed.contains(&text) && !text.is_empty() {
             break;
         }

@@ -1,27 +1,27 @@
-//! Reading what a control shows: for checks, and to see that typed text has arrived.
+//! Reads the value that a control shows, for checks and to confirm that typed text has arrived.
 
 use crate::ocr::OcrError;
 use crate::screen::{Line, Screen};
 use crate::space::{Area, area};
 use crate::spelling::{SURE, skeleton};
 
-/// The least by which writing differs from its paper.
+/// The minimum difference in shade between text and its background.
 const INK: i32 = 45;
 
-/// The text in a box, read in several ways. The surest comes first.
+/// The OCR readings of the text in a box, highest confidence first.
 pub struct Reading {
     lines: Vec<Line>,
-    /// It shows a row of like dots or stars.
+    /// The box shows a row of identical dots or stars, as a password field does.
     pub is_masked: bool,
-    /// It shows nothing, or only a prompt.
+    /// The box shows nothing, or only a placeholder.
     pub is_empty: bool,
 }
 
-/// How a reading stands to a text that should be there.
+/// How a reading compares with the text that was typed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Echo {
     Same,
-    /// It cannot be read well enough to say, or only a part of it shows.
+    /// The text cannot be read well enough to decide, or only a part of it is visible.
     Unclear,
     Other,
 }
@@ -47,7 +47,7 @@ impl Screen<'_> {
             )
         };
         let lines: Vec<Line> = (0..3).map(way).collect();
-        // "1111" repeats too, but can be read.
+        // "1111" repeats like a masked password, but OCR can read it.
         let is_legible = lines[0].confidence() >= SURE && lines[0].text().contains(|sign: char| sign.is_ascii_digit());
         let is_masked = !is_legible && drawn.is_some_and(|drawn| self.repeats(drawn));
         Ok(Reading { lines, is_masked, is_empty: drawn.is_none_or(|drawn| self.is_faint(drawn)) })
@@ -84,7 +84,7 @@ impl Screen<'_> {
             );
             (inner.min.x, inner.max.x) = (inner.min.x + left, inner.max.x - right);
         }
-        // A rounded corner is no writing, and neither is a list's arrow after a gap.
+        // Ignore rounded corners, and a dropdown arrow that follows a gap.
         let core = inner.inflate(0, -i32::from(above + below > 0) * inner.height() / 5);
         let mut columns: Vec<i32> = inner.x_range().filter(|x| count(column(core, *x), INK) > 0).collect();
         let is_an_arrow = |pair: &[i32]| pair[1] - pair[0] > em && pair[1] > inner.max.x - 3 * em && above + below > 0;
@@ -101,7 +101,7 @@ impl Screen<'_> {
         Some(area(line.min.x, top, line.width(), rows.next_back().unwrap_or(top) + 1 - top))
     }
 
-    /// Whether the box holds one small sign several times over.
+    /// Whether the box holds one small symbol repeated several times.
     fn repeats(&self, drawn: Area) -> bool {
         let (paper, ink) = self.layout.grey.paper_and_ink(drawn);
         let column = |x: i32| drawn.y_range().map(|y| (self.layout.grey.at(x, y) - paper).abs()).sum::<i32>();
@@ -119,11 +119,13 @@ impl Reading {
         self.lines.first().map(Line::text).unwrap_or_default().trim_end_matches(['|', ' ']).to_owned()
     }
 
-    /// Whether it says this, or with `contains` has it. Signs count, since they are what a keyboard layout gets wrong.
+    /// Whether the reading equals `wanted`, or with `contains`, includes it. Symbols are compared too, because they are
+    /// what a wrong keyboard layout changes.
     pub fn says(&self, wanted: &str, contains: bool) -> bool {
         let wanted = with_signs(wanted);
         let fits = |read: String| if contains { read.contains(&wanted) } else { read == wanted };
-        // A caret reads as a bar or an l, and a figure of which one reading is sure overrules the others.
+        // A caret may be read as a trailing bar, which is trimmed. Readings with much lower confidence
+        // than the best are ignored.
         let is_sure = |line: &&Line| line.confidence() >= self.lines[0].confidence() - 15.0;
         self.lines
             .iter()
@@ -139,7 +141,7 @@ impl Reading {
     pub fn echo(&self, typed: &str) -> Echo {
         let (own, read) = (skeleton(typed), skeleton(&self.text()));
         let has_a_caret = read.strip_suffix('l') == Some(&own);
-        // A field that is too short shows the end.
+        // A field that is too narrow for its text shows only the end.
         let is_its_end = read.len() >= 6 && own.len() > read.len() && own.ends_with(read.get(2..).unwrap_or(&read));
         let agrees = self.lines.iter().all(|line| with_signs(&line.text()) == with_signs(&self.lines[0].text()));
         let is_sure = agrees && self.lines[0].confidence() >= SURE && typed.is_ascii();
@@ -157,7 +159,7 @@ impl Reading {
         }
     }
 
-    /// Whether most of the text is to be seen in it, so that it is no secret.
+    /// Whether most of the typed text is visible in the reading, which means that it is not a secret.
     pub fn shows_most_of(&self, typed: &str) -> bool {
         let (own, read): (Vec<char>, Vec<char>) =
             (skeleton(typed).chars().collect(), skeleton(&self.text()).chars().collect());
@@ -169,7 +171,7 @@ impl Reading {
     }
 }
 
-/// The skeleton, with the signs that OCR reads well.
+/// Like `skeleton`, but keeps the symbols that OCR reads reliably.
 fn with_signs(text: &str) -> String {
     let between_digits =
         |at: usize| text[..at].ends_with(char::is_numeric) && text[at + 1..].starts_with(char::is_numeric);

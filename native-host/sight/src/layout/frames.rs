@@ -1,14 +1,14 @@
-//! The straight lines of a picture, and the boxes that they make: fields, buttons, cells and panels.
+//! Detects the straight lines in a picture and the boxes that they form: fields, buttons, cells and panels.
 
 use crate::grey::Grey;
 use crate::space::{Area, area, shared_columns};
 
-/// The least step in shade that is an edge. It is low, because a line proves itself by its length.
+/// The minimum difference in shade for an edge. It can be low, because a line must also be long.
 const FAINTEST: i32 = 6;
-/// A busy picture, such as a photograph, has no frames worth the time of more lines than this.
+/// The limit on lines. A picture with more, such as a photograph, has no frames worth the time to search for.
 const MOST_LINES: usize = 6000;
 
-/// The level lines, top first. Each is as thick as its edges are apart.
+/// Finds the horizontal lines, from top to bottom. A line's height is the distance between its two edges.
 pub fn lines(grey: &Grey, em: i32) -> Vec<Area> {
     let (mut lines, mut open): (Vec<Area>, usize) = (Vec::new(), 0);
     for y in 0..grey.height {
@@ -22,7 +22,7 @@ pub fn lines(grey: &Grey, em: i32) -> Vec<Area> {
             }
             if sign != 0 && x - start >= em * 5 / 4 {
                 let edge = area(start, y, x - start, 1);
-                // The two edges of a border are one line, though a rounded corner makes one shorter.
+                // The two edges of a border form one line, even if a rounded corner makes one of them shorter.
                 let is_its_own = |line: &&mut Area| {
                     y - line.max.y <= 1
                         && line.height() <= em / 2
@@ -40,7 +40,7 @@ pub fn lines(grey: &Grey, em: i32) -> Vec<Area> {
         lines.retain(|line| line.width() > 4 * em);
         lines.truncate(MOST_LINES);
     }
-    // Compression rings beside a strong line.
+    // Drop the faint lines that compression leaves beside a strong one (ringing artefacts).
     let strengths: Vec<i32> = lines.iter().map(|line| strength(grey, *line)).collect();
     let rings = |(index, line): &(usize, &Area)| {
         let mut near = lines.iter().zip(&strengths).skip(index.saturating_sub(150)).take(300);
@@ -52,7 +52,7 @@ pub fn lines(grey: &Grey, em: i32) -> Vec<Area> {
     lines.iter().enumerate().filter(|line| !rings(line)).map(|(_, line)| *line).collect()
 }
 
-/// Each box between two of the lines that has a wall at either end, smallest first.
+/// Finds each box that lies between two of the lines and has a vertical edge (a wall) at both ends, smallest first.
 pub fn frames(grey: &Grey, lines: &[Area], em: i32) -> Vec<Area> {
     let mut frames = Vec::new();
     for (index, top) in lines.iter().enumerate() {
@@ -66,7 +66,8 @@ pub fn frames(grey: &Grey, lines: &[Area], em: i32) -> Vec<Area> {
         }
     }
     frames.sort_by_key(|frame| frame.area());
-    // A border with a shadow, a bevel or a focus ring is found several times, and so is a cell with the next one.
+    // Remove duplicates. A border with a shadow, a bevel or a focus ring is found several times, and a cell is also
+    // found merged with the next one.
     let mut distinct: Vec<Area> = Vec::new();
     for frame in frames {
         let is_a_part = |known: &Area| {
@@ -95,7 +96,7 @@ fn is_about(a: Area, b: Area, slack: i32) -> bool {
 fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
     let (first, last) = (top.max.y, bottom.min.y);
     let height = last - first;
-    // A label may interrupt the top line, so the bottom one says how far the box goes.
+    // A label may interrupt the top line, so the bottom line determines the box's width.
     let (left, right, reach) = (bottom.min.x, bottom.max.x, (height / 2 + 2).min(2 * em));
     let is_wall = |x: i32, margin: i32| {
         let rows = (first + margin..last - margin).step_by((height / 24).max(1) as usize);
@@ -113,7 +114,7 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
         })
     };
     let mut walls: Vec<i32> = (left - 2..right + 2).filter(|x| is_wall(*x, 0)).collect();
-    // A rounded end has its wall beyond the end of the lines, and only in the middle.
+    // The wall of a rounded end lies beyond the end of the lines, and is vertical only at mid-height.
     let rounded = |end: i32, outward: i32| {
         let mut beyond = (-1..=reach).map(|by| end + by * outward);
         beyond.find(|x| is_wall(*x, (height * 2 / 5).min((x - end).abs() * 2 + 3)))
@@ -124,7 +125,7 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
     if walls.last().is_none_or(|wall| *wall < right - 4) {
         walls.extend(rounded(right - 1, 1));
     }
-    // A caret, or the end of a selection, touches the text before it and goes no further than its field.
+    // A caret or the end of a selection looks like a wall, but touches the text before it and stays inside its field.
     let (outermost, is_low) =
         (walls.first().zip(walls.last()).map(|(a, b)| a + em / 2..b - em / 2).unwrap_or(0..0), height <= 3 * em);
     let is_a_caret = |x: &i32| {
@@ -138,7 +139,7 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
     let (y, full) = (top.center().y, bottom.center().y - top.center().y);
     let boxes = walls.windows(2).map(|pair| area(pair[0], y, pair[1] - pair[0] + 1, full + 1));
     let has_a_top = |frame: &Area| shared_columns(*frame, top) * 5 >= (frame.width() - reach) * 2;
-    // A wall that goes on past a line which stops short of it is that of a panel around.
+    // A wall that continues past a line without meeting it belongs to an enclosing panel.
     let has_corners = |frame: &Area| {
         let corners =
             [(top, -1), (bottom, 1)].into_iter().flat_map(|line| [(line, frame.min.x), (line, frame.max.x - 1)]);
@@ -147,18 +148,19 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
             line.inflate(3, 0).x_range().contains(&x) || !goes_on
         })
     };
-    // Compression draws faint lines along a word, between which its letters would pass for walls.
+    // Compression adds faint lines above and below a word, and its letters would then be mistaken for walls. So a wall
+    // must not be much stronger than its line.
     let is_one_drawing = |frame: &Area| {
         let steepest = |x: i32, y: i32| (-1..=1).map(|by| step(grey, x + by, y).abs()).max().unwrap_or(0);
         let wall = |x: i32| (-2..=2).map(|by| steepest(x, frame.center().y + by * em / 5)).min().unwrap_or(0);
         let line = |line: Area| strength(grey, line.intersection(&frame.inflate(0, em)).unwrap_or(line));
-        // A field's bevel is faint on two sides that meet.
+        // A field's bevel is faint on two adjacent sides, so each wall is compared with the line that it pairs with.
         let fits = |x: i32, own: Area| wall(x) <= 4 * line(own).max(10);
         let beside = if frame.width() >= 5 * em { bottom } else { top };
         frame.height() > 3 * em || (fits(frame.min.x, top) && fits(frame.max.x - 1, beside))
     };
     let is_a_disc = |frame: &Area| frame.width() < 3 * em && bottom.width() * 4 < frame.width() * 3;
-    // A capital E, with the letter after it, is rounded at one end only.
+    // A small frame must be symmetric. A capital E and the next letter look like a frame rounded at one end only.
     let is_even = |frame: &Area| {
         frame.width() >= 4 * em || ((left - frame.min.x).max(0) - (frame.max.x - right).max(0)).abs() <= 2
     };
@@ -172,7 +174,7 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
         .collect()
 }
 
-/// The step in shade that a line has all along.
+/// The contrast that a line has along its whole length: the minimum of five samples.
 fn strength(grey: &Grey, line: Area) -> i32 {
     let steepest = |x: i32| line.y_range().map(|y| (grey.at(x, y + 1) - grey.at(x, y - 1)).abs()).max().unwrap_or(0);
     (1..6).map(|sixths| steepest(line.min.x + line.width() * sixths / 6)).min().unwrap_or(0)

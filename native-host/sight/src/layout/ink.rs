@@ -1,15 +1,15 @@
-//! What is drawn on a picture: strokes, the blobs that they make up, and runs of blobs along a line.
+//! Segments a picture into strokes (connected edges), blobs (words or icons) and runs (blobs along a line of text).
 
 use crate::grey::Grey;
 use crate::space::{Area, area, gap, shared_columns, shared_rows};
 
-/// The least step in shade that a stroke has.
+/// The minimum difference in shade for the edge of a stroke.
 const FAINTEST: u8 = 28;
 const TILE: usize = 8;
-/// Noise has strokes without end.
+/// The limit on strokes, since a noisy picture has a huge number of them.
 const MOST_STROKES: usize = 30_000;
 
-/// Where the shade changes sharply, either way.
+/// A mask of the pixels where the shade changes sharply, horizontally or vertically.
 pub struct Edges {
     width: usize,
     is_edge: Vec<bool>,
@@ -30,7 +30,7 @@ impl Edges {
                 *peak = tile.iter().fold(*peak, |peak, step| peak.max(*step));
             }
         }
-        // Compression rings around a stroke, the more so the stronger the stroke is.
+        // Compression leaves ringing around a stroke, so the threshold rises with the strongest edge nearby.
         let least = |tile: usize| {
             let near = [tile.saturating_sub(across), tile.saturating_sub(1), tile, tile + 1, tile + across];
             let peak = near.iter().filter_map(|tile| peaks.get(*tile)).max().copied().unwrap_or(0);
@@ -66,7 +66,7 @@ impl Edges {
         }
     }
 
-    /// Clears the upright lines of at least this length.
+    /// Clears the vertical lines that are at least `least` pixels long.
     pub fn clear_walls(&mut self, least: i32) {
         let mut lengths = vec![0; self.width];
         let mut walls = Vec::new();
@@ -82,14 +82,14 @@ impl Edges {
         walls.into_iter().for_each(|wall| self.clear(wall));
     }
 
-    /// The share of a stroke's box that is edges. A frame is hollow, and a word is not.
+    /// The fraction of a stroke's box that is edge pixels. It is low for a hollow frame and high for a word.
     pub fn density(&self, stroke: Area) -> f64 {
         let row = |y: i32| &self.is_edge[y as usize * self.width..][stroke.min.x as usize..stroke.max.x as usize];
         stroke.y_range().map(|y| row(y).iter().filter(|is_edge| **is_edge).count()).sum::<usize>() as f64
             / f64::from(stroke.area())
     }
 
-    /// The box of each set of edges that touch.
+    /// The bounding box of each connected component of edge pixels.
     pub fn strokes(&self) -> Vec<Area> {
         let (mut sets, mut above, mut here) = (Sets::default(), Vec::<(i32, i32, usize)>::new(), Vec::new());
         for (y, row) in (0..).zip(self.is_edge.chunks(self.width)) {
@@ -108,13 +108,13 @@ impl Edges {
             std::mem::swap(&mut above, &mut here);
             here.clear();
         }
-        // An edge reaches a pixel beyond its stroke.
+        // Edges extend one pixel beyond the stroke itself.
         let strokes = sets.boxes().into_iter().map(|stroke| stroke.inflate(-1, -1));
         strokes.filter(|stroke| !stroke.is_empty()).take(MOST_STROKES).collect()
     }
 }
 
-/// Strokes that nearly touch: a word, or an icon with its parts.
+/// Groups strokes that nearly touch into blobs, such as a word or the parts of an icon.
 pub fn blobs(strokes: &[Area], em: i32) -> Vec<Area> {
     let belong = |a: Area, b: Area| {
         let is_beside =
@@ -125,7 +125,7 @@ pub fn blobs(strokes: &[Area], em: i32) -> Vec<Area> {
     group(strokes, em, belong)
 }
 
-/// Blobs that follow each other along a line of text, with no wall between them.
+/// Groups blobs into runs: neighbours on a line of text with no frame edge between them.
 pub fn runs(blobs: &[Area], em: i32, is_walled: impl Fn(Area, Area) -> bool) -> Vec<Area> {
     let belong = |a: Area, b: Area| {
         let (low, high) = (a.height().min(b.height()), a.height().max(b.height()));
@@ -135,7 +135,7 @@ pub fn runs(blobs: &[Area], em: i32, is_walled: impl Fn(Area, Area) -> bool) -> 
     group(blobs, 5 * em, belong)
 }
 
-/// The lines of a dense list touch, and so make one run. This parts it where a row has next to no ink.
+/// Splits a tall run at the pixel rows that are almost empty. The lines of a dense list touch, and so form one run.
 pub fn lines_in(grey: &Grey, run: Area, em: i32) -> Vec<Area> {
     if run.height() < 2 * em || run.width() < 3 * em {
         return vec![run];
@@ -155,7 +155,7 @@ pub fn lines_in(grey: &Grey, run: Area, em: i32) -> Vec<Area> {
     if lines.len() > 1 { lines } else { vec![run] }
 }
 
-/// Joins the boxes that belong together. No two that are further apart than `reach` do.
+/// Merges the boxes for which `belong` holds. Boxes further apart than `reach` are never compared.
 fn group(boxes: &[Area], reach: i32, belong: impl Fn(Area, Area) -> bool) -> Vec<Area> {
     let mut sorted = boxes.to_vec();
     sorted.sort_by_key(|each| each.min.x);
@@ -174,7 +174,7 @@ fn group(boxes: &[Area], reach: i32, belong: impl Fn(Area, Area) -> bool) -> Vec
     joined
 }
 
-/// Disjoint sets of boxes. Each root holds the box around its set.
+/// A union-find structure over boxes. Each root holds the bounding box of its set.
 #[derive(Default)]
 struct Sets(Vec<(usize, Area)>);
 

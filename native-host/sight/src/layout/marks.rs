@@ -1,4 +1,4 @@
-//! Telling a checkbox or a radio button from a letter or an icon.
+//! Distinguishes checkboxes and radio buttons ("marks") from letters and icons.
 
 use crate::grey::Grey;
 use crate::space::{Area, area, centre};
@@ -10,7 +10,7 @@ pub fn is_mark(grey: &Grey, blob: Area, em: i32) -> bool {
     if blob.width().max(blob.height()) > 3 * em {
         return false;
     }
-    // Compression adds specks around it, which are fainter than it is.
+    // Compression adds faint specks around a mark, so the box of the strong pixels alone is tested too.
     let (paper, ink) = grey.paper_and_ink(blob);
     let is_drawn = |(x, y): &(i32, i32)| (grey.at(*x, *y) - paper).abs() * 5 > (ink - paper).abs() * 2;
     let pixels = blob.y_range().flat_map(|y| blob.x_range().map(move |x| (x, y))).filter(is_drawn);
@@ -28,7 +28,7 @@ fn has_an_outline(grey: &Grey, blob: Area, em: i32) -> bool {
     }
     let (paper, ink) = grey.paper_and_ink(blob);
     let (middle, least) = (centre(blob).to_f32(), ((paper - ink).abs() as f32 * 0.22).clamp(10.0, 45.0));
-    // How far out the outline lies in each direction, where the blob's sides are at 1.
+    // The distance from the centre to the outline along a ray, scaled so that the sides of the blob's box are at 1.
     let reach = |ray: usize| {
         let (down, across) = (ray as f32 * std::f32::consts::TAU / RAYS as f32).sin_cos();
         let square = 1.0 / across.abs().max(down.abs());
@@ -41,9 +41,9 @@ fn has_an_outline(grey: &Grey, blob: Area, em: i32) -> bool {
     let rays: Vec<(f32, f32)> = (0..RAYS).map(reach).collect();
     let slack = 0.1 + 1.6 / short as f32;
     let is_whole = rays.iter().all(|(out, square)| *out >= square.min(1.0) - slack);
-    // The corners of a rounded square may lie anywhere from the circle to the square, but all four alike.
+    // The corners of a rounded square may lie anywhere between the circle and the square, but all four must agree.
     let corners = rays.iter().skip(RAYS / 8).step_by(RAYS / 4).map(|(out, _)| *out);
-    // Within its outline there is a tick or a dot at most.
+    // A mark contains at most a tick or a dot, so a vertical scan crosses few strokes.
     let strokes = |shades: Vec<i32>| {
         shades
             .chunk_by(|a, b| {

@@ -1,4 +1,4 @@
-//! Where things are in a picture of a screen, before any of it is read.
+//! Analyses the layout of a screen capture before any OCR: lines, boxes, words, checkboxes and fields.
 
 mod frames;
 mod ink;
@@ -9,14 +9,14 @@ use crate::grey::Grey;
 use crate::space::{Area, area, share_in, shared_columns, shared_rows};
 use ink::Edges;
 
-/// The height of a line of text at 100% scaling, for a picture that has none.
+/// The height of a line of text at 100% scaling. It is the default for a picture without text.
 pub const USUAL_EM: i32 = 12;
 
 pub struct Layout {
     pub grey: Grey,
-    /// The usual height of a line of its text. Every distance is judged by this, so that scaling makes no difference.
+    /// The typical height of a line of text, in pixels. Distances are measured in this unit to be independent of scale.
     pub em: i32,
-    /// Level lines.
+    /// Horizontal lines.
     pub lines: Vec<Area>,
     /// Boxes, smallest first.
     pub frames: Vec<Area>,
@@ -24,7 +24,7 @@ pub struct Layout {
     pub blobs: Vec<Area>,
     /// Checkboxes and radio buttons.
     pub marks: Vec<Area>,
-    /// Pieces of text along a line, from the top.
+    /// Runs of text on one line, from top to bottom.
     pub runs: Vec<Area>,
     /// The frames that could be typed into.
     pub fields: Vec<Area>,
@@ -37,7 +37,7 @@ impl Layout {
         let em = usual_height(&edges);
         let lines = frames::lines(grey, em);
         let mut frames = frames::frames(grey, &lines, em);
-        // A smaller one is a checkbox, a letter or a part of an icon.
+        // A smaller frame is a checkbox, a letter or a part of an icon.
         frames.retain(|frame| frame.height() * 10 >= em * 12 && frame.width().max(frame.height()) * 10 > em * 19);
 
         lines.iter().filter(|line| line.width() > 3 * em).for_each(|line| edges.clear(*line));
@@ -74,16 +74,16 @@ impl Layout {
         layout
     }
 
-    /// So many times the height of text, in pixels.
+    /// Converts a multiple of the text height to pixels.
     pub fn ems(&self, count: f64) -> i32 {
         (count * f64::from(self.em)).round() as i32
     }
 
-    /// A field is empty or has its text at one side. A button has it in the middle.
+    /// Whether a frame is an input field. A field is empty or has its text at one side, whereas a button centres it.
     fn is_field(&self, frame: Area) -> bool {
         let is_wide = |frame: Area| frame.width() * 10 >= frame.height() * 15 || frame.width() >= 8 * self.em;
         let is_inside = |inner: &&Area| **inner != frame && frame.inflate(2, 2).contains_box(inner);
-        // A long text fills its field to both ends.
+        // Long text that fills a wide field from end to end does not count as centred.
         let is_centred = |run: Area| {
             let (left, right) = (run.min.x - frame.min.x, frame.max.x - run.max.x);
             (left - right).abs() <= self.ems(0.7) && (left > self.ems(0.5) || frame.width() < 12 * self.em)
@@ -97,12 +97,13 @@ impl Layout {
     }
 }
 
-/// Most strokes are letters or words. The taller ones reach from the base line to the top of a capital.
+/// Estimates the height of the text. Most strokes are letters or words, and the taller ones reach from the baseline to
+/// the top of a capital.
 fn usual_height(edges: &Edges) -> i32 {
     let is_text = |stroke: &Area| {
         (6..=60).contains(&stroke.height()) && stroke.width() * 3 >= stroke.height() && edges.density(*stroke) >= 0.45
     };
-    // A word counts for its letters, whether or not they touch.
+    // Weight each stroke by its estimated number of letters, so that it makes no difference whether letters touch.
     let letters = |stroke: Area| {
         std::iter::repeat_n(stroke.height(), (1 + 2 * stroke.width() / stroke.height()).min(24) as usize)
     };

@@ -1,4 +1,4 @@
-//! What stands next to what: captions, rows and titles, by position alone.
+//! Finds the captions, rows and titles of controls from their positions alone.
 
 use surefoot_core::pixels::Side;
 
@@ -15,14 +15,14 @@ impl Layout {
         self.frames.iter().copied().filter(move |frame| *frame != thing && share_in(thing, *frame) > 0.9)
     }
 
-    /// The frame that is there for this text or icon alone, as a button's or a cell's is.
+    /// The frame that encloses only this text or icon, such as the border of a button or a cell.
     pub fn own_frame(&self, thing: Area) -> Option<Area> {
         let frame = self.frames_around(thing).next()?;
         let is_company = |run: &Area| !run.intersects(&thing) && run.width() > 2 * self.em;
         (frame.height() <= 5 * self.em && !self.runs_in(frame).any(|run| is_company(&run))).then_some(frame)
     }
 
-    /// The text on that side which labels a field or a mark, with the gap to it.
+    /// The text on the given side that labels a field or a checkbox, and its distance from that control.
     pub fn caption(&self, control: Area, side: Side) -> Option<(Area, i32)> {
         let line = (centre(control).y).min(f64::from(control.min.y + self.ems(1.5)));
         let is_level = |run: Area| {
@@ -45,7 +45,7 @@ impl Layout {
         let is_a_speck = |run: &Area| run.width() * 10 < self.em * 9 && side != Side::Right;
         let each = self.runs.iter().filter(|run| !is_a_speck(run)).filter_map(|run| Some((*run, distance(*run)?)));
         let (run, distance) = each.min_by_key(|(_, distance)| *distance).filter(|(_, gap)| *gap <= farthest)?;
-        // Of a label with a hint under it, the first line is the label.
+        // If a label has a hint below it, take the first line.
         let is_over = |other: &Area| {
             side == Side::Left && shared_columns(*other, run) > 0 && other.max.x <= control.min.x && is_level(*other)
         };
@@ -64,7 +64,8 @@ impl Layout {
         (!is_blocked && !is_apart && self.may_label(run, control)).then_some((run, distance))
     }
 
-    /// Whether the text lies behind a dialog, in a menu at the side, or on a bar that goes on past the control.
+    /// Whether the text is on a different background from the control: behind a dialog, in a side menu, or on a bar
+    /// that extends past the control.
     fn is_on_other_paper(&self, run: Area, control: Area, side: Side, distance: i32) -> bool {
         let differs = |x: i32, y: i32| (self.grey.paper_and_ink(run).0 - self.grey.at(x, y)).abs() > 40;
         let differs_at = |x: i32| differs(x, control.center().y);
@@ -95,7 +96,7 @@ impl Layout {
                     };
                     self.fields.iter().filter(|other| gap(**other, field) <= 20 * self.em).filter(is_alike).count()
                 };
-                // A form labels all of its fields on one side.
+                // A form labels all of its fields on the same side, so the nearby fields decide.
                 let is_left = match votes(Side::Left, left).cmp(&votes(Side::Above, above)) {
                     std::cmp::Ordering::Equal => near <= 3 * over.max(self.em / 2),
                     order => order.is_gt(),
@@ -115,7 +116,7 @@ impl Layout {
         self.captions(run, &self.fields, Side::Above)
     }
 
-    /// Whether this is what a labelled field holds. A title bar has a field's outline, but spans its panel.
+    /// Whether the text is the content of a labelled field. A title bar looks like a field, but spans its whole panel.
     pub fn is_typed(&self, run: Area) -> bool {
         let Some(field) = self.own_frame(run).filter(|frame| self.fields.contains(frame)) else { return false };
         let is_its_label = |(label, _): (Area, i32)| {
@@ -132,7 +133,7 @@ impl Layout {
         near.any(|control| self.caption(*control, side).is_some_and(|(its, _)| its == run))
     }
 
-    /// Text in a box of its own labels nothing, unless the boxes adjoin as a table's cells do.
+    /// Whether the text can label the control. Text in a separate box cannot, unless the boxes adjoin like table cells.
     fn may_label(&self, run: Area, control: Area) -> bool {
         let Some(frame) = self.frames_around(run).next().filter(|frame| share_in(control, *frame) < 0.9) else {
             return true;
@@ -143,7 +144,7 @@ impl Layout {
             .any(|own| gap(own, frame) <= 4 && !own.contains_box(&frame))
     }
 
-    /// The text that is level with a control, from the left. Like controls beside it bound that.
+    /// The texts in the same row as a control, from left to right. The similar controls in `alike` limit the row.
     pub fn level_with(&self, control: Area, alike: &[Area]) -> Vec<Area> {
         let off = |a: Area, b: Area| (centre(a).y - centre(b).y).abs();
         let reach = f64::from(self.ems(1.15).max(control.height() / 2));
@@ -160,7 +161,7 @@ impl Layout {
         };
         let mut runs: Vec<Area> = self.runs.iter().copied().filter(is_its_own).collect();
         runs.sort_by_key(|run| (run.min.x / (2 * self.em), run.min.y));
-        // What only happens to be level with it, as a menu at the side may be, is not level with the others.
+        // Keep only text that has a counterpart in most other rows. This drops a side menu that is level by chance.
         let column: Vec<&Area> = others().filter(|other| shared_columns(**other, control) > 0).take(12).collect();
         runs.retain(|run| {
             let has_its_like = |other: &&&Area| {
@@ -178,7 +179,7 @@ impl Layout {
         runs
     }
 
-    /// The card or window that holds a control and other text. The cells of a table are none.
+    /// The card or window that holds a control and other text. Table cells do not count.
     pub fn panel(&self, control: Area) -> Option<Area> {
         self.frames_around(control).find(|frame| {
             let is_a_cell = self.frames.iter().any(|other| {
@@ -215,7 +216,7 @@ impl Layout {
         titles
     }
 
-    /// A control and the boxes that it follows closely along a line. Their title stands over the first.
+    /// The box around a control and the boxes just before it on its line. Such a group has its title above the first.
     fn with_those_before(&self, control: Area) -> Area {
         let own = self.own_frame(control).unwrap_or(control);
         let before = |line: &Area| {
