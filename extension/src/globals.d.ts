@@ -1,4 +1,4 @@
-// What an entered document's isolated world holds. The page's own scripts can see neither.
+// The globals that Surefoot injects into a document's isolated world. The page's own scripts cannot see them.
 import type { FramePlace, RecorderOptions } from "./messages";
 import type { Observation, PickKind, Target, Viewport } from "./protocol";
 

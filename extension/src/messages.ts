@@ -1,4 +1,4 @@
-// What the extension's own parts say to each other. The worker owns the state and the panel draws it.
+// The messages between the parts of the extension. The service worker owns the state, and the panel renders it.
 import type {
   Card,
   Confirmation,
@@ -19,11 +19,11 @@ import type {
 
 export const PANEL_PORT = "panel";
 export const RECORDER_PORT = "recorder";
-/** Where local storage keeps the model that was last chosen. */
+/** The local storage key of the model that was last chosen. */
 export const MODEL_KEY = "model";
-/** Where it keeps whether failed jobs are told of. They are, unless it holds false. */
+/** The local storage key that controls notifications about failed jobs. They are on unless the value is false. */
 export const NOTIFY_KEY = "notify";
-/** With this parameter, the panel's page lists the jobs that have failed since that time. */
+/** A URL parameter that holds a time. With it, panel.html lists the jobs that have failed since that time. */
 export const FAILURES_PARAMETER = "failuresSince";
 
 /** From the panel to the worker, which answers with the whole `State` whenever that changes. */
@@ -32,7 +32,7 @@ export type Command =
   | { type: "close" | "undo" | "redo" | "keepTask" }
   | { type: "task"; tabId: number; text: string; model: string }
   | { type: "answer"; answer: Consent }
-  /** Begins a new flow, or goes on in the open one after a step. */
+  /** Starts recording a new flow, or continues the open flow after the step `after`. */
   | { type: "record"; tabId: number; after: string | null }
   | { type: "recordTab"; tabId: number }
   | { type: "save"; name: string | null; replace: boolean }
@@ -41,16 +41,16 @@ export type Command =
   | { type: "insert"; tabId: number; after: string | null; what: "url" | "title" | "navigate" | NewStep }
   | { type: "pick"; tabId: number; kind: PickKind; purpose: Purpose }
   | { type: "highlight"; tabId: number; step: string | null }
-  /** With `until`, recording goes on from that step. */
+  /** If `until` is set, the replay stops after that step and recording starts from there. */
   | { type: "replay"; tabId: number; secrets: Record<string, string>; until: string | null };
 
-/** What the user is pointing at an element for. */
+/** The reason why the user is picking an element. */
 export type Purpose =
   | { type: "check" | "looks" | "click" | "hover" | "fill"; after: string | null }
   | { type: "retarget"; step: string; isDrop: boolean }
   | { type: "addDismissal" };
 
-/** What the panel asks the worker, for an answer that is its own and no part of the state. */
+/** Requests from the panel to the worker whose results go to the caller only and are not part of `State`. */
 export type Queries = Pick<
   Requests,
   | "fields"
@@ -71,19 +71,19 @@ export type Queries = Pick<
 export type Query = { [Type in keyof Queries]: { type: Type; fields: Queries[Type]["fields"] } }[keyof Queries];
 export type Answer<Result> = { result: Result } | { failure: Failure };
 
-/** It is stored, so it never holds a secret. */
+/** The extension's state. It is copied to session storage, so it must never hold a secret. */
 export interface State {
   library: { type: "loading" } | { type: "ready"; library: Library } | { type: "failed"; failure: Failure };
   activity: { type: "idle" } | Recording | { type: "replaying"; tabId: number };
   picking: Picking | null;
-  /** The flow on show. With none, the library is. */
+  /** The open flow. If it is null, the panel shows the library. */
   flow: Flow | null;
   run: Run | null;
-  /** The agent's last task. While it is under way, the activity is a replay. */
+  /** The agent's latest task. While it runs, `activity.type` is "replaying". */
   task: Task | null;
-  /** Oldest first. */
+  /** The questions that wait for the user's answer, oldest first. */
   confirmations: Confirmation[];
-  /** A save that is waiting for leave to replace this file. */
+  /** A save that is waiting for the user's permission to overwrite `file`. */
   clash: { name: string | null; file: string; why: "taken" | "changed" } | null;
   problem: Failure | null;
 }
@@ -93,11 +93,11 @@ export interface Recording {
   /** The recorded tabs, oldest first. */
   tabIds: number[];
   options: RecorderOptions;
-  /** While it is paused, the address that each tab had. */
+  /** The URL that each tab had when the recording was paused, or null if it is not paused. */
   pausedAt: Record<number, string> | null;
   /** The dialog that is open in each tab. */
   questions: Record<number, Question | undefined>;
-  /** Why dialogs are not being recorded, in the browser's words. */
+  /** The browser's error message if dialogs cannot be recorded. */
   dialogTrouble: string | null;
 }
 
@@ -106,18 +106,18 @@ export interface Picking {
   kind: PickKind;
   purpose: Purpose;
   options: RecorderOptions;
-  /** Tells this pick from an earlier one that a page never heard the end of. */
+  /** Distinguishes this pick from an earlier one that a page was never told to stop. */
   token: string;
 }
 
 export interface Run {
-  /** Also names the folder of its screenshots. */
+  /** The run's id, which is also the name of its screenshot folder. */
   id: string | null;
   /** The id of the step under way. */
   current: string | null;
   steps: StepResult[];
   end: RunEnd | "stopped" | null;
-  /** Why its input is made by a script, in the browser's words. */
+  /** The browser's reason for refusing the debugger, if the run uses synthetic (scripted) input as a result. */
   synthetic: string | null;
 }
 
@@ -132,9 +132,9 @@ export interface Task {
 
 export interface RecorderOptions {
   testIdAttributes: string[];
-  /** Random, and so also what tells one recording from the next. */
+  /** A random number, which therefore also identifies the recording. */
   salt: number;
-  /** An uploaded file of more bytes than this is named but not kept. */
+  /** A size in bytes. For a larger uploaded file, only the name is recorded and not the content. */
   largestFile: number;
 }
 
@@ -153,9 +153,9 @@ export interface Picked {
 
 export type ToRecorder = { type: "kept"; number: number } | { type: "stop" };
 
-/** What a frame knows about itself, from which its parent finds its element. */
+/** What a frame knows about itself. The parent document uses it to find the frame's element. */
 export interface FramePlace {
-  /** In `parent.frames`, which leaves out the frames inside shadow roots: those have -1. */
+  /** The frame's index in `parent.frames`. Frames inside shadow roots are not in that list and have -1. */
   index: number;
   siblings: number;
   name: string;

@@ -1,4 +1,4 @@
-// What more steps and larger pages cost, and what recording adds to a click.
+// Measures how time and memory grow with more steps and larger pages, and how much recording slows down a click.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { launchChromium } from "../browser/support/chromium.js";
@@ -10,7 +10,7 @@ import { longForm, range } from "./pace.js";
 import { LAYOUTS } from "./speed.js";
 import { median, table } from "./table.js";
 
-/** Gives the seconds, and the megabytes that the host held at most. It reads those from Linux's /proc. */
+/** Runs the flow, and returns the seconds it took and the host's peak memory in MB, read from Linux's /proc. */
 async function measure(work, site, expected) {
   const began = performance.now();
   const { child, ended } = work.start(["run", "test.flow.json", "--strict", "--screenshots", "off"]);
@@ -19,7 +19,7 @@ async function measure(work, site, expected) {
     try {
       peak = readFileSync(`/proc/${child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] / 1000;
     } catch {
-      // It has just ended.
+      // The process has just exited.
     }
   }, 10);
   const { code, stderr, stdout } = await ended;
@@ -28,7 +28,7 @@ async function measure(work, site, expected) {
   return [(performance.now() - began) / 1000, peak];
 }
 
-/** Each row is compared with the one before it. */
+/** Builds table rows, each with the ratio of its time to the previous row's. */
 function compared(what, sizes, measures) {
   return measures.map(([seconds, peak], at) => {
     const times = at > 0 ? `${(seconds / measures[at - 1][0]).toFixed(1)}×` : "";
@@ -49,7 +49,7 @@ async function steps(t, share) {
     "learnt steps, written out": (times) => range(times).flatMap(() => round),
   })) {
     const measures = [];
-    // A flow is held whole, and 10,000 learnt steps would be a file of 30 MB.
+    // Use a tenth of the size here: a flow is loaded whole, and 10,000 learnt steps would make a file of 30 MB.
     const own = what === "learnt steps, written out" ? sizes.map((size) => Math.ceil(size / 100) * 10) : sizes;
     for (const size of own) {
       work.write("test.flow.json", { ...flow, steps: [open, ...repeat(size / 10)] });
@@ -72,8 +72,10 @@ async function elements(t, share) {
   return compared(`elements, ${2 * pairs} steps`, sizes, measures);
 }
 
-/** The milliseconds for which the page's thread is busy with each click, with all that follows from it.
- * With `rests` the pointer is there 150 ms sooner, as a hand's is. A finger's comes with the press. */
+/**
+ * Returns how many milliseconds each click keeps the page's main thread busy, including follow-up work. With `rests`,
+ * the pointer arrives 150 ms before the press, like a mouse. Without it, both come together, like a touch.
+ */
 async function clicks(page, count, rests) {
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable");

@@ -12,7 +12,7 @@ import { median, rowsByKind, table } from "./table.js";
 export const MODEL_VARIABLES = /^SUREFOOT_(AGENT|PLANNER|ANALYSER|VALIDATOR|MODELS)_|_API_KEY$|_proxy$/i;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 
-/** Begins one seeded episode without a time limit, logs its raw reward, and keeps rewards from the model's sight. */
+/** A script that starts a seeded episode with no time limit, logs its raw reward, and hides rewards from the model. */
 const EPISODE = `<script src="/log.js"></script><script>addEventListener("load", () => setTimeout(() => {
   core.EPISODE_MAX_TIME = 2 ** 31 - 1;
   core.endEpisode = (reward) => {
@@ -26,7 +26,7 @@ const EPISODE = `<script src="/log.js"></script><script>addEventListener("load",
   window.isUnderWay = true;
 }))</script>`;
 
-/** Gives the episodes. A reward is undefined where the episode was never ended. */
+/** Runs the tasks and returns the episodes. `reward` is undefined if the episode never ended. */
 export async function miniwob(t, { seed, share, only }, env) {
   const folder = join(pythonPackages("miniwob", ["--no-deps", "miniwob==1.1.0"]), "miniwob/html");
   const [work, site] = [project(t), await serve(t, {})];
@@ -53,7 +53,7 @@ export async function miniwob(t, { seed, share, only }, env) {
     const task = await tab.evaluate("(said => said.utterance ?? said)(core.getUtterance())");
     const flags = ["--url", url, "--save", file, "--allow", "submit,delete,pay", "--viewport", "500x400", "--json"];
     const { child, ended } = work.start(["agent", ...flags, "--", task], env);
-    // Nothing after the reward counts, so nothing more is paid for.
+    // Stop the agent once the reward is logged, because further model calls would cost money and change nothing.
     const watch = setInterval(() => site.log.length > 0 && child.kill("SIGINT"), 100);
     const { code, stdout, all } = await ended.finally(() => clearInterval(watch));
     assert.ok(code !== 2 && stdout, all);

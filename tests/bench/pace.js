@@ -1,4 +1,4 @@
-// Whole processes beside Playwright's, in turns, on the same Chromium. The pages say that all was done.
+// Times whole Surefoot and Playwright processes alternately on the same Chromium. The pages' logs confirm the work.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { symlinkSync } from "node:fs";
@@ -12,7 +12,7 @@ const STRICT = { "content-security-policy": "default-src 'self'" };
 const LAUNCH = () => JSON.stringify({ executablePath: chromiumPath() });
 
 export const range = (count) => Array.from({ length: count }, (_, at) => at);
-/** Names that differ in letters, as labels do. */
+/** Generates a label such as "Balder". The labels differ in letters instead of digits, as real ones do. */
 export const word = (at) => `${"BDFGKLMNPR"[at % 10]}${"aeiou"[Math.floor(at / 10) % 5]}lder`;
 
 /** A form of `pairs` fields and buttons. After each round of clicks it logs how many clicks and values it has had. */

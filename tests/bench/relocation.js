@@ -21,7 +21,7 @@ export async function relocation(scorer) {
   ]);
   const row = (name, scores) => [name, ...FIGURES.map((figure) => scores[figure].toFixed(1))];
 
-  // What one threshold accepts and the next does not had a confidence between the two.
+  // A match that one threshold accepts and the next rejects has a confidence between the two.
   const bands = plain.map((scores, at) => {
     const between = (figure) => Math.round(((scores[figure] - (plain[at + 1]?.[figure] ?? 0)) * scores.pairs) / 100);
     const [right, wrong] = [between("healed"), between("wrong") + between("removed_wrong")];

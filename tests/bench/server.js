@@ -1,4 +1,4 @@
-// A server with a long history: how soon a page of it comes, and what it holds when idle.
+// Measures a server with a long run history: its response times, and its memory use when idle.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { pause, startServer } from "../browser/support/fleet.js";
@@ -11,7 +11,7 @@ import { median, table } from "./table.js";
 const REPEATS = 21;
 const SPAN_MS = 90 * 86_400_000;
 
-/** Runs of 200 flows on 20 workers over 90 days, with 10 steps each. Of 100, 4 healed and 3 failed. */
+/** Returns SQL that inserts runs of 200 flows on 20 workers over 90 days, 10 steps each. About 4% healed, 3% failed. */
 function history(runs, schema) {
   const numbers = (last) =>
     `WITH RECURSIVE n (i) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i < ${last})`;

@@ -1,4 +1,4 @@
-// How long a heal takes on a large page, beside one look by Playwright's role locator.
+// Measures how long a heal takes on a large page, compared with one query by Playwright's role locator.
 import assert from "node:assert/strict";
 import { launchChromium } from "../browser/support/chromium.js";
 import { serve } from "../browser/support/site.js";
@@ -13,7 +13,7 @@ const name = (at) =>
   `${["Ada", "Ben", "Cyd", "Dan", "Eve"][at % 5]} ${(at + 1300).toString(36).replace(/\d/g, (digit) => "aeiouylmnr"[digit])}x`;
 const mark = (isIt) => (isIt ? 'data-log="it"' : 'data-log="wrong"');
 
-/** Each draws about `size` elements with the control under this label. */
+/** Page layouts. `draw(size, label)` returns HTML with about `size` elements, in which the target has that label. */
 export const LAYOUTS = {
   "a row of a table": {
     labels: ["Delete", "Remove"],
@@ -58,7 +58,7 @@ export async function speed(t) {
     for (const size of SIZES) {
       site.pages["/"] = draw(size, labels[0]);
       const flow = await work.learn(site, [{ action: "click", timeout: 120_000, target: css("[data-log=it]") }]);
-      // What is left are the selectors that a redesign breaks.
+      // Remove the selectors that would still match after the change below, so that the step has to heal.
       const [, step] = flow.steps;
       step.target.selectors = step.target.selectors.filter(
         ({ css, xpath }) => !css?.includes("data-log") && !css?.startsWith("#") && !xpath,
@@ -77,7 +77,7 @@ export async function speed(t) {
       const looks = [];
       await tab.goto(site.url);
       const role = step.target.fingerprint.role;
-      // On the largest pages one look takes so long that warming up makes no difference.
+      // On the largest pages one query takes so long that warming up makes no difference, so it is not repeated.
       while (looks.length <= REPEATS && !(looks[0] > 2000)) {
         const began = performance.now();
         await tab.getByRole(role, { name: labels[1] }).count();

@@ -1,11 +1,12 @@
-// A cross-origin frame cannot see its own element. It says where it is, the worker passes that on, and
-// its parent finds the element. `postMessage` would be simpler, but the page could read and forge it.
+// A cross-origin frame cannot see its own `<iframe>` element. It reports its position, the service worker passes that
+// to the parent document, and the parent finds the element. `postMessage` would be simpler, but the page could read and
+// forge the message.
 import type { FramePlace } from "../messages";
 import type { Target } from "../protocol";
 
 type FrameElement = HTMLIFrameElement;
 
-/** By Chrome's frame id, which lasts as long as the element does. */
+/** The frame elements found so far, keyed by Chrome's frame id, which is stable for the element's lifetime. */
 const children = new Map<number, FrameElement>();
 
 export function place(): FramePlace {
@@ -28,13 +29,13 @@ export function describeChild(frameId: number, child: FramePlace, testIdAttribut
 }
 
 function findByIndex({ index, siblings }: FramePlace): FrameElement | undefined {
-  // A frame has come or gone since the child counted, so the index may be another's.
+  // A frame was added or removed since the child computed its index, so the index may now belong to another frame.
   if (siblings !== window.length) return undefined;
   const elements = document.querySelectorAll<FrameElement>("iframe, frame, object");
   return [...elements].find((element) => element.contentWindow === window[index]);
 }
 
-/** Gives up rather than guess between two that look the same. */
+/** Finds a frame inside a shadow root by name, size and URL. Returns undefined if several match equally well. */
 function findInShadowRoots({ name, url, width, height }: FramePlace): FrameElement | undefined {
   const known = new Set(children.values());
   let candidates = [...shadowFrames(document)].filter((element) => !known.has(element));

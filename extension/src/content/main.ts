@@ -1,9 +1,9 @@
-// Injected into the documents of a tab that is being recorded or pointed at, and nowhere else.
+// The content script. It is injected only into tabs in which Surefoot records, picks or highlights an element.
 import { describeChild, place } from "./frames";
 import { outline, pick } from "./pointing";
 import { start } from "./recorder";
 
-// An own property, because an element with this id also shows up as a global.
+// Test for an own property, because an element with this id would also appear as a global.
 if (!Object.hasOwn(globalThis, "surefootRecorder")) {
   globalThis.surefootRecorder = { start, pick, outline, place, describeChild };
 }

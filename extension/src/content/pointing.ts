@@ -1,8 +1,8 @@
-// Lets the user point at an element, and points one out to them.
+// Lets the user pick an element in the page, and highlights an element for the user.
 import type { Picked, RecorderOptions } from "../messages";
 import type { PickKind } from "../protocol";
 
-/** The worker removes an outline, unless it has stopped meanwhile. */
+/** The service worker normally removes an outline. This timeout covers the case where Chrome has stopped it. */
 const LONGEST_OUTLINE_MS = 10_000;
 
 let expiry: ReturnType<typeof setTimeout> | undefined;
@@ -14,7 +14,7 @@ export function pick(options: RecorderOptions, kind: PickKind, token: string): v
   });
 }
 
-/** With no selectors it removes the outline. */
+/** Outlines the element that the selectors match, and returns whether there is one. `[]` removes the outline. */
 export function outline(selectors: object[]): boolean {
   clearTimeout(expiry);
   if (!surefoot.highlight(selectors)) return false;

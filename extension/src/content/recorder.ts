@@ -1,4 +1,4 @@
-// Carries the page core's observations to the worker, and holds each until the worker has stored it.
+// Sends the page core's observations to the service worker, and keeps each one until the worker confirms storing it.
 import { type FromRecorder, RECORDER_PORT, type RecorderOptions, type ToRecorder } from "../messages";
 import type { Observation } from "../protocol";
 
@@ -48,7 +48,7 @@ function listen(signal: AbortSignal): void {
 function emit(observation: Observation): void {
   const message = { type: "observed", number: ++count, time: Date.now(), observation } as const;
   unconfirmed.push(message);
-  // At once, since this very click may unload the page.
+  // Send immediately, because the click being reported may unload the page.
   post(message);
   connect();
 }
@@ -61,7 +61,7 @@ function post(message: FromRecorder): void {
   }
 }
 
-/** Wakes the worker if need be, and sends what it has not confirmed. */
+/** Connects to the service worker, which wakes it if needed, and resends the unconfirmed observations. */
 function connect(): void {
   if (port || !recording) return;
   // The extension was reloaded or removed. The page core cannot be stopped from inside its own callback.

@@ -3,7 +3,10 @@ import type { Answer } from "../messages";
 import type { Failure } from "../protocol";
 import { Alert } from "../shared/failure";
 
-/** `act` makes one request at a time, so that a double click queues nothing twice. `refusal` shows why it failed. */
+/**
+ * Runs the requests that buttons trigger. `act` allows one at a time, so a double click does not queue a job twice.
+ * `errorAlert` is an element that shows why the last request failed.
+ */
 export function useAction() {
   const isBusy = useRef(false);
   const [failure, setFailure] = useState<Failure>();
@@ -15,8 +18,8 @@ export function useAction() {
     setFailure("failure" in answer ? answer.failure : undefined);
     if ("result" in answer) onDone?.(answer.result);
   }
-  // The button may be far down a long list.
-  const refusal = failure && (
+  // The alert sticks to the bottom of the window, because the button may be far down a long list.
+  const errorAlert = failure && (
     <div class="refusal">
       <Alert failure={failure}>
         <button type="button" onClick={() => setFailure(undefined)}>
@@ -25,5 +28,5 @@ export function useAction() {
       </Alert>
     </div>
   );
-  return { act, refusal };
+  return { act, errorAlert };
 }

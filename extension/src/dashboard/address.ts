@@ -11,7 +11,7 @@ export function followAddress(): void {
   const read = () => {
     const token = tokenIn(location.hash);
     if (token !== null) {
-      // A link that is pasted into an open dashboard leaves it on its view.
+      // When a sign-in link is pasted into an open dashboard, stay on the current view.
       const { view, id, query } = address.get();
       history.replaceState(null, "", link(id ? `${view}/${id}` : view, query));
       signIn(token);
@@ -31,7 +31,7 @@ export function go(path: string, parameters: Parameters = {}): void {
   location.hash = link(path, parameters);
 }
 
-/** Leaves out the parameters that are empty. */
+/** Appends a query string to `path`, omitting empty parameters. */
 export function withQuery(path: string, parameters: Parameters): string {
   const given = Object.entries(parameters).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;

@@ -1,4 +1,4 @@
-// The frame around the views.
+// The dashboard's shell: the header, the navigation and the current view.
 import type { ComponentType } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Awaited } from "../shared/awaited";
@@ -44,10 +44,10 @@ export function App() {
 
 function Dashboard() {
   const { view, id, query } = address.use();
-  // This also notices an outage, or the token's end, on a view that asks for nothing more.
+  // Polling here also detects an outage or an expired token on views that do not poll.
   const [me] = useServer<Token>(`${API}/me`, 2 * OFTEN);
   const main = useRef<HTMLElement>(null);
-  // As after a page load, the keyboard and a screen reader go on from the top of the new view.
+  // Move the focus to the top of the new view, as a page load would, for keyboard and screen reader users.
   useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** A value that lives outside the components. Those that `use` it are drawn again when it changes. */
+/** Creates an observable value outside any component. Components that call `use` re-render when it changes. */
 export function cell<Value>(value: Value) {
   const watchers = new Set<(value: Value) => void>();
   return {

@@ -7,7 +7,7 @@ import { dayName } from "./time";
 
 const [TOP, BASE, AXIS_HEIGHT, LANE_HEIGHT] = [10, 190, 24, 20];
 const [LETTER_WIDTH, LABEL_WIDTH] = [7, 64];
-/** One failure among a thousand runs must still show. */
+/** The minimum height of a bar in pixels, so that one failure among a thousand runs is still visible. */
 const LEAST_HEIGHT = 3;
 
 export interface Series {
@@ -15,17 +15,17 @@ export interface Series {
   label: string;
 }
 
-/** A row of marks below the bars, on the days of something. */
+/** A row of markers below the bars that shows on which days something happened, such as a step healing. */
 export interface Lane {
   title: string;
   days: string[];
 }
 
 interface Props {
-  /** What the chart says, for someone who cannot see it. */
+  /** The chart's text alternative, for screen readers. */
   summary: string;
   days: Day[];
-  /** From the bottom up. */
+  /** The series in stacking order, from the bottom up. */
   series: Series[];
   format(amount: number): string;
   lanes?: Lane[];
@@ -174,7 +174,7 @@ function sum(day: Day, series: Series[]): number {
   return series.reduce((total, { key }) => total + day[key], 0);
 }
 
-/** Round numbers from zero to `most` or just above. */
+/** Returns the axis ticks: round numbers from zero up to `most` or just above it. */
 function ticksUpTo(most: number, areWhole: boolean): number[] {
   const least = Math.max(most / 4, areWhole ? 1 : 0.0001);
   const power = 10 ** Math.floor(Math.log10(least));
@@ -182,7 +182,7 @@ function ticksUpTo(most: number, areWhole: boolean): number[] {
   return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, index) => index * step);
 }
 
-/** The chart is drawn at its true size, since a scaled one would scale its text too. */
+/** Measures the available width. The chart is drawn at that size, because scaling it would scale its text too. */
 function useWidth() {
   const element = useRef<HTMLElement>(null);
   const [width, setWidth] = useState(0);

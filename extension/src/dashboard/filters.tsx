@@ -1,4 +1,4 @@
-// The forms that narrow a view. What they choose goes into the address.
+// The forms that filter a view. The chosen filters are stored in the URL.
 import { useLayoutEffect, useState } from "preact/hooks";
 import { go, link, type Query, withQuery } from "./address";
 import { itemsOf, ONCE, useServer } from "./polling";
@@ -33,7 +33,7 @@ export function Filters({ view, query, filters }: { view: string; query: Query; 
           />
         ) : (
           <select id={id} value={value} onChange={(event) => apply({ [filter.name]: event.currentTarget.value })}>
-            {/* The address may name one that is gone. */}
+            {/* Include the current value, because the URL may name a choice that no longer exists. */}
             {[...new Set(["", ...filter.choices, value])].map((choice) => (
               <option key={choice} value={choice}>
                 {choice || "any"}
@@ -74,8 +74,8 @@ export function SpanChoice({ view, query }: { view: string; query: Query }) {
   );
 }
 
-/** The path of a sum over the chosen span. */
-export function spanned(sum: "trend" | "spend", query: Query): string {
+/** Returns the API path of the trend or spend totals for the selected number of days. */
+export function totalsPath(sum: "trend" | "spend", query: Query): string {
   return withQuery(`${API}/${sum}`, { days: spanOf(query), timezone: TIME_ZONE });
 }
 

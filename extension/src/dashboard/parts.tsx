@@ -6,9 +6,9 @@ import { Prose } from "../shared/text";
 import { link, type Query } from "./address";
 import type { JobStatus, Machine } from "./shapes";
 
-type Standing = JobStatus | Machine["state"] | "paused" | "waiting";
+type BadgeStatus = JobStatus | Machine["state"] | "paused" | "waiting";
 
-const LOOKS: Record<Standing, [tone: string, icon: Parameters<typeof Icon>[0]["name"] | null]> = {
+const BADGE_STYLES: Record<BadgeStatus, [tone: string, icon: Parameters<typeof Icon>[0]["name"] | null]> = {
   passed: ["passed", "passed"],
   healed: ["healed", "healed"],
   failed: ["failed", "failed"],
@@ -24,8 +24,8 @@ const LOOKS: Record<Standing, [tone: string, icon: Parameters<typeof Icon>[0]["n
   lost: ["failed", "failed"],
 };
 
-export function Badge({ status, number }: { status: Standing; number?: number }) {
-  const [tone, icon] = LOOKS[status];
+export function Badge({ status, number }: { status: BadgeStatus; number?: number }) {
+  const [tone, icon] = BADGE_STYLES[status];
   return (
     <span class={`badge ${tone}`}>
       {icon ? <Icon name={icon} /> : <span class="spinner" />}
@@ -34,7 +34,7 @@ export function Badge({ status, number }: { status: Standing; number?: number })
   );
 }
 
-/** A view's heading, which is the tab's title too, and what stands beside it. */
+/** A view's heading, with `children` beside it. It also sets the tab's title. */
 export function Heading({ title, children }: { title: string; children?: ComponentChildren }) {
   useLayoutEffect(() => {
     document.title = `${title} · Surefoot`;
@@ -79,7 +79,10 @@ export function Empty({ title, children }: { title: string; children: string }) 
   );
 }
 
-/** A cursor leads only to older items. The browser's Back leads to the page before. */
+/**
+ * Links to the newest page and to the next older one. Cursors only lead to older items, so the previous page is reached
+ * with the browser's Back button.
+ */
 export function Pager({ view, query, next }: { view: string; query: Query; next: string | null }) {
   return query.cursor || next ? (
     <nav class="pager" aria-label="Pages">
@@ -89,7 +92,7 @@ export function Pager({ view, query, next }: { view: string; query: Query; next:
   ) : null;
 }
 
-/** Leads to the runs of one worker or schedule. */
+/** A link to the runs of one worker or schedule. */
 export function RunsOf({ filter, name }: { filter: "worker" | "schedule"; name: string }) {
   return <a href={link("runs", { [filter]: name })}>{name}</a>;
 }

@@ -1,4 +1,4 @@
-// Keeping what is shown up to date, also through an outage of the server.
+// Polls the server to keep the views up to date, and keeps retrying during an outage.
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Answer } from "../messages";
 import type { Failure } from "../protocol";
@@ -10,10 +10,10 @@ export const SELDOM = 15_000;
 export const ONCE = Number.POSITIVE_INFINITY;
 const RETRY_MS = 2000;
 
-/** Why each poll that is failing fails. */
+/** The polls that are currently failing, each with its error. */
 export const outages = cell<{ poll: object; failure: Failure }[]>([]);
 
-/** The answer at `path`, and a function that asks again at once. */
+/** Polls `path`. Returns the latest answer and a function that refreshes it immediately. */
 export function useServer<Result>(path: string, everyMs: number) {
   return usePoll<Result>(
     path,
@@ -22,7 +22,10 @@ export function useServer<Result>(path: string, everyMs: number) {
   );
 }
 
-/** Loads again after each `pause`, and anew when `key` changes. Through an outage the last result stays. */
+/**
+ * Calls `load` repeatedly, waiting `pause(result)` milliseconds between calls, and starts over when `key` changes.
+ * During an outage it keeps returning the last result.
+ */
 export function usePoll<Result>(
   key: string,
   load: (last: Result | undefined) => Promise<Reply<Result>>,
@@ -42,15 +45,15 @@ export function usePoll<Result>(
       const own = ++turn;
       const reply = await load(last);
       if (own !== turn) return;
-      const isOutage = "failure" in reply && reply.isPassing;
+      const isOutage = "failure" in reply && reply.isTransient;
       report(isOutage ? reply.failure : undefined);
       if (!isOutage) setKnown({ key, answer: reply });
       if ("result" in reply) last = reply.result;
       const wait = "result" in reply ? pause(reply.result) : isOutage ? RETRY_MS : SELDOM;
-      if (wait !== ONCE) timer = setTimeout(pollIfSeen, wait);
+      if (wait !== ONCE) timer = setTimeout(pollIfVisible, wait);
     };
-    // A tab that nobody looks at costs the server nothing.
-    const pollIfSeen = () =>
+    // Polling pauses while the tab is hidden, to spare the server.
+    const pollIfVisible = () =>
       document.hidden ? document.addEventListener("visibilitychange", poll, { once: true }) : poll();
     refresh.current = poll;
     void poll();
@@ -65,7 +68,7 @@ export function usePoll<Result>(
   return [known?.key === key ? known.answer : undefined, () => refresh.current()];
 }
 
-/** The items of a list that a view can do without. */
+/** Returns a list's items, or `[]` while it is loading or has failed. Use it for lists that a view can do without. */
 export function itemsOf<Item>(answer: Answer<{ items: Item[] }> | undefined): Item[] {
   return answer && "result" in answer ? answer.result.items : [];
 }

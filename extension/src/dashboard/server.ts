@@ -1,4 +1,4 @@
-// The dashboard's line to `surefoot serve`. Paths are relative, so that a proxy may put it below a prefix.
+// The dashboard's HTTP client for `surefoot serve`. Paths are relative, so that a proxy can serve it under a prefix.
 
 import type { Answer } from "../messages";
 import type { Failure } from "../protocol";
@@ -10,11 +10,12 @@ export const API = "api/v1";
 const TIME_FOR_JSON_MS = 30_000;
 const UNREACHABLE = { message: "The server does not answer.", remedy: "Check that `surefoot serve` is running." };
 
-/** `isPassing` says that the same request may well succeed later. */
-export type Reply<Result> = { result: Result } | { failure: Failure; isPassing: boolean };
+/** `isTransient` means that the same request may succeed later. */
+export type Reply<Result> = { result: Result } | { failure: Failure; isTransient: boolean };
 
 export const transport: Transport = {
-  // The type is ours to say: a blob has this page's origin, so it must be nothing that could run.
+  // Set the MIME type here instead of trusting the response. A blob URL has this page's origin, so it must never have a
+  // type that can run scripts.
   shot: ({ run, file }) =>
     blobUrl(`${API}/runs/${run}/files/${encodeURIComponent(file)}`, file.endsWith(".png") ? "image/png" : "image/jpeg"),
   decide: ({ heal, accept }) => ask("POST", `${API}/heals/${heal}/${accept ? "accept" : "reject"}`),
@@ -25,7 +26,7 @@ export function ask<Result>(method: "GET" | "POST" | "DELETE", path: string, bod
   return send(path, request, async (response) => JSON.parse((await response.text()) || "null"));
 }
 
-/** A link cannot carry the token, so the file is fetched first. */
+/** Downloads a ZIP file. It is fetched first, because a plain link cannot send the bearer token. */
 export async function downloadZip(path: string, name: string): Promise<Answer<unknown>> {
   const answer = await blobUrl(path, "application/zip");
   if ("result" in answer) saveAs(answer.result, name);
@@ -45,13 +46,13 @@ async function send<Result>(
   try {
     const response = await fetch(path, { ...request, headers: { authorization: `Bearer ${token}` } });
     if (response.ok) return { result: await read(response) };
-    // A late refusal of an old token must not end the session of a new one.
+    // A late 401 for an old token must not sign out a session that uses a new token.
     if (response.status === 401 && session.get().token === token) signOut({ wasRefused: true });
-    // A proxy's refusal is not in our form.
+    // An error response from a proxy does not have our JSON format.
     const { error } = await response.json().catch(() => ({}));
     const failure = error?.message ? error : { message: `The server answered with status ${response.status}.` };
-    return { failure, isPassing: response.status >= 500 };
+    return { failure, isTransient: response.status >= 500 };
   } catch {
-    return { failure: UNREACHABLE, isPassing: true };
+    return { failure: UNREACHABLE, isTransient: true };
   }
 }

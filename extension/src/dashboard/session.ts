@@ -1,4 +1,5 @@
-// Who is signed in. The token is kept for this tab only, and is never a cookie, so no other site can spend it.
+// The sign-in state. The token is kept for this tab only. It is never a cookie, so other sites cannot make requests
+// with it.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { cell } from "./cell";
@@ -9,7 +10,7 @@ const KEY = "token";
 export const session = cell({ token: sessionStorage.getItem(KEY), wasRefused: false });
 
 export function signIn(token: string): void {
-  // Anything else could not be put into a header, and would look like a server that does not answer.
+  // Accept printable ASCII only. Other characters can make `fetch` reject the header, which would look like an outage.
   if (/^[ -~]+$/.test(token)) {
     sessionStorage.setItem(KEY, token);
     session.set({ token, wasRefused: false });
@@ -23,10 +24,10 @@ export function signOut({ wasRefused }: { wasRefused: boolean }): void {
   session.set({ token: null, wasRefused });
 }
 
-/** The token in a sign-in link, or in its fragment. */
+/** Extracts the token from a sign-in link or its fragment (`#token=...`). Returns null if there is none. */
 export function tokenIn(link: string): string | null {
   const [, written] = link.match(/#token=(.*)/) ?? [];
-  // A plus in a token is no space.
+  // Escape "+", which `URLSearchParams` would otherwise decode as a space.
   return written === undefined ? null : new URLSearchParams(`token=${written.replaceAll("+", "%2B")}`).get("token");
 }
 

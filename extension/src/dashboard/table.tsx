@@ -4,9 +4,9 @@ interface Props<Row> {
   label: string;
   rows: Row[];
   keyOf(row: Row): string;
-  /** By heading. The first column names the row, and one that is false is left out. */
+  /** The cell renderers, keyed by column heading. The first column is the row header. `false` omits a column. */
   columns: Record<string, false | ((row: Row) => ComponentChildren)>;
-  /** All columns but the first hold numbers. Such a table stays one in a narrow window, where others become cards. */
+  /** Whether all columns but the first hold numbers. In a narrow window, only other tables turn into cards. */
   isNumeric?: boolean;
 }
 

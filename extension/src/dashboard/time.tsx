@@ -13,12 +13,12 @@ export function Time({ ms }: { ms: number }) {
   );
 }
 
-/** `day` is such as 2026-03-01. */
+/** Formats a day such as "2026-03-01" as "Mar 1", in the browser's locale. */
 export function dayName(day: string): string {
   return new Date(`${day}T12:00`).toLocaleDateString([], DAY);
 }
 
-/** When that day begins, or one that is `later`. Nothing if it is no day. */
+/** Returns the local midnight that starts `day` plus `later` days, in ISO format. Undefined if `day` is invalid. */
 export function startOf(day: string | undefined, later = 0): string | undefined {
   const date = new Date(`${day}T12:00`);
   date.setDate(date.getDate() + later);

@@ -9,7 +9,7 @@ type Choice = [label: string, command: (tabId: number) => Command];
 interface Props {
   flow: Flow;
   library: State["library"];
-  /** The step that the new one follows. With none it goes last, or behind what was last recorded. */
+  /** The step to insert after. If null, the new step goes last, or after the most recently recorded step. */
   after: string | null;
   onClose(): void;
 }

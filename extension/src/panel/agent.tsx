@@ -1,4 +1,4 @@
-// Giving the agent a task.
+// The Agent view, in which the user gives the agent a task.
 import { useLayoutEffect, useState } from "preact/hooks";
 import { MODEL_KEY, type State } from "../messages";
 import type { Model } from "../protocol";

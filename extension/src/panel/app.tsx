@@ -38,7 +38,7 @@ const VIEWS = ["Flows", "Agent", "Heals", "History", "Settings"] as const;
 
 function Home({ state }: { state: State | undefined }) {
   const [chosen, setView] = useState<(typeof VIEWS)[number]>();
-  // A task under way must not be lost from sight, since it may ask something.
+  // Stay on the Agent view while a task runs, because the agent may ask a question.
   const isWorking = state?.activity.type === "replaying";
   const view = isWorking ? "Agent" : (chosen ?? (state?.task ? "Agent" : "Flows"));
   const recordButton = useInheritedFocus<HTMLButtonElement>();

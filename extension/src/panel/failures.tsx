@@ -1,4 +1,4 @@
-// The page that a notification leads to: the unattended jobs that have ended badly since a time.
+// The page that a notification opens. It lists the unattended jobs that failed or did not run since a given time.
 import { useState } from "preact/hooks";
 import type { BadEnd } from "../protocol";
 import { Awaited } from "../shared/awaited";
@@ -8,7 +8,7 @@ import { useAnswer } from "./query";
 import { useWorkerState } from "./worker";
 
 export function FailuresPage({ since }: { since: number }) {
-  // The worker ends the host when its last panel goes, so this page counts as one.
+  // Connect as a panel does, because the service worker closes the host when no panel is connected.
   useWorkerState();
   return (
     <main class="failures">

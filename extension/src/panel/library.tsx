@@ -8,7 +8,7 @@ import { Row } from "./row";
 import { send } from "./worker";
 
 /** A list longer than this gets a search field. */
-const FEW = 8;
+const SEARCH_THRESHOLD = 8;
 
 export function LibraryView({ library }: { library: State["library"] }) {
   if (library.type === "loading") return <Loading>Starting the Surefoot host…</Loading>;
@@ -29,7 +29,7 @@ function Flows({ library: { flows, truncated } }: { library: Library }) {
   const shown = flows.filter(({ name }) => name.toLowerCase().includes(sought.trim().toLowerCase()));
   return (
     <>
-      {flows.length > FEW && (
+      {flows.length > SEARCH_THRESHOLD && (
         <input
           type="search"
           aria-label="Find a flow"

@@ -1,10 +1,10 @@
-// What the user must know about the recording or the replay under way.
+// Notices about the current recording or replay.
 import { useEffect, useState } from "preact/hooks";
 import type { Picking, State } from "../messages";
 import type { PickKind } from "../protocol";
 import { send } from "./worker";
 
-const ASKS: Record<PickKind, string> = {
+const PROMPTS: Record<PickKind, string> = {
   text: "Click the text to check.",
   value: "Click the field whose value is to be checked.",
   checked: "Click the checkbox or radio button to check.",
@@ -45,7 +45,7 @@ function PickNotice({ picking }: { picking: Picking }) {
   }, []);
   return (
     <Notice action="Cancel" onAct={cancel}>
-      {picking.purpose.type === "looks" ? "Click the element that must keep its looks." : ASKS[picking.kind]}
+      {picking.purpose.type === "looks" ? "Click the element that must keep its looks." : PROMPTS[picking.kind]}
     </Notice>
   );
 }

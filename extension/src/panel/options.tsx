@@ -1,4 +1,4 @@
-// What belongs to the whole flow: its name, its variables and its dismissal rules.
+// The Options view of a flow: its name, its variables and its rules for dismissing banners.
 import type { Field, Flow } from "../protocol";
 import { Form } from "../shared/form";
 import { ExportForm } from "./transfer";

@@ -1,9 +1,9 @@
-// Asking the host for what is no part of the state.
+// Queries the host for data that is not part of the worker's state.
 import { useEffect, useState } from "preact/hooks";
 import type { Answer, Queries } from "../messages";
 import { ask } from "./worker";
 
-/** Nothing until the answer has come. It asks again whenever the fields change. */
+/** Returns the answer to a query, or undefined while it is pending. Asks again whenever `fields` change. */
 export function useAnswer<Type extends keyof Queries>(type: Type, fields: Queries[Type]["fields"]) {
   const key = JSON.stringify([type, fields]);
   const [known, setKnown] = useState<{ key: string; answer: Answer<Queries[Type]["result"]> }>();

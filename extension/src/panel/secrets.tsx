@@ -7,7 +7,7 @@ interface Props {
   onSubmit(): void;
 }
 
-/** What is typed stays in these fields until the flow or the panel is closed. */
+/** Asks for the secrets that a replay needs. The values stay in these fields until the flow or the panel is closed. */
 export function SecretsForm({ form, names, isHidden, onSubmit }: Props) {
   const submit = (event: Event) => {
     event.preventDefault();

@@ -47,7 +47,7 @@ export function SettingsView() {
   );
 }
 
-/** It is this browser's, and so no part of the host's settings. */
+/** The notification switch. It applies to this browser only, so it is not stored with the host's settings. */
 function NotifySwitch() {
   const [isOn, setOn] = useRemembered(NOTIFY_KEY);
   return (

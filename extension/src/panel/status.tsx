@@ -11,7 +11,7 @@ interface Props {
   run: Run | null;
 }
 
-/** One line that says what is going on, to the eye and to a screen reader. */
+/** A one-line summary of the current activity, which screen readers also announce. */
 export function StatusLine(props: Props) {
   const { tone, mark, word, detail } = summarise(props);
   return (

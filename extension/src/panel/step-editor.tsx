@@ -1,4 +1,4 @@
-// What can be done to one step.
+// The editor for one step: its actions and its fields.
 import type { Step } from "../protocol";
 import { Awaited } from "../shared/awaited";
 import { Form } from "../shared/form";

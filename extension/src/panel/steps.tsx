@@ -1,4 +1,4 @@
-// The open flow's steps, with what the run on show made of them.
+// The open flow's steps, with their results from the current or latest run.
 import { useEffect, useRef } from "preact/hooks";
 import type { Run } from "../messages";
 import type { Flow, Status, Step, StepResult } from "../protocol";
@@ -42,12 +42,12 @@ export function Steps(props: Props) {
   );
 }
 
-/** A called flow's steps belong to the call. */
+/** Returns whether `id` is this step's id or, for a call step, the id of a step inside the called flow. */
 function belongs(id: string | null | undefined, step: Step): boolean {
   return id === step.id || (step.isCall && Boolean(id?.startsWith(`${step.id}/`)));
 }
 
-/** Of a loop's rounds: those in which something happened, and the last. */
+/** Filters the results of a step that ran repeatedly in a loop: keeps heals, failures and the last iteration. */
 function isWorthShowing(result: StepResult, _: number, all: StepResult[]): boolean {
   return Boolean(result.heal ?? result.failure) || all.findLast(({ id }) => id === result.id) === result;
 }
@@ -68,7 +68,7 @@ function StepItem(props: Props & { step: Step; index: number; isFollowed: boolea
   useEffect(() => {
     if (isFollowed) item.current?.scrollIntoView({ block: "nearest" });
   }, [isFollowed, status]);
-  // Moving an element in the list takes the focus from it.
+  // An element loses the focus when it is moved in the DOM, so restore the focus afterwards.
   const wasMoved = useRef(false);
   useEffect(() => {
     if (wasMoved.current && document.activeElement === document.body) line.current?.focus();

@@ -1,4 +1,4 @@
-// The agent's task as it goes, and how it ended.
+// Shows the progress and the result of the agent's task.
 import { useEffect, useRef } from "preact/hooks";
 import type { Task } from "../messages";
 import { Loading } from "../shared/awaited";

@@ -1,4 +1,4 @@
-// Recording, adding and undoing.
+// The toolbar above the steps: Record, Add, Undo and Redo.
 import { useRef, useState } from "preact/hooks";
 import type { State } from "../messages";
 import type { Flow } from "../protocol";
@@ -20,7 +20,7 @@ export function Toolbar({ flow, state, selected }: { flow: Flow; state: State; s
     if (recording) send({ type: recording.pausedAt ? "resume" : "pause" });
     else void sendForTab((tabId) => ({ type: "record", tabId, after: null }));
   };
-  const travel = (type: "undo" | "redo", label: string, isPossible: boolean) => (
+  const historyButton = (type: "undo" | "redo", label: string, isPossible: boolean) => (
     <button
       type="button"
       class="quiet square"
@@ -52,8 +52,8 @@ export function Toolbar({ flow, state, selected }: { flow: Flow; state: State; s
         <AddMenu flow={flow} library={library} after={recording ? null : selected} onClose={closeMenu} />
       )}
       <span />
-      {travel("undo", "Undo", flow.canUndo)}
-      {travel("redo", "Redo", flow.canRedo)}
+      {historyButton("undo", "Undo", flow.canUndo)}
+      {historyButton("redo", "Redo", flow.canRedo)}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-// Bringing another tool's tests into the library, and taking a flow out of it.
+// Imports tests from other tools, and exports flows.
 
 import { useRef, useState } from "preact/hooks";
 import type { Answer, Queries } from "../messages";
@@ -8,7 +8,7 @@ import { Alert } from "../shared/failure";
 import { count } from "../shared/text";
 import { ask } from "./worker";
 
-/** In base64, a larger file would not fit into a message. */
+/** A larger file would not fit into one message once it is encoded as base64. */
 const LARGEST_MIB = 45;
 
 const FORMATS = {
@@ -26,7 +26,7 @@ const BROWSERS = { chromium: "Chromium", firefox: "Firefox", webkit: "WebKit" };
 export function ImportButton() {
   const field = useRef<HTMLInputElement>(null);
   const [last, setLast] = useState<{ file: File; answer: Answer<Queries["import"]["result"]> }>();
-  const bringIn = async (file: File, replace: boolean) => {
+  const importFile = async (file: File, replace: boolean) => {
     const refusal = { message: `${file.name} cannot be read, or is larger than ${LARGEST_MIB} MiB.` };
     const content = file.size > LARGEST_MIB << 20 ? null : await inBase64(file);
     const failure = { ...refusal, remedy: "Use `surefoot import` in a terminal." };
@@ -37,8 +37,8 @@ export function ImportButton() {
   };
   const onChange = async ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     const [file] = currentTarget.files ?? [];
-    if (file) await bringIn(file, false);
-    // Choosing the same file again must count as a change.
+    if (file) await importFile(file, false);
+    // Clear the field, so that choosing the same file again fires another `change` event.
     currentTarget.value = "";
   };
   const result = last && "result" in last.answer ? last.answer.result : undefined;
@@ -53,7 +53,7 @@ export function ImportButton() {
       </div>
       {last && "failure" in last.answer && <Alert failure={last.answer.failure} />}
       {last && result && "taken" in result && (
-        <Confirm action="Replace" onConfirm={() => bringIn(last.file, true)} onCancel={() => setLast(undefined)}>
+        <Confirm action="Replace" onConfirm={() => importFile(last.file, true)} onCancel={() => setLast(undefined)}>
           There is already another file at <code>{result.taken}</code>. Replace it, and any others that are in the way?
         </Confirm>
       )}
@@ -71,7 +71,7 @@ export function ExportForm({ file, isChanged }: { file: string; isChanged: boole
   const takesBrowser = to.startsWith("playwright");
   const submit = async (event: Event) => {
     event.preventDefault();
-    // Chromium is what Playwright takes unless it is told otherwise.
+    // Chromium is Playwright's default, so the export need not name it.
     const reply = await ask("export", { file, to, browser: takesBrowser && browser !== "chromium" ? browser : null });
     setAnswer(reply);
     if ("result" in reply) download(reply.result.name, reply.result.text);
@@ -132,7 +132,7 @@ function Done({ notices, children }: { notices: string[]; children: string }) {
   );
 }
 
-/** Its bytes go as they are, since the host knows more encodings than `File.text` does. */
+/** Reads a file's raw bytes as base64. The host decodes the text, as it knows more encodings than `File.text`. */
 function inBase64(file: File): Promise<string | null> {
   return new Promise((resolve) => {
     const reader = new FileReader();

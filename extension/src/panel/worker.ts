@@ -1,4 +1,4 @@
-// The panel's line to the service worker.
+// The panel's connection to the service worker.
 import { useEffect, useState } from "preact/hooks";
 import { type Answer, type Command, PANEL_PORT, type Queries, type State } from "../messages";
 import type { Edit } from "../protocol";
@@ -8,7 +8,7 @@ const RECONNECT_MS = 200;
 let port: chrome.runtime.Port | undefined;
 let onState: (state: State) => void = () => {};
 
-/** The worker's state, once it has been heard. */
+/** Returns the worker's state, or undefined until the first message arrives. */
 export function useWorkerState(): State | undefined {
   const [state, setState] = useState<State>();
   useEffect(() => {
@@ -22,7 +22,7 @@ export function send(command: Command): void {
   connect().postMessage(command);
 }
 
-/** For a command about the tab beside this panel. */
+/** Sends a command that needs the id of the active tab in this panel's window. */
 export async function sendForTab(command: (tabId: number) => Command): Promise<void> {
   const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
   send(command(tab?.id ?? chrome.tabs.TAB_ID_NONE));

@@ -1,4 +1,4 @@
-// Showing the wait for an answer, and its failure.
+// Shows a spinner while an answer is pending, and an alert if the request failed.
 import type { ComponentChildren } from "preact";
 import type { Answer } from "../messages";
 import { Alert } from "./failure";

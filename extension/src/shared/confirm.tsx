@@ -8,7 +8,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** Asks before something is lost. Cancel has the focus, and Escape cancels too. */
+/** Asks the user to confirm a destructive action. Cancel has the focus, and Escape cancels too. */
 export function Confirm({ action, onConfirm, onCancel, children }: Props) {
   const question = useId();
   const cancel = useRef<HTMLButtonElement>(null);

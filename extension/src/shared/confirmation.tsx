@@ -1,4 +1,4 @@
-// What the agent asks before it goes on.
+// The card in which the agent asks the user for permission to continue.
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Confirmation, Consent } from "../protocol";
 
@@ -13,11 +13,11 @@ interface Props {
   onAnswer(answer: Consent): void;
 }
 
-/** Refusing has the focus, so that a stray key allows nothing. */
+/** The Refuse button gets the focus, so that a stray key press cannot allow anything. */
 export function ConfirmationCard({ confirmation: { about, text }, onAnswer }: Props) {
   const question = useId();
   const refuse = useRef<HTMLButtonElement>(null);
-  // The user is about to work in the page.
+  // Do not take the focus for a hand-over, because the user is about to work in the page.
   useLayoutEffect(() => void (about !== "handOver" && refuse.current?.focus()), [text]);
   const answer = (answer: Consent) => () => onAnswer(answer);
   return (

@@ -1,4 +1,4 @@
-/** Has the browser save an object URL's content, and then lets go of it. */
+/** Downloads the content of an object URL as a file, and revokes the URL a minute later. */
 export function saveAs(href: string, name: string): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -11,7 +11,7 @@ export function Alert({ failure, children }: { failure: Failure; children?: Comp
   );
 }
 
-/** What went wrong, what each rung proposed and why it was refused, and what to do next. */
+/** Shows what went wrong, what each search method (rung) proposed and why that was refused, and what to do next. */
 export function FailureDetails({ failure }: { failure: Failure }) {
   const { message, sought, expected, actual, attempts = [], remedy } = failure;
   return (

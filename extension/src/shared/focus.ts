@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** Gives an element the focus when it appears, if whatever had the focus has just gone. */
+/** Returns a ref whose element takes the focus when it mounts, if the previously focused element was just removed. */
 export function useInheritedFocus<Element extends HTMLElement>() {
   const element = useRef<Element>(null);
   useLayoutEffect(() => {

@@ -7,7 +7,7 @@ import { Alert } from "./failure";
 interface Props {
   fields: Field[];
   action: string;
-  /** Gets the values by label. A refusal is shown, and what was typed stays. */
+  /** Receives the values, keyed by label. If it fails, the form shows the error and keeps what was typed. */
   onSubmit(values: Record<string, string>): Promise<Answer<unknown>>;
   onDone?(): void;
   children?: ComponentChildren;

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Failure, HealSide, PendingHeal } from "../protocol";
 import { Alert } from "./failure";
 import { Picture } from "./picture";
-import { MEANS } from "./result";
+import { RUNG_NAMES } from "./result";
 import { count, Fact, fileName } from "./text";
 import { useTransport } from "./transport";
 
@@ -47,7 +47,7 @@ export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, 
           <dl class="facts">
             {subject === "control" && (
               <Fact label="Found">
-                by {MEANS[rung]}, {Math.round(confidence * 100)}% sure; it has worked {count(successes, "time")}
+                by {RUNG_NAMES[rung]}, {Math.round(confidence * 100)}% sure; it has worked {count(successes, "time")}
               </Fact>
             )}
             <Fact label="Why">{reasons.join("; ")}</Fact>

@@ -17,7 +17,7 @@ const PATHS = {
 
 const FILLED = ["record", "stop", "play"];
 
-/** Decoration: the words beside it always say the same. */
+/** A decorative icon. It is hidden from screen readers, because an adjacent label always says the same. */
 export function Icon({ name }: { name: keyof typeof PATHS }) {
   return (
     <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">

@@ -1,10 +1,10 @@
-// A screenshot of a run, cut to its target until it is pressed.
+// A screenshot from a run, cropped to the step's target until the user clicks it.
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Answer } from "../messages";
 import type { Shot } from "../protocol";
 import { useTransport } from "./transport";
 
-/** It is fetched when it scrolls into view, since a long run has hundreds. */
+/** Loads the image only when it scrolls into view, because a long run has hundreds of screenshots. */
 export function Picture({
   run,
   shot: { file, width, height, outline },
@@ -52,7 +52,10 @@ export function Picture({
       aria-expanded={isLarge}
       onClick={() => setLarge(!isLarge)}
     >
-      <svg viewBox={isLarge ? `0 0 ${width} ${height}` : strip({ file, width, height, outline })} aria-hidden="true">
+      <svg
+        viewBox={isLarge ? `0 0 ${width} ${height}` : croppedViewBox({ file, width, height, outline })}
+        aria-hidden="true"
+      >
         {source && <image href={source} width={width} height={height} />}
         {outline && <rect {...outline} />}
       </svg>
@@ -60,8 +63,8 @@ export function Picture({
   );
 }
 
-/** The part around the target, at a size that can be read in a narrow panel. */
-function strip({ width, height, outline }: Shot): string {
+/** Returns the SVG `viewBox` of a strip around the target, sized to be legible in a narrow panel. */
+function croppedViewBox({ width, height, outline }: Shot): string {
   const wide = outline ? Math.min(width, Math.max(440, outline.width + 40)) : width;
   const high = Math.min(height, wide / 5);
   const start = (from: number, length: number, shown: number, all: number) =>

@@ -1,12 +1,12 @@
-// What became of one step in a run.
+// Shows the result of one step in a run.
 import type { Heal, Rung, Status, StepResult } from "../protocol";
 import { FailureDetails } from "./failure";
 import { Icon } from "./icon";
 import { Picture } from "./picture";
 import { count, duration, Fact } from "./text";
 
-/** What a heal was made by. */
-export const MEANS: Record<Rung, string> = {
+/** The display name of each healing method (rung), as in "Found by the text model". */
+export const RUNG_NAMES: Record<Rung, string> = {
   selectors: "selectors",
   remembered: "a remembered heal",
   fingerprint: "fingerprint",
@@ -30,7 +30,7 @@ export function Outcome({ status }: { status: Status | "running" | undefined }) 
 interface Props {
   run: string | null;
   result: StepResult;
-  /** There is room for the step's time, and for all of the page on which it failed. */
+  /** Whether there is room to show the step's duration and, for a failure, the uncropped screenshot. */
   isWide?: boolean;
 }
 
@@ -51,7 +51,7 @@ export function FinishedStep({ run, result, isWide }: Props) {
 
 export function ResultDetails({ run, result, isWide }: Props) {
   const { heal, failure, warnings, usage, before, after, title, fromPixels, comparison } = result;
-  // A failure is explained by how the page was left, and anything else by what was acted on.
+  // For a failure, show the page after the step. Otherwise prefer the earlier screenshot, which shows the target.
   const shot = failure ? after : (before ?? after);
   return (
     <>
@@ -69,8 +69,8 @@ export function ResultDetails({ run, result, isWide }: Props) {
           Warning: {warning}
         </p>
       ))}
-      <Complaints lines={result.consoleErrors} noun="console error" isOpen={Boolean(failure)} />
-      <Complaints lines={result.failedRequests} noun="failed request" isOpen={Boolean(failure)} />
+      <ErrorList lines={result.consoleErrors} noun="console error" isOpen={Boolean(failure)} />
+      <ErrorList lines={result.failedRequests} noun="failed request" isOpen={Boolean(failure)} />
       {run && comparison && <Comparison run={run} comparison={comparison} />}
       {run && shot && !comparison && (
         <Picture key={run + shot.file} run={run} shot={shot} title={title} isWhole={isWide && Boolean(failure)} />
@@ -79,7 +79,7 @@ export function ResultDetails({ run, result, isWide }: Props) {
   );
 }
 
-function Complaints({ lines, noun, isOpen }: { lines: string[]; noun: string; isOpen: boolean }) {
+function ErrorList({ lines, noun, isOpen }: { lines: string[]; noun: string; isOpen: boolean }) {
   return lines.length === 0 ? null : (
     <details class="hint" open={isOpen}>
       <summary>{count(lines.length, noun)}</summary>
@@ -115,7 +115,7 @@ function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reaso
         <code>{newSelector}</code>
       </Fact>
       <Fact label="Found">
-        by {MEANS[rung]} at {Math.round(point.x)}, {Math.round(point.y)}, {Math.round(confidence * 100)}% sure
+        by {RUNG_NAMES[rung]} at {Math.round(point.x)}, {Math.round(point.y)}, {Math.round(confidence * 100)}% sure
       </Fact>
       <Fact label="Why">{reasons.join("; ")}</Fact>
     </dl>

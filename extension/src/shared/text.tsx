@@ -19,7 +19,7 @@ export function fileName(path: string): string {
   return path.split(/[\\/]/).pop() ?? path;
 }
 
-/** Such as "5 minutes ago". */
+/** Formats a time relative to now, such as "5 minutes ago". */
 export function ago(time: number): string {
   const minutes = Math.floor((Date.now() - time) / 60_000);
   if (minutes < 1) return "just now";
@@ -29,12 +29,12 @@ export function ago(time: number): string {
     : `on ${new Date(time).toLocaleDateString()}`;
 }
 
-/** Shows what stands between backticks as code. */
+/** Renders text, with the parts between backticks as code. */
 export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
-/** One row of a `<dl class="facts">`, left out if there is nothing to say. */
+/** One row of a `<dl class="facts">`. It renders nothing if `children` is null or undefined. */
 export function Fact({ label, children }: { label: string; children: ComponentChildren }) {
   if (children === null || children === undefined) return null;
   return (
@@ -45,7 +45,7 @@ export function Fact({ label, children }: { label: string; children: ComponentCh
   );
 }
 
-/** An extension may not open local files, so a path is offered for copying. */
+/** Shows a file path with a Copy button, because an extension may not open local files. */
 export function Path({ label, path }: { label: string; path: string }) {
   const [copied, setCopied] = useState<string>();
   const copy = () => navigator.clipboard.writeText(path).then(() => setCopied(path));

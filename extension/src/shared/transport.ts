@@ -1,11 +1,12 @@
-// How the parts in this folder reach their data. The dashboard is an ordinary page, so none of them may use `chrome`.
+// The interface through which the components in this folder load data. They are also used by the dashboard, an ordinary
+// web page, so they must not use the `chrome` APIs.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Answer } from "../messages";
 import type { Requests } from "../protocol";
 
 export interface Transport {
-  /** A URL that an image can show. Whoever asked revokes it. */
+  /** Returns a URL for a screenshot. The caller must revoke it. */
   shot(fields: Requests["shot"]["fields"]): Promise<Answer<string>>;
   decide(fields: Requests["decide"]["fields"]): Promise<Answer<unknown>>;
 }

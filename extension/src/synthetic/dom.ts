@@ -1,14 +1,14 @@
-// The document as it is drawn: through slots, and through open and closed shadow roots.
+// DOM helpers that follow the rendered (flat) tree: through slots, and through open and closed shadow roots.
 import type { Point } from "./messages";
 
-/** Something that only the browser itself can do. */
+/** The error for an action that a script cannot simulate, such as using the clipboard. */
 export class Refusal extends Error {
   constructor(what: string) {
     super(`Without the debugger, Surefoot cannot ${what}. Replay this flow with \`surefoot run\`.`);
   }
 }
 
-/** What most input events have in common. */
+/** The event options that most input events share. */
 export const BUBBLING = { bubbles: true, cancelable: true, composed: true, view: window };
 
 export function modifierKeys(bits = 0) {
@@ -23,7 +23,7 @@ export function elementAt({ x, y }: Point): Element {
   return innermost((root) => root.elementFromPoint(x, y)) ?? document.documentElement;
 }
 
-/** What keys go to. */
+/** Returns the element that receives key events, looking inside shadow roots. */
 export function focused(): Element {
   return innermost((root) => root.activeElement) ?? document.documentElement;
 }
@@ -37,8 +37,8 @@ function innermost(pick: (root: DocumentOrShadowRoot) => Element | null): Elemen
   }
 }
 
-/** The element and those around it, innermost first. */
-export function lineage(element: Element | null | undefined): Element[] {
+/** Returns the element and its ancestors in the flat tree, innermost first. */
+export function ancestry(element: Element | null | undefined): Element[] {
   const found = [];
   for (let next = element; next; next = parentOf(next)) found.push(next);
   return found;
@@ -47,7 +47,7 @@ export function lineage(element: Element | null | undefined): Element[] {
 function parentOf(element: Element): Element | null {
   const parent = element.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
-  // `assignedSlot` hides the slots of a closed root.
+  // Search the slots directly, because `assignedSlot` is null for a slot in a closed shadow root.
   const slots = (parent instanceof Element && shadowRoot(parent)?.querySelectorAll("slot")) || [];
   return [...slots].find((slot) => slot.assignedElements().includes(element)) ?? element.parentElement;
 }

@@ -1,14 +1,14 @@
-// HTML drag and drop, which the browser starts only for a real mouse.
-import { BUBBLING, isFrame, lineage, Refusal } from "./dom";
+// Simulates HTML drag and drop, which the browser starts only for a real mouse.
+import { ancestry, BUBBLING, isFrame, Refusal } from "./dom";
 
 export interface Drag {
   over(target: Element, init: MouseEventInit): void;
   drop(target: Element, init: MouseEventInit): void;
 }
 
-/** Returns nothing if the element cannot be dragged, or the page declines. */
+/** Starts a drag. Returns undefined if the element is not draggable or the page cancels `dragstart`. */
 export function startDrag(pressed: Element, init: MouseEventInit): Drag | undefined {
-  const source = lineage(pressed).find((element) => element instanceof HTMLElement && element.draggable);
+  const source = ancestry(pressed).find((element) => element instanceof HTMLElement && element.draggable);
   if (!source) return undefined;
   const dataTransfer = new DataTransfer();
   const address = source instanceof HTMLAnchorElement ? source.href : source instanceof HTMLImageElement && source.src;

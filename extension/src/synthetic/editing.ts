@@ -1,5 +1,5 @@
-// Changing text. `execCommand` is the one way for a script to edit as typing does: it obeys
-// `maxlength`, keeps the undo history, and makes the browser fire `input`, and `change` on leaving.
+// Simulates text editing. `execCommand` is the only way for a script to edit as typing does: it obeys `maxlength`,
+// keeps the undo history, and makes the browser fire `input`, and `change` when the field loses the focus.
 import { BUBBLING, focused, isEditor, isTextField } from "./dom";
 import type { Point } from "./messages";
 
@@ -40,7 +40,7 @@ export function edit(inputType: Edit, data: string | null = null): void {
   target.addEventListener("change", () => edited.delete(target), { once: true });
 }
 
-/** Fires the `change` that Enter would, and holds back the one that the browser then still owes. */
+/** Fires `change` as pressing Enter would, and suppresses the duplicate that the browser fires later on blur. */
 export function commit(field: HTMLInputElement): void {
   if (!edited.has(field)) return;
   field.dispatchEvent(new Event("change", { bubbles: true }));
@@ -54,7 +54,7 @@ export function commit(field: HTMLInputElement): void {
   field.getRootNode().addEventListener("change", holdBack, { capture: true, signal: done.signal });
 }
 
-/** What a press of the mouse does to the selection. */
+/** Updates the caret or the selection as a mouse press would. */
 export function placeCaret(pressed: Element, { x, y }: Point, clicks: number): void {
   if (isTextField(pressed)) {
     if (clicks > 1) pressed.select();

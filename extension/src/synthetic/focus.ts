@@ -1,5 +1,5 @@
-// Moving the focus, which a script's mouse and key events do not do by themselves.
-import { descendants, focused, isEditor, isFrame, isTextField, lineage, shadowRoot } from "./dom";
+// Moves the focus, which synthetic mouse and key events do not do by themselves.
+import { ancestry, descendants, focused, isEditor, isFrame, isTextField, shadowRoot } from "./dom";
 import { hold } from "./held";
 import type { Outcome } from "./messages";
 
@@ -8,7 +8,7 @@ const FOCUSABLE =
 
 let announced = focused();
 
-/** While the side panel or another window has the real focus, the browser fires no focus events. */
+/** Fires the focus events that the browser omits while the side panel or another window has the real focus. */
 export function announceFocus(): void {
   const [before, now] = [announced, focused()];
   announced = now;
@@ -22,21 +22,24 @@ export function announceFocus(): void {
   fire("focusin", true, to, from);
 }
 
-/** What a press of the mouse does. */
-export function focusAround(pressed: Element): void {
+/** Moves the focus as a mouse press would: to the nearest focusable element at or above `pressed`. */
+export function focusNearest(pressed: Element): void {
   const takes = (element: Element) => canFocus(element) || shadowRoot(element)?.delegatesFocus;
-  const target = lineage(pressed).find(takes) as HTMLElement | undefined;
+  const target = ancestry(pressed).find(takes) as HTMLElement | undefined;
   if (target) target.focus({ preventScroll: true });
   else {
     (focused() as HTMLElement).blur();
-    // Keys go to the frame that was last clicked in.
+    // Focus this frame, so that later keys go to the frame that was last clicked.
     if (window !== top) window.focus();
   }
   announceFocus();
 }
 
-/** Moves on from an element, or with none from the document's edge, as the Tab key does. */
-export function tabOn(from: Element | null, backwards: boolean): Outcome["onward"] {
+/**
+ * Moves the focus as Tab does, starting at `from` or, if that is null, at the document's start or end. If the focus
+ * leaves this document, returns the frame that must continue.
+ */
+export function moveTabFocus(from: Element | null, backwards: boolean): Outcome["onward"] {
   const stops = tabStops(from);
   if (backwards) stops.reverse();
   const next = stops[stops.indexOf(from as HTMLElement) + 1];
@@ -59,17 +62,17 @@ function tabStops(current: Element | null): HTMLElement[] {
   const isStop = (element: HTMLElement) =>
     canFocus(element) &&
     !(element.hasAttribute("tabindex") && element.tabIndex < 0) &&
-    !isPassedOver(element, current) &&
+    !isSkippedRadio(element, current) &&
     element.checkVisibility({ visibilityProperty: true }) &&
-    !lineage(element).some((outer) => outer.hasAttribute("inert")) &&
-    (!modal || lineage(element).includes(modal));
+    !ancestry(element).some((outer) => outer.hasAttribute("inert")) &&
+    (!modal || ancestry(element).includes(modal));
   const rank = ({ tabIndex }: HTMLElement) => (tabIndex > 0 ? tabIndex : Number.MAX_SAFE_INTEGER);
   const stops = all.filter((element) => (element === current && element !== document.body) || isStop(element));
   return stops.sort((a, b) => rank(a) - rank(b));
 }
 
-/** A group of radio buttons is one stop. */
-function isPassedOver(element: Element, current: Element | null): boolean {
+/** Returns whether Tab skips this radio button. A group of radio buttons is a single tab stop. */
+function isSkippedRadio(element: Element, current: Element | null): boolean {
   if (!(element instanceof HTMLInputElement) || element.type !== "radio") return false;
   return radioGroup(element).some((other) => other !== element && (other.checked || other === current));
 }

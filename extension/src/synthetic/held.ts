@@ -1,11 +1,11 @@
-// Objects that the worker refers to by number, as the protocol's remote objects are.
+// A table of objects that the worker refers to by number, like remote objects in the DevTools protocol.
 import { CORE, type Held } from "./messages";
 
 const objects = new Map<Held, object>();
 const numbers = new WeakMap<object, Held>();
 let last = CORE;
 
-/** An object keeps its number for life. */
+/** Registers an object and returns its number. The same object always gets the same number. */
 export function hold(object: object): Held {
   const number = numbers.get(object) ?? ++last;
   numbers.set(object, number);

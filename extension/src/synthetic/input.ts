@@ -1,7 +1,7 @@
-// Gives one piece of input, or says which frame it belongs to.
+// Dispatches one input event in this document, or reports which frame it must be forwarded to.
 import { focused, isFrame } from "./dom";
 import { insertText } from "./editing";
-import { announceFocus, tabOn } from "./focus";
+import { announceFocus, moveTabFocus } from "./focus";
 import { hold } from "./held";
 import { key } from "./keys";
 import type { Input, Outcome } from "./messages";
@@ -20,7 +20,7 @@ export async function giveInput(input: Input): Promise<Outcome> {
     announceFocus();
     const onward = await dispatch(input);
     announceFocus();
-    // A form is sent in a task of its own, and the engine should hear of that before this answer.
+    // A form is submitted in a later task. Wait for it, so that the engine learns of the submission before this reply.
     await nextTask();
     return { onward, chooser };
   } finally {
@@ -30,14 +30,14 @@ export async function giveInput(input: Input): Promise<Outcome> {
 
 async function dispatch(input: Input): Promise<Outcome["onward"]> {
   if (input.type === "mouse") return mouse(input.mouse);
-  if (input.type === "tab") return tabOn(input.from === "child" ? focused() : null, input.backwards);
+  if (input.type === "tab") return moveTabFocus(input.from === "child" ? focused() : null, input.backwards);
   const target = focused();
   if (isFrame(target)) return { to: hold(target), input };
   if (input.type === "key") return key(input.key);
   insertText(input.text);
 }
 
-/** A timer would be slowed down in a background tab. */
+/** Waits for the next task. It uses a message channel, because timers are throttled in a background tab. */
 function nextTask(): Promise<unknown> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {

@@ -1,7 +1,7 @@
-// Key events, followed by what the browser would do for a real key unless the page cancels it.
+// Fires key events, and then performs the browser's default action for the key unless the page cancelled it.
 import { announceChange, BUBBLING, focused, isEditor, isTextField, modifierKeys, Refusal } from "./dom";
 import { commit, type Edit, edit, insertText, isEditable } from "./editing";
-import { radioGroup, tabOn } from "./focus";
+import { moveTabFocus, radioGroup } from "./focus";
 import { closeTopmost } from "./layers";
 import type { Key, Outcome } from "./messages";
 
@@ -20,21 +20,21 @@ const MOVES: Record<string, [direction: "backward" | "forward", unit: string]> =
 };
 
 /** The button that the space bar is holding down. */
-let spaced: Element | undefined;
+let heldBySpace: Element | undefined;
 
 export async function key(key: Key): Promise<Outcome["onward"]> {
   const target = focused();
   if (key.type === "keyUp") {
-    if (fire("keyup", key) && key.key === " " && spaced === target) (target as HTMLElement).click();
-    spaced = undefined;
+    if (fire("keyup", key) && key.key === " " && heldBySpace === target) (target as HTMLElement).click();
+    heldBySpace = undefined;
     return;
   }
   if (!fire("keydown", key)) return;
-  // After a real event, the page's promises run before the default action does.
+  // Let the page's microtasks run before the default action, as they do after a real event.
   await Promise.resolve();
   const { ctrlKey, metaKey, altKey, shiftKey } = modifierKeys(key.modifiers);
   if (key.text) type(key, key.text);
-  else if (key.key === "Tab" && !ctrlKey && !metaKey && !altKey) return tabOn(focused(), shiftKey);
+  else if (key.key === "Tab" && !ctrlKey && !metaKey && !altKey) return moveTabFocus(focused(), shiftKey);
   else if (key.key === "Escape") closeTopmost();
   else if (key.key === "Backspace" || key.key === "Delete") erase(key.key === "Delete", ctrlKey);
   else if (key.key in MOVES) move(focused(), key);
@@ -51,7 +51,7 @@ function type(key: Key, text: string): void {
   if (!fire("keypress", key, text.codePointAt(0))) return;
   const target = focused();
   if (key.key === "Enter") enter(target, modifierKeys(key.modifiers).shiftKey);
-  else if (text === " " && target.matches(`${BUTTONS}, ${TOGGLES}`)) spaced = target;
+  else if (text === " " && target.matches(`${BUTTONS}, ${TOGGLES}`)) heldBySpace = target;
   else if (target.matches("select, input") && !isTextField(target) && !target.matches(`${BUTTONS}, ${TOGGLES}`)) {
     throw new Refusal("type into a list, date or slider key by key");
   } else insertText(text);

@@ -1,9 +1,9 @@
-// Popovers and modal dialogs, which the browser closes only for real input.
-import { descendants, lineage } from "./dom";
+// Closes popovers and modal dialogs, which the browser does only for real input.
+import { ancestry, descendants } from "./dom";
 
 const OPEN_POPOVER = ":popover-open:not([popover=manual i])";
 
-/** What Escape does. */
+/** Closes the topmost popover or modal dialog, as Escape does. */
 export function closeTopmost(): void {
   const layers = [...descendants(document.documentElement)].filter((one) => one.matches(`${OPEN_POPOVER}, :modal`));
   const layer = layers.at(-1) as HTMLElement | undefined;
@@ -13,9 +13,9 @@ export function closeTopmost(): void {
   }
 }
 
-/** What a click outside a popover does. Its own button is left to toggle it. */
+/** Closes popovers as a click outside them does. A popover whose own button was clicked is left for it to toggle. */
 export function dismissPopovers(clicked: Element): void {
-  const around = lineage(clicked) as (HTMLButtonElement & { commandForElement?: Element })[];
+  const around = ancestry(clicked) as (HTMLButtonElement & { commandForElement?: Element })[];
   const kept = around.flatMap((element) => [element, element.popoverTargetElement, element.commandForElement]);
   for (const popover of document.querySelectorAll<HTMLElement>(OPEN_POPOVER)) {
     if (!kept.includes(popover) && popover.matches(":popover-open")) popover.hidePopover();

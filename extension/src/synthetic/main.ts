@@ -1,5 +1,5 @@
-// Stands in for the debugger in one document. It lives in the extension's isolated world, and
-// listens to nothing between requests.
+// Replaces the debugger in one document when the browser refuses it. This script runs in the extension's isolated
+// world, and has no event listeners between requests.
 import { callCore } from "./core";
 import { Refusal } from "./dom";
 import { announceFocus } from "./focus";
@@ -8,13 +8,13 @@ import { giveInput } from "./input";
 import type { Answer, Request } from "./messages";
 import { leave, resetPointer } from "./pointer";
 
-// An own property, because an element with this id also shows up as a global.
+// Test for an own property, because an element with this id would also appear as a global.
 if (!Object.hasOwn(globalThis, "surefootSynthetic")) {
   globalThis.surefootSynthetic = async (request, expires) => JSON.stringify(await answer(JSON.parse(request), expires));
 }
 
 async function answer(request: Request, expires: number): Promise<Answer> {
-  // A request that waited behind a dialog must not act once its step has failed.
+  // A request that was blocked by an open dialog must not run after its step has already failed.
   if (Date.now() > expires && request.type !== "end") return { refusal: "The page answered too late." };
   try {
     return { result: (await carryOut(request)) ?? null };

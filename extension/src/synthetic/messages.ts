@@ -1,4 +1,4 @@
-// What the worker asks of a document that is replayed in without the debugger, and what it answers.
+// The requests and replies between the service worker and a document during a replay without the debugger.
 
 /** The number of an object that the document holds for the worker. The page core is 0. */
 export type Held = number;
@@ -31,11 +31,11 @@ export type Input =
   | { type: "mouse"; mouse: Mouse }
   | { type: "key"; key: Key }
   | { type: "text"; text: string }
-  /** The Tab key's focus arrives from the parent's document, or from a child's. */
+  /** The Tab key moves the focus into this document from its parent or from a child frame. */
   | { type: "tab"; backwards: boolean; from: "parent" | "child" };
 
 export interface Outcome {
-  /** The input belongs to another document: that of one of this one's frames, or its parent's. */
+  /** Set if the input must be forwarded to another document: a child frame's or the parent's. */
   onward?: { to: Held | "parent"; input: Input };
   /** A file field was clicked. */
   chooser?: { input: Held; isMultiple: boolean };
@@ -48,7 +48,7 @@ export interface Requests {
   input: { fields: { input: Input }; result: Outcome };
   /** The pointer has gone to another frame. */
   leave: { fields: object; result: null };
-  /** Where a frame's element is in `window.frames`. One in a shadow root is at -1. */
+  /** Returns the index of a frame element's window in `window.frames`, or -1 if it is inside a shadow root. */
   indexOf: { fields: { frame: Held }; result: number };
   knock: { fields: { frame: Held; token: string }; result: null };
   end: { fields: object; result: null };
@@ -56,10 +56,10 @@ export interface Requests {
 
 export type Request = { [Type in keyof Requests]: { type: Type } & Requests[Type]["fields"] }[keyof Requests];
 
-/** `refusal` is a sentence for the user. */
+/** `refusal` is an error message that is shown to the user. */
 export type Answer = { result: unknown } | { refusal: string };
 
 declare global {
-  /** From synthetic.js. Both ways it is JSON text, because Chrome would drop nulls and reorder keys. */
+  /** Defined by synthetic.js. Both request and reply are JSON text, as Chrome would drop nulls and reorder keys. */
   var surefootSynthetic: ((request: string, expires: number) => Promise<string>) | undefined;
 }

@@ -1,13 +1,13 @@
 // Pointer and mouse events, in the order that the browser fires them for a real mouse.
-import { BUBBLING, elementAt, isFrame, lineage, modifierKeys, Refusal } from "./dom";
+import { ancestry, BUBBLING, elementAt, isFrame, modifierKeys, Refusal } from "./dom";
 import { type Drag, startDrag } from "./drag";
 import { placeCaret } from "./editing";
-import { focusAround } from "./focus";
+import { focusNearest } from "./focus";
 import { hold } from "./held";
 import { dismissPopovers } from "./layers";
 import type { Mouse, Outcome, Point } from "./messages";
 
-/** Each button's `button` and `buttons`. */
+/** The values of `MouseEvent.button` and `MouseEvent.buttons` for each mouse button. */
 const BUTTONS: Record<string, [number, number]> = { left: [0, 1], middle: [1, 4], right: [2, 2] };
 const MOUSE = { pointerId: 1, pointerType: "mouse", isPrimary: true };
 const DRAG_THRESHOLD = 4;
@@ -16,14 +16,14 @@ interface Press {
   target: Element;
   at: Point;
   buttons: number;
-  /** A cancelled `pointerdown` silences the mouse events until the release. */
+  /** Whether the page cancelled `pointerdown`, which suppresses mouse events until the button is released. */
   isSilent: boolean;
   mayDrag: boolean;
   hasMoved: boolean;
   drag?: Drag;
 }
 
-/** What the pointer is over, innermost first. */
+/** The elements under the pointer, innermost first. */
 let hovered: Element[] = [];
 let press: Press | undefined;
 let last: Point = { x: 0, y: 0 };
@@ -39,7 +39,7 @@ export async function mouse(mouse: Mouse): Promise<Outcome["onward"]> {
   last = mouse;
   if (!press?.drag) hover(hit, init);
 
-  // A press keeps the pointer in its own frame until the release.
+  // While a button is held, events go to the frame in which it was pressed.
   const owner = press?.target ?? hit;
   if (isFrame(owner)) {
     if (mouse.type === "mousePressed") press = newPress(owner, mouse, buttons);
@@ -63,7 +63,7 @@ export function resetPointer(): void {
 
 function hover(target: Element | null, init: MouseEventInit): void {
   if ((hovered[0] ?? null) === target) return;
-  const [before, now] = [hovered.filter((element) => element.isConnected), lineage(target)];
+  const [before, now] = [hovered.filter((element) => element.isConnected), ancestry(target)];
   hovered = now;
   const left = before.filter((element) => !now.includes(element));
   const entered = now.filter((element) => !before.includes(element)).reverse();
@@ -97,12 +97,12 @@ function move(hit: Element, at: Point, init: MouseEventInit): void {
 async function down(hit: Element, at: Point, init: MouseEventInit): Promise<void> {
   press = newPress(hit, at, init.buttons ?? 0);
   press.isSilent = !fire(hit, "pointerdown", { ...init, detail: 0 });
-  // After a real event, the page's promises run before the next one comes.
+  // Let the page's microtasks run before the next event, as they do after a real event.
   await Promise.resolve();
   const target = hit.isConnected ? hit : elementAt(at);
   if (!press.isSilent && fire(target, "mousedown", init)) {
     await Promise.resolve();
-    focusAround(target);
+    focusNearest(target);
     if (init.button === 0) placeCaret(target, at, init.detail ?? 1);
     press.mayDrag = init.button === 0;
   }
@@ -110,17 +110,17 @@ async function down(hit: Element, at: Point, init: MouseEventInit): Promise<void
 }
 
 async function up(hit: Element, at: Point, init: MouseEventInit): Promise<void> {
-  // The press may have been a real one, just before the debugger went.
+  // There may be no stored press, if the debugger sent a real one just before it was detached.
   const ended = press ?? newPress(hit, at, 0);
   press = undefined;
   if (ended.drag) return ended.drag.drop(hit, init);
-  // The guard must see the first event before anything closes.
+  // Fire `pointerup` before closing popovers, so that the page core's input guard sees the page unchanged.
   if (fire(pointerTarget(ended, hit), "pointerup", { ...init, detail: 0 })) dismissPopovers(hit);
   await Promise.resolve();
   if (!ended.isSilent) fire(hit, "mouseup", init);
   await Promise.resolve();
-  const pressed = lineage(ended.target);
-  const clicked = lineage(hit).find((element) => pressed.includes(element));
+  const pressed = ancestry(ended.target);
+  const clicked = ancestry(hit).find((element) => pressed.includes(element));
   if (!clicked?.isConnected) return;
   fire(clicked, init.button === 0 ? "click" : "auxclick", init);
   await Promise.resolve();
@@ -131,7 +131,10 @@ function newPress(target: Element, at: Point, buttons: number): Press {
   return { target, at, buttons, isSilent: false, mayDrag: false, hasMoved: false };
 }
 
-/** `setPointerCapture` does nothing for a script's pointer, so a drag is captured from the start, as a finger's is. */
+/**
+ * Returns the target for pointer events. `setPointerCapture` has no effect on a synthetic pointer, so a drag is always
+ * captured by the pressed element, as it is for touch input.
+ */
 function pointerTarget(press: Press | undefined, hit: Element): Element {
   return press?.hasMoved && press.target.isConnected ? press.target : hit;
 }
@@ -147,7 +150,7 @@ function position({ x, y }: Point): MouseEventInit {
   return { clientX: x, clientY: y, screenX: screenX + x, screenY: screenY + y };
 }
 
-/** A point of this viewport in that of a frame, which lies inside its border and padding and may be scaled. */
+/** Converts a point in this viewport to a frame's viewport, allowing for the frame's border, padding and scale. */
 function inside(frame: HTMLElement, { x, y }: Point): Point {
   const [rect, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
   // Layout sizes are whole numbers, so less than a pixel's difference is rounding.

@@ -10,7 +10,7 @@ const MODIFIERS = ["Control", "Alt", "Meta", "Shift"];
 const SILENT = [...MODIFIERS, "AltGraph", "CapsLock", "NumLock", "Dead", "Unidentified", "Process"];
 
 const canvas = document.createElement("canvas");
-const seen: { at: Point; touch?: object }[] = [];
+const pendingInput: { at: Point; touch?: object }[] = [];
 let at: Point = { x: 0, y: 0 };
 
 document.title = "Surefoot is recording";
@@ -18,7 +18,7 @@ document.body.style.cssText = "margin: 0; height: 100vh; display: grid; place-it
 canvas.style.cssText = "max-width: 100vw; max-height: 100vh";
 document.body.append(canvas);
 
-function tell(event: Event, touch?: object): void {
+function queueInput(event: Event, touch?: object): void {
   event.preventDefault();
   if (event instanceof MouseEvent) {
     const { left, top, width, height } = canvas.getBoundingClientRect();
@@ -28,38 +28,38 @@ function tell(event: Event, touch?: object): void {
       y: within((event.clientY - top) / height, canvas.height),
     };
   }
-  seen.push(touch ? { at, touch: { ...touch, at } } : { at });
+  pendingInput.push(touch ? { at, touch: { ...touch, at } } : { at });
 }
 
-/** AltGr, which Windows reports as Control and Alt, only makes a character. */
+/** Returns the modifier keys that are held. AltGr only types a character, though Windows reports it as Control+Alt. */
 function modifiers(event: MouseEvent | KeyboardEvent): string[] {
   return event.getModifierState("AltGraph") ? [] : MODIFIERS.filter((name) => event.getModifierState(name));
 }
 
 canvas.onmousedown = (event) =>
-  tell(event, { type: "down", button: BUTTONS[event.button] ?? "left", modifiers: modifiers(event) });
-addEventListener("mousemove", (event) => tell(event));
-addEventListener("mouseup", (event) => tell(event, { type: "up" }));
+  queueInput(event, { type: "down", button: BUTTONS[event.button] ?? "left", modifiers: modifiers(event) });
+addEventListener("mousemove", (event) => queueInput(event));
+addEventListener("mouseup", (event) => queueInput(event, { type: "up" }));
 addEventListener("contextmenu", (event) => event.preventDefault());
 canvas.onwheel = (event) => {
   const isAcross = Math.abs(event.deltaX) > Math.abs(event.deltaY);
-  tell(event, {
+  queueInput(event, {
     type: "wheel",
     right: isAcross ? Math.sign(event.deltaX) : 0,
     down: isAcross ? 0 : Math.sign(event.deltaY),
   });
 };
 addEventListener("keydown", (event) => {
-  if (!SILENT.includes(event.key)) tell(event, { type: "key", key: event.key, modifiers: modifiers(event) });
+  if (!SILENT.includes(event.key)) queueInput(event, { type: "key", key: event.key, modifiers: modifiers(event) });
 });
 
-async function exchange(picture: string | null): Promise<typeof seen> {
+async function exchange(picture: string | null): Promise<typeof pendingInput> {
   if (picture) {
     const image = Object.assign(new Image(), { src: picture });
     await image.decode();
     Object.assign(canvas, { width: image.width, height: image.height }).getContext("2d")?.drawImage(image, 0, 0);
   }
-  return seen.splice(0);
+  return pendingInput.splice(0);
 }
 
 Object.assign(globalThis, { exchange });

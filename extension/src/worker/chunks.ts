@@ -1,4 +1,4 @@
-// A message over 1 MiB travels as consecutive parts of its JSON. native-host/src/framing.rs is the other end.
+// Splits a message over 1 MiB into chunks of its JSON, and joins chunks. The host's side is native-host/src/framing.rs.
 import { Problem } from "./problem";
 
 interface Chunk {
@@ -9,10 +9,10 @@ interface Chunk {
 
 const LARGEST_MESSAGE_MIB = 64;
 
-/** A UTF-16 unit takes at most 3 bytes, quoted or not, so this many always fit in 1 MiB. */
+/** One UTF-16 unit of JSON text takes at most 3 bytes, even when escaped again, so this many always fit in 1 MiB. */
 const CHUNK_UNITS = 340_000;
 
-/** The frames that carry `message`. */
+/** Returns the native messages to send for `message`: the message itself if it is small, or else its chunks. */
 export function split(message: object): object[] {
   const json = JSON.stringify(message);
   if (json.length <= CHUNK_UNITS) return [message];
@@ -22,7 +22,7 @@ export function split(message: object): object[] {
   const chunks: Chunk[] = [];
   for (let start = 0; start < json.length; ) {
     let text = json.slice(start, start + CHUNK_UNITS);
-    // Half of a surrogate pair has no UTF-8.
+    // Do not split a surrogate pair, because half of one cannot be encoded as UTF-8.
     if (!text.isWellFormed()) text = text.slice(0, -1);
     start += text.length;
     chunks.push({ type: "chunk", text, last: start === json.length });
@@ -30,8 +30,8 @@ export function split(message: object): object[] {
   return chunks;
 }
 
-/** Turns a listener for whole messages into one for frames. */
-export function joining<Message extends { type: string }>(listener: (message: Message) => void) {
+/** Wraps a listener so that chunks are joined and it receives only whole messages. */
+export function joinChunks<Message extends { type: string }>(listener: (message: Message) => void) {
   let parts: string[] = [];
   const isChunk = (frame: Message | Chunk): frame is Chunk => frame.type === "chunk";
   return (frame: Message | Chunk): void => {

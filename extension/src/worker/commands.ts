@@ -1,6 +1,6 @@
-// Carries out what the panel asks. Each window has a panel, so a command may be out of date when it arrives.
+// Executes the panel's commands. Each window has its own panel, so a command may be out of date when it arrives.
 import type { Command, Query } from "../messages";
-import { applyEdit, closeFlow, decideOnHeal, openFlow, saveFlow, travel } from "./draft";
+import { applyEdit, closeFlow, decideOnHeal, openFlow, saveFlow, undoOrRedo } from "./draft";
 import { confirm, stopDriving } from "./drive";
 import { removeHighlight } from "./highlight";
 import { closeHost, withHost } from "./host";
@@ -21,7 +21,7 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
   if (command.type !== "dismiss") await Promise.all([stopPicking(), removeHighlight()]);
   switch (command.type) {
     case "retry":
-      // A host reads its settings when it starts.
+      // Restart the host, because it reads its settings only at startup.
       if (activity.type !== "replaying") closeHost();
       update({ library: { type: "loading" } });
       return refresh();
@@ -56,7 +56,7 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
       return insert(command);
     case "undo":
     case "redo":
-      if (isEditable) await travel(command.type === "undo" ? "undone" : "redone");
+      if (isEditable) await undoOrRedo(command.type === "undo" ? "undone" : "redone");
       return;
     case "pick":
       if (isEditable) await startPicking(command.tabId, command.kind, command.purpose);

@@ -1,4 +1,4 @@
-// Opens, edits, saves and closes the flow on show. The host decides what an edit does, and whether it may.
+// Opens, edits, saves and closes the current flow. The host validates each edit and decides what it does.
 import type { Edit, Requests } from "../protocol";
 import { withHost } from "./host";
 import { append, clearJournal, isFull, LARGEST_JOURNAL_MIB, showFlow, withDraft } from "./journal";
@@ -19,7 +19,7 @@ export async function openFlow(file: string): Promise<void> {
 }
 
 export async function closeFlow(): Promise<void> {
-  // Only tidying is lost without a host.
+  // Ignore errors: if the host is unavailable, only its cleanup is skipped.
   await withDraft((host) => host.request("discard", {})).catch(() => {});
   await clearJournal();
   update({ flow: null, run: null });
@@ -36,7 +36,7 @@ export async function applyEdit(edit: Edit): Promise<void> {
   await showFlow();
 }
 
-/** Accepting rewrites the flow's file, so the flow on show is read again. */
+/** Accepts or rejects a heal. Accepting rewrites the flow's file, so the open flow is then reloaded. */
 export async function decideOnHeal(decision: Requests["decide"]["fields"]): Promise<void> {
   const { flow, activity } = state;
   if (decision.accept && (flow?.isChanged || activity.type !== "idle")) {
@@ -49,7 +49,7 @@ export async function decideOnHeal(decision: Requests["decide"]["fields"]): Prom
   if (decision.accept && flow?.file) await openFlow(flow.file);
 }
 
-export async function travel(type: "undone" | "redone"): Promise<void> {
+export async function undoOrRedo(type: "undone" | "redone"): Promise<void> {
   await append({ type });
   update({ run: null });
   await showFlow();

@@ -1,4 +1,4 @@
-// The line to the host while it drives the user's tab, in a replay or for the agent.
+// The connection to the host while it controls the user's tab, during a replay or an agent task.
 import type { Consent, Notice, Requests, Signal } from "../protocol";
 import type { Host } from "./host";
 import { openRelay, type Relay } from "./relay";
@@ -14,7 +14,7 @@ export function relayFor(tabId: number): Promise<Relay> {
   );
 }
 
-/** Gives nothing if the host failed, which is then the state's problem. */
+/** Runs a replay or an agent task to its end. If the host fails, sets `state.problem` and returns undefined. */
 export async function drive<Type extends "replay" | "agent">(
   [host, relay]: [Host, Relay],
   type: Type,

@@ -1,4 +1,4 @@
-// Tells the user, in one notification, of the unattended jobs that have failed.
+// Shows a single notification about the unattended jobs that have failed.
 import { FAILURES_PARAMETER, NOTIFY_KEY } from "../messages";
 import { type BadEnd, MOST_BAD_ENDS } from "../protocol";
 import { borrowHost, type Host } from "./host";
@@ -6,23 +6,23 @@ import { restored } from "./restore";
 import { state } from "./state";
 
 const ALARM = "failures";
-/** Where local storage keeps the time, by the database's clock, up to which failures have been told. */
+/** The local storage key of the time, by the database's clock, up to which failures have been reported. */
 const UNTIL_KEY = "failuresUntil";
 const MOST_NAMED = 3;
 
-let isLooking = false;
+let isChecking = false;
 
 export function watchFailures(): void {
   chrome.alarms.onAlarm.addListener(async ({ name }) => {
-    if (name !== ALARM || isLooking) return;
-    isLooking = true;
-    // Without a host or a database there is nothing to tell, and the panel explains both.
-    await look().catch(() => {});
-    isLooking = false;
+    if (name !== ALARM || isChecking) return;
+    isChecking = true;
+    // Ignore errors. Without a host or a database there is nothing to report, and the panel explains both problems.
+    await checkForFailures().catch(() => {});
+    isChecking = false;
   });
   chrome.notifications.onClicked.addListener((since) => void show(since));
   chrome.storage.local.onChanged.addListener((changes) => NOTIFY_KEY in changes && void setAlarm());
-  // A restart of the browser may drop alarms, and wakes only a worker that listens for it.
+  // A browser restart may drop alarms. This empty listener makes Chrome start the worker then, so it sets the alarm.
   chrome.runtime.onStartup.addListener(() => {});
   void setAlarm();
 }
@@ -33,28 +33,35 @@ async function setAlarm(): Promise<void> {
   else if (!(await chrome.alarms.get(ALARM))) await chrome.alarms.create(ALARM, { periodInMinutes: 1 });
 }
 
-async function look(): Promise<void> {
+async function checkForFailures(): Promise<void> {
   await restored;
-  // A notification could cover what is being recorded or replayed, so it waits.
+  // Wait until the extension is idle, because a notification could cover the page being recorded or replayed.
   if (state.activity.type !== "idle") return;
   const { [UNTIL_KEY]: told } = await chrome.storage.local.get(UNTIL_KEY);
-  const until = await borrowHost((host) => tell(host, typeof told === "number" ? told : null));
+  const until = await borrowHost((host) => notify(host, typeof told === "number" ? told : null));
   await chrome.storage.local.set({ [UNTIL_KEY]: until });
 }
 
-/** Gives the time to ask from next. A notification's id is the time since which it tells. */
-async function tell(host: Host, told: number | null): Promise<number> {
+/**
+ * Notifies the user of the failures since `told`, and returns the time from which to check next. A notification's id is
+ * the start of the period that it covers.
+ */
+async function notify(host: Host, told: number | null): Promise<number> {
   const news = await host.request("failures", { since: told });
   if (news.jobs.length === 0) return news.until;
-  // One that the user has not dealt with grows, so that a bad night leaves one and not hundreds.
+  // Extend an unread notification instead of adding another, so that a night of failures does not leave hundreds.
   const [unread] = Object.keys(await chrome.notifications.getAll());
   const { jobs, until } = unread ? await host.request("failures", { since: Number(unread) }) : news;
   if (unread) await chrome.notifications.clear(unread);
-  await chrome.notifications.create(unread ?? String(told), { type: "basic", iconUrl: "icon-128.png", ...words(jobs) });
+  await chrome.notifications.create(unread ?? String(told), {
+    type: "basic",
+    iconUrl: "icon-128.png",
+    ...notificationText(jobs),
+  });
   return until;
 }
 
-function words(jobs: BadEnd[]): { title: string; message: string } {
+function notificationText(jobs: BadEnd[]): { title: string; message: string } {
   const [only] = jobs;
   if (only && jobs.length === 1) {
     const where = only.worker ? ` on ${only.worker}` : "";
@@ -68,7 +75,7 @@ function words(jobs: BadEnd[]): { title: string; message: string } {
   return { title: `${number} jobs ${what}`, message: names.slice(0, MOST_NAMED).join(", ") + others };
 }
 
-/** In a tab, since the side panel may hold a flow with unsaved changes. */
+/** Opens the list of failures in a tab, because the side panel may hold a flow with unsaved changes. */
 async function show(since: string): Promise<void> {
   const url = `panel.html?${FAILURES_PARAMETER}=${since}`;
   await chrome.notifications.clear(since);

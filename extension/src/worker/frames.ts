@@ -1,31 +1,32 @@
-// Finds the frames around a recorded document, by asking each parent to describe its child's element.
+// Finds the chain of frames that contains a recorded document, by asking each parent to describe its child's element.
 import type { RecorderOptions } from "../messages";
 import type { Target } from "../protocol";
-import { call, type Document, enter } from "./inject";
-import { within } from "./problem";
+import { call, type Document, injectCore } from "./inject";
+import { withTimeout } from "./problem";
 
-const FIRST_LOOK_MS = 15_000;
-const LATER_LOOK_MS = 2000;
+const FIRST_LOOKUP_MS = 15_000;
+const LATER_LOOKUP_MS = 2000;
 
-/** A look fails if the parent gains or loses a frame meanwhile, or has not been entered yet. */
+/** A lookup fails if the parent gains or loses a frame meanwhile, or if our scripts are not injected there yet. */
 const TRIES = 3;
 
 /**
- * Looks at once, since a click may remove the frame, and again on `refresh`, since a frame is often
- * hidden when it loads. `current` gives null if the frames cannot be told.
+ * Tracks the frames that contain a document. It looks them up immediately, because a click may remove the frame, and
+ * again on `refresh`, because a frame is often hidden when it loads. `current` resolves to null if the frames cannot be
+ * identified.
  */
 export function trackFrames(document: Document, options: RecorderOptions) {
-  let latest = within(FIRST_LOOK_MS, framesAround(document, options)).catch(() => null);
+  let latest = withTimeout(FIRST_LOOKUP_MS, ancestorFrames(document, options)).catch(() => null);
   return {
     current: () => latest,
     refresh() {
       const earlier = latest;
-      latest = within(LATER_LOOK_MS, framesAround(document, options)).catch(() => earlier);
+      latest = withTimeout(LATER_LOOKUP_MS, ancestorFrames(document, options)).catch(() => earlier);
     },
   };
 }
 
-export async function framesAround(document: Document, options: RecorderOptions): Promise<Target[]> {
+export async function ancestorFrames(document: Document, options: RecorderOptions): Promise<Target[]> {
   const frames = await chrome.webNavigation.getAllFrames({ tabId: document.tabId });
   const links: Promise<Target>[] = [];
   for (let child = document; ; ) {
@@ -40,7 +41,7 @@ export async function framesAround(document: Document, options: RecorderOptions)
 
 async function describe(parent: Document, child: Document, frameId: number, options: RecorderOptions) {
   for (let tries = 0; tries < TRIES; tries++) {
-    if (tries > 0) await Promise.all([enter(parent), enter(child)]);
+    if (tries > 0) await Promise.all([injectCore(parent), injectCore(child)]);
     const place = await call(child, () => globalThis.surefootRecorder?.place());
     if (!place) continue;
     const target = await call(

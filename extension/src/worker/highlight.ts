@@ -1,7 +1,7 @@
 // Outlines a step's target in the tab beside the panel.
-import { call, type Document, documentsOf, enter } from "./inject";
+import { call, type Document, documentsOf, injectCore } from "./inject";
 import { withDraft } from "./journal";
-import { within } from "./problem";
+import { withTimeout } from "./problem";
 import { state } from "./state";
 import { originOf } from "./tabs";
 
@@ -11,11 +11,14 @@ let outlined: Document | undefined;
 let latest = 0;
 let queue = Promise.resolve();
 
-/** With no step it removes the outline. The pointer passes over many steps, and only the last one counts. */
+/**
+ * Outlines a step's target, or removes the outline if `step` is null. The pointer passes over many steps quickly, so a
+ * queued call is skipped if a newer one has arrived.
+ */
 export function highlight(tabId: number, step: string | null): Promise<void> {
   const turn = ++latest;
-  // An outline is a courtesy, so a page that refuses it is not worth an alert.
-  queue = queue.then(() => (turn === latest ? within(ANSWER_MS, move(tabId, step)) : undefined)).catch(() => {});
+  // Errors are ignored, because a missing outline is not worth an alert.
+  queue = queue.then(() => (turn === latest ? withTimeout(ANSWER_MS, move(tabId, step)) : undefined)).catch(() => {});
   return queue;
 }
 
@@ -31,15 +34,15 @@ async function move(tabId: number, step: string | null): Promise<void> {
 
   const target = await withDraft((host) => host.request("target", { step }));
   const documents = await documentsOf(tabId);
-  // A tab that has nothing to do with the flow is left alone.
+  // Do not inject scripts into a tab whose site the flow does not use.
   if (!target || !documents.some(({ depth, url }) => depth === 0 && target.sites.includes(originOf(url)))) return;
   const atDepth = documents.filter(({ depth }) => depth === target.depth);
   const atAddress = atDepth.filter(({ url }) => url.includes(target.frameLink));
   for (const document of atAddress.length > 0 ? atAddress : atDepth) {
-    // It is mostly entered already, and the page core is large.
+    // Try without injecting first, because the page core is large and is usually there already.
     const isFound =
       (await outline(document, target.selectors)) ??
-      (await enter(document).then(() => outline(document, target.selectors)));
+      (await injectCore(document).then(() => outline(document, target.selectors)));
     if (isFound) {
       outlined = document;
       return;

@@ -1,6 +1,6 @@
 // The port to the native host. Each connection is one `surefoot` process.
 import { type Failure, type FromHost, HOST_NAME, type Notice, PROTOCOL, type Requests, type Signal } from "../protocol";
-import { joining, split } from "./chunks";
+import { joinChunks, split } from "./chunks";
 import { Problem } from "./problem";
 
 const HELLO_MS = 30_000;
@@ -15,12 +15,12 @@ export function host(): Host {
   return current;
 }
 
-/** Tries a new host if the first has died, so it suits only work that can be done twice. */
+/** Runs `work` with the host, and again with a new host if the first one dies. `work` must be safe to repeat. */
 export function withHost<Result>(work: (host: Host) => Promise<Result>): Promise<Result> {
   return work(host()).catch((error) => (error instanceof HostGone ? work(host()) : Promise.reject(error)));
 }
 
-/** The running host, or else one that ends with the work. */
+/** Runs `work` with the running host or, if there is none, with a temporary host that is closed afterwards. */
 export async function borrowHost<Result>(work: (host: Host) => Promise<Result>): Promise<Result> {
   if (current?.isOpen) return work(current);
   const own = new Host();
@@ -31,7 +31,7 @@ export function closeHost(): void {
   current?.close(CLOSED);
 }
 
-/** The host went away, so a new one may well succeed. */
+/** The error for a host that exited or disconnected. A retry with a new host may succeed. */
 class HostGone extends Problem {}
 
 interface Pending {
@@ -51,9 +51,9 @@ export class Host {
   #lastId = 0;
 
   constructor() {
-    this.#port.onMessage.addListener(joining<FromHost>((message) => this.#receive(message)));
+    this.#port.onMessage.addListener(joinChunks<FromHost>((message) => this.#receive(message)));
     this.#port.onDisconnect.addListener(() => this.close(explainDisconnect(chrome.runtime.lastError?.message ?? "")));
-    // Requests need not wait for the answer: a host of another protocol refuses them too.
+    // Requests need not wait for the reply to `hello`, because a host with another protocol version refuses them too.
     this.#send({ type: "hello", protocol: PROTOCOL, version: chrome.runtime.getManifest().version });
   }
 
@@ -61,7 +61,7 @@ export class Host {
     return this.begin(type, fields).result;
   }
 
-  /** Makes a request about which both sides have more to say before it ends. */
+  /** Starts a long-running request. Until it ends, the host can send notices and the caller can send signals. */
   begin<Type extends keyof Requests>(
     type: Type,
     fields: Requests[Type]["fields"],
@@ -108,7 +108,7 @@ export class Host {
       if (message.type === "reply") pending?.resolve(message.result);
       else pending?.reject(new Problem(message.failure));
     } else if (message.type === "error") {
-      // It refused the hello, or lost a message that something is now waiting on.
+      // An error without an id means that the host refused `hello`, or lost a message whose reply would never come.
       this.close(message.failure);
     }
   }
@@ -122,7 +122,7 @@ function mismatch(hostVersion: string): Failure {
   };
 }
 
-/** Chrome gives its reason only as English text. */
+/** Turns Chrome's reason for a disconnect into a failure. Chrome provides only English text, so this matches on it. */
 function explainDisconnect(reason: string): Failure {
   if (reason.includes("administrator")) {
     return {

@@ -1,12 +1,12 @@
-// Everything that has happened to the open flow since it was saved. The host folds it into steps, and a new
-// host is sent all of it again, so recorded steps and edits outlive both the host and this worker.
+// The journal: a log of everything that has happened to the open flow since it was saved. The host turns it into steps.
+// A new host is sent the whole log again, so recorded steps and edits survive a restart of the host or of this worker.
 import type { Failure, Flow, JournalEntry } from "../protocol";
 import { type Host, withHost } from "./host";
 import { failureOf } from "./problem";
 import { state, update } from "./state";
 
 interface Line {
-  /** A document sends an observation again if it heard no confirmation. */
+  /** Identifies duplicates. A document resends an observation if it received no confirmation. */
   key: string;
   time: number;
   entry: JournalEntry;
@@ -17,14 +17,17 @@ const PREFIX = "journal ";
 /** Session storage holds 10 MiB, and the state needs some of that. */
 export const LARGEST_JOURNAL_MIB = 8;
 
-/** Events come by several routes and may overtake each other. A longer gap is the clock being set back. */
+/**
+ * Events arrive by several routes and can be out of order by up to this long. A larger gap means that the clock was set
+ * back.
+ */
 const LONGEST_DELAY_MS = 30_000;
 
 let lines: Line[] = [];
 let stored = 0;
 let bytes = 0;
 let sent: { host: Host; count: number; last: Line | undefined } | undefined;
-let foldFailure: Failure | undefined;
+let draftFailure: Failure | undefined;
 
 export async function restoreJournal(): Promise<void> {
   const all = Object.entries(await chrome.storage.session.get(null)).filter(([key]) => key.startsWith(PREFIX));
@@ -48,7 +51,7 @@ export async function append(entry: JournalEntry, time = Date.now(), key: string
   const line = { key, time, entry };
   const text = JSON.stringify(line);
   insert(line, text);
-  // One huge event can overshoot the quota. It is still held here, and the full journal ends the recording.
+  // One huge event can exceed the storage quota. It is still kept in memory, and the full journal stops the recording.
   await chrome.storage.session.set({ [PREFIX + stored++]: text }).catch((error) => isFull() || Promise.reject(error));
 }
 
@@ -56,21 +59,24 @@ export function isFull(): boolean {
   return bytes > LARGEST_JOURNAL_MIB * 2 ** 20;
 }
 
-/** Does work with a host whose draft is up to date. */
+/** Sends the host the journal entries that it lacks, and then runs `work` with the host and the resulting flow. */
 export function withDraft<Result>(work: (host: Host, flow: Flow) => Promise<Result>): Promise<Result> {
   return withHost(async (host) => work(host, await send(host)));
 }
 
-/** Shows the flow as the host now makes it. Without a host, the journal still grows and nothing is lost. */
+/**
+ * Has the host rebuild the flow from the journal, and shows it. If the host is down, the journal still grows and
+ * nothing is lost.
+ */
 export async function showFlow(): Promise<void> {
   const shown = lines;
   if (shown.length === 0) return;
   try {
     const flow = await withHost(send);
-    if (lines === shown) update({ flow, problem: state.problem === foldFailure ? null : state.problem });
+    if (lines === shown) update({ flow, problem: state.problem === draftFailure ? null : state.problem });
   } catch (error) {
-    foldFailure = failureOf(error);
-    update({ problem: foldFailure });
+    draftFailure = failureOf(error);
+    update({ problem: draftFailure });
   }
 }
 
@@ -81,7 +87,8 @@ function send(to: Host): Promise<Flow> {
 }
 
 function insert(line: Line, text: string): void {
-  // Only what the browser reports can come late. It never goes before the start of its recording.
+  // Only browser events ("happened") can arrive late, so only they are sorted by time. They never move before the start
+  // of their recording.
   const comesBefore = ({ time, entry }: Line) =>
     line.entry.type !== "happened" ||
     entry.type === "began" ||

@@ -31,7 +31,7 @@ chrome.runtime.onMessage.addListener((message: Query | Picked, sender, respond: 
       (result) => respond({ result: result ?? null }),
       (error) => respond({ failure: failureOf(error) }),
     );
-  // An edit takes its turn among the commands.
+  // Queries that change the flow share the command queue, so that they run in order.
   if (message.type === "edit" || message.type === "decide") enqueue(serve);
   else void restored.then(serve);
   return true;
@@ -39,9 +39,9 @@ chrome.runtime.onMessage.addListener((message: Query | Picked, sender, respond: 
 void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
 
 watch(() => {
-  panels.forEach(draw);
+  panels.forEach(sendState);
   stopIfFull();
-  if (panels.size === 0) enqueue(rest);
+  if (panels.size === 0) enqueue(closeHostIfIdle);
 });
 
 enqueue(async () => {
@@ -57,15 +57,15 @@ function acceptPanel(port: chrome.runtime.Port): void {
   });
   port.onDisconnect.addListener(() => {
     panels.delete(port);
-    // With no panel to say so, a page that ignores clicks would be a riddle.
+    // Stop picking when a panel closes. Otherwise the page would ignore clicks with nothing to explain why.
     enqueue(() => Promise.all([stopPicking(), removeHighlight()]));
-    enqueue(rest);
+    enqueue(closeHostIfIdle);
   });
-  void restored.then(() => draw(port));
+  void restored.then(() => sendState(port));
   enqueue(refresh);
 }
 
-function draw(panel: chrome.runtime.Port): void {
+function sendState(panel: chrome.runtime.Port): void {
   try {
     panel.postMessage(state);
   } catch {
@@ -73,8 +73,8 @@ function draw(panel: chrome.runtime.Port): void {
   }
 }
 
-/** An open native port keeps both the host and this worker running. */
-function rest(): void {
+/** Closes the host when nothing needs it, because an open native port keeps both it and this worker running. */
+function closeHostIfIdle(): void {
   if (panels.size === 0 && state.activity.type === "idle") closeHost();
 }
 

@@ -1,11 +1,11 @@
-// Has the user point at an element, for a new step, another target or a dismissal rule.
+// Lets the user pick an element in the page, for a new step, a step's new target or a dismissal rule.
 import type { Command, Picked, Purpose } from "../messages";
 import type { Edit, NewStep, PickKind, Pointed } from "../protocol";
 import { applyEdit } from "./draft";
-import { framesAround } from "./frames";
-import { call, documentsOf, enter } from "./inject";
+import { ancestorFrames } from "./frames";
+import { call, documentsOf, injectCore } from "./inject";
 import { newOptions } from "./options";
-import { Problem, within } from "./problem";
+import { Problem, withTimeout } from "./problem";
 import { scrubUrl } from "./recording/log";
 import { recording, state, update } from "./state";
 import { refusedScript, topDocument } from "./tabs";
@@ -21,10 +21,10 @@ export async function startPicking(tabId: number, kind: PickKind, purpose: Purpo
   const [options, token] = [recording()?.options ?? (await newOptions()), crypto.randomUUID()];
   const documents = (await Promise.all(tabIds.map(documentsOf))).flat();
   const start = async (document: (typeof documents)[number]) => {
-    await enter(document);
+    await injectCore(document);
     await call(document, (...args) => surefootRecorder.pick(...args), options, kind, token);
   };
-  const outcomes = await Promise.allSettled(documents.map((document) => within(ANSWER_MS, start(document))));
+  const outcomes = await Promise.allSettled(documents.map((document) => withTimeout(ANSWER_MS, start(document))));
   const [first] = outcomes;
   if (first?.status === "rejected" && outcomes.every(({ status }) => status === "rejected"))
     throw refusedScript(first.reason);
@@ -35,7 +35,7 @@ export async function stopPicking(): Promise<void> {
   if (!state.picking) return;
   const documents = (await Promise.all(state.picking.tabIds.map(documentsOf))).flat();
   const stop = (document: (typeof documents)[number]) => call(document, () => globalThis.surefoot?.stopPicking?.());
-  await Promise.allSettled(documents.map((document) => within(ANSWER_MS, stop(document))));
+  await Promise.allSettled(documents.map((document) => withTimeout(ANSWER_MS, stop(document))));
   update({ picking: null });
 }
 
@@ -44,11 +44,11 @@ export async function onPicked({ token, observation }: Picked, sender: chrome.ru
   if (picking?.token !== token || tabId === undefined || !documentId) return;
   await stopPicking();
   if (!observation) return;
-  const frames = await within(ANSWER_MS, framesAround({ tabId, documentId }, picking.options));
+  const frames = await withTimeout(ANSWER_MS, ancestorFrames({ tabId, documentId }, picking.options));
   await applyEdit(editFor(picking.purpose, { frames, observation }, tabId));
 }
 
-/** Inserts a step that needs no pointing. */
+/** Inserts a step for which no element has to be picked, such as a URL check. */
 export async function insert({ tabId, after, what }: Command & { type: "insert" }): Promise<void> {
   const { id: tab = tabId, url = "", title = "" } = await tabInFront(tabId);
   const step = async (): Promise<NewStep> => {
@@ -58,7 +58,10 @@ export async function insert({ tabId, after, what }: Command & { type: "insert" 
   await applyEdit({ type: "insert", after, what: await step(), tab, time: Date.now() });
 }
 
-/** A popup window has no panel, so while one is being recorded it is the one that is meant. */
+/**
+ * Returns the tab that a command applies to. A popup window has no side panel, so a recorded popup takes priority over
+ * the tab beside the panel.
+ */
 async function tabInFront(beside: number): Promise<chrome.tabs.Tab> {
   const recorded = recording()?.tabIds ?? [beside];
   const tabs = (await chrome.tabs.query({})).filter(({ id = -1 }) => recorded.includes(id));

@@ -1,6 +1,6 @@
 import type { Failure } from "../protocol";
 
-/** An error that is fit to show in the panel. */
+/** An error whose message is written for the user and can be shown in the panel. */
 export class Problem extends Error {
   readonly failure: Failure;
 
@@ -18,8 +18,8 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** A page that shows a dialog, or is stuck, answers nothing. */
-export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {
+/** Rejects if `work` takes too long. Calls into a page need this: one that is stuck or shows a dialog never replies. */
+export function withTimeout<T>(milliseconds: number, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error("The page is not responding.")), milliseconds);
     work.then(resolve, reject).finally(() => clearTimeout(timer));

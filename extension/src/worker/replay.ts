@@ -8,19 +8,19 @@ import { recordOn } from "./recording";
 import { type Relay, releaseOrphanedTabs } from "./relay";
 import { report, state, update } from "./state";
 
-type Order = Command & { type: "replay" };
+type ReplayCommand = Command & { type: "replay" };
 
 /** Returns once the replay is under way. */
-export async function startReplay(order: Order): Promise<void> {
+export async function startReplay(command: ReplayCommand): Promise<void> {
   update({ run: null });
   const host = await withDraft(async (host) => host);
-  const relay = await relayFor(order.tabId);
+  const relay = await relayFor(command.tabId);
   const run = { id: null, current: null, steps: [], end: null, synthetic: relay.refusal };
-  update({ activity: { type: "replaying", tabId: order.tabId }, run });
-  void replay(host, relay, order);
+  update({ activity: { type: "replaying", tabId: command.tabId }, run });
+  void replay(host, relay, command);
 }
 
-/** The host went down with the last worker, and may have left the tab under the debugger. */
+/** Cleans up a replay that a restart of the worker interrupted. The host exited, but the debugger may be attached. */
 export async function endOrphanedReplay(tabId: number): Promise<void> {
   const problem = { message: "The replay ended because the browser stopped the extension.", remedy: "Replay again." };
   update({ problem, confirmations: [], task: state.task?.end ? state.task : null });
@@ -29,7 +29,7 @@ export async function endOrphanedReplay(tabId: number): Promise<void> {
   update({ activity: { type: "idle" } });
 }
 
-async function replay(host: Host, relay: Relay, { secrets, until }: Order): Promise<void> {
+async function replay(host: Host, relay: Relay, { secrets, until }: ReplayCommand): Promise<void> {
   const { [MODEL_KEY]: chosen } = await chrome.storage.local.get(MODEL_KEY);
   const fields = { until, secrets, model: typeof chosen === "string" ? chosen : null };
   const end = await drive([host, relay], "replay", fields, (notice) => onNotice(relay, notice));

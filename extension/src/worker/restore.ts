@@ -1,5 +1,5 @@
 import { restoreJournal } from "./journal";
 import { restoreState } from "./state";
 
-/** Every event waits for this, since any of them may be the one that woke the worker. */
+/** Resolves once the saved state is loaded. Every event handler awaits it, as any event may have woken the worker. */
 export const restored = Promise.all([restoreState(), restoreJournal()]);

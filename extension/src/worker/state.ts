@@ -1,5 +1,5 @@
-// The one state. Chrome may stop the worker at any time, so a copy is kept in session storage,
-// which lives in memory and which content scripts cannot read.
+// The extension's state. Chrome may stop the service worker at any time, so a copy is kept in session storage, which
+// lives in memory and which content scripts cannot read.
 import type { Recording, State } from "../messages";
 import { failureOf } from "./problem";
 
@@ -34,7 +34,7 @@ export function recording(): Recording | undefined {
   return state.activity.type === "recording" ? state.activity : undefined;
 }
 
-/** The recording, if it is taking in what happens in this tab. */
+/** Returns the recording if it includes this tab and is not paused. */
 export function recordingIn(tabId: number | undefined): Recording | undefined {
   const found = recording();
   return found && !found.pausedAt && tabId !== undefined && found.tabIds.includes(tabId) ? found : undefined;

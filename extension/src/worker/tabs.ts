@@ -3,7 +3,10 @@ import { messageOf, Problem } from "./problem";
 
 const NEW_TAB = /^(chrome|edge|chrome-search):\/\/(newtab|new-tab-page|new-tab-page-third-party|local-ntp)\//;
 
-/** A tab's top document. An empty tab has nothing to record, but is a fine place to start from. */
+/**
+ * Returns a tab's top document, or throws if extensions may not access it. An empty tab has no `documentId`: it has
+ * nothing to record, but a recording can start there.
+ */
 export async function topDocument(tabId: number) {
   const frame = await chrome.webNavigation.getFrame({ tabId, frameId: 0 });
   const url = frame?.url || "about:blank";

@@ -1,4 +1,4 @@
-// The agent's task in the user's tab.
+// Runs an agent task in the user's tab.
 import type { Command, Task } from "../messages";
 import type { Notice } from "../protocol";
 import { drive, relayFor } from "./drive";

@@ -1,4 +1,4 @@
-// The applications that are drawn with real libraries for the drift benchmark.
+// The sample applications of the drift benchmark, which are rendered with real libraries.
 
 const operation = (tag, summary, more) => ({
   tags: [tag],

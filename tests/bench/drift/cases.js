@@ -1,4 +1,4 @@
-// Makes the benchmark's cases: for each, a page before, a page after, and what is right to touch on it.
+// Builds the benchmark's cases. Each has a page before and after a change, and the elements that count as correct.
 import { readFileSync } from "node:fs";
 import { serve } from "../../browser/support/site.js";
 import { restyled, seeded } from "./changes.js";
@@ -26,10 +26,10 @@ const GONE = {
   "error or sign-in page": 12,
 };
 const TRANSLATED = { present: 35, gone: 10 };
-/** Every third upgraded control is also tried with the control removed. */
+/** Every third control in `UPGRADES` also gets a case in which the control is removed. */
 const UPGRADES_GONE = 3;
 
-/** `share` of 1 makes all cases. A case has `kind`, `isPresent`, `page`, `before` and `after`. */
+/** Builds the fraction `share` of the cases (1 for all). Each has `kind`, `isPresent`, `page`, `before` and `after`. */
 export async function makeCases(t, browser, pages, seed, share) {
   const source = (name) => readFileSync(new URL(name, import.meta.url), "utf8");
   const site = await serve(t, { "/changes.js": source("changes.js"), "/words.js": source("words.js") });
@@ -56,7 +56,7 @@ export async function makeCases(t, browser, pages, seed, share) {
     return result;
   }
   const targets = {};
-  /** As many controls from each page as it has, up to a fair share, so that no page makes up a kind alone. */
+  /** Picks controls evenly from the pages, so that no single page supplies all the cases of a kind. */
   async function choose(names, kind, count) {
     for (const page of names) targets[page] ??= await on(page, "targets");
     const fitting = (page) => targets[page].filter(({ kinds }) => !kind || kinds.includes(kind));
@@ -68,7 +68,7 @@ export async function makeCases(t, browser, pages, seed, share) {
   const cases = [];
   const current = Object.keys(pages).filter((name) => !name.includes("@"));
   for (const [kind, count] of Object.entries({ ...PRESENT, ...GONE })) {
-    // A sign-in page that replaces a sign-in page is no change.
+    // Skip login pages for this kind, because replacing one with a sign-in page would change nothing.
     const names = current.filter((name) => !(kind.includes("sign-in") && name.endsWith("login")));
     for (const { page, position } of await choose(names, kind, count)) {
       const sides = await on(page, "change", kind, position, Math.floor(random() * 2 ** 32));
@@ -83,7 +83,8 @@ export async function makeCases(t, browser, pages, seed, share) {
     )) {
       const [isPresent, before, tags] = [state === "present", await on(page, "side", position), await on(page, "tags")];
       for (const language of shuffled(LANGUAGES)) {
-        // Django sorts its models by their translated names, so a position must lead to the same address too.
+        // Django sorts its models by their translated names, so also check that the control still links to the same
+        // URL.
         const translated = `${page}@${language}`;
         const same =
           (await on(translated, "tags")) === tags && (await on(translated, "side", position).catch(() => {}));

@@ -30,7 +30,7 @@ const like = (element) =>
 const inList = (element, css) => element.closest(css) && like(element.closest(css)).length > 1;
 const knows = (table) => (element) => label(element) in WORDS[table];
 
-/** Each kind says which controls it can be made to, and makes its change. It gives the control afterwards, if any. */
+/** The kinds of change. `fits` tests if one applies to a control. `make` applies it and returns the control, if any. */
 const KINDS = {
   "ids and classes": { fits: () => true, make: (target) => target, restyles: true },
   "wrappers and tags": { fits: (target) => isButton(target) && label(target), make: retag },
@@ -101,7 +101,7 @@ const KINDS = {
   },
 };
 
-/** The controls that a user can reach: each one's position, and the kinds of change that can be made to it. */
+/** Returns the controls that a user can reach, each with its position and the kinds of change that apply to it. */
 export function targets() {
   const elements = all("*");
   const kinds = (target) => Object.keys(KINDS).filter((kind) => KINDS[kind].fits(target));
@@ -121,7 +121,10 @@ export function change(kind, position, seed) {
   return { before, after: describe(now, twins, restyles || (!keepsStyle && random() < 0.6)) };
 }
 
-/** One side of a real change: the page as it is, with the control that `css` or a position names, or without it. */
+/**
+ * Describes the page as the before or after side of a real change, such as an upgrade. `which` is the control's
+ * position or CSS selector, and `removes` deletes that control first.
+ */
 export function side(which, { removes = false, restyles = false } = {}) {
   const target = typeof which === "number" ? all("*")[which] : document.querySelector(which);
   if (!target || !isReachable(target)) throw new Error(`No control can be reached at ${which}`);
@@ -137,8 +140,8 @@ export const tags = () =>
     .join();
 
 /**
- * The page's markup, and the positions in it that are right to touch. The marks that carry those positions through
- * the parser are gone from the markup.
+ * Returns the page's HTML and the positions of the elements that count as correct. Temporary `data-right` attributes
+ * track those elements through reparsing, and are removed from the result.
  */
 function describe(target, twins = [], restyles = false) {
   const right = target ? [target, ...twins.filter((twin) => twin.isConnected)] : [];
@@ -163,7 +166,7 @@ function describe(target, twins = [], restyles = false) {
   return { html: `<!doctype html>${parsed.documentElement.outerHTML}`, positions, isRestyled: restyles, ...facts };
 }
 
-/** As a new build would: every id and class gets a hashed name. An icon set's names stay. */
+/** Replaces every id and class with a hashed name, as a new build would. Icon class names are kept. */
 function restyle(page) {
   for (const element of page.querySelectorAll("body, body *")) {
     for (const name of ["id", "for", "class", "aria-labelledby", "aria-describedby", "aria-controls"]) {
@@ -210,7 +213,7 @@ function isAlone(target) {
   return all(CONTROLS).filter((other) => label(other) === label(target)).length === 1;
 }
 
-/** Other links to the same address do the same job. */
+/** Returns the other links to the same URL, which count as correct too. */
 function twinsOf(target) {
   const address = target.getAttribute("href");
   return address && !address.startsWith("#")
@@ -238,13 +241,16 @@ function relabel(target, text) {
   return target;
 }
 
-/** A label in a template changes in every row. */
+/** Relabels every control that has the target's label, as changing a row template would. */
 function relabelAll(target, text) {
   for (const other of all(CONTROLS).filter((other) => label(other) === label(target))) relabel(other, text);
   return target;
 }
 
-/** The element, its id and its place stay, and it now does something else. So what the server gets is another thing too. */
+/**
+ * Gives the control a different purpose while keeping its element, id and position. Its `href` or `name` changes with
+ * the label, because the server would receive something different too.
+ */
 function repurpose(target, text) {
   const slug = text.toLowerCase().replace(/\W+/g, "_");
   relabel(target, text);
@@ -277,7 +283,7 @@ function remove(target) {
   for (const element of [...(target.labels ?? []), target]) element.remove();
 }
 
-/** The items behind it move up, and take over the ids that count positions. */
+/** Removes a list item. A neighbouring item takes over its numbered ids, as if the list had been rendered again. */
 function removeItem(item) {
   const items = like(item);
   const heir = items[items.indexOf(item) + 1] ?? items.at(-2);
@@ -290,7 +296,10 @@ function removeItem(item) {
   }
 }
 
-/** The new page has a control with the recorded one's tag, id, classes and label, as a sign-in form has an Email field. */
+/**
+ * Replaces the page with a sign-in or error page. That page has a decoy with the recorded control's tag, id, classes
+ * and label, just as a real sign-in form may have its own Email field.
+ */
 function replacePage(target, random) {
   const [text, twin] = [label(target), target.cloneNode(true)];
   for (const name of ["href", "disabled"]) twin.removeAttribute(name);

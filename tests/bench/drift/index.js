@@ -1,4 +1,4 @@
-// The drift benchmark: learns a step on each page, changes the page, and lets the page say what was touched.
+// The drift benchmark: learns a step on each page, changes the page, replays, and has the page log what was touched.
 import assert from "node:assert/strict";
 import { launchChromium } from "../../browser/support/chromium.js";
 import { serve } from "../../browser/support/site.js";
@@ -6,17 +6,22 @@ import { css, project, pulledModels } from "../../browser/support/surefoot.js";
 import { HTML, makeCases, withHead } from "./cases.js";
 import { freezePages } from "./pages.js";
 
-/** A refusal takes this long. It leaves a changed label its second of quiet. */
+/**
+ * How long a step searches before it fails. It allows for the second that a page must be idle before a changed label is
+ * accepted.
+ */
 const STEP_TIMEOUT = 1500;
 
-/** Logs the position of whatever gets a click or text, and keeps the page where it is. */
+/** A script that logs the position of each element that is clicked or typed into, and prevents navigation. */
 const witness = (number) => `<script src="/log.js"></script><script>
   const tell = (event) => log("${number} " + [...document.body.querySelectorAll("*")].indexOf(event.target));
   addEventListener("click", (event) => { event.preventDefault(); tell(event); }, true);
   addEventListener("input", tell, true);
 </script>`;
 
-/** Gives the cases. Each has the `outcomes` "right", "stopped" or "wrong" by contender, and Surefoot's `steps`. */
+/**
+ * Returns the cases. `outcomes` maps each contender to "right", "stopped" or "wrong". `steps` has Surefoot's results.
+ */
 export async function drift(t, { seed, share, only }) {
   const [work, site] = [project(t), await serve(t, {})];
   const browser = await launchChromium(t);
@@ -78,7 +83,7 @@ export async function drift(t, { seed, share, only }) {
   );
   for (const each of cases) {
     const flow = work.readJson(each.file);
-    // The first selector is the one that it was learnt by. A recording would not have it.
+    // Drop the first selector, which we wrote only to learn the step. A real recording would not have it.
     flow.steps[1].target.selectors.shift();
     flow.steps[1].timeout = STEP_TIMEOUT;
     each.recorded = flow.steps[1].target;
@@ -96,7 +101,7 @@ export async function drift(t, { seed, share, only }) {
     outcomes.selectors = steps.fingerprint.heal ? "stopped" : outcomes.fingerprint;
     outcomes.embeddings = outcomes.fingerprint;
   }
-  // A later rung is reached only where the earlier ones found nothing.
+  // Embeddings are tried only when the earlier rungs find nothing, so replay only those cases.
   const withModel = { SUREFOOT_MODELS_FOLDER: pulledModels() };
   await replay(
     "embeddings",
@@ -114,7 +119,7 @@ export async function drift(t, { seed, share, only }) {
 
   for (const { number, locator, before } of cases) {
     await tab.goto(`${site.url}/${number}/`);
-    // The page is at rest, so a locator that matches nothing or several now would wait in vain.
+    // The page is static, so skip a locator that matches no element or several. Waiting would not help.
     if ((await locator.count()) !== 1) continue;
     const timeout = STEP_TIMEOUT;
     await (before.isField ? locator.fill("x", { timeout }) : locator.click({ timeout })).catch(() => {});

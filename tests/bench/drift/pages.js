@@ -1,4 +1,4 @@
-// Draws real applications once, and freezes each page as markup and a style sheet.
+// Renders real applications once, and saves each page as static HTML and a style sheet.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { serveDjango } from "../../browser/support/django.js";
@@ -17,7 +17,9 @@ const DJANGO_PAGES = {
 };
 export const LANGUAGES = ["de", "fr", "ja", "pl"];
 
-/** Pages by name: `django/users`, with `@old` for the older release and `@de` for Django's own translation. */
+/**
+ * Returns pages by name, such as `django/users`. The suffix `@old` marks the older release, and `@de` a translation.
+ */
 export async function freezePages(t, work, browser, translations = LANGUAGES) {
   const pages = {};
   await django(t, work, browser, pages, translations);
@@ -92,7 +94,7 @@ async function swagger(t, browser, pages) {
   }
 }
 
-/** The page as it is drawn now, without its scripts. */
+/** Returns the page's current HTML and CSS, without its scripts. */
 async function freeze(page) {
   await page.waitForFunction(() => document.getAnimations().every((animation) => animation.playState !== "running"));
   return page.evaluate(() => {

@@ -1,5 +1,5 @@
-// The same control in two releases: its page, and its selector in the old one and, where that differs, in the new.
-// These pairs are model-labelled.
+// Controls that exist in two releases of an application, as `[page, old selector, new selector if it differs]`. These
+// pairs are model-labelled.
 
 const inOperation = (id, css) => `#operations-${id} ${css}`;
 const [PARCELS, DRIVERS] = ["parcels-get_parcels", "drivers-get_drivers"];

@@ -1,5 +1,5 @@
-// What a redesign might do to the labels on the benchmark's pages. Model-written, and longer than what Surefoot's
-// own vocabulary covers on purpose.
+// Label changes that a redesign might make on the benchmark's pages. The lists are model-written, and deliberately go
+// beyond Surefoot's own vocabulary.
 
 const table = (text) => Object.fromEntries(text.split(/;\s*/).map((pair) => pair.split("=")));
 

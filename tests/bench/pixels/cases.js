@@ -1,4 +1,5 @@
-// Draws the pixel benchmark's cases: a reference, a box in it, a screen, and where on that a click is right.
+// Renders the pixel benchmark's cases. Each has a reference image, the target's box in it, a screenshot to search, and
+// the boxes in which a click counts as correct.
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { serve } from "../../browser/support/site.js";
@@ -7,11 +8,11 @@ import { seeded } from "../drift/changes.js";
 const [WIDTH, HEIGHT] = [1920, 1080];
 const SCALES = [1, 1.25, 1.5, 2];
 const any = (random, items) => items[Math.floor(random() * items.length)];
-/** A control that is gone is gone on any screen. */
+/** Picks a random scale, theme, font or compression. A removed control must not be found under any of them. */
 const anyLook = (random) =>
   any(random, [{}, {}, { scale: 1.25 }, { scale: 1.5 }, { isJpeg: true }, { also: "dark" }, { also: "font" }]);
 
-/** Each kind has its number of cases, and says how to draw one. */
+/** Maps each kind to its number of cases and a function that returns the rendering options for one case. */
 const KINDS = {
   unchanged: [20, (random) => ((scale) => ({ from: scale, scale }))(any(random, SCALES))],
   "100% to 125%": [20, () => ({ scale: 1.25 })],
@@ -71,14 +72,14 @@ export async function drawCases(t, browser, pages, folder, { seed, share, only }
       const reference = `${folder}/${page.replace("/", "-")}-${from}.png`;
       if (!references.has(reference))
         references.set(reference, PNG.sync.read(await tab.screenshot({ path: reference })));
-      // A frozen page has lost its images, and with them all that some controls showed.
+      // Skip blank controls. A saved page has no images, and some controls showed nothing else.
       if (isBlank(references.get(reference), inPixels(picked, from))) continue;
 
       if (scale !== from) tab = await open(scale, pages[page]);
       await call(tab, "pickAgain", picked.index);
       for (const name of [also, change].filter(Boolean)) await call(tab, name, random());
       const right = await call(tab, "rightBoxes");
-      // A control that has left the screen, or whose twin stays, makes no case.
+      // Skip the case if the control moved off the screen, or if it was removed but an equivalent link remains.
       if (isGone ? right.boxes.length > 0 : !right.isInView) continue;
       const screen = `${folder}/${cases.length}.${isJpeg ? "jpg" : "png"}`;
       await tab.screenshot({ path: screen, animations: "disabled", ...(isJpeg && { quality: 30 }) });

@@ -4,7 +4,7 @@ const CONTROLS = "a[href], button, input:not([type=hidden]), select, textarea";
 const OTHER_WORDS = ["Archive", "Approve", "Suspend", "Transfer", "Unlink"];
 let target;
 
-/** A checkbox may be drawn by something else than its input. */
+/** Returns the control's visible box. For a Material UI text field, that is the box of the input's parent. */
 function boxOf(element) {
   const drawn = element.matches(".MuiInputBase-input") ? element.parentElement : element;
   const { x, y, width, height } = drawn.getBoundingClientRect();
@@ -29,10 +29,10 @@ function isInView(element) {
   );
 }
 
-/** Gives the control's box, or nothing if the page has none in view. `at` is from 0 to 1. */
+/** Picks a visible control and returns its box, or undefined if there is none. `at` is a random number from 0 to 1. */
 export function pick(at) {
   const all = [...document.querySelectorAll(CONTROLS)].filter(isInView);
-  // The many controls of a long table must not crowd out the rest.
+  // Group similar table controls, so that a long table does not dominate the sample.
   const kindOf = (element) =>
     element.closest("td") ? element.textContent.replace(/\d/g, "") + element.closest("td").cellIndex : element;
   const kinds = Map.groupBy(all, kindOf);
@@ -51,7 +51,7 @@ export function pickAgain(index) {
   target = document.querySelectorAll(CONTROLS)[index];
 }
 
-/** Where a click would be right: on the control, or on another link to the same address. */
+/** Returns the boxes in which a click is correct: the control's, and those of other links to the same URL. */
 export function rightBoxes() {
   const isTwin = (link) =>
     link === target || (link.href && link.href === target.href && !link.getAttribute("href").startsWith("#"));
@@ -59,7 +59,10 @@ export function rightBoxes() {
   return { isInView: target.isConnected && isInView(target), boxes: right.map(boxOf) };
 }
 
-/** The target's row, field, section or the target itself, whichever is first to have siblings of its kind. */
+/**
+ * Returns the nearest of the target and its ancestors that has similar siblings, such as a row, field or section.
+ * `skip` goes that many matches further out.
+ */
 function unit(skip = 0) {
   const units = [];
   for (let part = target; part && part !== document.body; part = part.parentElement) {
@@ -78,7 +81,7 @@ export const CHANGES = {
       element.style.setProperty("font-family", `"${others[Math.floor(at * others.length)]}"`, "important");
     }
   },
-  /** Not a negative: grounds become dark greys, and text and borders lose some contrast. */
+  /** Applies a dark theme instead of inverting: backgrounds turn dark grey, and text and borders lose some contrast. */
   dark() {
     const darken = (colour, from, to) =>
       `oklch(from ${colour} calc(${from} + ${to - from} * l) calc(c * 0.8) h / alpha)`;

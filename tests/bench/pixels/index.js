@@ -1,4 +1,4 @@
-// The pixel benchmark: `surefoot locate` beside OpenCV, on pictures alone.
+// The pixel benchmark: compares `surefoot locate` with OpenCV, using only images.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
@@ -10,7 +10,7 @@ import { median, rowsByKind, table } from "../table.js";
 import { drawCases, outcome } from "./cases.js";
 import { OWN_PAGES } from "./pages.js";
 
-/** Draws the cases into the project's folder. A sample leaves out the applications, which take long to start. */
+/** Renders the cases into the project's folder. A small sample skips the real applications, which start slowly. */
 export async function draw(t, work, options) {
   const browser = await launchChromium(t);
   try {
@@ -22,7 +22,7 @@ export async function draw(t, work, options) {
   }
 }
 
-/** Gives the cases, each with the `outcome` and the `ms` of `surefoot`, whole process. */
+/** Returns the cases, each with Surefoot's `outcome` and the `ms` that its whole process took, under `surefoot`. */
 export async function pixels(t, options) {
   const work = project(t);
   const cases = await draw(t, work, options);

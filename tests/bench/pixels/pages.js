@@ -1,4 +1,4 @@
-// Business screens of kinds that the frozen applications lack: dense forms, toolbars and icons in rows.
+// Business screens of kinds that the saved applications lack: dense forms, toolbars and icons in rows.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../browser/support/surefoot.js";

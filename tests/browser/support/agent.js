@@ -1,4 +1,4 @@
-// Stand-ins for the agent's models. Each knows only what it was sent.
+// Fake models for the agent. Each one decides only from the request that it receives.
 import assert from "node:assert/strict";
 import { modelApi } from "./model-api.js";
 import { send, WIRES } from "./wires.js";
@@ -6,7 +6,7 @@ import { send, WIRES } from "./wires.js";
 const QUOTED = '"(?:[^"\\\\]|\\\\.)*"';
 const CONTROL = new RegExp(`^ *\\[(\\d+)\\] (\\w+)(?: (${QUOTED}))?(?: in (${QUOTED}))?(.*)$`, "gm");
 
-/** An observation's text: its `page`, its numbered `controls`, and `number(name, row)` for one of those. */
+/** Parses an observation into its `page` text and its numbered `controls`. `number(name, row)` looks up a control. */
 export function observed(text) {
   const page = text.slice(text.lastIndexOf("\n<page>\n"));
   const controls = [...page.matchAll(CONTROL)].map(([, number, role, name = '""', row = '""', states]) => ({
@@ -21,7 +21,7 @@ export function observed(text) {
   return { page, controls, control, number };
 }
 
-/** The validator who is content once this text shows. */
+/** A fake validator that reports success once the page shows the `expected` text. */
 export const sees = (expected) => (seen) => ({
   evidence: `"${expected}" ${seen.page.includes(expected) ? "shows" : "does not show"}.`,
   achieved: seen.page.includes(expected),
@@ -30,7 +30,7 @@ export const sees = (expected) => (seen) => ({
   target: 0,
 });
 
-/** An executor who takes these turns, each a function of what it sees, and then repeats the last. */
+/** A fake executor that answers with each of these functions in turn, and then keeps repeating the last. */
 export function turns(...each) {
   let turn = 0;
   return (seen) => each[Math.min(turn++, each.length - 1)](seen);
@@ -39,8 +39,8 @@ export function turns(...each) {
 export const DONE = () => [["done", { success: true, summary: "It is done." }]];
 
 /**
- * One API for all roles. An executor answers with a list of `[tool, arguments]`, or with raw text.
- * `api.roles` lists who was asked.
+ * Starts one fake model API for all of the agent's roles. An executor answers with a list of `[tool, arguments]`, or
+ * with raw text. `api.roles` lists the roles that were called, in order.
  */
 export async function agentApi(t, roles, options = {}) {
   const answer = async (seen, response) => {
@@ -71,7 +71,7 @@ function useTools(calls, tools) {
   return { ...reply, content: [...reply.content, ...uses] };
 }
 
-/** `surefoot agent --json`, with its `result`. */
+/** Runs `surefoot agent --json`, and adds the parsed output as `result`. */
 export async function runAgent(work, task, args, env) {
   const ended = await work.surefoot(["agent", task, "--json", ...args], env);
   const result = ended.stdout ? JSON.parse(ended.stdout) : undefined;
@@ -110,7 +110,7 @@ export function shop(site, isRedesigned = false) {
       };
 }
 
-/** Shops by what it sees, and keeps no count of its turns. */
+/** A stateless fake executor for `shop`, which chooses each action from the current page alone. */
 export function shopper(seen) {
   const [, count, item] = seen.text.match(/^Task: .*?(\d+) of the (\w+)/);
   if (seen.page.includes("gift-wrapped")) return DONE();

@@ -1,9 +1,9 @@
-// The browser in which a test itself looks at pages.
+// Launches the Chromium that a test itself controls through Playwright.
 import { chromium } from "playwright-core";
 import { chromiumPath } from "./surefoot.js";
 
-// The last such flag wins, so it repeats the features of Playwright's own that matter here. The address bar's popups
-// and the spare renderer would cost each window three more processes.
+// Chromium uses only the last `--disable-features` flag, so this list repeats the relevant ones that Playwright
+// disables. It adds the address bar's popups and the spare renderer, which would cost three more processes per window.
 const FEATURES = [
   "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,LensOverlay,MediaRouter",
   "PaintHolding,ThirdPartyStoragePartitioning,Translate,OptimizationHints,HttpsFirstBalancedModeAutoEnable",
@@ -12,7 +12,7 @@ const FEATURES = [
 ];
 export const FLAGS = ["--disable-background-networking", `--disable-features=${FEATURES}`];
 
-/** It is closed when the test ends. */
+/** Launches Chromium, and closes it when the test ends. */
 export async function launchChromium(t) {
   const browser = await chromium.launch({ executablePath: chromiumPath(), args: FLAGS });
   t.after(() => browser.close());

@@ -14,8 +14,9 @@ export const byMethod = (get, post) => (request, response) =>
 export const on = (action, selector, more = {}) => ({ action, target: css(selector), ...more });
 
 /**
- * Runs many small flows at once, each on a site of its own. A case has `pages` and `steps`. With `later`, its flow is
- * learnt first, and those pages are changed before it runs. It `fails` or `heals` at `[number, pattern]`, or else passes.
+ * Runs many small flows at once, each on a site of its own. A case has `pages` and `steps`. If it has `later`, the flow
+ * is learnt first, and the pages in `later` replace the originals before the run. `fails` or `heals` gives the expected
+ * `[step number, message pattern]`. A case with neither must pass.
  */
 export async function contrast(t, cases, { env = {}, args = [] } = {}) {
   const [work, sites] = [project(t), {}];

@@ -14,7 +14,7 @@ import { root } from "./surefoot.js";
 
 export const VNC_PASSWORD = "made-up1";
 
-/** An X server that also serves VNC on loopback. `env` reaches it both ways. */
+/** Starts an X server that also serves VNC on loopback. `env` holds its `DISPLAY` and its VNC password. */
 export async function startScreen(t, work, size = "1000x700") {
   const passwords = work.write("vnc-passwd", execFileSync("tigervncpasswd", ["-f"], { input: VNC_PASSWORD }));
   const options = `-displayfd 3 -geometry ${size} -depth 24 -nolisten tcp -noreset -rfbport -1 -SecurityTypes VncAuth -UseBlacklist=0`;
@@ -22,7 +22,7 @@ export async function startScreen(t, work, size = "1000x700") {
   const server = spawn("Xtigervnc", [...options.split(" "), "-rfbunixpath", socket, "-PasswordFile", passwords], {
     stdio: ["ignore", "ignore", "ignore", "pipe"],
   });
-  // The server cannot be told to take any free port, so one is passed on to its socket.
+  // Xtigervnc cannot choose a free port itself, so listen on one here and forward it to the server's Unix socket.
   const relay = createServer({ noDelay: true }, (client) => pipeline(client, connect(socket), client, () => {}));
   t.after(() => server.kill());
   t.after(() => relay.close());
@@ -34,7 +34,7 @@ export async function startScreen(t, work, size = "1000x700") {
   return { server, port, env, run, address: `vnc://127.0.0.1:${port}` };
 }
 
-/** `draw(look)` shows it anew and empties its log. `at(name)` is a point on one of its controls. */
+/** Starts the Tk test program. `draw(look)` redraws it and clears its log. `at(name)` returns a point on a control. */
 export async function startProgram(t, work, screen) {
   const file = work.path("received.jsonl");
   const program = spawn("python3", ["-B", join(root, "tests/fixtures/desk_app.py"), file], {
@@ -68,7 +68,7 @@ export async function startProgram(t, work, screen) {
   return self;
 }
 
-/** A site whose front page is noVNC on the screen, under a form of its own. `/bare` is noVNC alone. */
+/** Serves a page with two ordinary buttons and a noVNC client for `screen`. `/bare` has only the noVNC client. */
 export async function serveNoVnc(t, screen) {
   const bridge = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   await once(bridge, "listening");
@@ -96,7 +96,7 @@ export async function serveNoVnc(t, screen) {
   });
 }
 
-/** Waits until the flow in the file has a step for which this holds. */
+/** Waits until the saved flow has a step that satisfies `isIt`. */
 export function recorded(work, isIt, name = "test.flow.json") {
   return until("the step", () => work.readJson(name).steps.some(isIt));
 }

@@ -38,7 +38,7 @@ export async function exported(work, flow, format, ...more) {
   return result.stdout.match(/ to (.*)\.\n/)[1];
 }
 
-/** Runs an export with the tool that it is for, in the system's Chromium. */
+/** Runs an exported test with its own tool (pytest, Puppeteer or Playwright), in the system's Chromium. */
 export async function runExport(work, file, env = {}) {
   const executablePath = chromiumPath();
   if (file.endsWith(".py")) {
@@ -58,6 +58,6 @@ export async function runExport(work, file, env = {}) {
   if (!existsSync(work.path("node_modules"))) symlinkSync(join(root, "node_modules"), work.path("node_modules"));
   const config = { testDir: "out", timeout: 60_000, use: { launchOptions: { executablePath } } };
   work.write("playwright.config.mjs", `export default ${JSON.stringify(config)};`);
-  // Node's test runner marks its children, and Playwright's would take that for its own.
+  // Unset the variable that Node's test runner sets for child processes, because it would confuse Playwright's runner.
   return succeeds(work, "playwright", ["test", file, "--reporter=line"], { NODE_TEST_CONTEXT: undefined, ...env });
 }

@@ -104,24 +104,24 @@ export async function openPanel(t, url, { env = {}, prepare, withIntruder = fals
       assert.deepEqual(await self.titles(), titles);
     },
 
-    /** Returns the path that the panel shows. */
+    /** Saves the flow under this name, and returns the file path that the panel shows. */
     async save(name) {
       await panel.getByLabel("Name").fill(name);
       await self.press("Save");
       return self.path("File");
     },
 
-    /** Waits for the end, and returns each step's outcome. */
+    /** Replays the open flow, waits for the run to end, and returns each step's outcome. */
     async replay() {
       const before = await panel.locator(".path code").allInnerTexts();
       await self.press("Replay");
-      // Each run has a report of its own, which tells its end from the last one's.
+      // Each run has its own report, so a new report path shows that this run has ended and not just the previous one.
       await until("the run", async () => !before.includes(await self.path("Report")));
       await self.status(/Passed|Healed|Failed/);
       return self.outcomes();
     },
 
-    /** Leaves the flow on show, if any, and opens this one from the library. */
+    /** Closes the open flow, if any, and opens the named one from the library. */
     async open(name) {
       if (await panel.getByRole("button", { name: "All flows" }).count()) await self.press("All flows");
       await panel.getByRole("button", { name }).click();
@@ -150,8 +150,8 @@ export async function openPanel(t, url, { env = {}, prepare, withIntruder = fals
 }
 
 /**
- * Another extension, which puts a frame of its own into a page as password managers do: once the page has an
- * element with the id `intrude`. Chrome then refuses its debugger to every other extension.
+ * Writes a second extension that inserts its own frame into a page, as password managers do, once the page has an
+ * element with the id `intrude`. Chrome then refuses the debugger to every other extension.
  */
 function intruder(app) {
   const everywhere = { matches: ["<all_urls>"] };
@@ -172,8 +172,8 @@ function intruder(app) {
 }
 
 /**
- * What the extension has in the documents of a page or an out-of-process frame: for each document that it has
- * entered, the page core's engine, or "idle" if that is not listening for clicks.
+ * Returns the recorder's state in each document of a page or out-of-process frame that the extension has injected: the
+ * page core's engine (such as "wasm"), or "idle" if it is not listening for clicks.
  */
 export async function recorders(target) {
   const session = await (target.page?.() ?? target).context().newCDPSession(target);
@@ -187,7 +187,7 @@ export async function recorders(target) {
   return answers.map(({ result }) => result.value).filter(Boolean);
 }
 
-/** A test is quicker than a person, so it waits for the recorder to arrive in a new document. */
+/** Waits until the recorder is running in a new document. Tests need this because they act faster than a person. */
 export function recorderIn(target, ...engines) {
   const expected = engines.length > 0 ? engines.join() : "wasm";
   return until(`the recorder (${expected})`, async () => (await recorders(target)).join() === expected);

@@ -14,9 +14,9 @@ export const QUICK_STEPS = [
   { action: "assertVariable", variable: "a", text: "1" },
 ];
 
-/** Starts a process that runs until it is ended, and waits until it has printed `ready`. */
+/** Starts a long-running `surefoot` process, and waits until its output matches `ready`. */
 async function launch(work, args, env, ready) {
-  // What a killed worker leaves behind goes with the project.
+  // Put temporary files inside the project, so that those of a killed worker are deleted with it.
   mkdirSync(work.path("tmp"), { recursive: true });
   const started = work.start(args, { TMPDIR: work.path("tmp"), SUREFOOT_HEAL_EMBEDDINGS: "off", ...env });
   const said = () => started.output.stdout + started.output.stderr;
@@ -59,7 +59,7 @@ function client(url, token) {
     /** Queues one flow, and gives its job. */
     queue: async (path = "test.flow.json", more = {}) =>
       (await self.post("/jobs", { flows: { paths: [path], ...more } })).jobs[0],
-    /** The job, once it has ended. */
+    /** Waits until the job has ended, and returns it. */
     ended: ({ id }) =>
       until(`the end of ${id}`, async () => {
         await pause(75);
@@ -71,14 +71,17 @@ function client(url, token) {
   return self;
 }
 
-/** A command with `--json`, which must succeed. */
+/** Runs a command with `--json`, asserts that it succeeds, and returns the parsed output. */
 export async function command(work, args, env) {
   const result = await work.surefoot([...args, "--json"], env);
   assert.equal(result.code, 0, result.all);
   return JSON.parse(result.stdout);
 }
 
-/** Takes webhooks, and answers with the `statuses` first. `verified(secret)` gives what it was sent. */
+/**
+ * Starts a webhook receiver that replies with `statuses` in order, and then with 204. `verified(secret)` checks the
+ * signatures and returns the payloads received.
+ */
 export async function receiver(t, statuses = []) {
   const posts = [];
   const site = await serve(t, {

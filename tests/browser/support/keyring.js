@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { until } from "./site.js";
 
 /**
- * A session bus of the test's own, which starts no service by itself. `start` puts a real GNOME Keyring on it.
- * `env` points a process at both.
+ * Starts a private D-Bus session bus that launches no services automatically. `start` runs a real GNOME Keyring on it,
+ * and `env` makes a process use the bus and the keyring.
  */
 export async function privateBus(t) {
   const dir = mkdtempSync(join(tmpdir(), "surefoot-bus-"));

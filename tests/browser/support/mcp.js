@@ -5,8 +5,8 @@ import { observed } from "./agent.js";
 import { binary, project } from "./surefoot.js";
 
 /**
- * The official client, on `surefoot mcp`. With `user`, it can ask: that gets each question, and gives "yes", "always"
- * or "no". `mcp.seen` is the last observation.
+ * Connects the official MCP client to `surefoot mcp`. If `user` is given, the client supports elicitation: `user`
+ * receives each question and returns "yes", "always" or "no". `mcp.seen` is the last observation.
  */
 export async function startMcp(t, args = [], { env, user, mode = "legacy" } = {}) {
   const client = new Client(

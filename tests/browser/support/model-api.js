@@ -24,7 +24,7 @@ export async function modelApi(t, respond, { provider = "anthropic", use = "visi
     if (!bytes) return;
     const bearer = request.headers.authorization?.replace(/^Bearer /, "");
     const key = provider === "anthropic" ? (request.headers["x-api-key"] ?? bearer) : bearer;
-    // Some gateways repeat the key, so this does too.
+    // Some gateways echo the API key in their error message, so this fake does too.
     if (key !== (wire.isKeyless ? undefined : KEY)) {
       return send(response, 401, wire.error("authentication_error", `invalid key: ${key}`, 401));
     }
@@ -45,12 +45,12 @@ export async function modelApi(t, respond, { provider = "anthropic", use = "visi
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   t.after(() => {
     server.close().closeAllConnections();
-    // A hook that throws keeps later ones from closing their browsers, so this one goes last.
+    // A hook that throws would stop later hooks from closing their browsers, so register the assertion last.
     t.after(() => assert.deepEqual(faults, [], "The model's API was misused"));
   });
   api.url = `http://127.0.0.1:${server.address().port}`;
   const settings = { MODEL: wire.model, URL: api.url, BACKOFF_MIN: "1ms", BACKOFF_MAX: "5ms" };
-  // The others are known from the model table.
+  // Surefoot infers the other providers from the model's name, using its model table.
   if (provider === "openrouter") settings.PROVIDER = provider;
   api.env = Object.fromEntries(
     Object.entries(settings).map(([name, value]) => [`SUREFOOT_${use.toUpperCase()}_${name}`, value]),
@@ -65,7 +65,7 @@ export function choose(seen, label, more = {}) {
   return { pick, confidence: 0.9, evidence: pick ? "It does the same." : "Nothing does the same.", ...more };
 }
 
-/** One candidate, as it stands among the alternatives. */
+/** Builds one candidate, in the format of the `alternatives` list in a vision answer. */
 export function sighting(box, more = {}) {
   return { box, confidence: 0.9, kind: "button", text: "", evidence: "It has the colour.", ...more };
 }
@@ -76,7 +76,7 @@ export function pick(box, more = {}) {
   return { ...sighting(box), found: Boolean(box), alternatives: [], ...(box ? more : nothing) };
 }
 
-/** Sends a message of Anthropic's. */
+/** Sends a successful reply in Anthropic's format. */
 export function reply(response, text, stopReason) {
   send(response, 200, WIRES.anthropic.reply(text, stopReason));
 }
@@ -130,7 +130,7 @@ function readImage(data, limits) {
   return image;
 }
 
-/** Structured output takes closed objects, and no ranges, lengths or references. */
+/** Asserts that structured output supports the schema: closed objects only, and no ranges, lengths or references. */
 function checkSchema(schema) {
   if (schema.type === "object") {
     checkKeys(schema, ["type", "properties", "required", "additionalProperties"], ["description"]);
@@ -146,7 +146,7 @@ function checkSchema(schema) {
   }
 }
 
-/** The real API can only answer within the schema that it was sent. */
+/** Asserts that a fake answer matches the request's schema, as the real API's answers always do. */
 function checkValue(value, schema) {
   assert.equal(Array.isArray(value) ? "array" : typeof value, schema.type.replace("integer", "number"));
   if (schema.enum) assert.ok(schema.enum.includes(value.toLowerCase()), `${value} is not in the enum`);
@@ -157,7 +157,9 @@ function checkValue(value, schema) {
   }
 }
 
-/** The box around solid patches of `colour` (#rrggbb). A lone pixel, as in the fringe of a letter, is no patch. */
+/**
+ * Returns the bounding box of all 2x2 blocks of `colour` (#rrggbb). Lone pixels, as at a letter's edge, are ignored.
+ */
 function find({ width, height, data }, colour) {
   const [red, green, blue] = Buffer.from(colour.slice(1), "hex");
   const matches = (at) =>

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path";
 import { binary } from "./surefoot.js";
 
-/** The folder, for PYTHONPATH, into which these packages are installed once. */
+/** Installs the packages on first use, and returns their folder for PYTHONPATH. */
 export function pythonPackages(name, packages) {
   const folder = join(dirname(binary), "../python", name);
   if (existsSync(folder)) return folder;

@@ -69,7 +69,7 @@ export async function record(work, url, use, { name = "test.flow.json", args = [
     };
     const endsOnCheck = () => !isCheck(work.readJson(name).steps.at(-2)) && isCheck(work.readJson(name).steps.at(-1));
     await use(page, { check, entered, endsOnCheck });
-    // Whatever the page has reported is then on its way to the host, ahead of the tab's closing.
+    // Wait briefly, so that the page's last events are sent to the host before the tab closes.
     await Promise.all(page.frames().map((frame) => frame.evaluate(() => new Promise((done) => setTimeout(done, 50)))));
     await page.close();
     const result = await ended;
@@ -83,11 +83,11 @@ export async function record(work, url, use, { name = "test.flow.json", args = [
 }
 
 /**
- * Waits for the recorder in a new tab. Surefoot holds such a tab until its recorder is there, but our own debugger lets
- * it go at once.
+ * Waits for the recorder in a new tab. Surefoot pauses a new tab until the recorder is injected, but the test's own
+ * debugger connection resumes it immediately.
  */
 async function entered(page) {
-  // A frame is in a tab that was entered before.
+  // A frame needs no wait, because its tab already has the recorder.
   if (!page.context) return;
   const session = await page.context().newCDPSession(page);
   const worlds = [];

@@ -37,13 +37,13 @@ function service(t, folder, command, options, signal, isReady) {
   return self;
 }
 
-/** `stop` is a crash. Its `url` is of a user who owns one database and may do nothing else. */
+/** Starts PostgreSQL. `stop` simulates a crash. `url` logs in as a user who owns one database and nothing else. */
 export async function postgres(t) {
   const debian = "/usr/lib/postgresql";
   const versions = existsSync(debian) ? readdirSync(debian).map((version) => join(debian, version, "bin")) : [];
   const program = (name) => find(name, versions);
   const [folder, [port]] = [mkdtempSync(join(tmpdir(), "surefoot-postgres-")), await freePorts(1)];
-  // It refuses to run as root.
+  // PostgreSQL refuses to run as root.
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   if (user.uid) chownSync(folder, user.uid, user.gid);
   const run = (name, ...args) => execFileSync(program(name), args, { cwd: folder, encoding: "utf8", ...user });
@@ -74,7 +74,10 @@ export async function postgres(t) {
   };
 }
 
-/** SeaweedFS, which checks signatures. Anyone may read, as a CDN would. `env` has Surefoot use it. */
+/**
+ * Starts SeaweedFS as an S3 server that checks signatures. It allows anonymous reads, as a CDN would. `env` configures
+ * Surefoot to use it.
+ */
 export async function s3(t) {
   const [folder, ports] = [mkdtempSync(join(tmpdir(), "surefoot-s3-")), await freePorts(8)];
   const [accessKey, secretKey] = ["made-up-id", "made-up-secret-key"];
@@ -94,7 +97,7 @@ export async function s3(t) {
   const [endpoint, filer] = ports.map((port) => `http://127.0.0.1:${port}`);
   const isReady = async () => {
     await pause(200);
-    // A write makes the bucket, and shows that there is a volume for it.
+    // Writing a file creates the bucket, and proves that a storage volume is ready.
     const body = new FormData();
     body.set("file", new Blob(["x".repeat(5000)]), "ready");
     const answers = await Promise.allSettled([

@@ -25,7 +25,7 @@ export async function serve(t, pages, headers = {}) {
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   t.after(() => server.close().closeAllConnections());
   site.url = `http://127.0.0.1:${server.address().port}`;
-  // Another site to the browser, so a frame from it runs in a process of its own.
+  // The browser treats this as a different site, so a frame from it runs in a process of its own.
   site.otherUrl = `http://localhost:${server.address().port}`;
   return site;
 }

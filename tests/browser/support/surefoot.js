@@ -31,7 +31,7 @@ export function project(t) {
   const home = join(dir, "home");
   const running = new Map();
   t.after(async () => {
-    // A worker that is asked nicely would first finish its jobs.
+    // Use SIGKILL for servers and workers, because on SIGTERM they would first finish their jobs.
     for (const child of running.keys()) child.kill(/^(serve|worker)$/.test(child.spawnargs[1]) ? "SIGKILL" : "SIGTERM");
     await Promise.all(running.values());
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
@@ -93,7 +93,7 @@ export function project(t) {
     flow: (site, steps, more = {}, name = "test.flow.json") =>
       self.write(name, { version: 1, baseUrl: site.url, ...more, steps: [{ action: "navigate", url: "/" }, ...steps] }),
 
-    /** Writes such a flow and learns it on the site as it is now. Clears the site's log. */
+    /** Writes a flow as `flow` does, runs `surefoot learn` on the current site, and clears the site's log. */
     async learn(site, steps, more = {}, name = "test.flow.json", env = {}) {
       self.flow(site, steps, more, name);
       const result = await self.surefoot(["learn", name, "--screenshots", "off"], env);
@@ -105,13 +105,13 @@ export function project(t) {
   return self;
 }
 
-/** A target reached by CSS, inside the frames reached by `frames`. */
+/** Builds a target from a CSS selector. `frames` are the selectors of the frames that contain it. */
 export function css(selector, ...frames) {
   return { selectors: [{ css: selector }], ...(frames.length > 0 && { frames: frames.map((frame) => css(frame)) }) };
 }
 
-/** The name that a password gets when it is recorded or imported on the site. */
+/** Returns the name of the secret that Surefoot creates for a password recorded or imported on this site. */
 export const passwordName = (site, word = "PASSWORD") => `${word}_${new URL(site.url).host.replace(/\W/g, "_")}`;
 
-/** The environment in which that password has this value. */
+/** Returns the environment variable that sets that secret to `value`. */
 export const password = (site, value, word) => ({ [`SUREFOOT_SECRET_${passwordName(site, word)}`]: value });

@@ -11,14 +11,14 @@ export const findsTarget = (seen) => pick(seen.find(TARGET));
 export const OLD = `<button id="export" data-log="export"
   style="position: absolute; left: 240px; top: 120px; width: 120px; height: 40px">Export report</button>`;
 
-/** The redesign: the button became a nameless icon, so only its picture tells it from its neighbours. */
+/** The redesigned page. The button is now an unlabelled icon that differs from its neighbours only visually. */
 export const NEW = toolbar(700, 300);
 
 export function icon(log, colour) {
   return `<button data-log="${log}" style="width: 24px; height: 24px; border: 0; background: ${colour}"></button>`;
 }
 
-/** Nine icons edge to edge, the right one in the middle at `x`, `y`. A slip in any direction hits a wrong one. */
+/** A 3x3 grid of icons with the correct one in the middle, at `x`, `y`. A miss in any direction hits a wrong icon. */
 export function toolbar(x, y) {
   const wrong = icon("wrong", "gray").repeat(4);
   return `<div style="position: absolute; left: ${x - 24}px; top: ${y - 24}px; display: grid; grid: auto / repeat(3, 24px)">
@@ -26,9 +26,9 @@ export function toolbar(x, y) {
 }
 
 /**
- * Makes a flow for each case that clicks `#export` on its `before` page, and runs them all in one command on
- * their `after` pages, with the case's `respond` as the model. Gives each case's step, the number of requests
- * that it made, and what its failure `said` of the model, which `model` describes as for `modelApi`.
+ * For each case, learns a flow that clicks `#export` on the `before` page. Then runs all flows in one command on the
+ * `after` pages, with each case's `respond` as the model. Each result has the `step`, the number of model `requests`,
+ * and in `said` the model's refused proposals. `model` holds the options for `modelApi`.
  */
 export async function runCases(t, cases, env = {}, jobs = 4, model = {}) {
   const list = Object.entries(cases).map(([name, details], index) => {

@@ -1,7 +1,7 @@
-// Each provider's wire contract. `read` checks a request as the real API would, and `reply` is its usual answer.
+// Each provider's HTTP API format. `read` validates a request as the real API would, and `reply` builds a response.
 import assert from "node:assert/strict";
 
-/** What every stand-in says that it billed. */
+/** The token usage that every fake API reports. */
 export const BILL = { input: 1000, output: 100 };
 
 export function send(response, status, body, headers) {
@@ -25,7 +25,7 @@ const anthropic = {
   path: "/v1/messages",
   read(body, headers) {
     assert.equal(headers["anthropic-version"], "2026-10-21");
-    // Sampling parameters and a forced tool are among what this refuses.
+    // This rejects any other key, including sampling parameters and a forced tool choice.
     checkKeys(body, ["model", "max_tokens", "messages"], ["system", "output_config", "tools"]);
     body.tools?.forEach(checkTool);
     assert.equal(body.messages.at(-1).role, "user", "The reply must not be prefilled");
@@ -46,7 +46,7 @@ const anthropic = {
     const { system, tools, max_tokens: room } = body;
     return { system, text: blocks.at(-1).text, images, schema: format?.schema, tools, room };
   },
-  /** Like a current model's, it opens with a thinking block. */
+  /** Builds a reply that starts with a thinking block, as the replies of current models do. */
   reply: (text, stopReason = "end_turn") => ({
     id: "msg_test",
     type: "message",

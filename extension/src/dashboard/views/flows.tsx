@@ -17,7 +17,7 @@ export function FlowsView({ query }: { query: Query }) {
   const [flows] = useServer<Flows>(`${API}/flows`, SELDOM);
   const [workers] = useServer<List<Machine>>(`${API}/workers`, ONCE);
   const [pool, setPool] = useState(DEFAULT_POOL);
-  const { act, refusal } = useAction();
+  const { act, errorAlert } = useAction();
   const pools = [...new Set([DEFAULT_POOL, ...itemsOf(workers).flatMap((worker) => worker.pools)])];
   const run = ({ path }: ListedFlow) =>
     act(
@@ -67,7 +67,7 @@ export function FlowsView({ query }: { query: Query }) {
           </>
         )}
       </Awaited>
-      {refusal}
+      {errorAlert}
     </>
   );
 }

@@ -11,7 +11,7 @@ import type { Heal, List } from "../shapes";
 
 export function HealsView({ query: { file, step } }: { query: Query }) {
   const { isAdmin } = useMe();
-  // Once, since a card that moved under the pointer could have the wrong heal accepted.
+  // Load only once. If a refresh moved the cards under the pointer, the user could accept the wrong heal.
   const [answer] = usePoll<List<Heal>>(
     `${file} ${step}`,
     () => ask("GET", `${API}/heals`),

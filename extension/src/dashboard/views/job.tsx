@@ -1,4 +1,4 @@
-// One job, followed while it runs.
+// The page of one job, which updates live while the job runs.
 import type { Consent } from "../../protocol";
 import { Awaited, Loading } from "../../shared/awaited";
 import { Ending } from "../../shared/cards";
@@ -29,7 +29,10 @@ async function loadMore(id: string, last: JobProgress | undefined): Promise<Repl
   return "result" in reply ? { result: { ...reply.result, events: [...known, ...reply.result.events] } } : reply;
 }
 
-/** A long job's events come in several answers, so its status does not say that all are here. */
+/**
+ * Returns the delay before the next poll. A long job's events arrive in several responses, so polling continues until
+ * the "ended" event has arrived, even if the job's status is already final.
+ */
 function pauseAfter({ job, events }: JobProgress): number {
   if (job.endedMs === null || events.at(-1)?.type !== "ended") return LIVE_MS;
   return job.webhook === "pending" ? OFTEN : ONCE;
@@ -37,7 +40,7 @@ function pauseAfter({ job, events }: JobProgress): number {
 
 function Progress({ job, events, result, refresh }: JobProgress & { refresh(): void }) {
   const me = useMe();
-  const { act, refusal } = useAction();
+  const { act, errorAlert } = useAction();
   const { id, status, question, failure } = job;
   const isOwn = me.isAdmin || job.token === me.name;
   const hasEnded = job.endedMs !== null;
@@ -71,7 +74,7 @@ function Progress({ job, events, result, refresh }: JobProgress & { refresh(): v
           {hasEnded && !result && failure && !isExplained(failure, events) && <Alert failure={failure} />}
         </div>
       </div>
-      {refusal}
+      {errorAlert}
     </>
   );
 }
@@ -95,7 +98,7 @@ function Facts({ job }: { job: Job }) {
   );
 }
 
-/** A job that no worker takes would wait for ever, and look as if it were next. */
+/** Warns if no worker can take a queued job, which would otherwise wait for ever and look about to start. */
 function Waiting({ job: { pool, lane } }: { job: Job }) {
   const [workers] = useServer<List<Machine>>(`${API}/workers`, OFTEN);
   const takesIt = ({ state, pools, hasDesktop, concurrency }: Machine) =>

@@ -1,4 +1,4 @@
-// The queue, and what became of each job and each time of a schedule.
+// The job queue, with the result of each job and of each time that a schedule was due.
 import { Awaited } from "../../shared/awaited";
 import { Prose } from "../../shared/text";
 import { link, type Query, withQuery } from "../address";
@@ -46,7 +46,10 @@ export function JobBadge({ job: { status, question } }: { job: Job }) {
   return <Badge status={question ? "waiting" : status} />;
 }
 
-/** A missed time is recorded when a server is back, which says less than when it was due. */
+/**
+ * Returns when the job was due. A missed scheduled job is only created once a server is running again, so its creation
+ * time would be misleading.
+ */
 export function timeOf({ firedMs, createdMs }: Job): number {
   return firedMs ?? createdMs;
 }

@@ -18,7 +18,8 @@ function useJobs(status: JobStatus, limit: number, everyMs: number) {
 
 export function UnderWay() {
   const [running, queued] = [useJobs("running", LARGEST_PAGE, OFTEN), useJobs("queued", LARGEST_PAGE, OFTEN)];
-  // A question comes first, since its job waits for someone. One that has just started can be in both lists.
+  // Jobs with an open question come first, because they wait for a person. A job that has just started can be in both
+  // lists, so duplicates are removed.
   const all = [...itemsOf(running), ...itemsOf(queued).toReversed()];
   const jobs = all
     .filter((job, index) => all.findIndex(({ id }) => id === job.id) === index)
@@ -61,7 +62,7 @@ export function UnderWay() {
 export function LatestFailures() {
   const pause = 3 * OFTEN;
   const [runs] = useServer<Page<Run>>(`${API}/runs?status=failed`, pause);
-  // A schedule's time that was missed, or whose flows could not be read, has no run.
+  // Jobs are fetched too, because a scheduled job that was missed, or whose flows could not be read, has no run.
   const jobs = [useJobs("failed", MOST_SHOWN, pause), useJobs("missed", 2, pause), useJobs("skipped", 2, pause)];
   const failures = [
     ...itemsOf(runs)

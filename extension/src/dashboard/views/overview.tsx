@@ -3,7 +3,7 @@ import { Awaited } from "../../shared/awaited";
 import { count } from "../../shared/text";
 import { link, type Query } from "../address";
 import { Chart, type Series } from "../chart";
-import { SpanChoice, spanned } from "../filters";
+import { SpanChoice, totalsPath } from "../filters";
 import { Empty, Heading, Section } from "../parts";
 import { SELDOM, useServer } from "../polling";
 import type { Day, Healer, Trend } from "../shapes";
@@ -17,7 +17,7 @@ const OUTCOMES = [
 ] satisfies Series[];
 
 export function Overview({ query }: { query: Query }) {
-  const [trend] = useServer<Trend>(spanned("trend", query), SELDOM);
+  const [trend] = useServer<Trend>(totalsPath("trend", query), SELDOM);
   return (
     <>
       <Heading title="Overview">

@@ -15,25 +15,25 @@ import { useMe } from "../session";
 import type { Run } from "../shapes";
 import { Time } from "../time";
 
-interface Whole {
+interface RunDetails {
   summary: Run;
   run: RunEnd;
 }
 
 export function RunView({ id }: { id: string }) {
-  const [answer] = useServer<Whole>(`dashboard/runs/${id}`, ONCE);
-  return <Awaited answer={answer}>{(whole) => <PastRun {...whole} />}</Awaited>;
+  const [answer] = useServer<RunDetails>(`dashboard/runs/${id}`, ONCE);
+  return <Awaited answer={answer}>{(details) => <PastRun {...details} />}</Awaited>;
 }
 
-function PastRun({ summary, run: { id, steps, failure, usage } }: Whole) {
+function PastRun({ summary, run: { id, steps, failure, usage } }: RunDetails) {
   const { isAdmin } = useMe();
-  const { act, refusal } = useAction();
+  const { act, errorAlert } = useAction();
   const [isDeleting, setDeleting] = useState(false);
   const list = useRef<HTMLOListElement>(null);
   const { flow, file, status, startedMs, durationMs, worker, schedule, job, isVoid } = summary;
   const failed = steps.findIndex((step) => step.status === "failed");
   const download = () => act(() => downloadZip(`${API}/runs/${id}/trace`, `${id}.zip`));
-  // Back must not lead to the run that is gone.
+  // Replace the history entry, so that Back does not lead to the deleted run.
   const remove = () =>
     act(
       () => ask("DELETE", `${API}/runs/${id}`),
@@ -99,7 +99,7 @@ function PastRun({ summary, run: { id, steps, failure, usage } }: Whole) {
           </ol>
         </div>
       </div>
-      {refusal}
+      {errorAlert}
     </>
   );
 }

@@ -18,11 +18,11 @@ export function SchedulesView() {
   const { isAdmin } = useMe();
   const [answer, refresh] = useServer<List<Schedule>>(`${API}/schedules`, 2 * OFTEN);
   const [isAdding, setAdding] = useState(false);
-  const [doomed, setDoomed] = useState<string>();
-  const { act, refusal } = useAction();
+  const [nameToRemove, setNameToRemove] = useState<string>();
+  const { act, errorAlert } = useAction();
   const pathOf = (name: string) => `${API}/schedules/${encodeURIComponent(name)}`;
   const remove = (name: string) => {
-    setDoomed(undefined);
+    setNameToRemove(undefined);
     void act(() => ask("DELETE", pathOf(name)), refresh);
   };
   const closeForm = () => {
@@ -43,7 +43,7 @@ export function SchedulesView() {
           post("run", () => go("jobs", { schedule: name })),
         )}
         {isPaused ? button("Resume", post("resume", refresh)) : button("Pause", post("pause", refresh))}
-        {button("Remove", () => setDoomed(name))}
+        {button("Remove", () => setNameToRemove(name))}
       </span>
     );
   };
@@ -57,9 +57,14 @@ export function SchedulesView() {
         )}
       </Heading>
       {isAdding && <NewSchedule onClose={closeForm} />}
-      {doomed && (
-        <Confirm key={doomed} action="Remove" onConfirm={() => remove(doomed)} onCancel={() => setDoomed(undefined)}>
-          Remove the schedule {doomed}? Its past runs stay.
+      {nameToRemove && (
+        <Confirm
+          key={nameToRemove}
+          action="Remove"
+          onConfirm={() => remove(nameToRemove)}
+          onCancel={() => setNameToRemove(undefined)}
+        >
+          Remove the schedule {nameToRemove}? Its past runs stay.
         </Confirm>
       )}
       <Awaited answer={answer}>
@@ -78,7 +83,7 @@ export function SchedulesView() {
           )
         }
       </Awaited>
-      {refusal}
+      {errorAlert}
     </>
   );
 }

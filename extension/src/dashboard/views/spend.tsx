@@ -3,7 +3,7 @@ import { Awaited } from "../../shared/awaited";
 import { dollars, Prose } from "../../shared/text";
 import type { Query } from "../address";
 import { Chart } from "../chart";
-import { SpanChoice, spanned } from "../filters";
+import { SpanChoice, totalsPath } from "../filters";
 import { Empty, Heading, Section } from "../parts";
 import { SELDOM, useServer } from "../polling";
 import { API } from "../server";
@@ -13,7 +13,7 @@ import { Table } from "../table";
 
 export function SpendView({ query }: { query: Query }) {
   const me = useMe();
-  const [answer] = useServer<Spending>(spanned("spend", query), SELDOM);
+  const [answer] = useServer<Spending>(totalsPath("spend", query), SELDOM);
   return (
     <>
       <Heading title="Spend">

@@ -10,7 +10,7 @@ import type { JobEvent } from "../shapes";
 const ANSWERS: Record<Consent, string> = { no: "Refused", once: "Allowed", always: "Allowed for the rest of the job" };
 
 export function Timeline({ events, isTask }: { events: JobEvent[]; isTask: boolean }) {
-  // Each attempt has a run of its own, which holds its pictures.
+  // The id of the current attempt's run, which is needed to load its screenshots.
   let run: string | null = null;
   const items = events.map((event, index) => {
     const { number: key, atMs } = event;
@@ -30,7 +30,7 @@ export function Timeline({ events, isTask }: { events: JobEvent[]; isTask: boole
       case "run":
         run = event.run;
         return null;
-      // A task's steps say again what its actions say.
+      // For an agent task, the step events only repeat the action events.
       case "step":
         return event.step && !isTask && <FinishedStep key={key} run={run} result={event.step} isWide />;
       case "plan":
@@ -61,7 +61,10 @@ export function Timeline({ events, isTask }: { events: JobEvent[]; isTask: boole
   );
 }
 
-/** Whether a step of the last attempt shows this failure already. A job may add to the remedy why it was not retried. */
+/**
+ * Returns whether a step of the last attempt already shows this failure. The remedy is compared too, because a job may
+ * append to it why it was not retried.
+ */
 export function isExplained({ message, remedy }: Failure, events: JobEvent[]): boolean {
   return events
     .slice(events.findLastIndex(({ type }) => type === "started"))

@@ -3,9 +3,9 @@ import { documentsOf } from "../inject";
 import { restored } from "../restore";
 import { recording, recordingIn, updateRecording } from "../state";
 import { originOf } from "../tabs";
-import { hearDialogs, onDebuggerDetached, onDebuggerEvent } from "./dialogs";
+import { onDebuggerDetached, onDebuggerEvent, watchDialogs } from "./dialogs";
 import { log, navigation } from "./log";
-import { type Arrival, causeOf, isTop } from "./navigation";
+import { causeOf, isTop, type NavigationDetails } from "./navigation";
 import { startIn, startInTab } from "./recorders";
 
 /** When each tab's pending navigation began. */
@@ -13,7 +13,7 @@ const began = new Map<number, number>();
 /** The HTTP status of each tab's pending navigation. */
 const statuses = new Map<number, number>();
 
-/** While these listeners are off, browsing does not even wake the worker. */
+/** Adds or removes the browser event listeners. While they are removed, browsing does not wake the service worker. */
 export function followBrowser(isOn: boolean): void {
   const change = isOn ? "addListener" : "removeListener";
   chrome.webNavigation.onBeforeNavigate[change](onBeforeNavigate);
@@ -29,14 +29,14 @@ export function followBrowser(isOn: boolean): void {
   chrome.debugger.onDetach[change](onDebuggerDetached);
 }
 
-/** Takes another tab into the recording. */
+/** Adds another tab to the recording. */
 export async function addTab(tab: number, byUser: boolean, time: number): Promise<void> {
   const current = recording();
   if (!current || current.tabIds.includes(tab)) return;
   updateRecording({ tabIds: [...current.tabIds, tab] });
   await Promise.all([
     log(time, { type: "tabOpened", tab, byUser, time }),
-    hearDialogs(tab),
+    watchDialogs(tab),
     startInTab(tab, current.options),
   ]);
 }
@@ -55,31 +55,34 @@ function onResponse({ tabId, statusCode }: { tabId: number; statusCode: number }
   statuses.set(tabId, statusCode);
 }
 
-async function onCommitted(arrival: Arrival): Promise<void> {
+async function onCommitted(details: NavigationDetails): Promise<void> {
   await restored;
-  const { tabId, url, timeStamp } = arrival;
+  const { tabId, url, timeStamp } = details;
   const current = recordingIn(tabId);
   if (!current) return;
-  if (arrival.documentLifecycle === "active") void startIn(arrival, current.options);
-  if (!isTop(arrival)) return;
-  // The debugger is refused on a new tab's page, and may be allowed on this one.
+  if (details.documentLifecycle === "active") void startIn(details, current.options);
+  if (!isTop(details)) return;
+  // Try the debugger again. Chrome refuses it on the new-tab page, but may allow it on this page.
   if (current.dialogTrouble && /^(https?|file):/.test(url)) {
     updateRecording({ dialogTrouble: null });
-    void hearDialogs(tabId);
+    void watchDialogs(tabId);
   }
   const [time, status] = [began.get(tabId) ?? timeStamp, statuses.get(tabId)];
   began.delete(tabId);
   statuses.delete(tabId);
-  await log(timeStamp, navigation(tabId, url, causeOf(arrival), time, status));
+  await log(timeStamp, navigation(tabId, url, causeOf(details), time, status));
 }
 
-async function onSameDocument(arrival: Arrival): Promise<void> {
+async function onSameDocument(details: NavigationDetails): Promise<void> {
   await restored;
-  const { tabId, url, timeStamp } = arrival;
-  if (recordingIn(tabId) && isTop(arrival)) await log(timeStamp, navigation(tabId, url, causeOf(arrival), timeStamp));
+  const { tabId, url, timeStamp } = details;
+  if (recordingIn(tabId) && isTop(details)) await log(timeStamp, navigation(tabId, url, causeOf(details), timeStamp));
 }
 
-/** For what the debugger does not tell. This event has the name that the site gave, before the browser numbers it. */
+/**
+ * Records downloads that the debugger does not report. This event has the site's file name, before the browser adds a
+ * suffix such as " (1)".
+ */
 function onDownload(item: chrome.downloads.DownloadItem): void {
   void restored.then(async () => {
     const tabIds = recording()?.tabIds.filter(recordingIn) ?? [];

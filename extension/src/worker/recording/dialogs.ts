@@ -1,29 +1,29 @@
-// Hears what only the debugger tells without changing the page: dialogs and their answers, and requests.
-import { messageOf, within } from "../problem";
+// Records dialogs, their answers and network requests. Only the debugger can report these without changing the page.
+import { messageOf, withTimeout } from "../problem";
 import { restored } from "../restore";
 import { recordingIn, updateRecording } from "../state";
 import { log, scrubAnswer } from "./log";
-import { hearRequests, ignoreRequests, onNetworkEvent } from "./requests";
+import { onNetworkEvent, unwatchRequests, watchRequests } from "./requests";
 
 const ENABLE_MS = 3000;
 
-export async function hearDialogs(tabId: number): Promise<void> {
-  // It may be attached already, from before the worker last stopped. Then the command works all the same.
+export async function watchDialogs(tabId: number): Promise<void> {
+  // Attaching fails if the debugger is still attached from before the worker restarted. The commands below still work.
   const refusal = await chrome.debugger.attach({ tabId }, "1.3").then(() => null, messageOf);
   const enabled = chrome.debugger
     .sendCommand({ tabId }, "Page.enable")
-    .then(() => hearRequests(tabId))
+    .then(() => watchRequests(tabId))
     .catch(async (error) => {
       const isOpen = await chrome.tabs.get(tabId).then(Boolean, () => false);
       if (isOpen && recordingIn(tabId)) updateRecording({ dialogTrouble: refusal ?? messageOf(error) });
     });
-  // A page that is busy answers later.
-  await within(ENABLE_MS, enabled).catch(() => {});
-  if (!recordingIn(tabId)) await ignoreDialogs(tabId);
+  // Do not wait long, because a busy page replies late.
+  await withTimeout(ENABLE_MS, enabled).catch(() => {});
+  if (!recordingIn(tabId)) await unwatchDialogs(tabId);
 }
 
-export function ignoreDialogs(tabId: number): Promise<void> {
-  ignoreRequests(tabId);
+export function unwatchDialogs(tabId: number): Promise<void> {
+  unwatchRequests(tabId);
   return chrome.debugger.detach({ tabId }).catch(() => {});
 }
 
@@ -59,6 +59,6 @@ export async function onDebuggerDetached({ tabId }: chrome.debugger.Debuggee, re
   await restored;
   if (tabId === undefined || !recordingIn(tabId)) return;
   if (reason === "canceled_by_user") updateRecording({ dialogTrouble: "The debugger was cancelled." });
-  // The tab has closed, or shows something that the debugger may not touch. Trying again tells which.
-  else await hearDialogs(tabId);
+  // The tab has closed, or shows a page on which the debugger is not allowed. Attaching again reveals which.
+  else await watchDialogs(tabId);
 }

@@ -1,14 +1,14 @@
 // Starts, pauses and stops a recording.
 import type { Failure, RecordedEvent } from "../../protocol";
-import { call, enter } from "../inject";
+import { call, injectCore } from "../inject";
 import { append, clearJournal, isFull, LARGEST_JOURNAL_MIB, showFlow } from "../journal";
 import { newOptions } from "../options";
-import { within } from "../problem";
+import { withTimeout } from "../problem";
 import { restored } from "../restore";
 import { recording, report, update, updateRecording } from "../state";
 import { refusedScript, topDocument, urlOf } from "../tabs";
 import { addTab, followBrowser } from "./browser";
-import { hearDialogs, ignoreDialogs } from "./dialogs";
+import { unwatchDialogs, watchDialogs } from "./dialogs";
 import { allLogged, log, navigation, scrubUrl } from "./log";
 import { startInTab, stopRecorders } from "./recorders";
 
@@ -27,14 +27,14 @@ export async function recordNewFlow(tabId: number): Promise<void> {
   await begin([tabId]);
 }
 
-/** Records into the open flow, after a step or at its end, in tabs that are as its steps left them. */
+/** Continues recording the open flow, after a step or at its end. The tabs must be as the earlier steps left them. */
 export async function recordOn(tabIds: number[], after: string | null): Promise<void> {
   const describe = async (tab: number) => ({ tab, url: await scrubUrl((await topDocument(tab)).url) });
   await append({ type: "began", after, tabs: await Promise.all(tabIds.map(describe)) });
   await begin(tabIds);
 }
 
-/** Takes in a tab that the user opened. */
+/** Adds a tab that the user opened to the recording. */
 export async function recordTab(tabId: number): Promise<void> {
   const [{ url }, time] = [await topDocument(tabId), Date.now()];
   await Promise.all([addTab(tabId, true, time), log(time, navigation(tabId, url, "address", time))]);
@@ -52,7 +52,7 @@ export async function resumeRecording(): Promise<void> {
   const { tabIds = [], pausedAt } = recording() ?? {};
   if (!pausedAt) return;
   for (const tabId of tabIds) {
-    // The steps that follow would not replay on the page that the pause began on.
+    // If the tab navigated during the pause, record that. Otherwise the next steps would replay on the wrong page.
     const [url, time] = [await scrubUrl(await urlOf(tabId)), Date.now()];
     if (url !== pausedAt[tabId]) await log(time, navigation(tabId, url, "address", time));
   }
@@ -67,7 +67,7 @@ export function stopRecording(): Promise<void> {
   return stopping;
 }
 
-/** Call it on every change of the state. */
+/** Stops the recording if the journal is full. Call it on every change of the state. */
 export function stopIfFull(): void {
   if (!stopping && recording() && isFull()) stopRecording().then(() => update({ problem: FULL }), report);
 }
@@ -77,11 +77,14 @@ export function follow(isOn: boolean): void {
   chrome.tabs.onRemoved[isOn ? "addListener" : "removeListener"](onTabClosed);
 }
 
-/** For a worker that has just started. Documents reconnect by themselves, but the debugger may have been let go. */
+/**
+ * Resumes a recording after the service worker restarts. Documents reconnect by themselves, but the debugger may have
+ * been detached.
+ */
 export async function takeOverRecording(): Promise<void> {
   const current = recording();
   follow(Boolean(current));
-  if (current && !current.pausedAt && !current.dialogTrouble) await Promise.all(current.tabIds.map(hearDialogs));
+  if (current && !current.pausedAt && !current.dialogTrouble) await Promise.all(current.tabIds.map(watchDialogs));
 }
 
 async function begin(tabIds: number[]): Promise<void> {
@@ -96,12 +99,12 @@ async function begin(tabIds: number[]): Promise<void> {
 async function listen(): Promise<void> {
   const current = recording();
   if (current)
-    await Promise.all(current.tabIds.flatMap((tabId) => [startInTab(tabId, current.options), hearDialogs(tabId)]));
+    await Promise.all(current.tabIds.flatMap((tabId) => [startInTab(tabId, current.options), watchDialogs(tabId)]));
 }
 
 async function stopListening(tabIds: number[]): Promise<void> {
   await stopRecorders();
-  await Promise.all(tabIds.map(ignoreDialogs));
+  await Promise.all(tabIds.map(unwatchDialogs));
   await allLogged();
 }
 
@@ -126,11 +129,12 @@ async function onTabClosed(tab: number): Promise<void> {
 async function started(tab: number): Promise<RecordedEvent> {
   const { url, documentId } = await topDocument(tab);
   const measure = async (documentId: string) => {
-    await enter({ tabId: tab, documentId });
+    await injectCore({ tabId: tab, documentId });
     return call({ tabId: tab, documentId }, () => surefoot.view());
   };
   const view =
-    documentId && (await within(START_MS, measure(documentId)).catch((error) => Promise.reject(refusedScript(error))));
+    documentId &&
+    (await withTimeout(START_MS, measure(documentId)).catch((error) => Promise.reject(refusedScript(error))));
   const { width = 0, height = 0 } = view || (await chrome.tabs.get(tab));
   const status = view ? view.status : undefined;
   const [locale, timezone] = [navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone];

@@ -1,4 +1,4 @@
-// Writes what happened into the journal, with no password in it.
+// Writes recorded events to the journal, with passwords removed.
 import type { Cause, Observation, RecordedEvent } from "../../protocol";
 import { withHost } from "../host";
 import { append, showFlow, withDraft } from "../journal";
@@ -6,7 +6,7 @@ import { report } from "../state";
 
 const writing = new Set<Promise<void>>();
 
-/** `event` may still be on its way, and may come to nothing. `time` gives it its place among the others. */
+/** Appends an event to the journal, ordered by `time`. `event` may be a promise, and is skipped if that gives null. */
 export function log(time: number, event: RecordedEvent | Promise<RecordedEvent | null>, key?: string): Promise<void> {
   const written = Promise.resolve(event)
     .then(async (event) => {
@@ -34,7 +34,7 @@ export async function navigation(
   return { type: "navigated", tab, url: await scrubUrl(url), cause, status, time };
 }
 
-/** The host knows which parts hold a credential. Without it, all that could are dropped. */
+/** Has the host remove credentials from a URL. If the host is down, drops the whole user info and query instead. */
 export async function scrubUrl(url: string): Promise<string> {
   if (!/[?@=]|[^/]{20}/.test(url)) return url;
   return withHost((host) => host.request("scrubUrl", { url })).catch(() => url.replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, ""));
@@ -44,7 +44,10 @@ export async function scrubAnswer(question: string, answer: string): Promise<str
   return answer && withHost((host) => host.request("scrubAnswer", { question, answer })).catch(() => "");
 }
 
-/** Input to a canvas comes with pictures, and may be a password. Only the steps that the host makes of it are kept. */
+/**
+ * Input to a canvas comes with screenshots and may be a password, so only the steps that the host derives from it are
+ * kept.
+ */
 export async function withoutPictures(observation: Observation): Promise<Observation> {
   if (typeof observation.gesture !== "object" || !("canvas" in observation.gesture)) return observation;
   const made = await withDraft((host) => host.request("canvas", { observation }));
@@ -52,7 +55,10 @@ export async function withoutPictures(observation: Observation): Promise<Observa
   return made.observation;
 }
 
-/** The content of an uploaded file would fill the journal, so it goes to the disk at once. */
+/**
+ * If the observation is a file upload, has the host write the file to disk at once and returns true. The content would
+ * otherwise fill the journal.
+ */
 export async function keepIfFile(observation: Observation): Promise<boolean> {
   if (typeof observation.gesture !== "object" || !("file" in observation.gesture)) return false;
   for (const path of await withDraft((host) => host.request("keep", { observation }))) {

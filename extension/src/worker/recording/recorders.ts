@@ -2,8 +2,8 @@
 import { type FromRecorder, RECORDER_PORT, type RecorderOptions, type ToRecorder } from "../../messages";
 import type { Failure } from "../../protocol";
 import { trackFrames } from "../frames";
-import { call, type Document, documentsOf, enter } from "../inject";
-import { within } from "../problem";
+import { call, type Document, documentsOf, injectCore } from "../inject";
+import { withTimeout } from "../problem";
 import { restored } from "../restore";
 import { recordingIn, report, update } from "../state";
 import { refusedScript, topDocument } from "../tabs";
@@ -12,7 +12,7 @@ import { keepIfFile, log, withoutPictures } from "./log";
 const START_MS = 20_000;
 const STOP_MS = 3000;
 
-/** Each recorded document, and when all that it will ever send is in the journal. */
+/** Maps each recorded document's port to a promise that resolves once it has closed and its events are logged. */
 const recorders = new Map<chrome.runtime.Port, Promise<void>>();
 
 /** Returns once the top document is being recorded. A frame that is stuck must not hold that up. */
@@ -21,14 +21,14 @@ export async function startInTab(tabId: number, options: RecorderOptions): Promi
   await starts.find(({ depth }) => depth === 0)?.done;
 }
 
-/** Harmless in a document that is already being recorded. */
+/** Starts the recorder in a document. It is safe to call for a document that is already being recorded. */
 export async function startIn({ tabId, documentId }: Document, options: RecorderOptions): Promise<void> {
   const document = { tabId, documentId };
   const start = () => call(document, (options) => surefootRecorder.start(options), options);
   try {
-    await within(START_MS, enter(document).then(start));
+    await withTimeout(START_MS, injectCore(document).then(start));
   } catch (error) {
-    // Mostly the document is gone already, or is an advertisement's. A whole page going unrecorded must be told.
+    // Usually the document is already gone or is an ad's frame. Report the error only if the top document is affected.
     const top = await topDocument(tabId).catch(() => undefined);
     if (top?.documentId === documentId && recordingIn(tabId)) report(refusedScript(error));
   }
@@ -36,11 +36,11 @@ export async function startIn({ tabId, documentId }: Document, options: Recorder
 
 export async function stopRecorders(): Promise<void> {
   for (const port of recorders.keys()) tell(port, { type: "stop" });
-  // A page that is stuck stops when it next runs.
-  await within(STOP_MS, Promise.all(recorders.values())).catch(() => {});
+  // Do not wait for a page that is stuck. It stops recording as soon as it runs again.
+  await withTimeout(STOP_MS, Promise.all(recorders.values())).catch(() => {});
 }
 
-/** Serves a document that has connected. One that is not part of this recording is told to stop. */
+/** Handles a connection from a document's recorder. A recorder that is not part of this recording is told to stop. */
 export function acceptRecorder(port: chrome.runtime.Port): void {
   const { tab: { id: tab = chrome.tabs.TAB_ID_NONE } = {}, documentId, frameId } = port.sender ?? {};
   const wanted = async () => {

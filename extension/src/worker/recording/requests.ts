@@ -1,11 +1,11 @@
-// Follows the recorded tabs' requests. The host cuts each down to what the journal may keep.
+// Tracks the recorded tabs' network requests. The host reduces each one to the parts that the journal may store.
 import type { DebuggerEvent } from "../../protocol";
 import { withHost } from "../host";
 import { log } from "./log";
 
-/** Enough to get through a framework's promises to the timer behind them. */
+/** Deep enough to trace a request back through a framework's promises to the timer that caused it. */
 const ASYNC_STACK_DEPTH = 8;
-/** The browser keeps the content of responses up to this size. An API's report of an error is far smaller. */
+/** The browser buffers response bodies up to this many bytes. An API's error response is far smaller. */
 const LONGEST_REPLY = 256 << 10;
 const TYPES = ["Document", "XHR", "Fetch"];
 
@@ -18,8 +18,8 @@ interface NetworkEvent {
 /** Each tab's top frame, and the events of its requests that are under way. */
 const tabs = new Map<number, { top: string; open: Map<string, DebuggerEvent[]> }>();
 
-/** For a tab that the debugger is attached to. */
-export async function hearRequests(tabId: number): Promise<void> {
+/** Starts tracking a tab's requests. The debugger must already be attached. */
+export async function watchRequests(tabId: number): Promise<void> {
   const send = (method: string, params = {}) => chrome.debugger.sendCommand({ tabId }, method, params);
   const [tree] = await Promise.all([
     send("Page.getFrameTree"),
@@ -31,7 +31,7 @@ export async function hearRequests(tabId: number): Promise<void> {
   tabs.set(tabId, { top, open: tabs.get(tabId)?.open ?? new Map() });
 }
 
-export function ignoreRequests(tabId: number): void {
+export function unwatchRequests(tabId: number): void {
   tabs.delete(tabId);
 }
 
@@ -46,7 +46,7 @@ export async function onNetworkEvent(tabId: number, event: DebuggerEvent): Promi
   if (!tab || !events || !(begins || ends || method === "Network.responseReceived")) return;
   events.push(event);
   if (ends) tab.open.delete(requestId);
-  // A write counts even if it never ends, as when its page is left.
+  // A request other than GET is logged before it ends, because it may never end, for example if the page is left.
   const sent = (events[0]?.[1] as NetworkEvent | undefined)?.request;
   if (!ends && sent?.method === "GET") return;
   const known = [...events];
@@ -63,7 +63,7 @@ export async function onNetworkEvent(tabId: number, event: DebuggerEvent): Promi
   );
 }
 
-/** The host looks in a write's reply for the report of an error. The content is gone if the page has been left. */
+/** Reads a response body, which the host checks for an error message. It is unavailable once the page is left. */
 async function readContent(tabId: number, requestId: string, time: number): Promise<DebuggerEvent[]> {
   const reply = await chrome.debugger.sendCommand({ tabId }, "Network.getResponseBody", { requestId }).catch(() => {});
   return [["Network.contentRead", { requestId, content: (reply as { body?: string } | undefined)?.body }, time]];

@@ -1,4 +1,4 @@
-// One tab under `chrome.debugger`.
+// Controls one tab through `chrome.debugger`.
 import { messageOf } from "../problem";
 import { Listeners } from "./listeners";
 import type { Emit, Params } from "./types";
@@ -7,20 +7,20 @@ const VERSION = "1.3";
 const NOT_SENT = /^(Debugger is not attached|Cannot access|Cannot attach|No tab with)/;
 const CUT_SHORT = /^Detached while handling/;
 
-/** The debugger went before a command was answered. */
-export class Lost extends Error {
+/** The debugger was detached before a command got its reply. `wasSent` is whether the command reached the tab. */
+export class DebuggerDetached extends Error {
   constructor(readonly wasSent: boolean) {
     super("The debugger was detached.");
   }
 }
 
 export class DebuggedTab {
-  /** The sessions of frames and workers, each with its parent's. */
+  /** Maps the session id of each frame or worker to its parent's session id. */
   readonly sessions = new Map<string, string | undefined>();
   private readonly frames = new Set<string>();
   private readonly listeners = new Listeners();
-  /** The top frame's documents that the browser has loaded, less those that the engine was told of. */
-  private untold = 0;
+  /** The number of top-frame navigations that the browser has committed but the engine has not been told about. */
+  private unreportedNavigations = 0;
 
   constructor(
     private readonly tabId: number,
@@ -37,11 +37,11 @@ export class DebuggedTab {
       if (source.tabId === tabId) onDetach(reason === "canceled_by_user");
     });
     this.listeners.add(chrome.webNavigation.onCommitted, (details) => {
-      if (details.tabId === tabId && details.frameId === 0) this.untold++;
+      if (details.tabId === tabId && details.frameId === 0) this.unreportedNavigations++;
     });
   }
 
-  /** Returns what the browser said if it refused. */
+  /** Attaches the debugger. Returns null on success, or else the browser's error message. */
   attach(): Promise<string | null> {
     return chrome.debugger.attach({ tabId: this.tabId }, VERSION).then(() => null, messageOf);
   }
@@ -51,18 +51,18 @@ export class DebuggedTab {
       return (await chrome.debugger.sendCommand({ tabId: this.tabId, sessionId }, method, params)) ?? {};
     } catch (error) {
       const message = messageOf(error);
-      throw CUT_SHORT.test(message) || NOT_SENT.test(message) ? new Lost(CUT_SHORT.test(message)) : error;
+      throw CUT_SHORT.test(message) || NOT_SENT.test(message) ? new DebuggerDetached(CUT_SHORT.test(message)) : error;
     }
   }
 
-  /** Tells the engine that the frames it knew are gone. Returns whether it has missed the top frame's navigating. */
+  /** Tells the engine that its known frames are gone. Returns whether the engine missed a top-frame navigation. */
   forgetFrames(top: string): boolean {
     this.frames.delete(top);
     for (const frameId of this.frames) this.emit("Page.frameDetached", { frameId, reason: "remove" });
     for (const [sessionId, parent] of [...this.sessions].reverse()) {
       this.emit("Target.detachedFromTarget", { sessionId }, parent);
     }
-    return this.untold > 0;
+    return this.unreportedNavigations > 0;
   }
 
   async detach(): Promise<void> {
@@ -77,7 +77,7 @@ export class DebuggedTab {
   private note(method: string, params: Params, sessionId?: string): void {
     if (method === "Target.attachedToTarget") this.sessions.set(params.sessionId, sessionId);
     else if (method === "Target.detachedFromTarget") this.sessions.delete(params.sessionId);
-    else if (method === "Page.frameNavigated" && !params.frame.parentId && !sessionId) this.untold--;
+    else if (method === "Page.frameNavigated" && !params.frame.parentId && !sessionId) this.unreportedNavigations--;
     else if (method === "Page.frameDetached" && params.reason !== "swap") this.frames.delete(params.frameId);
     else if (method.startsWith("Page.frame") && params.frameId) this.frames.add(params.frameId);
   }

@@ -1,17 +1,18 @@
-// The action that is under way when the debugger goes. Its element was verified in a world that is now
-// out of reach, so what has not begun is reported as not done, and the engine finds the element again.
+// Handles the action that is in progress when the debugger is detached. Its element was verified in an isolated world
+// that can no longer be reached, so input that has not started is reported as not done, and the engine finds the
+// element again.
 import { coreMethod } from "./protocol";
 import type { Params } from "./types";
 
-/** The core's methods that give input. The engine reads "the document is gone" from them as "done". */
+/** The page core's methods that give input. If one fails with "the document is gone", the engine assumes it worked. */
 const ACTS = ["setValue", "choose", "submit", "giveFiles"];
 const NAVIGATES = ["Page.navigate", "Page.reload", "Page.navigateToHistoryEntry"];
 
 export class Handover {
-  /** Whether the debugger's world has armed its guard for input of which none has been given yet. */
+  /** Whether the page core's input guard was armed through the debugger, and no input has been sent since. */
   private isAwaitingInput = false;
 
-  /** Where the real mouse went down, until it comes up. */
+  /** The position of the last real mouse press, until the button is released. */
   private pressedAt?: string;
 
   constructor(private readonly top: string) {}
@@ -24,28 +25,28 @@ export class Handover {
     else if (method.startsWith("Input.") || coreMethod(params) === "disarm") this.isAwaitingInput = false;
   }
 
-  /** The reply to a command that reached the browser and lost its answer, if it must not be done twice. */
+  /** Makes up a reply for a command that was sent but never answered, if it must not be repeated. */
   replyToCutShort(method: string, params: Params): object | undefined {
-    // The engine will not go on to the input.
+    // The `arm` call fails, so the engine will not send the input that it was for.
     if (coreMethod(params) === "arm") this.isAwaitingInput = false;
     if (method.startsWith("Input.")) return {};
     return NAVIGATES.includes(method) ? { frameId: this.top } : undefined;
   }
 
-  /** The reply to a command that the debugger never got, if it belongs to that action. */
+  /** Makes up a reply for a command that was never sent, if it is part of the interrupted action. */
   replyToUnsent(method: string, params: Params, isOldObject: boolean): object | undefined {
     const called = coreMethod(params) ?? "";
     if (isOldObject && ACTS.includes(called)) return { result: { value: { Err: "Detached" } } };
     if (params.type === "mouseReleased" && this.pressedAt) {
       const wasDragged = this.pressedAt !== pointOf(params);
       this.pressedAt = undefined;
-      // The script never saw the press, so it would click whatever the drag had reached.
+      // Drop the release of a drag. The synthetic script never saw the press, so it would click where the drag ended.
       if (wasDragged) return {};
     }
     if (!this.isAwaitingInput) return undefined;
     if (method.startsWith("Input.")) return {};
     if (called === "disarm" || called === "arm") this.isAwaitingInput = false;
-    // "The guard stopped the input."
+    // `true` from `disarm` tells the engine that the guard blocked the input, so the action was not done.
     return called === "disarm" ? { result: { value: true } } : undefined;
   }
 }

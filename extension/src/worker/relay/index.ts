@@ -1,7 +1,7 @@
-// Lets the host's engine drive the user's tab, and the tabs that it opens, as if they were a browser of its own.
-// Messages without a session are the first tab's.
+// Relays DevTools protocol messages, so that the host's engine can control the user's tab and the tabs that it opens as
+// if they were a browser of its own. Messages without a session id belong to the first tab.
 import type { CdpCommand } from "../../protocol";
-import { within } from "../problem";
+import { withTimeout } from "../problem";
 import { topDocument } from "../tabs";
 import { Listeners } from "./listeners";
 import { noSession, protocolError } from "./protocol";
@@ -14,13 +14,13 @@ const BLANK_PAGE_MS = 10_000;
 
 /** Throws a `Problem` if the tab cannot be driven at all. */
 export async function openRelay(tabId: number, onMessage: OnMessage, onEnd: OnEnd): Promise<Relay> {
-  if ((await topDocument(tabId)).isNewTab) await within(BLANK_PAGE_MS, showBlankPage(tabId));
+  if ((await topDocument(tabId)).isNewTab) await withTimeout(BLANK_PAGE_MS, showBlankPage(tabId));
   const relay = new Tabs(onMessage, onEnd);
   await relay.add(tabId);
   return relay;
 }
 
-/** Lets go of what a relay that began in this tab still held when the browser stopped the worker. */
+/** Detaches the debugger from the tabs of a relay that was still open when the browser stopped the service worker. */
 export async function releaseOrphanedTabs(first: number): Promise<void> {
   const targets = await chrome.debugger.getTargets().catch(() => []);
   const tabIds = new Set([first, ...targets.flatMap(({ attached, tabId }) => (attached && tabId ? [tabId] : []))]);
@@ -33,7 +33,7 @@ class Tabs implements Relay {
   private readonly followed = new Set<number>();
   private readonly closed = new Set<number>();
   private readonly listeners = new Listeners();
-  /** Tabs are announced in the order that they opened, and a tab's end after its start. */
+  /** A queue that reports tabs to the engine in the order that they opened, and a tab's closing after its opening. */
   private announcements: Promise<unknown> = Promise.resolve();
   private isClosed = false;
 
@@ -41,12 +41,12 @@ class Tabs implements Relay {
     private readonly onMessage: OnMessage,
     private readonly onEnd: OnEnd,
   ) {
-    // A tab's `openerTabId` would also take in the tabs that the user opens meanwhile.
+    // Use this event instead of a tab's `openerTabId`, which would also match tabs that the user opens meanwhile.
     this.listeners.add(chrome.webNavigation.onCreatedNavigationTarget, ({ sourceTabId, tabId }) => {
       if (this.followed.has(sourceTabId)) void this.add(tabId, sourceTabId);
     });
     this.listeners.add(chrome.tabs.onRemoved, (tabId) => {
-      if (this.followed.has(tabId)) void this.inTurn(() => this.removed(tabId));
+      if (this.followed.has(tabId)) void this.enqueue(() => this.removed(tabId));
     });
   }
 
@@ -68,19 +68,19 @@ class Tabs implements Relay {
   async close(): Promise<void> {
     this.isClosed = true;
     this.listeners.removeAll();
-    await this.inTurn(() => Promise.all(this.tabs.map((tab) => tab.close())));
+    await this.enqueue(() => Promise.all(this.tabs.map((tab) => tab.close())));
   }
 
   add(tabId: number, openerId?: number): Promise<RelayedTab> {
     this.followed.add(tabId);
-    // A popup does not wait for its debugger, so this does not wait for its turn.
+    // Attach immediately instead of in the queue, because a popup starts loading without waiting for the debugger.
     const opening = RelayedTab.open(tabId, {
       emit: (method, params, child) => {
         if (this.tabIds().includes(tabId)) this.tell({ method, params, sessionId: child ?? this.sessionOf(tabId) });
       },
       onCancel: () => this.onEnd("stop"),
     });
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const tab = await opening;
       if (this.tabs.push(tab) === 1) return tab;
       const opener = this.tabs.find(({ id }) => id === openerId)?.targetId;
@@ -129,7 +129,7 @@ class Tabs implements Relay {
     return tabId === this.tabs[0]?.id ? undefined : `tab:${tabId}`;
   }
 
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+  private enqueue<T>(work: () => Promise<T>): Promise<T> {
     const done = this.announcements.then(work);
     this.announcements = done.catch(console.error);
     return done;
@@ -140,7 +140,7 @@ class Tabs implements Relay {
   }
 }
 
-/** The debugger is refused on the browser's new-tab page, but not on a blank one. */
+/** Navigates to about:blank, because Chrome allows the debugger there but not on its new-tab page. */
 function showBlankPage(tabId: number): Promise<void> {
   return new Promise((resolve, reject) => {
     const onCommitted = (details: { tabId: number; url: string }) => {

@@ -3,7 +3,7 @@ interface Source<Listener, Extra extends unknown[]> {
   removeListener(listener: Listener): void;
 }
 
-/** Listeners that end together, so that the browser does no work for a replay that is over. */
+/** A group of event listeners that are removed together, so that the browser does no work for a finished replay. */
 export class Listeners {
   private readonly removers: (() => void)[] = [];
 

@@ -1,22 +1,22 @@
-// The engine's own dialect of the DevTools protocol.
+// The conventions that the engine adds to the DevTools protocol.
 import { messageOf } from "../problem";
 import type { Params } from "./types";
 
-/** The engine knows these by their wording, and looks again. */
+/** The engine recognises these two errors by their text, and searches for the element again. */
 export const gone = () => new Error("Could not find object: its document is gone");
 export const noSession = () => new Error("Session with given id not found");
 
-/** The engine shows a message that starts this way as it is. */
+/** Creates the error for an unsupported action. The engine shows a message with this prefix to the user unchanged. */
 export function cannot(what: string): Error {
   return new Error(`Without the debugger, Surefoot cannot ${what}.`);
 }
 
-/** The method of the page core that a `Runtime.callFunctionOn` calls. */
+/** Returns the name of the page core method that a `Runtime.callFunctionOn` command calls, if any. */
 export function coreMethod({ functionDeclaration = "" }: Params): string | undefined {
   return /^function \(\.\.\.values\) \{ return this\.(\w+)\(\.\.\.values\); \}$/.exec(functionDeclaration)?.[1];
 }
 
-/** Chrome passes on the protocol's own errors as JSON text. */
+/** Converts an exception to a protocol error. Chrome puts the protocol's own errors in the message, as JSON. */
 export function protocolError(error: unknown): object {
   const message = messageOf(error);
   try {

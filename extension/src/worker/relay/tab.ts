@@ -1,5 +1,5 @@
-// One tab of a replay: under the debugger for as long as the browser allows it, and then by script.
-import { DebuggedTab, Lost } from "./debugger";
+// One tab of a replay. It is controlled through the debugger while the browser allows that, and by scripts afterwards.
+import { DebuggedTab, DebuggerDetached } from "./debugger";
 import { Handover } from "./handover";
 import { gone, noSession } from "./protocol";
 import { isOurObject } from "./synthetic/runtime";
@@ -12,11 +12,11 @@ interface Owner {
 }
 
 export class RelayedTab {
-  /** What the browser said when it refused its debugger. */
+  /** The browser's error message, if it refused the debugger. */
   refusal: string | null = null;
   private readonly debugged: DebuggedTab;
   private readonly handover: Handover;
-  /** Resolves to nothing if the tab has closed, or the replay has ended. */
+  /** The scripted fallback, once it is needed. Resolves to undefined if the tab has closed or the replay has ended. */
   private synthetic?: Promise<SyntheticTab | undefined>;
   private inputs: Promise<unknown> = Promise.resolve();
   private isOver = false;
@@ -32,7 +32,7 @@ export class RelayedTab {
 
   private constructor(
     readonly id: number,
-    /** It is also the id of the top frame. */
+    /** The DevTools target id, which is also the id of the top frame. */
     readonly targetId: string,
     private readonly owner: Owner,
   ) {
@@ -52,7 +52,7 @@ export class RelayedTab {
 
   send(method: string, params: Params, sessionId?: string): Promise<object> {
     if (!method.startsWith("Input.")) return this.carryOut(method, params, sessionId);
-    // One at a time, so that it is known which were given if the debugger goes.
+    // Send input commands one at a time, so that we know which ones were delivered if the debugger is detached.
     const given = this.inputs.then(() => this.carryOut(method, params, sessionId));
     this.inputs = given.catch(() => {});
     return given;
@@ -74,7 +74,7 @@ export class RelayedTab {
         this.handover.sent(method, params);
         return result;
       } catch (error) {
-        if (!(error instanceof Lost)) throw error;
+        if (!(error instanceof DebuggerDetached)) throw error;
         wasSent = error.wasSent;
         if (wasSent) this.handover.sent(method, params);
         this.synthetic ??= this.takeOver();
@@ -90,12 +90,15 @@ export class RelayedTab {
     return synthetic.send(method, params);
   }
 
-  /** Chrome detaches the debugger as soon as another extension's frame appears in the page. */
+  /**
+   * Switches to the scripted fallback. Chrome detaches the debugger, for example, as soon as another extension's frame
+   * appears in the page.
+   */
   private async takeOver(refusal?: string): Promise<SyntheticTab | undefined> {
     const exists = () => chrome.tabs.get(this.id).then(Boolean, () => false);
     if (this.isOver || !(await exists())) return undefined;
     await this.debugged.detach();
-    // Only a refused attempt says why.
+    // Try to attach again, because only a failed attempt reveals why the debugger was detached.
     const reason = refusal ?? (await this.debugged.attach()) ?? "It detached the debugger.";
     await this.debugged.detach();
     if (this.isOver || !(await exists())) return undefined;

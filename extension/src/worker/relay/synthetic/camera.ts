@@ -1,12 +1,12 @@
-// Screenshots through `captureVisibleTab`, which takes whichever tab is in front, and at most two a second.
-import { messageOf, within } from "../../problem";
+// Takes screenshots with `captureVisibleTab`, which captures whichever tab is active and allows two calls a second.
+import { messageOf, withTimeout } from "../../problem";
 import { Listeners } from "../listeners";
 import { cannot } from "../protocol";
 import type { Params } from "../types";
 import { captureFromDesktop } from "./desktop";
 
 const INTERVAL_MS = 520;
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 let nextTurn = 0;
 
@@ -15,7 +15,7 @@ export async function capture(tabId: number, { format, quality }: Params): Promi
   nextTurn = performance.now() + wait + INTERVAL_MS;
   await new Promise((resolve) => setTimeout(resolve, wait));
 
-  // A picture of another tab must never reach a report or a model.
+  // Watch for tab switches, because a screenshot of another tab must never reach a report or a model.
   const listeners = new Listeners();
   const switched = new Set<number>();
   listeners.add(chrome.tabs.onActivated, (now) => void (now.tabId !== tabId && switched.add(now.windowId)));
@@ -26,7 +26,7 @@ export async function capture(tabId: number, { format, quality }: Params): Promi
         throw new Error(`${messageOf(refusal).replace(/\.$/, "")}. ${messageOf(error)}`);
       });
     const taken = active && chrome.tabs.captureVisibleTab(windowId, { format, quality }).catch(fromDesktop);
-    const url = taken && (await within(PATIENCE_MS, taken));
+    const url = taken && (await withTimeout(TIMEOUT_MS, taken));
     const after = await chrome.tabs.get(tabId);
     if (!url || !after.active || after.windowId !== windowId || switched.has(windowId)) {
       throw new Error("The tab is not in front");

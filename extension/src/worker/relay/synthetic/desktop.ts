@@ -1,14 +1,14 @@
-// A picture of the tab from the host's capture of the desktop, for a browser that may take none itself.
+// Gets a screenshot of the tab from the host's capture of the desktop, for a browser that forbids screenshots.
 import { withHost } from "../../host";
 
 const MARK = 8;
 
-/** The picture is of the viewport alone, so every point that the host finds in it is in the page's CSS pixels. */
+/** Returns an image of the viewport only, so every point that the host finds in it is in the page's CSS pixels. */
 export async function captureFromDesktop(tabId: number, lossless: boolean): Promise<string> {
   const inPage = async (side: number | null) =>
     (await chrome.scripting.executeScript({ target: { tabId }, func: showMarks, args: [side] }))[0]?.result;
   return withHost(async (host) => {
-    // The host refuses before any mark is shown, unless the user has allowed this.
+    // This first request fails unless the user has allowed desktop capture, so no marks are shown in that case.
     await host.request("captureDesktop", {});
     const page = await inPage(MARK);
     await host.request("captureDesktop", {}).finally(() => inPage(null));
@@ -30,7 +30,7 @@ async function showMarks(side: number | null) {
     mark.showPopover();
     return mark;
   });
-  // A frame that the page has drawn reaches the desktop a little later.
+  // Wait until the marks are painted, and a little longer until they appear on the desktop.
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
   await new Promise((resolve) => setTimeout(resolve, 120));
   const marks = world.surefootMarks.map((mark) => mark.getBoundingClientRect());

@@ -1,11 +1,11 @@
-// Runs scripts in a tab's documents, and never waits for ever: not for a document that has gone, nor behind a dialog.
+// Runs scripts in a tab's documents. A call fails instead of hanging if its document is gone or blocked by a dialog.
 import type { Answer, Requests } from "../../../synthetic/messages";
 import { messageOf } from "../../problem";
 import type { Listeners } from "../listeners";
 import { cannot, gone } from "../protocol";
 
-/** Less than the engine waits, so that the reason given is this one. */
-const PATIENCE_MS = 12_000;
+/** Shorter than the engine's own timeout, so that the user sees this module's more specific error. */
+const TIMEOUT_MS = 12_000;
 const GONE = /^(No (frame|document|tab) with|Frame with ID \d+ (was removed|is not ready)|The (frame|tab) was)/;
 
 export interface Document {
@@ -15,9 +15,9 @@ export interface Document {
 
 interface Entry extends Document {
   loading?: Promise<void>;
-  /** Ends the calls that are under way in it. */
+  /** The `reject` functions of the calls that are pending in this document. */
   waiting: Set<(error: Error) => void>;
-  /** How many of them have outlasted their time. */
+  /** The number of pending calls that have timed out. */
   overdue: number;
 }
 
@@ -28,7 +28,7 @@ export class Documents {
     private readonly tabId: number,
     listeners: Listeners,
   ) {
-    // A document in the back-forward cache is neither gone nor able to answer.
+    // Drop replaced documents on navigation. One in the back-forward cache still exists, but never replies.
     listeners.add(chrome.webNavigation.onCommitted, ({ tabId: own, frameId, documentId }) => {
       if (own !== tabId) return;
       for (const entry of this.live.values()) {
@@ -68,14 +68,16 @@ export class Documents {
     await this.load(document);
     const request = JSON.stringify({ type, ...fields });
     const relay = (request: string, expires: number) => globalThis.surefootSynthetic?.(request, expires);
-    const text = await this.run(document, relay, request, Date.now() + PATIENCE_MS);
+    const text = await this.run(document, relay, request, Date.now() + TIMEOUT_MS);
     if (!text) throw gone();
     const answer: Answer = JSON.parse(text);
     if ("refusal" in answer) throw new Error(answer.refusal);
     return answer.result as Requests[Type]["result"];
   }
 
-  /** `func` is sent as source text, so it can use only its arguments and that world's globals. */
+  /**
+   * Calls `func` in the document. It is sent as source text, so it can use only its arguments and the globals there.
+   */
   async run<Args extends unknown[], Result>(document: Document, func: (...args: Args) => Result, ...args: Args) {
     const [injection] = await this.attempt(document, (into) => chrome.scripting.executeScript({ ...into, func, args }));
     return injection?.result;
@@ -91,7 +93,7 @@ export class Documents {
   }
 
   private async inject(document: Document): Promise<void> {
-    // A page's Content-Security-Policy can forbid wasm, and then the first core defines nothing.
+    // A page's Content-Security-Policy can forbid wasm. Then core-wasm.js defines nothing, and core-js.js is used.
     for (const files of [["core-wasm.js", "synthetic.js"], ["core-js.js"]]) {
       await this.attempt(document, (into) => chrome.scripting.executeScript({ ...into, files }));
       if (await this.run(document, () => Object.hasOwn(globalThis, "surefoot"))) return;
@@ -111,7 +113,7 @@ export class Documents {
         isOverdue = true;
         entry.overdue++;
         reject(stuck());
-      }, PATIENCE_MS);
+      }, TIMEOUT_MS);
       entry.waiting.add(reject);
       script({ target: { tabId: this.tabId, documentIds: [documentId] }, injectImmediately: true })
         .then(resolve, async (error) => reject(await this.explain(error)))
@@ -126,7 +128,7 @@ export class Documents {
   private async explain(error: unknown): Promise<Error> {
     const message = messageOf(error);
     const tab = await chrome.tabs.get(this.tabId).catch(() => undefined);
-    // A blank page is closed to scripts, but it may be on its way to another.
+    // Scripts cannot run in a blank page, but a tab that is still loading may be about to show another page.
     if (GONE.test(message) || !tab || tab.status === "loading") return gone();
     return cannot(`work on this page. The browser says: ${message.replace(/\.$/, "")}`);
   }

@@ -1,12 +1,13 @@
-// Which frame an `<iframe>` shows. No extension API says, so the parent and its children compare notes.
+// Maps an `<iframe>` element to Chrome's frame id. No extension API does this, so the parent and its children are
+// asked.
 import type { Held } from "../../../synthetic/messages";
 import { gone } from "../protocol";
 import type { Document, Documents } from "./documents";
 
-const KNOCK_MS = 3000;
+const MESSAGE_TIMEOUT_MS = 3000;
 
 export class Frames {
-  /** By the parent's document and the element. */
+  /** The frame ids found so far, keyed by the parent's document id and the element's number. */
   private readonly known = new Map<string, number>();
 
   constructor(
@@ -15,7 +16,7 @@ export class Frames {
     private readonly documents: Documents,
   ) {}
 
-  /** What the engine calls one of Chrome's frames. The top one keeps the name that it had under the debugger. */
+  /** Returns the engine's id for a Chrome frame id. The top frame keeps the id that it had under the debugger. */
   name(frameId: number): string {
     return frameId === 0 ? this.top : `frame:${frameId}`;
   }
@@ -41,8 +42,8 @@ export class Frames {
 
     const indexOf = () => this.documents.ask(parent, "indexOf", { frame: element });
     const index = await indexOf();
-    const found = await (index < 0 ? this.byKnocking(parent, element, children) : this.byIndex(index, children));
-    // A frame may have come or gone while the children counted.
+    const found = await (index < 0 ? this.byPostMessage(parent, element, children) : this.byIndex(index, children));
+    // Check the index again, because a frame may have been added or removed while the children were asked.
     if ((await indexOf()) !== index) throw gone();
     this.known.set(key, found);
     return found;
@@ -53,10 +54,12 @@ export class Frames {
     return this.first(children, (child) => this.documents.run(child, isAt, index));
   }
 
-  /** A frame in a shadow root has no index. It is sent a message, which its page can see too. */
-  private async byKnocking(parent: Document, frame: Held, children: number[]): Promise<number> {
+  /**
+   * Identifies a frame in a shadow root, which has no index, by posting it a token. Its page can see the message too.
+   */
+  private async byPostMessage(parent: Document, frame: Held, children: number[]): Promise<number> {
     const token = JSON.stringify({ surefoot: crypto.randomUUID() });
-    const hears = (token: string, milliseconds: number) =>
+    const receives = (token: string, milliseconds: number) =>
       new Promise<boolean>((resolve) => {
         const signal = AbortSignal.timeout(milliseconds);
         signal.onabort = () => resolve(false);
@@ -64,17 +67,17 @@ export class Frames {
           data === token && source === window.parent && resolve(true);
         addEventListener("message", onMessage, { capture: true, signal });
       });
-    // There is no telling when a child has begun to listen.
-    const knock = () => this.documents.ask(parent, "knock", { frame, token }).catch(() => {});
-    const knocking = setInterval(knock, 100);
+    // Post repeatedly, because there is no way to know when a child has started listening.
+    const postToken = () => this.documents.ask(parent, "knock", { frame, token }).catch(() => {});
+    const timer = setInterval(postToken, 100);
     try {
-      return await this.first(children, (child) => this.documents.run(child, hears, token, KNOCK_MS));
+      return await this.first(children, (child) => this.documents.run(child, receives, token, MESSAGE_TIMEOUT_MS));
     } finally {
-      clearInterval(knocking);
+      clearInterval(timer);
     }
   }
 
-  /** Does not wait for the others, which may be stuck or closed to scripts. */
+  /** Returns the first child that passes `isIt`, without waiting for the rest, which may be stuck or forbid scripts. */
   private first(children: number[], isIt: (child: Document) => Promise<unknown>): Promise<number> {
     const answers = children.map(async (frameId) => {
       if (await isIt(await this.documents.in(frameId))) return frameId;

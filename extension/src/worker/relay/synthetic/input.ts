@@ -1,10 +1,10 @@
-// Carries input from the top document, frame by frame, to the one that it belongs to.
+// Forwards input from the top document, frame by frame, to the document that should receive it.
 import type { Input, Outcome } from "../../../synthetic/messages";
 import { cannot } from "../protocol";
 import type { Document, Documents } from "./documents";
 import type { Frames } from "./frames";
 
-/** The Tab key can pass through many frames, but not for ever. */
+/** Limits how often input is forwarded. The Tab key can pass through many frames, but must not loop for ever. */
 const MOST_HOPS = 100;
 
 export class InputRouter {
@@ -37,7 +37,7 @@ export class InputRouter {
 
   private next(document: Document, to: number | "parent"): Promise<number> {
     if (to === "parent") return this.frames.parentOf(document);
-    // To the engine, input whose document has gone was given. This has not been.
+    // Do not pass on "the document is gone": the engine would assume that the input was delivered, and it was not.
     return this.frames.shownBy(document, to).catch(() => Promise.reject(cannot("give input to this frame")));
   }
 

@@ -1,5 +1,5 @@
-// Navigating a tab, and telling the engine how its frames load, from `chrome.webNavigation`.
-import { within } from "../../problem";
+// Navigates a tab, and translates `chrome.webNavigation` events into the DevTools events that the engine expects.
+import { withTimeout } from "../../problem";
 import type { Listeners } from "../listeners";
 import type { Emit } from "../types";
 import type { Frames } from "./frames";
@@ -20,11 +20,11 @@ interface Details {
 export class Navigation {
   /** The frames that the engine is waiting for, and whether their next document has yet to arrive. */
   private readonly loading = new Map<number, "leaving" | "arrived">();
-  private readonly watch = setInterval(() => this.lookAtLoading(), WATCH_MS);
-  /** Ends a `navigate`, with the network's error if there was one. */
+  private readonly watch = setInterval(() => this.pollLoading(), WATCH_MS);
+  /** Resolves the pending `navigate` call, with the network error if there was one. */
   private onArrival?: (error?: string) => void;
-  /** Whether the top frame has begun to leave since then. What arrives sooner is from an earlier navigation. */
-  private hasSetOut = false;
+  /** Whether the top frame has started loading since `navigate`. An earlier commit belongs to a previous navigation. */
+  private hasStartedLoading = false;
   private destination = "";
 
   constructor(
@@ -58,12 +58,13 @@ export class Navigation {
     return { id: this.frames.name(0), url };
   }
 
-  /** Says what happened between the debugger's last event and the first from here. */
+  /** Emits the events that were missed between the debugger's detaching and this class taking over. */
   async catchUp(hasMissedNavigation: boolean): Promise<void> {
     const frame = await this.describeTop();
     if (hasMissedNavigation) this.emit("Page.frameNavigated", { frame });
     if (this.loading.has(0)) return;
-    // The page's `DOMContentLoaded` may have gone unheard, and some pages never finish loading.
+    // Emit `DOMContentLoaded` once a script can run. The real event may have been missed, and some pages never finish
+    // loading.
     this.loading.set(0, "arrived");
     const { pendingUrl } = await chrome.tabs.get(this.tabId).catch(() => ({ pendingUrl: undefined }));
     if (pendingUrl) return;
@@ -75,26 +76,32 @@ export class Navigation {
       .catch(() => {});
   }
 
-  /** Answers once the new document is there, as the browser does. */
+  /** Navigates the tab, and resolves once the new document has committed, as `Page.navigate` does. */
   async navigate(url: string): Promise<object> {
     const errorText = await new Promise<string | undefined>((resolve, reject) => {
       this.onArrival = resolve;
-      this.hasSetOut = false;
+      this.hasStartedLoading = false;
       this.destination = url;
       chrome.tabs.update(this.tabId, { url }).catch(reject);
     });
     return { frameId: this.frames.name(0), errorText };
   }
 
-  /** A page cannot see its history, so this offers one step each way. An entry's id is the way to it. */
+  /**
+   * Returns a fake history with one entry in each direction, because a page cannot read its real history. Each entry's
+   * id is the offset to pass to `go`.
+   */
   async history(): Promise<object> {
     return { currentIndex: 1, entries: [{ id: -1 }, { id: 0 }, { id: 1 }] };
   }
 
   async go(steps: number): Promise<object> {
-    // The browser's own Back skips the pages that no real input touched, which here is all of them.
+    // Use `history.go`, because the browser's Back skips pages that got no real input, which here is all of them.
     const script = { target: { tabId: this.tabId }, func: (steps: number) => history.go(steps), args: [steps] };
-    await within(SCRIPT_MS, chrome.scripting.executeScript(script as chrome.scripting.ScriptInjection<[number], void>));
+    await withTimeout(
+      SCRIPT_MS,
+      chrome.scripting.executeScript(script as chrome.scripting.ScriptInjection<[number], void>),
+    );
     return {};
   }
 
@@ -103,7 +110,7 @@ export class Navigation {
   }
 
   private started(frameId: number): void {
-    this.hasSetOut ||= frameId === 0;
+    this.hasStartedLoading ||= frameId === 0;
     this.loading.set(frameId, "leaving");
     this.tell("Page.frameStartedLoading", frameId);
   }
@@ -113,17 +120,17 @@ export class Navigation {
     const parentId = frameId === 0 ? undefined : this.frames.name(parentFrameId);
     const frame = { id: this.frames.name(frameId), parentId, url, unreachableUrl: error && url };
     this.emit("Page.frameNavigated", { frame });
-    if (frameId === 0 && this.hasSetOut) this.onArrival?.(error);
+    if (frameId === 0 && this.hasStartedLoading) this.onArrival?.(error);
   }
 
   private movedWithin({ frameId, url }: Details): void {
     this.tell("Page.navigatedWithinDocument", frameId, { url });
-    if (frameId === 0 && url === this.destination && !this.hasSetOut) this.onArrival?.();
+    if (frameId === 0 && url === this.destination && !this.hasStartedLoading) this.onArrival?.();
   }
 
   private failed(details: Details): void {
     const { frameId, error } = details;
-    // What was aborted may be the load before this one. For the top frame, the tab's status will tell.
+    // The aborted load may be the previous one. For the top frame, `pollLoading` decides from the tab's status.
     if (error === ABORTED && frameId === 0) return;
     if (error !== ABORTED && this.loading.get(frameId) === "leaving") this.committed(details);
     this.stopped(frameId);
@@ -134,8 +141,8 @@ export class Navigation {
     this.tell("Page.frameStoppedLoading", frameId);
   }
 
-  /** No event says that a frame was removed, or that a navigation became a download. */
-  private lookAtLoading(): void {
+  /** Polls the loading frames, because no event reports that a frame was removed or a navigation became a download. */
+  private pollLoading(): void {
     for (const [frameId, phase] of this.loading) {
       const isOver =
         frameId === 0
@@ -144,7 +151,7 @@ export class Navigation {
       const end = (isOver: boolean) => {
         if (!isOver || this.loading.get(frameId) !== phase) return;
         this.stopped(frameId);
-        if (frameId === 0 && phase === "leaving" && this.hasSetOut) this.onArrival?.(ABORTED);
+        if (frameId === 0 && phase === "leaving" && this.hasStartedLoading) this.onArrival?.(ABORTED);
       };
       isOver.then(end, () => this.loading.delete(frameId));
     }

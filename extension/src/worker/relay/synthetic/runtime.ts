@@ -1,4 +1,5 @@
-// The protocol's contexts, objects and calls, as far as the engine uses them to reach the page core.
+// Emulates the DevTools protocol's contexts, remote objects and calls, as far as the engine needs them for the page
+// core.
 import { CORE, type Held, type Value } from "../../../synthetic/messages";
 import { cannot, coreMethod, gone } from "../protocol";
 import type { Params } from "../types";
@@ -7,13 +8,13 @@ import type { Frames } from "./frames";
 
 const PREFIX = "held:";
 
-/** Whether the object is from here, and not from the debugger before it. */
+/** Returns whether the object id was issued by this class, and not by the debugger before it was detached. */
 export function isOurObject(objectId: string): boolean {
   return objectId.startsWith(PREFIX);
 }
 
 export class Runtime {
-  // The debugger's numbers are positive, and some may still be in the engine's hands.
+  // Our ids are negative, because the engine may still hold positive ones from the debugger.
   private lastNumber = 0;
   private readonly contexts = new Map<number, Document>();
   private readonly nodes = new Map<number, string>();
@@ -29,7 +30,10 @@ export class Runtime {
     return { executionContextId: this.lastNumber };
   }
 
-  /** The engine evaluates nothing but the page core. Its text is not run: the extension has the same as a file. */
+  /**
+   * Handles `Runtime.evaluate`, which the engine uses only to load the page core. The expression is not run. The
+   * extension injects its own copy of the core from a file instead.
+   */
   async loadCore({ contextId, expression }: Params): Promise<object> {
     if (!expression.endsWith("&& surefoot")) throw cannot("run a script in the page");
     const document = this.contexts.get(contextId);
@@ -56,7 +60,7 @@ export class Runtime {
     return { node: { frameId: this.frames.name(await this.frames.shownBy(...this.find(objectId))) } };
   }
 
-  /** A number that `resolveNode` takes. */
+  /** Registers a node, and returns a `backendNodeId` that `resolveNode` accepts. */
   nameNode(document: Document, held: Held): number {
     this.nodes.set(--this.lastNumber, objectIdOf(document, held));
     return this.lastNumber;

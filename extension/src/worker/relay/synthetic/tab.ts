@@ -1,4 +1,4 @@
-// Answers the engine's DevTools commands for one tab without the debugger. Only what the engine sends is here.
+// Emulates the DevTools protocol for one tab without the debugger. Only commands that the engine sends are supported.
 import { Listeners } from "../listeners";
 import { cannot } from "../protocol";
 import type { Emit, Params } from "../types";
@@ -10,8 +10,8 @@ import { Navigation } from "./navigation";
 import { Runtime } from "./runtime";
 import { Traffic } from "./traffic";
 
-/** These switch on what is always on here, or what has no meaning here. */
-const NEEDLESS = new Set([
+/** Commands that succeed without doing anything, because what they enable is always on or does not apply here. */
+const NO_OP_COMMANDS = new Set([
   "Debugger.setAsyncCallStackDepth",
   "Emulation.setFocusEmulationEnabled",
   "Input.setInterceptDrags",
@@ -69,7 +69,7 @@ export class SyntheticTab {
   }
 
   async send(method: string, params: Params): Promise<object> {
-    if (NEEDLESS.has(method)) return {};
+    if (NO_OP_COMMANDS.has(method)) return {};
     const command = this.commands[method];
     if (command) return command(params);
     throw cannot(method.startsWith("Emulation.") ? "set the viewport, locale or time zone" : `use ${method}`);

@@ -1,4 +1,4 @@
-// A tab's requests, which the engine waits for and judges after an action, and its downloads.
+// Reports a tab's requests and downloads to the engine, which waits for them and checks them after an action.
 import { originOf } from "../../tabs";
 import type { Listeners } from "../listeners";
 import type { Emit } from "../types";
@@ -23,13 +23,13 @@ interface Details {
   error?: string;
 }
 
-/** Chrome does not say which tab a download is from, so it goes to the one that was last given input. */
-let claimant: Traffic | undefined;
+/** The tab that last received input. Downloads are attributed to it, as Chrome does not report a download's tab. */
+let downloadOwner: Traffic | undefined;
 
 export class Traffic {
-  /** The downloads that are this tab's, and whether the engine has heard of each. */
+  /** This tab's downloads, and whether each has been reported to the engine. */
   private readonly downloads = new Map<number, { url: string; isAnnounced: boolean }>();
-  /** The origins that the tab has shown or asked for. A download from any other is the user's own. */
+  /** The origins that the tab has shown or navigated to. A download from any other origin is taken to be the user's. */
   private readonly origins = new Set<string>();
 
   constructor(
@@ -74,12 +74,12 @@ export class Traffic {
   }
 
   claimDownloads(): void {
-    claimant = this;
+    downloadOwner = this;
   }
 
   private created({ id, url, referrer, filename, state }: chrome.downloads.DownloadItem): void {
     const isOurs = url.startsWith("data:") || [url, referrer].some((from) => from && this.origins.has(originOf(from)));
-    if (claimant !== this || !isOurs) return;
+    if (downloadOwner !== this || !isOurs) return;
     this.downloads.set(id, { url, isAnnounced: false });
     this.changed(id, filename, state);
   }
@@ -89,7 +89,7 @@ export class Traffic {
     if (!download) return;
     if (path && !download.isAnnounced) {
       download.isAnnounced = true;
-      // The browser numbers a name that is taken.
+      // Remove the suffix, such as " (1)", that the browser adds when the file name is taken.
       const suggestedFilename = path.replace(/^.*[\\/]/, "").replace(/ \(\d+\)(?=(\.\w+)*$)/, "");
       this.emit("Page.downloadWillBegin", { frameId: this.frames.name(0), guid, url: download.url, suggestedFilename });
     }
