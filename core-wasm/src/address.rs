@@ -5,15 +5,8 @@ use url::form_urlencoded;
 
 use crate::credentials::REMOVED;
 use crate::flow::reference;
+use crate::word_lists::pages::{ERRORS, SIGN_IN, SIGN_OUT};
 use crate::words::{has_digit, looks_generated, words};
-
-const SIGN_IN: &str = "login|signin|logon|signon|sso|authorize|authenticate|anmelden|anmeldung|einloggen|connexion|\
-    seconnecter|iniciarsesión|iniciarsesion|accedi|entrar|inloggen|aanmelden";
-const SIGN_OUT: &str = "logout|signout|logoff|signoff|abmelden|ausloggen|déconnexion|deconnexion|déconnecter|\
-    cerrarsesión|cerrarsesion|esci|sair|uitloggen|afmelden";
-
-const ERRORS: &str = "error|errors|err|fail|failed|failure|exception|oops|denied|accessdenied|forbidden|unauthorized|\
-    notfound|unavailable|maintenance|expired|fehler|erreur|errore|erro|fout";
 
 /// The values that the flow has entered into the application so far, which may reappear in a URL.
 #[derive(Clone, Debug, Default)]
@@ -62,8 +55,9 @@ impl Supplied {
         let lasting = |name: &str, other: &str| {
             let other = parts(other);
             // A random id occasionally contains no digit, so it is compared with the ids in the other name by length.
-            let is_like_an_id =
-                |part: &str| may_be_random(part) && other.iter().any(|id| is_an_id(id) && id.len() == part.len());
+            let is_like_an_id = |part: &str| {
+                looks_like_random_letters(part) && other.iter().any(|id| is_an_id(id) && id.len() == part.len())
+            };
             let parts =
                 parts(name).into_iter().filter(|part| !part.is_empty() && !is_an_id(part) && !is_like_an_id(part));
             parts.map(|part| part.to_lowercase()).filter(|part| !crate::words::is_a_month(part)).collect::<Vec<_>>()
@@ -98,7 +92,8 @@ impl Supplied {
                 [found].into_iter().chain(unnumbered).any(|found| letters(found) == letters(value))
             }
             None if wanted == "*" || wanted.contains("${") => {
-                let is_a_record = is_an_id(found) || may_be_random(found) || self.is_made_of_supplied_text(found);
+                let is_a_record =
+                    is_an_id(found) || looks_like_random_letters(found) || self.is_made_of_supplied_text(found);
                 return if is_a_record { Fit::Yes } else { Fit::Perhaps };
             }
             // An imported or hand-written flow has a literal record id instead of `*`, so any id matches it.
@@ -207,7 +202,7 @@ fn is_an_id(segment: &str) -> bool {
 }
 
 /// Whether the letters look more like a random id than a word. The test is too loose to use for generalising a URL.
-fn may_be_random(text: &str) -> bool {
+fn looks_like_random_letters(text: &str) -> bool {
     let has_a_run_of_consonants = text.split(['a', 'e', 'i', 'o', 'u']).any(|run| run.len() >= 5);
     let has_rare_letters = text.matches(['j', 'k', 'q', 'x', 'z']).count() >= 2;
     text.len() >= 8

@@ -1,53 +1,28 @@
-//! Recognises passwords, codes, keys and tokens by their name or format. All word lists for that are in this file.
+//! Recognises passwords, codes, keys and tokens by their name or format.
 
 use url::form_urlencoded;
 
+use crate::word_lists::credentials::{
+    AMBIGUOUS, CARDS, CODES, IN_TRANSIT, KEYS, KINDS_OF_CODE, PASSWORDS, SECRET_METADATA_WORDS,
+};
 use crate::words::{has_digit, identifier_words, words};
 
 /// The placeholder for a credential that was removed from a URL.
 pub const REMOVED: &str = "REMOVED";
 
-// In the lists below, a phrase matches whole words. A phrase that starts with `*` matches anywhere, which is needed for
-// compound words and for scripts without spaces.
-const PASSWORDS: &str = "*password|*passwd|*passphrase|*passcode|pwd|pw|*passwort|*kennwort|mot de passe|mdp|\
-    phrase secrète|contraseña|contrasena|clave de acceso|senha|palavra passe|parola dordine|parola segreta|\
-    *wachtwoord|*пароль|*密码|*密碼|*パスワード|*비밀번호";
-const CODES: &str = "otp|totp|2fa|mfa|pin|tan|cvv|cvc|csc|authenticator|*einmalcode|*bestätigungscode|\
-    *sicherheitscode|*geheimzahl|*prüfnummer|cryptogramme|pincode|*verificatiecode|*beveiligingscode|*验证码|*暗証番号";
-/// "Code" names a secret only together with one of these words.
-const KINDS_OF_CODE: &str = "time|verification|verify|security|sms|authentication|auth|login|access|confirmation|\
-    recovery|backup|digit|factor|step|vérification|sécurité|verificación|seguridad|verifica|sicurezza|verificação|\
-    segurança";
-const KEYS: &str = "secret|token|*apikey|api key|access key|private key|signing key|encryption key|license key|\
-    licence key|*clientsecret|*accesstoken|bearer|credential|*geheimnis|api schlüssel|*zugriffsschlüssel|\
-    *zugangsschlüssel|*lizenzschlüssel|geheimer schlüssel|privater schlüssel|clé api|clé dapi|clé secrète|clé privée|\
-    jeton|secreto|clave api|clave de api|clave secreta|clave privada|segreto|chiave api|chiave segreta|\
-    chiave privata|segredo|chave api|chave de api|chave da api|chave secreta|chave privada|geheim|api sleutel|\
-    geheime sleutel|*toegangssleutel|*токен|*密钥|*トークン";
-const CARDS: &str = "card number|card no|*cardnumber|*creditcard|credit card|cc number|ccnum|*kartennummer|\
-    *kreditkarte|numéro de carte|numéro de la carte|carte bancaire|número de tarjeta|número de la tarjeta|\
-    numero carta|numero della carta|numero di carta|número do cartão|número de cartão|*kaartnummer";
-/// A field with one of these words in its name describes a secret but does not hold one, like "Password hint".
-const ABOUT_ONE: &str = "hint|email|e mail|username|length|name|description|question|expiry|expires|expiration|\
-    lifetime|type|url|endpoint|search|filter|holder|limit|count|hinweis|bezeichnung|nom|nombre|nome|naam";
-/// Names of credentials that no person types, but that appear in headers, cookies and URLs.
-const IN_TRANSIT: &str = "*token|*secret|*credential|session|*sessionid|*sessid|*cookie|*csrf|*xsrf|*signature|\
-    *authoriz|*authenticat|*assertion|*saml|*verifier|*viewstate|jwt";
-/// Names that are used for a record's id as often as for a credential.
-const AMBIGUOUS: &str = "auth|key|pass|code|sig|sid|nonce|ticket|*session|*passw";
 const KEY_PREFIXES: [&str; 11] =
     ["sk_live_", "sk_test_", "rk_live_", "sk-", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA"];
 
 /// Whether a field's name or a prompt asks for a password. "password_hint" does not.
 pub fn names_a_password(text: &str) -> bool {
     let text = Text::of(text);
-    (text.has(PASSWORDS) || text.ends_with("pass")) && !text.is_about_one()
+    (text.has(PASSWORDS) || text.ends_with("pass")) && !text.is_secret_metadata()
 }
 
 /// Whether a field's name asks for something that must not be stored: a password, a code, a key or a card number.
 pub fn names_a_secret(text: &str) -> bool {
     let text = Text::of(text);
-    (text.has_a_secret_word() || text.ends_with("pass")) && !text.is_about_one()
+    (text.has_a_secret_word() || text.ends_with("pass")) && !text.is_secret_metadata()
 }
 
 /// Like [`names_a_secret`], but for a whole sentence, where a word such as "name" or "email" does not
@@ -118,7 +93,7 @@ pub fn is_a_credential(name: &str, value: &str) -> bool {
         0 => false,
         _ if value == REMOVED || names_a_password(name) || looks_like_a_secret(value) => true,
         4.. if names_a_secret(name) && !text.has("page|next|continuation") => true,
-        8.. if text.has(IN_TRANSIT) && !text.is_about_one() => true,
+        8.. if text.has(IN_TRANSIT) && !text.is_secret_metadata() => true,
         16.. if text.has(AMBIGUOUS) && is_opaque(value) => true,
         _ => holds_an_address_with_one(),
     }
@@ -177,8 +152,8 @@ impl Text {
             || (self.has("code|código|codice") && self.has(KINDS_OF_CODE))
     }
 
-    fn is_about_one(&self) -> bool {
-        self.has(ABOUT_ONE) || self.ends_with("user")
+    fn is_secret_metadata(&self) -> bool {
+        self.has(SECRET_METADATA_WORDS) || self.ends_with("user")
     }
 }
 

@@ -6,10 +6,12 @@ use crate::geometry::Rect;
 use crate::row_key::Piece;
 use crate::words::{clip, has_digit, is_stable_id};
 
+/// The confidence that a heal needs unless the user says otherwise.
+pub const DEFAULT_THRESHOLD: f64 = 0.7;
 /// How many look-alikes a recorded fingerprint keeps.
-pub const MOST_LOOK_ALIKES: usize = 6;
+pub const MAX_LOOK_ALIKES: usize = 6;
 /// Where `Fingerprint::alike` stops counting.
-pub const MOST_ALIKE: usize = 40;
+pub const MAX_ALIKE: usize = 40;
 
 /// The prefix of the tag of a control that was read from pixels. No DOM element's tag starts with it.
 pub const FROM_PIXELS: &str = "#";

@@ -1,5 +1,5 @@
-//! What the extension and the runner share: the flow format, fingerprints, selector ranking,
-//! the verifier and, on wasm, the code that runs in the page.
+//! What the page core and the host share: the flow format, fingerprints, selectors, word lists, and turning
+//! recorded events and requests into steps.
 //!
 //! This crate does no I/O. It is internal to Surefoot and promises no stable API.
 
@@ -11,17 +11,18 @@ pub mod fingerprint;
 pub mod flow;
 pub mod geometry;
 pub mod grid;
-pub mod matching;
+pub mod labels;
 pub mod outline;
-#[cfg(target_arch = "wasm32")]
-mod page;
 pub mod pixels;
 pub mod probe;
+pub mod recency;
 pub mod recording;
 pub mod row_key;
+pub mod rung;
 pub mod selector;
 pub mod target;
 pub mod traffic;
+pub mod word_lists;
 pub mod words;
 
 /// Hashes text with FNV-1a, which is short and the same on every platform and release. It is not cryptographic.

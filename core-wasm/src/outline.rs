@@ -40,7 +40,7 @@ impl Line {
 
 /// What the safety rules need to know of an element.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Nature {
+pub struct ControlInfo {
     /// The element's name, text and title.
     pub words: String,
     /// The element's role, or that of the sortable column header that contains it.

@@ -27,14 +27,14 @@ pub enum Purpose {
 
 /// The options for resolving and fingerprinting elements.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Lens {
+pub struct InspectOptions {
     pub purpose: Purpose,
     pub test_id_attributes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Search {
-    pub lens: Lens,
+    pub inspect_options: InspectOptions,
     pub selectors: Vec<Selector>,
     pub scope: Scope,
 }
@@ -62,15 +62,15 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub fn of(print: &Fingerprint, is_thorough: bool) -> Wanted {
-        let key = print.row_key().join(" ");
-        let marks = [&print.test_id, &print.id, &print.field_name, &print.link];
+    pub fn of(fingerprint: &Fingerprint, is_thorough: bool) -> Wanted {
+        let key = fingerprint.row_key().join(" ");
+        let marks = [&fingerprint.test_id, &fingerprint.id, &fingerprint.field_name, &fingerprint.link];
         Wanted {
-            kind: print.kind(),
-            tag: print.tag.clone(),
+            kind: fingerprint.kind(),
+            tag: fingerprint.tag.clone(),
             is_thorough,
-            rect: print.rect,
-            words: words(if key.is_empty() { print.wording() } else { &key }),
+            rect: fingerprint.rect,
+            words: words(if key.is_empty() { fingerprint.wording() } else { &key }),
             marks: marks.into_iter().filter(|mark| !mark.is_empty()).cloned().collect(),
         }
     }
@@ -194,7 +194,7 @@ impl std::fmt::Display for NotYet {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guard {
     pub handle: Handle,
-    pub lens: Lens,
+    pub inspect_options: InspectOptions,
     pub wording: String,
     pub row_texts: Vec<String>,
     /// The input is dispatched by a script, so its events have `isTrusted` false.

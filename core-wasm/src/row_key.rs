@@ -1,13 +1,7 @@
 //! Chooses a row's key: the least text that distinguishes the row from its siblings.
 
-use crate::words::{has_digit, varies, words};
-
-/// Headers of columns that hold categories. Such a value does not identify a record, even if it is unique for now.
-const GROUPS: &str = "type kind category class group department team role priority severity level plan tier stage \
-    country region owner assignee manager author by tag tags";
-/// Columns whose values name their records.
-const NAMES: &str = "name title subject username email product item file description";
-const NUMBERS: &str = "id no nr number ref reference code order invoice ticket";
+use crate::word_lists::rows::{CATEGORY_COLUMNS, NAME_COLUMNS, NUMBER_COLUMNS};
+use crate::words::{has_digit, is_volatile, words};
 
 /// A run of text in a row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,8 +18,8 @@ pub struct Piece {
 
 impl Piece {
     /// Whether the text is stable enough to identify a record.
-    pub fn is_lasting(&self) -> bool {
-        self.text.chars().any(char::is_alphanumeric) && !self.is_status && !varies(&self.text)
+    pub fn is_stable_text(&self) -> bool {
+        self.text.chars().any(char::is_alphanumeric) && !self.is_status && !is_volatile(&self.text)
     }
 
     fn is_under(&self, headers: &str) -> bool {
@@ -36,8 +30,8 @@ impl Piece {
     /// counts only if it is a link or its column header says so.
     fn is_a_record_number(&self) -> bool {
         let is_bare = !self.text.contains(|c: char| c.is_alphabetic() || c == '#');
-        (!is_bare || self.is_link || self.column.contains('#') || self.is_under(NUMBERS))
-            && self.is_lasting()
+        (!is_bare || self.is_link || self.column.contains('#') || self.is_under(NUMBER_COLUMNS))
+            && self.is_stable_text()
             && !self.text.contains([' ', '@'])
             && self.text.bytes().filter(u8::is_ascii_digit).count() >= 3
     }
@@ -46,10 +40,10 @@ impl Piece {
 /// Chooses the key from a row's texts. `is_shared` says whether another row has all of the given texts.
 pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<String> {
     let mut ranked: Vec<&Piece> = pieces.iter().filter(|piece| piece.text.chars().any(char::is_alphanumeric)).collect();
-    ranked.sort_by_key(|piece| (!piece.is_lasting(), !piece.is_title, piece.is_under(GROUPS)));
+    ranked.sort_by_key(|piece| (!piece.is_stable_text(), !piece.is_title, piece.is_under(CATEGORY_COLUMNS)));
     let texts: Vec<&str> = ranked.iter().map(|piece| piece.text.as_str()).collect();
     let Some(&lead) = texts.first() else { return Vec::new() };
-    let lasting = ranked.iter().filter(|piece| piece.is_lasting()).count();
+    let lasting = ranked.iter().filter(|piece| piece.is_stable_text()).count();
 
     // The best-ranked text names the row, so it stays in the key even when a second text is needed to make the key
     // unique. It does no harm if every row repeats that text, as with a caption.
@@ -64,7 +58,7 @@ pub fn choose(pieces: &[Piece], is_shared: impl Fn(&[&str]) -> bool) -> Vec<Stri
         }
     } else if lead.ends_with(':') {
         key.extend(texts[..lasting].iter().find(|text| !text.ends_with(':')));
-    } else if !ranked[0].is_title && !ranked[0].is_under(NAMES) && !has_digit(lead) {
+    } else if !ranked[0].is_title && !ranked[0].is_under(NAME_COLUMNS) && !has_digit(lead) {
         // Add the record number even though the text is unique now: a customer with one invoice may get another.
         key.extend(ranked.iter().find(|piece| piece.is_a_record_number()).map(|piece| piece.text.as_str()));
     }

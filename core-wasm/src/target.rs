@@ -58,8 +58,8 @@ impl Target {
                 selector = within.as_deref_mut();
             }
         }
-        if let Some(print) = &mut self.fingerprint {
-            rewrite_fingerprint(print, rewrite);
+        if let Some(fingerprint) = &mut self.fingerprint {
+            rewrite_fingerprint(fingerprint, rewrite);
         }
         self.pixels.iter_mut().flat_map(|pixels| pixels.texts_mut()).for_each(&mut *rewrite);
         for frame in &mut self.frames {
@@ -96,7 +96,7 @@ impl Target {
     pub fn describe(&self) -> String {
         match (&self.fingerprint, self.selectors.first(), &self.pixels) {
             (_, _, Some(pixels)) => pixels.describe(),
-            (Some(fingerprint), ..) => describe_sought(fingerprint),
+            (Some(fingerprint), ..) => describe_fingerprint(fingerprint),
             _ if self.selectors == Target::page().selectors => "the page".to_owned(),
             (None, Some(selector), _) => selector.to_string(),
             (None, None, None) => "nothing".to_owned(),
@@ -104,8 +104,8 @@ impl Target {
     }
 }
 
-fn rewrite_fingerprint(print: &mut Fingerprint, rewrite: &mut impl FnMut(&mut String)) {
-    let Fingerprint { name, label, text, caption, beside, row, sections, dialog, look_alikes, .. } = print;
+fn rewrite_fingerprint(fingerprint: &mut Fingerprint, rewrite: &mut impl FnMut(&mut String)) {
+    let Fingerprint { name, label, text, caption, beside, row, sections, dialog, look_alikes, .. } = fingerprint;
     let keys = row.iter_mut().flat_map(|row| &mut row.key);
     [name, label, text, caption, beside].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
     look_alikes.iter_mut().for_each(|other| rewrite_fingerprint(other, rewrite));
@@ -143,7 +143,7 @@ fn is_clean(value: &Value, is_private: &dyn Fn(&str) -> bool) -> bool {
 }
 
 /// Describes a fingerprint. If its row has no key, any row matches, so the recorded row is not named.
-fn describe_sought(fingerprint: &Fingerprint) -> String {
+fn describe_fingerprint(fingerprint: &Fingerprint) -> String {
     let has_other_text = |texts: &[String]| texts.iter().any(|text| text != fingerprint.wording());
     match &fingerprint.row {
         Some(row) if row.key.is_empty() && has_other_text(&row.texts) => {

@@ -1,5 +1,7 @@
 //! Text helpers: splitting into words, and distinguishing text that identifies something from text that varies.
 
+use crate::word_lists::values::{MOMENTS, MONTHS, UNITS};
+
 /// The text with its white space collapsed and its invisible characters removed.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
@@ -99,19 +101,11 @@ pub fn without_digits(text: &str) -> String {
 }
 
 pub fn is_a_month(word: &str) -> bool {
-    "january february march april may june july august september october november december"
-        .split(' ')
-        .any(|it| it == word)
+    MONTHS.split(' ').any(|month| month == word)
 }
 
 /// Whether the text is a date, a time, an amount or a small count: data that changes by itself.
-pub fn varies(text: &str) -> bool {
-    const UNITS: &str = "jan feb mar apr jun jul aug sep sept oct nov dec \
-        mon monday tue tuesday wed wednesday thu thursday fri friday \
-        sat saturday sun sunday am pm a p m t z utc gmt st nd rd th at in an ago s sec second seconds min mins minute \
-        minutes h hr hrs hour hours d day days week weeks month months year years noon midnight \
-        usd eur gbp chf jpy k kb mb gb item items";
-    const MOMENTS: &str = "today yesterday tomorrow now just ago";
+pub fn is_volatile(text: &str) -> bool {
     let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let parts = identifier_words(text);
     let (numbers, rest): (Vec<_>, Vec<_>) = parts.iter().partition(|word| has_digit(word));
@@ -179,10 +173,10 @@ mod tests {
         for text in
             ["2026-03-04", "4 Mar 2026, 10:15 p.m.", "$1,204.50", "12", "45%", "3 days ago", "Yesterday", "5 items"]
         {
-            assert!(varies(text), "{text}");
+            assert!(is_volatile(text), "{text}");
         }
         for text in ["Alice", "INV-1001", "#17", "10442", "A-12", "May", "Room 12", "bob7@example.com", "王伟"] {
-            assert!(!varies(text), "{text}");
+            assert!(!is_volatile(text), "{text}");
         }
     }
 

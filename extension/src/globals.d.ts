@@ -1,6 +1,8 @@
 // The globals that Surefoot injects into a document's isolated world. The page's own scripts cannot see them.
+
+import type { PickKind } from "./generated";
 import type { FramePlace, RecorderOptions } from "./messages";
-import type { Observation, PickKind, Target, Viewport } from "./protocol";
+import type { Observation, Target, Viewport } from "./protocol";
 
 declare global {
   /** The page core, from core-wasm.js or core-js.js. */

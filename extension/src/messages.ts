@@ -1,21 +1,16 @@
 // The messages between the parts of the extension. The service worker owns the state, and the panel renders it.
+
 import type {
-  Card,
-  Confirmation,
-  Consent,
-  Edit,
-  Failure,
-  Flow,
+  AgentAction,
+  Answer as Consent,
+  DraftView,
   Library,
-  NewStep,
-  Observation,
   PickKind,
-  Question,
-  Requests,
   RunEnd,
-  StepResult,
+  StepEnd,
   TaskEnd,
-} from "./protocol";
+} from "./generated";
+import type { Confirmation, Edit, Failure, NewStep, Observation, Question, Requests } from "./protocol";
 
 export const PANEL_PORT = "panel";
 export const RECORDER_PORT = "recorder";
@@ -77,7 +72,7 @@ export interface State {
   activity: { type: "idle" } | Recording | { type: "replaying"; tabId: number };
   picking: Picking | null;
   /** The open flow. If it is null, the panel shows the library. */
-  flow: Flow | null;
+  flow: DraftView | null;
   run: Run | null;
   /** The agent's latest task. While it runs, `activity.type` is "replaying". */
   task: Task | null;
@@ -115,7 +110,7 @@ export interface Run {
   id: string | null;
   /** The id of the step under way. */
   current: string | null;
-  steps: StepResult[];
+  steps: StepEnd[];
   end: RunEnd | "stopped" | null;
   /** The browser's reason for refusing the debugger, if the run uses synthetic (scripted) input as a result. */
   synthetic: string | null;
@@ -126,7 +121,7 @@ export interface Task {
   /** The run whose folder holds its screenshots. */
   run: string | null;
   parts: string[];
-  cards: Card[];
+  cards: AgentAction[];
   end: TaskEnd | null;
 }
 

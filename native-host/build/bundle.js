@@ -1,9 +1,9 @@
-// Assembles the unpacked extension. Usage: node bundle.js WORK_FOLDER OUT_FOLDER VERSION
+// Bundles the extension, but for the page core, and the dashboard.
+// Usage: node bundle.js WORK_FOLDER OUT_FOLDER VERSION
 import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { buildPageCore } from "./page-core.js";
 
 const [work, out, version] = process.argv.slice(2);
 if (!work || !out || !version) throw new Error("usage: node bundle.js WORK_FOLDER OUT_FOLDER VERSION");
@@ -14,7 +14,6 @@ const esbuild = createRequire(join(work, "package.json"))("esbuild");
 
 rmSync(out, { recursive: true, force: true });
 mkdirSync(out, { recursive: true });
-cpSync(buildPageCore(work, esbuild), out, { recursive: true });
 cpSync(join(root, "extension/static"), out, { recursive: true });
 
 const manifest = JSON.parse(readFileSync(join(root, "manifest.json"), "utf8"));
@@ -25,7 +24,6 @@ esbuild.buildSync({
     { in: join(root, "extension/src/worker/main.ts"), out: "worker" },
     { in: join(root, "extension/src/content/main.ts"), out: "content" },
     { in: join(root, "extension/src/synthetic/main.ts"), out: "synthetic" },
-    { in: join(root, "extension/src/viewer/main.ts"), out: "viewer" },
     { in: join(root, "extension/src/dashboard/main.tsx"), out: "dashboard" },
     { in: join(root, "extension/src/dashboard/dashboard.css"), out: "dashboard" },
     { in: join(root, "extension/src/panel/main.tsx"), out: "panel" },
@@ -41,5 +39,5 @@ esbuild.buildSync({
   minifyWhitespace: true,
   logLevel: "warning",
 });
-// These are the host's, and no part of the extension.
-for (const name of ["viewer.js", "dashboard.js", "dashboard.css"]) renameSync(join(out, name), join(out, "..", name));
+// The host serves the dashboard, which is no part of the extension.
+for (const name of ["dashboard.js", "dashboard.css"]) renameSync(join(out, name), join(out, "..", name));

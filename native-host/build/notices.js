@@ -9,7 +9,7 @@ if (!target) throw new Error("usage: node notices.js TARGET_FOLDER");
 /** @type {(...args: string[]) => string} */
 const cargo = (...args) => execFileSync("cargo", [...args, "--locked"], { encoding: "utf8", maxBuffer: 1 << 28 });
 
-const trees = [["--package=surefoot"], ["--package=surefoot-core", "--target=wasm32-unknown-unknown"]];
+const trees = [["--package=surefoot"], ["--package=surefoot-page", "--target=wasm32-unknown-unknown"]];
 const lines = trees.flatMap((tree) => cargo("tree", ...tree, "--edges=normal", "--prefix=none").split("\n"));
 const used = new Set(lines.map((line) => line.split(" ", 2).join(" ")));
 

@@ -1,29 +1,33 @@
-//! The files that are embedded in the binary: the extension, the dashboard, the VNC viewer and the lexicon.
+//! The files that the binary embeds. Every style sheet is here, so that editing one recompiles only this crate.
 
-use surefoot_core::matching::Lexicon;
+use surefoot_fleet::server::StaticFile;
+use surefoot_page_assets::{CORE_JS, CORE_WASM};
+use surefoot_runner::report::StyleSheets;
 
-/// The page core as wasm. Defines `globalThis.surefoot`, unless the page's policy forbids wasm.
-pub const CORE_WASM: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-wasm.js"));
+pub const REPORT_STYLES: StyleSheets =
+    StyleSheets { report: include_str!("../styles/report.css"), suite: include_str!("../styles/suite.css") };
 
-/// The same page core translated to JavaScript, for pages whose Content Security Policy forbids wasm.
-pub const CORE_JS: &str = include_str!(concat!(env!("OUT_DIR"), "/extension/core-js.js"));
-
-/// The script of the window that shows a VNC server.
-pub const VIEWER: &str = include_str!(concat!(env!("OUT_DIR"), "/viewer.js"));
-
-/// The dashboard: each file's path on the server, its type and its content.
-pub const DASHBOARD: [(&str, &str, &str); 3] = [
-    ("/", "text/html; charset=utf-8", include_str!("../../extension/src/dashboard/index.html")),
-    ("/dashboard.js", "text/javascript; charset=utf-8", include_str!(concat!(env!("OUT_DIR"), "/dashboard.js"))),
-    ("/dashboard.css", "text/css; charset=utf-8", include_str!(concat!(env!("OUT_DIR"), "/dashboard.css"))),
+pub static DASHBOARD: [StaticFile; 3] = [
+    StaticFile {
+        path: "/",
+        media_type: "text/html; charset=utf-8",
+        content: include_str!("../../extension/src/dashboard/index.html"),
+    },
+    StaticFile {
+        path: "/dashboard.js",
+        media_type: "text/javascript; charset=utf-8",
+        content: include_str!(concat!(env!("OUT_DIR"), "/dashboard.js")),
+    },
+    StaticFile {
+        path: "/dashboard.css",
+        media_type: "text/css; charset=utf-8",
+        content: include_str!(concat!(env!("OUT_DIR"), "/dashboard.css")),
+    },
 ];
 
-/// The WordNet data that the matcher uses to compare English words.
-pub const LEXICON: Lexicon = Lexicon(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt")));
-
-/// The unpacked extension: each file's relative path, with `/`, and its content.
+/// The unpacked extension: each file's name and content.
 pub fn extension_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    const OTHERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
+    const BUNDLED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
     let cores = [("core-wasm.js", CORE_WASM.as_bytes()), ("core-js.js", CORE_JS.as_bytes())];
-    cores.into_iter().chain(OTHERS.iter().copied())
+    cores.into_iter().chain(BUNDLED.iter().copied())
 }

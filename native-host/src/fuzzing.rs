@@ -4,10 +4,11 @@ use std::path::Path;
 
 use futures_util::FutureExt;
 use serde_json::{Value, json};
+use surefoot_base::{files, framing};
 use surefoot_core::flow::{Flow, parse_json};
+use surefoot_runner::draft::{Draft, Entry};
 
-use crate::draft::{Draft, Entry};
-use crate::{agent, files, formats, framing, messaging, models};
+use crate::messaging;
 
 /// Runs one fuzz target on `bytes`. `target` is the name of a folder in tests/fuzz/seeds.
 pub fn feed(target: &str, bytes: &[u8]) {
@@ -33,8 +34,8 @@ pub fn feed(target: &str, bytes: &[u8]) {
             import(json!({ "title": "t", "steps": [click] }));
         }
         "reply" => {
-            for said in models::read_as_any_reply(&text) {
-                agent::read_as_a_decision(&said);
+            for said in surefoot_models::read_as_any_reply(&text) {
+                surefoot_agent::read_as_a_decision(&said);
             }
         }
         other => panic!("{other} is no target"),
@@ -48,7 +49,7 @@ fn use_flow(flow: &Flow) {
 }
 
 fn import(document: Value) {
-    formats::convert_as_any(document).iter().filter(|flow| flow.check().is_ok()).for_each(use_flow);
+    surefoot_formats::convert_as_any(document).iter().filter(|flow| flow.check().is_ok()).for_each(use_flow);
 }
 
 /// Reads the bytes as native-messaging frames twice: unchanged, and with each line wrapped in a valid frame, because a
@@ -63,7 +64,7 @@ fn frames(bytes: &[u8]) {
             drop(serde_json::from_value::<messaging::Request>(message));
         }
     }
-    draft.flow().steps.iter().for_each(|step| drop((step.describe(), crate::draft::fields(step))));
+    draft.flow().steps.iter().for_each(|step| drop((step.describe(), surefoot_runner::draft::fields(step))));
 }
 
 #[test]

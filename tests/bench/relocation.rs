@@ -4,23 +4,18 @@
 //!
 //! This file only turns a capture into the fingerprints that the page core would have taken.
 
-#[path = "../../native-host/src/models/embeddings/encoder.rs"]
-mod encoder;
-
 use std::error::Error;
 use std::io::{BufRead, Write};
 
-use encoder::{Encoder, cosine};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surefoot_core::fingerprint::{Fingerprint, Kind, Landmark, MOST_LOOK_ALIKES};
+use surefoot_core::fingerprint::{Fingerprint, Kind, Landmark, MAX_LOOK_ALIKES};
 use surefoot_core::geometry::Rect;
-use surefoot_core::matching::surround::{confusion, note_neighbours};
-use surefoot_core::matching::{Lexicon, Rules, Verifier};
+use surefoot_core::labels::neighbours::{confusability_rank, note_neighbours};
 use surefoot_core::probe::{Candidate, Snapshot};
 use surefoot_core::words::{clip, fold, looks_generated};
-
-const LEXICON: Lexicon = Lexicon(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt")));
+use surefoot_matcher::{LEXICON, Rules, Verifier};
+use surefoot_models::embeddings::{Encoder, cosine};
 
 #[derive(Deserialize)]
 struct Question {
@@ -41,8 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (recorded, page) = (record(&question), snapshot(&question.candidates));
         let mut verifier = Verifier::new(&recorded, &page, rules);
         if let Some(encoder) = encoder.as_ref().filter(|_| verifier.best().is_none()) {
-            let doubts = verifier.doubts();
-            let vectors = encoder.embed(&doubts.iter().flatten().map(String::as_str).collect::<Vec<_>>())?;
+            let pairs = verifier.pairs_to_embed();
+            let vectors = encoder.embed(&pairs.iter().flatten().map(String::as_str).collect::<Vec<_>>())?;
             let closeness: Vec<f64> = vectors.chunks(2).map(|pair| cosine(&pair[0], &pair[1])).collect();
             verifier = verifier.with_closeness(&closeness);
         }
@@ -60,42 +55,45 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The target with what a flow keeps of its page.
 fn record(question: &Question) -> Fingerprint {
-    let mut print = fingerprint(&question.target);
-    let mut others: Vec<Fingerprint> = question.others.iter().map(fingerprint).collect();
-    others.sort_by_key(|other| other.rect.centre().distance(print.rect.centre()) as u32);
-    note_neighbours(&mut print, others.iter().filter(|other| other.kind() != Kind::Content).map(landmark));
+    let mut fingerprint = fingerprint_of(&question.target);
+    let mut others: Vec<Fingerprint> = question.others.iter().map(fingerprint_of).collect();
+    others.sort_by_key(|other| other.rect.centre().distance(fingerprint.rect.centre()) as u32);
+    note_neighbours(&mut fingerprint, others.iter().filter(|other| other.kind() != Kind::Content).map(landmark));
     let rank = |other: &Fingerprint| {
-        let shares_attribute = !print.field_name.is_empty() && print.field_name == other.field_name;
-        confusion(print.wording(), other.wording(), shares_attribute, || print.classes == other.classes)
+        let shares_attribute = !fingerprint.field_name.is_empty() && fingerprint.field_name == other.field_name;
+        confusability_rank(fingerprint.wording(), other.wording(), shares_attribute, || {
+            fingerprint.classes == other.classes
+        })
     };
-    others.retain(|other| other.kind() == print.kind() && rank(other).is_some());
+    others.retain(|other| other.kind() == fingerprint.kind() && rank(other).is_some());
     others.sort_by_key(rank);
-    others.truncate(MOST_LOOK_ALIKES);
-    Fingerprint { look_alikes: others, ..print }
+    others.truncate(MAX_LOOK_ALIKES);
+    Fingerprint { look_alikes: others, ..fingerprint }
 }
 
 fn snapshot(elements: &[Value]) -> Snapshot {
-    let mut prints: Vec<Fingerprint> = elements.iter().map(fingerprint).collect();
-    let is_control = |print: &&Fingerprint| matches!(print.tag.as_str(), "a" | "button" | "input" | "select");
-    let controls: Vec<Fingerprint> = prints.iter().filter(is_control).cloned().collect();
+    let mut fingerprints: Vec<Fingerprint> = elements.iter().map(fingerprint_of).collect();
+    let is_control =
+        |fingerprint: &&Fingerprint| matches!(fingerprint.tag.as_str(), "a" | "button" | "input" | "select");
+    let controls: Vec<Fingerprint> = fingerprints.iter().filter(is_control).cloned().collect();
     // The page core takes a part of a link for the link.
-    for print in prints.iter_mut().filter(|print| print.link.is_empty()) {
-        print.link =
-            controls.iter().find(|outer| outer.holds(print)).map(|outer| outer.link.clone()).unwrap_or_default();
+    for fingerprint in fingerprints.iter_mut().filter(|fingerprint| fingerprint.link.is_empty()) {
+        fingerprint.link =
+            controls.iter().find(|outer| outer.holds(fingerprint)).map(|outer| outer.link.clone()).unwrap_or_default();
     }
     let candidate = |(handle, fingerprint)| Candidate { handle, visible: true, fingerprint };
     Snapshot {
         controls: controls.iter().map(landmark).collect(),
-        candidates: (0..).zip(prints).map(candidate).collect(),
+        candidates: (0..).zip(fingerprints).map(candidate).collect(),
         ..Snapshot::default()
     }
 }
 
-fn landmark(print: &Fingerprint) -> Landmark {
-    Landmark { name: clip(print.wording().to_owned(), 60), mark: print.mark(), rect: print.rect }
+fn landmark(fingerprint: &Fingerprint) -> Landmark {
+    Landmark { name: clip(fingerprint.wording().to_owned(), 60), mark: fingerprint.mark(), rect: fingerprint.rect }
 }
 
-fn fingerprint(element: &Value) -> Fingerprint {
+fn fingerprint_of(element: &Value) -> Fingerprint {
     let text = |key: &str| match &element[key] {
         Value::Array(words) => fold(&words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")),
         other => fold(other.as_str().unwrap_or_default()),

@@ -1,5 +1,5 @@
-//! docs/flow.schema.json is generated from the flow's types. To write it anew, run the tests
-//! with `UPDATE_SCHEMA=1`. tests/browser/schema.test.js puts it to a real validator.
+//! docs/flow.schema.json is generated from the flow's types. scripts/generate writes it anew.
+//! tests/browser/schema.test.js puts it to a real validator.
 
 use std::path::Path;
 use std::{env, fs};
@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use surefoot_core::flow::{Flow, VERSION};
 
 #[test]
-fn the_published_schema_is_current() {
+fn the_generated_schema_is_current() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/flow.schema.json");
     let schema = generate();
-    if env::var_os("UPDATE_SCHEMA").is_some() {
+    if env::var_os("UPDATE_GENERATED").is_some() {
         fs::write(&path, format!("{schema:#}\n")).unwrap();
     }
     let published: Value = serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
-    assert!(published == schema, "it is stale. Run: UPDATE_SCHEMA=1 cargo test --workspace published_schema");
+    assert!(published == schema, "it is stale. Run: scripts/generate");
 }
 
 /// Draft 7, which is what editors understand.

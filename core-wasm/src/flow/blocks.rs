@@ -1,9 +1,9 @@
 //! Conditions and loops. Their steps stand in the one list with all others, and an `end` closes each.
 
-use super::{Action, FormatError};
+use super::{Action, ControlAction, FormatError};
 
 /// How many rounds a `while` without a `limit` may take.
-pub const MOST_ROUNDS: u64 = 1000;
+pub const MAX_ROUNDS: u64 = 1000;
 const DEEPEST_BLOCK: usize = 32;
 
 /// For a step that begins, divides or ends a block: the positions of the steps that it belongs with.
@@ -27,14 +27,19 @@ pub fn blocks<'a>(actions: impl IntoIterator<Item = &'a Action>) -> Result<Vec<O
                 return Err(fault(&format!("conditions and loops nest at most {DEEPEST_BLOCK} deep.")));
             }
             _ if action.opens_block() => open.push(vec![index]),
-            Action::ElseIf { .. } | Action::Else {} => {
+            Action::Control(ControlAction::ElseIf { .. } | ControlAction::Else {}) => {
                 let follows_a_condition = |parts: &&mut Vec<usize>| {
-                    parts.last().is_some_and(|last| matches!(actions[*last], Action::If { .. } | Action::ElseIf { .. }))
+                    parts.last().is_some_and(|last| {
+                        matches!(
+                            actions[*last],
+                            Action::Control(ControlAction::If { .. } | ControlAction::ElseIf { .. })
+                        )
+                    })
                 };
                 let parts = open.last_mut().filter(follows_a_condition);
                 parts.ok_or_else(|| fault("it follows no `if` or `elseIf` that is still open. Move it."))?.push(index);
             }
-            Action::End {} => {
+            Action::Control(ControlAction::End {}) => {
                 let mut parts = open.pop().ok_or_else(|| fault("this `end` closes nothing. Remove it."))?;
                 parts.push(index);
                 for (position, part) in parts.iter().enumerate() {

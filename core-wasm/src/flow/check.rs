@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, Amount, Flow, FormatError, Input, Read, SelectOption, Step, Viewport, blocks, is_variable_name};
+use super::{
+    Action, Amount, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Read, SelectOption, Step,
+    TabAction, Viewport, blocks, is_variable_name,
+};
 use crate::selector::Selector;
 use crate::target::Target;
 
 /// In characters.
 pub const LONGEST_SENTENCE: usize = 2000;
-const MOST_FRAMES: usize = 16;
-const MOST_NOTCHES: u32 = 1000;
+const MAX_FRAMES: usize = 16;
+const MAX_NOTCHES: u32 = 1000;
 const LONGEST_TIMEOUT_MS: u64 = 24 * 60 * 60 * 1000;
 
 impl Flow {
@@ -54,6 +57,10 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 fn check_step(step: &Step) -> Result<(), FormatError> {
+    use CheckAction::*;
+    use ControlAction::*;
+    use InputAction::*;
+    use TabAction::*;
     if step.timeout.is_some_and(|timeout| !(1..=LONGEST_TIMEOUT_MS).contains(&timeout)) {
         return Err(FormatError::new("timeout", format!("give it in milliseconds, from 1 to {LONGEST_TIMEOUT_MS}.")));
     }
@@ -73,36 +80,36 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
         check_frames(frames, "frames")?;
     }
     match &step.action {
-        Action::SetViewport { viewport } => check_viewport(viewport)?,
-        Action::Select { options, .. } if options.contains(&SelectOption::default()) => {
+        Action::Tab(SetViewport { viewport }) => check_viewport(viewport)?,
+        Action::Input(Select { options, .. }) if options.contains(&SelectOption::default()) => {
             return Err(FormatError::new("options", "give each option a `label` or a `value`."));
         }
-        Action::Store { read: Some(_), attribute: Some(_), .. } => {
+        Action::Check(Store { read: Some(_), attribute: Some(_), .. }) => {
             return Err(FormatError::new("attribute", "give either `read` or `attribute`."));
         }
-        Action::FindTab { url, title, index, .. }
+        Action::Tab(FindTab { url, title, index, .. })
             if [url.is_some(), title.is_some(), index.is_some()].iter().filter(|is_given| **is_given).count() != 1 =>
         {
             return Err(FormatError::new("url", "give exactly one of `url`, `title` and `index`."));
         }
-        Action::Wait { ms: Amount::Number(ms) } | Action::Click { hold: Some(ms), .. } if *ms > LONGEST_TIMEOUT_MS => {
-            let field = if matches!(step.action, Action::Wait { .. }) { "ms" } else { "hold" };
+        Action::Control(Wait { ms: Amount::Number(ms) }) | Action::Input(Click { hold: Some(ms), .. })
+            if *ms > LONGEST_TIMEOUT_MS =>
+        {
+            let field = if matches!(step.action, Action::Control(Wait { .. })) { "ms" } else { "hold" };
             return Err(FormatError::new(field, format!("give it in milliseconds, up to {LONGEST_TIMEOUT_MS}.")));
         }
-        Action::AssertScreenshot { tolerance: Some(share), .. } if !(0.0..=1.0).contains(share) => {
+        Action::Check(AssertScreenshot { tolerance: Some(share), .. }) if !(0.0..=1.0).contains(share) => {
             return Err(FormatError::new("tolerance", "give the share of the pixels that may differ, from 0 to 1."));
         }
-        Action::AssertScreenshot { masks, .. } => {
+        Action::Check(AssertScreenshot { masks, .. }) => {
             masks.iter().enumerate().try_for_each(|(index, mask)| check_framed(mask, &format!("masks[{index}]")))?
         }
-        Action::AssertCount { target, .. }
-        | Action::AssertMatches { target, .. }
-        | Action::Store { read: Some(Read::Count), target, .. }
-            if target.selectors.is_empty() =>
-        {
+        Action::Check(
+            AssertCount { target, .. } | AssertMatches { target, .. } | Store { read: Some(Read::Count), target, .. },
+        ) if target.selectors.is_empty() => {
             return Err(FormatError::new("target.selectors", "counting needs a selector. Add one."));
         }
-        Action::Call { .. } if step.optional || step.soft || step.effect.is_some() => {
+        Action::Control(Call { .. }) if step.optional || step.soft || step.effect.is_some() => {
             let field = if step.optional {
                 "optional"
             } else if step.soft {
@@ -112,19 +119,19 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
             };
             return Err(FormatError::new(field, "a call cannot have this. Put it on the steps of the called flow."));
         }
-        Action::Wheel { right, down, .. } if right.unsigned_abs().max(down.unsigned_abs()) > MOST_NOTCHES => {
+        Action::Input(Wheel { right, down, .. }) if right.unsigned_abs().max(down.unsigned_abs()) > MAX_NOTCHES => {
             return Err(FormatError::new(
                 "down",
-                format!("turn the wheel by at most {MOST_NOTCHES} notches in a step."),
+                format!("turn the wheel by at most {MAX_NOTCHES} notches in a step."),
             ));
         }
-        Action::Do { text, .. } if text.trim().is_empty() || text.chars().count() > LONGEST_SENTENCE => {
+        Action::Control(Do { text, .. }) if text.trim().is_empty() || text.chars().count() > LONGEST_SENTENCE => {
             return Err(FormatError::new("text", format!("say what to do, in up to {LONGEST_SENTENCE} characters.")));
         }
-        Action::Do { secrets, .. } if !secrets.iter().all(|name| is_secret_name(name)) => {
+        Action::Control(Do { secrets, .. }) if !secrets.iter().all(|name| is_secret_name(name)) => {
             return Err(FormatError::new("secrets", "name a secret with letters, digits and _ only."));
         }
-        Action::Drag { to, .. } => check_framed(to, "to")?,
+        Action::Input(Drag { to, .. }) => check_framed(to, "to")?,
         _ => {}
     }
     step.action.target().map_or(Ok(()), |target| check_framed(target, "target"))
@@ -136,8 +143,8 @@ fn check_framed(target: &Target, field: &str) -> Result<(), FormatError> {
 }
 
 fn check_frames(frames: &[Target], field: &str) -> Result<(), FormatError> {
-    if frames.len() > MOST_FRAMES {
-        return Err(FormatError::new(field, format!("frames nest at most {MOST_FRAMES} deep.")));
+    if frames.len() > MAX_FRAMES {
+        return Err(FormatError::new(field, format!("frames nest at most {MAX_FRAMES} deep.")));
     }
     for (index, frame) in frames.iter().enumerate() {
         let field = format!("{field}[{index}]");

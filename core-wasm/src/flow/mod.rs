@@ -9,25 +9,25 @@ mod parts;
 mod read;
 mod step;
 mod text;
-mod title;
-mod traits;
+mod viewport;
 mod write;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use action::Action;
-pub use blocks::{Block, MOST_ROUNDS, blocks};
+pub use action::{Action, CheckAction, ControlAction, InputAction, TabAction};
+pub use blocks::{Block, MAX_ROUNDS, blocks};
 pub use check::{LONGEST_SENTENCE, is_locale, is_secret_name};
 pub use effect::{Dialog, DialogKind, Effect, StatusClass, Write};
 pub use parts::{Amount, Compare, Modifier, MouseButton, Read, SelectMode, SelectOption};
-pub use read::{FormatError, MOST_STEPS, closest, parse_json, read_part};
+pub use read::{FormatError, MAX_STEPS, closest, parse_json, read_part};
 pub use step::{Step, StepIds};
 pub use text::{
     Input, LONGEST_TEXT, escape_variables, fill_variables, is_variable_name, reference, rewrite_script, secret_in,
     secret_reference, split_name,
 };
+pub use viewport::{DEFAULT_VIEWPORT, Viewport};
 pub use write::field_text;
 
 use crate::target::Target;
@@ -80,28 +80,6 @@ pub struct Flow {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dismiss: Vec<Target>,
     pub steps: Vec<Step>,
-}
-
-/// The size of the page in CSS pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Viewport {
-    pub width: u32,
-    pub height: u32,
-    /// The device pixel ratio; 1 if left out.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub scale: Option<f64>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub mobile: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub touch: bool,
-}
-
-impl Viewport {
-    pub fn new(width: u32, height: u32) -> Viewport {
-        Viewport { width, height, scale: None, mobile: false, touch: false }
-    }
 }
 
 impl Flow {

@@ -2,16 +2,17 @@
 
 use std::fmt;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use serde_path_to_error::{Path, Segment};
+use strum::VariantNames;
 
 use super::json::UniqueKeys;
-use super::{Effect, Flow, Step, VERSION};
+use super::{Action, CheckAction, ControlAction, Effect, Flow, InputAction, Step, TabAction, VERSION};
 
-pub const MOST_STEPS: usize = 100_000;
+pub const MAX_STEPS: usize = 100_000;
 const LONGEST_FIELD_PATH: usize = 12;
 
 /// What is wrong with a file, and where.
@@ -108,8 +109,8 @@ impl Flow {
         steps: impl ExactSizeIterator<Item = Result<Value, FormatError>>,
     ) -> Result<Flow, FormatError> {
         let mut flow: Flow = read_part(rest)?;
-        if steps.len() > MOST_STEPS {
-            return Err(FormatError::new("steps", format!("a flow holds at most {MOST_STEPS} steps. Split it.")));
+        if steps.len() > MAX_STEPS {
+            return Err(FormatError::new("steps", format!("a flow holds at most {MAX_STEPS} steps. Split it.")));
         }
         for (index, step) in steps.enumerate() {
             let mut step = step.and_then(read_step).map_err(|error| error.in_step(index))?;
@@ -139,7 +140,13 @@ struct CommonFields {
     effect: Option<Effect>,
 }
 
-pub(super) fn read_step(value: Value) -> Result<Step, FormatError> {
+impl<'de> Deserialize<'de> for Step {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Step, D::Error> {
+        read_step(Value::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+fn read_step(value: Value) -> Result<Step, FormatError> {
     let Value::Object(fields) = value else {
         return Err(FormatError::new(
             "",
@@ -156,12 +163,28 @@ pub(super) fn read_step(value: Value) -> Result<Step, FormatError> {
     let (common, own): (Map<_, _>, Map<_, _>) =
         fields.into_iter().partition(|(key, _)| Step::COMMON_FIELDS.contains(&key.as_str()));
     let CommonFields { id, action, note, timeout, tab, origin, optional, soft, effect } = read_part(common.into())?;
-    let tagged = Map::from_iter([(action, own.into())]);
-    let action = read_below(tagged.into(), 1, &Step::COMMON_FIELDS).map_err(|error| match error.field.as_str() {
-        "" => FormatError::new("action", error.problem.replace("unknown value", "unknown action")),
-        _ => error,
-    })?;
+    let action = read_action(&action, own)?;
     Ok(Step { id, note, timeout, tab, origin, optional, soft, action, effect })
+}
+
+fn read_action(name: &str, fields: Map<String, Value>) -> Result<Action, FormatError> {
+    let (tagged, common) = (Value::from_iter([(name, Value::from(fields))]), &Step::COMMON_FIELDS);
+    let groups = [TabAction::VARIANTS, InputAction::VARIANTS, CheckAction::VARIANTS, ControlAction::VARIANTS];
+    let action = match groups.map(|names| names.contains(&name)) {
+        [true, ..] => read_below(tagged, 1, common).map(Action::Tab),
+        [_, true, ..] => read_below(tagged, 1, common).map(Action::Input),
+        [.., true, _] => read_below(tagged, 1, common).map(Action::Check),
+        [.., true] => read_below(tagged, 1, common).map(Action::Control),
+        _ => {
+            let known = groups.concat();
+            let remedy = match closest(name, known.iter().copied()) {
+                Some(meant) => format!(". Did you mean `{meant}`?"),
+                None => format!(", expected one of `{}`.", known.join("`, `")),
+            };
+            Err(FormatError::new("", format!("unknown action `{name}`{remedy}")))
+        }
+    };
+    action.map_err(|error| if error.field.is_empty() { FormatError::new("action", error.problem) } else { error })
 }
 
 fn check_version(value: &Value) -> Result<(), FormatError> {

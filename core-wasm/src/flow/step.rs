@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde::{Serialize, Serializer, ser};
 use serde_json::{Map, Value};
 
-use super::{Action, Amount, Effect, Input};
+use super::{Action, Amount, CheckAction, ControlAction, DialogKind, Effect, Input, InputAction, TabAction};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
@@ -35,6 +35,24 @@ pub struct Step {
 }
 
 impl Step {
+    /// The action, its tab, and the answers that it gives.
+    pub fn describe(&self) -> String {
+        let mut title = self.action.describe();
+        if let Some(tab) = &self.tab {
+            title += &format!(" in {tab}");
+        }
+        for dialog in self.effect.iter().flat_map(|effect| &effect.dialogs) {
+            title += &match (dialog.kind, dialog.accept, &dialog.text) {
+                (DialogKind::BeforeUnload, true, _) => ", and leave the page".to_owned(),
+                (DialogKind::BeforeUnload, false, _) => ", and stay on the page".to_owned(),
+                (_, true, Some(text)) => format!(", and answer {text}"),
+                (DialogKind::Alert, ..) | (_, true, None) => ", and press OK".to_owned(),
+                (_, false, _) => ", and press Cancel".to_owned(),
+            };
+        }
+        title
+    }
+
     /// The fields that every step may have, whatever its action.
     pub(super) const COMMON_FIELDS: [&str; 9] =
         ["id", "action", "note", "timeout", "tab", "origin", "optional", "soft", "effect"];
@@ -55,7 +73,7 @@ impl Step {
         let named =
             self.inputs().filter_map(|input| if let Input::Secret { secret } = input { Some(secret) } else { None });
         let offered = match &self.action {
-            Action::Do { secrets, .. } if self.action.needs_the_agent() => &secrets[..],
+            Action::Control(ControlAction::Do { secrets, .. }) if self.action.needs_the_agent() => &secrets[..],
             _ => &[],
         };
         named.chain(offered).map(String::as_str).chain(self.secrets_in_address())
@@ -63,7 +81,7 @@ impl Step {
 
     /// Those that the address of a `navigate` step refers to.
     pub fn secrets_in_address(&self) -> impl Iterator<Item = &str> {
-        let url = if let Action::Navigate { url } = &self.action { url.as_str() } else { "" };
+        let url = if let Action::Tab(TabAction::Navigate { url }) = &self.action { url.as_str() } else { "" };
         url.split("${").skip(1).filter_map(|piece| super::secret_in(piece.split_once('}')?.0))
     }
 
@@ -80,51 +98,90 @@ impl Step {
     }
 
     /// Rewrites each text that may hold variables. `rewrite` is told the field that the text is in.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn rewrite_texts(&mut self, rewrite: &mut impl FnMut(&'static str, &mut String)) {
+        use CheckAction::*;
+        use ControlAction::*;
+        use InputAction::*;
+        use TabAction::*;
         match &mut self.action {
-            Action::Navigate { url } | Action::AssertUrl { url, .. } => rewrite("url", url),
-            Action::Fill { value: Input::Text(text), .. }
-            | Action::Type { value: Input::Text(text), .. }
-            | Action::TypeText { value: Input::Text(text) }
-            | Action::Set { value: Input::Text(text), .. }
-            | Action::AssertValue { value: Input::Text(text), .. } => rewrite("value", text),
-            Action::AssertText { text, .. } | Action::AssertVariable { text, .. } | Action::Log { text } => {
+            Action::Tab(Navigate { url }) | Action::Check(AssertUrl { url, .. }) => rewrite("url", url),
+            Action::Input(
+                Fill { value: Input::Text(text), .. }
+                | Type { value: Input::Text(text), .. }
+                | TypeText { value: Input::Text(text) },
+            )
+            | Action::Control(Set { value: Input::Text(text), .. })
+            | Action::Check(AssertValue { value: Input::Text(text), .. }) => rewrite("value", text),
+            Action::Check(AssertText { text, .. } | AssertVariable { text, .. }) | Action::Control(Log { text }) => {
                 rewrite("text", text)
             }
-            Action::Do { text, performed, .. } => {
+            Action::Control(Do { text, performed, .. }) => {
                 [text].into_iter().chain(performed).for_each(|it| rewrite("text", it))
             }
-            Action::SetHtml { html, .. } => rewrite("html", html),
-            Action::AssertSelected { label, .. } => rewrite("label", label),
-            Action::Wait { ms: Amount::Text(text) } => rewrite("ms", text),
-            Action::Repeat { times: Amount::Text(text) } => rewrite("times", text),
-            Action::FindTab { url, title, .. } => {
+            Action::Input(SetHtml { html, .. }) => rewrite("html", html),
+            Action::Check(AssertSelected { label, .. }) => rewrite("label", label),
+            Action::Control(Wait { ms: Amount::Text(text) }) => rewrite("ms", text),
+            Action::Control(Repeat { times: Amount::Text(text) }) => rewrite("times", text),
+            Action::Tab(FindTab { url, title, .. }) => {
                 url.iter_mut().for_each(|text| rewrite("url", text));
                 title.iter_mut().for_each(|text| rewrite("title", text));
             }
-            Action::AssertMatches { attributes, .. } => {
+            Action::Check(AssertMatches { attributes, .. }) => {
                 attributes.values_mut().for_each(|text| rewrite("attributes", text))
             }
-            Action::AssertScreenshot { masks, .. } => {
+            Action::Check(AssertScreenshot { masks, .. }) => {
                 masks.iter_mut().for_each(|mask| mask.rewrite_texts(&mut |text| rewrite("masks", text)))
             }
-            Action::Script { frames, .. }
-            | Action::AssertScript { frames, .. }
-            | Action::If { frames, .. }
-            | Action::ElseIf { frames, .. }
-            | Action::While { frames, .. } => {
+            Action::Control(Script { frames, .. })
+            | Action::Check(AssertScript { frames, .. })
+            | Action::Control(If { frames, .. } | ElseIf { frames, .. } | While { frames, .. }) => {
                 frames.iter_mut().for_each(|frame| frame.rewrite_texts(&mut |text| rewrite("frames", text)))
             }
-            Action::AssertTitle { title, .. } => rewrite("title", title),
-            Action::Select { options, .. } => {
+            Action::Check(AssertTitle { title, .. }) => rewrite("title", title),
+            Action::Input(Select { options, .. }) => {
                 let texts = options
                     .iter_mut()
                     .flat_map(|option| option.label.iter_mut().chain(&mut option.value).chain(&mut option.id));
                 texts.for_each(|text| rewrite("options", text));
             }
-            Action::Call { variables, .. } => variables.values_mut().for_each(|text| rewrite("variables", text)),
-            Action::Drag { to, .. } => to.rewrite_texts(&mut |text| rewrite("to", text)),
-            _ => {}
+            Action::Control(Call { variables, .. }) => {
+                variables.values_mut().for_each(|text| rewrite("variables", text))
+            }
+            Action::Input(Drag { to, .. }) => to.rewrite_texts(&mut |text| rewrite("to", text)),
+            Action::Tab(Reload {} | Back {} | Forward {} | CloseTab {} | SetViewport { .. } | SetNetwork { .. })
+            | Action::Input(
+                Click { .. }
+                | DoubleClick { .. }
+                | Hover { .. }
+                | MouseDown { .. }
+                | MouseUp { .. }
+                | MouseOut { .. }
+                | Upload { .. }
+                | Type { .. }
+                | TypeText { .. }
+                | Fill { .. }
+                | Check { .. }
+                | Press { .. }
+                | KeyDown { .. }
+                | KeyUp { .. }
+                | Scroll { .. }
+                | Wheel { .. }
+                | Submit { .. },
+            )
+            | Action::Check(
+                Store { .. }
+                | AssertValue { .. }
+                | AssertChecked { .. }
+                | AssertCount { .. }
+                | AssertEditable { .. }
+                | AssertPresent { .. }
+                | AssertVisible { .. }
+                | AssertHidden { .. },
+            )
+            | Action::Control(
+                Set { .. } | Wait { .. } | Comment { .. } | Else {} | Repeat { .. } | ForEach { .. } | End {},
+            ) => {}
         }
         if let Some(target) = self.action.target_mut() {
             target.rewrite_texts(&mut |text| rewrite("target", text));
@@ -162,12 +219,6 @@ impl Serialize for Step {
         let owned = |(key, value): (&str, Value)| (key.to_owned(), value);
         let entries = head.map(owned).into_iter().chain(fields).chain(tail.map(owned));
         serializer.collect_map(entries.filter(|(_, value)| !value.is_null()))
-    }
-}
-
-impl<'de> Deserialize<'de> for Step {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Step, D::Error> {
-        super::read::read_step(Value::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Attaches dialogs, downloads and new tabs to the steps that caused them.
 
+use super::TabKey;
+use super::entry::Entry;
 use super::names::Secrets;
-use super::{Entry, TabKey};
 use crate::credentials::{asks_for_a_secret, looks_like_a_secret};
 use crate::flow::{Dialog, DialogKind, Input, Step, escape_variables};
 use crate::words::{clip, fold};
@@ -11,12 +12,12 @@ const LEAVING_WINDOW_MS: f64 = 1000.0;
 
 #[derive(Debug)]
 pub struct Consequence {
-    what: What,
+    what: ConsequenceKind,
     time: f64,
 }
 
 #[derive(Debug)]
-enum What {
+enum ConsequenceKind {
     /// The last value is the digest of the answer, if the answer is a secret.
     Dialog(TabKey, Dialog, Option<u32>),
     /// The file's name, and whether the download was empty.
@@ -38,26 +39,26 @@ impl Consequence {
             accept: accept || kind == DialogKind::Alert,
             text: text.filter(|_| digest.is_none()).map(|text| Input::Text(escape_variables(&text))),
         };
-        Consequence { what: What::Dialog(tab, dialog, digest), time }
+        Consequence { what: ConsequenceKind::Dialog(tab, dialog, digest), time }
     }
 
     pub fn download(name: String, time: f64) -> Consequence {
-        Consequence { what: What::Download(name, false), time }
+        Consequence { what: ConsequenceKind::Download(name, false), time }
     }
 
     pub fn status(status: u16, time: f64) -> Consequence {
-        Consequence { what: What::Status(status), time }
+        Consequence { what: ConsequenceKind::Status(status), time }
     }
 
     /// Marks a download as empty. Returns false if this is not a download.
-    pub fn note_that_it_was_empty(&mut self) -> bool {
-        let What::Download(_, is_empty) = &mut self.what else { return false };
+    pub fn mark_download_empty(&mut self) -> bool {
+        let ConsequenceKind::Download(_, is_empty) = &mut self.what else { return false };
         *is_empty = true;
         true
     }
 
     pub fn tab(name: String, time: f64) -> Consequence {
-        Consequence { what: What::Tab(name), time }
+        Consequence { what: ConsequenceKind::Tab(name), time }
     }
 }
 
@@ -68,7 +69,7 @@ pub fn place(consequences: &[Consequence], entries: &[Entry], steps: &mut [Step]
         let cause = &entries[index];
         let mut effect = steps[index].effect.clone().unwrap_or_default();
         match what {
-            What::Dialog(tab, dialog, digest) => {
+            ConsequenceKind::Dialog(tab, dialog, digest) => {
                 let is_its_own = cause.tab == *tab && cause.element.is_some() && time - cause.time <= LEAVING_WINDOW_MS;
                 if dialog.kind == DialogKind::BeforeUnload && !is_its_own {
                     continue;
@@ -79,14 +80,14 @@ pub fn place(consequences: &[Consequence], entries: &[Entry], steps: &mut [Step]
                 }
                 effect.dialogs.push(Dialog { text: secret.or(dialog.text.clone()), ..dialog.clone() });
             }
-            What::Download(name, is_empty) => {
+            ConsequenceKind::Download(name, is_empty) => {
                 (effect.downloads, effect.empty_download) = (Some(name.clone()), *is_empty)
             }
-            What::Status(status) => effect.status = Some(*status),
+            ConsequenceKind::Status(status) => effect.status = Some(*status),
             // If one action opens several tabs, record the one that a step uses.
-            What::Tab(name)
+            ConsequenceKind::Tab(name)
                 if effect.opens_tab.is_some() && steps.iter().all(|step| step.tab.as_ref() != Some(name)) => {}
-            What::Tab(name) => effect.opens_tab = Some(name.clone()),
+            ConsequenceKind::Tab(name) => effect.opens_tab = Some(name.clone()),
         }
         steps[index].effect = Some(effect);
     }

@@ -236,8 +236,9 @@ pub struct CanvasStep {
 
 /// Why the user is asked to point at an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub enum Pick {
+pub enum PickKind {
     Text,
     Value,
     Checked,

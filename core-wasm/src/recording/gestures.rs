@@ -1,55 +1,62 @@
 //! Converts gestures to actions, and merges an action with the step before it.
 
 use super::{Gesture, Picked};
-use crate::flow::{Action, Input, MouseButton, SelectOption, Step, escape_variables};
+use crate::flow::{Action, CheckAction, Input, InputAction, MouseButton, SelectOption, Step, escape_variables};
 use crate::geometry::Point;
 use crate::selector::Selector;
 use crate::target::Target;
 
 /// Returns the gesture's action, or `None` if it is not a step. Secrets and stored variables are named later.
 pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Option<Action> {
+    use CheckAction::*;
+    use InputAction::*;
     let placed = |target: Target| Target { frames: frames.to_vec(), ..target }.escaped();
     let text = |text: &str| Input::Text(escape_variables(text));
     let target = match (&gesture, target.map(placed)) {
-        (Gesture::Press(key) | Gesture::Walk(key), target) => return Some(Action::Press { key: key.clone(), target }),
+        (Gesture::Press(key) | Gesture::Walk(key), target) => {
+            return Some(Action::Input(Press { key: key.clone(), target }));
+        }
         (&Gesture::Scroll(Point { x, y }), target) => {
             let root = || placed(Target { selectors: vec![Selector::css(":root")], ..Target::default() });
-            return Some(Action::Scroll { x, y, target: target.or_else(|| (!frames.is_empty()).then(root)) });
+            return Some(Action::Input(Scroll { x, y, target: target.or_else(|| (!frames.is_empty()).then(root)) }));
         }
         (_, target) => target?,
     };
     Some(match gesture {
         Gesture::Click { button, modifiers, position } => {
-            Action::Click { button, modifiers, position, hold: None, target }
+            Action::Input(Click { button, modifiers, position, hold: None, target })
         }
         Gesture::Choose | Gesture::Picked(Picked::Control) => Action::click(target),
-        Gesture::DoubleClick => Action::DoubleClick { button: MouseButton::Left, position: None, target },
-        Gesture::Hover => Action::Hover { position: None, target },
-        Gesture::Drag { position, to, to_position } => {
-            Action::Drag { position: Some(position), to_position: Some(to_position), target, to: placed(*to).into() }
-        }
-        Gesture::Fill(value) => Action::Fill { value: text(&value), target },
-        Gesture::Append(value) => Action::Type { value: text(&value), target },
-        Gesture::FillSecret(_) => Action::Fill { value: text(""), target },
+        Gesture::DoubleClick => Action::Input(DoubleClick { button: MouseButton::Left, position: None, target }),
+        Gesture::Hover => Action::Input(Hover { position: None, target }),
+        Gesture::Drag { position, to, to_position } => Action::Input(Drag {
+            position: Some(position),
+            to_position: Some(to_position),
+            target,
+            to: placed(*to).into(),
+        }),
+        Gesture::Fill(value) => Action::Input(Fill { value: text(&value), target }),
+        Gesture::Append(value) => Action::Input(Type { value: text(&value), target }),
+        Gesture::FillSecret(_) => Action::Input(Fill { value: text(""), target }),
         Gesture::Select(options) => {
             let escaped = |text: Option<String>| text.as_deref().map(escape_variables);
             let escaped = |SelectOption { label, value, .. }| SelectOption::new(escaped(label), escaped(value));
             Action::select(options.into_iter().map(escaped).collect(), target)
         }
-        Gesture::Check(checked) => Action::Check { checked, target },
-        Gesture::Submit => Action::Submit { target },
-        Gesture::Upload { files, drop } => Action::Upload { files, drop, target },
+        Gesture::Check(checked) => Action::Input(Check { checked, target }),
+        Gesture::Submit => Action::Input(Submit { target }),
+        Gesture::Upload { files, drop } => Action::Input(Upload { files, drop, target }),
         Gesture::Picked(Picked::Text { text, is_whole }) => {
-            Action::AssertText { text: escape_variables(&text), contains: !is_whole, not: false, target }
+            Action::Check(AssertText { text: escape_variables(&text), contains: !is_whole, not: false, target })
         }
-        Gesture::Picked(Picked::Value(value)) => Action::AssertValue { value: text(&value), not: false, target },
-        Gesture::Picked(Picked::SecretValue(_)) => Action::AssertValue { value: text(""), not: false, target },
-        Gesture::Picked(Picked::Checked(checked)) => Action::AssertChecked { checked, target },
-        Gesture::Picked(Picked::Visible) => Action::AssertVisible { target },
-        Gesture::Picked(Picked::Absent(_)) => Action::AssertHidden { target },
-        Gesture::Picked(Picked::Count(count)) => Action::AssertCount { count, target },
+        Gesture::Picked(Picked::Value(value)) => Action::Check(AssertValue { value: text(&value), not: false, target }),
+        Gesture::Picked(Picked::SecretValue(_)) => Action::Check(AssertValue { value: text(""), not: false, target }),
+        Gesture::Picked(Picked::Checked(checked)) => Action::Check(AssertChecked { checked, target }),
+        Gesture::Picked(Picked::Visible) => Action::Check(AssertVisible { target }),
+        Gesture::Picked(Picked::Absent(_)) => Action::Check(AssertHidden { target }),
+        Gesture::Picked(Picked::Count(count)) => Action::Check(AssertCount { count, target }),
         Gesture::Picked(Picked::Store(_)) => {
-            Action::Store { variable: "text".to_owned(), pattern: None, read: None, attribute: None, target }
+            Action::Check(Store { variable: "text".to_owned(), pattern: None, read: None, attribute: None, target })
         }
         Gesture::Press(_)
         | Gesture::Walk(_)
@@ -65,24 +72,25 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
 }
 
 fn is_plain_click(action: &Action) -> bool {
-    matches!(action, Action::Click { button: MouseButton::Left, modifiers, .. } if modifiers.is_empty())
+    matches!(action, Action::Input(InputAction::Click { button: MouseButton::Left, modifiers, .. }) if modifiers.is_empty())
 }
 
 /// Whether `action` takes the place of the step before it on the same element.
 pub fn replaces(action: &Action, last: &Step) -> bool {
-    let types = |action: &Action| matches!(action, Action::Fill { .. } | Action::Type { .. });
+    use InputAction::*;
+    let types = |action: &Action| matches!(action, Action::Input(Fill { .. } | Type { .. }));
     match (action, &last.action) {
         (_, earlier) if types(action) && types(earlier) => true,
-        (Action::Scroll { .. }, Action::Scroll { .. }) => true,
-        (Action::Select { .. }, Action::Select { .. }) => last.effect.is_none(),
+        (Action::Input(Scroll { .. }), Action::Input(Scroll { .. })) => true,
+        (Action::Input(Select { .. }), Action::Input(Select { .. })) => last.effect.is_none(),
         // The double click or key only selected text, which the fill has replaced.
-        (Action::Fill { .. }, Action::DoubleClick { .. }) => true,
-        (Action::Fill { .. }, Action::Press { key, .. }) => selects_text(key),
+        (Action::Input(Fill { .. }), Action::Input(DoubleClick { .. })) => true,
+        (Action::Input(Fill { .. }), Action::Input(Press { key, .. })) => selects_text(key),
         // The click is redundant, because typing focuses the field itself and an upload opens its own chooser.
-        (Action::Fill { .. } | Action::Type { .. } | Action::Upload { drop: false, .. }, earlier) => {
+        (Action::Input(Fill { .. } | Type { .. } | Upload { drop: false, .. }), earlier) => {
             is_plain_click(earlier) && last.effect.is_none()
         }
-        (Action::DoubleClick { .. }, earlier) => is_plain_click(earlier),
+        (Action::Input(DoubleClick { .. }), earlier) => is_plain_click(earlier),
         _ => false,
     }
 }
@@ -92,8 +100,10 @@ pub fn merged(mut earlier: Step, mut action: Action) -> Step {
     if let (Some(first), Some(target)) = (earlier.action.target_mut(), action.target_mut()) {
         std::mem::swap(first, target);
     }
-    if let (Action::Click { position: first, .. }, Action::DoubleClick { position, .. }) =
-        (&earlier.action, &mut action)
+    if let (
+        Action::Input(InputAction::Click { position: first, .. }),
+        Action::Input(InputAction::DoubleClick { position, .. }),
+    ) = (&earlier.action, &mut action)
     {
         *position = *first;
     }

@@ -2,13 +2,14 @@
 
 use super::{names, records};
 use crate::fingerprint::{Fingerprint, Kind};
-use crate::flow::{Action, Flow, Input, Step, reference};
-use crate::words::{fold, has_digit, identifier_words, replace_words, varies};
+use crate::flow::{Action, CheckAction, Flow, Input, InputAction, Step, reference};
+use crate::word_lists::pages::SEARCH_STEP_WORDS;
+use crate::words::{fold, has_digit, identifier_words, is_volatile, replace_words};
 
 /// Picks a record's number out of a sentence such as "Order A-17 was created".
 const NUMBER_PATTERN: &str = r"(?:\w+-)*\w*\d[\w-]*";
 /// Only this many recent texts are tracked, because the whole recording is linked again after every action.
-const MOST_SOURCES: usize = 32;
+const MAX_SOURCES: usize = 32;
 
 /// Text that later steps may repeat.
 struct Source {
@@ -68,11 +69,11 @@ pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
             }
         }
         let stored = index.checked_sub(first).and_then(|recorded| stored[recorded]);
-        let offered = offer(step, index, stored, &flow.variables, &mut taken, &sources);
+        let offered = sources_of(step, index, stored, &flow.variables, &mut taken, &sources);
         sources.extend(offered);
-        if sources.len() > MOST_SOURCES {
+        if sources.len() > MAX_SOURCES {
             sources.sort_by_key(|source| std::cmp::Reverse(source.index));
-            sources.truncate(MOST_SOURCES);
+            sources.truncate(MAX_SOURCES);
         }
     }
 }
@@ -80,7 +81,7 @@ pub fn link(flow: &mut Flow, first: usize, stored: &[Option<&str>]) {
 type Variables = std::collections::BTreeMap<String, String>;
 
 /// Returns the texts from this step that later steps may repeat. Also names the variable of a `store` step.
-fn offer(
+fn sources_of(
     step: &mut Step,
     index: usize,
     stored: Option<&str>,
@@ -88,10 +89,12 @@ fn offer(
     taken: &mut Vec<String>,
     known: &[Source],
 ) -> Vec<Source> {
-    let Some(print) = step.action.target().and_then(|target| target.fingerprint.clone()) else { return Vec::new() };
+    let Some(fingerprint) = step.action.target().and_then(|target| target.fingerprint.clone()) else {
+        return Vec::new();
+    };
     let mut name = || {
-        let id = identifier_words(&format!("{} {}", print.test_id, print.id)).join(" ");
-        let stem = [print.wording(), &print.column, &id].into_iter().find_map(names::stem);
+        let id = identifier_words(&format!("{} {}", fingerprint.test_id, fingerprint.id)).join(" ");
+        let stem = [fingerprint.wording(), &fingerprint.column, &id].into_iter().find_map(names::stem);
         let name = names::unused(stem.as_deref().unwrap_or("text"), |name| taken.iter().any(|other| other == name));
         taken.push(name.clone());
         name
@@ -99,7 +102,7 @@ fn offer(
     let source =
         |text: &str, variable, origin| Source { index, text: text.to_owned(), variable, origin, is_linked: false };
     match (&mut step.action, stored) {
-        (Action::Store { variable, .. }, Some(text)) => {
+        (Action::Check(CheckAction::Store { variable, .. }), Some(text)) => {
             *variable = name();
             let parts = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'));
             let number = match parts.filter(|part| has_digit(part)).collect::<Vec<_>>()[..] {
@@ -111,21 +114,21 @@ fn offer(
             let sources = [source(text, variable.clone(), Origin::Stored)].into_iter().chain(number);
             sources.filter(|source| source.text.chars().count() >= 2).collect()
         }
-        (Action::Fill { value: Input::Text(value), .. }, _) => {
+        (Action::Input(InputAction::Fill { value: Input::Text(value), .. }), _) => {
             let declared = variables.iter().find(|(name, _)| reference(name) == *value);
             let text = declared.map_or(&*value, |(_, text)| text);
             let is_usable = (3..=100).contains(&text.chars().count())
-                && !varies(text)
+                && !is_volatile(text)
                 && !text.contains("${")
                 && *text == fold(text);
             // If the page already showed this text before it was typed, the typing did not create it.
-            let was_there = print.neighbours.iter().chain(&print.sections).any(|shown| shown == text);
+            let was_there = fingerprint.neighbours.iter().chain(&fingerprint.sections).any(|shown| shown == text);
             if !is_usable || known.iter().any(|source| source.text == *text && source.origin == Origin::Entered) {
                 return Vec::new();
             }
-            let origin = if searches(&print) { Origin::Searched } else { Origin::Entered };
+            let origin = if searches(&fingerprint) { Origin::Searched } else { Origin::Entered };
             let variable = declared.map_or_else(name, |(name, _)| name.clone());
-            let is_a_label = was_there && print.row.is_none() && origin == Origin::Entered;
+            let is_a_label = was_there && fingerprint.row.is_none() && origin == Origin::Entered;
             vec![source(text, variable, if is_a_label { Origin::Searched } else { origin })]
         }
         _ => Vec::new(),
@@ -135,11 +138,11 @@ fn offer(
 /// Makes the step that a source came from set its variable.
 fn declare(source: &Source, step: &mut Step, variables: &mut Variables) {
     match &mut step.action {
-        Action::Fill { value, .. } => {
+        Action::Input(InputAction::Fill { value, .. }) => {
             variables.insert(source.variable.clone(), source.text.clone());
             *value = Input::Text(reference(&source.variable));
         }
-        Action::Store { pattern, .. } if source.origin == Origin::StoredNumber => {
+        Action::Check(CheckAction::Store { pattern, .. }) if source.origin == Origin::StoredNumber => {
             *pattern = Some(NUMBER_PATTERN.to_owned())
         }
         _ => {}
@@ -178,18 +181,19 @@ fn follow(step: &mut Step, source: &Source, earlier: &[Step]) -> bool {
 
 /// Whether the field or button is part of a search or filter.
 fn searches(control: &Fingerprint) -> bool {
-    const SIGNS: &str = "search filter filters find query q lookup keyword go suche suchen recherche rechercher buscar";
     let said = [control.wording(), &control.placeholder, &control.field_name, &control.id, &control.form].join(" ");
     matches!(control.role.as_str(), "searchbox" | "combobox")
-        || identifier_words(&said).iter().any(|word| SIGNS.split(' ').any(|sign| sign == word))
+        || identifier_words(&said).iter().any(|word| SEARCH_STEP_WORDS.split(' ').any(|sign| sign == word))
 }
 
 /// Whether these steps, which follow a fill, submit its text as data and not as a search.
 fn saves(steps: &[Step]) -> bool {
     let sends = |step: &&Step| match &step.action {
-        Action::Click { target, .. } => target.fingerprint.as_deref().is_some_and(|print| print.kind() == Kind::Button),
-        Action::Press { key, .. } => key.ends_with("Enter"),
-        action => matches!(action, Action::Submit { .. }),
+        Action::Input(InputAction::Click { target, .. }) => {
+            target.fingerprint.as_deref().is_some_and(|fingerprint| fingerprint.kind() == Kind::Button)
+        }
+        Action::Input(InputAction::Press { key, .. }) => key.ends_with("Enter"),
+        action => matches!(action, Action::Input(InputAction::Submit { .. })),
     };
     steps.iter().find(sends).is_some_and(|step| {
         !step.action.target().and_then(|target| target.fingerprint.as_deref()).is_some_and(searches)

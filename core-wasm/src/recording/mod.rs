@@ -1,98 +1,37 @@
 //! Turns the events of a recording into the few steps that a person would have written.
 
 mod effects;
+mod entry;
 mod event;
 mod gestures;
+mod history;
 mod link;
 mod names;
 mod navigation;
 mod outcomes;
 mod password;
 mod records;
+mod state;
 
 use std::collections::BTreeMap;
 
 use url::Url;
 
-pub use event::{CanvasStep, Cause, Event, Gesture, Observation, Pick, Picked, TabKey, Touch};
+pub use event::{CanvasStep, Cause, Event, Gesture, Observation, PickKind, Picked, TabKey, Touch};
 pub use gestures::selects_text;
 pub use names::{secret_name, with_secrets};
 pub use navigation::relative_to;
 pub use password::Trace;
+pub use state::Recording;
 
 use crate::credentials::{REMOVED, clean_address};
-use crate::flow::{Action, Effect, Flow, Input, Step, StepIds, escape_variables, is_locale};
+use crate::flow::{
+    Action, CheckAction, Effect, Flow, Input, InputAction, Step, StepIds, TabAction, escape_variables, is_locale,
+};
 use crate::target::Target;
-use crate::traffic::Request;
 use effects::Consequence;
-use navigation::History;
-
-/// A recording under way.
-#[derive(Debug)]
-pub struct Recording {
-    /// The flow that the recorded steps are inserted into, at index `at`.
-    around: Flow,
-    at: usize,
-    entries: Vec<Entry>,
-    /// Dialogs, downloads and new tabs. One can be reported before the action that caused it, so they are attached to
-    /// steps only in `to_flow`.
-    consequences: Vec<Consequence>,
-    /// The page's requests, sorted by start time.
-    requests: Vec<Request>,
-    tabs: BTreeMap<TabKey, Tab>,
-    files: BTreeMap<String, String>,
-    base: Option<Url>,
-    ids: StepIds,
-}
-
-#[derive(Debug)]
-struct Entry {
-    step: Step,
-    tab: TabKey,
-    /// `None` if the step was not a gesture on an element, such as a navigation from the address bar.
-    element: Option<u32>,
-    remark: Remark,
-    /// The time of the step's first gesture. `time` is that of its last.
-    began: f64,
-    time: f64,
-    /// When the page received the step's first input event. `answered` is when its last dialog was answered.
-    pressed: f64,
-    answered: f64,
-    /// The origin of its element's document.
-    origin: String,
-}
-
-/// Extra state of a recorded step that is not written to the flow.
-#[derive(Debug, PartialEq)]
-enum Remark {
-    None,
-    Secret(Trace),
-    /// The text that it stored.
-    Stored(String),
-    Walks,
-    /// A step on a canvas, with its key.
-    Drawn(String),
-    /// An absence check. Its element was still visible when it was picked, so the check must be moved after the step
-    /// that removes the element.
-    Awaits {
-        has_navigated: bool,
-    },
-    /// No later gesture may be merged into this step.
-    Complete,
-}
-
-#[derive(Debug, Default)]
-struct Tab {
-    /// The name that steps use for the tab. The first tab has none.
-    name: Option<String>,
-    history: History,
-    /// The time of the last `Gesture::ScriptNavigates`.
-    script_navigates: f64,
-    /// When a dialog last closed. Time spent reading a dialog does not count as delay between an action and its effect.
-    answered: f64,
-    /// Whether the user opened the tab and it has not navigated yet, so that no step opens it so far.
-    is_unopened: bool,
-}
+use entry::{Entry, EntryState};
+use state::Tab;
 
 impl Default for Recording {
     fn default() -> Recording {
@@ -133,9 +72,10 @@ impl Recording {
             Event::Navigated { tab, url, cause, status, time } => {
                 self.navigated(tab, url, cause, status, time);
                 // The old document can no longer report that an element disappeared, so move its absence checks now.
-                let is_left =
-                    |entry: &Entry| entry.tab == tab && entry.remark == Remark::Awaits { has_navigated: false };
-                self.put_last(is_left, true);
+                let is_left = |entry: &Entry| {
+                    entry.tab == tab && entry.entry_state == EntryState::AwaitsAbsence { has_navigated: false }
+                };
+                self.move_checks_to_end(is_left, true);
             }
             Event::TabOpened { tab, by_user, time } => self.tab_opened(tab, by_user, time),
             Event::TabClosed { tab, time } => self.tab_closed(tab, time),
@@ -149,7 +89,7 @@ impl Recording {
                 self.consequences.push(Consequence::answer(tab, kind, &message, accept, text, opened));
             }
             Event::Download { name, time } => self.consequences.push(Consequence::download(name, time)),
-            Event::DownloadWasEmpty => _ = self.consequences.iter_mut().rev().any(Consequence::note_that_it_was_empty),
+            Event::DownloadWasEmpty => _ = self.consequences.iter_mut().rev().any(Consequence::mark_download_empty),
             Event::Requested { request } if request.is_a_poll() => {}
             Event::Requested { request } => match self.requests.iter().rposition(|known| known.id == request.id) {
                 Some(index) => self.requests[index] = *request,
@@ -165,23 +105,28 @@ impl Recording {
         let home = self.base.as_ref().map(|base| base.origin().ascii_serialization()).unwrap_or_default();
         // Local files have no origin, so their secrets are named after the URL of the first `navigate` step.
         let first = self.around.steps.iter().chain(&steps).find_map(|step| match &step.action {
-            Action::Navigate { url } if home.is_empty() => Some(url.clone()),
+            Action::Tab(TabAction::Navigate { url }) if home.is_empty() => Some(url.clone()),
             _ => None,
         });
         let mut secrets = names::Secrets::beside(&self.around, first.unwrap_or_else(|| home.clone()));
         for (entry, step) in self.entries.iter().zip(&mut steps) {
             step.tab = self.tabs.get(&entry.tab).and_then(|tab| tab.name.clone());
-            if let (Remark::Secret(trace), Action::Fill { value, target } | Action::AssertValue { value, target, .. }) =
-                (&entry.remark, &mut step.action)
+            if let (
+                EntryState::Secret(trace),
+                Action::Input(InputAction::Fill { value, target })
+                | Action::Check(CheckAction::AssertValue { value, target, .. }),
+            ) = (&entry.entry_state, &mut step.action)
             {
-                let label = target.fingerprint.as_deref().map_or("", |print| print.wording());
+                let label = target.fingerprint.as_deref().map_or("", |fingerprint| fingerprint.wording());
                 *value = Input::Secret { secret: secrets.name(trace.digest, label) };
                 step.origin = Some(entry.origin.clone()).filter(|origin| !origin.is_empty());
             }
             match &mut step.action {
-                Action::Navigate { url } => *url = with_secrets(url, |name| secrets.name(crate::digest(name), name)),
+                Action::Tab(TabAction::Navigate { url }) => {
+                    *url = with_secrets(url, |name| secrets.name(crate::digest(name), name))
+                }
                 // The token will differ in the next run, so only the part of the URL before it is checked.
-                Action::AssertUrl { url, contains } => {
+                Action::Check(CheckAction::AssertUrl { url, contains }) => {
                     if let Some((start, _)) = clean_address(url).split_once(REMOVED) {
                         (*url, *contains) = (start.to_owned(), true);
                     }
@@ -199,8 +144,8 @@ impl Recording {
         let mut flow = Flow { name: name.to_owned(), ..self.around.clone() };
         flow.base_url = flow.base_url.or_else(|| Some(self.base.as_ref()?.origin().ascii_serialization()));
         flow.steps.splice(self.at..self.at, steps);
-        let stored = self.entries.iter().map(|entry| match &entry.remark {
-            Remark::Stored(text) => Some(text.as_str()),
+        let stored = self.entries.iter().map(|entry| match &entry.entry_state {
+            EntryState::Stored(text) => Some(text.as_str()),
             _ => None,
         });
         link::link(&mut flow, self.at, &stored.collect::<Vec<_>>());
@@ -222,7 +167,7 @@ impl Recording {
 
     fn observed(&mut self, tab: TabKey, frames: &[Target], observation: Observation) {
         let Observation { gesture, target, element, time, pressed, origin } = observation;
-        let remark = match &gesture {
+        let entry_state = match &gesture {
             Gesture::File { path, content } => return drop(self.files.insert(path.clone(), content.clone())),
             Gesture::OnCanvas(steps) => return steps.iter().for_each(|step| self.on_canvas(tab, frames, step, time)),
             Gesture::ScriptNavigates => return self.tab(tab).script_navigates = time,
@@ -234,31 +179,32 @@ impl Recording {
                     .for_each(|it| it.step.effect.get_or_insert_default().becomes = becomes.clone());
             }
             Gesture::Gone { heading } => {
-                let awaits =
-                    |entry: &Entry| entry.element == Some(element) && matches!(entry.remark, Remark::Awaits { .. });
+                let awaits = |entry: &Entry| {
+                    entry.element == Some(element) && matches!(entry.entry_state, EntryState::AwaitsAbsence { .. })
+                };
                 let heading = Some(escape_variables(heading)).filter(|heading| !heading.is_empty());
                 for entry in self.entries.iter_mut().filter(|entry| awaits(entry) && heading.is_some()) {
                     entry.step.effect.get_or_insert_default().heading = heading.clone();
                 }
-                return self.put_last(awaits, false);
+                return self.move_checks_to_end(awaits, false);
             }
-            Gesture::Picked(Picked::Absent(_)) => Remark::Awaits { has_navigated: false },
+            Gesture::Picked(Picked::Absent(_)) => EntryState::AwaitsAbsence { has_navigated: false },
             Gesture::Taken => {
                 let last = self.entries.last_mut().filter(|last| last.element == Some(element));
                 return last
-                    .filter(|last| last.remark == Remark::None)
+                    .filter(|last| last.entry_state == EntryState::None)
                     .into_iter()
-                    .for_each(|last| last.remark = Remark::Complete);
+                    .for_each(|last| last.entry_state = EntryState::Complete);
             }
             // Drop the arrow key steps. They depend on the list's order and timing, and choosing by name does not.
             Gesture::Choose => {
-                while self.entries.pop_if(|last| last.remark == Remark::Walks).is_some() {}
-                Remark::None
+                while self.entries.pop_if(|last| last.entry_state == EntryState::ListNavigation).is_some() {}
+                EntryState::None
             }
-            Gesture::Walk(_) => Remark::Walks,
-            Gesture::FillSecret(trace) | Gesture::Picked(Picked::SecretValue(trace)) => Remark::Secret(*trace),
-            Gesture::Picked(Picked::Store(text)) => Remark::Stored(text.clone()),
-            _ => Remark::None,
+            Gesture::Walk(_) => EntryState::ListNavigation,
+            Gesture::FillSecret(trace) | Gesture::Picked(Picked::SecretValue(trace)) => EntryState::Secret(*trace),
+            Gesture::Picked(Picked::Store(text)) => EntryState::Stored(text.clone()),
+            _ => EntryState::None,
         };
         let heading = match &gesture {
             Gesture::Picked(Picked::Absent(heading)) if !heading.is_empty() => Some(escape_variables(heading)),
@@ -269,11 +215,11 @@ impl Recording {
             (Step::new(self.ids.next(&action), action), time, pressed.unwrap_or(time));
 
         // A double click takes the place of two clicks and no more.
-        let most = if matches!(step.action, Action::DoubleClick { .. }) { 2 } else { usize::MAX };
+        let most = if matches!(step.action, Action::Input(InputAction::DoubleClick { .. })) { 2 } else { usize::MAX };
         for _ in 0..most {
             let Some(last) = self.entries.pop_if(|last| {
                 (last.tab, last.element) == (tab, Some(element))
-                    && last.remark != Remark::Complete
+                    && last.entry_state != EntryState::Complete
                     && gestures::replaces(&step.action, &last.step)
             }) else {
                 break;
@@ -289,7 +235,7 @@ impl Recording {
         self.leave_out_passwords(&mut step);
         self.entries.push(Entry {
             element: Some(element),
-            remark,
+            entry_state,
             began,
             pressed,
             origin,
@@ -298,17 +244,17 @@ impl Recording {
     }
 
     fn on_canvas(&mut self, tab: TabKey, frames: &[Target], CanvasStep { key, is_new, step }: &CanvasStep, time: f64) {
-        let (mut step, remark) = (step.clone(), Remark::Drawn(key.clone()));
+        let (mut step, entry_state) = (step.clone(), EntryState::Drawn(key.clone()));
         let frames = Target { frames: frames.to_vec(), ..Target::default() }.escaped().frames;
-        if let Action::Drag { to, .. } = &mut step.action {
+        if let Action::Input(InputAction::Drag { to, .. }) = &mut step.action {
             to.frames.clone_from(&frames);
         }
         step.action.target_mut().into_iter().for_each(|target| target.frames.clone_from(&frames));
-        match self.entries.iter_mut().rfind(|entry| entry.remark == remark) {
+        match self.entries.iter_mut().rfind(|entry| entry.entry_state == entry_state) {
             Some(entry) => entry.step = Step { id: entry.step.id.clone(), ..step },
             None if *is_new => {
                 step.id = self.ids.next(&step.action);
-                self.entries.push(Entry { remark, ..Entry::new(step, tab, time) });
+                self.entries.push(Entry { entry_state, ..Entry::new(step, tab, time) });
             }
             None => {}
         }
@@ -316,10 +262,11 @@ impl Recording {
 
     /// Moves the absence checks that match `is_due` to the end. With `may_stay` their element may still exist, so they
     /// move again if it disappears later.
-    fn put_last(&mut self, is_due: impl Fn(&Entry) -> bool, may_stay: bool) {
+    fn move_checks_to_end(&mut self, is_due: impl Fn(&Entry) -> bool, may_stay: bool) {
         let due: Vec<Entry> = self.entries.extract_if(.., |entry| is_due(entry)).collect();
-        let remark = || if may_stay { Remark::Awaits { has_navigated: true } } else { Remark::None };
-        self.entries.extend(due.into_iter().map(|entry| Entry { remark: remark(), ..entry }));
+        let entry_state =
+            || if may_stay { EntryState::AwaitsAbsence { has_navigated: true } } else { EntryState::None };
+        self.entries.extend(due.into_iter().map(|entry| Entry { entry_state: entry_state(), ..entry }));
     }
 
     /// Adds a step that does not come from a gesture on the page.
@@ -333,8 +280,8 @@ impl Recording {
     /// ordinary field, such as "admin", is readable in the flow anyway and is left alone.
     fn leave_out_passwords(&self, step: &mut Step) {
         for entry in &self.entries {
-            let Remark::Secret(trace) = &entry.remark else { continue };
-            let types_it = |step: &Step| matches!(&step.action, Action::Fill { value: Input::Text(text), .. } if trace.is_of(text));
+            let EntryState::Secret(trace) = &entry.entry_state else { continue };
+            let types_it = |step: &Step| matches!(&step.action, Action::Input(InputAction::Fill { value: Input::Text(text), .. }) if trace.is_of(text));
             if types_it(step) || self.entries.iter().any(|other| types_it(&other.step)) {
                 continue;
             }
@@ -352,7 +299,7 @@ impl Recording {
     fn leave_passwords_out_of_effect(&self, step: &mut Step) {
         let Some(effect) = &mut step.effect else { return };
         for entry in &self.entries {
-            let Remark::Secret(trace) = &entry.remark else { continue };
+            let EntryState::Secret(trace) = &entry.entry_state else { continue };
             let is_private = |text: &str| trace.is_of(text) || trace.redact(text) != text;
             effect.heading.take_if(|heading| is_private(heading));
             effect.dialogs.iter_mut().for_each(|dialog| dialog.message = trace.redact(&dialog.message));
@@ -371,19 +318,5 @@ impl Recording {
 
     fn tab(&mut self, key: TabKey) -> &mut Tab {
         self.tabs.entry(key).or_default()
-    }
-}
-
-impl Entry {
-    fn new(step: Step, tab: TabKey, time: f64) -> Entry {
-        let (element, remark, origin) = (None, Remark::None, String::new());
-        Entry { step, tab, element, remark, began: time, time, pressed: time, answered: 0.0, origin }
-    }
-
-    /// Whether the step sends input to the page and had begun by `time`, allowing for clock skew between processes.
-    fn may_cause(&self, time: f64) -> bool {
-        let is_passive = self.step.action.is_check()
-            || matches!(self.step.action, Action::Scroll { .. } | Action::Hover { .. } | Action::CloseTab {});
-        !is_passive && self.began <= time + 20.0
     }
 }

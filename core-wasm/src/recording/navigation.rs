@@ -3,41 +3,17 @@
 use url::Url;
 
 use super::effects::Consequence;
-use super::{Cause, Entry, Recording, Tab, TabKey};
+use super::entry::Entry;
+use super::state::{Recording, Tab};
+use super::{Cause, TabKey};
 use crate::address;
 use crate::credentials::clean_address;
-use crate::flow::{Action, Effect, Step, escape_variables};
+use crate::flow::{Action, Effect, Step, TabAction, escape_variables};
 
 /// A navigation that the page starts within this time after an action counts as that action's effect.
 const EFFECT_WINDOW_MS: f64 = 3000.0;
 /// A tab that closes within this time after an action in it counts as closed by its page, not by the user.
 const CLOSING_WINDOW_MS: f64 = 1500.0;
-
-/// A tab's history of URLs, used to tell Back from Forward.
-#[derive(Debug, Default)]
-pub struct History {
-    addresses: Vec<String>,
-    position: usize,
-}
-
-impl History {
-    pub fn visit(&mut self, url: String) {
-        if self.addresses.get(self.position) != Some(&url) {
-            self.addresses.truncate(self.position + 1);
-            self.addresses.push(url);
-            self.position = self.addresses.len() - 1;
-        }
-    }
-
-    /// Moves to `url` if it is the previous or next history entry, and returns the `Back` or `Forward` action.
-    fn traverse(&mut self, url: &String) -> Option<Action> {
-        let behind = self.position.checked_sub(1).map(|position| (position, Action::Back {}));
-        let mut ways = behind.into_iter().chain([(self.position + 1, Action::Forward {})]);
-        let (position, action) = ways.find(|(position, _)| self.addresses.get(*position) == Some(url))?;
-        self.position = position;
-        Some(action)
-    }
-}
 
 impl Recording {
     pub(super) fn navigated(&mut self, key: TabKey, url: String, cause: Cause, status: Option<u16>, time: f64) {
@@ -61,7 +37,7 @@ impl Recording {
         };
         let is_scripted = time - std::mem::take(&mut tab.script_navigates) < EFFECT_WINDOW_MS;
         let button = match cause {
-            Cause::Reload => Some(Action::Reload {}),
+            Cause::Reload => Some(Action::Tab(TabAction::Reload {})),
             Cause::History => tab.history.traverse(&url),
             Cause::Page | Cause::Address => None,
         };
@@ -75,8 +51,9 @@ impl Recording {
             }
             return;
         }
-        let action =
-            button.unwrap_or_else(|| Action::Navigate { url: escape_variables(&self.relative(parsed.as_str())) });
+        let action = button.unwrap_or_else(|| {
+            Action::Tab(TabAction::Navigate { url: escape_variables(&self.relative(parsed.as_str())) })
+        });
         let mut step = Step::new(String::new(), action);
         note_status(&mut step, status);
         self.push(key, step, time);
@@ -106,7 +83,7 @@ impl Recording {
             Some(cause) => cause.step.effect.get_or_insert_default().closes_tab = true,
             // An unused tab may have closed itself, as one that only starts a download does.
             None if !was_used => {}
-            None => self.push(key, Step::new(String::new(), Action::CloseTab {}), time),
+            None => self.push(key, Step::new(String::new(), Action::Tab(TabAction::CloseTab {})), time),
         }
     }
 
@@ -119,7 +96,7 @@ impl Recording {
         let writes = self.requests.iter().filter(|it| it.began >= began && it.is_a_write() && !it.trigger.is_timed());
         let answered = writes.filter_map(|request| request.ended).fold(self.tabs[&key].answered, f64::max);
         let entry = &mut self.entries[last];
-        let opened = if let Action::Navigate { url } = &entry.step.action { Some(url) } else { None };
+        let opened = if let Action::Tab(TabAction::Navigate { url }) = &entry.step.action { Some(url) } else { None };
         if entry.tab != key
             || (entry.element.is_none() && opened.is_none())
             || time - entry.time.max(answered) > EFFECT_WINDOW_MS
@@ -147,7 +124,7 @@ impl Recording {
 /// any, which also shows that its destination was observed.
 fn note_status(step: &mut Step, status: Option<u16>) {
     let Some(status) = status else { return };
-    let is_kept = status >= 400 || matches!(step.action, Action::Navigate { .. });
+    let is_kept = status >= 400 || matches!(step.action, Action::Tab(TabAction::Navigate { .. }));
     step.effect.get_or_insert_default().status = Some(status).filter(|_| is_kept);
     step.effect.take_if(|effect| *effect == Effect::default());
 }

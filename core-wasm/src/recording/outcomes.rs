@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entry, Remark};
-use crate::address::{self, Supplied};
-use crate::flow::{Action, Effect, Input, Step, fill_variables, reference};
-use crate::traffic::{self, Answer, Request, RequestKind};
+use super::entry::{Entry, EntryState};
+use crate::address::Supplied;
+use crate::flow::{Action, CheckAction, Effect, Input, InputAction, Step, TabAction, fill_variables, reference};
+use crate::traffic::{Answer, Request, RequestKind};
+use crate::{address, traffic};
 
 /// Fills in the steps' effects. `steps[i]` is the step of `entries[i]`, already linked to the flow's `variables`.
 /// `home` is the origin of the flow's base URL.
@@ -29,7 +30,7 @@ pub fn place(
     for (index, (entry, step)) in entries.iter().zip(steps).enumerate() {
         supplied.typed.extend(typed_by(&entry.step));
         supplied.variables.extend(supplied_by(entry, step, variables));
-        if let Action::Navigate { url } = &step.action {
+        if let Action::Tab(TabAction::Navigate { url }) = &step.action {
             supplied.opened.extend([url].into_iter().chain(step.effect.iter().flat_map(|it| &it.navigates)).cloned());
         }
         // Steps without an element get no requests. A canvas may be a remote desktop, where every move sends one.
@@ -43,7 +44,7 @@ pub fn place(
         if let Some(Answer::Status(status @ 400..)) = frame.map(|own| &own.request.answer) {
             step.effect.get_or_insert_default().status = Some(*status);
         }
-        let opened = if let Action::Navigate { url } = &step.action { Some(url) } else { None };
+        let opened = if let Action::Tab(TabAction::Navigate { url }) = &step.action { Some(url) } else { None };
         let address = step.effect.as_ref().and_then(|effect| effect.navigates.as_ref()).or(opened);
         visited.extend(address.map(|address| (entry.pressed, address.clone())));
         let Some(effect) = &mut step.effect else { continue };
@@ -67,21 +68,23 @@ pub fn place(
 
 fn typed_by(step: &Step) -> Option<String> {
     match &step.action {
-        Action::Fill { value: Input::Text(text), .. } | Action::Type { value: Input::Text(text), .. } => {
-            fill_variables(text, |_| Err(())).ok().filter(|text| !text.is_empty())
-        }
-        Action::Select { options, .. } => options.first()?.value.clone(),
+        Action::Input(
+            InputAction::Fill { value: Input::Text(text), .. } | InputAction::Type { value: Input::Text(text), .. },
+        ) => fill_variables(text, |_| Err(())).ok().filter(|text| !text.is_empty()),
+        Action::Input(InputAction::Select { options, .. }) => options.first()?.value.clone(),
         _ => None,
     }
 }
 
 /// The variable that the step typed or stored, with its value.
 fn supplied_by(entry: &Entry, step: &Step, variables: &BTreeMap<String, String>) -> Option<(String, String)> {
-    match (&step.action, &entry.remark) {
-        (Action::Store { variable, pattern: None, .. }, Remark::Stored(text)) if !text.is_empty() => {
+    match (&step.action, &entry.entry_state) {
+        (Action::Check(CheckAction::Store { variable, pattern: None, .. }), EntryState::Stored(text))
+            if !text.is_empty() =>
+        {
             Some((variable.clone(), text.clone()))
         }
-        (Action::Fill { value: Input::Text(text), .. }, _) => variables
+        (Action::Input(InputAction::Fill { value: Input::Text(text), .. }), _) => variables
             .iter()
             .find(|(name, _)| reference(name) == *text)
             .map(|(name, value)| (name.clone(), value.clone())),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::words::fold;
 
 /// Shorter passwords are not redacted, because they would match unrelated text by chance.
-const SHORTEST_SOUGHT: usize = 6;
+const SHORTEST_REDACTED: usize = 6;
 
 /// The salted digests that the page core reports in place of a password. They are never written to a flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ impl Trace {
     pub(super) fn redact(&self, text: &str) -> String {
         let (length, digest) = self.shown;
         let mut parts = (0..text.len()).filter_map(|start| text.get(start..start + length));
-        match (length >= SHORTEST_SOUGHT).then(|| parts.find(|part| salted(self.salt, part) == digest)).flatten() {
+        match (length >= SHORTEST_REDACTED).then(|| parts.find(|part| salted(self.salt, part) == digest)).flatten() {
             Some(password) => text.replace(password, "[secret]"),
             None => text.to_owned(),
         }

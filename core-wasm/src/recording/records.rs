@@ -2,15 +2,18 @@
 
 use crate::fingerprint::{Fingerprint, Kind};
 use crate::flow::Step;
-use crate::matching::recency;
+use crate::recency::recency;
 use crate::selector::Selector;
 use crate::target::Target;
 use crate::words::{has_digit, replace_words};
 
 /// Identifies the target's row by `text`, which was stored from the page and so belongs to a single record.
 pub fn identify_by(target: &mut Target, text: &str) {
-    let is_shared = |print: &Fingerprint| print.look_alikes.iter().any(|other| is_another_rows(print, other, text));
-    if target.fingerprint.as_deref().is_some_and(|print| names_row(print, text) && !is_shared(print)) {
+    let is_shared = |fingerprint: &Fingerprint| {
+        fingerprint.look_alikes.iter().any(|other| names_another_row(fingerprint, other, text))
+    };
+    if target.fingerprint.as_deref().is_some_and(|fingerprint| names_row(fingerprint, text) && !is_shared(fingerprint))
+    {
         rekey(target, text);
     }
 }
@@ -18,30 +21,34 @@ pub fn identify_by(target: &mut Target, text: &str) {
 /// Identifies the target by `text`, which was typed and saved. Earlier runs may have left records with the same text,
 /// so the target asks for the newest. `before` are the steps up to the one that typed it.
 pub fn identify_as_new(target: &mut Target, text: &str, before: &[Step]) {
-    let Some(print) = &target.fingerprint else { return };
-    let is_its_name = print.kind() == Kind::Button && print.role != "option" && print.wording() == text;
-    let other_keys = || print.row_key().iter().filter(|key| !holds(key, text));
+    let Some(fingerprint) = &target.fingerprint else { return };
+    let is_its_name =
+        fingerprint.kind() == Kind::Button && fingerprint.role != "option" && fingerprint.wording() == text;
+    let other_keys = || fingerprint.row_key().iter().filter(|key| !holds(key, text));
     // If the row has another name, or an earlier step mentions its key, the flow edited the row and did not create it.
     let was_there = other_keys().any(|key| !has_digit(key) || before.iter().any(|step| mentions(step, key)));
     let is_newer = |other: &Fingerprint| {
-        (is_another_rows(print, other, text) || (is_its_name && other.wording() == text))
-            && recency(other, print).is_none_or(|order| order.is_gt())
+        (names_another_row(fingerprint, other, text) || (is_its_name && other.wording() == text))
+            && recency(other, fingerprint).is_none_or(|order| order.is_gt())
     };
-    if !(names_row(print, text) || is_its_name) || was_there || print.look_alikes.iter().any(is_newer) {
+    if !(names_row(fingerprint, text) || is_its_name) || was_there || fingerprint.look_alikes.iter().any(is_newer) {
         return;
     }
     rekey(target, text);
-    target.fingerprint.iter_mut().for_each(|print| print.newest = true);
+    target.fingerprint.iter_mut().for_each(|fingerprint| fingerprint.newest = true);
 }
 
 fn rekey(target: &mut Target, text: &str) {
-    let Some(print) = &mut target.fingerprint else { return };
-    let (wording, old_key) = (print.wording().to_owned(), print.row_key().to_vec());
-    let is_a_row = names_row(print, text);
-    print.look_alikes.retain(|other| other.wording() != wording && other.row_key() == old_key);
-    let rows = print.look_alikes.iter_mut().map(|other| &mut other.row).chain([&mut print.row]).flatten();
+    let Some(fingerprint) = &mut target.fingerprint else { return };
+    let (wording, old_key) = (fingerprint.wording().to_owned(), fingerprint.row_key().to_vec());
+    let is_a_row = names_row(fingerprint, text);
+    fingerprint.look_alikes.retain(|other| other.wording() != wording && other.row_key() == old_key);
+    let rows = fingerprint.look_alikes.iter_mut().map(|other| &mut other.row).chain([&mut fingerprint.row]).flatten();
     rows.filter(|_| is_a_row).for_each(|row| row.key = vec![text.to_owned()]);
-    for numbered in [&mut print.id, &mut print.test_id, &mut print.value].into_iter().filter(|text| has_digit(text)) {
+    for numbered in [&mut fingerprint.id, &mut fingerprint.test_id, &mut fingerprint.value]
+        .into_iter()
+        .filter(|text| has_digit(text))
+    {
         numbered.clear();
     }
 
@@ -62,29 +69,31 @@ fn rekey(target: &mut Target, text: &str) {
         !has_numbered_attribute
             && ![&selector.test_id, &selector.name, &selector.label, &selector.text].into_iter().any(is_numbered)
     });
-    if is_a_row && selectors.iter().all(|selector| selector.role.is_none()) && !matches!(&*print.role, "" | "clickable")
+    if is_a_row
+        && selectors.iter().all(|selector| selector.role.is_none())
+        && !matches!(&*fingerprint.role, "" | "clickable")
     {
         let row = Selector {
             has_text: Some(text.to_owned()),
             ..Selector::css("tr, li, article, [role=row], [role=listitem]")
         };
-        selectors.insert(0, Selector { role: Some(print.role.clone()), ..Selector::default() }.inside(row));
+        selectors.insert(0, Selector { role: Some(fingerprint.role.clone()), ..Selector::default() }.inside(row));
     }
 }
 
 /// Whether one of the row's texts equals `text`, ignoring numbers and punctuation. A mention within
 /// longer text does not count.
-fn names_row(print: &Fingerprint, text: &str) -> bool {
+fn names_row(fingerprint: &Fingerprint, text: &str) -> bool {
     let is_just = |shown: &String| {
         let rest = replace_words(shown, text, "");
         rest != *shown && rest.split_whitespace().all(|word| has_digit(word) || !word.contains(char::is_alphanumeric))
     };
-    let is_linked = print.row_key().iter().any(|key| key.contains("${"));
-    !is_linked && print.row.as_ref().is_some_and(|row| row.texts.iter().any(is_just))
+    let is_linked = fingerprint.row_key().iter().any(|key| key.contains("${"));
+    !is_linked && fingerprint.row.as_ref().is_some_and(|row| row.texts.iter().any(is_just))
 }
 
-fn is_another_rows(print: &Fingerprint, other: &Fingerprint, text: &str) -> bool {
-    other.row_key() != print.row_key() && names_row(other, text)
+fn names_another_row(fingerprint: &Fingerprint, other: &Fingerprint, text: &str) -> bool {
+    other.row_key() != fingerprint.row_key() && names_row(other, text)
 }
 
 fn holds(shown: &str, text: &str) -> bool {

@@ -9,8 +9,8 @@ use url::form_urlencoded;
 use crate::credentials::may_name_a_credential;
 use crate::words::{fold, has_digit, identifier_words};
 
-const MOST_FIELDS: usize = 40;
-const MOST_VALUES: usize = 200;
+const MAX_FIELDS: usize = 40;
+const MAX_VALUES: usize = 200;
 const LONGEST_NAME: usize = 60;
 /// How deep in JSON an operation's name is looked for.
 const DEEPEST_OPERATION: usize = 1;
@@ -113,13 +113,13 @@ impl Body {
         let is_a_name =
             name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_alphanumeric() || "_-.$:[]".contains(c));
         let name = without_numbers(name);
-        if is_a_name && !name.is_empty() && self.fields.len() < MOST_FIELDS && !self.fields.contains(&name) {
+        if is_a_name && !name.is_empty() && self.fields.len() < MAX_FIELDS && !self.fields.contains(&name) {
             self.fields.push(name);
         }
     }
 
     fn note_value(&mut self, name: &str, value: &str, depth: usize) {
-        if value.is_empty() || self.values.len() >= MOST_VALUES || may_name_a_credential(name) {
+        if value.is_empty() || self.values.len() >= MAX_VALUES || may_name_a_credential(name) {
             return;
         }
         self.values.push(digest(value));

@@ -1,7 +1,7 @@
 //! Works out which requests a step caused, and checks its writes against the recorded ones.
 
+mod attribution;
 mod body;
-mod cause;
 mod noise;
 mod reply;
 mod request;
@@ -10,10 +10,10 @@ mod tests;
 mod verdict;
 mod writes;
 
+pub use attribution::{CausedRequest, Input, attribute};
 pub use body::Body;
-pub use cause::{Input, Own, attribute};
 pub use noise::is_same_site;
 pub use reply::error_in;
 pub use request::{Answer, Reply, Request, RequestKind, Trigger};
-pub use verdict::{Case, Finding, Patience, Trouble, Verdict, judge};
+pub use verdict::{Finding, Verdict, WaitPolicy, WriteCheck, WriteFailure, judge};
 pub use writes::writes_of;

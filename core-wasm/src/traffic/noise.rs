@@ -3,13 +3,9 @@
 
 use super::{Request, RequestKind};
 use crate::address;
+use crate::word_lists::requests::{LIKELY_NOISE_WORDS, NOISE_WORDS};
 use crate::words::{identifier_words, words};
 
-/// URL words that always indicate noise in a POST.
-const SURE: &str = "analytics telemetry beacon beacons heartbeat keepalive rum sentry matomo piwik csp";
-/// URL words that a real feature may use too. They indicate noise only if the request has none of the flow's data.
-const LIKELY: &str = "collect track tracking metric metrics stats log logs event events ping poll presence pixel \
-    impression impressions usage vitals";
 const EVENT_FIELDS: [&str; 6] = ["event", "events", "eventName", "event_name", "eventType", "metric"];
 
 /// Whether the request is analytics or housekeeping. `label` is the label of the control that was used.
@@ -17,7 +13,7 @@ pub fn is_noise(request: &Request, label: &str, typed: &[String]) -> bool {
     if request.kind == RequestKind::Page || (request.kind == RequestKind::Frame && !request.is_a_write()) {
         return false;
     }
-    let has_data = request.method != "POST" || carries(request, typed);
+    let has_data = request.method != "POST" || contains_typed_text(request, typed);
     if !is_same_site(&request.url, &request.page) && !has_data && !request.is_authorized {
         return true;
     }
@@ -30,11 +26,13 @@ pub fn is_noise(request: &Request, label: &str, typed: &[String]) -> bool {
     let renews_a_token = said.last().is_some_and(|last| last == "token" && !is_its_own(last))
         || (says("refresh renew") && says("token auth oauth session jwt"));
     let reports_an_event = EVENT_FIELDS.iter().any(|name| request.body.has_field(name));
-    (says(SURE) && request.method == "POST")
-        || (!has_data && !address::names_a_record(&request.url) && (says(LIKELY) || renews_a_token || reports_an_event))
+    (says(NOISE_WORDS) && request.method == "POST")
+        || (!has_data
+            && !address::names_a_record(&request.url)
+            && (says(LIKELY_NOISE_WORDS) || renews_a_token || reports_an_event))
 }
 
-pub fn carries(request: &Request, typed: &[String]) -> bool {
+pub fn contains_typed_text(request: &Request, typed: &[String]) -> bool {
     typed.iter().any(|text| !text.is_empty() && request.body.has_value(text))
 }
 

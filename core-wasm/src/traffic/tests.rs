@@ -45,7 +45,7 @@ fn recorded(requests: &[Request]) -> Vec<Write> {
 
 fn finding(recorded: &[Write], requests: &[Request]) -> String {
     let (inputs, supplied) = (&inputs(), &supplied());
-    let case = Case {
+    let case = WriteCheck {
         recorded,
         requests,
         inputs,

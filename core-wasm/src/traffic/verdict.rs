@@ -1,14 +1,14 @@
 //! Compares a step's write requests with the recorded ones, and checks that unrecorded writes do not fail.
 
-use super::cause::is_made_good;
-use super::noise::carries;
+use super::attribution::was_retried_successfully;
+use super::noise::contains_typed_text;
 use super::writes::write_of;
-use super::{Answer, Input, Own, Reply, Request, RequestKind, attribute};
+use super::{Answer, CausedRequest, Input, Reply, Request, RequestKind, attribute};
 use crate::address::{self, Fit, Supplied};
 use crate::flow::{StatusClass, Write};
 
 /// The input to `judge`: the requests seen so far, and the recorded writes to compare them with.
-pub struct Case<'a> {
+pub struct WriteCheck<'a> {
     pub recorded: &'a [Write],
     /// The run's latest requests and inputs. The last input is the step's.
     pub requests: &'a [Request],
@@ -29,7 +29,7 @@ pub struct Case<'a> {
 pub struct Verdict {
     /// The result if no further requests or responses arrive.
     pub finding: Finding,
-    pub patience: Patience,
+    pub wait_policy: WaitPolicy,
     /// The ids of the requests that matched recorded writes.
     pub credited: Vec<String>,
 }
@@ -45,14 +45,14 @@ pub enum Finding {
         is_unredirected: bool,
     },
     Failed {
-        trouble: Trouble,
+        trouble: WriteFailure,
         expected: String,
         actual: String,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trouble {
+pub enum WriteFailure {
     NotSent,
     NotAnswered,
     Refused,
@@ -64,19 +64,19 @@ pub enum Trouble {
 
 /// How long to keep waiting, because the finding may still change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Patience {
+pub enum WaitPolicy {
     None,
     /// The page may retry in a moment, or a response is still being read.
     Short,
     ToTheDeadline,
 }
 
-pub fn judge(case: &Case) -> Verdict {
+pub fn judge(case: &WriteCheck) -> Verdict {
     let mut each = attribute(case.requests, case.inputs, &case.supplied.typed);
     let (own, before) = (each.pop().unwrap_or_default(), each.pop().unwrap_or_default());
     let matches: Vec<Vec<&Request>> = case.recorded.iter().map(|write| case.matches(write, &own, &before)).collect();
     let credited: Vec<String> = matches.iter().flatten().map(|request| request.id.clone()).collect();
-    let others: Vec<&Own> =
+    let others: Vec<&CausedRequest> =
         own.iter().filter(|own| own.request.is_a_write() && !credited.contains(&own.request.id)).collect();
 
     let mut findings = Vec::new();
@@ -88,29 +88,31 @@ pub fn judge(case: &Case) -> Verdict {
     }
     findings.extend(others.iter().filter(|own| !own.is_delayed).map(|own| case.unrecorded(own.request)));
     if matches.iter().flatten().chain(others.iter().map(|own| &own.request)).any(|request| request.is_unread) {
-        findings.push((Finding::AsRecorded, Patience::Short));
+        findings.push((Finding::AsRecorded, WaitPolicy::Short));
     }
-    let patience = findings.iter().map(|(_, patience)| *patience).max().unwrap_or(Patience::None);
-    let gravity = |finding: &Finding| match finding {
-        Finding::Failed { trouble: Trouble::NotSent, .. } => 1,
+    let wait_policy = findings.iter().map(|(_, wait_policy)| *wait_policy).max().unwrap_or(WaitPolicy::None);
+    let severity_rank = |finding: &Finding| match finding {
+        Finding::Failed { trouble: WriteFailure::NotSent, .. } => 1,
         Finding::Failed { .. } => 0,
         Finding::Changed { .. } => 2,
         Finding::AsRecorded => 3,
     };
-    let (finding, own_patience) =
-        findings.into_iter().min_by_key(|(finding, _)| gravity(finding)).unwrap_or((Finding::AsRecorded, patience));
+    let (finding, own_policy) = findings
+        .into_iter()
+        .min_by_key(|(finding, _)| severity_rank(finding))
+        .unwrap_or((Finding::AsRecorded, wait_policy));
     // Once a write has failed, do not wait for the writes that should have followed it.
-    Verdict { patience: if gravity(&finding) == 0 { own_patience } else { patience }, finding, credited }
+    Verdict { wait_policy: if severity_rank(&finding) == 0 { own_policy } else { wait_policy }, finding, credited }
 }
 
-impl<'a> Case<'a> {
+impl<'a> WriteCheck<'a> {
     /// Returns the requests that match this write: those attributed to the step, or else the likeliest other one.
-    fn matches(&self, write: &Write, own: &[Own<'a>], before: &[Own<'a>]) -> Vec<&'a Request> {
+    fn matches(&self, write: &Write, own: &[CausedRequest<'a>], before: &[CausedRequest<'a>]) -> Vec<&'a Request> {
         let began = self.inputs.last().map_or(0.0, |input| input.began);
         let is_it = |request: &&Request| {
             self.is(write, request)
                 && !self.credited.contains(&request.id)
-                && !is_made_good(request, self.requests, self.inputs)
+                && !was_retried_successfully(request, self.requests, self.inputs)
         };
         let own: Vec<&Request> =
             own.iter().filter(|own| write.delayed || !own.is_delayed).map(|own| own.request).filter(is_it).collect();
@@ -151,76 +153,87 @@ impl<'a> Case<'a> {
             && (is_unread || (write.operation.iter().all(says) && 2 * kept >= write.fields.len()))
     }
 
-    fn compare(&self, write: &Write, request: &Request) -> (Finding, Patience) {
+    fn compare(&self, write: &Write, request: &Request) -> (Finding, WaitPolicy) {
         let (expected, actual) = (write.to_string(), self.describe(request));
-        let retry = if request.kind == RequestKind::Script { Patience::Short } else { Patience::None };
+        let retry = if request.kind == RequestKind::Script { WaitPolicy::Short } else { WaitPolicy::None };
         let is_a_page = write.json && request.reply == Reply::Html && self.is(write, request);
-        let (trouble, patience) = match (write.status, request.status_class()) {
-            _ if self.is_sent_to_sign_in(request) => (Trouble::SentToSignIn, Patience::None),
+        let (trouble, wait_policy) = match (write.status, request.status_class()) {
+            _ if self.is_sent_to_sign_in(request) => (WriteFailure::SentToSignIn, WaitPolicy::None),
             _ if is_a_page && request.kind == RequestKind::Script && request.has_succeeded() => {
                 let (expected, actual) = (expected + " with JSON", actual + " with a web page");
-                return (Finding::Failed { trouble: Trouble::AnsweredWithAPage, expected, actual }, Patience::None);
+                return (
+                    Finding::Failed { trouble: WriteFailure::AnsweredWithAPage, expected, actual },
+                    WaitPolicy::None,
+                );
             }
-            (Some(_), None) if request.answer == Answer::Pending => (Trouble::NotAnswered, Patience::ToTheDeadline),
-            (None, None) if request.answer == Answer::Pending => return (Finding::AsRecorded, Patience::Short),
-            (then, now) if now.is_none() || then == now => return (Finding::AsRecorded, Patience::None),
-            (Some(then), _) if !then.is_a_success() => (Trouble::NoLongerRefused, Patience::None),
-            _ if request.has_failed() => (Trouble::Refused, retry),
-            (None, _) => return (Finding::AsRecorded, Patience::None),
-            _ if request.reply == Reply::Failed && request.kind == RequestKind::Script => (Trouble::Refused, retry),
+            (Some(_), None) if request.answer == Answer::Pending => {
+                (WriteFailure::NotAnswered, WaitPolicy::ToTheDeadline)
+            }
+            (None, None) if request.answer == Answer::Pending => return (Finding::AsRecorded, WaitPolicy::Short),
+            (then, now) if now.is_none() || then == now => return (Finding::AsRecorded, WaitPolicy::None),
+            (Some(then), _) if !then.is_a_success() => (WriteFailure::NoLongerRefused, WaitPolicy::None),
+            _ if request.has_failed() => (WriteFailure::Refused, retry),
+            (None, _) => return (Finding::AsRecorded, WaitPolicy::None),
+            _ if request.reply == Reply::Failed && request.kind == RequestKind::Script => {
+                (WriteFailure::Refused, retry)
+            }
             (Some(then), _) => {
                 let is_unredirected = then == StatusClass::Redirect;
-                return (Finding::Changed { expected, actual, is_unredirected }, Patience::None);
+                return (Finding::Changed { expected, actual, is_unredirected }, WaitPolicy::None);
             }
         };
-        (Finding::Failed { trouble, expected, actual }, patience)
+        (Finding::Failed { trouble, expected, actual }, wait_policy)
     }
 
-    fn missing(&self, write: &Write, others: &[&Own]) -> (Finding, Patience) {
+    fn missing(&self, write: &Write, others: &[&CausedRequest]) -> (Finding, WaitPolicy) {
         let mut instead = others.iter().filter(|own| write.delayed || !own.is_timed);
-        let Some(Own { request, .. }) = instead.clone().find(|own| own.request.has_failed()).or(instead.next_back())
+        let Some(CausedRequest { request, .. }) =
+            instead.clone().find(|own| own.request.has_failed()).or(instead.next_back())
         else {
             let began = self.inputs.last().map_or(0.0, |input| input.began);
             let has_left = |request: &Request| {
                 request.kind == RequestKind::Page && request.began >= began && request.ended.is_some()
             };
-            let patience = if self.requests.iter().any(has_left) { Patience::Short } else { Patience::ToTheDeadline };
+            let wait_policy =
+                if self.requests.iter().any(has_left) { WaitPolicy::Short } else { WaitPolicy::ToTheDeadline };
             let (expected, actual) = (write.to_string(), "no such request".to_owned());
-            return (Finding::Failed { trouble: Trouble::NotSent, expected, actual }, patience);
+            return (Finding::Failed { trouble: WriteFailure::NotSent, expected, actual }, wait_policy);
         };
         match self.compare(write, request) {
-            (Finding::AsRecorded, patience) => {
+            (Finding::AsRecorded, wait_policy) => {
                 let (expected, actual) = (write.to_string(), self.describe(request));
-                (Finding::Changed { expected, actual, is_unredirected: false }, patience.max(Patience::Short))
+                (Finding::Changed { expected, actual, is_unredirected: false }, wait_policy.max(WaitPolicy::Short))
             }
             other => other,
         }
     }
 
-    fn unrecorded(&self, request: &Request) -> (Finding, Patience) {
-        let has_data = request.method != "POST" || carries(request, &self.supplied.typed);
+    fn unrecorded(&self, request: &Request) -> (Finding, WaitPolicy) {
+        let has_data = request.method != "POST" || contains_typed_text(request, &self.supplied.typed);
         let is_typing = self.inputs.last().is_some_and(|input| input.is_typing);
-        let (trouble, patience) = match request.answer {
+        let (trouble, wait_policy) = match request.answer {
             // If the step has recorded writes, an extra POST with none of the flow's data is only a side effect.
-            _ if !self.recorded.is_empty() && !has_data => return (Finding::AsRecorded, Patience::None),
-            _ if self.is_sent_to_sign_in(request) => (Trouble::SentToSignIn, Patience::None),
-            Answer::Pending if is_typing => return (Finding::AsRecorded, Patience::None),
-            Answer::Pending if has_data => (Trouble::NotAnswered, Patience::ToTheDeadline),
+            _ if !self.recorded.is_empty() && !has_data => return (Finding::AsRecorded, WaitPolicy::None),
+            _ if self.is_sent_to_sign_in(request) => (WriteFailure::SentToSignIn, WaitPolicy::None),
+            Answer::Pending if is_typing => return (Finding::AsRecorded, WaitPolicy::None),
+            Answer::Pending if has_data => (WriteFailure::NotAnswered, WaitPolicy::ToTheDeadline),
             // The request may be a long poll, so having no response is not a failure.
-            Answer::Pending => return (Finding::AsRecorded, Patience::ToTheDeadline),
+            Answer::Pending => return (Finding::AsRecorded, WaitPolicy::ToTheDeadline),
             Answer::Status(400..500) | Answer::ErrorInContent(_) if is_typing || self.allows_refusal => {
-                return (Finding::AsRecorded, Patience::None);
+                return (Finding::AsRecorded, WaitPolicy::None);
             }
             // Pages also use POST for queries, where an error in the body can be a normal negative answer.
             Answer::ErrorInContent(_) if !has_data && request.body.operation.is_empty() => {
-                return (Finding::AsRecorded, Patience::None);
+                return (Finding::AsRecorded, WaitPolicy::None);
             }
-            _ if request.has_failed() && request.kind == RequestKind::Script => (Trouble::Refused, Patience::Short),
-            _ if request.has_failed() => (Trouble::Refused, Patience::None),
-            _ => return (Finding::AsRecorded, Patience::None),
+            _ if request.has_failed() && request.kind == RequestKind::Script => {
+                (WriteFailure::Refused, WaitPolicy::Short)
+            }
+            _ if request.has_failed() => (WriteFailure::Refused, WaitPolicy::None),
+            _ => return (Finding::AsRecorded, WaitPolicy::None),
         };
         let expected = "that it succeeds".to_owned();
-        (Finding::Failed { trouble, expected, actual: self.describe(request) }, patience)
+        (Finding::Failed { trouble, expected, actual: self.describe(request) }, wait_policy)
     }
 
     /// Whether a script's request was unexpectedly redirected to sign-in. A page load is checked by its

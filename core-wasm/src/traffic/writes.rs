@@ -1,23 +1,26 @@
 //! Converts the requests that a step caused to the writes that are stored in its effect.
 
 use super::body::without_numbers;
-use super::{Own, Reply, Request, RequestKind};
+use super::{CausedRequest, Reply, Request, RequestKind};
 use crate::address::Supplied;
 use crate::fingerprint::Fingerprint;
-use crate::flow::{Action, StatusClass, Write};
+use crate::flow::{Action, InputAction, StatusClass, Write};
 use crate::words::has_digit;
 
-const MOST_WRITES: usize = 10;
+const MAX_WRITES: usize = 10;
 
 /// Returns the writes that a replay of the step can be expected to repeat. `home` is the origin of the flow's base URL.
-pub fn writes_of(own: &[Own], action: &Action, supplied: &Supplied, home: &str) -> Vec<Write> {
+pub fn writes_of(own: &[CausedRequest], action: &Action, supplied: &Supplied, home: &str) -> Vec<Write> {
     let control = action.target().and_then(|target| target.fingerprint.as_deref());
     let first_load = own.iter().position(|own| own.request.kind != RequestKind::Script);
     // Keep only the first page load. Single sign-on posts further forms automatically, but not for a known user.
     let own =
         own.iter().enumerate().filter(|(at, own)| own.request.kind == RequestKind::Script || Some(*at) == first_load);
-    let mut own: Vec<&Own> = own.map(|(_, own)| own).filter(|own| own.request.is_a_write()).collect();
-    if matches!(action, Action::Fill { .. } | Action::Type { .. } | Action::TypeText { .. }) {
+    let mut own: Vec<&CausedRequest> = own.map(|(_, own)| own).filter(|own| own.request.is_a_write()).collect();
+    if matches!(
+        action,
+        Action::Input(InputAction::Fill { .. } | InputAction::Type { .. } | InputAction::TypeText { .. })
+    ) {
         // The number of requests during typing depends on typing speed, so only a debounced save is kept.
         let is_one_save = own.iter().all(|it| it.is_timed && it.request.key() == own[0].request.key());
         own.retain(|_| is_one_save);
@@ -43,7 +46,7 @@ pub fn writes_of(own: &[Own], action: &Action, supplied: &Supplied, home: &str) 
         });
         writes.push(write);
     }
-    writes.truncate(MOST_WRITES);
+    writes.truncate(MAX_WRITES);
     writes
 }
 

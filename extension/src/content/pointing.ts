@@ -1,6 +1,7 @@
 // Lets the user pick an element in the page, and highlights an element for the user.
+
+import type { PickKind } from "../generated";
 import type { Picked, RecorderOptions } from "../messages";
-import type { PickKind } from "../protocol";
 
 /** The service worker normally removes an outline. This timeout covers the case where Chrome has stopped it. */
 const LONGEST_OUTLINE_MS = 10_000;

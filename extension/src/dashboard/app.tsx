@@ -1,6 +1,7 @@
 // The dashboard's shell: the header, the navigation and the current view.
 import type { ComponentType } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Token } from "../generated";
 import { Awaited } from "../shared/awaited";
 import { Prose } from "../shared/text";
 import { address, link, type Query } from "./address";
@@ -8,7 +9,6 @@ import { Empty } from "./parts";
 import { OFTEN, outages, useServer } from "./polling";
 import { API } from "./server";
 import { Me, session, signOut } from "./session";
-import type { Token } from "./shapes";
 import { FlowsView } from "./views/flows";
 import { HealsView } from "./views/heals";
 import { HistoryView } from "./views/history";

@@ -1,7 +1,7 @@
 // Stacked bars by day. Each series has a pattern as well as a colour, and the numbers are in a table too.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Day } from "../generated";
 import { go, link } from "./address";
-import type { Day } from "./shapes";
 import { Table } from "./table";
 import { dayName } from "./time";
 

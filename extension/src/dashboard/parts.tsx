@@ -1,12 +1,13 @@
 // Small pieces that several views use.
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect } from "preact/hooks";
+import type { JobStatus } from "../generated";
 import { Icon } from "../shared/icon";
 import { Prose } from "../shared/text";
 import { link, type Query } from "./address";
-import type { JobStatus, Machine } from "./shapes";
 
-type BadgeStatus = JobStatus | Machine["state"] | "paused" | "waiting";
+export type WorkerState = "alive" | "stopped" | "lost";
+type BadgeStatus = JobStatus | WorkerState | "paused" | "waiting";
 
 const BADGE_STYLES: Record<BadgeStatus, [tone: string, icon: Parameters<typeof Icon>[0]["name"] | null]> = {
   passed: ["passed", "passed"],

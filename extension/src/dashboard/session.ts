@@ -2,8 +2,8 @@
 // with it.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Token } from "../generated";
 import { cell } from "./cell";
-import type { Token } from "./shapes";
 
 const KEY = "token";
 

@@ -1,13 +1,14 @@
 // The checks and steps that can be added by hand.
+
+import type { DraftView, PickKind } from "../generated";
 import type { Command, State } from "../messages";
-import type { Flow, PickKind } from "../protocol";
 import { sendForTab } from "./worker";
 
 type Insert = Command & { type: "insert" };
 type Choice = [label: string, command: (tabId: number) => Command];
 
 interface Props {
-  flow: Flow;
+  flow: DraftView;
   library: State["library"];
   /** The step to insert after. If null, the new step goes last, or after the most recently recorded step. */
   after: string | null;

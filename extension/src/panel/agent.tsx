@@ -1,7 +1,7 @@
 // The Agent view, in which the user gives the agent a task.
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { ModelChoice } from "../generated";
 import { MODEL_KEY, type State } from "../messages";
-import type { Model } from "../protocol";
 import { Awaited } from "../shared/awaited";
 import { Icon } from "../shared/icon";
 import { useAnswer } from "./query";
@@ -30,7 +30,7 @@ export function AgentView({ state: { task, activity } }: { state: State }) {
 }
 
 interface Props {
-  models: Model[];
+  models: ModelChoice[];
   spendCap: number;
   last: string;
   isWorking: boolean;
@@ -97,7 +97,7 @@ function TaskForm({ models, spendCap, last, isWorking }: Props) {
   );
 }
 
-function priceOf(prices: Model["prices"]): string {
+function priceOf(prices: ModelChoice["prices"]): string {
   if (!prices) return "price unknown";
   return prices[0] + prices[1] === 0 ? "free" : `$${prices[0]} in, $${prices[1]} out`;
 }

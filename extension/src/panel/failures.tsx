@@ -1,6 +1,6 @@
 // The page that a notification opens. It lists the unattended jobs that failed or did not run since a given time.
 import { useState } from "preact/hooks";
-import type { BadEnd } from "../protocol";
+import type { UnsuccessfulJob } from "../generated";
 import { Awaited } from "../shared/awaited";
 import { Prose } from "../shared/text";
 import { RunSteps } from "./history";
@@ -26,7 +26,13 @@ export function FailuresPage({ since }: { since: number }) {
   );
 }
 
-function FailedJob({ job: { name, status, worker, reason, run }, isAlone }: { job: BadEnd; isAlone: boolean }) {
+function FailedJob({
+  job: { name, status, worker, reason, run },
+  isAlone,
+}: {
+  job: UnsuccessfulJob;
+  isAlone: boolean;
+}) {
   const [isOpen, setOpen] = useState(isAlone);
   return (
     <section class="card">

@@ -1,8 +1,8 @@
 // One flow: being recorded, edited or replayed.
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { DraftView } from "../generated";
 import type { State } from "../messages";
-import type { Flow } from "../protocol";
 import { Confirm } from "../shared/confirm";
 import { useInheritedFocus } from "../shared/focus";
 import { Icon } from "../shared/icon";
@@ -21,7 +21,7 @@ import { send, sendForTab } from "./worker";
 
 const VIEWS = ["Steps", "Options", "Heals", "History"] as const;
 
-export function FlowScreen({ flow, state, alerts }: { flow: Flow; state: State; alerts: ComponentChildren }) {
+export function FlowScreen({ flow, state, alerts }: { flow: DraftView; state: State; alerts: ComponentChildren }) {
   const { activity, run, clash } = state;
   const [view, setView] = useState<(typeof VIEWS)[number]>("Steps");
   const [selected, setSelected] = useState<string | null>(null);

@@ -1,6 +1,6 @@
 // Past runs, of one flow or of all.
 import { useState } from "preact/hooks";
-import type { RunSummary } from "../protocol";
+import type { RunSummary } from "../generated";
 import { Awaited } from "../shared/awaited";
 import { Alert } from "../shared/failure";
 import { useInheritedFocus } from "../shared/focus";

@@ -1,7 +1,7 @@
 // The saved flows, each with its last result.
 import { useState } from "preact/hooks";
+import type { Library } from "../generated";
 import type { State } from "../messages";
-import type { Library } from "../protocol";
 import { Loading } from "../shared/awaited";
 import { ago, count } from "../shared/text";
 import { Row } from "./row";

@@ -1,7 +1,7 @@
 // Notices about the current recording or replay.
 import { useEffect, useState } from "preact/hooks";
+import type { PickKind } from "../generated";
 import type { Picking, State } from "../messages";
-import type { PickKind } from "../protocol";
 import { send } from "./worker";
 
 const PROMPTS: Record<PickKind, string> = {

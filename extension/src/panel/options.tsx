@@ -1,5 +1,5 @@
 // The Options view of a flow: its name, its variables and its rules for dismissing banners.
-import type { Field, Flow } from "../protocol";
+import type { DraftView, Field } from "../generated";
 import { Form } from "../shared/form";
 import { ExportForm } from "./transfer";
 import { ask, edit, sendForTab } from "./worker";
@@ -7,7 +7,7 @@ import { ask, edit, sendForTab } from "./worker";
 const NEW_NAME = "New variable";
 const NEW_VALUE = "Its value";
 
-export function FlowOptions({ flow }: { flow: Flow }) {
+export function FlowOptions({ flow }: { flow: DraftView }) {
   const field = (label: string, value: string, hint = ""): Field => ({ label, value, hint, kind: "text" });
   const rename = ({ Name: name = "" }: Record<string, string>) => ask("edit", { edit: { type: "rename", name } });
   const setVariables = ({ [NEW_NAME]: name = "", [NEW_VALUE]: value = "", ...kept }: Record<string, string>) =>

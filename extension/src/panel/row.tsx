@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Status } from "../protocol";
+import type { Status } from "../generated";
 import { Icon } from "../shared/icon";
 
 interface Props {

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
+import type { EditableSettings, Field } from "../generated";
 import { NOTIFY_KEY } from "../messages";
-import type { Field, Settings } from "../protocol";
 import { Awaited } from "../shared/awaited";
 import { Form } from "../shared/form";
 import { Path } from "../shared/text";
@@ -61,7 +61,7 @@ function NotifySwitch() {
   );
 }
 
-function fieldsOf({ values }: Settings): Field[] {
+function fieldsOf({ values }: EditableSettings): Field[] {
   return OFFERED.map(({ key, label, hint }) => {
     const { value = "", overriddenBy = null } = values[key] ?? {};
     return { label, value, kind: "text", hint: overriddenBy ? `${overriddenBy} overrides this.` : hint };

@@ -1,12 +1,12 @@
+import type { DraftView, Status } from "../generated";
 import type { Run, State } from "../messages";
-import type { Flow, Status } from "../protocol";
 import { Icon } from "../shared/icon";
 import { count, duration } from "../shared/text";
 
 const WORDS: Record<Status, string> = { passed: "Passed", healed: "Healed", failed: "Failed", skipped: "Skipped" };
 
 interface Props {
-  flow: Flow;
+  flow: DraftView;
   activity: State["activity"];
   run: Run | null;
 }

@@ -1,5 +1,5 @@
 // The editor for one step: its actions and its fields.
-import type { Step } from "../protocol";
+import type { StepView } from "../generated";
 import { Awaited } from "../shared/awaited";
 import { Form } from "../shared/form";
 import { useAnswer } from "./query";
@@ -8,7 +8,7 @@ import { ask, sendForTab } from "./worker";
 export type Mode = "idle" | "recording" | "replaying";
 
 interface Props {
-  step: Step;
+  step: StepView;
   mode: Mode;
   onMove(by: number): void;
   onDelete(): void;

@@ -1,14 +1,14 @@
 // The open flow's steps, with their results from the current or latest run.
 import { useEffect, useRef } from "preact/hooks";
+import type { DraftView, Status, StepEnd, StepView } from "../generated";
 import type { Run } from "../messages";
-import type { Flow, Status, Step, StepResult } from "../protocol";
 import { Alert } from "../shared/failure";
 import { Mark, Outcome, ResultDetails } from "../shared/result";
 import { type Mode, StepEditor } from "./step-editor";
 import { edit, sendForTab } from "./worker";
 
 interface Props {
-  flow: Flow;
+  flow: DraftView;
   run: Run | null;
   mode: Mode;
   /** The step whose editor is open. */
@@ -43,22 +43,22 @@ export function Steps(props: Props) {
 }
 
 /** Returns whether `id` is this step's id or, for a call step, the id of a step inside the called flow. */
-function belongs(id: string | null | undefined, step: Step): boolean {
+function belongs(id: string | null | undefined, step: StepView): boolean {
   return id === step.id || (step.isCall && Boolean(id?.startsWith(`${step.id}/`)));
 }
 
 /** Filters the results of a step that ran repeatedly in a loop: keeps heals, failures and the last iteration. */
-function isWorthShowing(result: StepResult, _: number, all: StepResult[]): boolean {
+function isWorthShowing(result: StepEnd, _: number, all: StepEnd[]): boolean {
   return Boolean(result.heal ?? result.failure) || all.findLast(({ id }) => id === result.id) === result;
 }
 
-function statusOf(step: Step, run: Run | null, results: StepResult[]): Status | "running" | undefined {
+function statusOf(step: StepView, run: Run | null, results: StepEnd[]): Status | "running" | undefined {
   if (belongs(run?.current, step) && !run?.end && run?.steps.at(-1)?.id !== run?.current) return "running";
   const worstFirst = ["failed", "healed", "passed", "skipped"] as const;
   return worstFirst.find((status) => results.some((result) => result.status === status));
 }
 
-function StepItem(props: Props & { step: Step; index: number; isFollowed: boolean }) {
+function StepItem(props: Props & { step: StepView; index: number; isFollowed: boolean }) {
   const { flow, run, mode, selected, onSelect, step, index, isFollowed } = props;
   const item = useRef<HTMLLIElement>(null);
   const line = useRef<HTMLButtonElement>(null);
@@ -136,8 +136,8 @@ function StepItem(props: Props & { step: Step; index: number; isFollowed: boolea
   );
 }
 
-function Result({ run, step, result }: { run: Run | null; step: Step; result: StepResult }) {
-  const varying = result.isRowRefused && run?.end ? step.rowKey : [];
+function Result({ run, step, result }: { run: Run | null; step: StepView; result: StepEnd }) {
+  const varying = result.failure?.code === "rowGone" && run?.end ? step.rowKey : [];
   return (
     <>
       {step.isCall && (

@@ -1,12 +1,12 @@
 // The toolbar above the steps: Record, Add, Undo and Redo.
 import { useRef, useState } from "preact/hooks";
+import type { DraftView } from "../generated";
 import type { State } from "../messages";
-import type { Flow } from "../protocol";
 import { Icon } from "../shared/icon";
 import { AddMenu } from "./add";
 import { send, sendForTab } from "./worker";
 
-export function Toolbar({ flow, state, selected }: { flow: Flow; state: State; selected: string | null }) {
+export function Toolbar({ flow, state, selected }: { flow: DraftView; state: State; selected: string | null }) {
   const { activity, library } = state;
   const [isAdding, setAdding] = useState(false);
   const addButton = useRef<HTMLButtonElement>(null);

@@ -1,6 +1,6 @@
 // What the agent planned, what it did, and how its task ended.
 import type { ComponentChildren } from "preact";
-import type { Card, TaskEnd, Usage } from "../protocol";
+import type { AgentAction, TaskEnd, Usage } from "../generated";
 import { FailureDetails } from "./failure";
 import { Picture } from "./picture";
 import { Mark } from "./result";
@@ -30,7 +30,7 @@ export function StepCard({
   card: { number, title, reason, error, shot, usage },
 }: {
   run: string | null;
-  card: Card;
+  card: AgentAction;
 }) {
   return (
     <li class={error ? "failed" : "passed"}>

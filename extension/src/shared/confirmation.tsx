@@ -1,16 +1,16 @@
 // The card in which the agent asks the user for permission to continue.
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import type { Confirmation, Consent } from "../protocol";
+import type { Answer, Question } from "../generated";
 
-const ALWAYS: Partial<Record<Confirmation["about"], string>> = {
+const ALWAYS: Partial<Record<string, string>> = {
   submit: "Allow all submitting",
   delete: "Allow all deleting",
   pay: "Allow all paying",
 };
 
 interface Props {
-  confirmation: Confirmation;
-  onAnswer(answer: Consent): void;
+  confirmation: Pick<Question, "about" | "text">;
+  onAnswer(answer: Answer): void;
 }
 
 /** The Refuse button gets the focus, so that a stray key press cannot allow anything. */
@@ -19,7 +19,7 @@ export function ConfirmationCard({ confirmation: { about, text }, onAnswer }: Pr
   const refuse = useRef<HTMLButtonElement>(null);
   // Do not take the focus for a hand-over, because the user is about to work in the page.
   useLayoutEffect(() => void (about !== "handOver" && refuse.current?.focus()), [text]);
-  const answer = (answer: Consent) => () => onAnswer(answer);
+  const answer = (answer: Answer) => () => onAnswer(answer);
   return (
     <div class="card healed" role="alertdialog" aria-labelledby={question}>
       <p id={question} class="lead">

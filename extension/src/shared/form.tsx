@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
+import type { Field } from "../generated";
 import type { Answer } from "../messages";
-import type { Failure, Field } from "../protocol";
+import type { Failure } from "../protocol";
 import { Alert } from "./failure";
 
 interface Props {

@@ -1,7 +1,8 @@
 // A heal that waits for a review.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Failure, HealSide, PendingHeal } from "../protocol";
+import type { HealSummary, Side } from "../generated";
+import type { Failure } from "../protocol";
 import { Alert } from "./failure";
 import { Picture } from "./picture";
 import { RUNG_NAMES } from "./result";
@@ -9,7 +10,7 @@ import { count, Fact, fileName } from "./text";
 import { useTransport } from "./transport";
 
 interface Props {
-  heal: PendingHeal;
+  heal: HealSummary;
   showsFlow: boolean;
   canAccept?: boolean;
   canReject?: boolean;
@@ -41,8 +42,8 @@ export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, 
       {!isDecided && (
         <>
           <div class="sides">
-            <Side label={subject === "outcome" ? "Expected" : "Was"} side={heal.old} run={run} />
-            <Side label={subject === "outcome" ? "Actual" : "Now"} side={heal.new} run={run} />
+            <HealSide label={subject === "outcome" ? "Expected" : "Was"} side={heal.old} run={run} />
+            <HealSide label={subject === "outcome" ? "Actual" : "Now"} side={heal.new} run={run} />
           </div>
           <dl class="facts">
             {subject === "control" && (
@@ -76,7 +77,7 @@ export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, 
   );
 }
 
-function Side({ label, side: { description, selector, shot }, run }: { label: string; side: HealSide; run: string }) {
+function HealSide({ label, side: { description, selector, shot }, run }: { label: string; side: Side; run: string }) {
   return (
     <div>
       <dl class="facts">

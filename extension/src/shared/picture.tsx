@@ -1,7 +1,7 @@
 // A screenshot from a run, cropped to the step's target until the user clicks it.
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Shot } from "../generated";
 import type { Answer } from "../messages";
-import type { Shot } from "../protocol";
 import { useTransport } from "./transport";
 
 /** Loads the image only when it scrolls into view, because a long run has hundreds of screenshots. */

@@ -1,5 +1,5 @@
 // Shows the result of one step in a run.
-import type { Heal, Rung, Status, StepResult } from "../protocol";
+import type { Rung, Status, StepEnd, StepHeal } from "../generated";
 import { FailureDetails } from "./failure";
 import { Icon } from "./icon";
 import { Picture } from "./picture";
@@ -29,7 +29,7 @@ export function Outcome({ status }: { status: Status | "running" | undefined }) 
 
 interface Props {
   run: string | null;
-  result: StepResult;
+  result: StepEnd;
   /** Whether there is room to show the step's duration and, for a failure, the uncropped screenshot. */
   isWide?: boolean;
 }
@@ -92,7 +92,7 @@ function ErrorList({ lines, noun, isOpen }: { lines: string[]; noun: string; isO
   );
 }
 
-function Comparison({ run, comparison }: { run: string; comparison: NonNullable<StepResult["comparison"]> }) {
+function Comparison({ run, comparison }: { run: string; comparison: NonNullable<StepEnd["comparison"]> }) {
   const shots = { Baseline: comparison.baseline, Actual: comparison.actual, Difference: comparison.difference };
   return Object.entries(shots).map(
     ([caption, shot]) =>
@@ -105,7 +105,7 @@ function Comparison({ run, comparison }: { run: string; comparison: NonNullable<
   );
 }
 
-function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reasons, point } }: { heal: Heal }) {
+function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reasons, point } }: { heal: StepHeal }) {
   return (
     <dl class="card healed facts">
       <Fact label="Was">
@@ -122,7 +122,7 @@ function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reaso
   );
 }
 
-function OutcomeDetails({ expected, actual }: NonNullable<Heal["outcome"]>) {
+function OutcomeDetails({ expected, actual }: NonNullable<StepHeal["outcome"]>) {
   return (
     <div class="card healed">
       <p class="lead">It succeeded in another way than at recording.</p>

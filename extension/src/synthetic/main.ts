@@ -19,7 +19,8 @@ async function answer(request: Request, expires: number): Promise<Answer> {
   try {
     return { result: (await carryOut(request)) ?? null };
   } catch (error) {
-    return { refusal: error instanceof Refusal ? error.message : `Surefoot's script in the page failed: ${error}` };
+    if (error instanceof Refusal) return { unsupported: error.message };
+    return { refusal: `Surefoot's script in the page failed: ${error}` };
   }
 }
 

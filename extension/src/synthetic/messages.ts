@@ -56,8 +56,8 @@ export interface Requests {
 
 export type Request = { [Type in keyof Requests]: { type: Type } & Requests[Type]["fields"] }[keyof Requests];
 
-/** `refusal` is an error message that is shown to the user. */
-export type Answer = { result: unknown } | { refusal: string };
+/** `unsupported` says what only the debugger could do, and `refusal` is any other error. The user sees both. */
+export type Answer = { result: unknown } | { unsupported: string } | { refusal: string };
 
 declare global {
   /** Defined by synthetic.js. Both request and reply are JSON text, as Chrome would drop nulls and reorder keys. */

@@ -1,5 +1,7 @@
 // The connection to the host while it controls the user's tab, during a replay or an agent task.
-import type { Consent, Notice, Requests, Signal } from "../protocol";
+
+import type { Answer } from "../generated";
+import type { Notice, Requests, Signal } from "../protocol";
 import type { Host } from "./host";
 import { openRelay, type Relay } from "./relay";
 import { report, state, update } from "./state";
@@ -37,7 +39,7 @@ export function stopDriving(): void {
   signal?.({ type: "stop" });
 }
 
-export function confirm(answer: Consent): void {
+export function confirm(answer: Answer): void {
   if (state.confirmations.length === 0) return;
   signal?.({ type: "answer", answer });
   update({ confirmations: state.confirmations.slice(1) });

@@ -1,6 +1,8 @@
 // Shows a single notification about the unattended jobs that have failed.
+
+import type { UnsuccessfulJob } from "../generated";
 import { FAILURES_PARAMETER, NOTIFY_KEY } from "../messages";
-import { type BadEnd, MOST_BAD_ENDS } from "../protocol";
+import { MAX_UNSUCCESSFUL_JOBS } from "../protocol";
 import { borrowHost, type Host } from "./host";
 import { restored } from "./restore";
 import { state } from "./state";
@@ -61,7 +63,7 @@ async function notify(host: Host, told: number | null): Promise<number> {
   return until;
 }
 
-function notificationText(jobs: BadEnd[]): { title: string; message: string } {
+function notificationText(jobs: UnsuccessfulJob[]): { title: string; message: string } {
   const [only] = jobs;
   if (only && jobs.length === 1) {
     const where = only.worker ? ` on ${only.worker}` : "";
@@ -69,7 +71,7 @@ function notificationText(jobs: BadEnd[]): { title: string; message: string } {
     return { title: `${only.name} ${what}`, message: only.reason ?? "" };
   }
   const names = [...new Set(jobs.map(({ name }) => name))];
-  const number = jobs.length < MOST_BAD_ENDS ? jobs.length : `${MOST_BAD_ENDS} or more`;
+  const number = jobs.length < MAX_UNSUCCESSFUL_JOBS ? jobs.length : `${MAX_UNSUCCESSFUL_JOBS} or more`;
   const what = jobs.every(({ status }) => status === "failed") ? "failed" : "failed or did not run";
   const others = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
   return { title: `${number} jobs ${what}`, message: names.slice(0, MOST_NAMED).join(", ") + others };

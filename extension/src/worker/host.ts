@@ -1,5 +1,7 @@
 // The port to the native host. Each connection is one `surefoot` process.
-import { type Failure, type FromHost, HOST_NAME, type Notice, PROTOCOL, type Requests, type Signal } from "../protocol";
+
+import type { Failure } from "../protocol";
+import { type FromHost, HOST_NAME, type Notice, PROTOCOL, type Requests, type Signal } from "../protocol";
 import { joinChunks, split } from "./chunks";
 import { Problem } from "./problem";
 

@@ -1,6 +1,8 @@
 // The journal: a log of everything that has happened to the open flow since it was saved. The host turns it into steps.
 // A new host is sent the whole log again, so recorded steps and edits survive a restart of the host or of this worker.
-import type { Failure, Flow, JournalEntry } from "../protocol";
+
+import type { DraftView } from "../generated";
+import type { Failure, JournalEntry } from "../protocol";
 import { type Host, withHost } from "./host";
 import { failureOf } from "./problem";
 import { state, update } from "./state";
@@ -60,7 +62,7 @@ export function isFull(): boolean {
 }
 
 /** Sends the host the journal entries that it lacks, and then runs `work` with the host and the resulting flow. */
-export function withDraft<Result>(work: (host: Host, flow: Flow) => Promise<Result>): Promise<Result> {
+export function withDraft<Result>(work: (host: Host, flow: DraftView) => Promise<Result>): Promise<Result> {
   return withHost(async (host) => work(host, await send(host)));
 }
 
@@ -80,7 +82,7 @@ export async function showFlow(): Promise<void> {
   }
 }
 
-function send(to: Host): Promise<Flow> {
+function send(to: Host): Promise<DraftView> {
   const known = sent?.host === to && lines[sent.count - 1] === sent.last ? sent.count : 0;
   sent = { host: to, count: lines.length, last: lines.at(-1) };
   return to.request("draft", { restart: known === 0, entries: lines.slice(known).map(({ entry }) => entry) });

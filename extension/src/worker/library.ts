@@ -1,5 +1,5 @@
 // Keeps the list of flows in the state.
-import type { Library } from "../protocol";
+import type { Library } from "../generated";
 import { withHost } from "./host";
 import { showFlow } from "./journal";
 import { failureOf } from "./problem";

@@ -1,6 +1,8 @@
 // Lets the user pick an element in the page, for a new step, a step's new target or a dismissal rule.
+
+import type { PickKind } from "../generated";
 import type { Command, Picked, Purpose } from "../messages";
-import type { Edit, NewStep, PickKind, Pointed } from "../protocol";
+import type { Edit, NewStep, Pointed } from "../protocol";
 import { applyEdit } from "./draft";
 import { ancestorFrames } from "./frames";
 import { call, documentsOf, injectCore } from "./inject";

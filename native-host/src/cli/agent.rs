@@ -5,23 +5,20 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use serde_json::json;
-use surefoot_core::flow::{Flow, Viewport};
-use url::Url;
-
-use super::interrupted;
-use super::oversight::{Allowed, ask_in_terminal};
-use crate::agent::{Card, Ending, Report};
-use crate::browser::{Browser, LaunchOptions, sign_in};
-use crate::files;
-use crate::library::Growing;
-use crate::outcome::Failure;
-use crate::replay::DEFAULT_VIEWPORT;
-use crate::report::text;
-use crate::runs::{self, Oversight, Performance, Progress, Runner, Task};
-use crate::settings::{
+use surefoot_agent::{Card, Ending, Report};
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::{
     ScreenChoice, Settings, parse_dollars, parse_duration, parse_screen, parse_viewport, parse_web_url,
 };
-use crate::threads::lock;
+use surefoot_core::flow::{DEFAULT_VIEWPORT, Flow, Viewport};
+use surefoot_driver::{LaunchOptions, sign_in};
+use surefoot_runner::browsers;
+use surefoot_runner::report::text;
+use surefoot_runner::runs::{AgentControls, Progress, Runner, Task, TaskFile, TaskResult};
+use url::Url;
+
+use super::oversight::{Allowed, ask_in_terminal};
+use super::signals::interrupted;
 
 /// How long to wait for the run to end after Ctrl+C. A run that is still loading its page may not stop at once.
 const TIME_TO_STOP: Duration = Duration::from_secs(4);
@@ -49,12 +46,12 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    place: Place,
+    place: SessionArgs,
 }
 
 /// The options that `agent` and `mcp` share.
 #[derive(clap::Args)]
-pub struct Place {
+pub struct SessionArgs {
     /// Work where there are only pixels: desktop, vnc://HOST:PORT, or a web client's URL
     #[arg(long, value_name = "WHERE", value_parser = parse_screen)]
     screen: Option<ScreenChoice>,
@@ -80,7 +77,7 @@ pub struct Place {
     headed: bool,
 }
 
-impl Place {
+impl SessionArgs {
     pub async fn runner(&self, mut settings: Settings) -> Result<Runner, Failure> {
         self.allowed.apply(&mut settings);
         settings.viewport = self.viewport.or(settings.viewport);
@@ -97,10 +94,10 @@ impl Place {
         Task { text: text.to_owned(), url, screen: self.screen.clone(), viewport, secrets: self.secrets.clone() }
     }
 
-    pub fn oversight(&self) -> Oversight {
-        let mut oversight = self.allowed.oversight();
-        oversight.rules.output.clone_from(&self.output);
-        oversight
+    pub fn agent_controls(&self) -> AgentControls {
+        let mut agent_controls = self.allowed.agent_controls();
+        agent_controls.rules.output.clone_from(&self.output);
+        agent_controls
     }
 
     pub fn is_watched(&self) -> bool {
@@ -115,32 +112,17 @@ impl Place {
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut settings = Settings::load()?;
     (settings.spend_cap, settings.base_url) = (args.max_cost.unwrap_or(settings.spend_cap), None);
-    if let Some(file) = &args.save {
-        files::check_writable(file)?;
-        if file.exists() && !args.force {
-            return Err(Failure::usage(format!("{} exists already.", file.display()))
-                .with_remedy("Name another file with --save, or replace it with --force."));
-        }
-    }
+    let task_file = args.save.as_deref().map(|file| TaskFile::new(file, args.force)).transpose()?;
     let runner = args.place.runner(settings).await?;
     let task = args.place.task(&args.task, args.url.clone(), &runner.settings);
-    let mut job = task.job(Oversight { model: args.model.clone(), ..args.place.oversight() }, false)?;
-    let (needs_a_browser, signal, stop) = (runner.needs_a_browser(&job)?, interrupted(), job.oversight.stop.clone());
-    job.oversight.person = ask_in_terminal(args.place.is_watched(), &stop);
+    let mut job = task.job(AgentControls { model: args.model.clone(), ..args.place.agent_controls() }, false)?;
+    let (needs_a_browser, signal, stop) =
+        (runner.needs_a_browser(&job)?, interrupted(), job.agent_controls.stop.clone());
+    job.agent_controls.person = ask_in_terminal(args.place.is_watched(), &stop);
     let options = args.place.launch_options(&runner.settings);
-    let browser = if needs_a_browser { Some(Browser::launch(&options).await?) } else { None };
+    let browser = if needs_a_browser { Some(browsers::launch(&options).await?) } else { None };
 
-    // Only a complete flow may replace an existing file. Until then, the steps go to a separate file.
-    let draft = args.save.clone().map(|file| if file.exists() { file.with_extension("unfinished.json") } else { file });
-    let mut places = args.save.iter().chain(&draft).map(|file| Growing::new(file)).collect::<Vec<_>>();
-    places.dedup_by(|a, b| a.file == b.file);
-    let places = std::sync::Mutex::new(places);
-    // Returns the path that was written, or `None` without `--save`.
-    let save = |mut flow: Flow, is_complete: bool| {
-        let mut places = lock(&places);
-        let to = if is_complete { places.first_mut() } else { places.last_mut() };
-        to.map(|to| runs::save_with_pictures(&mut flow, to).map(|()| to.file.clone())).transpose()
-    };
+    let save = |flow: Flow, is_complete: bool| task_file.as_ref().map(|file| file.save(flow, is_complete)).transpose();
     let on_progress = |progress: Progress| match progress {
         Progress::Planned(parts) if !args.json => {
             parts.iter().for_each(|part| say!("  Part {}: {}", part.id, part.task))
@@ -153,15 +135,15 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         }
         _ => {}
     };
-    let performance = tokio::select! {
-        performance = runner.perform(browser.as_ref(), &task, &job, &on_progress) => Some(performance),
+    let task_result = tokio::select! {
+        task_result = runner.perform(browser.as_ref(), &task, &job, &on_progress) => Some(task_result),
         () = async { signal.await; stop.request(); tokio::time::sleep(TIME_TO_STOP).await } => None,
     };
     if let Some(browser) = browser {
         browser.close().await;
     }
-    let (report, html, flow) = match performance {
-        Some(Performance { report, run, flow }) => (report, run.report, Some(flow)),
+    let (report, html, flow) = match task_result {
+        Some(TaskResult { report, run, flow }) => (report, run.report, Some(flow)),
         None => (Report::new(Ending::Aborted, Some(Failure::test("It was stopped."))), None, None),
     };
     let is_complete = report.status == Ending::Completed;
@@ -171,11 +153,6 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         .map(|it| save(it, is_complete))
         .transpose();
     let file = saved.as_ref().ok().and_then(|saved| saved.as_ref()?.as_ref());
-    if let Some(draft) =
-        draft.as_ref().filter(|draft| is_complete && file.is_some() && args.save.as_ref() != Some(draft))
-    {
-        let _ = std::fs::remove_file(draft);
-    }
     if args.json {
         let mut result = json!(report);
         (result["flow"], result["report"]) = (json!(file), json!(html));

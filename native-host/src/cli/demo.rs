@@ -2,13 +2,16 @@
 
 use std::process::ExitCode;
 
-use super::interrupted;
-use crate::browser::{Browser, LaunchOptions};
-use crate::demo::{self, ACTS, App, Version};
-use crate::outcome::{Failure, INTERRUPTED, Status};
-use crate::report::text;
-use crate::runs::Progress;
-use crate::settings::Settings;
+use surefoot_base::outcome::{Failure, INTERRUPTED, Status};
+use surefoot_base::settings::Settings;
+use surefoot_driver::{Browser, LaunchOptions};
+use surefoot_runner::browsers;
+use surefoot_runner::report::text;
+use surefoot_runner::runs::Progress;
+
+use super::signals::interrupted;
+use crate::demo;
+use crate::demo::{App, SCENARIOS, Version};
 
 /// All versions of the application use this port, so that a flow recorded on one version runs on another.
 const PRACTICE_PORT: u16 = 7412;
@@ -32,7 +35,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     let settings = Settings::load()?;
     let stop = interrupted();
-    let browser = Browser::launch(&LaunchOptions { program: settings.browser.clone(), headed: args.headed }).await?;
+    let browser = browsers::launch(&LaunchOptions { program: settings.browser.clone(), headed: args.headed }).await?;
     let outcome = tokio::select! {
         outcome = play(&browser, &settings) => outcome.map(|()| ExitCode::SUCCESS),
         () = stop => Ok(ExitCode::from(INTERRUPTED)),
@@ -43,7 +46,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
 
 async fn play(browser: &Browser, settings: &Settings) -> Result<(), Failure> {
     say!("One recorded flow, replayed on three versions of a small application. No model is used.");
-    for (number, act) in (1..).zip(&ACTS) {
+    for (number, act) in (1..).zip(&SCENARIOS) {
         say!("\n{number}. {}\n{}\n", act.title, act.story);
         let played = act.play(browser, settings, &print_step).await?;
         say!("{}", text::run_summary(&played.run));

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use surefoot_base::outcome::{Failure, FailureKind};
+
 use crate::doctor::{self, Diagnosis};
-use crate::outcome::{Failure, FailureKind};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::formats::export::{self, Engine, To, names_a_folder};
-use crate::outcome::Failure;
-use crate::settings::Settings;
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
+use surefoot_formats::export::{self, Engine, To, names_a_folder};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::outcome::{Failure, Rung};
-use crate::review::{self, Summary};
-use crate::settings::{self, Settings};
-use crate::store::{KeptHeal, Store, file_key};
+use surefoot_base::outcome::{Failure, Rung};
+use surefoot_base::settings::{self, Settings};
+use surefoot_runner::review::{self, HealSummary};
+use surefoot_store::{Store, StoredHeal, file_key};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,7 +76,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     };
     let states: &[bool] = if decision == Decision::Forget { &[false, true] } else { &[false] };
     let mut heals = choose(&store, &chosen.which, states).await?;
-    let is_elsewhere = |heal: &mut KeptHeal| chosen.all && !is_in_project(&heal.key.file, &settings);
+    let is_elsewhere = |heal: &mut StoredHeal| chosen.all && !is_in_project(&heal.key.file, &settings);
     match heals.extract_if(.., is_elsewhere).count() {
         0 => {}
         others => warn!("Heals outside {} were left as they are: {others}.", settings.root.display()),
@@ -99,7 +99,7 @@ fn is_in_project(file: &Path, settings: &Settings) -> bool {
 
 /// Returns the heals that `which` selects by id, flow or folder. `states` lists the `is_rejected` values to include:
 /// `[false]` means pending heals only.
-async fn choose(store: &Store, which: &[String], states: &[bool]) -> Result<Vec<KeptHeal>, Failure> {
+async fn choose(store: &Store, which: &[String], states: &[bool]) -> Result<Vec<StoredHeal>, Failure> {
     let (paths, ids): (Vec<&String>, Vec<&String>) = which.iter().partition(|word| Path::new(word).exists());
     let paths: Vec<PathBuf> = paths.into_iter().map(PathBuf::from).collect();
     let (mut all, mut chosen) = (Vec::new(), Vec::new());
@@ -121,8 +121,8 @@ async fn choose(store: &Store, which: &[String], states: &[bool]) -> Result<Vec<
     Ok(chosen)
 }
 
-fn list(store: &Store, heals: &[KeptHeal], json: bool) -> Result<ExitCode, Failure> {
-    let summaries: Vec<Summary> = heals.iter().map(|heal| Summary::of(heal, store)).collect();
+fn list(store: &Store, heals: &[StoredHeal], json: bool) -> Result<ExitCode, Failure> {
+    let summaries: Vec<HealSummary> = heals.iter().map(|heal| HealSummary::of(heal, store)).collect();
     if json {
         say!("{:#}", serde_json::json!({ "heals": summaries }));
         return Ok(ExitCode::SUCCESS);
@@ -132,11 +132,11 @@ fn list(store: &Store, heals: &[KeptHeal], json: bool) -> Result<ExitCode, Failu
     }
     for flow in summaries.chunk_by(|a, b| a.file == b.file) {
         say!("{}", flow[0].file);
-        for Summary { id, old, new, rung, confidence, successes, .. } in flow {
+        for HealSummary { id, old, new, rung, confidence, successes, .. } in flow {
             let how = match rung {
                 Rung::Baseline => new.selector.clone(),
                 Rung::Outcome => "another outcome".to_owned(),
-                _ => format!("by {}, {:.0}%, worked {successes}×", rung.means(), confidence * 100.0),
+                _ => format!("by {}, {:.0}%, worked {successes}×", rung.made_by(), confidence * 100.0),
             };
             say!("  {id}  {} -> {} ({how})", old.description, new.description);
         }
@@ -144,12 +144,12 @@ fn list(store: &Store, heals: &[KeptHeal], json: bool) -> Result<ExitCode, Failu
     Ok(ExitCode::SUCCESS)
 }
 
-async fn ask(store: &Store, heals: &[KeptHeal]) -> Result<ExitCode, Failure> {
+async fn ask(store: &Store, heals: &[StoredHeal]) -> Result<ExitCode, Failure> {
     if heals.is_empty() {
         say!("There are no heals to review.");
     }
     for (number, heal) in (1..).zip(heals) {
-        say!("\nHeal {number} of {}: {}", heals.len(), in_full(&Summary::of(heal, store)));
+        say!("\nHeal {number} of {}: {}", heals.len(), in_full(&HealSummary::of(heal, store)));
         if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
             let question = if heal.key.slot.is_a_target() { "the same control" } else { "as it should be" };
             say!("  If it is {question}: surefoot heals accept {0}\n  If not: surefoot heals reject {0}", heal.id);
@@ -170,18 +170,20 @@ async fn ask(store: &Store, heals: &[KeptHeal]) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn decide(store: &Store, heal: &KeptHeal, decision: Decision) -> Result<(), Failure> {
-    let Summary { id, file, new, .. } = Summary::of(heal, store);
+async fn decide(store: &Store, heal: &StoredHeal, decision: Decision) -> Result<(), Failure> {
+    let HealSummary { id, file, new, .. } = HealSummary::of(heal, store);
     match decision {
         Decision::Accept => {
             review::accept(store, heal).await.map(|()| say!("Accepted {id}: {file} now has {}.", new.description))
         }
-        Decision::Reject => store.reject_heal(id).await.map(|()| say!("Rejected {id}: it will not be proposed again.")),
-        Decision::Forget => store.forget_heal(id).await.map(|()| say!("Forgot {id}.")),
+        Decision::Reject => {
+            store.reject_heal(&id).await.map(|()| say!("Rejected {id}: it will not be proposed again."))
+        }
+        Decision::Forget => store.forget_heal(&id).await.map(|()| say!("Forgot {id}.")),
     }
 }
 
-fn in_full(heal: &Summary) -> String {
+fn in_full(heal: &HealSummary) -> String {
     let mut lines = vec![heal.id.to_owned(), format!("{}, step {}: {}", heal.file, heal.step, heal.title)];
     let is_a_baseline = heal.rung == Rung::Baseline;
     for (sign, side) in [('-', &heal.old), ('+', &heal.new)] {
@@ -191,7 +193,7 @@ fn in_full(heal: &Summary) -> String {
         }
         lines.push(format!("{sign}   picture: {}", side.picture.as_deref().unwrap_or("none was kept")));
     }
-    let (means, percent) = (heal.rung.means(), heal.confidence * 100.0);
+    let (means, percent) = (heal.rung.made_by(), heal.confidence * 100.0);
     if !is_a_baseline && heal.rung != Rung::Outcome {
         lines.push(format!("by {means}, with {percent:.0}% confidence; it has worked {}×", heal.successes));
     }

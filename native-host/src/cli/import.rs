@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::formats::{self, Destination, Imported};
-use crate::outcome::Failure;
-use crate::secrets;
-use crate::settings::Settings;
+use surefoot_base::outcome::Failure;
+use surefoot_base::secrets;
+use surefoot_base::settings::Settings;
+use surefoot_formats::{Destination, Imported};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let root = Settings::load()?.root;
     let to = Destination { out: args.output.as_deref(), root: Some(&root), force: args.force };
-    let imported = formats::import(&args.file, &to)?;
+    let imported = surefoot_formats::import(&args.file, &to)?;
     let Imported { place, flows, files, notices, secrets } = &imported;
     for (file, flow) in flows {
         let count = flow.steps.len();

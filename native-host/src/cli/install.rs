@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use surefoot_base::outcome::Failure;
+
 use crate::install::{self, Brand, Plan, Scope};
-use crate::outcome::Failure;
 
 #[derive(clap::Args)]
 pub struct Args {

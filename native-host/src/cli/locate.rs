@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
 use surefoot_core::pixels::PixelTarget;
-use surefoot_sight::space::{Area, area};
-
-use crate::locate::{self, Sought};
-use crate::outcome::Failure;
-use crate::settings::Settings;
+use surefoot_pixels::space::{Area, area};
+use surefoot_runner::locate::{self, Sought};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("sought").required(true).args(["reference", "text", "label"])))]
@@ -49,7 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     };
     args.annotate
         .iter()
-        .try_for_each(|file| crate::formats::check_output(file, [args.screen.as_path()].into_iter()))?;
+        .try_for_each(|file| surefoot_formats::check_output(file, [args.screen.as_path()].into_iter()))?;
     let location = locate::locate(&args.screen, sought, args.annotate.as_deref(), &Settings::load()?)?;
     if args.json {
         say!("{:#}", serde_json::json!(location));

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::agent::Place;
-use super::interrupted;
-use crate::mcp::{self, Setup};
-use crate::outcome::Failure;
-use crate::settings::Settings;
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
+
+use super::agent::SessionArgs;
+use super::signals::interrupted;
+use crate::mcp;
+use crate::mcp::Setup;
 
 /// The default limit on tool calls. It is higher than the agent's, because an MCP client needs many more calls to read
 /// a page.
-const MOST_STEPS: usize = 200;
+const MAX_STEPS: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,18 +21,18 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER")]
     flows: Option<PathBuf>,
     #[command(flatten)]
-    place: Place,
+    place: SessionArgs,
 }
 
 pub async fn run(Args { flows, place }: Args) -> Result<ExitCode, Failure> {
     let mut settings = Settings::load()?;
-    settings.flows = flows.map_or(settings.flows, |folder| crate::files::real_path(&folder));
-    settings.agent.max_steps = MOST_STEPS;
+    settings.flows = flows.map_or(settings.flows, |folder| surefoot_base::files::real_path(&folder));
+    settings.agent.max_steps = MAX_STEPS;
     let runner = place.runner(settings).await?;
     let setup = Setup {
         task: place.task("MCP session", None, &runner.settings),
         launch: place.launch_options(&runner.settings),
-        oversight: place.oversight(),
+        agent_controls: place.agent_controls(),
         is_watched: place.is_watched(),
         runner,
     };

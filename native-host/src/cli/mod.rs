@@ -1,7 +1,13 @@
 //! The command line, with one file for each command. A command only parses arguments, calls other modules and prints.
 
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use surefoot_base::outcome::Failure;
+
 #[macro_use]
 mod output;
+mod signals;
 
 mod agent;
 mod completions;
@@ -22,14 +28,9 @@ mod record;
 mod run;
 mod schedule;
 mod secret;
+mod selection;
 mod serve;
 mod token;
-
-use std::process::ExitCode;
-
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-
-use crate::outcome::Failure;
 
 /// A self-healing browser test recorder. It finds the same control, or stops and says why.
 #[derive(Parser)]
@@ -37,6 +38,9 @@ use crate::outcome::Failure;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Log what Surefoot does on stderr. SUREFOOT_LOG chooses another level of detail
+    #[arg(long, global = true, help_heading = "Logging")]
+    verbose: bool,
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 passed or healed, 1 a test failed, 2 bad usage or an unreadable file, 3 the environment, 130 interrupted.";
@@ -89,20 +93,21 @@ enum Command {
 
 /// Runs the `surefoot` command with this process's arguments.
 pub fn main() -> ExitCode {
-    if crate::scratch::serve_as_janitor() {
+    if surefoot_base::scratch::serve_as_janitor() {
         return ExitCode::SUCCESS;
     }
+    surefoot_runner::report::set_style_sheets(crate::assets::REPORT_STYLES);
     let outcome = tokio::runtime::Runtime::new()
         .map_err(|error| Failure::environment(format!("Surefoot cannot start its threads: {error}.")))
         .and_then(|runtime| {
             let outcome = runtime.block_on(dispatch());
-            runtime.block_on(crate::store::empty_logs());
+            runtime.block_on(surefoot_store::checkpoint_wal_files());
             // Do not wait for the runtime's threads, because one may still be blocked reading stdin.
             runtime.shutdown_background();
             outcome
         });
     outcome.unwrap_or_else(|failure| {
-        warn!("error: {}", crate::report::text::explain(&failure, "  "));
+        warn!("error: {}", surefoot_runner::report::text::explain(&failure, "  "));
         ExitCode::from(failure.kind.exit_code())
     })
 }
@@ -116,7 +121,9 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         return crate::messaging::serve().await;
     }
     let cli = Cli::from_arg_matches(&examples::add_to(Cli::command()).get_matches());
-    match cli.unwrap_or_else(|error| error.exit()).command {
+    let Cli { command, verbose } = cli.unwrap_or_else(|error| error.exit());
+    surefoot_base::log::to_stderr(verbose)?;
+    match command {
         Command::Completions(args) => Ok(completions::run(&args, Cli::command())),
         Command::Demo(args) => demo::run(args).await,
         Command::Record(args) => record::run(args).await,
@@ -138,27 +145,5 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Secret(args) => secret::run(args),
         Command::Install(args) => install::run(args),
         Command::Doctor(args) => doctor::run(args).await,
-    }
-}
-
-/// Resolves on Ctrl+C or a request to terminate. From this call on, neither ends the process by
-/// itself, so that the browser can be closed first.
-#[cfg(unix)]
-fn interrupted() -> impl Future<Output = ()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let signals = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
-    let waits = signals.into_iter().flatten().map(|mut signal| Box::pin(async move { signal.recv().await }));
-    let mut waits: futures_util::stream::FuturesUnordered<_> = waits.collect();
-    async move {
-        if futures_util::StreamExt::next(&mut waits).await.is_none() {
-            std::future::pending().await
-        }
-    }
-}
-
-#[cfg(not(unix))]
-async fn interrupted() {
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
     }
 }

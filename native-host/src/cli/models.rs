@@ -6,11 +6,13 @@ use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
+use surefoot_base::outcome::{Failure, INTERRUPTED};
+use surefoot_base::settings::{Settings, parse_url};
+use surefoot_models::embeddings::{Origin, Pulled};
+use surefoot_models::table::Model;
+use surefoot_models::{embeddings, table};
 
-use crate::models::embeddings::{self, Origin, Pulled};
-use crate::models::table::{self, Model};
-use crate::outcome::{Failure, INTERRUPTED};
-use crate::settings::{Settings, parse_url};
+use super::signals;
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -60,7 +62,7 @@ async fn pull(from: Option<PathBuf>, settings: &Settings) -> Result<ExitCode, Fa
     // Dropping the download removes its unfinished file.
     let pulled = tokio::select! {
         pulled = embeddings::pull(&origin, &settings.models_folder, &on_progress) => Some(pulled),
-        () = super::interrupted() => None,
+        () = signals::interrupted() => None,
     };
     bar.finish_and_clear();
     let Some(pulled) = pulled.transpose()? else { return Ok(ExitCode::from(INTERRUPTED)) };

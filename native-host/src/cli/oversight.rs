@@ -2,14 +2,13 @@
 
 use std::io::IsTerminal;
 
+use surefoot_agent::tools::{About, Answer, Class, Person, Question, Rules, parse_origin};
+use surefoot_base::settings::{Settings, parse_steps};
+use surefoot_base::threads::Stop;
+use surefoot_runner::runs::AgentControls;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::mpsc;
 use url::Origin;
-
-use crate::runs::Oversight;
-use crate::settings::{Settings, parse_steps};
-use crate::threads::Stop;
-use crate::tools::{About, Answer, Class, Person, Question, Rules, parse_origin};
 
 #[derive(clap::Args)]
 pub struct Allowed {
@@ -30,9 +29,9 @@ impl Allowed {
     }
 
     /// Returns the permissions from the command line, with no user attached to answer questions.
-    pub fn oversight(&self) -> Oversight {
+    pub fn agent_controls(&self) -> AgentControls {
         let rules = Rules { classes: self.allow.clone(), origins: self.allow_origin.clone(), output: None };
-        Oversight { rules, ..Oversight::default() }
+        AgentControls { rules, ..AgentControls::default() }
     }
 }
 

@@ -4,10 +4,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use serde_json::json;
-
-use crate::outcome::Failure;
-use crate::settings::{Settings, parse_age};
-use crate::store::{Pruned, Store};
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::{Settings, parse_age};
+use surefoot_store::{Pruned, Store};
 
 const USUAL_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 

@@ -6,15 +6,18 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::json;
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::{Settings, parse_label};
+use surefoot_driver::sign_in;
+use surefoot_fleet::jobs;
+use surefoot_fleet::jobs::{DEFAULT_POOL, FlowSelection};
+use surefoot_formats::Filter;
+use surefoot_runner::report::text;
+use surefoot_runner::runs::RunOptions;
+use surefoot_store::{JobFilter, JobRecord, JobStatus, Store, Submitter};
 
 use super::output::table;
-use crate::browser::sign_in;
-use crate::jobs::{self, DEFAULT_POOL, Shaping, Wish};
-use crate::outcome::Failure;
-use crate::report::text;
-use crate::settings::{Settings, parse_label};
-use crate::store::{Entry, JobFilter, JobStatus, Sender, Store};
-use crate::suite::{parse_variable, split_tags};
+use super::selection::SelectionArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,31 +72,22 @@ pub struct Flows {
     /// Running them twice does no harm, so they may be retried after they have acted
     #[arg(long)]
     safe_to_repeat: bool,
-    /// Run each flow once for each row of this CSV file
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
-    /// Give a variable this value
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = parse_variable)]
-    variables: Vec<(String, String)>,
-    /// Only the flows that have one of these tags
-    #[arg(long = "tag", value_name = "TAG")]
-    tags: Vec<String>,
-    /// Leave out the flows that have this tag
-    #[arg(long = "exclude-tag", value_name = "TAG")]
-    excluded_tags: Vec<String>,
-    /// Only the flows whose name holds this text
-    #[arg(long = "name", value_name = "TEXT")]
-    names: Vec<String>,
     #[command(flatten)]
-    options: Shaping,
+    selection: SelectionArgs,
+    #[command(flatten, next_help_heading = "How they run")]
+    options: RunOptions,
+    /// Keep the requests too, as HAR without credentials
+    #[arg(long)]
+    trace: bool,
 }
 
 impl Flows {
-    pub fn wish(self) -> Wish {
-        let Flows { paths, pool, safe_to_repeat, data, names, options, .. } = self;
-        let (tags, exclude_tags) = (split_tags(&self.tags), split_tags(&self.excluded_tags));
-        let variables = self.variables.into_iter().collect();
-        Wish { paths, tags, exclude_tags, names, data, variables, pool, safe_to_repeat, options, root: None }
+    pub fn selection(self) -> FlowSelection {
+        let Filter { tags, excluded_tags: exclude_tags, names } = self.selection.filter();
+        let Flows { paths, pool, safe_to_repeat, selection: SelectionArgs { data, variables, .. }, options, trace } =
+            self;
+        let (variables, options) = (variables.into_iter().collect(), RunOptions { trace, ..options });
+        FlowSelection { paths, tags, exclude_tags, names, data, variables, pool, safe_to_repeat, options, root: None }
     }
 }
 
@@ -102,9 +96,9 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
     let store = Store::open_queue(&settings.home, &settings.storage).await?;
     let jobs = match command {
         Command::Add { wait, state, flows } => {
-            let (batch, notices) = flows.wish().pinned(&settings)?.batch(&settings)?;
+            let (batch, notices) = flows.selection().pinned(&settings)?.batch(&settings)?;
             let sign_in = state.as_deref().map(sign_in::load).transpose()?.map(|state| json!(state).to_string());
-            let jobs = store.enqueue(&batch, &Sender { sign_in, ..Sender::default() }).await?;
+            let jobs = store.enqueue(&batch, &Submitter { sign_in, ..Submitter::default() }).await?;
             notices.iter().chain(&jobs::notices_for(&store, &jobs).await).for_each(|notice| warn!("{notice}"));
             if wait {
                 return Ok(wait_for(&store, jobs, json).await);
@@ -137,7 +131,7 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
     if json {
         say!("{:#}", json!({ "jobs": jobs }));
     } else {
-        let row = |job: &Entry| {
+        let row = |job: &JobRecord| {
             let status = if job.is_stopping { "stopping".to_owned() } else { job.status.word() };
             let worker = job.worker.clone().unwrap_or_default();
             [
@@ -155,7 +149,7 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
 }
 
 /// Polls until all the jobs have ended, retrying while the database is down. Ctrl+C does not cancel the jobs.
-async fn wait_for(store: &Store, mut jobs: Vec<Entry>, as_json: bool) -> ExitCode {
+async fn wait_for(store: &Store, mut jobs: Vec<JobRecord>, as_json: bool) -> ExitCode {
     for job in &mut jobs {
         while !job.status.has_ended() {
             match store.job(&job.id).await {
@@ -170,7 +164,7 @@ async fn wait_for(store: &Store, mut jobs: Vec<Entry>, as_json: bool) -> ExitCod
         }
     }
     as_json.then(|| say!("{:#}", json!({ "jobs": jobs })));
-    let code = |job: &Entry| match job.status {
+    let code = |job: &JobRecord| match job.status {
         JobStatus::Passed | JobStatus::Healed => 0,
         _ => job.failure.as_ref().map_or(1, |failure| failure.kind.exit_code()),
     };

@@ -5,29 +5,29 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use surefoot_core::flow::{Action, Flow, Step};
-use surefoot_core::recording::Pick;
+use surefoot_base::outcome::Failure;
+use surefoot_base::secrets;
+use surefoot_base::settings::{ScreenChoice, Settings, parse_screen};
+use surefoot_core::flow::{Action, CheckAction, Flow, InputAction, Step};
+use surefoot_core::recording::PickKind;
+use surefoot_driver::sign_in;
+use surefoot_engine::pixel_recorder::CHECK_KEY;
+use surefoot_runner::record::screen::STOP_KEY;
+use surefoot_runner::record::{Command, Progress, Session};
 use tokio::sync::mpsc;
 
-use super::interrupted;
-use crate::browser::sign_in;
-use crate::outcome::Failure;
-use crate::record::screen::STOP_KEY;
-use crate::record::{Command, Progress, Session};
-use crate::scribe::CHECK_KEY;
-use crate::secrets;
-use crate::settings::{ScreenChoice, Settings, parse_screen};
+use super::signals::interrupted;
 
 const COMMANDS: [(&str, Command); 10] = [
-    ("text", Command::Pick(Pick::Text)),
-    ("value", Command::Pick(Pick::Value)),
-    ("checked", Command::Pick(Pick::Checked)),
-    ("visible", Command::Pick(Pick::Visible)),
-    ("absent", Command::Pick(Pick::Absent)),
-    ("count", Command::Pick(Pick::Count)),
+    ("text", Command::Pick(PickKind::Text)),
+    ("value", Command::Pick(PickKind::Value)),
+    ("checked", Command::Pick(PickKind::Checked)),
+    ("visible", Command::Pick(PickKind::Visible)),
+    ("absent", Command::Pick(PickKind::Absent)),
+    ("count", Command::Pick(PickKind::Count)),
     ("url", Command::CheckUrl),
     ("title", Command::CheckTitle),
-    ("store", Command::Pick(Pick::Store)),
+    ("store", Command::Pick(PickKind::Store)),
     ("stop", Command::Stop),
 ];
 const HELP: &str = "To add a check, type text, value, checked, visible, absent, count, url or title here. To keep a text for later steps, type store.";
@@ -58,7 +58,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         return Err(Failure::usage(format!("{out} exists already."))
             .with_remedy("Name another file with -o, or replace a file with --force."));
     }
-    if args.state.iter().chain(&args.save_state).any(|state| crate::files::is_same_file(state, &args.output)) {
+    if args.state.iter().chain(&args.save_state).any(|state| surefoot_base::files::is_same_file(state, &args.output)) {
         return Err(
             Failure::usage(format!("{out} is named for the sign-in too.")).with_remedy("Name another file with -o.")
         );
@@ -72,7 +72,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         is_at_a_terminal: std::io::stdin().is_terminal(),
     };
     let (printed, is_a_page) = (Cell::new(None), matches!(args.place, ScreenChoice::Page(_)));
-    let is_absence = |step: &Step| matches!(step.action, Action::AssertHidden { .. });
+    let is_absence = |step: &Step| matches!(step.action, Action::Check(CheckAction::AssertHidden { .. }));
     let printed_absence = Cell::new(None);
     let print = |flow: &Flow, until: usize| {
         // An absence check is moved after the steps that remove its element. That renumbers the steps, so print again
@@ -144,7 +144,7 @@ fn say_what_it_needs(flow: &Flow, out: &Path) {
         say!("It types a password that was not saved. Supply it in {}.", secrets::variable(name));
     }
     for step in &flow.steps {
-        let Action::Upload { files, .. } = &step.action else { continue };
+        let Action::Input(InputAction::Upload { files, .. }) = &step.action else { continue };
         for file in files.iter().map(|file| out.with_file_name(file)).filter(|file| !file.exists()) {
             say!("It uploads a file that could not be kept. Copy that to {}.", file.display());
         }

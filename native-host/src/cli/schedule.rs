@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
+use surefoot_fleet::jobs::schedules::{self, NewSchedule, Summary};
+use surefoot_store::Store;
 
 use super::output::table;
 use super::queue::{Flows, time_in};
-use crate::jobs::schedules::{self, NewSchedule, Summary};
-use crate::outcome::Failure;
-use crate::settings::Settings;
-use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,7 +59,7 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
     };
     let shown = match command {
         Command::Add { name, cron, timezone, catch_up, replace, flows } => {
-            let new = NewSchedule { name, cron, timezone, catch_up, replace, flows: flows.wish() };
+            let new = NewSchedule { name, cron, timezone, catch_up, replace, flows: flows.selection() };
             let taken = || schedules::taken().with_remedy("Choose another name, or add --replace.");
             let (added, notices) = schedules::add(&store, &settings, new).await?.ok_or_else(taken)?;
             notices.iter().for_each(|notice| warn!("{notice}"));

@@ -3,12 +3,11 @@
 use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
 
-use crate::outcome::Failure;
-use crate::secrets::{self, keyring};
-
+use surefoot_base::outcome::Failure;
+use surefoot_base::secrets::{self, keyring};
 use surefoot_core::flow::is_secret_name;
 
-const MOST_BYTES: usize = 16 * 1024;
+const MAX_BYTES: usize = 16 * 1024;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,7 +67,7 @@ fn read_value(name: &str) -> Result<String, Failure> {
     let problem = match read {
         Err(error) => format!("cannot be read: {error}"),
         Ok(value) if value.is_empty() => "is empty".to_owned(),
-        Ok(value) if value.len() > MOST_BYTES => format!("is longer than {MOST_BYTES} bytes"),
+        Ok(value) if value.len() > MAX_BYTES => format!("is longer than {MAX_BYTES} bytes"),
         Ok(value) => return Ok(value),
     };
     Err(Failure::usage(format!("The value of {name} {problem}."))
@@ -77,6 +76,6 @@ fn read_value(name: &str) -> Result<String, Failure> {
 
 /// Reads the secret from stdin, without the one trailing line break that `echo` adds.
 fn piped() -> io::Result<String> {
-    let text = io::read_to_string(io::stdin().take(MOST_BYTES as u64 + 3))?;
+    let text = io::read_to_string(io::stdin().take(MAX_BYTES as u64 + 3))?;
     Ok(text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')).unwrap_or(&text).to_owned())
 }

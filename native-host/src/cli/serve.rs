@@ -6,11 +6,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::interrupted;
-use crate::jobs::{self, DEFAULT_POOL, Duties, Node, tokens};
-use crate::outcome::{Failure, INTERRUPTED};
-use crate::server::Server;
-use crate::settings::{Settings, parse_label};
+use surefoot_base::outcome::{Failure, INTERRUPTED};
+use surefoot_base::settings::{Settings, parse_label};
+use surefoot_fleet::jobs;
+use surefoot_fleet::jobs::{DEFAULT_POOL, Node, WorkerOptions, tokens};
+use surefoot_fleet::server::Server;
+
+use super::signals::interrupted;
 
 /// How long aborted jobs get to record their result. It is limited because the database may be unreachable.
 const TIME_TO_ABORT: Duration = Duration::from_secs(15);
@@ -59,14 +61,14 @@ pub async fn serve(args: Args) -> Result<ExitCode, Failure> {
             Failure::usage(format!("There is no folder {}.", folder.display())).with_remedy("Check --flows.")
         })?;
     }
-    let server = Server::bind(SocketAddr::new(args.bind, args.port)).await?;
-    let mut duties = Duties { schedules: true, ..args.worker.duties() };
+    let server = Server::bind(SocketAddr::new(args.bind, args.port), &crate::assets::DASHBOARD).await?;
+    let mut duties = WorkerOptions { schedules: true, ..args.worker.duties() };
     if args.no_worker {
         (duties.concurrency, duties.pools) = (0, Vec::new());
     }
     let node = Node::start(settings, duties, log).await?;
     // The dashboard link is printed and may end up in logs, so it carries a token that expires with this process.
-    let ((token, source), session) = (tokens::owners(&node.settings.home)?, tokens::new_secret()?);
+    let ((token, source), session) = (tokens::owner_token(&node.settings.home)?, tokens::new_secret()?);
     let working = work(node.clone());
     say!("Dashboard: {}/#token={session}", server.url());
     say!("API:       {}/api/v1, with the token in {source}", server.url());
@@ -112,9 +114,15 @@ fn work(node: Arc<Node>) -> impl Future<Output = ExitCode> {
 }
 
 impl WorkerArgs {
-    fn duties(self) -> Duties {
+    fn duties(self) -> WorkerOptions {
         let WorkerArgs { pools, concurrency, no_desktop, name } = self;
-        Duties { name, pools, concurrency: concurrency.into(), takes_desktop_jobs: !no_desktop, schedules: false }
+        WorkerOptions {
+            name,
+            pools,
+            concurrency: concurrency.into(),
+            takes_desktop_jobs: !no_desktop,
+            schedules: false,
+        }
     }
 }
 

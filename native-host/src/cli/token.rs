@@ -3,12 +3,12 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
+use surefoot_fleet::jobs::tokens::{self, NewToken};
+use surefoot_store::{Store, Token};
 
 use super::output::table;
-use crate::jobs::tokens::{self, NewToken};
-use crate::outcome::Failure;
-use crate::settings::Settings;
-use crate::store::{Store, Token};
 
 #[derive(clap::Args)]
 pub struct Args {

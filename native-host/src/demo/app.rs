@@ -11,12 +11,11 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use minijinja::{Environment, Value, context};
+use surefoot_base::outcome::Failure;
+use surefoot_base::threads::lock;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use url::Url;
-
-use crate::outcome::Failure;
-use crate::threads::lock;
 
 pub const EMAIL: &str = "desk@example.com";
 pub const PASSWORD: &str = "sandpiper";
@@ -36,15 +35,15 @@ pub enum Version {
 /// The application, served on loopback until it is dropped.
 pub struct App {
     pub url: Url,
-    desk: Shared,
+    state: Shared,
     server: JoinHandle<()>,
 }
 
 #[derive(Clone)]
-struct Shared(Arc<Mutex<Desk>>);
+struct Shared(Arc<Mutex<AppState>>);
 
 /// The application's state. There is only one user, so there are no sessions.
-struct Desk {
+struct AppState {
     version: Version,
     is_signed_in: bool,
     orders: Vec<Order>,
@@ -74,28 +73,28 @@ impl App {
         let address = listener.local_addr().map_err(|error| unserved(error.to_string()))?;
         let url = Url::parse(&format!("http://{address}")).map_err(|error| unserved(error.to_string()))?;
 
-        let desk = Shared(Arc::new(Mutex::new(Desk::new(version))));
-        let page = |name| get(async move |State(desk): State<Shared>| desk.lock().show(name));
-        let form = |handle: fn(&mut Desk, Form) -> &'static str| {
-            post(async move |State(desk): State<Shared>, body: Bytes| {
-                Redirect::to(handle(&mut desk.lock(), Form(url::form_urlencoded::parse(&body).into_owned().collect())))
+        let state = Shared(Arc::new(Mutex::new(AppState::new(version))));
+        let page = |name| get(async move |State(state): State<Shared>| state.lock().show(name));
+        let form = |handle: fn(&mut AppState, Form) -> &'static str| {
+            post(async move |State(state): State<Shared>, body: Bytes| {
+                Redirect::to(handle(&mut state.lock(), Form(url::form_urlencoded::parse(&body).into_owned().collect())))
             })
         };
         let router = Router::new()
-            .route("/", page("sign-in").merge(form(Desk::sign_in)))
+            .route("/", page("sign-in").merge(form(AppState::sign_in)))
             .route("/orders", page("orders"))
-            .route("/orders/new", page("new").merge(form(Desk::add_order)))
-            .route("/orders/approve", form(|desk, form| desk.decide(&form, "Approved")))
-            .route("/orders/reject", form(|desk, form| desk.decide(&form, "Rejected")))
-            .with_state(desk.clone());
+            .route("/orders/new", page("new").merge(form(AppState::add_order)))
+            .route("/orders/approve", form(|state, form| state.decide(&form, "Approved")))
+            .route("/orders/reject", form(|state, form| state.decide(&form, "Rejected")))
+            .with_state(state.clone());
         // Serving never ends by itself: axum retries a failed accept.
         let server = tokio::spawn(async { drop(axum::serve(listener, router).await) });
-        Ok(App { url, desk, server })
+        Ok(App { url, state, server })
     }
 
     /// Everything that was done to the application, in order.
     pub fn events(&self) -> Vec<String> {
-        self.desk.lock().events.clone()
+        self.state.lock().events.clone()
     }
 }
 
@@ -106,7 +105,7 @@ impl Drop for App {
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Desk> {
+    fn lock(&self) -> MutexGuard<'_, AppState> {
         lock(&self.0)
     }
 }
@@ -120,8 +119,8 @@ impl Form {
 }
 
 /// Each form's handler returns the page to go to next.
-impl Desk {
-    fn new(version: Version) -> Desk {
+impl AppState {
+    fn new(version: Version) -> AppState {
         let pending = [
             ("Harbour Books", "6 × Pine bench"),
             ("Lantern Bakery", "20 × Birch stool"),
@@ -139,7 +138,7 @@ impl Desk {
             let held = orders.remove(1);
             orders.push(Order { status: "On hold", ..held });
         }
-        Desk { version, is_signed_in: false, orders, notice: String::new(), events: Vec::new() }
+        AppState { version, is_signed_in: false, orders, notice: String::new(), events: Vec::new() }
     }
 
     fn sign_in(&mut self, form: Form) -> &'static str {
@@ -150,7 +149,7 @@ impl Desk {
             return "/";
         }
         // Reset the orders, so that a flow that was just recorded here can be replayed from the same state.
-        self.orders = Desk::new(self.version).orders;
+        self.orders = AppState::new(self.version).orders;
         self.events.push("signed in".to_owned());
         "/orders"
     }

@@ -4,18 +4,16 @@ mod app;
 
 use std::time::Duration;
 
+use surefoot_base::files;
+use surefoot_base::outcome::{Failure, RunResult, Status};
+use surefoot_base::settings::{Screenshots, Settings, Storage};
+use surefoot_core::fingerprint::DEFAULT_THRESHOLD;
 use surefoot_core::flow::Flow;
+use surefoot_driver::Browser;
+use surefoot_engine::replay::HealReuse;
+use surefoot_runner::runs::{OnProgress, RunSpec, Runner};
 
 pub use app::{App, EMAIL, PASSWORD, Version};
-
-use surefoot_core::matching::DEFAULT_THRESHOLD;
-
-use crate::browser::Browser;
-use crate::files;
-use crate::outcome::{Failure, RunResult, Status};
-use crate::replay::Recall;
-use crate::runs::{Job, OnProgress, Runner};
-use crate::settings::{Screenshots, Settings, Storage};
 
 /// The demo's flow. Its fingerprints were learnt against `surefoot demo --serve original`.
 const FLOW: &str = include_str!("orders.flow.json");
@@ -29,11 +27,11 @@ const APPROVE: &str = "approve";
 /// The timeout of the step that is expected to fail, so that the user does not wait for the full default.
 const SHORT_DEADLINE_MS: u64 = 3000;
 
-const WHOLE_JOB: &[&str] =
+const ALL_EXPECTED_EVENTS: &[&str] =
     &["signed in", "approved SO-1042", "saved SO-1045 for Quayside Hotel (12 × Oak shelf, express)"];
 
 /// One scenario of the demo: a replay on one version of the application, and its expected result.
-pub struct Act {
+pub struct Scenario {
     pub title: &'static str,
     pub story: &'static str,
     version: Version,
@@ -42,23 +40,23 @@ pub struct Act {
     events: &'static [&'static str],
 }
 
-pub const ACTS: [Act; 3] = [
-    Act {
+pub const SCENARIOS: [Scenario; 3] = [
+    Scenario {
         title: "As recorded",
         story: "A clerk signs in to Order Desk, approves order SO-1042 and enters a new order.",
         version: Version::Original,
         status: Status::Passed,
-        events: WHOLE_JOB,
+        events: ALL_EXPECTED_EVENTS,
     },
-    Act {
+    Scenario {
         title: "After a redesign",
         story: "The ids, classes, layout and much of the wording are new, and the rows are in reverse.\n\
                 The flow is the same. Where its selectors fail, Surefoot finds the same control again.",
         version: Version::Redesign,
         status: Status::Healed,
-        events: WHOLE_JOB,
+        events: ALL_EXPECTED_EVENTS,
     },
-    Act {
+    Scenario {
         title: "With a control removed",
         story: "SO-1042 is on hold and has no Approve button. SO-1043 took its place, so the recorded position\n\
                 leads to a button that looks the same. The right outcome is a failed step and no click.",
@@ -69,7 +67,7 @@ pub const ACTS: [Act; 3] = [
 ];
 
 /// The result of one scenario.
-pub struct Played {
+pub struct ScenarioResult {
     pub run: RunResult,
     /// What the application's server saw.
     pub events: Vec<String>,
@@ -77,7 +75,7 @@ pub struct Played {
     pub shortfall: Option<Failure>,
 }
 
-impl Act {
+impl Scenario {
     /// Runs the scenario. The user's settings that affect a replay are overridden, so that the demo behaves the same
     /// for everyone and calls no model.
     pub async fn play(
@@ -85,7 +83,7 @@ impl Act {
         browser: &Browser,
         settings: &Settings,
         on_progress: OnProgress<'_>,
-    ) -> Result<Played, Failure> {
+    ) -> Result<ScenarioResult, Failure> {
         let app = App::start(self.version, 0).await?;
         let mut runner = Runner::new(Settings {
             base_url: Some(app.url.clone()),
@@ -107,16 +105,16 @@ impl Act {
         })
         .await?;
         // Ignore remembered heals, so that every demo shows the healing from scratch.
-        runner.recall = Recall::Nothing;
+        runner.recall = HealReuse::Nothing;
         // All scenarios use the same file, so that a heal's report can show the control's screenshot from the first
         // one.
         let file = settings.home.join("demo/orders.flow.json");
         files::write_atomically(&file, FLOW.as_bytes())?;
         let secrets = [(SECRET.to_owned(), PASSWORD.to_owned())].into();
-        let job = Job { secrets, ..Job::new(self.flow()?, Some(file)) };
+        let job = RunSpec { secrets, ..RunSpec::new(self.flow()?, Some(file)) };
         let run = runner.run(Some(browser), &job, on_progress).await;
         let events = app.events();
-        Ok(Played { shortfall: self.shortfall(&run, &events), run, events })
+        Ok(ScenarioResult { shortfall: self.shortfall(&run, &events), run, events })
     }
 
     fn flow(&self) -> Result<Flow, Failure> {

@@ -1,5 +1,6 @@
 //! Checks each thing that Surefoot needs by using it, and says how to fix what fails.
 
+mod check;
 mod registration;
 mod round_trip;
 mod screen;
@@ -8,14 +9,20 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use serde::Serialize;
+use surefoot_base::outcome::{Failure, Status};
+use surefoot_base::secrets::keyring;
+use surefoot_base::settings;
+use surefoot_base::settings::Settings;
+use surefoot_driver::LaunchOptions;
+use surefoot_models::{Models, embeddings, table};
+use surefoot_runner::browsers;
+use surefoot_store::Store;
 
-use crate::browser::{Browser, LaunchOptions};
-use crate::install::{self, Plan};
-use crate::models::{Models, embeddings, table};
-use crate::outcome::{Failure, Status};
-use crate::secrets::keyring;
-use crate::settings::{self, Settings};
-use crate::store::Store;
+pub use check::Check;
+
+use crate::install;
+use crate::install::Plan;
+use check::Finding;
 
 /// The output of `doctor --json`, so its format must stay stable.
 #[derive(Serialize)]
@@ -25,19 +32,6 @@ pub struct Diagnosis {
     pub ok: bool,
     pub checks: Vec<Check>,
 }
-
-#[derive(Serialize)]
-pub struct Check {
-    pub name: &'static str,
-    /// Skipped where it depends on a check that failed, or where an optional thing is absent.
-    pub status: Status,
-    pub message: String,
-    /// How to fix the problem. Every failed check has a remedy.
-    pub remedy: Option<String>,
-}
-
-/// The result of one check: a message on success, or the failure.
-type Finding = Result<String, Failure>;
 
 /// Runs all checks. With `profile`, checks the registration for that `--user-data-dir` instead of the default profiles.
 pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
@@ -78,27 +72,6 @@ pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
     Diagnosis { version: env!("CARGO_PKG_VERSION"), ok, checks }
 }
 
-impl Check {
-    fn new(name: &'static str, finding: Finding) -> Check {
-        match finding {
-            Ok(message) => Check { name, status: Status::Passed, message, remedy: None },
-            Err(Failure { message, remedy, .. }) => {
-                let remedy = remedy.or_else(|| Some("Mend that, then run `surefoot doctor` again.".to_owned()));
-                Check { name, status: Status::Failed, message, remedy }
-            }
-        }
-    }
-
-    /// Reports a missing optional dependency as skipped rather than failed, and keeps its remedy.
-    fn absent(name: &'static str, failure: Failure) -> Check {
-        Check { remedy: failure.remedy, ..Check::skipped(name, &failure.message) }
-    }
-
-    fn skipped(name: &'static str, reason: &str) -> Check {
-        Check { name, status: Status::Skipped, message: reason.to_owned(), remedy: None }
-    }
-}
-
 fn sources(settings: &Settings) -> String {
     let files: Vec<String> = settings.files.iter().map(|file| file.display().to_string()).collect();
     if files.is_empty() { "There is no surefoot.toml, and none is needed.".to_owned() } else { files.join(", ") }
@@ -130,7 +103,7 @@ async fn storage() -> Finding {
 }
 
 async fn browser(program: Option<PathBuf>) -> Finding {
-    let browser = Browser::launch(&LaunchOptions { program, headed: false }).await?;
+    let browser = browsers::launch(&LaunchOptions { program, headed: false }).await?;
     let found = browser.version().await.map(|version| format!("{version} starts: {}", browser.program().display()));
     browser.close().await;
     Ok(found?)

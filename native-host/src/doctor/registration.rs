@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Finding;
-use crate::files;
-use crate::framing::{self, HOST_NAME};
-use crate::install::{self, HostManifest, Plan, Scope};
-use crate::outcome::Failure;
+use surefoot_base::framing::HOST_NAME;
+use surefoot_base::outcome::Failure;
+use surefoot_base::{files, framing};
+
+use super::check::Finding;
+use crate::install;
+use crate::install::{HostManifest, Plan, Scope};
 
 pub struct Found {
     /// The installation that is in use, or that is missing.

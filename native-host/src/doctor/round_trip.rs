@@ -6,17 +6,18 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use surefoot_base::framing;
+use surefoot_base::outcome::Failure;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use super::Finding;
-use crate::framing;
-use crate::install::{self, Scope};
-use crate::outcome::Failure;
+use super::check::Finding;
+use crate::install;
+use crate::install::Scope;
 
 /// Long enough for a virus scanner to look at a new binary first.
-const PATIENCE: Duration = Duration::from_secs(30);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The size of the echo message. It exceeds one frame, so that chunking is tested in both directions.
 const ECHO_MIB: usize = 2;
@@ -65,11 +66,11 @@ async fn converse(mut input: impl AsyncWrite + Unpin, mut output: impl AsyncRead
             let _ = framing::write(&mut input, message).await;
             framing::read(&mut output).await
         };
-        match timeout(PATIENCE, exchange).await {
+        match timeout(REPLY_TIMEOUT, exchange).await {
             Ok(Ok(Some(answer))) => Ok(answer),
             Ok(Ok(None)) => Err("ended without an answer".to_owned()),
             Ok(Err(error)) => Err(format!("wrote something that is not a frame ({error})")),
-            Err(_) => Err(format!("gave no answer in {} s", PATIENCE.as_secs())),
+            Err(_) => Err(format!("gave no answer in {} s", REPLY_TIMEOUT.as_secs())),
         }
     };
 

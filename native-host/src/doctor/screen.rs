@@ -1,12 +1,11 @@
 //! Checks what pixel steps need: OCR, screen capture and input. A machine that only tests web pages needs none of them.
 
 use image::GrayImage;
-use surefoot_sight::OcrError;
+use surefoot_base::settings::Settings;
+use surefoot_desktop::Findings;
+use surefoot_pixels::{OcrError, pictures};
 
-use super::Check;
-use crate::desktop::{self, Findings};
-use crate::pictures;
-use crate::settings::Settings;
+use super::check::Check;
 
 pub fn ocr(settings: &Settings) -> Check {
     match pictures::ocr(settings).read(&[GrayImage::from_pixel(40, 20, [255].into())]) {
@@ -17,7 +16,7 @@ pub fn ocr(settings: &Settings) -> Check {
 }
 
 pub async fn desktop() -> [Check; 3] {
-    let Findings { captured: (width, height), percent, takes_input } = match desktop::examine().await {
+    let Findings { captured: (width, height), percent, takes_input } = match surefoot_desktop::examine().await {
         Ok(found) => found,
         Err(failure) => {
             let unknown = |name| Check::skipped(name, "The desktop cannot be captured.");
@@ -28,7 +27,7 @@ pub async fn desktop() -> [Check; 3] {
     let stated = percent.map_or("The system states no scaling".to_owned(), |percent| format!("It is {percent}%"));
     [
         Check::new("capture", Ok(format!("The desktop is captured at {width}x{height}."))),
-        Check::new("input", input.ok_or_else(|| desktop::unusable("takes no input from Surefoot"))),
+        Check::new("input", input.ok_or_else(|| surefoot_desktop::unusable("takes no input from Surefoot"))),
         Check::new("scaling", Ok(format!("{stated}. Controls are sought at the size of the text around them."))),
     ]
 }

@@ -1,12 +1,12 @@
 //! Writes an installation's files with the permissions that its users need.
 
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
+
+use surefoot_base::files;
+use surefoot_base::outcome::Failure;
 
 use super::plan::Scope;
-use crate::files;
-use crate::outcome::Failure;
 
 /// Creates the folder and whichever of its parents are missing.
 pub fn create_folder(scope: &Scope, folder: &Path) -> Result<(), Failure> {

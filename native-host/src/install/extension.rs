@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
+use surefoot_base::outcome::Failure;
 
 use super::disk;
 use super::plan::Plan;
 use crate::assets;
-use crate::outcome::Failure;
 
 /// Replaces the folder whole, so that no file of an older version stays.
 pub fn unpack(plan: &Plan) -> Result<(), Failure> {

@@ -9,14 +9,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
+use surefoot_base::framing::{self, HOST_NAME};
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings;
 
 pub use extension::stale_file;
 pub use plan::{Brand, Plan, Registration, Scope};
-use plan::{Host, Machine, Os, RegistryKey};
 
-use crate::framing::{self, HOST_NAME};
-use crate::outcome::Failure;
-use crate::settings;
+use plan::{Host, Machine, Os, RegistryKey};
 
 const THIS_OS: Os = if cfg!(windows) {
     Os::Windows
@@ -55,7 +55,7 @@ pub fn plan(scope: Scope, brands: &[Brand]) -> Result<Plan, Failure> {
 }
 
 pub fn zip_extension(file: &Path) -> Result<(), Failure> {
-    crate::files::stream_atomically(file, &mut |file| {
+    surefoot_base::files::stream_atomically(file, &mut |file| {
         let mut zip = zip::ZipWriter::new(file);
         for (name, content) in crate::assets::extension_files() {
             zip.start_file(name, zip::write::SimpleFileOptions::default())?;

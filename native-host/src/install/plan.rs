@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::framing::HOST_NAME;
-use crate::outcome::Failure;
+use surefoot_base::framing::HOST_NAME;
+use surefoot_base::outcome::Failure;
 
 /// Everything that an installation consists of.
 #[derive(Debug)]

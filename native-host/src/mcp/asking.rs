@@ -7,21 +7,23 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use serde_json::{Value, json};
-
-use crate::tools::{About, Answer, Question};
+use surefoot_agent::tools::{About, Answer, Question};
 
 const KEY: &str = "confirmation";
 const ALWAYS: &str = "always";
 
 /// A pending question, which the client answers by repeating its tool call with the answer attached.
-pub struct Open {
+pub struct PendingQuestion {
     question: Question,
     state: String,
 }
 
 /// Asks the question. Returns it with the response to send if the client has to repeat its call to answer. Returns
 /// `None` if it has been answered already, or was dropped because the client cannot ask its user.
-pub async fn ask(question: Question, context: &RequestContext<RoleServer>) -> Option<(Open, CallToolResponse)> {
+pub async fn ask(
+    question: Question,
+    context: &RequestContext<RoleServer>,
+) -> Option<(PendingQuestion, CallToolResponse)> {
     context.client_capabilities()?.elicitation.filter(|it| it.form.is_some() || it.url.is_none())?;
     let mut schema = ElicitationSchema::builder();
     if let About::Class(class) = question.about {
@@ -38,7 +40,7 @@ pub async fn ask(question: Question, context: &RequestContext<RoleServer>) -> Op
         let state = format!("{:032x}", fastrand::u128(..));
         let requests = [(KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form)))].into();
         return Some((
-            Open { question, state: state.clone() },
+            PendingQuestion { question, state: state.clone() },
             InputRequiredResult::new(Some(requests), Some(state)).into(),
         ));
     }
@@ -47,7 +49,7 @@ pub async fn ask(question: Question, context: &RequestContext<RoleServer>) -> Op
     None
 }
 
-impl Open {
+impl PendingQuestion {
     pub fn is_answered_by(&self, request: &CallToolRequestParams) -> bool {
         request.request_state.as_ref() == Some(&self.state)
     }

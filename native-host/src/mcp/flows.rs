@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
+use surefoot_agent::tools::registry::{Kind, Parameter, may, must};
+use surefoot_agent::tools::{Arguments, Code, Fault};
+use surefoot_base::files;
+use surefoot_base::outcome::Status;
 use surefoot_core::flow::{Flow, Step};
+use surefoot_driver::Browser;
+use surefoot_formats::library;
+use surefoot_runner::report::text;
+use surefoot_runner::runs;
+use surefoot_runner::runs::RunSpec;
+use surefoot_runner::suite::parse_variable;
 
-use super::Setup;
-use crate::browser::Browser;
-use crate::outcome::Status;
-use crate::report::text;
-use crate::runs::{self, Job};
-use crate::suite::parse_variable;
-use crate::tools::registry::{Kind, Parameter, may, must};
-use crate::tools::{Arguments, Code, Fault};
-use crate::{files, formats, library};
+use super::setup::Setup;
 
 pub const LIST: &str = "list_flows";
 pub const RUN: &str = "run_flow";
@@ -46,10 +48,13 @@ pub fn arguments(tool: &str, given: &Map<String, Value>) -> Result<Arguments, Fa
 pub fn list(setup: &Setup) -> Result<Value, Fault> {
     let folder = &setup.runner.settings.flows;
     let listing = library::list(folder)?;
-    let each = listing.files.iter().map(|file| match (files::relative_path(folder, file), formats::load(file)) {
-        (file, Ok(flow)) => json!({ "file": file, "name": flow.name, "steps": flow.steps.len(), "tags": flow.tags }),
-        (file, Err(failure)) => json!({ "file": file, "error": failure.message }),
-    });
+    let each =
+        listing.files.iter().map(|file| match (files::relative_path(folder, file), surefoot_formats::load(file)) {
+            (file, Ok(flow)) => {
+                json!({ "file": file, "name": flow.name, "steps": flow.steps.len(), "tags": flow.tags })
+            }
+            (file, Err(failure)) => json!({ "file": file, "error": failure.message }),
+        });
     Ok(json!({ "folder": folder, "flows": each.collect::<Value>(), "truncated": listing.truncated }))
 }
 
@@ -67,18 +72,22 @@ pub fn save(setup: &Setup, steps: &[Step], arguments: &Arguments) -> Result<Valu
             "Give another name, or `replace`.",
         ));
     }
-    runs::save_with_pictures(&mut flow, &mut library::Growing::new(&file))?;
+    runs::save_with_pictures(&mut flow, &mut library::AutosavedFlow::new(&file))?;
     Ok(json!({ "file": file, "steps": flow.steps.iter().map(Step::describe).collect::<Value>() }))
 }
 
-pub fn job(setup: &Setup, arguments: &Arguments) -> Result<Job, Fault> {
+pub fn job(setup: &Setup, arguments: &Arguments) -> Result<RunSpec, Fault> {
     let (folder, wanted) = (&setup.runner.settings.flows, arguments.given("flow").trim());
     let listed = library::list(folder)?.files;
-    let is_named = |file: &&PathBuf| formats::load(file).is_ok_and(|flow| flow.name.eq_ignore_ascii_case(wanted));
+    let is_named =
+        |file: &&PathBuf| surefoot_formats::load(file).is_ok_and(|flow| flow.name.eq_ignore_ascii_case(wanted));
     let file = listed.iter().find(|file| **file == folder.join(wanted)).or_else(|| listed.iter().find(is_named));
     let file =
         file.ok_or_else(|| Fault::new(Code::NotFound, format!("There is no flow {wanted:?}."), "Call list_flows."))?;
-    let mut job = Job { oversight: setup.oversight.clone(), ..Job::new(formats::load(file)?, Some(file.clone())) };
+    let mut job = RunSpec {
+        agent_controls: setup.agent_controls.clone(),
+        ..RunSpec::new(surefoot_formats::load(file)?, Some(file.clone()))
+    };
     let variables = arguments.given("variables").lines().map(parse_variable);
     job.row.variables = variables
         .collect::<Result<_, _>>()
@@ -87,7 +96,7 @@ pub fn job(setup: &Setup, arguments: &Arguments) -> Result<Job, Fault> {
 }
 
 /// Runs a flow. A failed run is returned as an error, with the same text that the terminal would show.
-pub async fn run(setup: &Setup, browser: Option<&Browser>, job: &Job) -> Result<Value, Fault> {
+pub async fn run(setup: &Setup, browser: Option<&Browser>, job: &RunSpec) -> Result<Value, Fault> {
     let run = setup.runner.run(browser, job, &|_| {}).await;
     let lines: Vec<String> = run.steps.iter().map(text::step_lines).chain([text::run_summary(&run)]).collect();
     if run.status == Status::Failed {

@@ -9,12 +9,12 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
+use surefoot_agent::tools::Question;
+use surefoot_agent::tools::registry::{self, Id, Parameter, TOOLS};
+use surefoot_runner::runs::{Call, Reply};
 use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::{asking, flows};
-use crate::runs::{Call, Reply};
-use crate::tools::Question;
-use crate::tools::registry::{self, Id, Parameter, TOOLS};
 
 const INSTRUCTIONS: &str = "Surefoot drives a browser, and records what you do as a test that replays without a \
     model. Begin with navigate. Each tool that changes the page answers with its tree and a screenshot, in which \
@@ -25,19 +25,19 @@ const INSTRUCTIONS: &str = "Surefoot drives a browser, and records what you do a
 pub struct Server {
     requests: mpsc::Sender<Call>,
     /// Locked for the whole of a call, so that only one call at a time uses the browser and receives its questions.
-    line: Mutex<Line>,
+    line: Mutex<CallState>,
 }
 
-struct Line {
+struct CallState {
     questions: mpsc::UnboundedReceiver<Question>,
     /// A call that is still running although its MCP request has ended: the request was cancelled, or the client has
     /// yet to answer the question stored here.
-    unfinished: Option<(oneshot::Receiver<Reply>, Option<asking::Open>)>,
+    unfinished: Option<(oneshot::Receiver<Reply>, Option<asking::PendingQuestion>)>,
 }
 
 impl Server {
     pub fn new(requests: mpsc::Sender<Call>, questions: mpsc::UnboundedReceiver<Question>) -> Server {
-        Server { requests, line: Mutex::new(Line { questions, unfinished: None }) }
+        Server { requests, line: Mutex::new(CallState { questions, unfinished: None }) }
     }
 }
 
@@ -78,7 +78,7 @@ impl ServerHandler for Server {
         {
             return Err(ErrorData::invalid_params(fault.message, None));
         }
-        let Line { questions, unfinished } = &mut *self.line.lock().await;
+        let CallState { questions, unfinished } = &mut *self.line.lock().await;
         let mut reply = match unfinished.take() {
             Some((reply, Some(open))) if open.is_answered_by(&request) => {
                 open.answer(&request);

@@ -6,15 +6,17 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde_json::{Map, Value};
-use surefoot_core::flow::{Action, Step};
+use surefoot_agent::tools::Fault;
+use surefoot_base::outcome::{Failure, RunResult};
+use surefoot_core::flow::{Action, Step, TabAction};
+use surefoot_driver::Browser;
+use surefoot_runner::browsers;
+use surefoot_runner::runs::{Call, Reply, RunSpec};
 use tokio::sync::{mpsc, oneshot};
 use url::{Origin, Url};
 
-use super::{Setup, flows};
-use crate::browser::Browser;
-use crate::outcome::{Failure, RunResult};
-use crate::runs::{Call, Job, Reply};
-use crate::tools::Fault;
+use super::flows;
+use super::setup::Setup;
 
 /// How long the current task gets to write its report at shutdown.
 const TIME_TO_END: Duration = Duration::from_secs(1);
@@ -35,7 +37,8 @@ struct Worker<'a> {
 pub async fn work<T>(setup: &Setup, mut requests: mpsc::Receiver<Call>, ended: impl Future<Output = T>) -> T {
     let mut worker = Worker { setup, browser: None, calls: None, run: None, steps: Vec::new(), origin: None };
     let serve = async {
-        while let Some(Call { tool, arguments, mut reply }) = beside(&mut worker.run, requests.recv()).await {
+        while let Some(Call { tool, arguments, mut reply }) = while_polling_task(&mut worker.run, requests.recv()).await
+        {
             let outcome = tokio::select! {
                 outcome = worker.carry_out(tool, arguments) => outcome,
                 () = reply.closed() => continue,
@@ -67,7 +70,7 @@ impl Worker<'_> {
             flows::RUN => {
                 let job = flows::job(setup, &flows::arguments(&tool, &arguments)?)?;
                 let browser = self.browser_if(setup.runner.needs_a_browser(&job)?).await?;
-                plain(beside(&mut self.run, flows::run(setup, browser.as_deref(), &job)).await)
+                plain(while_polling_task(&mut self.run, flows::run(setup, browser.as_deref(), &job)).await)
             }
             _ => self.in_the_task(tool, arguments).await?,
         })
@@ -95,8 +98,9 @@ impl Worker<'_> {
         if !reply.steps.is_empty() {
             self.steps.clone_from(&reply.steps);
         }
-        let opened =
-            |step: &Step| if let Action::Navigate { url } = &step.action { Url::parse(url).ok() } else { None };
+        let opened = |step: &Step| {
+            if let Action::Tab(TabAction::Navigate { url }) = &step.action { Url::parse(url).ok() } else { None }
+        };
         self.origin = self.origin.take().or_else(|| self.steps.iter().find_map(opened).map(|url| url.origin()));
         Ok(reply)
     }
@@ -106,8 +110,8 @@ impl Worker<'_> {
             last.await;
         }
         let setup = self.setup;
-        let mut job: Job = setup.task.job(setup.oversight.clone(), false)?;
-        job.oversight.rules.origins.extend(self.origin.clone());
+        let mut job: RunSpec = setup.task.job(setup.agent_controls.clone(), false)?;
+        job.agent_controls.rules.origins.extend(self.origin.clone());
         let browser = self.browser_if(setup.runner.check_without_a_model(&job)?).await?;
         let (calls, called) = mpsc::channel(1);
         self.run = Some(async move { setup.runner.serve(browser.as_deref(), &job, called).await }.boxed_local());
@@ -120,7 +124,7 @@ impl Worker<'_> {
         let browser = match self.browser.clone() {
             _ if !is_needed => return Ok(None),
             Some(browser) if browser.is_alive().await => browser,
-            _ => Rc::new(Browser::launch(&self.setup.launch).await?),
+            _ => Rc::new(browsers::launch(&self.setup.launch).await?),
         };
         self.browser = Some(Rc::clone(&browser));
         Ok(Some(browser))
@@ -128,7 +132,7 @@ impl Worker<'_> {
 }
 
 /// Awaits `work` while also polling the current task, so that the task keeps handling page events between calls.
-async fn beside<T>(run: &mut Option<LocalBoxFuture<'_, RunResult>>, work: impl Future<Output = T>) -> T {
+async fn while_polling_task<T>(run: &mut Option<LocalBoxFuture<'_, RunResult>>, work: impl Future<Output = T>) -> T {
     let drive = async {
         if let Some(under_way) = run {
             under_way.await;

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::{self, Settings};
+use surefoot_formats::library;
+use surefoot_pixels::pictures;
+use surefoot_runner::{result_summary, review};
+use surefoot_store::{JobRecord, Store};
 use tokio::sync::OnceCell;
 
-use super::shapes;
-use crate::brief;
-use crate::outcome::Failure;
-use crate::settings::{self, Settings};
-use crate::store::{Entry, Store};
-use crate::{formats, library, pictures, review};
+use super::replies::{Library, LibraryFlow, Reply, UnsuccessfulJob};
 
-const MOST_RUNS: u32 = 100;
+const MAX_RUNS: u32 = 100;
 
 /// Opens the database when it is first needed.
 #[derive(Clone, Default)]
@@ -24,66 +24,70 @@ pub struct History {
 impl History {
     /// Lists the flows with their last results. If the database cannot be read, the results are left out, and the
     /// history request reports the error instead.
-    pub async fn library(self, settings: Settings) -> Result<Value, Failure> {
+    pub async fn library(self, settings: Settings) -> Result<Reply, Failure> {
         let listing = library::list(&settings.flows)?;
         let (store, mut flows) = (self.store().await.ok(), Vec::new());
         for file in &listing.files {
             let last_run = async { store?.last_run(file).await.ok()? }.await;
-            flows.push(shapes::listed(file, formats::load(file).ok().as_ref(), last_run));
+            let (flow, file_name) =
+                (surefoot_formats::load(file).ok(), file.file_name().unwrap_or_default().to_string_lossy());
+            flows.push(LibraryFlow {
+                file: file.display().to_string(),
+                steps: flow.as_ref().map(|flow| flow.steps.len()),
+                name: flow.map_or_else(|| file_name.into_owned(), |flow| flow.name),
+                last_run,
+            });
         }
-        Ok(json!({
-            "folder": shapes::path(&settings.flows),
-            "flows": flows,
-            "truncated": listing.truncated,
-            "testIdAttributes": settings.test_id_attributes,
-        }))
+        let (folder, test_id_attributes) = (settings.flows.display().to_string(), settings.test_id_attributes);
+        Ok(Reply::List(Library { folder, flows, truncated: listing.truncated, test_id_attributes }))
     }
 
-    pub async fn runs(self, file: Option<PathBuf>) -> Result<Value, Failure> {
-        Ok(json!(self.store().await?.runs(file.as_deref(), MOST_RUNS).await?))
+    pub async fn runs(self, file: Option<PathBuf>) -> Result<Reply, Failure> {
+        Ok(Reply::History(self.store().await?.runs(file.as_deref(), MAX_RUNS).await?))
     }
 
-    pub async fn run(self, id: String) -> Result<Value, Failure> {
+    pub async fn run(self, id: String) -> Result<Reply, Failure> {
         let run = self.store().await?.run(&id).await?;
-        run.map(|run| brief::run(&run)).ok_or_else(|| Failure::usage("That run is no longer in the history."))
+        run.map(|run| Reply::Run(result_summary::run(&run)))
+            .ok_or_else(|| Failure::usage("That run is no longer in the history."))
     }
 
-    pub async fn heals(self, file_or_folder: PathBuf) -> Result<Value, Failure> {
+    pub async fn heals(self, file_or_folder: PathBuf) -> Result<Reply, Failure> {
         let store = self.store().await?;
         let pending = review::list(store, &[file_or_folder], false).await?;
         // Ignore a failed download, because a heal can be reviewed without its screenshots.
         let _ = review::fetch_pictures(store, &pending).await;
-        Ok(pending.iter().map(|heal| json!(review::Summary::of(heal, store))).collect())
+        Ok(Reply::Heals(pending.iter().map(|heal| review::HealSummary::of(heal, store)).collect()))
     }
 
     /// Accepts or rejects a pending heal. The extension may do so only for flows inside the flows folder.
-    pub async fn decide(self, library: PathBuf, id: String, accept: bool) -> Result<Value, Failure> {
+    pub async fn decide(self, library: PathBuf, id: String, accept: bool) -> Result<Reply, Failure> {
         let store = self.store().await?;
         let pending = review::list(store, &[library], false).await?;
         let heal = pending.iter().find(|heal| heal.id == id).ok_or_else(|| review::unknown(&id))?;
-        if accept { review::accept(store, heal).await } else { store.reject_heal(&heal.id).await }.map(|()| Value::Null)
+        if accept { review::accept(store, heal).await } else { store.reject_heal(&heal.id).await }.map(Reply::Decide)
     }
 
     /// Returns a run's screenshot as a data URL, because an extension cannot read files.
-    pub async fn shot(self, run: String, file: String) -> Result<Value, Failure> {
+    pub async fn shot(self, run: String, file: String) -> Result<Reply, Failure> {
         let is_a_picture = file.ends_with(".jpg") || file.ends_with(".png");
         let image = if is_a_picture { self.store().await?.read_file(&run, &file).await? } else { None };
         let image = image.ok_or_else(|| Failure::usage("The screenshot is no longer in the run's folder."))?;
-        Ok(pictures::data_url(&file, &image).into())
+        Ok(Reply::Shot(pictures::data_url(&file, &image)))
     }
 
     /// Returns the jobs that failed or were missed or skipped after `since`, and the time to pass in the next request.
     /// The first request has no `since` and gets no jobs.
-    pub async fn failures(self, since: Option<i64>) -> Result<Value, Failure> {
+    pub async fn failures(self, since: Option<i64>) -> Result<Reply, Failure> {
         let store = self.store().await?;
         // Stay a second behind, because a job's result becomes visible slightly later than its timestamp.
         let until = store.now().await?.as_millisecond() - 1000;
-        let jobs = store.bad_ends(since.unwrap_or(until), until, MOST_RUNS).await?;
-        let shape = |job: &Entry| {
-            let reason = job.failure.as_ref().map(|failure| brief::clipped(failure.message.clone()));
-            json!({ "id": job.id, "name": job.name, "status": job.status, "run": job.run, "worker": job.worker, "reason": reason })
+        let jobs = store.unsuccessful_jobs(since.unwrap_or(until), until, MAX_RUNS).await?;
+        let summary = |JobRecord { id, name, status, run, worker, failure, .. }| {
+            let reason = failure.map(|failure| result_summary::clipped(&failure.message));
+            UnsuccessfulJob { id, name, status, run, worker, reason }
         };
-        Ok(json!({ "until": until, "jobs": jobs.iter().map(shape).collect::<Value>() }))
+        Ok(Reply::Failures { until, jobs: jobs.into_iter().map(summary).collect() })
     }
 
     async fn store(&self) -> Result<&Store, Failure> {

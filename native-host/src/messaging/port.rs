@@ -3,11 +3,13 @@
 use std::io;
 
 use serde_json::Value;
+use surefoot_base::framing;
+use surefoot_base::framing::Error;
+use surefoot_base::outcome::Failure;
 use tokio::io::{AsyncWrite, BufReader};
-use tokio::sync::mpsc::{self, Receiver, UnboundedSender};
+use tokio::sync::mpsc;
+use tokio::sync::mpsc::{Receiver, UnboundedSender};
 use tokio::task::JoinHandle;
-
-use crate::framing::{self, Error};
 
 pub struct Port {
     /// Ends when the browser closes the port, or after an error that leaves the rest unreadable.
@@ -60,4 +62,9 @@ fn take_stdout() -> io::Result<impl AsyncWrite + Unpin> {
 #[cfg(not(unix))]
 fn take_stdout() -> io::Result<impl AsyncWrite + Unpin> {
     Ok(tokio::io::stdout())
+}
+
+pub(super) fn failed(error: framing::Error) -> Failure {
+    Failure::environment(format!("Native messaging failed: {error}."))
+        .with_remedy("Try again. If it keeps happening, run `surefoot doctor` in a terminal.")
 }

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use surefoot_agent::tools::Answer;
 use surefoot_core::flow::Viewport;
 use surefoot_core::recording::Observation;
+use surefoot_formats::export::{Engine, To};
+use surefoot_runner::draft::{Edit, Entry};
 
-use crate::draft::{Edit, Entry};
-use crate::formats::export::{Engine, To};
-use crate::outcome::Failure;
-use crate::tools::Answer;
-use crate::viewport::Marked;
+use super::desktop_capture::PageMarkers;
 
 /// A message with an `id`. It has no `Debug`, because it can hold secrets.
 #[derive(Deserialize)]
@@ -64,7 +63,7 @@ pub enum Request {
     CaptureDesktop,
     /// Captures the desktop again without the markers, and replies with the image cropped to the page.
     CaptureViewport {
-        page: Marked,
+        page: PageMarkers,
     },
     /// Saves the draft. `name` is needed if the draft has no file yet.
     Save {
@@ -136,16 +135,4 @@ pub enum Request {
         answer: Answer,
     },
     Stop,
-}
-
-pub fn reply(id: u64, outcome: Result<Value, Failure>) -> Value {
-    match outcome {
-        Ok(result) => json!({ "type": "reply", "id": id, "result": result }),
-        Err(failure) => json!({ "type": "error", "id": id, "failure": failure }),
-    }
-}
-
-/// An error that belongs to no request.
-pub fn error(failure: &Failure) -> Value {
-    json!({ "type": "error", "failure": failure })
 }

@@ -6,16 +6,17 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use surefoot_agent::tools::{Answer, Person, Question};
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
+use surefoot_base::threads::Stop;
+use surefoot_cdp::Connection;
+use surefoot_runner::result_summary;
+use surefoot_runner::runs::{Progress, RunSpec, Runner, Task};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use crate::brief;
-use crate::browser::{Connection, Tabs};
-use crate::outcome::Failure;
-use crate::runs::{Job, Progress, Runner, Task};
-use crate::settings::Settings;
-use crate::threads::Stop;
-use crate::tools::{Answer, Person, Question};
+use super::replies::{self, Notice, Reply};
 
 /// The first replay creates the runner and later replays reuse it, so that they share the models' circuit breakers.
 pub type SharedRunner = Rc<OnceCell<Runner>>;
@@ -25,7 +26,7 @@ pub struct Replay {
     pub id: u64,
     /// Forwards the tab's DevTools replies and events to the engine. Setting it to `None` signals that the tab is gone.
     pub from_tab: Option<UnboundedSender<Value>>,
-    pub run: Pin<Box<dyn Future<Output = Result<Value, Failure>>>>,
+    pub run: Pin<Box<dyn Future<Output = Result<Reply, Failure>>>>,
     /// Set only for an agent task, which is stopped gracefully instead of dropped so that its flow is not lost.
     stop: Option<Stop>,
     /// The questions that the panel has not answered yet, oldest first.
@@ -36,37 +37,38 @@ impl Replay {
     /// For an agent task, `job` must be the one that `Task::job` built.
     pub fn new(
         id: u64,
-        (mut job, task): (Job, Option<Task>),
+        (mut job, task): (RunSpec, Option<Task>),
         settings: Settings,
         runner: SharedRunner,
         outgoing: UnboundedSender<Value>,
     ) -> Replay {
         let ((connection, wire), (asker, mut asked)) = (Connection::open(), mpsc::unbounded_channel::<Question>());
-        job.oversight.person = Some(Person { questions: asker, sees_the_page: true });
+        job.agent_controls.person = Some(Person { questions: asker, sees_the_page: true });
         let (stop, questions) =
-            (task.as_ref().map(|_| job.oversight.stop.clone()), Rc::<RefCell<VecDeque<_>>>::default());
+            (task.as_ref().map(|_| job.agent_controls.stop.clone()), Rc::<RefCell<VecDeque<_>>>::default());
         let (mut commands, open) = (wire.outgoing, Rc::clone(&questions));
         let run = async move {
             // Sending fails only once the port has closed, and then the session drops this replay anyway.
-            let send = |mut notice: Value| {
-                notice["id"] = id.into();
-                drop(outgoing.send(notice))
-            };
+            let send = |notice: Notice| drop(outgoing.send(replies::notice(id, &notice)));
             let on_progress = |progress: Progress| notice_of(progress).into_iter().for_each(send);
             let mut run = std::pin::pin!(async {
                 let runner = runner.get_or_try_init(|| Runner::new(settings)).await?;
-                let tabs = Tabs::adopt(connection).await?;
+                let tabs = surefoot_cdp::adopt(connection).await?;
                 Ok(match &task {
-                    Some(task) => brief::end(&runner.perform_in_tab(&tabs, task, &job, &on_progress).await),
-                    None => brief::run(&runner.run_in_tab(&tabs, &job, &on_progress).await),
+                    Some(task) => Reply::Agent(Box::new(result_summary::task(
+                        &runner.perform_in_tab(&tabs, task, &job, &on_progress).await,
+                    ))),
+                    None => {
+                        Reply::Replay(Some(result_summary::run(&runner.run_in_tab(&tabs, &job, &on_progress).await)))
+                    }
                 })
             });
             loop {
                 tokio::select! {
                     result = &mut run => return result,
-                    Some(command) = commands.recv() => send(json!({ "type": "cdp", "message": command })),
-                    Some(question) = asked.recv() => if !job.oversight.stop.is_requested() {
-                        send(json!({ "type": "question", "about": question.about, "text": question.text }));
+                    Some(command) = commands.recv() => send(Notice::Cdp { message: command }),
+                    Some(question) = asked.recv() => if !job.agent_controls.stop.is_requested() {
+                        send(Notice::Question { about: question.about, text: question.text.clone() });
                         open.borrow_mut().push_back(question);
                     },
                 }
@@ -88,15 +90,15 @@ impl Replay {
     }
 }
 
-fn notice_of(progress: Progress) -> Option<Value> {
+fn notice_of(progress: Progress) -> Option<Notice> {
     Some(match progress {
-        Progress::Began { run } => json!({ "type": "runBegan", "run": run }),
-        Progress::Started { id } => json!({ "type": "stepStarted", "step": id }),
-        Progress::Finished(step) => json!({ "type": "stepFinished", "step": brief::step(step) }),
-        Progress::Planned(parts) => json!({ "type": "planned", "parts": parts }),
-        Progress::Acted { card, .. } => json!({ "type": "acted", "card": brief::card(card?) }),
+        Progress::Began { run } => Notice::RunBegan { run: run.to_owned() },
+        Progress::Started { id } => Notice::StepStarted { step: id.to_owned() },
+        Progress::Finished(step) => Notice::StepFinished { step: Box::new(result_summary::step(step)) },
+        Progress::Planned(parts) => Notice::Planned { parts: parts.to_vec() },
+        Progress::Acted { card, .. } => Notice::Acted { card: result_summary::action(card?) },
         Progress::Performed { sentence, taken } => {
-            json!({ "type": "performed", "edit": { "type": "perform", "sentence": sentence, "taken": taken } })
+            Notice::Performed { edit: json!({ "type": "perform", "sentence": sentence, "taken": taken }) }
         }
     })
 }

@@ -8,28 +8,29 @@ use std::rc::Rc;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use serde_json::{Value, json};
+use serde_json::Value;
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
+use surefoot_base::{framing, settings};
+use surefoot_desktop::Frame;
+use surefoot_formats::library;
+use surefoot_runner::draft::scrub;
+use surefoot_runner::runs::{RunSpec, Task};
 use tokio::sync::mpsc::{Receiver, UnboundedSender};
 
-use super::desk::Desk;
+use super::draft_requests::DraftRequests;
 use super::history::History;
-use super::protocol::{self, Request};
+use super::protocol::Request;
 use super::replay::{Replay, SharedRunner};
-use super::{agent, shapes, transfer};
-use crate::browser::Requests;
-use crate::desktop::Frame;
-use crate::draft::scrub;
-use crate::outcome::Failure;
-use crate::runs::{Job, Task};
-use crate::settings::Settings;
-use crate::{framing, library, settings, viewport};
+use super::replies::{EditableSettings, Reply};
+use super::{agent, desktop_capture, port, replies, transfer};
 
 const REINSTALL: &str = "Run `surefoot install` in a terminal, then reload Surefoot on the browser's Extensions page.";
 
 pub struct Session {
     outgoing: UnboundedSender<Value>,
     is_greeted: bool,
-    desk: Desk,
+    drafts: DraftRequests,
     history: History,
     /// The replies that wait for the database or the desktop.
     pending: FuturesUnordered<Pin<Box<dyn Future<Output = Value>>>>,
@@ -45,7 +46,7 @@ impl Session {
         Session {
             outgoing,
             is_greeted: false,
-            desk: Desk::new(settings),
+            drafts: DraftRequests::new(settings),
             history,
             pending,
             runner,
@@ -59,13 +60,13 @@ impl Session {
             tokio::select! {
                 message = incoming.recv() => match message {
                     Some(Ok(message)) => self.receive(message),
-                    Some(Err(error)) => self.send(protocol::error(&super::failed(error))),
+                    Some(Err(error)) => self.send(replies::error(&port::failed(error))),
                     None => break,
                 },
                 Some(reply) = self.pending.next() => self.send(reply),
                 (id, run) = ended(&mut self.replay) => {
                     self.replay = None;
-                    self.send(protocol::reply(id, run));
+                    self.send(replies::reply(id, run));
                 }
             }
         }
@@ -76,15 +77,17 @@ impl Session {
     }
 
     fn receive(&mut self, message: Value) {
+        // Only the type is logged, because a message can hold secrets. A replay's DevTools traffic is logged by the driver.
+        message["type"].as_str().filter(|kind| *kind != "cdp").inspect(|kind| tracing::debug!(kind, "request"));
         let answer = match (message["type"].as_str(), message["id"].as_u64()) {
             (Some("hello"), _) => self.greet(&message),
-            _ if !self.is_greeted => protocol::error(&misread("the first message must be a hello")),
+            _ if !self.is_greeted => replies::error(&protocol_error("the first message must be a hello")),
             (Some("echo"), _) => message,
-            (_, None) => protocol::error(&misread("it has no `id`")),
+            (_, None) => replies::error(&protocol_error("it has no `id`")),
             (_, Some(id)) => {
-                let request = serde_json::from_value(message).map_err(|error| misread(&error.to_string()));
+                let request = serde_json::from_value(message).map_err(|error| protocol_error(&error.to_string()));
                 match request.and_then(|request| self.carry_out(id, request)).transpose() {
-                    Some(outcome) => protocol::reply(id, outcome),
+                    Some(outcome) => replies::reply(id, outcome),
                     None => return,
                 }
             }
@@ -99,71 +102,75 @@ impl Session {
         }
         let (theirs, ours) = (hello["version"].as_str().unwrap_or("unknown"), env!("CARGO_PKG_VERSION"));
         let message = format!("The extension ({theirs}) and the host ({ours}) do not speak the same protocol.");
-        protocol::error(&Failure::environment(message).with_remedy(REINSTALL))
+        replies::error(&Failure::environment(message).with_remedy(REINSTALL))
     }
 
     /// Handles one request. Returns `None` if the reply is sent later, or if the request has no reply.
-    fn carry_out(&mut self, id: u64, request: Request) -> Result<Option<Value>, Failure> {
+    fn carry_out(&mut self, id: u64, request: Request) -> Result<Option<Reply>, Failure> {
         Ok(match request {
-            Request::List => self.later(id, self.history.clone().library(self.desk.settings()?.clone())),
-            Request::Read { file } => Some(self.desk.read(&file)?),
-            Request::Draft { restart, entries } => Some(self.desk.fold(restart, entries)?),
-            Request::Check { edit } => Some(self.desk.check(*edit)?),
-            Request::Fields { step } => Some(self.desk.fields(&step)?),
-            Request::Target { step } => Some(self.desk.target(&step)?),
-            Request::ScrubUrl { url } => Some(surefoot_core::credentials::clean_address(&url).into()),
-            Request::ScrubAnswer { question, answer } => Some(scrub::answer(&question, &answer).into()),
+            Request::List => self.reply_later(id, self.history.clone().library(self.drafts.settings()?.clone())),
+            Request::Read { file } => Some(self.drafts.read(&file)?),
+            Request::Draft { restart, entries } => Some(self.drafts.apply_entries(restart, entries)?),
+            Request::Check { edit } => Some(self.drafts.check(*edit)?),
+            Request::Fields { step } => Some(self.drafts.fields(&step)?),
+            Request::Target { step } => Some(self.drafts.target(&step)?),
+            Request::ScrubUrl { url } => Some(Reply::ScrubUrl(surefoot_core::credentials::clean_address(&url))),
+            Request::ScrubAnswer { question, answer } => Some(Reply::ScrubAnswer(scrub::answer(&question, &answer))),
             Request::ReadTraffic { top, events } => {
-                let mut requests = Requests::default();
-                events.iter().for_each(|(method, params, time)| _ = requests.hear(method, params, &top, *time));
-                // Leave out polling requests, which would flood the journal.
-                Some(json!(requests.all().iter().find(|request| !request.is_a_poll())))
+                Some(Reply::ReadTraffic(surefoot_cdp::read_request(&top, &events).map(Box::new)))
             }
-            Request::Keep { observation } => Some(self.desk.keep(observation)?),
-            Request::Canvas { observation } => Some(self.desk.canvas(*observation)?),
+            Request::Keep { observation } => Some(self.drafts.keep(observation)?),
+            Request::Canvas { observation } => Some(self.drafts.canvas(*observation)?),
             Request::CaptureDesktop => {
-                let (captured, marked) = (viewport::capture(self.desk.settings()?.clone()), self.marked.clone());
-                self.later(id, async move { captured.await.map(|frame| marked.set(frame)).map(|()| Value::Null) })
+                let (captured, marked) =
+                    (desktop_capture::capture(self.drafts.settings()?.clone()), self.marked.clone());
+                self.reply_later(
+                    id,
+                    async move { captured.await.map(|frame| marked.set(frame)).map(Reply::CaptureDesktop) },
+                )
             }
             Request::CaptureViewport { page } => {
-                let (captured, marked) = (viewport::capture(self.desk.settings()?.clone()), self.marked.take());
-                self.later(id, async move { viewport::cut_out(marked, captured.await?, page).await })
+                let (captured, marked) =
+                    (desktop_capture::capture(self.drafts.settings()?.clone()), self.marked.take());
+                self.reply_later(id, async move { desktop_capture::crop_to_page(marked, captured.await?, page).await })
             }
-            Request::Save { name, replace } => Some(self.desk.save(name.as_deref(), replace)?),
-            Request::Discard => Some(self.desk.discard()?),
+            Request::Save { name, replace } => Some(self.drafts.save(name.as_deref(), replace)?),
+            Request::Discard => Some(self.drafts.discard()?),
             Request::Replay { until, secrets, model } => {
-                let mut job = self.desk.job(until.as_deref(), secrets)?;
-                job.oversight.model = model;
+                let mut job = self.drafts.job(until.as_deref(), secrets)?;
+                job.agent_controls.model = model;
                 self.start(id, (job, None))?
             }
-            Request::Models => Some(agent::models(self.desk.settings()?)?),
+            Request::Models => Some(agent::models(self.drafts.settings()?)?),
             Request::Agent { task, model, url, viewport } => {
                 self.start(id, agent::job(task, model, &url, viewport)?)?
             }
-            Request::History { file } => self.later(id, self.history.clone().runs(file)),
-            Request::Run { run } => self.later(id, self.history.clone().run(run)),
-            Request::Shot { run, file } => self.later(id, self.history.clone().shot(run, file)),
-            Request::Failures { since } => self.later(id, self.history.clone().failures(since)),
+            Request::History { file } => self.reply_later(id, self.history.clone().runs(file)),
+            Request::Run { run } => self.reply_later(id, self.history.clone().run(run)),
+            Request::Shot { run, file } => self.reply_later(id, self.history.clone().shot(run, file)),
+            Request::Failures { since } => self.reply_later(id, self.history.clone().failures(since)),
             Request::Heals { file } => {
-                let library = &self.desk.settings()?.flows;
+                let library = &self.drafts.settings()?.flows;
                 file.iter().try_for_each(|file| library::require_inside(library, file))?;
-                self.later(id, self.history.clone().heals(file.unwrap_or_else(|| library.clone())))
+                self.reply_later(id, self.history.clone().heals(file.unwrap_or_else(|| library.clone())))
             }
             Request::Decide { heal, accept } => {
-                self.later(id, self.history.clone().decide(self.desk.settings()?.flows.clone(), heal, accept))
+                self.reply_later(id, self.history.clone().decide(self.drafts.settings()?.flows.clone(), heal, accept))
             }
             Request::Import { name, content, replace } => {
-                Some(transfer::import(&name, &content, replace, self.desk.settings()?)?)
+                Some(transfer::import(&name, &content, replace, self.drafts.settings()?)?)
             }
-            Request::Export { file, to, browser } => Some(transfer::export(&file, to, browser, self.desk.settings()?)?),
+            Request::Export { file, to, browser } => {
+                Some(transfer::export(&file, to, browser, self.drafts.settings()?)?)
+            }
             Request::Settings => {
-                let values = settings::file::read(self.desk.settings().ok())?;
-                Some(json!({ "file": shapes::path(&settings::file::path()?), "values": values }))
+                let values = settings::file::read(self.drafts.settings().ok())?;
+                Some(Reply::Settings(EditableSettings { file: settings::file::path()?.display().to_string(), values }))
             }
             Request::SaveSettings { values } => {
                 settings::file::write(&values)?;
-                (self.desk.settings, self.runner) = (Settings::load(), SharedRunner::default());
-                Some(Value::Null)
+                (self.drafts.settings, self.runner) = (Settings::load(), SharedRunner::default());
+                Some(Reply::SaveSettings(()))
             }
             // A tab can still send messages just after its replay has ended. Those are ignored.
             Request::Cdp { message } => {
@@ -182,21 +189,23 @@ impl Session {
                 self.replay(id).iter().for_each(|replay| replay.answer(answer));
                 None
             }
-            Request::Stop => self.replay.take_if(|replay| replay.id == id && !replay.ask_to_end()).map(|_| Value::Null),
+            Request::Stop => {
+                self.replay.take_if(|replay| replay.id == id && !replay.ask_to_end()).map(|_| Reply::Replay(None))
+            }
         })
     }
 
-    fn later(&self, id: u64, result: impl Future<Output = Result<Value, Failure>> + 'static) -> Option<Value> {
-        self.pending.push(Box::pin(async move { protocol::reply(id, result.await) }));
+    fn reply_later(&self, id: u64, result: impl Future<Output = Result<Reply, Failure>> + 'static) -> Option<Reply> {
+        self.pending.push(Box::pin(async move { replies::reply(id, result.await) }));
         None
     }
 
-    fn start(&mut self, id: u64, work: (Job, Option<Task>)) -> Result<Option<Value>, Failure> {
+    fn start(&mut self, id: u64, work: (RunSpec, Option<Task>)) -> Result<Option<Reply>, Failure> {
         if self.replay.is_some() {
             return Err(Failure::usage("A replay is already running.").with_remedy("Stop it first."));
         }
         self.replay =
-            Some(Replay::new(id, work, self.desk.settings()?.clone(), self.runner.clone(), self.outgoing.clone()));
+            Some(Replay::new(id, work, self.drafts.settings()?.clone(), self.runner.clone(), self.outgoing.clone()));
         Ok(None)
     }
 
@@ -211,13 +220,13 @@ impl Session {
 }
 
 /// Drives the replay to its end. Never resolves if there is no replay.
-async fn ended(replay: &mut Option<Replay>) -> (u64, Result<Value, Failure>) {
+async fn ended(replay: &mut Option<Replay>) -> (u64, Result<Reply, Failure>) {
     match replay {
         Some(replay) => (replay.id, replay.run.as_mut().await),
         None => future::pending().await,
     }
 }
 
-fn misread(problem: &str) -> Failure {
+fn protocol_error(problem: &str) -> Failure {
     Failure::usage(format!("The host cannot read a message from the extension: {problem}.")).with_remedy(REINSTALL)
 }

@@ -143,6 +143,7 @@ export const lookAlikes = {
     says: /there were 3 where there are now 2/,
   },
   "the control is hidden, and the next wizard page has a namesake": {
+    needsBrowser: true,
     before: `<div><button id="finish" data-pick>Next</button></div>`,
     after: `<div hidden><button id="finish">Next</button></div><p><button data-log="x">Next</button>`,
     says: /It is there, but hidden/,
@@ -151,6 +152,7 @@ export const lookAlikes = {
     before: `<h1 data-pick>Welcome</h1><footer><p>About</p></footer>`,
     after: `<h1>Server error</h1><footer><p>Welcome</p></footer>`,
     step: { action: "assertText", text: "Welcome" },
+    needsBrowser: true,
     says: /"expected":""Welcome"","actual":""Server error""/,
   },
   "an assertion does not read another row": {

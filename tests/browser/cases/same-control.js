@@ -87,11 +87,13 @@ export const sameControl = {
     logs: ["it"],
   },
   "a row is found far down a long table": {
+    needsBrowser: true,
     before: people(crowd(0), "Person 200"),
     after: people(crowd(150)).replaceAll("Delete", "Remove"),
     logs: ["Person 200"],
   },
   "a reworded control is found where a quick look does not read": {
+    needsBrowser: true,
     before: `<ul>${crowd(0)
       .map(([name], at) => `<li><i></i><i></i><button ${at === 9 ? "data-pick>Sign in" : `>${name}`}</button>`)
       .join("")}</ul>`,
@@ -200,6 +202,7 @@ export const sameControl = {
     logs: ["it=x"],
   },
   "the control is late, and a near match is there first": {
+    needsBrowser: true,
     before: `<form><button data-pick>Save</button></form>`,
     after: `<form><p><button data-log="early">Submit</button></form>
       ${later(300, `document.forms[0].insertAdjacentHTML("beforeend", '<div><button data-log="it">Save</button></div>')`)}`,

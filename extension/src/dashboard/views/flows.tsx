@@ -1,5 +1,6 @@
 // The server's flows folder.
 import { useState } from "preact/hooks";
+import type { Flow, Flows, Queued, Worker } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Icon } from "../../shared/icon";
 import { Prose } from "../../shared/text";
@@ -9,23 +10,23 @@ import { Filters } from "../filters";
 import { Badge, Empty, Heading } from "../parts";
 import { itemsOf, ONCE, SELDOM, useServer } from "../polling";
 import { API, ask } from "../server";
-import { DEFAULT_POOL, type Flows, type List, type ListedFlow, type Machine, type Queued } from "../shapes";
+import { DEFAULT_POOL, type List } from "../shapes";
 import { Table } from "../table";
 import { Time } from "../time";
 
 export function FlowsView({ query }: { query: Query }) {
   const [flows] = useServer<Flows>(`${API}/flows`, SELDOM);
-  const [workers] = useServer<List<Machine>>(`${API}/workers`, ONCE);
+  const [workers] = useServer<List<Worker>>(`${API}/workers`, ONCE);
   const [pool, setPool] = useState(DEFAULT_POOL);
   const { act, errorAlert } = useAction();
   const pools = [...new Set([DEFAULT_POOL, ...itemsOf(workers).flatMap((worker) => worker.pools)])];
-  const run = ({ path }: ListedFlow) =>
+  const run = ({ path }: Flow) =>
     act(
       () => ask<Queued>("POST", `${API}/jobs`, { flows: { paths: [path], pool } }),
       ({ jobs }) => go(jobs.length === 1 ? `jobs/${jobs[0]?.id}` : "jobs"),
     );
   const sought = query.search?.toLowerCase() ?? "";
-  const isSought = ({ name, path, tags }: ListedFlow) => [name, path, ...tags].join(" ").toLowerCase().includes(sought);
+  const isSought = ({ name, path, tags }: Flow) => [name, path, ...tags].join(" ").toLowerCase().includes(sought);
   return (
     <>
       <Heading title="Flows">
@@ -72,7 +73,7 @@ export function FlowsView({ query }: { query: Query }) {
   );
 }
 
-function FlowTable({ flows, onRun }: { flows: ListedFlow[]; onRun(flow: ListedFlow): void }) {
+function FlowTable({ flows, onRun }: { flows: Flow[]; onRun(flow: Flow): void }) {
   return (
     <Table
       label="Flows"

@@ -1,4 +1,6 @@
 // The heals that wait for a review, of all flows, of one, or of one step.
+
+import type { PendingHeal } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { HealCard } from "../../shared/heal";
 import { fileName } from "../../shared/text";
@@ -7,18 +9,18 @@ import { Empty, Heading } from "../parts";
 import { ONCE, usePoll } from "../polling";
 import { API, ask } from "../server";
 import { useMe } from "../session";
-import type { Heal, List } from "../shapes";
+import type { List } from "../shapes";
 
 export function HealsView({ query: { file, step } }: { query: Query }) {
   const { isAdmin } = useMe();
   // Load only once. If a refresh moved the cards under the pointer, the user could accept the wrong heal.
-  const [answer] = usePoll<List<Heal>>(
+  const [answer] = usePoll<List<PendingHeal>>(
     `${file} ${step}`,
     () => ask("GET", `${API}/heals`),
     () => ONCE,
   );
-  const isSought = (heal: Heal) => (!file || heal.file === file) && (!step || heal.step === step);
-  const card = (heal: Heal) => (
+  const isSought = (heal: PendingHeal) => (!file || heal.file === file) && (!step || heal.step === step);
+  const card = (heal: PendingHeal) => (
     <HealCard key={heal.id} heal={heal} showsFlow canAccept={isAdmin && heal.canAccept} canReject={isAdmin}>
       <p>
         <a href={link(`runs/${heal.run}`)}>The run that made it</a>

@@ -1,4 +1,6 @@
 // Past runs, newest first.
+
+import type { RunSummary } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { duration, fileName, Prose } from "../../shared/text";
 import { link, type Query, withQuery } from "../address";
@@ -6,14 +8,14 @@ import { Filters, isFiltered, useNames } from "../filters";
 import { Badge, Empty, Heading, Pager } from "../parts";
 import { OFTEN, useServer } from "../polling";
 import { API } from "../server";
-import type { Page, Run } from "../shapes";
+import type { Page } from "../shapes";
 import { Table } from "../table";
 import { startOf, Time } from "../time";
 
 export function HistoryView({ query }: { query: Query }) {
   const { status, flow, file, worker, schedule, from, to, cursor } = query;
   const filter = { status, flow, file, worker, schedule, since: startOf(from), until: startOf(to, 1), cursor };
-  const [page] = useServer<Page<Run>>(withQuery(`${API}/runs`, filter), 3 * OFTEN);
+  const [page] = useServer<Page<RunSummary>>(withQuery(`${API}/runs`, filter), 3 * OFTEN);
   return (
     <>
       <Heading title={file ? `History of ${fileName(file)}` : "History"} />
@@ -49,7 +51,7 @@ export function HistoryView({ query }: { query: Query }) {
   );
 }
 
-function Runs({ runs }: { runs: Run[] }) {
+function Runs({ runs }: { runs: RunSummary[] }) {
   return (
     <Table
       label="Runs"

@@ -1,5 +1,5 @@
 // The page of one job, which updates live while the job runs.
-import type { Consent } from "../../protocol";
+import type { Answer, Job, JobProgress, Worker } from "../../generated";
 import { Awaited, Loading } from "../../shared/awaited";
 import { Ending } from "../../shared/cards";
 import { ConfirmationCard } from "../../shared/confirmation";
@@ -11,7 +11,7 @@ import { Heading, RunsOf } from "../parts";
 import { OFTEN, ONCE, usePoll, useServer } from "../polling";
 import { API, ask, type Reply } from "../server";
 import { useMe } from "../session";
-import type { Job, JobProgress, List, Machine } from "../shapes";
+import type { List } from "../shapes";
 import { Time } from "../time";
 import { JobBadge, timeOf } from "./jobs";
 import { isExplained, Timeline } from "./timeline";
@@ -45,7 +45,7 @@ function Progress({ job, events, result, refresh }: JobProgress & { refresh(): v
   const isOwn = me.isAdmin || job.token === me.name;
   const hasEnded = job.endedMs !== null;
   const post = (path: string, body?: object) => act(() => ask("POST", `${API}/${path}`, body), refresh);
-  const confirm = (answer: Consent) => post(`ai-navigate/${id}/confirm`, { question: question?.number, answer });
+  const confirm = (answer: Answer) => post(`ai-navigate/${id}/confirm`, { question: question?.number, answer });
   return (
     <>
       <Heading title={job.name}>
@@ -100,8 +100,8 @@ function Facts({ job }: { job: Job }) {
 
 /** Warns if no worker can take a queued job, which would otherwise wait for ever and look about to start. */
 function Waiting({ job: { pool, lane } }: { job: Job }) {
-  const [workers] = useServer<List<Machine>>(`${API}/workers`, OFTEN);
-  const takesIt = ({ state, pools, hasDesktop, concurrency }: Machine) =>
+  const [workers] = useServer<List<Worker>>(`${API}/workers`, OFTEN);
+  const takesIt = ({ state, pools, hasDesktop, concurrency }: Worker) =>
     state === "alive" && pools.includes(pool) && (lane === "desktop" ? hasDesktop : concurrency > 0);
   return workers && "result" in workers && !workers.result.items.some(takesIt) ? (
     <div class="card healed">

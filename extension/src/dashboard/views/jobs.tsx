@@ -1,4 +1,6 @@
 // The job queue, with the result of each job and of each time that a schedule was due.
+
+import type { Job } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Prose } from "../../shared/text";
 import { link, type Query, withQuery } from "../address";
@@ -6,7 +8,7 @@ import { Filters, isFiltered, useNames } from "../filters";
 import { Badge, Empty, Heading, Pager } from "../parts";
 import { OFTEN, useServer } from "../polling";
 import { API } from "../server";
-import { JOB_STATUSES, type Job, type Page } from "../shapes";
+import { JOB_STATUSES, type Page } from "../shapes";
 import { Table } from "../table";
 import { Time } from "../time";
 

@@ -1,11 +1,13 @@
 // The overview's two short lists: what is under way, and what went wrong last.
+
+import type { Job, JobStatus, RunSummary } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Prose } from "../../shared/text";
 import { link, withQuery } from "../address";
 import { Badge, Section } from "../parts";
 import { itemsOf, OFTEN, useServer } from "../polling";
 import { API } from "../server";
-import type { Job, JobStatus, Page, Run } from "../shapes";
+import type { Page } from "../shapes";
 import { Time } from "../time";
 import { JobBadge, timeOf } from "./jobs";
 
@@ -61,7 +63,7 @@ export function UnderWay() {
 
 export function LatestFailures() {
   const pause = 3 * OFTEN;
-  const [runs] = useServer<Page<Run>>(`${API}/runs?status=failed`, pause);
+  const [runs] = useServer<Page<RunSummary>>(`${API}/runs?status=failed`, pause);
   // Jobs are fetched too, because a scheduled job that was missed, or whose flows could not be read, has no run.
   const jobs = [useJobs("failed", MOST_SHOWN, pause), useJobs("missed", 2, pause), useJobs("skipped", 2, pause)];
   const failures = [

@@ -1,4 +1,4 @@
-import type { Field } from "../../protocol";
+import type { Field } from "../../generated";
 import { Form } from "../../shared/form";
 import { Section } from "../parts";
 import { API, ask } from "../server";

@@ -1,4 +1,6 @@
 // What broke and what healed, at a glance.
+
+import type { Day, Healer, Trend } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { count } from "../../shared/text";
 import { link, type Query } from "../address";
@@ -6,7 +8,6 @@ import { Chart, type Series } from "../chart";
 import { SpanChoice, totalsPath } from "../filters";
 import { Empty, Heading, Section } from "../parts";
 import { SELDOM, useServer } from "../polling";
-import type { Day, Healer, Trend } from "../shapes";
 import { dayName, TIME_ZONE } from "../time";
 import { LatestFailures, UnderWay } from "./latest";
 

@@ -1,6 +1,6 @@
 // One past run, step by step.
 import { useRef, useState } from "preact/hooks";
-import type { RunEnd } from "../../protocol";
+import type { RunEnd, RunSummary } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Confirm } from "../../shared/confirm";
 import { Alert } from "../../shared/failure";
@@ -12,11 +12,10 @@ import { Badge, Heading, RunsOf } from "../parts";
 import { ONCE, useServer } from "../polling";
 import { API, ask, downloadZip } from "../server";
 import { useMe } from "../session";
-import type { Run } from "../shapes";
 import { Time } from "../time";
 
 interface RunDetails {
-  summary: Run;
+  summary: RunSummary;
   run: RunEnd;
 }
 

@@ -1,5 +1,6 @@
 // The schedules, and what an admin can do with them.
 import { useState } from "preact/hooks";
+import type { Schedule } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Confirm } from "../../shared/confirm";
 import { fileName } from "../../shared/text";
@@ -9,7 +10,7 @@ import { Badge, Empty, Heading } from "../parts";
 import { OFTEN, useServer } from "../polling";
 import { API, ask } from "../server";
 import { useMe } from "../session";
-import { JOB_STATUSES, type List, type Schedule } from "../shapes";
+import { JOB_STATUSES, type List } from "../shapes";
 import { Table } from "../table";
 import { Time } from "../time";
 import { NewSchedule } from "./new-schedule";

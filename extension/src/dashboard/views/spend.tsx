@@ -1,4 +1,6 @@
 // What hosted models have cost, and what each token has left.
+
+import type { Spend, Spending, Token } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { dollars, Prose } from "../../shared/text";
 import type { Query } from "../address";
@@ -8,7 +10,7 @@ import { Empty, Heading, Section } from "../parts";
 import { SELDOM, useServer } from "../polling";
 import { API } from "../server";
 import { useMe } from "../session";
-import type { List, Spend, Spending, Token } from "../shapes";
+import type { List } from "../shapes";
 import { Table } from "../table";
 
 export function SpendView({ query }: { query: Query }) {

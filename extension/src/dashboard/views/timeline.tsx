@@ -1,13 +1,13 @@
 // A job's events in order, over all of its attempts.
 import type { ComponentChildren } from "preact";
-import type { Consent, Failure } from "../../protocol";
+import type { Answer, JobEvent } from "../../generated";
+import type { Failure } from "../../protocol";
 import { Plan, StepCard } from "../../shared/cards";
 import { FailureDetails } from "../../shared/failure";
 import { FinishedStep } from "../../shared/result";
 import { duration } from "../../shared/text";
-import type { JobEvent } from "../shapes";
 
-const ANSWERS: Record<Consent, string> = { no: "Refused", once: "Allowed", always: "Allowed for the rest of the job" };
+const ANSWERS: Record<Answer, string> = { no: "Refused", once: "Allowed", always: "Allowed for the rest of the job" };
 
 export function Timeline({ events, isTask }: { events: JobEvent[]; isTask: boolean }) {
   // The id of the current attempt's run, which is needed to load its screenshots.

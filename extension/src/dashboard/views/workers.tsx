@@ -1,15 +1,17 @@
 // The workers and servers that share the database.
+
+import type { Job, Worker } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { ago, count } from "../../shared/text";
 import { link } from "../address";
-import { Badge, Heading, RunsOf } from "../parts";
+import { Badge, Heading, RunsOf, type WorkerState } from "../parts";
 import { itemsOf, OFTEN, useServer } from "../polling";
 import { API } from "../server";
-import type { Job, List, Machine, Page } from "../shapes";
+import type { List, Page } from "../shapes";
 import { Table } from "../table";
 
 export function WorkersView() {
-  const [answer] = useServer<List<Machine>>(`${API}/workers`, OFTEN);
+  const [answer] = useServer<List<Worker>>(`${API}/workers`, OFTEN);
   const [running] = useServer<Page<Job>>(`${API}/jobs?status=running&limit=200`, OFTEN);
   const jobLink = (id: string) => (
     <li key={id}>
@@ -36,7 +38,7 @@ export function WorkersView() {
               ),
               State: ({ state, seenMs }) => (
                 <>
-                  <Badge status={state} />
+                  <Badge status={state as WorkerState} />
                   {state !== "alive" && <small>last heard {ago(seenMs)}</small>}
                 </>
               ),
@@ -54,7 +56,7 @@ export function WorkersView() {
   );
 }
 
-function capacityOf({ concurrency, hasDesktop }: Machine): string {
+function capacityOf({ concurrency, hasDesktop }: Worker): string {
   const kinds = [concurrency > 0 && count(concurrency, "browser job"), hasDesktop && "1 desktop job"];
   return kinds.filter(Boolean).join(", ") || "no jobs";
 }

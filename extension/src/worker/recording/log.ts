@@ -52,7 +52,7 @@ export async function withoutPictures(observation: Observation): Promise<Observa
   if (typeof observation.gesture !== "object" || !("canvas" in observation.gesture)) return observation;
   const made = await withDraft((host) => host.request("canvas", { observation }));
   for (const path of made.kept) await append({ type: "kept", path });
-  return made.observation;
+  return made.observation as object as Observation;
 }
 
 /**

@@ -2,14 +2,22 @@
 import { messageOf } from "../problem";
 import type { Params } from "./types";
 
-/** The engine recognises these two errors by their text, and searches for the element again. */
-export const gone = () => new Error("Could not find object: its document is gone");
-export const noSession = () => new Error("Session with given id not found");
-
-/** Creates the error for an unsupported action. The engine shows a message with this prefix to the user unchanged. */
-export function cannot(what: string): Error {
-  return new Error(`Without the debugger, Surefoot cannot ${what}.`);
+/**
+ * An error that the host handles by its `kind`. After "gone" it searches for the element again, and it shows the
+ * message of an "unsupported" error to the user unchanged.
+ */
+export class RelayError extends Error {
+  constructor(
+    readonly kind: "gone" | "unsupported",
+    message: string,
+  ) {
+    super(message);
+  }
 }
+
+export const gone = () => new RelayError("gone", "The document is gone");
+export const noSession = () => new RelayError("gone", "The session has ended");
+export const cannot = (what: string) => new RelayError("unsupported", `Without the debugger, Surefoot cannot ${what}.`);
 
 /** Returns the name of the page core method that a `Runtime.callFunctionOn` command calls, if any. */
 export function coreMethod({ functionDeclaration = "" }: Params): string | undefined {
@@ -19,6 +27,7 @@ export function coreMethod({ functionDeclaration = "" }: Params): string | undef
 /** Converts an exception to a protocol error. Chrome puts the protocol's own errors in the message, as JSON. */
 export function protocolError(error: unknown): object {
   const message = messageOf(error);
+  if (error instanceof RelayError) return { message, kind: error.kind };
   try {
     return { message, ...JSON.parse(message) };
   } catch {

@@ -11,19 +11,22 @@ use futures_util::StreamExt;
 use futures_util::future::OptionFuture;
 use jiff::Timestamp;
 use serde_json::json;
+use surefoot_base::files;
+use surefoot_base::outcome::{CaseResult, Failure, INTERRUPTED, Status, SuiteResult};
+use surefoot_base::settings::Settings;
+use surefoot_driver::{LaunchOptions, sign_in};
+use surefoot_engine::replay::HealReuse;
+use surefoot_formats::flat_flow;
+use surefoot_runner::browsers::SharedBrowser;
+use surefoot_runner::runs::{Learnt, Progress, Runner};
+use surefoot_runner::suite;
+use surefoot_runner::suite::Case;
 
 pub use args::{Args, Mode};
 
-use super::interrupted;
 use super::oversight::ask_in_terminal;
-use crate::browser::{KeptBrowser, LaunchOptions, sign_in};
-use crate::outcome::{CaseResult, Failure, INTERRUPTED, Status, SuiteResult};
-use crate::replay::{self, Recall};
-use crate::runs::{Learnt, Progress, Runner};
-use crate::settings::Settings;
-use crate::suite::{self, Case};
-use crate::{files, formats};
-use progress::{Board, Lines};
+use super::signals::interrupted;
+use progress::{PrintMode, SuiteProgress};
 
 pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     let settings = args.settings()?;
@@ -41,14 +44,14 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     let mut runner = Runner::new(settings).await?;
     runner.sign_in = args.state.as_deref().map(sign_in::load).transpose()?;
     runner.sign_in_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
-    (runner.may_heal, runner.is_strict) = (!args.no_heal, args.strict);
-    runner.recall = if args.no_cache { Recall::Rejections } else { Recall::All };
+    runner.use_options(&args.options);
+    runner.recall = if args.no_cache { HealReuse::Rejections } else { HealReuse::All };
     runner.keeps_traffic = args.evidence.har.is_some() || args.evidence.trace.is_some();
 
-    let (mut oversight, has_sentences) =
-        (args.allowed.oversight(), cases.iter().any(|it| runner.needs_the_agent(&it.job)));
-    oversight.person = has_sentences.then(|| ask_in_terminal(args.headed, &oversight.stop)).flatten();
-    cases.iter_mut().for_each(|case| case.job.oversight = oversight.clone());
+    let (mut agent_controls, has_sentences) =
+        (args.allowed.agent_controls(), cases.iter().any(|it| runner.needs_the_agent(&it.job)));
+    agent_controls.person = has_sentences.then(|| ask_in_terminal(args.options.headed, &agent_controls.stop)).flatten();
+    cases.iter_mut().for_each(|case| case.job.agent_controls = agent_controls.clone());
 
     let started = Timestamp::now();
     let (runs, learnt): (Vec<_>, Vec<_>) = run_all(&runner, &cases, &args).await?.into_iter().unzip();
@@ -77,17 +80,21 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
 /// Refuses a report path that is also an input or another output. In `run --junit a.flow.json b.flow.json` the user
 /// forgot the report's name, and the first flow would be overwritten.
 fn check_outputs(args: &Args, cases: &[Case], settings: &Settings) -> Result<(), Failure> {
-    let mut others: Vec<PathBuf> = args.suite.data.iter().chain(&args.state).chain(&args.save_state).cloned().collect();
-    others.push(settings.root.join(crate::settings::FILE_NAME));
+    let mut others: Vec<PathBuf> = args.state.iter().chain(&args.save_state).cloned().collect();
+    others.extend(args.suite.data().map(Path::to_owned));
+    others.push(settings.root.join(surefoot_base::settings::FILE_NAME));
     for Case { job, out } in cases.chunk_by(|a, b| Arc::ptr_eq(&a.job.flow, &b.job.flow)).map(|rows| &rows[0]) {
         others.extend(job.file.iter().chain(out).cloned());
         if args.evidence.files().next().is_some() {
-            others.extend(replay::files_used(&job.flow, &formats::files_around(job.file.as_deref(), settings)));
+            others.extend(flat_flow::files_used(
+                &job.flow,
+                &surefoot_formats::files_around(job.file.as_deref(), settings),
+            ));
         }
     }
     for (_, file) in args.evidence.files() {
         files::check_writable(file)?;
-        formats::check_output(file, others.iter().map(PathBuf::as_path))?;
+        surefoot_formats::check_output(file, others.iter().map(PathBuf::as_path))?;
         others.push(file.clone());
     }
     Ok(())
@@ -97,14 +104,14 @@ fn check_outputs(args: &Args, cases: &[Case], settings: &Settings) -> Result<(),
 async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(CaseResult, Option<Learnt>)>, Failure> {
     let needs: Vec<bool> = cases.iter().map(|case| runner.needs_a_browser(&case.job)).collect::<Result<_, _>>()?;
     let mut stop = std::pin::pin!(interrupted());
-    let options = LaunchOptions { program: runner.settings.browser.clone(), headed: args.headed };
+    let options = LaunchOptions { program: runner.settings.browser.clone(), headed: args.options.headed };
     let browser = tokio::select! {
-        browser = OptionFuture::from(needs.contains(&true).then(|| KeptBrowser::launch(options))) => browser.transpose()?,
+        browser = OptionFuture::from(needs.contains(&true).then(|| SharedBrowser::launch(options))) => browser.transpose()?,
         () = &mut stop => return Ok(Vec::new()),
     };
-    let lines = if runner.settings.jobs.min(cases.len()) == 1 { Lines::Live } else { Lines::Whole };
-    let board = Board::new(if args.evidence.json { Lines::None } else { lines }, cases.len());
-    if cases.iter().any(|case| case.job.oversight.person.is_some()) {
+    let lines = if runner.settings.jobs.min(cases.len()) == 1 { PrintMode::Live } else { PrintMode::Whole };
+    let board = SuiteProgress::new(if args.evidence.json { PrintMode::None } else { lines }, cases.len());
+    if cases.iter().any(|case| case.job.agent_controls.person.is_some()) {
         board.hide_bars();
     }
     let each = futures_util::stream::iter(cases.iter().enumerate()).map(async |(index, case)| {

@@ -4,15 +4,14 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use surefoot_base::outcome::{CaseResult, Counts, RunResult};
+use surefoot_base::secrets;
 use surefoot_core::words::fold;
-
-use crate::outcome::{CaseResult, Counts, RunResult};
-use crate::report::text;
-use crate::runs::{Job, Learnt, Progress};
-use crate::secrets;
+use surefoot_runner::report::text;
+use surefoot_runner::runs::{Learnt, Progress, RunSpec};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lines {
+pub enum PrintMode {
     None,
     /// Each step is printed as soon as it ends.
     Live,
@@ -21,26 +20,26 @@ pub enum Lines {
 }
 
 /// The progress display for all flows. Its bars are drawn only if stderr is a terminal.
-pub struct Board {
-    lines: Lines,
+pub struct SuiteProgress {
+    lines: PrintMode,
     bars: MultiProgress,
     total: ProgressBar,
     counts: Mutex<Counts>,
 }
 
 /// The progress display for one running flow.
-pub struct Lane<'a> {
-    board: &'a Board,
+pub struct FlowProgress<'a> {
+    board: &'a SuiteProgress,
     heading: String,
     bar: ProgressBar,
 }
 
-impl Board {
-    pub fn new(lines: Lines, count: usize) -> Board {
+impl SuiteProgress {
+    pub fn new(lines: PrintMode, count: usize) -> SuiteProgress {
         let bars = MultiProgress::new();
         let total = bars.add(bar("{bar:24} {pos} of {len}, {elapsed}  {wide_msg}"));
         total.set_length(count as u64);
-        Board { lines, bars, total, counts: Mutex::default() }
+        SuiteProgress { lines, bars, total, counts: Mutex::default() }
     }
 
     /// Hides the progress bars, which would overwrite the agent's confirmation prompts.
@@ -48,34 +47,34 @@ impl Board {
         self.bars.set_draw_target(ProgressDrawTarget::hidden());
     }
 
-    pub fn begin(&self, job: &Job) -> Lane<'_> {
+    pub fn begin(&self, job: &RunSpec) -> FlowProgress<'_> {
         let bar = self.bars.insert_before(&self.total, bar("{spinner} step {pos} of {wide_msg}"));
         bar.set_message(fold(&job.name()).replace(char::is_control, " "));
         bar.enable_steady_tick(Duration::from_millis(120));
         let heading = job.file.iter().fold(job.name(), |name, file| format!("{name} ({})", file.display()));
-        self.say(Lines::Live, &heading);
-        Lane { board: self, heading, bar }
+        self.say(PrintMode::Live, &heading);
+        FlowProgress { board: self, heading, bar }
     }
 
-    fn say(&self, when: Lines, text: &str) {
+    fn say(&self, when: PrintMode, text: &str) {
         if self.lines == when {
             self.bars.suspend(|| say!("{text}"));
         }
     }
 }
 
-impl Drop for Board {
+impl Drop for SuiteProgress {
     fn drop(&mut self) {
         self.total.finish_and_clear();
     }
 }
 
-impl Lane<'_> {
+impl FlowProgress<'_> {
     pub fn hear(&self, progress: Progress) {
         match progress {
             Progress::Began { .. } => self.bar.set_position(0),
             Progress::Started { .. } => self.bar.inc(1),
-            Progress::Finished(step) => self.board.say(Lines::Live, &text::step_lines(step)),
+            Progress::Finished(step) => self.board.say(PrintMode::Live, &text::step_lines(step)),
             Progress::Planned(_) | Progress::Acted { .. } | Progress::Performed { .. } => {}
         }
         self.board.total.tick();
@@ -105,12 +104,12 @@ impl Lane<'_> {
     fn print(&self, run: &RunResult, more: Vec<String>) {
         let end = [text::run_summary(run)].into_iter().chain(more).collect::<Vec<_>>();
         let whole = [self.heading.clone()].into_iter().chain(run.steps.iter().map(text::step_lines)).chain(end.clone());
-        self.board.say(Lines::Live, &end.join("\n"));
-        self.board.say(Lines::Whole, &whole.collect::<Vec<_>>().join("\n"));
+        self.board.say(PrintMode::Live, &end.join("\n"));
+        self.board.say(PrintMode::Whole, &whole.collect::<Vec<_>>().join("\n"));
     }
 }
 
-impl Drop for Lane<'_> {
+impl Drop for FlowProgress<'_> {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
         self.board.bars.remove(&self.bar);

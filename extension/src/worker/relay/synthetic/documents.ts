@@ -2,7 +2,7 @@
 import type { Answer, Requests } from "../../../synthetic/messages";
 import { messageOf } from "../../problem";
 import type { Listeners } from "../listeners";
-import { cannot, gone } from "../protocol";
+import { cannot, gone, RelayError } from "../protocol";
 
 /** Shorter than the engine's own timeout, so that the user sees this module's more specific error. */
 const TIMEOUT_MS = 12_000;
@@ -71,6 +71,7 @@ export class Documents {
     const text = await this.run(document, relay, request, Date.now() + TIMEOUT_MS);
     if (!text) throw gone();
     const answer: Answer = JSON.parse(text);
+    if ("unsupported" in answer) throw new RelayError("unsupported", answer.unsupported);
     if ("refusal" in answer) throw new Error(answer.refusal);
     return answer.result as Requests[Type]["result"];
   }

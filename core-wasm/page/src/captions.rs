@@ -1,0 +1,59 @@
+//! Finds the text beside an element that serves as its label.
+
+use std::iter::successors;
+
+use surefoot_core::fingerprint::Kind;
+use surefoot_core::words::is_volatile;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Node};
+
+use crate::{dom, names, roles};
+
+/// Returns the nearby text that a user would read as the label of an unlabelled element.
+pub fn caption(element: &Element, kind: Kind) -> String {
+    if let Some(caption) = caption_below(element).filter(|_| kind == Kind::Content) {
+        return caption;
+    }
+    let follows = matches!(kind, Kind::Checkbox | Kind::Radio);
+    let step = if follows { Node::next_sibling } else { Node::previous_sibling };
+    for (depth, branch) in dom::self_and_ancestors(element).take(4).enumerate() {
+        for sibling in successors(step(&branch), step).take(6) {
+            let neighbour = sibling.dyn_ref::<Element>();
+            let text = match neighbour {
+                Some(other) if dom::is(other, "script, style") || !dom::is_rendered(other) => continue,
+                Some(other) if dom::is(other, roles::CONTROLS) || dom::select_first(other, roles::FIELDS).is_some() => {
+                    return String::new();
+                }
+                Some(other) => names::visible_text(other),
+                None if sibling.node_type() == Node::TEXT_NODE => dom::text_content(&sibling),
+                None => continue,
+            };
+            if !text.chars().any(char::is_alphanumeric) {
+                continue;
+            }
+            // Any text can precede other text, so plain content needs evidence of a caption, such as a
+            // colon or a `<dt>`.
+            let is_marked = text.ends_with(':')
+                || neighbour.is_some_and(|other| dom::is(other, "dt, th, td, label, [class*=label i]"));
+            let is_a_pair = depth == 0
+                && dom::parent(&branch)
+                    .is_some_and(|pair| pair.child_element_count() <= 2 && !dom::is(&pair, "body, main"));
+            let is_heading = neighbour.is_some_and(|other| dom::is(other, roles::HEADINGS));
+            let fits = (kind != Kind::Content || is_marked || is_a_pair) && !is_heading && !is_volatile(&text);
+            return if fits && text.chars().count() <= 60 { text } else { String::new() };
+        }
+        if dom::is(&branch, "tr, li, form, fieldset") {
+            break;
+        }
+    }
+    String::new()
+}
+
+/// Returns the caption that follows a number, as on a dashboard tile with "42" above "Open orders".
+fn caption_below(figure: &Element) -> Option<String> {
+    let pair =
+        figure.parent_element().filter(|pair| pair.child_element_count() == 2 && !dom::is(pair, "body, main, tr"))?;
+    let (own, caption) = (names::visible_text(figure), names::visible_text(&figure.next_element_sibling()?));
+    let is_a_figure = own.starts_with(|c: char| !c.is_alphabetic()) && dom::text_content(&pair).starts_with(&own);
+    (is_a_figure && !is_volatile(&caption) && caption.chars().count() <= 60).then_some(caption)
+}

@@ -1,0 +1,191 @@
+//! Infers hover steps. A hover is recorded only if it revealed the control that is used next, either through a `:hover`
+//! style rule or through a DOM change that followed the pointer's arrival.
+
+use js_sys::{Array, Date, Reflect};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{CssRuleList, CssStyleRule, Element, MutationRecord, Node};
+
+use crate::{dom, names, roles};
+
+/// A DOM change within this time after the pointer entered an element may have been caused by the hover.
+const REACTION_WINDOW_MS: f64 = 1200.0;
+const MAX_CHANGES: usize = 400;
+/// The largest gap between a menu and its trigger, in CSS pixels. `TALLEST_ROW` limits the height of a trigger or row.
+const WIDEST_GAP: f64 = 32.0;
+const TALLEST_ROW: f64 = 160.0;
+
+#[derive(Default)]
+pub struct Hovers {
+    /// The last element that the pointer entered since the previous step, and the time when it did.
+    over: Option<(Element, f64)>,
+    notes: Vec<DomChange>,
+}
+
+/// A change to the page since the last step.
+struct DomChange {
+    element: Element,
+    is_inserted: bool,
+    /// The element that the pointer had just entered. If `None`, the last step or the page itself caused the change.
+    over: Option<Element>,
+}
+
+impl Hovers {
+    pub fn entered(&mut self, element: Element) {
+        self.over = Some((element, Date::now()));
+    }
+
+    pub fn acted(&mut self) {
+        *self = Hovers::default();
+    }
+
+    pub fn changed(&mut self, changes: &Array) {
+        let over =
+            self.over.as_ref().filter(|(_, since)| Date::now() - since < REACTION_WINDOW_MS).map(|(over, _)| over);
+        let changes = changes.iter().take(10 * MAX_CHANGES).map(MutationRecord::unchecked_from_js);
+        for change in changes.filter(|change| change.type_() != "characterData").take(MAX_CHANGES / 4) {
+            let (added, is_inserted) = (change.added_nodes(), change.type_() == "childList");
+            let nodes: Vec<Node> = if is_inserted {
+                (0..added.length().min(8)).filter_map(|index| added.item(index)).collect()
+            } else {
+                change.target().into_iter().collect()
+            };
+            let elements = nodes.into_iter().filter_map(|node| node.dyn_into::<Element>().ok());
+            // Without a hover, an attribute change matters only if the element is visible after it.
+            let shown = elements.filter(|element| over.is_some() || is_inserted || dom::is_visible(element));
+            self.notes.extend(shown.map(|element| DomChange { element, is_inserted, over: over.cloned() }));
+        }
+        self.notes.drain(..self.notes.len().saturating_sub(MAX_CHANGES));
+    }
+
+    /// Returns the element that must be hovered over to reveal the control, and the element that the hover reveals.
+    pub fn cause(&self, control: &Element) -> Option<(Element, Element)> {
+        let lineage: Vec<Element> =
+            dom::self_and_ancestors(control).take_while(|outer| !dom::is(outer, "body")).collect();
+        let (near, shown) = by_style(&lineage).or_else(|| self.by_script(&lineage))?;
+        let has_words = |element: &Element| {
+            dom::is(element, roles::CONTROLS)
+                || dom::is(element, "img, svg, i")
+                || !dom::without(&shown, || names::visible_text(element)).is_empty()
+        };
+        let trigger =
+            dom::self_and_ancestors(&near).take(4).find(|outer| dom::is_visible(outer) && has_words(outer))?;
+        let trigger = roles::control_of(&trigger).unwrap_or(trigger);
+        (!dom::contains(&shown, &trigger) && !dom::is(&trigger, "html, body")).then_some((trigger, shown))
+    }
+
+    fn by_script(&self, lineage: &[Element]) -> Option<(Element, Element)> {
+        let notes: Vec<&DomChange> = self.notes.iter().filter(|note| lineage.contains(&note.element)).collect();
+        notes.iter().find_map(|note| {
+            let over = note.over.as_ref().filter(|over| over.is_connected())?;
+            let apart = lineage.iter().take_while(|outer| !dom::contains(outer, over)).count();
+            let (apart, common) = lineage.split_at(apart);
+            // A menu that a click opened may still be fading in as the pointer moves, but no hover caused it.
+            let was_shown = notes.iter().any(|other| {
+                other.over.is_none()
+                    && apart.contains(&other.element)
+                    && (other.is_inserted || dom::floats(&other.element))
+            });
+            if was_shown || apart.iter().any(|part| dom::is(part, "dialog, [role=dialog], [role=alertdialog], .modal"))
+            {
+                return None;
+            }
+            let trigger = dom::rect(&roles::control_of(over).unwrap_or_else(|| over.clone()));
+            let is_beside = |part: &&Element| {
+                let rect = dom::rect(part);
+                dom::floats(part)
+                    && trigger.height <= TALLEST_ROW
+                    && rect.gap(trigger) <= WIDEST_GAP
+                    && !rect.contains(trigger.centre())
+            };
+            let row = common.iter().take(3).find(|outer| dom::is(outer, "tr, li, [role=row]")).or(common.first());
+            let is_in_row = |row: &&Element| {
+                note.is_inserted && apart.contains(&note.element) && dom::rect(row).height <= TALLEST_ROW
+            };
+            match apart.iter().rev().find(is_beside) {
+                Some(menu) => Some((over.clone(), menu.clone())),
+                None => row.filter(is_in_row).map(|row| (row.clone(), note.element.clone())),
+            }
+        })
+    }
+}
+
+/// Finds the innermost element of `self_and_ancestors` that a `:hover` rule on another element reveals. Returns the element to
+/// hover over, and the revealed one.
+fn by_style(lineage: &[Element]) -> Option<(Element, Element)> {
+    let mut roots: Vec<Node> = lineage.iter().map(|element| element.get_root_node()).collect();
+    roots.dedup();
+    let mut selectors = Vec::new();
+    for root in &roots {
+        let sheets =
+            ["styleSheets", "adoptedStyleSheets"].map(|name| Reflect::get(root, &name.into()).unwrap_or_default());
+        // A cross-origin style sheet cannot be read, so no hover is recorded for it. Replay then tries
+        // a hover by itself.
+        sheets
+            .iter()
+            .filter(|sheets| sheets.is_object())
+            .flat_map(|sheets| Array::from(sheets).to_vec())
+            .for_each(|sheet| selectors.extend(showing_selectors(&sheet)));
+    }
+    let needs_hover = |element: &&Element| {
+        selectors.iter().any(|css| dom::is(element, css) && !dom::is(element, &css.replace(":hover", ":not(*)")))
+    };
+    let shown = lineage.iter().find(needs_hover)?;
+    let label =
+        dom::earlier_siblings(shown).find(dom::is_visible).filter(|_| dom::floats(shown) || dom::is(shown, "ul"));
+    let row = || dom::self_and_ancestors(shown).skip(1).take(3).find(|outer| dom::is(outer, "tr, [role=row]"));
+    Some((label.or_else(row).or_else(|| dom::parent(shown))?, shown.clone()))
+}
+
+thread_local! {
+    /// Caches for each style sheet an array of its rule count followed by its revealing `:hover` selectors. Large
+    /// sheets are too slow to read on every click.
+    static READ: js_sys::WeakMap = js_sys::WeakMap::new();
+}
+
+fn showing_selectors(sheet: &JsValue) -> Vec<String> {
+    let Some(rules) = rules_of(sheet) else { return Vec::new() };
+    let known = READ.with(|read| read.get(sheet.unchecked_ref())).dyn_into::<Array>().ok();
+    let known = known.filter(|known| known.get(0) == rules.length()).unwrap_or_else(|| {
+        let found = Array::of1(&rules.length().into());
+        collect(&rules, None, &found, 0);
+        READ.with(|read| read.set(sheet.unchecked_ref(), &found));
+        found
+    });
+    known.iter().filter_map(|selector| selector.as_string()).collect()
+}
+
+/// `outer` is the selector that these rules are nested in.
+fn collect(rules: &CssRuleList, outer: Option<&str>, found: &Array, depth: usize) {
+    for rule in (0..rules.length()).filter_map(|index| rules.get(index)) {
+        let own = Reflect::get(&rule, &"selectorText".into()).ok().and_then(|own| own.as_string());
+        let css = match (own, outer) {
+            (Some(own), Some(outer)) => Some(own.replace('&', &format!(":is({outer})"))),
+            (own, outer) => own.or(outer.map(str::to_owned)),
+        };
+        // If `:hover` is in the selector's last compound, the rule only restyles the hovered element itself.
+        let acts_on_another = |css: &&String| {
+            css.split(',').any(|part| part.rsplit_once(":hover").is_some_and(|(_, rest)| rest.contains(' ')))
+        };
+        let style = Reflect::get(&rule, &"style".into()).is_ok_and(|style| style.is_object());
+        if let Some(css) = css.as_ref().filter(acts_on_another).filter(|_| style && shows(rule.unchecked_ref())) {
+            found.push(&css.into());
+        }
+        let imported = || rules_of(&Reflect::get(&rule, &"styleSheet".into()).ok()?);
+        if let Some(inner) = rules_of(&rule).or_else(imported).filter(|_| depth < 8) {
+            collect(&inner, css.as_deref(), found, depth + 1);
+        }
+    }
+}
+
+fn rules_of(holder: &JsValue) -> Option<CssRuleList> {
+    Reflect::get(holder, &"cssRules".into()).ok().filter(JsValue::is_object).map(JsCast::unchecked_into)
+}
+
+fn shows(rule: &CssStyleRule) -> bool {
+    ["display", "visibility", "max-height", "pointer-events", "left"].iter().any(|property| {
+        !matches!(
+            rule.style().get_property_value(property).unwrap_or_default().as_str(),
+            "" | "none" | "hidden" | "0px"
+        )
+    })
+}

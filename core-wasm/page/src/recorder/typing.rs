@@ -1,0 +1,132 @@
+//! Records typing and key presses. Input masks and editors handle keys themselves and change their content without an
+//! `input` event, so a field is also read shortly after each key.
+
+use surefoot_core::probe::Entry;
+use surefoot_core::recording::Gesture;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, KeyboardEvent};
+
+use super::keys::Key;
+use super::state::{Edit, Recorder};
+use super::{keys, later};
+use crate::{dom, fields, roles};
+
+impl Recorder {
+    pub(super) fn key_down(&mut self, event: &Event, origin: Element) {
+        let event: &KeyboardEvent = event.unchecked_ref();
+        self.typing.leave();
+        self.typing.key_down = Some(false);
+        let target = Some(&origin).filter(|origin| !dom::is(origin, "html, body") || roles::is_editor(origin));
+        match keys::interpret(event, &origin) {
+            Key::Nothing => {}
+            Key::Edits { character, is_deleting } => self.watch(&origin, character, is_deleting),
+            Key::Scrolls => self.expect_scroll(event, origin),
+            Key::Press(key) => self.report(Gesture::Press(key), target),
+            Key::Walk(key) => self.report(Gesture::Walk(key), target),
+            Key::Choose(option) => self.report(Gesture::Choose, Some(&option)),
+            Key::PressUnlessItEdits(key) => {
+                self.typing.held_key = Some(self.observe(Gesture::Press(key), target));
+                if roles::is_editor(&origin) {
+                    self.watch(&origin, None, false);
+                }
+                // Wait long enough for an edit, which happens in the key event's own task, but not for
+                // a form's response.
+                later(10, Recorder::flush_typing);
+            }
+        }
+    }
+
+    pub(super) fn key_up(&mut self, _: &Event, _: Element) {
+        self.flush_typing();
+        (self.typing.key_down, self.typing.is_pressed) = (None, false);
+    }
+
+    pub(super) fn before_input(&mut self, _: &Event, origin: Element) {
+        if self.typing.edit.is_none() && !self.typing.is_pressed {
+            self.watch(&origin, None, true);
+        }
+    }
+
+    pub(super) fn input(&mut self, _: &Event, origin: Element) {
+        if fields::takes_files(&origin) {
+            return self.chose_files(&origin);
+        }
+        let Some(field) = field_of(&origin).filter(|field| !(self.typing.is_pressed && roles::is_editor(field))) else {
+            return;
+        };
+        let value = fields::value(&field).unwrap_or_default();
+        self.typing.held_key = None;
+        if let Some(edit) = self.typing.edit.as_mut().filter(|edit| edit.field == field) {
+            edit.character = None;
+            // A formatting command fires `input` without changing the text, and is not typing.
+            if std::mem::replace(&mut edit.value, value.clone()) == value && roles::is_editor(&field) {
+                return;
+            }
+        }
+        self.filled(&field, value);
+    }
+
+    /// Reports a submit only if it came from a key that has no step, such as Go on an on-screen keyboard. A click or
+    /// key with a step needs no other, and a script that submits will do so again in replay.
+    pub(super) fn submit(&mut self, _: &Event, form: Element) {
+        self.flush_typing();
+        if self.typing.key_down == Some(false) {
+            self.report(Gesture::Submit, Some(&form));
+        }
+    }
+
+    /// Reports what the last key turned out to do.
+    pub(super) fn flush_typing(&mut self) {
+        let edit = self.typing.edit.as_mut().filter(|edit| edit.field.is_connected());
+        let changed = edit.and_then(|edit| {
+            let value = fields::value(&edit.field).filter(|value| *value != edit.value)?;
+            edit.value = value.clone();
+            Some((edit.field.clone(), edit.character.take(), edit.is_deleting, value))
+        });
+        match changed {
+            // The page emptied the field, as when a comma creates a tag or Enter sends a chat message.
+            Some((field, character, false, value)) if value.is_empty() => {
+                self.emit_non_step(Gesture::Taken, Some(&field));
+                if let Some(character) = character.filter(|_| !fields::is_secret(&field)) {
+                    self.report(Gesture::Press(character), Some(&field));
+                }
+            }
+            Some((field, .., value)) => {
+                self.typing.held_key = None;
+                self.filled(&field, value);
+            }
+            None => {}
+        }
+        if let Some(observation) = self.typing.held_key.take() {
+            self.send(observation);
+        }
+    }
+
+    fn watch(&mut self, origin: &Element, character: Option<String>, is_deleting: bool) {
+        let Some(field) = field_of(origin).filter(|field| fields::entry(field) == Some(Entry::Keys)) else { return };
+        let value = fields::value(&field).unwrap_or_default();
+        if roles::is_editor(&field) && self.typing.base.as_ref().is_none_or(|(editor, _)| *editor != field) {
+            self.typing.base = Some((field.clone(), value.clone()));
+        }
+        self.typing.edit = Some(Edit { field, value, character, is_deleting });
+        later(30, Recorder::flush_typing);
+    }
+
+    fn filled(&mut self, field: &Element, value: String) {
+        // Record only the appended text, because retyping everything would lose the formatting of the existing content.
+        let base = self.typing.base.as_ref().filter(|(editor, base)| editor == field && !base.is_empty());
+        let added = base.and_then(|(_, base)| value.strip_prefix(base)).filter(|added| !added.is_empty());
+        let gesture = match added {
+            _ if fields::entry(field) == Some(Entry::List) => Gesture::Select(fields::chosen(field)),
+            _ if !value.is_empty() && fields::is_secret(field) => Gesture::FillSecret(self.options.trace(&value)),
+            Some(added) => Gesture::Append(added.to_owned()),
+            None => Gesture::Fill(value),
+        };
+        self.report(gesture, Some(field));
+        self.watch_field(field);
+    }
+}
+
+fn field_of(origin: &Element) -> Option<Element> {
+    dom::self_and_ancestors(origin).find(|outer| fields::entry(outer).is_some())
+}

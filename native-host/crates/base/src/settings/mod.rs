@@ -1,0 +1,187 @@
+//! Loads settings from the environment, or else from `surefoot.toml`. The command line overrides both.
+
+mod agent;
+pub mod file;
+mod fleet;
+mod models;
+mod parse;
+mod screen;
+mod source;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use surefoot_core::fingerprint::DEFAULT_THRESHOLD;
+use surefoot_core::flow::Viewport;
+use url::Url;
+
+pub use agent::{AgentSettings, Replies, parse_steps};
+pub use fleet::{Private, Storage, StorageLocation, Webhook, WebhookTrigger, parse_age, parse_label, parse_web_url};
+pub use models::{AnswerFormat, ModelPurpose, ModelSettings, Provider};
+pub use parse::{
+    parse_dollars, parse_duration, parse_jobs, parse_locale, parse_names, parse_pause, parse_threshold, parse_url,
+    parse_viewport,
+};
+pub use screen::{Address, ScreenChoice, parse_screen};
+
+use crate::files;
+use crate::outcome::Failure;
+use parse::{parse_languages, parse_switch};
+use source::Source;
+
+pub const FILE_NAME: &str = "surefoot.toml";
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where all stored state lives.
+    pub home: PathBuf,
+    /// The settings files that were read, highest priority first.
+    pub files: Vec<PathBuf>,
+    /// The folder of the nearest `surefoot.toml`, or else the working directory.
+    pub root: PathBuf,
+    /// Where the side panel saves flows.
+    pub flows: PathBuf,
+    pub browser: Option<PathBuf>,
+    pub base_url: Option<Url>,
+    /// The timeout of each step.
+    pub timeout: Duration,
+    /// The pause before each step.
+    pub slow_mo: Duration,
+    /// `viewport`, `locale` and `timezone` override the flow's own values.
+    pub viewport: Option<Viewport>,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
+    /// Overrides the flow's own screen.
+    pub screen: Option<ScreenChoice>,
+    /// The pause after each keystroke on a pixel-only screen, such as a remote desktop.
+    pub key_delay: Duration,
+    pub ocr_program: Option<PathBuf>,
+    pub ocr_language: String,
+    /// Whether to capture a tab from the desktop when the browser is not allowed to take screenshots.
+    pub desktop_capture: bool,
+    /// CSS selectors of controls that close a banner or a widget, for all flows.
+    pub dismiss: Vec<String>,
+    pub jobs: usize,
+    pub screenshots: Screenshots,
+    pub test_id_attributes: Vec<String>,
+    /// The confidence that a heal needs.
+    pub threshold: f64,
+    /// Whether to use the embedding model, if it has been downloaded.
+    pub embeddings: bool,
+    /// Where local models are kept.
+    pub models_folder: PathBuf,
+    /// `text` and `vision` are `None` unless the user named a model for them.
+    pub text: Option<ModelSettings>,
+    pub vision: Option<ModelSettings>,
+    pub agent: AgentSettings,
+    /// The most that one command may spend on models, in US dollars.
+    pub spend_cap: f64,
+    pub storage: Storage,
+    pub webhook: Webhook,
+    /// The interval between a worker's heartbeats.
+    pub heartbeat: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Screenshots {
+    All,
+    Failures,
+    Off,
+}
+
+impl Settings {
+    /// Reads the nearest `surefoot.toml` from the working directory up, and then the one in the home.
+    pub fn load() -> Result<Settings, Failure> {
+        let home = home()?;
+        let here = env::current_dir().unwrap_or_default();
+        let project = here.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file());
+        let root = project.as_deref().and_then(Path::parent).unwrap_or(&here).to_owned();
+        let mut files: Vec<PathBuf> =
+            project.into_iter().chain(Some(home.join(FILE_NAME)).filter(|file| file.is_file())).collect();
+        files.dedup();
+
+        tracing::debug!(?files, home = %home.display(), "reading the settings");
+        let mut source = Source::read(&files)?;
+        let default_test_ids =
+            || ["data-testid", "data-cy", "data-test", "data-test-id", "data-qa"].map(String::from).to_vec();
+        let settings = Settings {
+            flows: source.path("flows").unwrap_or_else(|| home.join("flows")),
+            browser: source.path("browser"),
+            base_url: source.get("base_url", parse_url)?,
+            timeout: source.get("timeout", parse_duration)?.unwrap_or(Duration::from_secs(15)),
+            slow_mo: source.get("slow_mo", parse_pause)?.unwrap_or_default(),
+            viewport: source.get("viewport", parse_viewport)?,
+            locale: source.get("locale", parse_locale)?,
+            timezone: source.get("timezone", |text| Ok(text.to_owned()))?,
+            screen: source.get("screen", parse_screen)?,
+            key_delay: source.get("key_delay", parse_pause)?.unwrap_or(Duration::from_millis(20)),
+            ocr_program: source.path("ocr.program"),
+            ocr_language: source.get("ocr.language", parse_languages)?.unwrap_or_else(|| "eng".to_owned()),
+            desktop_capture: source.get("desktop_capture", parse_switch)?.unwrap_or(false),
+            dismiss: source.get("dismiss", |text| Ok(text.lines().map(str::to_owned).collect()))?.unwrap_or_default(),
+            jobs: source.get("jobs", parse_jobs)?.unwrap_or(1),
+            screenshots: source.get("screenshots", parse_screenshots)?.unwrap_or(Screenshots::All),
+            test_id_attributes: source.get("test_id_attributes", parse_names)?.unwrap_or_else(default_test_ids),
+            threshold: source.get("heal.threshold", parse_threshold)?.unwrap_or(DEFAULT_THRESHOLD),
+            embeddings: source.get("heal.embeddings", parse_switch)?.unwrap_or(true),
+            models_folder: source.path("models.folder").unwrap_or_else(|| home.join("models")),
+            spend_cap: source.get("models.spend_cap", parse_dollars)?.unwrap_or(1.0),
+            text: ModelSettings::read(&mut source, ModelPurpose::Text)?.if_named(),
+            vision: ModelSettings::read(&mut source, ModelPurpose::Vision)?.if_named(),
+            agent: AgentSettings::read(&mut source)?,
+            storage: Storage::read(&mut source)?,
+            webhook: Webhook::read(&mut source)?,
+            heartbeat: source.get("queue.heartbeat", fleet::parse_heartbeat)?.unwrap_or(Duration::from_secs(5)),
+            home,
+            root,
+            files,
+        };
+        source.refuse_unknown_keys()?;
+        Ok(settings)
+    }
+
+    /// Returns the root folder within which a flow in `folder` may read and write. A flow in the flows folder is
+    /// confined to that folder unless it is also inside a project, because a working directory without a
+    /// `surefoot.toml` could be anywhere.
+    pub fn root_of(&self, folder: &Path) -> &Path {
+        let folder = files::real_path(folder);
+        let is_in = |outer: &Path| folder.starts_with(files::real_path(outer));
+        let is_a_project = self.root != self.home && self.root.join(FILE_NAME).is_file();
+        if is_in(&self.flows) && !(is_a_project && is_in(&self.root)) { &self.flows } else { &self.root }
+    }
+
+    /// Turns off healing by hosted models. The agent keeps its model, even if it inherited that from a healing model.
+    pub fn drop_healing_models(&mut self) {
+        self.agent.executor = self.executor();
+        (self.text, self.vision) = (None, None);
+    }
+
+    /// Returns the settings of the agent's executor. If it has neither a model nor a URL of its own, it inherits the
+    /// vision model, or else the text model.
+    pub fn executor(&self) -> ModelSettings {
+        let own = self.agent.executor.clone();
+        match self.vision.clone().or(self.text.clone()) {
+            Some(ModelSettings { model, provider, url, .. }) if own.model.is_empty() && own.url.is_none() => {
+                ModelSettings { model, provider, url, ..own }
+            }
+            _ => own,
+        }
+    }
+}
+
+/// `SUREFOOT_HOME`, or else the user's local data folder.
+pub fn home() -> Result<PathBuf, Failure> {
+    let chosen = env::var_os("SUREFOOT_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let home = chosen.or_else(|| Some(dirs::data_local_dir()?.join("surefoot")));
+    home.and_then(|home| std::path::absolute(home).ok()).ok_or_else(|| {
+        Failure::environment("This user has no home folder.").with_remedy("Set SUREFOOT_HOME to a writable folder.")
+    })
+}
+
+pub fn parse_screenshots(text: &str) -> Result<Screenshots, String> {
+    clap::ValueEnum::from_str(text, true).map_err(|_| "give all, failures or off".to_owned())
+}

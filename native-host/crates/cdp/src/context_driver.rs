@@ -1,0 +1,151 @@
+//! The driver trait for the tabs of one run or recording.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+use surefoot_base::files::real_path;
+use surefoot_base::threads::lock;
+use surefoot_core::traffic::Request;
+use surefoot_driver::{
+    BrowserError, ContextDriver, DialogHandler, Download, Emulation, Exchange, Held, PageErrors, Recorder, SignIn, Tab,
+    Tabs,
+};
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::time::Instant;
+
+use crate::connection::Connection;
+use crate::context::{Context, Scope};
+use crate::log::Log;
+use crate::recorder::CdpRecorder;
+use crate::tab::CdpTab;
+use crate::{runtime, storage};
+
+const TIME_TO_DISPOSE: Duration = Duration::from_secs(5);
+
+struct CdpTabs {
+    context: Arc<Context>,
+    first: Arc<CdpTab>,
+    first_handle: Tab,
+}
+
+/// Takes over the user's tab, which the extension has attached the connection to.
+pub async fn adopt(connection: Connection) -> Result<Tabs, BrowserError> {
+    let context = Context::new(connection, Scope::Relayed);
+    let first = context.add_tab(None, &Value::Null);
+    first.read_first_document().await?;
+    Ok(tabs_of(context, first))
+}
+
+pub fn tabs_of(context: Arc<Context>, first: Arc<CdpTab>) -> Tabs {
+    Tabs::new(CdpTabs { context, first_handle: first.handle(), first })
+}
+
+impl CdpTabs {
+    fn with_log<T: Default>(&self, read: impl FnOnce(&mut Log) -> T) -> T {
+        lock(&self.context.options.log).as_mut().map(read).unwrap_or_default()
+    }
+}
+
+#[async_trait]
+impl ContextDriver for CdpTabs {
+    fn first(&self) -> &Tab {
+        &self.first_handle
+    }
+
+    fn all(&self) -> Vec<Tab> {
+        self.context.tabs().iter().map(CdpTab::handle).collect()
+    }
+
+    fn counts(&self) -> (usize, usize) {
+        let opened = self.context.opened.borrow();
+        (opened.tabs.len(), opened.downloads.len())
+    }
+
+    async fn open(&self) -> Result<Tab, BrowserError> {
+        Ok(self.context.create_tab(json!({})).await?.handle())
+    }
+
+    async fn wait_for_tab(&self, index: usize, deadline: Instant) -> Option<Tab> {
+        let tab = self.context.wait(deadline, |opened| opened.tabs.get(index).cloned()).await?;
+        // This fails for a tab that has closed again, which still counts as opened.
+        let _ = tab.read_first_document().await;
+        Some(tab.handle())
+    }
+
+    async fn wait_for_download(&self, index: usize, deadline: Instant) -> Option<Download> {
+        self.context.wait(deadline, |opened| opened.downloads.get(index)?.1.is_complete).await;
+        self.context.opened.borrow().downloads.get(index).map(|(_, download)| download.clone())
+    }
+
+    async fn emulate(&self, emulation: Emulation) -> Result<bool, BrowserError> {
+        let options = &self.context.options;
+        *lock(&options.emulation) = emulation.clone();
+        if !options.capabilities().emulation {
+            return Ok(true);
+        }
+        options.emulate_region(&self.context.connection, &self.first.session);
+        if let Some(viewport) = &emulation.viewport {
+            self.first.send_viewport(viewport).await?;
+        }
+        let Some(timezone) = emulation.timezone else { return Ok(true) };
+        match self.first.call("Emulation.setTimezoneOverride", json!({ "timezoneId": timezone })).await {
+            Err(BrowserError::Refused { message, .. }) => Ok(!message.starts_with("Invalid")),
+            other => other.map(|_| true),
+        }
+    }
+
+    fn confine_to(&self, folders: &[&Path]) {
+        *lock(&self.context.options.folders) = Some(folders.iter().map(|folder| real_path(folder)).collect());
+    }
+
+    fn answer_dialogs(&self, handler: DialogHandler) {
+        *lock(&self.context.options.dialog_handler) = Some(handler);
+    }
+
+    fn set_holder(&self, holder: Option<UnboundedSender<Held>>) {
+        *lock(&self.context.options.holder) = holder;
+        for tab in self.context.tabs() {
+            tab.sessions().iter().for_each(|session| tab.update_interception(session));
+        }
+    }
+
+    fn start_log(&self, keeps_traffic: bool) {
+        *lock(&self.context.options.log) = Some(Log::new(keeps_traffic));
+        self.first.sessions().iter().for_each(|session| runtime::enable(&self.context.connection, session));
+    }
+
+    fn take_errors(&self) -> PageErrors {
+        self.with_log(|log| std::mem::take(&mut log.errors))
+    }
+
+    fn read_requests(&self, read: &mut dyn FnMut(&[Request])) {
+        self.with_log(|log| read(log.requests.all()));
+    }
+
+    fn take_traffic(&self) -> Vec<Exchange> {
+        self.with_log(Log::take_traffic)
+    }
+
+    async fn restore(&self, sign_in: &SignIn) -> Result<(), BrowserError> {
+        storage::restore(&self.context, &self.first, sign_in).await
+    }
+
+    async fn sign_in(&self) -> Result<SignIn, BrowserError> {
+        storage::read(&self.context, &self.first).await
+    }
+
+    fn start_recording(&self, test_id_attributes: &[String]) -> Box<dyn Recorder> {
+        Box::new(CdpRecorder::start(&self.context, &self.first, test_id_attributes))
+    }
+
+    async fn dispose(&self) {
+        let Context { connection, id: Some(id), download_folder: Some(folder), .. } = &*self.context else { return };
+        // The run is over, so it no longer matters if the browser has gone.
+        let params = json!({ "browserContextId": id });
+        let _ = connection.call(&None, "Target.disposeBrowserContext", params, TIME_TO_DISPOSE).await;
+        let _ = tokio::fs::remove_dir_all(folder).await;
+    }
+}

@@ -1,0 +1,60 @@
+//! Finding an installed Chrome, Chromium or Edge.
+
+use std::path::{Path, PathBuf};
+
+use surefoot_base::outcome::Failure;
+
+/// Looked for on the PATH, in this order.
+const NAMES: [&str; 8] = [
+    "chrome",
+    "chrome-browser",
+    "google-chrome-stable",
+    "chromium",
+    "chromium-browser",
+    "msedge",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+];
+
+/// Where installers put a browser without adding it to the PATH.
+const INSTALLED: &[&str] = if cfg!(windows) {
+    &[r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe"]
+} else if cfg!(target_os = "macos") {
+    &[
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+        "/Applications/Chromium.app/Contents/MacOS/Chromium",
+        "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    ]
+} else {
+    &["/opt/chromium.org/chromium", "/opt/google/chrome/chrome"]
+};
+
+/// `chosen` is the name or the path in the settings.
+pub fn find_browser(chosen: Option<&Path>) -> Result<PathBuf, Failure> {
+    let remedy =
+        "Install Chrome, Chromium or Edge, or give its path in SUREFOOT_BROWSER or as `browser` in surefoot.toml.";
+    match chosen {
+        Some(program) => which::which(program).map_err(|_| format!("The browser {} was not found.", program.display())),
+        None => detect().ok_or_else(|| "No browser was found.".to_owned()),
+    }
+    .map_err(|message| Failure::environment(message).with_remedy(remedy))
+}
+
+fn detect() -> Option<PathBuf> {
+    let named = std::env::var_os("CHROME").map(PathBuf::from);
+    let on_the_path = NAMES.iter().filter_map(|name| which::which(name).ok());
+    let installed = registered().into_iter().chain(INSTALLED.iter().map(PathBuf::from));
+    named.into_iter().chain(on_the_path).chain(installed).find(|program| program.is_file())
+}
+
+#[cfg(windows)]
+fn registered() -> Option<PathBuf> {
+    use windows_registry::{CURRENT_USER, LOCAL_MACHINE};
+    let key = r"SOFTWARE\Microsoft\Windows\CurrentVersion\App Paths\chrome.exe";
+    [LOCAL_MACHINE, CURRENT_USER].iter().find_map(|root| root.open(key).ok()?.get_string("").ok()).map(PathBuf::from)
+}
+
+#[cfg(not(windows))]
+fn registered() -> Option<PathBuf> {
+    None
+}

@@ -1,0 +1,11 @@
+//! Whole pieces of work, from files to results: runs, suites, recordings, reports and reviews.
+
+pub mod browsers;
+pub mod draft;
+pub mod locate;
+pub mod record;
+pub mod report;
+pub mod result_summary;
+pub mod review;
+pub mod runs;
+pub mod suite;

@@ -1,0 +1,115 @@
+//! The options of a run. They are declared once, for `run`, `learn`, `queue add`, `schedule add` and the HTTP API.
+//! Jobs and schedules store them, so their serialized form must stay stable.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::{self, Screenshots, Settings};
+
+/// How a flow is run. What is left out comes from the settings where it is queued, and then from the worker's.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, clap::Args)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[schemars(rename = "Options")]
+pub struct RunOptions {
+    /// Run against this address instead of the one in the flow
+    #[arg(long, value_name = "URL", value_parser = checked(settings::parse_url))]
+    pub base_url: Option<String>,
+    /// How long each step may wait [default: 15s]
+    #[arg(long, value_name = "TIME", value_parser = checked(settings::parse_duration))]
+    pub timeout: Option<String>,
+    /// The page's size instead of the flow's, such as 1920x1080
+    #[arg(long, value_name = "WxH", value_parser = checked(settings::parse_viewport))]
+    pub viewport: Option<String>,
+    /// The language and region instead of the flow's, such as de-CH
+    #[arg(long, value_name = "TAG", value_parser = checked(settings::parse_locale))]
+    pub locale: Option<String>,
+    /// The time zone that pages see instead of the flow's, such as Europe/Zurich
+    #[arg(long = "page-timezone", id = "page_timezone", value_name = "ZONE")]
+    pub timezone: Option<String>,
+    /// Where pixel targets are, instead of the flow's: desktop, vnc://HOST:PORT, or a web client's URL
+    #[arg(long, value_name = "WHERE", value_parser = checked(settings::parse_screen))]
+    pub screen: Option<String>,
+    /// The confidence that a heal needs, from 0 to 1 [default: 0.7]
+    #[arg(long, value_name = "N", value_parser = settings::parse_threshold)]
+    pub threshold: Option<f64>,
+    /// Which steps get a screenshot [default: all]
+    #[arg(long, value_name = "WHICH", ignore_case = true)]
+    pub screenshots: Option<Screenshots>,
+    /// CSS selectors of controls that close a banner
+    #[arg(skip)]
+    pub dismiss: Option<Vec<String>>,
+    #[arg(skip)]
+    pub test_id_attributes: Option<Vec<String>>,
+    /// Fail the run if a step heals
+    #[arg(long)]
+    pub strict: bool,
+    /// Use recorded selectors only
+    #[arg(long)]
+    pub no_heal: bool,
+    /// Keep the requests too, as HAR without credentials
+    #[arg(skip)]
+    pub trace: bool,
+    /// Show the browser
+    #[arg(long)]
+    pub headed: bool,
+}
+
+impl RunOptions {
+    pub fn apply(&self, to: &mut Settings) -> Result<(), Failure> {
+        to.base_url = parse_option("base URL", &self.base_url, settings::parse_url)?.or(to.base_url.take());
+        to.timeout = parse_option("timeout", &self.timeout, settings::parse_duration)?.unwrap_or(to.timeout);
+        to.viewport = parse_option("viewport", &self.viewport, settings::parse_viewport)?.or(to.viewport);
+        to.locale = parse_option("locale", &self.locale, settings::parse_locale)?.or(to.locale.take());
+        to.timezone = self.timezone.clone().or(to.timezone.take());
+        to.screen = parse_option("screen", &self.screen, settings::parse_screen)?.or(to.screen.take());
+        let threshold = self.threshold.map(|number| number.to_string());
+        to.threshold = parse_option("threshold", &threshold, settings::parse_threshold)?.unwrap_or(to.threshold);
+        to.screenshots = self.screenshots.unwrap_or(to.screenshots);
+        self.dismiss.iter().for_each(|dismiss| to.dismiss.clone_from(dismiss));
+        self.test_id_attributes.iter().for_each(|names| to.test_id_attributes.clone_from(names));
+        if self.no_heal {
+            to.drop_healing_models();
+        }
+        Ok(())
+    }
+
+    /// Returns these options with the gaps filled from `settings`, so that a worker runs the flow as this machine
+    /// would.
+    pub fn completed(&self, settings: &Settings) -> Result<RunOptions, Failure> {
+        let mut all = settings.clone();
+        self.apply(&mut all)?;
+        Ok(RunOptions {
+            base_url: all.base_url.map(String::from),
+            timeout: Some(humantime::format_duration(all.timeout).to_string()),
+            viewport: all.viewport.map(|viewport| format!("{}x{}", viewport.width, viewport.height)),
+            locale: all.locale,
+            timezone: all.timezone,
+            screen: all.screen.map(|screen| screen.to_string()),
+            threshold: Some(all.threshold),
+            screenshots: Some(all.screenshots),
+            dismiss: Some(all.dismiss),
+            test_id_attributes: Some(all.test_id_attributes),
+            ..*self
+        })
+    }
+}
+
+/// Parses an option's text. `what` names the option in the error.
+pub fn parse_option<T>(
+    what: &str,
+    text: &Option<String>,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<Option<T>, Failure> {
+    let parse = |text: &String| {
+        let shown = surefoot_core::words::clip(text.clone(), 200);
+        parse(text.trim()).map_err(|remedy| Failure::usage(format!("The {what} is \"{shown}\": {remedy}.")))
+    };
+    text.as_ref().map(parse).transpose()
+}
+
+/// A parser for a flag that refuses a wrong value at once, and keeps a right one as text.
+fn checked<T: 'static>(
+    parse: fn(&str) -> Result<T, String>,
+) -> impl Fn(&str) -> Result<String, String> + Clone + Send + Sync + 'static {
+    move |text| parse(text).map(|_| text.to_owned())
+}

@@ -1,0 +1,58 @@
+//! Opens the screen that a flow acts on. A screen has only one pointer, so a file lock allows one run at a time.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use surefoot_base::outcome::Failure;
+use surefoot_base::settings::{ScreenChoice, Settings};
+use surefoot_core::flow::Flow;
+use surefoot_desktop::{Address, Screen, unusable};
+use surefoot_driver::{LoadError, Tabs};
+use tokio::time::Instant;
+use url::Url;
+
+/// Waits until the screen is free and opens it. Other runs wait until the returned lock file is dropped.
+pub async fn prepare(
+    choice: Option<&ScreenChoice>,
+    flow: &Flow,
+    tabs: Option<&Tabs>,
+    settings: &Settings,
+) -> Result<(Option<File>, Option<Arc<Screen>>), Failure> {
+    match (choice, tabs) {
+        (Some(ScreenChoice::Direct(address)), _) => {
+            let display = std::env::var("DISPLAY").ok().filter(|_| *address == Address::Desktop).unwrap_or_default();
+            let turn = lock_screen(&settings.home, &format!("{address}{display}")).await;
+            Ok((turn, Some(Arc::new(open(address, flow.screen_secret.as_deref()).await?))))
+        }
+        (Some(ScreenChoice::Page(url)), Some(tabs)) => {
+            let turn = lock_screen(&settings.home, &url[url::Position::BeforeHost..url::Position::AfterPath]).await;
+            open_web_client(tabs, url, settings.timeout).await.map(|()| (turn, None))
+        }
+        _ => Ok((None, None)),
+    }
+}
+
+pub async fn open(address: &Address, secret: Option<&str>) -> Result<Screen, Failure> {
+    Screen::open(address, secret.unwrap_or("VNC_PASSWORD")).await
+}
+
+async fn lock_screen(home: &Path, screen: &str) -> Option<File> {
+    let name: String =
+        screen.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' }).take(100).collect();
+    let file = File::create(home.join(format!("{name}.lock"))).ok()?;
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    Some(file)
+}
+
+async fn open_web_client(tabs: &Tabs, url: &Url, timeout: Duration) -> Result<(), Failure> {
+    let (tab, mark) = (tabs.first(), tabs.first().mark());
+    if let Some(LoadError { reason, .. }) = tab.navigate(url.as_str()).await? {
+        return Err(unusable(&format!("is disconnected: its page could not be opened ({reason})")));
+    }
+    tab.wait_for_navigation(&mark, Instant::now() + timeout).await?;
+    Ok(())
+}
