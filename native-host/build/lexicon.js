@@ -1,4 +1,4 @@
-// Boils WordNet down to the table that core-wasm/src/matching/lexicon.rs reads.
+// Reduces WordNet to the table that the matcher's lexicon.rs reads.
 // Usage: node lexicon.js WORK_FOLDER OUT_FILE
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -126,11 +126,11 @@ export async function growth(t, { share, only }) {
   const part = (name, run) => (!only || only === name ? run(t, share) : []);
   return [
     table(
-      ["Work", "Seconds", "To a tenth of it", "The host's peak, MB"],
+      ["Work", "Seconds", "Ratio to a tenth of the size", "The host's peak, MB"],
       [...(await part("steps", steps)), ...(await part("elements", elements))],
     ),
     table(
-      ["A click among 5,000 elements, on", "Alone, ms", "Recording adds, ms", "With no rest before the press, ms"],
+      ["A click among 5,000 elements, on", "Alone, ms", "Recording adds, ms", "Adds with no hover first, ms"],
       await part("recording", recording),
     ),
   ].join("\n\n");

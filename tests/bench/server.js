@@ -85,9 +85,14 @@ export async function server(t, { share, only }) {
     await own.kill();
   }
   return [
-    table([`With ${runs} runs in`, "Request", "Median, ms", "Slowest, ms", "To a stored answer"], pages),
+    table([`With ${runs} runs in`, "Request", "Median, ms", "Slowest, ms", "Ratio to a stored answer"], pages),
     table(
-      ["Idle server on", "After its start, MB", "After those requests and 10 jobs, MB", "To an empty Node server"],
+      [
+        "Idle server on",
+        "After its start, MB",
+        "After those requests and 10 jobs, MB",
+        "Ratio to an empty Node server",
+      ],
       memory,
     ),
   ].join("\n\n");

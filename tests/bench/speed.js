@@ -88,5 +88,5 @@ export async function speed(t) {
       rows.push([layout, elements, heals[0].rung, ours, Math.round(theirs), (ours / theirs).toFixed(2)]);
     }
   }
-  return table(["Target", "Elements", "Rung", "Heal, ms", "Playwright's look, ms", "Ratio"], rows);
+  return table(["Target", "Elements", "Rung", "Heal, ms", "Playwright's search, ms", "Ratio"], rows);
 }

@@ -7,7 +7,7 @@ import { on, redirect } from "./support/contrast.js";
 import { record, startRecording } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
 import { sqlite } from "./support/sqlite.js";
-import { project } from "./support/surefoot.js";
+import { css, project } from "./support/surefoot.js";
 
 const PASSWORD = "made-up/Pw7 ü&more";
 const env = { SUREFOOT_SECRET_PW: PASSWORD };
@@ -38,6 +38,27 @@ test("a secret is typed only on its own origin, which follows the base URL and m
 
   assert.equal((await work.learn(site, [typesIt], {}, "sso.flow.json", env)).steps[1].origin, site.otherUrl);
   assert.equal((await work.run(["sso.flow.json", "--strict"], env)).code, 0);
+});
+
+test("a secret is not typed into a canvas on another origin, which a plain text may be", async (t) => {
+  const canvas = `<canvas></canvas><script>
+    Object.assign(document.querySelector("canvas").getContext("2d"), { font: "16px sans-serif" }).fillText("Password", 40, 40);
+    onkeypress = () => log(location.host);
+  </script>`;
+  const [site, work] = [await serve(t, { "/": canvas, "/sso": canvas }), project(t)];
+  const target = { ...css("canvas"), pixels: { text: "Password" } };
+  const run = async (value) => {
+    site.log.length = 0;
+    work.flow(site, [
+      { action: "click", target },
+      { action: "typeText", value },
+    ]);
+    return (await work.run(["test.flow.json"], { SUREFOOT_SECRET_PW: "made-up" })).steps[2];
+  };
+  assert.deepEqual([(await run({ secret: "PW" })).status, site.log.length], ["passed", 7]);
+  site.pages["/"] = redirect(`${site.otherUrl}/sso`);
+  assert.deepEqual([(await run({ secret: "PW" })).failure?.actual, site.log], [site.otherUrl, []]);
+  assert.deepEqual([(await run("plain")).failure, site.log.length], [null, 5]);
 });
 
 test("keys, card numbers, revealed passwords, PINs and tokens in addresses are recorded as secrets", async (t) => {
@@ -115,8 +136,9 @@ test("no output holds a secret in any spelling, or a token from an address, and 
     "--trace",
     "out/trace.zip",
   ];
-  const { code, all } = await work.surefoot(["run", "test.flow.json", ...outputs], env);
+  const { code, all } = await work.surefoot(["run", "test.flow.json", ...outputs], { ...env, SUREFOOT_LOG: "trace" });
   assert.equal(code, 1, all);
+  assert.match(all, /TRACE surefoot_cdp[^]*DEBUG surefoot_engine.* step number=2/);
   const files = [...filesIn(work.path("out")), ...filesIn(work.home)];
   const basic = Buffer.from(`ada:${PASSWORD}`).toString("base64").slice(8, 20);
   for (const [name, text] of [["stdout", all], ...files.map((file) => [file, readFileSync(file, "latin1")])]) {

@@ -89,7 +89,7 @@ test("what could not run on a worker is refused at once, and nothing of its batc
     [upload(work.write("here.txt", "x")), [], /from the flow's own folder/],
     [[{ action: "do", text: "pay the bill" }], [], /yet to perform/],
     [secret, ["--data", work.write("rows.csv", "word\nhunter22\n")], /a job carries no secret/],
-    [[PAY], ["--timeout", "soon"], /The timeout is "soon": give a time/],
+    [[PAY], ["--timeout", "soon"], /'soon' for '--timeout <TIME>': give a time/],
     [[PAY], ["--page-timezone", "Mars/Olympus"], /no time zone/],
     [[PAY], ["--pool", "a b"], /give a name/],
   ]) {

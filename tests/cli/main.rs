@@ -7,6 +7,7 @@ mod harness;
 mod history;
 mod import;
 mod install;
+mod log;
 mod messaging;
 mod models;
 mod refusals;

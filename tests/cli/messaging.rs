@@ -65,6 +65,19 @@ fn record(url: &str) -> Value {
 }
 
 #[test]
+fn the_host_logs_to_a_file_of_limited_size() {
+    let project = Project::new();
+    let log = project.home().join("logs/host.log");
+    after_hello(&project, frames(&[json!({ "type": "read", "id": 1, "file": "missing.flow.json" })]));
+    let text = fs::read_to_string(&log).unwrap();
+    assert!(text.contains("the host has started") && text.contains("missing.flow.json"), "{text}");
+
+    fs::write(&log, vec![b'x'; MIB + 1]).unwrap();
+    after_hello(&project, Vec::new());
+    assert!(log.metadata().unwrap().len() < 1000 && log.with_extension("log.old").exists());
+}
+
+#[test]
 fn another_protocol_is_refused_with_the_remedy_and_served_nothing() {
     let future = json!({ "type": "hello", "protocol": 2, "version": "9.0.0" });
     let replies = exchange(&Project::new(), frames(&[future, json!({ "type": "list", "id": 1 })]));

@@ -1,4 +1,4 @@
-// Splits a message over 1 MiB into chunks of its JSON, and joins chunks. The host's side is native-host/src/framing.rs.
+// Splits a message over 1 MiB into chunks of its JSON, and joins chunks. The host's side is `base::framing`.
 import { Problem } from "./problem";
 
 interface Chunk {

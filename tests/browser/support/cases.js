@@ -51,6 +51,7 @@ export async function captureCases(t, cases) {
   return names.map((name, index) => {
     const { says, status } = cases[name];
     const { target, snapshot } = looks.find(({ url }) => new URL(url).pathname === `/${index}/`);
+    numberHandles(snapshot);
     const boxes = JSON.parse(site.log.find((entry) => entry.startsWith(`${index} [`)).replace(/^\d+ /, ""));
     const isRight = ({ fingerprint }) => boxes.some((box) => holdsCentre(box, fingerprint.box));
     const handles = snapshot.candidates.filter((it) => it.visible && isRight(it)).map((it) => it.handle);
@@ -102,6 +103,13 @@ function rightBoxes(mark, text) {
   return all(document)
     .filter(isRight)
     .map((it) => it.getBoundingClientRect());
+}
+
+/** A page's handles begin at a random number. Counting from 1 instead makes a second capture equal the first. */
+function numberHandles({ candidates, hits }) {
+  const numbers = new Map(candidates.map(({ handle }, index) => [handle, index + 1]));
+  for (const candidate of candidates) candidate.handle = numbers.get(candidate.handle);
+  for (const hit of hits) hit.handles = hit.handles.map((handle) => numbers.get(handle) ?? 0);
 }
 
 function holdsCentre(box, { x, y, width, height }) {

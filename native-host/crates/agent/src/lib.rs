@@ -238,9 +238,8 @@ impl AgentRun<'_, '_, '_> {
 
     fn card_for(&mut self, call: &Call, reason: &str, reply: Result<serde_json::Value, Fault>) -> Card {
         let mut call = call.clone();
-        // Text that was meant for a secret field may be a real password copied from the task, so it is withheld.
-        let was_typed = self.bench.results.iter().any(|_| reply.is_ok()) || call.tool != "type_text";
-        if !was_typed && reply.as_ref().map_or_else(|fault| fault.code == Code::SecretField, |_| true) {
+        // Text that was not typed may have been meant for a secret field, and be a real password copied from the task.
+        if call.tool == "type_text" && (reply.is_err() || self.bench.results.is_empty()) {
             call.arguments.insert("text".to_owned(), "[withheld]".into());
         }
         let did = reply.as_ref().ok().and_then(|reply| reply["did"].as_str());

@@ -153,6 +153,8 @@ pub struct PixelState<'a> {
     pub(super) surface: Option<Surface<'a>>,
     /// The canvas that was found last, and when.
     pub(super) canvas: Option<(Target, Mark)>,
+    /// The document that holds the canvas of `surface`, if that is a canvas.
+    pub(super) document: Option<surefoot_driver::Document>,
     /// Whether a secret was typed where it is legible. If so, no more screenshots are saved or sent to a model.
     pub shows_a_secret: bool,
 }

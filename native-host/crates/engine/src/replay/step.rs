@@ -280,7 +280,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
 
     /// Registers the dialogs that the step expects. Call this just before the input.
     pub fn expect_dialogs(&self) {
-        self.replay.dialogs.expect(self.dialogs(), self.replay.plan, self.origins());
+        self.replay.dialogs.expect(self.dialogs(), self.replay.plan, self.replay.origins_for(self.step));
     }
 
     pub fn dialogs(&self) -> &'t [Dialog] {
@@ -288,27 +288,29 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
     }
 }
 
-impl StepRun<'_, '_> {
-    pub fn origins(&self) -> Origins {
+impl Replay<'_> {
+    pub fn origins_for(&self, step: &Step) -> Origins {
         // Allow any origin for the agent, which has its own check, and for `learn`, which has yet to record the origin.
-        let is_open = self.replay.is_agent_step || (self.replay.options.learns && self.step.origin.is_none());
-        if is_open {
-            Origins::default()
-        } else {
-            Origins::of(self.step, self.replay.last_origin.as_ref(), self.replay.plan)
-        }
+        let is_open = self.is_agent_step || (self.options.learns && step.origin.is_none());
+        if is_open { Origins::default() } else { Origins::of(step, self.last_origin.as_ref(), self.plan) }
     }
 
-    /// Fails if the step would type a secret into a document on the wrong origin. Call this before typing.
-    pub async fn check_origin(&mut self, document: &Document) -> Result<(), Halt> {
+    pub fn types_a_secret(&self, step: &Step) -> bool {
         let is_secret = |input: &Input| match input {
             Input::Secret { .. } => true,
             // Plain text may contain a secret that came from a variable.
-            Input::Text(text) => self.replay.plan.secrets.is_in(text),
+            Input::Text(text) => self.plan.secrets.is_in(text),
         };
-        if !self.step.action.is_check() && self.step.inputs().any(is_secret) {
+        !step.action.is_check() && step.inputs().any(is_secret)
+    }
+}
+
+impl StepRun<'_, '_> {
+    /// Fails if the step would type a secret into a document on the wrong origin. Call this before typing.
+    pub async fn check_origin(&mut self, document: &Document) -> Result<(), Halt> {
+        if self.replay.types_a_secret(self.step) {
             let origin = of(&document.view().await?.origin);
-            self.origins().check(&origin)?;
+            self.replay.origins_for(self.step).check(&origin)?;
             let written = if origin == self.replay.plan.base.home() { "/".to_owned() } else { origin };
             self.learnt.iter_mut().for_each(|learnt| learnt.origin = Some(written.clone()));
         }

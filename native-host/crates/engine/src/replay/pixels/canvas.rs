@@ -13,11 +13,30 @@ use tokio::time::{Instant, sleep};
 
 use super::PixelStepRun;
 use crate::heal::TargetFinder;
-use crate::replay::element;
 use crate::replay::ready::{self, Halt};
 use crate::replay::surface::{CAPTURE_INTERVAL, Surface};
+use crate::replay::{element, origins};
 
 impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
+    /// Fails if the step would type a secret into a page on the wrong origin. Call this before giving input.
+    pub async fn check_origin(&self, surface: &Surface<'_>) -> Result<(), Failure> {
+        let (Surface::Page { tab, .. }, true) = (surface, self.replay.types_a_secret(self.step)) else { return Ok(()) };
+        // A step without a target may follow a navigation, which has replaced the canvas's document.
+        let of_canvas = match &self.replay.pixels.document {
+            Some(document) => document.view().await.ok(),
+            None => None,
+        };
+        let origin = match of_canvas {
+            Some(view) => view.origin,
+            None => tab.top().await?.view().await?.origin,
+        };
+        match &self.replay.plan.screen {
+            // The user has named this web client as the screen.
+            Some(ScreenChoice::Page(client)) if origins::of(client.as_str()) == origins::of(&origin) => Ok(()),
+            _ => self.replay.origins_for(self.step).check(&origin),
+        }
+    }
+
     /// Returns the step's surface, or `None` if the step is optional and its canvas did not appear.
     pub async fn surface(&mut self, deadline: Instant) -> Result<Option<Surface<'a>>, Failure> {
         let (plan, last) = (self.replay.plan, self.replay.pixels.surface.clone());
@@ -32,6 +51,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
         };
         let tab = self.tab.ok_or(BrowserError::Closed)?;
         let page = |part| Some(Surface::Page { tab: tab.clone(), part, secrets: &plan.secrets });
+        self.replay.pixels.document = None;
         let Some(element) = element else { return Ok(page(None)) };
         let inspect_options = InspectOptions {
             purpose: Purpose::Inspect,
@@ -50,10 +70,11 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
                     nudge: None,
                 };
                 let seen = ready::bring_into_view(&located.place, &aim).await?;
-                Ok(Some((element::heal(&element, &located, &seen, finder.inspect_options()).await?, seen.rect)))
+                let heal = element::heal(&element, &located, &seen, finder.inspect_options()).await?;
+                Ok(Some((heal, seen.rect, located.place.document)))
             };
             match look.await {
-                Ok(Some((heal, part))) => {
+                Ok(Some((heal, part, document))) => {
                     let with_pixels = |target: Target| Target {
                         pixels: self.step.action.target().and_then(|own| own.pixels.clone()),
                         ..target
@@ -61,6 +82,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
                     self.result.heal = heal
                         .map(|heal| Box::new(Heal { old: with_pixels(heal.old), new: with_pixels(heal.new), ..*heal }));
                     self.replay.pixels.canvas = Some((element.clone(), tab.mark()));
+                    self.replay.pixels.document = Some(document);
                     return Ok(page(Some(part)));
                 }
                 Err(Halt::Failed(failure)) => return Err(*failure),

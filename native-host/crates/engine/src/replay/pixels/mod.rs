@@ -122,6 +122,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
         {
             self.result.before = self.picture(Some((view, *area))).await;
         }
+        self.check_origin(&surface).await?;
         self.act(&surface, aimed, end, deadline).await?;
         self.result.heal.iter_mut().for_each(|heal| heal.confirmed = true);
         Ok(true)
