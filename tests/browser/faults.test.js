@@ -10,7 +10,10 @@ import { longTest, sample } from "./support/extent.js";
 import { pause } from "./support/fleet.js";
 import { startRecording } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
-import { css, project } from "./support/surefoot.js";
+import { css, project, useWholeBrowser } from "./support/surefoot.js";
+
+// These tests end the browser's own processes.
+useWholeBrowser();
 
 const PAGE = `<script>log("open")</script><button id="one" data-log="one">One</button> <button id="two">Two</button>`;
 const click = (id, more) => ({ action: "click", target: css(id), ...more });

@@ -138,7 +138,7 @@ test("no output holds a secret in any spelling, or a token from an address, and 
   ];
   const { code, all } = await work.surefoot(["run", "test.flow.json", ...outputs], { ...env, SUREFOOT_LOG: "trace" });
   assert.equal(code, 1, all);
-  assert.match(all, /TRACE surefoot_cdp[^]*DEBUG surefoot_engine.* step number=2/);
+  assert.match(all, /TRACE surefoot_cdp.*DEBUG surefoot_engine.* step number=2/s);
   const files = [...filesIn(work.path("out")), ...filesIn(work.home)];
   const basic = Buffer.from(`ada:${PASSWORD}`).toString("base64").slice(8, 20);
   for (const [name, text] of [["stdout", all], ...files.map((file) => [file, readFileSync(file, "latin1")])]) {

@@ -4,7 +4,10 @@ import { once } from "node:events";
 import test from "node:test";
 import { outline, record, roundTrip } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
-import { password, passwordName, project } from "./support/surefoot.js";
+import { password, passwordName, project, useWholeBrowser } from "./support/surefoot.js";
+
+// Some of these tests need a real window.
+useWholeBrowser();
 
 const SIGN_UP = `<h1>Sign up</h1>
   <form action="/done" onsubmit="log('submit ' + new URLSearchParams(new FormData(this)))">

@@ -3,7 +3,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
 import { html, serve, until } from "./support/site.js";
-import { css, project } from "./support/surefoot.js";
+import { css, project, useWholeBrowser } from "./support/surefoot.js";
+
+// The plain run is tested in the browser that users have.
+useWholeBrowser();
 
 const click = (selector, more) => ({ action: "click", target: css(selector), ...more });
 const fill = (selector, value) => ({ action: "fill", value, target: css(selector) });

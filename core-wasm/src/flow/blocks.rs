@@ -1,4 +1,4 @@
-//! Conditions and loops. Their steps stand in the one list with all others, and an `end` closes each.
+//! Conditions and loops. Their steps are in the flow's one flat list, and an `end` step closes each block.
 
 use super::{Action, ControlAction, FormatError};
 
@@ -15,7 +15,7 @@ pub struct Block {
     pub end: usize,
 }
 
-/// One entry for each action, or the first fault in their nesting.
+/// Returns one entry for each action, or the first error in the nesting of the blocks.
 pub fn blocks<'a>(actions: impl IntoIterator<Item = &'a Action>) -> Result<Vec<Option<Block>>, FormatError> {
     let actions: Vec<&Action> = actions.into_iter().collect();
     let mut blocks = vec![None; actions.len()];

@@ -1,4 +1,4 @@
-//! What must hold of a flow beyond its types.
+//! Validates the rules of a flow that its Rust types cannot express.
 
 use std::collections::BTreeSet;
 

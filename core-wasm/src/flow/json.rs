@@ -42,7 +42,7 @@ impl<'de> Visitor<'de> for Builder {
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
-        // Some tools write 1280 as 1280.0, and JSON knows no difference.
+        // Some tools write 1280 as 1280.0, which is the same number in JSON.
         let is_whole = value.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&value);
         Ok(if is_whole { (value as u32).into() } else { value.into() })
     }

@@ -121,7 +121,7 @@ impl Compare {
 }
 
 impl MouseButton {
-    /// Those that every mouse has, in the order of their numbers in a page.
+    /// The buttons that every mouse has, in the order of `MouseEvent.button`.
     pub const ALL: [MouseButton; 3] = [MouseButton::Left, MouseButton::Middle, MouseButton::Right];
 }
 

@@ -1,4 +1,4 @@
-//! Checks a flow once on the way in. Every error names the step, the field and a remedy.
+//! Parses and validates a flow file. Every error names the step, the field and a remedy.
 
 use std::fmt;
 
@@ -86,8 +86,8 @@ impl Flow {
         Flow::from_parts(value, steps.into_iter().map(Ok))
     }
 
-    /// Reads a sound flow with only one step as parsed JSON at a time, which takes ten times the room of its text.
-    /// What is wrong with any other text is for `parse` to say.
+    /// Reads a valid flow one step at a time, because parsed JSON takes ten times the memory of its text.
+    /// For an invalid flow, the caller falls back on `parse`, which explains the error.
     pub fn parse_sparingly(text: &str) -> Option<Flow> {
         #[derive(Deserialize)]
         struct Outer<'a> {
@@ -99,7 +99,7 @@ impl Flow {
         let rest = parse_json(&[&text[..start], "[]", &text[start + list.len()..]].concat()).ok()?;
         check_version(&rest).ok()?;
         let steps: Vec<&RawValue> = serde_json::from_str(list).ok()?;
-        // Each is read as deep as it lies in the file, so that the limit on nesting is the same.
+        // Each step is parsed at the depth that it has in the file, so that the same nesting limit applies.
         let read = |step: &RawValue| Ok(parse_json(&format!("[[{step}]]"))?[0][0].take());
         Flow::from_parts(rest, steps.into_iter().map(read)).ok()
     }
@@ -259,7 +259,7 @@ fn in_plain_words(message: &str) -> String {
 
 /// The known name that `name` is most likely a misspelling of.
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Longer text is no misspelling of a field name, and costly to compare.
+    // A longer text cannot be a misspelt field name, and would be slow to compare.
     let name = Some(name).filter(|name| name.len() <= 64)?.to_lowercase();
     let distances = known.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
     distances.min().filter(|(distance, _)| *distance <= 1 + name.len() / 5).map(|(_, known)| known)

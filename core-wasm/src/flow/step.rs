@@ -1,4 +1,4 @@
-//! A step: an action, and what every action may carry.
+//! A step: an action, and the fields that every step may have.
 
 use std::collections::BTreeSet;
 
@@ -79,13 +79,13 @@ impl Step {
         named.chain(offered).map(String::as_str).chain(self.secrets_in_address())
     }
 
-    /// Those that the address of a `navigate` step refers to.
+    /// The secrets that the address of a `navigate` step refers to.
     pub fn secrets_in_address(&self) -> impl Iterator<Item = &str> {
         let url = if let Action::Tab(TabAction::Navigate { url }) = &self.action { url.as_str() } else { "" };
         url.split("${").skip(1).filter_map(|piece| super::secret_in(piece.split_once('}')?.0))
     }
 
-    /// The name of each variable that its texts use, after the field that it is in.
+    /// Returns each variable that the step's texts use, as a pair of the field and the variable's name.
     pub fn variables_used(&self) -> Vec<(&'static str, String)> {
         let mut used = Vec::new();
         self.clone().rewrite_texts(&mut |field, text| {
@@ -230,7 +230,7 @@ pub struct StepIds {
 }
 
 impl StepIds {
-    /// For steps that join these.
+    /// Starts from existing steps, so that new ids differ from theirs.
     pub fn beside(steps: &[Step]) -> StepIds {
         StepIds { taken: steps.iter().map(|step| step.id.clone()).collect() }
     }

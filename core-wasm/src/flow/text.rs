@@ -28,7 +28,7 @@ impl fmt::Display for Input {
     }
 }
 
-/// Makes text stand for itself where variables are filled in.
+/// Escapes text, so that nothing in it is taken for a variable.
 pub fn escape_variables(text: &str) -> String {
     text.replace("${", "${$}{")
 }
@@ -38,7 +38,7 @@ pub fn split_name(name: &str) -> (&str, &str) {
     name.split_at(name.find(['.', '[']).unwrap_or(name.len()))
 }
 
-/// How text refers to a variable.
+/// Returns the text that refers to a variable.
 pub fn reference(name: &str) -> String {
     format!("${{{name}}}")
 }
@@ -73,7 +73,7 @@ pub fn fill_variables<E>(text: &str, mut value_of: impl FnMut(&str) -> Result<St
     Ok(filled + rest)
 }
 
-/// Replaces each `${name}` of a script for which `code_for` has something. The rest may be template literals.
+/// Replaces each `${name}` in a script for which `code_for` returns code. The others may be JavaScript's own, and stay.
 pub fn rewrite_script(script: &str, mut code_for: impl FnMut(&str) -> Option<String>) -> String {
     let mut pieces = script.split("${");
     let mut rewritten = pieces.next().unwrap_or_default().to_owned();

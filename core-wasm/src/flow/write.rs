@@ -1,4 +1,4 @@
-//! Writes flows for git: what fits on a line stays on one, so diffs are small and files short.
+//! Formats flow files. A value that fits on one line is written on one, which keeps diffs small.
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ impl Flow {
     /// The text of the flow's file.
     pub fn to_text(&self) -> String {
         let mut out = String::new();
-        // A flow has only string keys, which is all that `to_value` asks.
+        // This cannot fail, because all of a flow's keys are strings.
         write_value(&mut out, &serde_json::to_value(self).unwrap_or_default(), "", 0);
         out + "\n"
     }

@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { createRunner, PuppeteerRunnerExtension, parse } from "@puppeteer/replay";
 import puppeteer from "puppeteer-core";
 import { pythonPackages } from "./python.js";
-import { binary, chromiumPath, root } from "./surefoot.js";
+import { binary, headlessBrowserPath, root } from "./surefoot.js";
 
 const PACKAGES = [
   "playwright==1.66.1",
@@ -40,7 +40,7 @@ export async function exported(work, flow, format, ...more) {
 
 /** Runs an exported test with its own tool (pytest, Puppeteer or Playwright), in the system's Chromium. */
 export async function runExport(work, file, env = {}) {
-  const executablePath = chromiumPath();
+  const executablePath = headlessBrowserPath();
   if (file.endsWith(".py")) {
     const fixture = `def browser_type_launch_args():\n    return {"executable_path": ${JSON.stringify(executablePath)}}`;
     work.write("conftest.py", `import pytest\n\n@pytest.fixture(scope="session")\n${fixture}\n`);

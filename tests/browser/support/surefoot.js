@@ -18,6 +18,17 @@ export function chromiumPath() {
   return found;
 }
 
+/** Chromium's headless shell, if scripts/test has named it. It has the same engine, and starts with half the work. */
+let headlessShell = process.env.SUREFOOT_TEST_HEADLESS_SHELL;
+
+/** Call this in a test file that depends on what Chromium has around its engine, such as windows and profiles. */
+export function useWholeBrowser() {
+  headlessShell = undefined;
+}
+
+/** The browser for pages that need no window and no extension. */
+export const headlessBrowserPath = () => headlessShell ?? chromiumPath();
+
 /** The folder into which scripts/test has pulled the embedding model. Without it, tests fail. */
 export function pulledModels() {
   const folder = join(dirname(binary), "../models");
@@ -44,6 +55,7 @@ export function project(t) {
     home,
     env: {
       ...Object.fromEntries(inherited),
+      ...(headlessShell && { SUREFOOT_BROWSER: headlessShell }),
       SUREFOOT_HOME: home,
       SUREFOOT_KEYRING: "off",
       DBUS_SESSION_BUS_ADDRESS: "disabled:",

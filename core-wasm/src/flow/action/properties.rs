@@ -1,4 +1,4 @@
-//! Questions that can be asked of any action.
+//! The properties that every action has, such as its target.
 
 use super::{Action, CheckAction, ControlAction, InputAction};
 use crate::flow::parts::{MouseButton, SelectMode, SelectOption};

@@ -64,6 +64,7 @@ pub struct Started {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Standing")]
 pub struct TaskStatus {
     id: String,
     /// `queued`, `running`, `waiting` for an answer, `completed`, `failed`, `aborted` or `max_steps_reached`.
