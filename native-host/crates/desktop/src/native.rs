@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use enigo::{Axis, Button, Coordinate, Direction, Enigo};
+use enigo::{Axis, Button, Coordinate, Direction, Enigo, Keyboard, Mouse};
 use euclid::{Point2D, Scale};
 use image::{DynamicImage, RgbImage};
 use rdev::EventType;
