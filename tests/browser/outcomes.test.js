@@ -87,6 +87,18 @@ test("a step that no longer does what it did fails, and no other", (t) =>
         later: { "/orders": form("/orders", "That name is taken.") },
         fails: [2, /form was rejected/],
       },
+      "a form comes again with an error, and the next check holds either way": {
+        pages: { "/": byMethod(form("/"), redirect("/")) },
+        steps: [save, on("assertVisible", "h1")],
+        later: { "/": byMethod(form("/"), answer(200, form("/", "That name is taken."))) },
+        fails: [2, /form was rejected.*That name is taken/],
+      },
+      "a form comes again with an error, and the flow goes on to fill it": {
+        pages: { "/": byMethod(form("/"), redirect("/")) },
+        steps: [save, on("fill", "#name", { value: "Another" })],
+        later: { "/": byMethod(form("/"), answer(200, form("/", "That name is taken."))) },
+        fails: [2, /form was rejected.*That name is taken/],
+      },
       "a request gets a 500": {
         pages: API,
         steps: [save],
@@ -250,6 +262,12 @@ test("a success of another kind heals, and what only varies passes", (t) =>
       steps: [save],
       later: { "/": posts("/v2/order") },
       heals: [2, /POST \/v2\/order, answered 201/],
+    },
+    "a tested rejection that is no longer redirected": {
+      pages: { "/": form("/orders"), "/orders": byMethod(form("/orders", "Give a name."), redirect("/orders")) },
+      steps: [save, on("assertText", ".error", { text: "Give a name." })],
+      later: { "/orders": form("/orders", "Give a name.") },
+      heals: [2, /answered 3xx \| .*answered 200/],
     },
     "another file name": {
       pages: EXPORT,

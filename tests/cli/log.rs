@@ -21,6 +21,7 @@ fn the_variable_chooses_the_level_and_the_crates() {
     assert_eq!(list_heals(&project, "WARN", &["--verbose"]).stderr, "");
     let stderr = list_heals(&project, "off, surefoot_store=debug", &[]).stderr;
     assert!(stderr.contains("opening the database") && !stderr.contains("settings"), "{stderr}");
+    list_heals(&project, "surefoot_cdp=trace", &["--verbose"]).expect(0, &["opening the database"]);
     assert!(!list_heals(&project, "trace", &[]).stderr.contains("sqlx"), "libraries are not logged");
     list_heals(&project, "debgu", &[]).expect(2, &["SUREFOOT_LOG is \"debgu\"", "info, debug or trace"]);
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use tracing::Metadata;
-use tracing_subscriber::filter::{Targets, filter_fn};
+use tracing_subscriber::filter::{LevelFilter, Targets, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
@@ -17,18 +17,21 @@ use crate::outcome::Failure;
 use crate::secrets::redact_known;
 
 pub const VARIABLE: &str = "SUREFOOT_LOG";
+/// The target of the lines that hold the matcher's whole input at each search. scripts/capture-cases reads them. They
+/// cost an extra snapshot and hold the page's text, so they are logged only if the variable names them.
+pub const SNAPSHOT_LOG: &str = "surefoot_snapshots";
 /// When the host starts, a larger file is renamed to `host.log.old`, which replaces the previous one.
 const LARGEST_FILE: u64 = 1 << 20;
 
 /// Starts logging to stderr. Without `is_verbose` or the variable, nothing is logged.
 pub fn to_stderr(is_verbose: bool) -> Result<(), Failure> {
-    start(read_filter(if is_verbose { "debug" } else { "off" })?, io::stderr());
+    start(read_filter(if is_verbose { LevelFilter::DEBUG } else { LevelFilter::OFF })?, io::stderr());
     Ok(())
 }
 
 /// Starts logging to [`host_file`]. The host must work without a log, so a wrong filter or a full disk is no error.
 pub fn to_host_file(home: &Path) {
-    let filter = read_filter("info").unwrap_or_else(|_| Targets::new().with_default(tracing::Level::INFO));
+    let filter = read_filter(LevelFilter::INFO).unwrap_or_else(|_| Targets::new().with_default(LevelFilter::INFO));
     if let Ok(file) = open(&host_file(home)) {
         start(filter, file);
     }
@@ -38,12 +41,14 @@ pub fn host_file(home: &Path) -> PathBuf {
     home.join("logs").join("host.log")
 }
 
-fn read_filter(default: &str) -> Result<Targets, Failure> {
-    let text = std::env::var(VARIABLE).ok().filter(|text| !text.trim().is_empty());
-    let text = text.as_deref().unwrap_or(default).replace(' ', "").to_lowercase();
+/// `default` is the level of the crates that the variable says nothing about.
+fn read_filter(default: LevelFilter) -> Result<Targets, Failure> {
+    let text = std::env::var(VARIABLE).unwrap_or_default().replace(' ', "").to_lowercase();
+    // Of two entries for the same target, the later one counts.
+    let whole = format!("{default},{SNAPSHOT_LOG}=off,{text}");
     // The parser takes any unknown word for a crate's name, and a misspelt level would then log nothing.
     let is_ours = |filter: &Targets| filter.iter().all(|(target, _)| target.starts_with("surefoot"));
-    text.parse().ok().filter(is_ours).ok_or_else(|| {
+    whole.trim_end_matches(',').parse().ok().filter(is_ours).ok_or_else(|| {
         Failure::usage(format!("{VARIABLE} is \"{text}\", which is no log level."))
             .with_remedy("Give off, error, warn, info, debug or trace, or a list such as info,surefoot_cdp=trace.")
     })

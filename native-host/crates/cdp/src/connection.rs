@@ -112,7 +112,10 @@ impl Connection {
         routes.last_id += 1;
         let id = routes.last_id;
         // The parameters are never logged: they hold each key of a password.
-        tracing::trace!(id, method, "command");
+        // A line for each key would give away the length of a password, and so would the gap in the ids.
+        if method != "Input.dispatchKeyEvent" {
+            tracing::trace!(method, "command");
+        }
         let mut message = json!({ "id": id, "method": method });
         message["params"] = without_nulls(params);
         if let Some(session) = session {
@@ -162,7 +165,7 @@ async fn route(mut messages: mpsc::UnboundedReceiver<Value>, routes: Arc<Mutex<R
 /// The extension marks its own errors with a `kind`: see `extension/src/worker/relay/protocol.ts`.
 fn read_error(method: &str, error: &Value) -> BrowserError {
     let message = error["message"].as_str().unwrap_or("no reason given").to_owned();
-    tracing::debug!(method, reason = %message, "the browser refused a command");
+    tracing::trace!(method, reason = %message, "the browser refused a command");
     match error["kind"].as_str() {
         Some("unsupported") => BrowserError::Unsupported(message),
         Some("gone") => BrowserError::Gone,

@@ -1,4 +1,4 @@
-//! What the engine asks of a browser, whatever protocol drives it. It knows nothing of flows or healing.
+//! What the engine asks of a browser, whatever protocol drives it. It holds no logic of replay or healing.
 //!
 //! A driver implements one trait for each level: [`BrowserDriver`], [`ContextDriver`], [`TabDriver`] and
 //! [`DocumentDriver`]. Callers hold the matching handle ([`Browser`], [`Tabs`], [`Tab`], [`Document`]), which adds

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use serde_json::json;
+use surefoot_base::log::SNAPSHOT_LOG;
 use surefoot_base::outcome::{Failure, FailureCode, Rung};
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::probe::{InspectOptions, Scope, Search, Snapshot, Wanted};
@@ -16,8 +17,6 @@ use tracing::Level;
 use super::options::HealOptions;
 use super::settling::Settling;
 
-/// The log's name for the whole input of the matcher at each look. scripts/capture-cases reads those lines.
-const SNAPSHOT_LOG: &str = "surefoot_snapshots";
 /// Scrolling through a virtual list pauses after this long, so that the step can check its deadline.
 const SWEEP_TURN: Duration = Duration::from_millis(500);
 /// How long to wait for the main selectors before trying fallback selectors. Without a fingerprint to verify it, a

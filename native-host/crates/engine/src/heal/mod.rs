@@ -1,6 +1,6 @@
 //! Finds a step's element by trying these stages ("rungs") in order: recorded selectors, a remembered heal, the
-//! fingerprint, embeddings, a text model and a vision model. A rung only proposes a candidate, and the verifier in
-//! `core-wasm` accepts or refuses it. Nothing here clicks or types.
+//! fingerprint, embeddings, a text model and a vision model. A rung only proposes a candidate, and the matcher
+//! accepts or refuses it. Nothing here clicks or types.
 
 mod element_search;
 mod framed_document;

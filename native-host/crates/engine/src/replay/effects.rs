@@ -115,6 +115,9 @@ impl StepRun<'_, '_> {
             matches!(self.step.action, Action::Tab(TabAction::Reload {} | TabAction::Back {} | TabAction::Forward {}));
         let must_navigate =
             always_navigates || (effect.navigates.is_some() && (self.input_began.is_some() || self.is_on_pixels));
+        if must_navigate {
+            tracing::debug!(recorded = effect.navigates, "waiting for the next page");
+        }
         if must_navigate && !tab.wait_for_navigation(mark, deadline).await? {
             let expected =
                 effect.navigates.clone().filter(|url| !url.is_empty()).unwrap_or_else(|| "another page".to_owned());

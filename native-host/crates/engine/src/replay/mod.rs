@@ -50,7 +50,6 @@ use surefoot_core::flow::{Action, CheckAction, ControlAction, Step, TabAction};
 use surefoot_driver::Tabs;
 use surefoot_formats::flat_flow::PlannedStep;
 use tokio::time::Instant;
-use tracing::field::display;
 
 pub use agent_steps::{Sentence, check_fixed};
 pub use pixel_plan::on_pixels;
@@ -146,6 +145,7 @@ impl<'a> Replay<'a> {
                 Duration::ZERO => tokio::task::yield_now().await,
                 pause => tokio::time::sleep(pause).await,
             }
+            tracing::debug!(number = result.number, title = %result.title, "beginning a step");
             result.evidence.offset_ms = self.began.elapsed().as_millis() as u64;
             match self.take(index, planned, &mut result).await {
                 Ok(outcome) => taken = outcome,
@@ -179,8 +179,17 @@ impl<'a> Replay<'a> {
             self.keep_heals(planned, slot, &mut result).await;
         }
         let result = self.plan.secrets.redact_all(result);
-        let (status, reason) = (result.status.word(), result.failure.as_ref().map(|it| display(&it.message)));
-        tracing::debug!(number = result.number, title = %result.title, status, ms = result.duration_ms, reason, "step");
+        let (failure, heal) = (result.failure.as_ref(), result.heal.as_ref());
+        tracing::debug!(
+            number = result.number,
+            status = result.status.word(),
+            ms = result.duration_ms,
+            reason = failure.map(|it| display(&it.message)),
+            expected = failure.and_then(|it| it.expected.as_ref().map(display)),
+            actual = failure.and_then(|it| it.actual.as_ref().map(display)),
+            heal = heal.map(|it| display(it.reasons.join("; "))),
+            "step"
+        );
         result
     }
 

@@ -179,6 +179,9 @@ impl StepRun<'_, '_> {
         }
         let is_rejected = match fits {
             Some(false) => is_unmoved || is_unredirected || (has_written && new_error.is_some()),
+            // A missing redirect and a new error message are a rejection, which only a flow that checks that message
+            // can be testing. Any other element may be on the page whether or not the form was accepted.
+            _ if is_unredirected && new_error.is_some() => !self.checks_next_for_one_of(&page.errors),
             // The URL does not show a rejection, so rely on the missing redirect or a new error message.
             _ => {
                 (is_unredirected || (new_error.is_some() && since.errors.is_some()))
@@ -283,6 +286,18 @@ impl StepRun<'_, '_> {
     async fn goes_on_with_the_form(&mut self) -> bool {
         let Some(next) = self.next_step() else { return false };
         (next.action.checks_presence() || next.action.fills()) && self.is_target_visible(next.action.target()).await
+    }
+
+    /// Whether the next step checks that one of these messages is shown.
+    fn checks_next_for_one_of(&mut self, messages: &[String]) -> bool {
+        let Some(Step { action, .. }) = self.next_step().filter(|next| next.action.checks_presence()) else {
+            return false;
+        };
+        let expected = match &action {
+            Action::Check(CheckAction::AssertText { text, .. }) => text.trim(),
+            _ => action.target().and_then(|target| target.fingerprint.as_ref()).map_or("", |it| it.wording()),
+        };
+        !expected.is_empty() && messages.iter().any(|message| message.contains(expected) || expected.contains(message))
     }
 
     fn next_step(&mut self) -> Option<Step> {

@@ -197,6 +197,11 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
                 Some(finder) => self.try_on_element(finder, is_last, pause.is_zero()).await,
                 None => self.try_on_page().await.map(Some),
             };
+            match &outcome {
+                Err(Halt::NotYet(why)) => tracing::debug!(?why, "the element is not ready"),
+                Err(Halt::Unmet(failure)) => tracing::debug!(reason = %failure.message, "the check does not hold yet"),
+                _ => {}
+            }
             let is_out_of_reach = matches!(outcome, Ok(None) | Err(Halt::NotYet(NotYet::Covered(_))));
             let failure = match (outcome, finder.as_ref()) {
                 (Ok(Some(mark)), _) => return Ok(Some(mark)),

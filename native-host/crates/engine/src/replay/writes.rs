@@ -63,6 +63,11 @@ impl StepRun<'_, '_> {
             sleep(LOOK_AGAIN).await;
         };
         self.replay.history.credited.extend(credited);
+        self.with_requests(|requests| {
+            for Request { method, url, answer, .. } in requests.iter().filter(|request| request.is_a_write()) {
+                tracing::debug!(%method, %url, ?answer, "the page sent a write");
+            }
+        });
         let Finding::Failed { trouble, expected, actual } = finding else { return Ok(finding) };
         let (message, remedy) = match trouble {
             // During `learn`, a refused request that is followed by a check is assumed to be what the flow tests.

@@ -108,6 +108,7 @@ async fn record(
                 Some(&recording).filter(|_| !has_queued_events).map(|it| it.to_flow(&name)).filter(|now| *now != flow);
             if let Some(now) = news {
                 flow = now;
+                tracing::debug!(steps = flow.steps.len(), "the recording has changed");
                 let saved = keep_files(&recording, folder).and_then(|()| file.save(&flow));
                 match saved {
                     // If the first save fails, stop now, before the user records steps that cannot be saved.
