@@ -67,9 +67,13 @@ longTest("a recording over VNC is made in a window that shows the screen", async
   const { work, screen, program } = await stage(t);
   work.env.SUREFOOT_SECRET_VNC_PASSWORD = VNC_PASSWORD;
   const flow = await record(work, screen.address, (page) => fillIn(page, program));
-  assert.deepEqual([flow.screen, outline(flow)], [screen.address, STEPS]);
+  // A screen has no origin, so its secrets are named after the flow.
+  assert.deepEqual([flow.screen, outline(flow)], [screen.address, STEPS.with(1, "fill Password PASSWORD_SCREEN_TEST")]);
   await program.draw({ at: [400, 200] });
-  const { code, all } = await work.run(["test.flow.json"], { ...SECRET, SUREFOOT_BROWSER: "none-is-needed" });
+  const { code, all } = await work.run(["test.flow.json"], {
+    SUREFOOT_SECRET_PASSWORD_SCREEN_TEST: PASSWORD,
+    SUREFOOT_BROWSER: "none-is-needed",
+  });
   assert.deepEqual([code, program.received()], [0, SAVED], all);
 });
 

@@ -161,7 +161,7 @@ longTest("a job's attempts are shown, and the history is paged and filtered by t
   await shows("Attempt 2 started");
   await page.getByRole("status").getByText("passed").waitFor();
 
-  work.flow(site, [], { name: "Row" }, "rows.flow.json");
+  work.flow(site, [{ action: "navigate", url: "/?row=${row}" }], { name: "Row" }, "rows.flow.json");
   await command(work, ["run", "rows.flow.json", "--data", "rows.csv", "--screenshots", "off"]);
   await follow("History");
   await page.getByLabel("Flow").fill("row");
