@@ -1,5 +1,7 @@
 // Runs the benchmarks that scripts/bench names, and prints their tables. See docs/benchmarks.md.
 import { parseArgs } from "node:util";
+import { apps, PARTS } from "./apps/index.js";
+import * as appsReport from "./apps/report.js";
 import { drift } from "./drift/index.js";
 import { mistakes, report } from "./drift/report.js";
 import { growth } from "./growth.js";
@@ -11,11 +13,22 @@ import { server } from "./server.js";
 import { speed } from "./speed.js";
 
 const text = (value) => ({ type: "string", default: value });
-const options = { seed: text("1"), share: text("1"), only: text(""), scorer: text("") };
+const options = {
+  seed: text("1"),
+  share: text("1"),
+  only: text(""),
+  scorer: text(""),
+  parts: text(`${PARTS}`),
+  capture: { type: "boolean" },
+};
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const sample = { seed: Number(values.seed), share: Number(values.share), only: values.only };
 
 const BENCHMARKS = {
+  async apps(t) {
+    const flows = await apps(t, { only: values.only, parts: values.parts.split(","), captures: values.capture });
+    return `${appsReport.report(flows)}\n\n${appsReport.mistakes(flows).join("\n")}`;
+  },
   async drift(t) {
     const cases = await drift(t, sample);
     return `${report(cases)}\n\n${mistakes(cases).join("\n")}`;
@@ -39,10 +52,10 @@ const BENCHMARKS = {
 const names =
   positionals.length > 0
     ? positionals
-    : ["drift", "pixels", "speed", "pace", "growth", "server", ...(values.scorer ? ["relocation"] : [])];
+    : ["apps", "drift", "pixels", "speed", "pace", "growth", "server", ...(values.scorer ? ["relocation"] : [])];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [drift] [pixels] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND]",
+    "usage: scripts/bench [apps] [drift] [pixels] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",
   );
   process.exit(2);
 }

@@ -35,10 +35,10 @@ export async function stage(t, { pages, headers }) {
 }
 
 /** Starts `surefoot record`. The browser is the one that Surefoot launches; a wrapper hides its window and opens a port for us. */
-export async function startRecording(work, url, { name = "test.flow.json", args = [] } = {}) {
+export async function startRecording(work, url, { name = "test.flow.json", args = [], browserFlags = [] } = {}) {
   const wrapper = `#!/bin/sh
     for flag; do case "$flag" in --user-data-dir=*) printf %s "\${flag#*=}" > profile.txt;; esac; done
-    exec "${chromiumPath()}" --headless --remote-debugging-port=0 "$@"`;
+    exec "${chromiumPath()}" --headless --remote-debugging-port=0 "$@" ${browserFlags.join(" ")}`;
   const program = work.write("browser.sh", wrapper, { mode: 0o755 });
   const { child, output, ended } = work.start(["record", url, "-o", name, ...args], { SUREFOOT_BROWSER: program });
   await until("the recording to start", () => output.stdout.includes("Recording to") || child.exitCode !== null);
