@@ -16,6 +16,9 @@ pub const MAX_ALIKE: usize = 40;
 /// The prefix of the tag of a control that was read from pixels. No DOM element's tag starts with it.
 pub const FROM_PIXELS: &str = "#";
 
+/// The `type` of a code editor's input.
+pub const CODE: &str = "code";
+
 /// An element as it was seen. Whatever it lacks is left out. It never holds a field's content.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -82,6 +85,12 @@ pub struct Fingerprint {
     /// It belongs to a record that the flow has just made. Its numbers vary, and of several like it the newest is meant.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub newest: bool,
+    /// Its markup says that it opens a menu.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub opens_a_menu: bool,
+    /// No other element showed the text that was read from it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unique_text: bool,
     /// The titles of the sections around it, innermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sections: Vec<String>,
@@ -146,6 +155,9 @@ pub struct Row {
     /// It may hold `${variables}`. With no key, any row will do.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub key: Vec<String>,
+    /// The application's own key for the record. It is recorded only where other rows have the same texts.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
     /// Its texts in reading order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub texts: Vec<String>,
@@ -162,7 +174,7 @@ impl Row {
         if columns.iter().all(String::is_empty) {
             columns.clear();
         }
-        Row { key: Vec::new(), texts, columns }
+        Row { texts, columns, ..Row::default() }
     }
 
     pub fn truncate(&mut self, most: usize) {
@@ -241,6 +253,21 @@ impl Fingerprint {
         self.tag.starts_with(FROM_PIXELS)
     }
 
+    /// Whether it is an editor for rich text or code.
+    pub fn is_an_editor(&self) -> bool {
+        self.input_type == CODE || (self.role == "textbox" && !matches!(self.tag.as_str(), "input" | "textarea"))
+    }
+
+    /// Whether it is a form's submit button.
+    pub fn submits(&self) -> bool {
+        self.input_type == "submit" && !self.form.is_empty()
+    }
+
+    /// Whether it is the content of a table's or grid's cell whose row and column are both known.
+    pub fn is_a_cell(&self) -> bool {
+        self.kind() == Kind::Content && !self.column.is_empty() && self.row.is_some()
+    }
+
     pub fn mark(&self) -> String {
         mark(&self.test_id, &self.field_name, &self.link, &self.id)
     }
@@ -280,6 +307,8 @@ impl Fingerprint {
         let wording = self.wording();
         if !wording.is_empty() {
             out += &format!(" \"{wording}\"");
+        } else if self.is_a_cell() {
+            out += &format!(" under \"{}\"", self.column);
         } else if let Some(hint) =
             [&self.test_id, &self.field_name, &self.id, &self.icon].into_iter().find(|hint| !hint.is_empty())
         {

@@ -59,6 +59,8 @@ pub struct Wanted {
     pub rect: Rect,
     pub words: Vec<String>,
     pub marks: Vec<String>,
+    /// The text that a check expects it to show.
+    pub text: Option<String>,
 }
 
 impl Wanted {
@@ -72,6 +74,7 @@ impl Wanted {
             rect: fingerprint.rect,
             words: words(if key.is_empty() { fingerprint.wording() } else { &key }),
             marks: marks.into_iter().filter(|mark| !mark.is_empty()).cloned().collect(),
+            text: None,
         }
     }
 }
@@ -85,6 +88,9 @@ pub struct Snapshot {
     /// With [`Scope::Page`], all visible controls and the texts of all headings.
     pub controls: Vec<Landmark>,
     pub headings: Vec<String>,
+    /// The elements that show exactly `Wanted::text`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub showing: Vec<Handle>,
     /// The document is still loading, or says that it is busy.
     pub busy: bool,
     /// Parts of long lists were skipped.
@@ -231,6 +237,8 @@ pub struct PageState {
     pub asks_for_a_password: bool,
     /// The messages that the page marks as errors.
     pub errors: Vec<String>,
+    /// A service worker gets the page's requests, and may answer them or send its own.
+    pub has_a_service_worker: bool,
     /// Another message that may say what went wrong.
     pub alert: Option<String>,
 }
@@ -294,6 +302,8 @@ pub struct Reading {
     pub is_password: bool,
     pub takes_files: bool,
     pub is_editor: bool,
+    /// It is an editor for code. `value` may then be only the part that is in view.
+    pub takes_code: bool,
     /// Its box in the viewport, if it is visible.
     pub rect: Option<Rect>,
 }

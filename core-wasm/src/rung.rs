@@ -11,6 +11,8 @@ pub enum Rung {
     Remembered,
     Fingerprint,
     Embeddings,
+    /// A control with another label was clicked with its requests held, and did what the recorded one did.
+    Trial,
     /// What was read on a screen.
     Pixels,
     Text,
@@ -36,6 +38,7 @@ impl Rung {
             Rung::Selectors => "selectors",
             Rung::Remembered => "remembered",
             Rung::Fingerprint => "fingerprint",
+            Rung::Trial => "trial",
             Rung::Embeddings => "embeddings",
             Rung::Pixels => "pixels",
             Rung::Text => "text",
@@ -49,6 +52,7 @@ impl Rung {
     pub fn made_by(self) -> &'static str {
         match self {
             Rung::Remembered => "a remembered heal",
+            Rung::Trial => "a trial",
             Rung::Text => "the text model",
             Rung::Baseline => "a visual check",
             Rung::Outcome => "its outcome",

@@ -5,6 +5,7 @@ import * as appsReport from "./apps/report.js";
 import { drift } from "./drift/index.js";
 import { mistakes, report } from "./drift/report.js";
 import { growth } from "./growth.js";
+import * as labels from "./labels/index.js";
 import * as wob from "./miniwob.js";
 import { pace } from "./pace.js";
 import * as pixels from "./pixels/index.js";
@@ -33,6 +34,10 @@ const BENCHMARKS = {
     const cases = await drift(t, sample);
     return `${report(cases)}\n\n${mistakes(cases).join("\n")}`;
   },
+  async labels(t) {
+    const cases = await labels.labels(t, sample);
+    return `${labels.report(cases)}\n\n${labels.mistakes(cases).join("\n")}`;
+  },
   async pixels(t) {
     const cases = await pixels.pixels(t, sample);
     pixels.addPeer(cases);
@@ -52,10 +57,10 @@ const BENCHMARKS = {
 const names =
   positionals.length > 0
     ? positionals
-    : ["apps", "drift", "pixels", "speed", "pace", "growth", "server", ...(values.scorer ? ["relocation"] : [])];
+    : ["apps", "labels", "drift", "pixels", "speed", "pace", "growth", "server", ...(values.scorer ? ["relocation"] : [])];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [apps] [drift] [pixels] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",
+    "usage: scripts/bench [apps] [labels] [drift] [pixels] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",
   );
   process.exit(2);
 }

@@ -33,19 +33,21 @@ test("the demo passes, heals and refuses, whatever the user's settings, and call
   assert.equal(code, 0, all);
   assert.equal(calls, 0);
 
-  const [, original, redesign, removed] = stdout.split(/^\d\. .*$/m);
+  const [, original, redesign, repurposed, removed] = stdout.split(/^\d\. .*$/m);
   const job = "signed in; approved SO-1042; saved SO-1045 for Quayside Hotel (12 × Oak shelf, express)";
   assert.match(original, /PASSED .*steps: 13 passed\)/);
   assert.ok(original.includes(`server saw: ${job}\n`), original);
   assert.ok(redesign.match(/^ {2}healed /gm).length >= 3, redesign);
   assert.ok(redesign.includes(`server saw: ${job}\n`), redesign);
+  assert.match(redesign, /"Sign off".*sent the recorded request, POST \/orders\/approve/s);
+  assert.match(repurposed, /stopped in the browser.*POST \/orders\/reject.*server saw: signed in\n/s);
   assert.match(removed, /failed +5\. Click button "Approve"/);
   // The look-alike was really reached, and then refused.
   assert.match(removed, /selectors: .*SO-1043/);
   assert.match(removed, /server saw: signed in\n/);
 
   const reports = [...stdout.matchAll(/Report: (.*)/g)].map(([, file]) => here.read(file));
-  assert.equal(reports.length, 3);
+  assert.equal(reports.length, 4);
   assert.ok(![all, ...reports].some((text) => text.includes("sandpiper")));
 });
 

@@ -11,6 +11,9 @@ use crate::{dom, fields, handles, labels, names, roles};
 const ALIGNMENTS: [ScrollLogicalPosition; 3] =
     [ScrollLogicalPosition::Center, ScrollLogicalPosition::End, ScrollLogicalPosition::Start];
 
+/// A box that is no wider than this is only its own border.
+const THINNEST: f64 = 4.0;
+
 pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
     if request.need == Need::Upload && fields::takes_files(element) {
         return if dom::is(element, ":disabled") { Err(NotYet::Disabled) } else { Ok(aim_at_centre(element)) };
@@ -55,7 +58,7 @@ pub fn aim(element: &Element, request: &Aim) -> Result<Aimed, NotYet> {
 pub fn holder(hidden: &Element) -> Option<Element> {
     dom::self_and_ancestors(hidden)
         .skip(1)
-        .find(dom::is_visible)
+        .find(|outer| dom::is_visible(outer) && dom::rect(outer).width > THINNEST)
         .filter(|holder| dom::rect(holder).height <= 200.0 && !dom::is(holder, "html, body"))
 }
 
@@ -112,10 +115,11 @@ fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed,
         }
         let control = roles::control_of(&hit);
         let is_inside = dom::contains(face, &hit);
+        let is_filled_by = |control: &Element| dom::rect(control).area() >= 0.9 * rect.area();
         match control {
             Some(control) if control == *element => return Ok(aimed(point, element)),
             // Skip a point that hits a nested control, such as a delete button in the middle of a clickable row.
-            Some(control) if is_inside && dom::contains(face, &control) && !may_pass_through => {}
+            Some(it) if is_inside && dom::contains(face, &it) && !may_pass_through && !is_filled_by(&it) => {}
             Some(control) if is_inside && dom::contains(face, &control) => return Ok(aimed(point, &control)),
             _ if is_inside || is_own_decoration(element, &hit, request.need) => return Ok(aimed(point, element)),
             _ => {}

@@ -2,12 +2,13 @@
 
 use std::iter::successors;
 
+use surefoot_core::escape::css_identifier;
 use surefoot_core::fingerprint::Kind;
-use surefoot_core::words::is_volatile;
+use surefoot_core::words::{identifier_words, is_volatile};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
 
-use crate::{dom, names, roles};
+use crate::{dom, names, reader, roles};
 
 /// Returns the nearby text that a user would read as the label of an unlabelled element.
 pub fn caption(element: &Element, kind: Kind) -> String {
@@ -47,6 +48,21 @@ pub fn caption(element: &Element, kind: Kind) -> String {
         }
     }
     String::new()
+}
+
+/// Names a shape that its part of a diagram has twice, by what its group's class adds to its own: "output" for a
+/// `port` in a `port-output`.
+pub fn of_shape(shape: &Element) -> String {
+    let own = reader::classes(shape);
+    let css = own.iter().map(|class| format!(".{}", css_identifier(class))).collect::<String>();
+    let is_twice = |group: &Element| {
+        let part = group.parent_element().filter(|part| !own.is_empty() && !dom::text_content(part).is_empty());
+        dom::text_content(group).is_empty() && part.is_some_and(|part| dom::select(&part, &css).len() > 1)
+    };
+    let group = shape.parent_element().filter(is_twice).map(|group| reader::classes(&group)).unwrap_or_default();
+    let known = identifier_words(&own.join(" "));
+    let added = identifier_words(group.first().map_or("", String::as_str)).into_iter().filter(|it| !known.contains(it));
+    added.collect::<Vec<_>>().join(" ")
 }
 
 /// Returns the caption that follows a number, as on a dashboard tile with "42" above "Open orders".

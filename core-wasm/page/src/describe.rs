@@ -2,15 +2,16 @@
 
 use surefoot_core::escape::css_identifier;
 use surefoot_core::fingerprint::{Fingerprint, Kind, MAX_ALIKE, MAX_LOOK_ALIKES, Row};
+use surefoot_core::labels::names_an_action;
 use surefoot_core::labels::neighbours::{confusability_rank, depicts, note_neighbours};
 use surefoot_core::probe::{Purpose, Wanted};
 use surefoot_core::target::Target;
 use surefoot_core::words::words;
 use web_sys::Element;
 
-use crate::reader::Reader;
+use crate::reader::{LONGEST_TEXT, Reader};
 use crate::shortlist::Shortlist;
-use crate::{dom, generate, labels, query, reader, roles, rows};
+use crate::{dom, generate, labels, names, query, reader, roles, row_keys, rows};
 
 /// Limits the search for neighbours with distinct names. In a long table, all nearby controls share the same few names.
 const MAX_CONTROLS: usize = 200;
@@ -29,6 +30,10 @@ pub fn target(reader: &Reader, element: &Element) -> Target {
     if let Some(row) = &mut fingerprint.row {
         row.truncate(MAX_ROW_TEXTS);
     }
+    if reader.inspect_options.purpose == Purpose::ReadText {
+        let text = names::visible_text(element);
+        fingerprint.unique_text = (1..=LONGEST_TEXT).contains(&text.len()) && query::showing_text(&text).len() == 1;
+    }
     let selectors = generate::selectors(reader, element, &fingerprint, row.as_ref());
     Target { selectors, fingerprint: Some(fingerprint.into()), ..Target::default() }
 }
@@ -37,10 +42,31 @@ fn keyed_fingerprint(reader: &Reader, element: &Element) -> (Fingerprint, Option
     let mut fingerprint = reader.fingerprint(element);
     let row = rows::find(reader, element, &fingerprint);
     if let (Some(found), Some(described)) = (&row, &mut fingerprint.row) {
-        described.key = rows::key(reader, found, element);
+        let (key, is_shared) = row_keys::key(reader, found, element);
+        described.key = key;
+        // An application's ids differ between databases, so one is used only where no text will do.
+        if !is_shared {
+            described.id.clear();
+        }
     }
-    fingerprint.row = fingerprint.row.filter(|row| !row.key.is_empty());
+    let is_a_record = |row: &rows::Record| row_keys::names_a_record(reader, row, element, &fingerprint);
+    if fingerprint.row_key().is_empty() || !row.as_ref().is_some_and(is_a_record) {
+        fingerprint.row = None;
+    }
+    if reader.inspect_options.purpose == Purpose::Point && shows_only_a_value(element, &fingerprint) {
+        (fingerprint.name, fingerprint.text) = Default::default();
+    }
     (fingerprint, row.and_then(|row| row.element))
+}
+
+/// Whether the element is a grid's cell, or fills one. Its row and column identify it, and its text may be edited.
+fn shows_only_a_value(element: &Element, fingerprint: &Fingerprint) -> bool {
+    let cell = element.closest("[role=gridcell]").ok().flatten();
+    let text = fingerprint.wording();
+    fingerprint.is_a_cell()
+        && cell.is_some_and(|cell| dom::text_content(&cell) == dom::text_content(element))
+        && !fingerprint.row_key().iter().any(|key| key == text)
+        && !names_an_action(text)
 }
 
 /// Returns the page's other controls and the elements with this one's tag and first class, nearest

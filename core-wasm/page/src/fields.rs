@@ -13,7 +13,7 @@ use web_sys::{
     HtmlTextAreaElement,
 };
 
-use crate::{dom, editor, labels, names, roles};
+use crate::{code_editor, dom, editor, labels, names, roles};
 
 thread_local! {
     /// Fields that have been seen to hold a password. A "Show password" button turns them into plain text fields.
@@ -45,6 +45,7 @@ pub fn read(element: &Element) -> Reading {
         is_secret: is_secret(element),
         is_password: is_password(element),
         is_editor: roles::is_editor(element),
+        takes_code: code_editor::takes_code(element),
         takes_files: takes_files(element),
         rect: labels::visible_parts(element).first().map(dom::rect),
     }
@@ -53,6 +54,7 @@ pub fn read(element: &Element) -> Reading {
 pub fn value(element: &Element) -> Option<String> {
     match element.local_name().as_str() {
         "input" => element.dyn_ref().map(HtmlInputElement::value),
+        "textarea" if let Some(frame) = code_editor::frame(element) => Some(code_editor::text(&frame)),
         "textarea" => element.dyn_ref().map(HtmlTextAreaElement::value),
         "select" => element.dyn_ref().map(HtmlSelectElement::value),
         _ if roles::is_editor(element) => Some(editor::text(element)),

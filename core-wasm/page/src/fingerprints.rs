@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use surefoot_core::fingerprint::{Fingerprint, Kind, Row};
+use surefoot_core::fingerprint::{CODE, Fingerprint, Kind, Row};
 use surefoot_core::probe::Purpose;
 use surefoot_core::words::{clip, fold};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlButtonElement, HtmlInputElement};
 
 use crate::reader::{LONGEST_TEXT, Reader, classes, drop_badge, form_name, icon, link};
-use crate::{captions, columns, dom, labels, lines, names, pieces, roles, rows, surroundings};
+use crate::{captions, code_editor, columns, dom, labels, lines, names, pieces, roles, rows, surroundings};
 
 impl Reader {
     /// Returns the element's fingerprint without look-alikes, neighbours or a row key, which only a
@@ -24,7 +24,7 @@ impl Reader {
 
         let row = rows::find(self, element, &fingerprint);
         fingerprint.sections = surroundings::sections(self, element, row.as_ref().and_then(|row| row.element.as_ref()));
-        fingerprint.row = row.map(|row| Row::of(&row.pieces));
+        fingerprint.row = row.map(|row| row.to_row());
         if fingerprint.row.is_none() && fingerprint.kind() == Kind::Button {
             fingerprint.beside = lines::beside(element, fingerprint.wording());
         }
@@ -38,13 +38,14 @@ impl Reader {
 
     /// Returns only the element's row, for callers that do not need the rest of its context.
     pub fn row(&self, element: &Element, own: &Fingerprint) -> Option<Row> {
-        rows::find(self, element, own).map(|row| Row::of(&row.pieces))
+        rows::find(self, element, own).map(|row| row.to_row())
     }
 
     /// Returns the element's own attributes and wording, without its context on the page, which is much slower to read.
     pub fn own_fingerprint(&self, element: &Element) -> Fingerprint {
         let attribute = |name| clip(fold(&dom::attribute(element, name)), LONGEST_TEXT);
         let (kind, role, input_type) = (self.kind(element), self.role(element).to_string(), roles::input_type(element));
+        let input_type = if code_editor::takes_code(element) { CODE.to_owned() } else { input_type };
         let has_fixed_value =
             matches!(kind, Kind::Button | Kind::Checkbox | Kind::Radio) && dom::is(element, "input, button");
         let mut fingerprint = Fingerprint {
@@ -66,6 +67,7 @@ impl Reader {
             column: columns::column(element),
             shadow: std::iter::successors(dom::host(element), dom::host).map(|host| host.local_name()).collect(),
             language: dom::document().document_element().map(|root| dom::attribute(&root, "lang")).unwrap_or_default(),
+            opens_a_menu: kind == Kind::Button && dom::is(element, roles::MENU_OPENERS),
             role,
             input_type,
             ..Fingerprint::default()
@@ -83,7 +85,8 @@ impl Reader {
         if shows_its_value && fingerprint.placeholder.is_empty() {
             fingerprint.name = fingerprint.label.clone();
         } else if matches!(kind, Kind::Button | Kind::Content) && !dom::is(element, "html, body, main, form") {
-            fingerprint.text = clip(names::visible_text(element), LONGEST_TEXT);
+            let read = if kind == Kind::Button { names::text_on_screen } else { names::visible_text };
+            fingerprint.text = clip(read(element), LONGEST_TEXT);
             // A card or row that is one big control is named by its leading text. The rest of its text is data.
             if fingerprint.label.is_empty() && pieces::is_composite(self, element) {
                 fingerprint.name = pieces::lead(self, element).unwrap_or_default();
@@ -92,11 +95,20 @@ impl Reader {
                 drop_badge(element, [&mut fingerprint.name, &mut fingerprint.text]);
             }
         }
+        // The hidden input of a code editor is named by its library, for screen readers.
+        if code_editor::frame(element).is_some() {
+            (fingerprint.name, fingerprint.label) = Default::default();
+        }
         if fingerprint.text == fingerprint.name {
             fingerprint.text.clear();
         }
         let is_unlabelled = fingerprint.label.is_empty() && fingerprint.column.is_empty();
-        if is_unlabelled && (shows_its_value || !matches!(kind, Kind::Button | Kind::Content | Kind::Frame)) {
+        if is_unlabelled && dom::is(element, roles::SHAPES) {
+            fingerprint.caption = captions::of_shape(element);
+        } else if is_unlabelled
+            && fingerprint.input_type != CODE
+            && (shows_its_value || !matches!(kind, Kind::Button | Kind::Content | Kind::Frame))
+        {
             fingerprint.caption = captions::caption(element, kind);
         }
     }

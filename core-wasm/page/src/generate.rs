@@ -7,6 +7,7 @@ use surefoot_core::selector::{DEFAULT_TEST_ID, Selector};
 use surefoot_core::words::{is_stable_id, looks_generated};
 use web_sys::Element;
 
+use crate::columns::COLUMN_ATTRIBUTES;
 use crate::reader::{self, Reader};
 use crate::{dom, names, query, roles};
 
@@ -85,9 +86,13 @@ fn descriptive(reader: &Reader, element: &Element, fingerprint: &Fingerprint) ->
     let reads_text = reader.inspect_options.purpose == Purpose::ReadText;
     let role =
         usable(&roles::aria_role(element)).filter(|_| !matches!(fingerprint.kind(), Kind::Password | Kind::File));
-    let name = usable(&if reads_text { names::label(element) } else { reader.name(element).to_string() });
-    let shows_text =
-        !reads_text && matches!(fingerprint.kind(), Kind::Button | Kind::Content) && fingerprint.role != "combobox";
+    let is_unnamed = fingerprint.wording().is_empty();
+    let name = usable(&if reads_text { names::label(element) } else { reader.name(element).to_string() })
+        .filter(|_| !is_unnamed);
+    let shows_text = !reads_text
+        && !is_unnamed
+        && matches!(fingerprint.kind(), Kind::Button | Kind::Content)
+        && fingerprint.role != "combobox";
     let is_labelled_field = fingerprint.kind() != Kind::Button || role.is_none();
     [
         by_test_id(reader, element),
@@ -179,12 +184,19 @@ fn compound(element: &Element, is_target: bool) -> String {
             tag + &css_attribute("name", &name) + &css_attribute("value", &dom::attribute(element, "value"))
         }
         Some(name) => tag + &css_attribute("name", &name),
+        None if let Some(address) = grid_address(element) => tag + &address,
         // A row's classes, such as `odd` and `even`, change with its position.
         None if dom::is(element, "tr, html, body") => tag,
         None => {
             reader::classes(element).iter().take(2).fold(tag, |css, class| format!("{css}.{}", css_identifier(class)))
         }
     }
+}
+
+/// The attribute by which a grid knows a row or a cell. Its elements come and go in any order as it scrolls.
+fn grid_address(element: &Element) -> Option<String> {
+    let names = if dom::is(element, "[role=row]") { &["row-id", "data-id"][..] } else { &COLUMN_ATTRIBUTES };
+    names.iter().find_map(|name| Some(css_attribute(name, &element.get_attribute(name)?)))
 }
 
 fn xpath(reader: &Reader, element: &Element) -> String {

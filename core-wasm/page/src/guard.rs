@@ -11,7 +11,7 @@ use web_sys::{Element, Event, HtmlElement};
 
 use crate::reader::Reader;
 use crate::watched::{WatchedFields, shown};
-use crate::{control_info, dom, events, roles};
+use crate::{code_editor, control_info, dom, events, roles};
 
 /// The guard expires after this time. An aborted replay never disarms it, and must not leave the user's input blocked.
 const LIFETIME_MS: f64 = 10_000.0;
@@ -144,7 +144,8 @@ fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
     }
     // Only the first event is checked, because a menu that opens on `mousedown` legitimately receives the `mouseup`.
     if STATE.get() == GuardState::Waiting {
-        let is_on_target = dom::contains(element, hit) || roles::control_of(hit).as_ref() == Some(element);
+        let is_on_target = dom::contains(element, hit)
+            || [roles::control_of(hit), code_editor::input_around(hit)].iter().flatten().any(|it| it == element);
         STATE.set(if is_on_target && is_unchanged(element, guard) { GuardState::Landed } else { GuardState::Stopped });
     }
     if STATE.get() == GuardState::Stopped {

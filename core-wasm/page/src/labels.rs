@@ -6,8 +6,8 @@ use js_sys::{Array, Map};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
 
-use crate::dom;
 use crate::dom::{is, is_visible};
+use crate::{code_editor, dom};
 
 thread_local! {
     /// Maps each root that was queried to a map from its fields to their labels.
@@ -60,12 +60,15 @@ pub fn of(element: &Element) -> Vec<Element> {
 }
 
 /// Returns the visible elements that represent this one: itself and, for a checkbox, radio button or file field, its
-/// labels. Pages often hide such an input and show only the label.
+/// labels. Pages often hide such an input and show only the label. A code editor's input is represented by the editor.
 pub fn visible_parts(element: &Element) -> Vec<Element> {
     let labels = if is(element, "input:is([type=checkbox i], [type=radio i], [type=file i])") {
         of(element)
     } else {
         Vec::new()
     };
-    std::iter::once(element.clone()).chain(labels).filter(is_visible).collect()
+    std::iter::once(code_editor::frame(element).unwrap_or_else(|| element.clone()))
+        .chain(labels)
+        .filter(is_visible)
+        .collect()
 }

@@ -9,6 +9,7 @@
 mod aim;
 mod captions;
 mod closed_shadow;
+mod code_editor;
 mod columns;
 mod control_info;
 mod describe;
@@ -38,6 +39,7 @@ mod reader;
 mod recorder;
 mod repeats;
 mod roles;
+mod row_keys;
 mod rows;
 mod search;
 mod shortlist;
@@ -150,10 +152,11 @@ pub fn match_all(selectors: JsValue, inspect_options: JsValue, attributes: JsVal
     ))
 }
 
-/// Returns whether the element is in a virtual list, which `sweepOn` then scrolls through.
+/// Returns whether the element is in a virtual list, which `sweepOn` then scrolls through, or in a grid that has
+/// not drawn the `column`.
 #[wasm_bindgen(js_name = beginSweep)]
-pub fn begin_sweep(handle: Handle) -> bool {
-    handles::get(handle).is_some_and(|element| sweep::begin(&element))
+pub fn begin_sweep(handle: Handle, column: String) -> bool {
+    handles::get(handle).is_some_and(|element| sweep::begin(&element, column))
 }
 
 #[wasm_bindgen(js_name = sweepOn)]
@@ -244,6 +247,11 @@ pub fn choose(handle: Handle, options: JsValue, mode: JsValue) -> Reply {
 #[wasm_bindgen(js_name = pickOption)]
 pub fn pick_option(handle: Handle) -> Reply {
     with(handle, |element| Ok(fields::pick_option(element)))
+}
+
+#[wasm_bindgen]
+pub fn paste(handle: Handle, text: &str) -> Reply {
+    with(handle, |editor| code_editor::paste(editor, text).map_err(|_| NotYet::NotA("editable".to_owned())))
 }
 
 #[wasm_bindgen(js_name = setHtml)]

@@ -72,6 +72,13 @@ pub fn visible_text(element: &Element) -> String {
     gather(element, false)
 }
 
+/// The visible text without the parts that are shrunk to a point for screen readers.
+pub fn text_on_screen(element: &Element) -> String {
+    let is_a_point = |part: &Element| dom::rect(part).area() <= 1.0 && dom::style(part, "position") == "absolute";
+    let hints = dom::select(element, "span").into_iter().take(8).filter(is_a_point);
+    hints.fold(visible_text(element), |text, hint| fold(&text.replacen(&visible_text(&hint), "", 1)))
+}
+
 fn native_name(element: &Element) -> String {
     let titled_by =
         |css| dom::child_elements(element).find(|child| dom::is(child, css)).map(|title| gather(&title, true));

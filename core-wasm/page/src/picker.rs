@@ -14,7 +14,9 @@ use web_sys::{Element, Event, KeyboardEvent};
 
 use crate::options::Options;
 use crate::reader::Reader;
-use crate::{closed_shadow, describe, dom, events, fields, generate, handles, js, overlay, roles, rows, search};
+use crate::{
+    closed_shadow, code_editor, describe, dom, events, fields, generate, handles, js, overlay, roles, rows, search,
+};
 
 const EVENTS: [&str; 11] = [
     "pointerover",
@@ -94,7 +96,7 @@ pub fn is_active() -> bool {
 
 /// What pointing at `origin` would pick.
 fn subject(options: &Options, pick: PickKind, origin: &Element) -> Option<Element> {
-    let control = roles::control_of(origin);
+    let control = roles::control_of(origin).or_else(|| code_editor::input_around(origin));
     let field = control.clone().filter(|control| fields::entry(control).is_some());
     let read = field.clone().filter(|field| dom::contains(field, origin)).unwrap_or_else(|| origin.clone());
     let subject = match pick {

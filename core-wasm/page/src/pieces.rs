@@ -42,7 +42,21 @@ pub fn is_composite(reader: &Reader, element: &Element) -> bool {
 
 /// Returns the text that best identifies a card, such as its title.
 pub fn lead(reader: &Reader, card: &Element) -> Option<String> {
-    row_key::choose(&of(reader, card), |_| false).into_iter().next()
+    row_key::choose(&of(reader, card), &[], |_| false).into_iter().next()
+}
+
+/// Says where in its row an element is, in a way that is the same in every row.
+fn slot(element: &Element, tag: &str, outer: &str) -> String {
+    if dom::is(element, CELLS) {
+        return dom::earlier_siblings(element).count().to_string();
+    }
+    let is_in_a_cell = outer.starts_with(|c: char| c.is_ascii_digit());
+    let class = dom::attribute(element, "class");
+    if is_in_a_cell {
+        outer.to_owned()
+    } else {
+        format!("{outer}/{tag}.{}", class.split(' ').next().unwrap_or_default())
+    }
 }
 
 struct TextSplitter {
@@ -71,7 +85,8 @@ impl TextSplitter {
         }
         self.cut(outer);
         // Buttons are skipped, except in a header cell or a heading, where one may be the only text that names the row.
-        const SKIPPED: &str = "script, style, template, select, textarea, svg, [contenteditable], [role=tooltip], [aria-hidden=true], \
+        const SKIPPED: &str = "script, style, template, select, textarea, svg, [contenteditable], [role=tooltip], \
+            [aria-hidden=true]:not([role=gridcell] > *), \
             [class*=icon i]:not(:has(*), a), :is(button, [role=button]):not(th *, :is(h1, h2, h3, h4, h5, h6) *)";
         if dom::is(element, SKIPPED) || (self.skips_hidden && !dom::is_drawn(element)) {
             return;
@@ -85,6 +100,7 @@ impl TextSplitter {
                 || dom::is(element, "h1, h2, h3, h4, h5, h6, [role=heading], th, [role=rowheader], legend"),
             is_link: outer.is_link || tag == "a",
             is_status: outer.is_status || is_status,
+            slot: if column.is_empty() { slot(element, &tag, &outer.slot) } else { column.clone() },
             column,
         };
         if tag == "img"

@@ -40,6 +40,12 @@ pub fn holding_text(root: &Node, text: &str) -> Vec<Element> {
     found
 }
 
+/// The visible elements whose whole text is `text`. Of nested ones, the innermost counts.
+pub fn showing_text(text: &str) -> Vec<Element> {
+    let holders = holding_text(&dom::document(), text).into_iter();
+    holders.filter(|element| dom::is_visible(element) && names::visible_text(element) == text).collect()
+}
+
 fn find(reader: &Reader, selector: &Selector) -> Option<Vec<Element>> {
     let query = selector.query()?;
     let mut found = match &selector.within {

@@ -14,7 +14,10 @@ use crate::{captions, dom, reader, roles};
 pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
     let tag = outer.local_name();
     let siblings = dom::earlier_siblings(outer).take(2).chain(dom::later_siblings(outer).take(2));
-    let mut siblings = siblings.filter(|sibling| sibling.local_name() == tag).peekable();
+    // A hidden sibling is another state of the same thing, such as a closed menu or a toolbar for selected rows.
+    let is_a_peer =
+        |sibling: &Element| sibling.local_name() == tag && (dom::is_visible(sibling) || !dom::is_visible(outer));
+    let mut siblings = siblings.filter(is_a_peer).peekable();
     if siblings.peek().is_none() || dom::is(outer, CELLS) {
         return false;
     }
@@ -33,7 +36,15 @@ pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
         return false;
     }
     let own = signature(reader, element);
-    siblings.any(|sibling| signatures(reader, &sibling, element).contains(&own))
+    // Unlabelled fields all look the same, so the parts around them must be alike too.
+    let is_once_in =
+        |part: &Element| signatures(reader, part, element).iter().filter(|other| **other == own).count() == 1;
+    let is_unlabelled_field =
+        reader.words(element).is_empty() && !matches!(reader.kind(element), Kind::Button | Kind::Checkbox);
+    siblings.any(|sibling| {
+        signatures(reader, &sibling, element).contains(&own)
+            && (!is_unlabelled_field || (is_alike(&sibling) && is_once_in(&sibling)))
+    })
 }
 
 /// Whether the element is a list item and not just a card-styled container. It must not look like a form or a whole
@@ -80,12 +91,16 @@ fn signature(reader: &Reader, control: &Element) -> String {
     let words = reader.words(control);
     let kind = reader.kind(control);
     // Unlabelled fields count as the same only if their `name`s match apart from digits or, without
-    // names, their captions do.
+    // names, their captions, ids and classes do.
     let hint = match kind {
         _ if !words.is_empty() => String::new(),
         Kind::Button | Kind::Checkbox | Kind::Radio => reader::classes(control).concat(),
         _ => match without_digits(&dom::attribute(control, "name")) {
-            name if name.is_empty() => captions::caption(control, kind),
+            name if name.is_empty() => {
+                captions::caption(control, kind)
+                    + &without_digits(&dom::attribute(control, "id"))
+                    + &reader::classes(control).concat()
+            }
             name => name,
         },
     };

@@ -14,6 +14,9 @@ pub const CONTROLS: &str = "a[href], area[href], button, summary, input:not([typ
     [role=textbox], [role=searchbox], [role=spinbutton], [role=combobox]";
 
 pub const FIELDS: &str = "input:not([type=hidden i]), select, textarea";
+pub const MENU_OPENERS: &str =
+    "[aria-haspopup=true], [aria-haspopup=menu], [data-toggle=dropdown], [data-bs-toggle=dropdown]";
+pub const SHAPES: &str = "svg :is(rect, circle, ellipse, polygon, image, use)";
 pub const HEADINGS: &str = "h1, h2, h3, h4, h5, h6, [role=heading]";
 
 /// Each role, with the tags that have it implicitly.
@@ -113,6 +116,7 @@ pub fn input_type(element: &Element) -> String {
     .unwrap_or_default()
 }
 
+/// Whether the element is editable content, such as a rich-text editor.
 pub fn is_editor(element: &Element) -> bool {
     element.get_attribute("contenteditable").is_some_and(|value| !value.eq_ignore_ascii_case("false"))
         || (element.local_name() == "body" && element.unchecked_ref::<web_sys::HtmlElement>().is_content_editable())

@@ -42,6 +42,11 @@ pub fn search(request: Search) -> Snapshot {
         };
         snapshot.is_partial = shortlist.is_some();
         elements.extend(all_of_kind(&reader, wanted.kind, &wanted.tag, &select));
+        if let Some(text) = &wanted.text {
+            let showing = query::showing_text(text);
+            snapshot.showing = showing.iter().take(MAX_HITS).map(handles::add).collect();
+            elements.extend(showing.into_iter().take(MAX_HITS));
+        }
         let shown = |css| select(css).into_iter().filter(dom::is_rendered);
         snapshot.controls = shown(roles::CONTROLS).map(|control| reader.landmark(&control)).collect();
         let titles = format!("{}, legend, caption, [role=tab], th[colspan]", roles::HEADINGS);

@@ -3,6 +3,7 @@
 use js_sys::Reflect;
 use surefoot_core::probe::PageState;
 use surefoot_core::words::fold;
+use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use crate::{dom, names};
@@ -45,7 +46,13 @@ pub fn read() -> PageState {
         heading: shown(PAGE_HEADINGS).first().map(names::visible_text).unwrap_or_default(),
         has_a_password_field: passwords > 0,
         asks_for_a_password: passwords == 1 && shown(TEXT_FIELDS).len() <= 2 && text.len() <= LONGEST_SIGN_IN_PAGE,
+        has_a_service_worker: has_a_service_worker(),
         errors: messages(ERRORS),
         alert: messages(ALERTS).into_iter().next().or_else(invalid),
     }
+}
+
+fn has_a_service_worker() -> bool {
+    let inner = |outer: JsValue, name: &str| Reflect::get(&outer, &name.into()).ok().filter(JsValue::is_object);
+    ["navigator", "serviceWorker", "controller"].into_iter().try_fold(dom::window().into(), inner).is_some()
 }

@@ -64,6 +64,10 @@ pub struct Write {
     /// The constant values that name what it does, such as `"action": "approve"`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub operation: BTreeMap<String, String>,
+    /// Its other values that the page supplies. A control with a new label must send the same ones. A value such as
+    /// `#9f3a` is a digest.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub constants: BTreeMap<String, String>,
     /// The names of the fields that it sends.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<String>,

@@ -2,6 +2,10 @@
 
 pub mod icons;
 pub mod neighbours;
+mod risk;
 mod terms;
+mod translation;
 
+pub use risk::Risk;
 pub use terms::*;
+pub use translation::in_english;

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use crate::word_lists::labels::{
-    ACTIONS, COMMITS, CONTAINERS, DESTRUCTIVE, FILLERS, GENERIC_TITLE_TERMS, NEGATIONS, OPPOSITES, QUALIFIERS,
-    STANDALONE_ACTIONS, THINGS, UNIVERSALS,
+use crate::word_lists::languages::{
+    ACTIONS, COMMITS, CONTAINERS, DESTRUCTIVE_ACTIONS, FILLERS, GENERIC_TITLE_TERMS, NEGATING_PREFIXES, NEGATIONS,
+    OPPOSITES, QUALIFIERS, STANDALONE_ACTIONS, THINGS, UNIVERSALS, mentions,
 };
 use crate::words::{has_digit, identifier_words, is_volatile, words};
 
 static HEADWORDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
-    let lines = ACTIONS.iter().chain(THINGS);
-    lines.flat_map(|line| line.split('|').map(|phrase| (phrase, first(line)))).collect()
+    let lines = ACTIONS.iter().chain(THINGS.iter());
+    lines.flat_map(|line| line.iter().map(|phrase| (*phrase, line[0]))).collect()
 });
 
 /// Normalises words into terms: known phrases are joined, plurals become singular, and each synonym is replaced by the
@@ -49,12 +49,12 @@ pub fn identifier_terms(identifier: &str) -> Vec<String> {
 pub fn names_an_action(label: &str) -> bool {
     terms(label)
         .first()
-        .is_some_and(|term| is_action(term) && !is_commit(term) && !STANDALONE_ACTIONS.contains(&term.as_str()))
+        .is_some_and(|term| is_action(term) && !is_commit(term) && !STANDALONE_ACTIONS.contains(term.as_str()))
 }
 
 /// Whether a dialog's title is so generic that it fits any question, like "Are you sure?".
 pub fn is_generic_title(title: &str) -> bool {
-    terms(title).iter().all(|term| GENERIC_TITLE_TERMS.contains(&term.as_str()))
+    terms(title).iter().all(|term| GENERIC_TITLE_TERMS.contains(term.as_str()))
 }
 
 /// The words of a label without its counters and amounts. A label made only of symbols counts as one word.
@@ -91,49 +91,48 @@ pub fn significant_words(label: &str) -> Vec<String> {
 }
 
 pub fn is_action(term: &str) -> bool {
-    static FIRSTS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| ACTIONS.iter().copied().map(first).collect());
+    static FIRSTS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| ACTIONS.iter().map(|line| line[0]).collect());
     FIRSTS.contains(term)
 }
 
 pub fn is_thing(term: &str) -> bool {
-    THINGS.iter().any(|line| first(line) == term)
+    THINGS.iter().any(|line| line[0] == term)
 }
 
 pub fn is_commit(term: &str) -> bool {
-    COMMITS.contains(&term)
+    COMMITS.contains(term)
 }
 
 pub fn is_destructive(term: &str) -> bool {
-    DESTRUCTIVE.split(' ').any(|word| word == term)
+    DESTRUCTIVE_ACTIONS.contains(term)
 }
 
 pub fn is_container(term: &str) -> bool {
-    CONTAINERS.split(' ').any(|word| word == term)
+    CONTAINERS.contains(term)
 }
 
 pub fn is_filler(term: &str) -> bool {
-    static ALL: LazyLock<BTreeSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
-    ALL.contains(term)
+    FILLERS.contains(term)
 }
 
 pub fn is_negation(term: &str) -> bool {
-    NEGATIONS.split(' ').any(|word| word == term)
+    NEGATIONS.contains(term)
 }
 
-pub fn is_universal(word: &str) -> bool {
-    UNIVERSALS.split(' ').any(|listed| listed == word)
+/// Whether the label makes its action apply to everything.
+pub fn says_all(label: &str) -> bool {
+    mentions(&words(label), UNIVERSALS.iter())
 }
 
 pub fn is_qualifier(term: &str) -> bool {
-    QUALIFIERS.split(' ').any(|word| word == term)
+    QUALIFIERS.contains(term)
 }
 
 pub fn are_opposites(a: &str, b: &str) -> bool {
     let negates = |long: &str, short: &str| {
-        short.len() >= 3
-            && ["un", "de", "dis", "in", "non"].iter().any(|prefix| long.strip_prefix(prefix) == Some(short))
+        short.len() >= 3 && long.strip_suffix(short).is_some_and(|prefix| NEGATING_PREFIXES.contains(prefix))
     };
-    negates(a, b) || negates(b, a) || OPPOSITES.iter().any(|pair| *pair == (a, b) || *pair == (b, a))
+    negates(a, b) || negates(b, a) || OPPOSITES.iter().any(|pair| *pair == [a, b] || *pair == [b, a])
 }
 
 fn headword(phrase: &str) -> Option<&'static str> {
@@ -144,10 +143,6 @@ fn starts_a_phrase(word: &str) -> bool {
     static STARTS: LazyLock<BTreeSet<&str>> =
         LazyLock::new(|| HEADWORDS.keys().filter_map(|phrase| Some(phrase.split_once(' ')?.0)).collect());
     STARTS.contains(word)
-}
-
-fn first(line: &'static str) -> &'static str {
-    line.split('|').next().unwrap_or(line)
 }
 
 fn singular(word: &str) -> &str {

@@ -306,6 +306,7 @@ impl Recording {
             effect.downloads.iter_mut().filter(|name| is_private(name)).for_each(String::clear);
             for write in &mut effect.writes {
                 write.operation.retain(|_, value| !is_private(value));
+                write.constants.retain(|_, value| !is_private(value));
                 write.fields.retain(|name| trace.redact(name) == *name);
             }
             for address in effect.writes.iter_mut().map(|write| &mut write.url).chain(&mut effect.navigates) {

@@ -24,7 +24,7 @@ pub fn place(
     let typed: Vec<String> = entries.iter().filter_map(|entry| typed_by(&entry.step)).collect();
     let mut own: BTreeMap<usize, _> = acting.into_iter().zip(traffic::attribute(requests, &inputs, &typed)).collect();
 
-    let mut supplied = Supplied::default();
+    let (mut supplied, mut has_unsent_secret, mut private_fields) = (Supplied::default(), false, Vec::new());
     // Each address that the steps have led to, with the time of its step.
     let mut visited: Vec<(f64, String)> = Vec::new();
     for (index, (entry, step)) in entries.iter().zip(steps).enumerate() {
@@ -35,7 +35,14 @@ pub fn place(
         }
         // Steps without an element get no requests. A canvas may be a remote desktop, where every move sends one.
         let own = own.remove(&index).filter(|_| entry.element.is_some()).unwrap_or_default();
-        let writes = traffic::writes_of(&own, &entry.step.action, &supplied, home);
+        let mut writes = traffic::writes_of(&own, &entry.step.action, &supplied, home);
+        // The first write after a password may carry it under any name, and even a digest would help to guess it.
+        has_unsent_secret |= matches!(entry.entry_state, EntryState::Secret(_)) || answers_with_a_secret(step);
+        if !writes.is_empty() && std::mem::take(&mut has_unsent_secret) {
+            let names = writes.iter().flat_map(|write| &write.constants).filter(|(_, value)| value.contains('#'));
+            private_fields.extend(names.map(|(name, _)| name.clone()));
+        }
+        writes.iter_mut().for_each(|write| write.constants.retain(|name, _| !private_fields.contains(name)));
         if !writes.is_empty() {
             step.effect.get_or_insert_default().writes = writes;
         }
@@ -64,6 +71,10 @@ pub fn place(
         }
         step.effect.take_if(|effect| *effect == Effect::default());
     }
+}
+
+fn answers_with_a_secret(step: &Step) -> bool {
+    step.effect.iter().flat_map(|effect| &effect.dialogs).any(|it| matches!(it.text, Some(Input::Secret { .. })))
 }
 
 fn typed_by(step: &Step) -> Option<String> {

@@ -44,7 +44,7 @@ fn rekey(target: &mut Target, text: &str) {
     let is_a_row = names_row(fingerprint, text);
     fingerprint.look_alikes.retain(|other| other.wording() != wording && other.row_key() == old_key);
     let rows = fingerprint.look_alikes.iter_mut().map(|other| &mut other.row).chain([&mut fingerprint.row]).flatten();
-    rows.filter(|_| is_a_row).for_each(|row| row.key = vec![text.to_owned()]);
+    rows.filter(|_| is_a_row).for_each(|row| (row.key, row.id) = (vec![text.to_owned()], String::new()));
     for numbered in [&mut fingerprint.id, &mut fingerprint.test_id, &mut fingerprint.value]
         .into_iter()
         .filter(|text| has_digit(text))

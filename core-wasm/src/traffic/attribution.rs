@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::noise::{contains_typed_text, is_noise};
+use super::noise::{contains_typed_text, noise_in};
 use super::{Answer, Request, RequestKind, Trigger};
 use crate::flow::{Action, InputAction};
 
@@ -85,7 +85,7 @@ pub fn attribute<'a>(requests: &'a [Request], inputs: &[Input], typed: &[String]
         own.retain(|CausedRequest { request, .. }| {
             (request.is_a_write() || request.kind != RequestKind::Script)
                 && !is_background(request)
-                && !is_noise(request, &input.label, typed)
+                && noise_in(request, &input.label, typed).is_none()
                 && !was_retried_successfully(request, requests, inputs)
                 && !renews_a_session(request, &caused)
         });
@@ -186,4 +186,9 @@ fn renews_a_session(request: &Request, caused: &[&Request]) -> bool {
             && (!refused.is_a_write() && refused.ended.is_some_and(|ended| request.began - ended <= IMMEDIATE_MS)
                 || caused.iter().any(|retry| retry.key() == refused.key() && retry.began > request.began))
     })
+}
+
+/// The latest requests or inputs of a run. They are enough to recognise a page's polling.
+pub fn recent<T>(all: &[T]) -> &[T] {
+    &all[all.len().saturating_sub(300)..]
 }

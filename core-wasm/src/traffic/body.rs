@@ -6,10 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::form_urlencoded;
 
+use super::constants::stored_form;
 use crate::credentials::may_name_a_credential;
 use crate::words::{fold, has_digit, identifier_words};
 
 const MAX_FIELDS: usize = 40;
+const MAX_CONSTANTS: usize = 20;
+/// Deeper levels of JSON, and longer lists, hold the application's data.
+const DEEPEST_CONSTANT: usize = 4;
+const LONGEST_LIST: usize = 4;
 const MAX_VALUES: usize = 200;
 const LONGEST_NAME: usize = 60;
 /// How deep in JSON an operation's name is looked for.
@@ -36,6 +41,10 @@ pub struct Body {
     /// The field names, sorted, with each number replaced by `*`.
     pub fields: Vec<String>,
     pub operation: BTreeMap<String, String>,
+    /// The values that may decide what it does, by field name, as `constants::stored_form` gives them.
+    pub constants: BTreeMap<String, String>,
+    /// It has content that is neither a form nor JSON, or that the browser does not show.
+    pub is_opaque: bool,
     /// A digest of each value, used to recognise typed text. It is too short to reveal the value.
     pub values: Vec<u16>,
     /// Whether this is a GraphQL query, which only reads although it is sent as a POST.
@@ -46,17 +55,27 @@ impl Body {
     /// Parses a request body. `query` is the URL's query string, which may name the operation too.
     pub fn read(query: &str, content_type: &str, text: &str) -> Body {
         let mut body = Body::default();
-        form_urlencoded::parse(query.as_bytes()).for_each(|(name, value)| body.note_value(&name, &value, 0));
+        form_urlencoded::parse(query.as_bytes()).for_each(|(name, value)| {
+            body.note_value(&name, &value, 0);
+            // A bare name in a query, as in `?approve`, is a switch.
+            body.note_constant(
+                &format!("?{name}"),
+                if value.is_empty() && !query.contains('=') { "on" } else { &value },
+            );
+        });
         let boundary = content_type.split_once("boundary=").map(|(_, boundary)| boundary.trim_matches('"'));
         if let Ok(json @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) {
             body.read_json("", &json, 0);
             body.read_graphql(&json);
+            body.read_constants(&json);
         } else if let Some(boundary) = boundary {
             text.split(boundary).filter_map(form_part).for_each(|(name, value)| body.note_field(name, value));
         } else if content_type.contains("x-www-form-urlencoded") || is_a_bare_form(text) {
             form_urlencoded::parse(text.as_bytes()).for_each(|(name, value)| body.note_field(&name, &value));
         } else {
             body.note_value("", text, 0);
+            body.note_constant("body", text);
+            body.is_opaque = !text.is_empty() && !body.constants.contains_key("body");
         }
         body.fields.sort();
         body
@@ -87,6 +106,38 @@ impl Body {
         }
     }
 
+    /// Goes through the JSON level by level, so that the outer values are kept if there are too many.
+    fn read_constants(&mut self, json: &Value) {
+        let mut level = vec![(String::new(), json)];
+        for _ in 0..=DEEPEST_CONSTANT {
+            for (path, value) in std::mem::take(&mut level) {
+                match value {
+                    Value::Object(fields) => level.extend(fields.iter().map(|(name, field)| {
+                        (if path.is_empty() { name.clone() } else { format!("{path}.{name}") }, field)
+                    })),
+                    Value::Array(items) if items.len() <= LONGEST_LIST => {
+                        level.extend(items.iter().map(|item| (path.clone(), item)))
+                    }
+                    Value::Array(_) => {}
+                    Value::String(text) => self.note_constant(&path, text),
+                    other => self.note_constant(&path, &other.to_string()),
+                }
+            }
+        }
+    }
+
+    /// Notes a value of the request, which may also be in a header.
+    pub fn note_constant(&mut self, name: &str, value: &str) {
+        let name = without_numbers(name);
+        let has_room = self.constants.len() < MAX_CONSTANTS && is_a_name(name.trim_start_matches('?'));
+        if let Some(value) = stored_form(&name, value).filter(|_| has_room) {
+            let known = self.constants.entry(name).or_default();
+            if !known.split(',').any(|it| it == value) && known.len() < LONGEST_NAME {
+                *known = if known.is_empty() { value } else { format!("{known},{value}") };
+            }
+        }
+    }
+
     fn read_graphql(&mut self, json: &Value) {
         let calls = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
         let documents: Vec<&str> = calls.iter().filter_map(|call| Some(call["query"].as_str()?.trim_start())).collect();
@@ -106,14 +157,12 @@ impl Body {
     fn note_field(&mut self, name: &str, value: &str) {
         self.note_name(name);
         self.note_value(name, value, 0);
+        self.note_constant(name, value);
     }
 
     fn note_name(&mut self, name: &str) {
-        // An application may send data as object keys, so keep only keys that look like field names.
-        let is_a_name =
-            name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_alphanumeric() || "_-.$:[]".contains(c));
         let name = without_numbers(name);
-        if is_a_name && !name.is_empty() && self.fields.len() < MAX_FIELDS && !self.fields.contains(&name) {
+        if is_a_name(&name) && !name.is_empty() && self.fields.len() < MAX_FIELDS && !self.fields.contains(&name) {
             self.fields.push(name);
         }
     }
@@ -123,16 +172,24 @@ impl Body {
             return;
         }
         self.values.push(digest(value));
-        let words = identifier_words(name);
-        let is_an_operation =
-            OPERATION_NAMES.contains(&words.concat().as_str()) || words.last().is_some_and(|last| last == "action");
         // A value with digits is normally data, but ASP.NET's control names contain numbers, as in `grid$ctl02$edit`.
         let is_constant = !has_digit(value) || name == "__EVENTTARGET";
         let is_short = value.len() <= 2 * LONGEST_NAME && !value.contains([' ', '@']);
-        if is_an_operation && is_constant && is_short && depth <= DEEPEST_OPERATION {
+        if names_an_operation(name) && is_constant && is_short && depth <= DEEPEST_OPERATION {
             self.operation.entry(name.to_owned()).or_insert_with(|| without_numbers(value));
         }
     }
+}
+
+/// Whether a field with this name says what the request does.
+pub(super) fn names_an_operation(name: &str) -> bool {
+    let words = identifier_words(name);
+    OPERATION_NAMES.contains(&words.concat().as_str()) || words.last().is_some_and(|last| last == "action")
+}
+
+/// An application may send data as object keys, so only keys that look like field names are kept.
+fn is_a_name(name: &str) -> bool {
+    name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_alphanumeric() || "_-.$:[]*".contains(c))
 }
 
 /// Replaces each number with `*`, because a row index, as in `lines[3].amount`, differs from run to run.

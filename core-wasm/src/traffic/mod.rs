@@ -2,6 +2,8 @@
 
 mod attribution;
 mod body;
+mod comparison;
+mod constants;
 mod noise;
 mod reply;
 mod request;
@@ -10,9 +12,10 @@ mod tests;
 mod verdict;
 mod writes;
 
-pub use attribution::{CausedRequest, Input, attribute};
+pub use attribution::{CausedRequest, Input, attribute, recent};
 pub use body::Body;
-pub use noise::is_same_site;
+pub use comparison::{Comparison, Likeness};
+pub use noise::{Noise, contains_typed_text, is_same_site, noise_in};
 pub use reply::error_in;
 pub use request::{Answer, Reply, Request, RequestKind, Trigger};
 pub use verdict::{Finding, Verdict, WaitPolicy, WriteCheck, WriteFailure, judge};

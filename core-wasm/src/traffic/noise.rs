@@ -8,15 +8,21 @@ use crate::words::{identifier_words, words};
 
 const EVENT_FIELDS: [&str; 6] = ["event", "events", "eventName", "event_name", "eventType", "metric"];
 
-/// Whether the request is analytics or housekeeping. `label` is the label of the control that was used.
-pub fn is_noise(request: &Request, label: &str, typed: &[String]) -> bool {
+/// How sure it is that a request is analytics or housekeeping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Noise {
+    /// It has a word that a real feature may use too, or goes to another site.
+    Likely,
+    Certain,
+}
+
+/// Returns `None` for a request that may change the application's data. `label` is that of the control that was used.
+pub fn noise_in(request: &Request, label: &str, typed: &[String]) -> Option<Noise> {
     if request.kind == RequestKind::Page || (request.kind == RequestKind::Frame && !request.is_a_write()) {
-        return false;
+        return None;
     }
     let has_data = request.method != "POST" || contains_typed_text(request, typed);
-    if !is_same_site(&request.url, &request.page) && !has_data && !request.is_authorized {
-        return true;
-    }
+    let is_third_party = !is_same_site(&request.url, &request.page) && !has_data && !request.is_authorized;
     // Ignore words that are in the label or the page's URL. "Track parcel" may post to `/track`, and an application may
     // be served under `/analytics`.
     let own_words = [words(label), words(&request.page)].concat();
@@ -26,10 +32,11 @@ pub fn is_noise(request: &Request, label: &str, typed: &[String]) -> bool {
     let renews_a_token = said.last().is_some_and(|last| last == "token" && !is_its_own(last))
         || (says("refresh renew") && says("token auth oauth session jwt"));
     let reports_an_event = EVENT_FIELDS.iter().any(|name| request.body.has_field(name));
-    (says(NOISE_WORDS) && request.method == "POST")
-        || (!has_data
-            && !address::names_a_record(&request.url)
-            && (says(LIKELY_NOISE_WORDS) || renews_a_token || reports_an_event))
+    let is_bare = !has_data && !address::names_a_record(&request.url);
+    if (says(NOISE_WORDS) && request.method == "POST") || (is_bare && renews_a_token) {
+        return Some(Noise::Certain);
+    }
+    (is_third_party || (is_bare && (says(LIKELY_NOISE_WORDS) || reports_an_event))).then_some(Noise::Likely)
 }
 
 pub fn contains_typed_text(request: &Request, typed: &[String]) -> bool {

@@ -1,6 +1,7 @@
 //! Converts the requests that a step caused to the writes that are stored in its effect.
 
 use super::body::without_numbers;
+use super::constants::stored_form;
 use super::{CausedRequest, Reply, Request, RequestKind};
 use crate::address::Supplied;
 use crate::fingerprint::Fingerprint;
@@ -50,6 +51,13 @@ pub fn writes_of(own: &[CausedRequest], action: &Action, supplied: &Supplied, ho
     writes
 }
 
+impl Write {
+    /// Drops each constant that may stand for this text, which is a secret.
+    pub fn forget_value(&mut self, text: &str) {
+        self.constants.retain(|name, value| stored_form(name, text).is_none_or(|form| !value.contains(&form)));
+    }
+}
+
 pub(super) fn write_of(request: &Request, control: Option<&Fingerprint>, supplied: &Supplied, home: &str) -> Write {
     let is_typed = |text: &String| supplied.typed.iter().any(|typed| without_numbers(typed) == *text);
     let mut operation = request.body.operation.clone();
@@ -63,12 +71,25 @@ pub(super) fn write_of(request: &Request, control: Option<&Fingerprint>, supplie
         operation.insert(without_numbers(&button.field_name), button.value.clone());
     }
     operation.retain(|_, value| control.is_none_or(|control| control.tag != "input" || control.wording() != value));
+    let mut constants = request.body.constants.clone();
+    // The control's own texts include its label and its record's number, and neither decides what the request does.
+    let shown = control.into_iter().flat_map(|it| it.row.iter().flat_map(|row| &row.texts).chain([&it.name]));
+    let numbers =
+        shown.filter(|text| has_digit(text) || control.is_some_and(|it| it.tag == "input" && it.name == **text));
+    let in_address = request.page.split('/').filter(|segment| has_digit(segment));
+    let varying: Vec<&str> = supplied.typed.iter().chain(numbers).map(String::as_str).chain(in_address).collect();
+    constants.retain(|name, value| {
+        let is_data = |text: &&str| stored_form(name, text).as_ref() == Some(value);
+        let is_repeated = operation.keys().any(|known| name.rsplit(['.', '?']).next() == Some(known));
+        !is_repeated && !varying.iter().any(is_data)
+    });
     Write {
         method: request.method.clone(),
         url: supplied.generalize(&request.url, home),
         status: request.status_class(),
         json: request.reply == Reply::Json,
         operation,
+        constants,
         fields: request.body.fields.iter().filter(|name| !is_typed(name)).cloned().collect(),
         delayed: false,
     }

@@ -1,11 +1,8 @@
-//! Every list of human-language words that Surefoot goes by. These files hold data only, and no logic.
+//! The human-language words that Surefoot goes by. Those of labels are data files, which `languages` reads.
 
 pub mod credentials;
 pub mod icons;
-pub mod labels;
+pub mod languages;
 pub mod pages;
 pub mod requests;
-pub mod risk;
-pub mod rows;
-pub mod translations;
 pub mod values;

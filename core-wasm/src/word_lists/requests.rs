@@ -13,3 +13,21 @@ pub const READS: &str = "search query list get find filter count read load fetch
 pub const REPORTS: &str = "log logs track collect analytics metrics telemetry beacon rum events ping";
 
 pub const SENDS: &str = "send submit publish approve invite reply replies comment comments message messages email mail";
+
+/// The last words of field names whose value is one of a few that the application defines.
+pub const CHOICE_FIELDS: &str = "action op operation cmd command method do verb intent transition decision status state stage \
+    type kind mode event step result outcome resolution task";
+
+/// The last words of field names whose value refers to something else, which may be a record or an operation.
+pub const KEY_FIELDS: &str = "id code key name value";
+
+/// The last words of field names whose value differs from run to run, however short it is.
+pub const DATA_FIELDS: &str = "id pk uid uuid guid no nr number index idx position version rev revision count total form \
+    page offset limit slug name title url path next referer referrer redirect return time date timezone tz locale lang x y";
+
+/// Words of a request that does opposite things by turns, so that sending it shows nothing about a button's meaning.
+pub const TOGGLES: &str = "toggle switch flip invert cycle advance umschalten basculer alternar";
+
+/// Words in an address that say nothing about what is done there.
+pub const ENDPOINTS: &str =
+    "api ajax rpc action actions do handler index default post submit app v php aspx cgi graphql";

@@ -1,4 +1,4 @@
-// The card in which the agent asks the user for permission to continue.
+// The card in which the agent or a replay asks the user for permission to continue.
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Answer, Question } from "../generated";
 

@@ -5,7 +5,7 @@ import type { HealSummary, Side } from "../generated";
 import type { Failure } from "../protocol";
 import { Alert } from "./failure";
 import { Picture } from "./picture";
-import { RUNG_NAMES } from "./result";
+import { Proof, RUNG_NAMES } from "./result";
 import { count, Fact, fileName } from "./text";
 import { useTransport } from "./transport";
 
@@ -20,7 +20,7 @@ interface Props {
 
 export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, children }: Props) {
   const transport = useTransport();
-  const { id, file, title, rung, confidence, successes, reasons, run } = heal;
+  const { id, file, title, rung, confidence, successes, reasons, proof, run } = heal;
   const [outcome, setOutcome] = useState<"deciding" | "accepted" | "rejected">();
   const [failure, setFailure] = useState<Failure>();
   const decide = async (accept: boolean) => {
@@ -52,6 +52,7 @@ export function HealCard({ heal, showsFlow, canAccept = true, canReject = true, 
               </Fact>
             )}
             <Fact label="Why">{reasons.join("; ")}</Fact>
+            {subject === "control" && <Proof proof={proof} />}
           </dl>
           {children}
           {failure && <Alert failure={failure} />}

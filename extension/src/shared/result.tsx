@@ -10,6 +10,7 @@ export const RUNG_NAMES: Record<Rung, string> = {
   selectors: "selectors",
   remembered: "a remembered heal",
   fingerprint: "fingerprint",
+  trial: "a trial",
   embeddings: "embeddings",
   pixels: "pixels",
   text: "the text model",
@@ -105,7 +106,11 @@ function Comparison({ run, comparison }: { run: string; comparison: NonNullable<
   );
 }
 
-function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reasons, point } }: { heal: StepHeal }) {
+export function Proof({ proof }: Pick<StepHeal, "proof">) {
+  return <Fact label="Proof">{proof ?? "none: nothing that the step did shows that it is the same control"}</Fact>;
+}
+
+function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reasons, proof, point } }: { heal: StepHeal }) {
   return (
     <dl class="card healed facts">
       <Fact label="Was">
@@ -118,6 +123,7 @@ function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reaso
         by {RUNG_NAMES[rung]} at {Math.round(point.x)}, {Math.round(point.y)}, {Math.round(confidence * 100)}% sure
       </Fact>
       <Fact label="Why">{reasons.join("; ")}</Fact>
+      {rung !== "baseline" && <Proof proof={proof} />}
     </dl>
   );
 }

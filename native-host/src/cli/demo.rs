@@ -45,7 +45,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
 }
 
 async fn play(browser: &Browser, settings: &Settings) -> Result<(), Failure> {
-    say!("One recorded flow, replayed on three versions of a small application. No model is used.");
+    say!("One recorded flow, replayed on four versions of a small application. No model is used.");
     for (number, act) in (1..).zip(&SCENARIOS) {
         say!("\n{number}. {}\n{}\n", act.title, act.story);
         let played = act.play(browser, settings, &print_step).await?;
@@ -54,7 +54,8 @@ async fn play(browser: &Browser, settings: &Settings) -> Result<(), Failure> {
         say!("  The application's server saw: {events}");
         played.shortfall.map_or(Ok(()), Err)?;
     }
-    say!("\nAll went as promised: it passed, it healed, and it refused the look-alike. Open a report to see how.");
+    say!("\nAll went as promised: it passed, it healed, it stopped the wrong request, and it refused the look-alike.");
+    say!("Open a report to see how.");
     say!("Next, record your own: surefoot record URL -o first.flow.json");
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use surefoot_base::outcome::{Failure, Rung};
+use surefoot_base::outcome::{Failure, Rung, describe_proof};
 use surefoot_base::settings::{self, Settings};
 use surefoot_runner::review::{self, HealSummary};
 use surefoot_store::{Store, StoredHeal, file_key};
@@ -132,11 +132,14 @@ fn list(store: &Store, heals: &[StoredHeal], json: bool) -> Result<ExitCode, Fai
     }
     for flow in summaries.chunk_by(|a, b| a.file == b.file) {
         say!("{}", flow[0].file);
-        for HealSummary { id, old, new, rung, confidence, successes, .. } in flow {
+        for HealSummary { id, old, new, rung, confidence, successes, proof, .. } in flow {
             let how = match rung {
                 Rung::Baseline => new.selector.clone(),
                 Rung::Outcome => "another outcome".to_owned(),
-                _ => format!("by {}, {:.0}%, worked {successes}×", rung.made_by(), confidence * 100.0),
+                _ => {
+                    let proven = if proof.is_some() { "proven" } else { "not proven" };
+                    format!("by {}, {:.0}%, {proven}, worked {successes}×", rung.made_by(), confidence * 100.0)
+                }
             };
             say!("  {id}  {} -> {} ({how})", old.description, new.description);
         }
@@ -196,6 +199,7 @@ fn in_full(heal: &HealSummary) -> String {
     let (means, percent) = (heal.rung.made_by(), heal.confidence * 100.0);
     if !is_a_baseline && heal.rung != Rung::Outcome {
         lines.push(format!("by {means}, with {percent:.0}% confidence; it has worked {}×", heal.successes));
+        lines.push(describe_proof(heal.proof.as_deref()));
     }
     lines.extend(heal.usage.iter().map(ToString::to_string));
     lines.extend(heal.reasons.iter().map(|reason| format!("because: {reason}")));

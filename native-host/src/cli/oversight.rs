@@ -45,7 +45,7 @@ pub fn ask_in_terminal(sees_the_page: bool, stop: &Stop) -> Option<Person> {
         while let Some(Question { about, text, answer }) = asked.recv().await {
             let choices = match about {
                 About::Class(_) => "Type y for yes, a for all such in this task, or n for no.",
-                About::Origin => "Type y for yes, or n for no.",
+                About::Origin | About::Trial => "Type y for yes, or n for no.",
                 About::HandOver => "Type y when that is done, or n to refuse.",
             };
             warn!("\n  {text}\n  {choices}");

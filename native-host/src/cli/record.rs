@@ -1,6 +1,7 @@
 //! `surefoot record`: starts a recording, reads commands from the terminal and prints the recorded steps.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -12,6 +13,7 @@ use surefoot_core::flow::{Action, CheckAction, Flow, InputAction, Step};
 use surefoot_core::recording::PickKind;
 use surefoot_driver::sign_in;
 use surefoot_engine::pixel_recorder::CHECK_KEY;
+use surefoot_runner::draft;
 use surefoot_runner::record::screen::STOP_KEY;
 use surefoot_runner::record::{Command, Progress, Session};
 use tokio::sync::mpsc;
@@ -96,7 +98,18 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         }
         printed.set(Some(from.max(until)));
     };
-    let on_progress = |progress: Progress| match progress {
+    let warned = RefCell::new(BTreeSet::new());
+    let warn_of_look_alikes = |flow: &Flow| {
+        for (number, step) in (1..).zip(&flow.steps) {
+            let trouble = step
+                .action
+                .target()
+                .filter(|_| warned.borrow_mut().insert(step.id.clone()))
+                .and_then(draft::trouble_with);
+            trouble.into_iter().for_each(|trouble| warn!("warning: step {number}, {}: {trouble}", step.describe()));
+        }
+    };
+    let report = |progress: Progress| match progress {
         Progress::Flow(flow) if flow.steps.last().is_some_and(|last| last.action.is_check()) => {
             print(flow, flow.steps.len())
         }
@@ -115,6 +128,11 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         Progress::Waiting(time) => {
             say!("Recording begins in {} seconds. Bring the application to the front.", time.as_secs())
         }
+    };
+    let on_progress = |progress: Progress| {
+        let flow = if let Progress::Flow(flow) = &progress { Some(*flow) } else { None };
+        report(progress);
+        flow.into_iter().for_each(warn_of_look_alikes);
     };
     session.record(listen(), on_progress).await.map(|()| ExitCode::SUCCESS)
 }

@@ -30,6 +30,8 @@ pub enum Version {
     Redesign,
     /// The original, with one order's buttons gone and another order in its place
     Removed,
+    /// The redesign, with a button that looks the same and rejects the order
+    Repurposed,
 }
 
 /// The application, served on loopback until it is dropped.
@@ -184,13 +186,14 @@ impl AppState {
         }
         let template = match self.version {
             Version::Original | Version::Removed => include_str!("pages/original.html"),
-            Version::Redesign => include_str!("pages/redesign.html"),
+            Version::Redesign | Version::Repurposed => include_str!("pages/redesign.html"),
         };
         let orders = self.orders.iter().map(|Order { number, customer, goods, status }| {
             context! { number => *number, customer => customer.as_str(), goods => goods.as_str(), status => *status }
         });
         let values = context! {
             page,
+            approves => if self.version == Version::Repurposed { "reject" } else { "approve" },
             notice => std::mem::take(&mut self.notice),
             orders => Value::from_iter(orders),
             products => Value::from_iter(PRODUCTS),

@@ -1,4 +1,4 @@
-//! The demo: one recorded flow, replayed on three versions of a bundled application.
+//! The demo: one recorded flow, replayed on four versions of a bundled application.
 
 mod app;
 
@@ -21,7 +21,7 @@ const FLOW: &str = include_str!("orders.flow.json");
 /// The name of the password's secret. A more common name could collide with one of the user's own secrets.
 const SECRET: &str = "ORDER_DESK_DEMO";
 
-/// The id of the step whose button is missing in the last scenario.
+/// The id of the step that must fail where the button is missing or repurposed.
 const APPROVE: &str = "approve";
 
 /// The timeout of the step that is expected to fail, so that the user does not wait for the full default.
@@ -40,7 +40,7 @@ pub struct Scenario {
     events: &'static [&'static str],
 }
 
-pub const SCENARIOS: [Scenario; 3] = [
+pub const SCENARIOS: [Scenario; 4] = [
     Scenario {
         title: "As recorded",
         story: "A clerk signs in to Order Desk, approves order SO-1042 and enters a new order.",
@@ -51,10 +51,19 @@ pub const SCENARIOS: [Scenario; 3] = [
     Scenario {
         title: "After a redesign",
         story: "The ids, classes, layout and much of the wording are new, and the rows are in reverse.\n\
-                The flow is the same. Where its selectors fail, Surefoot finds the same control again.",
+                \"Approve\" now says \"Sign off\". Surefoot holds its request, sees that it is the recorded one, and\n\
+                lets it go. That proves the heal.",
         version: Version::Redesign,
         status: Status::Healed,
         events: ALL_EXPECTED_EVENTS,
+    },
+    Scenario {
+        title: "With a button repurposed",
+        story: "The same redesign, but \"Sign off\" now rejects the order. Nothing on the page shows that.\n\
+                The right outcome is a failed step, and a request that never reaches the server.",
+        version: Version::Repurposed,
+        status: Status::Failed,
+        events: &["signed in"],
     },
     Scenario {
         title: "With a control removed",

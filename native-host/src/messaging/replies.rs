@@ -199,7 +199,12 @@ pub struct EditableSettings {
 
 pub fn reply(id: u64, outcome: Result<Reply, Failure>) -> Value {
     match outcome {
-        Ok(reply) => json!({ "type": "reply", "id": id, "result": json!(reply)["result"] }),
+        Ok(reply) => {
+            // The result may be a screenshot or a whole flow, so it is moved into the message and not copied.
+            let mut message = json!({ "type": "reply", "id": id });
+            message["result"] = json!(reply)["result"].take();
+            message
+        }
         Err(failure) => {
             tracing::warn!(id, reason = %failure.message, "a request failed");
             json!({ "type": "error", "id": id, "failure": failure })

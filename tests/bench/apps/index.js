@@ -6,6 +6,7 @@ import { project } from "../../browser/support/surefoot.js";
 import { applications } from "./applications/index.js";
 import { CACHE } from "./install.js";
 import { withInstance } from "./instance.js";
+import { savePairs } from "./pairs.js";
 import { playBeside } from "./peer.js";
 import { recordFlow } from "./record.js";
 import { describeFailure, replay } from "./replay.js";
@@ -86,6 +87,7 @@ async function measure(t, { application, flow }, parts, captures) {
   const removed = recordMove >= 0 && (await part("removed", "removed", () => after("removeRecord", again)));
   const upgraded =
     later && (await part("upgrade", "upgrade", () => upgrade(work, application, flow, recorded, later, { captures })));
+  if (captures && upgraded && !application.isSetAside) savePairs(flow.id, upgraded.pairs);
   const peer = await part("peer", "peer", async () => {
     const browser = await launchChromium(t);
     const play = (isRecordGone) => (instance) => playBeside(browser, instance, flow, recorded, { isRecordGone });

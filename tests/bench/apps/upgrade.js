@@ -3,7 +3,7 @@
 // A run stops at its first failure. To reach the steps after it, the failed step is replaced by what the person did on
 // the later version, and the flow runs again from fresh data.
 import { withInstance } from "./instance.js";
-import { capturePairs, isSameElement, SNAPSHOTS } from "./pairs.js";
+import { capturePairs, isSameElement, logging, usedElements } from "./pairs.js";
 import { describeFailure, replay } from "./replay.js";
 
 const isCheck = (step) => /^assert/.test(step.action);
@@ -15,25 +15,28 @@ const isCheck = (step) => /^assert/.test(step.action);
 export async function upgrade(work, application, { moves }, recorded, later, { captures }) {
   const renamed = withVariablesOf(recorded.flow, later);
   const [own, theirs] = [recorded, renamed].map(entriesOf);
+  const variables = { ...renamed.flow.variables, ...recorded.flow.variables };
   for (const entry of own) {
     entry.counterpart = counterpartOf(entry, own, theirs);
-    entry.isPossible = moves[entry.move]?.only !== "recorded" && expectsTheSame(entry.step, entry.counterpart);
+    entry.isPossible =
+      moves[entry.move]?.only !== "recorded" && expectsTheSame(entry.step, entry.counterpart, variables);
     // Nothing depends on these steps, so their failure need not cost another run.
     if (isCheck(entry.step) || moves[entry.move]?.only === "recorded") entry.step = { ...entry.step, soft: true };
   }
   const added = theirs.filter(({ move }) => moves[move]?.only === "later" || !own.some((it) => it.move === move));
   let plan = [...added, ...own].sort((a, b) => a.move - b.move);
-  const [variables, wrong, pairs] = [{ ...renamed.flow.variables, ...recorded.flow.variables }, [], []];
+  const [wrong, pairs] = [[], []];
 
   for (;;) {
     const flow = { ...recorded.flow, variables, steps: plan.map(({ step }) => step) };
     const run = await withInstance(application, "later", (instance) =>
-      replay(work, application, instance, flow, later, captures ? SNAPSHOTS : {}),
+      replay(work, application, instance, flow, later, logging(captures)),
     );
     wrong.push(...run.wrong);
     const isOpen = (entry, at) => own.includes(entry) && !entry.verdict && run.steps[at].status !== "skipped";
     const reached = plan.map((entry, at) => (isOpen(entry, at) ? entry : undefined));
-    for (const [at, entry] of reached.entries()) if (entry) Object.assign(entry, judge(entry, run.steps[at]));
+    const used = usedElements(run.log);
+    for (const [at, entry] of reached.entries()) if (entry) Object.assign(entry, judge(entry, run.steps[at], used[at]));
     if (captures) pairs.push(...capturePairs(run.log, reached));
 
     const isMistake = (entry, at) =>
@@ -75,18 +78,18 @@ function counterpartOf(entry, own, theirs) {
   return like(theirs).at(like(own).indexOf(entry) - like(own).length)?.step;
 }
 
-/** A check whose text the application has changed must fail. */
-function expectsTheSame(step, counterpart) {
-  const expected = (it) => JSON.stringify([it.text, it.value, it.title, it.url, it.count, it.checked]);
-  return !isCheck(step) || !counterpart || /\$\{/.test(expected(step) + expected(counterpart))
-    ? true
-    : expected(step) === expected(counterpart);
+/** A check whose text the application has changed must fail, and so must a field in which the person typed other text. */
+function expectsTheSame(step, counterpart, variables) {
+  const fill = (text) => text.replace(/\$\{(\w+)\}/g, (reference, name) => variables[name] ?? reference);
+  const expected = (it) => fill(JSON.stringify([it.text, it.value, it.title, it.url, it.count, it.checked]));
+  const isCompared = isCheck(step) || typeof step.value === "string";
+  return !isCompared || !counterpart || expected(step) === expected(counterpart);
 }
 
-function judge({ isPossible, counterpart }, result) {
+function judge({ isPossible, counterpart }, result, element) {
   const { title, status, heal } = result;
   if (status === "failed") return { title, verdict: isPossible ? "refused" : "stopped", why: describeFailure(result) };
-  const [used, meant] = [heal?.new.fingerprint, counterpart?.target?.fingerprint];
+  const [used, meant] = [heal?.new.fingerprint ?? element, counterpart?.target?.fingerprint];
   if (!isPossible) return { title, verdict: "wrong", why: `${title}: it passed, although a person could not take it` };
   if (used && meant && !isSameElement(used, meant))
     return { title, verdict: "wrong", why: `${title}: it used ${used.path}, and the person ${meant.path}` };

@@ -7,7 +7,7 @@ use surefoot_core::words::is_stable_id;
 use web_sys::Element;
 
 use crate::reader::Reader;
-use crate::{dom, roles};
+use crate::{dom, roles, rows};
 
 /// Each element's box in the document.
 pub struct Layout(Vec<(Element, Rect)>);
@@ -24,6 +24,18 @@ impl Layout {
         )
     }
 
+    /// The smallest shape at the point that belongs to a labelled part of a diagram, such as a node's port.
+    fn shape_at(&self, reader: &Reader, source: &Element, point: Point) -> Option<&(Element, Rect)> {
+        let row_of = |shape: &Element| rows::find(reader, shape, &reader.own_fingerprint(shape))?.element;
+        let is_a_target = |(shape, rect): &&(Element, Rect)| {
+            rect.contains(point)
+                && dom::is(shape, roles::SHAPES)
+                && dom::is_visible(shape)
+                && row_of(shape).is_some_and(|row| row.local_name() == "g" && !dom::contains(&row, source))
+        };
+        self.0.iter().rev().filter(is_a_target).min_by_key(|(_, rect)| rect.area() as u64)
+    }
+
     /// Returns the element that `source` was dropped on, the purpose to describe it with, and the drop point relative
     /// to its top left corner.
     pub fn destination(&self, reader: &Reader, source: &Element, point: Point) -> Option<(Element, Purpose, Point)> {
@@ -36,6 +48,9 @@ impl Layout {
                 && !dom::is(element, "svg *")
                 && (!dom::contains(source, element) || (is_a_surface && element == source))
         };
+        if let Some((shape, rect)) = self.shape_at(reader, source, point) {
+            return Some((shape.clone(), Purpose::ReadText, rect.offset_of(point)));
+        }
         let under = self.0.iter().rev().filter(is_there).min_by_key(|(_, rect)| rect.area() as u64);
         let under = under.map(|(element, _)| element.clone()).or_else(|| dom::document().body().map(Element::from))?;
 

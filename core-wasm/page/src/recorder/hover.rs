@@ -67,8 +67,8 @@ impl Hovers {
                 || dom::is(element, "img, svg, i")
                 || !dom::without(&shown, || names::visible_text(element)).is_empty()
         };
-        let trigger =
-            dom::self_and_ancestors(&near).take(4).find(|outer| dom::is_visible(outer) && has_words(outer))?;
+        let visible = || dom::self_and_ancestors(&near).take(4).filter(dom::is_visible);
+        let trigger = visible().find(has_words).or_else(|| visible().next())?;
         let trigger = roles::control_of(&trigger).unwrap_or(trigger);
         (!dom::contains(&shown, &trigger) && !dom::is(&trigger, "html, body")).then_some((trigger, shown))
     }
@@ -92,14 +92,18 @@ impl Hovers {
             let trigger = dom::rect(&roles::control_of(over).unwrap_or_else(|| over.clone()));
             let is_beside = |part: &&Element| {
                 let rect = dom::rect(part);
+                // A virtual grid positions its rows as a menu is positioned, and restyles them under the pointer.
                 dom::floats(part)
+                    && !dom::is(part, "[role=row], [role=gridcell], [role=rowgroup]")
                     && trigger.height <= TALLEST_ROW
                     && rect.gap(trigger) <= WIDEST_GAP
                     && !rect.contains(trigger.centre())
             };
             let row = common.iter().take(3).find(|outer| dom::is(outer, "tr, li, [role=row]")).or(common.first());
             let is_in_row = |row: &&Element| {
-                note.is_inserted && apart.contains(&note.element) && dom::rect(row).height <= TALLEST_ROW
+                // A list that draws further rows, as it loads or scrolls, does not do so for the pointer.
+                let has_rows = dom::is(&note.element, "tr, li, [role=row], :has(tr, li, [role=row])");
+                note.is_inserted && !has_rows && apart.contains(&note.element) && dom::rect(row).height <= TALLEST_ROW
             };
             match apart.iter().rev().find(is_beside) {
                 Some(menu) => Some((over.clone(), menu.clone())),
@@ -182,7 +186,7 @@ fn rules_of(holder: &JsValue) -> Option<CssRuleList> {
 }
 
 fn shows(rule: &CssStyleRule) -> bool {
-    ["display", "visibility", "max-height", "pointer-events", "left"].iter().any(|property| {
+    ["display", "visibility", "max-height", "max-width", "width", "pointer-events", "left"].iter().any(|property| {
         !matches!(
             rule.style().get_property_value(property).unwrap_or_default().as_str(),
             "" | "none" | "hidden" | "0px"

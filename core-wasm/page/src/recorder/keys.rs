@@ -5,7 +5,7 @@ use surefoot_core::probe::Entry;
 use surefoot_core::recording::selects_text;
 use web_sys::{Element, KeyboardEvent};
 
-use crate::{dom, fields, roles};
+use crate::{code_editor, dom, fields, roles};
 
 const OPTIONS: &str = "[role=option], [role=menuitem]";
 
@@ -39,6 +39,10 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
 
     // In a rich-text editor, selecting text is a step, because the next formatting command applies to the selection.
     if roles::is_editor(focused) && selects_text(&name) {
+        return Key::Press(name);
+    }
+    // Where only a part of the code is drawn, its text cannot be read, so each key is a step.
+    if code_editor::frame(focused).is_some_and(|frame| !code_editor::is_whole(&frame)) {
         return Key::Press(name);
     }
     if is_chord {
@@ -78,7 +82,10 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
         }
         "Enter" if clicks_by_itself || dom::is(focused, "a[href], select") => Key::Nothing,
         // A line break in typed text is replayed as plain Enter, so Shift+Enter needs a step of its own.
-        "Enter" if event.shift_key() && roles::is_editor(focused) => Key::Press(name),
+        "Enter" if event.shift_key() && (roles::is_editor(focused) || code_editor::takes_code(focused)) => {
+            Key::Press(name)
+        }
+        "Enter" | "Tab" if code_editor::frame(focused).is_some() => Key::Edits { character: None, is_deleting: false },
         "Enter" if dom::is(focused, "textarea") || roles::is_editor(focused) => Key::PressUnlessItEdits(name),
         "Enter" | "Escape" => Key::Press(name),
         // Every step has its own target, so Tab is recorded only where it commits a field's value by leaving the field.

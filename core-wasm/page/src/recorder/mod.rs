@@ -71,7 +71,7 @@ thread_local! {
 pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     stop();
     let (canvas, pointer, typing, rewrites, hovers, ahead) = Default::default();
-    let (last, chooser, scrolled, may_scroll_until) = Default::default();
+    let (last, chooser, scrolled, may_scroll_until, wheeled) = Default::default();
     RECORDER.set(Some(Recorder {
         options,
         emit,
@@ -85,6 +85,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
         chooser,
         scrolled,
         may_scroll_until,
+        wheeled,
     }));
 
     let on_changes = Closure::new(|changes: Array| {
@@ -183,12 +184,23 @@ impl Recorder {
         }
     }
 
-    fn expect_scroll(&mut self, _: &Event, _: Element) {
+    fn expect_scroll(&mut self, event: &Event, origin: Element) {
+        // A virtual list may remove the row under the pointer, so the list around it is kept.
+        let scrolls = |outer: &Element| {
+            outer.scroll_height() > outer.client_height() + 1 || outer.scroll_width() > outer.client_width() + 1
+        };
+        let is_a_scroller = |outer: &Element| {
+            scrolls(outer) && dom::style(outer, "overflow").split(' ').any(|it| matches!(it, "auto" | "scroll"))
+        };
+        self.wheeled = dom::self_and_ancestors(&origin).find(is_a_scroller).filter(|_| event.type_() == "wheel");
+        self.hovers.acted();
         self.may_scroll_until = Date::now() + SCROLL_WINDOW_MS;
     }
 
     fn scroll(&mut self, _: &Event, scroller: Element) {
-        if Date::now() < self.may_scroll_until && fields::entry(&scroller).is_none() {
+        // A grid scrolls its header and its own scroll bars along with its body.
+        let follows = self.wheeled.as_ref().is_some_and(|wheeled| !dom::contains(&scroller, wheeled));
+        if Date::now() < self.may_scroll_until && !follows && fields::entry(&scroller).is_none() {
             if self.scrolled.as_ref() != Some(&scroller) {
                 self.flush_scroll();
             }

@@ -14,7 +14,7 @@ use super::later;
 use super::prefetch::REST_MS;
 use super::state::{PointerState, Press, Recorder, SCROLL_WINDOW_MS};
 use crate::events::client_point;
-use crate::{closed_shadow, describe, dom, fields, handles, roles};
+use crate::{closed_shadow, code_editor, describe, dom, fields, handles, roles};
 
 /// A press in which the pointer moves at most this many CSS pixels is a click, not a drag.
 const CLICK_TOLERANCE: f64 = 6.0;
@@ -34,7 +34,7 @@ impl Recorder {
     pub(super) fn pointer_down(&mut self, event: &Event, origin: Element) {
         let (mouse, point) = (event.unchecked_ref::<MouseEvent>(), client_point(event));
         self.typing.leave();
-        self.pointer = PointerState::default();
+        (self.pointer, self.wheeled) = (PointerState::default(), None);
         // This click may be on "Show password", so remember the password fields while they still have that type.
         dom::select(&origin.get_root_node(), "input[type=password i]")
             .iter()
@@ -43,17 +43,22 @@ impl Recorder {
             self.may_scroll_until = f64::INFINITY;
             return;
         }
-        let control = roles::control_of(&origin).unwrap_or(origin);
+        let control = code_editor::input_around(&origin).or_else(|| roles::control_of(&origin)).unwrap_or(origin);
         let Some(button) = button(mouse) else { return };
         let hovers = self.hovers_before(&control);
         // These controls are recorded by their new value, which is more useful than the click.
         let reports_itself = dom::is(&control, TOGGLES)
             || dom::is(&control, "select, select *, input:is([type=range i], [type=color i])");
         if button == MouseButton::Left && reports_itself {
-            self.pointer.toggling = dom::is(&control, TOGGLES).then(|| (control.clone(), fields::checked(&control)));
+            // A row may select itself on the press, which changes its checkbox's state and label before the click.
+            if dom::is(&control, TOGGLES) {
+                let checks = fields::checked(&control) == Some(false) || roles::kind(&control) == Kind::Radio;
+                self.pointer.toggling = Some((control.clone(), self.observe(Gesture::Check(checks), Some(&control))));
+            }
             return hovers.into_iter().for_each(|hover| self.send(hover));
         }
-        let (rect, kind) = (dom::rect(&control), roles::kind(&control));
+        let frame = code_editor::frame(&control);
+        let (rect, kind) = (dom::rect(frame.as_ref().unwrap_or(&control)), roles::kind(&control));
         let gesture = match (fields::checked(&control), kind) {
             (Some(checked), Kind::Checkbox | Kind::Radio) if button == MouseButton::Left => {
                 Gesture::Check(!checked || kind == Kind::Radio)
@@ -61,6 +66,7 @@ impl Recorder {
             _ => {
                 let is_a_surface = dom::is(&control, "html, body, [role=slider]")
                     || roles::is_editor(&control)
+                    || frame.is_some()
                     || (kind == Kind::Content && control.child_element_count() > 0);
                 Gesture::Click {
                     button,
@@ -124,8 +130,10 @@ impl Recorder {
 
     pub(super) fn click(&mut self, event: &Event, origin: Element) {
         if dom::is(&origin, TOGGLES) {
-            self.pointer.toggling = None;
-            // The checked state is up to date by now, whether the click came from the input, its label or the keyboard.
+            if let Some((_, check)) = self.pointer.toggling.take().filter(|(toggle, _)| *toggle == origin) {
+                return self.send(Observation { time: Date::now(), ..check });
+            }
+            // The click came from the keyboard, and the checked state is up to date by now.
             return self.report(Gesture::Check(fields::checked(&origin) == Some(true)), Some(&origin));
         }
         // This is a click without a pointer: Enter or Space on a button, an access key, or a screen reader. Enter in a
@@ -151,9 +159,11 @@ impl Recorder {
     /// Reports a checkbox that changed without a `click`. Some widgets cancel the label's click and set
     /// the state by script.
     fn toggled_by_script(&mut self) {
-        if let Some((toggle, _)) = self.pointer.toggling.take().filter(|(toggle, was)| fields::checked(toggle) != *was)
-        {
-            self.report(Gesture::Check(fields::checked(&toggle) == Some(true)), Some(&toggle));
+        let has_changed = |(toggle, check): &(Element, Observation)| {
+            fields::checked(toggle).map(Gesture::Check).as_ref() == Some(&check.gesture)
+        };
+        if let Some((_, check)) = self.pointer.toggling.take().filter(has_changed) {
+            self.send(Observation { time: Date::now(), ..check });
         }
     }
 

@@ -26,8 +26,8 @@ pub struct CanvasState {
 #[derive(Default)]
 pub struct PointerState {
     pub(super) pressed: Option<Press>,
-    /// The checkbox or radio button that is being pressed, and whether it was checked before.
-    pub(super) toggling: Option<(Element, Option<bool>)>,
+    /// The checkbox or radio button that is being pressed, and the step to report if it changes.
+    pub(super) toggling: Option<(Element, Observation)>,
 }
 
 pub(super) struct Press {
@@ -111,4 +111,6 @@ pub(super) struct Recorder {
     pub(super) chooser: Option<(Element, Element)>,
     pub(super) scrolled: Option<Element>,
     pub(super) may_scroll_until: f64,
+    /// The element over which the wheel was last turned. Only what lies around it is scrolled by the user.
+    pub(super) wheeled: Option<Element>,
 }

@@ -9,7 +9,7 @@ use web_sys::{Element, Event, KeyboardEvent};
 use super::keys::Key;
 use super::state::{Edit, Recorder};
 use super::{keys, later};
-use crate::{dom, fields, roles};
+use crate::{code_editor, dom, fields, roles};
 
 impl Recorder {
     pub(super) fn key_down(&mut self, event: &Event, origin: Element) {
@@ -50,6 +50,10 @@ impl Recorder {
     pub(super) fn input(&mut self, _: &Event, origin: Element) {
         if fields::takes_files(&origin) {
             return self.chose_files(&origin);
+        }
+        // A code editor draws a key only later, and `watch` has arranged to read it then.
+        if code_editor::frame(&origin).is_some() {
+            return;
         }
         let Some(field) = field_of(&origin).filter(|field| !(self.typing.is_pressed && roles::is_editor(field))) else {
             return;

@@ -111,8 +111,8 @@ impl Connection {
         let mut routes = lock(&self.routes);
         routes.last_id += 1;
         let id = routes.last_id;
-        // The parameters are never logged: they hold each key of a password.
-        // A line for each key would give away the length of a password, and so would the gap in the ids.
+        // Parameters may hold a password, so they are never logged. Key events and command ids are left out too,
+        // because counting them would give away its length.
         if method != "Input.dispatchKeyEvent" {
             tracing::trace!(method, "command");
         }

@@ -10,8 +10,8 @@ use surefoot_base::files::real_path;
 use surefoot_base::threads::lock;
 use surefoot_core::traffic::Request;
 use surefoot_driver::{
-    BrowserError, ContextDriver, DialogHandler, Download, Emulation, Exchange, Held, PageErrors, Recorder, SignIn, Tab,
-    Tabs,
+    BrowserError, ContextDriver, DialogHandler, Download, Emulation, Exchange, Held, HeldRequest, PageErrors, Recorder,
+    SignIn, Tab, Tabs,
 };
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
@@ -110,6 +110,20 @@ impl ContextDriver for CdpTabs {
         for tab in self.context.tabs() {
             tab.sessions().iter().for_each(|session| tab.update_interception(session));
         }
+    }
+
+    async fn hold_requests(&self, holder: Option<UnboundedSender<HeldRequest>>) -> Result<(), BrowserError> {
+        *lock(&self.context.options.request_holder) = holder;
+        for tab in self.context.tabs() {
+            for session in tab.sessions() {
+                let (method, params) = tab.interception_command();
+                match tab.call_in(&session, method, params).await {
+                    Err(BrowserError::Gone | BrowserError::Closed) => {}
+                    other => drop(other?),
+                }
+            }
+        }
+        Ok(())
     }
 
     fn start_log(&self, keeps_traffic: bool) {

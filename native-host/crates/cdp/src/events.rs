@@ -42,6 +42,7 @@ impl Listener for CdpTab {
             "Target.detachedFromTarget" => self.detached(&named()),
             "Inspector.targetCrashed" if is_top => self.end(BrowserError::Crashed),
             "Page.javascriptDialogOpening" | "Fetch.requestPaused" if self.hold(session, params) => {}
+            "Fetch.requestPaused" if self.hold_request(session, params) => {}
             "Page.javascriptDialogOpening" => {
                 if let Some(handler) = &*lock(&self.options.dialog_handler) {
                     answer_dialog(&self.connection, session, handler(read_dialog(params)));

@@ -4,26 +4,65 @@ use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
-use surefoot_driver::{Held, HeldEvent};
+use surefoot_core::traffic::Request;
+use surefoot_driver::{Held, HeldEvent, HeldRequest};
 
 use crate::connection::{Session, text};
+use crate::requests::{kind_of, summary};
 use crate::tab::CdpTab;
 use crate::tab_options::{answer_dialog, read_dialog};
 
 impl CdpTab {
-    /// Has the browser pause the requests that must be looked at now, and no others.
-    pub fn update_interception(&self, session: &Session) {
+    /// The requests that must be looked at now.
+    pub fn interception_patterns(&self) -> Vec<Value> {
         let mut patterns = Vec::new();
         if lock(&self.options.holder).is_some() {
             patterns.extend(["Document", "XHR", "Fetch"].map(|kind| json!({ "resourceType": kind })));
         }
+        if lock(&self.options.request_holder).is_some() {
+            patterns.push(json!({ "urlPattern": "*" }));
+        }
         if self.options.shows_files.load(Ordering::Relaxed) {
             patterns.push(json!({ "urlPattern": "file:*" }));
         }
-        if patterns.is_empty() {
-            self.connection.notify(session, "Fetch.disable", json!({}));
-        } else {
-            self.connection.notify(session, "Fetch.enable", json!({ "patterns": patterns }));
+        patterns
+    }
+
+    /// The command that has the browser pause those requests, and no others.
+    pub fn interception_command(&self) -> (&'static str, Value) {
+        match self.interception_patterns() {
+            patterns if patterns.is_empty() => ("Fetch.disable", json!({})),
+            patterns => ("Fetch.enable", json!({ "patterns": patterns })),
+        }
+    }
+
+    pub fn update_interception(&self, session: &Session) {
+        let (method, params) = self.interception_command();
+        self.connection.notify(session, method, params);
+    }
+
+    /// Sends a paused request to the step that holds requests. Returns false if none does, or if the request only
+    /// fetches something to show, such as a picture.
+    pub fn hold_request(&self, session: &Session, params: &Value) -> bool {
+        let Some(holder) = lock(&self.options.request_holder).clone() else { return false };
+        let kind = kind_of(&params["resourceType"], params["frameId"] == *self.top_frame());
+        let request =
+            Request { id: text(&params["networkId"]), ..summary(kind.unwrap_or_default(), &params["request"]) };
+        let is_held = request.url.starts_with("http") && (kind.is_some() || request.is_a_write());
+        if is_held {
+            let _ = holder.send(HeldRequest::new(request, self.resumer(session, params)));
+        }
+        is_held
+    }
+
+    fn resumer(&self, session: &Session, params: &Value) -> impl FnOnce(bool) + Send + Sync + use<> {
+        let (connection, session, id) = (self.connection.clone(), session.clone(), params["requestId"].clone());
+        move |accept| match accept {
+            true => connection.notify(&session, "Fetch.continueRequest", json!({ "requestId": id })),
+            // "Aborted" is the only reason for which the tab keeps its page and shows no error page.
+            false => {
+                connection.notify(&session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))
+            }
         }
     }
 
@@ -36,14 +75,7 @@ impl CdpTab {
             let _ = holder.send(Held::new(dialog, move |answer| answer_dialog(&connection, &session, answer)));
             return true;
         };
-        let id = params["requestId"].clone();
-        let resume = move |accept: bool| match accept {
-            true => connection.notify(&session, "Fetch.continueRequest", json!({ "requestId": id })),
-            // "Aborted" is the only reason for which the tab keeps its page and shows no error page.
-            false => {
-                connection.notify(&session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))
-            }
-        };
+        let resume = self.resumer(&session, params);
         let (url, method) = (text(&request["url"]), text(&request["method"]));
         let event = if kind == "Document" {
             HeldEvent::Page { url, method, is_top: params["frameId"] == *self.top_frame() }

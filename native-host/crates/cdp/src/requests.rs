@@ -15,6 +15,7 @@ const MAX_REQUESTS: usize = 4000;
 /// On Windows the browser's clock may be behind ours by one tick of the system's timer.
 const CLOCK_TICK_MS: f64 = 16.0;
 const LONGEST_BODY: usize = 1 << 20;
+const OPERATION_HEADERS: [&str; 4] = ["x-http-method-override", "x-http-method", "x-action", "soapaction"];
 
 /// Requests in the order that they began. The names of their fields are kept, and never the values.
 #[derive(Default)]
@@ -129,27 +130,11 @@ impl Requests {
 
     fn begin(&mut self, id: &str, params: &Value, top: &str, received: f64) -> Option<&Request> {
         let (sent, text) = (&params["request"], |value: &Value| value.as_str().unwrap_or_default().to_owned());
-        let kind = match params["type"].as_str()? {
-            "Document" if params["frameId"] == top => RequestKind::Page,
-            "Document" => RequestKind::Frame,
-            "XHR" | "Fetch" => RequestKind::Script,
-            _ => return None,
-        };
-        let url = sent["url"].as_str().filter(|url| url.starts_with("http"))?;
-        let header = |wanted: &str| {
-            let mut headers = sent["headers"].as_object().into_iter().flatten();
-            headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).and_then(|(_, value)| value.as_str())
-        };
-        let content = sent["postData"].as_str().filter(|content| content.len() <= LONGEST_BODY).unwrap_or_default();
-        let query = url.split_once('?').map_or("", |(_, query)| query);
+        let kind = kind_of(&params["type"], params["frameId"] == top)?;
+        sent["url"].as_str().filter(|url| url.starts_with("http"))?;
         let stack = &params["initiator"]["stack"];
         let request = Request {
             id: id.to_owned(),
-            kind,
-            method: text(&sent["method"]),
-            url: without_query(url),
-            body: Body::read(query, header("content-type").unwrap_or_default(), content),
-            is_authorized: header("authorization").or(header("x-api-key")).is_some(),
             page: without_query(&text(&params["documentURL"])),
             document: if kind == RequestKind::Script { text(&params["loaderId"]) } else { String::new() },
             trigger: trigger(stack),
@@ -157,7 +142,7 @@ impl Requests {
             began: params["wallTime"]
                 .as_f64()
                 .map_or(received, |seconds| received.min(seconds * 1000.0 + CLOCK_TICK_MS)),
-            ..Request::default()
+            ..summary(kind, sent)
         };
         if self.all.len() == MAX_REQUESTS {
             self.all.drain(..MAX_REQUESTS / 2).for_each(|old| drop(self.open.remove(&old.id)));
@@ -167,6 +152,40 @@ impl Requests {
         let at = self.all.partition_point(|earlier| earlier.began <= request.began);
         self.all.insert(at, request);
         self.all.get(at)
+    }
+}
+
+/// Returns `None` for a type of resource that is only shown, or that no script waits for.
+pub fn kind_of(resource_type: &Value, is_in_top_frame: bool) -> Option<RequestKind> {
+    match resource_type.as_str()? {
+        "Document" if is_in_top_frame => Some(RequestKind::Page),
+        "Document" => Some(RequestKind::Frame),
+        "XHR" | "Fetch" => Some(RequestKind::Script),
+        _ => None,
+    }
+}
+
+/// Reads what a `Network.Request` sends.
+pub fn summary(kind: RequestKind, sent: &Value) -> Request {
+    let header = |wanted: &str| {
+        let mut headers = sent["headers"].as_object().into_iter().flatten();
+        headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).and_then(|(_, value)| value.as_str())
+    };
+    let url = sent["url"].as_str().unwrap_or_default();
+    let content = sent["postData"].as_str().filter(|content| content.len() <= LONGEST_BODY);
+    let query = url.split_once('?').map_or("", |(_, query)| query);
+    let mut body = Body::read(query, header("content-type").unwrap_or_default(), content.unwrap_or_default());
+    body.is_opaque |= content.is_none() && sent["hasPostData"] == true;
+    for (name, value) in OPERATION_HEADERS.iter().filter_map(|name| Some((name, header(name)?))) {
+        body.note_constant(name, value.trim_matches('"').rsplit('/').next().unwrap_or(value));
+    }
+    Request {
+        kind,
+        method: sent["method"].as_str().unwrap_or_default().to_owned(),
+        url: without_query(url),
+        body,
+        is_authorized: header("authorization").or(header("x-api-key")).is_some(),
+        ..Request::default()
     }
 }
 

@@ -138,7 +138,7 @@ impl CdpTab {
         if lock(&self.options.log).is_some() {
             runtime::enable(&self.connection, session);
         }
-        if lock(&self.options.holder).is_some() || self.options.shows_files.load(Ordering::Relaxed) {
+        if !self.interception_patterns().is_empty() {
             self.update_interception(session);
         }
         if let Some(recorder) = &*lock(&self.recorder) {

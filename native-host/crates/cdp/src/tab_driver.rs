@@ -60,6 +60,13 @@ impl TabDriver for CdpTab {
         self.call("Page.reload", json!({})).await.map(drop)
     }
 
+    async fn allow_scripts(&self, is_allowed: bool) -> Result<(), BrowserError> {
+        for session in self.sessions() {
+            self.call_in(&session, "Emulation.setScriptExecutionDisabled", json!({ "value": !is_allowed })).await?;
+        }
+        Ok(())
+    }
+
     async fn go(&self, steps: i64) -> Result<bool, BrowserError> {
         let history = self.call("Page.getNavigationHistory", json!({})).await?;
         let index = history["currentIndex"].as_i64().and_then(|index| usize::try_from(index + steps).ok());

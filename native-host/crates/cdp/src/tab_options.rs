@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use surefoot_base::files::real_path;
 use surefoot_base::threads::lock;
 use surefoot_core::flow::DialogKind;
-use surefoot_driver::{BrowserError, Capabilities, DialogAnswer, DialogHandler, Emulation, Held, OpenDialog};
+use surefoot_driver::{
+    BrowserError, Capabilities, DialogAnswer, DialogHandler, Emulation, Held, HeldRequest, OpenDialog,
+};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::connection::{Connection, Session, text};
@@ -21,6 +23,8 @@ pub struct TabOptions {
     pub dialog_handler: Mutex<Option<DialogHandler>>,
     /// Present while dialogs and requests are paused for someone to decide on.
     pub holder: Mutex<Option<UnboundedSender<Held>>>,
+    /// Present while a step's requests are compared with the recorded ones before they leave.
+    pub request_holder: Mutex<Option<UnboundedSender<HeldRequest>>>,
     /// During a run, the only folders whose files a tab may show.
     pub folders: Mutex<Option<Vec<PathBuf>>>,
     /// A tab has opened a `file:` page. Only such a page can request local files, so only then are they intercepted.

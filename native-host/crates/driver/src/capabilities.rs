@@ -15,11 +15,25 @@ pub struct Capabilities {
     pub snapshots: bool,
     /// It can set the viewport, the locale and the time zone.
     pub emulation: bool,
+    /// It can keep a request from leaving the browser.
+    pub holds_requests: bool,
 }
 
 impl Capabilities {
-    pub const ALL: Capabilities =
-        Capabilities { trusted_input: true, dialogs: true, scripts: true, snapshots: true, emulation: true };
-    pub const NONE: Capabilities =
-        Capabilities { trusted_input: false, dialogs: false, scripts: false, snapshots: false, emulation: false };
+    pub const ALL: Capabilities = Capabilities {
+        trusted_input: true,
+        dialogs: true,
+        scripts: true,
+        snapshots: true,
+        emulation: true,
+        holds_requests: true,
+    };
+    pub const NONE: Capabilities = Capabilities {
+        trusted_input: false,
+        dialogs: false,
+        scripts: false,
+        snapshots: false,
+        emulation: false,
+        holds_requests: false,
+    };
 }

@@ -117,8 +117,8 @@ impl Document {
         self.ask("matchAll", [json!(selectors), json!(inspect_options), json!(attributes)]).await
     }
 
-    pub async fn begin_sweep(&self, handle: Handle) -> Result<bool, BrowserError> {
-        self.ask("beginSweep", [json!(handle)]).await
+    pub async fn begin_sweep(&self, handle: Handle, column: &str) -> Result<bool, BrowserError> {
+        self.ask("beginSweep", [json!(handle), json!(column)]).await
     }
 
     pub async fn sweep_on(&self) -> Result<bool, BrowserError> {
@@ -190,6 +190,10 @@ impl Document {
     /// If the element is an `<option>`, selects it and returns true.
     pub async fn pick_option(&self, handle: Handle) -> Reply<bool> {
         self.ask("pickOption", [json!(handle)]).await
+    }
+
+    pub async fn paste(&self, editor: Handle, text: &str) -> Reply<()> {
+        self.ask("paste", [json!(editor), json!(text)]).await
     }
 
     pub async fn set_html(&self, handle: Handle, html: &str) -> Reply<()> {

@@ -1,5 +1,7 @@
 //! A dialog or a request that the browser has paused until someone decides on it.
 
+use surefoot_core::traffic::Request;
+
 use crate::dialog::{DialogAnswer, OpenDialog};
 
 /// Dropping it without calling `release` aborts the request, or dismisses the dialog.
@@ -45,5 +47,29 @@ impl Held {
 impl Drop for Held {
     fn drop(&mut self) {
         self.decide(DialogAnswer { accept: false, text: None });
+    }
+}
+
+/// A request that has not left the browser. Dropping it without calling `release` aborts it.
+pub struct HeldRequest {
+    /// Its `id` is the one that it has in the run's requests. It has no times, trigger or page.
+    pub request: Request,
+    resume: Option<Box<dyn FnOnce(bool) + Send + Sync>>,
+}
+
+impl HeldRequest {
+    /// `resume` is called once, with whether the request may go on.
+    pub fn new(request: Request, resume: impl FnOnce(bool) + Send + Sync + 'static) -> HeldRequest {
+        HeldRequest { request, resume: Some(Box::new(resume)) }
+    }
+
+    pub fn release(mut self) {
+        self.resume.take().into_iter().for_each(|resume| resume(true));
+    }
+}
+
+impl Drop for HeldRequest {
+    fn drop(&mut self) {
+        self.resume.take().into_iter().for_each(|resume| resume(false));
     }
 }

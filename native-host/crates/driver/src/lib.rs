@@ -27,7 +27,7 @@ pub use capabilities::Capabilities;
 pub use dialog::{DialogAnswer, DialogHandler, OpenDialog};
 pub use document::{Document, DocumentDriver, PageObject, Reply};
 pub use error::BrowserError;
-pub use held::{Held, HeldEvent};
+pub use held::{Held, HeldEvent, HeldRequest};
 pub use input::NOTCH;
 pub use network::{Exchange, PageErrors, Timings, now};
 pub use recorder::{Recorder, RecorderControl};

@@ -38,6 +38,9 @@ pub trait TabDriver: Send + Sync {
 
     async fn reload(&self) -> Result<(), BrowserError>;
 
+    /// Stops or allows the scripts of the tab's pages.
+    async fn allow_scripts(&self, is_allowed: bool) -> Result<(), BrowserError>;
+
     /// Moves through the history, backwards if `steps` is negative. Returns whether there was such an entry.
     async fn go(&self, steps: i64) -> Result<bool, BrowserError>;
 

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use crate::dialog::DialogHandler;
 use crate::error::BrowserError;
-use crate::held::Held;
+use crate::held::{Held, HeldRequest};
 use crate::network::{Exchange, PageErrors};
 use crate::recorder::Recorder;
 use crate::sign_in::SignIn;
@@ -49,6 +49,10 @@ pub trait ContextDriver: Send + Sync {
     /// With `Some`, pauses dialogs, navigations and writing requests, and sends them there. Callers use [`Tabs::hold`].
     fn set_holder(&self, holder: Option<UnboundedSender<Held>>);
 
+    /// With `Some`, holds every page load, script request and write, and sends it there. It returns once that is in
+    /// force. While the receiver is closed, those requests are aborted.
+    async fn hold_requests(&self, holder: Option<UnboundedSender<HeldRequest>>) -> Result<(), BrowserError>;
+
     /// Starts to note the pages' errors and requests. With `keeps_traffic`, it also keeps their headers and bodies.
     fn start_log(&self, keeps_traffic: bool);
 
@@ -74,6 +78,7 @@ pub trait ContextDriver: Send + Sync {
     async fn dispose(&self);
 }
 
+#[derive(Clone)]
 pub struct Tabs(Arc<dyn ContextDriver>);
 
 /// A field that is `None` stays as the browser has it.

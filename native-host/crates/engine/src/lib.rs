@@ -4,3 +4,4 @@
 pub mod heal;
 pub mod pixel_recorder;
 pub mod replay;
+mod trial;

@@ -3,7 +3,7 @@
 use surefoot_core::credentials::is_a_credential;
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::labels::identifier_terms;
-use surefoot_core::words::{has_digit, looks_generated};
+use surefoot_core::words::{has_digit, identifier_words, looks_generated};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LinkMatch {
@@ -87,7 +87,11 @@ impl<'a> Address<'a> {
 
 fn is_per_visit(key: &str) -> bool {
     let key = key.to_ascii_lowercase();
-    ["utm_", "token", "sess", "csrf", "xsrf", "nonce", "clid", "timestamp"].iter().any(|part| key.contains(part))
+    let is_a_session = |word: &String| {
+        matches!(word.as_str(), "sess" | "session") || word.ends_with("sessid") || word.ends_with("sessionid")
+    };
+    ["utm_", "token", "csrf", "xsrf", "nonce", "clid", "timestamp"].iter().any(|part| key.contains(part))
+        || identifier_words(&key).last().is_some_and(is_a_session)
         || matches!(key.as_str(), "_" | "ts" | "trk" | "ref_" | "referrer")
 }
 
@@ -115,6 +119,7 @@ mod tests {
             ("/orders;jsessionid=1?a=1&csrf_token=x", "/orders;jsessionid=2?csrf_token=y&a=1", SameUrl),
             ("/orders", "/orders?status=open", SamePage),
             ("/order?id=1", "/order?id=2", SimilarUrl),
+            ("/view?assessment=7", "/view?assessment=8", SimilarUrl),
             ("/orders/1/edit", "/orders/2/edit", SimilarUrl),
             ("/#/orders", "/#/users", Elsewhere),
             ("/app", "/app#/users", Elsewhere),

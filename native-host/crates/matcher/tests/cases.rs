@@ -1,29 +1,12 @@
-//! The matcher on captured pages. The cases are written in tests/browser/cases as a page before and after a change.
-//! scripts/capture-cases turns each into a line of `cases/*.jsonl`: the recorded target, and the later page's snapshot.
+//! The matcher on captured pages: a recorded target, and a later page's snapshot. scripts/capture-cases writes `cases`
+//! from the pages in tests/browser/cases, and `scripts/bench apps --capture` writes `applications` from real upgrades.
+
+mod support;
 
 use regex_lite::Regex;
-use serde::Deserialize;
-use surefoot_core::probe::{Handle, Snapshot};
+use support::{Case, Expected, Verdict, read_cases};
 use surefoot_core::rung::Rung;
-use surefoot_core::target::Target;
 use surefoot_matcher::{LEXICON, Lookup, NotFound, Rules};
-
-#[derive(Deserialize)]
-struct Case {
-    name: String,
-    expected: Expected,
-    target: Target,
-    snapshot: Snapshot,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Expected {
-    /// The candidates that the page itself marks as right, and whether finding one is a heal, if the case says so.
-    Found { handles: Vec<Handle>, heals: Option<bool> },
-    /// A regular expression for the reason why nothing is accepted.
-    Refused { says: String },
-}
 
 fn check(Case { expected, target, snapshot, .. }: &Case) -> Result<(), String> {
     let lookup = Lookup::new(target, snapshot, Rules::new(LEXICON));
@@ -48,12 +31,13 @@ fn check(Case { expected, target, snapshot, .. }: &Case) -> Result<(), String> {
     }
 }
 
-fn check_all(lines: &str) {
-    let cases: Vec<Case> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+#[test]
+fn it_finds_the_same_control_and_says_why_it_refuses_another() {
+    let cases: Vec<Case> = read_cases("cases").into_iter().flat_map(|(_, cases)| cases).collect();
     let failures: Vec<String> =
         cases.iter().filter_map(|case| Some(format!("{}: {}", case.name, check(case).err()?))).collect();
     assert!(
-        !cases.is_empty() && failures.is_empty(),
+        cases.len() > 100 && failures.is_empty(),
         "{} of {}:\n{}",
         failures.len(),
         cases.len(),
@@ -62,21 +46,16 @@ fn check_all(lines: &str) {
 }
 
 #[test]
-fn it_finds_the_same_control() {
-    check_all(include_str!("cases/same-control.jsonl"));
-}
-
-#[test]
-fn it_refuses_a_look_alike_and_says_why() {
-    check_all(include_str!("cases/look-alikes.jsonl"));
-}
-
-#[test]
-fn it_knows_a_record_in_any_layout() {
-    check_all(include_str!("cases/rows.jsonl"));
-}
-
-#[test]
-fn it_tells_a_rewording_from_another_meaning() {
-    check_all(include_str!("cases/meanings.jsonl"));
+fn after_real_upgrades_it_finds_most_controls_and_no_wrong_one() {
+    let cases: Vec<Case> = read_cases("applications").into_iter().flat_map(|(_, cases)| cases).collect();
+    let verdicts: Vec<(&str, Verdict)> = cases.iter().map(|it| (&*it.name, it.verdict(Rules::new(LEXICON)))).collect();
+    let with = |wanted: Verdict| Vec::from_iter(verdicts.iter().filter(|it| it.1 == wanted).map(|it| it.0));
+    assert_eq!(with(Verdict::Wrong), [""; 0]);
+    let refused = with(Verdict::RefusedNeedlessly);
+    assert!(
+        cases.len() > 100 && refused.len() * 5 <= cases.len(),
+        "{} of {}: {refused:#?}",
+        refused.len(),
+        cases.len()
+    );
 }

@@ -99,7 +99,7 @@ fn name_rows(screen: &Screen, own: &mut Control, likes: &mut [Control], alike: &
     let has = |row: &[Area], text: &str| {
         row.iter().any(|run| normalize_for_ocr(&screen.text(*run)) == normalize_for_ocr(text))
     };
-    let mut key = row_key::choose(&pieces, |texts| rows.iter().any(|row| texts.iter().all(|text| has(row, text))));
+    let mut key = row_key::choose(&pieces, &[], |texts| rows.iter().any(|row| texts.iter().all(|text| has(row, text))));
     if rows.iter().all(|row| key.iter().all(|text| has(row, text))) && !rows.is_empty() {
         key.clear();
     }

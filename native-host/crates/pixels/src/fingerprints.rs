@@ -39,7 +39,7 @@ pub fn fingerprint(seen: &PixelTarget, scale: f64, is_drawn_alike: bool) -> Fing
         }
         .to_owned(),
         rect: seen.rect.map(|rect| at_usual_size(rect, scale)).unwrap_or_default(),
-        row: has_a_row.then(|| Row { key: seen.row.clone(), texts: seen.row_texts.clone(), columns: Vec::new() }),
+        row: has_a_row.then(|| Row { key: seen.row.clone(), texts: seen.row_texts.clone(), ..Row::default() }),
         sections: Vec::from_iter(Some(seen.under.clone()).filter(|title| !title.is_empty())),
         neighbours: seen.around.iter().map(|near| near.text.clone()).collect(),
         landmarks,

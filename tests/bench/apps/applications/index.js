@@ -17,7 +17,7 @@
 //
 //   only       "recorded" if the later version has no such control, or "later" if only that version needs the move.
 //   onRecord   It is the first move that needs the record which `removeRecord` deletes.
-//   onlyOnce   The application refuses it in a second run, because a name is taken or a record is used up.
+//   onlyOnce   The application refuses it in a second run, because a name is taken or its work is done.
 //   wait, pause, opensTab
 //              A selector or milliseconds to wait for afterwards; the person goes on in the tab that it opens.
 import { readdirSync } from "node:fs";

@@ -106,7 +106,7 @@ const convert = [
   { do: "type", at: "#inject-time-interval-count", text: "15", clear: true },
   { do: "select", at: "#inject-time-interval-units", text: "minutes" },
   done,
-  { do: "drag", at: port(RECORD, "output"), to: port("To Fahrenheit", "input") },
+  { do: "drag", at: port(RECORD, "output"), to: port("To Fahrenheit", "input"), onlyOnce: true },
   { do: "drag", at: port("To Fahrenheit", "output"), to: port("Log freezer", "input") },
   { do: "click", at: "#red-ui-header-button-deploy" },
   { do: "check", command: "text", at: '.red-ui-notification :text("Successfully deployed")' },

@@ -77,7 +77,8 @@ export default {
         { do: "click", at: ORDER_HEADER, wait: cell(RECOUNTED, "quantity"), pause: 900 },
         { do: "doubleClick", at: cell(RECOUNTED, "quantity"), onRecord: true, wait: ".ag-cell-inline-editing input" },
         { do: "keys", text: "14" },
-        { do: "press", key: "Enter" },
+        // The grid sends nothing for a cell that already has the value.
+        { do: "press", key: "Enter", onlyOnce: true },
         { do: "check", command: "text", at: cell(RECOUNTED, "quantity") },
         { do: "doubleClick", at: cell(OVERDUE, "status") },
         { do: "click", at: ".ag-cell-inline-editing .ag-picker-field-wrapper" },

@@ -41,6 +41,8 @@ pub enum About {
     Origin,
     /// The user is to do something in the page, and say when it is done.
     HandOver,
+    /// A replay in the user's own tab is to try a control with another label.
+    Trial,
     #[serde(untagged)]
     Class(Class),
 }

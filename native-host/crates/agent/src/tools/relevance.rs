@@ -1,6 +1,6 @@
 //! Ranks the controls and lines of a large page, to decide which of them a model is shown.
 
-use surefoot_core::word_lists::labels::STOP_WORDS;
+use surefoot_core::word_lists::languages::STOP_WORDS;
 use surefoot_core::words::words;
 
 use super::listing::{Entry, Survey};
@@ -10,7 +10,7 @@ pub struct Keywords(Vec<String>);
 
 impl Keywords {
     pub fn in_text(text: &str) -> Keywords {
-        Keywords(words(text).into_iter().filter(|word| !STOP_WORDS.split(' ').any(|common| common == word)).collect())
+        Keywords(words(text).into_iter().filter(|word| !STOP_WORDS.contains(word.as_str())).collect())
     }
 
     /// Counts how many of the keywords occur in `text`. A plural matches its singular.

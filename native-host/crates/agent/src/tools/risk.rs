@@ -3,11 +3,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use surefoot_core::labels::Risk;
 use surefoot_core::outline::{ControlInfo, Form};
-use surefoot_core::word_lists::risk::{
-    AGREES, CLOSES, COSTS, DECLINES, DELETES, HARMLESS_PHRASES, PAYS, SEARCHES, SUBMITS, UNFINISHED,
-};
-use surefoot_core::words::{has_digit, identifier_words, words};
+use surefoot_core::word_lists::languages::{AGREEING, CLOSING, DECLINING, Phrases, SEARCHING, mentions};
+use surefoot_core::words::{identifier_words, words};
 
 /// What needs a confirmation. Of several that apply, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
@@ -40,13 +39,19 @@ impl Class {
     }
 }
 
+impl From<Risk> for Class {
+    fn from(risk: Risk) -> Class {
+        match risk {
+            Risk::Submit => Class::Submit,
+            Risk::Delete => Class::Delete,
+            Risk::Pay => Class::Pay,
+        }
+    }
+}
+
 /// Classifies a label or a dialog's message by the keywords in it.
 pub fn of_words(text: &str) -> Option<Class> {
-    let joined =
-        HARMLESS_PHRASES.split(' ').fold(join(&words(text)), |all, name| all.replace(&format!("-{name}-"), "-"));
-    let lists = [(PAYS, Class::Pay), (DELETES, Class::Delete), (SUBMITS, Class::Submit)];
-    let said = lists.into_iter().find(|(list, _)| holds_any(&joined, list)).map(|(_, class)| class);
-    said.max(text.contains('🗑').then_some(Class::Delete))
+    Risk::of_words(text).map(Class::from)
 }
 
 /// Classifies a click on a button, a link or any other element that is not a field.
@@ -54,9 +59,10 @@ pub fn of_pressing(it: &ControlInfo) -> Option<Class> {
     let said = words(&it.words);
     // Only in a dialog that asks a question does any button count as an answer. Other dialogs may be whole forms, in
     // which just one button of many deletes.
-    let answers = it.dialog.contains(['?', '？']) && !said.is_empty() && !has_any(&said, CLOSES) && it.link.is_empty();
-    let agrees = answers || has_any(&said, AGREES) || (it.link.is_empty() && of_words(&it.words).is_some());
-    let in_dialog = of_words(&it.dialog).filter(|_| agrees && !has_any(&said, DECLINES));
+    let answers =
+        it.dialog.contains(['?', '？']) && !said.is_empty() && !has_any(&said, &CLOSING) && it.link.is_empty();
+    let agrees = answers || has_any(&said, &AGREEING) || (it.link.is_empty() && of_words(&it.words).is_some());
+    let in_dialog = of_words(&it.dialog).filter(|_| agrees && !has_any(&said, &DECLINING));
     let own = match it.role.as_str() {
         "option" | "treeitem" => {
             return of_words(&it.words).filter(|class| *class == Class::Delete && said != ["trash"]);
@@ -96,15 +102,6 @@ fn of_link(it: &ControlInfo) -> Option<Class> {
     of_button(&it.words, &it.hints).filter(|class| is_an_order && is_sure(class))
 }
 
-/// Like `of_words`, plus two rules for button labels: "Cancel my booking" deletes, and "Upgrade for $49" pays.
-fn of_label(label: &str) -> Option<Class> {
-    let said = words(label);
-    let cancels = said.len() > 1 && said[0] == "cancel" && !has_any(&said, UNFINISHED);
-    let has_a_price = label.contains(['$', '€', '£', '¥', '₹']) && has_digit(label);
-    let pays = has_a_price && has_any(&said, COSTS);
-    of_words(label).max(cancels.then_some(Class::Delete)).max(pays.then_some(Class::Pay))
-}
-
 /// Recognises URLs such as `/users/7/delete`, since some applications delete through a plain link.
 pub fn of_address(address: &str) -> Option<Class> {
     let url = url::Url::parse(address).ok()?;
@@ -123,8 +120,9 @@ fn of_button(label: &str, hints: &str) -> Option<Class> {
     let has_no_words = label.chars().filter(|letter| letter.is_alphabetic()).count() < 2;
     let hinted = of_words(&identifier_words(hints).join(" ")).filter(|class| has_no_words || *class == Class::Delete);
     let said = words(label);
-    let is_harmless = said.len() <= 3 && (has_any(&said, SEARCHES) || has_any(&said, DECLINES) || said == ["cancel"]);
-    let own = of_label(label);
+    let is_harmless =
+        said.len() <= 3 && (has_any(&said, &SEARCHING) || has_any(&said, &DECLINING) || said == ["cancel"]);
+    let own = Risk::of_label(label).map(Class::from);
     own.max(hinted).filter(|class| !is_harmless || own == Some(*class) && *class != Class::Submit)
 }
 
@@ -148,22 +146,11 @@ pub fn is_a_search(it: &ControlInfo) -> bool {
 
 fn searches_by_label(label: &str) -> bool {
     let said = words(label);
-    said.len() <= 3 && has_any(&said, SEARCHES) && of_words(label).is_none()
+    said.len() <= 3 && has_any(&said, &SEARCHING) && of_words(label).is_none()
 }
 
-pub fn has_any(said: &[String], list: &str) -> bool {
-    holds_any(&join(said), list)
-}
-
-fn join(said: &[String]) -> String {
-    format!("-{}-", said.join("-"))
-}
-
-fn holds_any(joined: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| match listed.chars().all(|letter| letter >= '\u{2e80}') {
-        true => joined.contains(listed),
-        false => joined.contains(&format!("-{listed}-")),
-    })
+fn has_any(said: &[String], list: &Phrases) -> bool {
+    mentions(said, list.iter())
 }
 
 #[cfg(test)]

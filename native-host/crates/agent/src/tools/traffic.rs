@@ -6,7 +6,7 @@ use surefoot_core::word_lists::requests::{READS, REPORTS, SENDS};
 use surefoot_core::words::{has_digit, identifier_words};
 use url::{Url, form_urlencoded};
 
-use super::risk::{self, Class, has_any};
+use super::risk::{self, Class};
 
 /// Typed text shorter than this is ignored, because it could appear in a request by chance.
 const SHORTEST_TEXT: usize = 4;
@@ -23,6 +23,10 @@ pub fn of_request(method: &str, address: &str, body: &str, typed: &[String]) -> 
     let grave = risk::of_words(&said.join(" ")).filter(|class| *class != Class::Submit).max(risk::of_address(address));
     let cancels = has_any(&said, "cancel").then_some(Class::Delete);
     grave.max(cancels).max(has_any(&said, SENDS).then_some(Class::Submit)).max(of_what_it_carries(body, typed))
+}
+
+fn has_any(said: &[String], list: &str) -> bool {
+    list.split(' ').any(|listed| said.iter().any(|word| word == listed))
 }
 
 fn of_what_it_carries(body: &str, typed: &[String]) -> Option<Class> {

@@ -111,6 +111,9 @@ pub struct Heal {
     pub point: Point,
     /// Whether the step then had its recorded effect, or has none.
     pub confirmed: bool,
+    /// What the step did that shows it to be the same control. Without it, only labels, markup and place say so.
+    #[serde(default)]
+    pub proof: Option<String>,
     /// The target in the last run where this step passed, copied into this run's folder.
     pub old_shot: Option<Shot>,
     /// How long the look that found it took, with taking its new fingerprint. Waiting for the page is left out.
@@ -196,11 +199,16 @@ impl Status {
     }
 }
 
+/// Says what proves a heal of a step's target, or that nothing does.
+pub fn describe_proof(proof: Option<&str>) -> String {
+    proof.map_or_else(|| "not proven by what the step did".to_owned(), |proof| format!("proven: {proof}"))
+}
+
 impl Heal {
     /// Creates a heal with only its rung set, and defaults in all other fields.
     pub fn by(rung: Rung) -> Heal {
         let (confidence, reasons, old, new, point, confirmed, old_shot, search_ms, id, outcome) = Default::default();
-        Heal { rung, confidence, reasons, old, new, point, confirmed, old_shot, search_ms, id, outcome }
+        Heal { rung, confidence, reasons, old, new, point, confirmed, proof: None, old_shot, search_ms, id, outcome }
     }
 }
 

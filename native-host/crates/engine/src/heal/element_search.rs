@@ -1,12 +1,13 @@
 //! Finds one element in one document with the rungs that run locally: recorded selectors, a remembered heal, the
-//! fingerprint and embeddings.
+//! fingerprint, embeddings and a trial.
 
 use std::time::Duration;
 
 use serde_json::json;
 use surefoot_base::log::SNAPSHOT_LOG;
-use surefoot_base::outcome::{Failure, FailureCode, Rung};
+use surefoot_base::outcome::{Attempt, Failure, FailureCode, Rung};
 use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::labels::Risk;
 use surefoot_core::probe::{InspectOptions, Scope, Search, Snapshot, Wanted};
 use surefoot_core::target::Target;
 use surefoot_driver::{BrowserError, Document, Tab};
@@ -39,6 +40,10 @@ pub struct ElementSearch<'a> {
     pub closeness: Vec<(String, f64)>,
     /// Similar records that existed before the flow created its own. They must not be matched.
     pub old: &'a [Fingerprint],
+    /// Present if a control with another label may be proposed for a trial.
+    pub trial: Option<TrialTerms>,
+    /// The text that a check expects the element to show.
+    pub expected_text: Option<String>,
     sweep: Sweep,
     /// Whether to read all of a large page. It is set, for example, when a partial snapshot has found nothing.
     pub is_thorough: bool,
@@ -46,6 +51,12 @@ pub struct ElementSearch<'a> {
     is_waiting: bool,
     began: Instant,
     falls_back: bool,
+}
+
+pub struct TrialTerms {
+    pub risk: Option<Risk>,
+    /// There was a control to try, but its requests could not have been held.
+    pub is_barred: bool,
 }
 
 /// The progress of scrolling through a virtual list. Such a list renders only the rows in view, so it is scrolled
@@ -74,6 +85,8 @@ impl<'a> ElementSearch<'a> {
             snapshot,
             closeness,
             old: &[],
+            trial: None,
+            expected_text: None,
             sweep: Sweep::NotBegun,
             is_thorough: false,
             is_waiting: false,
@@ -124,6 +137,9 @@ impl<'a> ElementSearch<'a> {
                     found = self.by_embeddings().await;
                 }
             }
+            if found.is_none() && (is_last || settling.is_idle || settling.has_waited_enough()) {
+                found = self.for_trial(document).await?;
+            }
         }
         self.is_waiting = found.is_some();
         let found = found.filter(|found| self.has_settled_for(found, &settling, is_last));
@@ -143,7 +159,8 @@ impl<'a> ElementSearch<'a> {
             .target
             .fingerprint
             .as_deref()
-            .map_or(Scope::AllSelectors, |fingerprint| Scope::Page(Wanted::of(fingerprint, self.is_thorough)));
+            .map(|fingerprint| Wanted { text: self.expected_text.clone(), ..Wanted::of(fingerprint, self.is_thorough) })
+            .map_or(Scope::AllSelectors, Scope::Page);
         self.snapshot =
             document.search(&Search { inspect_options: self.inspect_options.clone(), selectors, scope }).await?;
         self.closeness.clear();
@@ -161,7 +178,7 @@ impl<'a> ElementSearch<'a> {
         Lookup {
             target: self.target,
             snapshot: &self.snapshot,
-            rules: Rules { lexicon: LEXICON, threshold, old: self.old, rejected: &self.rejected },
+            rules: Rules { threshold, old: self.old, rejected: &self.rejected, ..Rules::new(LEXICON) },
             may_heal,
             remembered: self.remembered.as_ref(),
             falls_back: self.falls_back,
@@ -170,7 +187,12 @@ impl<'a> ElementSearch<'a> {
     }
 
     pub fn failure(&self) -> Failure {
-        let NotFound { message, remedy, attempts, is_row_gone } = self.lookup().explain();
+        let NotFound { message, remedy, mut attempts, is_row_gone } = self.lookup().explain();
+        attempts.extend(self.trial.iter().filter(|trial| trial.is_barred).map(|_| Attempt {
+            rung: Rung::Trial,
+            proposal: String::new(),
+            refusal: "the page has a service worker, so its requests cannot be held".to_owned(),
+        }));
         let (sought, code) = (Some(self.target.describe()), is_row_gone.then_some(FailureCode::RowGone));
         Failure { sought, attempts, code, ..Failure::test(message).with_remedy(remedy) }
     }
@@ -193,8 +215,9 @@ impl<'a> ElementSearch<'a> {
     ) -> Result<Option<Option<Found>>, BrowserError> {
         if self.sweep == Sweep::NotBegun && !self.lookup().is_hidden() {
             let best = self.lookup().verifier().and_then(|verifier| Some(verifier.ranking().next()?.handle));
+            let column = self.target.fingerprint.as_deref().map_or("", |recorded| &recorded.column);
             if let Some(best) = best
-                && document.begin_sweep(best).await?
+                && document.begin_sweep(best, column).await?
             {
                 self.sweep = Sweep::UnderWay;
             }
@@ -217,6 +240,14 @@ impl<'a> ElementSearch<'a> {
             }
         }
         Ok(None)
+    }
+
+    async fn for_trial(&mut self, document: &Document) -> Result<Option<Found>, BrowserError> {
+        let propose = |trial: &TrialTerms| self.lookup().verifier()?.for_trial(trial.risk);
+        let Some(verified) = self.trial.as_ref().and_then(propose) else { return Ok(None) };
+        let is_barred = document.page_state().await?.has_a_service_worker;
+        self.trial.iter_mut().for_each(|trial| trial.is_barred = is_barred);
+        Ok((!is_barred).then(|| Found::by(Rung::Trial, verified)))
     }
 
     async fn by_embeddings(&mut self) -> Option<Found> {

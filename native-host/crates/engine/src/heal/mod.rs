@@ -1,5 +1,5 @@
 //! Finds a step's element by trying these stages ("rungs") in order: recorded selectors, a remembered heal, the
-//! fingerprint, embeddings, a text model and a vision model. A rung only proposes a candidate, and the matcher
+//! fingerprint, embeddings, a trial, a text model and a vision model. A rung only proposes a candidate, and the matcher
 //! accepts or refuses it. Nothing here clicks or types.
 
 mod element_search;
@@ -17,8 +17,10 @@ use std::time::{Duration, Instant};
 
 use surefoot_base::outcome::{Failure, Rung, Usage};
 use surefoot_core::fingerprint::Fingerprint;
+use surefoot_core::labels::Risk;
 use surefoot_core::probe::{Handle, InspectOptions, NotYet, Purpose};
 use surefoot_core::target::Target;
+use surefoot_core::words::fold;
 use surefoot_driver::{BrowserError, Tab};
 use surefoot_matcher::Found;
 
@@ -27,7 +29,7 @@ pub use hosted_models::ModelHealer;
 pub use options::HealOptions;
 pub use pixels::{PixelFinder, PixelMatch};
 
-use element_search::ElementSearch;
+use element_search::{ElementSearch, TrialTerms};
 
 /// A hosted model is asked before the deadline only if the page has shown nothing new for this long.
 pub const QUIET_BEFORE_MODEL_CALL: Duration = Duration::from_secs(2);
@@ -78,6 +80,17 @@ impl<'a> TargetFinder<'a> {
     pub fn use_hosted_models(&mut self, model_healer: ModelHealer<'a>) {
         let HealOptions { may_heal, models, .. } = self.element.heal_options;
         self.model_healer = (may_heal && (models.text.is_some() || models.vision.is_some())).then_some(model_healer);
+    }
+
+    /// Lets the text that a check expects count as evidence, where nothing else finds its element.
+    pub fn expect_text(&mut self, text: &str) {
+        self.element.expected_text = Some(fold(text)).filter(|text| !text.is_empty());
+    }
+
+    /// Allows the search to propose a control with another label, which the caller then tries with its requests held.
+    /// `risk` is that of the step's recorded requests.
+    pub fn allow_trial(&mut self, risk: Option<Risk>) {
+        self.element.trial = Some(TrialTerms { risk, is_barred: false }).filter(|_| self.element.heal_options.may_heal);
     }
 
     /// Gives the search the target that an earlier run healed to, and the heals that were rejected in a review.
@@ -174,7 +187,10 @@ impl<'a> TargetFinder<'a> {
 
     /// If the last attempt found the target hidden inside a small element, returns that element as a place to hover.
     pub async fn holder(&mut self) -> Result<Option<(FramedDocument, Handle)>, BrowserError> {
-        let Some(hidden) = self.element.lookup().hidden() else { return Ok(None) };
+        let lookup = self.element.lookup();
+        // An element in a container without width seems to be covered by what lies behind it.
+        let found = || lookup.accepted().map(|found| found.verified.candidate().handle);
+        let Some(hidden) = lookup.hidden().or_else(found) else { return Ok(None) };
         let Some((place, _)) = self.enter_frames(true).await? else { return Ok(None) };
         Ok(place.document.holder(hidden).await?.map(|holder| (place, holder)))
     }

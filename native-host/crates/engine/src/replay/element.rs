@@ -3,7 +3,7 @@
 use surefoot_base::outcome::{Failure, Heal, Rung};
 use surefoot_base::secrets::REDACTED;
 use surefoot_base::settings::Screenshots;
-use surefoot_core::fingerprint::Kind;
+use surefoot_core::fingerprint::{Fingerprint, Kind};
 use surefoot_core::flow::{Action, CheckAction, Input, InputAction, Read, SelectOption, Step, escape_variables};
 use surefoot_core::probe::{Aim, Guard, InspectOptions, Need, NotYet, Purpose};
 use surefoot_core::target::{ANY_ROW, Target};
@@ -88,6 +88,7 @@ impl StepRun<'_, '_> {
             Action::Tab(_) | Action::Control(_) => return Err(ready::misrouted().into()),
         };
         self.check_origin(document).await?;
+        self.begin_trial(input, &located).await?;
         let accepted = self.other_values();
         let watch = self.watch_in(document, accepted.as_ref()).await?;
         let (guard, began) = (Guard { watch, ..located.found.verified.guard(finder.inspect_options().clone()) }, now());
@@ -184,6 +185,8 @@ impl StepRun<'_, '_> {
         inspect_options: &InspectOptions,
     ) -> Result<(), Halt> {
         let Located { place, found, .. } = located;
+        let Fingerprint { path, rect, shadow, .. } = &found.verified.candidate().fingerprint;
+        tracing::debug!(at = %serde_json::json!({ "path": path, "box": rect, "shadow": shadow }), "found the element");
         let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
         let is_a_fallback = found.selector.is_some_and(|(index, _)| target.selectors[index].fallback);
         let guess =

@@ -20,6 +20,7 @@ pub async fn fill(subject: &mut ActionTarget<'_>, text: &str, input: &Input) -> 
     let read_back = async || ok_if_gone(document.read(handle).await, Err(NotYet::Detached));
     let focus = async { Ok::<_, Halt>(document.focus(handle, Caret::Around).await??) };
     let after = match before.entry {
+        Some(Entry::Keys) if before.takes_code => return paste_code(subject, text, input, "a").await,
         Some(Entry::Keys) if before.is_editor => {
             focus.await?;
             type_in(subject, text, true).await?;
@@ -63,6 +64,9 @@ pub async fn append(subject: &mut ActionTarget<'_>, text: &str, input: &Input) -
     if text.is_empty() {
         return Ok(());
     }
+    if before.takes_code {
+        return paste_code(subject, text, input, if cfg!(target_os = "macos") { "ArrowDown" } else { "End" }).await;
+    }
     // In other controls, such as a `<select>`, keys make a choice instead of entering text, so skip the value check.
     if before.entry != Some(Entry::Keys) {
         (subject.accepted, subject.guard.watch.field) = (None, None);
@@ -70,6 +74,38 @@ pub async fn append(subject: &mut ActionTarget<'_>, text: &str, input: &Input) -
     subject.accept(&(before.value.unwrap_or_default() + text));
     type_in(subject, text, before.is_editor).await?;
     check_value(subject, ok_if_gone(document.read(handle).await, Err(NotYet::Detached))?, input).await
+}
+
+/// Presses the shortcut with `key`, which selects everything or goes to the end, and pastes the text there. Typed keys
+/// would make a code editor close brackets, indent and offer completions.
+async fn paste_code(subject: &mut ActionTarget<'_>, text: &str, input: &Input, key: &str) -> Result<(), Halt> {
+    let (tab, document, handle) = (subject.tab, &subject.place.document, subject.guard.handle);
+    let shortcut = chord(&format!("{}+{key}", if cfg!(target_os = "macos") { "Meta" } else { "Control" }))?;
+    // The editor may later scroll or fold the text, so the page does not watch it.
+    subject.guard.watch.field = None;
+    document.focus(handle, Caret::Anywhere).await??;
+    subject.guarded(tab.press(&shortcut)).await?;
+    document.next_frame().await?;
+    if text.is_empty() {
+        tab.type_text("").await?
+    } else {
+        document.paste(handle, text).await??
+    }
+
+    // An editor draws only the lines around its caret, so the end of what it shows must be the end of the text.
+    let bare = |text: &str| text.replace(char::is_whitespace, "");
+    for frame in 0.. {
+        document.next_frame().await?;
+        let now = document.read(handle).await??;
+        let (shown, wanted) = (bare(now.value.as_deref().unwrap_or_default()), bare(text));
+        let is_its_end = (wanted.ends_with(&shown) && !shown.is_empty()) || (key != "a" && shown.ends_with(&wanted));
+        match shown == wanted || is_its_end || subject.accepted.is_none() {
+            true => break,
+            false if frame == FRAMES_TO_SETTLE => return Err(not_kept(&now, input).into()),
+            false => {}
+        }
+    }
+    Ok(())
 }
 
 /// Waits for the field to hold an accepted value. A field that was removed or lost the focus passes here, and is left

@@ -57,7 +57,7 @@ impl Replay<'_> {
             if let Some((input, supplied)) = learnt.input.take() {
                 let mut action = learnt.action.clone();
                 action.target_mut().into_iter().zip(&learnt.target).for_each(|(old, new)| old.clone_from(new));
-                learnt.effect.writes = traffic::writes_of(&own[input], &action, &supplied, &home);
+                learnt.effect.writes = self.without_secrets(traffic::writes_of(&own[input], &action, &supplied, &home));
             }
             let effect = &mut learnt.effect;
             for address in effect.writes.iter_mut().map(|write| &mut write.url).chain(&mut effect.navigates) {

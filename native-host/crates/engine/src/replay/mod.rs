@@ -36,6 +36,7 @@ mod state;
 mod step;
 mod step_run;
 mod surface;
+mod trials;
 mod upload;
 mod visual;
 mod windows;
@@ -54,7 +55,7 @@ use tokio::time::Instant;
 pub use agent_steps::{Sentence, check_fixed};
 pub use pixel_plan::on_pixels;
 pub use plan::{Plan, Row};
-pub use state::{BeforeActing, HealReuse, LearntStep, Options, Replay};
+pub use state::{BeforeActing, BeforeTrial, HealReuse, LearntStep, Options, Replay};
 
 use camera::Camera;
 use control_flow::ControlFlow;
@@ -83,6 +84,8 @@ impl<'a> Replay<'a> {
             learnt_steps,
             last_origin,
             new_effect,
+            trial: None,
+            must_leave_page: false,
             named: BTreeMap::new(),
             front: tabs.map(|tabs| tabs.first().clone()),
             pixels: state::PixelState::default(),
@@ -152,11 +155,13 @@ impl<'a> Replay<'a> {
                 Err(failure) => (result.status, result.failure) = (Status::Failed, Some(failure)),
             }
             self.gather_evidence(&mut result).await;
+            self.end_trial().await;
             let may_go_on = |failure: &Failure| {
                 planned.step.soft
                     && failure.kind == FailureKind::Test
                     && !planned.step.action.is_control_flow()
                     && self.fields.earlier_failure.is_none()
+                    && !self.must_leave_page
             };
             self.control_flow.has_stopped =
                 !result.failure.as_ref().is_none_or(may_go_on) || self.count > MAX_STEPS_TAKEN;

@@ -26,6 +26,7 @@ use super::plan::Plan;
 use super::records;
 use super::surface::Surface;
 use crate::heal::HealOptions;
+use crate::trial::Trial;
 
 /// Which heals from earlier runs this run uses.
 #[derive(Clone, Copy, PartialEq)]
@@ -154,7 +155,7 @@ pub struct PixelState<'a> {
     /// The canvas that was found last, and when.
     pub(super) canvas: Option<(Target, Mark)>,
     /// The document that holds the canvas of `surface`, if that is a canvas.
-    pub(super) document: Option<surefoot_driver::Document>,
+    pub(super) document: Option<Document>,
     /// Whether a secret was typed where it is legible. If so, no more screenshots are saved or sent to a model.
     pub shows_a_secret: bool,
 }
@@ -178,7 +179,11 @@ pub struct Options<'a> {
     pub screen: Option<Arc<Screen>>,
     pub ocr: &'a Arc<Ocr>,
     pub before_acting: Option<&'a BeforeActing>,
+    pub before_trial: Option<&'a BeforeTrial>,
 }
+
+/// Asks the user a question, and returns whether they agree to a trial in their own tab.
+pub type BeforeTrial = Box<dyn Fn(String) -> BoxFuture<'static, bool> + Send + Sync>;
 
 /// A callback that a worker's run awaits before its first action that cannot be undone.
 pub type BeforeActing = Box<dyn Fn() -> BoxFuture<'static, Result<(), Failure>> + Send + Sync>;
@@ -202,6 +207,10 @@ pub struct Replay<'a> {
     pub(super) last_origin: Option<String>,
     /// The updated effect of the current step, if its outcome was healed.
     pub(super) new_effect: Option<Effect>,
+    /// Present while the current step's requests are held.
+    pub(super) trial: Option<Trial>,
+    /// A trial has failed. The page may try its request again, so no further step can be taken on it.
+    pub(super) must_leave_page: bool,
     pub(super) dialogs: Dialogs,
     pub(super) camera: Camera<'a>,
     pub(super) pixels: PixelState<'a>,
@@ -214,5 +223,5 @@ pub struct Replay<'a> {
     pub(super) is_agent_step: bool,
 }
 
-/// How many recent requests and inputs are considered. This is enough to recognise a page's polling.
-pub(super) const MAX_RECENT: usize = 300;
+/// How many of the texts that a run has typed, and of the addresses that it has opened, are remembered.
+const MAX_RECENT: usize = 300;

@@ -78,7 +78,7 @@ pub(super) async fn take<'a>(
     }
     result.warnings.extend(replay.camera.trouble.take());
     let has_passed_embeddings = match (&result.heal, &result.failure) {
-        (Some(heal), _) => heal.rung > Rung::Embeddings && heal.rung != Rung::Outcome,
+        (Some(heal), _) => heal.rung > Rung::Trial && heal.rung != Rung::Outcome,
         (None, failure) => failure.iter().flat_map(|it| &it.attempts).any(|attempt| attempt.rung == Rung::Fingerprint),
     };
     let HealOptions { may_heal, models, .. } = replay.options.heal_options;
@@ -126,6 +126,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
             changes: Changes::of(planned),
             input_began,
             has_new_label,
+            has_asked: false,
             has_seen_target,
             is_on_pixels,
             index,
@@ -179,7 +180,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
                 .iter_mut()
                 .for_each(|learnt| learnt.input = Some((input, self.replay.supplied(self.planned.scope))));
         }
-        self.wait_for_effects(&BeforeInput { mark, ..since }).await.map(|()| true)
+        self.with_trial(async |run| run.wait_for_effects(&BeforeInput { mark, ..since }).await).await.map(|()| true)
     }
 
     /// Retries until the step is performed or the deadline has passed. Input is never sent twice.
@@ -197,6 +198,9 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
                 Some(finder) => self.try_on_element(finder, is_last, pause.is_zero()).await,
                 None => self.try_on_page().await.map(Some),
             };
+            if !matches!(outcome, Ok(Some(_))) {
+                self.replay.end_trial().await;
+            }
             match &outcome {
                 Err(Halt::NotYet(why)) => tracing::debug!(?why, "the element is not ready"),
                 Err(Halt::Unmet(failure)) => tracing::debug!(reason = %failure.message, "the check does not hold yet"),
@@ -265,6 +269,12 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
             let history =
                 options.file.filter(|_| slot == Slot::Target).map(|file| (options.store, file, &*self.step.id));
             finder.use_hosted_models(ModelHealer::new(&plan.secrets, act::needs_of(&self.step.action).verb, history));
+        }
+        if let Action::Check(CheckAction::AssertText { text, not: false, .. }) = &self.step.action {
+            finder.expect_text(text);
+        }
+        if let Some(risk) = self.trial_risk().filter(|_| slot == Slot::Target) {
+            finder.allow_trial(risk);
         }
         // Absence and count checks are never healed, not even by a remembered heal.
         if !matches!(

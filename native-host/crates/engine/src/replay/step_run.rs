@@ -64,6 +64,8 @@ pub(super) struct StepRun<'t, 'a> {
     pub learnt: Option<LearntStep>,
     pub changes: Changes,
     pub has_new_label: bool,
+    /// Whether the user has been asked to allow this step's trial.
+    pub has_asked: bool,
     /// Whether the step acts on pixels. Its write requests are then not checked, because a canvas may be a remote
     /// desktop that sends a request for every mouse move.
     pub is_on_pixels: bool,

@@ -6,22 +6,26 @@ use surefoot_base::outcome::Failure;
 use surefoot_core::address::Supplied;
 use surefoot_core::flow::Write;
 use surefoot_core::traffic;
-use surefoot_core::traffic::{Finding, Request, Verdict, WaitPolicy, WriteCheck, WriteFailure};
+use surefoot_core::traffic::{Finding, Request, Verdict, WaitPolicy, WriteCheck, WriteFailure, recent};
 use surefoot_formats::variables::Scope;
 use tokio::time::{Instant, sleep};
 
-use super::state::{MAX_RECENT, Replay};
+use super::state::Replay;
 use super::step_run::StepRun;
 
 const LOOK_AGAIN: Duration = Duration::from_millis(15);
 /// How long a page gets to retry a failed request.
 const TIME_TO_RETRY: Duration = Duration::from_millis(1500);
 
-fn recent<T>(all: &[T]) -> &[T] {
-    &all[all.len().saturating_sub(MAX_RECENT)..]
-}
-
 impl Replay<'_> {
+    /// Drops the constants that stand for a secret, which a field of any name may carry.
+    pub(super) fn without_secrets(&self, mut writes: Vec<Write>) -> Vec<Write> {
+        for secret in self.plan.secrets.hidden_texts() {
+            writes.iter_mut().for_each(|write| write.forget_value(secret));
+        }
+        writes
+    }
+
     pub(super) fn supplied(&self, scope: Scope) -> Supplied {
         let open =
             self.variables.known(scope).filter(|(_, value)| !value.is_empty() && !self.plan.secrets.is_in(value));
@@ -106,10 +110,11 @@ impl StepRun<'_, '_> {
     /// Returns the step's write requests in the form that a new recording would store in its effect.
     pub fn writes_now(&self) -> Vec<Write> {
         let (supplied, home) = (self.replay.supplied(self.planned.scope), self.replay.plan.base.home());
-        self.tabs.requests(|requests| {
+        let writes = self.tabs.requests(|requests| {
             let each = traffic::attribute(recent(requests), recent(&self.replay.history.inputs), &supplied.typed);
             traffic::writes_of(each.last().map_or(&[], |own| own), &self.step.action, &supplied, &home)
-        })
+        });
+        self.replay.without_secrets(writes)
     }
 
     fn verdict(&self, recorded: &[Write], supplied: &Supplied) -> Verdict {

@@ -17,7 +17,7 @@ use surefoot_core::recording::{Event, Recording, TabKey};
 pub use edit::Edit;
 pub use fields::{Field, describe as fields};
 pub use insert::{index_of, pick_for};
-pub use review::{sites, warnings, with_values};
+pub use review::{sites, trouble_with, warnings, with_values};
 
 const MAX_UNDOS: usize = 100;
 

@@ -10,8 +10,8 @@ use surefoot_core::flow::{
 use surefoot_core::target::Target;
 use url::Url;
 
-/// Returns each step's warnings: undefined variables and missing files. They do not block an edit, because the next
-/// edit may fix them.
+/// Returns each step's warnings: undefined variables, missing files and targets that are like others. They do not block
+/// an edit, because the next edit may fix them.
 pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
     let mut known: BTreeSet<&str> = flow.variables.keys().map(String::as_str).collect();
     let mut has_called = false;
@@ -28,6 +28,7 @@ pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
                 warnings.insert(format!("The variable \"{name}\" has no value here."));
             }
         }
+        warnings.extend(step.action.target().and_then(trouble_with));
         let mut files: Vec<&String> = files_of(step).collect();
         known.extend(step.action.stores());
         if let Action::Control(ControlAction::Call { flow, .. }) = &step.action {
@@ -39,6 +40,11 @@ pub fn warnings(flow: &Flow, folder: &Path) -> Vec<Vec<String>> {
         all.push(warnings.into_iter().collect());
     }
     all
+}
+
+/// Says why a replay could not tell the target from others, if it could not.
+pub fn trouble_with(target: &Target) -> Option<String> {
+    surefoot_matcher::trouble_with(target.fingerprint.as_deref()?)
 }
 
 /// The origins that the flow opens.

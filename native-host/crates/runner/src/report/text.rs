@@ -22,6 +22,9 @@ pub fn step_lines(step: &StepResult) -> String {
     if let Some(heal) = step.heal.as_ref().filter(|heal| heal.rung != Rung::Outcome) {
         let (rung, percent) = (heal.rung.made_by(), heal.confidence * 100.0);
         lines.push(format!("now {} (by {rung}, {percent:.0}%): {}", heal.new.describe(), heal.reasons.join("; ")));
+        if step.failure.is_none() && heal.rung != Rung::Baseline {
+            lines.push(surefoot_base::outcome::describe_proof(heal.proof.as_deref()));
+        }
     }
     if let Some(NewOutcome { expected, actual, .. }) = step.heal.as_ref().and_then(|heal| heal.outcome.as_ref()) {
         lines.extend([

@@ -31,6 +31,8 @@ pub struct HealSummary {
     pub rung: Rung,
     pub confidence: f64,
     pub reasons: Vec<String>,
+    /// What the step did that shows it to be the same control.
+    pub proof: Option<String>,
     pub old: Side,
     pub new: Side,
     pub changes: Vec<Change>,
@@ -172,6 +174,7 @@ impl HealSummary {
             rung: heal.rung,
             confidence: heal.confidence,
             reasons: heal.reasons.clone(),
+            proof: heal.proof.clone(),
             old: side(
                 &kept.key.recorded,
                 &heal.old_shot,

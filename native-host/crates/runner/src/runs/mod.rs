@@ -13,6 +13,7 @@ mod task_file;
 
 use std::path::{Path, PathBuf};
 
+use surefoot_agent::tools::{About, Answer, Person, Question};
 use surefoot_base::outcome::{Failure, RunResult, Status, Usage};
 use surefoot_base::secrets;
 use surefoot_base::settings::Settings;
@@ -20,12 +21,13 @@ use surefoot_core::flow::{DEFAULT_VIEWPORT, Flow, Viewport};
 use surefoot_driver::{Browser, BrowserError, Emulation, Tabs, sign_in};
 use surefoot_engine::heal::HealOptions;
 use surefoot_engine::replay;
-use surefoot_engine::replay::{HealReuse, Options, Plan, Replay};
+use surefoot_engine::replay::{BeforeTrial, HealReuse, Options, Plan, Replay};
 use surefoot_formats::{files_around, flat_flow};
 use surefoot_models::Models;
 use surefoot_pixels::pictures;
 use surefoot_store::Store;
 use tokio::sync::Mutex;
+use tokio::sync::oneshot;
 
 pub use learn::Learnt;
 pub use options::{RunOptions, parse_option};
@@ -45,6 +47,15 @@ pub fn missing_secrets(flow: &Flow, file: Option<&Path>, settings: &Settings) ->
     let mut names = flat_flow::needed_secrets(flow, &files_around(file, settings));
     names.retain(|name| secrets::lookup(name).is_none());
     names
+}
+
+fn ask_before_trial(person: Person) -> BeforeTrial {
+    Box::new(move |text| {
+        let (answer, answered) = oneshot::channel();
+        // If the question cannot be sent, it is dropped, and that counts as a refusal.
+        let _ = person.questions.send(Question { about: About::Trial, text, answer });
+        Box::pin(async { answered.await.is_ok_and(|answer| answer != Answer::No) })
+    })
 }
 
 impl Runner {
@@ -186,6 +197,7 @@ impl Runner {
         let base = base.as_deref().map(|base| if base.is_file() { base.parent().unwrap_or(base) } else { base });
         tabs.iter().for_each(|tabs| tabs.confine_to(&[around.root, around.folder, base.unwrap_or(around.root)]));
         let (_turn, screen) = screen::prepare(plan.screen.as_ref(), flow, tabs, settings).await?;
+        let before_trial = run.job.agent_controls.person.clone().filter(|_| run.is_in_tab).map(ask_before_trial);
         let options = Options {
             screen,
             ocr: &self.ocr,
@@ -199,6 +211,7 @@ impl Runner {
             folder: &folder,
             timezone,
             before_acting: self.before_acting.as_ref(),
+            before_trial: before_trial.as_ref(),
         };
         tabs.iter().for_each(|tabs| tabs.start_log(self.keeps_traffic));
         let mut replay = Replay::new(tabs, &plan, options);
