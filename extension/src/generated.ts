@@ -160,7 +160,11 @@ export type SaveOutcome = "saved" | "taken" | "changed";
  * Where a candidate came from, in the order that they are tried.
  */
 export type Rung =
-  ("selectors" | "remembered" | "fingerprint" | "embeddings" | "text" | "vision") | "pixels" | "baseline" | "outcome";
+  | ("selectors" | "remembered" | "fingerprint" | "embeddings" | "text" | "vision")
+  | "trial"
+  | "pixels"
+  | "baseline"
+  | "outcome";
 /**
  * Who has to act on a failure. Each has its own exit code.
  */
@@ -217,7 +221,7 @@ export type Notice =
       about: About;
       text: string;
     };
-export type About = "origin" | "handOver" | Class;
+export type About = "origin" | "handOver" | "trial" | Class;
 /**
  * What needs a confirmation. Of several that apply, the greatest counts.
  */
@@ -444,6 +448,7 @@ export interface StepHeal {
   rung: Rung;
   confidence: number;
   reasons: string[];
+  proof: string | null;
   oldSelector: string;
   newSelector: string;
   point: Point;
@@ -617,6 +622,10 @@ export interface HealSummary {
   rung: Rung;
   confidence: number;
   reasons: string[];
+  /**
+   * What the step did that shows it to be the same control.
+   */
+  proof: string | null;
   old: Side;
   new: Side;
   changes: Change[];
@@ -783,6 +792,10 @@ export interface PendingHeal {
   rung: Rung;
   confidence: number;
   reasons: string[];
+  /**
+   * What the step did that shows it to be the same control.
+   */
+  proof: string | null;
   old: Side;
   new: Side;
   changes: Change[];

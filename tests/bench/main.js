@@ -57,7 +57,17 @@ const BENCHMARKS = {
 const names =
   positionals.length > 0
     ? positionals
-    : ["apps", "labels", "drift", "pixels", "speed", "pace", "growth", "server", ...(values.scorer ? ["relocation"] : [])];
+    : [
+        "apps",
+        "labels",
+        "drift",
+        "pixels",
+        "speed",
+        "pace",
+        "growth",
+        "server",
+        ...(values.scorer ? ["relocation"] : []),
+      ];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
     "usage: scripts/bench [apps] [labels] [drift] [pixels] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",

@@ -73,7 +73,15 @@ test("a recording is saved, heals on a changed page in the panel and in `run`, a
     ["navigate", "fill", "fill", "select", "check", "click", "click"],
   );
   assert.deepEqual(steps[2].value, { secret: passwordName(site) });
-  const writes = [{ method: "POST", url: "/welcome", status: "3xx", fields: ["email", "password", "plan", "terms"] }];
+  const writes = [
+    {
+      method: "POST",
+      url: "/welcome",
+      status: "3xx",
+      constants: { terms: "on" },
+      fields: ["email", "password", "plan", "terms"],
+    },
+  ];
   assert.deepEqual(steps[5].effect, { writes, navigates: "/home" });
 
   site.pages = pages(`<h2>Team</h2><nav><a href="#" class="cta" data-log="invite">Invite people…</a></nav>`);

@@ -210,7 +210,7 @@ test("a step that no longer does what it did fails, and no other", (t) =>
         pages: { ...API, "/api/other": answer(200) },
         steps: [save],
         later: { "/": scripted("fetch('/api/other', { method: 'POST' })", "Save changes") },
-        fails: [2, /new label, and it did something else/],
+        fails: [2, /does something else. That request was stopped in the browser/],
       },
     },
     { env: { SUREFOOT_SECRET_PW: "made-up-Pw7" } },
@@ -348,6 +348,7 @@ test("learn adds outcomes to steps that lack them, and changes none", async (t) 
     url: "/api/orders/*",
     status: "2xx",
     operation: { action: "approve" },
+    constants: { note: "#ec11" },
     fields: ["action", "note"],
   };
   assert.deepEqual(effect, { writes: [write] });

@@ -22,7 +22,7 @@ function relabelled(before, after, verdict) {
     response.writeHead(200, { "content-type": "application/json" }).end("{}");
   };
   const api = ["approve", "reject", "toggle", "notify", "delete"].map((name) => [`/api/${name}`, logs]);
-  const forgets = (request, response) => {
+  const forgets = (_, response) => {
     seen.length = 0;
     response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(after);
   };
@@ -39,9 +39,13 @@ test("only the recorded request leaves the browser", async (t) => {
       sends: ["POST /api/approve"],
     }),
     "a synonym that sends another": relabelled(APPROVES, button("Accept", posts("/api/reject")), { fails: STOPPED }),
-    "a request after a delay": relabelled(APPROVES, button("Hylkää", `setTimeout(() => ${posts("/api/reject")}, 700)`), {
-      fails: [2, /./],
-    }),
+    "a request after a delay": relabelled(
+      APPROVES,
+      button("Hylkää", `setTimeout(() => ${posts("/api/reject")}, 700)`),
+      {
+        fails: [2, /./],
+      },
+    ),
     "a page that tries again": relabelled(
       APPROVES,
       button("Hylkää", `(function send() { ${posts("/api/reject")}.catch(() => setTimeout(send, 50)) })()`),
@@ -100,7 +104,10 @@ test("only the recorded request leaves the browser", async (t) => {
   };
   await contrast(t, cases);
   const each = (read) => Object.entries(cases).map(([name, it]) => `${name}: ${read(it)}`);
-  assert.deepEqual(each(({ seen }) => seen), each(({ sends = [] }) => sends));
+  assert.deepEqual(
+    each(({ seen }) => seen),
+    each(({ sends = [] }) => sends),
+  );
 });
 
 test("the result and the report show what proves a heal, or that nothing does", async (t) => {

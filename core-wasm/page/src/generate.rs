@@ -86,7 +86,8 @@ fn descriptive(reader: &Reader, element: &Element, fingerprint: &Fingerprint) ->
     let reads_text = reader.inspect_options.purpose == Purpose::ReadText;
     let role =
         usable(&roles::aria_role(element)).filter(|_| !matches!(fingerprint.kind(), Kind::Password | Kind::File));
-    let is_unnamed = fingerprint.wording().is_empty();
+    // A cell's text is its value.
+    let is_unnamed = fingerprint.wording().is_empty() && fingerprint.is_a_cell();
     let name = usable(&if reads_text { names::label(element) } else { reader.name(element).to_string() })
         .filter(|_| !is_unnamed);
     let shows_text = !reads_text

@@ -110,7 +110,11 @@ export function Proof({ proof }: Pick<StepHeal, "proof">) {
   return <Fact label="Proof">{proof ?? "none: nothing that the step did shows that it is the same control"}</Fact>;
 }
 
-function HealDetails({ heal: { oldSelector, newSelector, rung, confidence, reasons, proof, point } }: { heal: StepHeal }) {
+function HealDetails({
+  heal: { oldSelector, newSelector, rung, confidence, reasons, proof, point },
+}: {
+  heal: StepHeal;
+}) {
   return (
     <dl class="card healed facts">
       <Fact label="Was">

@@ -12,13 +12,13 @@ import { recordFlow } from "./record.js";
 import { describeFailure, replay } from "./replay.js";
 import { upgrade } from "./upgrade.js";
 
-export const PARTS = ["record", "same", "others", "removed", "upgrade", "peer"];
+export const PARTS = ["record", "later", "same", "others", "removed", "upgrade", "peer"];
 
 /**
  * Measures the flows that `only` names, such as `gitea|wagtail` or `wagtail/user`, two at a time. Each part's result is kept in
  * the build folder, and a part that is not in `parts` is read from there.
  */
-export async function apps(t, { only = "", parts = PARTS, captures = false }) {
+export async function apps(t, { only = "", parts = PARTS, captures = false, keepsResults = true }) {
   const [wanted, name = ""] = only.split("/");
   const flows = (await applications(wanted)).flatMap((application) =>
     Object.entries(application.flows).map(([own, flow]) => ({
@@ -31,27 +31,27 @@ export async function apps(t, { only = "", parts = PARTS, captures = false }) {
   const takeTurns = async () => {
     while (waiting.length > 0) {
       const next = waiting.shift();
-      next.result = await measure(t, next, parts, captures);
+      next.result = await measure(t, next, { parts, captures, keepsResults });
     }
   };
-  for (const { application } of chosen) await prepare(application);
+  for (const { application } of chosen) await prepare(application, parts);
   await Promise.all([takeTurns(), takeTurns()]);
   return chosen.map(({ application, flow, result }) => ({ application, id: flow.id, moves: flow.moves, ...result }));
 }
 
-const versionsOf = (application) => Object.keys(application.versions);
-
 /** Installs before anything is measured, since that blocks the process. */
-async function prepare(application) {
-  for (const version of versionsOf(application))
+async function prepare(application, parts) {
+  const isNeeded = (version) => version === "recorded" || parts.includes("later") || parts.includes("upgrade");
+  for (const version of Object.keys(application.versions).filter(isNeeded))
     if (!existsSync(join(CACHE, `${application.id}-${version}-data.complete`)))
       await withInstance(application, version, () => {});
 }
 
-async function measure(t, { application, flow }, parts, captures) {
-  const folder = join(CACHE, "results", flow.id);
+async function measure(t, { application, flow }, { parts, captures, keepsResults }) {
+  const own = project(t);
+  const folder = keepsResults ? join(CACHE, "results", flow.id) : own.path("results");
   mkdirSync(folder, { recursive: true });
-  const work = { ...project(t), picture: join(folder, "failure.png") };
+  const work = { ...own, picture: join(folder, "failure.png") };
   const on = (version, use) => withInstance(application, version, use);
   /** Runs one part and keeps its result, or reads what its last run kept. */
   const part = async (name, file, run) => {
@@ -64,7 +64,7 @@ async function measure(t, { application, flow }, parts, captures) {
   };
   const record = (version, earlier) => on(version, (it) => recordFlow(work, application, it, flow, earlier));
   const recorded = await part("record", "recorded", () => record("recorded"));
-  const later = application.versions.later && (await part("record", "later", () => record("later", recorded)));
+  const later = application.versions.later && (await part("later", "later", () => record("later", recorded)));
 
   const again = async (instance) => {
     const { steps, hasPassed, wrong } = await replay(work, application, instance, recorded.flow, recorded);

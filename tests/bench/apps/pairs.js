@@ -45,7 +45,8 @@ export function isSameElement(a, b) {
   const holds = (outer, inner) => `${inner.path}/`.startsWith(`${outer.path}/`);
   // A path inside a shadow root begins at that root, so it does not say where the element is.
   const isInShadow = a.shadow?.length > 0 || b.shadow?.length > 0;
-  const isNested = !isInShadow && (holds(a, b) || holds(b, a)) && Math.abs(a.path.split("/").length - b.path.split("/").length) <= 3;
+  const isNested =
+    !isInShadow && (holds(a, b) || holds(b, a)) && Math.abs(a.path.split("/").length - b.path.split("/").length) <= 3;
   const isSameBox = ["x", "y", "width", "height"].every((side) => Math.abs(a.box[side] - b.box[side]) <= 2);
   return isNested || isSameBox || (a.link !== undefined && a.link === b.link);
 }

@@ -89,7 +89,8 @@ function expectsTheSame(step, counterpart, variables) {
 function judge({ isPossible, counterpart }, result, element) {
   const { title, status, heal } = result;
   if (status === "failed") return { title, verdict: isPossible ? "refused" : "stopped", why: describeFailure(result) };
-  const [used, meant] = [heal?.new.fingerprint ?? element, counterpart?.target?.fingerprint];
+  const used = element && { ...element, link: heal?.new.fingerprint?.link };
+  const meant = counterpart?.target?.fingerprint;
   if (!isPossible) return { title, verdict: "wrong", why: `${title}: it passed, although a person could not take it` };
   if (used && meant && !isSameElement(used, meant))
     return { title, verdict: "wrong", why: `${title}: it used ${used.path}, and the person ${meant.path}` };

@@ -41,7 +41,10 @@ export async function serveOrders(t, version) {
     response.writeHead(200, { "content-type": "application/json" }).end("{}");
   };
   const pages = { "/": list(version) };
-  const site = await serve(t, new Proxy(pages, { get: (_, path) => pages[path] ?? (/^\/(orders|api|gr)/.test(path) ? receive : undefined) }));
+  const site = await serve(
+    t,
+    new Proxy(pages, { get: (_, path) => pages[path] ?? (/^\/(orders|api|gr)/.test(path) ? receive : undefined) }),
+  );
   const show = (next) => {
     pages["/"] = list({ ...version, ...next });
     writes.length = 0;

@@ -36,7 +36,7 @@ export const pointer = {
       "navigate = /",
       "hover Reports",
       "hover Sales in Reports",
-      "click Monthly in Sales -> /",
+      "click Monthly -> /",
       "hover Ben",
       "click Edit in Ben",
       "hover Account",

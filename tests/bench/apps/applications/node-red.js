@@ -88,7 +88,11 @@ const convert = [
   },
   done,
   { do: "doubleClick", at: node(RECORD), wait: "#inject-time-type-select", onRecord: true },
-  { do: "click", at: ".node-input-prop-property-value ~ .red-ui-typedInput-container .red-ui-typedInput-type-select" },
+  {
+    do: "click",
+    at: ".node-input-prop-property-value ~ .red-ui-typedInput-container .red-ui-typedInput-type-select",
+    onlyOnce: true,
+  },
   { do: "click", at: '.red-ui-typedInput-options a[value="num"]' },
   {
     do: "type",
@@ -106,7 +110,7 @@ const convert = [
   { do: "type", at: "#inject-time-interval-count", text: "15", clear: true },
   { do: "select", at: "#inject-time-interval-units", text: "minutes" },
   done,
-  { do: "drag", at: port(RECORD, "output"), to: port("To Fahrenheit", "input"), onlyOnce: true },
+  { do: "drag", at: port(RECORD, "output"), to: port("To Fahrenheit", "input") },
   { do: "drag", at: port("To Fahrenheit", "output"), to: port("Log freezer", "input") },
   { do: "click", at: "#red-ui-header-button-deploy" },
   { do: "check", command: "text", at: '.red-ui-notification :text("Successfully deployed")' },

@@ -5,6 +5,8 @@ use std::time::Duration;
 use surefoot_base::outcome::{Failure, FailureCode};
 use surefoot_core::flow::{Action, Effect, InputAction, TabAction};
 use surefoot_core::traffic::Finding;
+use surefoot_core::word_lists::languages::{SEARCHING, mentions};
+use surefoot_core::words::words;
 use surefoot_driver::{BrowserError, Mark, Tab, Tabs};
 use tokio::time::{Instant, sleep};
 
@@ -14,6 +16,8 @@ const TIME_FOR_FIRST_PAGE: Duration = Duration::from_secs(1);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
 /// How long to wait after the last step's input, because no later step would notice a delayed effect.
 const TIME_AFTER_THE_LAST: Duration = Duration::from_millis(200);
+/// A list is usually filtered up to half a second after the last key, which would undo what the next steps did in it.
+const TIME_TO_FILTER: Duration = Duration::from_millis(600);
 /// How long `learn` waits for a write request that the page sends from a timer.
 const TIME_TO_LEARN: Duration = Duration::from_millis(500);
 /// How long a page gets to process a response and show an error message.
@@ -92,7 +96,20 @@ impl StepRun<'_, '_> {
             sleep(TIME_TO_LEARN).await;
         } else if self.later_steps().next().is_none() && !self.replay.is_agent_step && (may_write || action.fills()) {
             sleep(TIME_AFTER_THE_LAST).await;
+        } else if action.fills() && self.filters_as_it_is_typed_in() {
+            sleep(TIME_TO_FILTER).await;
         }
+    }
+
+    /// Whether the field is for searching, and no key or submit button follows that would start the search.
+    fn filters_as_it_is_typed_in(&self) -> bool {
+        let fingerprint = |action| Action::target(action).and_then(|target| target.fingerprint.as_deref());
+        let searches = fingerprint(&self.step.action)
+            .is_some_and(|field| field.input_type == "search" || mentions(&words(field.wording()), &*SEARCHING));
+        let starts_it = |next: &Action| {
+            matches!(next, Action::Input(InputAction::Press { .. })) || fingerprint(next).is_some_and(|it| it.submits())
+        };
+        searches && self.later_steps().next().is_some_and(|next| !starts_it(&next.step.action))
     }
 
     async fn settle(&self, since: &BeforeInput, deadline: Instant) -> Result<(), Failure> {

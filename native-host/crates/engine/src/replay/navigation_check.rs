@@ -206,7 +206,11 @@ impl StepRun<'_, '_> {
         }
         // An application skips the sign-in page for a user who is already signed in.
         let skips_sign_in = was_sign_in && self.opened().is_some();
+        let clicked = self.step.action.target().and_then(|target| target.fingerprint.as_deref());
+        let leads_within_the_page =
+            clicked.is_some_and(|it| it.link.starts_with('#') && address::page(&it.link).is_empty());
         match recorded.clone().filter(|_| fits == Some(false) && !skips_sign_in)? {
+            _ if is_unmoved && leads_within_the_page => None,
             _ if is_unmoved && self.opened().is_none() => {
                 fail("The page came again, where it had moved on at recording.", IF_REJECTION_IS_MEANT)
             }

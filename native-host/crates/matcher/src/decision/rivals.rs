@@ -66,6 +66,9 @@ pub fn settle<'a>(
         let peer = peers.first().copied().or_else(|| recorded.look_alikes.iter().find(is_its_double));
         peer.map_or(Ok(()), |peer| Err(ambiguous(fingerprint, peer)))?;
     } else {
+        // A look-alike may have lost what set it apart, and then it counts in the order too.
+        let all = if equals.len() > peers.len() { equally_alike(context) } else { Vec::new() };
+        let peers = if all.len() == equals.len() && !all.is_empty() { &all } else { peers };
         // The items of a list move up when one is removed, so position proves nothing within a list.
         let fit = |old: &Fingerprint| context.rules.weights.sum(layout_terms(&LayoutEvidence::alone(old, fingerprint)));
         let stood_apart =
@@ -90,6 +93,14 @@ pub fn ambiguous(own: &Fingerprint, rival: &Fingerprint) -> Refusal {
 
 /// The look-alikes that differ from the recorded element only by position.
 pub fn peers<'a>(context: &MatchContext<'a>) -> Vec<&'a Fingerprint> {
+    let then = MatchContext::alone(context.recorded, context.rules);
+    let mut peers = equally_alike(context);
+    peers.retain(|other| taken(&then, other, &then.compare(other, LayoutEvidence::unknown())).is_none());
+    peers
+}
+
+/// The peers, and the look-alikes that only something of their own sets apart, such as a row's key.
+fn equally_alike<'a>(context: &MatchContext<'a>) -> Vec<&'a Fingerprint> {
     let (recorded, then) = (context.recorded, MatchContext::alone(context.recorded, context.rules));
     let own = then.compare(recorded, LayoutEvidence::unknown()).identity;
     let is_peer = |other: &&Fingerprint| {
@@ -98,7 +109,6 @@ pub fn peers<'a>(context: &MatchContext<'a>) -> Vec<&'a Fingerprint> {
             && other.rect.area() > 0.0
             && !are_twins(recorded, other)
             && then.could_be(other, &theirs)
-            && taken(&then, other, &theirs).is_none()
     };
     recorded.others().filter(is_peer).collect()
 }

@@ -17,7 +17,9 @@ pub fn are_twins(a: &Fingerprint, b: &Fingerprint) -> bool {
     let same_form =
         a.submits() && b.submits() && (&a.form, &a.field_name, &a.value) == (&b.form, &b.field_name, &b.value);
     let same_destination = Anchor::Destination.is_shared(a, b) && !a.newest && a.kind() == Kind::Button;
-    (a.holds(b) || b.holds(a) || (same_row && (same_form || same_destination)))
+    // Two tabs that show one panel do the same, wherever they stand.
+    let both_tabs = a.role == "tab" && b.role == "tab";
+    (a.holds(b) || b.holds(a) || (same_row && same_form) || (same_destination && (same_row || both_tabs)))
         && a.dialog == b.dialog
         && relate(a.wording(), b.wording(), &[]) == Relation::Same
 }

@@ -175,6 +175,8 @@ fn relate_extra<'a>(extra: impl Iterator<Item = &'a str>, shorter: &[String], co
         // In "Save changes", "changes" is an object and not a second action. "Add new" names one action twice.
         "edit" | "add" | "ok" if acts_already && shorter.iter().all(|term| term != "save") => Relation::Loose,
         "edit" if acts_already => Relation::Reworded,
+        // "Show more" and "More" both expand something.
+        "view" if shorter.first().is_some_and(|first| first == "expand") => Relation::Reworded,
         _ if is_qualifier(term) || (is_action(term) && (acts_already || term != "view")) => Relation::Conflicting,
         _ if context.iter().any(|known| known == term) => Relation::Reworded,
         _ => Relation::Loose,
