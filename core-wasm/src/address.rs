@@ -138,6 +138,12 @@ pub fn is_same_path(a: &str, b: &str) -> bool {
     segments(a, true) == segments(b, true)
 }
 
+/// Whether both paths are the same up to a record's id, and have different ones there.
+pub fn name_different_records(a: &str, b: &str) -> bool {
+    let mut pairs = segments(a, false).into_iter().zip(segments(b, false));
+    pairs.find(|(a, b)| a != b).is_some_and(|(a, b)| is_an_id(a) && is_an_id(b))
+}
+
 /// Whether a segment of the path looks like a record's id.
 pub fn names_a_record(address: &str) -> bool {
     segments(address, false).into_iter().any(is_an_id)

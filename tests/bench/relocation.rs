@@ -26,7 +26,8 @@ struct Question {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let encoder = std::env::args_os().nth(1).map(|folder| Encoder::load(folder.as_ref())).transpose()?;
-    let mut rules = Rules::new(LEXICON);
+    let without = std::env::var("WITHOUT_RULE").ok();
+    let mut rules = Rules { without: without.as_deref(), ..Rules::new(LEXICON) };
     if let Ok(threshold) = std::env::var("SUREFOOT_HEAL_THRESHOLD") {
         rules.threshold = threshold.parse()?;
     }

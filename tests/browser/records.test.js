@@ -31,6 +31,23 @@ test("a category names no record, even where it is alone", async (t) => {
   assert.deepEqual(await replayOn(tickets(["Feature", "Import"])), [["failed"], []]);
 });
 
+test("a namesake is not taken for the record, and neither is a longer option", async (t) => {
+  const row = (texts) => `<tr><td>${texts.join("<td>")}<td><button data-log="${texts[1]}">Delete</button>`;
+  const page = (team, ...rows) => `<table>${[["Ann Lee", "ann@a.test", "Oslo"], ...rows].map(row).join("")}</table>
+    <div role="listbox"><div role="option">Sales</div><div role="option" id="label-4" data-log="${team}">${team}</div></div>`;
+  const [dan, namesake, neighbour] = [
+    ["dan", "Rome"],
+    ["other", "Kyiv"],
+    ["wu", "Rome"],
+  ].map(([name, city]) => ["Dan Wu", `${name}@a.test`, city]);
+  const { replayOn } = await recorded(t, { "/": page("Support", dan) }, async (it) => {
+    await it.getByRole("button").last().click();
+    await it.getByText("Support").click();
+  });
+  assert.deepEqual(await replayOn(page("Support EU", neighbour, dan)), [["passed", "failed"], ["dan@a.test"]]);
+  assert.deepEqual(await replayOn(page("Support", namesake)), [["failed", "skipped"], []]);
+});
+
 test("a calendar's week and a menu are no rows", async (t) => {
   const week = (first) =>
     Array.from({ length: 7 }, (_, at) => `<td><button data-log="${first + at}">${first + at}</button>`);
@@ -86,8 +103,10 @@ test("a wire is drawn between the ports of two named shapes, wherever they lie",
     `<g class="port-${side}"><rect class="port" x="${x}" y="10" width="12" height="12" data-port="${name} ${side}"/></g>`;
   const node = (name, at) => `<g class="node" transform="translate(${40 + 170 * at} ${40 + 60 * at})">
     <rect width="100" height="32" fill="#ddd"/><text x="16" y="20">${name}</text>${port(name, "input", -6)}${port(name, "output", 94)}</g>`;
-  const diagram = (...names) => `<svg width="700" height="300">${names.map(node).join("")}</svg><script>
-    onmousedown = ({ target }) => { onmouseup = (up) => log(target.dataset.port + " to " + up.target.dataset.port) }</script>`;
+  const diagram = (
+    ...names
+  ) => `<svg width="700" height="300">${names.map(node).join("")}<line id="wire"/></svg><script>
+    onmousedown = ({ target }) => { onmousemove = ({ x }) => wire.setAttribute("x2", x); onmouseup = (up) => log(target.dataset.port + " to " + up.target.dataset.port) }</script>`;
   const { replayOn } = await recorded(t, { "/": diagram("Read", "Convert", "Store") }, async (page) => {
     await page.locator('[data-port="Convert output"]').hover();
     await page.mouse.down();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::form_urlencoded;
 
-use super::constants::stored_form;
+use super::constants::{names_an_id, stored_form};
 use crate::credentials::may_name_a_credential;
 use crate::words::{fold, has_digit, identifier_words};
 
@@ -43,6 +43,8 @@ pub struct Body {
     pub operation: BTreeMap<String, String>,
     /// The values that may decide what it does, by field name, as `constants::stored_form` gives them.
     pub constants: BTreeMap<String, String>,
+    /// The digest of each record's id in the query, by its name.
+    pub ids: BTreeMap<String, u16>,
     /// It has content that is neither a form nor JSON, or that the browser does not show.
     pub is_opaque: bool,
     /// A digest of each value, used to recognise typed text. It is too short to reveal the value.
@@ -57,6 +59,9 @@ impl Body {
         let mut body = Body::default();
         form_urlencoded::parse(query.as_bytes()).for_each(|(name, value)| {
             body.note_value(&name, &value, 0);
+            if names_an_id(&name) {
+                body.ids.insert(name.to_string(), digest(&value));
+            }
             // A bare name in a query, as in `?approve`, is a switch.
             body.note_constant(
                 &format!("?{name}"),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Request;
 use super::constants::{english_terms, is_a_default, names_an_action, spelt_out};
 use super::writes::write_of;
+use super::{Body, Request};
 use crate::address::{self, Fit, Supplied};
 use crate::fingerprint::Fingerprint;
 use crate::flow::Write;
@@ -27,6 +27,8 @@ pub struct Comparison<'a> {
     /// The origin of the base URL. `folder` is its path.
     pub home: &'a str,
     pub folder: &'a str,
+    /// The address of the page that gets the input.
+    pub page: &'a str,
     /// The control as it was recorded, and the one that gets the input now.
     pub controls: [&'a Fingerprint; 2],
 }
@@ -43,6 +45,7 @@ impl Comparison<'_> {
         let kept = recorded.fields.iter().filter(|name| now.fields.contains(name)).count();
         if !recorded.method.eq_ignore_ascii_case(&request.method)
             || fit == Fit::No
+            || self.is_for_another_record(request)
             || !recorded.operation.iter().all(has_operation)
             || shared.any(|(before, now)| before != now)
             || 2 * kept < recorded.fields.len()
@@ -85,20 +88,39 @@ impl Comparison<'_> {
         let path = request.url.strip_prefix(self.home).filter(|rest| rest.starts_with('/')).unwrap_or(&request.url);
         let now = Write { url: path.to_owned(), ..self.write(request) };
         let is_its_address = |write: &&Write| self.supplied.fit(&write.url, &request.url, self.folder) != Fit::No;
-        let describe = |write: &Write, other: Option<&Write>| {
+        let describe = |write: &Write, other: Option<&Write>, unread: &str| {
             let differs =
                 |(name, value): &(String, String)| other.is_some_and(|it| it.constants.get(name) != Some(value));
-            let mut write = Write { status: None, ..write.clone() };
-            write.operation.extend(write.constants.clone().into_iter().filter(differs).take(4));
-            write.to_string()
+            let mut shown = Write { status: None, ..write.clone() };
+            // A digest would mean nothing to the reader.
+            let readable = |(name, value): (String, String)| {
+                (name, if value.starts_with('#') { unread.to_owned() } else { value })
+            };
+            shown.operation.extend(write.constants.clone().into_iter().filter(differs).map(readable).take(4));
+            let is_its_own = |name: &&String| other.is_some_and(|it| !it.fields.contains(name));
+            let own: Vec<&str> = write.fields.iter().filter(is_its_own).take(4).map(String::as_str).collect();
+            if own.is_empty() { shown.to_string() } else { format!("{shown} with {}", own.join(", ")) }
         };
         match recorded.iter().find(is_its_address) {
-            Some(write) => (describe(write, Some(&now)), describe(&now, Some(write))),
+            Some(write) => {
+                let record =
+                    if self.is_for_another_record(request) { ", for another record than the page shows" } else { "" };
+                (describe(write, Some(&now), "as recorded"), describe(&now, Some(write), "another value") + record)
+            }
             None => {
-                let all: Vec<String> = recorded.iter().map(|write| describe(write, None)).collect();
-                (all.join("; "), describe(&now, None))
+                let all: Vec<String> = recorded.iter().map(|write| describe(write, None, "")).collect();
+                (all.join("; "), describe(&now, None, ""))
             }
         }
+    }
+
+    /// Whether the page shows one record, and the request names another of its kind. In a list, the row says which.
+    fn is_for_another_record(&self, request: &Request) -> bool {
+        let query = self.page.split_once('?').map_or("", |(_, rest)| rest.split('#').next().unwrap_or(rest));
+        let differs = |(name, id): (&String, &u16)| request.body.ids.get(name).is_some_and(|now| now != id);
+        self.controls[0].row.is_none()
+            && (Body::read(query, "", "").ids.iter().any(differs)
+                || address::name_different_records(self.page, &request.url))
     }
 
     fn write(&self, request: &Request) -> Write {
@@ -163,7 +185,6 @@ fn last_segment(url: &str) -> &str {
 mod tests {
     use super::Likeness::*;
     use super::*;
-    use crate::traffic::Body;
 
     fn request(text: &str) -> Request {
         let mut parts = text.splitn(3, ' ');
@@ -177,7 +198,13 @@ mod tests {
     fn with_comparison<T>(read: impl FnOnce(&Comparison) -> T) -> T {
         let (supplied, control) =
             (Supplied { typed: vec!["Acme".into()], ..Supplied::default() }, Fingerprint::default());
-        read(&Comparison { supplied: &supplied, home: "http://a.test", folder: "", controls: [&control; 2] })
+        read(&Comparison {
+            supplied: &supplied,
+            home: "http://a.test",
+            folder: "",
+            page: "http://a.test/lists/3?id=2",
+            controls: [&control; 2],
+        })
     }
 
     #[test]
@@ -186,6 +213,9 @@ mod tests {
             ("POST /orders/7/approve", "POST /orders/812/approve", Same),
             ("POST /orders/7/approve", "POST /orders/7/reject", Other),
             ("POST /orders/7", "POST /orders/archive", Other),
+            ("POST /lists/3/close", "POST /lists/4/close", Other),
+            ("POST /edit?id=2", "POST /edit?id=1", Other),
+            ("POST /o action=delete&rowid=3", "POST /o action=delete&rowid=6", Same),
             ("POST /orders/7", "DELETE /orders/7", Other),
             ("POST /o?schritt=ja", "POST /o?schritt=nein", Other),
             (r#"PUT /o {"id":7,"status":"paid"}"#, r#"PUT /o {"id":8,"status":"paid"}"#, Same),

@@ -28,13 +28,20 @@ pub fn stored_form(name: &str, value: &str) -> Option<String> {
     let is_a_choice = is_named(CHOICE_FIELDS);
     let is_constant = is_plain && (is_a_code || is_words || (is_a_choice && value.len() <= LONGEST));
     // A field of any name may hold the operation, as `"next": "publish"` does, and then its value is one word.
-    let is_data = is_named(DATA_FIELDS) && !value.chars().all(|c| c.is_alphabetic() || "_-".contains(c));
+    let is_data = (is_named(DATA_FIELDS) || (names_an_id(name) && !is_a_choice))
+        && !value.chars().all(|c| c.is_alphabetic() || "_-".contains(c));
     if !is_constant || value.is_empty() || is_data || may_name_a_credential(&said.join("_")) {
         return None;
     }
     let is_a_switch = matches!(value.as_str(), "true" | "false" | "null" | "on" | "off") || digits == value.len();
     let digest = crate::digest(&value);
     Some(if is_a_choice || is_a_switch { value } else { format!("#{:04x}", (digest ^ (digest >> 16)) as u16) })
+}
+
+/// Whether the field holds a record's id, as `id`, `rowid` and `order_pk` do.
+pub fn names_an_id(name: &str) -> bool {
+    let last = identifier_words(name).pop().unwrap_or_default();
+    ["id", "ids", "pk"].iter().any(|end| last.ends_with(end))
 }
 
 /// Whether a field with this value says no more than one that is left out.

@@ -1,5 +1,5 @@
-//! Fits the weights to the captured cases, writes them to weights.tsv, and measures what each rule earns. See
-//! docs/benchmarks.md.
+//! Fits the weights to the captured cases, writes them to weights.tsv if they do better on held-out cases, and
+//! measures what each rule earns. See docs/benchmarks.md.
 
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, reason = "only the tests read a case's name and its reasons")]
@@ -29,7 +29,7 @@ fn choices(case: &Case) -> Option<Choices> {
     let right = case.right_handles();
     let is_right = |handle: Option<_>| handle.map_or(right.is_empty(), |handle| right.contains(&handle));
     let choices: Choices = all.into_iter().map(|(handle, terms)| (is_right(handle), terms)).collect();
-    // No weight can bring back a candidate that a veto ruled out.
+    // No weight can bring back a candidate that a rule has refused.
     choices.iter().any(|(is_right, _)| *is_right).then_some(choices)
 }
 
@@ -75,17 +75,24 @@ fn main() {
 
     println!("| Held out | Cases | Prior: right, refused, wrong | Log loss | Fitted to the others | Log loss |");
     println!("| --- | --- | --- | --- | --- | --- |");
+    let mut losses = [0.0; 2];
     for (name, cases) in &groups {
         let others: Vec<&Choices> = examples.iter().filter(|(it, _)| **it != name).flat_map(|(_, it)| it).collect();
-        let cells = [Weights::prior(), fit(&others)].map(|weights| {
+        let cells = [(0, Weights::prior()), (1, fit(&others))].map(|(column, weights)| {
             let [right, refused, wrong] = tally(cases.iter(), Rules { weights: &weights, ..Rules::new(LEXICON) });
             let loss: f64 = examples[name].iter().map(|choices| -chances(choices, &weights).1.ln()).sum();
+            losses[column] += loss;
             format!("{right}, {refused}, {wrong} | {:.3}", loss / examples[name].len() as f64)
         });
         println!("| {name} | {} | {} |", cases.len(), cells.join(" | "));
     }
 
-    let weights = fit(&examples.values().flatten().collect::<Vec<_>>());
+    let is_better = losses[1] < losses[0];
+    println!(
+        "\nThe fitted weights do {} on held-out cases.",
+        if is_better { "better, and are used" } else { "no better" }
+    );
+    let weights = if is_better { fit(&examples.values().flatten().collect::<Vec<_>>()) } else { Weights::prior() };
     std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/src/score/weights.tsv"), weights.table()).unwrap();
 
     let rules = Rules { weights: &weights, ..Rules::new(LEXICON) };

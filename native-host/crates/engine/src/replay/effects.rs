@@ -103,11 +103,11 @@ impl StepRun<'_, '_> {
 
     /// Whether the field is for searching, and no key or submit button follows that would start the search.
     fn filters_as_it_is_typed_in(&self) -> bool {
-        let fingerprint = |action| Action::target(action).and_then(|target| target.fingerprint.as_deref());
-        let searches = fingerprint(&self.step.action)
+        let searches = (self.step.action.target().and_then(|target| target.fingerprint.as_deref()))
             .is_some_and(|field| field.input_type == "search" || mentions(&words(field.wording()), &*SEARCHING));
         let starts_it = |next: &Action| {
-            matches!(next, Action::Input(InputAction::Press { .. })) || fingerprint(next).is_some_and(|it| it.submits())
+            let submits = next.target().and_then(|target| target.fingerprint.as_deref()).is_some_and(|it| it.submits());
+            submits || matches!(next, Action::Input(InputAction::Press { .. }))
         };
         searches && self.later_steps().next().is_some_and(|next| !starts_it(&next.step.action))
     }

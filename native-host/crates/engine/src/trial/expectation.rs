@@ -101,6 +101,7 @@ impl Expectation {
             supplied: &self.supplied,
             home: &self.home,
             folder: &self.folder,
+            page: &self.page,
             controls: self.controls.each_ref(),
         }
     }

@@ -16,8 +16,9 @@ const MARGIN: f64 = 0.4;
 /// Each returns the other control's description.
 type Rule = fn(&MatchContext, &Fingerprint, &Compared) -> Option<String>;
 
-pub const LOOK_ALIKE_VETOES: [(&str, Rule); 4] = [
+pub const LOOK_ALIKE_VETOES: [(&str, Rule); 5] = [
     ("it matches a look-alike better", matches_a_look_alike),
+    ("it has a namesake's text", has_a_namesakes_text),
     ("it stands where an unlabelled neighbour stood", stands_in_a_neighbours_place),
     ("it has a neighbour's label", has_a_neighbours_label),
     ("it has a neighbour's markup", has_a_neighbours_markup),
@@ -47,6 +48,15 @@ fn matches_a_look_alike(context: &MatchContext, new: &Fingerprint, ours: &Compar
             && as_other.vetoes(pair).next().is_none()
     };
     old.others().find(explains_better).map(Fingerprint::describe)
+}
+
+/// A control that is a whole line is named by its first words, which others may share: "GET /pets" and "GET /owners".
+fn has_a_namesakes_text(context: &MatchContext, new: &Fingerprint, _: &Compared) -> Option<String> {
+    let old = context.recorded;
+    let is_it =
+        |other: &&Fingerprint| other.name == old.name && other.text == new.text && other.row_key() == old.row_key();
+    let is_another = !old.text.is_empty() && !new.text.is_empty() && old.text != new.text;
+    old.others().filter(|_| is_another).find(is_it).map(|other| format!("\"{}\"", other.text))
 }
 
 fn stands_in_a_neighbours_place(context: &MatchContext, new: &Fingerprint, ours: &Compared) -> Option<String> {

@@ -7,6 +7,7 @@ use super::look_alikes::taken;
 use super::match_context::MatchContext;
 use super::scored_candidate::ScoredCandidate;
 use super::verdict::Refusal;
+use crate::features::record::details_kept;
 use crate::features::twins::are_twins;
 use crate::features::{Anchor, LayoutEvidence};
 use crate::score::layout_terms;
@@ -66,6 +67,12 @@ pub fn settle<'a>(
         let peer = peers.first().copied().or_else(|| recorded.look_alikes.iter().find(is_its_double));
         peer.map_or(Ok(()), |peer| Err(ambiguous(fingerprint, peer)))?;
     } else {
+        // Of two rows with the recorded key, the one with more of the recorded texts is meant.
+        let kept = |scored: &ScoredCandidate| details_kept(recorded, scored.fingerprint());
+        if let Some(better) = equals.iter().find(|rival| kept(rival) > kept(own)) {
+            return Err(ambiguous(fingerprint, better.fingerprint()));
+        }
+        equals.retain(|rival| kept(rival) == kept(own));
         // A look-alike may have lost what set it apart, and then it counts in the order too.
         let all = if equals.len() > peers.len() { equally_alike(context) } else { Vec::new() };
         let peers = if all.len() == equals.len() && !all.is_empty() { &all } else { peers };

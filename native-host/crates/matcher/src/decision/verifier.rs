@@ -10,6 +10,7 @@ use super::scored_candidate::ScoredCandidate;
 use super::verdict::{Refusal, Verified};
 use crate::features::evidence::is_unchanged;
 use crate::features::layout::{LayoutEvidence, PageStatistics};
+use crate::features::record::{details, details_kept};
 use crate::labels::lexicon::WordRelation;
 use crate::labels::meaning::{Relation, swapped_words};
 use crate::labels::wording::swapped_words_relation;
@@ -44,7 +45,9 @@ impl<'a> Verifier<'a> {
             scored.compared.evidence.relation == Relation::Unnamed && scored.compared.evidence.anchors.is_empty();
         let is_only_placed =
             is_bare && recorded.alike > 1 && recorded.row.is_none() && recorded.kind() != Kind::Content;
-        let is_sure = !is_only_placed && !recorded.newest;
+        // Where the row's other texts have changed, a namesake elsewhere on the page may have kept them.
+        let has_its_details = details_kept(recorded, &hit.fingerprint) == details(recorded).len();
+        let is_sure = !is_only_placed && !recorded.newest && has_its_details;
         (is_same && is_sure && peers(&context).is_empty()).then(|| scored.verified(1.0))
     }
 
@@ -164,12 +167,11 @@ impl<'a> Verifier<'a> {
         if scored.veto().is_some() { 0.0 } else { self.confidence(&scored, &[], &ScoredCandidate::is_eligible).0 }
     }
 
-    /// The terms of each candidate that no veto rules out, and last those of the control being gone. The weights are
+    /// The terms of each candidate that could be accepted, and last those of the control being gone. The weights are
     /// fitted to choose rightly among these.
     pub fn choices(&self) -> Vec<(Option<Handle>, Vec<Term>)> {
-        let open = self.ranked.iter().filter(|scored| scored.veto().is_none());
         let gone = (None, gone_terms(self.ranked.len()).to_vec());
-        open.map(|scored| (Some(scored.candidate.handle), scored.terms())).chain([gone]).collect()
+        self.eligible().map(|scored| (Some(scored.candidate.handle), scored.terms())).chain([gone]).collect()
     }
 
     fn heal(&self, scored: &ScoredCandidate) -> Result<Verified, Refusal> {

@@ -1,6 +1,7 @@
 //! Decides whether a candidate is in the same record (row or card) as the recorded control.
 
 use surefoot_core::fingerprint::{Fingerprint, Kind, Row};
+use surefoot_core::labels::names_an_action;
 use surefoot_core::word_lists::languages::REMARKS;
 use surefoot_core::words::{has_digit, is_volatile, signs, words};
 
@@ -32,6 +33,22 @@ pub fn key_texts(old: &Row, new: &Fingerprint) -> Option<Vec<String>> {
         }
     }
     Some(found)
+}
+
+/// The recorded row's other lasting texts, which tell it from a namesake. There are none if the key came from a
+/// variable and so names another record than at recording.
+pub fn details(old: &Fingerprint) -> Vec<&String> {
+    let is_as_recorded = |row: &&Row| !row.key.is_empty() && row.key.iter().all(|key| row.texts.contains(key));
+    let row = old.row.iter().filter(|row| is_as_recorded(row) && !old.newest);
+    let is_a_detail = |text: &&String| {
+        text.contains(char::is_alphabetic) && !is_volatile(text) && !text.ends_with(':') && !names_an_action(text)
+    };
+    row.flat_map(|row| row.texts.iter().filter(|text| !row.key.contains(text))).filter(is_a_detail).collect()
+}
+
+/// How many of the recorded row's details the candidate's row has.
+pub fn details_kept(old: &Fingerprint, new: &Fingerprint) -> usize {
+    details(old).into_iter().filter(|text| new.row.as_ref().is_some_and(|row| row.texts.contains(text))).count()
 }
 
 /// Whether both are the checkbox that selects its row. Its label, if it has one, is only a hint for screen readers.

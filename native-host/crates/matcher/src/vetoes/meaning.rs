@@ -77,6 +77,8 @@ pub fn meaning(&Pair { old, new, evidence, .. }: &Pair) -> Option<Veto> {
             !(evidence.does_the_same(old) || (evidence.is_anchored() && has_only_a_caption))
         }
         Relation::Unnamed => names_different_action(old, new),
+        // An option is a value, so "Support EU" is another one than "Support".
+        Relation::Loose if old.role == "option" => true,
         // Plain text is identified by its exact words: "Partially paid" is not "Paid".
         Relation::Loose if old.kind() == Kind::Content => old.role != "heading" && !shows_its_rows_name(old, new),
         Relation::Loose => gains_an_object(old, new) && !evidence.has(Anchor::Destination),

@@ -13,11 +13,12 @@ use crate::features::Pair;
 type Rule = fn(&Pair) -> Option<Veto>;
 
 /// In the order in which a refusal names them.
-pub const VETOES: [(&str, Rule); 17] = [
+pub const VETOES: [(&str, Rule); 18] = [
     ("another kind", meaning::kind),
     ("a link for a submit button", meaning::link_for_submit),
     ("a menu for a button", meaning::menu_for_button),
     ("another row", record::row),
+    ("a namesake", record::namesake),
     ("another name beside it", record::single_item_row),
     ("the opposite", meaning::opposite),
     ("another amount", meaning::amount),

@@ -1,11 +1,12 @@
 //! Rules out a candidate in another row or column.
 
 use surefoot_core::fingerprint::Kind;
+use surefoot_core::words::has_digit;
 
 use super::context::attributes_still_say;
 use super::meaning::is_named_by_number;
 use super::veto::Veto;
-use crate::features::record::key_texts;
+use crate::features::record::{details, details_kept, key_texts};
 use crate::features::{Anchor, Pair};
 use crate::labels::{Relation, relate};
 use crate::link::LinkMatch;
@@ -43,6 +44,19 @@ pub fn row(&Pair { old, new, evidence, .. }: &Pair) -> Option<Veto> {
         .any(|other| !other.key.is_empty() && key_texts(other, new).is_some());
     let is_renamed = !is_a_known_other && attributes_still_say(&recorded.key.join(" "), &texts, new);
     (!is_renamed).then(|| Veto::Row(recorded.key.clone()))
+}
+
+/// A name may belong to two records, where a number does not. A row that is laid out as recorded, and in which all
+/// else differs, is the other one.
+pub fn namesake(&Pair { old, new, evidence, .. }: &Pair) -> Option<Veto> {
+    // An email address counts twice.
+    const ENOUGH_DETAILS: usize = 3;
+    let (recorded, row, details) = (old.row.as_ref()?, new.row.as_ref()?, details(old));
+    let are_telling = details.len() + usize::from(details.iter().any(|text| text.contains('@'))) >= ENOUGH_DETAILS;
+    let is_a_name = !recorded.key.iter().any(|key| has_digit(key)) && !evidence.is_translated;
+    let is_laid_out_alike = row.texts.len() >= recorded.texts.len() && row.columns.starts_with(&recorded.columns);
+    (is_a_name && are_telling && is_laid_out_alike && details_kept(old, new) == 0)
+        .then(|| Veto::Row(recorded.key.iter().chain(details).cloned().collect()))
 }
 
 /// The row veto for a control that was recorded outside any row, because a list with one item is not detected as a
