@@ -107,7 +107,7 @@ pub fn peers<'a>(context: &MatchContext<'a>) -> Vec<&'a Fingerprint> {
 }
 
 /// The peers, and the look-alikes that only something of their own sets apart, such as a row's key.
-fn equally_alike<'a>(context: &MatchContext<'a>) -> Vec<&'a Fingerprint> {
+pub fn equally_alike<'a>(context: &MatchContext<'a>) -> Vec<&'a Fingerprint> {
     let (recorded, then) = (context.recorded, MatchContext::alone(context.recorded, context.rules));
     let own = then.compare(recorded, LayoutEvidence::unknown()).identity;
     let is_peer = |other: &&Fingerprint| {

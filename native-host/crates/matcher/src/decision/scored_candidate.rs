@@ -98,6 +98,8 @@ impl<'a> ScoredCandidate<'a> {
         if self.compared.layout.keeps_its_slot || self.compared.layout.landmarks >= 0.6 {
             reasons.push("same place among its neighbours".to_owned());
         }
+        let is_as_bare =
+            before.is_empty() && now.is_empty() && (&recorded.icon, &recorded.column) == (&found.icon, &found.column);
         Verified {
             candidate: self.candidate.clone(),
             row_texts: row.and_then(|row| key_texts(row, found)).unwrap_or_default(),
@@ -108,7 +110,7 @@ impl<'a> ScoredCandidate<'a> {
                 || before == now
                 || (before.is_empty() && recorded.is_a_cell()),
             has_only_moved: !recorded.row_key().is_empty()
-                && is_unchanged(recorded, found, &self.compared.evidence)
+                && (is_unchanged(recorded, found, &self.compared.evidence) || is_as_bare)
                 && (recorded.shape(), &recorded.classes, &recorded.test_id)
                     == (found.shape(), &found.classes, &found.test_id),
             has_new_label,

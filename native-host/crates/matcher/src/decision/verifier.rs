@@ -5,7 +5,7 @@ use surefoot_core::probe::{Candidate, Handle, Snapshot};
 
 use super::look_alikes::taken;
 use super::match_context::{MatchContext, Rules};
-use super::rivals::{MARGIN, ambiguous, count_as_one, peers, settle};
+use super::rivals::{MARGIN, ambiguous, count_as_one, equally_alike, peers, settle};
 use super::scored_candidate::ScoredCandidate;
 use super::verdict::{Refusal, Verified};
 use crate::features::evidence::is_unchanged;
@@ -224,6 +224,7 @@ impl<'a> Verifier<'a> {
         settle(&self.context, &self.peers, own, equals.clone(), self.eligible().map(ScoredCandidate::fingerprint))?;
         let recorded = self.context.recorded;
         let goes_by_order = recorded.newest || recorded.row.is_some() || !self.peers.is_empty();
+        let goes_by_order = goes_by_order || (!equals.is_empty() && equally_alike(&self.context).len() == equals.len());
         Ok(if goes_by_order { equals } else { Vec::new() })
     }
 

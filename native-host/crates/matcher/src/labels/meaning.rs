@@ -44,6 +44,11 @@ pub fn relate(old: &str, new: &str, context: &[String]) -> Relation {
     if without_detail(&old_words) == without_detail(&new_words) {
         return Relation::Reworded;
     }
+    // An application numbers a name that is taken: "Untitled" becomes "Untitled1".
+    let is_numbered = |long: &str, short: &str| !has_digit(short) && long.trim_end_matches(char::is_numeric) == short;
+    if is_numbered(old, new) || is_numbered(new, old) {
+        return Relation::Renumbered;
+    }
     // "Create account" is read as a single term, which "Create free account" lacks although it has both words. This
     // check recognises one word inserted into such a phrase.
     let inserts = |short: &[String], long: &[String]| {

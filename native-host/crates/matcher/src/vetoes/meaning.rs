@@ -46,6 +46,8 @@ pub fn opposite(&Pair { old, new, evidence, lexicon, .. }: &Pair) -> Option<Veto
 
 pub fn amount(&Pair { old, new, evidence, .. }: &Pair) -> Option<Veto> {
     let is_another = match evidence.relation {
+        // A number on a link that still leads to the same place is a counter.
+        _ if evidence.has(Anchor::Destination) => false,
         Relation::Conflicting => has_other_numbers(old.wording(), new.wording()),
         Relation::Renumbered => is_named_by_number(old),
         Relation::Same => {
