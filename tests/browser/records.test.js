@@ -31,6 +31,22 @@ test("a category names no record, even where it is alone", async (t) => {
   assert.deepEqual(await replayOn(tickets(["Feature", "Import"])), [["failed"], []]);
 });
 
+test("the name that the flow signed in with names no record", async (t) => {
+  const row = ([title, owner]) => `<tr><td><a href="#" data-log="${title}">${title}</a><td>${owner}`;
+  const page = (...rows) => `<input aria-label="User"><button onclick="fetch('/in', { method: 'POST' })">Enter</button>
+    <table><thead><tr><th>Title<th>Owner<tbody>${rows.map(row).join("")}</table>`;
+  const rows = [
+    ["Reset login 4", "kim"],
+    ["Floor 2", "dana"],
+  ];
+  const { replayOn } = await recorded(t, { "/": page(...rows), "/in": "" }, async (it) => {
+    await it.getByLabel("User").pressSequentially("dana");
+    await it.getByText("Enter").click();
+    await it.getByText("Floor 2").click();
+  });
+  assert.deepEqual((await replayOn(page(["Floor 3", "dana"], ...rows)))[1], ["Floor 2"]);
+});
+
 test("a namesake is not taken for the record, and neither is a longer option", async (t) => {
   const row = (texts) => `<tr><td>${texts.join("<td>")}<td><button data-log="${texts[1]}">Delete</button>`;
   const page = (team, ...rows) => `<table>${[["Ann Lee", "ann@a.test", "Oslo"], ...rows].map(row).join("")}</table>

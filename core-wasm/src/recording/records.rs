@@ -1,11 +1,12 @@
 //! Makes a target identify its record by text that the flow typed or stored, instead of by a server-generated id.
 
-use crate::fingerprint::{Fingerprint, Kind};
+use crate::fingerprint::{Fingerprint, Kind, Row};
 use crate::flow::Step;
 use crate::recency::recency;
 use crate::selector::Selector;
 use crate::target::Target;
-use crate::words::{has_digit, replace_words};
+use crate::word_lists::languages::CATEGORY_COLUMNS;
+use crate::words::{has_digit, replace_words, words};
 
 /// Identifies the target's row by `text`, which was stored from the page and so belongs to a single record.
 pub fn identify_by(target: &mut Target, text: &str) {
@@ -26,7 +27,8 @@ pub fn identify_as_new(target: &mut Target, text: &str, before: &[Step]) {
         fingerprint.kind() == Kind::Button && fingerprint.role != "option" && fingerprint.wording() == text;
     let other_keys = || fingerprint.row_key().iter().filter(|key| !holds(key, text));
     // If the row has another name, or an earlier step mentions its key, the flow edited the row and did not create it.
-    let was_there = other_keys().any(|key| !has_digit(key) || before.iter().any(|step| mentions(step, key)));
+    let is_a_name = |key: &str| !has_digit(key) || key.split_whitespace().filter(|word| !has_digit(word)).count() > 2;
+    let was_there = other_keys().any(|key| is_a_name(key) || before.iter().any(|step| mentions(step, key)));
     let is_newer = |other: &Fingerprint| {
         (names_another_row(fingerprint, other, text) || (is_its_name && other.wording() == text))
             && recency(other, fingerprint).is_none_or(|order| order.is_gt())
@@ -89,7 +91,15 @@ fn names_row(fingerprint: &Fingerprint, text: &str) -> bool {
         rest != *shown && rest.split_whitespace().all(|word| has_digit(word) || !word.contains(char::is_alphanumeric))
     };
     let is_linked = fingerprint.row_key().iter().any(|key| key.contains("${"));
-    !is_linked && fingerprint.row.as_ref().is_some_and(|row| row.texts.iter().any(is_just))
+    // The name that the flow signed in with stands under Owner in many rows.
+    let is_a_category = |column: &String| words(column).last().is_some_and(|it| CATEGORY_COLUMNS.contains(it.as_str()));
+    let names = |row: &Row| {
+        row.texts
+            .iter()
+            .enumerate()
+            .any(|(at, shown)| is_just(shown) && !row.columns.get(at).is_some_and(is_a_category))
+    };
+    !is_linked && fingerprint.row.as_ref().is_some_and(names)
 }
 
 fn names_another_row(fingerprint: &Fingerprint, other: &Fingerprint, text: &str) -> bool {

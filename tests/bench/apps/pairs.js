@@ -48,5 +48,5 @@ export function isSameElement(a, b) {
   const isNested =
     !isInShadow && (holds(a, b) || holds(b, a)) && Math.abs(a.path.split("/").length - b.path.split("/").length) <= 3;
   const isSameBox = ["x", "y", "width", "height"].every((side) => Math.abs(a.box[side] - b.box[side]) <= 2);
-  return isNested || isSameBox || (a.link !== undefined && a.link === b.link);
+  return isNested || isSameBox || (Boolean(a.link) && a.link === b.link);
 }

@@ -86,14 +86,15 @@ function expectsTheSame(step, counterpart, variables) {
   return !isCompared || !counterpart || expected(step) === expected(counterpart);
 }
 
-function judge({ isPossible, counterpart }, result, element) {
-  const { title, status, heal } = result;
-  if (status === "failed") return { title, verdict: isPossible ? "refused" : "stopped", why: describeFailure(result) };
-  const used = element && { ...element, link: heal?.new.fingerprint?.link };
+function judge({ step, isPossible, counterpart }, result, used) {
+  const { title, status, heal, failure } = result;
   const meant = counterpart?.target?.fingerprint;
-  if (!isPossible) return { title, verdict: "wrong", why: `${title}: it passed, although a person could not take it` };
-  if (used && meant && !isSameElement(used, meant))
+  // A step may fail after its input. A click whose request was stopped has done nothing.
+  const hasActed = !failure || (!isCheck(step) && failure.expected && !/stopped in the browser/.test(failure.message));
+  if (hasActed && used && meant && !isSameElement(used, meant))
     return { title, verdict: "wrong", why: `${title}: it used ${used.path}, and the person ${meant.path}` };
+  if (failure) return { title, verdict: isPossible ? "refused" : "stopped", why: describeFailure(result) };
+  if (!isPossible) return { title, verdict: "wrong", why: `${title}: it passed, although a person could not take it` };
   return { title, verdict: status, proof: heal?.proof };
 }
 

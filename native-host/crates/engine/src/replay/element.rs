@@ -185,8 +185,9 @@ impl StepRun<'_, '_> {
         inspect_options: &InspectOptions,
     ) -> Result<(), Halt> {
         let Located { place, found, .. } = located;
-        let Fingerprint { path, rect, shadow, .. } = &found.verified.candidate().fingerprint;
-        tracing::debug!(at = %serde_json::json!({ "path": path, "box": rect, "shadow": shadow }), "found the element");
+        let Fingerprint { path, rect, shadow, link, .. } = &found.verified.candidate().fingerprint;
+        let at = || serde_json::json!({ "path": path, "box": rect, "shadow": shadow, "link": link.split('?').next() });
+        tracing::debug!(at = %at(), "found the element");
         let selector = found.selector.map(|(index, matches)| (target.selectors[index].to_string(), matches));
         let is_a_fallback = found.selector.is_some_and(|(index, _)| target.selectors[index].fallback);
         let guess =

@@ -188,7 +188,8 @@ fn pin(landmark: &Landmark, controls: &[Landmark]) -> Option<(Rect, Vec<Rect>)> 
 /// Detects a translation from the landmarks' text, because many applications declare the same language
 /// whatever they display.
 fn is_translated(landmarks: &[Landmark], controls: &[Landmark]) -> bool {
-    let named = landmarks.iter().filter(|landmark| !landmark.mark.is_empty() && !landmark.name.is_empty());
+    // A numbered address may have passed to another record, whose name is no translation.
+    let named = landmarks.iter().filter(|it| !it.mark.is_empty() && !has_digit(&it.mark) && !it.name.is_empty());
     let relations: Vec<Relation> = named
         .filter_map(|landmark| {
             let now = controls.iter().find(|control| control.mark == landmark.mark)?;
