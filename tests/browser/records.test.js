@@ -162,7 +162,7 @@ test("neither a link nor a menu stands in for a button that acted", async (t) =>
     await page.getByText("Add user").click();
     await page.getByText("Run").click();
   });
-  const link = '<a href="/users/add" data-log="link">Add user</a>';
+  const link = '<a href="/users/add" role="button" data-log="link">Add user</a>';
   assert.deepEqual(await replayOn(buttons.replace(/<form.*form>/, link)), [["failed", "skipped"], []]);
   const menu = '<div role="menubar"><span role="menuitem" aria-haspopup="true" data-log="menu">Run</span></div>';
   assert.deepEqual(await replayOn(buttons.replace(/<button type.*/, menu)), [["passed", "failed"], ["added"]]);

@@ -107,6 +107,7 @@ impl<'a> ScoredCandidate<'a> {
             confidence: confidence.min(0.99),
             reasons,
             has_same_wording: self.compared.evidence.relation == Relation::Same
+                || (self.compared.evidence.relation == Relation::Renumbered && !has_new_label)
                 || before == now
                 || (before.is_empty() && recorded.is_a_cell()),
             has_only_moved: !recorded.row_key().is_empty()

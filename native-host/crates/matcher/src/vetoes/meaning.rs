@@ -21,10 +21,10 @@ pub fn kind(&Pair { old, new, .. }: &Pair) -> Option<Veto> {
     (!fits).then_some(Veto::Kind { recorded, found })
 }
 
-/// Following a link would leave the form unsent. An `<a>` that leads nowhere is a button that a script handles.
+/// Following a link would leave the form unsent, whatever role it has. An `<a>` that leads nowhere is a button that a script handles.
 pub fn link_for_submit(&Pair { old, new, evidence, .. }: &Pair) -> Option<Veto> {
     let is_a_button = new.link.is_empty() && (!new.form.is_empty() || evidence.relation == Relation::Same);
-    (old.submits() && new.role == "link" && !is_a_button).then_some(Veto::Link)
+    (old.submits() && (new.role == "link" || new.tag == "a") && !is_a_button).then_some(Veto::Link)
 }
 
 /// A menu bar often has an item with the label of a toolbar's button, such as "Run", and that item only opens a menu.
