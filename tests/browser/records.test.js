@@ -121,8 +121,8 @@ test("a wire is drawn between the ports of two named shapes, wherever they lie",
     <rect width="100" height="32" fill="#ddd"/><text x="16" y="20">${name}</text>${port(name, "input", -6)}${port(name, "output", 94)}</g>`;
   const diagram = (
     ...names
-  ) => `<svg width="700" height="300">${names.map(node).join("")}<line id="wire"/></svg><script>
-    onmousedown = ({ target }) => { onmousemove = ({ x }) => wire.setAttribute("x2", x); onmouseup = (up) => log(target.dataset.port + " to " + up.target.dataset.port) }</script>`;
+  ) => `<svg width="700" height="300" style="user-select: none">${names.map(node).join("")}</svg><script>
+    onmousedown = ({ target }) => { onmouseup = (up) => log(target.dataset.port + " to " + up.target.dataset.port) }</script>`;
   const { replayOn } = await recorded(t, { "/": diagram("Read", "Convert", "Store") }, async (page) => {
     await page.locator('[data-port="Convert output"]').hover();
     await page.mouse.down();
