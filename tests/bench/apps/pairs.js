@@ -48,5 +48,8 @@ export function isSameElement(a, b) {
   const isNested =
     !isInShadow && (holds(a, b) || holds(b, a)) && Math.abs(a.path.split("/").length - b.path.split("/").length) <= 3;
   const isSameBox = ["x", "y", "width", "height"].every((side) => Math.abs(a.box[side] - b.box[side]) <= 2);
-  return isNested || isSameBox || (Boolean(a.link) && a.link === b.link);
+  // A virtual grid draws its rows in any order, so there the application's data must say which row it was.
+  const shape = ({ path }) => path.replace(/\[\d+\]/g, "");
+  const isInItsColumn = b.row?.columns && a.box.x === b.box.x && shape(a) === shape(b) && !a.path.includes("/table/");
+  return isNested || isSameBox || isInItsColumn || (Boolean(a.link) && a.link === b.link);
 }

@@ -186,11 +186,13 @@ impl<'a> TargetFinder<'a> {
     }
 
     /// If the last attempt found the target hidden inside a small element, returns that element as a place to hover.
-    pub async fn holder(&mut self) -> Result<Option<(FramedDocument, Handle)>, BrowserError> {
-        let lookup = self.element.lookup();
-        // An element in a container without width seems to be covered by what lies behind it.
-        let found = || lookup.accepted().map(|found| found.verified.candidate().handle);
-        let Some(hidden) = lookup.hidden().or_else(found) else { return Ok(None) };
+    /// A target in a container without width seems to be covered by what lies behind it, so that counts too.
+    pub async fn holder(&mut self, is_covered: bool) -> Result<Option<(FramedDocument, Handle)>, BrowserError> {
+        let hidden = match is_covered {
+            true => self.look(false).await?.map(|located| located.handle()),
+            false => self.element.lookup().hidden(),
+        };
+        let Some(hidden) = hidden else { return Ok(None) };
         let Some((place, _)) = self.enter_frames(true).await? else { return Ok(None) };
         Ok(place.document.holder(hidden).await?.map(|holder| (place, holder)))
     }

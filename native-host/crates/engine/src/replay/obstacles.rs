@@ -24,12 +24,12 @@ pub struct Obstacles {
     began: Instant,
     /// The rule's index and the time of each click so far.
     clicks: Vec<(usize, Instant)>,
-    has_hovered: bool,
+    hovered: Option<Instant>,
 }
 
 impl Obstacles {
     pub fn new() -> Obstacles {
-        Obstacles { began: Instant::now(), clicks: Vec::new(), has_hovered: false }
+        Obstacles { began: Instant::now(), clicks: Vec::new(), hovered: None }
     }
 
     fn allows(&self, rule: usize) -> bool {
@@ -43,11 +43,14 @@ impl StepRun<'_, '_> {
         &mut self,
         obstacles: &mut Obstacles,
         finder: &mut TargetFinder<'_>,
+        is_covered: bool,
     ) -> Result<(), Failure> {
         // Hover first, because it needs the element handles of the last search, which a rule's search would replace.
         let may_hover = !self.step.action.is_check() && !self.step.optional && obstacles.began.elapsed() >= PAUSE;
-        if may_hover && !obstacles.has_hovered {
-            obstacles.has_hovered = false_if_not_ready(self.hover_over_holder(finder).await)?;
+        // The container may still have been moving, as in a dialog that opens, so the hover is repeated.
+        let is_due = may_hover && obstacles.hovered.is_none_or(|time| time.elapsed() >= PAUSE);
+        if is_due && false_if_not_ready(self.hover_over_holder(finder, is_covered).await)? {
+            obstacles.hovered = Some(Instant::now());
         }
         for (index, rule) in self.rules().iter().enumerate() {
             if obstacles.allows(index) && false_if_not_ready(self.dismiss(rule).await)? {
@@ -104,8 +107,8 @@ impl StepRun<'_, '_> {
 
     /// Hovers over the container of a hidden target. The recorder cannot read cross-origin style sheets, so it may have
     /// missed a hover that reveals the target.
-    async fn hover_over_holder(&self, finder: &mut TargetFinder<'_>) -> Result<bool, Halt> {
-        let Some((place, handle)) = finder.holder().await? else { return Ok(false) };
+    async fn hover_over_holder(&self, finder: &mut TargetFinder<'_>, is_covered: bool) -> Result<bool, Halt> {
+        let Some((place, handle)) = finder.holder(is_covered).await? else { return Ok(false) };
         let aim = Aim { handle, need: Need::Hoverable, position: None, through_controls: true, nudge: None };
         self.tab.move_mouse(ready::bring_into_view(&place, &aim).await?.point).await?;
         Ok(true)

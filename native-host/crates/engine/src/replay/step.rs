@@ -206,7 +206,8 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
                 Err(Halt::Unmet(failure)) => tracing::debug!(reason = %failure.message, "the check does not hold yet"),
                 _ => {}
             }
-            let is_out_of_reach = matches!(outcome, Ok(None) | Err(Halt::NotYet(NotYet::Covered(_))));
+            let is_covered = matches!(outcome, Err(Halt::NotYet(NotYet::Covered(_))));
+            let is_out_of_reach = is_covered || matches!(outcome, Ok(None));
             let failure = match (outcome, finder.as_ref()) {
                 (Ok(Some(mark)), _) => return Ok(Some(mark)),
                 (Err(Halt::Failed(failure)), _) => return Err(*failure),
@@ -238,7 +239,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
             pause = (pause * 2).clamp(Duration::from_millis(10), LONGEST_PAUSE);
             let rest = pause.max(began.elapsed().min(5 * LONGEST_PAUSE));
             if let Some(finder) = finder.as_mut().filter(|_| is_out_of_reach) {
-                self.clear_the_way(&mut obstacles, finder).await?;
+                self.clear_the_way(&mut obstacles, finder, is_covered).await?;
             }
             tokio::time::sleep_until(deadline.min(Instant::now() + rest)).await;
         }
