@@ -39,7 +39,7 @@ test("the demo passes, heals and refuses, whatever the user's settings, and call
   assert.ok(original.includes(`server saw: ${job}\n`), original);
   assert.ok(redesign.match(/^ {2}healed /gm).length >= 3, redesign);
   assert.ok(redesign.includes(`server saw: ${job}\n`), redesign);
-  assert.match(redesign, /"Sign off".*sent the recorded request, POST \/orders\/approve/s);
+  assert.match(redesign, /"Sign off".*by a trial, 99%.*sent the recorded request, POST \/orders\/approve/s);
   assert.match(repurposed, /stopped in the browser.*POST \/orders\/reject.*server saw: signed in\n/s);
   assert.match(removed, /failed +5\. Click button "Approve"/);
   // The look-alike was really reached, and then refused.

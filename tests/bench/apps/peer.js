@@ -33,6 +33,10 @@ export async function playBeside(browser, instance, flow, { selectors }, { isRec
       if (move) await person.make(move);
     }
     return verdicts;
+  } catch (error) {
+    // The move before the record's own may wait for it to show.
+    if (error.name !== "TimeoutError" || !isRecordGone) throw error;
+    return [await judgeSelector(person, undefined, selectors[flow.moves.findIndex((move) => move.onRecord)])];
   } finally {
     await context.close();
   }

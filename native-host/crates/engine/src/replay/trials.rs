@@ -17,6 +17,7 @@ use crate::trial::{Expectation, Gate, Sockets, TIME_FOR_THE_WRITE, Trial};
 
 /// How many steps back a field's autosave may have been recorded, and still be sent during this one.
 const STEPS_FOR_AN_AUTOSAVE: usize = 8;
+const CONFIDENCE_WHEN_PROVEN: f64 = 0.99;
 
 /// Whether the step's recorded outcome can show that a control with any label is the same one.
 fn can_prove(effect: &Effect) -> bool {
@@ -153,6 +154,10 @@ impl StepRun<'_, '_> {
             writes if writes.is_empty() => effect.navigates.as_ref().map(|to| format!("it led to {to}, as recorded")),
             writes => has_same_writes.then(|| format!("it sent the recorded request, {writes}")),
         };
+        // The confidence so far was an estimate from a label that said nothing.
+        if heal.rung == Rung::Trial && heal.proof.is_some() {
+            heal.confidence = CONFIDENCE_WHEN_PROVEN;
+        }
     }
 }
 
