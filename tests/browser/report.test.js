@@ -48,6 +48,11 @@ async function assertOutlined(frame, colour) {
   );
 }
 
+async function assertFitsAPhone(page) {
+  await page.setViewportSize({ width: 320, height: 640 });
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+}
+
 const button = (id, colour, place) =>
   `<button id="${id}" aria-label="Pay" style="all: unset; position: absolute; background: rgb(${colour}); ${place}"></button>`;
 
@@ -93,6 +98,7 @@ test("a heal shows the old control beside the new one", async (t) => {
     "checkout",
   ]);
   assert.match(await page.locator(".heal h3").textContent(), /Healed by fingerprint, with \d+% confidence/);
+  await assertFitsAPhone(page);
 });
 
 test("a failure is explained, and the page's text stays text", async (t) => {
@@ -112,6 +118,20 @@ test("a failure is explained, and the page's text stays text", async (t) => {
   assert.equal(await page.locator("h1 bdi").textContent(), hostile);
   assert.equal(await page.locator("script, [onerror]").count(), 0);
   assert.deepEqual(await page.locator(".status").allTextContents(), ["passed", "failed", "skipped"]);
+  await assertFitsAPhone(page);
+});
+
+test("a remedy's command is shown as code, and a suite's report fits a phone", async (t) => {
+  const work = project(t);
+  work.flow(await serve(t, { "/": "<h1>Hello</h1>" }), [{ action: "click", timeout: 100, target: css("#gone") }]);
+  const { code, all } = await work.run(["test.flow.json", "--html", "suite.html"]);
+  assert.equal(code, 1, all);
+
+  const page = await (await launchChromium(t)).newPage();
+  await page.goto(pathToFileURL(work.path("suite.html")).href);
+  assert.deepEqual(await page.locator(".remedy code").allTextContents(), ["surefoot learn"]);
+  assert.doesNotMatch(await page.locator("body").innerText(), /`/);
+  await assertFitsAPhone(page);
 });
 
 test("processes that run at once each keep their own report in one history", async (t) => {

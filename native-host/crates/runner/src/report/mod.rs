@@ -129,7 +129,7 @@ mod tests {
         });
         let run = json!({
             "id": text("id"), "flow": text("flow"), "file": text("file"), "started": "2026-01-02T03:04:05Z",
-            "durationMs": 1500, "status": "failed", "failure": Failure::test(text("runFailure")), "steps": [step],
+            "durationMs": 3_900_000, "status": "failed", "failure": Failure::test(text("runFailure")), "steps": [step],
         });
 
         let html = render(&serde_json::from_value(run.clone()).unwrap()).unwrap();
@@ -138,7 +138,7 @@ mod tests {
             let name = part.split(' ').next().unwrap();
             assert!(html.contains(&format!("&lt;x-{name} ")), "{name} is not shown");
         }
-        for words in ["unconfirmed", "Healed by vision, with 87% confidence", "1 min 1 s", "1.5 s"] {
+        for words in ["unconfirmed", "Healed by vision, with 87% confidence", "1 min 1 s", "1 h 5 min"] {
             assert!(html.contains(words), "{words} is not shown");
         }
     }

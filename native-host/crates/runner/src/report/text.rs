@@ -2,6 +2,9 @@
 
 use surefoot_base::outcome::{Failure, NewOutcome, RunResult, Rung, Status, StepResult};
 
+pub const UNCONFIRMED: &str =
+    "The heal is unconfirmed: the step was not seen to have its recorded effect. Check that this is the same control.";
+
 /// Formats a failure with all its details. Lines after the first start with `indent`.
 pub fn explain(failure: &Failure, indent: &str) -> String {
     let details = [("sought", &failure.sought), ("expected", &failure.expected), ("actual", &failure.actual)];
@@ -22,7 +25,9 @@ pub fn step_lines(step: &StepResult) -> String {
     if let Some(heal) = step.heal.as_ref().filter(|heal| heal.rung != Rung::Outcome) {
         let (rung, percent) = (heal.rung.made_by(), heal.confidence * 100.0);
         lines.push(format!("now {} (by {rung}, {percent:.0}%): {}", heal.new.describe(), heal.reasons.join("; ")));
-        if step.failure.is_none() && heal.rung != Rung::Baseline {
+        if !heal.confirmed {
+            lines.push(UNCONFIRMED.to_owned());
+        } else if step.failure.is_none() && heal.rung != Rung::Baseline {
             lines.push(surefoot_base::outcome::describe_proof(heal.proof.as_deref()));
         }
     }
@@ -53,7 +58,8 @@ pub fn run_summary(run: &RunResult) -> String {
     });
     let (counts, seconds) = (counts.collect::<Vec<_>>().join(", "), run.duration_ms as f64 / 1000.0);
     let steps = if counts.is_empty() { String::new() } else { format!(" (steps: {counts})") };
-    let mut lines = vec![format!("  {} in {seconds:.1} s{steps}", run.status.word().to_uppercase())];
+    let took = if seconds < 60.0 { format!("{seconds:.1} s") } else { super::view::duration(run.duration_ms) };
+    let mut lines = vec![format!("  {} in {took}{steps}", run.status.word().to_uppercase())];
     lines.extend(run.usage.iter().map(ToString::to_string));
     lines.extend(run.failure.iter().map(|failure| explain(failure, "  ")));
     lines.extend(run.report.iter().map(|report| format!("Report: {}", report.display())));

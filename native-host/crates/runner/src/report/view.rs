@@ -181,9 +181,13 @@ pub fn duration(ms: u64) -> String {
     match ms {
         0..1000 => format!("{ms} ms"),
         1000..59_950 => format!("{:.1} s", ms as f64 / 1000.0),
-        _ => {
-            let seconds = ms.saturating_add(500) / 1000;
+        59_950..3_599_500 => {
+            let seconds = (ms + 500) / 1000;
             format!("{} min {} s", seconds / 60, seconds % 60)
+        }
+        _ => {
+            let minutes = ms.saturating_add(30_000) / 60_000;
+            format!("{} h {} min", minutes / 60, minutes % 60)
         }
     }
 }
