@@ -13,6 +13,7 @@ use surefoot_fleet::jobs;
 use surefoot_fleet::jobs::{DEFAULT_POOL, FlowSelection};
 use surefoot_formats::Filter;
 use surefoot_runner::report::text;
+use surefoot_runner::review;
 use surefoot_runner::runs::RunOptions;
 use surefoot_store::{JobFilter, JobRecord, JobStatus, Store, Submitter};
 
@@ -96,7 +97,9 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
     let store = Store::open_queue(&settings.home, &settings.storage).await?;
     let jobs = match command {
         Command::Add { wait, state, flows } => {
-            let (batch, notices) = flows.selection().pinned(&settings)?.batch(&settings)?;
+            let selection = flows.selection().pinned(&settings)?;
+            let (batch, notices) = selection.batch(&settings)?;
+            review::follow_moves(&store, &selection.paths).await?;
             let sign_in = state.as_deref().map(sign_in::load).transpose()?.map(|state| json!(state).to_string());
             let jobs = store.enqueue(&batch, &Submitter { sign_in, ..Submitter::default() }).await?;
             notices.iter().chain(&jobs::notices_for(&store, &jobs).await).for_each(|notice| warn!("{notice}"));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use surefoot_base::outcome::{Failure, Heal, Shot, Usage};
-use surefoot_core::flow::{Action, CheckAction, Effect, InputAction, Step};
+use surefoot_core::flow::{Action, CheckAction, Effect, Flow, InputAction, Step};
 use surefoot_core::target::Target;
 
 use crate::Store;
@@ -94,6 +94,12 @@ impl StoredHeal {
         let target = self.key.slot.of(action);
         self.key.step == step && target.is_some_and(|target| self.is_rejected || *target == self.key.recorded)
     }
+
+    /// Whether the flow has this heal's step just as it was when it healed.
+    pub fn fits(&self, flow: &Flow) -> bool {
+        let pending = StoredHeal { is_rejected: false, ..self.clone() };
+        flow.steps.iter().any(|step| pending.is_of(&step.id, step))
+    }
 }
 
 impl Slot {
@@ -153,6 +159,19 @@ impl Store {
 
     pub async fn reject_heal(&self, id: &str) -> Result<(), Failure> {
         self.change("UPDATE heals SET is_rejected = 1 WHERE id = ?", id).await
+    }
+
+    /// Makes a rejected heal pending again, and returns true. If another pending heal has taken its place, forgets the
+    /// rejection and returns false.
+    pub async fn restore_heal(&self, id: &str) -> Result<bool, Failure> {
+        let restore = "UPDATE heals SET is_rejected = 0 WHERE id = ? AND NOT EXISTS (
+                           SELECT 1 FROM heals AS other WHERE other.file = heals.file AND other.step = heals.step
+                           AND other.slot = heals.slot AND other.is_rejected = 0 AND other.id <> heals.id)";
+        let is_pending = self.db.execute(sql!(restore, id)).await? == 1;
+        if !is_pending {
+            self.forget_heal(id).await?;
+        }
+        Ok(is_pending)
     }
 
     /// Deletes a pending heal, unless someone has rejected it in the meantime.

@@ -15,8 +15,10 @@ use crate::sql::{Row, sql};
 pub const TRIAL: &str = " (trial run)";
 
 /// The columns are listed because a connection opened before a migration would misread `SELECT *`.
-const RUNS: &str = "
-    SELECT id, flow, file, started_ms, duration_ms, status, failure, report, job, worker, schedule, cost, reason, is_void
+pub(crate) const RUNS: &str = "
+    SELECT id, flow, file, started_ms, duration_ms, status, failure, report, job, worker, schedule, cost, reason, is_void,
+           (SELECT count(*) FROM ledger
+            WHERE ledger.id = runs.job AND ledger.run = runs.id AND ledger.status = 'cancelled') AS is_cancelled
     FROM runs";
 const STEPS: &str = "
     SELECT number, id, title, status, duration_ms, url, selector, warnings, heal, failure, before_shot, after_shot,
@@ -42,12 +44,17 @@ pub struct RunSummary {
     pub cost: f64,
     /// Its job was tried again or cancelled, so it does not count in trends.
     pub is_void: bool,
+    /// It is the last attempt of a job that was cancelled.
+    pub is_cancelled: bool,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RunFilter {
     pub status: Option<Status>,
+    /// True for only the attempts that were retried or cancelled, and false for only the runs that count in trends.
+    #[serde(rename = "isVoid")]
+    pub is_void: Option<bool>,
     /// A part of the flow's name.
     pub flow: Option<String>,
     /// The flow's file, as a run gives it.
@@ -86,6 +93,7 @@ impl Store {
         let like = if self.db.is_postgres() { "flow ILIKE ? ESCAPE '!'" } else { "flow LIKE ? ESCAPE '!'" };
         let mut query = sql!(format!("{RUNS} WHERE 1 = 1"))
             .and("status = ?", filter.status.map(Status::word))
+            .and("is_void = ?", filter.is_void)
             .and(like, filter.flow.as_deref().map(pattern))
             .and("file = ?", filter.file.as_ref())
             .and("job = ?", filter.job.as_ref())
@@ -101,10 +109,8 @@ impl Store {
         self.db.all(query.then(sql!("ORDER BY started_ms DESC, id DESC LIMIT ?", most)), summary).await
     }
 
-    /// Returns the latest run of a flow, ignoring trial runs.
-    pub async fn last_run(&self, file: &Path) -> Result<Option<RunSummary>, Failure> {
-        let text = format!("{RUNS} WHERE file = ? AND flow NOT LIKE ? ORDER BY started_ms DESC, id DESC LIMIT 1");
-        self.db.first(sql!(text, self.key(file), format!("%{TRIAL}")), summary).await
+    pub async fn has_run(&self, id: &str) -> Result<bool, Failure> {
+        crate::prune::has_run(&self.db, id).await
     }
 
     pub async fn run(&self, id: &str) -> Result<Option<RunResult>, Failure> {
@@ -130,7 +136,7 @@ impl Store {
     }
 }
 
-fn summary(row: &Row) -> Result<RunSummary, Failure> {
+pub(crate) fn summary(row: &Row) -> Result<RunSummary, Failure> {
     Ok(RunSummary {
         id: row.get("id")?,
         flow: row.get("flow")?,
@@ -144,6 +150,7 @@ fn summary(row: &Row) -> Result<RunSummary, Failure> {
         schedule: row.get("schedule")?,
         cost: row.dollars("cost").unwrap_or_default(),
         is_void: row.flag("is_void"),
+        is_cancelled: row.flag("is_cancelled"),
     })
 }
 

@@ -1,6 +1,6 @@
 //! Deletes runs, together with the files, objects and jobs that nothing else uses.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::time::{Duration, SystemTime};
 
@@ -8,14 +8,19 @@ use serde::Serialize;
 use surefoot_base::outcome::Failure;
 
 use crate::files::{is_single_component, list};
-use crate::sql::{Database, sql};
-use crate::{RUNS, Store, connect};
+use crate::sql::{Database, Row, Tx, sql};
+use crate::{RUNS, Store, StoredHeal, connect};
 
 /// A run writes files before it has a database row, so files without a row are kept for at least this long.
 const LONGEST_RUN: Duration = Duration::from_secs(24 * 60 * 60);
+/// The cost of a deleted run is kept for as long as the API can report it, which is up to 366 days.
+const COSTS_KEPT: Duration = Duration::from_secs(367 * 24 * 60 * 60);
 /// The SQL condition for a job that has no webhook or callback left to deliver, or that ended more than a day ago.
 const NOTIFICATIONS_DONE: &str = "(ended_ms < NOW_MS - 86400000
     OR (coalesce(webhook, '') <> 'pending' AND (callback_url IS NULL OR callback_busy = 0)))";
+
+/// The names of the files that outlive their run, by the run's id.
+type KeptFiles = BTreeMap<String, BTreeSet<String>>;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,8 +37,8 @@ pub struct Pruned {
 }
 
 impl Store {
-    /// Deletes these runs, or none of them if any does not exist. Objects that could not be deleted from storage are
-    /// left for [`Store::prune`].
+    /// Deletes these runs, or none of them if any does not exist. The pictures of their heals, and objects that could
+    /// not be deleted from storage, are left for [`Store::prune`].
     pub async fn delete_runs(&self, ids: &[String]) -> Result<Pruned, Failure> {
         for id in ids {
             has_run(&self.db, id)
@@ -42,7 +47,12 @@ impl Store {
                 .ok_or_else(|| Failure::usage(format!("There is no run {id}.")))?;
         }
         let mut pruned = Pruned { runs: ids.len() as u64, ..Pruned::default() };
-        let objects = self.forget_runs(ids, &mut pruned).await?;
+        let mut pictures = KeptFiles::new();
+        for StoredHeal { proposal, .. } in self.heals(None).await? {
+            let shots = [proposal.heal.old_shot, proposal.shot].into_iter().flatten();
+            pictures.entry(proposal.run).or_default().extend(shots.map(|shot| shot.file));
+        }
+        let objects = self.forget_runs(ids, &pictures, &mut pruned).await?;
         let _ = self.delete_unused(objects, &mut pruned).await;
         Ok(pruned)
     }
@@ -63,8 +73,11 @@ impl Store {
             return self.count_dry_run(&old.into_iter().collect(), before, pruned).await;
         }
         for ids in old.chunks(200) {
-            self.forget_runs(ids, &mut pruned).await?;
+            self.forget_runs(ids, &KeptFiles::new(), &mut pruned).await?;
         }
+        self.db
+            .execute(sql!("DELETE FROM deleted_costs WHERE started_ms < NOW_MS - ?", COSTS_KEPT.as_millis()))
+            .await?;
         let jobs = format!(
             "DELETE FROM ledger WHERE ended_ms < ? AND {NOTIFICATIONS_DONE} AND NOT EXISTS (SELECT 1 FROM runs WHERE id = ledger.run)"
         );
@@ -124,16 +137,25 @@ impl Store {
         Ok(ids)
     }
 
-    /// Deletes the runs' rows and folders, and returns the names of the objects that they used.
-    async fn forget_runs(&self, ids: &[String], pruned: &mut Pruned) -> Result<BTreeSet<String>, Failure> {
+    /// Deletes the runs' rows and files, and returns the names of the objects that they used. What they cost is kept.
+    async fn forget_runs(
+        &self,
+        ids: &[String],
+        kept: &KeptFiles,
+        pruned: &mut Pruned,
+    ) -> Result<BTreeSet<String>, Failure> {
         let (mut tx, mut objects) = (self.db.begin().await?, BTreeSet::new());
         for id in ids {
-            for row in tx.rows(sql!("DELETE FROM files WHERE run = ? RETURNING object", id)).await? {
+            let all = sql!("DELETE FROM files WHERE run = ?", id);
+            let files = kept.get(id).into_iter().flatten().fold(all, |files, name| files.and("name <> ?", Some(name)));
+            for row in tx.rows(files.then(sql!("RETURNING object"))).await? {
                 objects.insert(row.get("object")?);
             }
-            let job = tx.row(sql!("DELETE FROM runs WHERE id = ? RETURNING job", id)).await?;
+            let run = sql!("DELETE FROM runs WHERE id = ? RETURNING job, started_ms, flow, token, cost", id);
+            let Some(run) = tx.row(run).await? else { continue };
+            keep_cost(&mut tx, &run).await?;
             // The job is deleted too, because its events contain a copy of what the run recorded.
-            if let Some(job) = job.map(|row| row.get::<Option<String>>("job")).transpose()?.flatten() {
+            if let Some(job) = run.get::<Option<String>>("job")? {
                 pruned.jobs += tx
                     .execute(sql!(
                         format!(
@@ -147,10 +169,21 @@ impl Store {
         }
         tx.commit().await?;
         for id in ids.iter().filter(|id| is_single_component(id)) {
-            pruned.bytes += self.folder_size(id);
-            let _ = fs::remove_dir_all(self.run_folder(id));
+            pruned.bytes += self.clear_folder(id, kept.get(id));
         }
         Ok(objects)
+    }
+
+    /// Deletes a run's folder, or all in it but the `kept` files. Returns the size of what it deleted.
+    fn clear_folder(&self, id: &str, kept: Option<&BTreeSet<String>>) -> u64 {
+        let (folder, size) = (self.run_folder(id), self.folder_size(id));
+        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+            if !kept.is_some_and(|kept| kept.contains(&*entry.file_name().to_string_lossy())) {
+                let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+            }
+        }
+        let _ = fs::remove_dir(&folder);
+        size.saturating_sub(self.folder_size(id))
     }
 
     /// Deletes those of the objects that no run refers to. Each object's row is locked during the deletion, so a run
@@ -182,6 +215,16 @@ impl Store {
     }
 }
 
-async fn has_run(db: &Database, id: &str) -> Result<bool, Failure> {
+async fn keep_cost(tx: &mut Tx, run: &Row) -> Result<(), Failure> {
+    let (started_ms, cost): (i64, i64) = (run.get("started_ms")?, run.get("cost")?);
+    let (flow, token): (String, Option<String>) = (run.get("flow")?, run.get("token")?);
+    if cost > 0 {
+        let text = "INSERT INTO deleted_costs (started_ms, flow, token, cost) VALUES (?, ?, ?, ?)";
+        tx.execute(sql!(text, started_ms, flow, token, cost)).await?;
+    }
+    Ok(())
+}
+
+pub(crate) async fn has_run(db: &Database, id: &str) -> Result<bool, Failure> {
     Ok(!db.rows(sql!("SELECT id FROM runs WHERE id = ?", id)).await?.is_empty())
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use surefoot_base::outcome::Failure;
 
 use crate::sql::{Row, Tx, json, sql};
-use crate::{Batch, JobKind, JobStatus, Lane, NewJob, Store, Submitter, ledger};
+use crate::{Batch, JobKind, JobRecord, JobStatus, Lane, NewJob, Store, Submitter, ledger};
 
 const SCHEDULES: &str =
     "SELECT name, cron, timezone, catches_up, host, wish, revision, next_ms, last_ms FROM schedules";
@@ -80,6 +80,28 @@ impl Store {
         let counts =
             self.db.all(sql!(text, schedule.name, schedule.last), |row| Ok((row.get("status")?, row.get("jobs")?)));
         Ok(counts.await?.into_iter().collect())
+    }
+
+    /// Queues a schedule's jobs out of turn, as its latest firing. A failure to make them is recorded, and returned.
+    pub async fn fire_now(
+        &self,
+        schedule: &Schedule,
+        batch: Result<Batch, Failure>,
+        sender: Submitter,
+    ) -> Result<Vec<JobRecord>, Failure> {
+        let now = self.now().await?;
+        let mut tx = self.db.begin().await?;
+        tx.execute(sql!("UPDATE schedules SET last_ms = ? WHERE name = ?", now, schedule.name)).await?;
+        let sender = Submitter { schedule: Some((schedule.name.clone(), now)), ..sender };
+        let jobs = match batch {
+            Ok(batch) => Ok(ledger::enqueue(&mut tx, &batch, &sender).await?),
+            Err(failure) => {
+                let id = insert_placeholder_job(&mut tx, schedule, now).await?;
+                ledger::close(&mut tx, &id, JobStatus::Failed, Some(&failure)).await?;
+                Err(failure)
+            }
+        };
+        tx.commit().await.and(jobs)
     }
 
     pub async fn pause_schedule(&self, name: &str) -> Result<(), Failure> {

@@ -61,6 +61,15 @@ pub const MIGRATIONS: &[&str] = &[
     "ALTER TABLE steps ADD COLUMN from_pixels INTEGER NOT NULL DEFAULT 0;",
     "ALTER TABLE steps ADD COLUMN evidence TEXT;",
     include_str!("unattended.sql"),
+    "
+    CREATE TABLE deleted_costs (
+        started_ms INTEGER NOT NULL,
+        flow       TEXT NOT NULL,
+        token      TEXT,
+        cost       INTEGER NOT NULL
+    ) STRICT;
+    CREATE INDEX deleted_costs_by_time ON deleted_costs (started_ms);
+",
 ];
 
 #[derive(Debug, thiserror::Error)]

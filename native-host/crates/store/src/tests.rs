@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Row};
-use surefoot_base::outcome::{FailureKind, RunResult};
+use surefoot_base::outcome::{FailureKind, Heal, RunResult, Rung};
 
 use crate::connect::FILE_NAME;
 use crate::*;
@@ -145,7 +145,7 @@ async fn a_database_of_each_earlier_schema_opens_with_its_runs() {
         let old = sqlx::SqlitePool::connect_with(options.create_if_missing(true)).await.unwrap();
         let made = format!(
             "{} PRAGMA application_id = {}; PRAGMA user_version = {version};
-             INSERT INTO runs VALUES ('r', 'f', NULL, 1, 2, 'passed', NULL, NULL);
+             INSERT INTO runs (id, flow, started_ms, duration_ms, status) VALUES ('r', 'f', 1, 2, 'passed');
              INSERT INTO steps (run_id, number, id, title, status, duration_ms, warnings)
              VALUES ('r', 1, 's1', 'Click', 'passed', 2, '[]')",
             schema::MIGRATIONS[..version].concat(),
@@ -157,5 +157,61 @@ async fn a_database_of_each_earlier_schema_opens_with_its_runs() {
         let store = open(home.path()).await.unwrap();
         assert_eq!(store.run("r").await.unwrap().unwrap().steps[0].title, "Click");
         assert!(store.heals(None).await.unwrap().is_empty());
+        sqlx::query("UPDATE runs SET cost = 250000").execute(pool(&store)).await.unwrap();
+        store.delete_runs(&["r".to_owned()]).await.unwrap();
+        assert_eq!(store.spending(Timestamp::UNIX_EPOCH).await.unwrap().1[0].cost, 0.25);
     }
+}
+
+#[tokio::test]
+async fn the_last_run_of_a_flow_with_data_is_the_worst_of_its_latest_rows() {
+    // Each run is its row, its status, and the second at which it began. It takes one second.
+    let check = async |runs: &[(usize, &str, i64)], expected: usize| {
+        let home = tempfile::tempdir().unwrap();
+        let store = open(home.path()).await.unwrap();
+        let runs = runs.iter().map(|(row, status, second)| RunResult {
+            flow: format!("f (row {row})"),
+            started: Timestamp::from_second(*second).unwrap(),
+            duration_ms: 1000,
+            ..run(&store, status)
+        });
+        let runs: Vec<RunResult> = runs.collect();
+        for run in &runs {
+            store.save_run(run).await.unwrap();
+        }
+        assert_eq!(store.last_run(Path::new(FLOW)).await.unwrap().unwrap().id, runs[expected].id);
+    };
+    check(&[(1, "failed", 0), (2, "healed", 1), (3, "passed", 2)], 0).await;
+    // The row that failed was taken out of the data.
+    check(&[(1, "passed", 0), (2, "failed", 1), (1, "passed", 60)], 2).await;
+    // A retry stands for its own row only.
+    check(&[(1, "failed", 0), (1, "passed", 1), (2, "passed", 2)], 2).await;
+    check(&[(1, "failed", 0), (2, "failed", 0), (1, "passed", 2)], 1).await;
+}
+
+#[tokio::test]
+async fn a_rejection_that_is_taken_back_is_pending_unless_another_heal_has_its_place() {
+    let home = tempfile::tempdir().unwrap();
+    let store = open(home.path()).await.unwrap();
+    let key = HealKey { file: FLOW.into(), step: "s1".into(), slot: Slot::Target, recorded: target() };
+    let heal = Heal { old: target(), new: target(), ..Heal::by(Rung::Fingerprint) };
+    let proposal = json!({ "target": target(), "heal": heal, "title": "Click", "run": "r", "number": 1 });
+    let proposal = serde_json::from_value(proposal).unwrap();
+    let stored = async || {
+        store.heals(None).await.unwrap().into_iter().map(|heal| (heal.id, heal.is_rejected)).collect::<Vec<_>>()
+    };
+
+    let first = store.remember_heal(&key, &proposal).await.unwrap();
+    store.reject_heal(&first).await.unwrap();
+    assert!(store.restore_heal(&first).await.unwrap());
+    assert_eq!(stored().await, [(first.clone(), false)]);
+
+    store.reject_heal(&first).await.unwrap();
+    let second = store.remember_heal(&key, &proposal).await.unwrap();
+    assert!(!store.restore_heal(&first).await.unwrap());
+    assert_eq!(stored().await, [(second, false)]);
+}
+
+fn target() -> surefoot_core::target::Target {
+    serde_json::from_value(json!({ "selectors": [{ "css": "#pay" }] })).unwrap()
 }

@@ -14,6 +14,9 @@ use crate::sql::{Row, sql};
 /// A run's start, rounded down to 15 minutes. Midnight in every time zone falls on such a boundary, so the database can
 /// group runs without knowing the zone.
 const QUARTER: &str = "started_ms / 900000 * 900000";
+/// Every run that cost money, whether it is still in the history or not.
+const PAID_RUNS: &str = "(SELECT started_ms, flow, token, cost FROM runs WHERE cost > 0
+    UNION ALL SELECT started_ms, flow, token, cost FROM deleted_costs) AS paid";
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Day {
@@ -68,8 +71,8 @@ impl Store {
             } += row.get::<u64>("runs")?;
         }
         let costs = format!(
-            "SELECT {QUARTER} AS slot, CAST(sum(cost) AS BIGINT) AS cost FROM runs
-             WHERE started_ms >= ? AND cost > 0 GROUP BY 1"
+            "SELECT {QUARTER} AS slot, CAST(sum(cost) AS BIGINT) AS cost FROM {PAID_RUNS}
+             WHERE started_ms >= ? GROUP BY 1"
         );
         for row in self.db.rows(sql!(costs, since)).await? {
             days.entry(day_of(&row, zone)).and_modify(|day| day.cost += row.dollars("cost").unwrap_or_default());
@@ -106,8 +109,8 @@ impl Store {
     pub async fn spending(&self, since: Timestamp) -> Result<(Vec<Spend>, Vec<Spend>), Failure> {
         let by = async |column: &str| {
             let text = format!(
-                "SELECT {column} AS name, count(*) AS runs, CAST(sum(cost) AS BIGINT) AS cost FROM runs
-                 WHERE started_ms >= ? AND cost > 0 GROUP BY 1 ORDER BY 3 DESC LIMIT 20"
+                "SELECT {column} AS name, count(*) AS runs, CAST(sum(cost) AS BIGINT) AS cost FROM {PAID_RUNS}
+                 WHERE started_ms >= ? GROUP BY 1 ORDER BY 3 DESC LIMIT 20"
             );
             self.db.all(sql!(text, since), spend).await
         };

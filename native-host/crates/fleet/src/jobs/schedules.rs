@@ -1,6 +1,7 @@
 //! Managing schedules, and firing them.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use serde_json::json;
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::{Settings, parse_label};
 use surefoot_base::threads::blocking;
+use surefoot_runner::review;
 use surefoot_store::{Batch, Firing, JobStatus, Schedule, Store, new_id};
 
 pub use super::cron::zone_named;
@@ -44,6 +46,21 @@ pub struct NewSchedule {
     pub flows: FlowSelection,
 }
 
+/// What is left out stays as it is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ScheduleChange {
+    pub cron: Option<String>,
+    pub timezone: Option<String>,
+    pub catch_up: Option<bool>,
+    /// This field and those after it are as in `flows`. Only a server on the schedule's `host` can change them.
+    pub paths: Option<Vec<PathBuf>>,
+    pub tags: Option<Vec<String>>,
+    pub pool: Option<String>,
+    /// An empty text removes it.
+    pub base_url: Option<String>,
+}
+
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Schedule")]
@@ -60,7 +77,7 @@ pub struct Summary {
     pub flows: FlowSelection,
     pub next_ms: Option<i64>,
     pub last_ms: Option<i64>,
-    /// How many jobs of its last time have each status.
+    /// How many jobs of its last time, due or asked for, have each status.
     pub last: BTreeMap<JobStatus, u64>,
 }
 
@@ -91,6 +108,45 @@ pub async fn add(
     }
     notices.extend(without_a_server(store).await?);
     Ok(find(store, &schedule.name).await?.map(|summary| (summary, notices)))
+}
+
+/// Changes a schedule, which keeps its other options, its last result and its pause.
+pub async fn change(
+    store: &Store,
+    settings: &Settings,
+    mut schedule: Schedule,
+    ScheduleChange { cron, timezone, catch_up, paths, tags, pool, base_url }: ScheduleChange,
+) -> Result<Summary, Failure> {
+    let cron = cron.map_or(schedule.cron.clone(), |cron| cron.trim().to_owned());
+    let times = Times::parse(&cron, Some(timezone.as_ref().unwrap_or(&schedule.timezone)))?;
+    let snapshot = if paths.is_none() && tags.is_none() && pool.is_none() && base_url.is_none() {
+        store.snapshot(&schedule.name).await?
+    } else if schedule.host != host() {
+        return Err(Failure::usage(format!("The flows of this schedule are on {}.", schedule.host))
+            .with_remedy("Change only its times here, or remove it and add it again."));
+    } else {
+        let mut selection = selection_of(&schedule)?;
+        // Only what changes is pinned again, because the rest was filled in from the settings of whoever added it.
+        let (has_paths, pool) = (paths.is_some(), pool.unwrap_or(selection.pool));
+        let pinned = FlowSelection { paths: paths.unwrap_or_default(), pool, ..Default::default() }.pinned(settings)?;
+        if has_paths {
+            (selection.paths, selection.root) = (pinned.paths, pinned.root);
+        }
+        (selection.pool, selection.tags) = (pinned.pool, tags.unwrap_or(selection.tags));
+        selection.options.base_url = base_url.or(selection.options.base_url).filter(|url| !url.is_empty());
+        schedule.selection = json!(selection);
+        read(&selection, settings).await?.0
+    };
+    let changed = Schedule {
+        cron,
+        timezone: times.zone.iana_name().unwrap_or("UTC").to_owned(),
+        catches_up: catch_up.unwrap_or(schedule.catches_up),
+        revision: new_id(),
+        next: Some(next_time(store, &times).await?),
+        ..schedule
+    };
+    store.add_schedule(&changed, &snapshot, true).await?;
+    find(store, &changed.name).await?.ok_or_else(|| unknown(&changed.name))
 }
 
 pub async fn without_a_server(store: &Store) -> Result<Option<String>, Failure> {
@@ -129,7 +185,12 @@ pub async fn batch(store: &Store, settings: &Settings, schedule: &Schedule) -> R
     if schedule.host != host() {
         return store.snapshot(&schedule.name).await.map(Ok);
     }
-    Ok(async { read(&selection_of(schedule)?, settings).await }.await.map(|(batch, _)| batch))
+    let fresh = async {
+        let selection = selection_of(schedule)?;
+        review::follow_moves(store, &selection.paths).await?;
+        read(&selection, settings).await
+    };
+    Ok(fresh.await.map(|(batch, _)| batch))
 }
 
 pub fn unknown(name: &str) -> Failure {

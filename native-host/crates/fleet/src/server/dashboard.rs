@@ -13,9 +13,10 @@ use serde_json::json;
 use surefoot_agent::Part;
 use surefoot_agent::tools::Answer;
 use surefoot_base::outcome::{Failure, StepResult};
+use surefoot_runner::report::text::UNCONFIRMED;
 use surefoot_runner::result_summary;
 use surefoot_runner::result_summary::{AgentAction, RunEnd, StepEnd, TaskEnd};
-use surefoot_store::{Event, JobRecord, OpenQuestion, RunSummary};
+use surefoot_store::{Event, JobRecord, OpenQuestion, RunSummary, file_key};
 
 use super::events::{After, MAX_EVENTS};
 use super::wire::{App, Params, Reply};
@@ -40,7 +41,16 @@ pub fn files(files: &'static [StaticFile]) -> Router<Arc<Node>> {
 }
 
 pub fn data() -> Router<Arc<Node>> {
-    Router::new().route("/dashboard/runs/{id}", get(run)).route("/dashboard/jobs/{id}", get(job))
+    Router::new()
+        .route("/dashboard/folder", get(folder))
+        .route("/dashboard/runs/{id}", get(run))
+        .route("/dashboard/jobs/{id}", get(job))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FlowsFolder {
+    /// Its path as schedules have it, and with links resolved, as runs and heals have it.
+    paths: [String; 2],
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -102,8 +112,15 @@ enum EventDetail {
     Ended,
 }
 
+async fn folder(node: App) -> Json<FlowsFolder> {
+    let folder = &node.settings.flows;
+    let given = std::path::absolute(folder).unwrap_or_else(|_| folder.clone());
+    Json(FlowsFolder { paths: [given.display().to_string(), file_key(folder)] })
+}
+
 async fn run(node: App, Path(id): Path<String>) -> Reply<RunPage> {
-    let (summary, run) = runs::find(&node.store, &id).await?;
+    let (summary, mut run) = runs::find(&node.store, &id).await?;
+    run.steps.iter_mut().for_each(warn_if_unconfirmed);
     Ok(Json(RunPage { summary, run: result_summary::run(&run) }))
 }
 
@@ -121,5 +138,13 @@ async fn job(node: App, Path(id): Path<String>, Params(After { after }): Params<
 
 /// The database holds a step's whole result.
 fn summarise<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<StepEnd>>, D::Error> {
-    Ok(StepResult::deserialize(deserializer).ok().map(|step| Box::new(result_summary::step(&step))))
+    let mut step = StepResult::deserialize(deserializer).ok();
+    step.iter_mut().for_each(warn_if_unconfirmed);
+    Ok(step.map(|step| Box::new(result_summary::step(&step))))
+}
+
+fn warn_if_unconfirmed(step: &mut StepResult) {
+    if step.heal.as_ref().is_some_and(|heal| !heal.confirmed) {
+        step.warnings.insert(0, UNCONFIRMED.to_owned());
+    }
 }

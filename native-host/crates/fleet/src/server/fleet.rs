@@ -10,6 +10,7 @@ use surefoot_base::outcome::Failure;
 use surefoot_base::threads::blocking;
 use surefoot_formats::library;
 use surefoot_models::table;
+use surefoot_runner::review;
 use surefoot_store::{Day, Healer, Machine, RunSummary, Spend, Token, file_key};
 
 use super::wire::{App, List, Params, Reply, list, within};
@@ -37,6 +38,7 @@ struct Listed {
     safe_to_repeat: bool,
     /// Why it cannot be read.
     failure: Option<Failure>,
+    /// For a flow with data, the worst of the rows that ran last.
     last_run: Option<RunSummary>,
 }
 
@@ -100,6 +102,7 @@ pub async fn flows(node: App) -> Reply<Flows> {
         Ok(Flows { items: items.collect(), folder: folder.display().to_string(), truncated: listing.truncated })
     })
     .await?;
+    review::follow_moves(&node.store, std::slice::from_ref(&node.settings.flows)).await?;
     for flow in &mut flows.items {
         flow.last_run = node.store.last_run(flow.file.as_ref()).await?;
     }

@@ -3,16 +3,15 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use surefoot_base::outcome::Failure;
 use surefoot_runner::review;
-use surefoot_runner::review::HealSummary;
-use surefoot_store::{Store, StoredHeal};
+use surefoot_runner::review::{HealSummary, Restored};
+use surefoot_store::StoredHeal;
 
 use super::runs::url_of;
-use super::wire::{ApiError, App, List};
+use super::wire::{ApiError, App, List, Params, Reply, list};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -24,21 +23,38 @@ pub struct Pending {
     can_accept: bool,
 }
 
-pub async fn all(node: App) -> Result<Response, ApiError> {
-    let heals = review::list_for_a_fleet(&node.store).await?;
-    let items = heals.iter().map(|heal| {
-        let (mut summary, proposal) = (HealSummary::of(heal, &node.store), &heal.proposal);
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct HealFilter {
+    /// `pending` if left out.
+    status: Option<HealStatus>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum HealStatus {
+    Pending,
+    Rejected,
+}
+
+pub async fn all(node: App, Params(HealFilter { status }): Params<HealFilter>) -> Reply<List<Pending>> {
+    let mut items = Vec::new();
+    for heal in with_status(&node, status.unwrap_or(HealStatus::Pending)).await? {
+        let (mut summary, proposal) = (HealSummary::of(&heal, &node.store), &heal.proposal);
+        let files = node.store.file_names(&proposal.run).await?;
         for (side, shot) in [(&mut summary.old, &proposal.heal.old_shot), (&mut summary.new, &proposal.shot)] {
-            (side.picture, side.shot) = (shot.as_ref().map(|shot| url_of(&proposal.run, &shot.file)), shot.clone());
+            side.shot = shot.clone().filter(|shot| files.contains(&shot.file));
+            side.picture = side.shot.as_ref().map(|shot| url_of(&proposal.run, &shot.file));
         }
-        summary.report = Some(url_of(&proposal.run, surefoot_runner::report::FILE_NAME));
-        Pending { summary, can_accept: heal.key.file.is_file() }
-    });
-    Ok(Json(List { items: items.collect() }).into_response())
+        let has_run = node.store.has_run(&proposal.run).await?;
+        summary.report = has_run.then(|| url_of(&proposal.run, surefoot_runner::report::FILE_NAME));
+        items.push(Pending { summary, can_accept: heal.key.file.is_file() });
+    }
+    list(items)
 }
 
 pub async fn accept(node: App, Path(id): Path<String>) -> Result<StatusCode, ApiError> {
-    let heal = find(&node.store, &id).await?;
+    let heal = find(&node, &id, HealStatus::Pending).await?;
     if !heal.key.file.is_file() {
         let failure = Failure::usage(format!("{} is not on this server.", heal.key.file.display()));
         return Err(ApiError::conflict(
@@ -49,14 +65,22 @@ pub async fn accept(node: App, Path(id): Path<String>) -> Result<StatusCode, Api
 }
 
 pub async fn reject(node: App, Path(id): Path<String>) -> Result<StatusCode, ApiError> {
-    Ok(node.store.reject_heal(&find(&node.store, &id).await?.id).await.map(|()| StatusCode::NO_CONTENT)?)
+    let heal = find(&node, &id, HealStatus::Pending).await?;
+    Ok(node.store.reject_heal(&heal.id).await.map(|()| StatusCode::NO_CONTENT)?)
 }
 
-async fn find(store: &Store, id: &str) -> Result<StoredHeal, ApiError> {
-    let gone = || Failure::usage("There is no such heal.").with_remedy("One ends when its step is edited or fails.");
-    review::list_for_a_fleet(store)
-        .await?
-        .into_iter()
-        .find(|heal| heal.id == id)
-        .ok_or_else(|| ApiError::missing(gone()))
+pub async fn restore(node: App, Path(id): Path<String>) -> Reply<Restored> {
+    Ok(Json(review::restore(&node.store, &find(&node, &id, HealStatus::Rejected).await?).await?))
+}
+
+async fn with_status(node: &App, status: HealStatus) -> Result<Vec<StoredHeal>, Failure> {
+    review::list_for_a_fleet(&node.store, &node.settings.flows, status == HealStatus::Rejected).await
+}
+
+async fn find(node: &App, id: &str, status: HealStatus) -> Result<StoredHeal, ApiError> {
+    let gone = || {
+        Failure::usage("There is no such heal.")
+            .with_remedy("Someone may have decided on it, or its step was edited or failed. Load the heals again.")
+    };
+    with_status(node, status).await?.into_iter().find(|heal| heal.id == id).ok_or_else(|| ApiError::missing(gone()))
 }

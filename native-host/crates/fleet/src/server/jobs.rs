@@ -9,6 +9,7 @@ use serde_json::Value;
 use surefoot_base::outcome::Failure;
 use surefoot_base::threads::blocking;
 use surefoot_driver::sign_in;
+use surefoot_runner::review;
 use surefoot_store::{Batch, JobFilter, JobRecord, Store, Submitter, Token};
 
 use super::guard;
@@ -60,6 +61,8 @@ pub async fn add(
     let read =
         move || document.map_or_else(|| selection.batch(&settings), |document| selection.batch_of(document, &settings));
     let (batch, notices) = blocking(read).await?;
+    // Once a renamed flow has a run of its own, its heals can no longer follow it.
+    review::follow_moves(&node.store, std::slice::from_ref(&node.settings.flows)).await?;
     Ok((StatusCode::ACCEPTED, Json(enqueue(&node.store, &batch, sender, notices).await?)))
 }
 

@@ -40,6 +40,7 @@ pub fn route<H: Handler<T, Arc<Node>>, T: 'static>(
 ) -> Route {
     let (method, filter, path) = match place.split_once(' ').unwrap_or_default() {
         ("POST", path) => (Method::POST, MethodFilter::POST, path),
+        ("PATCH", path) => (Method::PATCH, MethodFilter::PATCH, path),
         ("DELETE", path) => (Method::DELETE, MethodFilter::DELETE, path),
         (_, path) => (Method::GET, MethodFilter::GET, path),
     };

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use axum::extract::DefaultBodyLimit;
 use axum::{Json, Router};
 use serde_json::Value;
+use surefoot_runner::review::Restored;
 use surefoot_store::{Event, JobFilter, JobRecord, Machine, RunFilter, RunSummary, Token};
 
 use super::openapi::{PREFIX, Route, route};
 use super::wire::{List, Page};
 use super::{agent, events, fleet, heals, jobs, openapi, runs, schedules, tokens};
 use crate::jobs::Node;
-use crate::jobs::schedules::{NewSchedule, Summary as Schedule};
+use crate::jobs::schedules::{NewSchedule, ScheduleChange, Summary as Schedule};
 use crate::jobs::tokens::NewToken;
 
 /// The body limit of `/jobs`, large enough for a portable flow with its files.
@@ -59,16 +60,20 @@ fn table() -> Vec<Route> {
         route("listJobEvents", "GET /jobs/{id}/events", events::follow, STREAM)
             .query::<events::After>().gives::<List<Event>>(200),
 
-        route("listHeals", "GET /heals", heals::all, "List the heals that wait for a review")
-            .gives::<List<heals::Pending>>(200),
+        route("listHeals", "GET /heals", heals::all, "List the heals that wait for a review, or the rejected ones")
+            .query::<heals::HealFilter>().gives::<List<heals::Pending>>(200),
         route("acceptHeal", "POST /heals/{id}/accept", heals::accept, "Write a heal into its flow").for_admins(),
         route("rejectHeal", "POST /heals/{id}/reject", heals::reject, "Never heal that step to that control again")
             .for_admins(),
+        route("restoreHeal", "POST /heals/{id}/restore", heals::restore, "Take a rejection back")
+            .for_admins().gives::<Restored>(200),
 
         route("listSchedules", "GET /schedules", schedules::all, "List schedules").gives::<List<Schedule>>(200),
         route("addSchedule", "POST /schedules", schedules::add, "Add a schedule")
             .for_admins().body::<NewSchedule>().gives::<Schedule>(201),
         route("getSchedule", "GET /schedules/{name}", schedules::one, "Get a schedule").gives::<Schedule>(200),
+        route("changeSchedule", "PATCH /schedules/{name}", schedules::change, "Change a schedule")
+            .for_admins().body::<ScheduleChange>().gives::<Schedule>(200),
         route("removeSchedule", "DELETE /schedules/{name}", schedules::remove, "Remove a schedule").for_admins(),
         route("pauseSchedule", "POST /schedules/{name}/pause", schedules::pause, "Pause a schedule")
             .for_admins().gives::<Schedule>(200),

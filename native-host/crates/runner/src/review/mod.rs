@@ -2,6 +2,7 @@
 
 mod splice;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,7 @@ use surefoot_base::outcome::{Failure, Rung, Shot, Usage};
 use surefoot_core::flow::Flow;
 use surefoot_formats::library;
 use surefoot_pixels::pictures;
-use surefoot_store::{Store, StoredHeal, file_key};
+use surefoot_store::{Store, StoredHeal, closeness, file_key};
 
 use crate::report::changes::{self, Change};
 
@@ -54,6 +55,13 @@ pub struct Side {
     pub shot: Option<Shot>,
 }
 
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Restored {
+    /// False if the rejection was only forgotten, because the step has another pending heal or has been edited.
+    pub is_pending: bool,
+}
+
 /// The pending or the rejected heals of the flows in or below `paths`, or of all flows, in the order of their steps.
 /// Those whose target has since been edited are left out.
 pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Vec<StoredHeal>, Failure> {
@@ -77,26 +85,44 @@ pub async fn list(store: &Store, paths: &[PathBuf], rejected: bool) -> Result<Ve
     Ok(placed.collect::<BTreeMap<_, _>>().into_values().collect())
 }
 
-/// Lists the pending heals of the flows on this disk, followed by those of flows queued from other machines.
-pub async fn list_for_a_fleet(store: &Store) -> Result<Vec<StoredHeal>, Failure> {
+/// Lists the pending or the rejected heals of the flows on this disk, followed by those of flows queued from other
+/// machines. `folder` is where to look for flows that were moved.
+pub async fn list_for_a_fleet(store: &Store, folder: &Path, rejected: bool) -> Result<Vec<StoredHeal>, Failure> {
+    follow_moves(store, &[folder.to_owned()]).await?;
     let mut elsewhere = store.heals(None).await?;
-    elsewhere.retain(|heal| !heal.is_rejected && !heal.key.file.is_file());
+    elsewhere.retain(|heal| heal.is_rejected == rejected && !heal.key.file.is_file());
     elsewhere.sort_by_key(|heal| (heal.key.file.clone(), heal.proposal.number));
-    Ok([list(store, &[], false).await?, elsewhere].concat())
+    Ok([list(store, &[], rejected).await?, elsewhere].concat())
 }
 
-/// Reattaches stored heals to the flows in or below `paths` after their project has been moved.
+/// Reattaches stored heals to the flows in or below `paths` after those, or their project, have been moved or renamed.
 pub async fn follow_moves(store: &Store, paths: &[PathBuf]) -> Result<(), Failure> {
-    let missing = store.missing_files().await?;
-    for path in paths.iter().filter(|_| !missing.is_empty()) {
-        let files = if path.is_dir() { library::list(path)?.files } else { vec![path.clone()] };
-        for file in files.iter().filter(|file| missing.iter().any(|old| old.file_name() == file.file_name())) {
-            if let Ok(flow) = surefoot_formats::load(file) {
-                store.follow_move(file, &flow).await?;
+    let (orphans, mut heirs) = (store.orphaned_heals().await?, Vec::new());
+    for path in paths.iter().filter(|_| !orphans.is_empty()) {
+        for file in if path.is_dir() { library::list(path)?.files } else { vec![path.clone()] } {
+            let Ok(flow) = surefoot_formats::load(&file) else { continue };
+            let key = PathBuf::from(file_key(&file));
+            let related =
+                orphans.iter().filter(|heal| heal.key.file.file_name() == key.file_name() || heal.fits(&flow));
+            if let Some(rank) = related.map(|heal| closeness(&heal.key.file, &key)).max() {
+                heirs.push((rank, file, flow));
             }
         }
     }
+    // The likeliest goes first, so that a copy in another folder does not take the heals of a renamed flow.
+    heirs.sort_by_key(|(rank, ..)| Reverse(*rank));
+    for (_, file, flow) in &heirs {
+        store.follow_move(file, flow).await?;
+    }
     Ok(())
+}
+
+/// Takes a rejection back.
+pub async fn restore(store: &Store, heal: &StoredHeal) -> Result<Restored, Failure> {
+    if surefoot_formats::load(&heal.key.file).is_ok_and(|flow| !heal.fits(&flow)) {
+        return store.forget_heal(&heal.id).await.map(|()| Restored { is_pending: false });
+    }
+    Ok(Restored { is_pending: store.restore_heal(&heal.id).await? })
 }
 
 /// Writes the new target, effect or baseline in place of the old one, and leaves the rest as it is.
