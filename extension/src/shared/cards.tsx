@@ -4,7 +4,7 @@ import type { AgentAction, TaskEnd, Usage } from "../generated";
 import { FailureDetails } from "./failure";
 import { Picture } from "./picture";
 import { Mark } from "./result";
-import { count, dollars, duration } from "./text";
+import { count, dollars, duration, Prose } from "./text";
 
 const ENDINGS: Record<TaskEnd["status"], [word: string, tone: string]> = {
   completed: ["Completed", "passed"],
@@ -40,7 +40,11 @@ export function StepCard({
         {usage && <span class="hint">{costOf(usage)}</span>}
       </div>
       {reason && <p class="hint">{reason}</p>}
-      {error && <p class="card failed">{error}</p>}
+      {error && (
+        <p class="card failed">
+          <Prose text={error} />
+        </p>
+      )}
       {run && shot && <Picture run={run} shot={shot} title={title} />}
     </li>
   );
@@ -57,7 +61,7 @@ export function Ending({ end, steps, children }: { end: TaskEnd; steps: number; 
       {end.assertion && <p class="hint">The flow ends with: {end.assertion}</p>}
       {end.warnings.map((warning) => (
         <p key={warning} class="hint">
-          Warning: {warning}
+          Warning: <Prose text={warning} />
         </p>
       ))}
       {children}

@@ -30,7 +30,7 @@ export function FailureDetails({ failure }: { failure: Failure }) {
             <Fragment key={index}>
               {rung !== attempts[index - 1]?.rung && <dt>Tried by {rung}</dt>}
               <dd>
-                {proposal && <code>{proposal}</code>} {refusal}
+                {proposal && <code>{proposal}</code>} <Prose text={refusal} />
               </dd>
             </Fragment>
           ))}

@@ -3,7 +3,7 @@ import type { Rung, Status, StepEnd, StepHeal } from "../generated";
 import { FailureDetails } from "./failure";
 import { Icon } from "./icon";
 import { Picture } from "./picture";
-import { count, duration, Fact } from "./text";
+import { count, duration, Fact, Prose } from "./text";
 
 /** The display name of each healing method (rung), as in "Found by the text model". */
 export const RUNG_NAMES: Record<Rung, string> = {
@@ -67,7 +67,7 @@ export function ResultDetails({ run, result, isWide }: Props) {
       {usage && <p class="hint">{usage}</p>}
       {warnings.map((warning) => (
         <p key={warning} class="hint">
-          Warning: {warning}
+          Warning: <Prose text={warning} />
         </p>
       ))}
       <ErrorList lines={result.consoleErrors} noun="console error" isOpen={Boolean(failure)} />
