@@ -119,6 +119,14 @@ export type Reply =
       result: null;
     }
   | {
+      type: "rejected";
+      result: HealSummary[];
+    }
+  | {
+      type: "restore";
+      result: Restored;
+    }
+  | {
       type: "import";
       result: ImportOutcome;
     }
@@ -323,6 +331,10 @@ export interface RunSummary {
    * Its job was tried again or cancelled, so it does not count in trends.
    */
   isVoid: boolean;
+  /**
+   * It is the last attempt of a job that was cancelled.
+   */
+  isCancelled: boolean;
 }
 export interface DraftView {
   name: string;
@@ -652,6 +664,12 @@ export interface Change {
   old: string;
   new: string;
 }
+export interface Restored {
+  /**
+   * False if the rejection was only forgotten, because the step has another pending heal or has been edited.
+   */
+  isPending: boolean;
+}
 export interface EditableSettings {
   file: string;
   values: {
@@ -812,6 +830,15 @@ export interface PendingHeal {
    */
   canAccept: boolean;
 }
+export interface FlowsFolder {
+  /**
+   * Its path as schedules have it, and with links resolved, as runs and heals have it.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  paths: [string, string];
+}
 export interface Flows {
   folder: string;
   items: Flow[];
@@ -837,6 +864,9 @@ export interface Flow {
    * Why it cannot be read.
    */
   failure: Failure | null;
+  /**
+   * For a flow with data, the worst of the rows that ran last.
+   */
   lastRun: RunSummary | null;
 }
 export interface Trend {
@@ -907,7 +937,7 @@ export interface Schedule {
   nextMs: number | null;
   lastMs: number | null;
   /**
-   * How many jobs of its last time have each status.
+   * How many jobs of its last time, due or asked for, have each status.
    */
   last: {
     [k: string]: number;

@@ -56,6 +56,8 @@ export type Queries = Pick<
   | "failures"
   | "heals"
   | "decide"
+  | "rejected"
+  | "restore"
   | "import"
   | "export"
   | "settings"

@@ -39,6 +39,8 @@ interface Fields {
   failures: { since: number | null };
   heals: { file: string | null };
   decide: { heal: string; file: string; accept: boolean };
+  rejected: { file: string | null };
+  restore: { heal: string; file: string };
   /** `content` is the file in base64. */
   import: { name: string; content: string; replace: boolean };
   export: { file: string; to: string; browser: string | null };

@@ -33,6 +33,11 @@ test("a Selenium project is imported, replayed, given a visual check and exporte
   assert.deepEqual(site.log, ["go", "go"]);
   await panel.getByText("1 console error").waitFor();
   await browser.press("Review the heals");
+  await browser.press("Reject");
+  await browser.status("Rejected.");
+  const rejected = await panel.evaluate(() => chrome.runtime.sendMessage({ type: "rejected", fields: { file: null } }));
+  assert.equal(rejected.result[0].status, "rejected");
+  await browser.press("Take it back");
   await browser.press("Accept");
   await browser.status("has this baseline");
   assert.deepEqual(await browser.replay(), ["passed", "passed", "passed", "passed"]);

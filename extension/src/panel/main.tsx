@@ -5,7 +5,11 @@ import { App } from "./app";
 import { FailuresPage } from "./failures";
 import { ask } from "./worker";
 
-const transport: Transport = { shot: (fields) => ask("shot", fields), decide: (fields) => ask("decide", fields) };
+const transport: Transport = {
+  shot: (fields) => ask("shot", fields),
+  decide: (fields) => ask("decide", fields),
+  restore: (fields) => ask("restore", fields),
+};
 const since = new URLSearchParams(location.search).get(FAILURES_PARAMETER);
 
 render(

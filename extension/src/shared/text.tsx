@@ -8,7 +8,12 @@ export function count(number: number, noun: string): string {
 }
 
 export function duration(milliseconds: number): string {
-  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+  if (milliseconds < 1000) return `${milliseconds} ms`;
+  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  const [seconds, minutes] = [Math.round(milliseconds / 1000), Math.round(milliseconds / 60_000)];
+  return seconds < 3600
+    ? `${Math.floor(seconds / 60)} min ${seconds % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
 export function dollars(amount: number): string {
@@ -17,6 +22,19 @@ export function dollars(amount: number): string {
 
 export function fileName(path: string): string {
   return path.split(/[\\/]/).pop() ?? path;
+}
+
+/** Returns a file's path from the first of `folders` that holds it, and otherwise its whole path. */
+export function pathIn(folders: string[], file: string): string {
+  // On Windows, a path with its links resolved begins with \\?\.
+  const plain = (path: string) =>
+    path
+      .replace(/^\\\\\?\\/, "")
+      .replaceAll("\\", "/")
+      .replace(/\/$/, "");
+  const path = plain(file);
+  const folder = folders.map(plain).find((folder) => `${path}/`.startsWith(`${folder}/`));
+  return folder === undefined ? path : path.slice(folder.length + 1) || ".";
 }
 
 /** Formats a time relative to now, such as "5 minutes ago". */

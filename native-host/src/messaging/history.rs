@@ -68,6 +68,22 @@ impl History {
         if accept { review::accept(store, heal).await } else { store.reject_heal(&heal.id).await }.map(Reply::Decide)
     }
 
+    pub async fn rejected(self, file_or_folder: PathBuf) -> Result<Reply, Failure> {
+        let store = self.store().await?;
+        let rejected = review::list(store, &[file_or_folder], true).await?;
+        // Ignore a failed download, because a rejection can be taken back without its screenshots.
+        let _ = review::fetch_pictures(store, &rejected).await;
+        Ok(Reply::Rejected(rejected.iter().map(|heal| review::HealSummary::of(heal, store)).collect()))
+    }
+
+    /// Takes a rejection back. The extension may do so only for flows inside the flows folder.
+    pub async fn restore(self, library: PathBuf, id: String) -> Result<Reply, Failure> {
+        let store = self.store().await?;
+        let rejected = review::list(store, &[library], true).await?;
+        let heal = rejected.iter().find(|heal| heal.id == id).ok_or_else(|| review::unknown(&id))?;
+        review::restore(store, heal).await.map(Reply::Restore)
+    }
+
     /// Returns a run's screenshot as a data URL, because an extension cannot read files.
     pub async fn shot(self, run: String, file: String) -> Result<Reply, Failure> {
         let is_a_picture = file.ends_with(".jpg") || file.ends_with(".png");

@@ -109,6 +109,14 @@ pub enum Request {
         heal: String,
         accept: bool,
     },
+    /// The rejected heals of one flow of the library, or of all.
+    Rejected {
+        file: Option<PathBuf>,
+    },
+    /// Takes a rejection back.
+    Restore {
+        heal: String,
+    },
     /// Converts a file into flows of the library. Its `content` is in base64.
     Import {
         name: String,

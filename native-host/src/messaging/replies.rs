@@ -68,6 +68,8 @@ pub enum Reply {
     },
     Heals(Vec<review::HealSummary>),
     Decide(()),
+    Rejected(Vec<review::HealSummary>),
+    Restore(review::Restored),
     Import(ImportOutcome),
     Export {
         name: String,

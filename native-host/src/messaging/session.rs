@@ -157,6 +157,14 @@ impl Session {
             Request::Decide { heal, accept } => {
                 self.reply_later(id, self.history.clone().decide(self.drafts.settings()?.flows.clone(), heal, accept))
             }
+            Request::Rejected { file } => {
+                let library = &self.drafts.settings()?.flows;
+                file.iter().try_for_each(|file| library::require_inside(library, file))?;
+                self.reply_later(id, self.history.clone().rejected(file.unwrap_or_else(|| library.clone())))
+            }
+            Request::Restore { heal } => {
+                self.reply_later(id, self.history.clone().restore(self.drafts.settings()?.flows.clone(), heal))
+            }
             Request::Import { name, content, replace } => {
                 Some(transfer::import(&name, &content, replace, self.drafts.settings()?)?)
             }
