@@ -1,12 +1,13 @@
 // The dashboard's shell: the header, the navigation and the current view.
 import type { ComponentType } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Token } from "../generated";
+import type { FlowsFolder, Token } from "../generated";
 import { Awaited } from "../shared/awaited";
 import { Prose } from "../shared/text";
 import { address, link, type Query } from "./address";
+import { Folder } from "./folder";
 import { Empty } from "./parts";
-import { OFTEN, outages, useServer } from "./polling";
+import { OFTEN, ONCE, outages, useServer } from "./polling";
 import { API } from "./server";
 import { Me, session, signOut } from "./session";
 import { FlowsView } from "./views/flows";
@@ -46,6 +47,7 @@ function Dashboard() {
   const { view, id, query } = address.use();
   // Polling here also detects an outage or an expired token on views that do not poll.
   const [me] = useServer<Token>(`${API}/me`, 2 * OFTEN);
+  const [folder] = useServer<FlowsFolder>("dashboard/folder", ONCE);
   const main = useRef<HTMLElement>(null);
   // Move the focus to the top of the new view, as a page load would, for keyboard and screen reader users.
   useLayoutEffect(() => {
@@ -71,16 +73,18 @@ function Dashboard() {
       </header>
       <Outage />
       <main ref={main} tabIndex={-1}>
-        <Awaited answer={me}>
+        <Awaited answer={folder && me}>
           {(token) => (
             <Me.Provider value={token}>
-              {One && id ? (
-                <One key={id} id={id} />
-              ) : All ? (
-                <All query={query} />
-              ) : (
-                <Empty title="There is no such page">Choose one above.</Empty>
-              )}
+              <Folder.Provider value={folder && "result" in folder ? folder.result.paths : []}>
+                {One && id ? (
+                  <One key={id} id={id} />
+                ) : All ? (
+                  <All query={query} />
+                ) : (
+                  <Empty title="There is no such page">Choose one above.</Empty>
+                )}
+              </Folder.Provider>
             </Me.Provider>
           )}
         </Awaited>

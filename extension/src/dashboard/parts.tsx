@@ -1,13 +1,13 @@
 // Small pieces that several views use.
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect } from "preact/hooks";
-import type { JobStatus } from "../generated";
+import type { JobStatus, RunSummary } from "../generated";
 import { Icon } from "../shared/icon";
 import { Prose } from "../shared/text";
 import { link, type Query } from "./address";
 
 export type WorkerState = "alive" | "stopped" | "lost";
-type BadgeStatus = JobStatus | WorkerState | "paused" | "waiting";
+type BadgeStatus = JobStatus | WorkerState | "paused" | "waiting" | "retried";
 
 const BADGE_STYLES: Record<BadgeStatus, [tone: string, icon: Parameters<typeof Icon>[0]["name"] | null]> = {
   passed: ["passed", "passed"],
@@ -17,6 +17,7 @@ const BADGE_STYLES: Record<BadgeStatus, [tone: string, icon: Parameters<typeof I
   waiting: ["healed", "pause"],
   queued: ["", "next"],
   cancelled: ["", "stop"],
+  retried: ["", "next"],
   missed: ["failed", "skipped"],
   skipped: ["failed", "skipped"],
   paused: ["", "pause"],
@@ -33,6 +34,11 @@ export function Badge({ status, number }: { status: BadgeStatus; number?: number
       {number === undefined ? status : `${number} ${status}`}
     </span>
   );
+}
+
+/** An attempt that was cancelled or retried is stored as failed, but says nothing of its flow. */
+export function RunBadge({ run: { status, isVoid, isCancelled } }: { run: RunSummary }) {
+  return <Badge status={isCancelled ? "cancelled" : isVoid ? "retried" : status} />;
 }
 
 /** A view's heading, with `children` beside it. It also sets the tab's title. */

@@ -4,6 +4,7 @@ import type { Answer } from "../messages";
 import type { Failure } from "../protocol";
 import { saveAs } from "../shared/download";
 import type { Transport } from "../shared/transport";
+import { reword } from "./remedies";
 import { session, signOut } from "./session";
 
 export const API = "api/v1";
@@ -19,11 +20,20 @@ export const transport: Transport = {
   shot: ({ run, file }) =>
     blobUrl(`${API}/runs/${run}/files/${encodeURIComponent(file)}`, file.endsWith(".png") ? "image/png" : "image/jpeg"),
   decide: ({ heal, accept }) => ask("POST", `${API}/heals/${heal}/${accept ? "accept" : "reject"}`),
+  restore: ({ heal }) => ask("POST", `${API}/heals/${heal}/restore`),
 };
 
-export function ask<Result>(method: "GET" | "POST" | "DELETE", path: string, body?: object): Promise<Reply<Result>> {
+export function ask<Result>(
+  method: "GET" | "POST" | "PATCH" | "DELETE",
+  path: string,
+  body?: object,
+): Promise<Reply<Result>> {
   const request = { method, body: JSON.stringify(body), signal: AbortSignal.timeout(TIME_FOR_JSON_MS) };
-  return send(path, request, async (response) => JSON.parse((await response.text()) || "null"));
+  return send(path, request, readJson);
+}
+
+async function readJson(response: Response) {
+  return JSON.parse((await response.text()) || "null", reword);
 }
 
 /** Downloads a ZIP file. It is fetched first, because a plain link cannot send the bearer token. */
@@ -49,7 +59,7 @@ async function send<Result>(
     // A late 401 for an old token must not sign out a session that uses a new token.
     if (response.status === 401 && session.get().token === token) signOut({ wasRefused: true });
     // An error response from a proxy does not have our JSON format.
-    const { error } = await response.json().catch(() => ({}));
+    const { error } = (await readJson(response).catch(() => null)) ?? {};
     const failure = error?.message ? error : { message: `The server answered with status ${response.status}.` };
     return { failure, isTransient: response.status >= 500 };
   } catch {

@@ -1,35 +1,51 @@
 // The server's flows folder.
 import { useState } from "preact/hooks";
-import type { Flow, Flows, Queued, Worker } from "../../generated";
+import type { Flow, Flows, Queued } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Icon } from "../../shared/icon";
 import { Prose } from "../../shared/text";
 import { useAction } from "../action";
 import { go, link, type Query } from "../address";
 import { Filters } from "../filters";
-import { Badge, Empty, Heading } from "../parts";
-import { itemsOf, ONCE, SELDOM, useServer } from "../polling";
+import { Empty, Heading, RunBadge } from "../parts";
+import { SELDOM, useServer } from "../polling";
+import { NoWorker, usePools } from "../pools";
 import { API, ask } from "../server";
-import { DEFAULT_POOL, type List } from "../shapes";
+import { useMe } from "../session";
+import { DEFAULT_POOL } from "../shapes";
 import { Table } from "../table";
 import { Time } from "../time";
 
 export function FlowsView({ query }: { query: Query }) {
+  const { isAdmin } = useMe();
   const [flows] = useServer<Flows>(`${API}/flows`, SELDOM);
-  const [workers] = useServer<List<Worker>>(`${API}/workers`, ONCE);
+  const { names: pools, lacksWorker } = usePools();
   const [pool, setPool] = useState(DEFAULT_POOL);
+  const [baseUrl, setBaseUrl] = useState("");
   const { act, errorAlert } = useAction();
-  const pools = [...new Set([DEFAULT_POOL, ...itemsOf(workers).flatMap((worker) => worker.pools)])];
-  const run = ({ path }: Flow) =>
-    act(
-      () => ask<Queued>("POST", `${API}/jobs`, { flows: { paths: [path], pool } }),
+  const run = ({ path }: Flow) => {
+    const flows = { paths: [path], pool, options: { baseUrl: baseUrl.trim() || null } };
+    return act(
+      () => ask<Queued>("POST", `${API}/jobs`, { flows }),
       ({ jobs }) => go(jobs.length === 1 ? `jobs/${jobs[0]?.id}` : "jobs"),
     );
+  };
   const sought = query.search?.toLowerCase() ?? "";
   const isSought = ({ name, path, tags }: Flow) => [name, path, ...tags].join(" ").toLowerCase().includes(sought);
   return (
     <>
       <Heading title="Flows">
+        {isAdmin && (
+          <label class="together">
+            Base URL
+            <input
+              inputMode="url"
+              placeholder="Each flow's own"
+              value={baseUrl}
+              onInput={(event) => setBaseUrl(event.currentTarget.value)}
+            />
+          </label>
+        )}
         {pools.length > 1 && (
           <select aria-label="Pool" value={pool} onChange={(event) => setPool(event.currentTarget.value)}>
             {pools.map((name) => (
@@ -40,6 +56,7 @@ export function FlowsView({ query }: { query: Query }) {
           </select>
         )}
       </Heading>
+      {lacksWorker(pool) && <NoWorker pool={pool} />}
       <Awaited answer={flows}>
         {({ items, folder, truncated }) => (
           <>
@@ -58,8 +75,7 @@ export function FlowsView({ query }: { query: Query }) {
               </>
             ) : (
               <Empty title="No flows in this folder">
-                Record one with `surefoot record URL --output FILE`, or start the server with `surefoot serve --flows
-                FOLDER`.
+                Save a flow into the folder named below, and it is listed here.
               </Empty>
             )}
             <p class="hint">
@@ -93,10 +109,11 @@ function FlowTable({ flows, onRun }: { flows: Flow[]; onRun(flow: Flow): void })
         "Last run": ({ lastRun }) =>
           lastRun && (
             <span class="together">
-              <Badge status={lastRun.status} />
+              <RunBadge run={lastRun} />
               <a href={link(`runs/${lastRun.id}`)}>
                 <Time ms={lastRun.startedMs} />
               </a>
+              {lastRun.status !== "passed" && <span class="hint">{lastRun.flow.match(/\((row \d+)\)$/)?.[1]}</span>}
             </span>
           ),
         Actions: (flow) =>

@@ -2,29 +2,35 @@
 
 import type { RunSummary } from "../../generated";
 import { Awaited } from "../../shared/awaited";
-import { duration, fileName, Prose } from "../../shared/text";
+import { duration, Prose } from "../../shared/text";
 import { link, type Query, withQuery } from "../address";
 import { Filters, isFiltered, useNames } from "../filters";
-import { Badge, Empty, Heading, Pager } from "../parts";
+import { usePathOf } from "../folder";
+import { Empty, Heading, Pager, RunBadge } from "../parts";
 import { OFTEN, useServer } from "../polling";
 import { API } from "../server";
 import type { Page } from "../shapes";
 import { Table } from "../table";
 import { startOf, Time } from "../time";
 
+const VOID = "retried or cancelled";
+
 export function HistoryView({ query }: { query: Query }) {
   const { status, flow, file, worker, schedule, from, to, cursor } = query;
-  const filter = { status, flow, file, worker, schedule, since: startOf(from), until: startOf(to, 1), cursor };
+  const pathOf = usePathOf();
+  // An attempt that was retried or cancelled is stored as failed. It is listed apart, as the overview does not count it.
+  const outcome = status === VOID ? { isVoid: "true" } : { status, isVoid: status && "false" };
+  const filter = { ...outcome, flow, file, worker, schedule, since: startOf(from), until: startOf(to, 1), cursor };
   const [page] = useServer<Page<RunSummary>>(withQuery(`${API}/runs`, filter), 3 * OFTEN);
   return (
     <>
-      <Heading title={file ? `History of ${fileName(file)}` : "History"} />
+      <Heading title={file ? `History of ${pathOf(file)}` : "History"} />
       <Filters
         view="runs"
         query={query}
         filters={[
           { name: "flow", label: "Flow", type: "search" },
-          { name: "status", label: "Status", choices: ["passed", "healed", "failed"] },
+          { name: "status", label: "Status", choices: ["passed", "healed", "failed", VOID] },
           { name: "worker", label: "Worker", choices: useNames("workers") },
           { name: "schedule", label: "Schedule", choices: useNames("schedules") },
           { name: "from", label: "From", type: "date" },
@@ -52,15 +58,17 @@ export function HistoryView({ query }: { query: Query }) {
 }
 
 function Runs({ runs }: { runs: RunSummary[] }) {
+  const pathOf = usePathOf();
   return (
     <Table
       label="Runs"
       rows={runs}
       keyOf={({ id }) => id}
       columns={{
-        Flow: ({ id, flow, reason }) => (
+        Flow: ({ id, flow, file, reason }) => (
           <>
             <a href={link(`runs/${id}`)}>{flow}</a>
+            {file && <small>{pathOf(file)}</small>}
             {reason && (
               <small class="reason">
                 <Prose text={reason} />
@@ -68,12 +76,7 @@ function Runs({ runs }: { runs: RunSummary[] }) {
             )}
           </>
         ),
-        Status: ({ status, isVoid }) => (
-          <>
-            <Badge status={status} />
-            {isVoid && <small>retried or cancelled</small>}
-          </>
-        ),
+        Status: (run) => <RunBadge run={run} />,
         Started: ({ startedMs }) => <Time ms={startedMs} />,
         Took: ({ durationMs }) => duration(durationMs),
         Worker: ({ worker }) => worker,

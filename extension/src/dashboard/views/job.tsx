@@ -1,5 +1,5 @@
 // The page of one job, which updates live while the job runs.
-import type { Answer, Job, JobProgress, Worker } from "../../generated";
+import type { Answer, Job, JobProgress } from "../../generated";
 import { Awaited, Loading } from "../../shared/awaited";
 import { Ending } from "../../shared/cards";
 import { ConfirmationCard } from "../../shared/confirmation";
@@ -8,10 +8,10 @@ import { dollars, duration, Fact } from "../../shared/text";
 import { useAction } from "../action";
 import { link } from "../address";
 import { Heading, RunsOf } from "../parts";
-import { OFTEN, ONCE, usePoll, useServer } from "../polling";
+import { OFTEN, ONCE, usePoll } from "../polling";
+import { NoWorker, usePools } from "../pools";
 import { API, ask, type Reply } from "../server";
 import { useMe } from "../session";
-import type { List } from "../shapes";
 import { Time } from "../time";
 import { JobBadge, timeOf } from "./jobs";
 import { isExplained, Timeline } from "./timeline";
@@ -71,7 +71,9 @@ function Progress({ job, events, result, refresh }: JobProgress & { refresh(): v
           {status === "queued" && <Waiting job={job} />}
           {status === "running" && !question && <Loading>Running</Loading>}
           {hasEnded && result && <Ending end={result} steps={events.filter(({ type }) => type === "action").length} />}
-          {hasEnded && !result && failure && !isExplained(failure, events) && <Alert failure={failure} />}
+          {hasEnded && status !== "cancelled" && !result && failure && !isExplained(failure, events) && (
+            <Alert failure={failure} />
+          )}
         </div>
       </div>
       {errorAlert}
@@ -98,17 +100,9 @@ function Facts({ job }: { job: Job }) {
   );
 }
 
-/** Warns if no worker can take a queued job, which would otherwise wait for ever and look about to start. */
-function Waiting({ job: { pool, lane } }: { job: Job }) {
-  const [workers] = useServer<List<Worker>>(`${API}/workers`, OFTEN);
-  const takesIt = ({ state, pools, hasDesktop, concurrency }: Worker) =>
-    state === "alive" && pools.includes(pool) && (lane === "desktop" ? hasDesktop : concurrency > 0);
-  return workers && "result" in workers && !workers.result.items.some(takesIt) ? (
-    <div class="card healed">
-      <p>
-        No worker takes the {lane} jobs of this pool. Start one with <code>surefoot worker --pool {pool}</code>.
-      </p>
-    </div>
+function Waiting({ job }: { job: Job }) {
+  return usePools().isStuck(job) ? (
+    <NoWorker pool={job.pool} lane={job.lane} />
   ) : (
     <Loading>Waiting for a worker</Loading>
   );

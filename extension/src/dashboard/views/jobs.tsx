@@ -1,5 +1,6 @@
 // The job queue, with the result of each job and of each time that a schedule was due.
 
+import type { ComponentChildren } from "preact";
 import type { Job } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Prose } from "../../shared/text";
@@ -7,6 +8,7 @@ import { link, type Query, withQuery } from "../address";
 import { Filters, isFiltered, useNames } from "../filters";
 import { Badge, Empty, Heading, Pager } from "../parts";
 import { OFTEN, useServer } from "../polling";
+import { NoWorkerHint, usePools } from "../pools";
 import { API } from "../server";
 import { JOB_STATUSES, type Page } from "../shapes";
 import { Table } from "../table";
@@ -15,6 +17,13 @@ import { Time } from "../time";
 export function JobsView({ query }: { query: Query }) {
   const { status, schedule, cursor } = query;
   const [page] = useServer<Page<Job>>(withQuery(`${API}/jobs`, { status, schedule, cursor }), OFTEN);
+  const { isStuck } = usePools();
+  const pool = (job: Job) => (
+    <>
+      {job.pool}
+      {isStuck(job) && <NoWorkerHint />}
+    </>
+  );
   return (
     <>
       <Heading title="Jobs" />
@@ -30,7 +39,7 @@ export function JobsView({ query }: { query: Query }) {
         {({ items, next }) => (
           <>
             {items.length > 0 ? (
-              <Table label="Jobs" rows={items} keyOf={({ id }) => id} columns={COLUMNS} />
+              <Table label="Jobs" rows={items} keyOf={({ id }) => id} columns={columnsWith(pool)} />
             ) : isFiltered(query) || cursor ? (
               <Empty title="No jobs match">Change the filters, or clear them.</Empty>
             ) : (
@@ -56,7 +65,7 @@ export function timeOf({ firedMs, createdMs }: Job): number {
   return firedMs ?? createdMs;
 }
 
-const COLUMNS = {
+const columnsWith = (pool: (job: Job) => ComponentChildren) => ({
   Job: ({ id, name, failure, question }: Job) => (
     <>
       <a href={link(`jobs/${id}`)}>{name}</a>
@@ -72,7 +81,7 @@ const COLUMNS = {
     </>
   ),
   Due: (job: Job) => <Time ms={timeOf(job)} />,
-  Pool: ({ pool }: Job) => pool,
+  Pool: pool,
   Worker: ({ worker }: Job) => worker,
   "Started by": ({ schedule, token }: Job) => schedule ?? token,
-};
+});

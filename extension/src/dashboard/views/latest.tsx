@@ -6,6 +6,7 @@ import { Prose } from "../../shared/text";
 import { link, withQuery } from "../address";
 import { Badge, Section } from "../parts";
 import { itemsOf, OFTEN, useServer } from "../polling";
+import { NoWorkerHint, usePools } from "../pools";
 import { API } from "../server";
 import type { Page } from "../shapes";
 import { Time } from "../time";
@@ -20,6 +21,7 @@ function useJobs(status: JobStatus, limit: number, everyMs: number) {
 
 export function UnderWay() {
   const [running, queued] = [useJobs("running", LARGEST_PAGE, OFTEN), useJobs("queued", LARGEST_PAGE, OFTEN)];
+  const { isStuck } = usePools();
   // Jobs with an open question come first, because they wait for a person. A job that has just started can be in both
   // lists, so duplicates are removed.
   const all = [...itemsOf(running), ...itemsOf(queued).toReversed()];
@@ -47,6 +49,7 @@ export function UnderWay() {
                   <span class="name">
                     <a href={link(`jobs/${job.id}`)}>{job.name}</a>
                     <small>{job.status === "running" ? `on ${job.worker}` : `for the pool ${job.pool}`}</small>
+                    {isStuck(job) && <NoWorkerHint />}
                   </span>
                   <JobBadge job={job} />
                 </li>
@@ -63,13 +66,11 @@ export function UnderWay() {
 
 export function LatestFailures() {
   const pause = 3 * OFTEN;
-  const [runs] = useServer<Page<RunSummary>>(`${API}/runs?status=failed`, pause);
+  const [runs] = useServer<Page<RunSummary>>(`${API}/runs?status=failed&isVoid=false`, pause);
   // Jobs are fetched too, because a scheduled job that was missed, or whose flows could not be read, has no run.
   const jobs = [useJobs("failed", MOST_SHOWN, pause), useJobs("missed", 2, pause), useJobs("skipped", 2, pause)];
   const failures = [
-    ...itemsOf(runs)
-      .filter(({ isVoid }) => !isVoid)
-      .map((run) => ({ ...run, path: `runs/${run.id}`, name: run.flow, ms: run.startedMs })),
+    ...itemsOf(runs).map((run) => ({ ...run, path: `runs/${run.id}`, name: run.flow, ms: run.startedMs })),
     ...jobs
       .flatMap(itemsOf)
       .filter(({ startedMs }) => startedMs === null)

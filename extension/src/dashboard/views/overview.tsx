@@ -6,6 +6,7 @@ import { count } from "../../shared/text";
 import { link, type Query } from "../address";
 import { Chart, type Series } from "../chart";
 import { SpanChoice, totalsPath } from "../filters";
+import { usePathOf } from "../folder";
 import { Empty, Heading, Section } from "../parts";
 import { SELDOM, useServer } from "../polling";
 import { dayName, TIME_ZONE } from "../time";
@@ -82,18 +83,19 @@ function Outcomes({ days, healers }: Trend) {
 
 function HealerEntry({ healer, number }: { healer: Healer; number: number }) {
   const { flow, file, step, title, heals, runs, days, lastRun } = healer;
+  const pathOf = usePathOf();
   return (
     <li>
       <span class="mark healed">#{number}</span>
       <span class="name">
         {title}
         <small>
-          {flow} · healed in {heals} of {count(runs, "run")}, last on {dayName(days.at(-1) ?? "")}
+          {flow} · {pathOf(file)} · healed in {heals} of {count(runs, "run")}, last on {dayName(days.at(-1) ?? "")}
         </small>
       </span>
       <span class="links">
         <a href={link(`runs/${lastRun}`)}>Last run</a>
-        <a href={link("heals", { file, step })}>Review</a>
+        <a href={link("heals", { run: lastRun, step })}>Review</a>
       </span>
     </li>
   );

@@ -1,35 +1,33 @@
 // One past run, step by step.
 import { useRef, useState } from "preact/hooks";
-import type { RunEnd, RunSummary } from "../../generated";
+import type { RunPage } from "../../generated";
 import { Awaited } from "../../shared/awaited";
 import { Confirm } from "../../shared/confirm";
 import { Alert } from "../../shared/failure";
 import { FinishedStep } from "../../shared/result";
-import { duration, Fact, fileName } from "../../shared/text";
+import { duration, Fact } from "../../shared/text";
 import { useAction } from "../action";
 import { link } from "../address";
-import { Badge, Heading, RunsOf } from "../parts";
+import { usePathOf } from "../folder";
+import { Heading, RunBadge, RunsOf } from "../parts";
 import { ONCE, useServer } from "../polling";
 import { API, ask, downloadZip } from "../server";
 import { useMe } from "../session";
 import { Time } from "../time";
-
-interface RunDetails {
-  summary: RunSummary;
-  run: RunEnd;
-}
+import { healIds } from "./heals";
 
 export function RunView({ id }: { id: string }) {
-  const [answer] = useServer<RunDetails>(`dashboard/runs/${id}`, ONCE);
+  const [answer] = useServer<RunPage>(`dashboard/runs/${id}`, ONCE);
   return <Awaited answer={answer}>{(details) => <PastRun {...details} />}</Awaited>;
 }
 
-function PastRun({ summary, run: { id, steps, failure, usage } }: RunDetails) {
+function PastRun({ summary, run: { id, steps, failure, usage } }: RunPage) {
+  const pathOf = usePathOf();
   const { isAdmin } = useMe();
   const { act, errorAlert } = useAction();
   const [isDeleting, setDeleting] = useState(false);
   const list = useRef<HTMLOListElement>(null);
-  const { flow, file, status, startedMs, durationMs, worker, schedule, job, isVoid } = summary;
+  const { flow, file, startedMs, durationMs, worker, schedule, job, isVoid, isCancelled } = summary;
   const failed = steps.findIndex((step) => step.status === "failed");
   const download = () => act(() => downloadZip(`${API}/runs/${id}/trace`, `${id}.zip`));
   // Replace the history entry, so that Back does not lead to the deleted run.
@@ -41,7 +39,7 @@ function PastRun({ summary, run: { id, steps, failure, usage } }: RunDetails) {
   return (
     <>
       <Heading title={flow}>
-        <Badge status={status} />
+        <RunBadge run={summary} />
       </Heading>
       <div class="detail">
         <aside>
@@ -53,7 +51,7 @@ function PastRun({ summary, run: { id, steps, failure, usage } }: RunDetails) {
             <Fact label="File">
               {file && (
                 <a href={link("runs", { file })} title={file}>
-                  {fileName(file)}
+                  {pathOf(file)}
                 </a>
               )}
             </Fact>
@@ -61,13 +59,15 @@ function PastRun({ summary, run: { id, steps, failure, usage } }: RunDetails) {
             <Fact label="Schedule">{schedule && <RunsOf filter="schedule" name={schedule} />}</Fact>
             <Fact label="Job">{job && <a href={link(`jobs/${job}`)}>Timeline</a>}</Fact>
             <Fact label="Heals">
-              {steps.some(({ heal, comparison }) => heal?.id ?? comparison?.id) ? (
-                <a href={link("heals", { file })}>Review</a>
-              ) : null}
+              {steps.some((step) => healIds(step).length > 0) ? <a href={link("heals", { run: id })}>Review</a> : null}
             </Fact>
             <Fact label="Models">{usage}</Fact>
           </dl>
-          {isVoid && <p class="hint">Its job was tried again or cancelled, so the overview does not count it.</p>}
+          {isVoid && (
+            <p class="hint">
+              Its job was {isCancelled ? "cancelled" : "tried again"}, so the overview does not count it.
+            </p>
+          )}
           <div class="actions">
             {failed >= 0 && (
               <button type="button" onClick={() => list.current?.children[failed]?.scrollIntoView()}>
@@ -85,12 +85,13 @@ function PastRun({ summary, run: { id, steps, failure, usage } }: RunDetails) {
           </div>
           {isDeleting && (
             <Confirm action="Delete" onConfirm={remove} onCancel={() => setDeleting(false)}>
-              Delete this run, and the screenshots that only it has? This cannot be undone.
+              Delete this run and its screenshots? This cannot be undone. Its heals keep their pictures, and what it
+              cost stays under Spend.
             </Confirm>
           )}
         </aside>
         <div>
-          {failure && <Alert failure={failure} />}
+          {failure && !isCancelled && <Alert failure={failure} />}
           <ol class="steps" aria-label="Steps" ref={list}>
             {steps.map((step) => (
               <FinishedStep key={step.number} run={id} result={step} isWide />
