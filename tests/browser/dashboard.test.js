@@ -1,9 +1,8 @@
 // The dashboard in a real browser, as the real server hands it out.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { test } from "node:test";
 import { agentApi, DONE, sees, turns } from "./support/agent.js";
-import { launchChromium } from "./support/chromium.js";
+import { onEachStorage, openDashboard } from "./support/dashboard.js";
 import { longTest } from "./support/extent.js";
 import { command, startServer, TOKEN } from "./support/fleet.js";
 import { html, serve, until } from "./support/site.js";
@@ -14,8 +13,10 @@ const BEFORE = `<h1>Basket</h1><button id="pay" data-log="paid">Pay now</button>
 const AFTER = `<main><h1>Basket</h1><div><button id="p2" data-log="paid">Pay today</button></div></main>`;
 const PAY = [{ action: "click", target: css("#pay") }];
 
-test("a flow is run and watched, its heal accepted, and its runs found and deleted", async (t) => {
-  const [work, site] = [project(t), await serve(t, { "/": BEFORE })];
+const longOnEachStorage = (name, body) => onEachStorage(name, body, longTest);
+
+onEachStorage("a flow is run and watched, its heal accepted, and its runs found and deleted", async (t, work) => {
+  const site = await serve(t, { "/": BEFORE });
   const steps = [...PAY, { action: "navigate", url: "/receipt" }];
   site.pages["/receipt"] = "Thanks";
   const [, server] = await Promise.all([work.learn(site, steps, { name: MARKUP }), startServer(work)]);
@@ -75,8 +76,7 @@ test("a flow is run and watched, its heal accepted, and its runs found and delet
   assert.deepEqual([(await server.get("/runs")).items.length, complaints], [2, []]);
 });
 
-longTest("only an admin manages schedules, and an outage and a token's end are told", async (t) => {
-  const work = project(t);
+longOnEachStorage("only an admin manages schedules, and an outage and a token's end are told", async (t, work) => {
   work.flow({ url: "http://127.0.0.1" }, []);
   const server = await startServer(work, ["--no-worker"]);
   const { page, press, follow, shows, rows, complaints } = await openDashboard(t, server.link);
@@ -126,14 +126,14 @@ longTest("only an admin manages schedules, and an outage and a token's end are t
   assert.deepEqual((await server.get("/schedules")).items, []);
 });
 
-longTest("the agent's questions are answered in its timeline, and what it cost is shown", async (t) => {
+longOnEachStorage("the agent's questions are answered in its timeline, and what it cost is shown", async (t, work) => {
   const site = await serve(t, {
     "/": `<button data-log="deleted">Delete</button><button data-log="sent" onclick="this.after('Gone')">Send</button>`,
   });
   const click = (name) => (seen) => [["click", { target: seen.number(name) }]];
   const roles = { executor: turns(click("Delete"), click("Send"), DONE), validator: sees("Gone") };
   const api = await agentApi(t, roles, { model: "claude-haiku-5-5" });
-  const server = await startServer(project(t), [], api.env);
+  const server = await startServer(work, [], api.env);
   const { page, press, follow, shows, rows, complaints } = await openDashboard(t, server.link);
   await server.post("/ai-navigate", { startUrl: site.url, prompt: "Send it" });
   await page.getByRole("region", { name: "Now" }).getByRole("link", { name: "Send it" }).click();
@@ -147,76 +147,60 @@ longTest("the agent's questions are answered in its timeline, and what it cost i
   assert.deepEqual([site.log, complaints], [["sent"], []]);
 });
 
-longTest("a job's attempts are shown, and the history is paged and filtered by the browser's days", async (t) => {
-  const work = project(t);
-  const site = await serve(t, { "/": (request) => request.socket.destroy() });
-  work.flow(site, [], { name: "Flaky" });
-  work.write("rows.csv", ["row", ...Array.from({ length: 51 }, (_, row) => row)].join("\n"));
-  const server = await startServer(work);
-  const { page, press, follow, shows, rows, complaints } = await openDashboard(t, server.link);
-  const { id } = await server.queue();
-  await page.goto(`${server.url}/#/jobs/${id}`);
-  await shows("To be tried again");
-  site.pages["/"] = "Up";
-  await shows("Attempt 2 started");
-  await page.getByRole("status").getByText("passed").waitFor();
+longOnEachStorage(
+  "a job's attempts are shown, and the history is paged and filtered by the browser's days",
+  async (t, work) => {
+    const site = await serve(t, { "/": (request) => request.socket.destroy() });
+    work.flow(site, [], { name: "Flaky" });
+    work.write("rows.csv", ["row", ...Array.from({ length: 51 }, (_, row) => row)].join("\n"));
+    const server = await startServer(work);
+    const { page, press, follow, shows, rows, complaints } = await openDashboard(t, server.link);
+    const { id } = await server.queue();
+    await page.goto(`${server.url}/#/jobs/${id}`);
+    await shows("To be tried again");
+    site.pages["/"] = "Up";
+    await shows("Attempt 2 started");
+    await page.getByRole("status").getByText("passed").waitFor();
 
-  work.flow(site, [{ action: "navigate", url: "/?row=${row}" }], { name: "Row" }, "rows.flow.json");
-  await command(work, ["run", "rows.flow.json", "--data", "rows.csv", "--screenshots", "off"]);
-  await follow("History");
-  await page.getByLabel("Flow").fill("row");
-  await press("Filter");
-  await page.waitForURL(/flow=row/);
-  await follow("Older");
-  await rows("Runs", 1);
-  await follow("Newest");
-  await rows("Runs", 50);
+    work.flow(site, [{ action: "navigate", url: "/?row=${row}" }], { name: "Row" }, "rows.flow.json");
+    await command(work, ["run", "rows.flow.json", "--data", "rows.csv", "--screenshots", "off"]);
+    await follow("History");
+    await page.getByLabel("Flow").fill("row");
+    await press("Filter");
+    await page.waitForURL(/flow=row/);
+    await follow("Older");
+    await rows("Runs", 1);
+    await follow("Newest");
+    await rows("Runs", 50);
 
-  const [{ startedMs }] = (await server.get(`/runs?job=${id}`)).items;
-  const dayOf = (ms) => new Date(ms).toLocaleDateString("sv", { timeZone: "Pacific/Auckland" });
-  const show = (day) => page.goto(`${server.url}/#/runs?flow=Flaky&status=passed&from=${day}&to=${day}`);
-  await show(dayOf(startedMs));
-  await rows("Runs", 1);
-  await show(dayOf(startedMs - 25 * 3_600_000));
-  await shows("No runs match");
-  assert.deepEqual(complaints, []);
-});
+    const [{ startedMs }] = (await server.get(`/runs?job=${id}`)).items;
+    const dayOf = (ms) => new Date(ms).toLocaleDateString("sv", { timeZone: "Pacific/Auckland" });
+    const show = (day) => page.goto(`${server.url}/#/runs?flow=Flaky&status=passed&from=${day}&to=${day}`);
+    await show(dayOf(startedMs));
+    await rows("Runs", 1);
+    await show(dayOf(startedMs - 25 * 3_600_000));
+    await shows("No runs match");
+    assert.deepEqual(complaints, []);
+  },
+);
 
-longTest("a heal whose flow is elsewhere names the command that accepts it, and can be rejected", async (t) => {
-  const [work, site] = [project(t), await serve(t, { "/": BEFORE })];
-  await work.learn(site, PAY);
-  site.pages["/"] = AFTER;
-  const server = await startServer(work);
-  await server.ended(await server.queue());
-  work.remove("test.flow.json");
-  const [{ id }] = (await server.get("/heals")).items;
-  const { page, press, follow, shows } = await openDashboard(t, server.link);
-  await follow("Heals");
-  await shows(`surefoot heals accept ${id}`);
-  assert.equal(await page.getByRole("button", { name: "Accept" }).count(), 0);
-  await press("Reject");
-  await shows("Rejected.");
-  assert.deepEqual((await server.get("/heals")).items, []);
-});
-
-/** `complaints` holds the page's errors, among which the browser counts what its policy refused. */
-async function openDashboard(t, link) {
-  const browser = await launchChromium(t);
-  const page = await browser.newPage({ timezoneId: "Pacific/Auckland" });
-  page.setDefaultTimeout(60_000);
-  const complaints = [];
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-  page.on("pageerror", (error) => complaints.push(error.message));
-  await page.goto(link);
-  return {
-    page,
-    complaints,
-    press: (name) => page.getByRole("button", { name, exact: true }).click(),
-    follow: (name) => page.getByRole("link", { name, exact: true }).click(),
-    shows: (text) => page.getByText(text).first().waitFor(),
-    rows: (name, count) => {
-      const rows = page.getByRole("table", { name }).locator("tbody tr");
-      return until(`${count} rows of ${name}`, async () => (await rows.count()) === count);
-    },
-  };
-}
+longOnEachStorage(
+  "a heal whose flow is elsewhere names the command that accepts it, and can be rejected",
+  async (t, work) => {
+    const site = await serve(t, { "/": BEFORE });
+    const elsewhere = project(t);
+    await elsewhere.learn(site, PAY);
+    site.pages["/"] = AFTER;
+    const server = await startServer(work);
+    await command(elsewhere, ["queue", "add", "test.flow.json", "--wait"], work.env);
+    elsewhere.remove("test.flow.json");
+    const [{ id }] = (await server.get("/heals")).items;
+    const { page, press, follow, shows } = await openDashboard(t, server.link);
+    await follow("Heals");
+    await shows(`surefoot heals accept ${id}`);
+    assert.equal(await page.getByRole("button", { name: "Accept" }).count(), 0);
+    await press("Reject");
+    await shows("Rejected.");
+    assert.deepEqual((await server.get("/heals")).items, []);
+  },
+);

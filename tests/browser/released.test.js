@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { command, startServer } from "./support/fleet.js";
 import { ORIGINAL, PASSWORD, pages, REDESIGN } from "./support/released.js";
 import { serve } from "./support/site.js";
+import { sqlite } from "./support/sqlite.js";
 import { project, root } from "./support/surefoot.js";
 
 const FLOW = "order.flow.json";
@@ -67,4 +68,51 @@ test("a released database keeps its history, its pending heal and its rejection"
     run.all,
   );
   assert.match(JSON.stringify(run.steps[7].failure), /rejected/);
+});
+
+test("the dashboard reads every kind of event, and the result, that a released worker stored for a task", async (t) => {
+  // These values have the fields of that commit's types. Its database has no job.
+  const usage = { calls: 1, inputTokens: 900, outputTokens: 40, cost: 0.003 };
+  const shot = { file: "1.jpg", width: 800, height: 600, outline: null };
+  const nothing = (...fields) => Object.fromEntries(fields.map((field) => [field, null]));
+  const failure = { kind: "test", message: "No.", attempts: [], ...nothing("sought", "expected", "actual", "remedy") };
+  const work = released(t);
+  const query = (statement) => sqlite(join(work.home, "surefoot.db"), statement);
+  const [[heal]] = query("SELECT heal FROM steps WHERE heal IS NOT NULL");
+  const step = {
+    ...{ id: "s1", number: 1, title: "Click", status: "healed", durationMs: 5, warnings: [], heal: JSON.parse(heal) },
+    ...{ before: shot, after: shot, usage, fromPixels: false, offsetMs: 0, consoleErrors: [], failedRequests: [] },
+    ...nothing("url", "selector", "failure", "download", "snapshot", "comparison"),
+  };
+  const events = Object.entries({
+    queued: { pool: "default" },
+    started: { attempt: 1, worker: "w" },
+    run: { run: "r" },
+    plan: { parts: [{ id: 1, task: "Approve it", after: [] }] },
+    question: { question: { number: 1, about: "submit", text: "May it?" } },
+    answered: { answer: "once", isUnanswered: false },
+    action: { action: { number: 1, title: "Click", reason: "Next.", error: null, shot, usage, tool: "click" } },
+    step: { step },
+    retrying: { run: "r", failure, delayMs: 1000 },
+    ended: { status: "failed", run: "r", failure, spent: 0.003 },
+  });
+  const result = {
+    ...{ status: "max_steps_reached", summary: "", failure, assertion: null, warnings: [], usage, durationMs: 9 },
+    ...{ flow: work.readJson(FLOW), url: null, steps: 1 },
+  };
+  const text = (value) => `'${JSON.stringify(value).replaceAll("'", "''")}'`;
+  query(`INSERT INTO ledger (id, kind, name, pool, lane, request, is_safe, status, created_ms, due_ms, ended_ms, result)
+         VALUES ('j', 'task', 'Approve it', 'default', 'browser', '', 0, 'failed', 1, 1, 2, ${text(result)})`);
+  query(
+    `INSERT INTO events VALUES ${events.map(([kind, data], at) => `('j', ${at + 1}, 1, '${kind}', ${text(data)})`)}`,
+  );
+
+  const server = await startServer(work, ["--no-worker"]);
+  const shown = await (await fetch(`${server.url}/dashboard/jobs/j`, { headers: server.headers })).json();
+  assert.deepEqual(
+    shown.events.map(({ type }) => type),
+    events.map(([kind]) => kind),
+  );
+  assert.equal(shown.events[7].step.heal.rung, JSON.parse(heal).rung);
+  assert.deepEqual([shown.result.status, shown.result.flow.steps.length], ["max_steps_reached", 8]);
 });
