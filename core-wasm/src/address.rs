@@ -149,6 +149,12 @@ pub fn names_a_record(address: &str) -> bool {
     segments(address, false).into_iter().any(is_an_id)
 }
 
+/// Whether a segment of the address spells the text, as `/posts/spring-sale` does "Spring sale".
+pub fn has_segment(address: &str, text: &str) -> bool {
+    let wanted = letters(text);
+    !wanted.is_empty() && segments(address, true).into_iter().any(|segment| letters(segment) == wanted)
+}
+
 /// Whether the last segment of the address names a sign-in page: `/users/sign_in`, `/wp-login.php`.
 pub fn is_for_signing_in(address: &str) -> bool {
     let last = segments(address, true).pop().unwrap_or_default();

@@ -64,6 +64,9 @@ pub struct Fingerprint {
     /// The text that a reader takes for its caption, where nothing labels it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub caption: String,
+    /// What a person would call a control that has no words of its own. It is for titles, and is never compared.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub known_as: String,
     /// The name that stands beside an action which is in no row.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub beside: String,
@@ -294,35 +297,5 @@ impl Fingerprint {
 
     pub fn row_key(&self) -> &[String] {
         self.row.as_ref().map_or(&[], |row| &row.key)
-    }
-
-    /// Describes the element for messages, such as `button "Delete" in "Alice"`.
-    pub fn describe(&self) -> String {
-        let mut out = match (self.kind(), self.role.as_str()) {
-            (Kind::Button, "clickable") => self.tag.clone(),
-            (Kind::Content, "") => self.tag.clone(),
-            (Kind::Button | Kind::Content, role) => role.to_owned(),
-            (kind, _) => kind.noun().to_owned(),
-        };
-        let wording = self.wording();
-        if !wording.is_empty() {
-            out += &format!(" \"{wording}\"");
-        } else if self.is_a_cell() {
-            out += &format!(" under \"{}\"", self.column);
-        } else if let Some(hint) =
-            [&self.test_id, &self.field_name, &self.id, &self.icon].into_iter().find(|hint| !hint.is_empty())
-        {
-            out += &format!(" ({hint})");
-        }
-        let row = self.row.as_ref().and_then(|row| row.key.first().or(row.texts.first()));
-        let has_namesake = self.look_alikes.iter().any(|other| other.wording() == wording);
-        if let Some(row) = row.filter(|row| *row != wording) {
-            out += &format!(" in \"{row}\"");
-        } else if let Some(dialog) = self.dialog.as_ref().filter(|title| !title.is_empty()) {
-            out += &format!(" in dialog \"{dialog}\"");
-        } else if let Some(section) = self.sections.first().filter(|_| has_namesake) {
-            out += &format!(" under \"{section}\"");
-        }
-        out
     }
 }

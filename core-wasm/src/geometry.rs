@@ -86,6 +86,19 @@ impl Rect {
         (width > 0.0 && height > 0.0).then_some(Rect { x, y, width, height })
     }
 
+    /// The part of `within` that a picture of this box shows: the box with some of its surroundings, or the top left
+    /// corner of a large box.
+    pub fn with_surroundings(self, within: Rect) -> Option<Rect> {
+        let span = |start: f64, length: f64, (least, most): (f64, f64), from: f64, room: f64| {
+            let shown = (length + 48.0).clamp(least, most).min(room);
+            let margin = ((shown - length) / 2.0).max(12.0);
+            ((start - margin).min(from + room - shown).max(from), shown)
+        };
+        let (x, width) = span(self.x, self.width, (360.0, 640.0), within.x, within.width);
+        let (y, height) = span(self.y, self.height, (96.0, 280.0), within.y, within.height);
+        self.intersection(within).map(|_| Rect::new(x, y, width, height))
+    }
+
     pub fn moved_by(self, offset: Point) -> Rect {
         Rect { x: self.x + offset.x, y: self.y + offset.y, ..self }
     }

@@ -4,10 +4,12 @@
 //! This crate does no I/O. It is internal to Surefoot and promises no stable API.
 
 pub mod address;
+pub mod calendar;
 pub mod credentials;
 pub mod escape;
 pub mod field_value;
 pub mod fingerprint;
+mod fingerprint_title;
 pub mod flow;
 pub mod geometry;
 pub mod grid;

@@ -337,3 +337,13 @@ pub struct View {
     pub locale: Option<String>,
     pub timezone: Option<String>,
 }
+
+/// What to click next in a calendar.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum CalendarClick {
+    Day(Handle),
+    /// The day is in another month. This is the button that pages towards it, if there is one, and the first day of
+    /// the month on show.
+    Page(Option<Handle>, String),
+}

@@ -14,8 +14,21 @@ pub const ANY_ROW: &str = "in any row";
 /// Fields that cannot be dropped, because the fingerprint would then match another control or any row.
 const IDENTIFYING: [&str; 5] = ["name", "label", "text", "key", "under"];
 /// Fields that hold the page's markup, and never typed text.
-const MARKUP: [&str; 12] =
-    ["kind", "side", "image", "shape", "tag", "role", "type", "id", "fieldName", "classes", "path", "attribute"];
+const MARKUP: [&str; 13] = [
+    "picture",
+    "kind",
+    "side",
+    "image",
+    "shape",
+    "tag",
+    "role",
+    "type",
+    "id",
+    "fieldName",
+    "classes",
+    "path",
+    "attribute",
+];
 
 /// The element that a step acts on. Without a fingerprint it cannot be verified or healed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +46,9 @@ pub struct Target {
     /// A control that exists only as pixels: inside the element above, or else on the screen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pixels: Option<Box<PixelTarget>>,
+    /// A JPEG file that shows the element as it was, relative to the flow file. Only people look at it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub picture: String,
 }
 
 impl Target {
@@ -105,9 +121,15 @@ impl Target {
 }
 
 fn rewrite_fingerprint(fingerprint: &mut Fingerprint, rewrite: &mut impl FnMut(&mut String)) {
-    let Fingerprint { name, label, text, caption, beside, row, sections, dialog, look_alikes, .. } = fingerprint;
+    let Fingerprint { name, label, text, caption, beside, link, form, row, sections, dialog, look_alikes, .. } =
+        fingerprint;
     let keys = row.iter_mut().flat_map(|row| &mut row.key);
-    [name, label, text, caption, beside].into_iter().chain(keys).chain(sections).chain(dialog).for_each(&mut *rewrite);
+    [name, label, text, caption, beside, link, form]
+        .into_iter()
+        .chain(keys)
+        .chain(sections)
+        .chain(dialog)
+        .for_each(&mut *rewrite);
     look_alikes.iter_mut().for_each(|other| rewrite_fingerprint(other, rewrite));
 }
 

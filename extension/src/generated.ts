@@ -17,6 +17,20 @@ export type Reply =
       result: DraftView;
     }
   | {
+      type: "recover";
+      result: {
+        [k: string]: unknown;
+      };
+    }
+  | {
+      type: "abandon";
+      result: null;
+    }
+  | {
+      type: "delete";
+      result: null;
+    }
+  | {
       type: "check";
       result: null;
     }
@@ -56,6 +70,12 @@ export type Reply =
       };
     }
   | {
+      type: "picture";
+      result: {
+        [k: string]: unknown;
+      } | null;
+    }
+  | {
       type: "captureDesktop";
       result: null;
     }
@@ -79,6 +99,10 @@ export type Reply =
   | {
       type: "replay";
       result: RunEnd | null;
+    }
+  | {
+      type: "repair";
+      result: RepairEnd;
     }
   | {
       type: "models";
@@ -161,8 +185,10 @@ export type OpenedFlow = {
 /**
  * Why the user is asked to point at an element.
  */
-export type PickKind = ("text" | "value" | "checked" | "visible" | "absent" | "count" | "store") | "control";
-export type FieldKind = ("text" | "flag") | "lines";
+export type PickKind =
+  ("text" | "value" | "checked" | "visible" | "absent" | "count" | "store") | "control" | "calendar";
+export type OfferKind = "unique" | "relative";
+export type FieldKind = ("text" | "flag") | "long" | "lines";
 export type SaveOutcome = "saved" | "taken" | "changed";
 /**
  * Where a candidate came from, in the order that they are tried.
@@ -228,12 +254,95 @@ export type Notice =
       type: "question";
       about: About;
       text: string;
+    }
+  | {
+      type: "repair";
+      prompt: RepairPrompt;
     };
 export type About = "origin" | "handOver" | "trial" | Class;
 /**
  * What needs a confirmation. Of several that apply, the greatest counts.
  */
 export type Class = "submit" | "delete" | "pay";
+export type RepairPrompt =
+  | {
+      type: "running";
+    }
+  | (Pause & {
+      type: "paused";
+    })
+  | {
+      type: "pointing";
+    }
+  | {
+      type: "recording";
+      steps: string[];
+      /**
+       * Whether the failed step has given its input. If it is kept, the new steps then go after it, and otherwise
+       * before it.
+       */
+      hasActed: boolean;
+      /**
+       * The key that ends the recording, if it is of the desktop, where no window of ours may be used meanwhile.
+       */
+      stopKey: string | null;
+    }
+  | {
+      type: "later";
+      question: string;
+      steps: string[];
+    }
+  | {
+      type: "confirm";
+      changes: Difference[];
+      remarks: string[];
+    };
+export type RepairAnswer =
+  | {
+      type: "choose";
+      number: number;
+    }
+  | {
+      type: "point";
+    }
+  | {
+      type: "pointAt";
+      x: number;
+      y: number;
+    }
+  | {
+      type: "record";
+    }
+  | {
+      type: "done";
+    }
+  | {
+      type: "keep";
+    }
+  | {
+      type: "cancel";
+    }
+  | {
+      type: "accept";
+    }
+  | {
+      type: "retry";
+    }
+  | {
+      type: "skip";
+    }
+  | {
+      type: "delete";
+    }
+  | {
+      type: "stop";
+    }
+  | {
+      type: "yes";
+    }
+  | {
+      type: "no";
+    };
 export type JobKind = "flow" | "task";
 /**
  * A desktop has one pointer, so its jobs wait in a line of their own.
@@ -296,15 +405,24 @@ export interface Library {
    */
   truncated: boolean;
   testIdAttributes: string[];
+  unsaved: UnsavedSummary[];
 }
 export interface LibraryFlow {
   file: string;
+  /**
+   * The file's path from the flows folder.
+   */
+  place: string;
   name: string;
   /**
    * How many steps it has. A file that cannot be read has no count.
    */
   steps: number | null;
   lastRun: RunSummary | null;
+  /**
+   * Whether the file was written after that run.
+   */
+  isChangedSince: boolean;
 }
 export interface RunSummary {
   id: string;
@@ -336,12 +454,25 @@ export interface RunSummary {
    */
   isCancelled: boolean;
 }
+export interface UnsavedSummary {
+  id: string;
+  /**
+   * The name of the flow that was being edited. A new recording has none.
+   */
+  name: string | null;
+  steps: number;
+  changedMs: number;
+}
 export interface DraftView {
   name: string;
   /**
    * A recording has none until it is saved.
    */
   file: string | null;
+  /**
+   * The hash of that file as it was read.
+   */
+  stamp: string | null;
   steps: StepView[];
   variables: [string, string][];
   /**
@@ -356,6 +487,8 @@ export interface DraftView {
    * Whether it has anything to save.
    */
   isChanged: boolean;
+  safeToRepeat: boolean;
+  offers: Offer[];
   canUndo: boolean;
   canRedo: boolean;
   /**
@@ -384,6 +517,21 @@ export interface StepView {
   pick: PickKind | null;
   rowKey: string[];
   warnings: string[];
+}
+export interface Offer {
+  /**
+   * The id of the step that types the name or picks the date.
+   */
+  step: string;
+  kind: OfferKind;
+  /**
+   * The name or the date.
+   */
+  text: string;
+  /**
+   * What it would become, with a generated value.
+   */
+  instead: string;
 }
 export interface Field {
   /**
@@ -461,6 +609,10 @@ export interface StepHeal {
   confidence: number;
   reasons: string[];
   proof: string | null;
+  /**
+   * Whether the step then had its recorded outcome.
+   */
+  confirmed: boolean;
   oldSelector: string;
   newSelector: string;
   point: Point;
@@ -558,6 +710,13 @@ export interface Comparison {
    * What `surefoot heals` knows the new picture by, if it is kept for review.
    */
   id: string | null;
+}
+export interface RepairEnd {
+  /**
+   * Whether the run reached the flow's end with no step skipped, and all changes were saved.
+   */
+  isRepaired: boolean;
+  summary: string;
 }
 export interface ModelChoice {
   id: string;
@@ -708,6 +867,60 @@ export interface AgentAction {
   shot: Shot | null;
   usage: Usage | null;
   tool: string;
+}
+export interface Pause {
+  /**
+   * The step's position in its own flow, from 1.
+   */
+  number: number;
+  title: string;
+  failure: Failure;
+  /**
+   * The target as it was recorded, and the page or the screen now. Each is a data URL.
+   */
+  recorded: string | null;
+  now: string | null;
+  candidates: RepairCandidate[];
+  /**
+   * The step as it would be if what happened were accepted.
+   */
+  accepts: string | null;
+  canPoint: boolean;
+  /**
+   * Whether a target is pointed at in the picture `now`, and not in the page.
+   */
+  isOnPixels: boolean;
+  /**
+   * A condition or a loop can only be tried again.
+   */
+  canEdit: boolean;
+  /**
+   * Whether the step has given its input, which trying it again would repeat.
+   */
+  hasActed: boolean;
+  /**
+   * Why the last answer could not be used.
+   */
+  notice: string | null;
+}
+export interface RepairCandidate {
+  description: string;
+  /**
+   * Its box, in shares of the width and the height of the picture `now`.
+   */
+  area: Rect;
+}
+/**
+ * A step that is changed, added or removed.
+ */
+export interface Difference {
+  /**
+   * The name of the flow's file.
+   */
+  file: string;
+  number: number;
+  old: string | null;
+  new: string | null;
 }
 export interface RunPage {
   summary: RunSummary;

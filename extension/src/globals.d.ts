@@ -12,6 +12,7 @@ declare global {
     startPicking(options: RecorderOptions, kind: PickKind, done: (observation: Observation | null) => void): void;
     stopPicking(): void;
     highlight(selectors: object[]): boolean;
+    pictureArea(element: number): object | null;
     describeFrame(element: Element, testIdAttributes: string[]): Target;
     view(): Viewport & { status?: number };
   };

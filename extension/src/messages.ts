@@ -6,6 +6,9 @@ import type {
   DraftView,
   Library,
   PickKind,
+  RepairAnswer,
+  RepairEnd,
+  RepairPrompt,
   RunEnd,
   StepEnd,
   TaskEnd,
@@ -24,7 +27,13 @@ export const FAILURES_PARAMETER = "failuresSince";
 /** From the panel to the worker, which answers with the whole `State` whenever that changes. */
 export type Command =
   | { type: "retry" | "refresh" | "stop" | "pause" | "resume" | "cancelPick" | "dismiss" }
-  | { type: "close" | "undo" | "redo" | "keepTask" }
+  | { type: "undo" | "redo" | "keepTask" | "deleteFlow" }
+  /** Without `discards`, a flow that has unsaved changes stays open. */
+  | { type: "close"; discards: boolean }
+  /** Opens or deletes a draft that was left unsaved. */
+  | { type: "recover" | "abandon"; draft: string }
+  | { type: "repair"; tabId: number; secrets: Record<string, string> }
+  | { type: "repairAnswer"; answer: RepairAnswer }
   | { type: "task"; tabId: number; text: string; model: string }
   | { type: "answer"; answer: Consent }
   /** Starts recording a new flow, or continues the open flow after the step `after`. */
@@ -76,6 +85,10 @@ export interface State {
   /** The open flow. If it is null, the panel shows the library. */
   flow: DraftView | null;
   run: Run | null;
+  /** What the repair under way asks. While it runs, `activity.type` is "replaying". */
+  repair: RepairPrompt | null;
+  /** How the last repair ended. */
+  repaired: RepairEnd | null;
   /** The agent's latest task. While it runs, `activity.type` is "replaying". */
   task: Task | null;
   /** The questions that wait for the user's answer, oldest first. */

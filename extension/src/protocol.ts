@@ -1,6 +1,6 @@
 // What the worker says to the native host. native-host/src/messaging/protocol.rs is the other end.
 // The host's replies are in generated.ts.
-import type { Answer, Failure as HostFailure, Notice as HostNotice, Reply } from "./generated";
+import type { Answer, Failure as HostFailure, Notice as HostNotice, Offer, RepairAnswer, Reply } from "./generated";
 
 export const HOST_NAME = "dev.surefoot.host";
 export const PROTOCOL = 1;
@@ -16,7 +16,10 @@ type Nothing = Record<never, never>;
 interface Fields {
   list: Nothing;
   read: { file: string };
-  draft: { restart: boolean; entries: JournalEntry[] };
+  draft: { journal: string; restart: boolean; entries: JournalEntry[] };
+  recover: { draft: string };
+  abandon: { draft: string };
+  delete: { file: string };
   check: { edit: Edit };
   fields: { step: string };
   target: { step: string };
@@ -25,11 +28,13 @@ interface Fields {
   scrubAnswer: { question: string; answer: string };
   keep: { observation: Observation };
   canvas: { observation: Observation };
+  picture: { observation: Observation };
   captureDesktop: Nothing;
   captureViewport: { page: object };
   save: { name: string | null; replace: boolean };
   discard: Nothing;
   replay: { until: string | null; secrets: Record<string, string>; model: string | null };
+  repair: { secrets: Record<string, string> };
   models: Nothing;
   agent: { task: string; model: string; url: string; viewport: Viewport | null };
   history: { file: string | null };
@@ -54,7 +59,11 @@ type Result<Type> = Extract<Reply, { type: Type }>["result"];
 
 /** What the worker says about a replay under way. */
 export type Signal =
-  { type: "cdp"; message: object } | { type: "tabGone" } | { type: "stop" } | { type: "answer"; answer: Answer };
+  | { type: "cdp"; message: object }
+  | { type: "tabGone" }
+  | { type: "stop" }
+  | { type: "answer"; answer: Answer }
+  | { type: "repairAnswer"; answer: RepairAnswer };
 
 /** What the host says about a replay under way. The extension reads two fields that are plain JSON to the host. */
 export type Notice =
@@ -81,11 +90,14 @@ export interface CdpCommand {
 /** The page core makes these and the host reads them. The extension only carries them. */
 export interface Observation {
   gesture: string | object;
+  /** Identifies the element in its document. */
+  element: number;
+  time: number;
 }
 export type Target = object;
 
 export type JournalEntry =
-  | { type: "opened" }
+  | { type: "opened" | "saved" | "recovered" }
   | { type: "made"; flow: object }
   | { type: "began"; after: string | null; tabs: { tab: number; url: string }[] }
   | { type: "happened"; event: RecordedEvent }
@@ -117,7 +129,9 @@ export interface Question {
 export type Edit =
   | { type: "rename"; name: string }
   | { type: "change"; step: string; values: Record<string, string> }
-  | { type: "move"; step: string; to: number }
+  | { type: "move"; step: string; by: number }
+  | { type: "safeToRepeat"; isSafe: boolean }
+  | { type: "accept"; offer: Offer }
   | { type: "delete"; step: string }
   | { type: "perform" }
   | { type: "insert"; after: string | null; what: NewStep; tab: number; time: number }

@@ -26,6 +26,8 @@ esbuild.buildSync({
     { in: join(root, "extension/src/synthetic/main.ts"), out: "synthetic" },
     { in: join(root, "extension/src/dashboard/main.tsx"), out: "dashboard" },
     { in: join(root, "extension/src/dashboard/dashboard.css"), out: "dashboard" },
+    { in: join(root, "extension/src/repair/main.tsx"), out: "repair" },
+    { in: join(root, "extension/src/repair/repair.css"), out: "repair" },
     { in: join(root, "extension/src/panel/main.tsx"), out: "panel" },
     { in: join(root, "extension/src/panel/panel.css"), out: "panel" },
   ],
@@ -39,5 +41,7 @@ esbuild.buildSync({
   minifyWhitespace: true,
   logLevel: "warning",
 });
-// The host serves the dashboard, which is no part of the extension.
-for (const name of ["dashboard.js", "dashboard.css"]) renameSync(join(out, name), join(out, "..", name));
+// The host shows the dashboard and the repair window, which are no part of the extension.
+for (const name of ["dashboard.js", "dashboard.css", "repair.js", "repair.css"]) {
+  renameSync(join(out, name), join(out, "..", name));
+}

@@ -25,6 +25,10 @@ pub static DASHBOARD: [StaticFile; 3] = [
     },
 ];
 
+/// The script and the style sheet of the window in which `surefoot repair` asks.
+pub const REPAIR_WINDOW: [&str; 2] =
+    [include_str!(concat!(env!("OUT_DIR"), "/repair.js")), include_str!(concat!(env!("OUT_DIR"), "/repair.css"))];
+
 /// The unpacked extension: each file's name and content.
 pub fn extension_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
     const BUNDLED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));

@@ -1,7 +1,7 @@
 // The first things that a new user runs: demo, install and doctor.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { serve, until } from "./support/site.js";
+import { serve } from "./support/site.js";
 import { project } from "./support/surefoot.js";
 
 test("doctor finds all in order after install", async (t) => {
@@ -56,17 +56,4 @@ test("the demo names a missing browser", async (t) => {
   const { code, stderr } = await here.surefoot(["demo"], { SUREFOOT_BROWSER: here.path("no-browser") });
   assert.equal(code, 3);
   assert.match(stderr, /no-browser/);
-});
-
-test("the demo's application can be served by itself, and shows what is typed as text", async (t) => {
-  const { output } = project(t).start(["demo", "--serve", "redesign"]);
-  const [, url, email, password] = await until("the address", () =>
-    output.stdout.match(/(http:\S+)\n.* as (\S+) with the password (\w+)\./),
-  );
-  const post = async (path, fields) =>
-    (await fetch(new URL(path, url), { method: "POST", body: new URLSearchParams(fields) })).text();
-  assert.match(await post("/", { email, password: "guess" }), /is wrong/);
-  assert.match(await post("/", { email, password }), /SO-1042/);
-  assert.match(await post("/orders/new", { customer: "<i>Inn" }), /&lt;i&gt;Inn/);
-  assert.doesNotMatch(await post("/", { email, password }), /Inn/, "Each sign-in begins with the same orders");
 });

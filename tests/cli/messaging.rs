@@ -61,7 +61,7 @@ fn expect_error(reply: &Value, texts: &[&str]) {
 fn record(url: &str) -> Value {
     let started = json!({ "type": "started", "url": url, "viewport": { "width": 800, "height": 600 } });
     let entries = json!([{ "type": "began", "after": null, "tabs": [] }, { "type": "happened", "event": started }]);
-    json!({ "type": "draft", "id": 1, "restart": true, "entries": entries })
+    json!({ "type": "draft", "id": 1, "journal": "first", "restart": true, "entries": entries })
 }
 
 #[test]
@@ -173,8 +173,8 @@ fn only_the_flows_folder_is_listed_and_opened() {
     let listing = after_hello(&project, frames(&[json!({ "type": "list", "id": 1 })]));
     let replies = after_hello(&project, frames(&opens));
     let listed = json!([
-        { "file": good, "name": "Reload", "steps": 1, "lastRun": null },
-        { "file": broken, "name": "broken.flow.json", "steps": null, "lastRun": null },
+        { "file": good, "place": "admin/good.flow.json", "name": "Reload", "steps": 1, "lastRun": null, "isChangedSince": false },
+        { "file": broken, "place": "broken.flow.json", "name": "broken.flow.json", "steps": null, "lastRun": null, "isChangedSince": false },
     ]);
     assert_eq!(listing[0]["result"]["flows"], listed);
     assert_eq!(replies[0]["result"]["flow"]["steps"][0]["action"], "reload");

@@ -102,7 +102,8 @@ fn find_point(element: &Element, face: &Element, request: &Aim) -> Result<Aimed,
         rect,
         point,
         scrolled: false,
-        hovered: dom::is(face, ":hover"),
+        // In a page without a doctype, `:hover` by itself matches only links.
+        hovered: dom::is(face, ":nth-child(n):hover"),
         under: handles::add(under),
     };
 

@@ -10,6 +10,8 @@ use web_sys::{Element, Node};
 
 use crate::{dom, names, reader, roles};
 
+const MAX_LEVELS_TO_A_LABEL: usize = 7;
+
 /// Returns the nearby text that a user would read as the label of an unlabelled element.
 pub fn caption(element: &Element, kind: Kind) -> String {
     if let Some(caption) = caption_below(element).filter(|_| kind == Kind::Content) {
@@ -48,6 +50,26 @@ pub fn caption(element: &Element, kind: Kind) -> String {
         }
     }
     String::new()
+}
+
+/// What a person would call a control that has no words of its own: the one label in its part of the form, or else the
+/// text that a dropdown shows.
+pub fn known_as(control: &Element, kind: Kind) -> String {
+    let is_another =
+        |other: &Element| !dom::contains(other, control) && !dom::contains(control, other) && dom::is_visible(other);
+    let has_no_other_field = |outer: &Element| {
+        dom::select(outer, roles::FIELDS).iter().all(|field| !is_another(field) || dom::rect(field).width <= 2.0)
+    };
+    let parts =
+        dom::self_and_ancestors(control).take(MAX_LEVELS_TO_A_LABEL).take_while(|outer| !dom::is(outer, "body, form"));
+    let labels = parts.take_while(has_no_other_field).map(|part| dom::select(&part, "label")).find(|it| !it.is_empty());
+    let takes_a_value = kind != Kind::Button || dom::is(control, "[role=combobox]");
+    let text = match labels.as_deref() {
+        Some([label]) if takes_a_value => dom::without(control, || names::visible_text(label)),
+        _ if kind == Kind::Button && takes_a_value => names::text_on_screen(control),
+        _ => String::new(),
+    };
+    if text.chars().count() <= 40 { text } else { String::new() }
 }
 
 /// Names a shape that its part of a diagram has twice, by what its group's class adds to its own: "output" for a

@@ -9,9 +9,11 @@ use surefoot_core::target::Target;
 use surefoot_core::words::words;
 use web_sys::Element;
 
+use crate::calendar::names_a_month;
+use crate::options::Options;
 use crate::reader::{LONGEST_TEXT, Reader};
 use crate::shortlist::Shortlist;
-use crate::{dom, generate, labels, names, query, reader, roles, row_keys, rows};
+use crate::{captions, dom, generate, labels, names, query, reader, roles, row_keys, rows};
 
 /// Limits the search for neighbours with distinct names. In a long table, all nearby controls share the same few names.
 const MAX_CONTROLS: usize = 200;
@@ -34,8 +36,25 @@ pub fn target(reader: &Reader, element: &Element) -> Target {
         let text = names::visible_text(element);
         fingerprint.unique_text = (1..=LONGEST_TEXT).contains(&text.len()) && query::showing_text(&text).len() == 1;
     }
+    let has_words = !fingerprint.wording().is_empty() && fingerprint.role != "searchbox";
+    if !has_words && !matches!(fingerprint.kind(), Kind::Content | Kind::Frame) && fingerprint.row.is_none() {
+        fingerprint.known_as = captions::known_as(element, fingerprint.kind());
+    }
     let selectors = generate::selectors(reader, element, &fingerprint, row.as_ref());
     Target { selectors, fingerprint: Some(fingerprint.into()), ..Target::default() }
+}
+
+/// A calendar's target leaves out whatever depends on the month on show.
+pub fn calendar(options: &Options, element: &Element) -> Target {
+    let mut target = target(&options.reader(Purpose::ReadText), element);
+    target.selectors.retain(|selector| !names_a_month(&selector.to_string()));
+    if let Some(fingerprint) = &mut target.fingerprint {
+        (fingerprint.neighbours, fingerprint.landmarks, fingerprint.unique_text) = Default::default();
+        fingerprint.sections.retain(|title| !names_a_month(title));
+        let texts = [&mut fingerprint.name, &mut fingerprint.caption].into_iter().chain(&mut fingerprint.dialog);
+        texts.filter(|text| names_a_month(text)).for_each(String::clear);
+    }
+    target
 }
 
 fn keyed_fingerprint(reader: &Reader, element: &Element) -> (Fingerprint, Option<Element>) {

@@ -154,6 +154,13 @@ pub fn text_content(node: &Node) -> String {
     fold(&node.text_content().unwrap_or_default())
 }
 
+/// The text that is directly in the element, and not in its children.
+pub fn own_text(element: &Element) -> String {
+    let children = std::iter::successors(element.first_child(), Node::next_sibling);
+    let texts = children.filter(|child| child.node_type() == Node::TEXT_NODE).map(|text| text_content(&text));
+    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 /// Returns the page's text as a JavaScript string, because copying a large page's text into WebAssembly is slow.
 pub fn page_text() -> JsString {
     document().document_element().map_or_else(|| "".into(), |root| root.unchecked_ref::<Native>().text())

@@ -72,6 +72,7 @@ pub fn attribute(element: &Element, name: &str) -> Option<String> {
     };
     match name {
         "checked" | "selected" | "disabled" => property(),
+        "style" => Reflect::get(&Reflect::get(element, &name.into()).ok()?, &"cssText".into()).ok()?.as_string(),
         "value" => property().or_else(|| element.get_attribute(name)),
         _ => element.get_attribute(name).or_else(|| property().filter(|text| !text.is_empty())),
     }

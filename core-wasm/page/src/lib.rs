@@ -7,6 +7,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod aim;
+mod calendar;
 mod captions;
 mod closed_shadow;
 mod code_editor;
@@ -33,6 +34,7 @@ mod options;
 mod outline;
 mod overlay;
 mod picker;
+mod picture_area;
 mod pieces;
 mod query;
 mod reader;
@@ -80,7 +82,7 @@ pub fn watch_chooser(input: Element) {
 /// Starts the element picker. Until `done` or `stopPicking` is called, a click picks an element and is not recorded.
 #[wasm_bindgen(js_name = startPicking)]
 pub fn start_picking(options: JsValue, pick: JsValue, done: Function) -> Result<(), JsValue> {
-    picker::start(take(options)?, take(pick)?, done, recorder::report_when_gone);
+    picker::start(take(options)?, take(pick)?, done, recorder::picked);
     Ok(())
 }
 
@@ -99,6 +101,19 @@ pub fn highlight(selectors: JsValue) -> Result<bool, JsValue> {
     let found = selectors.iter().find_map(only_match);
     overlay::show(found.as_ref());
     Ok(found.is_some())
+}
+
+/// Outlines and numbers the elements. An empty list removes the outlines.
+#[wasm_bindgen(js_name = highlightAll)]
+pub fn highlight_all(elements: JsValue) -> Result<(), JsValue> {
+    overlay::show_numbered(&take::<Vec<Handle>>(elements)?.into_iter().filter_map(handles::get).collect::<Vec<_>>());
+    Ok(())
+}
+
+/// Where the element of a recent `Gesture::Shows` is now.
+#[wasm_bindgen(js_name = pictureArea)]
+pub fn picture_area(element: Handle) -> Reply {
+    to_js(&picture_area::after(element))
 }
 
 /// Registers `alert`, which is called when the user hovers over or focuses an element that may have a
@@ -242,6 +257,12 @@ pub fn set_value(handle: Handle, value: &str) -> Reply {
 pub fn choose(handle: Handle, options: JsValue, mode: JsValue) -> Reply {
     let (options, mode): (Vec<_>, _) = (take(options)?, take(mode)?);
     with(handle, |element| fields::choose(element, &options, mode, || guard::accept_choice(element)))
+}
+
+#[wasm_bindgen(js_name = nextInCalendar)]
+pub fn next_in_calendar(handle: Handle, date: &str) -> Reply {
+    let date = surefoot_core::calendar::Date::parse(date).ok_or_else(|| NotYet::NoOption(date.to_owned()));
+    with(handle, |element| calendar::next_click(element, date?))
 }
 
 #[wasm_bindgen(js_name = pickOption)]

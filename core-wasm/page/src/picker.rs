@@ -15,7 +15,8 @@ use web_sys::{Element, Event, KeyboardEvent};
 use crate::options::Options;
 use crate::reader::Reader;
 use crate::{
-    closed_shadow, code_editor, describe, dom, events, fields, generate, handles, js, overlay, roles, rows, search,
+    calendar, closed_shadow, code_editor, describe, dom, events, fields, generate, handles, js, overlay, roles, rows,
+    search,
 };
 
 const EVENTS: [&str; 11] = [
@@ -42,7 +43,7 @@ thread_local! {
 
 /// Starts picking. `done` receives an observation, or null if the user pressed Escape. Only an element that suits
 /// `pick` can be picked, such as a field for a value check.
-pub fn start(options: Options, pick: PickKind, done: Function, when_absent: fn(Element)) {
+pub fn start(options: Options, pick: PickKind, done: Function, on_picked: fn(PickKind, Element)) {
     stop();
     let (is_done, turn) = (Cell::new(false), GENERATION.get());
     let on_event = Rc::new(move |event: &Event, origin: Element| {
@@ -67,9 +68,7 @@ pub fn start(options: Options, pick: PickKind, done: Function, when_absent: fn(E
                 overlay::show(None);
                 if let Some(element) = subject(&options, pick, &origin) {
                     finish(Some(observe(&options, pick, &element)));
-                    if pick == PickKind::Absent {
-                        when_absent(element);
-                    }
+                    on_picked(pick, element);
                 }
             }
             _ => {}
@@ -105,6 +104,7 @@ fn subject(options: &Options, pick: PickKind, origin: &Element) -> Option<Elemen
         PickKind::Value => field,
         PickKind::Checked => control.filter(|control| fields::checked(control).is_some()),
         PickKind::Visible | PickKind::Absent | PickKind::Control => control.or(Some(read)),
+        PickKind::Calendar => calendar::day(origin).map(|(calendar, _)| calendar),
         PickKind::Count => {
             let reader = options.reader(Purpose::Inspect);
             let has_like = |item: &Element| search::count(&reader, &generate::siblings(&reader, item)) > Some(1);
@@ -134,7 +134,7 @@ fn observe(options: &Options, pick: PickKind, element: &Element) -> Observation 
         (PickKind::Checked, _) => (Picked::Checked(reading.checked == Some(true)), Purpose::Edit),
         (PickKind::Visible, _) => (Picked::Visible, Purpose::Inspect),
         (PickKind::Absent, _) => (Picked::Absent(super::state::read().name()), Purpose::Inspect),
-        (PickKind::Control, _) => (Picked::Control, Purpose::Point),
+        (PickKind::Control | PickKind::Calendar, _) => (Picked::Control, Purpose::Point),
         (PickKind::Count, _) => (Picked::Count(0), Purpose::Inspect),
     };
     let reader: Reader = options.reader(purpose);
@@ -144,6 +144,7 @@ fn observe(options: &Options, pick: PickKind, element: &Element) -> Observation 
             let count = search::count(&reader, &selector).unwrap_or_default();
             (Picked::Count(count as u32), Target { selectors: vec![selector], ..Target::default() })
         }
+        picked if pick == PickKind::Calendar => (picked, describe::calendar(options, element)),
         picked => (picked, describe::target(&reader, element)),
     };
     Observation::new(Gesture::Picked(picked), Some(target), handles::number(element), Date::now())

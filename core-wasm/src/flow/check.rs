@@ -6,6 +6,7 @@ use super::{
     Action, Amount, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Read, SelectOption, Step,
     TabAction, Viewport, blocks, is_variable_name,
 };
+use crate::calendar::Date;
 use crate::selector::Selector;
 use crate::target::Target;
 
@@ -130,6 +131,9 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
         }
         Action::Control(Do { secrets, .. }) if !secrets.iter().all(|name| is_secret_name(name)) => {
             return Err(FormatError::new("secrets", "name a secret with letters, digits and _ only."));
+        }
+        Action::Input(PickDate { date, .. }) if !date.contains("${") && Date::parse(date).is_none() => {
+            return Err(FormatError::new("date", "give a date such as 2027-01-31, or ${$today+7}."));
         }
         Action::Input(Drag { to, .. }) => check_framed(to, "to")?,
         _ => {}

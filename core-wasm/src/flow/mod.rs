@@ -103,6 +103,15 @@ impl Flow {
         }
     }
 
+    /// The flow's first `count` steps, with an `end` for each condition or loop that they leave open.
+    pub fn first_steps(&self, count: usize) -> Flow {
+        let (mut steps, end) = (self.steps[..count].to_vec(), Action::Control(ControlAction::End {}));
+        let ends = steps.iter().filter(|step| step.action == end).count();
+        let open = steps.iter().filter(|step| step.action.opens_block()).count().saturating_sub(ends);
+        steps.extend(std::iter::repeat_n(Step::new(String::new(), end), open));
+        Flow { steps, ..self.clone() }
+    }
+
     pub fn secret_names(&self) -> Vec<&str> {
         secret_names(&self.steps)
     }

@@ -119,6 +119,7 @@ impl Step {
             Action::Control(Do { text, performed, .. }) => {
                 [text].into_iter().chain(performed).for_each(|it| rewrite("text", it))
             }
+            Action::Input(PickDate { date, .. }) => rewrite("date", date),
             Action::Input(SetHtml { html, .. }) => rewrite("html", html),
             Action::Check(AssertSelected { label, .. }) => rewrite("label", label),
             Action::Control(Wait { ms: Amount::Text(text) }) => rewrite("ms", text),
@@ -158,6 +159,7 @@ impl Step {
                 | MouseUp { .. }
                 | MouseOut { .. }
                 | Upload { .. }
+                | Paste { .. }
                 | Type { .. }
                 | TypeText { .. }
                 | Fill { .. }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Trace;
 use crate::flow::{DialogKind, Modifier, MouseButton, SelectOption, Step, Viewport};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::target::Target;
 use crate::traffic::Request;
 
@@ -160,6 +160,31 @@ pub enum Gesture {
     Walk(String),
     /// The keyboard chose this option of a list.
     Choose,
+    /// A day was clicked in the calendar. The value is its ISO date.
+    PickDate(String),
+    /// The last click paged a calendar to another month. It is not needed if a `PickDate` follows.
+    Paged,
+    /// The user copied text that the element shows. `pattern` picks it out of the element's text, if it is only a part.
+    Copied {
+        text: String,
+        pattern: Option<String>,
+    },
+    /// The page's script wrote to the clipboard.
+    PageCopied,
+    /// The user is pasting at the end of the field. If that replaces a selection, `kept` is the text before it.
+    Pasting {
+        kept: Option<String>,
+    },
+    /// The element is in view here, so that a picture of it can be taken.
+    Shows(Box<PictureArea>),
+    /// A screenshot in base64, and where the element was just before and just after it. It may show a password, so the
+    /// host converts it to `Pictured` before anything is stored.
+    Screenshot {
+        areas: Box<[PictureArea; 2]>,
+        image: String,
+    },
+    /// The element's picture has this path, from the flow's folder.
+    Pictured(String),
     Scroll(Point),
     Submit,
     /// Files were chosen or dropped. `files` has the paths to store them at.
@@ -192,6 +217,19 @@ pub enum Gesture {
         density: f64,
     },
     OnCanvas(Vec<CanvasStep>),
+}
+
+/// The part of the top viewport that a target's picture shows, in CSS pixels.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PictureArea {
+    pub viewport_width: f64,
+    pub element: Rect,
+    pub crop: Rect,
+    /// The secret fields and the frames, which are painted out.
+    pub masks: Vec<Rect>,
+    /// The texts in the crop. One that holds a password is painted out too.
+    pub texts: Vec<(Rect, String)>,
 }
 
 /// Input to a surface that has no DOM, such as a canvas. Its points are in that surface's pixels.
@@ -248,6 +286,8 @@ pub enum PickKind {
     Store,
     /// To choose the target of an action step.
     Control,
+    /// To choose a calendar, by any of its days.
+    Calendar,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

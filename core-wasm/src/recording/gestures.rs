@@ -43,6 +43,11 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
             let escaped = |SelectOption { label, value, .. }| SelectOption::new(escaped(label), escaped(value));
             Action::select(options.into_iter().map(escaped).collect(), target)
         }
+        Gesture::PickDate(date) => Action::Input(PickDate { date, target }),
+        Gesture::Pasting { .. } => Action::Input(Paste { target }),
+        Gesture::Copied { pattern, .. } => {
+            Action::Check(Store { variable: "text".to_owned(), pattern, read: None, attribute: None, target })
+        }
         Gesture::Check(checked) => Action::Input(Check { checked, target }),
         Gesture::Submit => Action::Input(Submit { target }),
         Gesture::Upload { files, drop } => Action::Input(Upload { files, drop, target }),
@@ -62,6 +67,11 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         | Gesture::Walk(_)
         | Gesture::Scroll(_)
         | Gesture::Taken
+        | Gesture::Paged
+        | Gesture::PageCopied
+        | Gesture::Shows(_)
+        | Gesture::Screenshot { .. }
+        | Gesture::Pictured(_)
         | Gesture::Became(_)
         | Gesture::Gone { .. }
         | Gesture::Canvas { .. }
@@ -87,12 +97,33 @@ pub fn replaces(action: &Action, last: &Step) -> bool {
         (Action::Input(Fill { .. }), Action::Input(DoubleClick { .. })) => true,
         (Action::Input(Fill { .. }), Action::Input(Press { key, .. })) => selects_text(key),
         // The click is redundant, because typing focuses the field itself and an upload opens its own chooser.
-        (Action::Input(Fill { .. } | Type { .. } | Upload { drop: false, .. }), earlier) => {
+        (Action::Input(Fill { .. } | Type { .. } | Paste { .. } | Upload { drop: false, .. }), earlier) => {
             is_plain_click(earlier) && last.effect.is_none()
         }
         (Action::Input(DoubleClick { .. }), earlier) => is_plain_click(earlier),
         _ => false,
     }
+}
+
+/// Whether the step did nothing but select or copy a text. `is_on_it` says whether its target holds that text.
+pub fn only_copies(step: &Step, is_on_it: bool) -> bool {
+    step.effect.is_none()
+        && match &step.action {
+            Action::Input(InputAction::Press { key, .. }) => {
+                matches!(key.as_str(), "Control+c" | "Meta+c" | "Control+Insert") || (is_on_it && selects_text(key))
+            }
+            Action::Input(InputAction::DoubleClick { .. }) => is_on_it,
+            _ => false,
+        }
+}
+
+/// Whether both actions choose in the same list, which the page may have drawn anew between them.
+pub fn choose_in_one_list(a: &Action, b: &Action) -> bool {
+    let list = |action: &Action| match action {
+        Action::Input(InputAction::Select { target, .. }) => Some((target.best_selector(), target.describe())),
+        _ => None,
+    };
+    list(a).is_some() && list(a) == list(b)
 }
 
 /// Gives the earlier step the new action. It keeps its id and its target, which describes the element before any input.

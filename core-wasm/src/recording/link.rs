@@ -1,13 +1,14 @@
 //! Introduces a variable for typed or stored text that later steps repeat, and makes those steps refer to it.
 
 use super::{names, records};
+use crate::address::has_segment;
 use crate::fingerprint::{Fingerprint, Kind};
-use crate::flow::{Action, CheckAction, Flow, Input, InputAction, Step, reference};
+use crate::flow::{Action, CheckAction, Flow, Input, InputAction, Step, TabAction, reference};
 use crate::word_lists::pages::SEARCH_STEP_WORDS;
 use crate::words::{fold, has_digit, identifier_words, is_volatile, replace_words};
 
 /// Picks a record's number out of a sentence such as "Order A-17 was created".
-const NUMBER_PATTERN: &str = r"(?:\w+-)*\w*\d[\w-]*";
+pub const NUMBER_PATTERN: &str = r"(?:\w+-)*\w*\d[\w-]*";
 /// Only this many recent texts are tracked, because the whole recording is linked again after every action.
 const MAX_SOURCES: usize = 32;
 
@@ -93,9 +94,7 @@ fn sources_of(
         return Vec::new();
     };
     let mut name = || {
-        let id = identifier_words(&format!("{} {}", fingerprint.test_id, fingerprint.id)).join(" ");
-        let stem = [fingerprint.wording(), &fingerprint.column, &id].into_iter().find_map(names::stem);
-        let name = names::unused(stem.as_deref().unwrap_or("text"), |name| taken.iter().any(|other| other == name));
+        let name = names::variable_name(&fingerprint, |name| taken.iter().any(|other| other == name));
         taken.push(name.clone());
         name
     };
@@ -160,23 +159,38 @@ fn follow(step: &mut Step, source: &Source, earlier: &[Step]) -> bool {
         Some(target) if is_saved => records::identify_as_new(target, &source.text, before),
         _ => {}
     }
-    let mut follows = false;
+    // A word that was in an address before it was typed, such as "admin", is a part of the application.
+    let is_a_route = before.iter().flat_map(addresses).any(|address| has_segment(address, &source.text));
+    let led_there = step.effect.iter().flat_map(|it| &it.navigates).any(|address| has_segment(address, &source.text));
+    let mut follows = led_there
+        && !is_a_route
+        && (is_saved || (source.origin == Origin::Entered && saves(std::slice::from_ref(step))));
     step.rewrite_texts(&mut |field, text| {
+        let is_an_address =
+            field == "url" || (text.starts_with('/') && !text.contains('[')) || text.starts_with("a[href");
         // Search text is replaced only where it is the whole text. A search for "Order" does not mean that "Order
         // history" depends on it.
         let may_be_a_part = match field {
-            "url" => is_stored,
             "value" | "options" => false,
+            _ if is_an_address => is_stored || (is_saved && !is_a_route),
             _ => is_stored || is_saved,
         };
         let rewritten = match *text == source.text {
             true => reference.clone(),
-            false if may_be_a_part && !text.contains(['>', '[']) => replace_words(text, &source.text, &reference),
+            false if may_be_a_part && (is_an_address || !text.contains(['>', '['])) => {
+                replace_words(text, &source.text, &reference)
+            }
             false => return,
         };
         follows |= std::mem::replace(text, rewritten) != *text;
     });
     follows
+}
+
+/// The addresses that a step opens or leads to.
+fn addresses(step: &Step) -> impl Iterator<Item = &String> {
+    let opened = if let Action::Tab(TabAction::Navigate { url }) = &step.action { Some(url) } else { None };
+    opened.into_iter().chain(step.effect.iter().flat_map(|effect| &effect.navigates))
 }
 
 /// Whether the field or button is part of a search or filter.
@@ -195,7 +209,5 @@ fn saves(steps: &[Step]) -> bool {
         Action::Input(InputAction::Press { key, .. }) => key.ends_with("Enter"),
         action => matches!(action, Action::Input(InputAction::Submit { .. })),
     };
-    steps.iter().find(sends).is_some_and(|step| {
-        !step.action.target().and_then(|target| target.fingerprint.as_deref()).is_some_and(searches)
-    })
+    steps.iter().find(sends).is_some_and(|step| !step.action.fingerprint().is_some_and(searches))
 }

@@ -1,5 +1,7 @@
 //! Turns the events of a recording into the few steps that a person would have written.
 
+mod clipboard;
+mod continuation;
 mod effects;
 mod entry;
 mod event;
@@ -11,17 +13,19 @@ mod navigation;
 mod outcomes;
 mod password;
 mod records;
+mod redaction;
 mod state;
 
 use std::collections::BTreeMap;
 
 use url::Url;
 
-pub use event::{CanvasStep, Cause, Event, Gesture, Observation, PickKind, Picked, TabKey, Touch};
+pub use event::{CanvasStep, Cause, Event, Gesture, Observation, PickKind, Picked, PictureArea, TabKey, Touch};
 pub use gestures::selects_text;
-pub use names::{secret_name, with_secrets};
+pub use names::{secret_name, variable_name, with_secrets};
 pub use navigation::relative_to;
 pub use password::Trace;
+pub use records::change_row;
 pub use state::Recording;
 
 use crate::credentials::{REMOVED, clean_address};
@@ -32,6 +36,9 @@ use crate::target::Target;
 use effects::Consequence;
 use entry::{Entry, EntryState};
 use state::Tab;
+
+/// A picture that is taken up to this long after a step has begun still shows its element as it was.
+const PICTURE_WINDOW_MS: f64 = 300.0;
 
 impl Default for Recording {
     fn default() -> Recording {
@@ -49,6 +56,9 @@ impl Recording {
             requests: Vec::new(),
             tabs: BTreeMap::new(),
             files: BTreeMap::new(),
+            pictures: Vec::new(),
+            clipboard: Default::default(),
+            values: Vec::new(),
             base: flow.base_url.as_deref().and_then(|base| Url::parse(base).ok()),
             ids: StepIds::beside(&flow.steps),
             around: flow,
@@ -68,7 +78,13 @@ impl Recording {
                 tab.name = name;
                 tab.history.visit(url);
             }
-            Event::Observed { tab, frames, observation } => self.observed(tab, &frames, *observation),
+            Event::Observed { tab, frames, observation } => {
+                let control = observation.target.as_ref().and_then(|target| target.fingerprint.as_deref());
+                let (gesture, subject) = (observation.gesture.clone(), (observation.element, control));
+                for gesture in self.clipboard.convert(gesture, subject, self.entries.len()) {
+                    self.observed(tab, &frames, Observation { gesture, ..(*observation).clone() });
+                }
+            }
             Event::Navigated { tab, url, cause, status, time } => {
                 self.navigated(tab, url, cause, status, time);
                 // The old document can no longer report that an element disappeared, so move its absence checks now.
@@ -111,6 +127,10 @@ impl Recording {
         let mut secrets = names::Secrets::beside(&self.around, first.unwrap_or_else(|| home.clone()));
         for (entry, step) in self.entries.iter().zip(&mut steps) {
             step.tab = self.tabs.get(&entry.tab).and_then(|tab| tab.name.clone());
+            if let Some((target, path)) = step.action.target_mut().zip(self.picture_of(entry)) {
+                target.picture = path.to_owned();
+            }
+            self.follow_values(step);
             if let (
                 EntryState::Secret(trace),
                 Action::Input(InputAction::Fill { value, target })
@@ -149,8 +169,9 @@ impl Recording {
             _ => None,
         });
         link::link(&mut flow, self.at, &stored.collect::<Vec<_>>());
+        let supplied = self.supplied_before(&flow);
         let steps = &mut flow.steps[self.at..self.at + self.entries.len()];
-        outcomes::place(&self.requests, &self.entries, steps, &flow.variables, &home);
+        outcomes::place(&self.requests, &self.entries, steps, (&flow.variables, supplied), &home);
         steps.iter_mut().for_each(|step| self.leave_passwords_out_of_effect(step));
         flow
     }
@@ -165,11 +186,34 @@ impl Recording {
         self.files.iter().map(|(path, content)| (path.as_str(), content.as_str()))
     }
 
+    /// The picture of the step's element that was taken closest to the step's beginning.
+    fn picture_of(&self, entry: &Entry) -> Option<&str> {
+        let own =
+            self.pictures.iter().filter(|(tab, element, ..)| (*tab, Some(*element)) == (entry.tab, entry.element));
+        // Each document numbers its own elements, so a picture from before the previous step may be of another one.
+        let previous = self.entries.iter().map(|it| it.pressed).filter(|it| *it < entry.pressed).fold(0.0, f64::max);
+        let own = own.filter(|(_, _, time, _)| (previous..entry.began + PICTURE_WINDOW_MS).contains(time));
+        own.min_by_key(|(_, _, time, _)| (time - entry.pressed).abs() as u64).map(|(.., path)| path.as_str())
+    }
+
     fn observed(&mut self, tab: TabKey, frames: &[Target], observation: Observation) {
         let Observation { gesture, target, element, time, pressed, origin } = observation;
         let entry_state = match &gesture {
             Gesture::File { path, content } => return drop(self.files.insert(path.clone(), content.clone())),
             Gesture::OnCanvas(steps) => return steps.iter().for_each(|step| self.on_canvas(tab, frames, step, time)),
+            Gesture::Pictured(path) => return self.pictures.push((tab, element, time, path.clone())),
+            Gesture::Paged => {
+                let last = self.entries.last_mut().filter(|last| last.element == Some(element));
+                return last.into_iter().for_each(|last| last.entry_state = EntryState::ListNavigation);
+            }
+            // A grid's parts scroll together, and each reports that in turn.
+            Gesture::Scroll(_) => {
+                let scrolls = |entry: &&Entry| matches!(entry.step.action, Action::Input(InputAction::Scroll { .. }));
+                let from = self.entries.len() - self.entries.iter().rev().take_while(scrolls).count();
+                let earlier = self.entries[from..].iter().position(|it| (it.tab, it.element) == (tab, Some(element)));
+                earlier.into_iter().for_each(|at| self.entries[from + at..].rotate_left(1));
+                EntryState::None
+            }
             Gesture::ScriptNavigates => return self.tab(tab).script_navigates = time,
             Gesture::Became(value) => {
                 let filled = self.entries.iter_mut().rfind(|it| it.element == Some(element) && it.step.action.fills());
@@ -196,14 +240,21 @@ impl Recording {
                     .into_iter()
                     .for_each(|last| last.entry_state = EntryState::Complete);
             }
-            // Drop the arrow key steps. They depend on the list's order and timing, and choosing by name does not.
-            Gesture::Choose => {
+            // Drop the arrow keys or the paging. They depend on where the list or the calendar began, and choosing by
+            // name or by date does not.
+            Gesture::Choose | Gesture::PickDate(_) => {
                 while self.entries.pop_if(|last| last.entry_state == EntryState::ListNavigation).is_some() {}
                 EntryState::None
             }
             Gesture::Walk(_) => EntryState::ListNavigation,
             Gesture::FillSecret(trace) | Gesture::Picked(Picked::SecretValue(trace)) => EntryState::Secret(*trace),
             Gesture::Picked(Picked::Store(text)) => EntryState::Stored(text.clone()),
+            // The step that stores the text replaces the selecting and the copying, which name this run's text.
+            Gesture::Copied { text, .. } => {
+                let is_spare = |last: &mut Entry| gestures::only_copies(&last.step, last.element == Some(element));
+                while self.entries.pop_if(is_spare).is_some() {}
+                EntryState::Stored(text.clone())
+            }
             _ => EntryState::None,
         };
         let heading = match &gesture {
@@ -218,7 +269,8 @@ impl Recording {
         let most = if matches!(step.action, Action::Input(InputAction::DoubleClick { .. })) { 2 } else { usize::MAX };
         for _ in 0..most {
             let Some(last) = self.entries.pop_if(|last| {
-                (last.tab, last.element) == (tab, Some(element))
+                last.tab == tab
+                    && (last.element == Some(element) || gestures::choose_in_one_list(&step.action, &last.step.action))
                     && last.entry_state != EntryState::Complete
                     && gestures::replaces(&step.action, &last.step)
             }) else {
@@ -274,47 +326,6 @@ impl Recording {
         let mut step = Step { id: self.ids.next(&step.action), ..step };
         self.leave_out_passwords(&mut step);
         self.entries.push(Entry::new(step, tab, time));
-    }
-
-    /// Redacts typed passwords from the step, since a page may echo them. A password that was also typed into an
-    /// ordinary field, such as "admin", is readable in the flow anyway and is left alone.
-    fn leave_out_passwords(&self, step: &mut Step) {
-        for entry in &self.entries {
-            let EntryState::Secret(trace) = &entry.entry_state else { continue };
-            let types_it = |step: &Step| matches!(&step.action, Action::Input(InputAction::Fill { value: Input::Text(text), .. }) if trace.is_of(text));
-            if types_it(step) || self.entries.iter().any(|other| types_it(&other.step)) {
-                continue;
-            }
-            if let Some(target) = step.action.target_mut() {
-                target.leave_out(&|text| trace.redact(text) != text);
-            }
-            step.rewrite_texts(&mut |field, text| {
-                if !matches!(field, "value" | "options") {
-                    *text = trace.redact(text);
-                }
-            });
-        }
-    }
-
-    fn leave_passwords_out_of_effect(&self, step: &mut Step) {
-        let Some(effect) = &mut step.effect else { return };
-        for entry in &self.entries {
-            let EntryState::Secret(trace) = &entry.entry_state else { continue };
-            let is_private = |text: &str| trace.is_of(text) || trace.redact(text) != text;
-            effect.heading.take_if(|heading| is_private(heading));
-            effect.dialogs.iter_mut().for_each(|dialog| dialog.message = trace.redact(&dialog.message));
-            effect.downloads.iter_mut().filter(|name| is_private(name)).for_each(String::clear);
-            for write in &mut effect.writes {
-                write.operation.retain(|_, value| !is_private(value));
-                write.constants.retain(|_, value| !is_private(value));
-                write.fields.retain(|name| trace.redact(name) == *name);
-            }
-            for address in effect.writes.iter_mut().map(|write| &mut write.url).chain(&mut effect.navigates) {
-                let segments =
-                    address.split('/').map(|segment| if trace.redact(segment) == segment { segment } else { "*" });
-                *address = segments.collect::<Vec<_>>().join("/");
-            }
-        }
     }
 
     fn tab(&mut self, key: TabKey) -> &mut Tab {

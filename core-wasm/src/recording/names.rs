@@ -2,8 +2,9 @@
 
 use crate::address;
 use crate::credentials::{names_a_password, names_a_secret, replace_credentials};
+use crate::fingerprint::Fingerprint;
 use crate::flow::{Flow, secret_reference};
-use crate::words::{has_digit, words};
+use crate::words::{has_digit, identifier_words, words};
 
 const LONGEST_SUFFIX: usize = 60;
 
@@ -50,6 +51,13 @@ pub fn secret_name(label: &str, application: &str, is_taken: impl Fn(&str) -> bo
 /// Returns the URL for a `navigate` step, with each credential replaced by a reference to a secret.
 pub fn with_secrets(address: &str, mut name: impl FnMut(&str) -> String) -> String {
     replace_credentials(address, &mut |parameter| secret_reference(&name(parameter)))
+}
+
+/// Returns a name for a variable that holds the text of this element.
+pub fn variable_name(element: &Fingerprint, is_taken: impl Fn(&str) -> bool) -> String {
+    let id = identifier_words(&format!("{} {}", element.test_id, element.id)).join(" ");
+    let stem = [element.wording(), &element.column, &id].into_iter().find_map(stem);
+    unused(stem.as_deref().unwrap_or("text"), is_taken)
 }
 
 /// A short label as a name: "Order number:" gives `order_number`.

@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::entry::{Entry, EntryState};
+use super::link::NUMBER_PATTERN;
 use crate::address::Supplied;
 use crate::flow::{Action, CheckAction, Effect, Input, InputAction, Step, TabAction, fill_variables, reference};
 use crate::traffic::{Answer, Request, RequestKind};
 use crate::{address, traffic};
 
 /// Fills in the steps' effects. `steps[i]` is the step of `entries[i]`, already linked to the flow's `variables`.
-/// `home` is the origin of the flow's base URL.
+/// `supplied` is what earlier steps have supplied, and `home` is the origin of the flow's base URL.
 pub fn place(
     requests: &[Request],
     entries: &[Entry],
     steps: &mut [Step],
-    variables: &BTreeMap<String, String>,
+    (variables, mut supplied): (&BTreeMap<String, String>, Supplied),
     home: &str,
 ) {
     let mut acting: Vec<usize> = (0..entries.len()).filter(|index| entries[*index].may_cause(f64::INFINITY)).collect();
@@ -24,7 +25,7 @@ pub fn place(
     let typed: Vec<String> = entries.iter().filter_map(|entry| typed_by(&entry.step)).collect();
     let mut own: BTreeMap<usize, _> = acting.into_iter().zip(traffic::attribute(requests, &inputs, &typed)).collect();
 
-    let (mut supplied, mut has_unsent_secret, mut private_fields) = (Supplied::default(), false, Vec::new());
+    let (mut has_unsent_secret, mut private_fields) = (false, Vec::new());
     // Each address that the steps have led to, with the time of its step.
     let mut visited: Vec<(f64, String)> = Vec::new();
     for (index, (entry, step)) in entries.iter().zip(steps).enumerate() {
@@ -77,7 +78,7 @@ fn answers_with_a_secret(step: &Step) -> bool {
     step.effect.iter().flat_map(|effect| &effect.dialogs).any(|it| matches!(it.text, Some(Input::Secret { .. })))
 }
 
-fn typed_by(step: &Step) -> Option<String> {
+pub fn typed_by(step: &Step) -> Option<String> {
     match &step.action {
         Action::Input(
             InputAction::Fill { value: Input::Text(text), .. } | InputAction::Type { value: Input::Text(text), .. },
@@ -90,8 +91,8 @@ fn typed_by(step: &Step) -> Option<String> {
 /// The variable that the step typed or stored, with its value.
 fn supplied_by(entry: &Entry, step: &Step, variables: &BTreeMap<String, String>) -> Option<(String, String)> {
     match (&step.action, &entry.entry_state) {
-        (Action::Check(CheckAction::Store { variable, pattern: None, .. }), EntryState::Stored(text))
-            if !text.is_empty() =>
+        (Action::Check(CheckAction::Store { variable, pattern, .. }), EntryState::Stored(text))
+            if !text.is_empty() && pattern.as_deref() != Some(NUMBER_PATTERN) =>
         {
             Some((variable.clone(), text.clone()))
         }

@@ -40,6 +40,35 @@ pub fn identify_as_new(target: &mut Target, text: &str, before: &[Step]) {
     target.fingerprint.iter_mut().for_each(|fingerprint| fingerprint.newest = true);
 }
 
+/// Makes the target that of the same control in another row: the one with `new` in place of the key text `old`.
+pub fn change_row(target: &mut Target, old: &str, new: &str) {
+    let Some(fingerprint) = &target.fingerprint else { return };
+    let (role, is_its_name) = (fingerprint.role.clone(), holds(fingerprint.wording(), old));
+    target.rewrite_texts(&mut |text| *text = replace_words(text, old, new));
+    // A selector that does not name the row reaches the old one, by its position or its id.
+    let names_it = |selector: &Selector| selector.to_string().contains(new);
+    target.selectors.retain(names_it);
+    target.picture.clear();
+    let Some(fingerprint) = &mut target.fingerprint else { return };
+    let key = fingerprint.row_key().to_vec();
+    fingerprint.look_alikes.retain(|other| other.row_key() == key);
+    fingerprint.row.iter_mut().for_each(|row| (row.id, row.texts, row.columns) = (String::new(), key.clone(), vec![]));
+    let numbered = [&mut fingerprint.id, &mut fingerprint.test_id, &mut fingerprint.value, &mut fingerprint.link];
+    numbered.into_iter().filter(|text| has_digit(text) && !text.contains(new)).for_each(String::clear);
+    if target.selectors.is_empty() && !is_its_name {
+        let name = Some(fingerprint.name.clone()).filter(|name| !name.is_empty());
+        let control = match role.as_str() {
+            "" | "clickable" => Selector::css(&fingerprint.tag),
+            _ => Selector { role: Some(role), name, ..Selector::default() },
+        };
+        target.selectors.push(control.inside(row_with(new)));
+    }
+}
+
+fn row_with(text: &str) -> Selector {
+    Selector { has_text: Some(text.to_owned()), ..Selector::css("tr, li, article, [role=row], [role=listitem]") }
+}
+
 fn rekey(target: &mut Target, text: &str) {
     let Some(fingerprint) = &mut target.fingerprint else { return };
     let (wording, old_key) = (fingerprint.wording().to_owned(), fingerprint.row_key().to_vec());
@@ -75,11 +104,8 @@ fn rekey(target: &mut Target, text: &str) {
         && selectors.iter().all(|selector| selector.role.is_none())
         && !matches!(&*fingerprint.role, "" | "clickable")
     {
-        let row = Selector {
-            has_text: Some(text.to_owned()),
-            ..Selector::css("tr, li, article, [role=row], [role=listitem]")
-        };
-        selectors.insert(0, Selector { role: Some(fingerprint.role.clone()), ..Selector::default() }.inside(row));
+        selectors
+            .insert(0, Selector { role: Some(fingerprint.role.clone()), ..Selector::default() }.inside(row_with(text)));
     }
 }
 

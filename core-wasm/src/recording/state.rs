@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use url::Url;
 
+use super::clipboard::Clipboard;
 use super::effects::Consequence;
 use super::entry::Entry;
 use super::event::TabKey;
@@ -25,6 +26,11 @@ pub struct Recording {
     pub(super) requests: Vec<Request>,
     pub(super) tabs: BTreeMap<TabKey, Tab>,
     pub(super) files: BTreeMap<String, String>,
+    /// Each picture's tab, element, time and path.
+    pub(super) pictures: Vec<(TabKey, u32, f64, String)>,
+    pub(super) clipboard: Clipboard,
+    /// The variables' values in the run that has led up to this recording.
+    pub(super) values: Vec<(String, String)>,
     pub(super) base: Option<Url>,
     pub(super) ids: StepIds,
 }

@@ -27,3 +27,7 @@ pub const ICONS: &[(&str, &str)] = &[
     ("arrow right|chevron right|angle right", "next"),
     ("arrow left|chevron left|angle left", "back"),
 ];
+
+/// The words in an icon's name that say which set or style it is from, and not what it shows.
+pub const ICON_SETS: &str = "icon icons svg fa fas far fab fw octicon glyphicon mdi bi lucide anticon feather material \
+    symbols outlined outline solid regular filled ri ti pi ion ui";

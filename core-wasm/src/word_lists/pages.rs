@@ -30,3 +30,14 @@ pub const LOCK_SCREEN_PHRASES: [&str; 10] = [
     "connection is closed",
     "attempting to reconnect",
 ];
+
+/// How the label, the icon or the markup of a control that copies to the clipboard begins.
+pub const COPYING: &str = "copy clipboard kopier kopiëren kopiuj kopyala copia copie копир скопир コピー 复制 복사";
+
+/// The words in the markup of a field that holds the name of a record.
+pub const NAMING_FIELDS: &str = "name title subject slug titel nom titre nombre nome naam";
+
+pub const EARLIER_MONTH: &str = "prev previous back backward left ‹ < ← ◀";
+pub const LATER_MONTH: &str = "next forward right › > → ▶";
+/// A calendar's button with one of these words moves further than a month.
+pub const LONGER_THAN_A_MONTH: &str = "year years decade super double";

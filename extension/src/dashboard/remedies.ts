@@ -23,6 +23,8 @@ const REWORDINGS: [written: string | RegExp, shown: string][] = [
   [", or the agent's --max-cost", ", or the task's own limit"],
   ["Look at it with `surefoot heals review`", "Look at it under Heals"],
   [/make it the baseline: surefoot heals accept \w+/, "accept it as the baseline under Heals."],
+  [/\b[Rr]epair (the flow|it)\b/, "$& (`surefoot repair` on your machine)"],
+  ["among the heals", "under Heals"],
   ["`surefoot heals forget` takes a rejection back.", `A rejection can be taken back ${TAKE_BACK}.`],
   ["back with `surefoot heals forget`", `back ${TAKE_BACK}`],
 ];

@@ -62,9 +62,9 @@ function Home({ state }: { state: State | undefined }) {
       <main>
         {state && <Alerts state={state} />}
         {view === "Flows" && <LibraryView library={library} />}
-        {view === "Flows" && library.type === "ready" && <ImportButton />}
+        {view === "Flows" && library.type === "ready" && <ImportButton flows={library.library.flows.length} />}
         {view === "Agent" && state && <AgentView state={state} />}
-        {view === "Heals" && <Heals file={null} />}
+        {view === "Heals" && <Heals file={null} library={library} />}
         {view === "History" && <History file={null} />}
         {view === "Settings" && <SettingsView />}
       </main>

@@ -6,17 +6,17 @@ import { Alert } from "../shared/failure";
 import { useInheritedFocus } from "../shared/focus";
 import { Icon } from "../shared/icon";
 import { FinishedStep } from "../shared/result";
-import { ago, duration, Path } from "../shared/text";
+import { duration, Path } from "../shared/text";
 import { useAnswer } from "./query";
-import { Row } from "./row";
+import { Row, resultOf, toneOf } from "./row";
 
 export function History({ file }: { file: string | null }) {
   const answer = useAnswer("history", { file });
   const [opened, setOpened] = useState<RunSummary>();
   if (opened) return <PastRun summary={opened} onClose={() => setOpened(undefined)} />;
   const row = (run: RunSummary) => (
-    <Row key={run.id} name={run.flow} status={run.status} onOpen={() => setOpened(run)}>
-      {run.status} {ago(run.startedMs)} · {duration(run.durationMs)}
+    <Row key={run.id} name={run.flow} status={toneOf(run)} onOpen={() => setOpened(run)}>
+      {resultOf(run)} · {duration(run.durationMs)}
     </Row>
   );
   return (

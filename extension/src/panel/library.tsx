@@ -1,10 +1,11 @@
 // The saved flows, each with its last result.
 import { useState } from "preact/hooks";
-import type { Library } from "../generated";
+import type { Library, UnsavedSummary } from "../generated";
 import type { State } from "../messages";
 import { Loading } from "../shared/awaited";
+import { Confirm } from "../shared/confirm";
 import { ago, count } from "../shared/text";
-import { Row } from "./row";
+import { Row, resultOf, toneOf } from "./row";
 import { send } from "./worker";
 
 /** A list longer than this gets a search field. */
@@ -12,7 +13,42 @@ const SEARCH_THRESHOLD = 8;
 
 export function LibraryView({ library }: { library: State["library"] }) {
   if (library.type === "loading") return <Loading>Starting the Surefoot host…</Loading>;
-  return library.type === "ready" ? <Flows library={library.library} /> : null;
+  return library.type === "ready" ? (
+    <>
+      {library.library.unsaved.map((draft) => (
+        <Unsaved key={draft.id} draft={draft} />
+      ))}
+      <Flows library={library.library} />
+    </>
+  ) : null;
+}
+
+function Unsaved({ draft: { id, name, steps, changedMs } }: { draft: UnsavedSummary }) {
+  const [isDiscarding, setDiscarding] = useState(false);
+  const what = name === null ? `A recording of ${count(steps, "step")} was` : `Changes to "${name}" were`;
+  return isDiscarding ? (
+    <Confirm
+      action="Discard"
+      onConfirm={() => send({ type: "abandon", draft: id })}
+      onCancel={() => setDiscarding(false)}
+    >
+      {what} never saved. Discard that for good?
+    </Confirm>
+  ) : (
+    <div class="card healed" role="status">
+      <p>
+        {what} left unsaved {ago(changedMs)}.
+      </p>
+      <div class="actions">
+        <button type="button" class="primary" onClick={() => send({ type: "recover", draft: id })}>
+          Open it
+        </button>
+        <button type="button" onClick={() => setDiscarding(true)}>
+          Discard
+        </button>
+      </div>
+    </div>
+  );
 }
 
 function Flows({ library: { flows, truncated } }: { library: Library }) {
@@ -26,7 +62,10 @@ function Flows({ library: { flows, truncated } }: { library: Library }) {
       </div>
     );
   }
-  const shown = flows.filter(({ name }) => name.toLowerCase().includes(sought.trim().toLowerCase()));
+  const shown = flows.filter(({ name, place }) =>
+    `${name} ${place}`.toLowerCase().includes(sought.trim().toLowerCase()),
+  );
+  const isAmbiguous = (name: string) => flows.filter((flow) => flow.name === name).length > 1;
   return (
     <>
       {flows.length > SEARCH_THRESHOLD && (
@@ -38,11 +77,18 @@ function Flows({ library: { flows, truncated } }: { library: Library }) {
         />
       )}
       <ul class="rows" aria-label="Saved flows">
-        {shown.map(({ file, name, steps, lastRun }) => (
-          <Row key={file} name={name} title={file} status={lastRun?.status} onOpen={() => send({ type: "open", file })}>
+        {shown.map(({ file, place, name, steps, lastRun, isChangedSince }) => (
+          <Row
+            key={file}
+            name={name}
+            title={file}
+            status={lastRun && !isChangedSince ? toneOf(lastRun) : undefined}
+            onOpen={() => send({ type: "open", file })}
+          >
+            {(place.includes("/") || isAmbiguous(name)) && `${place} · `}
             {steps === null ? "Cannot be read" : count(steps, "step")}
             {" · "}
-            {lastRun ? `${lastRun.status} ${ago(lastRun.startedMs)}` : "never run"}
+            {lastRun ? (isChangedSince ? "changed since its last run" : resultOf(lastRun)) : "never run"}
           </Row>
         ))}
       </ul>

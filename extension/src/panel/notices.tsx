@@ -13,6 +13,7 @@ const PROMPTS: Record<PickKind, string> = {
   count: "Click one of the rows or items to count.",
   store: "Click the text to keep for later steps.",
   control: "Click the control in the page.",
+  calendar: "Click any day in the calendar.",
 };
 
 export function Notices({ state: { activity, picking, run } }: { state: State }) {

@@ -3,8 +3,11 @@ import { useEffect, useState } from "preact/hooks";
 import type { Answer, Queries } from "../messages";
 import { ask } from "./worker";
 
-/** Returns the answer to a query, or undefined while it is pending. Asks again whenever `fields` change. */
-export function useAnswer<Type extends keyof Queries>(type: Type, fields: Queries[Type]["fields"]) {
+/**
+ * Returns the answer to a query, or undefined while it is pending. Asks again whenever `fields` change, and
+ * whenever `version` does, in which case the last answer stays until the new one comes.
+ */
+export function useAnswer<Type extends keyof Queries>(type: Type, fields: Queries[Type]["fields"], version?: unknown) {
   const key = JSON.stringify([type, fields]);
   const [known, setKnown] = useState<{ key: string; answer: Answer<Queries[Type]["result"]> }>();
   useEffect(() => {
@@ -13,6 +16,6 @@ export function useAnswer<Type extends keyof Queries>(type: Type, fields: Querie
     return () => {
       isWanted = false;
     };
-  }, [key]);
+  }, [key, version]);
   return known?.key === key ? known.answer : undefined;
 }

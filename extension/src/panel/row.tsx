@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import type { Status } from "../generated";
+import type { RunSummary, Status } from "../generated";
 import { Icon } from "../shared/icon";
+import { ago } from "../shared/text";
 
 interface Props {
   name: string;
@@ -8,6 +9,15 @@ interface Props {
   status: Status | undefined;
   onOpen(): void;
   children: ComponentChildren;
+}
+
+/** A run that was cancelled or tried again says nothing about its flow. */
+export function toneOf({ status, isVoid }: RunSummary): Status | undefined {
+  return isVoid ? undefined : status;
+}
+
+export function resultOf({ status, isCancelled, isVoid, startedMs }: RunSummary): string {
+  return `${isCancelled ? "cancelled" : isVoid ? "retried" : status} ${ago(startedMs)}`;
 }
 
 /** A flow or a run in a list. */

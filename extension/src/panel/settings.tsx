@@ -36,9 +36,11 @@ export function SettingsView() {
     <Awaited answer={useAnswer("settings", {})}>
       {(settings) => (
         <>
-          <Form fields={fieldsOf(settings)} action="Save" onSubmit={save} onDone={() => setSaved(true)}>
-            <span role="status">{isSaved && "Saved"}</span>
-          </Form>
+          <div onInput={() => setSaved(false)}>
+            <Form fields={fieldsOf(settings)} action="Save" onSubmit={save} onDone={() => setSaved(true)}>
+              <span role="status">{isSaved && "Saved"}</span>
+            </Form>
+          </div>
           <Path label="File" path={settings.file} />
           <NotifySwitch />
         </>

@@ -9,6 +9,7 @@ interface Props {
   flow: DraftView;
   activity: State["activity"];
   run: Run | null;
+  repair: State["repair"];
 }
 
 /** A one-line summary of the current activity, which screen readers also announce. */
@@ -21,17 +22,20 @@ export function StatusLine(props: Props) {
   );
 }
 
-function summarise({ flow, activity, run }: Props) {
+function summarise({ flow, activity, run, repair }: Props) {
   const steps = count(flow.steps.length, "step");
   if (activity.type === "recording") {
     if (activity.pausedAt) return { tone: "", mark: <Icon name="pause" />, word: "Paused", detail: steps };
     return { tone: "failed", mark: <span class="pulse" />, word: "Recording", detail: steps };
   }
+  if (repair && repair.type !== "running") {
+    return { tone: "running", mark: <Icon name="pause" />, word: "Repairing", detail: "waiting for you" };
+  }
   if (!run) return { tone: "", word: flow.isChanged || flow.file === null ? "Not saved" : "Saved", detail: steps };
   if (!run.end) {
     const number = flow.steps.findIndex(({ id }) => id === run.current || run.current?.startsWith(`${id}/`)) + 1;
     const detail = number === 0 ? "starting" : `step ${number} of ${flow.steps.length}`;
-    return { tone: "running", mark: <span class="spinner" />, word: "Replaying", detail };
+    return { tone: "running", mark: <span class="spinner" />, word: repair ? "Repairing" : "Replaying", detail };
   }
   if (run.end === "stopped") return { tone: "", word: "Stopped", detail: `after ${run.steps.length} of ${steps}` };
 

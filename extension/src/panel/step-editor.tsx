@@ -1,13 +1,14 @@
 // The editor for one step: its actions and its fields.
-import type { StepView } from "../generated";
+import type { DraftView, StepView } from "../generated";
 import { Awaited } from "../shared/awaited";
-import { Form } from "../shared/form";
+import { LiveForm } from "./live-form";
 import { useAnswer } from "./query";
-import { ask, sendForTab } from "./worker";
+import { sendForTab } from "./worker";
 
 export type Mode = "idle" | "recording" | "replaying";
 
 interface Props {
+  flow: DraftView;
   step: StepView;
   mode: Mode;
   onMove(by: number): void;
@@ -16,7 +17,7 @@ interface Props {
   onClose(): void;
 }
 
-export function StepEditor({ step, mode, onMove, onDelete, onRunTo, onClose }: Props) {
+export function StepEditor({ flow, step, mode, onMove, onDelete, onRunTo, onClose }: Props) {
   const { id, pick: kind } = step;
   const repick = (isDrop: boolean) => () =>
     kind && sendForTab((tabId) => ({ type: "pick", tabId, kind, purpose: { type: "retarget", step: id, isDrop } }));
@@ -45,22 +46,15 @@ export function StepEditor({ step, mode, onMove, onDelete, onRunTo, onClose }: P
             ),
         )}
       </div>
-      <Fields key={JSON.stringify(step)} step={id} onClose={onClose} />
+      <Awaited answer={useAnswer("fields", { step: id }, flow)}>
+        {(fields) => (
+          <LiveForm fields={fields} editFor={(values) => ({ type: "change", step: id, values })}>
+            <button type="button" onClick={onClose}>
+              Close
+            </button>
+          </LiveForm>
+        )}
+      </Awaited>
     </fieldset>
-  );
-}
-
-function Fields({ step, onClose }: { step: string; onClose(): void }) {
-  const change = (values: Record<string, string>) => ask("edit", { edit: { type: "change", step, values } });
-  return (
-    <Awaited answer={useAnswer("fields", { step })}>
-      {(fields) => (
-        <Form fields={fields} action="Apply" onSubmit={change} onDone={onClose}>
-          <button type="button" onClick={onClose}>
-            Cancel
-          </button>
-        </Form>
-      )}
-    </Awaited>
   );
 }

@@ -1,11 +1,14 @@
 // The open flow's steps, with their results from the current or latest run.
-import { useEffect, useRef } from "preact/hooks";
-import type { DraftView, Status, StepEnd, StepView } from "../generated";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { DraftView, Offer, Status, StepEnd, StepView } from "../generated";
 import type { Run } from "../messages";
+import { Confirm } from "../shared/confirm";
 import { Alert } from "../shared/failure";
 import { Mark, Outcome, ResultDetails } from "../shared/result";
 import { type Mode, StepEditor } from "./step-editor";
 import { edit, sendForTab } from "./worker";
+
+const ANY_ROW = "in any row";
 
 interface Props {
   flow: DraftView;
@@ -64,6 +67,9 @@ function StepItem(props: Props & { step: StepView; index: number; isFollowed: bo
   const line = useRef<HTMLButtonElement>(null);
   const results = run?.steps.filter(({ id }) => belongs(id, step)) ?? [];
   const status = statusOf(step, run, results);
+  // A step that takes any row says which one it took.
+  const title = (step.title.includes(ANY_ROW) && results.at(-1)?.title) || step.title;
+  const offers = mode === "replaying" ? [] : flow.offers.filter((offer) => offer.step === step.id);
   const isOpen = selected === step.id && mode !== "replaying";
   useEffect(() => {
     if (isFollowed) item.current?.scrollIntoView({ block: "nearest" });
@@ -78,7 +84,7 @@ function StepItem(props: Props & { step: StepView; index: number; isFollowed: bo
   const beside = (by: number) => item.current?.parentElement?.children[index + by]?.querySelector("button");
   const move = (by: number) => {
     wasMoved.current = true;
-    if (beside(by)) edit({ type: "move", step: step.id, to: index + by });
+    edit({ type: "move", step: step.id, by });
   };
   const remove = () => {
     (beside(1) ?? beside(-1))?.focus();
@@ -118,7 +124,7 @@ function StepItem(props: Props & { step: StepView; index: number; isFollowed: bo
         onBlur={highlight(null)}
       >
         <Mark number={index + 1} status={status} />
-        <span class="title">{step.title}</span>
+        <span class="title">{title}</span>
         {!status && step.isOptional && <span class="tag">optional</span>}
         <Outcome status={status} />
       </button>
@@ -128,6 +134,9 @@ function StepItem(props: Props & { step: StepView; index: number; isFollowed: bo
           {warning}
         </p>
       ))}
+      {offers.map((offer) => (
+        <OfferLine key={offer.kind} offer={offer} />
+      ))}
       {isOpen && <StepEditor {...props} onMove={move} onDelete={remove} onClose={close} />}
       {results.filter(isWorthShowing).map((result) => (
         <Result key={result.number} run={run} step={step} result={result} />
@@ -136,7 +145,20 @@ function StepItem(props: Props & { step: StepView; index: number; isFollowed: bo
   );
 }
 
+function OfferLine({ offer }: { offer: Offer }) {
+  const isUnique = offer.kind === "unique";
+  return (
+    <p class="hint">
+      {isUnique ? "A second run would find this name taken." : "This is the same day in every run."}{" "}
+      <button type="button" class="small" title={offer.instead} onClick={() => edit({ type: "accept", offer })}>
+        {isUnique ? "Make it unique" : "Make it relative to today"}
+      </button>
+    </p>
+  );
+}
+
 function Result({ run, step, result }: { run: Run | null; step: StepView; result: StepEnd }) {
+  const [dropped, setDropped] = useState<string>();
   const varying = result.failure?.code === "rowGone" && run?.end ? step.rowKey : [];
   return (
     <>
@@ -147,10 +169,20 @@ function Result({ run, step, result }: { run: Run | null; step: StepView; result
       )}
       <ResultDetails run={run?.id ?? null} result={result} />
       {varying.map((text) => (
-        <button key={text} type="button" class="small" onClick={() => edit({ type: "varies", step: step.id, text })}>
+        <button key={text} type="button" class="small" onClick={() => setDropped(text)}>
           This text varies: "{text}"
         </button>
       ))}
+      {dropped && (
+        <Confirm
+          action="Take any such row"
+          onConfirm={() => edit({ type: "varies", step: step.id, text: dropped })}
+          onCancel={() => setDropped(undefined)}
+        >
+          The step will no longer look for "{dropped}". It will act on the first row that fits, which may be another
+          record. To name another row instead, open the step and change its Row, or press Pick again.
+        </Confirm>
+      )}
     </>
   );
 }

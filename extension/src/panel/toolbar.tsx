@@ -1,4 +1,4 @@
-// The toolbar above the steps: Record, Add, Undo and Redo.
+// The toolbar above the steps: Record, Add, Repair, Undo and Redo.
 import { useRef, useState } from "preact/hooks";
 import type { DraftView } from "../generated";
 import type { State } from "../messages";
@@ -6,7 +6,14 @@ import { Icon } from "../shared/icon";
 import { AddMenu } from "./add";
 import { send, sendForTab } from "./worker";
 
-export function Toolbar({ flow, state, selected }: { flow: DraftView; state: State; selected: string | null }) {
+interface Props {
+  flow: DraftView;
+  state: State;
+  selected: string | null;
+  onRepair(): void;
+}
+
+export function Toolbar({ flow, state, selected, onRepair }: Props) {
   const { activity, library } = state;
   const [isAdding, setAdding] = useState(false);
   const addButton = useRef<HTMLButtonElement>(null);
@@ -50,6 +57,11 @@ export function Toolbar({ flow, state, selected }: { flow: DraftView; state: Sta
       </button>
       {isAdding && !isBusy && (
         <AddMenu flow={flow} library={library} after={recording ? null : selected} onClose={closeMenu} />
+      )}
+      {flow.file && (
+        <button type="button" class="quiet" disabled={activity.type !== "idle"} onClick={onRepair}>
+          <Icon name="healed" /> Repair
+        </button>
       )}
       <span />
       {historyButton("undo", "Undo", flow.canUndo)}

@@ -1,11 +1,11 @@
 // Imports tests from other tools, and exports flows.
 
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Answer, Queries } from "../messages";
 import { Confirm } from "../shared/confirm";
 import { saveAs } from "../shared/download";
 import { Alert } from "../shared/failure";
-import { count } from "../shared/text";
+import { count, Prose } from "../shared/text";
 import { ask } from "./worker";
 
 /** A larger file would not fit into one message once it is encoded as base64. */
@@ -23,7 +23,8 @@ const FORMATS = {
 };
 const BROWSERS = { chromium: "Chromium", firefox: "Firefox", webkit: "WebKit" };
 
-export function ImportButton() {
+/** `flows` is how many flows are listed above it. */
+export function ImportButton({ flows }: { flows: number }) {
   const field = useRef<HTMLInputElement>(null);
   const [last, setLast] = useState<{ file: File; answer: Answer<Queries["import"]["result"]> }>();
   const importFile = async (file: File, replace: boolean) => {
@@ -41,6 +42,9 @@ export function ImportButton() {
     // Clear the field, so that choosing the same file again fires another `change` event.
     currentTarget.value = "";
   };
+  const outcome = useRef<HTMLDivElement>(null);
+  // The list above grows after an import, which pushes the outcome down once more.
+  useEffect(() => outcome.current?.scrollIntoView({ block: "nearest" }), [last, flows]);
   const result = last && "result" in last.answer ? last.answer.result : undefined;
   return (
     <>
@@ -51,14 +55,19 @@ export function ImportButton() {
         <span class="hint">Selenium IDE, DevTools Recorder or portable JSON</span>
         <input type="file" accept=".side,.json" hidden ref={field} onChange={onChange} />
       </div>
-      {last && "failure" in last.answer && <Alert failure={last.answer.failure} />}
-      {last && result && "taken" in result && (
-        <Confirm action="Replace" onConfirm={() => importFile(last.file, true)} onCancel={() => setLast(undefined)}>
-          There is already another file at <code>{result.taken}</code>. Replace it, and any others that are in the way?
-        </Confirm>
-      )}
-      {result && "flows" in result && (
-        <Done notices={result.notices}>{`Imported ${count(result.flows, "flow")}.`}</Done>
+      {last && (
+        <div ref={outcome}>
+          {"failure" in last.answer && <Alert failure={last.answer.failure} />}
+          {result && "taken" in result && (
+            <Confirm action="Replace" onConfirm={() => importFile(last.file, true)} onCancel={() => setLast(undefined)}>
+              There is already another file at <code>{result.taken}</code>. Replace it, and any others that are in the
+              way?
+            </Confirm>
+          )}
+          {result && "flows" in result && (
+            <Done notices={result.notices}>{`Imported ${count(result.flows, "flow")}.`}</Done>
+          )}
+        </div>
       )}
     </>
   );
@@ -125,7 +134,7 @@ function Done({ notices, children }: { notices: string[]; children: string }) {
       <p>{children}</p>
       {notices.map((notice) => (
         <p key={notice} class="hint">
-          {notice}
+          <Prose text={notice} />
         </p>
       ))}
     </div>

@@ -2,10 +2,12 @@
 import { useEffect, useState } from "preact/hooks";
 import { type Answer, type Command, PANEL_PORT, type Queries, type State } from "../messages";
 import type { Edit } from "../protocol";
+import { applyTyped } from "./typed-edits";
 
 const RECONNECT_MS = 200;
 
 let port: chrome.runtime.Port | undefined;
+let sent = Promise.resolve();
 let onState: (state: State) => void = () => {};
 
 /** Returns the worker's state, or undefined until the first message arrives. */
@@ -18,8 +20,13 @@ export function useWorkerState(): State | undefined {
   return state;
 }
 
+/** Sends the command after whatever has been typed. If that is refused, nothing is saved or run with the old value. */
 export function send(command: Command): void {
-  connect().postMessage(command);
+  const needsTyped = ["save", "replay", "repair"].includes(command.type);
+  sent = sent.then(async () => {
+    const isApplied = command.type === "highlight" || (await applyTyped());
+    if (isApplied || !needsTyped) connect().postMessage(command);
+  });
 }
 
 /** Sends a command that needs the id of the active tab in this panel's window. */

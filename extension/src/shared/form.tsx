@@ -44,7 +44,13 @@ export function Form({ fields, action, onSubmit, onDone, children }: Props) {
   );
 }
 
-function Control({ field: { label, kind, value, hint }, onChange }: { field: Field; onChange(value: string): void }) {
+export function Control({
+  field: { label, kind, value, hint },
+  onChange,
+}: {
+  field: Field;
+  onChange(value: string): void;
+}) {
   const id = useId();
   if (kind === "flag") {
     return (
@@ -69,7 +75,7 @@ function Control({ field: { label, kind, value, hint }, onChange }: { field: Fie
   return (
     <div>
       <label for={id}>{label}</label>
-      {kind === "lines" ? <textarea {...shared} rows={1} /> : <input {...shared} />}
+      {kind === "text" ? <input {...shared} /> : <textarea {...shared} rows={1} />}
       <p class="hint" id={`${id}-hint`}>
         {hint}
       </p>

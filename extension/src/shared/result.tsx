@@ -31,7 +31,7 @@ export function Outcome({ status }: { status: Status | "running" | undefined }) 
 interface Props {
   run: string | null;
   result: StepEnd;
-  /** Whether there is room to show the step's duration and, for a failure, the uncropped screenshot. */
+  /** Whether there is room to show the step's duration. */
   isWide?: boolean;
 }
 
@@ -45,12 +45,12 @@ export function FinishedStep({ run, result, isWide }: Props) {
         {isWide && result.status !== "skipped" && <span class="hint">{duration(result.durationMs)}</span>}
         <Outcome status={result.status} />
       </div>
-      <ResultDetails run={run} result={result} isWide={isWide} />
+      <ResultDetails run={run} result={result} />
     </li>
   );
 }
 
-export function ResultDetails({ run, result, isWide }: Props) {
+export function ResultDetails({ run, result }: Props) {
   const { heal, failure, warnings, usage, before, after, title, fromPixels, comparison } = result;
   // For a failure, show the page after the step. Otherwise prefer the earlier screenshot, which shows the target.
   const shot = failure ? after : (before ?? after);
@@ -74,7 +74,7 @@ export function ResultDetails({ run, result, isWide }: Props) {
       <ErrorList lines={result.failedRequests} noun="failed request" isOpen={Boolean(failure)} />
       {run && comparison && <Comparison run={run} comparison={comparison} />}
       {run && shot && !comparison && (
-        <Picture key={run + shot.file} run={run} shot={shot} title={title} isWhole={isWide && Boolean(failure)} />
+        <Picture key={run + shot.file} run={run} shot={shot} title={title} isWhole={Boolean(failure)} />
       )}
     </>
   );
@@ -111,7 +111,7 @@ export function Proof({ proof }: Pick<StepHeal, "proof">) {
 }
 
 function HealDetails({
-  heal: { oldSelector, newSelector, rung, confidence, reasons, proof, point },
+  heal: { oldSelector, newSelector, rung, confidence, reasons, proof, confirmed, point },
 }: {
   heal: StepHeal;
 }) {
@@ -128,6 +128,9 @@ function HealDetails({
       </Fact>
       <Fact label="Why">{reasons.join("; ")}</Fact>
       {rung !== "baseline" && <Proof proof={proof} />}
+      {!confirmed && (
+        <Fact label="Unconfirmed">The step did not have its recorded outcome, so this heal is not kept.</Fact>
+      )}
     </dl>
   );
 }

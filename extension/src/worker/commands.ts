@@ -1,14 +1,24 @@
 // Executes the panel's commands. Each window has its own panel, so a command may be out of date when it arrives.
 import type { Command, Query } from "../messages";
-import { applyEdit, closeFlow, decideOnHeal, openFlow, saveFlow, undoOrRedo } from "./draft";
-import { confirm, stopDriving } from "./drive";
+import {
+  applyEdit,
+  closeFlow,
+  decideOnHeal,
+  deleteFlow,
+  openFlow,
+  recoverFlow,
+  reloadFlow,
+  saveFlow,
+  undoOrRedo,
+} from "./draft";
+import { answerRepair, confirm, stopDriving } from "./drive";
 import { removeHighlight } from "./highlight";
 import { closeHost, withHost } from "./host";
 import { withDraft } from "./journal";
 import { refresh } from "./library";
 import { insert, startPicking, stopPicking } from "./picking";
 import { pauseRecording, recordNewFlow, recordOn, recordTab, resumeRecording, stopRecording } from "./recording";
-import { startReplay } from "./replay";
+import { startRepair, startReplay } from "./replay";
 import { recording, state, update } from "./state";
 import { keepTask, startTask } from "./task";
 
@@ -17,7 +27,7 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
   const { activity, flow } = state;
   const isIdle = activity.type === "idle";
   const isEditable = flow && activity.type !== "replaying";
-  if (command.type !== "stop") update({ problem: null, clash: null });
+  if (command.type !== "stop") update({ problem: null, clash: null, repaired: null });
   if (command.type !== "dismiss") await Promise.all([stopPicking(), removeHighlight()]);
   switch (command.type) {
     case "retry":
@@ -47,8 +57,17 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
       if (isIdle && !flow) await openFlow(command.file);
       return;
     case "close":
-      if (!isIdle) return;
+      if (!isIdle || (flow?.isChanged && !command.discards)) return;
       await closeFlow();
+      return refresh();
+    case "deleteFlow":
+      if (isIdle && flow?.file) await deleteFlow(flow.file);
+      return refresh();
+    case "recover":
+      if (isIdle && !flow) await recoverFlow(command.draft);
+      return;
+    case "abandon":
+      await withHost((host) => host.request("abandon", { draft: command.draft }));
       return refresh();
     case "edit":
       return applyEdit(command.edit);
@@ -62,10 +81,12 @@ export async function carryOut(command: Exclude<Command, { type: "highlight" }>)
       if (isEditable) await startPicking(command.tabId, command.kind, command.purpose);
       return;
     case "replay":
+    case "repair":
       if (!isIdle || !flow) return;
-      // The file may have been edited elsewhere.
-      if (flow.file && !flow.isChanged) await openFlow(flow.file);
-      return startReplay(command);
+      await reloadFlow();
+      return command.type === "replay" ? startReplay(command) : startRepair(command);
+    case "repairAnswer":
+      return answerRepair(command.answer);
     case "task":
       if (isIdle && !flow) await startTask(command);
       return;

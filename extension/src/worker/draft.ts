@@ -1,7 +1,7 @@
 // Opens, edits, saves and closes the current flow. The host validates each edit and decides what it does.
 import type { Edit, Requests } from "../protocol";
 import { withHost } from "./host";
-import { append, clearJournal, isFull, LARGEST_JOURNAL_MIB, showFlow, withDraft } from "./journal";
+import { append, clearJournal, isFull, isHalfFull, LARGEST_JOURNAL_MIB, showFlow, withDraft } from "./journal";
 import { Problem } from "./problem";
 import { state, update } from "./state";
 
@@ -16,6 +16,26 @@ export async function openFlow(file: string): Promise<void> {
     message: `${file} is larger than the panel's limit of ${LARGEST_JOURNAL_MIB} MiB.`,
     remedy: "Replay it with `surefoot run`, or split it.",
   });
+}
+
+/** Opens the flow anew if its file has been changed elsewhere. */
+export async function reloadFlow(): Promise<void> {
+  const { file, stamp, isChanged } = state.flow ?? {};
+  if (!file || isChanged) return;
+  if ((await withHost((host) => host.request("read", { file }))).stamp !== stamp) await openFlow(file);
+}
+
+/** Opens a draft that was left unsaved. Its journal keeps the draft's id, so that its file is used again. */
+export async function recoverFlow(draft: string): Promise<void> {
+  const recovered = await withHost((host) => host.request("recover", { draft }));
+  await clearJournal();
+  await append({ ...recovered, type: "recovered" }, Date.now(), draft);
+  await showFlow();
+}
+
+export async function deleteFlow(file: string): Promise<void> {
+  await withHost((host) => host.request("delete", { file }));
+  await closeFlow();
 }
 
 export async function closeFlow(): Promise<void> {
@@ -46,7 +66,7 @@ export async function decideOnHeal(decision: Requests["decide"]["fields"]): Prom
     });
   }
   await withHost((host) => host.request("decide", decision));
-  if (decision.accept && flow?.file) await openFlow(flow.file);
+  if (decision.accept && flow?.file) await reloadFlow();
 }
 
 export async function undoOrRedo(type: "undone" | "redone"): Promise<void> {
@@ -57,6 +77,8 @@ export async function undoOrRedo(type: "undone" | "redone"): Promise<void> {
 
 export async function saveFlow(name: string | null, replace: boolean): Promise<void> {
   const { outcome, file } = await withDraft((host) => host.request("save", { name, replace }));
-  if (outcome === "saved") await openFlow(file);
-  else update({ clash: { name, file, why: outcome } });
+  if (outcome !== "saved") return update({ clash: { name, file, why: outcome } });
+  if (isHalfFull()) return openFlow(file);
+  await append({ ...(await withHost((host) => host.request("read", { file }))), type: "saved" });
+  await showFlow();
 }

@@ -1,6 +1,6 @@
 // The connection to the host while it controls the user's tab, during a replay or an agent task.
 
-import type { Answer } from "../generated";
+import type { Answer, RepairAnswer } from "../generated";
 import type { Notice, Requests, Signal } from "../protocol";
 import type { Host } from "./host";
 import { openRelay, type Relay } from "./relay";
@@ -16,8 +16,8 @@ export function relayFor(tabId: number): Promise<Relay> {
   );
 }
 
-/** Runs a replay or an agent task to its end. If the host fails, sets `state.problem` and returns undefined. */
-export async function drive<Type extends "replay" | "agent">(
+/** Runs a replay, a repair or an agent task to its end. If the host fails, sets `state.problem` and returns undefined. */
+export async function drive<Type extends "replay" | "repair" | "agent">(
   [host, relay]: [Host, Relay],
   type: Type,
   fields: Requests[Type]["fields"],
@@ -37,6 +37,10 @@ export async function drive<Type extends "replay" | "agent">(
 
 export function stopDriving(): void {
   signal?.({ type: "stop" });
+}
+
+export function answerRepair(answer: RepairAnswer): void {
+  signal?.({ type: "repairAnswer", answer });
 }
 
 export function confirm(answer: Answer): void {

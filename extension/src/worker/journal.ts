@@ -57,6 +57,11 @@ export async function append(entry: JournalEntry, time = Date.now(), key: string
   await chrome.storage.session.set({ [PREFIX + stored++]: text }).catch((error) => isFull() || Promise.reject(error));
 }
 
+/** Whether so much of the journal is used that it had better begin anew. */
+export function isHalfFull(): boolean {
+  return 2 * bytes > LARGEST_JOURNAL_MIB * 2 ** 20;
+}
+
 export function isFull(): boolean {
   return bytes > LARGEST_JOURNAL_MIB * 2 ** 20;
 }
@@ -85,7 +90,8 @@ export async function showFlow(): Promise<void> {
 function send(to: Host): Promise<DraftView> {
   const known = sent?.host === to && lines[sent.count - 1] === sent.last ? sent.count : 0;
   sent = { host: to, count: lines.length, last: lines.at(-1) };
-  return to.request("draft", { restart: known === 0, entries: lines.slice(known).map(({ entry }) => entry) });
+  const entries = lines.slice(known).map(({ entry }) => entry);
+  return to.request("draft", { journal: lines[0]?.key ?? "", restart: known === 0, entries });
 }
 
 function insert(line: Line, text: string): void {

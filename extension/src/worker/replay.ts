@@ -1,6 +1,7 @@
-// Replays in the user's tab. The host's engine does the work, through a relay.
+// Replays and repairs in the user's tab. The host's engine does the work, through a relay.
 import { type Command, MODEL_KEY, type Run } from "../messages";
 import type { Notice } from "../protocol";
+import { reloadFlow } from "./draft";
 import { drive, relayFor } from "./drive";
 import type { Host } from "./host";
 import { append, showFlow, withDraft } from "./journal";
@@ -12,18 +13,40 @@ type ReplayCommand = Command & { type: "replay" };
 
 /** Returns once the replay is under way. */
 export async function startReplay(command: ReplayCommand): Promise<void> {
+  void replay(...(await begin(command.tabId)), command);
+}
+
+/** Returns once the repair is under way. */
+export async function startRepair({ tabId, secrets }: Command & { type: "repair" }): Promise<void> {
+  void repair(...(await begin(tabId)), secrets);
+}
+
+async function begin(tabId: number): Promise<[Host, Relay]> {
   update({ run: null });
   const host = await withDraft(async (host) => host);
-  const relay = await relayFor(command.tabId);
+  const relay = await relayFor(tabId);
   const run = { id: null, current: null, steps: [], end: null, synthetic: relay.refusal };
-  update({ activity: { type: "replaying", tabId: command.tabId }, run });
-  void replay(host, relay, command);
+  update({ activity: { type: "replaying", tabId }, run });
+  return [host, relay];
+}
+
+async function repair(host: Host, relay: Relay, secrets: Record<string, string>): Promise<void> {
+  update({ repair: { type: "running" } });
+  const end = await drive([host, relay], "repair", { secrets }, (notice) => {
+    if (notice.type === "repair") update({ repair: notice.prompt });
+    // A step that is taken again loses its earlier result.
+    if (notice.type === "stepStarted") updateRun({ steps: state.run?.steps.filter(({ id }) => id !== notice.step) });
+    onNotice(relay, notice);
+  });
+  await relay.close();
+  await reloadFlow().catch(report);
+  update({ repair: null, repaired: end ?? null, run: null, activity: { type: "idle" } });
 }
 
 /** Cleans up a replay that a restart of the worker interrupted. The host exited, but the debugger may be attached. */
 export async function endOrphanedReplay(tabId: number): Promise<void> {
   const problem = { message: "The replay ended because the browser stopped the extension.", remedy: "Replay again." };
-  update({ problem, confirmations: [], task: state.task?.end ? state.task : null });
+  update({ problem, confirmations: [], repair: null, task: state.task?.end ? state.task : null });
   await releaseOrphanedTabs(tabId);
   updateRun({ current: null, end: "stopped" });
   update({ activity: { type: "idle" } });

@@ -12,6 +12,8 @@ export let state: Readonly<State> = {
   picking: null,
   flow: null,
   run: null,
+  repair: null,
+  repaired: null,
   task: null,
   confirmations: [],
   clash: null,

@@ -4,13 +4,16 @@ const EXAMPLES: &str = r#"
 surefoot demo --headed
 surefoot record https://shop.example -o order.flow.json
 surefoot record vnc://lab-7:5901 -o ledger.flow.json
+surefoot record --continue order.flow.json --after 6
 surefoot run order.flow.json
 surefoot run flows --base-url https://staging.example --jobs 4 --junit results.xml
 surefoot run order.flow.json --data customers.csv
 surefoot learn shop.side
+surefoot repair order.flow.json
 surefoot agent "add two mugs to the basket" --url https://shop.example --save mugs.flow.json
 surefoot mcp --allow submit
 surefoot heals review
+surefoot heals review heals.json
 surefoot heals accept order.flow.json
 surefoot serve --flows flows
 surefoot worker --pool sap --concurrency 4

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use surefoot_base::outcome::{Failure, Rung, describe_proof};
 use surefoot_base::settings::{self, Settings};
+use surefoot_runner::heal_file::{self, Imported};
 use surefoot_runner::review::{self, HealSummary};
 use surefoot_store::{Store, StoredHeal, file_key};
 
@@ -19,7 +20,7 @@ pub struct Args {
 enum Command {
     /// List the pending heals, one to a line
     List {
-        /// Heal ids, flows or folders [default: all]
+        /// Heal ids, flows, folders, or files from `run --heals` [default: all]
         #[arg(value_name = "WHICH")]
         which: Vec<String>,
         /// List the rejected ones instead
@@ -31,7 +32,7 @@ enum Command {
     },
     /// Show each pending heal in full and, in a terminal, ask what to do with it
     Review {
-        /// Heal ids, flows or folders [default: all]
+        /// Heal ids, flows, folders, or files from `run --heals` [default: all]
         #[arg(value_name = "WHICH")]
         which: Vec<String>,
     },
@@ -45,7 +46,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Chosen {
-    /// Heal ids, or flows or folders for all of their heals
+    /// Heal ids, or flows, folders or files from `run --heals` for all of their heals
     #[arg(value_name = "WHICH", required_unless_present = "all")]
     which: Vec<String>,
     /// The heals of every flow in this project
@@ -60,11 +61,26 @@ enum Decision {
     Forget,
 }
 
-pub async fn run(args: Args) -> Result<ExitCode, Failure> {
+pub async fn run(mut args: Args) -> Result<ExitCode, Failure> {
     let settings = Settings::load()?;
     let store = Store::open(&settings.home, &settings.storage).await?;
     let project = [settings.root.clone(), settings.flows.clone()];
     review::follow_moves(&store, &project).await?;
+    let which = match &mut args.command {
+        Command::List { which, .. } | Command::Review { which } => which,
+        Command::Accept(chosen) | Command::Reject(chosen) | Command::Forget(chosen) => &mut chosen.which,
+    };
+    if !import_files(&store, which, &settings.root).await? {
+        say!(
+            "{}",
+            if matches!(args.command, Command::List { json: true, .. }) {
+                r#"{ "heals": [] }"#
+            } else {
+                "There are none."
+            }
+        );
+        return Ok(ExitCode::SUCCESS);
+    }
     let (chosen, decision) = match args.command {
         Command::List { which, rejected, json } => {
             return list(&store, &choose(&store, &which, &[rejected]).await?, json);
@@ -88,6 +104,18 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         decide(&store, heal, decision).await?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Makes the heals of each file that `run --heals` wrote pending here, and puts their ids in the file's place. Returns
+/// false if that leaves nothing, which would stand for all heals.
+async fn import_files(store: &Store, which: &mut Vec<String>, root: &Path) -> Result<bool, Failure> {
+    let files: Vec<String> = which.extract_if(.., |word| heal_file::is_one(Path::new(word))).collect();
+    for file in &files {
+        let Imported { ids, notices } = heal_file::import(store, Path::new(file), root).await?;
+        notices.iter().for_each(|notice| warn!("{notice}"));
+        which.extend(ids);
+    }
+    Ok(files.is_empty() || !which.is_empty())
 }
 
 /// Returns whether `file` belongs to the current project. A subfolder with its own settings file is another project.

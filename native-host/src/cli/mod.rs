@@ -25,6 +25,7 @@ mod oversight;
 mod prune;
 mod queue;
 mod record;
+mod repair;
 mod run;
 mod schedule;
 mod secret;
@@ -55,6 +56,8 @@ enum Command {
     Run(run::Args),
     /// Run flows and, where one passes, write fingerprints into it so that it can heal
     Learn(run::Args),
+    /// Replay a flow in a visible browser, and fix each step that fails as it comes
+    Repair(repair::Args),
     /// Have a model do a task in words, and keep what it did as a flow
     Agent(agent::Args),
     /// Serve the agent's tools and your flows to an MCP client, on stdin and stdout
@@ -129,6 +132,7 @@ async fn dispatch() -> Result<ExitCode, Failure> {
         Command::Record(args) => record::run(args).await,
         Command::Run(args) => run::run(args, run::Mode::Run).await,
         Command::Learn(args) => run::run(args, run::Mode::Learn).await,
+        Command::Repair(args) => repair::run(args).await,
         Command::Agent(args) => agent::run(args).await,
         Command::Mcp(args) => mcp::run(args).await,
         Command::Heals(args) => heals::run(args).await,

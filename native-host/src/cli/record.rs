@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -14,13 +15,15 @@ use surefoot_core::recording::PickKind;
 use surefoot_driver::sign_in;
 use surefoot_engine::pixel_recorder::CHECK_KEY;
 use surefoot_runner::draft;
+use surefoot_runner::offers::{Offer, OfferKind, offers};
 use surefoot_runner::record::screen::STOP_KEY;
-use surefoot_runner::record::{Command, Progress, Session};
+use surefoot_runner::record::{Command, Progress, Session, Start};
+use surefoot_runner::report::text;
 use tokio::sync::mpsc;
 
 use super::signals::interrupted;
 
-const COMMANDS: [(&str, Command); 10] = [
+const COMMANDS: [(&str, Command); 12] = [
     ("text", Command::Pick(PickKind::Text)),
     ("value", Command::Pick(PickKind::Value)),
     ("checked", Command::Pick(PickKind::Checked)),
@@ -30,6 +33,8 @@ const COMMANDS: [(&str, Command); 10] = [
     ("url", Command::CheckUrl),
     ("title", Command::CheckTitle),
     ("store", Command::Pick(PickKind::Store)),
+    ("unique", Command::Accept(OfferKind::Unique)),
+    ("relative", Command::Accept(OfferKind::Relative)),
     ("stop", Command::Stop),
 ];
 const HELP: &str = "To add a check, type text, value, checked, visible, absent, count, url or title here. To keep a text for later steps, type store.";
@@ -37,11 +42,20 @@ const HELP: &str = "To add a check, type text, value, checked, visible, absent, 
 #[derive(clap::Args)]
 pub struct Args {
     /// The page to start on. Or desktop, or vnc://HOST:PORT
-    #[arg(value_name = "URL", value_parser = parse_screen)]
-    place: ScreenChoice,
+    #[arg(value_name = "URL", value_parser = parse_screen, required_unless_present = "existing")]
+    place: Option<ScreenChoice>,
     /// The flow file to write, such as login.flow.json
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "FILE", required_unless_present = "existing")]
+    output: Option<PathBuf>,
+    /// Replay this flow, and add what you then do to it
+    #[arg(long = "continue", value_name = "FLOW", conflicts_with_all = ["place", "output", "force"])]
+    existing: Option<PathBuf>,
+    /// Replay only up to this step, given by its number or its id, and insert after it
+    #[arg(long, value_name = "STEP", requires = "existing")]
+    after: Option<String>,
+    /// Make the name of each new record unique, without asking
+    #[arg(long)]
+    unique: bool,
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
@@ -55,28 +69,32 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let settings = Settings::load()?;
-    let out = args.output.display();
-    if args.output.is_dir() || (args.output.exists() && !args.force) {
+    let file = args.existing.as_ref().or(args.output.as_ref()).cloned().unwrap_or_default();
+    let out = file.display();
+    if args.existing.is_none() && (file.is_dir() || (file.exists() && !args.force)) {
         return Err(Failure::usage(format!("{out} exists already."))
-            .with_remedy("Name another file with -o, or replace a file with --force."));
+            .with_remedy("Name another file with -o, add to this one with --continue, or replace it with --force."));
     }
-    if args.state.iter().chain(&args.save_state).any(|state| surefoot_base::files::is_same_file(state, &args.output)) {
+    if args.state.iter().chain(&args.save_state).any(|state| surefoot_base::files::is_same_file(state, &file)) {
         return Err(
             Failure::usage(format!("{out} is named for the sign-in too.")).with_remedy("Name another file with -o.")
         );
     }
     let session = Session {
-        place: &args.place,
-        out: &args.output,
+        start: args.place.map_or_else(|| start_after(&file, args.after.as_deref()), |place| Ok(Start::At(place)))?,
+        out: &file,
         settings: &settings,
         sign_in: args.state.as_deref().map(sign_in::load).transpose()?,
         sign_in_file: args.save_state.as_deref().map(sign_in::check_place).transpose()?,
         is_at_a_terminal: std::io::stdin().is_terminal(),
+        accepts: if args.unique { &[OfferKind::Unique] } else { &[] },
     };
-    let (printed, is_a_page) = (Cell::new(None), matches!(args.place, ScreenChoice::Page(_)));
+    let (printed, is_a_page, offered) = (Cell::new(None), session.screen().is_none(), RefCell::new(Vec::new()));
+    // A new flow's first step cannot change any more.
+    let settled = usize::from(is_a_page && args.existing.is_none());
     let is_absence = |step: &Step| matches!(step.action, Action::Check(CheckAction::AssertHidden { .. }));
     let printed_absence = Cell::new(None);
-    let print = |flow: &Flow, until: usize| {
+    let print = |flow: &Flow, Range { start, end: until }: Range<usize>| {
         // An absence check is moved after the steps that remove its element. That renumbers the steps, so print again
         // from where the check was.
         let replaced = printed_absence.get().filter(|at| flow.steps.get(*at).is_some_and(|step| !is_absence(step)));
@@ -88,7 +106,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
                 false => say!("Recording to {out}. Press {STOP_KEY} to finish.\nTo add a check, point at something and press {CHECK_KEY}."),
                 true => say!("Recording to {out}. Close the window or press Ctrl+C to finish.\n{HELP}"),
             }
-            0
+            start
         });
         for (index, step) in flow.steps.iter().enumerate().take(until).skip(from) {
             say!("{:>5}. {}", index + 1, step.describe());
@@ -99,8 +117,8 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         printed.set(Some(from.max(until)));
     };
     let warned = RefCell::new(BTreeSet::new());
-    let warn_of_look_alikes = |flow: &Flow| {
-        for (number, step) in (1..).zip(&flow.steps) {
+    let warn_of_look_alikes = |flow: &Flow, new: Range<usize>| {
+        for (number, step) in (new.start + 1..).zip(&flow.steps[new]) {
             let trouble = step
                 .action
                 .target()
@@ -110,36 +128,93 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         }
     };
     let report = |progress: Progress| match progress {
-        Progress::Flow(flow) if flow.steps.last().is_some_and(|last| last.action.is_check()) => {
-            print(flow, flow.steps.len())
+        Progress::Replayed(step) => say!("{}", text::step_lines(step)),
+        Progress::Flow(flow, new) => {
+            // The last two steps can still merge, as two clicks do into a double click, so they are printed late.
+            let is_final = flow.steps[new.clone()].last().is_some_and(|last| last.action.is_check());
+            print(flow, new.start..if is_final { new.end } else { new.end.saturating_sub(2).max(settled) });
+            warn_of_look_alikes(flow, new);
         }
-        // The last two steps can still merge, as two clicks do into a double click, so they are printed late.
-        Progress::Flow(flow) => print(flow, flow.steps.len().saturating_sub(2).max(usize::from(is_a_page))),
+        Progress::Offered(offer) => {
+            offered.borrow_mut().push(offer.clone());
+            let word = if offer.kind == OfferKind::Unique { "unique" } else { "relative" };
+            say!("{} Type {word} here to make it {}.", trouble(offer), offer.instead)
+        }
+        Progress::Accepted(offer) => say!("\"{}\" is now {}.", offer.text, offer.instead),
         Progress::Picking => say!("Click the element in the page, or press Escape there."),
         Progress::Lost(why) => warn!("warning: {why}"),
         Progress::Unsaved(flow) => {
             say!("{out} lacks the last steps. This is the whole flow, to copy:\n{}", serde_json::json!(flow))
         }
-        Progress::Saved(flow) => {
-            print(flow, flow.steps.len());
+        Progress::Saved(flow, new) => {
+            print(flow, new);
             say!("Saved {out}. Replay it with: surefoot run {out}");
-            say_what_it_needs(flow, &args.output);
+            say_what_it_needs(flow, &file);
         }
         Progress::Waiting(time) => {
             say!("Recording begins in {} seconds. Bring the application to the front.", time.as_secs())
         }
     };
-    let on_progress = |progress: Progress| {
-        let flow = if let Progress::Flow(flow) = &progress { Some(*flow) } else { None };
-        report(progress);
-        flow.into_iter().for_each(warn_of_look_alikes);
-    };
-    session.record(listen(), on_progress).await.map(|()| ExitCode::SUCCESS)
+    let (commands, later_lines) = listen();
+    session.record(commands, report).await?;
+    if std::io::stdin().is_terminal() {
+        ask_about(&offered.into_inner(), &file, later_lines).await?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-/// Returns a channel of the commands typed in the terminal. Ctrl+C arrives as `Command::Stop`.
-fn listen() -> mpsc::UnboundedReceiver<Command> {
-    let (typed, commands) = mpsc::unbounded_channel();
+/// Opens a flow that is to be changed. Another tool's file would be overwritten with a flow, so it is refused.
+pub(super) fn open_flow(file: &Path) -> Result<Flow, Failure> {
+    let flow = surefoot_formats::load(file);
+    if flow.is_err() && !file.is_file() || Flow::parse(&surefoot_base::files::read_text(file)?).is_ok() {
+        return flow;
+    }
+    flow.and(Err(Failure::usage(format!("{} is another tool's file.", file.display()))
+        .with_remedy("Convert it into a flow first, with `surefoot import`.")))
+}
+
+fn start_after(file: &Path, step: Option<&str>) -> Result<Start, Failure> {
+    let flow = open_flow(file)?;
+    let by_id = |id: &str| flow.steps.iter().position(|step| step.id == id).map(|index| index + 1);
+    let count = step.map_or(Some(flow.steps.len()), |step| by_id(step).or(step.parse().ok()));
+    let count = count.filter(|count| *count <= flow.steps.len()).ok_or_else(|| {
+        Failure::usage(format!("{} has no step {}.", file.display(), step.unwrap_or_default()))
+            .with_remedy(format!("Give --after a number from 1 to {}, or a step's id.", flow.steps.len()))
+    })?;
+    Ok(Start::After(Box::new(flow), count))
+}
+
+fn trouble(Offer { kind, text, .. }: &Offer) -> String {
+    match kind {
+        OfferKind::Unique => format!("\"{text}\" names a new record, which a second run would find there already."),
+        OfferKind::Relative => format!("{text} is the same day in every run."),
+    }
+}
+
+/// Asks about the offers that were made while the user was in the browser, and that are still open.
+async fn ask_about(offered: &[Offer], file: &Path, mut lines: mpsc::UnboundedReceiver<String>) -> Result<(), Failure> {
+    for offer in offers(&surefoot_formats::load(file)?).iter().filter(|offer| offered.contains(offer)) {
+        say!("{} Make it {}? [yes/no]", trouble(offer), offer.instead);
+        let answer = tokio::select! {
+            line = lines.recv() => line,
+            () = interrupted() => None,
+        };
+        match answer.map(|line| line.trim().to_lowercase()).as_deref() {
+            Some("y" | "yes") => surefoot_formats::update(file, |flow| {
+                offer.apply(flow);
+                Ok(())
+            })?,
+            Some(_) => {}
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+/// Returns a channel of the commands typed in the terminal, and one of the lines that are typed once nobody takes
+/// commands any more. Ctrl+C arrives as `Command::Stop`.
+fn listen() -> (mpsc::UnboundedReceiver<Command>, mpsc::UnboundedReceiver<String>) {
+    let ((typed, commands), (typed_later, later_lines)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
     let (signalled, stop) = (typed.clone(), interrupted());
     tokio::spawn(async move {
         stop.await;
@@ -149,12 +224,13 @@ fn listen() -> mpsc::UnboundedReceiver<Command> {
     std::thread::spawn(move || {
         for line in std::io::stdin().lines().map_while(Result::ok).filter(|line| !line.trim().is_empty()) {
             match COMMANDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(line.trim())) {
+                _ if typed.is_closed() => drop(typed_later.send(line)),
                 Some((_, command)) => drop(typed.send(*command)),
                 None => say!("{HELP}"),
             }
         }
     });
-    commands
+    (commands, later_lines)
 }
 
 fn say_what_it_needs(flow: &Flow, out: &Path) {

@@ -35,7 +35,7 @@ pub fn job(
     model: Option<String>,
     url: &str,
     viewport: Option<Viewport>,
-) -> Result<(RunSpec, Option<Task>), Failure> {
+) -> Result<(RunSpec, Task), Failure> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| {
         Failure::usage("The agent works on http and https pages.").with_remedy("Open your application in this tab.")
@@ -44,5 +44,5 @@ pub fn job(
     let mut job = task.job(AgentControls { model, ..AgentControls::default() }, true)?;
     // Do not resize the user's window.
     Arc::make_mut(&mut job.flow).viewport = None;
-    Ok((job, Some(task)))
+    Ok((job, task))
 }

@@ -1,19 +1,23 @@
 //! Handles the requests about the draft, which is the flow that is open in the side panel.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
-use surefoot_core::flow::{Action, ControlAction, Step};
+use surefoot_core::flow::Flow;
 use surefoot_core::recording::{Event, Observation, Recording};
+use surefoot_formats::files_around;
+use surefoot_formats::flat_flow::files_used;
 use surefoot_formats::library::{self, Saved};
 use surefoot_pixels::{Ocr, pictures};
+use surefoot_runner::draft::unsaved::{self, UnsavedDraft};
 use surefoot_runner::draft::{self, Draft, Edit, Entry};
 use surefoot_runner::record;
 use surefoot_runner::record::Canvases;
 use surefoot_runner::runs::RunSpec;
+use surefoot_runner::target_pictures::TargetPictures;
 use surefoot_store::TRIAL;
 
 use super::draft_view::{DraftView, TargetLocation};
@@ -28,11 +32,17 @@ pub struct DraftRequests {
     draft: Draft,
     canvases: Canvases,
     ocr: Option<Arc<Ocr>>,
+    pictures: TargetPictures,
+    /// The id of the draft's journal, and the flow as it was last kept under that id while it had unsaved changes.
+    unsaved: (String, Option<Flow>),
+    /// The flow that was last replayed as a whole, and that run's id once it has ended.
+    replayed: Option<(Flow, Option<String>)>,
 }
 
 impl DraftRequests {
     pub fn new(settings: Result<Settings, Failure>) -> DraftRequests {
-        DraftRequests { settings, draft: Draft::default(), canvases: Canvases::default(), ocr: None }
+        let (draft, canvases, ocr, pictures, unsaved, replayed) = Default::default();
+        DraftRequests { settings, draft, canvases, ocr, pictures, unsaved, replayed }
     }
 
     pub fn settings(&self) -> Result<&Settings, Failure> {
@@ -48,12 +58,47 @@ impl DraftRequests {
         Ok(Reply::Read(Box::new(OpenedFlow::Opened { file, flow, stamp })))
     }
 
-    pub fn apply_entries(&mut self, restart: bool, entries: Vec<Entry>) -> Result<Reply, Failure> {
+    /// A flow of the library and the files that it uses, among which are the flows that it calls. Without a flow, this is
+    /// the whole library.
+    pub fn with_called_flows(&self, file: Option<PathBuf>) -> Result<Vec<PathBuf>, Failure> {
+        let settings = self.settings()?;
+        let Some(file) = file else { return Ok(vec![settings.flows.clone()]) };
+        library::require_inside(&settings.flows, &file)?;
+        let mut files = files_used(&surefoot_formats::load(&file)?, &files_around(Some(&file), settings));
+        files.push(file);
+        Ok(files)
+    }
+
+    pub fn apply_entries(&mut self, journal: String, restart: bool, entries: Vec<Entry>) -> Result<Reply, Failure> {
         if restart {
             self.draft = Draft::default();
         }
         entries.into_iter().for_each(|entry| self.draft.add(entry));
-        Ok(Reply::Draft(DraftView::of(&self.draft, self.settings()?)))
+        let flow = self.draft.flow();
+        if let Err(failure) = self.keep_files(journal, &flow) {
+            // The draft itself is whole, and saving it reports what is wrong with the disk.
+            tracing::warn!(reason = %failure.message, "the draft's files could not be written");
+        }
+        Ok(Reply::Draft(DraftView::of(&self.draft, flow, self.settings()?)))
+    }
+
+    /// Writes the pictures that the draft uses, and the copy of it that outlives the browser.
+    fn keep_files(&mut self, journal: String, flow: &Flow) -> Result<(), Failure> {
+        let (home, folder) = (self.settings()?.home.clone(), self.folder()?.to_owned());
+        let now = (journal, Some(flow.clone()).filter(|flow| self.draft.is_changed(flow)));
+        match (&now, now == self.unsaved) {
+            (_, true) => {}
+            ((id, Some(flow)), _) => {
+                unsaved::write(&home, id, &UnsavedDraft { flow: flow.clone(), origin: self.draft.origin.clone() })?
+            }
+            ((id, None), _) => unsaved::remove(&home, id),
+        }
+        self.unsaved = now;
+        self.pictures.write_used(flow, &folder)
+    }
+
+    pub fn picture(&mut self, observation: Observation) -> Reply {
+        Reply::Picture(self.pictures.convert(observation, &|text| self.draft.has_a_password(text)).map(Box::new))
     }
 
     pub fn check(&self, edit: Edit) -> Result<Reply, Failure> {
@@ -90,41 +135,60 @@ impl DraftRequests {
         Ok(Reply::Canvas { observation: Box::new(observation), kept })
     }
 
-    pub fn save(&self, name: Option<&str>, replace: bool) -> Result<Reply, Failure> {
-        let (folder, mut flow) = (self.folder()?, self.draft.flow());
+    /// Also returns the id of the last run, if that was of just this flow.
+    pub fn save(
+        &mut self,
+        name: Option<&str>,
+        replace: bool,
+    ) -> Result<(SaveOutcome, PathBuf, Option<String>), Failure> {
+        let (folder, mut flow) = (&self.folder()?.to_owned(), self.draft.flow());
+        let run = self.replayed.as_ref().filter(|(replayed, _)| *replayed == flow).and_then(|(_, run)| run.clone());
         name.iter().for_each(|name| flow.name = name.trim().to_owned());
         pictures::keep_all(&mut flow, folder)?;
         let saved = match &self.draft.origin {
             Some(origin) => library::save_again(&origin.file, &origin.stamp, &flow, replace)?,
             None => library::save(folder, &flow, replace)?,
         };
-        let (outcome, file) = match saved {
+        Ok(match saved {
             Saved::To(file) => {
                 self.draft.spare_files(Some(&flow)).into_iter().for_each(|path| library::remove_upload(folder, path));
-                (SaveOutcome::Saved, file)
+                self.pictures.remove_unused(Some(&flow), folder);
+                unsaved::remove(&self.settings()?.home, &self.unsaved.0);
+                (SaveOutcome::Saved, file, run)
             }
-            Saved::NameInUse(file) => (SaveOutcome::Taken, file),
-            Saved::Changed(file) => (SaveOutcome::Changed, file),
-        };
-        Ok(Reply::Save { outcome, file: file.display().to_string() })
+            Saved::NameInUse(file) => (SaveOutcome::Taken, file, None),
+            Saved::Changed(file) => (SaveOutcome::Changed, file, None),
+        })
     }
 
     pub fn discard(&mut self) -> Result<Reply, Failure> {
-        let folder = self.folder()?;
+        let folder = &self.folder()?.to_owned();
         self.draft.spare_files(None).into_iter().for_each(|path| library::remove_upload(folder, path));
+        self.pictures.remove_unused(None, folder);
+        unsaved::remove(&self.settings()?.home, &self.unsaved.0);
         self.draft = Draft::default();
         Ok(Reply::Discard(()))
     }
 
-    pub fn job(&self, until: Option<&str>, secrets: BTreeMap<String, String>) -> Result<RunSpec, Failure> {
+    /// Notes that the last replay has ended as this run.
+    pub fn note_run(&mut self, run: &str) {
+        self.replayed.iter_mut().for_each(|(_, id)| *id = Some(run.to_owned()));
+    }
+
+    /// The job for a repair, which works on the flow's file.
+    pub fn saved_job(&self, secrets: BTreeMap<String, String>) -> Result<RunSpec, Failure> {
+        self.folder()?;
+        let file = self.draft.file().filter(|_| !self.draft.is_changed(&self.draft.flow()));
+        let file = file.ok_or_else(|| Failure::usage("Save the flow before you repair it."))?;
+        Ok(RunSpec { secrets, ..RunSpec::new(surefoot_formats::load(file)?, Some(file.to_owned())) })
+    }
+
+    pub fn job(&mut self, until: Option<&str>, secrets: BTreeMap<String, String>) -> Result<RunSpec, Failure> {
         self.folder()?;
         let mut flow = self.draft.flow();
+        self.replayed = until.is_none().then(|| (flow.clone(), None));
         if let Some(step) = until {
-            flow.steps.truncate(draft::index_of(&flow.steps, step)? + 1);
-            let ends = flow.steps.iter().filter(|step| step.action == Action::Control(ControlAction::End {})).count();
-            let open = flow.steps.iter().filter(|step| step.action.opens_block()).count().saturating_sub(ends);
-            flow.steps
-                .extend(std::iter::repeat_n(Step::new(String::new(), Action::Control(ControlAction::End {})), open));
+            flow = flow.first_steps(draft::index_of(&flow.steps, step)? + 1);
         }
         match &self.draft.origin {
             Some(origin) if origin.flow != flow => flow.name += TRIAL,

@@ -8,6 +8,7 @@ use surefoot_core::recording::PickKind;
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use surefoot_runner::draft::{self, Draft};
+use surefoot_runner::offers::{Offer, offers};
 use surefoot_runner::result_summary::{OpaqueJson, clipped};
 use surefoot_runner::runs;
 
@@ -17,6 +18,8 @@ pub struct DraftView {
     name: String,
     /// A recording has none until it is saved.
     file: Option<String>,
+    /// The hash of that file as it was read.
+    stamp: Option<String>,
     steps: Vec<StepView>,
     variables: Vec<(String, String)>,
     /// The controls that its dismissal rules click.
@@ -25,6 +28,8 @@ pub struct DraftView {
     missing_secrets: Vec<String>,
     /// Whether it has anything to save.
     is_changed: bool,
+    safe_to_repeat: bool,
+    offers: Vec<Offer>,
     can_undo: bool,
     can_redo: bool,
     /// During a recording, how many steps come before the next one.
@@ -64,17 +69,20 @@ pub struct TargetLocation {
 }
 
 impl DraftView {
-    pub fn of(draft: &Draft, settings: &Settings) -> DraftView {
-        let flow = draft.flow();
+    /// `flow` is the draft's.
+    pub fn of(draft: &Draft, flow: Flow, settings: &Settings) -> DraftView {
         let warnings = draft::warnings(&flow, draft.folder(&settings.flows));
         DraftView {
             name: flow.name.clone(),
             file: draft.file().map(|file| file.display().to_string()),
+            stamp: draft.origin.as_ref().map(|origin| origin.stamp.clone()),
             steps: flow.steps.iter().zip(warnings).scan(0, step_view).collect(),
             variables: flow.variables.clone().into_iter().collect(),
             dismiss: flow.dismiss.iter().map(Target::describe).collect(),
             missing_secrets: runs::missing_secrets(&flow, draft.file(), settings),
-            is_changed: draft.origin.as_ref().map_or(!flow.steps.is_empty(), |origin| origin.flow != flow),
+            is_changed: draft.is_changed(&flow),
+            safe_to_repeat: flow.safe_to_repeat,
+            offers: offers(&flow),
             can_undo: draft.can_undo(),
             can_redo: draft.can_redo(),
             cursor: draft.cursor(&flow),
@@ -100,7 +108,7 @@ fn step_view(open: &mut usize, (step, warnings): (&Step, Vec<String>)) -> Option
     let action = &step.action;
     let depth = open.saturating_sub(usize::from(action.is_control_flow() && !action.opens_block()));
     *open = depth + usize::from(action.is_control_flow() && *action != Action::Control(ControlAction::End {}));
-    let fingerprint = action.target().and_then(|target| target.fingerprint.as_deref());
+    let fingerprint = action.fingerprint();
     Some(StepView {
         id: step.id.clone(),
         depth,

@@ -6,13 +6,14 @@ use std::{env, fs};
 
 use schemars::generate::SchemaSettings;
 use serde_json::json;
+use surefoot_runner::runs::repair::RepairAnswer;
 
 use super::replies::{Notice, Reply};
 
 #[test]
 fn the_generated_types_are_current() {
     let mut generator = SchemaSettings::draft07().for_serialize().into_generator();
-    generator.subschema_for::<(Reply, Notice)>();
+    generator.subschema_for::<(Reply, Notice, RepairAnswer)>();
     surefoot_fleet::server::describe_dashboard_replies(&mut generator);
     let schema = tempfile::NamedTempFile::new().unwrap();
     fs::write(&schema, json!({ "definitions": generator.take_definitions(true) }).to_string()).unwrap();

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use jiff::Timestamp;
+use surefoot_base::files;
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::{self, Settings};
 use surefoot_formats::library;
 use surefoot_pixels::pictures;
-use surefoot_runner::{result_summary, review};
+use surefoot_runner::{draft, result_summary, review};
 use surefoot_store::{JobRecord, Store};
 use tokio::sync::OnceCell;
 
@@ -31,15 +33,28 @@ impl History {
             let last_run = async { store?.last_run(file).await.ok()? }.await;
             let (flow, file_name) =
                 (surefoot_formats::load(file).ok(), file.file_name().unwrap_or_default().to_string_lossy());
+            let written = file.metadata().and_then(|it| it.modified()).ok().and_then(|it| Timestamp::try_from(it).ok());
+            let is_changed_since = last_run.as_ref().zip(written).zip(store).is_some_and(|((run, written), store)| {
+                written.as_millisecond() > run.started_ms && !store.ran_before_saving(&run.id, &library::stamp(file))
+            });
             flows.push(LibraryFlow {
+                place: files::relative_path(&settings.flows, file),
+                is_changed_since,
                 file: file.display().to_string(),
                 steps: flow.as_ref().map(|flow| flow.steps.len()),
                 name: flow.map_or_else(|| file_name.into_owned(), |flow| flow.name),
                 last_run,
             });
         }
+        let unsaved = draft::unsaved::list(&settings.home);
         let (folder, test_id_attributes) = (settings.flows.display().to_string(), settings.test_id_attributes);
-        Ok(Reply::List(Library { folder, flows, truncated: listing.truncated, test_id_attributes }))
+        Ok(Reply::List(Library { folder, flows, truncated: listing.truncated, test_id_attributes, unsaved }))
+    }
+
+    /// Makes the run of a draft the last result of the flow that the draft was saved as.
+    pub async fn file_run_under(self, run: String, file: PathBuf) -> Result<(), Failure> {
+        let name = surefoot_formats::load(&file)?.name;
+        self.store().await?.file_run_under(&run, (&file, &library::stamp(&file)), &name).await
     }
 
     pub async fn runs(self, file: Option<PathBuf>) -> Result<Reply, Failure> {
@@ -52,9 +67,9 @@ impl History {
             .ok_or_else(|| Failure::usage("That run is no longer in the history."))
     }
 
-    pub async fn heals(self, file_or_folder: PathBuf) -> Result<Reply, Failure> {
+    pub async fn heals(self, paths: Vec<PathBuf>) -> Result<Reply, Failure> {
         let store = self.store().await?;
-        let pending = review::list(store, &[file_or_folder], false).await?;
+        let pending = review::list(store, &paths, false).await?;
         // Ignore a failed download, because a heal can be reviewed without its screenshots.
         let _ = review::fetch_pictures(store, &pending).await;
         Ok(Reply::Heals(pending.iter().map(|heal| review::HealSummary::of(heal, store)).collect()))
@@ -68,9 +83,9 @@ impl History {
         if accept { review::accept(store, heal).await } else { store.reject_heal(&heal.id).await }.map(Reply::Decide)
     }
 
-    pub async fn rejected(self, file_or_folder: PathBuf) -> Result<Reply, Failure> {
+    pub async fn rejected(self, paths: Vec<PathBuf>) -> Result<Reply, Failure> {
         let store = self.store().await?;
-        let rejected = review::list(store, &[file_or_folder], true).await?;
+        let rejected = review::list(store, &paths, true).await?;
         // Ignore a failed download, because a rejection can be taken back without its screenshots.
         let _ = review::fetch_pictures(store, &rejected).await;
         Ok(Reply::Rejected(rejected.iter().map(|heal| review::HealSummary::of(heal, store)).collect()))

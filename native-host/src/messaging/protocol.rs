@@ -10,6 +10,7 @@ use surefoot_core::flow::Viewport;
 use surefoot_core::recording::Observation;
 use surefoot_formats::export::{Engine, To};
 use surefoot_runner::draft::{Edit, Entry};
+use surefoot_runner::runs::repair::RepairAnswer;
 
 use super::desktop_capture::PageMarkers;
 
@@ -24,8 +25,22 @@ pub enum Request {
     },
     /// Appends entries to the draft's journal. With `restart`, the draft is cleared first.
     Draft {
+        /// The same for as long as the journal is.
+        journal: String,
         restart: bool,
         entries: Vec<Entry>,
+    },
+    /// Reads a draft that was left unsaved. The reply becomes the first entry of its journal.
+    Recover {
+        draft: String,
+    },
+    /// Deletes a draft that was left unsaved.
+    Abandon {
+        draft: String,
+    },
+    /// Deletes a flow of the library.
+    Delete {
+        file: PathBuf,
     },
     /// Validates an edit without applying it.
     Check {
@@ -59,6 +74,10 @@ pub enum Request {
     Canvas {
         observation: Box<Observation>,
     },
+    /// Cuts a target's picture out of a screenshot.
+    Picture {
+        observation: Box<Observation>,
+    },
     /// Captures the desktop while the page shows its two position markers.
     CaptureDesktop,
     /// Captures the desktop again without the markers, and replies with the image cropped to the page.
@@ -77,6 +96,10 @@ pub enum Request {
         secrets: BTreeMap<String, String>,
         /// The model that performs the draft's sentences.
         model: Option<String>,
+    },
+    /// Repairs the draft's flow, which must be saved. The reply comes when the repair ends.
+    Repair {
+        secrets: BTreeMap<String, String>,
     },
     /// The models that the agent can be given.
     Models,
@@ -141,6 +164,9 @@ pub enum Request {
     /// The user's answer to the oldest open question.
     Answer {
         answer: Answer,
+    },
+    RepairAnswer {
+        answer: RepairAnswer,
     },
     Stop,
 }

@@ -1,4 +1,4 @@
-//! Runs a replay or an agent task in the user's own tab. The extension relays the engine's DevTools messages.
+//! Runs a replay, a repair or an agent task in the user's own tab. The extension relays the engine's DevTools messages.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -12,6 +12,7 @@ use surefoot_base::settings::Settings;
 use surefoot_base::threads::Stop;
 use surefoot_cdp::Connection;
 use surefoot_runner::result_summary;
+use surefoot_runner::runs::repair::{Guide, RepairAnswer, TIME_TO_SEARCH, Workplace};
 use surefoot_runner::runs::{Progress, RunSpec, Runner, Task};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::{self, UnboundedSender};
@@ -21,44 +22,60 @@ use super::replies::{self, Notice, Reply};
 /// The first replay creates the runner and later replays reuse it, so that they share the models' circuit breakers.
 pub type SharedRunner = Rc<OnceCell<Runner>>;
 
-/// A replay or agent task in progress. Dropping it cancels the run.
+pub enum Work {
+    Replay,
+    Repair,
+    /// Its job must be the one that `Task::job` built.
+    Task(Box<Task>),
+}
+
+/// A replay, a repair or an agent task in progress. Dropping it cancels the run.
 pub struct Replay {
     pub id: u64,
     /// Forwards the tab's DevTools replies and events to the engine. Setting it to `None` signals that the tab is gone.
     pub from_tab: Option<UnboundedSender<Value>>,
     pub run: Pin<Box<dyn Future<Output = Result<Reply, Failure>>>>,
-    /// Set only for an agent task, which is stopped gracefully instead of dropped so that its flow is not lost.
+    /// A task or a repair is stopped with this instead of being dropped, so that its steps are not lost.
     stop: Option<Stop>,
     /// The questions that the panel has not answered yet, oldest first.
     questions: Rc<RefCell<VecDeque<Question>>>,
+    repair_answers: UnboundedSender<RepairAnswer>,
 }
 
 impl Replay {
-    /// For an agent task, `job` must be the one that `Task::job` built.
     pub fn new(
         id: u64,
-        (mut job, task): (RunSpec, Option<Task>),
+        (mut job, work): (RunSpec, Work),
         settings: Settings,
         runner: SharedRunner,
         outgoing: UnboundedSender<Value>,
     ) -> Replay {
         let ((connection, wire), (asker, mut asked)) = (Connection::open(), mpsc::unbounded_channel::<Question>());
         job.agent_controls.person = Some(Person { questions: asker, sees_the_page: true });
-        let (stop, questions) =
-            (task.as_ref().map(|_| job.agent_controls.stop.clone()), Rc::<RefCell<VecDeque<_>>>::default());
+        let (stop, questions) = (
+            (!matches!(work, Work::Replay)).then(|| job.agent_controls.stop.clone()),
+            Rc::<RefCell<VecDeque<_>>>::default(),
+        );
         let (mut commands, open) = (wire.outgoing, Rc::clone(&questions));
+        let (repair_answers, answers) = mpsc::unbounded_channel();
         let run = async move {
             // Sending fails only once the port has closed, and then the session drops this replay anyway.
             let send = |notice: Notice| drop(outgoing.send(replies::notice(id, &notice)));
             let on_progress = |progress: Progress| notice_of(progress).into_iter().for_each(send);
+            let on_prompt = |prompt| send(Notice::Repair { prompt });
+            let guide = Guide { on_prompt: &on_prompt, answers, stop: job.agent_controls.stop.clone() };
             let mut run = std::pin::pin!(async {
                 let runner = runner.get_or_try_init(|| Runner::new(settings)).await?;
                 let tabs = surefoot_cdp::adopt(connection).await?;
-                Ok(match &task {
-                    Some(task) => Reply::Agent(Box::new(result_summary::task(
+                Ok(match &work {
+                    Work::Repair => {
+                        let place = Workplace { tabs: Some(&tabs), browser: None, time_to_search: TIME_TO_SEARCH };
+                        Reply::Repair(runner.repair(place, &job, guide, &on_progress).await?)
+                    }
+                    Work::Task(task) => Reply::Agent(Box::new(result_summary::task(
                         &runner.perform_in_tab(&tabs, task, &job, &on_progress).await,
                     ))),
-                    None => {
+                    Work::Replay => {
                         Reply::Replay(Some(result_summary::run(&runner.run_in_tab(&tabs, &job, &on_progress).await)))
                     }
                 })
@@ -74,7 +91,12 @@ impl Replay {
                 }
             }
         };
-        Replay { id, from_tab: Some(wire.incoming), run: Box::pin(run), stop, questions }
+        Replay { id, from_tab: Some(wire.incoming), run: Box::pin(run), stop, questions, repair_answers }
+    }
+
+    pub fn answer_repair(&self, answer: RepairAnswer) {
+        // This fails only once the repair has ended.
+        let _ = self.repair_answers.send(answer);
     }
 
     pub fn answer(&self, answer: Answer) {
@@ -83,7 +105,7 @@ impl Replay {
         }
     }
 
-    /// Asks an agent task to stop. Returns false for a plain replay, which the caller must drop instead.
+    /// Asks a task or a repair to stop. Returns false for a plain replay, which the caller must drop instead.
     pub fn ask_to_end(&self) -> bool {
         self.questions.borrow_mut().clear();
         self.stop.as_ref().inspect(|stop| stop.request()).is_some()

@@ -13,8 +13,10 @@ use surefoot_core::flow::Flow;
 use surefoot_core::recording::Observation;
 use surefoot_core::traffic::Request;
 use surefoot_runner::draft::Field;
+use surefoot_runner::draft::unsaved::{UnsavedDraft, UnsavedSummary};
 use surefoot_runner::result_summary::{AgentAction, OpaqueJson, RunEnd, StepEnd, TaskEnd};
 use surefoot_runner::review;
+use surefoot_runner::runs::repair::{RepairEnd, RepairPrompt};
 use surefoot_store::{JobStatus, RunSummary};
 
 use super::draft_view::{DraftView, TargetLocation};
@@ -26,6 +28,9 @@ pub enum Reply {
     List(Library),
     Read(Box<OpenedFlow>),
     Draft(DraftView),
+    Recover(#[schemars(with = "OpaqueJson")] Box<UnsavedDraft>),
+    Abandon(()),
+    Delete(()),
     Check(()),
     Fields(Vec<Field>),
     Target(Option<TargetLocation>),
@@ -39,6 +44,7 @@ pub enum Reply {
         observation: Box<Observation>,
         kept: Vec<String>,
     },
+    Picture(#[schemars(with = "Option<OpaqueJson>")] Option<Box<Observation>>),
     CaptureDesktop(()),
     /// `data` is the picture in base64.
     CaptureViewport {
@@ -51,6 +57,7 @@ pub enum Reply {
     Discard(()),
     /// It has no result if it was stopped.
     Replay(Option<RunEnd>),
+    Repair(RepairEnd),
     /// The model that the settings name comes first.
     Models {
         models: Vec<ModelChoice>,
@@ -113,6 +120,9 @@ pub enum Notice {
         about: About,
         text: String,
     },
+    Repair {
+        prompt: RepairPrompt,
+    },
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -123,16 +133,21 @@ pub struct Library {
     /// Whether the folder holds more flows than are listed.
     pub truncated: bool,
     pub test_id_attributes: Vec<String>,
+    pub unsaved: Vec<UnsavedSummary>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LibraryFlow {
     pub file: String,
+    /// The file's path from the flows folder.
+    pub place: String,
     pub name: String,
     /// How many steps it has. A file that cannot be read has no count.
     pub steps: Option<usize>,
     pub last_run: Option<RunSummary>,
+    /// Whether the file was written after that run.
+    pub is_changed_since: bool,
 }
 
 /// The first entry of a draft's journal.

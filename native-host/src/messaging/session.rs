@@ -14,14 +14,14 @@ use surefoot_base::settings::Settings;
 use surefoot_base::{framing, settings};
 use surefoot_desktop::Frame;
 use surefoot_formats::library;
-use surefoot_runner::draft::scrub;
-use surefoot_runner::runs::{RunSpec, Task};
+use surefoot_runner::draft::{scrub, unsaved};
+use surefoot_runner::runs::RunSpec;
 use tokio::sync::mpsc::{Receiver, UnboundedSender};
 
 use super::draft_requests::DraftRequests;
 use super::history::History;
 use super::protocol::Request;
-use super::replay::{Replay, SharedRunner};
+use super::replay::{Replay, SharedRunner, Work};
 use super::replies::{EditableSettings, Reply};
 use super::{agent, desktop_capture, port, replies, transfer};
 
@@ -66,6 +66,9 @@ impl Session {
                 Some(reply) = self.pending.next() => self.send(reply),
                 (id, run) = ended(&mut self.replay) => {
                     self.replay = None;
+                    if let Ok(Reply::Replay(Some(end))) = &run {
+                        self.drafts.note_run(&end.id);
+                    }
                     self.send(replies::reply(id, run));
                 }
             }
@@ -110,7 +113,18 @@ impl Session {
         Ok(match request {
             Request::List => self.reply_later(id, self.history.clone().library(self.drafts.settings()?.clone())),
             Request::Read { file } => Some(self.drafts.read(&file)?),
-            Request::Draft { restart, entries } => Some(self.drafts.apply_entries(restart, entries)?),
+            Request::Draft { journal, restart, entries } => Some(self.drafts.apply_entries(journal, restart, entries)?),
+            Request::Recover { draft } => {
+                Some(Reply::Recover(unsaved::read(&self.drafts.settings()?.home, &draft)?.into()))
+            }
+            Request::Abandon { draft } => {
+                unsaved::remove(&self.drafts.settings()?.home, &draft);
+                Some(Reply::Abandon(()))
+            }
+            Request::Delete { file } => {
+                Some(library::delete(&self.drafts.settings()?.flows, &file).map(Reply::Delete)?)
+            }
+            Request::Picture { observation } => Some(self.drafts.picture(*observation)),
             Request::Check { edit } => Some(self.drafts.check(*edit)?),
             Request::Fields { step } => Some(self.drafts.fields(&step)?),
             Request::Target { step } => Some(self.drafts.target(&step)?),
@@ -134,33 +148,41 @@ impl Session {
                     (desktop_capture::capture(self.drafts.settings()?.clone()), self.marked.take());
                 self.reply_later(id, async move { desktop_capture::crop_to_page(marked, captured.await?, page).await })
             }
-            Request::Save { name, replace } => Some(self.drafts.save(name.as_deref(), replace)?),
+            Request::Save { name, replace } => {
+                let ((outcome, file, run), history) =
+                    (self.drafts.save(name.as_deref(), replace)?, self.history.clone());
+                self.reply_later(id, async move {
+                    if let Some(run) = run {
+                        // The flow is saved either way. Without this, it is only listed without its result.
+                        let _ = history.file_run_under(run, file.clone()).await;
+                    }
+                    Ok(Reply::Save { outcome, file: file.display().to_string() })
+                })
+            }
             Request::Discard => Some(self.drafts.discard()?),
             Request::Replay { until, secrets, model } => {
                 let mut job = self.drafts.job(until.as_deref(), secrets)?;
                 job.agent_controls.model = model;
-                self.start(id, (job, None))?
+                self.start(id, job, Work::Replay)?
             }
+            Request::Repair { secrets } => self.start(id, self.drafts.saved_job(secrets)?, Work::Repair)?,
             Request::Models => Some(agent::models(self.drafts.settings()?)?),
             Request::Agent { task, model, url, viewport } => {
-                self.start(id, agent::job(task, model, &url, viewport)?)?
+                let (job, task) = agent::job(task, model, &url, viewport)?;
+                self.start(id, job, Work::Task(Box::new(task)))?
             }
             Request::History { file } => self.reply_later(id, self.history.clone().runs(file)),
             Request::Run { run } => self.reply_later(id, self.history.clone().run(run)),
             Request::Shot { run, file } => self.reply_later(id, self.history.clone().shot(run, file)),
             Request::Failures { since } => self.reply_later(id, self.history.clone().failures(since)),
             Request::Heals { file } => {
-                let library = &self.drafts.settings()?.flows;
-                file.iter().try_for_each(|file| library::require_inside(library, file))?;
-                self.reply_later(id, self.history.clone().heals(file.unwrap_or_else(|| library.clone())))
+                self.reply_later(id, self.history.clone().heals(self.drafts.with_called_flows(file)?))
             }
             Request::Decide { heal, accept } => {
                 self.reply_later(id, self.history.clone().decide(self.drafts.settings()?.flows.clone(), heal, accept))
             }
             Request::Rejected { file } => {
-                let library = &self.drafts.settings()?.flows;
-                file.iter().try_for_each(|file| library::require_inside(library, file))?;
-                self.reply_later(id, self.history.clone().rejected(file.unwrap_or_else(|| library.clone())))
+                self.reply_later(id, self.history.clone().rejected(self.drafts.with_called_flows(file)?))
             }
             Request::Restore { heal } => {
                 self.reply_later(id, self.history.clone().restore(self.drafts.settings()?.flows.clone(), heal))
@@ -197,6 +219,10 @@ impl Session {
                 self.replay(id).iter().for_each(|replay| replay.answer(answer));
                 None
             }
+            Request::RepairAnswer { answer } => {
+                self.replay(id).iter().for_each(|replay| replay.answer_repair(answer));
+                None
+            }
             Request::Stop => {
                 self.replay.take_if(|replay| replay.id == id && !replay.ask_to_end()).map(|_| Reply::Replay(None))
             }
@@ -208,12 +234,17 @@ impl Session {
         None
     }
 
-    fn start(&mut self, id: u64, work: (RunSpec, Option<Task>)) -> Result<Option<Reply>, Failure> {
+    fn start(&mut self, id: u64, job: RunSpec, work: Work) -> Result<Option<Reply>, Failure> {
         if self.replay.is_some() {
             return Err(Failure::usage("A replay is already running.").with_remedy("Stop it first."));
         }
-        self.replay =
-            Some(Replay::new(id, work, self.drafts.settings()?.clone(), self.runner.clone(), self.outgoing.clone()));
+        self.replay = Some(Replay::new(
+            id,
+            (job, work),
+            self.drafts.settings()?.clone(),
+            self.runner.clone(),
+            self.outgoing.clone(),
+        ));
         Ok(None)
     }
 

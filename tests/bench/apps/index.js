@@ -62,7 +62,7 @@ async function measure(t, { application, flow }, { parts, captures, keepsResults
     }
     return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
   };
-  const record = (version, earlier) => on(version, (it) => recordFlow(work, application, it, flow, earlier));
+  const record = (version, earlier) => on(version, (it) => recordFlow(work, application, it, flow, { earlier }));
   const recorded = await part("record", "recorded", () => record("recorded"));
   const later = application.versions.later && (await part("later", "later", () => record("later", recorded)));
 

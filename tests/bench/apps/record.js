@@ -12,9 +12,9 @@ const FILE = "recorded.flow.json";
  * Returns the flow; for each move the ids of its steps and Playwright's selector; and the application's facts before
  * the first move and after each. With `earlier`, that recording's selectors are judged on this version, into `peer`.
  */
-export async function recordFlow(work, application, instance, flow, earlier) {
+export async function recordFlow(work, application, instance, flow, { earlier, args = [] } = {}) {
   const browserFlags = ["--window-size=1400,1000", ...(flow.locale ? [`--accept-lang=${flow.locale}`] : [])];
-  const options = { name: FILE, args: ["--force"], browserFlags };
+  const options = { name: FILE, args: ["--force", ...args], browserFlags };
   const { child, output, ended, browser, page } = await startRecording(work, instance.url + flow.start, options);
   const steps = () => work.readJson(FILE).steps;
   const person = new Person(page, async (command, click) => {

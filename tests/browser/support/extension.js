@@ -15,11 +15,16 @@ process.env.PW_CHROMIUM_ATTACH_TO_OTHER = "1";
 /**
  * Chromium with the extension and the host as `surefoot install` sets them up. `page` is a tab on `url`, and
  * `panel` is the real side panel beside it, opened by the toolbar button. `prepare` runs before the browser starts.
+ * `app` is the project of an earlier browser, whose home and profile this one uses.
  */
-export async function openPanel(t, url, { env = {}, prepare, withIntruder = false, headless = true, args = [] } = {}) {
+export async function openPanel(
+  t,
+  url,
+  { env = {}, app: earlier, prepare, withIntruder = false, headless = true, args = [] } = {},
+) {
   let context;
   t.after(() => context?.close());
-  const app = project(t);
+  const app = earlier ?? project(t);
   const profile = app.path("profile");
   const install = async () => {
     const result = await app.surefoot(["install", "--user-data-dir", profile]);

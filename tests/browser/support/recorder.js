@@ -34,22 +34,32 @@ export async function stage(t, { pages, headers }) {
   return site;
 }
 
-/** Starts `surefoot record`. The browser is the one that Surefoot launches; a wrapper hides its window and opens a port for us. */
-export async function startRecording(work, url, { name = "test.flow.json", args = [], browserFlags = [] } = {}) {
+/**
+ * Starts a command that opens a browser for the user, and waits until it has printed `sign`. The browser is the one
+ * that Surefoot launches; a wrapper hides its window and opens a port for us.
+ */
+export async function startWithBrowser(work, args, sign, { env = {}, browserFlags = [] } = {}) {
   const wrapper = `#!/bin/sh
     for flag; do case "$flag" in --user-data-dir=*) printf %s "\${flag#*=}" > profile.txt;; esac; done
     exec "${chromiumPath()}" --headless --remote-debugging-port=0 "$@" ${browserFlags.join(" ")}`;
   const program = work.write("browser.sh", wrapper, { mode: 0o755 });
-  const { child, output, ended } = work.start(["record", url, "-o", name, ...args], { SUREFOOT_BROWSER: program });
-  await until("the recording to start", () => output.stdout.includes("Recording to") || child.exitCode !== null);
-  assert.equal(child.exitCode, null, output.stderr);
+  const { child, output, ended } = work.start(args, { ...env, SUREFOOT_BROWSER: program });
+  await until(`"${sign}"`, () => output.stdout.includes(sign) || child.exitCode !== null, 120_000);
+  assert.equal(child.exitCode, null, output.stdout + output.stderr);
 
   const profile = work.read("profile.txt");
   const [port] = work.read(join(profile, "DevToolsActivePort")).split("\n");
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
-  const page = browser.contexts()[0].pages()[0];
+  return { child, output, ended, profile, browser };
+}
+
+/** Starts `surefoot record`. Without a `url`, it continues the flow. */
+export async function startRecording(work, url, { name = "test.flow.json", args = [], ...options } = {}) {
+  const place = url ? [url, "-o", name] : ["--continue", name];
+  const started = await startWithBrowser(work, ["record", ...place, ...args], "Recording to", options);
+  const page = started.browser.contexts()[0].pages()[0];
   await page.waitForLoadState();
-  return { child, output, ended, profile, browser, page };
+  return { ...started, page };
 }
 
 /** Runs `surefoot record` while `use(page, user)` plays the user with real input, and returns the saved flow. */
@@ -68,7 +78,13 @@ export async function record(work, url, use, { name = "test.flow.json", args = [
       await until("the check", () => work.readJson(name).steps.slice(steps).some(isCheck));
     };
     const endsOnCheck = () => !isCheck(work.readJson(name).steps.at(-2)) && isCheck(work.readJson(name).steps.at(-1));
-    await use(page, { check, entered, endsOnCheck });
+    /** Waits for an offer in the terminal, and accepts it. */
+    const accept = async (word) => {
+      await until("the offer", () => output.stdout.includes(`Type ${word} here`));
+      child.stdin.write(`${word}\n`);
+      await until("the change", () => output.stdout.includes(" is now "));
+    };
+    await use(page, { check, accept, entered, endsOnCheck });
     // Wait briefly, so that the page's last events are sent to the host before the tab closes.
     await Promise.all(page.frames().map((frame) => frame.evaluate(() => new Promise((done) => setTimeout(done, 50)))));
     await page.close();
@@ -112,7 +128,8 @@ export function outline(flow) {
   return flow.steps.map((step) => {
     const options = step.options?.map((option) => option.label).join();
     const files = step.files?.map((path) => basename(path)).join();
-    const stated = step.text ?? step.title ?? step.count ?? step.variable ?? step.key ?? step.url ?? step.y;
+    const stated =
+      step.text ?? step.title ?? step.count ?? step.variable ?? step.key ?? step.date ?? step.url ?? step.y;
     const detail = input(step.value) ?? options ?? files ?? step.checked ?? stated;
     return [
       step.tab && `[${step.tab}]`,

@@ -2,6 +2,7 @@
 //! that scripts dispatch, and never changes the page's behaviour.
 
 mod canvas;
+mod clipboard;
 mod drag;
 mod hover;
 mod keys;
@@ -17,7 +18,7 @@ use std::cell::RefCell;
 use gloo_events::EventListener;
 use js_sys::{Array, Date, Function, Reflect};
 use surefoot_core::probe::Purpose;
-use surefoot_core::recording::{Gesture, Observation};
+use surefoot_core::recording::{Gesture, Observation, PickKind};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event, MutationObserver, MutationObserverInit};
 
@@ -25,12 +26,12 @@ pub use upload::watch_chooser;
 
 use super::options::Options;
 use super::{closed_shadow, describe, dom, events, fields, frames, handles, picker};
-use crate::{js, labels};
+use crate::{js, labels, picture_area};
 use state::{Recorder, SCROLL_WINDOW_MS};
 
 type Handler = fn(&mut Recorder, &Event, Element);
 
-const HANDLERS: [(&str, Handler); 22] = [
+const HANDLERS: [(&str, Handler); 23] = [
     ("pointerover", Recorder::pointer_over),
     ("pointerdown", Recorder::pointer_down),
     ("pointermove", Recorder::pointer_move),
@@ -45,7 +46,8 @@ const HANDLERS: [(&str, Handler); 22] = [
     ("keydown", Recorder::key_down),
     ("keyup", Recorder::key_up),
     ("beforeinput", Recorder::before_input),
-    ("paste", Recorder::before_input),
+    ("copy", Recorder::copy),
+    ("paste", Recorder::paste),
     ("cut", Recorder::before_input),
     ("input", Recorder::input),
     ("submit", Recorder::submit),
@@ -71,7 +73,7 @@ thread_local! {
 pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
     stop();
     let (canvas, pointer, typing, rewrites, hovers, ahead) = Default::default();
-    let (last, chooser, scrolled, may_scroll_until, wheeled) = Default::default();
+    let (last, chooser, pictured, scrolled, may_scroll_until, wheeled) = Default::default();
     RECORDER.set(Some(Recorder {
         options,
         emit,
@@ -83,6 +85,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
         ahead,
         last,
         chooser,
+        pictured,
         scrolled,
         may_scroll_until,
         wheeled,
@@ -128,9 +131,17 @@ pub fn stop() {
     RECORDER.take();
 }
 
+/// Follows up on an element that the user has picked.
+pub fn picked(pick: PickKind, element: Element) {
+    with(|recorder| recorder.offer_picture(&element));
+    if pick == PickKind::Absent {
+        report_when_gone(element);
+    }
+}
+
 /// Polls until the element disappears and reports that, so that its absence check can be placed after
 /// the step that removed it.
-pub fn report_when_gone(element: Element) {
+fn report_when_gone(element: Element) {
     events::after(50, move || match labels::visible_parts(&element).is_empty() {
         true => with(|recorder| {
             recorder.emit_non_step(Gesture::Gone { heading: crate::state::read().name() }, Some(&element))
@@ -159,7 +170,11 @@ fn listen() -> Vec<EventListener> {
     let navigation = Reflect::get(&dom::window(), &"navigation".into()).ok().and_then(|api| api.dyn_into().ok());
     let navigations =
         navigation.map(|api| EventListener::new(&api, "navigate", |event| with(|recorder| recorder.navigate(event))));
-    HANDLERS.into_iter().map(listen).chain(navigations).collect()
+    let clipboard =
+        Reflect::get(&dom::window().navigator(), &"clipboard".into()).ok().and_then(|it| it.dyn_into().ok());
+    let copies =
+        clipboard.map(|api| EventListener::new(&api, "clipboardchange", |_| with(Recorder::clipboard_changed)));
+    HANDLERS.into_iter().map(listen).chain(navigations).chain(copies).collect()
 }
 
 fn with(work: impl FnOnce(&mut Recorder)) {
@@ -230,12 +245,17 @@ impl Recorder {
             Gesture::Fill(_) | Gesture::Append(_) | Gesture::FillSecret(_) | Gesture::DoubleClick => {
                 (true, Purpose::Point)
             }
+            Gesture::Pasting { .. } => (true, Purpose::Point),
             Gesture::Upload { .. } => (true, Purpose::Upload),
             // A list's text changes as it scrolls, and `ReadText` describes an element without its text.
             Gesture::Scroll(_) => (true, Purpose::ReadText),
             Gesture::Submit => (false, Purpose::Inspect),
             _ => (false, Purpose::Point),
         };
+        let is_new = |element: &&Element| self.last.as_ref().is_none_or(|(last, _)| last != *element);
+        if let Some(element) = element.filter(is_new) {
+            self.offer_picture(element);
+        }
         let target = element.map(|element| match self.last.take().filter(|(last, _)| continues && last == element) {
             Some((_, target)) => target,
             None if purpose == Purpose::Point => self.ahead.describe(&self.options.reader(purpose), element),
@@ -248,8 +268,17 @@ impl Recorder {
         }
     }
 
+    /// Tells the host where the element is, so that it can take a picture of it.
+    fn offer_picture(&mut self, element: &Element) {
+        let is_new = self.pictured.replace(element.clone()).as_ref() != Some(element);
+        if let Some(area) = is_new.then(|| picture_area::before(element)).flatten() {
+            self.emit_non_step(Gesture::Shows(area.into()), Some(element));
+        }
+    }
+
     /// Sends an observation that becomes a step.
     fn send(&mut self, observation: Observation) {
+        self.pictured = None;
         self.typing.sent(&observation.gesture);
         self.note_step(&observation);
         if !matches!(observation.gesture, Gesture::Scroll(_)) {

@@ -14,10 +14,12 @@ use super::later;
 use super::prefetch::REST_MS;
 use super::state::{PointerState, Press, Recorder, SCROLL_WINDOW_MS};
 use crate::events::client_point;
-use crate::{closed_shadow, code_editor, describe, dom, fields, handles, roles};
+use crate::{calendar, closed_shadow, code_editor, describe, dom, fields, handles, roles};
 
 /// A press in which the pointer moves at most this many CSS pixels is a click, not a drag.
 const CLICK_TOLERANCE: f64 = 6.0;
+/// A drawing that is no larger than this is an icon, on which every point means the same.
+const LARGEST_ICON: f64 = 64.0;
 const TOGGLES: &str = "input:is([type=checkbox i], [type=radio i])";
 
 impl Recorder {
@@ -25,7 +27,11 @@ impl Recorder {
         closed_shadow::examine(&origin);
         if event.unchecked_ref::<MouseEvent>().buttons() == 0 {
             self.ahead.entered(roles::control_of(&origin));
-            later(REST_MS, |recorder| recorder.ahead.prepare(&recorder.options.reader(Purpose::Point)));
+            later(REST_MS, |recorder| {
+                if let Some(control) = recorder.ahead.prepare(&recorder.options.reader(Purpose::Point)) {
+                    recorder.offer_picture(&control);
+                }
+            });
             self.hovers.entered(origin);
         }
     }
@@ -34,7 +40,7 @@ impl Recorder {
     pub(super) fn pointer_down(&mut self, event: &Event, origin: Element) {
         let (mouse, point) = (event.unchecked_ref::<MouseEvent>(), client_point(event));
         self.typing.leave();
-        (self.pointer, self.wheeled) = (PointerState::default(), None);
+        (self.pointer, self.wheeled, self.typing.typed) = (PointerState::default(), None, None);
         // This click may be on "Show password", so remember the password fields while they still have that type.
         dom::select(&origin.get_root_node(), "input[type=password i]")
             .iter()
@@ -43,8 +49,9 @@ impl Recorder {
             self.may_scroll_until = f64::INFINITY;
             return;
         }
-        let control = code_editor::input_around(&origin).or_else(|| roles::control_of(&origin)).unwrap_or(origin);
         let Some(button) = button(mouse) else { return };
+        let day = (button == MouseButton::Left).then(|| calendar::day(&origin)).flatten();
+        let control = code_editor::input_around(&origin).or_else(|| roles::control_of(&origin)).unwrap_or(origin);
         let hovers = self.hovers_before(&control);
         // These controls are recorded by their new value, which is more useful than the click.
         let reports_itself = dom::is(&control, TOGGLES)
@@ -67,6 +74,7 @@ impl Recorder {
                 let is_a_surface = dom::is(&control, "html, body, [role=slider]")
                     || roles::is_editor(&control)
                     || frame.is_some()
+                    || is_a_chart(&control)
                     || (kind == Kind::Content && control.child_element_count() > 0);
                 Gesture::Click {
                     button,
@@ -75,8 +83,18 @@ impl Recorder {
                 }
             }
         };
-        let click = self.observe(gesture, Some(&control));
-        self.pointer.pressed = Some(Press { control, rect, point, hovers, click, layout: None });
+        let (click, pages) = (self.observe(gesture, Some(&control)), calendar::pages(&control));
+        let date = day.map(|(calendar, date)| {
+            self.offer_picture(&calendar);
+            let (target, number) = (describe::calendar(&self.options, &calendar), handles::number(&calendar));
+            Observation {
+                gesture: Gesture::PickDate(date.to_string()),
+                target: Some(target),
+                element: number,
+                ..click.clone()
+            }
+        });
+        self.pointer.pressed = Some(Press { control, rect, point, hovers, click, date, layout: None, pages });
     }
 
     pub(super) fn pointer_move(&mut self, event: &Event, _: Element) {
@@ -101,8 +119,14 @@ impl Recorder {
         let selects_text =
             || dom::window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
         if press.point.distance(point) <= CLICK_TOLERANCE || slipped {
-            let click = Observation { time: Date::now(), pressed: Some(press.click.time), ..press.click };
+            let is_left = matches!(press.click.gesture, Gesture::Click { button: MouseButton::Left, .. });
+            self.pointer.left_clicked = if is_left && kind == Kind::Button { Date::now() } else { 0.0 };
+            let pressed = Some(press.click.time);
+            let click = Observation { time: Date::now(), pressed, ..press.date.unwrap_or(press.click) };
             press.hovers.into_iter().chain([click]).for_each(|observation| self.send(observation));
+            if press.pages {
+                self.emit_non_step(Gesture::Paged, Some(&press.control));
+            }
         } else if has_followed || roles::is_editor(&press.control) || !selects_text() {
             self.dragged(press, point);
         }
@@ -151,7 +175,8 @@ impl Recorder {
 
     pub(super) fn double_click(&mut self, _: &Event, origin: Element) {
         let control = roles::control_of(&origin).unwrap_or(origin);
-        if fields::checked(&control).is_none() && self.last.as_ref().is_some_and(|(last, _)| *last == control) {
+        let is_last = self.last.as_ref().is_some_and(|(last, _)| *last == control);
+        if is_last && fields::checked(&control).is_none() && !calendar::pages(&control) {
             self.report(Gesture::DoubleClick, Some(&control));
         }
     }
@@ -168,7 +193,7 @@ impl Recorder {
     }
 
     fn dragged(&mut self, press: Press, point: Point) {
-        let Press { control, rect, point: start, hovers, click, layout } = press;
+        let Press { control, rect, point: start, hovers, click, layout, .. } = press;
         let Some((to, purpose, to_position)) =
             layout.and_then(|layout| layout.destination(&self.options.reader(Purpose::Inspect), &control, point))
         else {
@@ -210,6 +235,14 @@ pub fn modifiers(mouse: &MouseEvent) -> Vec<Modifier> {
         (mouse.shift_key(), Modifier::Shift),
     ];
     held.into_iter().filter_map(|(is_held, modifier)| is_held.then_some(modifier)).collect()
+}
+
+/// Whether the element is a drawing, or the part of one, on which the position of a click matters.
+fn is_a_chart(element: &Element) -> bool {
+    let rect = dom::rect(element);
+    let is_drawn = dom::is(element, "svg, svg *")
+        || dom::select_first(element, "svg").is_some_and(|it| dom::rect(&it).area() >= 0.5 * rect.area());
+    is_drawn && rect.width.max(rect.height) > LARGEST_ICON
 }
 
 fn is_on_scrollbar(mouse: &MouseEvent, element: &Element) -> bool {

@@ -25,13 +25,14 @@ impl TargetPrefetch {
         self.under = control.filter(|control| dom::host(control).is_none()).map(|control| (control, Date::now()));
     }
 
-    pub fn prepare(&mut self, reader: &Reader) {
+    /// Describes the control under the pointer if the pointer has rested on it, and returns it then.
+    pub fn prepare(&mut self, reader: &Reader) -> Option<Element> {
         let rested = self.under.take_if(|(_, since)| Date::now() - *since >= f64::from(REST_MS - 5));
         let is_ready = |control: &Element| self.ready.as_ref().is_some_and(|(ready, ..)| ready == control);
-        if let Some((control, _)) = rested.filter(|(control, _)| control.is_connected() && !is_ready(control)) {
-            let (fingerprint, target) = (reader.fingerprint(&control), describe::target(reader, &control));
-            self.ready = Some((control, fingerprint, target));
-        }
+        let (control, _) = rested.filter(|(control, _)| control.is_connected() && !is_ready(control))?;
+        let (fingerprint, target) = (reader.fingerprint(&control), describe::target(reader, &control));
+        self.ready = Some((control.clone(), fingerprint, target));
+        Some(control)
     }
 
     pub fn page_changed(&mut self) {

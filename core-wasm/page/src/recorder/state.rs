@@ -28,6 +28,8 @@ pub struct PointerState {
     pub(super) pressed: Option<Press>,
     /// The checkbox or radio button that is being pressed, and the step to report if it changes.
     pub(super) toggling: Option<(Element, Observation)>,
+    /// When the left button last clicked a button.
+    pub(super) left_clicked: f64,
 }
 
 pub(super) struct Press {
@@ -38,8 +40,12 @@ pub(super) struct Press {
     pub(super) hovers: Vec<Observation>,
     /// The click to report if the pointer is released where it was pressed.
     pub(super) click: Observation,
+    /// What to report in its place, if the control is a day in a calendar.
+    pub(super) date: Option<Observation>,
     /// The page's layout from when the pointer began to move.
     pub(super) layout: Option<Layout>,
+    /// Whether the control pages a calendar.
+    pub(super) pages: bool,
 }
 
 #[derive(Default)]
@@ -62,6 +68,10 @@ pub struct TypingState {
     pub(super) edit: Option<Edit>,
     /// A rich-text editor, and its text from before the current run of typing.
     pub(super) base: Option<(Element, String)>,
+    /// A field, and all the characters that were typed into it, as long as nothing else has changed its content.
+    pub(super) typed: Option<(Element, String)>,
+    /// When an option of a `<select>` was last chosen.
+    pub(super) chose: f64,
 }
 
 /// A key or a paste that may change a field.
@@ -77,6 +87,11 @@ pub(super) struct Edit {
 impl TypingState {
     pub fn key_has_step(&self) -> bool {
         self.key_down == Some(true) || self.held_key.is_some()
+    }
+
+    /// Whether the keys still come as fast as those that have just chosen an option.
+    pub fn is_choosing(&self) -> bool {
+        js_sys::Date::now() - self.chose < 1000.0
     }
 
     /// Forgets the current key and edit, when a new pointer press or key press begins.
@@ -109,6 +124,8 @@ pub(super) struct Recorder {
     pub(super) last: Option<(Element, Target)>,
     /// A file field that a script clicked, and the control whose click ran that script.
     pub(super) chooser: Option<(Element, Element)>,
+    /// The element that was last offered for a picture since the last step.
+    pub(super) pictured: Option<Element>,
     pub(super) scrolled: Option<Element>,
     pub(super) may_scroll_until: f64,
     /// The element over which the wheel was last turned. Only what lies around it is scrolled by the user.

@@ -1,11 +1,14 @@
 //! Records typing and key presses. Input masks and editors handle keys themselves and change their content without an
 //! `input` event, so a field is also read shortly after each key.
 
+use js_sys::Date;
 use surefoot_core::probe::Entry;
 use surefoot_core::recording::Gesture;
+use surefoot_core::words::has_digit;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent};
 
+use super::clipboard::around_selection;
 use super::keys::Key;
 use super::state::{Edit, Recorder};
 use super::{keys, later};
@@ -17,8 +20,16 @@ impl Recorder {
         self.typing.leave();
         self.typing.key_down = Some(false);
         let target = Some(&origin).filter(|origin| !dom::is(origin, "html, body") || roles::is_editor(origin));
-        match keys::interpret(event, &origin) {
+        let key = keys::interpret(event, &origin);
+        if !keys::is_modifier_or_unnamed(&event.key()) {
+            self.note_character(&origin, matches!(key, Key::Edits { character: Some(_), .. }).then(|| event.key()));
+        }
+        match key {
             Key::Nothing => {}
+            // The page drew a list anew while the user typed an option's name, so the other letters go nowhere.
+            Key::Press(key) if target.is_none() && key.chars().count() == 1 && self.typing.is_choosing() => {
+                self.typing.chose = Date::now()
+            }
             Key::Edits { character, is_deleting } => self.watch(&origin, character, is_deleting),
             Key::Scrolls => self.expect_scroll(event, origin),
             Key::Press(key) => self.report(Gesture::Press(key), target),
@@ -106,6 +117,19 @@ impl Recorder {
         }
     }
 
+    /// Adds a key to what was typed into the field. After any other key than a character, that is no longer known.
+    fn note_character(&mut self, field: &Element, character: Option<String>) {
+        let is_replaced = || {
+            let value = fields::value(field).unwrap_or_default();
+            let has_content = |text: &str| text.contains(|c: char| c.is_alphanumeric() && c != '0');
+            around_selection(field, &value).is_some_and(|(before, _, after)| !has_content(&(before + &after)))
+        };
+        let earlier = self.typing.typed.take().filter(|(own, _)| own == field).map(|(_, text)| text);
+        self.typing.typed = character.and_then(|character| {
+            Some((field.clone(), earlier.or_else(|| is_replaced().then(String::new))? + &character))
+        });
+    }
+
     fn watch(&mut self, origin: &Element, character: Option<String>, is_deleting: bool) {
         let Some(field) = field_of(origin).filter(|field| fields::entry(field) == Some(Entry::Keys)) else { return };
         let value = fields::value(&field).unwrap_or_default();
@@ -120,15 +144,30 @@ impl Recorder {
         // Record only the appended text, because retyping everything would lose the formatting of the existing content.
         let base = self.typing.base.as_ref().filter(|(editor, base)| editor == field && !base.is_empty());
         let added = base.and_then(|(_, base)| value.strip_prefix(base)).filter(|added| !added.is_empty());
+        let typed = self.typing.typed.clone().filter(|(own, typed)| own == field && is_formatted(typed, &value));
         let gesture = match added {
-            _ if fields::entry(field) == Some(Entry::List) => Gesture::Select(fields::chosen(field)),
+            _ if fields::entry(field) == Some(Entry::List) => {
+                self.typing.chose = Date::now();
+                Gesture::Select(fields::chosen(field))
+            }
             _ if !value.is_empty() && fields::is_secret(field) => Gesture::FillSecret(self.options.trace(&value)),
             Some(added) => Gesture::Append(added.to_owned()),
-            None => Gesture::Fill(value),
+            None => Gesture::Fill(typed.as_ref().map_or(&value, |(_, typed)| typed).clone()),
         };
+        let has_become = typed.is_some() && matches!(gesture, Gesture::Fill(_));
         self.report(gesture, Some(field));
+        if has_become {
+            self.emit_non_step(Gesture::Became(value), Some(field));
+        }
         self.watch_field(field);
     }
+}
+
+/// Whether the value is the typed number with the page's own signs. Typing such a value again may give another one.
+fn is_formatted(typed: &str, value: &str) -> bool {
+    let mut shown = value.chars();
+    let is_kept = typed.chars().filter(char::is_ascii_digit).all(|digit| shown.any(|it| it == digit));
+    has_digit(typed) && is_kept && value.to_lowercase() != typed.to_lowercase()
 }
 
 fn field_of(origin: &Element) -> Option<Element> {

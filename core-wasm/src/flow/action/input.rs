@@ -86,6 +86,16 @@ pub enum InputAction {
         value: Input,
         target: Target,
     },
+    /// Pastes what the page has copied during the run, at the end of a field.
+    Paste {
+        target: Target,
+    },
+    /// Clicks a day in the target calendar, after paging to its month.
+    PickDate {
+        /// An ISO date, or a variable such as `${$today+7}`.
+        date: String,
+        target: Target,
+    },
     /// Replaces the markup inside an editable element.
     SetHtml {
         html: String,

@@ -1,6 +1,7 @@
 //! The properties that every action has, such as its target.
 
 use super::{Action, CheckAction, ControlAction, InputAction};
+use crate::fingerprint::Fingerprint;
 use crate::flow::parts::{MouseButton, SelectMode, SelectOption};
 use crate::flow::text::Input;
 use crate::target::Target;
@@ -22,6 +23,8 @@ macro_rules! target_of {
                 | Upload { target, .. }
                 | Type { target, .. }
                 | Fill { target, .. }
+                | Paste { target }
+                | PickDate { target, .. }
                 | SetHtml { target, .. }
                 | Select { target, .. }
                 | Check { target, .. }
@@ -72,6 +75,11 @@ impl Action {
 
     pub fn target_mut(&mut self) -> Option<&mut Target> {
         target_of!(self, as_mut)
+    }
+
+    /// The fingerprint of its target.
+    pub fn fingerprint(&self) -> Option<&Fingerprint> {
+        self.target()?.fingerprint.as_deref()
     }
 
     /// Its target, and for a drag also the destination.
@@ -212,6 +220,8 @@ impl Action {
                 | MouseOut { .. }
                 | Drag { .. }
                 | Upload { .. }
+                | Paste { .. }
+                | PickDate { .. }
                 | SetHtml { .. }
                 | Select { .. }
                 | Check { .. }

@@ -47,6 +47,8 @@ impl Action {
                 }
             }
             Action::Input(Type { value, .. }) => format!("Type {value} into {it}"),
+            Action::Input(Paste { .. }) => format!("Paste into {it}"),
+            Action::Input(PickDate { date, .. }) => format!("Pick {date} in the calendar"),
             Action::Input(TypeText { value }) => format!("Type {value}"),
             Action::Input(Wheel { right, down, .. }) => {
                 let ways = [(*down, "down", "up"), (*right, "right", "left")].into_iter().filter(|(by, ..)| *by != 0);

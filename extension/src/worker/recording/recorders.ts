@@ -8,6 +8,7 @@ import { restored } from "../restore";
 import { recordingIn, report, update } from "../state";
 import { refusedScript, topDocument } from "../tabs";
 import { keepIfFile, log, withoutPictures } from "./log";
+import { takeIfShown } from "./pictures";
 
 const START_MS = 20_000;
 const STOP_MS = 3000;
@@ -61,6 +62,7 @@ export function acceptRecorder(port: chrome.runtime.Port): void {
       return;
     }
     const { number, time, observation } = message;
+    if (documentId && takeIfShown({ tabId: tab, documentId }, observation)) return;
     const framesThen = tracker.then((frames) => frames?.current() ?? []);
     const keep = async () => {
       const frames = await framesThen;

@@ -20,8 +20,8 @@ use crate::connection::Connection;
 use crate::context::{Context, Scope};
 use crate::log::Log;
 use crate::recorder::CdpRecorder;
+use crate::storage;
 use crate::tab::CdpTab;
-use crate::{runtime, storage};
 
 const TIME_TO_DISPOSE: Duration = Duration::from_secs(5);
 
@@ -101,8 +101,8 @@ impl ContextDriver for CdpTabs {
         *lock(&self.context.options.folders) = Some(folders.iter().map(|folder| real_path(folder)).collect());
     }
 
-    fn answer_dialogs(&self, handler: DialogHandler) {
-        *lock(&self.context.options.dialog_handler) = Some(handler);
+    fn answer_dialogs(&self, handler: Option<DialogHandler>) {
+        *lock(&self.context.options.dialog_handler) = handler;
     }
 
     fn set_holder(&self, holder: Option<UnboundedSender<Held>>) {
@@ -128,7 +128,7 @@ impl ContextDriver for CdpTabs {
 
     fn start_log(&self, keeps_traffic: bool) {
         *lock(&self.context.options.log) = Some(Log::new(keeps_traffic));
-        self.first.sessions().iter().for_each(|session| runtime::enable(&self.context.connection, session));
+        self.first.sessions().iter().for_each(|session| self.first.prepare_for_a_run(session));
     }
 
     fn take_errors(&self) -> PageErrors {

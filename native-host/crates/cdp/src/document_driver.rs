@@ -36,6 +36,21 @@ impl DocumentDriver for CdpDocument {
         self.invoke(function, arguments.into_iter().map(by_value).collect()).await
     }
 
+    async fn set_clipboard(&self, text: &str) -> Result<(), BrowserError> {
+        let source = "function (text) {
+            const write = (event) => {
+                event.clipboardData.setData('text/plain', text);
+                event.preventDefault();
+                event.stopImmediatePropagation();
+            };
+            addEventListener('copy', write, true);
+            document.execCommand('copy');
+            removeEventListener('copy', write, true);
+        }";
+        let arguments = vec![crate::runtime::by_value(text.into())];
+        self.call_on_core(source.to_owned(), arguments, json!({ "userGesture": true })).await.map(drop)
+    }
+
     async fn call_isolated(&self, source: String) -> Result<Value, BrowserError> {
         Ok(self.call_on_core(source, Vec::new(), json!({ "returnByValue": true })).await?["value"].take())
     }

@@ -22,6 +22,7 @@ mod log;
 mod pipe;
 mod recorder;
 mod recorder_events;
+mod recorder_pictures;
 mod requests;
 mod runtime;
 mod storage;

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use serde_json::json;
 use surefoot_base::threads::lock;
 use surefoot_core::flow::{Action, Step};
-use surefoot_core::recording::{Event, Observation, PickKind, TabKey};
+use surefoot_core::recording::{Event, Gesture, Observation, PickKind, Picked, TabKey};
 use surefoot_core::target::Target;
 use surefoot_driver::{BrowserError, DocumentDriver, Recorder, RecorderControl, Tab, TabDriver, now};
 use tokio::sync::mpsc;
@@ -17,6 +17,7 @@ use crate::connection::Listener;
 use crate::context::Context;
 use crate::frame_sessions::Chooser;
 use crate::recorder_events::{Channel, RecorderEvents, Report, Signal};
+use crate::recorder_pictures::RecorderPictures;
 use crate::tab::CdpTab;
 
 /// A tab that opens this soon after a page asked for one was opened by that page, and not by the user.
@@ -28,6 +29,7 @@ pub struct CdpRecorder {
     signals: mpsc::UnboundedReceiver<Signal>,
     /// The targets that last led to each frame. A click may remove its own frame before that can be described.
     frame_targets: HashMap<String, Vec<Target>>,
+    pictures: RecorderPictures,
 }
 
 struct Control {
@@ -52,7 +54,8 @@ impl CdpRecorder {
             record_in(tab, &own_channel, key);
         }));
         let control = Arc::new(Control { context: Arc::clone(context), channel, current: AtomicU64::default() });
-        CdpRecorder { control, test_id_attributes: test_id_attributes.to_vec(), signals, frame_targets: HashMap::new() }
+        let (frame_targets, pictures) = Default::default();
+        CdpRecorder { control, test_id_attributes: test_id_attributes.to_vec(), signals, frame_targets, pictures }
     }
 
     /// Describes the frame that a report came from, and makes an event of the observation if there is one.
@@ -120,10 +123,17 @@ impl Recorder for CdpRecorder {
                     continue;
                 }
                 Report::Entered => None,
+                Report::Observed(observation) if matches!(observation.gesture, Gesture::Shows(_)) => {
+                    if let Ok(tab) = self.control.tab(key) {
+                        self.pictures.take((key, tab), frame, *observation, self.control.channel.signals.clone());
+                    }
+                    continue;
+                }
                 Report::Observed(observation) => Some(observation),
                 Report::Picked(observation) => {
                     self.control.pick(None);
-                    observation
+                    let nothing = || Observation::new(Gesture::Picked(Picked::Control), None, 0, now()).into();
+                    Some(observation.unwrap_or_else(nothing))
                 }
             };
             if let Some(event) = self.in_its_frame(key, frame, observation).await {
@@ -144,9 +154,17 @@ impl RecorderControl for Control {
         let _ = self.channel.signals.send(Signal::Stopped);
     }
 
+    fn set_paused(&self, is_paused: bool) {
+        self.channel.is_paused.store(is_paused, Ordering::Relaxed);
+        for tab in self.context.tabs() {
+            show_real_focus(&tab, !is_paused);
+            lock(&tab.recorder).iter().for_each(|events| events.record(!is_paused));
+        }
+    }
+
     fn pick(&self, pick: Option<PickKind>) {
         for tab in self.context.tabs() {
-            lock(&tab.recorder).iter().for_each(|events| events.pick(&tab.connection, pick));
+            lock(&tab.recorder).iter().for_each(|events| events.pick(pick));
         }
     }
 
@@ -161,9 +179,12 @@ impl RecorderControl for Control {
 }
 
 fn record_in(tab: &CdpTab, channel: &Arc<Channel>, key: TabKey) {
-    let events = RecorderEvents::new(Arc::clone(channel), key);
-    // The page must see the real focus while a person uses it.
-    tab.notify("Emulation.setFocusEmulationEnabled", json!({ "enabled": false }));
-    events.prepare(&tab.connection, &tab.session);
-    *lock(&tab.recorder) = Some(events);
+    let events = RecorderEvents::new(Arc::clone(channel), tab.connection.clone(), key);
+    show_real_focus(tab, !channel.is_paused.load(Ordering::Relaxed));
+    lock(&tab.recorder).insert(events).prepare(&tab.session);
+}
+
+/// The page must see the real focus while a person uses it.
+fn show_real_focus(tab: &CdpTab, is_real: bool) {
+    tab.notify("Emulation.setFocusEmulationEnabled", json!({ "enabled": !is_real }));
 }

@@ -2,6 +2,7 @@
 //! start, and reports through a binding that only its isolated world can see.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
@@ -27,6 +28,7 @@ pub struct Channel {
     pub signals: mpsc::UnboundedSender<Signal>,
     /// When a page last asked for a new tab.
     pub tab_requested: Mutex<f64>,
+    pub is_paused: AtomicBool,
 }
 
 pub enum Signal {
@@ -52,6 +54,7 @@ pub enum Report {
 
 pub struct RecorderEvents {
     channel: Arc<Channel>,
+    connection: Connection,
     tab: TabKey,
     /// The frame of each execution context that the page core runs in.
     contexts: HashMap<(Session, i64), String>,
@@ -70,24 +73,26 @@ impl Channel {
         let script = format!(
             "{CORE_WASM};{CORE_JS};{{
             const report = (what) => {BINDING}(JSON.stringify(what));
-            surefoot.startRecording({options}, (observed) => report({{ observed }}));
+            globalThis.surefootRecord = (isOn) => isOn ? surefoot.startRecording({options}, (observed) => report({{ observed }})) : surefoot.stopRecording();
+            surefootRecord(true);
             surefoot.onSuspects(() => report('suspects'));
             addEventListener('load', () => report('suspects'));
             globalThis.surefootPick = (pick) => pick ? surefoot.startPicking({options}, pick, (picked) => report({{ picked }})) : surefoot.stopPicking();
             if (window !== top) for (const type of ['pointerover', 'focusin']) addEventListener(type, () => report('entered'), {{ capture: true, once: true }});
             }}"
         );
-        Channel { script, signals, tab_requested: Mutex::default() }
+        Channel { script, signals, tab_requested: Mutex::default(), is_paused: AtomicBool::default() }
     }
 }
 
 impl RecorderEvents {
-    pub fn new(channel: Arc<Channel>, tab: TabKey) -> RecorderEvents {
+    pub fn new(channel: Arc<Channel>, connection: Connection, tab: TabKey) -> RecorderEvents {
         let (contexts, begun, is_requested, dialog, requests) = Default::default();
-        RecorderEvents { channel, tab, contexts, begun, is_requested, dialog, requests }
+        RecorderEvents { channel, connection, tab, contexts, begun, is_requested, dialog, requests }
     }
 
-    pub fn prepare(&self, connection: &Connection, session: &Session) {
+    pub fn prepare(&self, session: &Session) {
+        let connection = &self.connection;
         connection.notify(session, "Page.enable", json!({ "enableFileChooserOpenedEvent": true }));
         runtime::enable(connection, session);
         connection.notify(session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }));
@@ -97,11 +102,18 @@ impl RecorderEvents {
     }
 
     /// Starts or stops picking in every document.
-    pub fn pick(&self, connection: &Connection, pick: Option<PickKind>) {
-        for (session, context) in self.contexts.keys() {
-            let expression = format!("globalThis.surefootPick?.({})", json!(pick));
-            connection.notify(session, "Runtime.evaluate", json!({ "expression": expression, "contextId": context }));
-        }
+    pub fn pick(&self, pick: Option<PickKind>) {
+        self.contexts.keys().for_each(|context| self.call(context, "surefootPick", json!(pick)));
+    }
+
+    /// Starts or stops the recorder in every document.
+    pub fn record(&self, is_on: bool) {
+        self.contexts.keys().for_each(|context| self.call(context, "surefootRecord", json!(is_on)));
+    }
+
+    fn call(&self, (session, context): &(Session, i64), function: &str, argument: Value) {
+        let expression = format!("globalThis.{function}?.({argument})");
+        self.connection.notify(session, "Runtime.evaluate", json!({ "expression": expression, "contextId": context }));
     }
 
     pub fn end(self) {
@@ -125,7 +137,12 @@ impl RecorderEvents {
         match method {
             "Runtime.executionContextCreated" if params["context"]["name"] == WORLD => {
                 let frame = params["context"]["auxData"]["frameId"].as_str()?;
-                self.contexts.insert(context(&params["context"]["id"])?, frame.to_owned());
+                let context = context(&params["context"]["id"])?;
+                // Each document starts its recorder by itself, so that its first moment is not missed.
+                if self.channel.is_paused.load(Ordering::Relaxed) {
+                    self.call(&context, "surefootRecord", json!(false));
+                }
+                self.contexts.insert(context, frame.to_owned());
             }
             "Runtime.bindingCalled" if params["name"] == BINDING => {
                 let frame = self.contexts.get(&context(&params["executionContextId"])?)?;

@@ -18,6 +18,11 @@ use crate::requests::LONGEST_REPLY;
 use crate::runtime;
 use crate::tab_options::TabOptions;
 
+/// The print dialog blocks its page, and no command closes it. This leaves the events that a page gets around it.
+const WITHOUT_PRINT_DIALOG: &str = "window.print = new Proxy(window.print, {
+    apply() { for (const type of ['beforeprint', 'afterprint']) dispatchEvent(new Event(type)); },
+});";
+
 /// However short a step's timeout is, a busy machine gets this long to answer one command.
 pub const SHORTEST_TIMEOUT: Duration = Duration::from_secs(15);
 /// After one command has timed out, later ones, such as the screenshot of the failure, wait only this long.
@@ -136,13 +141,22 @@ impl CdpTab {
         notify("Target.setAutoAttach", json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }));
         self.options.emulate_region(&self.connection, session);
         if lock(&self.options.log).is_some() {
-            runtime::enable(&self.connection, session);
+            self.prepare_for_a_run(session);
         }
         if !self.interception_patterns().is_empty() {
             self.update_interception(session);
         }
         if let Some(recorder) = &*lock(&self.recorder) {
-            recorder.prepare(&self.connection, session);
+            recorder.prepare(session);
+        }
+    }
+
+    pub fn prepare_for_a_run(&self, session: &Session) {
+        runtime::enable(&self.connection, session);
+        // The user's own tab keeps its print dialog, because the page would stay without one after the run.
+        if !self.options.is_relayed {
+            let script = json!({ "source": WITHOUT_PRINT_DIALOG, "runImmediately": true });
+            self.connection.notify(session, "Page.addScriptToEvaluateOnNewDocument", script);
         }
     }
 

@@ -12,8 +12,8 @@ use surefoot_core::flow::{SelectMode, SelectOption};
 use surefoot_core::geometry::{Placement, Point};
 use surefoot_core::outline::{ControlInfo, Outline, Scroller};
 use surefoot_core::probe::{
-    Aim, Aimed, Candidate, Caret, Guard, Handle, InspectOptions, Masks, NotYet, PageState, Reading, Rewritten, Search,
-    Snapshot, Under, View,
+    Aim, Aimed, CalendarClick, Candidate, Caret, Guard, Handle, InspectOptions, Masks, NotYet, PageState, Reading,
+    Rewritten, Search, Snapshot, Under, View,
 };
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
@@ -40,6 +40,9 @@ pub trait DocumentDriver: Send + Sync {
 
     /// Calls a function of Surefoot's own, given as source text, in the page core's isolated world.
     async fn call_isolated(&self, source: String) -> Result<Value, BrowserError>;
+
+    /// Puts the text on the clipboard, without the page's scripts hearing of it.
+    async fn set_clipboard(&self, text: &str) -> Result<(), BrowserError>;
 
     /// An element, or else the document itself, as the page's own scripts see it.
     async fn in_page(&self, element: Option<Handle>) -> Result<Box<dyn PageObject>, BrowserError>;
@@ -252,6 +255,15 @@ impl Document {
 
     pub(crate) async fn masks(&self, secrets: &[String]) -> Result<Masks, BrowserError> {
         self.ask("masks", [json!(secrets)]).await
+    }
+
+    pub async fn next_in_calendar(&self, calendar: Handle, date: &str) -> Reply<CalendarClick> {
+        self.ask("nextInCalendar", [json!(calendar), json!(date)]).await
+    }
+
+    /// Outlines and numbers the elements for the user. An empty list removes the outlines.
+    pub async fn highlight_all(&self, elements: &[Handle]) -> Result<(), BrowserError> {
+        self.call_core("highlightAll", vec![json!(elements)]).await.map(drop)
     }
 
     async fn ask<T: DeserializeOwned, const N: usize>(

@@ -26,7 +26,11 @@ pub trait RecorderControl: Send + Sync {
     /// Ends the recording. The events so far are still yielded.
     fn stop(&self);
 
+    /// While it is paused, the pages report nothing that is done in them. The browser's own events still come.
+    fn set_paused(&self, is_paused: bool);
+
     /// Makes the user's next click pick an element for a check. With `None`, clicks act on the page again.
+    /// If the user presses Escape instead, the pick has no target.
     fn pick(&self, pick: Option<PickKind>);
 
     /// The tab that the user last acted in.

@@ -43,8 +43,9 @@ pub trait ContextDriver: Send + Sync {
     /// From now on, a tab that shows or loads a local file outside these folders ends with [`BrowserError::Outside`].
     fn confine_to(&self, folders: &[&Path]);
 
-    /// An open dialog blocks its page, so the handler is called for each one as it opens.
-    fn answer_dialogs(&self, handler: DialogHandler);
+    /// An open dialog blocks its page, so the handler is called for each one as it opens. Without a handler, dialogs are
+    /// left to the person at the browser.
+    fn answer_dialogs(&self, handler: Option<DialogHandler>);
 
     /// With `Some`, pauses dialogs, navigations and writing requests, and sends them there. Callers use [`Tabs::hold`].
     fn set_holder(&self, holder: Option<UnboundedSender<Held>>);

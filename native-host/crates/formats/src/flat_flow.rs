@@ -23,7 +23,7 @@ pub struct Files<'a> {
     pub folder: &'a Path,
     /// The project root. A flow may read only files under `root` or `folder`.
     pub root: &'a Path,
-    pub load: fn(&Path) -> Result<Flow, Failure>,
+    pub load: &'a (dyn Fn(&Path) -> Result<Flow, Failure> + Sync),
 }
 
 #[derive(Default)]
@@ -51,6 +51,8 @@ pub struct PlannedStep {
     pub baseline: Option<PathBuf>,
     /// Each image that the step refers to: its path as written in the flow, and the resolved file.
     pub pictures: Vec<(String, PathBuf)>,
+    /// The file that shows the step's target as it was recorded. It need not exist.
+    pub recorded_picture: Option<PathBuf>,
 }
 
 /// A flow whose steps are being added to the flattened list.
@@ -147,7 +149,10 @@ impl FlatFlow {
                 _ => Vec::new(),
             };
             let picture = |path: &String| Ok::<_, Failure>((path.clone(), find("target.pixels.image", path)?));
-            let pictures = step.action.pictures().map(picture).collect::<Result<_, _>>()?;
+            let pictures: Vec<_> = step.action.pictures().map(picture).collect::<Result<_, _>>()?;
+            let shown = step.action.target().filter(|target| target.picture.ends_with(".jpg"));
+            let recorded_picture = (pictures.first().map(|(_, file)| file.clone()))
+                .or_else(|| files.place(&shown?.picture, visit.folder).ok());
             let baseline = match &step.action {
                 Action::Check(CheckAction::AssertScreenshot { baseline, .. })
                     if !baseline.to_lowercase().ends_with(".png") =>
@@ -160,6 +165,7 @@ impl FlatFlow {
                 _ => None,
             };
             self.steps.push(PlannedStep {
+                recorded_picture,
                 baseline,
                 step,
                 pictures,

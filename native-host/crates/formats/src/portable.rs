@@ -107,11 +107,14 @@ fn each_file<E>(flow: &Flow, read: &mut impl FnMut(&str, bool) -> Result<Option<
                 Action::Input(InputAction::Upload { files, .. }) => files,
                 _ => &[],
             };
-            for path in own.iter().chain(action.pictures()).map(|path| join(&folder, path)) {
+            let shown = action.target().map(|target| &target.picture).filter(|path| path.ends_with(".jpg"));
+            for written in own.iter().chain(action.pictures()).chain(shown) {
+                let path = join(&folder, written);
                 if !seen.insert(path.clone()) {
                     continue;
                 }
-                let content = read(&path, matches!(action, Action::Check(CheckAction::AssertScreenshot { .. })))?;
+                let is_a_baseline = matches!(action, Action::Check(CheckAction::AssertScreenshot { .. }));
+                let content = read(&path, is_a_baseline || Some(written) == shown)?;
                 // A called flow that cannot be parsed is not searched. The error is reported when it is run.
                 let called = content
                     .filter(|_| matches!(action, Action::Control(ControlAction::Call { .. })))

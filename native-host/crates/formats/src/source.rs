@@ -106,7 +106,7 @@ pub fn hide_passwords(flow: &mut Flow) -> Vec<String> {
 pub fn files_around<'a>(file: Option<&'a Path>, settings: &'a Settings) -> Files<'a> {
     let folder = file.and_then(Path::parent).unwrap_or(&settings.flows);
     let folder = if folder == Path::new("") { Path::new(".") } else { folder };
-    Files { file, folder, root: settings.root_of(folder), load }
+    Files { file, folder, root: settings.root_of(folder), load: &load }
 }
 
 pub(crate) fn refusal(path: &Path, errors: &[FormatError]) -> Failure {

@@ -19,7 +19,7 @@ pub type OpaqueJson = Map<String, Value>;
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RunEnd {
-    id: String,
+    pub id: String,
     status: Status,
     duration_ms: u64,
     steps: Vec<StepEnd>,
@@ -61,6 +61,8 @@ struct StepHeal {
     confidence: f64,
     reasons: Vec<String>,
     proof: Option<String>,
+    /// Whether the step then had its recorded outcome.
+    confirmed: bool,
     old_selector: String,
     new_selector: String,
     point: Point,
@@ -173,6 +175,7 @@ fn heal(heal: &Heal) -> StepHeal {
         confidence: heal.confidence,
         reasons: heal.reasons.clone(),
         proof: heal.proof.clone(),
+        confirmed: heal.confirmed,
         old_selector: heal.old.best_selector(),
         new_selector: heal.new.best_selector(),
         point: heal.point,

@@ -18,6 +18,7 @@ mod objects;
 mod prune;
 mod queue;
 mod runs;
+mod saved_drafts;
 mod schedules;
 mod schema;
 mod sql;

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use surefoot_base::files;
 use surefoot_base::outcome::{Failure, SuiteResult};
 use surefoot_base::settings::{Settings, parse_jobs, parse_pause};
-use surefoot_runner::report;
-use surefoot_runner::runs::RunOptions;
+use surefoot_runner::runs::{RunOptions, Runner};
 use surefoot_runner::suite::{Choice, Shard, parse_shard};
+use surefoot_runner::{heal_file, report};
 
 use crate::cli::oversight::Allowed;
 use crate::cli::selection::SelectionArgs;
@@ -79,6 +80,9 @@ pub(super) struct EvidenceArgs {
     /// Write a zip with the report, the results, and each run's pictures, snapshots and requests
     #[arg(long, value_name = "FILE")]
     pub(super) trace: Option<PathBuf>,
+    /// Write the heals with their pictures, for `surefoot heals review FILE` on another machine
+    #[arg(long, value_name = "FILE")]
+    pub(super) heals: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,18 +121,27 @@ impl SuiteArgs {
 
 impl EvidenceArgs {
     pub(super) fn files(&self) -> impl Iterator<Item = (&str, &PathBuf)> {
-        let all = [("JUnit", &self.junit), ("Suite report", &self.html), ("HAR", &self.har), ("Trace", &self.trace)];
+        let all = [
+            ("JUnit", &self.junit),
+            ("Suite report", &self.html),
+            ("HAR", &self.har),
+            ("Trace", &self.trace),
+            ("Heals", &self.heals),
+        ];
         all.into_iter().filter_map(|(what, file)| Some((what, file.as_ref()?)))
     }
 
     /// Writes all the requested reports, even if one of them fails, and returns the first error.
-    pub(super) fn write(&self, result: &SuiteResult, root: &Path) -> Result<(), Failure> {
+    pub(super) async fn write(&self, result: &SuiteResult, runner: &Runner) -> Result<(), Failure> {
+        let root = &runner.settings.root;
         let save = |file: &PathBuf, text: String| files::write_privately(file, text.as_bytes());
         let each = [
             self.junit.as_ref().map(|file| save(file, report::junit::render(result, root)?)),
             self.html.as_ref().map(|file| save(file, report::suite::render(result)?)),
             self.har.as_ref().map(|file| save(file, report::har::render(result))),
             self.trace.as_ref().map(|file| report::trace::write(result, file)),
+            OptionFuture::from(self.heals.as_ref().map(|file| heal_file::write(&runner.store, result, root, file)))
+                .await,
         ];
         each.into_iter().flatten().collect()
     }

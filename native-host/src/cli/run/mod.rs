@@ -3,6 +3,7 @@
 mod args;
 mod progress;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use futures_util::future::OptionFuture;
 use jiff::Timestamp;
 use serde_json::json;
 use surefoot_base::files;
-use surefoot_base::outcome::{CaseResult, Failure, INTERRUPTED, Status, SuiteResult};
+use surefoot_base::outcome::{CaseResult, Failure, FailureKind, INTERRUPTED, RunResult, Status, SuiteResult};
 use surefoot_base::settings::Settings;
 use surefoot_driver::{LaunchOptions, sign_in};
 use surefoot_engine::replay::HealReuse;
@@ -56,7 +57,7 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     let started = Timestamp::now();
     let (runs, learnt): (Vec<_>, Vec<_>) = run_all(&runner, &cases, &args).await?.into_iter().unzip();
     let (was_stopped, result) = (runs.len() < cases.len(), SuiteResult::new(started, runs));
-    let written = args.evidence.write(&result, &runner.settings.root);
+    let written = args.evidence.write(&result, &runner).await;
     if was_stopped {
         warn!("Stopped.");
         return Ok(ExitCode::from(INTERRUPTED));
@@ -145,6 +146,18 @@ fn print_summary(result: &SuiteResult) {
             say!("  {:<6} {}", case.word(), case.run.flow);
         }
         result.usage.iter().for_each(|usage| say!("{usage}"));
+    }
+    let is_repairable =
+        |run: &&RunResult| run.steps.iter().flat_map(|step| &step.failure).any(|it| it.kind == FailureKind::Test);
+    let failed = result.runs.iter().map(|case| &case.run).filter(is_repairable).flat_map(|run| &run.file);
+    for file in
+        failed.filter(|file| file.to_string_lossy().to_lowercase().ends_with(".flow.json")).collect::<BTreeSet<_>>()
+    {
+        let here = std::env::current_dir().unwrap_or_default();
+        say!(
+            "If the application is right, repair the flow: surefoot repair {}",
+            file.strip_prefix(here).unwrap_or(file).display()
+        );
     }
     if result.runs.iter().flat_map(|case| &case.run.steps).flat_map(|step| &step.heal).any(|heal| heal.id.is_some()) {
         say!("Heals are not written to a flow until you accept them: surefoot heals review");

@@ -46,7 +46,7 @@ const STRUCTURAL_FIELDS: [&str; 15] = [
 ];
 
 /// The secrets of one run. The type does not implement `Debug`, so that it cannot be printed by accident.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Secrets {
     values: BTreeMap<String, String>,
     hidden: Vec<String>,

@@ -58,7 +58,9 @@ impl Source {
         self.take(key).map(|(text, file)| {
             let is_program_name =
                 matches!(key, "browser" | "ocr.program") && Path::new(&text).components().count() == 1;
+            let in_home = Path::new(&text).strip_prefix("~").ok().and_then(|it| Some(std::env::home_dir()?.join(it)));
             match file.as_deref().and_then(Path::parent) {
+                _ if in_home.is_some() => in_home.unwrap_or_default(),
                 Some(folder) if !is_program_name => folder.join(text),
                 _ => text.into(),
             }

@@ -136,6 +136,13 @@ impl<'a> TargetFinder<'a> {
         Ok(found.map(|found| Located { place, found, frames, took: began.elapsed() }))
     }
 
+    /// The visible elements that were most like the target at the last attempt, best first.
+    pub fn likeliest(&self, most: usize) -> Vec<Handle> {
+        let verifier = self.element.lookup().verifier().filter(|_| self.frames_found == self.frames.len());
+        let ranking = verifier.iter().flat_map(|verifier| verifier.ranking());
+        ranking.filter(|candidate| candidate.visible).take(most).map(|candidate| candidate.handle).collect()
+    }
+
     /// Whether the element is visible. Returns false if its frame is missing. This never heals.
     pub async fn is_showing(&mut self) -> Result<bool, BrowserError> {
         self.element.is_thorough = true;
@@ -212,9 +219,9 @@ impl<'a> TargetFinder<'a> {
     pub fn unusable(&self, why: &NotYet) -> Failure {
         let remedy = match why {
             NotYet::Covered(_) => {
-                "Add a step or a `dismiss` rule that closes what covers it. Surefoot clicks nothing that the flow does not name."
+                "Repair the flow, and close what covers it before the step. Surefoot clicks nothing that the flow does not name."
             }
-            NotYet::NoOption(_) | NotYet::NotA(_) => "Correct the step, or record it again.",
+            NotYet::NoOption(_) | NotYet::NotA(_) => "Repair the flow, and take the step another way.",
             _ => "Check the earlier steps. If the page is only slow, raise the timeout.",
         };
         Failure {

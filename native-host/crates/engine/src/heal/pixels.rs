@@ -135,15 +135,15 @@ impl<'a> PixelFinder<'a> {
         let (message, remedy) = match sightings.map(|sighting| &sighting.refusal).next() {
             Some(Some(Refusal::Ambiguous(_) | Refusal::Recounted { .. })) => (
                 "Several controls on the screen could be it, so none was touched.",
-                "Give the step's `pixels` the `row` or the title (`under`) that sets it apart, or record it again.",
+                "Repair the flow, and point at the right one.",
             ),
             Some(Some(Refusal::Veto(Veto::Row(_)))) => (
                 "Its row is not on the screen. No other row was touched.",
-                "If that text changes from run to run, put a ${variable} in the step's pixels.row.",
+                "Check the earlier steps, or repair the flow and point at the row that is meant.",
             ),
             _ => (
                 "It is gone, and nothing on the screen is the same control.",
-                "If it was changed on purpose, record the step again. `surefoot locate` shows what is read in a screenshot.",
+                "If it was changed on purpose, repair the flow and point at what has taken its place.",
             ),
         };
         Failure { sought: Some(self.sought.target.describe()), attempts, ..Failure::test(message).with_remedy(remedy) }

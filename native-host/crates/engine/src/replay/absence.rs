@@ -50,7 +50,7 @@ impl StepRun<'_, '_> {
                 let message = "This is another page than at recording, so its absence proves nothing.";
                 let failure = expect::mismatch(message, expect::quoted(&recorded), expect::quoted(&name));
                 return Err(expect::unmet(
-                    failure.with_remedy("If the page was only renamed, update the step's `effect.heading`."),
+                    failure.with_remedy("If the page was only renamed, repair the flow and accept the new heading."),
                 ));
             }
             None if is_sign_in && !self.is_meant_to_be_at_sign_in() => {

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::action_target::{ActionTarget, chord, ok_if_gone};
 use super::plan::Plan;
 use super::ready::Halt;
-use super::{fill, ready};
+use super::{calendar, clipboard, fill, ready};
 
 const MAX_LOADS: usize = 50;
 const TIME_TO_GROW: Duration = Duration::from_secs(2);
@@ -39,7 +39,10 @@ pub fn needs_of(action: &Action) -> ActionNeeds {
         Action::Input(Drag { .. }) => (Purpose::Point, Need::Hoverable, "drag"),
         Action::Input(Wheel { .. }) => (Purpose::ReadText, Need::Hoverable, "scroll"),
         Action::Input(Upload { .. }) => (Purpose::Upload, Need::Upload, "upload a file with"),
-        Action::Input(Fill { .. } | Type { .. } | SetHtml { .. }) => (Purpose::Edit, Need::Editable, "type into"),
+        Action::Input(PickDate { .. }) => (Purpose::ReadText, Need::Visible, "pick a date in"),
+        Action::Input(Fill { .. } | Type { .. } | Paste { .. } | SetHtml { .. }) => {
+            (Purpose::Edit, Need::Editable, "type into")
+        }
         Action::Input(Select { .. }) => (Purpose::Edit, Need::Enabled, "choose an option in"),
         Action::Input(Press { .. }) => (Purpose::Edit, Need::Enabled, "press a key in"),
         Action::Check(
@@ -117,6 +120,8 @@ pub async fn perform(action: &InputAction, subject: &mut ActionTarget<'_>, plan:
         Check { checked, .. } => subject.check(*checked).await,
         Fill { value, .. } => fill::fill(subject, plan.text(value), value).await,
         Type { value, .. } => fill::append(subject, plan.text(value), value).await,
+        Paste { .. } => clipboard::paste(subject).await,
+        PickDate { date, .. } => calendar::pick(subject, date).await,
         SetHtml { html, .. } => {
             subject.check_unchanged().await?;
             Ok(ok_if_gone(document.set_html(handle, html).await, Ok(()))??)

@@ -158,11 +158,20 @@ impl<'a> Replay<'a> {
     fn plan_for(&self, step: Step, is_on_pixels: bool) -> Result<Plan, Failure> {
         pixel_plan::check(&step).map_err(|error| Failure::usage(error.to_string()))?;
         let (flow, folder) = (Flow { steps: vec![step], ..Flow::new("") }, self.options.folder);
-        let files = Files { file: None, folder, root: folder, load: |_| Err(Failure::usage("It cannot call a flow.")) };
+        let files =
+            Files { file: None, folder, root: folder, load: &|_| Err(Failure::usage("It cannot call a flow.")) };
         let Plan { layout, base, secrets, screen, .. } = self.plan;
         let mut own = FlatFlow::of(&flow, &files)?;
         own.dismiss.clone_from(&layout.dismiss);
         let (base, secrets, screen) = (base.clone(), secrets.clone(), screen.clone());
-        Ok(Plan { layout: own, blocks: vec![None], base, secrets, screen, on_pixels: vec![is_on_pixels] })
+        Ok(Plan {
+            layout: own,
+            blocks: vec![None],
+            base,
+            secrets,
+            screen,
+            on_pixels: vec![is_on_pixels],
+            pastes: false,
+        })
     }
 }

@@ -18,7 +18,7 @@ pub struct Camera<'a> {
     secrets: &'a Secrets,
     folder: &'a Path,
     pub mode: Screenshots,
-    taken: usize,
+    pub taken: usize,
     last: Option<(Shot, View)>,
     /// The warning to show if the last screenshot could not be taken.
     pub trouble: Option<String>,

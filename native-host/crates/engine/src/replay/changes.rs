@@ -32,13 +32,13 @@ impl StepRun<'_, '_> {
             kept.iter().filter(|it| it.is_rejected).flat_map(|it| &it.proposal.effect).any(|it| it.new == effect);
         let refusal = if self.has_new_label {
             Failure::test("Its control has a new label, and it did something else than at recording.")
-                .with_remedy("If both are intended, record the step again.")
+                .with_remedy("If both are intended, repair the flow.")
         } else if was_rejected {
             Failure::test("It did something else than at recording, and that was rejected in a review.")
-                .with_remedy("Fix the application, or take the rejection back with `surefoot heals forget`.")
+                .with_remedy("Fix the application, or take the rejection back among the heals.")
         } else if !self.replay.options.heal_options.may_heal {
             Failure::test("It did something else than at recording.")
-                .with_remedy("Run it without --no-heal to review that.")
+                .with_remedy("Run it with healing on to review that.")
         } else {
             let target = self.step.action.target().cloned().unwrap_or_default();
             let own = || Heal {

@@ -11,7 +11,7 @@ pub struct ControlFlow<'a> {
     blocks: &'a [Option<Block>],
     next: usize,
     /// For each running loop, how many iterations it has started.
-    rounds: BTreeMap<usize, u64>,
+    pub rounds: BTreeMap<usize, u64>,
     /// Set once a failure has stopped the run. The remaining steps are only reported as skipped.
     pub has_stopped: bool,
 }
@@ -61,7 +61,7 @@ impl<'a> ControlFlow<'a> {
 
     /// Moves to the first executable step from `at`, passing `else`, `end` and comments. `seeks_a_branch` means that no
     /// branch of the current `if` has run yet.
-    fn go_to(&mut self, mut at: usize, mut seeks_a_branch: bool) {
+    pub fn go_to(&mut self, mut at: usize, mut seeks_a_branch: bool) {
         while let Some(planned) = self.steps.get(at) {
             let is_past_its_branch = !std::mem::take(&mut seeks_a_branch);
             at = match (&planned.step.action, self.blocks[at].filter(|_| !self.has_stopped)) {

@@ -45,12 +45,12 @@ impl Dialogs {
     pub fn of(tabs: &Tabs, secrets: &Secrets, learns: bool) -> Dialogs {
         let script = watch::Sender::<DialogState>::default();
         let (own, secrets) = (script.clone(), secrets.clone());
-        tabs.answer_dialogs(Box::new(move |question| {
+        tabs.answer_dialogs(Some(Box::new(move |question| {
             let message = clip(fold(&secrets.redact(&question.message)), LONGEST_MESSAGE);
             let mut answer = DialogAnswer { accept: false, text: None };
             own.send_modify(|script| answer = script.answer(OpenDialog { message, ..question }, learns));
             answer
-        }));
+        })));
         Dialogs(script)
     }
 
@@ -77,7 +77,7 @@ impl Dialogs {
                 expected: Some(phrase(dialog.kind, &dialog.message)),
                 actual: Some("no dialog".to_owned()),
                 ..Failure::test("The step was carried out, but the page did not open its dialog.")
-                    .with_remedy("If the page no longer asks, remove the dialog from the step's `effect`.")
+                    .with_remedy("If the page no longer asks, repair the flow and accept the new outcome.")
             })
         })
     }
@@ -119,7 +119,9 @@ impl DialogState {
                     expected: Some("no dialog".to_owned()),
                     actual: Some(phrase(kind, &message)),
                     ..Failure::test("The page opened a dialog that the step does not expect, so it was dismissed.")
-                        .with_remedy("If it is meant to, add it to the `effect.dialogs` of the step that causes it.")
+                        .with_remedy(
+                            "If it is meant to, repair the flow, take the step again yourself and answer the dialog.",
+                        )
                 }),
             };
         };
@@ -132,8 +134,9 @@ impl DialogState {
                 return self.decline(Failure {
                     expected: Some(phrase(kind, &recorded.message)),
                     actual: Some(phrase(kind, &message)),
-                    ..Failure::test("The page's dialog now says something else, so it was dismissed.")
-                        .with_remedy("If that is intended, update the dialog's message in the step's `effect`.")
+                    ..Failure::test("The page's dialog now says something else, so it was dismissed.").with_remedy(
+                        "If that is intended, repair the flow, take the step again yourself and answer the dialog.",
+                    )
                 });
             }
         }

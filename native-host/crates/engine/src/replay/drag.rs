@@ -82,7 +82,7 @@ pub async fn drag(
     match moved {
         // The button has already been pressed, so the step must not be retried.
         Err(Halt::NotYet(why)) => Err(Failure::test(format!("The drag began, but could not be finished: {why}."))
-            .with_remedy("Record the step again.")
+            .with_remedy("Repair the flow, and take the step another way.")
             .into()),
         other => other,
     }

@@ -103,10 +103,13 @@ impl StepRun<'_, '_> {
 
     /// Whether the field is for searching, and no key or submit button follows that would start the search.
     fn filters_as_it_is_typed_in(&self) -> bool {
-        let searches = (self.step.action.target().and_then(|target| target.fingerprint.as_deref()))
+        let searches = self
+            .step
+            .action
+            .fingerprint()
             .is_some_and(|field| field.input_type == "search" || mentions(&words(field.wording()), &*SEARCHING));
         let starts_it = |next: &Action| {
-            let submits = next.target().and_then(|target| target.fingerprint.as_deref()).is_some_and(|it| it.submits());
+            let submits = next.fingerprint().is_some_and(|it| it.submits());
             submits || matches!(next, Action::Input(InputAction::Press { .. }))
         };
         searches && self.later_steps().next().is_some_and(|next| !starts_it(&next.step.action))
@@ -188,6 +191,6 @@ pub fn unreachable(url: &str, why: &str) -> Failure {
 
 pub fn missing(what: &str, expected: String, actual: String) -> Failure {
     let failure = Failure::test(format!("The step was carried out, but unlike at recording {what}."))
-        .with_remedy("Look at the screenshot for an error message. If the page no longer does this, remove it from the step's `effect`.");
+        .with_remedy("Look at the screenshot for an error message. If the page no longer does this, repair the flow and accept the new outcome.");
     Failure { expected: Some(expected), actual: Some(actual), ..failure }
 }

@@ -88,6 +88,7 @@ impl StepRun<'_, '_> {
             Action::Tab(_) | Action::Control(_) => return Err(ready::misrouted().into()),
         };
         self.check_origin(document).await?;
+        self.wait_for_postback(document, located.handle()).await?;
         self.begin_trial(input, &located).await?;
         let accepted = self.other_values();
         let watch = self.watch_in(document, accepted.as_ref()).await?;
@@ -124,6 +125,7 @@ impl StepRun<'_, '_> {
             self.replay.check_fields(false).await?;
         }
         outcome?;
+        let (mark, began) = self.postback.take().unwrap_or((mark, began));
         if needs_input {
             self.input_began = Some(began);
             self.note_input(Some(located.found.verified.candidate().fingerprint.kind()));
@@ -208,7 +210,7 @@ impl StepRun<'_, '_> {
         if let Some(guess) = guess.filter(|_| heals) {
             if !self.replay.options.heal_options.may_heal {
                 let failure = Failure::test(format!("Its element is only a guess: {guess}."));
-                return Err(failure.with_remedy("Give it a selector with one match, or run `surefoot learn`.").into());
+                return Err(failure.with_remedy("Repair the flow, and point at the element.").into());
             }
             let (old, new) = (target.clone(), place.describe(located.handle(), inspect_options).await??);
             let point = seen.rect.centre();

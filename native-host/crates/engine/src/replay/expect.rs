@@ -170,7 +170,7 @@ pub fn unmet(failure: Failure) -> Halt {
 }
 
 pub fn mismatch(message: &str, expected: String, actual: String) -> Failure {
-    let failure = Failure::test(message).with_remedy("If the change is intended, update the step.");
+    let failure = Failure::test(message).with_remedy("If the change is intended, repair the flow and accept it.");
     Failure { expected: Some(expected), actual: Some(actual), ..failure }
 }
 

@@ -13,7 +13,7 @@ use super::step_run::StepRun;
 
 pub fn not_kept(reading: &Reading, input: &Input) -> Failure {
     expect::other_value("The field did not keep its value.", reading, input).with_remedy(
-        "The page limits or rewrites this field. Change the step's value, or if that is intended, put what the field makes of it into the step's `effect.becomes`.",
+        "The page limits or rewrites this field. Change the step's value, or repair the flow and accept what the field makes of it.",
     )
 }
 

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
+use surefoot_base::files;
 use surefoot_base::outcome::{Failure, FailureKind, Heal, Rung, Shot, StepResult};
 use surefoot_core::flow::escape_variables;
 use surefoot_core::target::Target;
 use surefoot_core::words::replace_words;
+use surefoot_driver::Screenshot;
 use surefoot_formats::flat_flow::PlannedStep;
+use surefoot_pixels::pictures;
 use surefoot_store::{HealKey, Proposal, Slot, StoredHeal};
 
 use super::state::{HealReuse, Replay};
@@ -40,7 +43,7 @@ impl<'a> Replay<'a> {
         let mut kept = Ok(());
         if let Some(slot) = slot.filter(|_| result.heal.as_ref().is_none_or(|heal| heal.rung != Rung::Outcome)) {
             if result.heal.is_some() {
-                let old_shot = self.copy_old_shot(result).await;
+                let old_shot = self.old_shot(planned, result).await;
                 result.heal.iter_mut().for_each(|heal| heal.old_shot.clone_from(&old_shot));
             }
             kept = self.update(planned, slot, result).await;
@@ -121,7 +124,12 @@ impl<'a> Replay<'a> {
 
     /// Returns the healed target with the variables and the row key of the `written` target restored. Returns `None` if
     /// the control cannot be identified without a secret.
-    fn storable_healed_target(&mut self, heal: &Heal, written: &Target, planned: &PlannedStep) -> Option<Target> {
+    pub(super) fn storable_healed_target(
+        &mut self,
+        heal: &Heal,
+        written: &Target,
+        planned: &PlannedStep,
+    ) -> Option<Target> {
         let key = |target: &Target| target.fingerprint.as_deref().map(|fingerprint| fingerprint.row_key().to_vec());
         let (mut target, has_its_key) = (heal.new.clone(), key(&heal.old) == key(&heal.new));
         if !target.leave_out(&|text| self.plan.secrets.redact(text) != text) {
@@ -156,6 +164,17 @@ impl<'a> Replay<'a> {
             .map(|(_, file)| file.as_path())
             .or(self.options.file)
             .filter(|_| self.options.recall != HealReuse::Nothing)
+    }
+
+    /// Returns the step's last passing screenshot. On a machine that has none, that is the picture beside the flow.
+    async fn old_shot(&self, planned: &PlannedStep, result: &StepResult) -> Option<Shot> {
+        if let Some(shot) = self.copy_old_shot(result).await {
+            return Some(shot);
+        }
+        let picture = pictures::load(planned.recorded_picture.as_ref()?).ok()?.into_rgb8();
+        let file = format!("old-{}.jpg", result.number);
+        files::write_privately(&self.options.folder.join(&file), &Screenshot::jpeg(&picture).ok()?).ok()?;
+        Some(Shot { file, width: picture.width().into(), height: picture.height().into(), outline: None })
     }
 
     /// Copies the step's last passing screenshot into this run, so that the report survives deletion of the older run.

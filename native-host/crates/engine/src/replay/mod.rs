@@ -4,8 +4,10 @@ mod absence;
 mod act;
 mod action_target;
 mod agent_steps;
+mod calendar;
 mod camera;
 mod changes;
+mod clipboard;
 mod control_flow;
 mod dialogs;
 mod download;
@@ -13,6 +15,7 @@ mod drag;
 mod effects;
 mod element;
 mod evidence;
+mod examine;
 mod expect;
 mod fields;
 mod fill;
@@ -27,9 +30,11 @@ mod pixel_plan;
 mod pixels;
 mod plain;
 mod plan;
+mod postback;
 mod read;
 mod ready;
 mod records;
+mod resume;
 mod script;
 mod snapshot;
 mod state;
@@ -53,9 +58,11 @@ use surefoot_formats::flat_flow::PlannedStep;
 use tokio::time::Instant;
 
 pub use agent_steps::{Sentence, check_fixed};
+pub use examine::{Examination, Suggestion};
 pub use pixel_plan::on_pixels;
 pub use plan::{Plan, Row};
-pub use state::{BeforeActing, BeforeTrial, HealReuse, LearntStep, Options, Replay};
+pub use resume::{Surroundings, Suspended};
+pub use state::{BeforeActing, BeforeTrial, HealReuse, LearntStep, Options, RepairOptions, Replay};
 
 use camera::Camera;
 use control_flow::ControlFlow;
@@ -86,6 +93,8 @@ impl<'a> Replay<'a> {
             new_effect,
             trial: None,
             must_leave_page: false,
+            clipboard: None,
+            last_input: None,
             named: BTreeMap::new(),
             front: tabs.map(|tabs| tabs.first().clone()),
             pixels: state::PixelState::default(),
@@ -139,7 +148,7 @@ impl<'a> Replay<'a> {
     /// Runs the next step and returns its result, with secrets redacted.
     pub async fn step(&mut self) -> StepResult {
         let (index, planned) = self.control_flow.upcoming().unwrap_or((0, &self.plan.layout.steps[0]));
-        self.count += 1;
+        (self.count, self.last_input) = (self.count + 1, None);
         let mut result = StepResult::skipped(planned.step.id.clone(), self.count, planned.step.describe());
         let mut taken = StepExtras::default();
         if !self.control_flow.has_stopped {
@@ -200,6 +209,11 @@ impl<'a> Replay<'a> {
 
     fn timeout_of(&self, step: &Step) -> Duration {
         step.timeout.map_or(self.options.settings.timeout, Duration::from_millis)
+    }
+
+    /// A person who repairs a flow can try a step again, and so should not have to sit out its whole timeout.
+    fn time_to_search(&self, step: &Step, timeout: Duration) -> Duration {
+        self.options.repair.filter(|_| step.timeout.is_none()).map_or(timeout, |it| it.time_to_search.min(timeout))
     }
 
     async fn take(

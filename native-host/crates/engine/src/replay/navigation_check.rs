@@ -107,7 +107,7 @@ impl StepRun<'_, '_> {
         }
         let failure = match expected {
             Some(_) => Failure::test("The page has another status than at recording.")
-                .with_remedy("If that is intended, update the step's `effect.status`."),
+                .with_remedy("If that is intended, repair the flow and accept the new outcome."),
             None => Failure::test("The step led to an error page.").with_remedy(format!(
                 "Look at the application's log. If the flow tests this page, give the step \"effect\": {{ \"status\": {status} }}."
             )),
@@ -206,7 +206,7 @@ impl StepRun<'_, '_> {
         }
         // An application skips the sign-in page for a user who is already signed in.
         let skips_sign_in = was_sign_in && self.opened().is_some();
-        let clicked = self.step.action.target().and_then(|target| target.fingerprint.as_deref());
+        let clicked = self.step.action.fingerprint();
         let leads_within_the_page =
             clicked.is_some_and(|it| it.link.starts_with('#') && address::page(&it.link).is_empty());
         match recorded.clone().filter(|_| fits == Some(false) && !skips_sign_in)? {

@@ -108,6 +108,8 @@ impl StepRun<'_, '_> {
             | Upload { .. }
             | Type { .. }
             | Fill { .. }
+            | Paste { .. }
+            | PickDate { .. }
             | SetHtml { .. }
             | Select { .. }
             | Check { .. }

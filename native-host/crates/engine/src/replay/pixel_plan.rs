@@ -37,9 +37,15 @@ pub fn check(step: &Step) -> Result<(), FormatError> {
         }
         _ if !is_on_pixels => return Ok(()),
         Action::Input(Scroll { .. }) => "Use `wheel`.",
-        Action::Input(Check { .. } | Select { .. } | Submit { .. } | Upload { .. } | SetHtml { .. }) => {
-            "Use clicks and keys."
-        }
+        Action::Input(
+            Check { .. }
+            | Select { .. }
+            | Submit { .. }
+            | Upload { .. }
+            | SetHtml { .. }
+            | Paste { .. }
+            | PickDate { .. },
+        ) => "Use clicks and keys.",
         Action::Input(MouseDown { .. } | MouseUp { .. } | MouseOut { .. }) => "Use `drag` or `hover`.",
         Action::Input(
             Click { hold: Some(_), .. }

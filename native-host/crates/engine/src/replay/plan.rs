@@ -17,7 +17,7 @@ use surefoot_formats::base_url::Base;
 use surefoot_formats::flat_flow::{Files, FlatFlow, PlannedStep};
 use surefoot_formats::variables::Variables;
 
-use super::pixel_plan;
+use super::{clipboard, pixel_plan};
 
 const EMPTY_TEXT: &str = "it is empty, and every text contains that. Give the text to look for.";
 
@@ -31,6 +31,7 @@ pub struct Plan {
     pub screen: Option<ScreenChoice>,
     /// For each step, whether it acts on pixels instead of the DOM.
     pub(super) on_pixels: Vec<bool>,
+    pub(super) pastes: bool,
 }
 
 /// Values for one run, which override the flow's own. It does not derive `Debug`, because it can hold secrets.
@@ -88,7 +89,8 @@ impl Plan {
         let screen = settings.screen.clone().or(own).filter(|_| is_wanted);
         let on_pixels = pixel_plan::on_pixels(rehearsed.iter().copied(), screen.is_some());
         let blocks = blocks(rehearsed.iter().map(|step| &step.action)).map_err(refuse)?;
-        Ok(Plan { layout, blocks, base, secrets, screen, on_pixels })
+        let pastes = rehearsed.iter().any(|step| clipboard::pastes(&step.action));
+        Ok(Plan { layout, blocks, base, secrets, screen, on_pixels, pastes })
     }
 
     /// Refuses an absence check that comes before any page is opened. Call this for a run in a new, blank tab.
@@ -102,6 +104,11 @@ impl Plan {
         let problem = "no page is open yet, so this would pass on a blank tab. Put a `navigate` step before it.";
         let vacuous = early.find(|planned| self.screen.is_none() && planned.step.action.checks_absence());
         vacuous.map_or(Ok(()), |planned| Err(planned.refuse(FormatError::new("action", problem))))
+    }
+
+    /// The flow's steps, with those of the flows that it calls.
+    pub fn steps(&self) -> &[PlannedStep] {
+        &self.layout.steps
     }
 
     pub fn needs_the_agent(&self) -> bool {

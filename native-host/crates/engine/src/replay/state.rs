@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use surefoot_base::outcome::Failure;
+use surefoot_base::outcome::{Failure, Shot};
 use surefoot_base::settings::Settings;
 use surefoot_core::address::Supplied;
 use surefoot_core::flow::{Action, Effect, Input, InputAction, Step, TabAction};
@@ -17,6 +18,7 @@ use surefoot_formats::flat_flow::PlannedStep;
 use surefoot_formats::variables::Variables;
 use surefoot_pixels::Ocr;
 use surefoot_store::{Store, StoredHeal};
+use tokio::sync::MutexGuard;
 use tokio::time::Instant;
 
 use super::camera::Camera;
@@ -68,6 +70,8 @@ pub struct LearntStep {
     pub effect: Effect,
     /// The origin on which the step typed a secret.
     pub origin: Option<String>,
+    /// The screenshot that shows its target.
+    pub shot: Option<Shot>,
     /// The index of the step's input among the run's inputs, and the values that the flow had supplied by then.
     pub(super) input: Option<(usize, Supplied)>,
 }
@@ -81,11 +85,24 @@ pub struct LearntSteps {
 
 impl LearntStep {
     pub(super) fn of(planned: &PlannedStep) -> LearntStep {
-        let (target, to, effect, origin, input) = Default::default();
+        let (target, to, effect, origin, shot, input) = Default::default();
         let PlannedStep { index, flow_length, .. } = *planned;
         let (file, id) = (planned.called.as_ref().map(|(_, file)| file.clone()), planned.own_id.clone());
         let action = planned.step.action.clone();
-        LearntStep { file, index, flow_length, id, action, target, is_same_element: true, to, effect, origin, input }
+        LearntStep {
+            file,
+            index,
+            flow_length,
+            id,
+            action,
+            target,
+            is_same_element: true,
+            to,
+            effect,
+            origin,
+            shot,
+            input,
+        }
     }
 }
 
@@ -180,6 +197,16 @@ pub struct Options<'a> {
     pub ocr: &'a Arc<Ocr>,
     pub before_acting: Option<&'a BeforeActing>,
     pub before_trial: Option<&'a BeforeTrial>,
+    /// Whether a visual check without a baseline saves one, instead of failing.
+    pub saves_baselines: bool,
+    /// Set if a person waits to repair the step that fails.
+    pub repair: Option<RepairOptions>,
+}
+
+#[derive(Clone, Copy)]
+pub struct RepairOptions {
+    /// How long a step without a timeout of its own looks for its target.
+    pub time_to_search: Duration,
 }
 
 /// Asks the user a question, and returns whether they agree to a trial in their own tab.
@@ -211,6 +238,10 @@ pub struct Replay<'a> {
     pub(super) trial: Option<Trial>,
     /// A trial has failed. The page may try its request again, so no further step can be taken on it.
     pub(super) must_leave_page: bool,
+    /// Held by a run that pastes.
+    pub(super) clipboard: Option<MutexGuard<'static, ()>>,
+    /// When the last step's input began, if it gave any.
+    pub(super) last_input: Option<f64>,
     pub(super) dialogs: Dialogs,
     pub(super) camera: Camera<'a>,
     pub(super) pixels: PixelState<'a>,

@@ -85,6 +85,7 @@ pub(super) async fn take<'a>(
     let embeddings = models.embeddings.as_ref().filter(|_| may_heal && has_passed_embeddings);
     result.warnings.extend(embeddings.and_then(|embeddings| embeddings.notice()));
     let learnt = learnt.filter(|_| result.status == Status::Passed);
+    let learnt = learnt.map(|learnt| LearntStep { shot: result.before.clone(), ..learnt });
     StepExtras { learnt, slot: step.action.target().map(|_| slot), enters }
 }
 
@@ -127,6 +128,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
             input_began,
             has_new_label,
             has_asked: false,
+            postback: None,
             has_seen_target,
             is_on_pixels,
             index,
@@ -158,6 +160,9 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
         self.note_old_records(index).await?;
         self.replay.load_heals(self.planned).await?;
         self.learn_absent_targets().await;
+        if matches!(self.step.action, Action::Input(_)) {
+            self.replay.reserve_clipboard(self.tab).await?;
+        }
         let mut since = BeforeInput::now(self.tabs, self.tab);
         let step = self.step;
         let mut finder =
@@ -175,6 +180,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
         let Some(mark) = acted? else { return Ok(false) };
         if let Some(began) = self.input_began {
             self.replay.history.add(step, began, &since.url);
+            self.replay.last_input = Some(began);
             let input = self.replay.history.inputs.len() - 1;
             self.learnt
                 .iter_mut()
@@ -187,6 +193,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
     async fn act(&mut self, finder: &mut Option<TargetFinder<'t>>) -> Result<Option<Mark>, Failure> {
         let step = self.step;
         let timeout = if self.replay.is_agent_step { self.timeout.min(OPTIONAL_WAIT) } else { self.timeout };
+        let timeout = self.replay.time_to_search(step, timeout);
         let search_timeout = search_timeout(step, timeout);
         let (mut deadline, mut has_had_grace) = (Instant::now() + search_timeout, false);
         let (mut pause, mut obstacles) = (Duration::ZERO, Obstacles::new());

@@ -5,7 +5,7 @@ use std::time::Duration;
 use image::RgbaImage;
 use surefoot_base::outcome::StepResult;
 use surefoot_core::flow::{Effect, Step};
-use surefoot_driver::{Tab, Tabs};
+use surefoot_driver::{Mark, Tab, Tabs};
 use surefoot_formats::flat_flow::PlannedStep;
 use surefoot_store::Slot;
 use tokio::time::Instant;
@@ -60,6 +60,8 @@ pub(super) struct StepRun<'t, 'a> {
     pub enters: bool,
     /// When the step's input began, in milliseconds since the Unix epoch. `None` if it sent no input.
     pub input_began: Option<f64>,
+    /// When the step moved the focus and so caused a postback, which counts as the beginning of its input.
+    pub postback: Option<(Mark, f64)>,
     /// What has been learnt about the step. `None` unless this is a `learn` run.
     pub learnt: Option<LearntStep>,
     pub changes: Changes,

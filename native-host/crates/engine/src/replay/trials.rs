@@ -43,7 +43,7 @@ impl StepRun<'_, '_> {
     /// Whether a step on another control of the same row sends the same request, which then serves two meanings.
     fn shares_its_write(&self) -> bool {
         let control = |action: &Action| {
-            let fingerprint = action.target()?.fingerprint.as_deref()?;
+            let fingerprint = action.fingerprint()?;
             Some((fingerprint.wording().to_owned(), fingerprint.path.clone()))
         };
         let writes = |effect: &Option<Effect>| effect.as_ref().map(|it| it.writes.clone()).unwrap_or_default();
@@ -59,10 +59,17 @@ impl StepRun<'_, '_> {
     pub async fn begin_trial(&mut self, input: &InputAction, located: &Located) -> Result<(), Halt> {
         let presses =
             matches!(input, InputAction::Click { .. } | InputAction::DoubleClick { .. } | InputAction::Check { .. });
-        let recorded = self.step.action.target().and_then(|target| target.fingerprint.as_deref());
+        let recorded = self.step.action.fingerprint();
         let is_due = presses && located.found.verified.has_new_label && self.may_hold();
         let Some(recorded) = recorded.filter(|_| is_due) else { return Ok(()) };
         let (found, needs_proof) = (&located.found.verified.candidate().fingerprint, located.found.rung == Rung::Trial);
+        // A trial that fails leaves the page, which would end the repair. The person at hand decides instead.
+        let has_an_outcome =
+            self.step.effect.as_ref().is_some_and(|it| !it.writes.is_empty() || it.navigates.is_some());
+        if self.replay.options.repair.is_some() && has_an_outcome && located.found.rung != Rung::Remembered {
+            let failure = Failure::test(format!("It may now be {}, which was not clicked.", found.describe()));
+            return Err(Failure { sought: Some(recorded.describe()), ..failure }.into());
+        }
         if needs_proof {
             self.ask_before_trial(found).await?;
         }
@@ -91,7 +98,11 @@ impl StepRun<'_, '_> {
         );
         if !ask(question).await {
             let failure = Failure::test("It is gone, and you declined to try the control in its place.");
-            return Err(Failure { sought: Some(sought), ..failure.with_remedy("Pick the step's target anew.") }.into());
+            return Err(Failure {
+                sought: Some(sought),
+                ..failure.with_remedy("Repair the flow, and point at the right control.")
+            }
+            .into());
         }
         // The page may have changed while the user was deciding.
         Err(NotYet::Changed.into())

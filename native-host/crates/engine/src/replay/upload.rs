@@ -30,7 +30,7 @@ pub async fn upload(
         match ok_if_gone(document.choose_files(files, Instant::now() + timeout).await, Ok(true))? {
             Ok(true) => Ok(()),
             _ => Err(Failure::test("It was clicked, but no file chooser opened.")
-                .with_remedy("Record the step again.")
+                .with_remedy("Repair the flow, and take the step another way.")
                 .into()),
         }
     };

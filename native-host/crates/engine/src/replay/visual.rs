@@ -30,7 +30,7 @@ impl StepRun<'_, '_> {
         if !file.exists() {
             // Require two equal screenshots, because no run would match a baseline taken while the page is changing.
             let is_at_rest = last.is_some_and(|last| last.actual == actual);
-            if is_at_rest && self.replay.options.learns {
+            if is_at_rest && self.replay.options.saves_baselines {
                 self.remarks.push(format!("There was no baseline, so this picture was saved as {baseline}."));
                 return Ok(files::write_atomically(file, &pictures::to_png(actual))?);
             }
@@ -130,17 +130,14 @@ impl StepRun<'_, '_> {
         failure.remedy = Some(match flow {
             None => "Save the flow, and run it again to review the picture.".to_owned(),
             Some(_) if rejected.any(|rejected| rejected.digest == digest) => {
-                "This picture was rejected before. Fix the page, or take that back with `surefoot heals forget`.".into()
+                "This picture was rejected before. Fix the page, or take the rejection back among the heals.".into()
             }
             Some(flow) => {
                 let new = NewBaseline { written: baseline.clone(), digest };
                 let (step, recorded) = (self.planned.own_id.clone(), Target::default());
                 let key = HealKey { file: flow.to_owned(), step, slot: Slot::Baseline, recorded };
                 let id = store.remember_heal(&key, &self.proposal(new, &comparison, how)).await?;
-                format!(
-                    "If it is as it should be, make it the baseline: surefoot heals accept {}",
-                    comparison.id.insert(id)
-                )
+                format!("If it is as it should be, accept it among the heals, as {}.", comparison.id.insert(id))
             }
         });
         self.result.evidence.comparison = Some(comparison.into());

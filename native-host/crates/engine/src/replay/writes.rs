@@ -82,14 +82,14 @@ impl StepRun<'_, '_> {
             }
             WriteFailure::NotSent => (
                 "The step was carried out, but unlike at recording the page did not send its request.",
-                "Look at the screenshot for an error message. If the page no longer sends it, remove it from the step's `effect.writes`.",
+                "Look at the screenshot for an error message. If the page no longer sends it, repair the flow and accept the new outcome.",
             ),
             WriteFailure::NotAnswered => {
                 ("The server did not answer the step's request.", "If it is only slow, raise the timeout.")
             }
             WriteFailure::Refused => (
                 "The step's request failed.",
-                "Look at the application's log. If the flow tests this refusal, record the step again.",
+                "Look at the application's log. If the flow tests this refusal, repair it and accept the new outcome.",
             ),
             WriteFailure::AnsweredWithAPage => (
                 "The step's request got a web page in place of its data.",
@@ -100,7 +100,7 @@ impl StepRun<'_, '_> {
             }
             WriteFailure::NoLongerRefused => (
                 "The step's request was not refused as it was at recording.",
-                "If that is intended, record the step again.",
+                "If that is intended, repair the flow and accept the new outcome.",
             ),
         };
         let actual = Some(self.with_page_error(actual).await);

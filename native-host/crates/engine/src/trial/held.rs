@@ -39,7 +39,7 @@ impl Trial {
             "Its control now says \"{}\" and does something else. That request was stopped in the browser.",
             self.label
         );
-        let remedy = "If the application is meant to work that way now, record the step again.";
+        let remedy = "If the application is meant to work that way now, repair the flow.";
         Failure { expected: Some(expected), actual: Some(actual), ..Failure::test(message).with_remedy(remedy) }
     }
 

@@ -9,8 +9,7 @@ use crate::vetoes::Veto;
 
 /// How many of the best-matching candidates a failure report explains.
 pub const MAX_EXPLAINED: usize = 3;
-/// The side panel offers this remedy as a button.
-const IF_THE_ROW_VARIES: &str = "If this text varies, put a ${variable} in the step's fingerprint.row.key, or remove the key to take whichever row is first.";
+const POINT_AT_IT: &str = "Repair the flow, and point at the right control.";
 
 pub struct NotFound {
     pub message: &'static str,
@@ -80,33 +79,29 @@ impl Lookup<'_> {
             _ if self.is_hidden() => {
                 ("It is there, but hidden.", "Check the earlier steps: one of them should make it appear.")
             }
-            _ if verifier.is_none() => (
-                "No selector matches it.",
-                "Correct the selector. Once the flow passes, `surefoot learn` lets it heal.",
-            ),
-            Some(None) => ("No recorded selector reaches it.", "Run without --no-heal, or record the step again."),
-            Some(Some(Refusal::Ambiguous(_) | Refusal::Recounted { .. })) => (
-                "Several controls could be it, so none was touched.",
-                "Record the step again, or give the control a test id.",
-            ),
-            Some(Some(Refusal::Unsure { .. })) => (
-                "A control resembles it, but not surely enough, so it was not touched.",
-                "Record the step again, or lower the threshold with --threshold and review the heal.",
-            ),
+            _ if verifier.is_none() => ("No selector matches it.", POINT_AT_IT),
+            Some(None) => ("No recorded selector reaches it.", "Run it with healing on, or repair the flow."),
+            Some(Some(Refusal::Ambiguous(_) | Refusal::Recounted { .. })) => {
+                ("Several controls could be it, so none was touched.", POINT_AT_IT)
+            }
+            Some(Some(Refusal::Unsure { .. })) => {
+                ("A control resembles it, but not surely enough, so it was not touched.", POINT_AT_IT)
+            }
             Some(Some(Refusal::Rejected)) => (
                 "The only control like it was rejected in a review.",
-                "Record the step again. `surefoot heals forget` takes a rejection back.",
+                "Repair the flow, or take the rejection back among the heals.",
             ),
             Some(Some(Refusal::Old)) => (
                 "Only older records with that text are there, so none was touched.",
                 "Check that the earlier steps made a new record.",
             ),
-            Some(Some(Refusal::Veto(Veto::Row(_)))) => {
-                ("Its row is gone, or no longer has it. No other row was touched.", IF_THE_ROW_VARIES)
-            }
+            Some(Some(Refusal::Veto(Veto::Row(_)))) => (
+                "Its row is gone, or no longer has it. No other row was touched.",
+                "Check that the record exists, or repair the flow and point at the row that is meant.",
+            ),
             _ => (
                 "It is gone, and nothing on the page is the same control.",
-                "If it was removed or replaced on purpose, record the step again.",
+                "If it was removed or replaced on purpose, repair the flow.",
             ),
         };
         NotFound { message, remedy, attempts, is_row_gone }

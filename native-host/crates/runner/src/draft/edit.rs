@@ -5,11 +5,13 @@ use std::path::Path;
 
 use serde::Deserialize;
 use surefoot_base::outcome::Failure;
-use surefoot_core::flow::{Action, ControlAction, Flow, InputAction, Step, blocks, is_variable_name};
+use surefoot_core::flow::{Action, ControlAction, Flow, Step, blocks, is_variable_name};
 use surefoot_core::target::Target;
 
 use super::fields;
 use super::insert::{Insertion, PickedElement, index_of};
+use super::targets::{has_no_target, retarget};
+use crate::offers::Offer;
 use crate::runs::{SentenceSteps, insert_sentence_steps};
 
 #[derive(Deserialize)]
@@ -23,10 +25,16 @@ pub enum Edit {
         step: String,
         values: BTreeMap<String, String>,
     },
-    /// Puts the step at this index.
+    /// Moves the step down by so many places, or up if that is less than zero.
     Move {
         step: String,
-        to: usize,
+        by: isize,
+    },
+    SafeToRepeat {
+        is_safe: bool,
+    },
+    Accept {
+        offer: Offer,
     },
     Delete {
         step: String,
@@ -71,16 +79,19 @@ impl Edit {
                 let index = index_of(&flow.steps, &step)?;
                 fields::apply(&mut flow.steps[index], &values)?;
             }
-            Edit::Move { step, to } => {
-                let step = flow.steps.remove(index_of(&flow.steps, &step)?);
-                flow.steps.insert(to.min(flow.steps.len()), step);
+            Edit::Move { step, by } => {
+                let index = index_of(&flow.steps, &step)?;
+                let step = flow.steps.remove(index);
+                flow.steps.insert(index.saturating_add_signed(by).min(flow.steps.len()), step);
             }
+            Edit::SafeToRepeat { is_safe } => flow.safe_to_repeat = is_safe,
+            Edit::Accept { offer } => offer.apply(flow),
             Edit::Delete { step } => delete(index_of(&flow.steps, &step)?, &mut flow.steps),
             Edit::Insert(insertion) => unfinished = insertion.apply(flow, file)?,
             Edit::Perform { sentence, taken } => insert_sentence_steps(flow, &sentence, taken),
             Edit::Retarget { step, is_drop, pointed } => {
                 let index = index_of(&flow.steps, &step)?;
-                retarget(&mut flow.steps[index].action, is_drop, &pointed)?;
+                retarget(&mut flow.steps[index].action, is_drop, pointed.target()?)?;
             }
             Edit::Varies { step, text } => {
                 let index = index_of(&flow.steps, &step)?;
@@ -106,25 +117,6 @@ fn delete(index: usize, steps: &mut Vec<Step>) {
     });
     let mut positions = 0..;
     steps.retain(|_| positions.next().is_some_and(|at| at != index && (whole.is_none() || start_of(at) != whole)));
-}
-
-fn retarget(action: &mut Action, is_drop: bool, pointed: &PickedElement) -> Result<(), Failure> {
-    let new = pointed.target_for(action)?;
-    // An offset into the old element means nothing in the new one.
-    match action {
-        Action::Input(InputAction::Drag { to, to_position, .. }) if is_drop => {
-            (**to, *to_position) = (new, None);
-            return Ok(());
-        }
-        Action::Input(
-            InputAction::Click { position, .. }
-            | InputAction::DoubleClick { position, .. }
-            | InputAction::Drag { position, .. },
-        ) => *position = None,
-        _ => {}
-    }
-    *action.target_mut().ok_or_else(has_no_target)? = new;
-    Ok(())
 }
 
 /// Removes `text` from the texts that identify the target's row. If none is left, any row matches and the first is
@@ -159,8 +151,4 @@ fn variables_of(rows: Vec<(String, String)>) -> Result<BTreeMap<String, String>,
         }
     }
     Ok(variables)
-}
-
-fn has_no_target() -> Failure {
-    Failure::usage("That step has no target.")
 }

@@ -13,6 +13,7 @@ use surefoot_core::flow::{
     Action, Amount, CheckAction, ControlAction, Dialog, DialogKind, Effect, Input, InputAction, SelectOption, Step,
     TabAction,
 };
+use surefoot_core::recording::change_row;
 use surefoot_core::target::Target;
 
 #[derive(Serialize, JsonSchema)]
@@ -29,7 +30,9 @@ pub struct Field {
 #[serde(rename_all = "lowercase")]
 enum FieldKind {
     Text,
-    /// Text that may hold line breaks.
+    /// Text that seldom holds line breaks.
+    Long,
+    /// Text that usually has several lines.
     Lines,
     Flag,
 }
@@ -97,6 +100,9 @@ impl Form<'_> {
                 let is_password =
                     target.fingerprint.as_deref().is_some_and(|fingerprint| fingerprint.kind() == Kind::Password);
                 self.input("Value", "Secret", value, is_password);
+            }
+            Action::Input(PickDate { date, .. }) => {
+                self.parsed("Date", "Such as 2027-01-31, or ${$today+7}.", date.clone(), date, required)
             }
             Action::Input(TypeText { value }) => self.input("Value", "Secret", value, false),
             Action::Input(Select { options, .. }) => {
@@ -207,6 +213,7 @@ impl Form<'_> {
                 | MouseUp { .. }
                 | MouseOut { .. }
                 | Drag { .. }
+                | Paste { .. }
                 | SetHtml { .. }
                 | Scroll { .. }
                 | Wheel { .. }
@@ -248,11 +255,9 @@ impl Form<'_> {
                 &mut new,
                 required,
             );
-            target.rewrite_texts(&mut |text| {
-                if *text == old {
-                    text.clone_from(&new);
-                }
-            });
+            if new != old {
+                change_row(target, &old, &new);
+            }
         }
     }
 
@@ -306,11 +311,12 @@ impl Form<'_> {
                 "The secret's name, not the password itself.",
                 secret.clone(),
                 &mut secret,
-                required,
+                |name| required(name).and_then(|name| secret_name(&name)),
             );
         } else {
-            text = self.field(label, FieldKind::Lines, "", text.clone()).unwrap_or(text);
-            self.text(secret_label, "A secret's name, to use it in place of the text above.", &mut secret);
+            text = self.field(label, FieldKind::Long, "Shift+Enter adds a line.", text.clone()).unwrap_or(text);
+            let hint = "A secret's name, to use it in place of the text above.";
+            self.parsed(secret_label, hint, secret.clone(), &mut secret, secret_name);
         }
         *input = match secret.trim() {
             "" => Input::Text(text),
@@ -362,6 +368,17 @@ impl Form<'_> {
 
 fn required(text: &str) -> Result<String, String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or_else(|| "it cannot be empty".to_owned())
+}
+
+/// Only capitals are allowed, so that a password that is typed here by mistake is refused, and not shown or stored.
+fn secret_name(text: &str) -> Result<String, String> {
+    let is_a_name = text.trim().bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+    match is_a_name && !text.trim().starts_with(|c: char| c.is_ascii_digit()) {
+        true => Ok(text.trim().to_owned()),
+        false => {
+            Err("give a name in capitals, such as SHOP_PASSWORD. A replay asks for the password itself".to_owned())
+        }
+    }
 }
 
 fn lines(text: &str) -> impl Iterator<Item = String> {

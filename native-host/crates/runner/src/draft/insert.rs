@@ -10,10 +10,12 @@ use surefoot_core::fingerprint::Kind;
 use surefoot_core::flow::{
     Action, CheckAction, ControlAction, Flow, Input, InputAction, Step, TabAction, escape_variables,
 };
-use surefoot_core::recording::{Event, Observation, PickKind, Recording, TabKey, relative_to, secret_name};
+use surefoot_core::recording::{Event, Observation, Recording, TabKey, relative_to, secret_name};
 use surefoot_core::target::Target;
 use surefoot_core::words::fold;
 use url::Url;
+
+use super::targets::{check_kind, kind};
 
 #[derive(Deserialize)]
 pub struct Insertion {
@@ -80,11 +82,12 @@ impl Insertion {
         recording.add(Event::Resumed { tab: self.tab, name: tab_after(&flow.steps[..at]), url: String::new() });
         recording.add(self.event(flow, file)?);
         *flow = recording.to_flow(&flow.name);
-        let is_unfinished = matches!(
-            self.what,
-            InsertedStep::Fill { .. } | InsertedStep::Navigate { .. } | InsertedStep::Press | InsertedStep::Sentence
-        );
-        Ok(flow.steps.get(at).filter(|_| is_unfinished).map(|step| step.id.clone()))
+        Ok(flow.steps.get(at).filter(|_| self.is_unfinished()).map(|step| step.id.clone()))
+    }
+
+    pub(super) fn is_unfinished(&self) -> bool {
+        use InsertedStep::*;
+        matches!(self.what, Fill { .. } | Navigate { .. } | Press | Sentence)
     }
 
     pub(super) fn event(&self, flow: &Flow, own_file: Option<&Path>) -> Result<Event, Failure> {
@@ -107,8 +110,8 @@ impl Insertion {
                     },
                     _ => Input::Text(String::new()),
                 };
-                let fill = Action::Input(Fill { value, target });
-                pointed.target_for(&fill)?;
+                let fill = Action::Input(Fill { value, target: target.clone() });
+                check_kind(&fill, &target)?;
                 fill
             }
             InsertedStep::Looks { pointed } => Action::Check(AssertScreenshot {
@@ -146,44 +149,6 @@ impl PickedElement {
         let target = self.observation.target.clone().ok_or_else(|| Failure::usage("Nothing was pointed at."))?;
         Ok(Target { frames: self.frames.clone(), ..target }.escaped())
     }
-
-    /// Returns the picked element's target. Fails if the action does not suit the element, such as filling a button.
-    pub(super) fn target_for(&self, action: &Action) -> Result<Target, Failure> {
-        let target = self.target()?;
-        let wanted = match (action, kind(&target)) {
-            (
-                Action::Input(InputAction::Fill { .. } | InputAction::Type { .. }),
-                Some(Kind::Field | Kind::Password | Kind::Slider),
-            ) => None,
-            (Action::Input(InputAction::Fill { .. } | InputAction::Type { .. }), _) => Some(Kind::Field),
-            (Action::Input(InputAction::Select { .. }), found) if found != Some(Kind::Select) => Some(Kind::Select),
-            _ => None,
-        };
-        match wanted {
-            Some(kind) => {
-                Err(Failure::usage(format!("This step needs a {}, and that is {}.", kind.noun(), target.describe()))
-                    .with_remedy("Point at another element."))
-            }
-            None => Ok(target),
-        }
-    }
-}
-
-/// Returns the picker mode for choosing a new target for the action. The mode matters because an assertion's target
-/// must not depend on the value that it checks.
-pub fn pick_for(action: &Action) -> Option<PickKind> {
-    use CheckAction::*;
-    use InputAction::*;
-    action.target().map(|_| match action {
-        Action::Check(AssertText { .. }) => PickKind::Text,
-        Action::Check(AssertValue { .. }) => PickKind::Value,
-        Action::Check(AssertChecked { .. }) | Action::Input(Check { .. }) => PickKind::Checked,
-        Action::Check(AssertCount { .. }) => PickKind::Count,
-        Action::Check(AssertVisible { .. } | AssertHidden { .. }) | Action::Input(Scroll { .. }) => PickKind::Visible,
-        Action::Check(Store { .. } | AssertScreenshot { .. }) => PickKind::Store,
-        Action::Check(AssertPresent { .. }) => PickKind::Visible,
-        _ => PickKind::Control,
-    })
 }
 
 /// The names of the tabs that these steps leave open, oldest first.
@@ -210,10 +175,6 @@ pub(super) fn tab_after(steps: &[Step]) -> Option<String> {
         [step.effect.as_ref().and_then(|effect| effect.opens_tab.clone()).map(Some), Some(step.tab.clone())]
     };
     steps.iter().rev().flat_map(shown).flatten().find(|name| open.contains(name)).flatten()
-}
-
-fn kind(target: &Target) -> Option<Kind> {
-    target.fingerprint.as_deref().map(|fingerprint| fingerprint.kind())
 }
 
 /// Returns a URL in the form that the flow stores: without credentials, and relative to the base URL if possible.

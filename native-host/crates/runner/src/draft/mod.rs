@@ -6,18 +6,21 @@ mod fields;
 mod insert;
 mod review;
 pub mod scrub;
+mod targets;
+pub mod unsaved;
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::Flow;
 use surefoot_core::recording::{Event, Recording, TabKey};
 
 pub use edit::Edit;
 pub use fields::{Field, describe as fields};
-pub use insert::{index_of, pick_for};
+pub use insert::index_of;
 pub use review::{sites, trouble_with, warnings, with_values};
+pub use targets::{is_same_control, pick_for, retarget};
 
 const MAX_UNDOS: usize = 100;
 
@@ -26,6 +29,10 @@ const MAX_UNDOS: usize = 100;
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Entry {
     Opened(Box<SourceFile>),
+    /// The draft has been written to this file. It stays open, with all that can be undone.
+    Saved(Box<SourceFile>),
+    /// A draft that was left unsaved when its browser closed.
+    Recovered(Box<unsaved::UnsavedDraft>),
     /// The flow that the agent produced by performing a task.
     Made {
         flow: Box<Flow>,
@@ -52,7 +59,7 @@ pub enum Entry {
 }
 
 /// A flow's file as it was read.
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SourceFile {
     pub file: PathBuf,
     pub flow: Flow,
@@ -97,8 +104,14 @@ impl Default for Draft {
 impl Draft {
     /// Applies a journal entry. An edit that no longer applies is silently skipped: `check` is what reports errors.
     pub fn add(&mut self, entry: Entry) {
-        self.unfinished = None;
+        self.unfinished.take_if(|_| !matches!(entry, Entry::Happened { .. }));
         match entry {
+            Entry::Saved(origin) => {
+                let unnamed = self.undos.iter_mut().chain(&mut self.redos).filter(|_| self.origin.is_none());
+                unnamed.for_each(|flow| flow.name.clone_from(&origin.flow.name));
+                (self.settled, self.origin, self.kept) = (origin.flow.clone(), Some(*origin), Vec::new());
+            }
+            Entry::Recovered(draft) => *self = Draft { settled: draft.flow, origin: draft.origin, ..Draft::default() },
             Entry::Opened(origin) => {
                 *self = Draft { settled: origin.flow.clone(), origin: Some(*origin), ..Draft::default() }
             }
@@ -138,8 +151,18 @@ impl Draft {
         edit.apply(&mut self.flow(), self.file()).map(drop)
     }
 
+    /// Whether it has anything to save. `flow` is its flow.
+    pub fn is_changed(&self, flow: &Flow) -> bool {
+        self.origin.as_ref().map_or(!flow.steps.is_empty(), |origin| origin.flow != *flow)
+    }
+
+    /// Whether the text holds a password that was typed in the recording under way.
+    pub fn has_a_password(&self, text: &str) -> bool {
+        self.take.as_ref().is_some_and(|take| take.recording.has_a_password(text))
+    }
+
     pub fn can_undo(&self) -> bool {
-        !self.undos.is_empty()
+        !self.undos.is_empty() || self.flow().steps.len() > self.settled.steps.len().max(1)
     }
 
     pub fn can_redo(&self) -> bool {
@@ -184,6 +207,9 @@ impl Draft {
         if let (Edit::Insert(insertion), true) = (&edit, self.take.is_some()) {
             let event = insertion.event(&flow, self.file())?;
             self.take.iter_mut().for_each(|take| take.add(event.clone()));
+            let flow = self.flow();
+            let added = self.cursor(&flow).and_then(|cursor| flow.steps.get(cursor.checked_sub(1)?));
+            self.unfinished = added.filter(|_| insertion.is_unfinished()).map(|step| step.id.clone());
             return Ok(());
         }
         self.unfinished = edit.apply(&mut flow, self.file())?;
@@ -206,13 +232,23 @@ impl Draft {
         }
     }
 
+    /// Takes over the recorded steps one by one, so that each can be undone by itself.
     fn settle(&mut self) {
-        let (flow, is_first_take) = (self.flow(), self.origin.is_none() && self.settled.steps.is_empty());
-        if is_first_take { self.settled = flow } else { self.replace(flow) }
+        let flow = self.flow();
+        let (start, end) = self.take.as_ref().map_or((0, 0), |take| (take.cursor(&self.settled), take.cursor(&flow)));
+        for cut in start.max(end.saturating_sub(MAX_UNDOS)) + 1..end {
+            let mut part = flow.clone();
+            part.steps.drain(cut..end);
+            self.replace(part);
+        }
+        self.replace(flow);
     }
 
     fn replace(&mut self, flow: Flow) {
-        if flow != self.settled {
+        // A new flow's first step cannot be undone, because it says where the flow begins.
+        if self.origin.is_none() && self.settled.steps.is_empty() && self.undos.is_empty() {
+            self.settled = flow;
+        } else if flow != self.settled {
             self.undos.push(std::mem::replace(&mut self.settled, flow));
             self.undos.drain(..self.undos.len().saturating_sub(MAX_UNDOS));
             self.redos.clear();

@@ -34,27 +34,55 @@ enum ScreenEvent {
     Lost(Failure),
 }
 
-/// Records until the user stops, saving the file after every action. `viewer` is the tab that shows a VNC server.
+/// Records until the user stops, and saves the file after every action. The steps go into `flow` at `at`.
 pub async fn record(
-    (address, screen): (&Address, &Screen),
-    viewer: Option<&Tab>,
-    out: &Path,
+    (screen, viewer): (&Screen, Option<&Tab>),
+    (flow, at): (Flow, usize),
+    mut file: AutosavedFlow,
+    settings: &Settings,
+    commands: UnboundedReceiver<Command>,
+    on_progress: &impl Fn(Progress),
+) -> Result<(), Failure> {
+    let out = file.file.clone();
+    let with = |steps: &[Step]| {
+        let mut flow = flow.clone();
+        flow.steps.splice(at..at, steps.iter().cloned());
+        flow
+    };
+    let save = |steps: &[Step]| {
+        file.save(&with(steps))?;
+        file.notice.take().into_iter().for_each(|notice| on_progress(Progress::Lost(notice)));
+        on_progress(Progress::Flow(&with(steps), at..at + steps.len()));
+        Ok(())
+    };
+    let on_lost = |why| on_progress(Progress::Lost(why));
+    let steps = record_steps((screen, viewer), (&flow, &out), settings, commands, (save, on_lost)).await?;
+    on_progress(Progress::Saved(&with(&steps), at..at + steps.len()));
+    Ok(())
+}
+
+/// A flow without steps, for the screen as it is now.
+pub async fn new_flow(address: &Address, screen: &Screen, out: &Path) -> Result<Flow, Failure> {
+    let first = screen.capture().await?;
+    let (screen, viewport) = (Some(address.to_string()), Some(Viewport::new(first.width(), first.height())));
+    Ok(Flow { screen, viewport, ..Flow::new(surefoot_formats::stem(out)) })
+}
+
+/// Records steps for the flow in the file `out` until the user stops. `viewer` is the tab that shows a VNC server.
+/// `on_steps` is called when the recording has begun, and whenever its steps change.
+pub async fn record_steps(
+    (screen, viewer): (&Screen, Option<&Tab>),
+    (flow, out): (&Flow, &Path),
     settings: &Settings,
     mut commands: UnboundedReceiver<Command>,
-    on_progress: impl Fn(Progress),
-) -> Result<Flow, Failure> {
+    (mut on_steps, on_lost): (impl FnMut(&[Step]) -> Result<(), Failure>, impl Fn(String)),
+) -> Result<Vec<Step>, Failure> {
     let ocr = pictures::ocr(settings);
     ocr.warm_up()?;
     screen.require_unlocked().await?;
-    let first = screen.capture().await?;
-    let mut flow = Flow {
-        screen: Some(address.to_string()),
-        viewport: Some(Viewport::new(first.width(), first.height())),
-        ..Flow::new(surefoot_formats::stem(out))
-    };
     let mut pixel_recorder = PixelRecorder::new(ocr, Some(out.parent().unwrap_or(out).to_owned()), None);
     pixel_recorder.application = surefoot_formats::stem(out);
-    pixel_recorder.see(first);
+    pixel_recorder.see(screen.capture().await?);
 
     // Analysing a screen is slower than the user's input, so events are queued with their timestamps.
     let ((sender, mut signs), began) = (unbounded_channel(), Instant::now());
@@ -67,9 +95,8 @@ pub async fn record(
             surefoot_desktop::watch(move |touch| drop(touches.send(touch)))?;
         }
     }
-    let mut file = AutosavedFlow::new(out);
-    file.save(&flow)?;
-    on_progress(Progress::Flow(&flow));
+    let mut recorded = Vec::new();
+    on_steps(&recorded)?;
     let listen = async {
         let stopped = async {
             while commands.recv().await.is_some_and(|command| !matches!(command, Command::Stop)) {}
@@ -103,28 +130,26 @@ pub async fn record(
             (outcome, pixel_recorder) =
                 blocking(move || Ok((pixel_recorder.touch(touch, time), pixel_recorder))).await?;
             if let Err(why) = outcome {
-                on_progress(Progress::Lost(format!("An action was not recorded. {}", why.message)));
+                on_lost(format!("An action was not recorded. {}", why.message));
             }
             let mut steps = pixel_recorder.steps.clone();
             if matches!(end, Some(Ok(true))) && viewer.is_none() {
                 drop_switch_to_terminal(&mut steps);
             }
-            let mut ids = StepIds::default();
+            let mut ids = StepIds::beside(&flow.steps);
             steps.iter_mut().for_each(|step| step.id = ids.next(&step.action));
-            if steps != flow.steps {
-                flow.steps = steps;
-                file.save(&flow)?;
-                file.notice.take().into_iter().for_each(|notice| on_progress(Progress::Lost(notice)));
-                on_progress(Progress::Flow(&flow));
+            if steps != recorded {
+                recorded = steps;
+                on_steps(&recorded)?;
             }
             if let Some(end) = end {
-                return end.map(|_| flow);
+                return end.map(|_| recorded);
             }
         }
-        Ok(flow)
+        Ok(recorded)
     };
     tokio::select! {
-        flow = write => flow,
+        steps = write => steps,
         never = async { listen.await; std::future::pending().await } => never,
     }
 }

@@ -1,20 +1,36 @@
-//! Sets up and ends a recording: opens the screen or browser, and restores and saves the sign-in state.
+//! Sets up and ends a recording: opens the screen or the browser, replays the steps that come before the new ones, and
+//! restores and saves the sign-in.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use surefoot_base::outcome::Failure;
-use surefoot_base::settings::{Address, ScreenChoice, Settings};
-use surefoot_driver::{LaunchOptions, SignIn, sign_in};
+use surefoot_base::settings::{Address, ScreenChoice, Settings, parse_screen};
+use surefoot_core::flow::Flow;
+use surefoot_driver::{LaunchOptions, SignIn, Tabs, sign_in};
+use surefoot_engine::replay::Surroundings;
+use surefoot_formats::library::AutosavedFlow;
+use surefoot_store::TRIAL;
 use tokio::sync::mpsc::UnboundedReceiver;
+use url::{Origin, Url};
 
-use super::{Command, Progress, record, screen};
-use crate::{browsers, runs};
+use super::page::{self, Prepared};
+use super::{Command, Progress, continuing, screen};
+use crate::browsers;
+use crate::offers::OfferKind;
+use crate::runs::{self, RunSpec, Runner};
 
 const TIME_TO_SWITCH: Duration = Duration::from_secs(4);
 
+pub enum Start {
+    /// A new flow, which begins here.
+    At(ScreenChoice),
+    /// An existing flow, and how many of its steps come before the new ones.
+    After(Box<Flow>, usize),
+}
+
 pub struct Session<'a> {
-    pub place: &'a ScreenChoice,
+    pub start: Start,
     pub out: &'a Path,
     pub settings: &'a Settings,
     pub sign_in: Option<SignIn>,
@@ -22,21 +38,30 @@ pub struct Session<'a> {
     pub sign_in_file: Option<PathBuf>,
     /// Whether the user started from a terminal, and so needs time to switch to the application.
     pub is_at_a_terminal: bool,
+    /// The offers that are accepted without asking.
+    pub accepts: &'a [OfferKind],
 }
 
 impl Session<'_> {
+    /// The desktop or the VNC server that is recorded, if it is no page.
+    pub fn screen(&self) -> Option<Address> {
+        let place = match &self.start {
+            Start::At(place) => Some(place.clone()),
+            Start::After(flow, _) => {
+                flow.screen.as_deref().and_then(|own| self.settings.screen.clone().or(parse_screen(own).ok()))
+            }
+        };
+        if let Some(ScreenChoice::Direct(address)) = place { Some(address) } else { None }
+    }
+
     pub async fn record(
         self,
         commands: UnboundedReceiver<Command>,
         on_progress: impl Fn(Progress),
     ) -> Result<(), Failure> {
-        let Session { place, out, settings, .. } = self;
-        let screen = match place {
-            ScreenChoice::Direct(address) => Some((address, runs::open_screen(address, None).await?)),
-            ScreenChoice::Page(_) => None,
-        };
-        let options = LaunchOptions { program: settings.browser.clone(), headed: true };
-        let needs_a_browser = *place != ScreenChoice::Direct(Address::Desktop);
+        let (address, file) = (self.screen(), AutosavedFlow::new(self.out));
+        let options = LaunchOptions { program: self.settings.browser.clone(), headed: true };
+        let needs_a_browser = address != Some(Address::Desktop);
         let browser = if needs_a_browser { Some(browsers::launch(&options).await?) } else { None };
         if !needs_a_browser && self.is_at_a_terminal {
             on_progress(Progress::Waiting(TIME_TO_SWITCH));
@@ -50,17 +75,14 @@ impl Session<'_> {
             if let Some((tabs, state)) = tabs.as_ref().zip(self.sign_in.as_ref()) {
                 tabs.restore(state).await?;
             }
-            let flow = match (place, &tabs, &screen) {
-                (_, tabs, Some((address, screen))) => {
-                    let viewer = tabs.as_ref().map(|tabs| tabs.first());
-                    screen::record((address, screen), viewer, out, settings, commands, &on_progress).await?
+            match (&address, &tabs) {
+                (Some(address), tabs) => self.on_a_screen(address, tabs.as_ref(), file, commands, &on_progress).await?,
+                (None, Some(tabs)) => {
+                    let prepared = self.prepare_page(tabs, &on_progress).await?;
+                    page::record(prepared, (file, self.accepts), self.settings, commands, &on_progress).await?
                 }
-                (ScreenChoice::Page(url), Some(tabs), _) => {
-                    record(tabs, url, out, settings, commands, &on_progress).await?
-                }
-                _ => return Ok(()),
-            };
-            on_progress(Progress::Saved(&flow));
+                (None, None) => return Ok(()),
+            }
             if tabs.as_ref().is_some_and(|tabs| tabs.first().has_crashed()) {
                 return Err(crashed("tab"));
             }
@@ -78,9 +100,84 @@ impl Session<'_> {
         }
         recorded
     }
+
+    async fn prepare_page(&self, tabs: &Tabs, on_progress: &impl Fn(Progress)) -> Result<Prepared, Failure> {
+        let (flow, at) = match &self.start {
+            Start::At(ScreenChoice::Page(url)) => return page::open(tabs, url, self.out, self.settings).await,
+            Start::At(ScreenChoice::Direct(address)) => return Err(Failure::usage(format!("{address} is no page."))),
+            Start::After(flow, at) => (flow, *at),
+        };
+        let mut recorder = tabs.start_recording(&self.settings.test_id_attributes);
+        recorder.control().set_paused(true);
+        let surroundings = self.replay(flow, at, Some(tabs), on_progress).await?;
+        // What the browser has reported so far came from the replay.
+        while recorder.has_more() && tokio::time::timeout(Duration::from_millis(50), recorder.next()).await.is_ok() {}
+        tabs.answer_dialogs(None);
+        recorder.control().set_paused(false);
+        let base = surroundings.base.clone().or_else(|| Url::parse(flow.base_url.as_deref()?).ok());
+        let recording = continuing(Flow::clone(flow), at, tabs, &surroundings);
+        Ok(Prepared {
+            recorder,
+            recording,
+            name: flow.name.clone(),
+            around: (at, flow.steps.len() - at),
+            origin: base.map_or_else(Origin::new_opaque, |base| base.origin()),
+            secrets: surroundings.secrets,
+            opened: None,
+        })
+    }
+
+    async fn on_a_screen(
+        &self,
+        address: &Address,
+        tabs: Option<&Tabs>,
+        file: AutosavedFlow,
+        commands: UnboundedReceiver<Command>,
+        on_progress: &impl Fn(Progress),
+    ) -> Result<(), Failure> {
+        let existing = if let Start::After(flow, at) = &self.start { Some((Flow::clone(flow), *at)) } else { None };
+        if let Some((flow, at)) = &existing {
+            self.replay(flow, *at, None, on_progress).await?;
+        }
+        let secret = existing.as_ref().and_then(|(flow, _)| flow.screen_secret.clone());
+        let screen = runs::open_screen(address, secret.as_deref()).await?;
+        let place = match existing {
+            Some(place) => place,
+            None => (screen::new_flow(address, &screen, self.out).await?, 0),
+        };
+        let viewer = tabs.map(|tabs| tabs.first());
+        screen::record((&screen, viewer), place, file, self.settings, commands, on_progress).await
+    }
+
+    /// Replays the flow's first steps, and fails unless they pass.
+    async fn replay(
+        &self,
+        flow: &Flow,
+        count: usize,
+        tabs: Option<&Tabs>,
+        on_progress: &impl Fn(Progress),
+    ) -> Result<Surroundings, Failure> {
+        if count == 0 {
+            let tabs = Vec::from_iter(tabs.map(|tabs| (tabs.first().clone(), None)));
+            return Ok(Surroundings { tabs, ..Surroundings::default() });
+        }
+        let first = Flow { name: flow.name.clone() + TRIAL, ..flow.first_steps(count) };
+        let (job, runner) = (RunSpec::new(first, Some(self.out.to_owned())), Runner::new(self.settings.clone()).await?);
+        let (result, surroundings) = runner.run_and_stay(tabs, &job, &|_| {}).await;
+        result.steps.iter().for_each(|step| on_progress(Progress::Replayed(step)));
+        match (&result.failure, result.first_failure()) {
+            (Some(failure), _) => Err(failure.clone()),
+            (None, Some(failure)) => Err(Failure {
+                kind: failure.kind,
+                ..Failure::test("An earlier step failed, so nothing was recorded.")
+                    .with_remedy(format!("Repair it first: surefoot repair {}", self.out.display()))
+            }),
+            (None, None) => Ok(surroundings),
+        }
+    }
 }
 
 fn crashed(what: &str) -> Failure {
     Failure::environment(format!("The {what} crashed, which ended the recording."))
-        .with_remedy("The steps up to then are saved. The side panel can record on from the last one.")
+        .with_remedy("The steps up to then are saved. `surefoot record --continue` goes on from the last one.")
 }

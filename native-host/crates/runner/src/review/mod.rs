@@ -13,11 +13,13 @@ use serde_json::json;
 use surefoot_base::files;
 use surefoot_base::outcome::{Failure, Rung, Shot, Usage};
 use surefoot_core::flow::Flow;
+use surefoot_core::target::Target;
 use surefoot_formats::library;
 use surefoot_pixels::pictures;
 use surefoot_store::{Store, StoredHeal, closeness, file_key};
 
 use crate::report::changes::{self, Change};
+use crate::target_pictures::TargetPictures;
 
 /// What `heals list --json` prints and the side panel shows, so its form is a promise.
 #[derive(Serialize, JsonSchema)]
@@ -136,23 +138,29 @@ pub async fn accept(store: &Store, heal: &StoredHeal) -> Result<(), Failure> {
         let place = file.parent().unwrap_or(file).join(baseline.written.replace('\\', "/"));
         files::write_atomically(&files::real_path(&place), &picture)?;
     } else {
-        write_into(file, heal)?;
+        let (mut target, mut pictures) = (heal.proposal.target.clone(), TargetPictures::default());
+        if let Some(shot) = &heal.proposal.shot {
+            // Without its picture the heal is still worth accepting.
+            let _ = store.fetch(&heal.proposal.run, &shot.file).await;
+            pictures.take_from_shot(&mut target, &store.run_folder(&heal.proposal.run), shot);
+        }
+        write_into(file, heal, target.clone())?;
+        pictures.write(&target.picture, &file.with_file_name(""))?;
     }
     store.forget_heal(&heal.id).await
 }
 
-fn write_into(file: &Path, heal: &StoredHeal) -> Result<(), Failure> {
+fn write_into(file: &Path, heal: &StoredHeal, mut target: Target) -> Result<(), Failure> {
     let _lock = files::lock(file)?;
     let (text, flow) = (files::read_text(file)?, surefoot_formats::load(file)?);
     let index = index_in(&flow, heal).ok_or_else(|| outdated(file, heal))?;
-    let mut target = heal.proposal.target.clone();
     target.pixels.iter_mut().try_for_each(|pixels| pictures::keep(pixels, file.parent().unwrap_or(file)).map(drop))?;
     let (field, value) =
         (heal.key.slot.field(), heal.proposal.effect.as_ref().map_or(json!(target), |it| json!(it.new)));
     let is_sound = |edited: &String| Flow::parse(edited).is_ok_and(|flow| json!(flow.steps[index])[field] == value);
     let edited = splice::replace(&text, index, field, &value).filter(is_sound).ok_or_else(|| {
         Failure::usage(format!("{}: the heal {} does not fit into step {}.", file.display(), heal.id, index + 1))
-            .with_remedy("Nothing was changed. Record that step again.")
+            .with_remedy("Nothing was changed. Repair the flow instead.")
     })?;
     files::rewrite_text(file, &edited)
 }
@@ -178,10 +186,7 @@ impl HealSummary {
             let path = store.run_folder(&proposal.run).join(name);
             path.is_file().then(|| path.display().to_string())
         };
-        let side = |target: &surefoot_core::target::Target,
-                    shot: &Option<Shot>,
-                    as_a_baseline: &str,
-                    outcome: Option<&String>| {
+        let side = |target: &Target, shot: &Option<Shot>, as_a_baseline: &str, outcome: Option<&String>| {
             let picture = shot.as_ref().and_then(|shot| path(&shot.file));
             let shot = shot.clone().filter(|_| picture.is_some());
             let (description, selector) = match (&proposal.baseline, outcome) {

@@ -15,12 +15,13 @@ use surefoot_engine::replay::LearntStep;
 use super::progress::OnProgress;
 use super::spec::RunSpec;
 use super::state::{Run, Runner};
+use crate::target_pictures::TargetPictures;
 
 /// Describes a flow file that `learn` wrote.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Learnt {
     pub file: PathBuf,
-    /// How many steps gained a fingerprint or an outcome, in it and in the flows that it calls.
+    /// How many steps gained a fingerprint, an outcome or a picture, in it and in the flows that it calls.
     pub steps: usize,
     /// The names of the secrets that replaced plain-text passwords found during the run.
     pub secrets: Vec<String>,
@@ -36,12 +37,13 @@ impl Runner {
         out: &Path,
         on_progress: OnProgress<'_>,
     ) -> (RunResult, Option<Learnt>) {
-        let Run { mut result, learnt_steps, .. } = self.run_fresh(browser, Run::new(job, on_progress, true)).await;
+        let Run { mut result, learnt_steps, folder, .. } =
+            self.run_fresh(browser, Run::new(job, on_progress, true)).await;
         if result.status == Status::Failed {
             return (result, None);
         }
         let is_new = !out.exists();
-        match save(job, out, learnt_steps) {
+        match save(job, out, learnt_steps, &folder.unwrap_or_default()) {
             Ok(learnt) => (result, Some(learnt).filter(|learnt| is_new || learnt.steps > 0)),
             Err(failure) => {
                 result.fail(failure);
@@ -51,7 +53,7 @@ impl Runner {
     }
 }
 
-fn save(job: &RunSpec, out: &Path, learnt_steps: Vec<LearntStep>) -> Result<Learnt, Failure> {
+fn save(job: &RunSpec, out: &Path, learnt_steps: Vec<LearntStep>, run_folder: &Path) -> Result<Learnt, Failure> {
     let mut by_file = BTreeMap::<_, Vec<LearntStep>>::from([(None, Vec::new())]);
     merge_iterations(learnt_steps)
         .for_each(|learnt_step| by_file.entry(learnt_step.file.clone()).or_default().push(learnt_step));
@@ -60,12 +62,13 @@ fn save(job: &RunSpec, out: &Path, learnt_steps: Vec<LearntStep>) -> Result<Lear
         let place = file.as_deref().unwrap_or(out);
         if file.is_some() || job.file.as_deref() == Some(out) {
             steps += surefoot_formats::update(place, |flow| {
-                apply_learnt_targets(flow, learnt_steps).map_err(|failure| failure.at(place.display()))
+                apply_learnt_targets(flow, learnt_steps, (place, run_folder))
+                    .map_err(|failure| failure.at(place.display()))
             })?;
             continue;
         }
         let mut flow = Flow::clone(&job.flow);
-        steps += apply_learnt_targets(&mut flow, learnt_steps)?;
+        steps += apply_learnt_targets(&mut flow, learnt_steps, (out, run_folder))?;
         // In another tool's recording, password fields can be recognised only now that they have fingerprints.
         secrets = surefoot_formats::hide_passwords(&mut flow);
         let _lock = files::lock(out)?;
@@ -78,8 +81,12 @@ fn save(job: &RunSpec, out: &Path, learnt_steps: Vec<LearntStep>) -> Result<Lear
 }
 
 /// Applies what was learnt to the flow's steps, and returns how many of them changed.
-fn apply_learnt_targets(flow: &mut Flow, learnt_steps: Vec<LearntStep>) -> Result<usize, Failure> {
-    let (length, mut count) = (flow.steps.len(), 0);
+fn apply_learnt_targets(
+    flow: &mut Flow,
+    learnt_steps: Vec<LearntStep>,
+    (file, run_folder): (&Path, &Path),
+) -> Result<usize, Failure> {
+    let (length, mut count, mut pictures) = (flow.steps.len(), 0, TargetPictures::default());
     let is_learnt = |action: &Action| action.target().is_some_and(|target| target.fingerprint.is_some());
     for learnt_step in learnt_steps {
         let step = flow
@@ -88,8 +95,11 @@ fn apply_learnt_targets(flow: &mut Flow, learnt_steps: Vec<LearntStep>) -> Resul
             .filter(|it| it.id == learnt_step.id && length == learnt_step.flow_length);
         match step {
             Some(step) if step.action == learnt_step.action => {
-                let before = step.clone();
+                let (before, shot) = (step.clone(), learnt_step.shot.clone());
                 apply(learnt_step, step);
+                if let Some((target, shot)) = step.action.target_mut().filter(|it| it.picture.is_empty()).zip(shot) {
+                    pictures.take_from_shot(target, run_folder, &shot);
+                }
                 count += usize::from(*step != before);
             }
             // Another run that calls this flow has added the fingerprint since we read the file.
@@ -97,7 +107,7 @@ fn apply_learnt_targets(flow: &mut Flow, learnt_steps: Vec<LearntStep>) -> Resul
             _ => return Err(changed()),
         }
     }
-    Ok(count)
+    pictures.write_used(flow, &file.with_file_name("")).map(|()| count)
 }
 
 fn changed() -> Failure {

@@ -4,6 +4,7 @@ mod client;
 mod learn;
 mod options;
 mod progress;
+pub mod repair;
 mod screen;
 mod sentences;
 mod spec;
@@ -21,7 +22,7 @@ use surefoot_core::flow::{DEFAULT_VIEWPORT, Flow, Viewport};
 use surefoot_driver::{Browser, BrowserError, Emulation, Tabs, sign_in};
 use surefoot_engine::heal::HealOptions;
 use surefoot_engine::replay;
-use surefoot_engine::replay::{BeforeTrial, HealReuse, Options, Plan, Replay};
+use surefoot_engine::replay::{BeforeTrial, HealReuse, Options, Plan, Replay, Surroundings};
 use surefoot_formats::{files_around, flat_flow};
 use surefoot_models::Models;
 use surefoot_pixels::pictures;
@@ -112,6 +113,21 @@ impl Runner {
     /// Runs a flow in the user's own tab, with their cookies.
     pub async fn run_in_tab(&self, tabs: &Tabs, job: &RunSpec, on_progress: OnProgress<'_>) -> RunResult {
         self.run_in(tabs, Run::new(job, on_progress, false)).await.result
+    }
+
+    /// Runs a flow in tabs that stay open, or on a screen, so that a recording can go on from its end.
+    pub async fn run_and_stay(
+        &self,
+        tabs: Option<&Tabs>,
+        job: &RunSpec,
+        on_progress: OnProgress<'_>,
+    ) -> (RunResult, Surroundings) {
+        let run = Run::new(job, on_progress, false);
+        let run = match tabs {
+            Some(tabs) => self.run_in(tabs, run).await,
+            None => self.run_fresh(None, run).await,
+        };
+        (run.result, run.surroundings)
     }
 
     async fn run_in<'a>(&self, tabs: &Tabs, mut run: Run<'a>) -> Run<'a> {
@@ -212,8 +228,16 @@ impl Runner {
             timezone,
             before_acting: self.before_acting.as_ref(),
             before_trial: before_trial.as_ref(),
+            // In the side panel, a visual check is added without a picture, and its first replay supplies that.
+            saves_baselines: run.learns || run.is_in_tab,
+            repair: None,
         };
         tabs.iter().for_each(|tabs| tabs.start_log(self.keeps_traffic));
+        if let Some(mut repair) = run.repair.take() {
+            let outcome = Box::pin(repair.take_steps(self, tabs, options, run)).await;
+            run.repair = Some(repair);
+            return outcome;
+        }
         let mut replay = Replay::new(tabs, &plan, options);
         while let Some(id) = replay.upcoming() {
             if replay.takes_upcoming() {
@@ -229,12 +253,9 @@ impl Runner {
                 }
                 None => run.result.steps.push(replay.step().await),
             }
-            replay
-                .take_earlier_failure()
-                .into_iter()
-                .for_each(|(number, failure)| run.move_failure_to(number, failure));
-            run.announce(replay.first_unsettled().filter(|_| replay.takes_upcoming()));
+            run.settle(&mut replay);
         }
+        run.surroundings = replay.surroundings(0);
         run.announce(None);
         run.learnt_steps = replay.finish_learning().await;
         match tabs.filter(|_| self.keeps_traffic) {

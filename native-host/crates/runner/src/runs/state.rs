@@ -11,7 +11,7 @@ use surefoot_base::outcome::{Failure, RunResult, Status, StepResult};
 use surefoot_base::settings::Settings;
 use surefoot_core::flow::Step;
 use surefoot_driver::SignIn;
-use surefoot_engine::replay::{BeforeActing, HealReuse, LearntStep};
+use surefoot_engine::replay::{BeforeActing, HealReuse, LearntStep, Replay, Surroundings};
 use surefoot_models::Models;
 use surefoot_pixels::Ocr;
 use surefoot_store::Store;
@@ -19,6 +19,7 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::time::Instant;
 
 use super::progress::{OnProgress, Progress, SentenceSteps};
+use super::repair::Repair;
 use super::spec::RunSpec;
 
 /// The cached steps of a performed sentence. Later loop iterations and data rows replay them without the agent.
@@ -77,6 +78,10 @@ pub(super) struct Run<'a> {
     pub(super) announced: usize,
     pub(super) learnt_steps: Vec<LearntStep>,
     pub(super) is_in_tab: bool,
+    /// Present if a person repairs the steps that fail.
+    pub(super) repair: Option<Box<Repair<'a>>>,
+    /// Where the run has left its tabs and variables.
+    pub(super) surroundings: Surroundings,
     /// Tool calls from an MCP client. If set, they are executed instead of running the agent.
     pub(super) calls: Option<mpsc::Receiver<Call>>,
     pub(super) performed: Vec<Performed>,
@@ -94,9 +99,15 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Call this after each step. It reports the steps whose results are final.
+    pub(super) fn settle(&mut self, replay: &mut Replay) {
+        replay.take_earlier_failure().into_iter().for_each(|(number, failure)| self.move_failure_to(number, failure));
+        self.announce(replay.first_unsettled().filter(|_| replay.takes_upcoming()));
+    }
+
     /// Moves the failure from the last step to the earlier step `number`, and marks the last step as skipped. This is
     /// used when the last step finds that a field filled by step `number` has lost its value.
-    pub(super) fn move_failure_to(&mut self, number: usize, failure: Failure) {
+    fn move_failure_to(&mut self, number: usize, failure: Failure) {
         let [earlier @ .., last] = &mut self.result.steps[..] else { return };
         let Some(filled) = earlier.iter_mut().rfind(|step| step.number == number) else { return };
         let stopped = std::mem::replace(last, StepResult::skipped(last.id.clone(), last.number, last.title.clone()));
@@ -128,6 +139,8 @@ impl<'a> Run<'a> {
             announced: 0,
             learnt_steps,
             is_in_tab,
+            repair: None,
+            surroundings: Surroundings::default(),
             calls,
             performed,
             last_task_result,

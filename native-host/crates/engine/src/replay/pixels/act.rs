@@ -119,7 +119,7 @@ impl PixelStepRun<'_, '_> {
             if Instant::now() >= deadline {
                 self.require_live_screen(&now).await?;
                 return Err(Failure::test("The step was carried out, but unlike at recording nothing on the screen changed.")
-                    .with_remedy("See whether the control is disabled. If it no longer shows anything, remove `changes` from the step's `effect`."));
+                    .with_remedy("See whether the control is disabled. If it no longer shows anything, repair the flow and accept the new outcome."));
             }
         }
     }

@@ -87,7 +87,7 @@ pub async fn take<'a>(
 impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
     /// Finds the control and acts on it or checks it. Returns false if the step is optional and was skipped.
     async fn carry_out(&mut self) -> Result<bool, Failure> {
-        let deadline = Instant::now() + search_timeout(self.step, self.timeout);
+        let deadline = Instant::now() + search_timeout(self.step, self.replay.time_to_search(self.step, self.timeout));
         self.replay.load_heals(self.planned).await?;
         let dialogs = self.step.effect.as_ref().map_or(&[][..], |effect| &effect.dialogs);
         let origins = Origins::of(self.step, self.replay.last_origin.as_ref(), self.replay.plan);
@@ -123,6 +123,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
             self.result.before = self.picture(Some((view, *area))).await;
         }
         self.check_origin(&surface).await?;
+        self.replay.last_input = Some(surefoot_driver::now());
         self.act(&surface, aimed, end, deadline).await?;
         self.result.heal.iter_mut().for_each(|heal| heal.confirmed = true);
         Ok(true)

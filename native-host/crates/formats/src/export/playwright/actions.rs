@@ -65,6 +65,8 @@ impl Writer<'_> {
                 | Upload { .. }
                 | Type { .. }
                 | Fill { .. }
+                | Paste { .. }
+                | PickDate { .. }
                 | SetHtml { .. }
                 | Select { .. }
                 | Check { .. }
@@ -205,6 +207,8 @@ impl Writer<'_> {
             }
             Action::Input(Check { checked, .. }) => (if *checked { "check" } else { "uncheck" }, none()),
             Action::Input(Press { key, .. }) => ("press", vec![keys(key)?]),
+            Action::Input(Paste { .. }) => ("press", vec![quoted("ControlOrMeta+v")]),
+            Action::Input(PickDate { .. }) => return Err(lacks("way to page a calendar to a date")),
             Action::Input(SetHtml { html, .. }) => {
                 let function = self.language.function("(element, html) => void (element.innerHTML = html)");
                 ("evaluate", vec![function, self.text(html)?])

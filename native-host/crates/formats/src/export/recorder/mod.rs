@@ -264,6 +264,8 @@ impl Writer<'_> {
                 | Upload { .. }
                 | Type { .. }
                 | TypeText { .. }
+                | Paste { .. }
+                | PickDate { .. }
                 | SetHtml { .. }
                 | Select { .. }
                 | Wheel { .. },
