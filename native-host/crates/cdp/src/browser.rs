@@ -161,6 +161,10 @@ impl BrowserDriver for Chromium {
             "eventsEnabled": true,
         });
         self.call("Browser.setDownloadBehavior", behavior).await?;
+        // Chrome lets a page copy on a click, but the headless shell does so only when told.
+        let may_copy =
+            json!({ "permission": { "name": "clipboard-write" }, "setting": "granted", "browserContextId": id });
+        self.call("Browser.setPermission", may_copy).await?;
         self.open_tabs(Scope::Isolated { id, downloads }, json!({})).await
     }
 

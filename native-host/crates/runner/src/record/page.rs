@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::path::Path;
 
+use futures_util::FutureExt;
 use surefoot_base::outcome::Failure;
 use surefoot_base::secrets::Secrets;
 use surefoot_base::settings::Settings;
@@ -104,29 +105,32 @@ pub async fn record(
     update()?;
     let follow = async {
         let mut converter = Converter::new(&folder, settings, secrets);
-        while let Some(event) = recorder.next().await {
-            {
-                let (output, recording) = &mut *state.borrow_mut();
-                match (converter.convert(event, recording, &mut output.pictures), opened) {
-                    // The first step covers this navigation already, so it is only that step's destination.
-                    (Ok(Some(Event::Navigated { tab, url, status, .. })), Some(time)) => {
-                        recording.add(Event::Navigated { tab, url, cause: Cause::Page, status, time });
-                        opened = None;
+        loop {
+            // Rebuild the flow only once no event is waiting: a page may send hundreds of requests at once, and few of
+            // them change the flow.
+            let mut next = recorder.next();
+            let event = match (&mut next).now_or_never() {
+                Some(event) => event,
+                None => {
+                    let had_unsaved_steps = state.borrow().0.has_unsaved_steps;
+                    if let Some(Failure { message, .. }) = update().err().filter(|_| !had_unsaved_steps) {
+                        on_progress(Progress::Lost(format!(
+                            "{message} Recording goes on: make room before you finish."
+                        )));
                     }
-                    (Ok(event), _) => event.into_iter().for_each(|event| recording.add(event)),
-                    (Err(why), _) => on_progress(Progress::Lost(why)),
+                    next.await
                 }
-            }
-            // Rebuild the flow only once the event queue is empty: a page may send hundreds of requests at once, and
-            // few of them change the flow.
-            let had_unsaved_steps = state.borrow().0.has_unsaved_steps;
-            if let Some(failure) =
-                (!recorder.has_more()).then(update).and_then(Result::err).filter(|_| !had_unsaved_steps)
-            {
-                on_progress(Progress::Lost(format!(
-                    "{} Recording goes on: make room before you finish.",
-                    failure.message
-                )));
+            };
+            let Some(event) = event else { break };
+            let (output, recording) = &mut *state.borrow_mut();
+            match (converter.convert(event, recording, &mut output.pictures), opened) {
+                // The first step covers this navigation already, so it is only that step's destination.
+                (Ok(Some(Event::Navigated { tab, url, status, .. })), Some(time)) => {
+                    recording.add(Event::Navigated { tab, url, cause: Cause::Page, status, time });
+                    opened = None;
+                }
+                (Ok(event), _) => event.into_iter().for_each(|event| recording.add(event)),
+                (Err(why), _) => on_progress(Progress::Lost(why)),
             }
         }
     };
