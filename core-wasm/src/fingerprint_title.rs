@@ -4,6 +4,9 @@ use crate::fingerprint::{Fingerprint, Kind};
 use crate::word_lists::icons::ICON_SETS;
 use crate::words::{has_digit, identifier_words, is_stable_id, looks_generated};
 
+/// An element without a role or words that is taller than this is a part of the page, such as a grid or a drawing board.
+const TALLEST_TEXT: f64 = 150.0;
+
 impl Fingerprint {
     /// Describes the element for messages, such as `button "Delete" in "Alice"`.
     pub fn describe(&self) -> String {
@@ -19,7 +22,7 @@ impl Fingerprint {
         let row = self.row.as_ref().and_then(|row| row.key.first().or(row.texts.first()));
         let has_namesake = self.look_alikes.iter().any(|other| other.wording() == self.wording());
         let is_nameless = !is_named && hint.is_none() && self.kind() != Kind::Content;
-        if let Some(row) = row.filter(|row| *row != wording) {
+        if let Some(row) = row.filter(|row| *row != wording && self.role != "tab") {
             out += &format!(" in \"{row}\"");
         } else if let Some(dialog) = self.dialog.as_ref().filter(|title| !title.is_empty()) {
             out += &format!(" in dialog \"{dialog}\"");
@@ -43,7 +46,7 @@ impl Fingerprint {
 
     fn noun(&self) -> &str {
         match (self.kind(), self.role.as_str(), self.tag.as_str()) {
-            _ if self.is_an_editor() && self.tag != "span" => "editor",
+            _ if self.is_an_editor() && !matches!(self.tag.as_str(), "span" | "") => "editor",
             (_, "searchbox", _) if self.seen_words().is_empty() => "search field",
             (Kind::Button | Kind::Content, "clickable" | "" | "img" | "presentation" | "none", tag) => match tag {
                 "img" => "image",
@@ -53,6 +56,7 @@ impl Fingerprint {
                 "html" | "body" => "page",
                 "form" => "form",
                 _ if self.kind() == Kind::Button => "item",
+                _ if self.seen_words().is_empty() && self.rect.height > TALLEST_TEXT => "area",
                 _ => "text",
             },
             (Kind::Button | Kind::Content, role, _) => match role {
@@ -65,6 +69,7 @@ impl Fingerprint {
                 "rowheader" => "row header",
                 "rowgroup" => "rows",
                 "tablist" => "tabs",
+                "main" | "region" | "generic" => "area",
                 other => other,
             },
             (kind, ..) => kind.noun(),

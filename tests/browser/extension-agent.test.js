@@ -83,7 +83,7 @@ test("a sentence that is added in the panel is performed by its first replay, al
   await browser.stop();
   await browser.add("Sentence");
   await browser.panel.getByLabel("Sentence").fill("put 2 of the Mug in the basket as a gift");
-  await browser.press("Apply");
+  await browser.press("Close");
   await browser.save("Mugs");
   for (const _ of ["performed", "replayed"]) {
     assert.ok((await browser.replay()).every((outcome) => outcome === "passed"));

@@ -29,8 +29,10 @@ test("a Selenium project is imported, replayed, given a visual check and exporte
   await browser.add("Looks", page.getByRole("heading"));
   await browser.press("Save");
   await browser.status("Saved");
-  assert.deepEqual(await browser.replay(), ["passed", "passed", "passed", "failed"]);
+  assert.deepEqual(await browser.replay(), ["passed", "passed", "passed", "passed"]);
   assert.deepEqual(site.log, ["go", "go"]);
+  site.pages["/"] += "<style>h1 { background: red }</style>";
+  assert.deepEqual(await browser.replay(), ["passed", "passed", "passed", "failed"]);
   await panel.getByText("1 console error").waitFor();
   await browser.press("Review the heals");
   await browser.press("Reject");

@@ -49,19 +49,19 @@ test("steps are reordered, deleted, re-picked, inserted and edited, and the page
   await add("Fill", page.getByLabel("Name"));
   await panel.getByLabel("Value", { exact: true }).fill("${who}");
   await panel.getByLabel("Timeout").fill("soon");
-  await press("Apply");
+  await panel.keyboard.press("Enter");
   await alert("Timeout:");
   await panel.getByLabel("Timeout").fill("20s");
-  await press("Apply");
+  await panel.keyboard.press("Enter");
   await panel.getByText('The variable "who" has no value here').waitFor();
 
   await press("Options");
   await panel.getByLabel("New variable").fill("who");
   await panel.getByLabel("Its value").fill("<b>Ada</b>");
-  await press("Apply");
+  await press("Add the variable");
   await panel.getByRole("button", { name: "Remove who" }).waitFor();
   await panel.getByLabel("Name", { exact: true }).fill("Renamed");
-  await press("Rename");
+  await panel.keyboard.press("Enter");
   await panel.getByRole("heading", { name: "Renamed" }).waitFor();
   assert.equal(app.readJson(FILE).name, "Buttons", "nothing is written before Save");
   await press("Save");
@@ -149,6 +149,7 @@ test('"This text varies" mends a refused row, and a picked rule dismisses a bann
     <button data-log="declined" onclick="parentNode.remove()">Decline</button></div>`;
   assert.deepEqual(await replay(), ["passed", "failed"]);
   await press('This text varies: "Ann"');
+  await press("Take any such row");
   await press("Options");
   await press("Pick a button that closes one");
   await browser.pointAt(page.getByText("Decline"));

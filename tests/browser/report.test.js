@@ -129,7 +129,7 @@ test("a remedy's command is shown as code, and a suite's report fits a phone", a
 
   const page = await (await launchChromium(t)).newPage();
   await page.goto(pathToFileURL(work.path("suite.html")).href);
-  assert.deepEqual(await page.locator(".remedy code").allTextContents(), ["surefoot learn"]);
+  assert.deepEqual(await page.locator(".remedy code").allTextContents(), ["surefoot repair"]);
   assert.doesNotMatch(await page.locator("body").innerText(), /`/);
   await assertFitsAPhone(page);
 });

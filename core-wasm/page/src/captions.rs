@@ -62,7 +62,11 @@ pub fn known_as(control: &Element, kind: Kind) -> String {
     };
     let parts =
         dom::self_and_ancestors(control).take(MAX_LEVELS_TO_A_LABEL).take_while(|outer| !dom::is(outer, "body, form"));
-    let labels = parts.take_while(has_no_other_field).map(|part| dom::select(&part, "label")).find(|it| !it.is_empty());
+    // A label inside the control belongs to its menu.
+    let labels_in =
+        |part: Element| dom::select(&part, "label").into_iter().filter(|it| !dom::contains(control, it)).collect();
+    let labels: Option<Vec<Element>> =
+        parts.take_while(has_no_other_field).map(labels_in).find(|it: &Vec<_>| !it.is_empty());
     let takes_a_value = kind != Kind::Button || dom::is(control, "[role=combobox]");
     let text = match labels.as_deref() {
         Some([label]) if takes_a_value => dom::without(control, || names::visible_text(label)),

@@ -56,7 +56,11 @@ pub fn with_secrets(address: &str, mut name: impl FnMut(&str) -> String) -> Stri
 /// Returns a name for a variable that holds the text of this element.
 pub fn variable_name(element: &Fingerprint, is_taken: impl Fn(&str) -> bool) -> String {
     let id = identifier_words(&format!("{} {}", element.test_id, element.id)).join(" ");
-    let stem = [element.wording(), &element.column, &id].into_iter().find_map(stem);
+    let field = identifier_words(&element.field_name).join(" ");
+    // A long label, such as "Enter a new file name", ends with what it asks for.
+    let label = words(element.wording());
+    let end = label[label.len().saturating_sub(2)..].join(" ");
+    let stem = [element.wording(), &element.column, &field, &id, &end].into_iter().find_map(stem);
     unused(stem.as_deref().unwrap_or("text"), is_taken)
 }
 

@@ -9,17 +9,21 @@ import { PASSWORD } from "./instance.js";
  * `wrong` by the application's data. `recording` is the person's run on the same version.
  */
 export async function replay(work, application, instance, flow, recording, env = {}) {
-  const names = [...JSON.stringify(flow).matchAll(/"secret":"(\w+)"/g)].map(([, name]) => name);
-  const secrets = Object.fromEntries(names.map((name) => [`SUREFOOT_SECRET_${name}`, PASSWORD]));
   const before = await application.facts(instance);
   const file = work.write("replayed.flow.json", flow);
   rmSync(work.home, { recursive: true, force: true });
   const options = ["--base-url", instance.url, "--screenshots", "failures"];
-  const { code, steps, all, stderr } = await work.run([file, ...options], { ...secrets, ...env });
+  const { code, steps, all, stderr } = await work.run([file, ...options], { ...secretsOf(flow), ...env });
   assert.ok(code <= 1 && steps, all.slice(-2000));
   const hasActed = steps.every((step, at) => step.status !== "failed" || flow.steps[at].soft);
   const wrong = wrongChanges(recording.facts, before, await application.facts(instance), hasActed);
   return { steps, hasPassed: code === 0, wrong, log: stderr };
+}
+
+/** The environment that supplies the flow's passwords. */
+export function secretsOf(flow) {
+  const names = [...JSON.stringify(flow).matchAll(/"secret":"(\w+)"/g)].map(([, name]) => name);
+  return Object.fromEntries(names.map((name) => [`SUREFOOT_SECRET_${name}`, PASSWORD]));
 }
 
 /** One line that says why a step failed. */

@@ -72,7 +72,7 @@ export const fields = {
     env: { SUREFOOT_LOCALE: "de-DE" },
     steps: [
       "navigate = /",
-      "fill Phone = (555) 123-4567",
+      "fill Phone = 5551234567",
       "fill Due = 2027-03-04",
       "fill Volume = 6",
       "select Tags = red,blue",

@@ -93,7 +93,11 @@ impl Hovers {
             let is_beside = |part: &&Element| {
                 let rect = dom::rect(part);
                 // A virtual grid positions its rows as a menu is positioned, and restyles them under the pointer.
+                // A layout may position its panels so too, and a panel under a bar across the window is no menu.
+                let view = dom::viewport();
+                let is_a_panel = trigger.width > view.width / 2.0 && rect.height > view.height / 2.0;
                 dom::floats(part)
+                    && !is_a_panel
                     && !dom::is(part, "[role=row], [role=gridcell], [role=rowgroup]")
                     && trigger.height <= TALLEST_ROW
                     && rect.gap(trigger) <= WIDEST_GAP

@@ -134,7 +134,10 @@ impl Action {
             Action::Check(AssertChecked { checked: false, .. }) => {
                 format!("Expect that {it} is not checked")
             }
-            Action::Check(AssertCount { count, .. }) => format!("Expect {count} of {it}"),
+            Action::Check(AssertCount { count, target }) => match counted(target) {
+                Some(noun) => format!("Expect {count} {noun}{} in the list", if *count == 1 { "" } else { "s" }),
+                None => format!("Expect {count} of {it}"),
+            },
             Action::Check(AssertMatches { count, compare, attributes, properties, not, .. }) => {
                 let names: Vec<&str> = attributes.keys().chain(properties.keys()).map(String::as_str).collect();
                 let with =
@@ -162,4 +165,15 @@ impl Action {
             Action::Check(AssertHidden { .. }) => format!("Expect that {it} is not visible"),
         }
     }
+}
+
+/// What a recorded count is of. Its selector is a path that ends in the items of a list, and says nothing to a reader.
+fn counted(target: &Target) -> Option<&'static str> {
+    let (_, item) = target.selectors.first()?.css.as_deref()?.rsplit_once(" > ")?;
+    Some(match item.split('.').next()? {
+        "tr" => "row",
+        "a" => "link",
+        "option" => "option",
+        _ => "item",
+    })
 }

@@ -36,24 +36,27 @@ pub fn listen(answers: UnboundedSender<RepairAnswer>) {
 
 /// `last` is the prompt before this one.
 pub fn print(prompt: &RepairPrompt, last: &RepairPrompt) {
+    // The newest recorded step changes with each key, so it is printed once another follows or the recording ends.
+    if let RepairPrompt::Recording { steps: before, .. } = last {
+        let until = match prompt {
+            RepairPrompt::Recording { steps, .. } => steps.len().saturating_sub(1),
+            _ => before.len(),
+        };
+        let steps = if let RepairPrompt::Recording { steps, .. } = prompt { steps } else { before };
+        steps.iter().take(until).skip(before.len().saturating_sub(1)).for_each(|step| say!("  + {step}"));
+    }
     match prompt {
         RepairPrompt::Running => {}
         RepairPrompt::Paused(pause) => say!("{}", paused(pause)),
         RepairPrompt::Pointing => say!("Click the control in the page, or type cancel."),
-        RepairPrompt::Recording { steps, has_acted, stop_key } => {
-            let known = match last {
-                RepairPrompt::Recording { steps, stop_key: before, .. } if before == stop_key => Some(steps),
-                _ => None,
-            };
-            match (known, stop_key) {
-                (Some(known), _) => steps.iter().filter(|it| !known.contains(it)).for_each(|it| say!("  + {it}")),
-                (None, Some(key)) => say!("Recording. Do it on the desktop, and then press {key}."),
-                (None, None) => say!(
-                    "Recording. Do it in the application, and then type:\n  done    to put your steps in the place of this one\n  keep    {}\n  cancel  to change nothing",
-                    if *has_acted { "to add them after it" } else { "to add them before it, and try it again" }
-                ),
-            }
-        }
+        RepairPrompt::Recording { has_acted, stop_key, .. } => match (last, stop_key) {
+            (RepairPrompt::Recording { stop_key: before, .. }, _) if before == stop_key => {}
+            (_, Some(key)) => say!("Recording. Do it on the desktop, and then press {key}."),
+            (_, None) => say!(
+                "Recording. Do it in the application, and then type:\n  done    to put your steps in the place of this one\n  keep    {}\n  cancel  to change nothing",
+                if *has_acted { "to add them after it" } else { "to add them before it, and try it again" }
+            ),
+        },
         RepairPrompt::Later { question, steps } => say!("  {}\n{question} [yes/no]", steps.join("\n  ")),
         RepairPrompt::Confirm { changes, remarks } => {
             for of_one_file in changes.chunk_by(|a, b| a.file == b.file) {

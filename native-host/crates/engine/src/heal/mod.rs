@@ -140,7 +140,16 @@ impl<'a> TargetFinder<'a> {
     pub fn likeliest(&self, most: usize) -> Vec<Handle> {
         let verifier = self.element.lookup().verifier().filter(|_| self.frames_found == self.frames.len());
         let ranking = verifier.iter().flat_map(|verifier| verifier.ranking());
-        ranking.filter(|candidate| candidate.visible).take(most).map(|candidate| candidate.handle).collect()
+        let ranking: Vec<_> = ranking.filter(|candidate| candidate.visible).take(3 * most).collect();
+        // A wrapper that repeats its control's words would be offered as a second choice for the same thing.
+        let wraps = |outer: &Fingerprint, inner: &Fingerprint| {
+            (outer.role == "clickable" && inner.role != "clickable")
+                && outer.wording() == inner.wording()
+                && outer.rect.contains(inner.rect.centre())
+        };
+        let distinct =
+            ranking.iter().filter(|it| !ranking.iter().any(|other| wraps(&it.fingerprint, &other.fingerprint)));
+        distinct.take(most).map(|candidate| candidate.handle).collect()
     }
 
     /// Whether the element is visible. Returns false if its frame is missing. This never heals.
