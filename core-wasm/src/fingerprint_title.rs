@@ -46,7 +46,7 @@ impl Fingerprint {
 
     fn noun(&self) -> &str {
         match (self.kind(), self.role.as_str(), self.tag.as_str()) {
-            _ if self.is_an_editor() && !matches!(self.tag.as_str(), "span" | "") => "editor",
+            _ if self.is_an_editor() && self.tag != "span" && !self.is_from_pixels() => "editor",
             (_, "searchbox", _) if self.seen_words().is_empty() => "search field",
             (Kind::Button | Kind::Content, "clickable" | "" | "img" | "presentation" | "none", tag) => match tag {
                 "img" => "image",

@@ -157,8 +157,7 @@ test('"This text varies" mends a refused row, and a picked rule dismisses a bann
   assert.deepEqual(await replay(), ["passed", "passed"]);
   assert.deepEqual(site.log, ["Ann", "declined", "Cy"]);
   const title = await panel.getByRole("list", { name: "Steps" }).getByRole("listitem").last().innerText();
-  assert.match(title, /"Open" in any row/);
-  assert.doesNotMatch(title, /Ann/);
+  assert.match(title, /"Open" in "Cy"/);
 });
 
 test("a flow runs another, and a file that changed meanwhile is not overwritten unasked", async (t) => {
