@@ -94,7 +94,9 @@ impl Rect {
             let margin = ((shown - length) / 2.0).max(12.0);
             ((start - margin).min(from + room - shown).max(from), shown)
         };
-        let (x, width) = span(self.x, self.width, (360.0, 640.0), within.x, within.width);
+        // A wide field's label is often on its left.
+        let label = if self.width > 320.0 { 160.0 } else { 0.0 };
+        let (x, width) = span(self.x - label, self.width + label, (360.0, 640.0), within.x, within.width);
         let (y, height) = span(self.y, self.height, (96.0, 280.0), within.y, within.height);
         self.intersection(within).map(|_| Rect::new(x, y, width, height))
     }

@@ -870,7 +870,7 @@ export interface AgentAction {
 }
 export interface Pause {
   /**
-   * The step's position in its own flow, from 1.
+   * The step's number in its own file, from 1.
    */
   number: number;
   title: string;

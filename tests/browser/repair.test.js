@@ -166,10 +166,13 @@ test("record inserts after a step, and the new steps follow the run's variables"
   const { steps } = await work.learn(site, [fill("#name", "${name}"), click("#add"), click("#last")], {
     variables: { name: "crate${$number}" },
   });
-  const flow = await record(work, undefined, (page) => page.locator("#made").click(), { args: ["--after", "3"] });
+  work.write("test.flow.json", { ...work.readJson("test.flow.json"), baseUrl: "http://staging.invalid" });
+  const args = ["--after", "3", "--base-url", site.url];
+  const flow = await record(work, undefined, (page) => page.locator("#made").click(), { args });
+  assert.equal(flow.baseUrl, "http://staging.invalid");
   assert.deepEqual(outline(flow).slice(2), ["click Add", "click ${name}", "click Last"]);
   assert.deepEqual(flow.steps.toSpliced(3, 1), steps);
-  assert.equal((await work.run(["test.flow.json", "--strict"])).code, 0);
+  assert.equal((await work.run(["test.flow.json", "--strict", "--base-url", site.url])).code, 0);
   assert.deepEqual(site.log, ["true", "true", "last"]);
 
   const { code, stderr } = await work.surefoot(["record", "--continue", "test.flow.json", "--after", "9"]);

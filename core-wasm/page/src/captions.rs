@@ -52,6 +52,15 @@ pub fn caption(element: &Element, kind: Kind) -> String {
     String::new()
 }
 
+/// A tooltip's library moves the `title` into a data attribute, so that the browser does not show it too.
+pub fn tooltip(control: &Element) -> String {
+    let names = control.get_attribute_names().to_vec().into_iter().filter_map(|name| name.as_string());
+    let mut holders =
+        names.filter(|name| ["-title", "-tooltip", "-tooltip-content"].iter().any(|end| name.ends_with(end)));
+    let is_short = |text: &String| (1..=40).contains(&text.chars().count());
+    holders.find_map(|name| control.get_attribute(&name).filter(is_short)).unwrap_or_default()
+}
+
 /// What a person would call a control that has no words of its own: the one label in its part of the form, or else the
 /// text that a dropdown shows.
 pub fn known_as(control: &Element, kind: Kind) -> String {

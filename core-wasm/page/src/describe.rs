@@ -40,6 +40,9 @@ pub fn target(reader: &Reader, element: &Element) -> Target {
     if !has_words && !matches!(fingerprint.kind(), Kind::Content | Kind::Frame) && fingerprint.row.is_none() {
         fingerprint.known_as = captions::known_as(element, fingerprint.kind());
     }
+    if !has_words && fingerprint.kind() == Kind::Button && fingerprint.known_as.is_empty() {
+        fingerprint.known_as = captions::tooltip(element);
+    }
     let selectors = generate::selectors(reader, element, &fingerprint, row.as_ref());
     Target { selectors, fingerprint: Some(fingerprint.into()), ..Target::default() }
 }

@@ -19,6 +19,8 @@ use surefoot_runner::offers::{Offer, OfferKind, offers};
 use surefoot_runner::record::screen::STOP_KEY;
 use surefoot_runner::record::{Command, Progress, Session, Start};
 use surefoot_runner::report::text;
+use surefoot_runner::runs::RunOptions;
+use surefoot_runner::suite::parse_variable;
 use tokio::sync::mpsc;
 
 use super::signals::interrupted;
@@ -53,6 +55,12 @@ pub struct Args {
     /// Replay only up to this step, given by its number or its id, and insert after it
     #[arg(long, value_name = "STEP", requires = "existing")]
     after: Option<String>,
+    /// Replay it against this address instead of the one in the flow
+    #[arg(long, value_name = "URL", requires = "existing")]
+    base_url: Option<String>,
+    /// Give a variable this value for the replay
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = parse_variable, requires = "existing")]
+    variables: Vec<(String, String)>,
     /// Make the name of each new record unique, without asking
     #[arg(long)]
     unique: bool,
@@ -68,7 +76,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
-    let settings = Settings::load()?;
+    let mut settings = Settings::load()?;
+    RunOptions { base_url: args.base_url, ..RunOptions::default() }.apply(&mut settings)?;
     let file = args.existing.as_ref().or(args.output.as_ref()).cloned().unwrap_or_default();
     let out = file.display();
     if args.existing.is_none() && (file.is_dir() || (file.exists() && !args.force)) {
@@ -82,6 +91,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     let session = Session {
         start: args.place.map_or_else(|| start_after(&file, args.after.as_deref()), |place| Ok(Start::At(place)))?,
+        variables: args.variables,
         out: &file,
         settings: &settings,
         sign_in: args.state.as_deref().map(sign_in::load).transpose()?,
@@ -116,7 +126,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         }
         printed.set(Some(from.max(until)));
     };
-    let warned = RefCell::new(BTreeSet::new());
+    let (warned, has_accepted) = (RefCell::new(BTreeSet::new()), Cell::new(false));
     let warn_of_look_alikes = |flow: &Flow, new: Range<usize>| {
         for (number, step) in (new.start + 1..).zip(&flow.steps[new]) {
             let trouble = step
@@ -140,7 +150,10 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
             let word = if offer.kind == OfferKind::Unique { "unique" } else { "relative" };
             say!("{} Type {word} here to make it {}.", trouble(offer), offer.instead)
         }
-        Progress::Accepted(offer) => say!("\"{}\" is now {}.", offer.text, offer.instead),
+        Progress::Accepted(offer) => {
+            has_accepted.set(true);
+            say!("\"{}\" is now {}.", offer.text, offer.instead)
+        }
         Progress::Picking => say!("Click the element in the page, or press Escape there."),
         Progress::Lost(why) => warn!("warning: {why}"),
         Progress::Unsaved(flow) => {
@@ -157,6 +170,9 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     };
     let (commands, later_lines) = listen();
     session.record(commands, report).await?;
+    if args.unique && !has_accepted.get() {
+        say!("No text was seen to name a new record, so none was made unique. If one does, add ${{$number}} to it.");
+    }
     if std::io::stdin().is_terminal() {
         ask_about(&offered.into_inner(), &file, later_lines).await?;
     }

@@ -13,6 +13,8 @@ use surefoot_core::words::{is_volatile, replace_words, words};
 
 /// A date that is further from today, such as a birthday, is meant as it is.
 const MAX_DAYS: i32 = 366;
+/// A company or a domain, a user and a password.
+const MAX_SIGN_IN_FIELDS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Offer {
@@ -135,8 +137,9 @@ fn new_name(flow: &Flow, index: usize, value: &str) -> Option<String> {
     let writes = |step: &Step| step.effect.as_ref().is_some_and(|effect| !effect.writes.is_empty());
     let submit = index + steps[index..].iter().position(|step| writes(step) && !step.action.fills())?;
     let form = &steps[steps[..index].iter().rposition(writes).map_or(0, |at| at + 1)..submit];
-    // A form with one password signs in. One that registers a user asks for it twice.
-    let signs_in = form.iter().filter(|step| step.secrets().next().is_some()).count() == 1;
+    // A short form with one password signs in. One that registers a user asks for it twice, or asks for more.
+    let passwords = form.iter().filter(|step| step.secrets().next().is_some()).count();
+    let signs_in = passwords == 1 && form.iter().filter(|step| step.action.fills()).count() <= MAX_SIGN_IN_FIELDS;
     let types_it = |step: &Step| step.action.input() == steps[index].action.input();
     let leads_to_it = |step: &Step| {
         let addresses = step.effect.iter().flat_map(|it| it.writes.iter().map(|it| &it.url).chain(&it.navigates));
@@ -189,6 +192,14 @@ mod tests {
             ]),
         ));
         assert_eq!(json!(flow.variables), json!({ "user": "ada", "project": "payroll${$number}" }));
+    }
+
+    #[test]
+    fn a_long_form_with_a_password_creates_a_record() {
+        let fill = |name: &str, value: Value| json!({ "action": "fill", "value": value, "target": field(name) });
+        let [name, host, user] = ["Name", "Host", "User"].map(|it| fill(it, json!(format!("Own {it}"))));
+        let steps = json!([name, host, user, fill("Password", json!({ "secret": "KEY" })), submit("/sources")]);
+        assert_eq!(accepted(flow(json!({}), steps)).variables["name"], "Own Name ${$number}");
     }
 
     #[test]

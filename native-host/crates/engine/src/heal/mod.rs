@@ -139,7 +139,7 @@ impl<'a> TargetFinder<'a> {
     /// The visible elements that were most like the target at the last attempt, best first.
     pub fn likeliest(&self, most: usize) -> Vec<Handle> {
         let verifier = self.element.lookup().verifier().filter(|_| self.frames_found == self.frames.len());
-        let ranking = verifier.iter().flat_map(|verifier| verifier.ranking());
+        let ranking = verifier.iter().flat_map(|verifier| verifier.suggestions());
         let ranking: Vec<_> = ranking.filter(|candidate| candidate.visible).take(3 * most).collect();
         // A wrapper that repeats its control's words would be offered as a second choice for the same thing.
         let wraps = |outer: &Fingerprint, inner: &Fingerprint| {

@@ -174,6 +174,8 @@ impl Replay<'_> {
         }
         let (place, handles) = match located {
             Some(located) => (located.place.clone(), vec![located.handle()]),
+            // What resembles a calendar's frame is other frames, and no calendar.
+            None if matches!(step.action, Action::Input(InputAction::PickDate { .. })) => return Some(()),
             None => {
                 let place = finder.place().await.ok()??;
                 (place, finder.likeliest(MAX_EXPLAINED))

@@ -15,6 +15,7 @@ use crate::labels::lexicon::WordRelation;
 use crate::labels::meaning::{Relation, swapped_words};
 use crate::labels::wording::swapped_words_relation;
 use crate::score::{Term, gone_terms, is_worth_embedding};
+use crate::vetoes::Veto;
 
 /// The lower threshold for an element that a recorded selector matched, since that match is evidence too.
 const SELECTOR_HIT_THRESHOLD: f64 = 0.3;
@@ -69,6 +70,16 @@ impl<'a> Verifier<'a> {
     /// The visible candidates, most alike first, whether or not they would be accepted.
     pub fn ranking(&self) -> impl Iterator<Item = &'a Candidate> {
         self.ranked.iter().map(|scored| scored.candidate)
+    }
+
+    /// The ranking without the controls that stood beside the target at recording under other words. A person who is
+    /// asked for the target has no use for those.
+    pub fn suggestions(&self) -> impl Iterator<Item = &'a Candidate> {
+        let is_another = |scored: &ScoredCandidate| {
+            scored.vetoes().any(|veto| matches!(veto, Veto::Taken(_)))
+                && scored.candidate.fingerprint.wording() != self.context.recorded.wording()
+        };
+        self.ranked.iter().filter(move |scored| !is_another(scored)).map(|scored| scored.candidate)
     }
 
     /// The candidates that a model may pick (neither vetoed nor rejected), best first.

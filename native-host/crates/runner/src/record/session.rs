@@ -31,6 +31,8 @@ pub enum Start {
 
 pub struct Session<'a> {
     pub start: Start,
+    /// Values for the variables of the steps that are replayed first.
+    pub variables: Vec<(String, String)>,
     pub out: &'a Path,
     pub settings: &'a Settings,
     pub sign_in: Option<SignIn>,
@@ -162,7 +164,9 @@ impl Session<'_> {
             return Ok(Surroundings { tabs, ..Surroundings::default() });
         }
         let first = Flow { name: flow.name.clone() + TRIAL, ..flow.first_steps(count) };
-        let (job, runner) = (RunSpec::new(first, Some(self.out.to_owned())), Runner::new(self.settings.clone()).await?);
+        let (mut job, runner) =
+            (RunSpec::new(first, Some(self.out.to_owned())), Runner::new(self.settings.clone()).await?);
+        job.row.variables.extend(self.variables.iter().cloned());
         let (result, surroundings) = runner.run_and_stay(tabs, &job, &|_| {}).await;
         result.steps.iter().for_each(|step| on_progress(Progress::Replayed(step)));
         match (&result.failure, result.first_failure()) {

@@ -40,7 +40,7 @@ pub enum RepairPrompt {
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Pause {
-    /// The step's position in its own flow, from 1.
+    /// The step's number in its own file, from 1.
     pub number: usize,
     pub title: String,
     pub failure: Failure,

@@ -6,24 +6,25 @@ use surefoot_core::target::Target;
 use super::dialogue::Difference;
 use crate::result_summary::clipped;
 
-/// The steps keep their order, so they are paired by their ids.
+/// The steps keep their order, so they are paired by their ids. Each difference is numbered as in the old flow.
 pub fn between(file: &str, old: &[Step], new: &[Step]) -> Vec<Difference> {
     let (mut differences, mut rest) = (Vec::new(), old);
     let mut note = |number, old, new| differences.push(Difference { file: file.to_owned(), number, old, new });
     let is_gone = |step: &&Step| new.iter().all(|it| it.id != step.id);
-    for (number, step) in (1..).zip(new.iter().map(Some).chain([None])) {
+    let number = |rest: &[Step]| old.len() - rest.len() + 1;
+    for step in new.iter().map(Some).chain([None]) {
         while let Some(gone) = rest.first().filter(is_gone) {
-            note(number, Some(clipped(&gone.describe())), None);
+            note(number(rest), Some(clipped(&gone.describe())), None);
             rest = &rest[1..];
         }
         match (rest.split_first(), step) {
             (Some((before, later)), Some(step)) if before.id == step.id => {
                 if before != step {
-                    note(number, Some(title(before, step)), Some(title(step, before)));
+                    note(number(rest), Some(title(before, step)), Some(title(step, before)));
                 }
                 rest = later;
             }
-            (_, Some(step)) => note(number, None, Some(clipped(&step.describe()))),
+            (_, Some(step)) => note(number(rest), None, Some(clipped(&step.describe()))),
             (_, None) => {}
         }
     }
@@ -80,7 +81,7 @@ mod tests {
         let some = |text: &str| Some(text.to_owned());
         let expected = [
             (2, some("Press B"), None),
-            (2, None, some("Press X")),
+            (3, None, some("Press X")),
             (3, some("Press C, and expect nothing"), some("Press C, and expect the page /done")),
             (4, some("Press D"), None),
         ];

@@ -57,6 +57,13 @@ impl EditedFlows {
         Ok((flow, at))
     }
 
+    /// The step's number in its file, which stays the same while other steps are added and deleted. A new step has its
+    /// present position.
+    pub fn number_of(&mut self, planned: &PlannedStep) -> Result<usize, Failure> {
+        let original = &self.flow(&self.file_of(planned))?.original;
+        Ok(original.steps.iter().position(|step| step.id == planned.own_id).unwrap_or(planned.index) + 1)
+    }
+
     /// Replaces the flow that has the step.
     pub fn put(&mut self, planned: &PlannedStep, flow: Flow) {
         self.flows.get_mut(&self.file_of(planned)).into_iter().for_each(|it| it.edited = flow.clone());

@@ -50,7 +50,7 @@ pub(super) struct Repair<'a> {
     /// The ids of the later steps that the person has chosen to skip.
     to_skip: Vec<String>,
     has_reached_the_end: bool,
-    /// Each step's position in its own flow, by id.
+    /// Each step's number in its own file, by id.
     positions: &'a Mutex<BTreeMap<String, usize>>,
 }
 
@@ -146,7 +146,7 @@ impl Repair<'_> {
                     replay.skip();
                     continue;
                 }
-                let position = self.flows.place_of(planned)?.1 + 1;
+                let position = self.flows.number_of(planned)?;
                 self.positions.lock().unwrap_or_else(PoisonError::into_inner).insert(planned.step.id.clone(), position);
                 (run.on_progress)(Progress::Started { id: &planned.step.id });
                 self.watcher.iter_mut().for_each(|watcher| drop(watcher.take_events()));

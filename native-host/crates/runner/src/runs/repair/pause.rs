@@ -56,7 +56,7 @@ impl PausedStep<'_, '_, '_> {
         let candidates = self.examination.suggestions.iter();
         let candidates = candidates.map(|it| RepairCandidate { description: it.target.describe(), area: it.area });
         Ok(Pause {
-            number: planned.index + 1,
+            number: self.repair.flows.number_of(planned)?,
             title: clipped(&self.result.title),
             // The answers are the remedy here.
             failure: Failure { remedy: None, ..self.failure.clone() },
