@@ -68,7 +68,7 @@ impl ModelError {
             ModelError::Refused(why, objection) => {
                 let remedy = match objection {
                     RefusalReason::Content if used_for.heals() => {
-                        format!("Choose another model with {model}, or record this step again.")
+                        format!("Choose another model with {model}, or repair the flow.")
                     }
                     RefusalReason::Content => format!("Choose another model with {model}."),
                     RefusalReason::Redirect => {

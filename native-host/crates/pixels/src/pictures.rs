@@ -49,7 +49,11 @@ pub fn load(path: &Path) -> Result<DynamicImage, Failure> {
 /// Decodes an image from a PNG data URL. Returns `None` if `text` is something else, such as a file path.
 pub fn inline(text: &str) -> Option<Result<DynamicImage, String>> {
     let bytes = BASE64_STANDARD.decode(text.strip_prefix(INLINE)?);
-    Some(bytes.map_err(|_| "it is not base64. Record the step again.".to_owned()).and_then(|bytes| decode(&bytes)))
+    Some(
+        bytes
+            .map_err(|_| "it is not base64. Restore it from version control.".to_owned())
+            .and_then(|bytes| decode(&bytes)),
+    )
 }
 
 pub fn to_inline(picture: impl Into<DynamicImage>) -> String {
