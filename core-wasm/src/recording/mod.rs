@@ -79,10 +79,11 @@ impl Recording {
                 tab.history.visit(url);
             }
             Event::Observed { tab, frames, observation } => {
-                let control = observation.target.as_ref().and_then(|target| target.fingerprint.as_deref());
-                let (gesture, subject) = (observation.gesture.clone(), (observation.element, control));
-                for gesture in self.clipboard.convert(gesture, subject, self.entries.len()) {
-                    self.observed(tab, &frames, Observation { gesture, ..(*observation).clone() });
+                let Observation { gesture, target, element, time, pressed, origin } = *observation;
+                let control = target.as_ref().and_then(|target| target.fingerprint.as_deref());
+                for gesture in self.clipboard.convert(gesture, (element, control), self.entries.len()) {
+                    let (target, origin) = (target.clone(), origin.clone());
+                    self.observed(tab, &frames, Observation { gesture, target, element, time, pressed, origin });
                 }
             }
             Event::Navigated { tab, url, cause, status, time } => {

@@ -128,9 +128,7 @@ function HealDetails({
       </Fact>
       <Fact label="Why">{reasons.join("; ")}</Fact>
       {rung !== "baseline" && <Proof proof={proof} />}
-      {!confirmed && (
-        <Fact label="Unconfirmed">The step did not have its recorded outcome, so this heal is not kept.</Fact>
-      )}
+      {!confirmed && <Fact label="Not kept">The heal is unconfirmed: the step did not have its recorded outcome.</Fact>}
     </dl>
   );
 }

@@ -68,11 +68,19 @@ impl History {
     }
 
     pub async fn heals(self, paths: Vec<PathBuf>) -> Result<Reply, Failure> {
+        self.heal_summaries(&paths, false).await.map(Reply::Heals)
+    }
+
+    pub async fn rejected(self, paths: Vec<PathBuf>) -> Result<Reply, Failure> {
+        self.heal_summaries(&paths, true).await.map(Reply::Rejected)
+    }
+
+    async fn heal_summaries(&self, paths: &[PathBuf], rejected: bool) -> Result<Vec<review::HealSummary>, Failure> {
         let store = self.store().await?;
-        let pending = review::list(store, &paths, false).await?;
+        let heals = review::list(store, paths, rejected).await?;
         // Ignore a failed download, because a heal can be reviewed without its screenshots.
-        let _ = review::fetch_pictures(store, &pending).await;
-        Ok(Reply::Heals(pending.iter().map(|heal| review::HealSummary::of(heal, store)).collect()))
+        let _ = review::fetch_pictures(store, &heals).await;
+        Ok(heals.iter().map(|heal| review::HealSummary::of(heal, store)).collect())
     }
 
     /// Accepts or rejects a pending heal. The extension may do so only for flows inside the flows folder.
@@ -81,14 +89,6 @@ impl History {
         let pending = review::list(store, &[library], false).await?;
         let heal = pending.iter().find(|heal| heal.id == id).ok_or_else(|| review::unknown(&id))?;
         if accept { review::accept(store, heal).await } else { store.reject_heal(&heal.id).await }.map(Reply::Decide)
-    }
-
-    pub async fn rejected(self, paths: Vec<PathBuf>) -> Result<Reply, Failure> {
-        let store = self.store().await?;
-        let rejected = review::list(store, &paths, true).await?;
-        // Ignore a failed download, because a rejection can be taken back without its screenshots.
-        let _ = review::fetch_pictures(store, &rejected).await;
-        Ok(Reply::Rejected(rejected.iter().map(|heal| review::HealSummary::of(heal, store)).collect()))
     }
 
     /// Takes a rejection back. The extension may do so only for flows inside the flows folder.

@@ -41,7 +41,7 @@ fn is_windows_device(stem: &str) -> bool {
     matches!(stem, "con" | "prn" | "aux" | "nul") || matches!(stem.strip_suffix(char::is_numeric), Some("com" | "lpt"))
 }
 
-pub(crate) fn has_suffix(path: &Path, suffix: &str) -> bool {
+pub fn has_suffix(path: &Path, suffix: &str) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().ends_with(suffix))
 }
 

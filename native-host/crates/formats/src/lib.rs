@@ -24,13 +24,12 @@ use surefoot_base::files;
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::Flow;
 
-pub use file_names::{FLOW_SUFFIX, flow_path, slug, stem};
+pub use file_names::{FLOW_SUFFIX, flow_path, has_suffix, slug, stem};
 pub use gather::{Filter, Gathered, Test, gather};
 pub use import::{Destination, Imported, import, import_text};
 pub use opened::{Format, Opened, assign_step_ids};
 pub use source::{files_around, hide_passwords, load, open, save, update};
 
-use file_names::has_suffix;
 use source::Source;
 
 /// Refuses to write `output` over one of the `others` that the command uses, or over any test.

@@ -112,7 +112,7 @@ pub fn stamp(file: &Path) -> String {
 /// Deletes a flow's file. What it keeps in `files` stays, because other flows may use that too.
 pub fn delete(folder: &Path, file: &Path) -> Result<(), Failure> {
     require_inside(folder, file)?;
-    let is_a_flow = file.to_string_lossy().to_lowercase().ends_with(FLOW_SUFFIX);
+    let is_a_flow = file_names::has_suffix(file, FLOW_SUFFIX);
     let removed = if is_a_flow { fs::remove_file(file) } else { Err(ErrorKind::InvalidInput.into()) };
     removed.map_err(|error| Failure::environment(format!("{} cannot be deleted: {error}.", file.display())))
 }

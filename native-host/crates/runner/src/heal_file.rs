@@ -10,6 +10,7 @@ use serde_json::json;
 use surefoot_base::files;
 use surefoot_base::outcome::{CaseResult, Failure, RunResult, Status, StepResult, SuiteResult};
 use surefoot_core::target::Target;
+use surefoot_formats::{FLOW_SUFFIX, has_suffix};
 use surefoot_store::{HealKey, Proposal, Slot, Store, StoredHeal};
 
 use crate::report;
@@ -69,9 +70,7 @@ pub async fn write(store: &Store, result: &SuiteResult, root: &Path, file: &Path
 
 /// Whether the file is meant as one of heals, which any file is but a flow.
 pub fn is_one(file: &Path) -> bool {
-    file.is_file()
-        && !file.to_string_lossy().to_lowercase().ends_with(".flow.json")
-        && surefoot_formats::load(file).is_err()
+    file.is_file() && !has_suffix(file, FLOW_SUFFIX) && surefoot_formats::load(file).is_err()
 }
 
 /// Makes the file's heals pending in this home, for the flows of the project in `root`.
@@ -117,7 +116,7 @@ async fn add(store: &Store, filed: FiledHeal, root: &Path) -> Result<Result<Stri
     let key = HealKey { file, step, slot, recorded };
     let mut heal =
         StoredHeal { id: String::new(), key, is_rejected: false, successes: 1, last_used: Timestamp::now(), proposal };
-    if !flow.steps.iter().any(|step| heal.is_of(&step.id, step)) {
+    if !heal.fits(&flow) {
         return Ok(Err("its step has changed since, or the heal is accepted already"));
     }
     let gist = |StoredHeal { key, proposal, .. }: &StoredHeal| {

@@ -38,11 +38,10 @@ pub fn listen(answers: UnboundedSender<RepairAnswer>) {
 pub fn print(prompt: &RepairPrompt, last: &RepairPrompt) {
     // The newest recorded step changes with each key, so it is printed once another follows or the recording ends.
     if let RepairPrompt::Recording { steps: before, .. } = last {
-        let until = match prompt {
-            RepairPrompt::Recording { steps, .. } => steps.len().saturating_sub(1),
-            _ => before.len(),
+        let (steps, until) = match prompt {
+            RepairPrompt::Recording { steps, .. } => (steps, steps.len().saturating_sub(1)),
+            _ => (before, before.len()),
         };
-        let steps = if let RepairPrompt::Recording { steps, .. } = prompt { steps } else { before };
         steps.iter().take(until).skip(before.len().saturating_sub(1)).for_each(|step| say!("  + {step}"));
     }
     match prompt {

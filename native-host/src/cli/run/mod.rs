@@ -17,7 +17,7 @@ use surefoot_base::outcome::{CaseResult, Failure, FailureKind, INTERRUPTED, RunR
 use surefoot_base::settings::Settings;
 use surefoot_driver::{LaunchOptions, sign_in};
 use surefoot_engine::replay::HealReuse;
-use surefoot_formats::flat_flow;
+use surefoot_formats::{FLOW_SUFFIX, flat_flow, has_suffix};
 use surefoot_runner::browsers::SharedBrowser;
 use surefoot_runner::runs::{Learnt, Progress, Runner};
 use surefoot_runner::suite;
@@ -150,9 +150,7 @@ fn print_summary(result: &SuiteResult) {
     let is_repairable =
         |run: &&RunResult| run.steps.iter().flat_map(|step| &step.failure).any(|it| it.kind == FailureKind::Test);
     let failed = result.runs.iter().map(|case| &case.run).filter(is_repairable).flat_map(|run| &run.file);
-    for file in
-        failed.filter(|file| file.to_string_lossy().to_lowercase().ends_with(".flow.json")).collect::<BTreeSet<_>>()
-    {
+    for file in failed.filter(|file| has_suffix(file, FLOW_SUFFIX)).collect::<BTreeSet<_>>() {
         let here = std::env::current_dir().unwrap_or_default();
         say!(
             "If the application is right, repair the flow: surefoot repair {}",

@@ -66,12 +66,12 @@ impl Replay<'_> {
             (&self.plan.layout.steps[index], Examination { is_a_mismatch, ..Default::default() });
         let Ok(mut step) = self.variables.fill(&planned.step, planned.scope) else { return found };
         if self.plan.on_pixels[index] {
-            let _ = self.examine_pixels(planned, &step, &mut found).await;
+            let _ = self.examine_pixels(index, &step, &mut found).await;
         } else if let Some(tabs) = self.tabs
             && !matches!(step.action, Action::Tab(_))
             && let Ok(tab) = self.tab_for(&mut step, tabs).await
         {
-            let _ = self.examine_page(planned, &step, &tab, &mut found).await;
+            let _ = self.examine_page(index, &step, &tab, &mut found).await;
         }
         found
     }
@@ -104,11 +104,8 @@ impl Replay<'_> {
         Some(Target { pixels, ..self.plan.layout.steps[index].step.action.target()?.clone() })
     }
 
-    fn index_of(&self, planned: &PlannedStep) -> usize {
-        self.plan.layout.steps.iter().position(|it| it.step.id == planned.step.id).unwrap_or_default()
-    }
-
-    async fn examine_pixels(&mut self, planned: &PlannedStep, step: &Step, found: &mut Examination) -> Option<()> {
+    async fn examine_pixels(&mut self, index: usize, step: &Step, found: &mut Examination) -> Option<()> {
+        let planned = &self.plan.layout.steps[index];
         let frame = self.pixels.surface.as_ref()?.capture().await.ok()?.frame;
         found.frame = Some(Arc::clone(&frame));
         let (sought, ocr) = (step.action.target()?.pixels.clone()?, Arc::clone(self.options.ocr));
@@ -130,20 +127,14 @@ impl Replay<'_> {
             .filter(|_| found.is_a_mismatch && step.action.is_check())
             .and_then(|it| self.with_reading(planned, &it));
         for (rect, pixels) in described {
-            let target = self
-                .with_pixels_of(self.index_of(planned), Target { pixels: Some(pixels.into()), ..Target::default() });
+            let target = self.with_pixels_of(index, Target { pixels: Some(pixels.into()), ..Target::default() });
             found.suggestions.extend(target.map(|target| Suggestion { target, area: share(rect, whole) }));
         }
         Some(())
     }
 
-    async fn examine_page(
-        &mut self,
-        planned: &PlannedStep,
-        step: &Step,
-        tab: &Tab,
-        found: &mut Examination,
-    ) -> Option<()> {
+    async fn examine_page(&mut self, index: usize, step: &Step, tab: &Tab, found: &mut Examination) -> Option<()> {
+        let planned = &self.plan.layout.steps[index];
         let surface = Surface::Page { tab: tab.clone(), part: None, secrets: &self.plan.secrets };
         let Some(target) = step.action.target() else {
             found.frame = surface.capture().await.ok().map(|capture| capture.frame);
@@ -187,7 +178,7 @@ impl Replay<'_> {
             let Ok(Ok(target)) = place.describe(handle, &options).await else { continue };
             let rect = target.fingerprint.as_deref()?.rect.moved_by(Point::default().minus(scroll));
             let area = share(placement.outward_rect(rect), Rect::new(0.0, 0.0, view.width, view.height));
-            if let Some(target) = self.written_form(self.index_of(planned), target) {
+            if let Some(target) = self.written_form(index, target) {
                 found.suggestions.push(Suggestion { target, area });
                 outlined.push(handle);
             }

@@ -13,7 +13,6 @@ use serde_json::json;
 use surefoot_agent::Part;
 use surefoot_agent::tools::Answer;
 use surefoot_base::outcome::{Failure, StepResult};
-use surefoot_runner::report::text::UNCONFIRMED;
 use surefoot_runner::result_summary;
 use surefoot_runner::result_summary::{AgentAction, RunEnd, StepEnd, TaskEnd};
 use surefoot_store::{Event, JobRecord, OpenQuestion, RunSummary, file_key};
@@ -119,8 +118,7 @@ async fn folder(node: App) -> Json<FlowsFolder> {
 }
 
 async fn run(node: App, Path(id): Path<String>) -> Reply<RunPage> {
-    let (summary, mut run) = runs::find(&node.store, &id).await?;
-    run.steps.iter_mut().for_each(warn_if_unconfirmed);
+    let (summary, run) = runs::find(&node.store, &id).await?;
     Ok(Json(RunPage { summary, run: result_summary::run(&run) }))
 }
 
@@ -138,13 +136,5 @@ async fn job(node: App, Path(id): Path<String>, Params(After { after }): Params<
 
 /// The database holds a step's whole result.
 fn summarise<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<StepEnd>>, D::Error> {
-    let mut step = StepResult::deserialize(deserializer).ok();
-    step.iter_mut().for_each(warn_if_unconfirmed);
-    Ok(step.map(|step| Box::new(result_summary::step(&step))))
-}
-
-fn warn_if_unconfirmed(step: &mut StepResult) {
-    if step.heal.as_ref().is_some_and(|heal| !heal.confirmed) {
-        step.warnings.insert(0, UNCONFIRMED.to_owned());
-    }
+    Ok(StepResult::deserialize(deserializer).ok().map(|step| Box::new(result_summary::step(&step))))
 }

@@ -2,7 +2,7 @@
 
 use surefoot_base::outcome::{Failure, NewOutcome, RunResult, Rung, Status, StepResult};
 
-pub const UNCONFIRMED: &str =
+const UNCONFIRMED: &str =
     "The heal is unconfirmed: the step was not seen to have its recorded effect. Check that this is the same control.";
 
 /// Formats a failure with all its details. Lines after the first start with `indent`.

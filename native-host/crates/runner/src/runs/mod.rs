@@ -122,12 +122,15 @@ impl Runner {
         job: &RunSpec,
         on_progress: OnProgress<'_>,
     ) -> (RunResult, Surroundings) {
-        let run = Run::new(job, on_progress, false);
-        let run = match tabs {
+        let run = self.run_in_tabs_or_on_screen(tabs, Run::new(job, on_progress, false)).await;
+        (run.result, run.surroundings)
+    }
+
+    async fn run_in_tabs_or_on_screen<'a>(&self, tabs: Option<&Tabs>, run: Run<'a>) -> Run<'a> {
+        match tabs {
             Some(tabs) => self.run_in(tabs, run).await,
             None => self.run_fresh(None, run).await,
-        };
-        (run.result, run.surroundings)
+        }
     }
 
     async fn run_in<'a>(&self, tabs: &Tabs, mut run: Run<'a>) -> Run<'a> {

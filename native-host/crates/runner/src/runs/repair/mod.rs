@@ -10,11 +10,12 @@ mod paused_step;
 mod watcher;
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use surefoot_base::outcome::{Failure, FailureKind, StepResult};
 use surefoot_base::secrets;
+use surefoot_base::threads::lock;
 use surefoot_core::flow::Flow;
 use surefoot_driver::{Browser, Tabs};
 use surefoot_engine::replay::{Options, RepairOptions, Replay, Suspended};
@@ -82,12 +83,7 @@ impl Runner {
         let positions = Mutex::new(BTreeMap::new());
         let renumbered = |progress: Progress| match progress {
             Progress::Finished(step) => {
-                let number = positions
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .get(&step.id)
-                    .copied()
-                    .unwrap_or(step.number);
+                let number = lock(&positions).get(&step.id).copied().unwrap_or(step.number);
                 on_progress(Progress::Finished(&StepResult { number, ..step.clone() }))
             }
             other => on_progress(other),
@@ -103,10 +99,7 @@ impl Runner {
             has_reached_the_end: false,
             positions: &positions,
         }));
-        let Run { repair, result, .. } = match tabs {
-            Some(tabs) => self.run_in(tabs, run).await,
-            None => self.run_fresh(None, run).await,
-        };
+        let Run { repair, result, .. } = self.run_in_tabs_or_on_screen(tabs, run).await;
         match repair {
             Some(repair) => repair.conclude(self, result.failure).await,
             None => Err(result.failure.unwrap_or_else(|| Failure::environment("The repair did not begin."))),
@@ -147,7 +140,7 @@ impl Repair<'_> {
                     continue;
                 }
                 let position = self.flows.number_of(planned)?;
-                self.positions.lock().unwrap_or_else(PoisonError::into_inner).insert(planned.step.id.clone(), position);
+                lock(self.positions).insert(planned.step.id.clone(), position);
                 (run.on_progress)(Progress::Started { id: &planned.step.id });
                 self.watcher.iter_mut().for_each(|watcher| drop(watcher.take_events()));
                 run.result.steps.push(replay.step().await);
