@@ -159,7 +159,7 @@ test("a new record's name is offered to be made unique, and the addresses follow
 
 test("a postback between two fields does not wipe out the second", async (t) => {
   const form = ({ quantity = "", note = "" }, partly) => `<form method="post">
-    <input name="quantity" value="${quantity}" onchange="setTimeout(() => ${partly ? "update(form)" : "form.submit()"})">
+    <input name="quantity" value="${quantity}" onchange="setTimeout(() => ${partly ? "update(form)" : "form.submit()"}, 60)">
     <input name="note" value="${note}"><button name="save" value="1">Save</button></form>
     <script>var update = async (form) => (form.outerHTML = await (await fetch("", { method: "POST", body: new URLSearchParams(new FormData(form)) })).text())</script>`;
   const site = await serve(t, {

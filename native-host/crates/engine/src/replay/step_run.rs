@@ -60,7 +60,7 @@ pub(super) struct StepRun<'t, 'a> {
     pub enters: bool,
     /// When the step's input began, in milliseconds since the Unix epoch. `None` if it sent no input.
     pub input_began: Option<f64>,
-    /// When the step moved the focus and so caused a postback, which counts as the beginning of its input.
+    /// When the step moved the focus, which may cause a postback and so counts as the beginning of its input.
     pub postback: Option<(Mark, f64)>,
     /// What has been learnt about the step. `None` unless this is a `learn` run.
     pub learnt: Option<LearntStep>,
