@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { chromium } from "playwright-core";
+import { WebSocket } from "ws";
 import { serve, until } from "./site.js";
 import { chromiumPath, project } from "./surefoot.js";
 
@@ -38,7 +40,7 @@ export async function stage(t, { pages, headers }) {
  * Starts a command that opens a browser for the user, and waits until it has printed `sign`. The browser is the one
  * that Surefoot launches; a wrapper hides its window and opens a port for us.
  */
-export async function startWithBrowser(work, args, sign, { env = {}, browserFlags = [] } = {}) {
+export async function startWithBrowser(work, args, sign, { env = {}, browserFlags = [], beforeConnecting } = {}) {
   const wrapper = `#!/bin/sh
     for flag; do case "$flag" in --user-data-dir=*) printf %s "\${flag#*=}" > profile.txt;; esac; done
     exec "${chromiumPath()}" --headless --remote-debugging-port=0 "$@" ${browserFlags.join(" ")}`;
@@ -49,14 +51,30 @@ export async function startWithBrowser(work, args, sign, { env = {}, browserFlag
 
   const profile = work.read("profile.txt");
   const [port] = work.read(join(profile, "DevToolsActivePort")).split("\n");
+  await beforeConnecting?.(port);
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
   return { child, output, ended, profile, browser };
+}
+
+/** Waits until the first tab has loaded. If Playwright connects while a frame loads, it takes that frame for the page. */
+async function loaded(port) {
+  const targets = await (await fetch(`http://127.0.0.1:${port}/json`)).json();
+  const socket = new WebSocket(targets.find(({ type }) => type === "page").webSocketDebuggerUrl);
+  await once(socket, "open");
+  const expression =
+    "new Promise((done) => (document.readyState === 'complete' ? done() : addEventListener('load', done)))";
+  socket.send(JSON.stringify({ id: 1, method: "Runtime.evaluate", params: { expression, awaitPromise: true } }));
+  await once(socket, "message");
+  socket.terminate();
 }
 
 /** Starts `surefoot record`. Without a `url`, it continues the flow. */
 export async function startRecording(work, url, { name = "test.flow.json", args = [], ...options } = {}) {
   const place = url ? [url, "-o", name] : ["--continue", name];
-  const started = await startWithBrowser(work, ["record", ...place, ...args], "Recording to", options);
+  const started = await startWithBrowser(work, ["record", ...place, ...args], "Recording to", {
+    ...options,
+    beforeConnecting: loaded,
+  });
   const page = started.browser.contexts()[0].pages()[0];
   await page.waitForLoadState();
   return { ...started, page };
