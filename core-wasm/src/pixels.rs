@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::flow::Window;
 use crate::geometry::{Point, Rect};
 
 /// A control known by its words, the labels around it and its picture. Whatever it lacks is left out.
@@ -18,15 +19,24 @@ pub struct PixelTarget {
     /// The text that labels a field, a checkbox or a value.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub label: String,
+    /// OCR was unsure of that text or label, so a replay may read it a little differently.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unsure: bool,
     /// Where that label stands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub side: Option<Side>,
-    /// The text, level with it, that names its row.
+    /// The header of a cell's column, or a spreadsheet's letter for it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub column: String,
+    /// The text, level with it, that names its row. For a spreadsheet's cell it may be the row's number.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub row: Vec<String>,
     /// The title of its section, card or dialog.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub under: String,
+    /// The window or dialog that it is in. It is searched for only there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<Window>,
     /// A PNG file, relative to the flow file. With `imageAt`, it shows the control among its labels.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub image: String,
@@ -69,6 +79,10 @@ pub enum PixelKind {
     Line,
     /// A checkbox or a radio button.
     Checkbox,
+    /// A cell of a table or a spreadsheet.
+    Cell,
+    /// The triangle or plus sign that opens a tree's item.
+    Expander,
     /// Whatever text or field its label has.
     Value,
     /// An icon, or anything else without words.
@@ -94,9 +108,10 @@ pub struct Nearby {
 }
 
 impl PixelTarget {
-    /// The recorded kind. For a hand-written target without one, the kind is inferred from `text` and `label`.
+    /// The recorded kind. For a hand-written target without one, the kind is inferred from its other fields.
     pub fn kind(&self) -> PixelKind {
         self.kind.unwrap_or(match (self.text.is_empty(), self.label.is_empty()) {
+            _ if !self.column.is_empty() => PixelKind::Cell,
             (_, false) => PixelKind::Field,
             (false, true) => PixelKind::Text,
             (true, true) => PixelKind::Picture,
@@ -105,12 +120,16 @@ impl PixelTarget {
 
     /// The text by which a user knows the control, or an empty string.
     pub fn wording(&self) -> &str {
-        if self.label.is_empty() { &self.text } else { &self.label }
+        [&self.column, &self.label].into_iter().find(|it| !it.is_empty()).unwrap_or(&self.text)
     }
 
     /// The texts that identify it, which are the ones that may hold variables.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        [&mut self.text, &mut self.label, &mut self.under].into_iter().chain(&mut self.row)
+        let titles = self.window.iter_mut().flat_map(Window::texts_mut);
+        [&mut self.text, &mut self.label, &mut self.column, &mut self.under]
+            .into_iter()
+            .chain(&mut self.row)
+            .chain(titles)
     }
 
     /// Describes the control for messages, such as `button "Delete" in "Alice"`.
@@ -120,11 +139,14 @@ impl PixelTarget {
             PixelKind::Text | PixelKind::Words => "text",
             PixelKind::Field | PixelKind::Line => "field",
             PixelKind::Checkbox => "checkbox",
+            PixelKind::Cell => "cell",
+            PixelKind::Expander => "tree item",
             PixelKind::Value => "value",
             PixelKind::Picture => "picture",
         };
+        let in_row = if self.kind() == PixelKind::Cell { " in row" } else { " in" };
         let said =
-            [("", self.wording()), (" in", self.row.first().map_or("", String::as_str)), (" under", &self.under)];
+            [("", self.wording()), (in_row, self.row.first().map_or("", String::as_str)), (" under", &self.under)];
         let said: String =
             said.iter().filter(|(_, it)| !it.is_empty()).map(|(how, it)| format!("{how} \"{it}\"")).collect();
         match self.around.first() {

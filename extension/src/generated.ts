@@ -1216,7 +1216,7 @@ export interface Options {
    */
   timezone: string | null;
   /**
-   * Where pixel targets are, instead of the flow's: desktop, vnc://HOST:PORT, or a web client's URL
+   * Where pixel targets are, instead of the flow's: desktop, rdp://USER@HOST, vnc://HOST:PORT, or a web client's URL
    */
   screen: string | null;
   /**

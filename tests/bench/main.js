@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { apps, PARTS } from "./apps/index.js";
 import * as appsReport from "./apps/report.js";
+import * as desktop from "./desktop/index.js";
 import { drift } from "./drift/index.js";
 import { mistakes, report } from "./drift/report.js";
 import { growth } from "./growth.js";
@@ -29,6 +30,9 @@ const BENCHMARKS = {
   async apps(t) {
     const flows = await apps(t, { only: values.only, parts: values.parts.split(","), captures: values.capture });
     return `${appsReport.report(flows)}\n\n${appsReport.mistakes(flows).join("\n")}`;
+  },
+  async desktop(t) {
+    return desktop.report(await desktop.desktop(t, { only: values.only }));
   },
   async drift(t) {
     const cases = await drift(t, sample);
@@ -62,6 +66,7 @@ const names =
         "labels",
         "drift",
         "pixels",
+        "desktop",
         "speed",
         "pace",
         "growth",
@@ -70,7 +75,7 @@ const names =
       ];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [apps] [labels] [drift] [pixels] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",
+    "usage: scripts/bench [apps] [labels] [drift] [pixels] [desktop] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",
   );
   process.exit(2);
 }

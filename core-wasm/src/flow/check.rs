@@ -77,6 +77,12 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
     if step.action.stores().is_some_and(|variable| !is_variable_name(variable)) {
         return Err(FormatError::new("variable", "name a variable with letters, digits, _ and - only."));
     }
+    if step.window.is_some() && step.action.target().is_some() {
+        return Err(FormatError::new("window", "it is for keys without a target. Put it in `target.pixels`."));
+    }
+    if step.window().is_some_and(|window| !window.name().contains(char::is_alphanumeric)) {
+        return Err(FormatError::new("window", "give the window's title, or leave the field out."));
+    }
     if let Some((_, frames)) = step.action.script() {
         check_frames(frames, "frames")?;
     }
@@ -135,6 +141,12 @@ fn check_step(step: &Step) -> Result<(), FormatError> {
         Action::Input(PickDate { date, .. }) if !date.contains("${") && Date::parse(date).is_none() => {
             return Err(FormatError::new("date", "give a date such as 2027-01-31, or ${$today+7}."));
         }
+        Action::Input(Click { menu, target, .. }) if !menu.is_empty() && target.pixels.is_none() => {
+            return Err(FormatError::new("menu", "it needs a pixel target. On a page, give each item a step."));
+        }
+        Action::Input(Click { menu, .. }) if menu.iter().any(|item| item.trim().is_empty()) => {
+            return Err(FormatError::new("menu", "give the text of each item."));
+        }
         Action::Input(Drag { to, .. }) => check_framed(to, "to")?,
         _ => {}
     }
@@ -165,10 +177,10 @@ fn check_target(target: &Target, field: &str) -> Result<(), FormatError> {
         return Err(FormatError::new(field, "it names no element. Add \"selectors\": [{\"css\": \"...\"}]."));
     }
     if let Some(pixels) = &target.pixels {
-        let is_unnamed =
-            pixels.kind.is_none() && [&pixels.text, &pixels.label, &pixels.image].iter().all(|it| it.is_empty());
+        let is_unnamed = pixels.kind.is_none()
+            && [&pixels.text, &pixels.label, &pixels.column, &pixels.image].iter().all(|it| it.is_empty());
         if is_unnamed || pixels.scale.is_some_and(|scale| !(0.1..=20.0).contains(&scale)) {
-            let problem = "give it a `text`, a `label` or an `image`, and keep its `scale` from 0.1 to 20.";
+            let problem = "give it a `text`, a `label`, a `column` or an `image`, and keep its `scale` from 0.1 to 20.";
             return Err(FormatError::new(format!("{field}.pixels"), problem));
         }
     }

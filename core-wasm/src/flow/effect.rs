@@ -33,6 +33,12 @@ pub struct Effect {
     /// Where there are only pixels: something changes on the screen, other than on the target itself.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub changes: bool,
+    /// On a desktop: a window with this title opens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opens_window: Option<String>,
+    /// On a desktop: the step's own window closes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub closes_window: bool,
     /// A file is downloaded, and had this name. Empty for any name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub downloads: Option<String>,

@@ -10,6 +10,7 @@ mod read;
 mod step;
 mod text;
 mod viewport;
+mod window;
 mod write;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ pub use text::{
     secret_reference, split_name,
 };
 pub use viewport::{DEFAULT_VIEWPORT, Viewport};
+pub use window::{Window, WindowDetails};
 pub use write::field_text;
 
 use crate::target::Target;
@@ -59,12 +61,15 @@ pub struct Flow {
     /// What relative URLs are resolved against. `--base-url` replaces it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_url: Option<String>,
-    /// Where its pixel targets are: `desktop`, `vnc://HOST:PORT`, or the URL of a remote desktop's web client.
+    /// Where its pixel targets are: `desktop`, `rdp://USER@HOST:PORT`, `vnc://HOST:PORT`, or a web client's URL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
-    /// The secret that is the VNC server's password; `VNC_PASSWORD` if left out.
+    /// The secret that is the server's password; `RDP_PASSWORD` or `VNC_PASSWORD` if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screen_secret: Option<String>,
+    /// The program that is started before the first step and closed after the last, by its name in the settings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub viewport: Option<Viewport>,
     /// The language and region that pages see, such as `de-CH`.
@@ -94,6 +99,7 @@ impl Flow {
             base_url: None,
             screen: None,
             screen_secret: None,
+            program: None,
             viewport: None,
             locale: None,
             timezone: None,

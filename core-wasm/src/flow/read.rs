@@ -133,6 +133,7 @@ struct CommonFields {
     timeout: Option<u64>,
     tab: Option<String>,
     origin: Option<String>,
+    window: Option<super::Window>,
     #[serde(default)]
     optional: bool,
     #[serde(default)]
@@ -162,9 +163,10 @@ fn read_step(value: Value) -> Result<Step, FormatError> {
     }
     let (common, own): (Map<_, _>, Map<_, _>) =
         fields.into_iter().partition(|(key, _)| Step::COMMON_FIELDS.contains(&key.as_str()));
-    let CommonFields { id, action, note, timeout, tab, origin, optional, soft, effect } = read_part(common.into())?;
+    let CommonFields { id, action, note, timeout, tab, origin, window, optional, soft, effect } =
+        read_part(common.into())?;
     let action = read_action(&action, own)?;
-    Ok(Step { id, note, timeout, tab, origin, optional, soft, action, effect })
+    Ok(Step { id, note, timeout, tab, origin, window, optional, soft, action, effect })
 }
 
 fn read_action(name: &str, fields: Map<String, Value>) -> Result<Action, FormatError> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Serialize, Serializer, ser};
 use serde_json::{Map, Value};
 
-use super::{Action, Amount, CheckAction, ControlAction, DialogKind, Effect, Input, InputAction, TabAction};
+use super::{Action, Amount, CheckAction, ControlAction, DialogKind, Effect, Input, InputAction, TabAction, Window};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
@@ -23,6 +23,8 @@ pub struct Step {
     pub tab: Option<String>,
     /// The only origin on which its secrets are typed: `/` for the base URL's, or one such as `https://sso.example`.
     pub origin: Option<String>,
+    /// On a desktop, the window that must be in front for keys without a target.
+    pub window: Option<Window>,
     /// The step is skipped if its target does not turn up.
     #[cfg_attr(feature = "schema", schemars(default))]
     pub optional: bool,
@@ -41,6 +43,9 @@ impl Step {
         if let Some(tab) = &self.tab {
             title += &format!(" in {tab}");
         }
+        if let Some(window) = self.window() {
+            title += &format!(" ({})", window.name());
+        }
         for dialog in self.effect.iter().flat_map(|effect| &effect.dialogs) {
             title += &match (dialog.kind, dialog.accept, &dialog.text) {
                 (DialogKind::BeforeUnload, true, _) => ", and leave the page".to_owned(),
@@ -53,13 +58,18 @@ impl Step {
         title
     }
 
+    /// The window that its target is in, or that its keys go to.
+    pub fn window(&self) -> Option<&Window> {
+        self.window.as_ref().or_else(|| self.action.target()?.pixels.as_ref()?.window.as_ref())
+    }
+
     /// The fields that every step may have, whatever its action.
-    pub(super) const COMMON_FIELDS: [&str; 9] =
-        ["id", "action", "note", "timeout", "tab", "origin", "optional", "soft", "effect"];
+    pub(super) const COMMON_FIELDS: [&str; 10] =
+        ["id", "action", "note", "timeout", "tab", "origin", "window", "optional", "soft", "effect"];
 
     pub fn new(id: String, action: Action) -> Step {
-        let (note, timeout, tab, origin, effect) = Default::default();
-        Step { id, note, timeout, tab, origin, optional: false, soft: false, action, effect }
+        let (note, timeout, tab, origin, window, effect) = Default::default();
+        Step { id, note, timeout, tab, origin, window, optional: false, soft: false, action, effect }
     }
 
     /// What it types or expects, in a field or in a prompt.
@@ -119,6 +129,7 @@ impl Step {
             Action::Control(Do { text, performed, .. }) => {
                 [text].into_iter().chain(performed).for_each(|it| rewrite("text", it))
             }
+            Action::Input(Click { menu, .. }) => menu.iter_mut().for_each(|text| rewrite("menu", text)),
             Action::Input(PickDate { date, .. }) => rewrite("date", date),
             Action::Input(SetHtml { html, .. }) => rewrite("html", html),
             Action::Check(AssertSelected { label, .. }) => rewrite("label", label),
@@ -152,8 +163,7 @@ impl Step {
             Action::Input(Drag { to, .. }) => to.rewrite_texts(&mut |text| rewrite("to", text)),
             Action::Tab(Reload {} | Back {} | Forward {} | CloseTab {} | SetViewport { .. } | SetNetwork { .. })
             | Action::Input(
-                Click { .. }
-                | DoubleClick { .. }
+                DoubleClick { .. }
                 | Hover { .. }
                 | MouseDown { .. }
                 | MouseUp { .. }
@@ -188,6 +198,9 @@ impl Step {
         if let Some(target) = self.action.target_mut() {
             target.rewrite_texts(&mut |text| rewrite("target", text));
         }
+        self.window.iter_mut().flat_map(Window::texts_mut).for_each(|text| rewrite("window", text));
+        let opened = self.effect.iter_mut().flat_map(|effect| &mut effect.opens_window);
+        opened.for_each(|text| rewrite("effect.opensWindow", text));
         for dialog in self.effect.iter_mut().flat_map(|effect| &mut effect.dialogs) {
             rewrite("effect.dialogs", &mut dialog.message);
             if let Some(Input::Text(text)) = &mut dialog.text {
@@ -211,6 +224,7 @@ impl Serialize for Step {
         let tail = [
             ("tab", self.tab.clone().into()),
             ("origin", self.origin.clone().into()),
+            ("window", serde_json::to_value(&self.window).map_err(ser::Error::custom)?),
             ("optional", self.optional.then_some(true).into()),
             ("soft", self.soft.then_some(true).into()),
             ("timeout", self.timeout.into()),

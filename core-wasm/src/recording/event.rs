@@ -236,6 +236,9 @@ pub struct PictureArea {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Touch {
+    Move {
+        at: Point,
+    },
     Down {
         at: Point,
         button: MouseButton,

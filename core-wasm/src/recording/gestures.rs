@@ -24,7 +24,7 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
     };
     Some(match gesture {
         Gesture::Click { button, modifiers, position } => {
-            Action::Input(Click { button, modifiers, position, hold: None, target })
+            Action::Input(Click { button, modifiers, position, hold: None, menu: Vec::new(), target })
         }
         Gesture::Choose | Gesture::Picked(Picked::Control) => Action::click(target),
         Gesture::DoubleClick => Action::Input(DoubleClick { button: MouseButton::Left, position: None, target }),

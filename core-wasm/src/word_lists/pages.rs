@@ -18,7 +18,7 @@ pub const SEARCH_STEP_WORDS: &str =
 pub const SEARCH_FIELD_WORDS: &str = "search find filter query q keyword keywords lookup suche suchen recherche rechercher buscar \
     cerca zoeken pesquisar";
 
-pub const LOCK_SCREEN_PHRASES: [&str; 10] = [
+pub const LOCK_SCREEN_PHRASES: [&str; 13] = [
     "to unlock",
     "screen is locked",
     "session is locked",
@@ -29,6 +29,27 @@ pub const LOCK_SCREEN_PHRASES: [&str; 10] = [
     "connection lost",
     "connection is closed",
     "attempting to reconnect",
+    "login failed",
+    "error connecting to user session",
+    "password is incorrect",
+];
+
+/// Parts of the names of the programs that show a remote desktop in a window.
+pub const REMOTE_CLIENTS: [&str; 14] = [
+    "cdviewer",
+    "citrix",
+    "freerdp",
+    "horizon",
+    "krdc",
+    "msrdc",
+    "mstsc",
+    "rdesktop",
+    "remmina",
+    "remote desktop",
+    "vmware",
+    "vnc",
+    "wfica",
+    "windows app",
 ];
 
 /// How the label, the icon or the markup of a control that copies to the clipboard begins.

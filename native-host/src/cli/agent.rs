@@ -52,7 +52,7 @@ pub struct Args {
 /// The options that `agent` and `mcp` share.
 #[derive(clap::Args)]
 pub struct SessionArgs {
-    /// Work where there are only pixels: desktop, vnc://HOST:PORT, or a web client's URL
+    /// Work where there are only pixels: desktop, rdp://USER@HOST, vnc://HOST:PORT, or a web client's URL
     #[arg(long, value_name = "WHERE", value_parser = parse_screen)]
     screen: Option<ScreenChoice>,
     /// A secret that may be typed into a password or one-time-code field. The model sees only its name

@@ -43,7 +43,7 @@ const HELP: &str = "To add a check, type text, value, checked, visible, absent, 
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The page to start on. Or desktop, or vnc://HOST:PORT
+    /// The page to start on. Or desktop, rdp://USER@HOST or vnc://HOST:PORT
     #[arg(value_name = "URL", value_parser = parse_screen, required_unless_present = "existing")]
     place: Option<ScreenChoice>,
     /// The flow file to write, such as login.flow.json
@@ -61,6 +61,9 @@ pub struct Args {
     /// Give a variable this value for the replay
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = parse_variable, requires = "existing")]
     variables: Vec<(String, String)>,
+    /// On a desktop, start this program of the settings now and in each run
+    #[arg(long, value_name = "NAME", conflicts_with = "existing")]
+    program: Option<String>,
     /// Make the name of each new record unique, without asking
     #[arg(long)]
     unique: bool,
@@ -89,9 +92,13 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
             Failure::usage(format!("{out} is named for the sign-in too.")).with_remedy("Name another file with -o.")
         );
     }
+    if args.program.is_some() && matches!(args.place, Some(ScreenChoice::Page(_))) {
+        return Err(Failure::usage("--program is for a desktop.").with_remedy("Leave it out, or record `desktop`."));
+    }
     let session = Session {
         start: args.place.map_or_else(|| start_after(&file, args.after.as_deref()), |place| Ok(Start::At(place)))?,
         variables: args.variables,
+        program: args.program,
         out: &file,
         settings: &settings,
         sign_in: args.state.as_deref().map(sign_in::load).transpose()?,

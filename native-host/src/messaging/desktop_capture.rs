@@ -12,7 +12,7 @@ use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
 use surefoot_base::threads::blocking;
 use surefoot_core::geometry::Point;
-use surefoot_desktop::{Address, Frame, Screen};
+use surefoot_desktop::{Frame, Screen};
 use surefoot_pixels::space::Spot;
 
 use super::replies::Reply;
@@ -32,7 +32,7 @@ pub async fn capture(settings: Settings) -> Result<Frame, Failure> {
     if !settings.desktop_capture {
         return Err(Failure::usage("The `desktop_capture` setting would let Surefoot take it from the desktop."));
     }
-    Screen::open(&Address::Desktop, "").await?.capture().await
+    Screen::local().await?.capture().await
 }
 
 /// Crops `plain`, the capture without markers, to the page and returns the image as base64.

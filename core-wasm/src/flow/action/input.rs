@@ -24,6 +24,9 @@ pub enum InputAction {
         /// How long the button stays down, in milliseconds.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         hold: Option<u64>,
+        /// Where there are only pixels: the items to choose after the click, one in each menu that opens.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        menu: Vec<String>,
         target: Target,
     },
     DoubleClick {

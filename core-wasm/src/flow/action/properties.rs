@@ -61,6 +61,7 @@ impl Action {
             modifiers: Vec::new(),
             position: None,
             hold: None,
+            menu: Vec::new(),
             target,
         })
     }

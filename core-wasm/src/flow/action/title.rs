@@ -2,6 +2,7 @@
 
 use super::{Action, CheckAction, ControlAction, InputAction, TabAction};
 use crate::flow::parts::{MouseButton, Read, SelectMode, SelectOption};
+use crate::pixels::PixelKind;
 use crate::target::Target;
 use crate::words::{clip, fold};
 
@@ -27,6 +28,13 @@ impl Action {
             Action::Control(Call { flow, .. }) => format!("Run {flow}"),
             Action::Tab(SetViewport { viewport }) => {
                 format!("Set the viewport to {}x{}", viewport.width, viewport.height)
+            }
+            Action::Input(Click { button, menu, target, .. }) if !menu.is_empty() => {
+                let (path, first) = (menu.join(" > "), target.pixels.as_ref().map_or("", |it| it.text.as_str()));
+                match button {
+                    MouseButton::Left if !first.is_empty() => format!("Choose {first} > {path}"),
+                    _ => format!("Choose {path} from the menu of {it}"),
+                }
             }
             Action::Input(Click { button, modifiers, .. }) => {
                 let held: String = modifiers.iter().map(|modifier| format!("{modifier:?}+")).collect();
@@ -106,6 +114,12 @@ impl Action {
                 };
                 format!("{verb} {} in {it}", options.join(", "))
             }
+            Action::Input(Check { checked, target }) if is_a_tree_item(target) => {
+                format!("{} {it}", if *checked { "Expand" } else { "Collapse" })
+            }
+            Action::Check(AssertChecked { checked, target }) if is_a_tree_item(target) => {
+                format!("Expect that {it} is {}", if *checked { "expanded" } else { "collapsed" })
+            }
             Action::Input(Check { checked: true, .. }) => format!("Check {it}"),
             Action::Input(Check { checked: false, .. }) => format!("Uncheck {it}"),
             Action::Input(Press { key, target: None }) => format!("Press {key}"),
@@ -165,6 +179,10 @@ impl Action {
             Action::Check(AssertHidden { .. }) => format!("Expect that {it} is not visible"),
         }
     }
+}
+
+fn is_a_tree_item(target: &Target) -> bool {
+    target.pixels.as_ref().is_some_and(|pixels| pixels.kind == Some(PixelKind::Expander))
 }
 
 /// What a recorded count is of. Its selector is a path that ends in the items of a list, and says nothing to a reader.

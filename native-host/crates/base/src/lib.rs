@@ -6,6 +6,7 @@ pub mod framing;
 pub mod keys;
 pub mod log;
 pub mod outcome;
+pub mod program;
 pub mod scratch;
 pub mod secrets;
 pub mod settings;

@@ -26,8 +26,12 @@ pub fn client(url: &Url, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) ->
 
 pub fn set_up_tls() {
     // This fails only when a provider is installed already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build than aws-lc")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = tls_provider().install_default();
+}
+
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build than aws-lc")]
+pub fn tls_provider() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }
 
 pub fn is_loopback(url: &Url) -> bool {

@@ -101,11 +101,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(&log).map_or_else(|_| Stdio::null(), Stdio::from));
-    // The browser has no use for secrets or keys, and what it runs must not see them.
-    let is_private = |name: &str| {
-        name.starts_with("SUREFOOT_") || name.starts_with("AWS_") || name.ends_with("_API_KEY") || name == "PGPASSWORD"
-    };
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_private)) {
+    for name in surefoot_base::secrets::private_variables() {
         command.env_remove(name);
     }
     let leaves_nothing = cfg!(target_os = "linux") && profile.path().as_os_str().len() <= LONGEST_TEMPORARY_PATH;

@@ -1,7 +1,10 @@
-//! Captures screens that have no DOM and sends input to them: this machine's desktop, or a VNC server. This layer knows
-//! nothing about steps.
+//! Captures screens that have no DOM and sends input to them: this machine's desktop, or a VNC or RDP server. This layer
+//! knows nothing about steps.
 
 mod keys;
+mod layouts;
+mod mirror;
+mod rdp;
 mod screen;
 mod vnc;
 
@@ -9,7 +12,7 @@ mod vnc;
 #[path = "x11/mod.rs"]
 mod local;
 #[cfg(any(windows, target_os = "macos"))]
-#[path = "native.rs"]
+#[path = "native/mod.rs"]
 mod local;
 
 use std::sync::{Arc, Mutex};
@@ -22,12 +25,13 @@ use surefoot_core::recording::Touch;
 use surefoot_pixels::space::Device;
 
 pub use keys::Key;
-pub use screen::{Frame, Input, unusable};
+pub use screen::{Frame, Input, ScreenOptions, SystemWindow, unusable};
 pub use surefoot_base::settings::Address;
 
 pub enum Screen {
     Local(Arc<Mutex<local::Desktop>>),
     Vnc(vnc::Client),
+    Rdp(rdp::Client),
 }
 
 /// What `doctor` says of the desktop.
@@ -39,19 +43,26 @@ pub struct Findings {
 }
 
 impl Screen {
-    /// `secret` names the password of a VNC server, which is looked up only if the server asks for one.
-    pub async fn open(address: &Address, secret: &str) -> Result<Screen, Failure> {
+    pub async fn open(address: &Address, options: &ScreenOptions<'_>) -> Result<Screen, Failure> {
         tracing::info!(?address, "opening a screen");
         match address {
-            Address::Desktop => Ok(Screen::Local(Arc::new(Mutex::new(blocking(local::Desktop::open).await?)))),
-            Address::Vnc { host, port } => vnc::Client::connect(host, *port, secret).await.map(Screen::Vnc),
+            Address::Desktop => Screen::local().await,
+            Address::Vnc { host, port } => vnc::Client::connect(host, *port, options).await.map(Screen::Vnc),
+            Address::Rdp { user, host, port } => {
+                rdp::Client::connect(user, host, *port, options).await.map(Screen::Rdp)
+            }
         }
+    }
+
+    pub async fn local() -> Result<Screen, Failure> {
+        Ok(Screen::Local(Arc::new(Mutex::new(blocking(local::Desktop::open).await?))))
     }
 
     pub async fn capture(&self) -> Result<Frame, Failure> {
         match self {
             Screen::Local(desktop) => on(desktop, |desktop| desktop.capture().map(Arc::new)).await,
             Screen::Vnc(client) => client.frame(),
+            Screen::Rdp(client) => client.frame(),
         }
     }
 
@@ -59,14 +70,33 @@ impl Screen {
         match self {
             Screen::Local(desktop) => on(desktop, move |desktop| desktop.give(input)).await,
             Screen::Vnc(client) => client.give(input).await,
+            Screen::Rdp(client) => client.give(input),
         }
+    }
+
+    /// The windows from front to back. Returns `None` if there is no window system to ask, as on a remote screen.
+    pub async fn windows(&self) -> Result<Option<Vec<SystemWindow>>, Failure> {
+        let Screen::Local(desktop) = self else { return Ok(None) };
+        on(desktop, |desktop| desktop.windows()).await
+    }
+
+    /// The id of the window that keys go to. This is quicker than `windows`.
+    pub async fn active_window(&self) -> Result<Option<u32>, Failure> {
+        let Screen::Local(desktop) = self else { return Ok(None) };
+        on(desktop, |desktop| desktop.active_window()).await
+    }
+
+    /// Asks the window system to bring a window forward. It may take a moment, or refuse.
+    pub async fn activate(&self, id: u32) -> Result<(), Failure> {
+        let Screen::Local(desktop) = self else { return Ok(()) };
+        on(desktop, move |desktop| desktop.activate(id)).await
     }
 
     pub fn is_local(&self) -> bool {
         matches!(self, Screen::Local(_))
     }
 
-    /// Fails if the system says that the screen is locked. A VNC server does not tell.
+    /// Fails if the system says that the screen is locked. A remote screen does not tell.
     pub async fn require_unlocked(&self) -> Result<(), Failure> {
         match self {
             Screen::Local(desktop) if on(desktop, |desktop| Ok(desktop.is_locked())).await? => {

@@ -1,10 +1,9 @@
 //! A VNC client. A background task keeps a local copy of the server's screen up to date.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use euclid::Point2D;
-use image::RgbImage;
 use surefoot_base::outcome::Failure;
 use surefoot_base::secrets;
 use surefoot_base::threads::lock;
@@ -14,30 +13,27 @@ use tokio::net::TcpStream;
 use tokio::task::JoinHandle;
 use vnc::{PixelFormat, VncClient, VncConnector, VncEncoding, VncError, VncEvent, X11Event};
 
-use crate::screen::{Frame, Input, unusable};
+use crate::layouts::{HeldKeys, Layout};
+use crate::mirror::Mirror;
+use crate::screen::{Frame, Input, ScreenOptions, unusable};
 
 const IO_TIMEOUT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(10);
 
 pub struct Client {
     client: VncClient,
-    mirror: Arc<Mutex<Mirror>>,
+    mirror: Mirror,
+    layout: Layout,
+    held: Mutex<HeldKeys>,
     /// Where the pointer is, and a bit for each button that is down.
     pointer: Mutex<(Point2D<u16, Remote>, u8)>,
     task: JoinHandle<()>,
 }
 
-#[derive(Default)]
-struct Mirror {
-    frame: Frame,
-    /// How many pixels have been received since the screen's size was last set.
-    painted: usize,
-    ended: Option<String>,
-}
-
 impl Client {
-    pub async fn connect(host: &str, port: u16, secret: &str) -> Result<Client, Failure> {
-        let connected = tokio::time::timeout(IO_TIMEOUT, Client::start(host, port, secret.to_owned())).await;
+    pub async fn connect(host: &str, port: u16, options: &ScreenOptions<'_>) -> Result<Client, Failure> {
+        let (secret, layout) = (options.secret.unwrap_or("VNC_PASSWORD"), Layout::of(options.keyboard));
+        let connected = tokio::time::timeout(IO_TIMEOUT, Client::start(host, port, secret.to_owned(), layout)).await;
         let failure = |why: String| Failure::environment(format!("The VNC server at {host}:{port} {why}."));
         let supply = format!("Supply it in {}, or with `surefoot secret set {secret}`.", secrets::variable(secret));
         connected.unwrap_or(Err(VncError::General("it did not answer in time".to_owned()))).map_err(|error| match error
@@ -46,12 +42,15 @@ impl Client {
             error if matches!(error, VncError::WrongPassword) || error.to_string().contains("uthentication fail") => {
                 failure("refuses the password".into()).with_remedy(supply)
             }
+            // The library gives this error for a screen that is larger than its limit.
+            VncError::InvalidImageData => failure("has a screen of more than 8,294,400 pixels, or of none".into())
+                .with_remedy("Share one monitor, of up to 3840x2160 pixels. Or use rdp://."),
             error => failure(format!("cannot be used: {error}"))
                 .with_remedy("Check the address, and that the server allows VNC password authentication or none."),
         })
     }
 
-    async fn start(host: &str, port: u16, secret: String) -> Result<Client, VncError> {
+    async fn start(host: &str, port: u16, secret: String, layout: Layout) -> Result<Client, VncError> {
         let stream = TcpStream::connect((host, port)).await?;
         stream.set_nodelay(true)?;
         let password = async move { secrets::lookup(&secret).ok_or(VncError::NoPassword) };
@@ -61,23 +60,19 @@ impl Client {
             [VncEncoding::Zrle, VncEncoding::Raw, VncEncoding::DesktopSizePseudo, VncEncoding::CursorPseudo];
         let connector = encodings.into_iter().fold(connector, VncConnector::add_encoding);
         let client = connector.set_pixel_format(PixelFormat::rgba()).build()?.try_start().await?.finish()?;
-        let mirror = Arc::<Mutex<Mirror>>::default();
-        let (own, theirs) = (client.clone(), Arc::clone(&mirror));
+        let mirror = Mirror::default();
+        let (own, theirs) = (client.clone(), mirror.clone());
         let task = tokio::spawn(async move {
             let ended = follow(&own, &theirs).await;
-            lock(&theirs).ended = Some(ended.err().map(|error| error.to_string()).unwrap_or_default());
+            theirs.end(ended.err().map(|error| error.to_string()).unwrap_or_default());
         });
-        let client = Client { client, mirror, pointer: Mutex::default(), task };
-        let is_ready = |mirror: &Mirror| mirror.ended.is_some() || mirror.painted >= (mirror.frame.len() / 3).max(1);
-        while !is_ready(&lock(&client.mirror)) {
-            tokio::time::sleep(POLL).await;
-        }
+        let client = Client { client, mirror, layout, held: Mutex::default(), pointer: Mutex::default(), task };
+        client.mirror.filled().await;
         Ok(client)
     }
 
     pub fn frame(&self) -> Result<Frame, Failure> {
-        let mirror = lock(&self.mirror);
-        mirror.ended.as_ref().map_or_else(|| Ok(Arc::clone(&mirror.frame)), |_| Err(disconnected()))
+        self.mirror.frame().map_err(|_| disconnected())
     }
 
     pub async fn give(&self, input: Input) -> Result<(), Failure> {
@@ -106,7 +101,11 @@ impl Client {
             }
             let pointer = |buttons: u8| X11Event::PointerEvent((at.x, at.y, buttons).into());
             match input {
-                Input::Key(key, is_down) => vec![X11Event::KeyEvent((key.0.raw(), is_down).into())],
+                // Some servers, such as QEMU's, turn a symbol into a bare key, and so need Shift to be sent too.
+                Input::Key(key, is_down) => {
+                    let keys = lock(&self.held).events(&self.layout, key, is_down);
+                    keys.into_iter().map(|key| X11Event::KeyEvent((key.0.raw(), is_down).into())).collect()
+                }
                 Input::Wheel(..) => vec![pointer(*buttons | notch), pointer(*buttons)],
                 _ => vec![pointer(*buttons)],
             }
@@ -126,25 +125,18 @@ impl Drop for Client {
 }
 
 /// Copies the server's updates into `mirror`. It polls, because the library's own wait for an event blocks all input.
-async fn follow(client: &VncClient, mirror: &Mutex<Mirror>) -> Result<(), VncError> {
+async fn follow(client: &VncClient, mirror: &Mirror) -> Result<(), VncError> {
     let mut quiet_polls = 0_u32;
     loop {
         match client.poll_event().await? {
             Some(VncEvent::Error(error)) => return Err(VncError::General(error)),
             Some(VncEvent::SetResolution(size)) => {
-                *lock(mirror) = Mirror {
-                    frame: Arc::new(RgbImage::new(size.width.into(), size.height.into())),
-                    ..Mirror::default()
-                };
+                mirror.resize(size.width, size.height);
                 client.input(X11Event::FullRefresh).await?;
             }
             Some(VncEvent::RawImage(rect, rgba)) => {
-                let mirror = &mut *lock(mirror);
-                let (frame, width) = (Arc::make_mut(&mut mirror.frame), usize::from(rect.width.max(1)));
-                for (y, row) in (rect.y.into()..).zip(rgba.chunks(4 * width)) {
-                    surefoot_pixels::paint_row(frame, rect.x.into(), y, row, [0, 1, 2]);
-                }
-                (mirror.painted, quiet_polls) = (mirror.painted.saturating_add(rgba.len() / 4), 0);
+                mirror.paint(rect.x, rect.y, rgba.chunks(4 * usize::from(rect.width.max(1))));
+                quiet_polls = 0;
             }
             Some(_) => {}
             None => {

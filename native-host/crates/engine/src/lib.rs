@@ -4,4 +4,5 @@
 pub mod heal;
 pub mod pixel_recorder;
 pub mod replay;
+pub mod scene;
 mod trial;

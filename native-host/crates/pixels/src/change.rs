@@ -3,12 +3,17 @@
 use image::{RgbImage, RgbaImage};
 use surefoot_core::word_lists::pages::LOCK_SCREEN_PHRASES;
 
+use crate::layout::components;
 use crate::ocr::OcrError;
 use crate::screen::Screen;
 use crate::space::{Area, area};
 
 /// The largest change in a channel that is ignored. A lossy remote display changes less as it sharpens its picture.
 const NOISE: u8 = 32;
+/// A popup may be nearly of the colour of what it covers.
+pub(crate) const NOISE_OF_A_POPUP: u8 = 6;
+/// Changes that are closer than this, in pixels, belong together.
+const TILE: usize = 6;
 /// The maximum width of a blinking caret, in pixels.
 const CARET: i32 = 4;
 
@@ -16,6 +21,59 @@ const CARET: i32 = 4;
 /// if the change is no wider than a caret.
 pub fn change(before: &RgbImage, now: &RgbImage, part: Option<Area>, left_out: Option<Area>) -> Option<Area> {
     difference(before, now, part, left_out, NOISE).filter(|changed| changed.width() > CARET)
+}
+
+/// The box of each separate change, except those no wider than a caret.
+pub fn changed_regions(before: &RgbImage, now: &RgbImage) -> Vec<Area> {
+    let mut regions = Changes::between(before, now, NOISE).regions();
+    regions.retain(|region| region.width() > CARET);
+    regions
+}
+
+/// Which pixels differ between two captures.
+pub(crate) struct Changes {
+    width: usize,
+    is_changed: Vec<bool>,
+}
+
+impl Changes {
+    pub fn between(before: &RgbImage, now: &RgbImage, noise: u8) -> Changes {
+        let (width, mut is_changed) =
+            (now.width().max(1) as usize, vec![before.dimensions() != now.dimensions(); now.len() / 3]);
+        let rows =
+            before.as_raw().chunks(3 * width).zip(now.as_raw().chunks(3 * width)).zip(is_changed.chunks_mut(width));
+        for ((then, here), own) in rows.filter(|((then, here), _)| then != here) {
+            for ((a, b), is_changed) in then.chunks(3).zip(here.chunks(3)).zip(own) {
+                *is_changed |= a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > noise);
+            }
+        }
+        Changes { width, is_changed }
+    }
+
+    pub fn at(&self, x: i32, y: i32) -> bool {
+        (0..self.width as i32).contains(&x)
+            && y >= 0
+            && self.is_changed.get(y as usize * self.width + x as usize) == Some(&true)
+    }
+
+    pub fn regions(&self) -> Vec<Area> {
+        let across = self.width.div_ceil(TILE);
+        let mut tiles = vec![false; across * (self.is_changed.len() / self.width).div_ceil(TILE)];
+        for (y, row) in self.is_changed.chunks(self.width).enumerate().filter(|(_, row)| row.contains(&true)) {
+            tiles[y / TILE * across..]
+                .iter_mut()
+                .zip(row.chunks(TILE))
+                .for_each(|(tile, own)| *tile |= own.contains(&true));
+        }
+        let tighten = |tiles: Area| {
+            let all = tiles.scale(TILE as i32, TILE as i32);
+            let pixels =
+                all.y_range().flat_map(|y| all.x_range().map(move |x| (x, y))).filter(|(x, y)| self.at(*x, *y));
+            pixels.map(|(x, y)| area(x, y, 1, 1)).reduce(|all, pixel| all.union(&pixel))
+        };
+        let all: Vec<Area> = components(across, tiles).into_iter().filter_map(tighten).collect();
+        all.iter().copied().filter(|own| !all.iter().any(|other| other != own && other.contains_box(own))).collect()
+    }
 }
 
 pub(crate) fn difference(

@@ -2,11 +2,13 @@
 
 use surefoot_core::pixels::{PixelKind, PixelTarget, Side};
 
+use crate::cells::cells;
 use crate::known_texts::KnownTexts;
+use crate::layout::expander_before;
 use crate::ocr::OcrError;
 use crate::screen::{MAX_LINES, Screen};
 use crate::shape::{SAME, Shape};
-use crate::space::{Area, area, gap, restored, shared_columns};
+use crate::space::{Area, area, gap, restored, share_in, shared_columns};
 use crate::spelling::{is_in_capitals, normalize_for_ocr};
 
 /// The minimum similarity between the same character in two different fonts.
@@ -29,7 +31,8 @@ impl Control {
     }
 
     pub fn with_text(screen: &Screen, area: Area, run: Area, text: String) -> Control {
-        let is_boxed = screen.layout.own_frame(run).is_some_and(|frame| !screen.layout.fields.contains(&frame));
+        let is_boxed = screen.layout.own_frame(run).is_some_and(|frame| !screen.layout.fields.contains(&frame))
+            || screen.layout.icon_above(run).is_some();
         let mut control = Control::new(if is_boxed { PixelKind::Button } else { PixelKind::Text }, area);
         let read = screen
             .line(run)
@@ -64,6 +67,8 @@ pub fn gather(names: &KnownTexts, target: &PixelTarget) -> Result<Vec<Control>, 
         PixelKind::Field => fields(names, target, &names.screen.layout.fields),
         PixelKind::Line => fields(names, target, &lines_to_type_on(names.screen)),
         PixelKind::Checkbox => checkboxes(names, target),
+        PixelKind::Cell => cells(names, target),
+        PixelKind::Expander => expanders(names, target),
         PixelKind::Value => values(names, target),
         PixelKind::Picture => Ok(pictures(names.screen, target)),
     }
@@ -90,6 +95,16 @@ fn texts(names: &KnownTexts, target: &PixelTarget) -> Result<Vec<Control>, OcrEr
                 if is_a_part && area.width() * 5 < run.width() * 4 { target.kind } else { control.seen.kind };
             controls.push(control);
         }
+    }
+    // A placeholder may have the same word as a menu or a button.
+    let is_a_placeholder = |it: &Control| {
+        screen.is_faint(it.area)
+            && screen.field_around(it.area).is_some_and(|field| field.height() < 4 * screen.layout.em)
+    };
+    if controls.iter().any(|it| it.seen.text == target.text && !screen.is_faint(it.area))
+        && target.look_alikes.is_empty()
+    {
+        controls.retain(|it| !is_a_placeholder(it));
     }
     // OCR is unreliable for a single letter or digit, so that is matched by shape, which works if the font is the same.
     let is_alone = |drawn: Area| !runs().any(|run| run.intersects(&drawn) && run.width() > drawn.width() + 2);
@@ -129,11 +144,21 @@ fn fields(names: &KnownTexts, target: &PixelTarget, boxes: &[Area]) -> Result<Ve
         let control = |field: &Area| {
             let side = side.or_else(|| layout.caption_side(*field)).filter(|_| !target.label.is_empty());
             let caption = side.and_then(|side| layout.caption(*field, side)).map(|(run, _)| run);
-            let mut control = Control { caption, ..Control::new(target.kind(), *field) };
+            let mut control = Control { caption, ..Control::new(target.kind(), layout.without_buttons(*field)) };
             control.seen.side = side;
             control
         };
         let mut controls: Vec<Control> = boxes.iter().map(control).collect();
+        // A field with a focus ring or with buttons is found more than once. The smallest comes first.
+        let all = controls.clone();
+        let repeats = |own: &Control, other: &Control| {
+            own.caption.is_some() && other.caption == own.caption && share_in(other.area, own.area) > 0.5
+        };
+        controls = (0..)
+            .zip(controls)
+            .filter(|(at, own)| !all[..*at].iter().any(|other| repeats(own, other)))
+            .map(|it| it.1)
+            .collect();
         names.look_for(&target.label, controls.iter().filter_map(|control| control.caption))?;
         controls
             .iter_mut()
@@ -218,20 +243,34 @@ fn checkboxes(names: &KnownTexts, target: &PixelTarget) -> Result<Vec<Control>, 
     controls
         .iter_mut()
         .for_each(|it| it.seen.label = it.caption.map(|run| label_in(names, run, target)).unwrap_or_default());
-    // Compression may blur a checkbox's outline, so that it is mistaken for the first letter of its label.
+    // A mark's outline may be blurred or half invisible, so that it was taken for the first letter of its label.
     if !target.label.is_empty() && !controls.iter().any(|control| control.seen.label == target.label) {
         names.look_for(&target.label, layout.runs.iter().copied())?;
         for run in layout.runs.iter().filter(|run| names.known(**run) == Some(&target.label)) {
             let words = names.phrases(*run, &target.label).first().map_or(run.min.x, |words| words.min.x);
-            let is_before = |blob: &&Area| blob.min.x == run.min.x && run.contains_box(blob) && blob.max.x < words;
-            let is_a_box =
-                |blob: &&Area| blob.width() * 10 >= layout.em * 8 && (blob.width() - blob.height()).abs() <= 3;
-            let mark = layout.blobs.iter().filter(is_before).find(is_a_box);
             let seen = PixelTarget { kind: target.kind, label: target.label.clone(), ..PixelTarget::default() };
-            controls.extend(mark.map(|mark| Control { seen, ..Control::new(PixelKind::Checkbox, *mark) }));
+            let mark = layout.unclear_mark_before(*run, words);
+            controls.extend(mark.map(|mark| Control {
+                seen,
+                caption: Some(*run),
+                ..Control::new(PixelKind::Checkbox, mark)
+            }));
         }
     }
     Ok(controls)
+}
+
+fn expanders(names: &KnownTexts, target: &PixelTarget) -> Result<Vec<Control>, OcrError> {
+    let layout = &names.screen.layout;
+    names.look_for(&target.label, layout.runs.iter().copied())?;
+    let control = |run: &Area| {
+        let words = names.phrases(*run, &target.label).first().map_or(run.min.x, |words| words.min.x);
+        let expander = expander_before(layout, Area::new((words, run.min.y).into(), run.max))?;
+        let mut control = Control { caption: Some(*run), ..Control::new(PixelKind::Expander, expander) };
+        control.seen.label.clone_from(&target.label);
+        Some(control)
+    };
+    Ok(layout.runs.iter().filter(|run| names.known(**run) == Some(&target.label)).filter_map(control).collect())
 }
 
 /// Finds the values for the target's label: the field or text after each line that is the label or starts with it.

@@ -13,6 +13,7 @@ use crate::screen::Screen;
 use crate::space::{Area, shared_columns};
 use crate::spelling::normalize_for_ocr;
 use crate::surroundings::{SMALL_PANEL, row, titles};
+use crate::windows::Title;
 
 const MAX_ROW_TEXTS: usize = 6;
 
@@ -70,7 +71,9 @@ fn name_rows(screen: &Screen, own: &mut Control, likes: &mut [Control], alike: &
     let runs: Vec<Area> = runs
         .into_iter()
         .filter(|run| {
-            screen.line(*run).trimmed().confidence() >= 50.0 && normalize_for_ocr(&screen.text(*run)).len() > 1
+            screen.line(*run).trimmed().confidence() >= 50.0
+                && !screen.may_be_icons(*run)
+                && normalize_for_ocr(&screen.text(*run)).len() > 1
         })
         .collect();
     let pieces: Vec<Piece> = runs.iter().map(|run| Piece { text: screen.text(*run), ..Piece::default() }).collect();
@@ -168,8 +171,11 @@ fn dialog_title(screen: &Screen, own: &Control) -> Result<Option<(Area, Area)>, 
     };
     let lines: Vec<Area> = layout.runs_in(panel).filter(is_above).take(3).collect();
     screen.read(lines.iter().copied())?;
-    let lines: Vec<Area> =
-        lines.into_iter().filter(|run| screen.is_a_name(*run) && screen.text(*run).contains(' ')).collect();
+    let is_the_title = |run: &Area| !screen.title.is_empty() && Title::exact(&screen.text(*run)).is(&screen.title);
+    let lines: Vec<Area> = lines
+        .into_iter()
+        .filter(|run| screen.is_a_name(*run) && screen.text(*run).contains(' ') && !is_the_title(run))
+        .collect();
     let asks = |run: &&Area| screen.line(**run).text().ends_with('?') && !is_generic_title(&screen.text(**run));
     let differs =
         |outside: i32, inside: i32, y: i32| (layout.grey.at(outside, y) - layout.grey.at(inside, y)).abs() >= 60;

@@ -7,6 +7,7 @@ use surefoot_matcher::{Refusal, Rules, Verified, Verifier, Veto};
 use crate::controls::{self, Control};
 use crate::fingerprints::{as_recorded, fingerprint, landmark};
 use crate::known_texts::KnownTexts;
+use crate::numbers::{has_an_amount, has_numbers_of};
 use crate::ocr::OcrError;
 use crate::pointing::Pointer;
 use crate::screen::{MAX_LINES, Screen};
@@ -105,6 +106,15 @@ fn judge(
     pick: Option<usize>,
 ) -> Result<Outcome, OcrError> {
     let (screen, scale) = (names.screen, names.screen.scale());
+    // The verifier ignores punctuation, and so would take -42.50 for 42.50.
+    if pick.is_none() {
+        let has_another_amount = |it: &str| {
+            normalize_for_ocr(it) == normalize_for_ocr(target.wording())
+                && (has_an_amount(it) || has_an_amount(target.wording()))
+                && !has_numbers_of(it, target.wording())
+        };
+        controls.retain(|control| !has_another_amount(control.seen.wording()));
+    }
     // For a model's pick, the other rows are those of the controls with the same text as the pick.
     let like = pick.map(|index| controls[index].seen.wording().to_owned());
     let counts = |(index, control): &(usize, &mut Control)| {
@@ -113,11 +123,22 @@ fn judge(
             || like.as_deref().is_some_and(|like| !like.is_empty() && like == control.seen.wording())
     };
     let mut namesakes: Vec<&mut Control> = controls.iter_mut().enumerate().filter(counts).map(|(_, it)| it).collect();
-    surroundings::place(names, target, &mut namesakes)?;
+    if target.kind() != PixelKind::Cell {
+        surroundings::place(names, target, &mut namesakes)?;
+    }
     let is_in_place = |it: &&&mut Control| it.seen.under == target.under && target.row.is_empty();
-    let nearest =
-        namesakes.iter().filter(is_in_place).take(3).flat_map(|it| screen.layout.nearest(it.area).into_iter().take(10));
-    screen.read(nearest.filter(|_| !target.around.is_empty()))?;
+    // Two of its old neighbours are enough for a lone candidate. Among several, all of them help to choose.
+    let enough = if namesakes.len() == 1 { 2 } else { usize::MAX };
+    for control in namesakes.iter().filter(is_in_place).take(3).filter(|_| !target.around.is_empty()) {
+        let nearest: Vec<Area> = screen.layout.nearest(control.area).into_iter().take(10).collect();
+        for batch in nearest.chunks(enough.min(10)) {
+            if nearest.iter().filter(|run| Some(**run) != control.caption && names.known(**run).is_some()).count()
+                < enough
+            {
+                screen.read(batch.iter().copied())?;
+            }
+        }
+    }
     // A theme may change a label's case. But if the surrounding text has changed as well, it is a different label.
     for control in namesakes.iter_mut().filter(|_| pick.is_none() && !target.around.is_empty() && target.row.is_empty())
     {

@@ -17,8 +17,9 @@ pub fn fingerprint(seen: &PixelTarget, scale: f64, is_drawn_alike: bool) -> Fing
         (None, PixelKind::Text) | (_, PixelKind::Button) => ("button", "button"),
         (_, PixelKind::Text) => ("text", "button"),
         (_, PixelKind::Words) => ("words", "button"),
+        (_, PixelKind::Expander) => ("expander", "button"),
         (_, PixelKind::Picture) => ("picture", "button"),
-        (_, PixelKind::Field | PixelKind::Line | PixelKind::Value) => ("field", "textbox"),
+        (_, PixelKind::Field | PixelKind::Line | PixelKind::Value | PixelKind::Cell) => ("field", "textbox"),
         (_, PixelKind::Checkbox) => ("checkbox", "checkbox"),
     };
     let has_a_row = !seen.row.is_empty() || !seen.row_texts.is_empty();

@@ -22,6 +22,23 @@ impl Grey {
         area(0, 0, self.width, self.height)
     }
 
+    /// The box around all that differs from the top left pixel, with a margin.
+    pub fn drawn_part(&self) -> Area {
+        let paper = self.pixels.first().copied().unwrap_or(0);
+        let in_row = |y: i32| {
+            let (row, is_drawn) = (self.row(y), |shade: &u8| *shade != paper);
+            let (first, last) = (row.iter().position(is_drawn)? as i32, row.iter().rposition(is_drawn)? as i32);
+            Some(area(first, y, last + 1 - first, 1))
+        };
+        let drawn = (0..self.height).filter_map(in_row).reduce(|all, row| all.union(&row));
+        drawn.and_then(|drawn| drawn.inflate(16, 16).intersection(&self.bounds())).unwrap_or(self.bounds())
+    }
+
+    pub fn cropped(&self, part: Area) -> Grey {
+        let rows: Vec<&[u8]> = part.y_range().map(|y| &self.row(y)[part.min.x as usize..part.max.x as usize]).collect();
+        Grey { width: part.width(), height: part.height(), pixels: rows.concat() }
+    }
+
     /// The shade of a pixel. Coordinates outside the picture are clamped to its edge.
     pub fn at(&self, x: i32, y: i32) -> i32 {
         self.pixels[(y.clamp(0, self.height - 1) * self.width + x.clamp(0, self.width - 1)) as usize].into()
@@ -40,7 +57,7 @@ impl Grey {
         along(0) + (along(1) - along(0)) * (y - top)
     }
 
-    /// Returns the background shade around the area, and the foreground shade: the one inside that differs most.
+    /// Returns the background shade around the area, and the foreground shade: the lightest or darkest inside.
     pub fn background_and_foreground(&self, area: Area) -> (i32, i32) {
         let around = area.inflate(1, 1);
         let across = around.x_range().flat_map(|x| [self.at(x, around.min.y), self.at(x, around.max.y - 1)]);
@@ -49,7 +66,13 @@ impl Grey {
         let middle = edge.len() / 2;
         let paper = *edge.select_nth_unstable(middle).1;
         let inside = area.y_range().flat_map(|y| area.x_range().map(move |x| self.at(x, y)));
-        (paper, inside.max_by_key(|shade| (shade - paper).abs()).unwrap_or(paper))
+        // A shadow or compression may leave a few pixels that differ even more than the text, the other way.
+        let (mut darkest, mut lightest, mut weight) = (paper, paper, 0_i64);
+        for shade in inside {
+            (darkest, lightest) = (darkest.min(shade), lightest.max(shade));
+            weight += i64::from((shade - paper) * (shade - paper).abs());
+        }
+        (paper, if weight < 0 { darkest } else { lightest })
     }
 
     pub fn contrast(&self, area: Area) -> i32 {

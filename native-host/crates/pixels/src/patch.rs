@@ -2,7 +2,7 @@
 
 use image::{RgbImage, Rgba, RgbaImage};
 use surefoot_core::geometry::Point;
-use surefoot_core::pixels::PixelTarget;
+use surefoot_core::pixels::{PixelKind, PixelTarget};
 
 use crate::change::difference;
 use crate::space::{Area, area, restored};
@@ -84,6 +84,44 @@ impl Patch {
             }
         }
         found.map(|(left, top)| self.control.translate((left - self.place.min.x, top - self.place.min.y).into()))
+    }
+
+    /// The icon's box, if the screen shows it exactly once on another background. A dark theme often keeps the icons of
+    /// a light one, so that their dark lines vanish and their white parts appear.
+    pub fn find_icon(&self, target: &PixelTarget, screen: &RgbImage) -> Option<Area> {
+        if target.kind() != PixelKind::Picture || !target.row.is_empty() || !target.under.is_empty() {
+            return None;
+        }
+        let own = self.control.translate(-self.place.min.to_vector());
+        let colour = |pixel: &[u8]| [0, 1, 2].map(|channel| i32::from(pixel[channel]));
+        let distance = |a: [i32; 3], b: [i32; 3]| (0..3).map(|it| (a[it] - b[it]).abs()).max().unwrap_or(0);
+        let then = |x: i32, y: i32| Some(colour(&self.picture.get_pixel_checked(x as u32, y as u32)?.0));
+        let paper = then(own.min.x - 2, own.center().y)?;
+        let points = own.y_range().flat_map(|y| own.x_range().map(move |x| (x, y)));
+        let mut points: Vec<_> =
+            points.filter_map(|(x, y)| Some((x - own.min.x, y - own.min.y, then(x, y)?))).collect();
+        let colourfulness = |it: [i32; 3]| distance(it, [it[1]; 3]);
+        points.sort_by_key(|(.., it)| -(2 * colourfulness(*it) + distance(*it, paper)));
+        let now = |x: i32, y: i32| colour(&screen.get_pixel(x as u32, y as u32).0);
+        let is_there = |&(left, top): &(i32, i32)| {
+            let new = now(left - 2, top + own.height() / 2);
+            let shift = [0, 1, 2].map(|channel| new[channel] - paper[channel]);
+            // A pixel lets through at most as much of the background as its difference from that allows.
+            let fits = |&(x, y, old): &(i32, i32, [i32; 3])| {
+                let (seen, most) = (now(left + x, top + y), 255 - distance(old, paper) * 5 / 4);
+                let through = ((seen[1] - old[1]) * 255 / shift[1]).clamp(0, most.max(0));
+                distance(seen, [0, 1, 2].map(|channel| old[channel] + shift[channel] * through / 255)) <= 24
+            };
+            let shows = |&&(x, y, old): &&(i32, i32, [i32; 3])| {
+                distance(old, paper).min(distance(now(left + x, top + y), new)) > 40
+            };
+            shift[1].abs() > 60 && points.iter().all(fits) && points.iter().filter(shows).count() >= 24
+        };
+        let (width, height) = (screen.width() as i32 - own.width(), screen.height() as i32 - own.height());
+        let mut places = (0..height).flat_map(|top| (2..width).map(move |left| (left, top))).filter(is_there);
+        let (left, top) = places.next()?;
+        let is_the_same = |(x, y): (i32, i32)| (x - left).abs().max((y - top).abs()) <= 2;
+        places.all(is_the_same).then(|| area(left, top, own.width(), own.height()))
     }
 
     /// Samples pixels on edges, which quickly rule out most positions. The one with the rarest shade comes first.

@@ -1,11 +1,14 @@
 //! Determines which control a click or a drawn box refers to.
 
 use surefoot_core::pixels::{PixelKind, Side};
+use surefoot_core::words::is_volatile;
 
+use crate::cells::Cell;
 use crate::controls::{Control, lines_to_type_on, prompt};
+use crate::layout::expander_before;
 use crate::ocr::OcrError;
 use crate::screen::{Line, Screen};
-use crate::space::{Area, Spot, area, gap, share_in, shared_columns};
+use crate::space::{Area, Spot, area, centre, gap, share_in, shared_columns, shared_rows};
 
 /// Text with a lower OCR confidence is an icon, or is in a script that Tesseract was not configured for.
 const LEGIBLE: f32 = 55.0;
@@ -18,10 +21,78 @@ pub enum Pointer {
 
 impl Screen<'_> {
     pub(crate) fn control_at(&self, pointer: Pointer) -> Result<Option<Control>, OcrError> {
-        match pointer {
-            Pointer::Box(given) => self.control_in(given),
-            Pointer::Click(spot) => self.around(spot).map_or(Ok(None), |given| self.control_in(given)),
+        let given = match pointer {
+            Pointer::Box(given) => Some(given),
+            Pointer::Click(spot) => self.around(spot),
+        };
+        let Some(given) = given else { return Ok(None) };
+        if let Some(expander) = self.expander_in(given)? {
+            return Ok(Some(expander));
         }
+        let control = self.control_in(given)?;
+        let is_boxed_too =
+            |mark: &Area| matches!(pointer, Pointer::Box(_)) && share_in(*mark, given.inflate(2, 2)) > 0.6;
+        let mark = control.as_ref().and_then(|it| self.mark_of(it.area)).filter(is_boxed_too);
+        Ok(mark.map(|mark| self.checkbox(mark)).transpose()?.flatten().or(control))
+    }
+
+    /// The checkbox or radio button that has this label.
+    pub(crate) fn mark_of(&self, label: Area) -> Option<Area> {
+        let is_its_own = |mark: &Area| {
+            let beside = self.layout.caption(*mark, Side::Right).filter(|(_, gap)| *gap <= self.layout.ems(1.2));
+            beside.is_some_and(|(run, _)| run.intersects(&label)) && !self.looks_like_an_icon(*mark)
+        };
+        self.layout.marks.iter().copied().find(is_its_own)
+    }
+
+    /// The cell that is meant, unless the pointer is on something in it that has a name or a shape of its own.
+    pub(crate) fn cell_at(&self, pointer: Pointer) -> Result<Option<Cell>, OcrError> {
+        let spot = match pointer {
+            Pointer::Box(given) => centre(given),
+            Pointer::Click(spot) => spot,
+        };
+        let Some(cell) = Cell::at(self, spot) else { return Ok(None) };
+        let (area, layout) = (cell.area(), &self.layout);
+        let is_control = |it: &Area| area.inflate(-1, -1).contains_box(it) && it.height() > layout.em;
+        let is_too_large = matches!(pointer, Pointer::Box(given) if given.height() > 2 * area.height());
+        if is_too_large || cell.is_in_a_sheet(self)? {
+            return Ok(Some(cell).filter(|_| !is_too_large));
+        }
+        let own: Vec<Area> = layout.runs_in(area.inflate(1, 3)).collect();
+        self.read(own.iter().copied())?;
+        let is_a_value = |run: &Area| self.legible(*run).is_some_and(|line| is_volatile(&line.text()));
+        let holds_a_control = layout.frames.iter().any(|it| is_control(it) && it.width() < area.width() - layout.em)
+            || layout.marks.iter().any(is_control);
+        Ok((!holds_a_control && own.iter().all(is_a_value)).then_some(cell))
+    }
+
+    fn expander_in(&self, given: Area) -> Result<Option<Control>, OcrError> {
+        let layout = &self.layout;
+        let is_next = |run: &&Area| {
+            shared_rows(**run, given) > 2
+                && run.width() >= 2 * layout.em
+                && (-layout.em..=layout.ems(5.0)).contains(&(run.min.x - given.max.x))
+        };
+        let next =
+            layout.runs.iter().filter(is_next).min_by_key(|run| run.min.x).filter(|_| given.width() <= 3 * layout.em);
+        let Some(run) = next.copied() else { return Ok(None) };
+        self.read_until_sure([run])?;
+        let Some(line) = self.legible(run) else { return Ok(None) };
+        // The arrow of a combo box and the plus of a spin box have a frame of their own.
+        let is_free = |it: &Area| layout.frames_around(*it).next().is_none_or(|frame| share_in(run, frame) > 0.5);
+        let expander = line.area().and_then(|words| expander_before(layout, words));
+        Ok(expander.filter(|it| it.intersects(&given) && is_free(it)).map(|expander| {
+            let mut control = Control { caption: Some(run), ..Control::new(PixelKind::Expander, expander) };
+            control.seen.label = line.text();
+            control
+        }))
+    }
+
+    /// A square icon passes for a mark by its outline. But a mark holds no more than a tick or a dot.
+    pub(crate) fn looks_like_an_icon(&self, mark: Area) -> bool {
+        let (inside, grey) = (mark.inflate(-2, -2), &self.layout.grey);
+        let edges = |x: i32| inside.y_range().filter(|y| (grey.at(x, *y) - grey.at(x, y + 1)).abs() > 25).count();
+        (mark.width() - mark.height()).abs() > 2 || edges(inside.center().x) > 6
     }
 
     /// The box of the thing that was clicked. For a click on blank space, the box of the nearest thing.
@@ -46,7 +117,13 @@ impl Screen<'_> {
             || lines_to_type_on(self).into_iter().find(|line| is_hit(line) && layout.caption_side(*line).is_some());
         let nearest = || layout.runs.iter().chain(&layout.blobs).copied().min_by_key(|thing| gap(*thing, dot));
         let mark = layout.marks.iter().copied().find(is_hit);
-        mark.or(icon).or(field.filter(is_labelled)).or(run).or(button).or(blob).or_else(line).or_else(nearest)
+        // A combo box is known by its label, wherever it is clicked.
+        let has_the_arrow = |field: &Area| {
+            let arrow = self.arrow_after(layout.without_buttons(*field));
+            arrow.is_some_and(|arrow| gap(arrow, dot) <= layout.em) && layout.caption_side(*field).is_some()
+        };
+        let combo = layout.fields.iter().copied().filter(|field| gap(*field, dot) <= 3 * layout.em).find(has_the_arrow);
+        combo.or(mark).or(icon).or(field.filter(is_labelled)).or(run).or(button).or(blob).or_else(line).or_else(nearest)
     }
 
     fn control_in(&self, given: Area) -> Result<Option<Control>, OcrError> {
@@ -61,7 +138,9 @@ impl Screen<'_> {
             texts.max_by_key(|(_, words)| words.area().map(|area| area.height().min(layout.em * 2) * area.width()));
 
         let marks: Vec<Area> = layout.marks.iter().copied().filter(is_inside).collect();
-        if let Some(field) = layout.fields.iter().rfind(fills) {
+        let is_a_cell =
+            |field: &&Area| Cell::at(self, centre(**field)).is_some_and(|it| share_in(it.area(), **field) > 0.75);
+        if let Some(field) = layout.fields.iter().rfind(fills).filter(|field| text.is_none() || !is_a_cell(field)) {
             let control = self.field(PixelKind::Field, *field)?;
             if !control.seen.wording().is_empty() || text.is_none() {
                 return Ok(Some(control));
@@ -101,16 +180,23 @@ impl Screen<'_> {
         }
         let drawn = layout.blobs.iter().copied().filter(is_inside).reduce(|all, blob| all.union(&blob));
         let drawn = drawn.unwrap_or(given);
+        let is_its_caption = |run: &&Area| layout.icon_above(**run).is_some_and(|icon| icon.intersects(&drawn));
+        if let Some(caption) = layout.runs.iter().find(is_its_caption) {
+            self.read_until_sure([*caption])?;
+            if let Some(line) = self.legible(*caption).filter(|line| line.text().chars().count() > 1) {
+                return Ok(Some(Control::with_text(self, *caption, *caption, line.text())));
+            }
+        }
         let mut control = Control::new(PixelKind::Picture, drawn);
         control.seen.shape = self.shape(drawn).written();
         Ok((self.layout.grey.contrast(drawn) >= 12).then_some(control))
     }
 
     /// The line without its icons, or `None` if it is not legible text.
-    fn legible(&self, run: Area) -> Option<Line> {
+    pub(crate) fn legible(&self, run: Area) -> Option<Line> {
         let line = self.line(run).trimmed();
         let letters = |line: &Line| line.text().chars().filter(|letter| letter.is_alphanumeric()).count();
-        let mean = line.0.iter().map(|word| word.confidence).sum::<f32>() / line.0.len().max(1) as f32;
+        let mean = line.mean_confidence();
         let is_squarish = run.width() * 10 <= run.height() * 15;
         let is_legible = match letters(&line) {
             0 => false,
@@ -138,13 +224,20 @@ impl Screen<'_> {
     }
 
     fn field(&self, kind: PixelKind, field: Area) -> Result<Control, OcrError> {
-        let side = self.layout.caption_side(field);
-        let (caption, inside) =
-            (side.and_then(|side| self.layout.caption(field, side)).map(|(run, _)| run), prompt(self, field));
-        self.read_again(caption.into_iter().chain(inside))?;
         let text =
             |run: Option<Area>| run.and_then(|run| self.legible(run)).map(|line| line.text()).unwrap_or_default();
-        let mut control = Control { caption, ..Control::new(kind, field) };
+        let (mut side, mut caption, inside) = (None, None, prompt(self, field));
+        // What stands before a field may turn out to be a drawing, such as a slider. Then its unit may name it.
+        for each in
+            self.layout.caption_side(field).into_iter().chain(self.layout.has_a_unit(field).then_some(Side::Right))
+        {
+            if text(caption).is_empty() {
+                (side, caption) = (Some(each), self.layout.caption(field, each).map(|(run, _)| run));
+                self.read_again(caption)?;
+            }
+        }
+        self.read_until_sure(inside.filter(|run| self.is_faint(*run)))?;
+        let mut control = Control { caption, ..Control::new(kind, self.layout.without_buttons(field)) };
         control.seen.label = text(caption);
         control.seen.side = side.filter(|_| !control.seen.label.is_empty());
         // A field's content is data and may be private, so only faint text, which is a placeholder, is recorded.
@@ -158,9 +251,9 @@ impl Screen<'_> {
     }
 
     /// Describes a checkbox, which must have a label or be empty. Returns `None` for a round or square icon.
-    fn checkbox(&self, mark: Area) -> Result<Option<Control>, OcrError> {
+    pub(crate) fn checkbox(&self, mark: Area) -> Result<Option<Control>, OcrError> {
         let beside = self.layout.caption(mark, Side::Right).filter(|(_, gap)| *gap <= self.layout.ems(1.6));
-        self.read_again(beside.map(|(run, _)| run))?;
+        self.read_until_sure(beside.map(|(run, _)| run))?;
         let (caption, label) = beside.and_then(|(run, _)| Some((run, self.legible(run)?.text()))).unzip();
         let inside = mark.inflate(-mark.width() * 3 / 10, -mark.height() * 3 / 10);
         let is_empty = self.layout.grey.contrast(inside) < 30 && !self.shape(mark).is_plain_colour();

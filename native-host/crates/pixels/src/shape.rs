@@ -87,8 +87,8 @@ impl Shape {
     /// not be segmented from its surroundings.
     pub fn sites(&self, grey: &Grey, width: f64, height: f64) -> Vec<Area> {
         const SIDE: f64 = 9.0;
-        let by = ((width * height).sqrt() / SIDE).round() as i32;
-        if by < 3 {
+        let by = (((width * height).sqrt() / SIDE).round() as i32).max(2);
+        if width.min(height) < 10.0 {
             return Vec::new();
         }
         let small = grey.shrunk(by);
@@ -103,6 +103,10 @@ impl Shape {
         for (x, y) in
             (0..=small.height - rows as i32).flat_map(|y| (0..=small.width - columns as i32).map(move |x| (x, y)))
         {
+            let is_flat = |y: i32| small.row(y)[x as usize..][..columns].windows(2).all(|it| it[0].abs_diff(it[1]) < 8);
+            if is_flat(y + rows as i32 / 3) && is_flat(y + rows as i32 / 2) && is_flat(y + 2 * rows as i32 / 3) {
+                continue;
+            }
             window.clear();
             (y..y + rows as i32).for_each(|y| {
                 window.extend(small.row(y)[x as usize..][..columns].iter().map(|shade| f32::from(*shade)))
@@ -113,7 +117,7 @@ impl Shape {
         scores.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut sites: Vec<Area> = Vec::new();
         for (_, site) in scores {
-            if sites.len() < 8 && !sites.iter().any(|known| known.intersects(&site)) {
+            if sites.len() < 12 && !sites.iter().any(|known| known.intersects(&site)) {
                 sites.push(site);
             }
         }

@@ -3,8 +3,13 @@
 use surefoot_core::words::signs;
 use surefoot_matcher::contradicts;
 
+use crate::numbers::{has_an_amount, has_numbers_of};
+
 /// A word that was read with at least this confidence is assumed to be correct.
 pub const HIGH_CONFIDENCE: f32 = 88.0;
+
+/// Stands in a name for a short word that could not be read for certain.
+pub const UNREAD: &str = "…";
 
 /// Normalises away what OCR cannot distinguish: case, spaces, punctuation, accents and similar letters (0 and o).
 pub fn normalize_for_ocr(text: &str) -> String {
@@ -22,23 +27,28 @@ pub fn normalize_for_ocr(text: &str) -> String {
 /// The number of OCR errors that would turn `known` into `read`, or `None` if they are different texts. `confidence` is
 /// the lowest confidence among the words that were read.
 pub fn ocr_errors(read: &str, confidence: f32, known: &str) -> Option<usize> {
+    if let Some((before, after)) = known.split_once(&format!(" {UNREAD} ")) {
+        let words: Vec<&str> = read.split_whitespace().collect();
+        let at = before.split_whitespace().count().min(words.len());
+        let skips = words.get(at).is_some_and(|word| word.chars().count() <= 2);
+        let rest = [&words[..at], &words[at + usize::from(skips)..]].concat();
+        return ocr_errors(&rest.join(" "), confidence, &format!("{before} {after}"));
+    }
     let (ours, theirs) = (normalize_for_ocr(known), normalize_for_ocr(read));
     if ours.is_empty() {
         return (read.trim() == known.trim() && !known.is_empty()).then_some(0);
     }
     if ours == theirs {
         let (before, now) = (signs(known), signs(read));
-        return (before == now || before.is_empty() || now.is_empty()).then_some(0);
+        let has_its_amounts = !(has_an_amount(known) || has_an_amount(read)) || has_numbers_of(read, known);
+        return ((before == now || before.is_empty() || now.is_empty()) && has_its_amounts).then_some(0);
     }
     let length = ours.chars().count();
     let allowed = if confidence >= HIGH_CONFIDENCE { 0 } else { (length + 1) / 5 }.min(3);
     let ocr_errors = strsim::levenshtein(&ours, &theirs);
     // Two record numbers may differ by a single character, just like an OCR error, so the digits must match.
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    let numbers = |text: &str| {
-        text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
-    };
-    let has_its_digits = digits(&ours) == digits(&theirs) && numbers(known).iter().all(|it| numbers(read).contains(it));
+    let has_its_digits = digits(&ours) == digits(&theirs) && has_numbers_of(read, known);
     // "Ann Lee" and "Anna Lee" also differ by one character, but OCR rarely invents a letter at the end of a word.
     let extends = |long: &str, short: &str| {
         let pairs = long
@@ -76,8 +86,8 @@ pub fn is_in_capitals(text: &str) -> Option<bool> {
     }
 }
 
-/// Whether a line of this width and height could hold the text in any common font.
-pub fn could_fit(text: &str, width: i32, height: i32) -> bool {
+/// About how wide the text is, in units of its font's size.
+pub fn usual_width(text: &str) -> f32 {
     let advance = |letter: char| match letter {
         'i' | 'l' | 'j' | 't' | 'f' | 'r' | 'I' | ' ' | '.' | ',' | ':' | '\'' => 0.36,
         'm' | 'w' | 'M' | 'W' | '@' => 0.82,
@@ -85,7 +95,12 @@ pub fn could_fit(text: &str, width: i32, height: i32) -> bool {
         _ if letter.is_uppercase() => 0.66,
         _ => 0.55,
     };
-    let expected: f32 = text.chars().map(advance).sum();
+    text.chars().map(advance).sum()
+}
+
+/// Whether a line of this width and height could hold the text in any common font.
+pub fn could_fit(text: &str, width: i32, height: i32) -> bool {
+    let expected = usual_width(text);
     let ratio = width as f32 / height.max(1) as f32;
     // A line's height ranges from half an em (small letters only) to a whole em, and an icon may precede the text.
     ratio >= expected * 0.68 - 0.5 && ratio <= expected * 2.1 + 2.0
@@ -107,6 +122,8 @@ mod tests {
             ("INV-10421", 40.0, "INV-1042", false),
             ("Unsubscribe", 40.0, "Subscribe", false),
             ("Plasma O-", 95.0, "Plasma O+", false),
+            ("Use a proxy", 95.0, "Use … proxy", true),
+            ("Use another proxy", 95.0, "Use … proxy", false),
             ("No", 20.0, "Go", false),
         ] {
             assert_eq!(ocr_errors(read, confidence, known).is_some(), is_same, "{read} / {known}");

@@ -1,61 +1,45 @@
 //! Reads the value that a control shows, for checks and to confirm that typed text has arrived.
 
+use crate::numbers::has_numbers_of;
 use crate::ocr::OcrError;
 use crate::screen::{Line, Screen};
 use crate::space::{Area, area};
-use crate::spelling::{HIGH_CONFIDENCE, normalize_for_ocr};
+use crate::spelling::{HIGH_CONFIDENCE, normalize_for_ocr, ocr_errors};
 
 /// The minimum difference in shade between text and its background.
 const INK: i32 = 45;
+const MAX_CHANGED_LINES: usize = 40;
 
 /// The OCR readings of the text in a box, highest confidence first.
+#[derive(Clone)]
 pub struct OcrReading {
-    lines: Vec<Line>,
+    pub(crate) lines: Vec<Line>,
+    /// The text reaches from one end of the box to the other, so more of it may be out of view.
+    pub(crate) is_full: bool,
     /// The box shows a row of identical dots or stars, as a password field does.
     pub is_masked: bool,
     /// The box shows nothing, or only a placeholder.
     pub is_empty: bool,
 }
 
-/// How a reading compares with the text that was typed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TypedTextMatch {
-    Same,
-    /// The text cannot be read well enough to decide, or only a part of it is visible.
-    Unclear,
-    Other,
-}
-
 impl Screen<'_> {
     pub fn reading(&self, inside: Area) -> Result<OcrReading, OcrError> {
         let layout = &self.layout;
         let drawn = self.writing_in(inside);
-        let mut runs: Vec<Area> = match drawn {
+        let runs: Vec<Area> = match drawn {
             Some(lines) if lines.height() > layout.ems(2.2) => {
                 layout.runs.iter().filter_map(|run| run.intersection(&lines)).collect()
             }
             line => Vec::from_iter(line),
         };
-        runs.sort_by_key(|run| (run.center().y / layout.ems(1.2), run.min.x));
-        self.read_again(runs.iter().copied())?;
-        let way = |way: usize| {
-            Line(
-                runs.iter()
-                    .filter_map(|run| self.readings(*run).into_iter().nth(way))
-                    .flat_map(|line| line.0)
-                    .collect(),
-            )
-        };
-        let lines: Vec<Line> = (0..3).map(way).collect();
-        // "1111" repeats like a masked password, but OCR can read it.
-        let is_legible =
-            lines[0].confidence() >= HIGH_CONFIDENCE && lines[0].text().contains(|sign: char| sign.is_ascii_digit());
-        let is_masked = !is_legible && drawn.is_some_and(|drawn| self.repeats(drawn));
-        Ok(OcrReading { lines, is_masked, is_empty: drawn.is_none_or(|drawn| self.is_faint(drawn)) })
+        let lines = self.read_together(runs)?;
+        let is_masked = !is_a_number(&lines[0]) && drawn.is_some_and(|drawn| self.repeats(drawn));
+        let is_full = drawn.is_some_and(|drawn| drawn.width() + 3 * layout.em >= inside.width());
+        Ok(OcrReading { lines, is_full, is_masked, is_empty: drawn.is_none_or(|drawn| self.is_faint(drawn)) })
     }
 
     /// The box around what is written in a field, without its border, its buttons and its caret.
-    fn writing_in(&self, field: Area) -> Option<Area> {
+    pub(crate) fn writing_in(&self, field: Area) -> Option<Area> {
         let (grey, em) = (&self.layout.grey, self.layout.em);
         let mut inner = field.intersection(&grey.bounds())?;
         let mut shades: Vec<i32> =
@@ -102,6 +86,40 @@ impl Screen<'_> {
         Some(area(line.min.x, top, line.width(), rows.next_back().unwrap_or(top) + 1 - top))
     }
 
+    /// Reads the lines that touch `parts` as one text.
+    pub fn reading_of_lines(&self, parts: &[Area]) -> Result<OcrReading, OcrError> {
+        let is_there = |run: &&Area| parts.iter().any(|part| part.intersects(run));
+        let runs: Vec<Area> = self.layout.runs.iter().filter(is_there).take(MAX_CHANGED_LINES).copied().collect();
+        let is_masked = parts.iter().any(|part| self.writing_in(part.inflate(3, 3)).is_some_and(|it| self.repeats(it)));
+        let lines = self.read_together(runs)?;
+        let is_masked = is_masked && !is_a_number(&lines[0]);
+        Ok(OcrReading { is_empty: lines[0].0.is_empty(), lines, is_full: false, is_masked })
+    }
+
+    /// Each way in which OCR reads these lines, in reading order. There is at least one, which may be empty.
+    fn read_together(&self, mut runs: Vec<Area>) -> Result<Vec<Line>, OcrError> {
+        runs.sort_by_key(|run| run.center().y);
+        runs.chunk_by_mut(|a, b| b.center().y - a.center().y <= self.layout.em / 2)
+            .for_each(|row| row.sort_by_key(|run| run.min.x));
+        self.read_again(runs.iter().copied())?;
+        let way = |way: usize| {
+            Line(
+                runs.iter()
+                    .filter_map(|run| self.readings(*run).into_iter().nth(way))
+                    .flat_map(|line| line.0)
+                    .collect(),
+            )
+        };
+        let mut lines: Vec<Line> = (0..3).map(way).filter(|line| !line.0.is_empty()).collect();
+        lines.resize_with(lines.len().max(1), Line::default);
+        Ok(lines)
+    }
+
+    /// Whether nothing at all is written in the box, not even a placeholder.
+    pub fn is_blank_inside(&self, inside: Area) -> bool {
+        self.writing_in(inside).is_none_or(|drawn| drawn.width() <= 2 && drawn.height() > self.layout.em)
+    }
+
     /// Whether the box holds one small symbol repeated several times.
     fn repeats(&self, drawn: Area) -> bool {
         let (paper, ink) = self.layout.grey.background_and_foreground(drawn);
@@ -123,41 +141,30 @@ impl OcrReading {
     /// Whether the reading equals `wanted`, or with `contains`, includes it. Symbols are compared too, because they are
     /// what a wrong keyboard layout changes.
     pub fn says(&self, wanted: &str, contains: bool) -> bool {
-        let wanted = with_signs(wanted);
-        let fits = |read: String| if contains { read.contains(&wanted) } else { read == wanted };
-        // A caret may be read as a trailing bar, which is trimmed. Readings with much lower confidence
-        // than the best are ignored.
-        let is_sure = |line: &&Line| line.confidence() >= self.lines[0].confidence() - 15.0;
-        self.lines
-            .iter()
-            .filter(is_sure)
-            .map(Line::text)
-            .any(|text| fits(with_signs(text.trim_end_matches(['|', ' ']))))
+        let own = with_signs(wanted);
+        let fits = |read: &str| {
+            has_numbers_of(read, wanted)
+                && if contains { with_signs(read).contains(&own) } else { with_signs(read) == own }
+        };
+        // A caret may be read as a trailing bar.
+        self.trusted_lines().any(|line| fits(line.text().trim_end_matches(['|', ' '])))
     }
 
-    pub fn ends_with(&self, text: &str) -> bool {
-        with_signs(&self.text()).ends_with(&with_signs(text))
+    /// Whether a combo box shows this option, or as much of it as there is room for.
+    pub fn shows_option(&self, option: &str) -> bool {
+        let is_its_start = |line: &Line| {
+            let read = with_signs(&line.text());
+            (self.is_full || line.text().ends_with(['…', '.']))
+                && read.len() > 3
+                && with_signs(option).starts_with(read.get(..read.len() - 1).unwrap_or(&read))
+        };
+        let is_it = |line: &Line| ocr_errors(&line.trimmed().text(), line.trimmed().confidence(), option).is_some();
+        self.says(option, false) || self.trusted_lines().any(|line| is_it(line) || is_its_start(line))
     }
 
-    pub fn echo(&self, typed: &str) -> TypedTextMatch {
-        let (own, read) = (normalize_for_ocr(typed), normalize_for_ocr(&self.text()));
-        let has_a_caret = read.strip_suffix('l') == Some(&own);
-        // A field that is too narrow for its text shows only the end.
-        let is_its_end = read.len() >= 6 && own.len() > read.len() && own.ends_with(read.get(2..).unwrap_or(&read));
-        let agrees = self.lines.iter().all(|line| with_signs(&line.text()) == with_signs(&self.lines[0].text()));
-        let is_sure = agrees && self.lines[0].confidence() >= HIGH_CONFIDENCE && typed.is_ascii();
-        match strsim::normalized_levenshtein(&own, &read) {
-            _ if self.says(typed, true) || has_a_caret => TypedTextMatch::Same,
-            _ if self.is_masked || is_its_end => TypedTextMatch::Unclear,
-            _ if read.is_empty() && own.len() > 1 => TypedTextMatch::Other,
-            nearness
-                if is_sure
-                    || (nearness < 0.4 && typed.is_ascii() && own.len() > 3 && self.lines[0].confidence() >= 60.0) =>
-            {
-                TypedTextMatch::Other
-            }
-            _ => TypedTextMatch::Unclear,
-        }
+    /// The readings, except those with much lower confidence than the best.
+    pub(crate) fn trusted_lines(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter().filter(|line| line.confidence() >= self.lines[0].confidence() - 15.0)
     }
 
     /// Whether most of the typed text is visible in the reading, which means that it is not a secret.
@@ -172,14 +179,22 @@ impl OcrReading {
     }
 }
 
+/// "1111" repeats like a masked password, but OCR can read it.
+fn is_a_number(line: &Line) -> bool {
+    line.confidence() >= HIGH_CONFIDENCE && line.text().contains(|sign: char| sign.is_ascii_digit())
+}
+
 /// Like `normalize_for_ocr`, but keeps the symbols that OCR reads reliably.
-fn with_signs(text: &str) -> String {
+pub(crate) fn with_signs(text: &str) -> String {
     let between_digits =
         |at: usize| text[..at].ends_with(char::is_numeric) && text[at + 1..].starts_with(char::is_numeric);
     let part = |(at, letter): (usize, char)| match letter {
         '@' | '#' | '$' | '%' | '&' | '+' | '=' | '/' | '\\' => letter.to_string(),
         '.' | ',' if between_digits(at) => ".".to_owned(),
-        '-' if !text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_numeric) => {
+        '-' | '—'
+            if !text[..at].ends_with(char::is_alphanumeric)
+                && text[at + letter.len_utf8()..].starts_with(char::is_numeric) =>
+        {
             "-".to_owned()
         }
         _ => normalize_for_ocr(letter.encode_utf8(&mut [0; 4])),

@@ -13,7 +13,7 @@ use surefoot_core::pixels::{PixelKind, PixelTarget};
 use surefoot_matcher::Rules;
 use surefoot_models::marks;
 use surefoot_pixels::space::{Area, centre, restored, stored};
-use surefoot_pixels::{Ocr, Outcome, Patch, Pointer, Screen, is_blank, pictures};
+use surefoot_pixels::{Comparison, Ocr, Patch, RankedCandidate, Screen, in_parallel, is_blank, pictures};
 
 pub enum Sought<'a> {
     Boxed { reference: &'a Path, area: Area },
@@ -58,7 +58,9 @@ pub fn locate(
             (picture, location)
         }
         Sought::Boxed { reference, area } => {
-            let (picture, recorded) = run_in_parallel(|| load(screen), || load(reference));
+            // Tesseract starts while the pictures are decoded. If that fails, the first reading says so.
+            let _ = ocr.warm_up();
+            let (picture, recorded) = in_parallel(|| load(screen), || load(reference));
             let (picture, recorded) = (picture?, recorded?);
             let whole = surefoot_pixels::space::area(0, 0, recorded.width() as i32, recorded.height() as i32);
             let area =
@@ -84,7 +86,7 @@ fn written(screen: &Screen, target: PixelTarget, rules: Rules) -> Result<Locatio
         outcome =
             surefoot_pixels::find(screen, &PixelTarget { kind: Some(PixelKind::Words), ..target.clone() }, rules)?;
     }
-    Ok(Location::of(target.describe(), outcome))
+    Ok(Location::of(target.describe(), outcome.found.map(|(area, _)| area), outcome.sightings))
 }
 
 fn boxed(picture: &RgbImage, recorded: &RgbImage, area: Area, ocr: &Ocr, rules: Rules) -> Result<Location, Failure> {
@@ -96,35 +98,19 @@ fn boxed(picture: &RgbImage, recorded: &RgbImage, area: Area, ocr: &Ocr, rules: 
             Candidate { rect: stored(area), description: "the same pixels".to_owned(), score: 1.0, refusal: None };
         return Ok(Location::at(Some(area), "the boxed control".to_owned(), vec![same]));
     }
-    ocr.warm_up()?;
-    let (screen, described) = run_in_parallel(
-        || Screen::new(picture, ocr),
-        || surefoot_pixels::describe(&Screen::new(recorded, ocr), Pointer::Box(area)),
-    );
-    Ok(match described? {
-        Some(described) => {
-            Location::of(described.target.describe(), surefoot_pixels::find(&screen, &described.target, rules)?)
-        }
-        None => Location::at(None, "a box in which nothing is drawn".to_owned(), Vec::new()),
-    })
-}
-
-fn run_in_parallel<A: Send, B>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let (thread, own) = (scope.spawn(a), b());
-        (thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), own)
-    })
+    let Comparison { sought, found, sightings } = surefoot_pixels::find_again(recorded, area, picture, ocr, rules)?;
+    Ok(Location::of(sought, found, sightings))
 }
 
 impl Location {
-    fn of(sought: String, Outcome { found, sightings }: Outcome) -> Location {
-        let candidate = |it: surefoot_pixels::RankedCandidate| Candidate {
+    fn of(sought: String, found: Option<Area>, sightings: Vec<RankedCandidate>) -> Location {
+        let candidate = |it: RankedCandidate| Candidate {
             rect: stored(it.area),
             description: it.description,
             score: (it.score * 1000.0).floor() / 1000.0,
             refusal: it.refusal.map(|refusal| refusal.to_string()),
         };
-        Location::at(found.map(|(area, _)| area), sought, sightings.into_iter().map(candidate).collect())
+        Location::at(found, sought, sightings.into_iter().map(candidate).collect())
     }
 
     fn at(area: Option<Area>, sought: String, candidates: Vec<Candidate>) -> Location {

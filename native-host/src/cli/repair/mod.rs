@@ -30,7 +30,7 @@ pub struct Args {
     /// How long each step may look for its target before you are asked [default: 5s]
     #[arg(long, value_name = "TIME")]
     timeout: Option<String>,
-    /// Where pixel targets are, instead of the flow's: desktop, vnc://HOST:PORT, or a web client's URL
+    /// Where pixel targets are, instead of the flow's: desktop, rdp://USER@HOST, vnc://HOST:PORT, or a web client's URL
     #[arg(long, value_name = "WHERE")]
     screen: Option<String>,
     /// Give a variable this value

@@ -12,6 +12,7 @@ use surefoot_core::pixels::{PixelKind, PixelTarget};
 use surefoot_core::target::Target;
 use surefoot_desktop::Frame;
 use surefoot_engine::pixel_recorder::{PixelRecorder, PointedTarget};
+use surefoot_engine::scene::Scene;
 use surefoot_pixels::space::stored;
 use surefoot_pixels::{Content, Screen, change};
 use tokio::time::{Instant, sleep};
@@ -127,9 +128,13 @@ impl Workbench<'_, '_> {
     ) -> Result<PointedTarget, Fault> {
         let (ocr, density) = (Arc::clone(self.replay.options().ocr), capture.density());
         let at = Point { x: (at.x - capture.place.x) * density, y: (at.y - capture.place.y) * density };
+        let system = match &self.screen {
+            Some(screen) => screen.windows().await?,
+            None => None,
+        };
         let point = move || {
             let mut pixel_recorder = PixelRecorder::new(ocr, None, canvas.map(|canvas| (canvas, density)));
-            pixel_recorder.see(capture.frame);
+            pixel_recorder.see(Scene { frame: capture.frame, system });
             pixel_recorder.point_at(at, is_exact)
         };
         Ok(blocking(point).await?)
@@ -139,7 +144,7 @@ impl Workbench<'_, '_> {
 /// Describes a pixel target for the risk checks, which have only its text to go by. An icon could do anything, so it is
 /// treated as a button that sends something.
 pub fn control_info_of(pixels: &PixelTarget) -> ControlInfo {
-    let takes_text = matches!(pixels.kind(), PixelKind::Field | PixelKind::Line);
+    let takes_text = matches!(pixels.kind(), PixelKind::Field | PixelKind::Line | PixelKind::Cell);
     let label = format!("{} {}", pixels.label, pixels.text);
     let around = pixels.around.iter().map(|nearby| nearby.text.as_str()).filter(|text| text.ends_with('?'));
     let is_an_icon = pixels.kind() == PixelKind::Picture;

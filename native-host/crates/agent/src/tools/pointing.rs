@@ -40,7 +40,9 @@ impl Workbench<'_, '_> {
                     Action::Input(InputAction::Check { checked: kind == Kind::Radio || !was, target })
                 })
             }
-            _ => Action::Input(InputAction::Click { button, modifiers, position, hold: None, target }),
+            _ => {
+                Action::Input(InputAction::Click { button, modifiers, position, hold: None, menu: Vec::new(), target })
+            }
         };
         if button != MouseButton::Right {
             self.permit_pressing(&aimed, &action).await?;

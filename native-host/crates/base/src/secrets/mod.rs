@@ -62,6 +62,14 @@ pub fn from_environment(name: &str) -> Option<String> {
     std::env::var(variable(name)).ok()
 }
 
+/// The environment variables that may hold a secret or a key. A program that Surefoot starts must not see them.
+pub fn private_variables() -> impl Iterator<Item = std::ffi::OsString> {
+    let is_private = |name: &str| {
+        name.starts_with("SUREFOOT_") || name.starts_with("AWS_") || name.ends_with("_API_KEY") || name == "PGPASSWORD"
+    };
+    std::env::vars_os().map(|(name, _)| name).filter(move |name| name.to_str().is_some_and(is_private))
+}
+
 /// Looks up a secret in the environment, or else the keyring. [`keyring::check`] explains a keyring failure.
 pub fn lookup(name: &str) -> Option<String> {
     // A flow from someone else must not be able to type a provider's key into a page.

@@ -8,6 +8,7 @@ mod parse;
 mod screen;
 mod source;
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -25,7 +26,7 @@ pub use parse::{
     parse_dollars, parse_duration, parse_jobs, parse_locale, parse_names, parse_pause, parse_threshold, parse_url,
     parse_viewport,
 };
-pub use screen::{Address, ScreenChoice, parse_screen};
+pub use screen::{Address, Keyboard, ScreenChoice, parse_screen};
 
 use crate::files;
 use crate::outcome::Failure;
@@ -58,6 +59,9 @@ pub struct Settings {
     pub screen: Option<ScreenChoice>,
     /// The pause after each keystroke on a pixel-only screen, such as a remote desktop.
     pub key_delay: Duration,
+    pub keyboard: Keyboard,
+    /// The programs that flows may start: by name, each one's command and working folder.
+    pub programs: BTreeMap<String, (Vec<String>, PathBuf)>,
     pub ocr_program: Option<PathBuf>,
     pub ocr_language: String,
     /// Whether to capture a tab from the desktop when the browser is not allowed to take screenshots.
@@ -119,6 +123,8 @@ impl Settings {
             timezone: source.get("timezone", |text| Ok(text.to_owned()))?,
             screen: source.get("screen", parse_screen)?,
             key_delay: source.get("key_delay", parse_pause)?.unwrap_or(Duration::from_millis(20)),
+            keyboard: source.get("keyboard", screen::parse_keyboard)?.unwrap_or_default(),
+            programs: source.lists("programs"),
             ocr_program: source.path("ocr.program"),
             ocr_language: source.get("ocr.language", parse_languages)?.unwrap_or_else(|| "eng".to_owned()),
             desktop_capture: source.get("desktop_capture", parse_switch)?.unwrap_or(false),

@@ -21,10 +21,12 @@ pub fn parse_pause(text: &str) -> Result<Duration, String> {
 
 pub fn parse_viewport(text: &str) -> Result<Viewport, String> {
     let side = |text: &str| between(1, 10_000)(text.trim()).ok();
-    let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
-    sides
-        .map(|(width, height)| Viewport::new(width, height))
-        .ok_or_else(|| "give a width and a height up to 10000, such as 1280x720".to_owned())
+    let (size, percent) = text.split_once('@').map_or((text, None), |(size, percent)| (size, Some(percent)));
+    let sides = size.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
+    let (width, height) = sides.ok_or("give a width and a height up to 10000, such as 1280x720")?;
+    let percent = percent.map(|percent| between(100, 500)(percent.trim().trim_end_matches('%'))).transpose();
+    let percent = percent.map_err(|_| "give a scale from 100% to 500%, such as 1920x1080@150%")?;
+    Ok(Viewport { scale: percent.map(|percent| f64::from(percent) / 100.0), ..Viewport::new(width, height) })
 }
 
 pub fn parse_locale(text: &str) -> Result<String, String> {

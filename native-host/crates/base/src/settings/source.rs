@@ -67,6 +67,17 @@ impl Source {
         })
     }
 
+    /// The lists in a table of the settings files, each with its file's folder.
+    pub fn lists(&mut self, table: &str) -> BTreeMap<String, (Vec<String>, PathBuf)> {
+        self.known.push(format!("{table}.NAME"));
+        let prefix = format!("{table}.");
+        let own = self.unread.extract_if(.., |key, _| key.starts_with(&prefix));
+        own.map(|(key, (text, file))| {
+            (key[prefix.len()..].to_owned(), (text.lines().map(str::to_owned).collect(), file.with_file_name("")))
+        })
+        .collect()
+    }
+
     pub fn refuse_unknown_keys(self) -> Result<(), Failure> {
         let Some((key, (_, file))) = self.unread.first_key_value() else { return Ok(()) };
         Err(Failure::usage(format!("{}: `{key}` is not a setting.", file.display()))

@@ -3,6 +3,7 @@
 mod keyboard;
 mod server;
 mod watch;
+mod windows;
 
 use std::process::{Command, Stdio};
 
@@ -17,7 +18,7 @@ use x11rb::protocol::xtest::ConnectionExt as _;
 
 pub use watch::watch;
 
-use crate::screen::{Input, unusable};
+use crate::screen::{Input, SystemWindow, unusable};
 use keyboard::Keyboard;
 use server::{Server, lost};
 
@@ -41,7 +42,7 @@ impl Desktop {
     }
 
     pub fn capture(&mut self) -> Result<RgbImage, Failure> {
-        let Server { connection, root } = &self.x;
+        let Server { connection, root, .. } = &self.x;
         let get = || {
             let size = connection.get_geometry(*root)?.reply()?;
             Ok((size, connection.get_image(ImageFormat::Z_PIXMAP, *root, 0, 0, size.width, size.height, !0)?.reply()?))
@@ -74,6 +75,18 @@ impl Desktop {
             Input::Key(key, is_down) => self.keyboard.give(&self.x, key.0, is_down),
         }
         .map_err(lost)
+    }
+
+    pub fn windows(&self) -> Result<Option<Vec<SystemWindow>>, Failure> {
+        self.x.windows().map_err(lost)
+    }
+
+    pub fn active_window(&self) -> Result<Option<u32>, Failure> {
+        self.x.active().map_err(lost)
+    }
+
+    pub fn activate(&self, id: u32) -> Result<(), Failure> {
+        self.x.activate(id).map_err(lost)
     }
 
     pub fn pointer(&self) -> Result<Point2D<i32, Device>, Failure> {

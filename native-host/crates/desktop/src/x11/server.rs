@@ -10,9 +10,24 @@ use x11rb::rust_connection::RustConnection;
 
 use crate::screen::unusable;
 
+x11rb::atom_manager! {
+    pub(super) Atoms: AtomsCookie {
+        _GTK_FRAME_EXTENTS,
+        _NET_ACTIVE_WINDOW,
+        _NET_CLIENT_LIST_STACKING,
+        _NET_FRAME_EXTENTS,
+        _NET_SUPPORTING_WM_CHECK,
+        _NET_WM_NAME,
+        _NET_WM_WINDOW_TYPE,
+        _NET_WM_WINDOW_TYPE_DESKTOP,
+        _NET_WM_WINDOW_TYPE_DOCK,
+    }
+}
+
 pub(super) struct Server {
     pub(super) connection: RustConnection,
     pub(super) root: Window,
+    pub(super) atoms: Atoms,
 }
 
 impl Server {
@@ -27,7 +42,8 @@ impl Server {
                 .with_remedy("Sign in to an X11 session, or share the desktop over VNC and use vnc://."));
         }
         let root = connection.setup().roots[screen].root;
-        Ok(Server { connection, root })
+        let atoms = Atoms::new(&connection).map_err(ReplyError::from).and_then(AtomsCookie::reply).map_err(lost)?;
+        Ok(Server { connection, root, atoms })
     }
 
     pub(super) fn pointer(&self) -> Result<xproto::QueryPointerReply, ReplyError> {

@@ -156,23 +156,19 @@ impl PixelQuery {
         frame: &Frame,
         remembered: Option<&PixelTarget>,
     ) -> Result<(Option<PixelMatch>, Option<Outcome>), Failure> {
+        let by_picture =
+            |area| PixelMatch { area, rung: Rung::Selectors, confidence: 1.0, reasons: Vec::new(), is_unchanged: true };
         if let Some(area) = self.patch.as_ref().and_then(|patch| patch.find(frame)) {
-            return Ok((
-                Some(PixelMatch {
-                    area,
-                    rung: Rung::Selectors,
-                    confidence: 1.0,
-                    reasons: Vec::new(),
-                    is_unchanged: true,
-                }),
-                None,
-            ));
+            return Ok((Some(by_picture(area)), None));
         }
         self.ocr.warm_up()?;
         let screen = Screen::new(frame, &self.ocr);
         // Rejections apply only to heals, and a match on the recorded text is not a heal.
         let outcome = surefoot_pixels::find(&screen, &self.target, Rules { rejected: &[], ..self.rules() })?;
         let mut matched = PixelMatch::of(&outcome, Rung::Selectors);
+        if let Some(patch) = self.patch.as_ref().filter(|_| outcome.showing().is_none()) {
+            matched = patch.find_icon(&self.target, frame).map(by_picture);
+        }
         if let Some(remembered) = remembered.filter(|_| matched.is_none())
             && let Some((area, _)) = surefoot_pixels::find(&screen, remembered, self.rules())?.found
         {

@@ -4,16 +4,20 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use surefoot_core::flow::{Modifier, MouseButton, Step};
+use surefoot_core::flow::{Action, Modifier, MouseButton, Step};
 use surefoot_core::geometry::Point;
 use surefoot_core::target::Target;
 use surefoot_desktop::Frame;
 use surefoot_pixels::space::Area;
 use surefoot_pixels::{Ocr, Screen};
 
+use crate::scene::{OpenWindow, Scene};
+
 pub struct Typing {
     pub(super) text: Vec<char>,
     pub(super) caret: usize,
+    /// The window that is typed into, and how it looked before.
+    pub(super) window: Option<OpenWindow>,
     pub(super) before: Frame,
     /// How many recorded steps come before this typing.
     pub(super) start: usize,
@@ -59,7 +63,13 @@ pub struct PixelRecorder {
     /// The canvas element, and the number of canvas pixels per CSS pixel.
     pub(super) canvas: Option<(Target, f64)>,
     /// The most recent distinct captures, newest first.
-    pub(super) frames: VecDeque<Frame>,
+    pub(super) history: VecDeque<Glimpse>,
+    /// Where the pointer is, if the surface tells of its moves.
+    pub(super) pointer: Option<Point>,
+    /// The window of the last step, and all that were open then.
+    pub(super) used: (Option<OpenWindow>, Vec<OpenWindow>),
+    /// What the user should know about the steps, until the caller collects it.
+    pub warnings: Vec<String>,
     /// The steps recorded so far. Later input may still change the last one. The caller assigns their ids.
     pub steps: Vec<Step>,
     /// The image files that were written for the steps and that the caller has not collected yet.
@@ -73,9 +83,25 @@ pub struct PixelRecorder {
     pub application: String,
 }
 
+/// A capture, and where the pointer was when it was made.
+#[derive(Clone, Default)]
+pub(super) struct Glimpse {
+    pub(super) scene: Scene,
+    /// How many steps had been recorded by then.
+    pub(super) step: usize,
+    pub(super) pointer: Option<Point>,
+}
+
 /// What is known about the last recorded step.
 pub(super) struct LastStep {
-    pub(super) before: Frame,
+    pub(super) before: Scene,
+    /// Its own window, and all that were open before it.
+    pub(super) window: Option<OpenWindow>,
+    pub(super) windows: Vec<OpenWindow>,
+    /// For a `check` or a `select`: the click to write instead if the control does not reach that state.
+    pub(super) fallback: Option<Action>,
+    /// If an item has been chosen: the first menu, and the click that opened it.
+    pub(super) menu: Option<(Area, Action)>,
     pub area: Option<Area>,
     pub(super) at: Point,
     pub(super) time: f64,
@@ -84,7 +110,7 @@ pub(super) struct LastStep {
 }
 
 pub(super) struct Press {
-    pub(super) frames: VecDeque<Frame>,
+    pub(super) history: VecDeque<Glimpse>,
     pub(super) at: Point,
     pub(super) button: MouseButton,
     pub(super) modifiers: Vec<Modifier>,

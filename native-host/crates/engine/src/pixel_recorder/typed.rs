@@ -2,14 +2,16 @@
 //! not show is treated as a secret.
 
 use surefoot_base::outcome::Failure;
-use surefoot_core::flow::{Action, Input, InputAction, Modifier, MouseButton, Step, escape_variables};
+use surefoot_core::flow::{Action, Effect, Input, InputAction, Modifier, MouseButton, Step, escape_variables};
 use surefoot_core::pixels::PixelKind;
 use surefoot_core::recording::secret_name;
 use surefoot_core::target::Target;
-use surefoot_pixels::space::Area;
-use surefoot_pixels::{Pointer, Screen, change};
+use surefoot_pixels::space::{Area, Spot};
+use surefoot_pixels::{Described, Pointer, Screen, TypedInto, changed_regions, describe, describe_cell};
 
+use super::pointing::{Sighting, alone};
 use super::state::{PixelRecorder, Typing};
+use crate::scene::OpenWindow;
 
 /// The shortest text that OCR can tell from a password field's row of dots.
 const LEGIBLE: usize = 3;
@@ -21,30 +23,33 @@ pub fn edits(key: &str) -> bool {
 
 impl PixelRecorder {
     /// Adds the key to the text being typed. Returns false if the key neither types nor edits that text.
-    pub(super) fn types(&mut self, key: &str, modifiers: &[Modifier]) -> bool {
+    pub(super) fn types(&mut self, key: &str, modifiers: &[Modifier]) -> Result<bool, Failure> {
         if edits(key) && modifiers.is_empty() {
-            return self.typing.as_mut().is_some_and(|typing| typing.edit(key, |it| it.was_empty(&self.ocr)));
+            return Ok(self.typing.as_mut().is_some_and(|typing| typing.edit(key, |it| it.was_empty(&self.ocr))));
         }
-        let Ok(character) = key.parse::<char>() else { return false };
+        let Ok(character) = key.parse::<char>() else { return Ok(false) };
         if modifiers.iter().any(|modifier| *modifier != Modifier::Shift) {
-            return false;
+            return Ok(false);
         }
         if self.typing.is_none() {
-            self.note_effect();
-            let (field, last) = (self.clicked_field(), self.steps.last());
+            self.note_effect(true)?;
+            let (scene, field) = (self.scene(), self.clicked_field()?);
+            let (windows, last) = (scene.windows(&self.ocr)?, self.steps.last());
             let click = last.filter(|_| field.is_some()).cloned();
             let follows_a_move = last.is_some_and(
                 |last| matches!(&last.action, Action::Input(InputAction::Press { key, .. }) if edits(key)),
             );
-            let (start, before) = (self.steps.len() - usize::from(click.is_some()), self.frame());
-            self.typing = Some(Typing { text: Vec::new(), caret: 0, before, start, click, field, follows_a_move });
-            self.last = None;
+            let (start, window) = (self.steps.len() - usize::from(click.is_some()), self.keyboard_window(&windows));
+            let before = alone(window.as_ref(), &scene.frame);
+            (self.used, self.last) = ((window.clone(), windows), None);
+            self.typing =
+                Some(Typing { text: Vec::new(), caret: 0, window, before, start, click, field, follows_a_move });
         }
         if let Some(typing) = &mut self.typing {
             typing.text.insert(typing.caret, character);
             typing.caret += 1;
         }
-        true
+        Ok(true)
     }
 
     /// Writes the typed text as a step. Unless `is_over`, more may be typed, and the step is then rewritten.
@@ -54,46 +59,100 @@ impl PixelRecorder {
         // the typing ends.
         let is_settled = || typing.text.len() >= LEGIBLE && (typing.click.is_none() || typing.was_empty(&self.ocr));
         if is_over || is_settled() {
-            let action = self.action(&mut typing, is_over)?;
+            let step = self.step(&mut typing, is_over)?;
             self.steps.truncate(typing.start);
-            self.steps.extend(typing.click.clone().filter(|_| action.target().is_none()));
-            self.steps.push(Step::new(String::new(), action));
+            self.steps.extend(typing.click.clone().filter(|_| step.action.target().is_none()));
+            self.steps.push(step);
         }
         self.typing = Some(typing).filter(|_| !is_over);
         Ok(())
     }
 
-    fn action(&mut self, typing: &mut Typing, is_over: bool) -> Result<Action, Failure> {
-        let (ocr, now, text) = (self.ocr.clone(), self.frame(), String::from_iter(&typing.text));
-        let changed = change(&typing.before, &now, None, None);
-        // If no field was clicked, as after Tab, target the field that changed. A replay then does not depend on the
-        // tab order.
-        if let Some(changed) = changed.filter(|_| typing.field.is_none()) {
-            let before = Screen::new(&typing.before, &ocr);
-            let described =
-                before.field_around(changed).map(|field| surefoot_pixels::describe(&before, Pointer::Box(field)));
-            if let Some(described) = described.transpose()?.flatten().filter(|it| it.target.kind() == PixelKind::Field)
-            {
-                let area = described.area;
-                typing.field = Some((self.target(described)?, area));
-            }
+    fn step(&mut self, typing: &mut Typing, is_over: bool) -> Result<Step, Failure> {
+        let (ocr, text) = (self.ocr.clone(), String::from_iter(&typing.text));
+        let now = alone(typing.window.as_ref(), &self.scene().frame);
+        let (changed, screen) = (changed_regions(&typing.before, &now), Screen::new(&now, &ocr));
+        if typing.field.is_none() {
+            typing.field = self.changed_field(typing, &changed, &screen)?;
         }
-        let place = typing.field.as_ref().map(|(_, area)| *area).or(changed.map(|changed| changed.inflate(4, 4)));
-        let (reading, was_empty) =
-            (Screen::new(&now, &ocr).reading(place.unwrap_or_default())?, typing.was_empty(&ocr));
+        let kind = typing.field.as_ref().and_then(|(target, _)| Some(target.pixels.as_ref()?.kind()));
+        let echo = |place: TypedInto| screen.echo(&text, place, &changed);
+        let (is_anywhere, lines) = echo(TypedInto::Anywhere)?;
+        let (is_whole, reading) = match &typing.field {
+            Some((_, area)) if kind == Some(PixelKind::Cell) => echo(TypedInto::Cell(*area))?,
+            Some((_, area)) => echo(TypedInto::Field(*area))?,
+            None => (false, lines.clone()),
+        };
         let is_too_short = typing.text.len() < LEGIBLE && !reading.is_masked;
-        let is_open = reading.shows_most_of(&text) || is_too_short || text.trim().is_empty();
+        let shows_elsewhere = !reading.is_masked && (is_anywhere || lines.shows_most_of(&text));
+        let is_open = reading.shows_most_of(&text) || shows_elsewhere || is_too_short || text.trim().is_empty();
         let label = typing.field.as_ref().and_then(|(target, _)| target.pixels.as_ref()).map_or("", |it| it.wording());
         let value = if is_open { Input::Text(escape_variables(&text)) } else { self.secret(&text, label, is_over) };
-        Ok(match typing.field.clone() {
-            Some((target, _)) if was_empty || reading.says(&text, false) => {
-                Action::Input(InputAction::Fill { value, target })
+        let mut effect = Effect::default();
+        let action = match typing.field.clone() {
+            Some((target, _)) if is_whole || (typing.was_empty(&ocr) && (!reading.is_empty || !is_open)) => {
+                // The application has formatted or completed the text, or OCR cannot read it.
+                effect.becomes = (is_open && !is_whole).then(|| reading.text());
+                InputAction::Fill { value, target }
             }
-            Some((target, _)) if !typing.follows_a_move && reading.ends_with(&text) => {
-                Action::Input(InputAction::Type { value, target })
+            Some((target, area))
+                if !typing.follows_a_move && kind != Some(PixelKind::Cell) && echo(TypedInto::EndOfField(area))?.0 =>
+            {
+                InputAction::Type { value, target }
             }
-            _ => Action::Input(InputAction::TypeText { value }),
-        })
+            _ => {
+                effect.changes = is_open && is_anywhere && !text.trim().is_empty();
+                InputAction::TypeText { value }
+            }
+        };
+        let window = typing
+            .window
+            .as_ref()
+            .filter(|_| matches!(action, InputAction::TypeText { .. }))
+            .and_then(OpenWindow::named);
+        let effect = Some(effect).filter(|effect| *effect != Effect::default());
+        Ok(Step { window, effect, ..Step::new(String::new(), Action::Input(action)) })
+    }
+
+    /// The cell or field that typing has changed without a click on it, as after Tab. With it as the target, a replay
+    /// does not depend on the tab order.
+    fn changed_field(
+        &mut self,
+        typing: &Typing,
+        changed: &[Area],
+        now: &Screen,
+    ) -> Result<Option<(Target, Area)>, Failure> {
+        let (screen, mut found) = (self.screen(&typing.before, typing.window.as_ref()), Vec::new());
+        for region in changed.iter().filter(|region| region.height() < 64).take(24) {
+            let start =
+                Spot::new(f64::from(region.min.x + region.width().min(12) / 2 + 2), f64::from(region.center().y));
+            let cell = describe_cell(&screen, start)?.filter(|cell| screen.is_a_cell(cell.area));
+            let field = screen
+                .field_around(Area::new(start.to_i32(), start.to_i32()).inflate(1, 1))
+                .filter(|field| field.height() < 80 || field.contains_box(region))
+                .filter(|_| cell.is_none())
+                .map(|it| describe(&screen, Pointer::Box(it)));
+            let own = cell.or(field.transpose()?.flatten().filter(|it| it.target.kind() == PixelKind::Field));
+            let is_new = |own: &Described| found.iter().all(|it: &Described| it.area != own.area);
+            found.extend(own.filter(is_new));
+        }
+        // Other fields may change too: a total, a title, or the formula bar that repeats a cell's text.
+        let (text, count, mut fitting) = (String::from_iter(&typing.text), found.len(), Vec::new());
+        for described in found {
+            let is_a_cell = described.target.kind() == PixelKind::Cell;
+            let place = if is_a_cell { TypedInto::Cell(described.area) } else { TypedInto::EndOfField(described.area) };
+            if count == 1 || now.echo(&text, place, changed)?.0 {
+                fitting.push(described);
+            }
+        }
+        fitting.sort_by_key(|it| (it.target.kind() != PixelKind::Cell, it.area.min.y, it.area.min.x));
+        let Some(described) = fitting.into_iter().next() else { return Ok(None) };
+        // Keys reach a field that has no name of its own just as well.
+        if !self.is_found(&described, &typing.before)? {
+            return Ok(None);
+        }
+        let (area, frame, window) = (described.area, typing.before.clone(), typing.window.clone());
+        Ok(Some((self.target(Sighting { described, frame, window })?, area)))
     }
 
     /// Returns the secret for a hidden text. The same password typed twice gets the same name.
@@ -108,14 +167,31 @@ impl PixelRecorder {
         Input::Secret { secret }
     }
 
-    fn clicked_field(&self) -> Option<(Target, Area)> {
-        let Action::Input(
-            InputAction::Click { button: MouseButton::Left, target, .. } | InputAction::DoubleClick { target, .. },
-        ) = &self.steps.last()?.action
-        else {
-            return None;
+    fn clicked_field(&mut self) -> Result<Option<(Target, Area)>, Failure> {
+        let Some((last, step)) = self.last.as_ref().zip(self.steps.last()) else { return Ok(None) };
+        let (target, is_single) = match &step.action {
+            Action::Input(InputAction::Click { button: MouseButton::Left, menu, target, .. }) if menu.is_empty() => {
+                (target, true)
+            }
+            Action::Input(InputAction::DoubleClick { target, .. }) => (target, false),
+            _ => return Ok(None),
         };
-        let is_a_field = matches!(target.pixels.as_ref()?.kind(), PixelKind::Field | PixelKind::Line);
-        Some((target.clone(), self.last.as_ref()?.area?)).filter(|_| is_a_field)
+        let opens = step.effect.as_ref().is_some_and(|effect| effect.opens_window.is_some());
+        let Some((pixels, area)) = target.pixels.as_ref().zip(last.area).filter(|_| !opens) else { return Ok(None) };
+        match pixels.kind() {
+            PixelKind::Field | PixelKind::Line => Ok(Some((target.clone(), area))),
+            // A double click opens a cell's text for editing, whereas typing after a single one replaces it.
+            _ if !is_single => Ok(None),
+            PixelKind::Cell => Ok(Some((target.clone(), area))),
+            _ => {
+                let (frame, window) = (alone(last.window.as_ref(), &last.before.frame), last.window.clone());
+                let screen = self.screen(&frame, window.as_ref());
+                let cell =
+                    describe_cell(&screen, Spot::new(last.at.x, last.at.y))?.filter(|cell| screen.is_a_cell(cell.area));
+                let Some(described) = cell else { return Ok(None) };
+                let area = described.area;
+                Ok(Some((self.target(Sighting { described, frame: frame.clone(), window })?, area)))
+            }
+        }
     }
 }

@@ -8,6 +8,7 @@ use surefoot_base::threads::blocking;
 use surefoot_core::credentials::clean_address;
 use surefoot_core::flow::{Action, CheckAction, Input, InputAction, Step, escape_variables};
 use surefoot_core::geometry::{Point, Rect};
+use surefoot_core::pixels::PixelTarget;
 use surefoot_core::probe::{Handle, InspectOptions, Reading};
 use surefoot_core::target::Target;
 use surefoot_core::words::{clip, fold, replace_words};
@@ -23,6 +24,7 @@ use super::surface::Surface;
 use super::{act, drag};
 use crate::heal::{FramedDocument, TargetFinder};
 use crate::pixel_recorder::PixelRecorder;
+use crate::scene::{Scene, window_at};
 
 /// Of a longer text, a check keeps only the beginning.
 const LONGEST_TEXT: usize = 200;
@@ -94,7 +96,11 @@ impl Replay<'_> {
     pub async fn point_at_pixels(&mut self, index: usize, frame: Frame, at: Point) -> Result<Option<Target>, Failure> {
         let mut recorder = PixelRecorder::new(Arc::clone(self.options.ocr), None, None);
         let at = Point { x: at.x * f64::from(frame.width()), y: at.y * f64::from(frame.height()) };
-        recorder.see(frame);
+        let system = match &self.pixels.surface {
+            Some(surface) => surface.system_windows().await?,
+            None => None,
+        };
+        recorder.see(Scene { frame, system });
         let pointed = blocking(move || recorder.point_at(at, false)).await?;
         Ok(self.with_pixels_of(index, pointed.target))
     }
@@ -110,14 +116,19 @@ impl Replay<'_> {
         found.frame = Some(Arc::clone(&frame));
         let (sought, ocr) = (step.action.target()?.pixels.clone()?, Arc::clone(self.options.ocr));
         let whole = Rect::new(0.0, 0.0, frame.width().into(), frame.height().into());
+        let scene = Scene { frame, system: self.pixels.surface.as_ref()?.system_windows().await.ok()? };
         let search = move || {
+            let open = scene.windows(&ocr)?;
+            let own = sought.window.as_ref().and_then(|wanted| open.iter().find(|it| it.is(&wanted.details())));
+            let frame = own.map_or_else(|| Arc::clone(&scene.frame), |own| own.alone(&scene.frame));
             let screen = Screen::new(&frame, &ocr);
             let outcome = surefoot_pixels::find(&screen, &sought, Rules::new(LEXICON))?;
             let reading = outcome.found.as_ref().map(|(area, _)| screen.reading(*area)).transpose()?;
             let mut described = Vec::new();
             for sighting in outcome.sightings.iter().take(MAX_EXPLAINED) {
                 let pixels = surefoot_pixels::describe(&screen, Pointer::Box(sighting.area))?.map(pictures::target_of);
-                described.extend(pixels.map(|pixels| (stored(sighting.area), pixels)));
+                let window = window_at(&open, sighting.area.center().to_f64()).and_then(|own| own.named());
+                described.extend(pixels.map(|pixels| (stored(sighting.area), PixelTarget { window, ..pixels })));
             }
             Ok((reading.filter(|it| !it.is_masked).map(|it| it.text()), described))
         };

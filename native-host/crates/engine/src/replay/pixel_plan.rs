@@ -1,6 +1,6 @@
 //! Decides which of a flow's steps act on pixels, and refuses the actions that pixels do not support.
 
-use surefoot_core::flow::{Action, CheckAction, FormatError, InputAction, MouseButton, Step};
+use surefoot_core::flow::{Action, CheckAction, FormatError, InputAction, MouseButton, SelectMode, Step};
 
 /// For each step, whether it acts on pixels. Keys without a target go where the last input went.
 pub fn on_pixels<'a>(steps: impl Iterator<Item = &'a Step>, has_a_screen: bool) -> Vec<bool> {
@@ -15,7 +15,10 @@ pub fn on_pixels<'a>(steps: impl Iterator<Item = &'a Step>, has_a_screen: bool) 
                     | InputAction::TypeText { .. }
             )
         ) || step.action.needs_the_agent();
-        let is_on_pixels = step.action.target().map_or(is_keys && has_focus, |target| target.pixels.is_some());
+        let is_on_pixels = step
+            .action
+            .target()
+            .map_or(is_keys && (has_focus || step.window.is_some()), |target| target.pixels.is_some());
         has_focus = if step.action.is_check() || step.action.needs_no_page() || step.action.is_control_flow() {
             has_focus
         } else {
@@ -36,16 +39,15 @@ pub fn check(step: &Step) -> Result<(), FormatError> {
             "Give both ends of a drag pixel targets, or neither."
         }
         _ if !is_on_pixels => return Ok(()),
+        Action::Input(Select { options, mode, .. })
+            if *mode != SelectMode::Replace || !matches!(&options[..], [only] if only.label.is_some()) =>
+        {
+            "Give one option, by its `label`."
+        }
         Action::Input(Scroll { .. }) => "Use `wheel`.",
-        Action::Input(
-            Check { .. }
-            | Select { .. }
-            | Submit { .. }
-            | Upload { .. }
-            | SetHtml { .. }
-            | Paste { .. }
-            | PickDate { .. },
-        ) => "Use clicks and keys.",
+        Action::Input(Submit { .. } | Upload { .. } | SetHtml { .. } | Paste { .. } | PickDate { .. }) => {
+            "Use clicks and keys."
+        }
         Action::Input(MouseDown { .. } | MouseUp { .. } | MouseOut { .. }) => "Use `drag` or `hover`.",
         Action::Input(
             Click { hold: Some(_), .. }
@@ -55,11 +57,9 @@ pub fn check(step: &Step) -> Result<(), FormatError> {
         ) => "Use an ordinary click.",
         Action::Check(Store { read: Some(_), .. } | Store { attribute: Some(_), .. }) => "Store its text.",
         Action::Check(
-            AssertChecked { .. }
-            | AssertCount { .. }
+            AssertCount { .. }
             | AssertMatches { .. }
             | AssertPresent { .. }
-            | AssertSelected { .. }
             | AssertEditable { .. }
             | AssertScreenshot { .. }
             | AssertText { not: true, .. }
@@ -68,6 +68,8 @@ pub fn check(step: &Step) -> Result<(), FormatError> {
         Action::Tab(_)
         | Action::Input(
             Click { .. }
+            | Check { .. }
+            | Select { .. }
             | DoubleClick { .. }
             | Hover { .. }
             | Drag { .. }
@@ -81,6 +83,8 @@ pub fn check(step: &Step) -> Result<(), FormatError> {
         )
         | Action::Check(
             Store { .. }
+            | AssertChecked { .. }
+            | AssertSelected { .. }
             | AssertText { .. }
             | AssertValue { .. }
             | AssertUrl { .. }

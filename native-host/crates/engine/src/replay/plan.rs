@@ -84,8 +84,10 @@ impl Plan {
         let own = flow.screen.as_deref().map(parse_screen).transpose();
         let own = own.map_err(|remedy| refuse(FormatError::new("screen", format!("{remedy}."))))?;
         // The `screen` setting applies only to flows that need a screen, so other flows in the same folder ignore it.
-        let is_wanted =
-            own.is_some() || rehearsed.iter().any(|step| step.action.target().is_some_and(Target::is_on_the_screen));
+        let is_wanted = own.is_some()
+            || rehearsed
+                .iter()
+                .any(|step| step.window.is_some() || step.action.target().is_some_and(Target::is_on_the_screen));
         let screen = settings.screen.clone().or(own).filter(|_| is_wanted);
         let on_pixels = pixel_plan::on_pixels(rehearsed.iter().copied(), screen.is_some());
         let blocks = blocks(rehearsed.iter().map(|step| &step.action)).map_err(refuse)?;

@@ -175,6 +175,11 @@ pub struct PixelState<'a> {
     pub(super) document: Option<Document>,
     /// Whether a secret was typed where it is legible. If so, no more screenshots are saved or sent to a model.
     pub shows_a_secret: bool,
+    /// Whether a failed step has left typed text behind that could not be taken back.
+    pub(super) has_stray_input: bool,
+    /// Whether the pointer rests on the last step's control, and no step needs it there.
+    pub(super) may_move_the_pointer: bool,
+    pub(super) windows: super::pixels::WindowState,
 }
 
 #[derive(Clone)]

@@ -10,14 +10,18 @@ use surefoot_base::secrets::Secrets;
 use surefoot_base::threads::blocking;
 use surefoot_core::flow::MouseButton;
 use surefoot_core::geometry::{Point, Rect};
-use surefoot_desktop::{Frame, Input, Key, Screen};
+use surefoot_desktop::{Frame, Input, Key, Screen, SystemWindow};
 use surefoot_driver::Tab;
 use surefoot_pixels::change;
 use surefoot_pixels::space::{Area, Spot, stored};
 use tokio::time::{Instant, sleep};
 
+use crate::scene::OpenWindow;
+
 /// The pause between two captures that are compared. A remote display needs some time to react to input.
 pub const CAPTURE_INTERVAL: Duration = Duration::from_millis(80);
+/// The pause between the events of a gesture. A remote program, or one that polls for input, misses faster events.
+pub const PACE: Duration = Duration::from_millis(25);
 /// The longest wait for the screen to settle, because some screens never do.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// The symbols that need Shift on a US keyboard.
@@ -37,12 +41,25 @@ pub enum Surface<'a> {
 /// A capture, and where it lies on its surface.
 #[derive(Clone)]
 pub struct SurfaceCapture {
+    /// What is searched: the step's window alone, or else the same as `whole`.
     pub frame: Frame,
+    pub whole: Frame,
+    /// The step's window, and all that are open, if they have been looked for.
+    pub window: Option<OpenWindow>,
+    pub windows: Vec<OpenWindow>,
     /// For a capture of a tab, its box in the viewport, in CSS pixels.
-    place: Option<Rect>,
+    pub(super) place: Option<Rect>,
 }
 
 impl SurfaceCapture {
+    fn new(frame: Frame, place: Option<Rect>) -> SurfaceCapture {
+        SurfaceCapture { whole: Arc::clone(&frame), frame, window: None, windows: Vec::new(), place }
+    }
+
+    pub fn as_a_whole(&self) -> SurfaceCapture {
+        SurfaceCapture::new(Arc::clone(&self.whole), self.place)
+    }
+
     /// Converts an area of the capture to surface coordinates: CSS pixels for a tab, and screen pixels otherwise.
     pub fn outline(&self, area: Area) -> Rect {
         let Some(place) = self.place else { return stored(area) };
@@ -59,7 +76,7 @@ impl SurfaceCapture {
 impl Surface<'_> {
     pub async fn capture(&self) -> Result<SurfaceCapture, Failure> {
         let (tab, part, secrets) = match self {
-            Surface::Screen(screen) => return Ok(SurfaceCapture { frame: screen.capture().await?, place: None }),
+            Surface::Screen(screen) => return Ok(SurfaceCapture::new(screen.capture().await?, None)),
             Surface::Page { tab, part, secrets } => (tab, *part, secrets),
         };
         let screenshot = tab.steady_screenshot(true, (!secrets.is_empty()).then(|| secrets.hidden_texts())).await?;
@@ -77,7 +94,7 @@ impl Surface<'_> {
                 }
                 None => whole,
             };
-            Ok(SurfaceCapture { frame: Arc::new(frame), place: Some(place) })
+            Ok(SurfaceCapture::new(Arc::new(frame), Some(place)))
         })
         .await
     }
@@ -92,7 +109,7 @@ impl Surface<'_> {
         loop {
             sleep(CAPTURE_INTERVAL).await;
             let now = self.capture().await?;
-            if change(&last.frame, &now.frame, None, None).is_none() || began.elapsed() >= LONGEST_WAIT {
+            if change(&last.whole, &now.whole, None, None).is_none() || began.elapsed() >= LONGEST_WAIT {
                 return Ok(now);
             }
             last = now;
@@ -104,6 +121,23 @@ impl Surface<'_> {
             Surface::Screen(screen) => screen.require_unlocked().await,
             Surface::Page { .. } => Ok(()),
         }
+    }
+
+    pub async fn system_windows(&self) -> Result<Option<Vec<SystemWindow>>, Failure> {
+        match self {
+            Surface::Screen(screen) => screen.windows().await,
+            Surface::Page { .. } => Ok(None),
+        }
+    }
+
+    pub async fn click(&self, view: &SurfaceCapture, at: Spot, button: MouseButton, count: i64) -> Result<(), Failure> {
+        self.point(view, at, None).await?;
+        for (nth, is_down) in (1..=count).flat_map(|nth| [(nth, true), (nth, false)]) {
+            sleep(PACE).await;
+            self.button(view, at, button, is_down, nth).await?;
+        }
+        sleep(PACE).await;
+        Ok(())
     }
 
     /// Moves the pointer. `held` is the mouse button that is down during the move.

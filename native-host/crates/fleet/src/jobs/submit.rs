@@ -278,7 +278,9 @@ fn add(batch: &mut Batch, bundle: String) -> Result<String, Failure> {
 /// Returns the address that identifies a remote screen across workers. Returns `None` for the desktop or a loopback
 /// address, since each worker has its own.
 fn shared_screen(screen: &ScreenChoice) -> Option<String> {
-    let url = screen.to_string().to_lowercase().replacen("vnc://", "http://", 1).parse().ok()?;
+    let address = screen.to_string().to_lowercase();
+    let url = address.replacen("vnc://", "http://", 1).replacen("rdp://", "http://", 1).parse().ok()?;
+    // Each user of an RDP server has a session of their own.
     (!surefoot_base::web::is_loopback(&url))
-        .then(|| url[url::Position::BeforeHost..url::Position::AfterPath].to_owned())
+        .then(|| url[url::Position::BeforeUsername..url::Position::AfterPath].to_owned())
 }

@@ -67,6 +67,7 @@ fn action(kind: Kind, common: &Common, base: Option<&Origin>) -> Result<Action, 
             })
         }
         Kind::Click(click) => Action::Input(Click {
+            menu: Vec::new(),
             button: button(&click),
             modifiers: Vec::new(),
             position: position(&click),

@@ -29,7 +29,14 @@ impl Walk<'_> {
         Ok(match name.strip_suffix("At").unwrap_or(name) {
             "click" => {
                 let (button, modifiers) = Default::default();
-                Action::Input(Click { button, modifiers, position, hold: None, target: self.element(command)? })
+                Action::Input(Click {
+                    button,
+                    modifiers,
+                    position,
+                    hold: None,
+                    menu: Vec::new(),
+                    target: self.element(command)?,
+                })
             }
             "doubleClick" => {
                 Action::Input(DoubleClick { button: MouseButton::Left, position, target: self.element(command)? })

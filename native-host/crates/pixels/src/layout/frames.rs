@@ -97,10 +97,13 @@ fn between(grey: &Grey, top: Area, bottom: Area, em: i32) -> Vec<Area> {
     let (first, last) = (top.max.y, bottom.min.y);
     let height = last - first;
     // A label may interrupt the top line, so the bottom line determines the box's width.
-    let (left, right, reach) = (bottom.min.x, bottom.max.x, (height / 2 + 2).min(2 * em));
+    let (left, right) = (bottom.min.x, bottom.max.x);
+    // Only buttons and wide panels have very round corners. Any other such frame is made of stacked letters.
+    let reach = if height > 4 * em && right - left < 10 * em { 2 } else { (height / 2 + 2).min(2 * em) };
     let is_wall = |x: i32, margin: i32| {
-        let rows = (first + margin..last - margin).step_by((height / 24).max(1) as usize);
-        let (allowed, mut gaps) = (rows.len() / 10, [0, 0]);
+        // The stride is odd and short, so that the letters of evenly spaced lines do not pass for a wall.
+        let rows = (first + margin..last - margin).step_by(if height > 72 { 3 } else { 1 });
+        let (allowed, mut gaps) = ((rows.len() / 10).min(4), [0, 0]);
         rows.into_iter().all(|y| {
             let step = step(grey, x, y);
             // Text that is cut off at the end of its field touches the wall.

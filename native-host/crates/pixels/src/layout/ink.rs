@@ -89,8 +89,13 @@ impl Edges {
             / f64::from(stroke.area())
     }
 
-    /// The bounding box of each connected component of edge pixels.
+    /// The bounding box of each stroke. Its edges extend one pixel beyond it.
     pub fn strokes(&self) -> Vec<Area> {
+        let strokes = self.components().into_iter().map(|stroke| stroke.inflate(-1, -1));
+        strokes.filter(|stroke| !stroke.is_empty()).take(MAX_STROKES).collect()
+    }
+
+    fn components(&self) -> Vec<Area> {
         let (mut sets, mut above, mut here) = (Sets::default(), Vec::<(i32, i32, usize)>::new(), Vec::new());
         for (y, row) in (0..).zip(self.is_edge.chunks(self.width)) {
             let (mut x, mut passed) = (0, 0);
@@ -108,10 +113,33 @@ impl Edges {
             std::mem::swap(&mut above, &mut here);
             here.clear();
         }
-        // Edges extend one pixel beyond the stroke itself.
-        let strokes = sets.boxes().into_iter().map(|stroke| stroke.inflate(-1, -1));
-        strokes.filter(|stroke| !stroke.is_empty()).take(MAX_STROKES).collect()
+        sets.boxes()
     }
+}
+
+/// The connected pieces of ink in a part of the picture. Unlike strokes, they are told apart by a gap of one pixel.
+pub fn pieces(grey: &Grey, part: Area) -> Vec<Area> {
+    let (paper, ink) = grey.background_and_foreground(part);
+    let least = ((ink - paper).abs() * 3 / 10).max(12);
+    let rows = part.y_range().flat_map(|y| part.x_range().map(move |x| (grey.at(x, y) - paper).abs() >= least));
+    components(part.width() as usize, rows.collect())
+        .into_iter()
+        .map(|piece| piece.translate(part.min.to_vector()))
+        .collect()
+}
+
+/// The box of each group of touching cells that are set, in a mask that is `width` cells wide.
+pub fn components(width: usize, is_set: Vec<bool>) -> Vec<Area> {
+    Edges { width: width.max(1), is_edge: is_set }.components()
+}
+
+/// Groups letters into words, whatever their size.
+pub fn words(letters: &[Area]) -> Vec<Area> {
+    let belong = |a: Area, b: Area| {
+        let (low, high) = (a.height().min(b.height()), a.height().max(b.height()));
+        shared_rows(a, b) * 3 >= low * 2 && high <= low * 2 && -shared_columns(a, b) * 3 <= low
+    };
+    group(letters, 20, belong)
 }
 
 /// Groups strokes that nearly touch into blobs, such as a word or the parts of an icon.
@@ -119,7 +147,8 @@ pub fn blobs(strokes: &[Area], em: i32) -> Vec<Area> {
     let belong = |a: Area, b: Area| {
         let is_beside =
             shared_rows(a, b) > 0 && -shared_columns(a, b) <= (em / 5).max(2).max(a.height().min(b.height()) / 4);
-        let is_part = a.height().min(b.height()) * 2 <= em || a.width().max(b.width()) <= em * 2 && gap(a, b) <= 2;
+        let low = a.height().min(b.height());
+        let is_part = low * 2 <= em || low < em && a.width().max(b.width()) <= em * 2 && gap(a, b) <= 2;
         is_beside || (is_part && shared_columns(a, b) > 0 && gap(a, b) <= (em / 3).max(3))
     };
     group(strokes, em, belong)
@@ -153,6 +182,29 @@ pub fn lines_in(grey: &Grey, run: Area, em: i32) -> Vec<Area> {
     let parts = rows.chunk_by(|a, b| a.1 == b.1).filter(|rows| rows[0].1 && rows.len() as i32 * 2 >= em);
     let lines: Vec<Area> = parts.filter_map(line).collect();
     if lines.len() > 1 { lines } else { vec![run] }
+}
+
+/// Extends a run over the letters at its ends that were cleared together with a frame's side.
+pub fn completed(grey: &Grey, run: Area, em: i32) -> Area {
+    let (paper, ink) = grey.background_and_foreground(run);
+    let is_a_line = |x: i32| [run.min.y - 2, run.max.y + 1].iter().all(|y| (grey.at(x, *y) - paper).abs() >= 12);
+    let has_ink = |x: i32| {
+        run.y_range().filter(|y| (grey.at(x, *y) - paper) * (ink - paper) * 2 > (ink - paper).pow(2)).count() > 1
+    };
+    let extend = |mut end: i32, way: i32| {
+        let limit = end + way * em;
+        while let Some(next) = (1..=3).map(|by| end + way * by).take_while(|x| !is_a_line(*x)).find(|x| has_ink(*x)) {
+            if (next - limit) * way > 0 || !(0..grey.width).contains(&next) {
+                break;
+            }
+            end = next;
+        }
+        end
+    };
+    if run.height() > 2 * em || run.width() < run.height() || (ink - paper).abs() < 60 {
+        return run;
+    }
+    Area::new((extend(run.min.x, -1), run.min.y).into(), (extend(run.max.x - 1, 1) + 1, run.max.y).into())
 }
 
 /// Merges the boxes for which `belong` holds. Boxes further apart than `reach` are never compared.

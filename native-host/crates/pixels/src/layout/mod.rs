@@ -1,13 +1,20 @@
 //! Analyses the layout of a screen capture before any OCR: lines, boxes, words, checkboxes and fields.
 
+mod expanders;
 mod frames;
+mod grids;
 mod ink;
 mod marks;
+mod prefixes;
 mod relations;
 
 use crate::grey::Grey;
 use crate::space::{Area, area, share_in, shared_columns, shared_rows};
+pub use expanders::{expander_among, expander_before};
+pub use grids::Grid;
 use ink::Edges;
+pub use ink::{components, pieces};
+use prefixes::Split;
 
 /// The height of a line of text at 100% scaling. It is the default for a picture without text.
 pub const USUAL_EM: i32 = 12;
@@ -31,7 +38,23 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(own: Grey) -> Layout {
+    pub fn empty(grey: Grey) -> Layout {
+        let (lines, frames, blobs, marks, runs, fields) = Default::default();
+        Layout { grey, em: USUAL_EM, lines, frames, blobs, marks, runs, fields }
+    }
+
+    /// Analyses only the part that is drawn on, which for a dialog is a small part of the screen.
+    pub fn of(grey: Grey) -> Layout {
+        let drawn = grey.drawn_part();
+        let mut layout = Layout::of_all(grey.cropped(drawn));
+        let Layout { lines, frames, blobs, marks, runs, fields, .. } = &mut layout;
+        for each in [lines, frames, blobs, marks, runs, fields].into_iter().flatten() {
+            *each = each.translate(drawn.min.to_vector());
+        }
+        Layout { grey, ..layout }
+    }
+
+    fn of_all(own: Grey) -> Layout {
         let grey = &own;
         let mut edges = Edges::of(grey);
         let em = usual_height(&edges);
@@ -49,7 +72,11 @@ impl Layout {
             [min.x, max.x - thick].into_iter().for_each(|x| edges.clear(area(x, min.y, thick, height)));
         }
         edges.clear_walls(4 * em);
-        let mut strokes = edges.strokes();
+        // The icons of a dense list touch each other and their labels.
+        let is_a_stack =
+            |stroke: &Area| stroke.height() > 3 * em && stroke.width() < 5 * em && edges.density(*stroke) > 0.3;
+        let (stacks, mut strokes): (Vec<Area>, Vec<Area>) = edges.strokes().into_iter().partition(is_a_stack);
+        strokes.extend(stacks.into_iter().flat_map(|stack| ink::pieces(grey, stack)));
         strokes.retain(|stroke| {
             (stroke.height() <= 8 * em || stroke.width() >= 2 * em && edges.density(*stroke) > 0.3)
                 && !frames.iter().any(|frame| is_corner(*stroke, *frame, em))
@@ -57,7 +84,7 @@ impl Layout {
 
         let mut blobs = ink::blobs(&strokes, em);
         blobs.retain(|blob| blob.width().max(blob.height()) > 1);
-        let (marks, words): (Vec<Area>, Vec<Area>) = blobs.iter().partition(|blob| {
+        let (mut marks, words): (Vec<Area>, Vec<Area>) = blobs.iter().partition(|blob| {
             let follows = |other: &Area| {
                 shared_rows(*other, **blob) > 0 && (0..=blob.width() / 3).contains(&(blob.min.x - other.max.x))
             };
@@ -65,8 +92,29 @@ impl Layout {
         });
         let is_walled =
             |a: Area, b: Area| frames.iter().any(|frame| (share_in(a, *frame) - share_in(b, *frame)).abs() > 0.8);
-        let mut runs: Vec<Area> =
-            ink::runs(&words, em, is_walled).into_iter().flat_map(|run| ink::lines_in(grey, run, em)).collect();
+        let mut runs = Vec::new();
+        for run in ink::runs(&words, em, is_walled).into_iter().flat_map(|run| ink::lines_in(grey, run, em)) {
+            let whole = ink::completed(grey, run, em);
+            let run = if marks.iter().any(|mark| mark.intersects(&whole)) { run } else { whole };
+            let Split { marks: own, icons, text } = prefixes::split(grey, run, em);
+            if text != run {
+                blobs.retain(|blob| !run.contains_box(blob) || text.inflate(2, em).contains_box(blob));
+            }
+            runs.extend(icons.iter().chain([&text]));
+            blobs.extend(icons.iter().chain(&own));
+            marks.retain(|known| !own.iter().any(|mark| mark.intersects(known)));
+            marks.extend(own);
+        }
+        runs.retain(|run| !marks.iter().any(|mark| mark.inflate(2, 2).contains_box(run)));
+        let all = runs.clone();
+        runs.retain(|run| {
+            !all.iter().any(|other| {
+                other != run
+                    && other.height() <= 2 * em
+                    && other.inflate(0, 2).contains_box(run)
+                    && other.width() > run.width()
+            })
+        });
         runs.sort_by_key(|run| (run.min.y, run.min.x));
         runs.retain(|run| run.height() * 5 >= em * 2 && run.height() <= 5 * em);
         let mut layout = Layout { grey: own, em, lines, frames, blobs, marks, runs, fields: Vec::new() };
@@ -79,6 +127,15 @@ impl Layout {
         (count * f64::from(self.em)).round() as i32
     }
 
+    /// Selected text has a box around it, which fits it closely.
+    fn is_a_selection(&self, inner: Area, field: Area) -> bool {
+        let text = self.runs_in(inner.inflate(2, 2)).reduce(|all, run| all.union(&run));
+        field.height() <= 4 * self.em
+            && inner.width() < field.width() - self.em
+            && inner.min.x - field.min.x <= self.em
+            && text.is_none_or(|text| inner.width() - text.width() <= self.em)
+    }
+
     /// Whether a frame is an input field. A field is empty or has its text at one side, whereas a button centres it.
     fn is_field(&self, frame: Area) -> bool {
         let is_wide = |frame: Area| frame.width() * 10 >= frame.height() * 15 || frame.width() >= 8 * self.em;
@@ -89,27 +146,42 @@ impl Layout {
             (left - right).abs() <= self.ems(0.7) && (left > self.ems(0.5) || frame.width() < 12 * self.em)
         };
         let text = self.runs_in(frame).max_by_key(|run| run.width());
-        is_wide(frame)
+        // The number field of a spin box is hardly wider than it is high.
+        let is_small = frame.width() * 10 >= self.em * 28
+            && frame.width() > frame.height()
+            && frame.height() <= 4 * self.em
+            && text.is_some_and(|run| run.min.x - frame.min.x <= self.ems(1.2) && run.height() <= self.ems(1.3));
+        let is_an_arrow = |run: Area| {
+            Some(run) != text
+                && run.width() <= self.ems(1.3)
+                && run.height() < run.width()
+                && frame.max.x - run.max.x < 2 * self.em
+        };
+        let mut words: Vec<Area> = self.runs_in(frame).filter(|run| run.width() > run.height()).collect();
+        words.sort_by_key(|run| run.min.x);
+        let is_a_menu_bar = frame.height() <= 4 * self.em
+            && words.windows(2).filter(|it| it[1].min.x - it[0].max.x > self.ems(1.2)).count() >= 2;
+        (is_wide(frame) || is_small)
+            && !is_a_menu_bar
             && frame.height() <= 20 * self.em
-            && !self.frames.iter().filter(is_inside).any(|inner| is_wide(*inner))
+            && !self.frames.iter().filter(is_inside).any(|inner| is_wide(*inner) && !self.is_a_selection(*inner, frame))
+            && !self.frames_around(frame).take(1).any(|outer| self.is_a_selection(frame, outer))
             && !self.marks.iter().any(|mark| is_inside(&mark) && mark.center().x < frame.max.x - 4 * self.em)
-            && !text.is_some_and(is_centred)
+            && (!text.is_some_and(is_centred) || self.runs_in(frame).any(is_an_arrow))
     }
 }
 
-/// Estimates the height of the text. Most strokes are letters or words, and the taller ones reach from the baseline to
-/// the top of a capital.
+/// Estimates the height of the text from that of its words. The taller ones reach from the baseline to the top of a
+/// capital, or a little further.
 fn usual_height(edges: &Edges) -> i32 {
-    let is_text = |stroke: &Area| {
-        (6..=60).contains(&stroke.height()) && stroke.width() * 3 >= stroke.height() && edges.density(*stroke) >= 0.45
-    };
-    // Weight each stroke by its estimated number of letters, so that it makes no difference whether letters touch.
-    let letters = |stroke: Area| {
-        std::iter::repeat_n(stroke.height(), (1 + 2 * stroke.width() / stroke.height()).min(24) as usize)
-    };
-    let mut heights: Vec<i32> = edges.strokes().into_iter().filter(is_text).flat_map(letters).collect();
+    let is_text = |stroke: &Area| (5..=60).contains(&stroke.height()) && edges.density(*stroke) >= 0.45;
+    let words = ink::words(&edges.strokes().into_iter().filter(is_text).collect::<Vec<_>>());
+    // Weight each word by its estimated number of letters.
+    let letters = |word: Area| std::iter::repeat_n(word.height(), (2 * word.width() / word.height()).min(24) as usize);
+    let is_a_word = |word: &Area| word.height() >= 6 && word.width() * 2 >= word.height() * 3;
+    let mut heights: Vec<i32> = words.into_iter().filter(is_a_word).flat_map(letters).collect();
     heights.sort_unstable();
-    let usual = &heights[heights.len() / 2..heights.len() * 9 / 10];
+    let usual = &heights[heights.len() * 3 / 10..heights.len() * 8 / 10];
     if usual.is_empty() {
         USUAL_EM
     } else {

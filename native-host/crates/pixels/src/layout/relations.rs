@@ -2,7 +2,7 @@
 
 use surefoot_core::pixels::Side;
 
-use super::Layout;
+use super::{Layout, expander_among, pieces};
 use crate::space::{Area, centre, gap, share_in, shared_columns, shared_rows};
 
 impl Layout {
@@ -20,6 +20,61 @@ impl Layout {
         let frame = self.frames_around(thing).next()?;
         let is_company = |run: &Area| !run.intersects(&thing) && run.width() > 2 * self.em;
         (frame.height() <= 5 * self.em && !self.runs_in(frame).any(|run| is_company(&run))).then_some(frame)
+    }
+
+    /// A field without the arrow of a combo box or the plus and minus of a spin box at its end.
+    pub fn without_buttons(&self, field: Area) -> Area {
+        let side = field.height().min(self.ems(3.5));
+        let is_a_button = |run: &Area| {
+            let (middle, around) = (field.max.x - side / 2, run.inflate(2, 2));
+            run.width().max(run.height()) <= self.ems(1.6)
+                && (run.center().x - middle).abs() <= self.em / 2
+                && expander_among(self, &pieces(&self.grey, around), around).is_some()
+        };
+        let count = match self.runs_in(field).find(is_a_button) {
+            Some(sign) if (sign.width() - sign.height()).abs() <= 1 && field.width() > 3 * side => 2,
+            sign => i32::from(sign.is_some() && field.width() > 2 * side),
+        };
+        Area::new(field.min, (field.max.x - count * side, field.max.y).into())
+    }
+
+    /// Whether a text runs into the side of its pane or column, so that its end may be hidden.
+    pub fn is_cut_off(&self, run: Area) -> bool {
+        let is_a_line = |x: i32| {
+            run.inflate(0, self.em / 2)
+                .y_range()
+                .all(|y| (self.grey.at(x + 1, y) - self.grey.at(x - 1, y)).abs() >= 20 || run.y_range().contains(&y))
+        };
+        (run.max.x - 1..run.max.x + 3).any(is_a_line)
+    }
+
+    /// The icon of a toolbar button that has this caption.
+    pub fn icon_above(&self, caption: Area) -> Option<Area> {
+        let is_its_own = |icon: &Area| {
+            (self.ems(0.85).max(13)..=self.ems(4.5)).contains(&icon.height())
+                && icon.width() * 10 <= icon.height() * 14
+                && icon.width() * 10 >= icon.height() * 6
+                && (icon.center().x - caption.center().x).abs() <= self.ems(0.4)
+                && (0..=self.ems(1.5)).contains(&(caption.min.y - icon.max.y))
+        };
+        let icon = self.runs.iter().chain(&self.marks).copied().find(is_its_own)?;
+        let is_a_divider = |line: &Area| {
+            line.inflate(-2, 0).x_range().contains(&(caption.min.x - self.em))
+                && (icon.max.y..caption.min.y).contains(&line.center().y)
+        };
+        (caption.height() <= self.ems(1.5) && caption.width() >= self.em && !self.lines.iter().any(is_a_divider))
+            .then_some(icon)
+    }
+
+    /// The box of whatever of a mark's size is drawn just before the words of a line, which begin at `words`.
+    pub fn unclear_mark_before(&self, run: Area, words: i32) -> Option<Area> {
+        let (y, half) = (run.center().y, self.ems(0.85));
+        let part = Area::new((words - self.ems(2.6), y - half).into(), (words - 1, y + half + 1).into());
+        let is_whole = |piece: &Area| piece.min.x > part.min.x && piece.area() > 3;
+        let drawn = pieces(&self.grey, part).into_iter().filter(is_whole).reduce(|all, it| all.union(&it))?;
+        let side = drawn.width().max(drawn.height());
+        let is_a_mark = side * 10 >= self.em * 8 && (drawn.width() - drawn.height()).abs() * 3 <= side;
+        is_a_mark.then(|| Area::new(drawn.min, drawn.min + euclid::vec2(side, side)))
     }
 
     /// The text on the given side that labels a field or a checkbox, and its distance from that control.
@@ -104,8 +159,15 @@ impl Layout {
                 Some(if is_left { Side::Left } else { Side::Above })
             }
             (Some(_), None) => Some(Side::Left),
-            (None, above) => above.map(|_| Side::Above),
+            (None, Some(_)) => Some(Side::Above),
+            (None, None) => self.has_a_unit(field).then_some(Side::Right),
         }
+    }
+
+    /// Whether a small field has a text just after it.
+    pub fn has_a_unit(&self, field: Area) -> bool {
+        let is_a_unit = |(run, gap): (Area, i32)| gap <= self.ems(1.3) && self.own_frame(run).is_none();
+        field.width() <= 10 * self.em && self.caption(field, Side::Right).is_some_and(is_a_unit)
     }
 
     pub fn stands_beside_a_control(&self, run: Area) -> bool {

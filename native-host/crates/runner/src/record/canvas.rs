@@ -54,9 +54,14 @@ impl Canvases {
             }
         };
         if let Some(Ok(picture)) = picture.as_deref().and_then(pictures::inline) {
-            current.pixel_recorder.see(Arc::new(surefoot_pixels::on_white(picture.into_rgba8())));
+            current.pixel_recorder.see(Arc::new(surefoot_pixels::on_white(picture.into_rgba8())).into());
         }
         current.pixel_recorder.touch(touch, time)?;
+        current
+            .pixel_recorder
+            .warnings
+            .drain(..)
+            .for_each(|warning| tracing::warn!(warning, "a target failed its trial"));
         let Current { pixel_recorder, told, began, .. } = current;
         let news = pixel_recorder.steps.iter().enumerate().filter(|(index, step)| told.get(*index) != Some(step));
         let step = |(index, step): (usize, &Step)| CanvasStep {

@@ -1,4 +1,4 @@
-//! Records a flow on this machine's desktop, or on a VNC server that Surefoot shows in a browser window.
+//! Records a flow on this machine's desktop, or on a VNC or RDP server that Surefoot shows in a browser window.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use surefoot_core::recording::Touch;
 use surefoot_desktop::{Address, Frame, Input, Key, Screen};
 use surefoot_driver::{BrowserError, Tab};
 use surefoot_engine::pixel_recorder::PixelRecorder;
+use surefoot_engine::scene::Scene;
 use surefoot_formats::library::AutosavedFlow;
 use surefoot_pixels::pictures;
 use surefoot_pixels::space::Spot;
@@ -27,7 +28,7 @@ const BETWEEN_CAPTURES: Duration = Duration::from_millis(70);
 const REST: Duration = Duration::from_millis(500);
 
 enum ScreenEvent {
-    Frame(Frame),
+    Scene(Scene),
     Touch(Touch),
     /// The recording was stopped. The value is true if it was stopped from the terminal.
     End(bool),
@@ -62,13 +63,15 @@ pub async fn record(
 }
 
 /// A flow without steps, for the screen as it is now.
-pub async fn new_flow(address: &Address, screen: &Screen, out: &Path) -> Result<Flow, Failure> {
+pub async fn new_flow(address: &Address, screen: &Screen, out: &Path, settings: &Settings) -> Result<Flow, Failure> {
     let first = screen.capture().await?;
-    let (screen, viewport) = (Some(address.to_string()), Some(Viewport::new(first.width(), first.height())));
+    let scale = settings.viewport.and_then(|chosen| chosen.scale).filter(|_| matches!(address, Address::Rdp { .. }));
+    let viewport = Some(Viewport { scale, ..Viewport::new(first.width(), first.height()) });
+    let screen = Some(address.to_string());
     Ok(Flow { screen, viewport, ..Flow::new(surefoot_formats::stem(out)) })
 }
 
-/// Records steps for the flow in the file `out` until the user stops. `viewer` is the tab that shows a VNC server.
+/// Records steps for the flow in the file `out` until the user stops. `viewer` is the tab that shows a server's screen.
 /// `on_steps` is called when the recording has begun, and whenever its steps change.
 pub async fn record_steps(
     (screen, viewer): (&Screen, Option<&Tab>),
@@ -82,7 +85,7 @@ pub async fn record_steps(
     screen.require_unlocked().await?;
     let mut pixel_recorder = PixelRecorder::new(ocr, Some(out.parent().unwrap_or(out).to_owned()), None);
     pixel_recorder.application = surefoot_formats::stem(out);
-    pixel_recorder.see(screen.capture().await?);
+    pixel_recorder.see(Scene::of(screen).await?);
 
     // Analysing a screen is slower than the user's input, so events are queued with their timestamps.
     let ((sender, mut signs), began) = (unbounded_channel(), Instant::now());
@@ -118,8 +121,12 @@ pub async fn record_steps(
     let write = async {
         while let Some((sign, time)) = signs.recv().await {
             let (touch, end) = match sign {
-                ScreenEvent::Frame(frame) => {
-                    pixel_recorder.see(frame);
+                ScreenEvent::Scene(scene) => {
+                    pixel_recorder.see(scene);
+                    continue;
+                }
+                ScreenEvent::Touch(touch @ Touch::Move { .. }) => {
+                    pixel_recorder.touch(touch, time)?;
                     continue;
                 }
                 ScreenEvent::Touch(touch) => (touch, None),
@@ -132,6 +139,7 @@ pub async fn record_steps(
             if let Err(why) = outcome {
                 on_lost(format!("An action was not recorded. {}", why.message));
             }
+            pixel_recorder.warnings.drain(..).for_each(&on_lost);
             let mut steps = pixel_recorder.steps.clone();
             if matches!(end, Some(Ok(true))) && viewer.is_none() {
                 drop_switch_to_terminal(&mut steps);
@@ -169,12 +177,14 @@ async fn watch(
             {
                 return Ok(());
             }
+            if !matches!(touch, Touch::Move { .. }) {
+                rests_at = Some(Instant::now() + REST);
+            }
             tell(ScreenEvent::Touch(touch));
-            rests_at = Some(Instant::now() + REST);
         }
         if frame != last {
             last = Arc::clone(&frame);
-            tell(ScreenEvent::Frame(frame));
+            tell(ScreenEvent::Scene(Scene { frame, system: screen.windows().await? }));
         }
         if rests_at.take_if(|at| *at <= Instant::now()).is_some() {
             tell(ScreenEvent::Touch(Touch::Rest));
@@ -195,6 +205,7 @@ async fn show(screen: &Screen, tab: &Tab, touches: &UnboundedSender<Touch>) -> R
             seen => seen?,
         };
         for ViewerInput { at, touch } in seen {
+            let _ = touches.send(Touch::Move { at });
             screen.give(Input::Move(Spot::new(at.x, at.y))).await?;
             if let Some((touch, inputs)) = touch.map(|touch| (touch.clone(), inputs(touch))) {
                 let _ = touches.send(touch);
@@ -221,7 +232,7 @@ fn inputs(touch: Touch) -> Vec<Input> {
             &modifiers,
             Key::named(&key).iter().flat_map(|key| [Input::Key(*key, true), Input::Key(*key, false)]).collect(),
         ),
-        Touch::Rest | Touch::Leave => Vec::new(),
+        Touch::Move { .. } | Touch::Rest | Touch::Leave => Vec::new(),
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use surefoot_base::outcome::Failure;
+use surefoot_base::program::Program;
 use surefoot_base::settings::{Address, ScreenChoice, Settings, parse_screen};
 use surefoot_core::flow::Flow;
 use surefoot_driver::{LaunchOptions, SignIn, Tabs, sign_in};
@@ -33,6 +34,8 @@ pub struct Session<'a> {
     pub start: Start,
     /// Values for the variables of the steps that are replayed first.
     pub variables: Vec<(String, String)>,
+    /// The program that a new flow starts.
+    pub program: Option<String>,
     pub out: &'a Path,
     pub settings: &'a Settings,
     pub sign_in: Option<SignIn>,
@@ -45,7 +48,7 @@ pub struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// The desktop or the VNC server that is recorded, if it is no page.
+    /// The desktop or the server that is recorded, if it is no page.
     pub fn screen(&self) -> Option<Address> {
         let place = match &self.start {
             Start::At(place) => Some(place.clone()),
@@ -65,7 +68,7 @@ impl Session<'_> {
         let options = LaunchOptions { program: self.settings.browser.clone(), headed: true };
         let needs_a_browser = address != Some(Address::Desktop);
         let browser = if needs_a_browser { Some(browsers::launch(&options).await?) } else { None };
-        if !needs_a_browser && self.is_at_a_terminal {
+        if !needs_a_browser && self.is_at_a_terminal && self.program.is_none() {
             on_progress(Progress::Waiting(TIME_TO_SWITCH));
             tokio::time::sleep(TIME_TO_SWITCH).await;
         }
@@ -138,14 +141,16 @@ impl Session<'_> {
         on_progress: &impl Fn(Progress),
     ) -> Result<(), Failure> {
         let existing = if let Start::After(flow, at) = &self.start { Some((Flow::clone(flow), *at)) } else { None };
+        let program = existing.as_ref().map_or(&self.program, |(flow, _)| &flow.program).clone();
+        let _program = program.as_deref().map(|name| Program::start(name, self.settings)).transpose()?;
         if let Some((flow, at)) = &existing {
-            self.replay(flow, *at, None, on_progress).await?;
+            // The program must stay open after the replay.
+            self.replay(&Flow { program: None, ..flow.clone() }, *at, None, on_progress).await?;
         }
-        let secret = existing.as_ref().and_then(|(flow, _)| flow.screen_secret.clone());
-        let screen = runs::open_screen(address, secret.as_deref()).await?;
+        let screen = runs::open_screen(address, existing.as_ref().map(|(flow, _)| flow), self.settings).await?;
         let place = match existing {
             Some(place) => place,
-            None => (screen::new_flow(address, &screen, self.out).await?, 0),
+            None => (Flow { program, ..screen::new_flow(address, &screen, self.out, self.settings).await? }, 0),
         };
         let viewer = tabs.map(|tabs| tabs.first());
         screen::record((&screen, viewer), place, file, self.settings, commands, on_progress).await

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use surefoot_agent::tools::{About, Answer, Person, Question};
 use surefoot_base::outcome::{Failure, RunResult, Status, Usage};
+use surefoot_base::program::Program;
 use surefoot_base::secrets;
 use surefoot_base::settings::Settings;
 use surefoot_core::flow::{DEFAULT_VIEWPORT, Flow, Viewport};
@@ -216,6 +217,7 @@ impl Runner {
         let base = base.as_deref().map(|base| if base.is_file() { base.parent().unwrap_or(base) } else { base });
         tabs.iter().for_each(|tabs| tabs.confine_to(&[around.root, around.folder, base.unwrap_or(around.root)]));
         let (_turn, screen) = screen::prepare(plan.screen.as_ref(), flow, tabs, settings).await?;
+        let _program = flow.program.as_deref().map(|name| Program::start(name, settings)).transpose()?;
         let before_trial = run.job.agent_controls.person.clone().filter(|_| run.is_in_tab).map(ask_before_trial);
         let options = Options {
             screen,

@@ -26,7 +26,7 @@ pub struct RunOptions {
     /// The time zone that pages see instead of the flow's, such as Europe/Zurich
     #[arg(long = "page-timezone", id = "page_timezone", value_name = "ZONE")]
     pub timezone: Option<String>,
-    /// Where pixel targets are, instead of the flow's: desktop, vnc://HOST:PORT, or a web client's URL
+    /// Where pixel targets are, instead of the flow's: desktop, rdp://USER@HOST, vnc://HOST:PORT, or a web client's URL
     #[arg(long, value_name = "WHERE", value_parser = checked(settings::parse_screen))]
     pub screen: Option<String>,
     /// The confidence that a heal needs, from 0 to 1 [default: 0.7]

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::{ScreenChoice, Settings};
-use surefoot_core::flow::Flow;
-use surefoot_desktop::{Address, Screen, unusable};
+use surefoot_core::flow::{Flow, Viewport};
+use surefoot_desktop::{Address, Screen, ScreenOptions, unusable};
 use surefoot_driver::{LoadError, Tabs};
 use tokio::time::Instant;
 use url::Url;
@@ -24,7 +24,7 @@ pub async fn prepare(
         (Some(ScreenChoice::Direct(address)), _) => {
             let display = std::env::var("DISPLAY").ok().filter(|_| *address == Address::Desktop).unwrap_or_default();
             let turn = lock_screen(&settings.home, &format!("{address}{display}")).await;
-            Ok((turn, Some(Arc::new(open(address, flow.screen_secret.as_deref()).await?))))
+            Ok((turn, Some(Arc::new(open(address, Some(flow), settings).await?))))
         }
         (Some(ScreenChoice::Page(url)), Some(tabs)) => {
             let turn = lock_screen(&settings.home, &url[url::Position::BeforeHost..url::Position::AfterPath]).await;
@@ -34,8 +34,15 @@ pub async fn prepare(
     }
 }
 
-pub async fn open(address: &Address, secret: Option<&str>) -> Result<Screen, Failure> {
-    Screen::open(address, secret.unwrap_or("VNC_PASSWORD")).await
+/// Opens a screen for a flow, or for a new recording.
+pub async fn open(address: &Address, flow: Option<&Flow>, settings: &Settings) -> Result<Screen, Failure> {
+    let options = ScreenOptions {
+        secret: flow.and_then(|flow| flow.screen_secret.as_deref()),
+        size: settings.viewport.or(flow.and_then(|flow| flow.viewport)).unwrap_or(Viewport::new(1920, 1080)),
+        keyboard: settings.keyboard,
+        home: &settings.home,
+    };
+    Screen::open(address, &options).await
 }
 
 async fn lock_screen(home: &Path, screen: &str) -> Option<File> {

@@ -1,7 +1,5 @@
 //! Sends mouse and keyboard input to a pixel surface, and checks that the screen changes. Input is never sent twice.
 
-use std::time::Duration;
-
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::{Action, InputAction, Modifier, MouseButton};
 use surefoot_core::geometry::Point;
@@ -10,13 +8,12 @@ use surefoot_pixels::space::{Area, Spot, centre};
 use surefoot_pixels::{change, is_blank, press_feedback_area};
 use tokio::time::{Instant, sleep};
 
+use super::window::Obstacle;
 use super::{FoundControl, PixelStepRun};
 use crate::replay::action_target::chord;
 use crate::replay::ready::misrouted;
-use crate::replay::surface::{CAPTURE_INTERVAL, Surface, SurfaceCapture};
+use crate::replay::surface::{CAPTURE_INTERVAL, PACE, Surface, SurfaceCapture};
 
-/// The pause between the events of a gesture. A remote program, or one that polls for input, misses faster events.
-const PACE: Duration = Duration::from_millis(25);
 const MOVES: u32 = 12;
 
 impl PixelStepRun<'_, '_> {
@@ -37,18 +34,45 @@ impl PixelStepRun<'_, '_> {
                 surface.point(&aimed.view, spot, None).await?;
                 sleep(PACE).await;
                 // Capture again after the move, so that a hover highlight does not count as the step's effect.
-                if self.expects_a_change() { surface.settled(None).await? } else { aimed.view.clone() }
+                let watches =
+                    self.expects_a_change() || matches!(action, Action::Input(Click { menu, .. }) if !menu.is_empty());
+                let now = if watches { surface.settled(None).await? } else { surface.capture().await? };
+                let now = self.in_its_window(surface, now).await?;
+                if let Some(Obstacle::Missing(failure) | Obstacle::Other(failure)) = self.obstacle.take() {
+                    return Err(failure);
+                }
+                self.replay.pixels.may_move_the_pointer = !matches!(action, Action::Input(Hover { .. }));
+                if !matches!(action, Action::Input(Hover { .. } | Wheel { .. })) {
+                    self.note_click(&now, spot);
+                }
+                now
             }
             None => self.wait_for_live_screen(surface, deadline).await?,
         };
-        let own = aimed.map(|aimed| aimed.area);
+        let own = aimed.as_ref().map(|aimed| aimed.area);
+        self.aimed_at = own;
         let click = async |button, count| match spot {
-            Some(spot) => click(surface, &before, spot, button, count).await,
+            Some(spot) => surface.click(&before, spot, button, count).await,
             None => Ok(()),
         };
         let Action::Input(input) = action else { return Err(misrouted()) };
         match (input, spot) {
-            (Click { button, modifiers, .. }, _) => with_held(surface, modifiers, click(*button, 1)).await?,
+            (Click { button, modifiers, menu, .. }, _) => {
+                with_held(surface, modifiers, click(*button, 1)).await?;
+                self.choose_items(surface, &before, menu).await?;
+            }
+            (Check { checked, .. }, _) => {
+                let FoundControl { view, area } = aimed.as_ref().ok_or_else(misrouted)?;
+                if !self.set_state(surface, view, *area, *checked).await? {
+                    // Without a click, the window may not have the keyboard, and the recorded effect cannot follow.
+                    self.replay.pixels.windows.forget_click();
+                    return Ok(());
+                }
+            }
+            (Select { options, .. }, _) => {
+                let option = options.first().and_then(|option| option.label.as_deref()).ok_or_else(misrouted)?;
+                self.select(surface, &before, own.ok_or_else(misrouted)?, option).await?;
+            }
             (DoubleClick { .. }, _) => click(MouseButton::Left, 2).await?,
             (Drag { to, to_position, .. }, Some(from)) => {
                 drag(surface, &before, from, end.map_or(from, |end| end.spot(to, *to_position))).await?
@@ -67,6 +91,10 @@ impl PixelStepRun<'_, '_> {
             }
             (Press { key, .. }, _) => {
                 click(MouseButton::Left, 1).await?;
+                if spot.is_some() {
+                    surface.settled(None).await?;
+                }
+                self.require_keyboard(surface, &before).await?;
                 surface.chord(&names(key)?.iter().map(String::as_str).collect::<Vec<_>>()).await?;
             }
             (KeyDown { key } | KeyUp { key }, _) => {
@@ -82,21 +110,29 @@ impl PixelStepRun<'_, '_> {
         self.wait_for_change(surface, &before, own).await
     }
 
-    fn expects_a_change(&self) -> bool {
+    pub fn changes_windows(&self) -> bool {
+        self.step.effect.as_ref().is_some_and(|effect| effect.opens_window.is_some() || effect.closes_window)
+    }
+
+    pub fn expects_a_change(&self) -> bool {
         self.step.effect.as_ref().is_some_and(|effect| effect.changes)
     }
 
-    /// Waits for a screen that is neither blank nor locked, because keys without a target go to whatever has the focus.
+    /// Waits for a screen that is neither blank nor locked, and for the step's window, because keys without a target go to whatever has the focus.
     async fn wait_for_live_screen(
         &mut self,
         surface: &Surface<'_>,
         deadline: Instant,
     ) -> Result<SurfaceCapture, Failure> {
-        let mut view = surface.settled(None).await?;
+        let mut view = self.view(surface, None).await?;
         while is_blank(&view.frame) && Instant::now() < deadline {
-            view = surface.settled(Some(view)).await?;
+            view = self.view(surface, Some(view)).await?;
         }
-        self.require_live_screen(&view).await.map(|()| view)
+        self.require_live_screen(&view).await?;
+        match self.obstacle.take() {
+            Some(Obstacle::Missing(failure) | Obstacle::Other(failure)) => Err(failure),
+            None => Ok(view),
+        }
     }
 
     async fn wait_for_change(
@@ -109,17 +145,26 @@ impl PixelStepRun<'_, '_> {
         let deadline = Instant::now() + self.timeout;
         loop {
             sleep(CAPTURE_INTERVAL).await;
-            if !self.expects_a_change() {
+            let Some(effect) = self.step.effect.as_ref().filter(|it| it.changes || self.changes_windows()) else {
                 return Ok(());
-            }
-            let now = surface.capture().await?;
-            if change(&before.frame, &now.frame, None, left_out).is_some() {
-                return Ok(());
-            }
+            };
+            let now = if self.changes_windows() { surface.settled(None).await? } else { surface.capture().await? };
+            let is_unchanged = effect.changes
+                && change(&before.whole, &now.whole, before.window.as_ref().map(|own| own.area), left_out).is_none();
+            let amiss = match self.missing_window_effect(surface, (before, &now), effect).await? {
+                Some(amiss) => amiss,
+                None if is_unchanged => "nothing on the screen changed.".to_owned(),
+                None => {
+                    if effect.closes_window {
+                        self.replay.pixels.windows.forget_window();
+                    }
+                    return Ok(());
+                }
+            };
             if Instant::now() >= deadline {
                 self.require_live_screen(&now).await?;
-                return Err(Failure::test("The step was carried out, but unlike at recording nothing on the screen changed.")
-                    .with_remedy("See whether the control is disabled. If it no longer shows anything, repair the flow and accept the new outcome."));
+                return Err(Failure::test(format!("The step was carried out, but unlike at recording {amiss}"))
+                    .with_remedy("See whether the control is disabled. If its outcome was changed on purpose, repair the flow and accept the new one."));
             }
         }
     }
@@ -156,20 +201,6 @@ fn names(key: &str) -> Result<Vec<String>, Failure> {
         *name = if has_shift { name.to_uppercase() } else { name.to_lowercase() };
     }
     Ok(names)
-}
-
-async fn click(
-    surface: &Surface<'_>,
-    view: &SurfaceCapture,
-    at: Spot,
-    button: MouseButton,
-    count: i64,
-) -> Result<(), Failure> {
-    for (nth, is_down) in (1..=count).flat_map(|nth| [(nth, true), (nth, false)]) {
-        surface.button(view, at, button, is_down, nth).await?;
-        sleep(PACE).await;
-    }
-    Ok(())
 }
 
 async fn with_held(

@@ -10,6 +10,7 @@ use surefoot_pixels::is_blank;
 use surefoot_store::Slot;
 use tokio::time::Instant;
 
+use super::window::Obstacle;
 use super::{FoundControl, PixelStepRun};
 use crate::replay::expect;
 use crate::replay::ready::{Halt, misrouted};
@@ -54,7 +55,7 @@ impl PixelStepRun<'_, '_> {
     ) -> Result<Option<FoundControl>, Failure> {
         let mut finder = self.finder(target, Slot::Target, is_only_text.then_some(PixelKind::Words))?;
         loop {
-            let (is_last, view) = (Instant::now() >= deadline, surface.settled(None).await?);
+            let (is_last, view) = (Instant::now() >= deadline, self.view(surface, None).await?);
             if let Some(area) = finder.look(&view.frame).await?.map(|matched| matched.area).or(finder.showing()) {
                 return Ok(Some(FoundControl { view, area }));
             }
@@ -73,9 +74,17 @@ impl PixelStepRun<'_, '_> {
     ) -> Result<(), Failure> {
         let mut finder = self.finder(target, Slot::Target, is_only_text.then_some(PixelKind::Words))?;
         loop {
-            let (is_last, view) = (Instant::now() >= deadline, surface.settled(None).await?);
+            let (is_last, view) = (Instant::now() >= deadline, self.view(surface, None).await?);
+            // A closed window shows nothing, but what a covered one shows is unknown.
+            match self.obstacle.take() {
+                Some(Obstacle::Other(failure)) if is_last => {
+                    return self.require_live_screen(&view).await.and(Err(failure));
+                }
+                Some(Obstacle::Other(_)) => continue,
+                _ => {}
+            }
             let is_showing = finder.look(&view.frame).await?.is_some() || finder.showing().is_some();
-            if !is_showing && (is_last || !is_blank(&view.frame)) {
+            if !is_showing && (is_last || !is_blank(&view.whole)) {
                 return self.require_live_screen(&view).await;
             }
             if is_last {
@@ -92,10 +101,11 @@ impl PixelStepRun<'_, '_> {
         deadline: Instant,
     ) -> Result<Option<FoundControl>, Failure> {
         let has_a_label = target.pixels.as_ref().is_some_and(|pixels| !pixels.label.is_empty());
+        let is_a_state = matches!(self.step.action, Action::Check(CheckAction::AssertChecked { .. }));
+        let kind = if is_a_state { PixelKind::Checkbox } else { PixelKind::Value };
         loop {
             let is_last = Instant::now() >= deadline;
-            let Some(aimed) =
-                self.find(surface, target, Slot::Target, has_a_label.then_some(PixelKind::Value), deadline).await?
+            let Some(aimed) = self.find(surface, target, Slot::Target, has_a_label.then_some(kind), deadline).await?
             else {
                 return Ok(None);
             };
@@ -106,11 +116,17 @@ impl PixelStepRun<'_, '_> {
                 text: reading.text(),
                 value: Some(reading.text()),
                 is_secret: reading.is_masked,
+                checked: if is_a_state { self.state_of(&aimed.view, area).await? } else { None },
                 ..Default::default()
             };
             let outcome = match &self.step.action {
+                Action::Check(CheckAction::AssertChecked { checked, .. }) => expect::checked(&read, *checked),
                 Action::Check(CheckAction::AssertText { text, contains, .. }) if !reading.says(text, *contains) => {
-                    expect::text(&read, text, *contains, false)
+                    // "-42.50" contains "42.50" as a text, but not as a number.
+                    expect::text(&read, text, *contains, false).and_then(|()| expect::text(&read, text, false, false))
+                }
+                Action::Check(CheckAction::AssertSelected { label, .. }) if !reading.shows_option(label) => {
+                    expect::text(&read, label, false, false)
                 }
                 Action::Check(CheckAction::AssertValue { value, .. })
                     if !reading.says(self.replay.plan.text(value), false) =>
@@ -124,7 +140,11 @@ impl PixelStepRun<'_, '_> {
                         self.replay.variables.store(self.planned.scope, variable, text.into());
                     })
                 }
-                Action::Check(CheckAction::AssertText { .. } | CheckAction::AssertValue { .. }) => Ok(()),
+                Action::Check(
+                    CheckAction::AssertText { .. }
+                    | CheckAction::AssertValue { .. }
+                    | CheckAction::AssertSelected { .. },
+                ) => Ok(()),
                 // `plan::check` has refused the others before the run.
                 _ => Err(misrouted().into()),
             };

@@ -1,11 +1,14 @@
-//! Runs a step on a surface without a DOM (a canvas, a desktop or a VNC screen): waits for the screen to settle, finds
+//! Runs a step on a surface without a DOM (a canvas, a desktop or a remote screen): waits for the screen to settle, finds
 //! the control, acts, and checks the effect.
 
 mod act;
 mod canvas;
 mod check;
+mod menus;
 mod seek;
+mod states;
 mod typing;
+mod window;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +17,7 @@ use surefoot_base::outcome::{Failure, FailureKind, Shot, Status, StepResult};
 use surefoot_base::settings::Screenshots;
 use surefoot_base::threads::blocking;
 use surefoot_core::flow::{Action, InputAction, Step};
+use surefoot_core::pixels::PixelKind;
 use surefoot_desktop::unusable;
 use surefoot_driver::Tab;
 use surefoot_formats::flat_flow::PlannedStep;
@@ -27,6 +31,8 @@ use super::origins::Origins;
 use super::state::Replay;
 use super::step::{search_timeout, wait_for_effects};
 use super::surface::{Surface, SurfaceCapture};
+use window::Obstacle;
+pub use window::WindowState;
 
 /// If getting permission to act takes longer than this, the control may have moved and is searched for again.
 const STILL_FRESH: Duration = Duration::from_millis(150);
@@ -40,6 +46,10 @@ struct PixelStepRun<'t, 'a> {
     result: &'t mut StepResult,
     timeout: Duration,
     slot: Slot,
+    /// Why the step's window could not be used at the last look.
+    obstacle: Option<Obstacle>,
+    has_a_window_system: bool,
+    aimed_at: Option<Area>,
 }
 
 /// An accepted control: its area, and the capture in which it was found.
@@ -60,7 +70,18 @@ pub async fn take<'a>(
     let timeout = replay.timeout_of(step);
     tab.iter().for_each(|tab| tab.set_timeout(timeout));
     let since = replay.tabs.zip(tab).map(|(tabs, tab)| ((tabs, tab), BeforeInput::now(tabs, tab)));
-    let mut run = PixelStepRun { replay, planned, step, tab, result, timeout, slot: Slot::Target };
+    let mut run = PixelStepRun {
+        replay,
+        planned,
+        step,
+        tab,
+        result,
+        timeout,
+        slot: Slot::Target,
+        obstacle: None,
+        has_a_window_system: false,
+        aimed_at: None,
+    };
     let mut outcome = run.carry_out().await;
     // Like any other click, a click on a canvas may navigate, open a tab or download a file.
     if let (Ok(true), Some((in_tab, since))) = (&outcome, since) {
@@ -72,7 +93,7 @@ pub async fn take<'a>(
         (Ok(true), mode) => mode == Screenshots::All,
         (Err(failure), _) => failure.kind != FailureKind::Usage,
     };
-    if wants_picture {
+    if wants_picture && run.result.after.is_none() {
         run.result.after = run.picture(None).await;
     }
     let slot = run.slot;
@@ -98,6 +119,11 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
         if self.step.action.is_check() {
             return self.check(&surface, deadline).await;
         }
+        if self.replay.pixels.has_stray_input {
+            return Err(Failure::test(
+                "An earlier step left text half typed, which this one might confirm, so nothing was touched.",
+            ));
+        }
         let end = match &self.step.action {
             Action::Input(InputAction::Drag { to, .. }) => {
                 self.find(&surface, to, Slot::To, None, deadline).await?.map(Some)
@@ -105,7 +131,12 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
             _ => Some(None),
         };
         let aimed = match self.step.action.target() {
-            Some(target) if end.is_some() => self.find(&surface, target, Slot::Target, None, deadline).await?.map(Some),
+            Some(target) if end.is_some() => {
+                let is_a_state = matches!(self.step.action, Action::Input(InputAction::Check { .. }));
+                self.find(&surface, target, Slot::Target, is_a_state.then_some(PixelKind::Checkbox), deadline)
+                    .await?
+                    .map(Some)
+            }
             Some(_) => None,
             None => Some(None),
         };
@@ -133,6 +164,11 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
     async fn missing(&mut self, view: &SurfaceCapture, failure: Failure) -> Result<(), Failure> {
         self.require_live_screen(view).await?;
         self.result.heal = None;
+        let failure = match self.obstacle.take() {
+            Some(Obstacle::Other(failure)) if failure.kind == FailureKind::Environment => return Err(failure),
+            Some(Obstacle::Missing(own) | Obstacle::Other(own)) => Failure { sought: failure.sought, ..own },
+            None => failure,
+        };
         if !self.step.optional {
             // Drop the OCR results: a misread secret differs from the real text, so redaction would miss it.
             let attempts = if self.replay.pixels.shows_a_secret { Vec::new() } else { failure.attempts };
@@ -147,10 +183,10 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
         if let Some(surface) = &self.replay.pixels.surface {
             surface.require_unlocked().await?;
         }
-        if is_blank(&view.frame) {
+        if is_blank(&view.whole) {
             return Err(unusable("is blank, as it is when a session is locked, asleep or disconnected"));
         }
-        let said = self.read(view, |screen| screen.interruption()).await?;
+        let said = self.read(&view.as_a_whole(), |screen| screen.interruption()).await?;
         said.map_or(Ok(()), |said| Err(unusable(&format!("is locked or disconnected: it says \"{said}\""))))
     }
 
@@ -169,7 +205,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
         let outline = found.map(|(view, area)| view.outline(area));
         match (self.replay.pixels.surface.clone(), self.tab, found) {
             (Some(Surface::Screen(_)), _, Some((view, _))) => {
-                self.replay.camera.keep(Arc::clone(&view.frame), outline).await
+                self.replay.camera.keep(Arc::clone(&view.whole), outline).await
             }
             (Some(Surface::Screen(screen)), ..) => self.replay.camera.keep(screen.capture().await.ok()?, None).await,
             (_, tab, _) => self.replay.camera.take(tab?, outline).await,

@@ -6,6 +6,7 @@ use surefoot_base::outcome::{Failure, Heal, Rung, Usage};
 use surefoot_core::flow::{Action, CheckAction};
 use surefoot_core::pixels::{PixelKind, PixelTarget};
 use surefoot_core::target::Target;
+use surefoot_pixels::space::Spot;
 use surefoot_pixels::{change, is_blank, pictures};
 use surefoot_store::Slot;
 use tokio::time::Instant;
@@ -54,7 +55,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
         let (mut questions, mut has_asked, mut has_had_grace) = (0, false, false);
         loop {
             let is_last = Instant::now() >= deadline;
-            let now = surface.settled(view.take()).await?;
+            let now = self.view(surface, view.take()).await?;
             let mut matched = None;
             if !looked_at.as_ref().is_some_and(|(last, _)| last.frame == now.frame) && !is_blank(&now.frame) {
                 let is_new =
@@ -63,20 +64,28 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
                 (looked_at, has_asked) = (Some((now.clone(), since)), has_asked && !is_new);
                 matched = finder.look(&now.frame).await?;
             }
+            // The pointer may rest where its highlight or a tooltip hides the control.
+            if let Some(own) = now.window.as_ref().filter(|_| matched.is_none() && self.obstacle.is_none())
+                && std::mem::take(&mut self.replay.pixels.may_move_the_pointer)
+            {
+                surface
+                    .point(&now, Spot::new(own.area.to_f64().center().x, f64::from(own.area.min.y.max(0) + 8)), None)
+                    .await?;
+            }
             let is_quiet =
                 looked_at.as_ref().is_some_and(|(_, since)| is_last || since.elapsed() >= QUIET_BEFORE_MODEL_CALL);
             let may_ask =
                 !self.step.optional && !self.replay.pixels.shows_a_secret && !has_asked && questions < MAX_QUESTIONS;
-            if matched.is_none() && is_quiet && may_ask {
+            if matched.is_none() && is_quiet && may_ask && self.obstacle.is_none() {
                 (questions, has_asked) = (questions + 1, true);
                 matched = finder.ask(&now.frame, needs_of(&self.step.action).verb, &self.replay.plan.secrets).await?;
             }
             if let Some(matched) = matched {
                 // The search took time, so check that the control and its row have not changed since the capture.
-                let fresh = surface.capture().await?;
+                let fresh = self.in_its_window(surface, surface.capture().await?).await?;
                 let has_a_row = finder.has_a_row();
                 let watched = matched.area.inflate(if has_a_row { i32::from(u16::MAX) } else { 4 }, 2);
-                if change(&now.frame, &fresh.frame, Some(watched), None).is_none() {
+                if self.obstacle.is_none() && change(&now.frame, &fresh.frame, Some(watched), None).is_none() {
                     return Ok(Ok((fresh, matched)));
                 }
                 looked_at = None;
@@ -94,7 +103,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
     /// Builds the search for a target. `kind` is used only if the target specifies no kind.
     pub fn finder(&mut self, target: &Target, slot: Slot, kind: Option<PixelKind>) -> Result<PixelFinder<'a>, Failure> {
         let mut pixels: PixelTarget = target.pixels.as_deref().cloned().unwrap_or_default();
-        pixels.kind = pixels.kind.or(kind);
+        pixels.kind = pixels.kind.or(kind.filter(|_| pixels.column.is_empty()));
         let picture = match (
             self.planned.pictures.iter().find(|(name, _)| *name == pixels.image),
             pictures::inline(&pixels.image),
@@ -106,8 +115,9 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
         };
         // The recorded image shows the recorded text, so do not match it exactly if a variable supplies the text.
         let written = slot.of(&self.planned.step.action).and_then(|written| written.pixels.as_deref());
-        let has_variables =
-            written.is_some_and(|written| PixelTarget { kind: pixels.kind, ..written.clone() } != pixels);
+        let has_variables = written.is_some_and(|written| {
+            PixelTarget { kind: pixels.kind, window: pixels.window.clone(), ..written.clone() } != pixels
+        });
         pixels.image_at.take_if(|_| has_variables);
         let heals = if matches!(self.step.action, Action::Check(CheckAction::AssertHidden { .. })) {
             Default::default()
@@ -137,7 +147,8 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
             self.result.selector = Some(by.to_owned()).filter(|_| self.result.heal.is_none());
             return Ok(());
         }
-        let new = finder.describe(&view.frame, matched.area).await?.map(Box::new);
+        let window = target.pixels.as_ref().and_then(|old| old.window.clone());
+        let new = finder.describe(&view.frame, matched.area).await?.map(|new| Box::new(PixelTarget { window, ..new }));
         let PixelMatch { rung, confidence, reasons, area, .. } = matched.clone();
         let point = view.outline(area).centre();
         let new = Target { pixels: new.or_else(|| target.pixels.clone()), ..target.clone() };

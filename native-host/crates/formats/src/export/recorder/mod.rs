@@ -135,7 +135,7 @@ impl Writer<'_> {
                 "type": "emulateNetworkConditions", "download": download.unwrap_or(-1.0),
                 "upload": upload.unwrap_or(-1.0), "latency": latency.unwrap_or_default(),
             }),
-            Action::Input(Click { button, modifiers, position, hold, target }) => {
+            Action::Input(Click { button, modifiers, position, hold, target, .. }) => {
                 let mut click = click("click", *button, *position, target)?;
                 hold.iter().for_each(|ms| click["duration"] = (*ms).into());
                 return Ok(holding(modifiers.iter().map(|key| format!("{key:?}")).collect(), Some(click)));

@@ -56,7 +56,7 @@ impl PausedStep<'_, '_, '_> {
         let viewer = match self.repair.place.browser.filter(|_| *address != Address::Desktop) {
             Some(browser) => Some(browser.open_context().await?),
             None if *address == Address::Desktop => None,
-            None => return Err(Failure::usage("A VNC server is recorded with `surefoot repair` in a terminal.")),
+            None => return Err(Failure::usage("A remote screen is recorded with `surefoot repair` in a terminal.")),
         };
         let recorded = self.record_on_the_screen(viewer.as_ref()).await;
         if let Some(viewer) = viewer {

@@ -53,6 +53,8 @@ fn outcome(effect: &Effect) -> String {
             effect.downloads.as_ref().map(|name| format!("the download {name}")),
             effect.becomes.as_ref().map(|text| format!("it to become \"{text}\"")),
             effect.heading.as_ref().map(|text| format!("the heading \"{text}\"")),
+            effect.opens_window.as_ref().map(|title| format!("the window \"{title}\"")),
+            effect.closes_window.then(|| "its window closing".to_owned()),
             effect.changes.then(|| "a change on the screen".to_owned()),
         ]
         .into_iter()
