@@ -22,7 +22,7 @@ use image::RgbImage;
 use surefoot_base::outcome::Failure;
 use surefoot_base::threads::{blocking, lock};
 use surefoot_core::recording::Touch;
-use surefoot_pixels::space::Device;
+use surefoot_pixels::space::{Device, Spot};
 
 pub use keys::Key;
 pub use screen::{Frame, Input, ScreenOptions, SystemWindow, unusable};
@@ -78,6 +78,12 @@ impl Screen {
     pub async fn windows(&self) -> Result<Option<Vec<SystemWindow>>, Failure> {
         let Screen::Local(desktop) = self else { return Ok(None) };
         on(desktop, |desktop| desktop.windows()).await
+    }
+
+    /// Where this machine's pointer is, in the pixels of a capture.
+    pub async fn pointer(&self) -> Result<Option<Spot>, Failure> {
+        let Screen::Local(desktop) = self else { return Ok(None) };
+        on(desktop, |desktop| Ok(Some(desktop.pointer()?.to_f64() / desktop.to_device()))).await
     }
 
     /// The id of the window that keys go to. This is quicker than `windows`.

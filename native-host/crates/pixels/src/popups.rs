@@ -32,7 +32,10 @@ pub fn popups(before: &RgbImage, now: &RgbImage) -> Vec<Area> {
                 let ([new_left, any_left], [new_right, any_right]) = (tops(left), tops(right));
                 let top = new_left.max(any_right).min(any_left.max(new_right));
                 // A button that is enabled or highlighted changes its border, but was there before.
-                let was_there = |x: i32| top_of_side(before, None, x, y) <= top + CORNER;
+                let was_a_line = |x: i32| {
+                    (top..y).filter(|y| differs(before, (x - 1, *y), (x, *y))).count() as i32 * 10 >= (y - top) * 7
+                };
+                let was_there = |x: i32| (x - CORNER..=x + CORNER).any(was_a_line);
                 let had_its_bottom = (left..right)
                     .filter(|x| differs(before, (*x, y), (*x, y + 1)) || differs(before, (*x, y), (*x, y - 1)))
                     .count()
@@ -117,17 +120,25 @@ impl Screen<'_> {
         Ok(level.iter().filter(is_a_word).find_map(|run| Some(self.legible(*run)?.text())))
     }
 
-    /// A point on the item of a menu whose background differs from the others'.
-    pub fn highlighted_item(&self) -> Option<Spot> {
-        let (grey, runs) = (&self.layout.grey, &self.layout.runs);
-        let mut papers: Vec<i32> = runs.iter().map(|run| grey.background_and_foreground(*run).0).collect();
-        let own = papers.clone();
-        papers.sort_unstable();
-        let usual = *papers.get(papers.len() / 2)?;
-        let words = runs.iter().zip(own).filter(|(run, _)| run.width() >= 2 * self.layout.em);
-        let (run, _) =
-            words.filter(|(_, paper)| (paper - usual).abs() >= 6).max_by_key(|(_, paper)| (paper - usual).abs())?;
-        Some(run.center().to_f64())
+    /// A point on the item of a menu that has opened this submenu: one beside it whose background is unlike the others'.
+    pub fn parent_item(&self, submenu: Area) -> Option<Spot> {
+        let paper = |run: &Area| self.layout.grey.background_and_foreground(*run).0;
+        let words: Vec<&Area> = self.layout.runs.iter().filter(|run| run.width() >= 2 * self.layout.em).collect();
+        let unlike = |own: &Area| words.iter().filter(|other| (paper(other) - paper(own)).abs() >= 6).count();
+        let beside = words.iter().filter(|run| submenu.inflate(0, 4).y_range().contains(&run.center().y));
+        let run = beside.max_by_key(|run| (unlike(run), -run.min.y))?;
+        (unlike(run) * 2 >= words.len() || words.len() == 1).then(|| run.center().to_f64())
+    }
+
+    /// Whether a menu's item ends in a sign, as one that has a submenu does. A shortcut's text is wider.
+    pub fn has_a_submenu(&self, menu: Area, item: Area) -> bool {
+        let em = self.layout.em;
+        let end = area(menu.max.x - 3 * em, item.min.y - 1, 3 * em - 4, item.height() + 2);
+        let drawn = pieces(&self.layout.grey, end)
+            .into_iter()
+            .filter(|it| it.min.x > item.max.x + 2)
+            .reduce(|all, it| all.union(&it));
+        drawn.is_some_and(|drawn| drawn.width() <= em)
     }
 
     /// The icon of the toolbar button that has this caption.

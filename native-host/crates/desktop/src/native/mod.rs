@@ -57,6 +57,10 @@ impl Desktop {
         .map_err(refused)
     }
 
+    pub fn to_device(&self) -> Scale<f64, Image, Device> {
+        self.to_device
+    }
+
     pub fn pointer(&self) -> Result<Point2D<i32, Device>, Failure> {
         self.input.location().map(Point2D::from).map_err(refused)
     }

@@ -27,10 +27,7 @@ pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
             |keys: &[rdev::Key; 2]| keys.iter().any(|key| down.contains(key)) && !down.contains(&rdev::Key::AltGr);
         let modifiers = MODIFIERS.iter().filter(|(_, keys)| is_held(keys)).map(|(modifier, _)| *modifier).collect();
         match event.event_type {
-            EventType::MouseMove { x, y } => {
-                at = Point { x: x * to_image, y: y * to_image };
-                tell(Touch::Move { at });
-            }
+            EventType::MouseMove { x, y } => at = Point { x: x * to_image, y: y * to_image },
             EventType::ButtonPress(rdev::Button::Left) => {
                 tell(Touch::Down { at, button: MouseButton::Left, modifiers })
             }

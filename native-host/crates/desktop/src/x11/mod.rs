@@ -7,11 +7,11 @@ mod windows;
 
 use std::process::{Command, Stdio};
 
-use euclid::Point2D;
+use euclid::{Point2D, Scale};
 use image::RgbImage;
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::MouseButton;
-use surefoot_pixels::space::Device;
+use surefoot_pixels::space::{Device, Image};
 use x11rb::protocol::xproto;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, ImageFormat};
 use x11rb::protocol::xtest::ConnectionExt as _;
@@ -87,6 +87,10 @@ impl Desktop {
 
     pub fn activate(&self, id: u32) -> Result<(), Failure> {
         self.x.activate(id).map_err(lost)
+    }
+
+    pub fn to_device(&self) -> Scale<f64, Image, Device> {
+        Scale::new(1.0)
     }
 
     pub fn pointer(&self) -> Result<Point2D<i32, Device>, Failure> {

@@ -76,7 +76,7 @@ impl Reader {
         match event.response_type & 0x7f {
             xproto::MOTION_NOTIFY_EVENT => {
                 self.at = Point { x: event.root_x.into(), y: event.root_y.into() };
-                Some(Touch::Move { at: self.at })
+                None
             }
             xproto::BUTTON_PRESS_EVENT => match NOTCHES.iter().find(|(_, number)| *number == event.detail) {
                 Some(&((right, down), _)) => Some(Touch::Wheel { at, right, down }),

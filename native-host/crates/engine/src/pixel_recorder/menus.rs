@@ -81,10 +81,9 @@ impl PixelRecorder {
         let mut items = Vec::new();
         for (level, menu) in (1..).zip(menus) {
             let shown = only(now, menu);
-            let spot = if level < menus.len() {
-                Screen::new(&shown, &self.ocr).highlighted_item()
-            } else {
-                Some(Spot::new(at.x, at.y))
+            let spot = match menus.get(level) {
+                Some(submenu) => Screen::new(&shown, &self.ocr).parent_item(*submenu),
+                None => Some(Spot::new(at.x, at.y)),
             };
             let Some(spot) = spot else { return Ok(false) };
             // The item is read where it was not highlighted yet, if the rest of its menu was the same then.

@@ -63,10 +63,10 @@ impl PixelRecorder {
         let recent = || history.iter().take(1 + history.iter().take_while(|it| it.step == self.steps.len()).count());
         let earlier = [recent().find(was_elsewhere), recent().find(has_moved)];
         for then in earlier.into_iter().flatten().map(|it| alone(window.as_ref(), &it.scene.frame)) {
-            let changed = changed_regions(&then, &now);
-            if changed.is_empty() {
+            if then == now {
                 break;
             }
+            let changed = changed_regions(&then, &now);
             let (near, elsewhere): (Vec<Area>, Vec<Area>) = changed.into_iter().partition(|it| it.intersects(&own));
             let Some(plain) = describe(&then, elsewhere)? else { continue };
             let is_hover = near.iter().all(|it| it.height() <= HIGHEST_HOVER)

@@ -26,6 +26,8 @@ pub struct Typing {
     pub(super) field: Option<(Target, Area)>,
     /// Whether the previous step was a key that moves the caret or deletes.
     pub(super) follows_a_move: bool,
+    /// Whether the user has paused since the last character, so that the screen shows all of the text.
+    pub(super) has_rested: bool,
 }
 
 impl Typing {

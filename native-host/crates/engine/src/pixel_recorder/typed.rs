@@ -15,6 +15,8 @@ use crate::scene::OpenWindow;
 
 /// The shortest text that OCR can tell from a password field's row of dots.
 const LEGIBLE: usize = 3;
+/// How many characters a fast typist gets ahead of the captures.
+const UNSEEN: usize = 3;
 
 /// Whether the key moves the caret or erases.
 pub fn edits(key: &str) -> bool {
@@ -42,12 +44,21 @@ impl PixelRecorder {
             let (start, window) = (self.steps.len() - usize::from(click.is_some()), self.keyboard_window(&windows));
             let before = alone(window.as_ref(), &scene.frame);
             (self.used, self.last) = ((window.clone(), windows), None);
-            self.typing =
-                Some(Typing { text: Vec::new(), caret: 0, window, before, start, click, field, follows_a_move });
+            self.typing = Some(Typing {
+                text: Vec::new(),
+                caret: 0,
+                window,
+                before,
+                start,
+                click,
+                field,
+                follows_a_move,
+                has_rested: false,
+            });
         }
         if let Some(typing) = &mut self.typing {
             typing.text.insert(typing.caret, character);
-            typing.caret += 1;
+            (typing.caret, typing.has_rested) = (typing.caret + 1, false);
         }
         Ok(true)
     }
@@ -64,6 +75,7 @@ impl PixelRecorder {
             self.steps.extend(typing.click.clone().filter(|_| step.action.target().is_none()));
             self.steps.push(step);
         }
+        typing.has_rested = true;
         self.typing = Some(typing).filter(|_| !is_over);
         Ok(())
     }
@@ -72,11 +84,22 @@ impl PixelRecorder {
         let (ocr, text) = (self.ocr.clone(), String::from_iter(&typing.text));
         let now = alone(typing.window.as_ref(), &self.scene().frame);
         let (changed, screen) = (changed_regions(&typing.before, &now), Screen::new(&now, &ocr));
+        let has_rested = typing.has_rested;
         if typing.field.is_none() {
             typing.field = self.changed_field(typing, &changed, &screen)?;
         }
         let kind = typing.field.as_ref().and_then(|(target, _)| Some(target.pixels.as_ref()?.kind()));
-        let echo = |place: TypedInto| screen.echo(&text, place, &changed);
+        // The key that ends the typing may come before its last characters were captured.
+        let echo = |place: TypedInto| {
+            let whole = screen.echo(&text, place, &changed)?;
+            for length in (typing.text.len().saturating_sub(UNSEEN).max(2)..typing.text.len()).rev() {
+                let start = String::from_iter(&typing.text[..length]);
+                if !whole.0 && is_over && !has_rested && screen.echo(&start, place, &changed)?.0 {
+                    return Ok((true, whole.1));
+                }
+            }
+            Ok::<_, Failure>(whole)
+        };
         let (is_anywhere, lines) = echo(TypedInto::Anywhere)?;
         let (is_whole, reading) = match &typing.field {
             Some((_, area)) if kind == Some(PixelKind::Cell) => echo(TypedInto::Cell(*area))?,

@@ -25,7 +25,7 @@ pub fn at_start(grey: &Grey, line: Area, pieces: &[Area], em: i32) -> Option<Are
             && (inside.is_empty() || after.iter().skip(1).take(6).filter(|it| !is_taller(it)).count() <= 1)
             && (inside.is_empty() || mark.height() >= em + 2)
     };
-    let sizes = (em * 9 / 10).max(9)..=em * 2;
+    let sizes = (em * 2 / 3).max(9)..=em * 2;
     // Only a place where the background ends can be a mark's left side.
     let begins = |x: &i32| (grey.at(*x, middle) - grey.at(x - 2, middle)).abs() >= MIN_OUTLINE_CONTRAST;
     let lefts: Vec<i32> = (line.min.x - em * 13 / 4..=line.min.x + 1).filter(begins).collect();

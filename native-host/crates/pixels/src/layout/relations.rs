@@ -73,7 +73,7 @@ impl Layout {
         let is_whole = |piece: &Area| piece.min.x > part.min.x && piece.area() > 3;
         let drawn = pieces(&self.grey, part).into_iter().filter(is_whole).reduce(|all, it| all.union(&it))?;
         let side = drawn.width().max(drawn.height());
-        let is_a_mark = side * 10 >= self.em * 8 && (drawn.width() - drawn.height()).abs() * 3 <= side;
+        let is_a_mark = side >= (self.em * 3 / 5).max(8) && (drawn.width() - drawn.height()).abs() * 3 <= side;
         is_a_mark.then(|| Area::new(drawn.min, drawn.min + euclid::vec2(side, side)))
     }
 

@@ -8,6 +8,7 @@ use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
 use surefoot_base::threads::blocking;
 use surefoot_core::flow::{Action, Flow, InputAction, Modifier, Step, StepIds, Viewport};
+use surefoot_core::geometry::Point;
 use surefoot_core::recording::Touch;
 use surefoot_desktop::{Address, Frame, Input, Key, Screen};
 use surefoot_driver::{BrowserError, Tab};
@@ -24,6 +25,8 @@ use super::{Command, Progress};
 
 pub const STOP_KEY: &str = "Control+Shift+F9";
 const BETWEEN_CAPTURES: Duration = Duration::from_millis(70);
+/// How long the system may take to tell of an input.
+const INPUT_DELAY: Duration = Duration::from_millis(45);
 /// How long to wait after the last input before checking the screen for its effect.
 const REST: Duration = Duration::from_millis(500);
 
@@ -85,6 +88,9 @@ pub async fn record_steps(
     screen.require_unlocked().await?;
     let mut pixel_recorder = PixelRecorder::new(ocr, Some(out.parent().unwrap_or(out).to_owned()), None);
     pixel_recorder.application = surefoot_formats::stem(out);
+    if let Some(at) = screen.pointer().await? {
+        pixel_recorder.touch(Touch::Move { at: Point { x: at.x, y: at.y } }, 0.0)?;
+    }
     pixel_recorder.see(Scene::of(screen).await?);
 
     // Analysing a screen is slower than the user's input, so events are queued with their timestamps.
@@ -171,7 +177,10 @@ async fn watch(
     let (mut last, mut rests_at) = (Frame::default(), None);
     loop {
         let frame = screen.capture().await?;
+        // The pointer is asked for, because events about it may come later than the highlight that it causes.
+        let seen = if frame == last { None } else { Some((screen.pointer().await?, screen.windows().await?)) };
         // Send the input before the frame, because a frame captured while the user acted may already show the effect.
+        sleep(INPUT_DELAY).await;
         while let Ok(touch) = touched.try_recv() {
             if matches!(&touch, Touch::Key { key, modifiers, .. } if key == "F9" && *modifiers == [Modifier::Control, Modifier::Shift])
             {
@@ -182,14 +191,15 @@ async fn watch(
             }
             tell(ScreenEvent::Touch(touch));
         }
-        if frame != last {
+        if let Some((pointer, system)) = seen {
             last = Arc::clone(&frame);
-            tell(ScreenEvent::Scene(Scene { frame, system: screen.windows().await? }));
+            pointer.into_iter().for_each(|at| tell(ScreenEvent::Touch(Touch::Move { at: Point { x: at.x, y: at.y } })));
+            tell(ScreenEvent::Scene(Scene { frame, system }));
         }
         if rests_at.take_if(|at| *at <= Instant::now()).is_some() {
             tell(ScreenEvent::Touch(Touch::Rest));
         }
-        sleep(BETWEEN_CAPTURES).await;
+        sleep(BETWEEN_CAPTURES - INPUT_DELAY).await;
     }
 }
 

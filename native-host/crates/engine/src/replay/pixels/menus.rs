@@ -8,8 +8,8 @@ use surefoot_base::outcome::Failure;
 use surefoot_core::flow::MouseButton;
 use surefoot_core::pixels::{PixelKind, PixelTarget};
 use surefoot_matcher::{LEXICON, Rules};
-use surefoot_pixels::space::{Area, Spot, centre};
-use surefoot_pixels::{change, popups, windows};
+use surefoot_pixels::space::{Area, Spot, area, centre};
+use surefoot_pixels::{change, changed_regions, popups, windows};
 use tokio::time::{Instant, sleep};
 
 use super::PixelStepRun;
@@ -54,6 +54,11 @@ impl PixelStepRun<'_, '_> {
                     .with_remedy("See whether the control is disabled.")
             })?;
             let (view, area) = self.item_in(surface, popup, item, deadline).await?;
+            if change(&before.whole, &view.whole, Some(area), None).is_none()
+                && self.aimed_at.is_none_or(|own| !own.intersects(&area))
+            {
+                return Err(Failure::test(format!("\"{item}\" is on the screen, but not in a menu that has opened.")));
+            }
             parents.push(popup);
             // Some menus highlight an item only when the pointer moves within them.
             for by in [-3.0, 0.0] {
@@ -64,6 +69,12 @@ impl PixelStepRun<'_, '_> {
                 opened = self.next_popup(surface, before, &parents, Instant::now() + TIME_TO_HOVER).await?;
             }
             if opened.is_none() {
+                // A click on an item without a submenu would carry out its command.
+                if index + 1 < items.len()
+                    && !self.read(&view, move |screen| Ok(screen.has_a_submenu(popup, area))).await?
+                {
+                    return Err(Failure::test(format!("\"{item}\" has no submenu, so it was not clicked.")));
+                }
                 let view = surface.settled(None).await?;
                 surface.click(&view, centre(area), MouseButton::Left, 1).await?;
                 if index + 1 == items.len() {
@@ -81,6 +92,7 @@ impl PixelStepRun<'_, '_> {
         parents: &[Area],
         deadline: Instant,
     ) -> Result<Option<Area>, Failure> {
+        let began = Instant::now();
         loop {
             let (is_last, now) = (Instant::now() >= deadline, surface.settled(None).await?);
             let mut all = popups(&before.whole, &now.whole);
@@ -92,8 +104,16 @@ impl PixelStepRun<'_, '_> {
                     .is_some_and(|own| popup.height() < 3 * own.height() / 2 + 24 && popup.contains(own.center()))
             };
             let largest = all.into_iter().filter(|it| !is_the_control(it)).max_by_key(Area::area);
-            if largest.is_some() || is_last {
+            if largest.is_some() {
                 return Ok(largest);
+            }
+            // A popup's border may be lost among the lines behind it. Then all that has changed there is searched.
+            let is_new = |part: &Area| part.height() >= 30 && is_next(part) && !is_the_control(part);
+            let [then, here] =
+                [before, &now].map(|it| windows::only(&it.whole, &[area(0, 0, i32::MAX, i32::MAX)], parents));
+            let changed = changed_regions(&then, &here).into_iter().filter(is_new).max_by_key(Area::area);
+            if is_last || (changed.is_some() && began.elapsed() >= TIME_TO_DRAW) {
+                return Ok(changed);
             }
         }
     }

@@ -80,7 +80,12 @@ impl PausedStep<'_, '_, '_> {
             (None, None) => return Ok(None),
             _ if self.failure.code == Some(FailureCode::Unreachable) => return Ok(None),
             (None, Some(_)) if is_on_pixels => {
-                let effect = planned.step.effect.clone().map(|effect| Effect { changes: false, ..effect });
+                let effect = planned.step.effect.clone().map(|effect| Effect {
+                    changes: false,
+                    opens_window: None,
+                    closes_window: false,
+                    ..effect
+                });
                 Step { effect: effect.filter(|effect| *effect != Effect::default()), ..planned.step.clone() }
             }
             (None, Some(_)) => Step { effect: self.new_effect()?, ..planned.step.clone() },
