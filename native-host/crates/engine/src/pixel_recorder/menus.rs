@@ -32,7 +32,10 @@ impl PixelRecorder {
         };
         let clicked = Spot::new(last.at.x, last.at.y).to_i32();
         let own_height = last.area.map_or(0, |own| own.height());
-        all.retain(|it| !(it.contains(clicked) && it.height() < 3 * own_height / 2 + 24));
+        // A control that is pressed changes its own look too. But a short list may open right over its combo box.
+        let is_elsewhere = (at.y - last.at.y).abs() > 8.0;
+        let is_a_list = |it: &Area| is_elsewhere && it.to_f64().contains(spot) && it.height() > own_height.max(20) + 6;
+        all.retain(|it| !it.contains(clicked) || it.height() >= 3 * own_height / 2 + 24 || is_a_list(it));
         let Some(mut chain) = all.iter().find(|it| it.to_f64().contains(spot)).map(|own| vec![*own]) else {
             return Ok(Vec::new());
         };

@@ -74,7 +74,12 @@ impl PixelRecorder {
             let (before, after) = (plain.target.wording(), hovered.target.wording());
             let has_its_words =
                 after.is_empty() || after.split(' ').any(|word| before.contains(word)) && before.len() >= after.len();
-            if is_hover && (has_its_words || self.is_found(&plain, &now)?) {
+            // The frame that a flat button gets under the pointer may pass for a field's.
+            let has_a_new_frame = hovered.target.kind() == PixelKind::Field
+                && !plain.target.text.is_empty()
+                && hovered.area.contains_box(&plain.area)
+                && plain.frame.is_none();
+            if is_hover && (has_its_words || has_a_new_frame || self.is_found(&plain, &now)?) {
                 return Ok(Some(Sighting { described: plain, frame: then, window }));
             }
         }

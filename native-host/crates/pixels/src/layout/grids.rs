@@ -90,7 +90,11 @@ impl Layout {
         // The lines between a header's cells begin at its top. The others are the sides of the panes around it.
         let begins = |index: &usize| y - self.wall_end(columns[*index].start, y, -1) <= self.ems(2.2);
         let inner: Vec<usize> = (1..columns.len()).filter(begins).collect();
-        let columns = &columns[inner.first()? - 1..=*inner.last()?];
+        // A table may be narrower than its pane, which leaves a last column without a header.
+        let is_named = |column: &Range<i32>| {
+            self.grey.contrast(area(column.start + 3, y - self.em / 2, column.len() as i32 - 6, self.em)) >= 40
+        };
+        let columns = &columns[inner.first()? - 1..=*inner.iter().rfind(|index| is_named(&columns[**index]))?];
         let mut ends: Vec<i32> = columns[1..].iter().map(|column| self.wall_end(column.start, y, 1)).collect();
         ends.sort_unstable();
         let (across, end) = (columns[0].start..columns[columns.len() - 1].end, ends[ends.len() / 2]);
@@ -99,14 +103,26 @@ impl Layout {
         };
         let level = y - self.ems(0.6) - 1..y + self.ems(0.6) + 2;
         let headers: Vec<Area> = columns.iter().map(|column| cell(column, &level)).collect();
-        let is_named = |header: &&Area| self.grey.contrast(header.inflate(-3, -1)) >= 40;
-        if headers.iter().filter(is_named).count() < (headers.len() / 2).max(2) {
+        if columns.iter().filter(|column| is_named(column)).count() < (columns.len() / 2).max(2) {
             return None;
         }
-        let ruled = self.ruled_rows(&across, y + self.em / 2..end + 3);
-        let is_ruled = ruled.len() >= 2;
-        let rows = if is_ruled { ruled } else { self.aligned_rows(&headers).filter(|_| end - y <= self.ems(2.2))? };
-        Some(Grid { headers, rows: rows.iter().map(|rows| cell(&across, rows)).collect(), is_ruled })
+        // The outer columns may reach into the empty part of the pane, so the lines are looked for between them.
+        let inner = columns[1].start..columns[columns.len() - 1].start;
+        let ruled = self.ruled_rows(if inner.is_empty() { &across } else { &inner }, y + self.em / 2..end + 3);
+        if let [.., _, last] = &ruled[..] {
+            let (walls, mut headers) = (self.walls_at((last.start + last.end) / 2), headers);
+            let own = headers.last_mut()?;
+            let is_inside = |wall: &&Range<i32>| (own.min.x + self.ems(1.6)..own.max.x).contains(&wall.start);
+            own.max.x = walls.iter().find(is_inside).map_or(own.max.x, |wall| wall.start);
+            let across = across.start..own.max.x;
+            return Some(Grid {
+                headers,
+                rows: ruled.iter().map(|rows| cell(&across, rows)).collect(),
+                is_ruled: true,
+            });
+        }
+        let rows = self.aligned_rows(&headers).filter(|_| end - y <= self.ems(2.2))?;
+        Some(Grid { headers, rows: rows.iter().map(|rows| cell(&across, rows)).collect(), is_ruled: false })
     }
 
     fn is_a_line(&self, across: Range<i32>, y: i32) -> bool {
@@ -119,7 +135,8 @@ impl Layout {
         let edges: Vec<i32> = down.filter(|y| self.is_a_line(across.clone(), *y)).collect();
         let lines: Vec<&[i32]> = edges.chunk_by(|a, b| b - a <= 3).collect();
         let rows = lines.windows(2).map(|pair| pair[0][pair[0].len() - 1]..pair[1][0] + 1);
-        rows.take_while(|rows| (self.em * 9 / 10..=5 * self.em).contains(&(rows.len() as i32))).collect()
+        let rows = rows.filter(|rows| rows.len() as i32 >= self.em * 9 / 10);
+        rows.take_while(|rows| rows.len() as i32 <= 5 * self.em).collect()
     }
 
     /// The lines of text below the headers, if their texts line up with the headers as a table's do.

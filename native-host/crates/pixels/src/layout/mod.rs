@@ -161,13 +161,15 @@ impl Layout {
         words.sort_by_key(|run| run.min.x);
         let is_a_menu_bar = frame.height() <= 4 * self.em
             && words.windows(2).filter(|it| it[1].min.x - it[0].max.x > self.ems(1.2)).count() >= 2;
+        let is_a_combo_box = frame.height() <= 4 * self.em && self.runs_in(frame).any(is_an_arrow);
         (is_wide(frame) || is_small)
             && !is_a_menu_bar
             && frame.height() <= 20 * self.em
             && !self.frames.iter().filter(is_inside).any(|inner| is_wide(*inner) && !self.is_a_selection(*inner, frame))
             && !self.frames_around(frame).take(1).any(|outer| self.is_a_selection(frame, outer))
-            && !self.marks.iter().any(|mark| is_inside(&mark) && mark.center().x < frame.max.x - 4 * self.em)
-            && (!text.is_some_and(is_centred) || self.runs_in(frame).any(is_an_arrow))
+            && (is_a_combo_box
+                || !self.marks.iter().any(|mark| is_inside(&mark) && mark.center().x < frame.max.x - 4 * self.em))
+            && (!text.is_some_and(is_centred) || is_a_combo_box)
     }
 }
 

@@ -116,7 +116,13 @@ impl Layout {
         };
         let is_blocked = self.fields.iter().chain(&self.marks).any(is_between);
         let is_apart = self.is_on_other_background(run, control, side, distance);
-        (!is_blocked && !is_apart && self.may_label(run, control)).then_some((run, distance))
+        // The cell above another holds data, and is no label.
+        let is_a_cell = |frame: Area| {
+            self.fields.contains(&frame) && (frame.width() - control.width()).abs() <= 3 && gap(frame, control) <= 3
+        };
+        let is_data =
+            side == Side::Above && self.own_frame(run).is_some_and(is_a_cell) && self.runs_in(control).next().is_some();
+        (!is_blocked && !is_apart && !is_data && self.may_label(run, control)).then_some((run, distance))
     }
 
     /// Whether the text is on a different background from the control: behind a dialog, in a side menu, or on a bar

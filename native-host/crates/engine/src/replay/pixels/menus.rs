@@ -103,7 +103,12 @@ impl PixelStepRun<'_, '_> {
                 self.aimed_at
                     .is_some_and(|own| popup.height() < 3 * own.height() / 2 + 24 && popup.contains(own.center()))
             };
-            let largest = all.into_iter().filter(|it| !is_the_control(it)).max_by_key(Area::area);
+            // A short list that opens right over its combo box looks like that too.
+            let has_waited = began.elapsed() >= TIME_TO_DRAW;
+            let largest = all
+                .into_iter()
+                .filter(|it| !is_the_control(it) || (has_waited && it.height() > 26))
+                .max_by_key(Area::area);
             if largest.is_some() {
                 return Ok(largest);
             }
@@ -112,7 +117,7 @@ impl PixelStepRun<'_, '_> {
             let [then, here] =
                 [before, &now].map(|it| windows::only(&it.whole, &[area(0, 0, i32::MAX, i32::MAX)], parents));
             let changed = changed_regions(&then, &here).into_iter().filter(is_new).max_by_key(Area::area);
-            if is_last || (changed.is_some() && began.elapsed() >= TIME_TO_DRAW) {
+            if is_last || (changed.is_some() && has_waited) {
                 return Ok(changed);
             }
         }
