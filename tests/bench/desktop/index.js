@@ -83,18 +83,23 @@ function macro(program, look, before) {
 
 export async function desktop(t, { only = "", looks = Object.keys(LOOKS), withPeer = true }) {
   const cases = [];
-  for (const program of PROGRAMS.filter(({ name }) => name.toLowerCase().includes(only.toLowerCase()))) {
-    const folder = project(t).path("flow");
-    const { flow, before } = await record(program, folder);
-    for (const name of looks) {
-      const look = LOOKS[name];
-      const [own, peer] = await Promise.all([
-        replay(program, look, folder, before),
-        withPeer && !look.isRemote ? macro(program, look, before) : undefined,
-      ]);
-      cases.push({ program: program.name, look: name, steps: flow.steps.length, peer, ...own });
+  const waiting = PROGRAMS.filter(({ name }) => name.toLowerCase().includes(only.toLowerCase()));
+  const work = async () => {
+    for (let program = waiting.shift(); program; program = waiting.shift()) {
+      const folder = project(t).path("flow");
+      const { flow, before } = await record(program, folder);
+      for (const name of looks) {
+        const look = LOOKS[name];
+        const [own, peer] = await Promise.all([
+          replay(program, look, folder, before),
+          withPeer && !look.isRemote ? macro(program, look, before) : undefined,
+        ]);
+        cases.push({ program: program.name, look: name, steps: flow.steps.length, peer, ...own });
+      }
     }
-  }
+  };
+  // Most of the time is spent waiting for a program or a user, so three programs are used at once.
+  await Promise.all([work(), work(), work()]);
   return cases;
 }
 

@@ -27,7 +27,16 @@ impl Screen<'_> {
     /// Whether the text shows in its place, and what was read there. `changed` is what the typing has changed.
     pub fn echo(&self, typed: &str, place: TypedInto, changed: &[Area]) -> Result<(bool, OcrReading), OcrError> {
         let reading = match place {
-            TypedInto::Field(area) | TypedInto::EndOfField(area) | TypedInto::Cell(area) => self.reading(area)?,
+            TypedInto::Field(area) | TypedInto::EndOfField(area) => {
+                // A field may have grown, or the box of its selected text may have been taken for it.
+                let is_its_own = |field: &Area| {
+                    (field.min.x - area.min.x).abs() <= self.layout.em
+                        && field.width() > area.width() + 3 * field.height()
+                        && field.height() <= 2 * area.height()
+                };
+                self.reading(self.field_around(area).filter(is_its_own).unwrap_or(area))?
+            }
+            TypedInto::Cell(area) => self.reading(area)?,
             TypedInto::Anywhere => self.reading_of_lines(changed)?,
         };
         let fits =

@@ -108,16 +108,20 @@ pub fn is_on_a_scroll_bar(picture: &RgbImage, popup: Area, spot: Spot) -> bool {
 
 impl Screen<'_> {
     /// The text of the item at this height, on a screen that shows only a popup. A shortcut after it is left out.
-    pub fn item_at(&self, spot: Spot) -> Result<Option<String>, OcrError> {
+    /// It comes with OCR's confidence.
+    pub fn item_at(&self, spot: Spot) -> Result<Option<(String, f32)>, OcrError> {
         let is_level = |run: &&Area| (f64::from(run.center().y) - spot.y).abs() <= f64::from(self.layout.em) * 1.3;
         let off = |run: &Area| (run.center().y - spot.y as i32).abs() / (self.layout.em / 2);
         let mut level: Vec<Area> = self.layout.runs.iter().filter(is_level).copied().collect();
         let nearest = level.iter().filter(|run| run.width() >= self.layout.em).min_by_key(|run| off(run)).copied();
         level.retain(|run| nearest.is_some_and(|it| (it.center().y - run.center().y).abs() <= self.layout.em / 2));
         level.sort_by_key(|run| run.min.x);
-        self.read_until_sure(level.iter().copied())?;
+        self.read_again(level.iter().copied())?;
         let is_a_word = |run: &&Area| run.width() * 10 > run.height() * 13 || level.len() == 1;
-        Ok(level.iter().filter(is_a_word).find_map(|run| Some(self.legible(*run)?.text())))
+        Ok(level
+            .iter()
+            .filter(is_a_word)
+            .find_map(|run| self.legible(*run).map(|line| (line.text(), line.confidence()))))
     }
 
     /// A point on the item of a menu that has opened this submenu: one beside it whose background is unlike the others'.

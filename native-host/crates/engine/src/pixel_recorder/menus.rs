@@ -89,23 +89,20 @@ impl PixelRecorder {
                 None => Some(Spot::new(at.x, at.y)),
             };
             let Some(spot) = spot else { return Ok(false) };
-            // The item is read where it was not highlighted yet, if the rest of its menu was the same then.
+            // The item is also read where it was not highlighted yet, if the rest of its menu was the same then.
             let row = Area::new((menu.min.x + 4, spot.y as i32 - 3).into(), (menu.max.x - 4, spot.y as i32 + 3).into());
             let is_plain = |it: &&Glimpse| {
                 let changed = surefoot_pixels::changed_regions(&only(&it.scene.frame, menu), &shown);
-                let is_open =
-                    popups(&last.before.frame, &it.scene.frame).iter().any(|own| own.inflate(8, 8).contains_box(menu));
-                changed.len() <= 2
-                    && changed.iter().all(|it| it.height() <= 80)
-                    && is_open
-                    && change(&it.scene.frame, now, Some(row), None).is_some()
+                let height: i32 = changed.iter().map(|it| it.height()).sum();
+                let is_open = popups(&last.before.frame, &it.scene.frame).iter().any(|own| own.contains(row.center()));
+                height <= 100 && is_open && change(&it.scene.frame, now, Some(row), None).is_some()
             };
             let plain = history.iter().take(6).find(is_plain).map(|it| only(&it.scene.frame, menu));
-            let mut item = None;
-            for frame in plain.iter().chain([&shown]) {
-                item = if item.is_none() { Screen::new(frame, &self.ocr).item_at(spot)? } else { item };
+            let mut readings = Vec::new();
+            for frame in [&shown].into_iter().chain(&plain) {
+                readings.extend(Screen::new(frame, &self.ocr).item_at(spot)?);
             }
-            let Some(text) = item else { return Ok(false) };
+            let Some((text, _)) = readings.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(false) };
             items.push(escape_variables(&text));
         }
         let opener = self.opener(menus[0])?;
