@@ -97,7 +97,9 @@ impl PixelRecorder {
                 let is_open = popups(&last.before.frame, &it.scene.frame).iter().any(|own| own.contains(row.center()));
                 height <= 100 && is_open && change(&it.scene.frame, now, Some(row), None).is_some()
             };
-            let plain = history.iter().take(6).find(is_plain).map(|it| only(&it.scene.frame, menu));
+            // One of these captures may show the highlight half drawn.
+            let plain: Vec<Frame> =
+                history.iter().take(6).filter(is_plain).take(3).map(|it| only(&it.scene.frame, menu)).collect();
             let mut readings = Vec::new();
             for frame in [&shown].into_iter().chain(&plain) {
                 readings.extend(Screen::new(frame, &self.ocr).item_at(spot)?);
