@@ -89,7 +89,7 @@ impl PixelRecorder {
                 None => Some(Spot::new(at.x, at.y)),
             };
             let Some(spot) = spot else { return Ok(false) };
-            // The item is also read where it was not highlighted yet, if the rest of its menu was the same then.
+            // The item is read where it was not highlighted yet, if the rest of its menu was the same then.
             let row = Area::new((menu.min.x + 4, spot.y as i32 - 3).into(), (menu.max.x - 4, spot.y as i32 + 3).into());
             let is_plain = |it: &&Glimpse| {
                 let changed = surefoot_pixels::changed_regions(&only(&it.scene.frame, menu), &shown);
@@ -101,8 +101,11 @@ impl PixelRecorder {
             let plain: Vec<Frame> =
                 history.iter().take(6).filter(is_plain).take(3).map(|it| only(&it.scene.frame, menu)).collect();
             let mut readings = Vec::new();
-            for frame in [&shown].into_iter().chain(&plain) {
+            for frame in &plain {
                 readings.extend(Screen::new(frame, &self.ocr).item_at(spot)?);
+            }
+            if readings.is_empty() {
+                readings.extend(Screen::new(&shown, &self.ocr).item_at(spot)?);
             }
             let Some((text, _)) = readings.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(false) };
             items.push(escape_variables(&text));
