@@ -14,6 +14,7 @@ use surefoot_base::outcome::Failure;
 use surefoot_base::secrets;
 use surefoot_base::threads::lock;
 use surefoot_core::flow::MouseButton;
+use surefoot_pixels::space::Spot;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
@@ -83,7 +84,10 @@ impl Client {
         signed_in.await.unwrap_or_else(|_| Err(sign_in.failure("sent something that cannot be read")))?;
         let _ = timeout(FIRST_PICTURE_TIMEOUT, mirror.filled()).await;
         mirror.frame().map_err(|why| sign_in.refusal(&format!("ended the session at once ({why})")))?;
-        Ok(Client { mirror, inputs, layout, held: Mutex::default() })
+        let client = Client { mirror, inputs, layout, held: Mutex::default() };
+        // A server may paint the pointer into its picture, over a control, until the client has moved it.
+        client.give(Input::Move(Spot::new(0.0, f64::from(options.size.height / 2))))?;
+        Ok(client)
     }
 
     pub fn frame(&self) -> Result<Frame, Failure> {
