@@ -45,7 +45,7 @@ async function saved(program, stage, before) {
   };
 }
 
-export function record(program, folder) {
+function record(program, folder) {
   return onStage(program, {}, async (stage) => {
     const before = await program.result(stage);
     const { flow, stderr } = await recordDesktop(stage.work, stage.station, () => program.use(userAt(stage.station)), {
@@ -58,7 +58,7 @@ export function record(program, folder) {
   });
 }
 
-export function replay(program, look, folder, before) {
+function replay(program, look, folder, before) {
   return onStage(program, look, async (stage) => {
     const { t, work, station } = stage;
     cpSync(folder, work.path("flow"), { recursive: true });

@@ -47,11 +47,10 @@ export async function startWorkstation(t, work, { size = "1400x1000", at = [20, 
 }
 
 /** A user who takes their time. Points are counted from the top left corner inside the active window. */
-export function userAt({ xdotool, waitFor }, onAction = () => {}) {
+export function userAt({ xdotool, waitFor }) {
   const act = async (...args) => {
     await xdotool(...args);
     await sleep(800);
-    await onAction();
   };
   const point = async (x, y) => {
     const window = await xdotool("getactivewindow");
@@ -73,7 +72,6 @@ export function userAt({ xdotool, waitFor }, onAction = () => {}) {
     async see(title, timeout) {
       await waitFor(title, timeout);
       await sleep(800);
-      await onAction();
     },
   };
 }

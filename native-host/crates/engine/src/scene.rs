@@ -111,6 +111,15 @@ impl OpenWindow {
         self.system.as_ref().filter(|own| own.is_a_remote_client())
     }
 
+    /// Whether the window system gives it, or its client, the keyboard. True where there is no window system.
+    pub fn may_have_the_keyboard(&self) -> bool {
+        self.system.as_ref().is_none_or(|own| own.is_active)
+    }
+
+    pub fn is_among(&self, earlier: &[OpenWindow]) -> bool {
+        earlier.iter().any(|old| old.is_the_same_as(self))
+    }
+
     pub fn is_shown(&self) -> bool {
         self.system.as_ref().is_none_or(|own| own.is_shown)
     }

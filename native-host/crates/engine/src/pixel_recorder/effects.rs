@@ -26,8 +26,8 @@ impl PixelRecorder {
             return Ok(());
         }
         let open = scene.windows(&self.ocr)?;
-        let is_new = |it: &&OpenWindow| !last.windows.iter().any(|old| old.is_the_same_as(it));
-        let has_the_keyboard = |it: &&OpenWindow| it.system.as_ref().is_none_or(|own| own.is_active);
+        let is_new = |it: &&OpenWindow| !it.is_among(&last.windows);
+        let has_the_keyboard = |it: &&OpenWindow| it.may_have_the_keyboard();
         let opened = open
             .iter()
             .filter(is_new)
@@ -75,12 +75,9 @@ impl PixelRecorder {
 
     /// The window that keys go to. In a picture, that is one that has just opened, or else the one that was used last.
     pub(super) fn keyboard_window(&self, open: &[OpenWindow]) -> Option<OpenWindow> {
-        let active: Vec<&OpenWindow> =
-            open.iter().filter(|it| it.system.as_ref().is_none_or(|own| own.is_active)).collect();
+        let active: Vec<&OpenWindow> = open.iter().filter(|it| it.may_have_the_keyboard()).collect();
         let (used, known) = &self.used;
-        let is_new = |it: &&&OpenWindow| {
-            !known.iter().any(|old| old.is_the_same_as(it)) && it.over.is_empty() && !known.is_empty()
-        };
+        let is_new = |it: &&&OpenWindow| !it.is_among(known) && it.over.is_empty() && !known.is_empty();
         let in_use = active.iter().find(|it| used.as_ref().is_some_and(|own| own.is_the_same_as(it)));
         active
             .iter()

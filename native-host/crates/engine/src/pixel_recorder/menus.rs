@@ -40,9 +40,9 @@ impl PixelRecorder {
             return Ok(Vec::new());
         };
         let open = now.scene.windows(&self.ocr)?;
-        if window_at(&open, spot).is_some_and(|own| {
-            !last.windows.iter().any(|old| old.is_the_same_as(own)) && chain[0].inflate(16, 16).contains_box(&own.area)
-        }) {
+        if window_at(&open, spot)
+            .is_some_and(|own| !own.is_among(&last.windows) && chain[0].inflate(16, 16).contains_box(&own.area))
+        {
             return Ok(Vec::new());
         }
         let distance = |it: &Area| {

@@ -145,11 +145,11 @@ impl PixelStepRun<'_, '_> {
         }
         let sought = effect.opens_window.clone().or(closes.map(|own| own.title.text().to_owned()));
         let open = self.windows_in(now, system, sought).await?;
-        let is_new = |it: &&OpenWindow| !before.windows.iter().any(|old| old.is_the_same_as(it));
+        let is_new = |it: &&OpenWindow| !it.is_among(&before.windows);
         // In a picture, a larger window may only have been hidden until now.
         let is_a_dialog =
             |it: &&OpenWindow| it.pictured.is_none() || closes.is_none_or(|own| it.area.area() <= own.area.area());
-        let has_the_keyboard = |it: &&OpenWindow| it.system.as_ref().is_none_or(|own| own.is_active);
+        let has_the_keyboard = |it: &&OpenWindow| it.may_have_the_keyboard();
         let instead = open
             .iter()
             .filter(is_a_dialog)
