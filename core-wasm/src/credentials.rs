@@ -3,7 +3,7 @@
 use url::form_urlencoded;
 
 use crate::word_lists::credentials::{
-    AMBIGUOUS, CARDS, CODES, IN_TRANSIT, KEYS, KINDS_OF_CODE, PASSWORDS, SECRET_METADATA_WORDS,
+    AMBIGUOUS, BARE_CODES, CARDS, CODES, IN_TRANSIT, KEYS, KINDS_OF_CODE, PASSWORDS, SECRET_METADATA_WORDS,
 };
 use crate::words::{has_digit, identifier_words, words};
 
@@ -29,6 +29,17 @@ pub fn names_a_secret(text: &str) -> bool {
 /// rule out a secret.
 pub fn asks_for_a_secret(question: &str) -> bool {
     Text::of(question).has_a_secret_word()
+}
+
+/// Whether a text or a name beside a row of one-character boxes says that they are for a code.
+pub fn asks_for_a_code(text: &str) -> bool {
+    asks_for_a_secret(text) || names_a_code(text)
+}
+
+/// Whether a secret with this name is a code, and not a password or a key.
+pub fn names_a_code(text: &str) -> bool {
+    let text = Text::of(text);
+    text.has(CODES) || text.has(BARE_CODES)
 }
 
 /// Whether a header or a parameter with this name may hold a credential. In doubt, it returns true.

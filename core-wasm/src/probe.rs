@@ -273,6 +273,8 @@ pub enum Caret {
     /// Everything is selected, so that typing replaces it.
     Around,
     End,
+    /// In the box with this index, of the row of a code's boxes.
+    InBox(usize),
 }
 
 /// The content of a file to upload, for a page that cannot be given the file's path.
@@ -304,6 +306,8 @@ pub struct Reading {
     pub is_editor: bool,
     /// It is an editor for code. `value` may then be only the part that is in view.
     pub takes_code: bool,
+    /// If it is one of a code's boxes, what each of them holds.
+    pub code_boxes: Vec<String>,
     /// Its box in the viewport, if it is visible.
     pub rect: Option<Rect>,
 }

@@ -1,19 +1,22 @@
-// Prints the licences of all that is built into the program. Usage: node notices.js TARGET_FOLDER
+// Prints the licences of all that is built into the program. Usage: node notices.js TARGET_FOLDER SYSTEM
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const [target] = process.argv.slice(2);
-if (!target) throw new Error("usage: node notices.js TARGET_FOLDER");
+const [target, system] = process.argv.slice(2);
+if (!target || !system) throw new Error("usage: node notices.js TARGET_FOLDER SYSTEM");
 
 /** @type {(...args: string[]) => string} */
 const cargo = (...args) => execFileSync("cargo", [...args, "--locked"], { encoding: "utf8", maxBuffer: 1 << 28 });
 
-const trees = [["--package=surefoot"], ["--package=surefoot-page", "--target=wasm32-unknown-unknown"]];
+const trees = [
+  ["--package=surefoot", `--target=${system}`],
+  ["--package=surefoot-page", "--target=wasm32-unknown-unknown"],
+];
 const lines = trees.flatMap((tree) => cargo("tree", ...tree, "--edges=normal", "--prefix=none").split("\n"));
 const used = new Set(lines.map((line) => line.split(" ", 2).join(" ")));
 
-const platforms = ["host-tuple", "wasm32-unknown-unknown"].map((name) => `--filter-platform=${name}`);
+const platforms = [system, "wasm32-unknown-unknown"].map((name) => `--filter-platform=${name}`);
 /** @type {{ packages: { name: string, version: string, license: string, source: unknown, manifest_path: string }[] }} */
 const { packages } = JSON.parse(cargo("metadata", "--format-version=1", ...platforms));
 const crates = packages.filter(({ name, version, source }) => source && used.has(`${name} v${version}`));

@@ -13,7 +13,7 @@ use web_sys::{
     HtmlTextAreaElement,
 };
 
-use crate::{code_editor, dom, editor, labels, names, roles};
+use crate::{code_boxes, code_editor, dom, editor, labels, names, roles};
 
 thread_local! {
     /// Fields that have been seen to hold a password. A "Show password" button turns them into plain text fields.
@@ -47,6 +47,7 @@ pub fn read(element: &Element) -> Reading {
         is_editor: roles::is_editor(element),
         takes_code: code_editor::takes_code(element),
         takes_files: takes_files(element),
+        code_boxes: code_boxes::row_of(element).iter().flatten().filter_map(value).collect(),
         rect: labels::visible_parts(element).first().map(dom::rect),
     }
 }
@@ -109,6 +110,7 @@ pub fn is_secret(element: &Element) -> bool {
             && may_hold_one()
             && (dom::is(element, "[autocomplete*=cc-number i]")
                 || is_named_so()
+                || code_boxes::row_of(element).is_some()
                 || value(element).is_some_and(|value| looks_like_a_secret(&value))))
 }
 
@@ -142,6 +144,10 @@ fn names_of(field: &Element) -> [String; 2] {
 }
 
 pub fn focus(element: &Element, caret: Caret) -> Result<(), NotYet> {
+    if let Caret::InBox(index) = caret {
+        let row = code_boxes::row_of(element).unwrap_or_default();
+        return focus(row.get(index).ok_or(NotYet::Detached)?, Caret::Around);
+    }
     let has_focus = || dom::focused().is_some_and(|focused| dom::contains(element, &focused));
     // An empty editor may hold formatting for the next typed text, and setting a new selection would drop it.
     if has_focus() && value(element).is_some_and(|value| value.is_empty()) {
@@ -157,7 +163,7 @@ pub fn focus(element: &Element, caret: Caret) -> Result<(), NotYet> {
     }
     let selection = dom::window().get_selection().ok().flatten();
     match (caret, element.dyn_ref::<HtmlInputElement>(), element.dyn_ref::<HtmlTextAreaElement>()) {
-        (Caret::Anywhere, ..) => {}
+        (Caret::Anywhere | Caret::InBox(_), ..) => {}
         (Caret::Around, Some(input), _) => input.select(),
         (Caret::Around, _, Some(area)) => area.select(),
         (Caret::Around, ..) => drop(selection.map(|selection| selection.select_all_children(element))),

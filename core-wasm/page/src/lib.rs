@@ -10,6 +10,7 @@ mod aim;
 mod calendar;
 mod captions;
 mod closed_shadow;
+mod code_boxes;
 mod code_editor;
 mod columns;
 mod control_info;

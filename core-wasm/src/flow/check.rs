@@ -26,6 +26,7 @@ impl Flow {
         if self.screen_secret.as_deref().is_some_and(|name| !is_secret_name(name)) {
             return Err(FormatError::new("screenSecret", "name a secret with letters, digits and _ only."));
         }
+        self.browser_options.check()?;
         for (index, rule) in self.dismiss.iter().enumerate() {
             check_framed(rule, &format!("dismiss[{index}]"))?;
             if rule.pixels.is_some() {

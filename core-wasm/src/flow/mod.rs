@@ -2,6 +2,7 @@
 
 mod action;
 mod blocks;
+mod browser_options;
 mod check;
 mod effect;
 mod json;
@@ -19,6 +20,10 @@ use serde::{Deserialize, Serialize};
 
 pub use action::{Action, CheckAction, ControlAction, InputAction, TabAction};
 pub use blocks::{Block, MAX_ROUNDS, blocks};
+pub use browser_options::{
+    BASE_ORIGIN, BrowserOptions, ClientCertificate, ColorScheme, Geolocation, Header, HttpCredentials, PERMISSIONS,
+    Proxy,
+};
 pub use check::{LONGEST_SENTENCE, is_locale, is_secret_name};
 pub use effect::{Dialog, DialogKind, Effect, StatusClass, Write};
 pub use parts::{Amount, Compare, Modifier, MouseButton, Read, SelectMode, SelectOption};
@@ -78,6 +83,8 @@ pub struct Flow {
     /// The time zone that pages see, such as `Europe/Zurich`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timezone: Option<String>,
+    #[serde(rename = "use", default, skip_serializing_if = "parts::is_default")]
+    pub browser_options: BrowserOptions,
     /// Values for `${name}` in the steps' text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub variables: BTreeMap<String, String>,
@@ -103,6 +110,7 @@ impl Flow {
             viewport: None,
             locale: None,
             timezone: None,
+            browser_options: BrowserOptions::default(),
             variables: BTreeMap::new(),
             dismiss: Vec::new(),
             steps: Vec::new(),
@@ -119,7 +127,11 @@ impl Flow {
     }
 
     pub fn secret_names(&self) -> Vec<&str> {
-        secret_names(&self.steps)
+        let mut names: Vec<&str> = self.browser_options.secrets().collect();
+        names.extend(
+            secret_names(&self.steps).into_iter().filter(|name| self.browser_options.secrets().all(|it| it != *name)),
+        );
+        names
     }
 }
 

@@ -85,6 +85,11 @@ pub enum Event {
     },
     /// The last download ended without any content.
     DownloadWasEmpty,
+    /// The user gave the browser's own prompt a name and a password for this origin.
+    SignedIn {
+        origin: String,
+        username: String,
+    },
     /// The user added this step by hand, such as a title check. The recording fills in its id and tab name.
     Added {
         tab: TabKey,
@@ -200,6 +205,8 @@ pub enum Gesture {
     /// A script is reloading the page or moving through the history. The browser reports that in the same way as its
     /// own reload, back and forward buttons.
     ScriptNavigates,
+    /// The page has this permission.
+    Granted(String),
     /// The page rewrote the field's value to this text.
     Became(String),
     /// The element that was picked for an absence check has disappeared. `heading` is the page's heading at that time.

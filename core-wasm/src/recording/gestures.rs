@@ -68,6 +68,7 @@ pub fn action(gesture: Gesture, target: Option<Target>, frames: &[Target]) -> Op
         | Gesture::Scroll(_)
         | Gesture::Taken
         | Gesture::Paged
+        | Gesture::Granted(_)
         | Gesture::PageCopied
         | Gesture::Shows(_)
         | Gesture::Screenshot { .. }

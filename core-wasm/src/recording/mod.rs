@@ -22,7 +22,7 @@ use url::Url;
 
 pub use event::{CanvasStep, Cause, Event, Gesture, Observation, PickKind, Picked, PictureArea, TabKey, Touch};
 pub use gestures::selects_text;
-pub use names::{secret_name, variable_name, with_secrets};
+pub use names::{name_for_host, secret_name, variable_name, with_secrets};
 pub use navigation::relative_to;
 pub use password::Trace;
 pub use records::change_row;
@@ -30,7 +30,8 @@ pub use state::Recording;
 
 use crate::credentials::{REMOVED, clean_address};
 use crate::flow::{
-    Action, CheckAction, Effect, Flow, Input, InputAction, Step, StepIds, TabAction, escape_variables, is_locale,
+    Action, BASE_ORIGIN, CheckAction, Effect, Flow, HttpCredentials, Input, InputAction, PERMISSIONS, Step, StepIds,
+    TabAction, escape_variables, is_locale,
 };
 use crate::target::Target;
 use effects::Consequence;
@@ -112,6 +113,7 @@ impl Recording {
                 Some(index) => self.requests[index] = *request,
                 None => self.requests.insert(self.requests.partition_point(|it| it.began <= request.began), *request),
             },
+            Event::SignedIn { origin, username } => self.signed_in(origin, username),
             Event::Added { tab, step, time } => self.push(tab, *step, time),
         }
     }
@@ -139,7 +141,8 @@ impl Recording {
             ) = (&entry.entry_state, &mut step.action)
             {
                 let label = target.fingerprint.as_deref().map_or("", |fingerprint| fingerprint.wording());
-                *value = Input::Secret { secret: secrets.name(trace.digest, label) };
+                *value =
+                    Input::Secret { secret: secrets.name(trace.digest, if trace.is_a_code { "code" } else { label }) };
                 step.origin = Some(entry.origin.clone()).filter(|origin| !origin.is_empty());
             }
             match &mut step.action {
@@ -214,6 +217,11 @@ impl Recording {
                 let earlier = self.entries[from..].iter().position(|it| (it.tab, it.element) == (tab, Some(element)));
                 earlier.into_iter().for_each(|at| self.entries[from + at..].rotate_left(1));
                 EntryState::None
+            }
+            Gesture::Granted(name) => {
+                let granted = &mut self.around.browser_options.permissions;
+                let is_new = PERMISSIONS.contains(&name.as_str()) && !granted.contains(name);
+                return granted.extend(is_new.then(|| name.clone()));
             }
             Gesture::ScriptNavigates => return self.tab(tab).script_navigates = time,
             Gesture::Became(value) => {
@@ -294,6 +302,19 @@ impl Recording {
             origin,
             ..Entry::new(step, tab, time)
         });
+    }
+
+    fn signed_in(&mut self, origin: String, username: String) {
+        let password = Some(Input::Secret { secret: name_for_host("http password", &origin) });
+        let is_home = self.base.as_ref().is_some_and(|base| base.origin().ascii_serialization() == origin);
+        let known = &mut self.around.browser_options.http_credentials;
+        if !known.iter().any(|it| it.origin == origin || (is_home && it.origin == BASE_ORIGIN)) {
+            known.push(HttpCredentials {
+                origin: if is_home { BASE_ORIGIN.to_owned() } else { origin },
+                username,
+                password,
+            });
+        }
     }
 
     fn on_canvas(&mut self, tab: TabKey, frames: &[Target], CanvasStep { key, is_new, step }: &CanvasStep, time: f64) {

@@ -38,14 +38,19 @@ pub fn secret_name(label: &str, application: &str, is_taken: impl Fn(&str) -> bo
     let stem = stem.unwrap_or_else(|| {
         if names_a_secret(label) && !names_a_password(label) { "secret" } else { "password" }.to_owned()
     });
+    name_for_host(&unused(&stem, |stem| is_taken(&name_for_host(stem, application))), application)
+}
+
+/// Returns a secret's name that is made of the words of `stem` and of the application's host.
+pub fn name_for_host(stem: &str, application: &str) -> String {
     let host = address::origin(application).split_once("://").map(|(_, host)| host).filter(|host| !host.is_empty());
     let application = host.map_or(application, |host| host.rsplit('@').next().unwrap_or(host));
     let suffix = match words(application).join("_") {
         short if short.is_ascii() && short.len() <= LONGEST_SUFFIX => short,
         _ => format!("{:08x}", crate::digest(application)),
     };
-    let with_suffix = |stem: &str| [stem, &suffix].join("_").trim_end_matches('_').to_uppercase();
-    with_suffix(&unused(&stem, |stem| is_taken(&with_suffix(stem))))
+    let name = [stem, &suffix].join("_").replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    name.trim_end_matches('_').to_uppercase()
 }
 
 /// Returns the URL for a `navigate` step, with each credential replaced by a reference to a secret.

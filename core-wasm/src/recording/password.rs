@@ -15,12 +15,18 @@ pub struct Trace {
     pub(super) digest: u32,
     /// The byte length and the digest of the password as a page would show it, with whitespace collapsed.
     shown: (usize, u32),
+    /// It was typed into a row of boxes, whose own labels say only which digit each is for.
+    pub(super) is_a_code: bool,
 }
 
 impl Trace {
     pub fn of(password: &str, salt: u32) -> Trace {
         let shown = fold(password);
-        Trace { salt, digest: salted(salt, password), shown: (shown.len(), salted(salt, &shown)) }
+        Trace { salt, digest: salted(salt, password), shown: (shown.len(), salted(salt, &shown)), is_a_code: false }
+    }
+
+    pub fn of_a_code(self) -> Trace {
+        Trace { is_a_code: true, ..self }
     }
 
     pub(super) fn is_of(&self, text: &str) -> bool {

@@ -9,7 +9,9 @@ pub const PASSWORDS: &str = "*password|*passwd|*passphrase|*passcode|pwd|pw|*pas
 pub const CODES: &str = "otp|totp|2fa|mfa|pin|tan|cvv|cvc|csc|authenticator|*einmalcode|*bestätigungscode|\
     *sicherheitscode|*geheimzahl|*prüfnummer|cryptogramme|pincode|*verificatiecode|*beveiligingscode|*验证码|*暗証番号";
 
-/// "Code" names a secret only together with one of these words.
+pub const BARE_CODES: &str = "code|código|codigo|codice|kod|код|*コード|*코드";
+
+/// In a field's name, "code" names a secret only together with one of these words.
 pub const KINDS_OF_CODE: &str = "time|verification|verify|security|sms|authentication|auth|login|access|confirmation|\
     recovery|backup|digit|factor|step|vérification|sécurité|verificación|seguridad|verifica|sicurezza|verificação|\
     segurança";

@@ -8,10 +8,10 @@ use serde_json::json;
 use surefoot_agent::{Card, Ending, Report};
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::{
-    ScreenChoice, Settings, parse_dollars, parse_duration, parse_screen, parse_viewport, parse_web_url,
+    BrowserFlags, ScreenChoice, Settings, parse_dollars, parse_duration, parse_screen, parse_viewport, parse_web_url,
 };
 use surefoot_core::flow::{DEFAULT_VIEWPORT, Flow, Viewport};
-use surefoot_driver::{LaunchOptions, sign_in};
+use surefoot_driver::sign_in;
 use surefoot_runner::browsers;
 use surefoot_runner::report::text;
 use surefoot_runner::runs::{AgentControls, Progress, Runner, Task, TaskFile, TaskResult};
@@ -74,7 +74,9 @@ pub struct SessionArgs {
     timeout: Option<Duration>,
     /// Show the browser, so that you can type a password or solve a CAPTCHA
     #[arg(long)]
-    headed: bool,
+    pub headed: bool,
+    #[command(flatten)]
+    browser: BrowserFlags,
 }
 
 impl SessionArgs {
@@ -83,15 +85,17 @@ impl SessionArgs {
         settings.viewport = self.viewport.or(settings.viewport);
         settings.timeout = self.timeout.unwrap_or(settings.timeout);
         settings.screen = self.screen.clone().or(settings.screen);
+        settings.use_browser_options(self.browser.options()?);
         let mut runner = Runner::new(settings).await?;
         runner.sign_in = self.state.as_deref().map(sign_in::load).transpose()?;
         Ok(runner)
     }
 
-    pub fn task(&self, text: &str, url: Option<Url>, settings: &Settings) -> Task {
+    pub fn task(&self, text: &str, url: Option<Url>, settings: &Settings) -> Result<Task, Failure> {
         let is_direct = matches!(self.screen, Some(ScreenChoice::Direct(_)));
         let viewport = settings.viewport.or(Some(DEFAULT_VIEWPORT)).filter(|_| !is_direct);
-        Task { text: text.to_owned(), url, screen: self.screen.clone(), viewport, secrets: self.secrets.clone() }
+        let (screen, secrets, browser_options) = (self.screen.clone(), self.secrets.clone(), self.browser.options()?);
+        Ok(Task { text: text.to_owned(), url, screen, viewport, secrets, browser_options })
     }
 
     pub fn agent_controls(&self) -> AgentControls {
@@ -103,10 +107,6 @@ impl SessionArgs {
     pub fn is_watched(&self) -> bool {
         self.headed || matches!(self.screen, Some(ScreenChoice::Direct(_)))
     }
-
-    pub fn launch_options(&self, settings: &Settings) -> LaunchOptions {
-        LaunchOptions { program: settings.browser.clone(), headed: self.headed }
-    }
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
@@ -114,13 +114,12 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     (settings.spend_cap, settings.base_url) = (args.max_cost.unwrap_or(settings.spend_cap), None);
     let task_file = args.save.as_deref().map(|file| TaskFile::new(file, args.force)).transpose()?;
     let runner = args.place.runner(settings).await?;
-    let task = args.place.task(&args.task, args.url.clone(), &runner.settings);
+    let task = args.place.task(&args.task, args.url.clone(), &runner.settings)?;
     let mut job = task.job(AgentControls { model: args.model.clone(), ..args.place.agent_controls() }, false)?;
-    let (needs_a_browser, signal, stop) =
-        (runner.needs_a_browser(&job)?, interrupted(), job.agent_controls.stop.clone());
+    let (options, signal, stop) =
+        (runner.browser_for(&job, args.place.headed)?, interrupted(), job.agent_controls.stop.clone());
     job.agent_controls.person = ask_in_terminal(args.place.is_watched(), &stop);
-    let options = args.place.launch_options(&runner.settings);
-    let browser = if needs_a_browser { Some(browsers::launch(&options).await?) } else { None };
+    let browser = browsers::launch_if(options).await?;
 
     let save = |flow: Flow, is_complete: bool| task_file.as_ref().map(|file| file.save(flow, is_complete)).transpose();
     let on_progress = |progress: Progress| match progress {

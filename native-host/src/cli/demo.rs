@@ -33,9 +33,16 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         say!("Sign in as {} with the password {}. Ctrl+C stops it.", demo::EMAIL, demo::PASSWORD);
         return std::future::pending().await;
     }
-    let settings = Settings::load()?;
+    let mut settings = Settings::load()?;
+    // The user's own sign-ins and headers are for their application, and not for this one.
+    settings.browser_options.0 = Default::default();
     let stop = interrupted();
-    let browser = browsers::launch(&LaunchOptions { program: settings.browser.clone(), headed: args.headed }).await?;
+    let browser = browsers::launch(&LaunchOptions {
+        program: settings.browser.clone(),
+        headed: args.headed,
+        ..LaunchOptions::default()
+    })
+    .await?;
     let outcome = tokio::select! {
         outcome = play(&browser, &settings) => outcome.map(|()| ExitCode::SUCCESS),
         () = stop => Ok(ExitCode::from(INTERRUPTED)),

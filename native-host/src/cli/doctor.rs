@@ -12,13 +12,17 @@ pub struct Args {
     /// Check the registration for the browser that is started with this --user-data-dir
     #[arg(long, value_name = "DIR", value_parser = super::install::absolute)]
     user_data_dir: Option<PathBuf>,
+    /// Instead, have each configured model heal a bundled picture, and report the result, the time and the cost
+    #[arg(long, conflicts_with = "user_data_dir")]
+    models: bool,
     /// Print the checks as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
-    let diagnosis = doctor::examine(args.user_data_dir).await;
+    let diagnosis =
+        if args.models { doctor::examine_models().await? } else { doctor::examine(args.user_data_dir).await };
     if args.json {
         say!("{:#}", serde_json::json!(diagnosis));
     } else {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use surefoot_base::outcome::Failure;
-use surefoot_base::settings::Settings;
+use surefoot_base::settings::{BrowserFlags, Settings};
 use surefoot_formats::export::{self, Engine, To, names_a_folder};
 
 #[derive(clap::Args)]
@@ -24,13 +24,17 @@ pub struct Args {
     /// Replace OUT even if it has other content
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    options: BrowserFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let out = args.output.as_deref().filter(|out| *out != Path::new("-"));
     let folder =
         out.and_then(|out| if names_a_folder(out) { Some(out) } else { out.parent() }).unwrap_or(Path::new(""));
-    let exported = export::export(&args.file, args.to, args.browser, folder, &Settings::load()?)?;
+    let mut settings = Settings::load()?;
+    settings.use_browser_options(args.options.options()?);
+    let exported = export::export(&args.file, args.to, args.browser, folder, &settings)?;
     match out {
         Some(out) => {
             say!("Exported {} to {}.", args.file.display(), exported.save(out, &args.file, args.force)?.display())

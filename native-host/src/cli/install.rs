@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use surefoot_base::outcome::Failure;
+use surefoot_base::settings::{Settings, parse_url};
+use url::Url;
 
+use crate::install::signed::{self, Signed};
 use crate::install::{self, Brand, Plan, Scope};
 
 #[derive(clap::Args)]
@@ -27,12 +30,33 @@ pub struct Args {
     /// Install nothing, and write the extension to this zip file
     #[arg(long, value_name = "FILE", exclusive = true)]
     zip: Option<PathBuf>,
+    /// Let the extension with this id start the host too; may be repeated
+    #[arg(long, value_name = "ID", value_parser = signed::parse_id, conflicts_with = "uninstall")]
+    extension_id: Vec<String>,
+    /// Install nothing, and write a signed extension into this folder, for a policy to install
+    #[arg(long, value_name = "FOLDER", requires_all = ["key", "url"], conflicts_with_all = ["browser", "system", "user_data_dir", "uninstall", "extension_id"])]
+    sign: Option<PathBuf>,
+    /// The key to sign with, which decides the extension's id. It is made if it does not exist
+    #[arg(long, value_name = "FILE", requires = "sign")]
+    key: Option<PathBuf>,
+    /// The address at which you will serve that folder
+    #[arg(long, value_name = "URL", requires = "sign", value_parser = parse_url)]
+    url: Option<Url>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     if let Some(file) = &args.zip {
         install::zip_extension(file)?;
         say!("Wrote the extension to {}", file.display());
+        return Ok(ExitCode::SUCCESS);
+    }
+    if let (Some(folder), Some(key), Some(url)) = (&args.sign, &args.key, &args.url) {
+        let browser = surefoot_cdp::find_browser(Settings::load()?.browser.as_deref())?;
+        let Signed { id, updates } = signed::write(folder, key, url, &browser)?;
+        say!("Wrote the signed extension to {}. Keep {} for later versions.", folder.display(), key.display());
+        say!("  1. Serve that folder at {url}");
+        say!("  2. Add this to the policy ExtensionInstallForcelist: {id};{updates}");
+        say!("  3. On each machine, run: surefoot install --system --extension-id {id}");
         return Ok(ExitCode::SUCCESS);
     }
     let is_partial = !args.browser.is_empty() || args.user_data_dir.is_some();
@@ -43,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     };
     let plan = install::plan(scope, &args.browser)?;
     if !args.uninstall {
-        install::install(&plan)?;
+        install::install(&plan, &args.extension_id)?;
         print_installed(&plan);
     } else if is_partial {
         print_removed(&install::unregister(&plan)?);

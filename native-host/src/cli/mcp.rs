@@ -30,8 +30,8 @@ pub async fn run(Args { flows, place }: Args) -> Result<ExitCode, Failure> {
     settings.agent.max_steps = MAX_STEPS;
     let runner = place.runner(settings).await?;
     let setup = Setup {
-        task: place.task("MCP session", None, &runner.settings),
-        launch: place.launch_options(&runner.settings),
+        task: place.task("MCP session", None, &runner.settings)?,
+        is_headed: place.headed,
         agent_controls: place.agent_controls(),
         is_watched: place.is_watched(),
         runner,

@@ -44,6 +44,7 @@ struct Cli {
     verbose: bool,
 }
 
+const STACK_BYTES: usize = 8 << 20;
 const EXIT_CODES: &str = "Exit codes: 0 passed or healed, 1 a test failed, 2 bad usage or an unreadable file, 3 the environment, 130 interrupted.";
 
 #[derive(Subcommand)]
@@ -99,6 +100,13 @@ pub fn main() -> ExitCode {
     if surefoot_base::scratch::serve_as_janitor() {
         return ExitCode::SUCCESS;
     }
+    // Windows gives the main thread 1 MiB of stack, and a run needs more.
+    let worker = std::thread::Builder::new().name("main".to_owned()).stack_size(STACK_BYTES).spawn(run_command);
+    worker
+        .map_or_else(|_| run_command(), |worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
+fn run_command() -> ExitCode {
     surefoot_runner::report::set_style_sheets(crate::assets::REPORT_STYLES);
     let outcome = tokio::runtime::Runtime::new()
         .map_err(|error| Failure::environment(format!("Surefoot cannot start its threads: {error}.")))

@@ -48,7 +48,10 @@ async fn pull(from: Option<PathBuf>, settings: &Settings) -> Result<ExitCode, Fa
         parse_url(named.as_deref().unwrap_or("https://huggingface.co").trim())
             .map_err(|remedy| Failure::usage(format!("HF_ENDPOINT is not a URL: {remedy}.")))
     };
-    let origin = from.map_or_else(|| hub().map(Origin::Hub), |folder| Ok(Origin::Folder(folder)))?;
+    let origin = from.map_or_else(
+        || hub().map(|hub| Origin::Hub(hub, settings.outgoing.clone())),
+        |folder| Ok(Origin::Folder(folder)),
+    )?;
     let style = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let on_progress = |done: u64, total: u64| {

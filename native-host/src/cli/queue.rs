@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::json;
 use surefoot_base::outcome::Failure;
-use surefoot_base::settings::{Settings, parse_label};
+use surefoot_base::settings::{BrowserFlags, Settings, parse_label};
 use surefoot_driver::sign_in;
 use surefoot_fleet::jobs;
 use surefoot_fleet::jobs::{DEFAULT_POOL, FlowSelection};
@@ -80,15 +80,36 @@ pub struct Flows {
     /// Keep the requests too, as HAR without credentials
     #[arg(long)]
     trace: bool,
+    #[command(flatten)]
+    browser: BrowserFlags,
 }
 
 impl Flows {
-    pub fn selection(self) -> FlowSelection {
+    pub fn selection(self) -> Result<FlowSelection, Failure> {
         let Filter { tags, excluded_tags: exclude_tags, names } = self.selection.filter();
-        let Flows { paths, pool, safe_to_repeat, selection: SelectionArgs { data, variables, .. }, options, trace } =
-            self;
-        let (variables, options) = (variables.into_iter().collect(), RunOptions { trace, ..options });
-        FlowSelection { paths, tags, exclude_tags, names, data, variables, pool, safe_to_repeat, options, root: None }
+        let Flows {
+            paths,
+            pool,
+            safe_to_repeat,
+            selection: SelectionArgs { data, variables, .. },
+            options,
+            trace,
+            browser,
+        } = self;
+        let browser_options = Some(browser.options()?.into());
+        let (variables, options) = (variables.into_iter().collect(), RunOptions { trace, browser_options, ..options });
+        Ok(FlowSelection {
+            paths,
+            tags,
+            exclude_tags,
+            names,
+            data,
+            variables,
+            pool,
+            safe_to_repeat,
+            options,
+            root: None,
+        })
     }
 }
 
@@ -97,7 +118,7 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
     let store = Store::open_queue(&settings.home, &settings.storage).await?;
     let jobs = match command {
         Command::Add { wait, state, flows } => {
-            let selection = flows.selection().pinned(&settings)?;
+            let selection = flows.selection()?.pinned(&settings)?;
             let (batch, notices) = selection.batch(&settings)?;
             review::follow_moves(&store, &selection.paths).await?;
             let sign_in = state.as_deref().map(sign_in::load).transpose()?.map(|state| json!(state).to_string());

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use surefoot_base::outcome::Failure;
 use surefoot_base::secrets;
-use surefoot_base::settings::{ScreenChoice, Settings, parse_screen};
+use surefoot_base::settings::{BrowserFlags, ScreenChoice, Settings, parse_screen};
 use surefoot_core::flow::{Action, CheckAction, Flow, InputAction, Step};
 use surefoot_core::recording::PickKind;
 use surefoot_driver::sign_in;
@@ -76,11 +76,21 @@ pub struct Args {
     /// At the end, save the cookies and storage to this file
     #[arg(long, value_name = "FILE")]
     save_state: Option<PathBuf>,
+    #[command(flatten)]
+    browser: BrowserFlags,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut settings = Settings::load()?;
-    RunOptions { base_url: args.base_url, ..RunOptions::default() }.apply(&mut settings)?;
+    let browser_options = args.browser.options()?;
+    // A new flow begins at its own address, whatever base URL the settings have.
+    settings.base_url.take_if(|_| args.existing.is_none());
+    RunOptions {
+        base_url: args.base_url,
+        browser_options: Some(browser_options.clone().into()),
+        ..RunOptions::default()
+    }
+    .apply(&mut settings)?;
     let file = args.existing.as_ref().or(args.output.as_ref()).cloned().unwrap_or_default();
     let out = file.display();
     if args.existing.is_none() && (file.is_dir() || (file.exists() && !args.force)) {
@@ -99,6 +109,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
         start: args.place.map_or_else(|| start_after(&file, args.after.as_deref()), |place| Ok(Start::At(place)))?,
         variables: args.variables,
         program: args.program,
+        browser_options,
         out: &file,
         settings: &settings,
         sign_in: args.state.as_deref().map(sign_in::load).transpose()?,
@@ -258,7 +269,13 @@ fn listen() -> (mpsc::UnboundedReceiver<Command>, mpsc::UnboundedReceiver<String
 
 fn say_what_it_needs(flow: &Flow, out: &Path) {
     for name in flow.secret_names() {
-        say!("It types a password that was not saved. Supply it in {}.", secrets::variable(name));
+        let verb = if flow.browser_options.secrets().any(|it| it == name) { "sends" } else { "types" };
+        say!("It {verb} a password that was not saved. Supply it in {}.", secrets::variable(name));
+    }
+    if flow.browser_options.permissions.iter().any(|it| it == "geolocation")
+        && flow.browser_options.geolocation.is_none()
+    {
+        say!("The page may ask for your position, which was not saved. Give one with --geolocation.");
     }
     for step in &flow.steps {
         let Action::Input(InputAction::Upload { files, .. }) = &step.action else { continue };

@@ -59,7 +59,7 @@ pub async fn run(Args { command, json }: Args) -> Result<ExitCode, Failure> {
     };
     let shown = match command {
         Command::Add { name, cron, timezone, catch_up, replace, flows } => {
-            let new = NewSchedule { name, cron, timezone, catch_up, replace, flows: flows.selection() };
+            let new = NewSchedule { name, cron, timezone, catch_up, replace, flows: flows.selection()? };
             let taken = || schedules::taken().with_remedy("Choose another name, or add --replace.");
             let (added, notices) = schedules::add(&store, &settings, new).await?.ok_or_else(taken)?;
             notices.iter().for_each(|notice| warn!("{notice}"));

@@ -27,15 +27,23 @@ fn any_of(kinds: Vec<SignalKind>) -> impl Future<Output = ()> {
     }
 }
 
-#[cfg(not(unix))]
-pub(super) async fn interrupted() {
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
+#[cfg(windows)]
+pub(super) fn interrupted() -> impl Future<Output = ()> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c};
+    let (keys, terminated) = (ctrl_c().and_then(|first| Ok((first, ctrl_break()?))), terminated());
+    async move {
+        let Ok((mut control_c, mut control_break)) = keys else { return terminated.await };
+        tokio::select! { _ = control_c.recv() => {}, _ = control_break.recv() => {}, () = terminated => {} }
     }
 }
 
-/// Windows ends the process itself when its console closes.
-#[cfg(not(unix))]
-pub(super) async fn terminated() {
-    std::future::pending().await
+/// Resolves when the console closes or Windows shuts down. Windows ends the process about five seconds later.
+#[cfg(windows)]
+pub(super) fn terminated() -> impl Future<Output = ()> {
+    use tokio::signal::windows::{ctrl_close, ctrl_shutdown};
+    let ends = ctrl_close().and_then(|first| Ok((first, ctrl_shutdown()?)));
+    async move {
+        let Ok((mut close, mut shutdown)) = ends else { return std::future::pending().await };
+        tokio::select! { _ = close.recv() => {}, _ = shutdown.recv() => {} }
+    }
 }

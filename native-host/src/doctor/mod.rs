@@ -1,6 +1,8 @@
 //! Checks each thing that Surefoot needs by using it, and says how to fix what fails.
 
 mod check;
+mod models;
+mod policies;
 mod registration;
 mod round_trip;
 mod screen;
@@ -10,7 +12,7 @@ use std::{env, fs};
 
 use serde::Serialize;
 use surefoot_base::outcome::{Failure, Status};
-use surefoot_base::secrets::keyring;
+use surefoot_base::secrets::{PROXY_VARIABLES, keyring};
 use surefoot_base::settings;
 use surefoot_base::settings::Settings;
 use surefoot_driver::LaunchOptions;
@@ -43,9 +45,18 @@ pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
     let mut checks = vec![
         Check::new("settings", settings.as_ref().map(sources).map_err(correctable)),
         Check::new("storage", storage().await),
-        Check::new("browser", browser(program).await),
+        Check::new("browser", browser(program.clone()).await),
     ];
-    match registration::find(profile) {
+    let registered = registration::find(profile);
+    let installation = policies::Installation {
+        is_per_user: registered.as_ref().is_ok_and(|found| !found.plan.scope.is_system()),
+        extensions: registered.iter().flat_map(|found| found.extensions.clone()).collect(),
+    };
+    checks.push(match surefoot_cdp::find_browser(program.as_deref()) {
+        Ok(browser) => Check::new("policies", policies::check(&browser, &installation)),
+        Err(_) => Check::skipped("policies", "There is no browser."),
+    });
+    match registered {
         Ok(found) => {
             checks.push(Check::new("extension", extension(&found.plan)));
             checks.push(Check::new("registration", found.finding));
@@ -65,11 +76,23 @@ pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
         Err(_) => Check::skipped("model", "The settings cannot be read."),
     });
     checks.extend(settings.iter().map(embeddings));
+    checks.extend(settings.iter().flat_map(outgoing_proxy));
     checks.push(keyring());
     checks.extend(settings.iter().map(screen::ocr));
     checks.extend(screen::desktop().await);
-    let ok = checks.iter().all(|check| check.status != Status::Failed);
-    Diagnosis { version: env!("CARGO_PKG_VERSION"), ok, checks }
+    Diagnosis::of(checks)
+}
+
+/// Calls each configured model once. Nothing else is checked.
+pub async fn examine_models() -> Result<Diagnosis, Failure> {
+    models::check_each(&Settings::load()?).await.map(Diagnosis::of)
+}
+
+impl Diagnosis {
+    fn of(checks: Vec<Check>) -> Diagnosis {
+        let ok = checks.iter().all(|check| check.status != Status::Failed);
+        Diagnosis { version: env!("CARGO_PKG_VERSION"), ok, checks }
+    }
 }
 
 fn sources(settings: &Settings) -> String {
@@ -103,8 +126,11 @@ async fn storage() -> Finding {
 }
 
 async fn browser(program: Option<PathBuf>) -> Finding {
-    let browser = browsers::launch(&LaunchOptions { program, headed: false }).await?;
-    let found = browser.version().await.map(|version| format!("{version} starts: {}", browser.program().display()));
+    let browser = browsers::launch(&LaunchOptions { program, ..LaunchOptions::default() }).await?;
+    // A policy may let the browser start and still forbid its tabs, so a tab is used as a run would use it.
+    let used = browser.with_fresh_tabs(async |tabs| tabs.first().top().await?.view().await).await.flatten();
+    let found = used.and(browser.version().await);
+    let found = found.map(|version| format!("{version} starts, and a tab answers: {}", browser.program().display()));
     browser.close().await;
     Ok(found?)
 }
@@ -118,6 +144,25 @@ fn extension(plan: &Plan) -> Finding {
     };
     let remedy = format!("Run `{}`, then load or reload it on chrome://extensions.", install::command(&plan.scope));
     Err(Failure::environment(problem).with_remedy(remedy))
+}
+
+/// The browser follows a proxy script, but Surefoot's own requests cannot.
+fn outgoing_proxy(settings: &Settings) -> Option<Check> {
+    let is_named = settings.outgoing.proxy.is_some() || PROXY_VARIABLES.iter().any(|name| env::var_os(name).is_some());
+    let failure = Failure::environment("Windows finds its proxy through a script, which only the browser follows.")
+        .with_remedy("For models, webhooks and storage, name the proxy in the setting `outgoing.proxy`.");
+    (has_a_proxy_script() && !is_named).then(|| Check::absent("proxy", failure))
+}
+
+#[cfg(windows)]
+fn has_a_proxy_script() -> bool {
+    let key = windows_registry::CURRENT_USER.open(r"Software\Microsoft\Windows\CurrentVersion\Internet Settings");
+    key.and_then(|key| key.get_string("AutoConfigURL")).is_ok_and(|url| !url.is_empty())
+}
+
+#[cfg(not(windows))]
+fn has_a_proxy_script() -> bool {
+    false
 }
 
 /// A missing keyring is not a failure, because secrets can also come from the environment.
@@ -159,6 +204,6 @@ fn model(settings: &Settings) -> Finding {
         clients.map(|client| format!("{} at {} is set up.", client.model.id, client.origin())).collect();
     Ok(match set_up.is_empty() {
         true => "No hosted model is set, so none is ever called.".to_owned(),
-        false => format!("{} Nothing was called.", set_up.join(" ")),
+        false => format!("{} Nothing was called: `surefoot doctor --models` does that.", set_up.join(" ")),
     })
 }

@@ -16,6 +16,8 @@ pub struct Found {
     pub finding: Finding,
     /// The programs named by valid manifests, without duplicates.
     pub hosts: Vec<PathBuf>,
+    /// The ids of the extensions that those manifests allow.
+    pub extensions: Vec<String>,
 }
 
 pub fn find(profile: Option<PathBuf>) -> Result<Found, Failure> {
@@ -23,13 +25,14 @@ pub fn find(profile: Option<PathBuf>) -> Result<Found, Failure> {
     let own = install::plan(profile.map_or(Scope::User, Scope::Profile), &[])?;
     let system = if has_profile { None } else { Some(install::plan(Scope::System { root: None }, &[])?) };
 
-    let (mut browsers, mut hosts, mut failure) = (Vec::new(), Vec::new(), None);
+    let (mut browsers, mut hosts, mut extensions, mut failure) = (Vec::new(), Vec::new(), Vec::new(), None);
     for plan in [&own].into_iter().chain(&system) {
         for registration in &plan.registrations {
             // A per-user registration takes precedence over the system-wide one.
             let manifest = registration.manifest_in_use().filter(|_| !browsers.contains(&registration.browser));
             let Some(manifest) = manifest else { continue };
             browsers.push(registration.browser);
+            extensions.extend(install::allowed_by(&manifest));
             match host_named_by(&manifest, plan) {
                 Ok(host) if hosts.contains(&host) => {}
                 Ok(host) => hosts.push(host),
@@ -44,7 +47,7 @@ pub fn find(profile: Option<PathBuf>) -> Result<Found, Failure> {
         None if browsers.is_empty() => Err(reinstall(format!("The host {HOST_NAME} is not registered."), &plan.scope)),
         None => Ok(format!("The host is registered for {}.", browsers.join(", "))),
     };
-    Ok(Found { plan, finding, hosts })
+    Ok(Found { plan, finding, hosts, extensions })
 }
 
 fn reinstall(problem: String, scope: &Scope) -> Failure {

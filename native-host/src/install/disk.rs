@@ -22,7 +22,12 @@ pub fn write_file(scope: &Scope, file: &Path, content: &[u8]) -> Result<(), Fail
 }
 
 pub fn write_program(scope: &Scope, file: &Path, content: &[u8]) -> Result<(), Failure> {
-    write_file(scope, file, content)?;
+    // Windows neither replaces nor deletes a program that runs, but lets it be renamed.
+    let old = file.with_extension("old");
+    let _ = fs::remove_file(&old);
+    let is_moved = cfg!(windows) && fs::rename(file, &old).is_ok();
+    write_file(scope, file, content).inspect_err(|_| drop(is_moved.then(|| fs::rename(&old, file))))?;
+    let _ = fs::remove_file(&old);
     set_mode(file, 0o755).map_err(|error| refused(scope, file, &error))
 }
 

@@ -4,14 +4,16 @@ mod disk;
 mod extension;
 mod plan;
 mod registry;
+pub mod signed;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 use surefoot_base::framing::{self, HOST_NAME};
 use surefoot_base::outcome::Failure;
-use surefoot_base::settings;
+use surefoot_base::{files, settings};
 
 pub use extension::stale_file;
 pub use plan::{Brand, Plan, Registration, Scope};
@@ -65,14 +67,26 @@ pub fn zip_extension(file: &Path) -> Result<(), Failure> {
     })
 }
 
-/// Installs the extension and the host. Manifests are written last, so that none points to a missing host.
-pub fn install(plan: &Plan) -> Result<(), Failure> {
+/// The ids of the extensions that a host's manifest allows.
+pub fn allowed_by(manifest: &Path) -> Vec<String> {
+    let manifest = files::read_text(manifest).ok().and_then(|text| serde_json::from_str::<HostManifest>(&text).ok());
+    let origins = manifest.into_iter().flat_map(|manifest| manifest.allowed_origins);
+    origins
+        .filter_map(|origin| signed::parse_id(origin.strip_prefix("chrome-extension://")?.trim_end_matches('/')).ok())
+        .collect()
+}
+
+/// Installs the extension and the host. Manifests are written last, so that none points to a missing host. The host
+/// also accepts the extensions with these ids. With none, it keeps those that it accepted before.
+pub fn install(plan: &Plan, ids: &[String]) -> Result<(), Failure> {
+    let before = plan.registrations.iter().flat_map(|it| allowed_by(&it.manifest)).filter(|_| ids.is_empty());
+    let ids: BTreeSet<String> = before.chain(ids.iter().cloned()).chain([framing::EXTENSION_ID.to_owned()]).collect();
     let manifest = HostManifest {
         name: HOST_NAME.to_owned(),
         description: "Surefoot's native host".to_owned(),
         path: plan::as_text(&plan.host_path())?.to_owned(),
         transport: "stdio".to_owned(),
-        allowed_origins: vec![framing::origin()],
+        allowed_origins: ids.iter().map(|id| format!("chrome-extension://{id}/")).collect(),
     };
     let manifest = serde_json::to_string_pretty(&manifest).map_err(|error| Failure::environment(error.to_string()))?;
 

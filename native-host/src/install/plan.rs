@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use surefoot_base::framing::HOST_NAME;
 use surefoot_base::outcome::Failure;
+use surefoot_base::settings::HOST_IN_HOME;
 
 /// Everything that an installation consists of.
 #[derive(Debug)]
@@ -35,7 +36,7 @@ pub enum Host {
     Program(PathBuf),
     /// A script that sets `SUREFOOT_HOME`, which a browser started from the desktop lacks.
     Launcher { file: PathBuf, script: String },
-    /// A copy of this binary that every user can run and none can change.
+    /// A copy of this binary: one that every user can run and none can change, or on Windows one that knows its home.
     Copy { from: PathBuf, file: PathBuf },
 }
 
@@ -133,14 +134,13 @@ const BROWSERS: [Locations; 4] = [
         slug: "chrome-for-testing",
         linux_user: "google-chrome-for-testing",
         linux_system: "/etc/opt/chrome_for_testing",
-        mac_user: "Google/ChromeForTesting",
+        mac_user: "Google/Chrome for Testing",
         mac_system: "/Library/Google/ChromeForTesting",
         windows: r"Google\Chrome for Testing",
     },
 ];
 
 const HOSTS: &str = "NativeMessagingHosts";
-const LAUNCHER: &str = "surefoot-host";
 
 impl Plan {
     /// The plan for these browsers, or for all if none is named.
@@ -180,7 +180,8 @@ impl Plan {
     pub fn shares_home_with(&self, program: &Path) -> bool {
         match &self.host {
             Host::Launcher { file, .. } => program == file,
-            Host::Program(_) | Host::Copy { .. } => program.file_stem().is_none_or(|name| name != LAUNCHER),
+            Host::Copy { file, .. } if !self.scope.is_system() => program == file,
+            Host::Program(_) | Host::Copy { .. } => program.file_stem().is_none_or(|name| name != HOST_IN_HOME),
         }
     }
 }
@@ -213,7 +214,7 @@ impl std::fmt::Display for RegistryKey {
 
 /// Where the launcher of an installation in `folder` is, if it has one.
 pub fn launcher_in(folder: &Path, os: Os) -> PathBuf {
-    folder.join("host").join(LAUNCHER).with_extension(if os == Os::Windows { "cmd" } else { "" })
+    folder.join("host").join(HOST_IN_HOME).with_extension(if os == Os::Windows { "exe" } else { "" })
 }
 
 fn registration(machine: &Machine, scope: &Scope, folder: &Path, browser: &Locations) -> Result<Registration, Failure> {
@@ -248,15 +249,12 @@ fn host(machine: &Machine, scope: &Scope, folder: &Path) -> Result<Host, Failure
     if !machine.home_is_chosen {
         return Ok(Host::Program(machine.program.clone()));
     }
-    let (home, program) = (as_text(&machine.home)?, as_text(&machine.program)?);
-    let script = if machine.os == Os::Windows {
-        let [home, program] = [home, program].map(|path| path.replace('%', "%%"));
-        // Code page 65001 makes cmd read the later lines as UTF-8. Without `<nul`, chcp would consume the browser's
-        // first message from stdin.
-        format!("@echo off\r\nchcp 65001 <nul >nul\r\nset \"SUREFOOT_HOME={home}\"\r\n\"{program}\" %*\r\n")
-    } else {
-        format!("#!/bin/sh\nexport SUREFOOT_HOME={}\nexec {} \"$@\"\n", shell_word(home), shell_word(program))
-    };
+    // On Windows a script would need cmd.exe, which many companies forbid.
+    if machine.os == Os::Windows {
+        return Ok(Host::Copy { from: machine.program.clone(), file: launcher_in(folder, machine.os) });
+    }
+    let [home, program] = [as_text(&machine.home)?, as_text(&machine.program)?].map(shell_word);
+    let script = format!("#!/bin/sh\nexport SUREFOOT_HOME={home}\nexec {program} \"$@\"\n");
     Ok(Host::Launcher { file: launcher_in(folder, machine.os), script })
 }
 
@@ -342,7 +340,7 @@ mod tests {
             "/u/Library/Application Support/Google/Chrome/NativeMessagingHosts",
             "/u/Library/Application Support/Chromium/NativeMessagingHosts",
             "/u/Library/Application Support/Microsoft Edge/NativeMessagingHosts",
-            "/u/Library/Application Support/Google/ChromeForTesting/NativeMessagingHosts",
+            "/u/Library/Application Support/Google/Chrome for Testing/NativeMessagingHosts",
         ];
         check(Os::Mac, Scope::User, for_one_user);
         let for_all = [
@@ -386,10 +384,9 @@ mod tests {
     }
 
     #[test]
-    fn a_windows_launcher_keeps_percent_signs_and_ampersands_as_text() {
+    fn a_chosen_home_on_windows_gets_a_program_and_no_script() {
         let machine = Machine { home: "D:/R&D".into(), home_is_chosen: true, ..machine(Os::Windows) };
-        let Host::Launcher { file, script } = Plan::new(&machine, Scope::User, &[]).unwrap().host else { panic!() };
-        assert_eq!(file, Path::new("D:/R&D/host/surefoot-host.cmd"));
-        assert!(script.ends_with("set \"SUREFOOT_HOME=D:/R&D\"\r\n\"C:/100%%/surefoot.exe\" %*\r\n"), "{script}");
+        let copy = Host::Copy { from: machine.program.clone(), file: "D:/R&D/host/surefoot-host.exe".into() };
+        assert_eq!(Plan::new(&machine, Scope::User, &[]).unwrap().host, copy);
     }
 }

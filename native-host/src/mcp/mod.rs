@@ -16,7 +16,7 @@ mod worker;
 
 /// Serves until the client disconnects or `stop` resolves, and then closes the browser.
 pub async fn serve(mut setup: Setup, stop: impl Future<Output = ()>) -> Result<(), Failure> {
-    setup.runner.check_without_a_model(&setup.task.job(AgentControls::default(), false)?)?;
+    setup.runner.browser_without_a_model(&setup.task.job(AgentControls::default(), false)?, setup.is_headed)?;
     let ((requests, requested), (questions, asked)) = (mpsc::channel(1), mpsc::unbounded_channel());
     setup.agent_controls.person = Some(Person { questions, sees_the_page: setup.is_watched });
     let protocol = async {

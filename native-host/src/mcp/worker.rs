@@ -1,16 +1,16 @@
 //! Executes MCP tool calls. The browser starts with the first call that needs it, and a task lasts until `done`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::LocalBoxFuture;
+use futures_util::future::{LocalBoxFuture, OptionFuture};
 use serde_json::{Map, Value};
 use surefoot_agent::tools::Fault;
 use surefoot_base::outcome::{Failure, RunResult};
 use surefoot_core::flow::{Action, Step, TabAction};
-use surefoot_driver::Browser;
-use surefoot_runner::browsers;
+use surefoot_driver::{Browser, LaunchOptions};
+use surefoot_runner::browsers::SharedBrowsers;
 use surefoot_runner::runs::{Call, Reply, RunSpec};
 use tokio::sync::{mpsc, oneshot};
 use url::{Origin, Url};
@@ -23,7 +23,7 @@ const TIME_TO_END: Duration = Duration::from_secs(1);
 
 struct Worker<'a> {
     setup: &'a Setup,
-    browser: Option<Rc<Browser>>,
+    browsers: SharedBrowsers,
     /// The channel to the current task. `run` is that task's future.
     calls: Option<mpsc::Sender<Call>>,
     run: Option<LocalBoxFuture<'a, RunResult>>,
@@ -35,7 +35,8 @@ struct Worker<'a> {
 }
 
 pub async fn work<T>(setup: &Setup, mut requests: mpsc::Receiver<Call>, ended: impl Future<Output = T>) -> T {
-    let mut worker = Worker { setup, browser: None, calls: None, run: None, steps: Vec::new(), origin: None };
+    let mut worker =
+        Worker { setup, browsers: SharedBrowsers::default(), calls: None, run: None, steps: Vec::new(), origin: None };
     let serve = async {
         while let Some(Call { tool, arguments, mut reply }) = while_polling_task(&mut worker.run, requests.recv()).await
         {
@@ -55,9 +56,7 @@ pub async fn work<T>(setup: &Setup, mut requests: mpsc::Receiver<Call>, ended: i
     if let Some(run) = worker.run.take() {
         let _ = tokio::time::timeout(TIME_TO_END, run).await;
     }
-    if let Some(browser) = worker.browser.take().and_then(Rc::into_inner) {
-        browser.close().await;
-    }
+    worker.browsers.close().await;
     outcome
 }
 
@@ -69,7 +68,7 @@ impl Worker<'_> {
             flows::SAVE => plain(flows::save(setup, &self.steps, &flows::arguments(&tool, &arguments)?)),
             flows::RUN => {
                 let job = flows::job(setup, &flows::arguments(&tool, &arguments)?)?;
-                let browser = self.browser_if(setup.runner.needs_a_browser(&job)?).await?;
+                let browser = self.browser_if(setup.runner.browser_for(&job, setup.is_headed)?).await?;
                 plain(while_polling_task(&mut self.run, flows::run(setup, browser.as_deref(), &job)).await)
             }
             _ => self.in_the_task(tool, arguments).await?,
@@ -112,22 +111,17 @@ impl Worker<'_> {
         let setup = self.setup;
         let mut job: RunSpec = setup.task.job(setup.agent_controls.clone(), false)?;
         job.agent_controls.rules.origins.extend(self.origin.clone());
-        let browser = self.browser_if(setup.runner.check_without_a_model(&job)?).await?;
+        let browser = self.browser_if(setup.runner.browser_without_a_model(&job, setup.is_headed)?).await?;
         let (calls, called) = mpsc::channel(1);
         self.run = Some(async move { setup.runner.serve(browser.as_deref(), &job, called).await }.boxed_local());
         self.calls = Some(calls);
         Ok(())
     }
 
-    /// Returns the browser if one is needed. Launches one if there is none, or if the user has closed it.
-    async fn browser_if(&mut self, is_needed: bool) -> Result<Option<Rc<Browser>>, Failure> {
-        let browser = match self.browser.clone() {
-            _ if !is_needed => return Ok(None),
-            Some(browser) if browser.is_alive().await => browser,
-            _ => Rc::new(browsers::launch(&self.setup.launch).await?),
-        };
-        self.browser = Some(Rc::clone(&browser));
-        Ok(Some(browser))
+    /// Returns the browser if one is needed. Launches one if there is none with these options, or if the user has
+    /// closed it.
+    async fn browser_if(&self, options: Option<LaunchOptions>) -> Result<Option<Arc<Browser>>, Failure> {
+        OptionFuture::from(options.as_ref().map(|options| self.browsers.get(options))).await.transpose()
     }
 }
 

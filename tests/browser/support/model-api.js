@@ -23,7 +23,7 @@ export async function modelApi(t, respond, { provider = "anthropic", use = "visi
     const bytes = await buffer(request).catch(() => undefined);
     if (!bytes) return;
     const bearer = request.headers.authorization?.replace(/^Bearer /, "");
-    const key = provider === "anthropic" ? (request.headers["x-api-key"] ?? bearer) : bearer;
+    const key = wire.keyHeader ? request.headers[wire.keyHeader] : bearer;
     // Some gateways echo the API key in their error message, so this fake does too.
     if (key !== (wire.isKeyless ? undefined : KEY)) {
       return send(response, 401, wire.error("authentication_error", `invalid key: ${key}`, 401));
@@ -49,13 +49,13 @@ export async function modelApi(t, respond, { provider = "anthropic", use = "visi
     t.after(() => assert.deepEqual(faults, [], "The model's API was misused"));
   });
   api.url = `http://127.0.0.1:${server.address().port}`;
-  const settings = { MODEL: wire.model, URL: api.url, BACKOFF_MIN: "1ms", BACKOFF_MAX: "5ms" };
+  const settings = { MODEL: wire.model, URL: api.url + (wire.base ?? ""), BACKOFF_MIN: "1ms", BACKOFF_MAX: "5ms" };
   // Surefoot infers the other providers from the model's name, using its model table.
   if (provider === "openrouter") settings.PROVIDER = provider;
   api.env = Object.fromEntries(
     Object.entries(settings).map(([name, value]) => [`SUREFOOT_${use.toUpperCase()}_${name}`, value]),
   );
-  if (!wire.isKeyless) api.env[`${provider.toUpperCase()}_API_KEY`] = KEY;
+  if (!wire.isKeyless) api.env[`${provider.replace("azure", "openai").toUpperCase()}_API_KEY`] = KEY;
   return api;
 }
 
@@ -97,6 +97,7 @@ function read(wire, request, bytes, limits) {
   const [image, crop] = images.map((data) => readImage(data, limits));
   assert.ok(!image || text.includes(`${image.width}x${image.height}`), "The prompt misstates the image's size");
   return {
+    headers: request.headers,
     system,
     text,
     schema,

@@ -1,10 +1,13 @@
-// Real PostgreSQL and a real S3 server, each on loopback with a folder of its own, until the test ends.
+// Real servers of other makers, each on loopback with a folder of its own, until the test ends.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, request } from "node:http";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { pipeline } from "node:stream";
 import { freePorts, pause } from "./fleet.js";
 import { until } from "./site.js";
 import { binary } from "./surefoot.js";
@@ -71,6 +74,59 @@ export async function postgres(t) {
     ...self,
     url: `postgres://qa:made-up%2Fpassword@127.0.0.1:${port}/tests`,
     sql: (text) => psql("tests", text),
+  };
+}
+
+/** Starts PgBouncer before a database from `postgres`, and gives the address to use in its place. */
+export async function pgbouncer(t, database, mode) {
+  const [folder, [port], url] = [
+    mkdtempSync(join(tmpdir(), "surefoot-pool-")),
+    await freePorts(1),
+    new URL(database.url),
+  ];
+  const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  const pool = `listen_addr=127.0.0.1\nlisten_port=${port}\nunix_socket_dir=\npool_mode=${mode}\nauth_type=scram-sha-256`;
+  writeFileSync(join(folder, "users"), `"${url.username}" "${decodeURIComponent(url.password)}"\n`);
+  writeFileSync(
+    join(folder, "pool.ini"),
+    `[databases]\n*=host=127.0.0.1 port=${url.port}\n[pgbouncer]\n${pool}\nauth_file=users\n`,
+  );
+  const command = [find("pgbouncer", ["/usr/sbin"]), "pool.ini"];
+  await service(t, folder, command, user, "SIGKILL", (said) => said.includes("process up")).start();
+  return database.url.replace(`:${url.port}/`, `:${port}/`);
+}
+
+/**
+ * Starts Tinyproxy, which asks for the user `tester` and this password. It reaches only this machine, where it also
+ * finds the host `staging.test`. `requests()` lists what it was asked for.
+ */
+export async function proxy(t, password) {
+  const [folder, [port, own]] = [mkdtempSync(join(tmpdir(), "surefoot-proxy-")), await freePorts(2)];
+  // Tinyproxy has no list of hosts, so it hands that name to a second proxy, which takes every name for loopback.
+  const second = createServer((asked, answer) => {
+    const { port, pathname, search } = new URL(asked.url);
+    const options = { host: "127.0.0.1", port, path: pathname + search, method: asked.method, headers: asked.headers };
+    const back = (reply) => reply.pipe(answer.writeHead(reply.statusCode, reply.headers));
+    asked.pipe(request(options, back)).on("error", () => answer.destroy());
+  });
+  second.on("connect", ({ url }, client) => {
+    client.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(client, connect(url.split(":")[1], "127.0.0.1"), client, () => {});
+  });
+  t.after(() => second.close().closeAllConnections());
+  await once(second.listen(own, "127.0.0.1"), "listening");
+  writeFileSync(join(folder, "hosts"), "127.0.0.1\nstaging.test\n");
+  const lines = [`Port ${port}`, "Listen 127.0.0.1", `BasicAuth tester ${password}`, 'LogFile "log"', "LogLevel Info"];
+  lines.push('Filter "hosts"', "FilterDefaultDeny Yes", `Upstream http 127.0.0.1:${own} "staging.test"`);
+  writeFileSync(join(folder, "proxy.conf"), `${lines.join("\n")}\n`);
+  const log = () => (existsSync(join(folder, "log")) ? readFileSync(join(folder, "log"), "utf8") : "");
+  const command = [find("tinyproxy", []), "-d", "-c", "proxy.conf"];
+  await service(t, folder, command, {}, "SIGKILL", () => log().includes("Accepting connections")).start();
+  return {
+    url: `http://127.0.0.1:${port}`,
+    as: (user) => `http://${user}@127.0.0.1:${port}`,
+    requests: () => [...log().matchAll(/Request \(.*?\): (\w+ \S+)/g)].map(([, line]) => line),
   };
 }
 

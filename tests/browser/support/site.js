@@ -1,15 +1,18 @@
-import { createServer } from "node:http";
+import http from "node:http";
+import https from "node:https";
 
 /**
  * Serves `pages` (path to HTML, or to a request handler) on loopback until the test ends.
- * Tests redesign a site by assigning to `site.pages`.
+ * Tests redesign a site by assigning to `site.pages`. `site.guard` sees each request first, and returns true if it has
+ * answered. `tls` holds the options of an HTTPS server.
  *
  * Every HTML page loads /log.js, which defines `log(text)` and also logs the `data-log` of whatever is
  * clicked. `site.log` holds the entries, so the page says what happened and not our own report.
  */
-export async function serve(t, pages, headers = {}) {
+export async function serve(t, pages, headers = {}, tls = undefined) {
   const site = { pages, headers, log: [] };
-  const server = createServer(async (request, response) => {
+  const server = (tls ? https : http).createServer(tls ?? {}, async (request, response) => {
+    if (site.guard?.(request, response)) return;
     const url = new URL(request.url, site.url);
     if (url.pathname === "/log") {
       site.log.push(url.searchParams.get("entry"));
@@ -24,9 +27,9 @@ export async function serve(t, pages, headers = {}) {
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   t.after(() => server.close().closeAllConnections());
-  site.url = `http://127.0.0.1:${server.address().port}`;
+  site.url = `${tls ? "https" : "http"}://127.0.0.1:${server.address().port}`;
   // The browser treats this as a different site, so a frame from it runs in a process of its own.
-  site.otherUrl = `http://localhost:${server.address().port}`;
+  site.otherUrl = site.url.replace("127.0.0.1", "localhost");
   return site;
 }
 

@@ -23,6 +23,7 @@ function checkTool(tool) {
 const anthropic = {
   model: "claude-sonnet-5-6",
   path: "/v1/messages",
+  keyHeader: "x-api-key",
   read(body, headers) {
     assert.equal(headers["anthropic-version"], "2026-10-21");
     // This rejects any other key, including sampling parameters and a forced tool choice.
@@ -127,7 +128,9 @@ const ollama = {
   path: "/api/chat",
   isKeyless: true,
   read(body) {
-    checkKeys(body, ["model", "messages", "stream", "options"], ["format"]);
+    checkKeys(body, ["model", "messages", "stream", "options"], ["format", "truncate", "shift", "think"]);
+    assert.deepEqual([body.truncate, body.shift], [false, false], "A long question would be cut without a word");
+    assert.equal(body.think, false, "Thinking would use up the tokens of the answer");
     assert.equal(body.stream, false, "The reply would be a stream of lines");
     const { content, images = [] } = body.messages.at(-1);
     assert.ok(body.options.num_ctx >= 12_000, "The question would be cut without a word");
@@ -149,4 +152,8 @@ const ollama = {
   error: (_, message) => ({ error: message }),
 };
 
-export const WIRES = { anthropic, openai, openrouter, ollama };
+/** Azure takes the model from the path, and the key from a header of its own. */
+const azure = { ...openai, model: "qa-vision", base: "/openai/deployments/qa-vision", keyHeader: "api-key" };
+azure.path = `${azure.base}/chat/completions?api-version=2024-10-21`;
+
+export const WIRES = { azure, anthropic, openai, openrouter, ollama };

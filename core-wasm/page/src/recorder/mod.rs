@@ -6,6 +6,7 @@ mod clipboard;
 mod drag;
 mod hover;
 mod keys;
+mod permissions;
 mod pointer;
 mod prefetch;
 mod rewrites;
@@ -117,6 +118,7 @@ pub fn start(options: Options, emit: Function) -> Result<(), JsValue> {
         _on_changes: on_changes,
         root: dom::document().document_element(),
     }));
+    permissions::watch();
     Ok(())
 }
 
@@ -278,6 +280,9 @@ impl Recorder {
 
     /// Sends an observation that becomes a step.
     fn send(&mut self, observation: Observation) {
+        if self.last.as_ref().is_some_and(|(element, _)| typing::only_moves_in_a_code(&observation, element)) {
+            return;
+        }
         self.pictured = None;
         self.typing.sent(&observation.gesture);
         self.note_step(&observation);

@@ -3,7 +3,7 @@
 
 use js_sys::Date;
 use surefoot_core::probe::Entry;
-use surefoot_core::recording::Gesture;
+use surefoot_core::recording::{Gesture, Observation};
 use surefoot_core::words::has_digit;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent};
@@ -12,7 +12,7 @@ use super::clipboard::around_selection;
 use super::keys::Key;
 use super::state::{Edit, Recorder};
 use super::{keys, later};
-use crate::{code_editor, dom, fields, roles};
+use crate::{code_boxes, code_editor, dom, fields, handles, roles};
 
 impl Recorder {
     pub(super) fn key_down(&mut self, event: &Event, origin: Element) {
@@ -141,6 +141,10 @@ impl Recorder {
     }
 
     fn filled(&mut self, field: &Element, value: String) {
+        if let Some(boxes) = code_boxes::row_of(field) {
+            let code: String = boxes.iter().filter_map(fields::value).collect();
+            return self.report(Gesture::FillSecret(self.options.trace(&code).of_a_code()), boxes.first());
+        }
         // Record only the appended text, because retyping everything would lose the formatting of the existing content.
         let base = self.typing.base.as_ref().filter(|(editor, base)| editor == field && !base.is_empty());
         let added = base.and_then(|(_, base)| value.strip_prefix(base)).filter(|added| !added.is_empty());
@@ -160,6 +164,20 @@ impl Recorder {
             self.emit_non_step(Gesture::Became(value), Some(field));
         }
         self.watch_field(field);
+    }
+}
+
+/// Whether the gesture only takes the caret to another of a code's boxes, which the step that types the code does too.
+pub(super) fn only_moves_in_a_code(observation: &Observation, element: &Element) -> bool {
+    let place = || {
+        let boxes = code_boxes::row_of(element).filter(|_| handles::number(element) == observation.element)?;
+        Some((boxes.iter().position(|it| it == element)?, boxes.len()))
+    };
+    match &observation.gesture {
+        Gesture::Click { .. } => place().is_some_and(|(index, _)| index > 0),
+        Gesture::Press(key) if key == "Tab" => place().is_some_and(|(index, count)| index + 1 < count),
+        Gesture::Press(key) => key != "Enter" && place().is_some(),
+        _ => false,
     }
 }
 

@@ -3,12 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::outcome::Failure;
 
-const LARGEST_FILE_MIB: u64 = 64;
+pub const LARGEST_FILE_MIB: u64 = 64;
+
+const TIME_TO_RELEASE: Duration = Duration::from_secs(3);
 
 type Writer<'a> = &'a mut dyn FnMut(&mut File) -> io::Result<()>;
 
@@ -173,14 +176,49 @@ fn replace(path: &Path, write: Writer, is_private: bool) -> io::Result<()> {
     if let Some(old) = fs::metadata(&path).ok().filter(|_| !is_private) {
         file.as_file().set_permissions(old.permissions())?;
     }
+    #[cfg(windows)]
+    if is_private {
+        crate::owner_only::restrict(file.path());
+    }
     write(file.as_file_mut())?;
     file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|failure| failure.error)
+    let began = Instant::now();
+    loop {
+        match file.persist(&path) {
+            Err(failure) if is_in_use(&failure.error) && began.elapsed() < TIME_TO_RELEASE => file = failure.file,
+            outcome => return outcome.map(drop).map_err(|failure| failure.error),
+        }
+        std::thread::sleep(Duration::from_millis(25));
+    }
 }
 
-/// Returns the path of `file` relative to `folder`, with forward slashes so that a flow works on any system.
+/// Windows replaces no file that is open, and virus scanners and sync clients open each file that changes.
+fn is_in_use(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+}
+
+/// Creates a folder that only its owner can read, because the machine may have other users. An existing folder keeps
+/// its permissions, since `SUREFOOT_HOME` may name one that is not ours to change.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    #[cfg(windows)]
+    if let Some(outermost) = path.ancestors().take_while(|it| !it.exists() && *it != Path::new("")).last() {
+        fs::create_dir_all(outermost).map(|()| crate::owner_only::restrict(outermost))?;
+    }
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Returns the path of `file` relative to `folder`, with forward slashes so that a flow works on any system. No
+/// relative path leads to another drive, so a file there keeps its whole path.
 pub fn relative_path(folder: &Path, file: &Path) -> String {
     let shared = folder.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
+    if shared == 0 && file.is_absolute() {
+        return file.to_string_lossy().replace('\\', "/");
+    }
     let up = folder.components().skip(shared).map(|_| "..".into());
     let down = file.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
     up.chain(down).collect::<Vec<_>>().join("/")

@@ -6,6 +6,8 @@ pub mod framing;
 pub mod keys;
 pub mod log;
 pub mod outcome;
+#[cfg(windows)]
+mod owner_only;
 pub mod program;
 pub mod scratch;
 pub mod secrets;

@@ -2,6 +2,7 @@
 //! what that name starts, so that a flow from someone else cannot run a command.
 
 use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::outcome::Failure;
@@ -10,6 +11,13 @@ use crate::settings::Settings;
 
 /// How long a program may take to end by itself, after it has been asked to.
 const TIME_TO_END: Duration = Duration::from_secs(3);
+
+/// Hold this while starting a process. On Windows a new process inherits every handle that is inheritable at that
+/// moment, and one that held the browser's pipe would hide the browser's exit.
+pub fn starting() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    crate::threads::lock(&TURN)
+}
 
 /// A running program. It is closed when this is dropped.
 pub struct Program(Child);
@@ -31,6 +39,7 @@ impl Program {
         }
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let _turn = starting();
         let child = command.spawn().map_err(|error| {
             Failure::environment(format!("The program \"{name}\" cannot be started as {first}: {error}."))
                 .with_remedy("Correct its command under [programs] in surefoot.toml.")

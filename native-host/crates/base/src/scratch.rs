@@ -103,6 +103,7 @@ fn spawn_janitor() -> Option<ChildStdin> {
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0000_0008); // DETACHED_PROCESS
+    let _turn = crate::program::starting();
     command.spawn().ok()?.stdin
 }
 

@@ -1,16 +1,34 @@
 //! Shared set-up for outgoing HTTP requests: the client, TLS and error messages.
 
 use std::error::Error;
+use std::path::Path;
 
-use reqwest::{Client, ClientBuilder};
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use reqwest::{Certificate, Client, ClientBuilder, NoProxy};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use surefoot_core::flow::Input;
+use surefoot_core::recording::name_for_host;
 use url::{Host, Url};
 
 use crate::outcome::Failure;
+use crate::settings::{Outgoing, Private};
+use crate::{files, secrets};
 
 /// Builds an HTTP client for `url`. Requests to a loopback address bypass any proxy.
-pub fn client(url: &Url, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client, Failure> {
+pub fn client(
+    url: &Url,
+    outgoing: &Outgoing,
+    adjust: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client, Failure> {
     set_up_tls();
     let mut builder = adjust(Client::builder().user_agent(concat!("surefoot/", env!("CARGO_PKG_VERSION"))));
+    builder = builder.tls_certs_merge(outgoing.ca_certificates.iter().flat_map(|it| Certificate::from_der(it)));
+    if let Some((proxy, bypass)) = proxy_for(outgoing)?.filter(|_| !is_loopback(url)) {
+        let proxy =
+            reqwest::Proxy::all(proxy).map_err(|_| Failure::usage("`outgoing.proxy` is no proxy's address."))?;
+        builder = builder.proxy(proxy.no_proxy(NoProxy::from_string(bypass)));
+    }
     if is_loopback(url) {
         builder = builder.no_proxy();
         if url.scheme() == "http" {
@@ -22,6 +40,58 @@ pub fn client(url: &Url, adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) ->
         Failure::environment(format!("HTTPS could not be set up: {}.", root_cause(&error)))
             .with_remedy("Install the system's root certificates.")
     })
+}
+
+/// The settings' proxy with its user and password, and the hosts that go past it.
+pub fn proxy_for(outgoing: &Outgoing) -> Result<Option<(String, &str)>, Failure> {
+    let Some(Private(proxy)) = &outgoing.proxy else { return Ok(None) };
+    let (name, bypass) = (name_for_host("proxy password", &proxy.server), proxy.bypass.as_deref().unwrap_or_default());
+    let Some(username) = &proxy.username else { return Ok(Some((proxy.server.clone(), bypass))) };
+    let password = match &proxy.password {
+        Some(Input::Text(password)) => password.clone(),
+        _ => secrets::lookup(&name).ok_or_else(|| secrets::missing("`outgoing.proxy`", &[name]))?,
+    };
+    secrets::hide_from_log(&password);
+    Ok(Some((with_user(&proxy.server, username, &password), bypass)))
+}
+
+/// Puts `user:password@` into the address.
+pub fn with_user(address: &str, user: &str, password: &str) -> String {
+    let [user, password] = [user, password].map(|text| utf8_percent_encode(text, NON_ALPHANUMERIC));
+    address.replacen("://", &format!("://{user}:{password}@"), 1)
+}
+
+/// Removes `user:password@` from the address, and returns both parts.
+pub fn take_user(url: &mut Url) -> Option<(String, Option<String>)> {
+    let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let (user, password) = (decode(url.username()), url.password().map(decode));
+    url.set_password(None).and(url.set_username("")).ok()?;
+    (!user.is_empty() || password.is_some()).then_some((user, password))
+}
+
+/// Reads a file of certificates in PEM, or of one in DER, which is how Windows exports them by default.
+pub fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    let bytes = files::read_bytes(file).map_err(|failure| failure.message.trim_end_matches('.').to_owned())?;
+    let certificates = match &bytes[..] {
+        [0x30, 0x82, ..] => vec![bytes.into()],
+        _ => CertificateDer::pem_slice_iter(files::text_of(file, &bytes).unwrap_or_default().as_bytes())
+            .flatten()
+            .collect(),
+    };
+    let is_whole = |it: &CertificateDer| rustls::RootCertStore::empty().add(it.clone()).is_ok();
+    let certificates: Vec<_> = certificates.into_iter().filter(is_whole).collect();
+    match certificates.is_empty() {
+        true => Err(format!("{} holds no certificate. Export it as X.509, in Base-64 or DER", file.display())),
+        false => Ok(certificates),
+    }
+}
+
+/// What to do about a request that failed for want of a proxy or of a trusted certificate.
+pub fn network_remedy(cause: &str) -> &'static str {
+    match cause.contains("certificate") {
+        true => "If your company signs certificates itself, name its CA in the setting `ca_file`.",
+        false => "Behind a proxy, name it in the setting `outgoing.proxy`.",
+    }
 }
 
 pub fn set_up_tls() {

@@ -9,6 +9,9 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 use surefoot_base::outcome::Failure;
 use surefoot_base::scratch::{Scratch, Use};
+use surefoot_base::settings::parse_proxy;
+use surefoot_base::{files, secrets};
+use surefoot_driver::access::Credentials;
 use surefoot_driver::{Browser, BrowserDriver, BrowserError, LaunchOptions, Tabs};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
@@ -17,7 +20,9 @@ use crate::connection::{Connection, text};
 use crate::context::{Context, Scope};
 use crate::context_driver::tabs_of;
 use crate::find_browser::find_browser;
-use crate::pipe;
+use crate::policies::{self, Policies};
+use crate::tab_options::TabOptions;
+use crate::{flags, pipe};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
@@ -25,42 +30,13 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const LONGEST_TEMPORARY_PATH: usize = 56;
 const TIME_TO_QUIT: Duration = Duration::from_secs(5);
 
-/// These turn off the browser's own network traffic, and the throttling and prompts that would make runs differ.
-const FLAGS: [&str; 24] = [
-    "--no-first-run",
-    "--no-default-browser-check",
-    "--no-startup-window",
-    "--disable-background-networking",
-    "--disable-background-timer-throttling",
-    "--disable-backgrounding-occluded-windows",
-    "--disable-renderer-backgrounding",
-    "--disable-back-forward-cache",
-    "--disable-breakpad",
-    "--disable-component-extensions-with-background-pages",
-    "--disable-component-update",
-    "--disable-default-apps",
-    "--disable-dev-shm-usage",
-    "--disable-hang-monitor",
-    "--disable-ipc-flooding-protection",
-    "--disable-popup-blocking",
-    "--disable-search-engine-choice-screen",
-    "--disable-sync",
-    // Without this, builds that are not Google's turn on every experiment, which makes them slower.
-    "--disable-field-trial-config",
-    // The address bar's popups and the spare renderer would cost every fresh context three more processes.
-    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades,\
-        WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess,RenderDocument",
-    // A screenshot then waits for one frame fewer.
-    "--enable-features=CDPScreenshotNewSurface",
-    "--force-color-profile=srgb",
-    "--password-store=basic",
-    "--use-mock-keychain",
-];
-
 struct Chromium {
     connection: Connection,
     program: PathBuf,
     child: Child,
+    /// What it would call itself with a window, if it has none.
+    user_agent: Option<String>,
+    proxy_credentials: Vec<Credentials>,
     /// All its temporary files are inside the profile, so it can be killed without being asked to quit.
     leaves_nothing: bool,
     // Declared last, so that it is removed after the browser has been ended.
@@ -69,6 +45,7 @@ struct Chromium {
 
 pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
     let program = find_browser(options.program.as_deref())?;
+    Policies::of(&program).obstacle().map_or(Ok(()), Err)?;
     let has_screen = ["DISPLAY", "WAYLAND_DISPLAY"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|screen| !screen.is_empty()));
@@ -88,12 +65,16 @@ pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
         .with_remedy("Make room there, or name another folder in TMPDIR (on Windows, TMP).")
     })?;
     let log = profile.path().join("browser.log");
+    if let Some(preferences) = flags::preferences(&options.network) {
+        files::write_atomically(&profile.path().join("Default/Preferences"), preferences.to_string().as_bytes())?;
+    }
 
     let mut command = Command::new(&program);
     let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
     profile_flag.push(profile.path());
     command
-        .args(FLAGS)
+        .args(flags::FLAGS)
+        .args(flags::for_network(&options.network))
         .arg(profile_flag)
         .args((!options.headed).then_some("--headless"))
         .args(is_root().then_some("--no-sandbox"));
@@ -101,21 +82,54 @@ pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(&log).map_or_else(|_| Stdio::null(), Stdio::from));
-    for name in surefoot_base::secrets::private_variables() {
+    for name in secrets::private_variables() {
         command.env_remove(name);
+    }
+    for (name, value) in secrets::PROXY_VARIABLES.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
+        command.envs(parse_proxy(&value).ok().filter(|it| it.username.is_some()).map(|it| (name, it.server)));
     }
     let leaves_nothing = cfg!(target_os = "linux") && profile.path().as_os_str().len() <= LONGEST_TEMPORARY_PATH;
     command.envs(leaves_nothing.then(|| ("TMPDIR", profile.path()))).kill_on_drop(true);
     let (child, connection) = pipe::spawn(command).map_err(|error| cannot_start(format!("{error}.")))?;
     profile.belongs_to(child.id());
 
-    let browser = Chromium { connection, program: program.clone(), child, leaves_nothing, profile };
-    if let Err(error) = browser.version().await {
-        let said = fs::read_to_string(&log).unwrap_or_default();
-        let last_line = said.lines().rev().find(|line| !line.trim().is_empty()).map(str::to_owned);
-        Browser::new(browser).close().await;
-        return Err(cannot_start(last_line.unwrap_or_else(|| error.to_string())));
-    }
+    let (user_agent, proxy_credentials) = (None, options.network.proxy_credentials.clone());
+    let mut browser = Chromium {
+        connection,
+        program: program.clone(),
+        child,
+        user_agent,
+        proxy_credentials,
+        leaves_nothing,
+        profile,
+    };
+    // A browser that a policy forbids to be driven says so, and then runs on without answering.
+    let output = || fs::read_to_string(&log).unwrap_or_default();
+    let forbidden = async {
+        loop {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+            if let Some(failure) = policies::named_in(&output()) {
+                return failure;
+            }
+        }
+    };
+    let answer = tokio::select! {
+        answer = browser.call("Browser.getVersion", json!({})) => answer.map_err(|error| {
+            let output = output();
+            let last_line = output.lines().rev().find(|line| !line.trim().is_empty()).map(str::to_owned);
+            policies::named_in(&output).unwrap_or_else(|| cannot_start(last_line.unwrap_or_else(|| error.to_string())))
+        }),
+        failure = forbidden => Err(failure),
+    };
+    let user_agent = match answer {
+        Ok(version) => text(&version["userAgent"]),
+        Err(failure) => {
+            browser.leaves_nothing = true;
+            Browser::new(browser).close().await;
+            return Err(failure);
+        }
+    };
+    browser.user_agent = user_agent.contains("HeadlessChrome").then(|| user_agent.replace("HeadlessChrome", "Chrome"));
     // Each new tab is held back until it is set up, so that nothing of its first page is missed.
     let pages = json!([{ "type": "page" }]);
     let params = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": pages });
@@ -130,7 +144,9 @@ impl Chromium {
     }
 
     async fn open_tabs(&self, scope: Scope, first_tab: Value) -> Result<Tabs, BrowserError> {
-        let context = Context::new(self.connection.clone(), scope);
+        let (user_agent, proxy_credentials) = (self.user_agent.clone(), self.proxy_credentials.clone());
+        let options = TabOptions { user_agent, proxy_credentials, ..TabOptions::default() };
+        let context = Context::new(self.connection.clone(), scope, options);
         let first = context.create_tab(first_tab).await?;
         Ok(tabs_of(context, first))
     }
@@ -166,7 +182,15 @@ impl BrowserDriver for Chromium {
 
     async fn open_window(&self) -> Result<Tabs, BrowserError> {
         self.call("Browser.setDownloadBehavior", json!({ "behavior": "default", "eventsEnabled": true })).await?;
-        self.open_tabs(Scope::Browser, json!({ "newWindow": true, "width": 1280, "height": 860 })).await
+        let tabs = self.open_tabs(Scope::Browser, json!({ "newWindow": true, "width": 1280, "height": 860 })).await?;
+        // This window has the profile's cookies and passwords, and a launcher script or a policy can swap the profile.
+        let entries = fs::read_dir(self.profile.path().join("Default")).into_iter().flatten().flatten();
+        if entries.filter(|entry| entry.file_name() != "Preferences").count() == 0 {
+            let failure = Failure::environment("The browser opened another profile than the empty one that it was given.")
+                .with_remedy("Look for the policy UserDataDir, or a --user-data-dir in its launcher. Or name another browser in SUREFOOT_BROWSER.");
+            return Err(BrowserError::Blocked(failure.into()));
+        }
+        Ok(tabs)
     }
 
     async fn is_alive(&self) -> bool {

@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use crate::connection::{Connection, Listener, Session, text};
+use crate::policies;
 use crate::tab::CdpTab;
 use crate::tab_options::TabOptions;
 
@@ -48,9 +49,9 @@ pub struct Opened {
 }
 
 impl Context {
-    pub fn new(connection: Connection, scope: Scope) -> Arc<Context> {
+    pub fn new(connection: Connection, scope: Scope, options: TabOptions) -> Arc<Context> {
         let (on_open, opened) = Default::default();
-        let options = Arc::new(TabOptions { is_relayed: matches!(scope, Scope::Relayed), ..TabOptions::default() });
+        let options = Arc::new(TabOptions { is_relayed: matches!(scope, Scope::Relayed), ..options });
         let (id, download_folder) = match scope {
             Scope::Isolated { id, downloads } => (Some(id), Some(downloads)),
             Scope::Browser | Scope::Relayed => (None, None),
@@ -67,11 +68,29 @@ impl Context {
     /// Opens an empty tab. `params` are further parameters of `Target.createTarget`.
     pub async fn create_tab(&self, mut params: Value) -> Result<Arc<CdpTab>, BrowserError> {
         (params["url"], params["browserContextId"]) = ("about:blank".into(), self.id.clone().into());
-        let created = self.connection.call(&None, "Target.createTarget", params, TIME_TO_OPEN).await?;
+        let created = match self.connection.call(&None, "Target.createTarget", params, TIME_TO_OPEN).await {
+            Err(BrowserError::Refused { message, .. })
+                if message.contains("Failed to open") && self.tabs().is_empty() =>
+            {
+                return Err(BrowserError::Blocked(policies::no_new_tabs().into()));
+            }
+            other => other?,
+        };
         let is_it = |tab: &&Arc<CdpTab>| created["targetId"] == *tab.target;
+        let is_announced = self.options.is_relayed || self.tabs().iter().any(|tab| is_it(&tab));
+        if !is_announced && self.is_forbidden(&text(&created["targetId"])).await {
+            return Err(BrowserError::Blocked(policies::no_developer_tools().into()));
+        }
         let tab = self.wait(Instant::now() + TIME_TO_OPEN, |opened| opened.tabs.iter().find(is_it).cloned()).await;
         let tab = tab.ok_or(BrowserError::Unresponsive(TIME_TO_OPEN))?;
         tab.read_first_document().await.map(|()| tab)
+    }
+
+    /// Whether a policy keeps the driver from this tab.
+    pub async fn is_forbidden(&self, target: &str) -> bool {
+        let params = json!({ "targetId": target, "flatten": true });
+        let reply = self.connection.call(&None, "Target.attachToTarget", params, TIME_TO_OPEN).await;
+        matches!(reply, Err(BrowserError::Refused { message, .. }) if message == "Not allowed")
     }
 
     pub fn add_tab(&self, session: Session, target_info: &Value) -> Arc<CdpTab> {

@@ -7,8 +7,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use surefoot_base::files::real_path;
+use surefoot_base::outcome::Failure;
 use surefoot_base::threads::lock;
 use surefoot_core::traffic::Request;
+use surefoot_driver::access::Credentials;
 use surefoot_driver::{
     BrowserError, ContextDriver, DialogHandler, Download, Emulation, Exchange, Held, HeldRequest, PageErrors, Recorder,
     SignIn, Tab, Tabs,
@@ -20,8 +22,8 @@ use crate::connection::Connection;
 use crate::context::{Context, Scope};
 use crate::log::Log;
 use crate::recorder::CdpRecorder;
-use crate::storage;
-use crate::tab::CdpTab;
+use crate::tab::{CdpTab, SHORTEST_TIMEOUT};
+use crate::{policies, storage};
 
 const TIME_TO_DISPOSE: Duration = Duration::from_secs(5);
 
@@ -33,7 +35,7 @@ struct CdpTabs {
 
 /// Takes over the user's tab, which the extension has attached the connection to.
 pub async fn adopt(connection: Connection) -> Result<Tabs, BrowserError> {
-    let context = Context::new(connection, Scope::Relayed);
+    let context = Context::new(connection, Scope::Relayed, Default::default());
     let first = context.add_tab(None, &Value::Null);
     first.read_first_document().await?;
     Ok(tabs_of(context, first))
@@ -44,6 +46,12 @@ pub fn tabs_of(context: Arc<Context>, first: Arc<CdpTab>) -> Tabs {
 }
 
 impl CdpTabs {
+    fn update_interception(&self) {
+        for tab in self.context.tabs() {
+            tab.sessions().iter().for_each(|session| tab.update_interception(session));
+        }
+    }
+
     fn with_log<T: Default>(&self, read: impl FnOnce(&mut Log) -> T) -> T {
         lock(&self.context.options.log).as_mut().map(read).unwrap_or_default()
     }
@@ -86,7 +94,16 @@ impl ContextDriver for CdpTabs {
         if !options.capabilities().emulation {
             return Ok(true);
         }
-        options.emulate_region(&self.context.connection, &self.first.session);
+        options.emulate(&self.context.connection, &self.first.session);
+        if !self.first.access_patterns().is_empty() {
+            self.first.update_interception(&self.first.session);
+        }
+        // In the user's own browser, permissions stay the user's to give.
+        for name in emulation.permissions.iter().filter(|_| !options.is_relayed) {
+            let grant =
+                json!({ "permission": { "name": name }, "setting": "granted", "browserContextId": self.context.id });
+            self.context.connection.call(&None, "Browser.setPermission", grant, SHORTEST_TIMEOUT).await?;
+        }
         if let Some(viewport) = &emulation.viewport {
             self.first.send_viewport(viewport).await?;
         }
@@ -95,6 +112,20 @@ impl ContextDriver for CdpTabs {
             Err(BrowserError::Refused { message, .. }) => Ok(!message.starts_with("Invalid")),
             other => other.map(|_| true),
         }
+    }
+
+    fn use_credentials(&self, credentials: Credentials) {
+        lock(&self.context.options.emulation).credentials.insert(0, credentials);
+        self.update_interception();
+    }
+
+    async fn blocking_policy(&self) -> Option<Failure> {
+        for tab in self.context.tabs().iter().filter(|tab| tab.handle().is_closed()) {
+            if self.context.is_forbidden(&tab.target).await {
+                return Some(policies::no_developer_tools_here());
+            }
+        }
+        None
     }
 
     fn confine_to(&self, folders: &[&Path]) {
@@ -107,9 +138,7 @@ impl ContextDriver for CdpTabs {
 
     fn set_holder(&self, holder: Option<UnboundedSender<Held>>) {
         *lock(&self.context.options.holder) = holder;
-        for tab in self.context.tabs() {
-            tab.sessions().iter().for_each(|session| tab.update_interception(session));
-        }
+        self.update_interception();
     }
 
     async fn hold_requests(&self, holder: Option<UnboundedSender<HeldRequest>>) -> Result<(), BrowserError> {

@@ -23,7 +23,10 @@ impl Listener for CdpTab {
         }
         let is_top = *session == self.session;
         if !is_top && !lock(&self.frames).sessions.values().any(|own| own == session) {
-            return;
+            let is_a_worker = lock(&self.frames).workers.contains(session);
+            return if is_a_worker {
+                self.handle_worker_event(session, method, params)
+            };
         }
         if method == "Page.frameNavigated"
             && let Err(outside) = self.options.check_address(&text(&params["frame"]["url"]))
@@ -48,7 +51,11 @@ impl Listener for CdpTab {
                     answer_dialog(&self.connection, session, handler(read_dialog(params)));
                 }
             }
-            "Fetch.requestPaused" => serve_blank_page(&self.connection, session, params),
+            "Fetch.requestPaused" if serve_blank_page(&self.connection, session, params) => {}
+            "Fetch.requestPaused" => {
+                self.connection.notify(session, "Fetch.continueRequest", self.continuation(params))
+            }
+            "Fetch.authRequired" => self.answer_challenge(session, params),
             "Surefoot.becameSynthetic" => self.options.uses_content_script.store(true, Ordering::Relaxed),
             "Input.dragIntercepted" => lock(&self.input).drag_data = Some(params["data"].clone()),
             "Page.fileChooserOpened" => {
@@ -94,6 +101,8 @@ impl CdpTab {
             frames.cores.remove(frame);
             drop(frames);
             self.prepare(&session);
+        } else if target["type"] == "service_worker" {
+            self.prepare_worker(&session);
         }
         self.connection.notify(&session, "Runtime.runIfWaitingForDebugger", json!({}));
     }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use surefoot_base::outcome::Failure;
 
+use crate::policies::Policies;
+
 /// Looked for on the PATH, in this order.
 const NAMES: [&str; 8] = [
     "chrome",
@@ -40,11 +42,14 @@ pub fn find_browser(chosen: Option<&Path>) -> Result<PathBuf, Failure> {
     .map_err(|message| Failure::environment(message).with_remedy(remedy))
 }
 
+/// Passes over a browser that a policy keeps from starting, if there is another.
 fn detect() -> Option<PathBuf> {
     let named = std::env::var_os("CHROME").map(PathBuf::from);
     let on_the_path = NAMES.iter().filter_map(|name| which::which(name).ok());
     let installed = registered().into_iter().chain(INSTALLED.iter().map(PathBuf::from));
-    named.into_iter().chain(on_the_path).chain(installed).find(|program| program.is_file())
+    let mut all = named.into_iter().chain(on_the_path).chain(installed).filter(|program| program.is_file()).peekable();
+    let first = all.peek().cloned();
+    all.find(|program| Policies::of(program).obstacle().is_none()).or(first)
 }
 
 #[cfg(windows)]

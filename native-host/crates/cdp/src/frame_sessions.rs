@@ -6,6 +6,7 @@ use serde_json::Value;
 use surefoot_driver::activity::{FrameEvent, NewDocument};
 
 use crate::connection::{Session, text};
+use crate::load_errors;
 
 /// Each map is keyed by frame id.
 #[derive(Default)]
@@ -16,6 +17,10 @@ pub struct FrameSessions {
     pub cores: HashMap<String, (String, u64)>,
     /// The frames whose last document forbade wasm. Their next one probably will too.
     pub without_wasm: Vec<String>,
+    /// The sessions of the service workers whose requests are paused.
+    pub workers: Vec<Session>,
+    /// The last document that failed to load: its loader's id, and the browser's reason.
+    failed_load: Option<(Value, String)>,
     /// The HTTP status of a document that is still on its way, with the id of its loader.
     next_statuses: HashMap<String, (Value, u16)>,
 }
@@ -58,6 +63,11 @@ impl FrameSessions {
                 self.next_statuses.insert(id, (params["loaderId"].clone(), status));
                 return None;
             }
+            // A document's request has the id of its loader.
+            "Network.loadingFailed" if params["type"] == "Document" => {
+                self.failed_load = Some((params["requestId"].clone(), text(&params["errorText"])));
+                return None;
+            }
             _ => return None,
         };
         Some((id, event))
@@ -67,11 +77,14 @@ impl FrameSessions {
     pub fn new_document(&mut self, frame: &Value) -> (String, NewDocument) {
         let (id, optional) = (text(&frame["id"]), |name: &str| frame[name].as_str().map(str::to_owned));
         let is_its_status = self.next_statuses.get(&id).is_some_and(|(loader, _)| *loader == frame["loaderId"]);
+        let status = is_its_status.then(|| self.next_statuses.remove(&id)).flatten().map(|(_, status)| status);
+        let failed = self.failed_load.take_if(|(loader, _)| *loader == frame["loaderId"]);
         let document = NewDocument {
             parent: optional("parentId"),
             url: text(&frame["url"]) + &text(&frame["urlFragment"]),
             origin: optional("securityOrigin"),
-            status: is_its_status.then(|| self.next_statuses.remove(&id)).flatten().map(|(_, status)| status),
+            status,
+            load_error: failed.map(|(_, reason)| load_errors::read(&reason, status)),
             unreachable: optional("unreachableUrl"),
         };
         (id, document)

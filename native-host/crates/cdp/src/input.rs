@@ -11,12 +11,13 @@ use surefoot_driver::input::{DragPhase, InputEvent};
 
 use crate::tab::CdpTab;
 
+const META: i64 = 4;
 const SHIFT: i64 = 8;
 /// Each with its key's name and its bit in the protocol's `modifiers`.
 const MODIFIERS: [(Modifier, &str, i64); 4] = [
     (Modifier::Alt, "Alt", 1),
     (Modifier::Control, "Control", 2),
-    (Modifier::Meta, "Meta", 4),
+    (Modifier::Meta, "Meta", META),
     (Modifier::Shift, "Shift", SHIFT),
 ];
 const MOUSE_EVENT: &str = "Input.dispatchMouseEvent";
@@ -131,9 +132,27 @@ fn key_event(key: &Key, is_down: bool, held: &mut i64) -> Value {
         (true, None) => "rawKeyDown",
         (true, Some(_)) => "keyDown",
     };
+    let commands = mac_command(&key.name, *held).filter(|_| cfg!(target_os = "macos") && is_down).map(|it| [it]);
     json!({
-        "type": kind, "modifiers": *held, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.key_code,
+        "commands": commands, "type": kind, "modifiers": *held, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.key_code,
         "text": text, "unmodifiedText": text,
+    })
+}
+
+/// On macOS these shortcuts belong to the menu bar, which the protocol's keys never reach, so each names its command.
+fn mac_command(key: &str, held: i64) -> Option<&'static str> {
+    Some(match (held, key.to_lowercase().as_str()) {
+        (META, "a") => "selectAll",
+        (META, "c") => "copy",
+        (META, "v") => "paste",
+        (META, "x") => "cut",
+        (META, "z") => "undo",
+        (META, "arrowup") => "moveToBeginningOfDocument",
+        (META, "arrowdown") => "moveToEndOfDocument",
+        (META, "arrowleft") => "moveToLeftEndOfLine",
+        (META, "arrowright") => "moveToRightEndOfLine",
+        (_, "z") if held == META | SHIFT => "redo",
+        _ => return None,
     })
 }
 

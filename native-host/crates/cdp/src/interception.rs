@@ -15,7 +15,7 @@ use crate::tab_options::{answer_dialog, read_dialog};
 impl CdpTab {
     /// The requests that must be looked at now.
     pub fn interception_patterns(&self) -> Vec<Value> {
-        let mut patterns = Vec::new();
+        let mut patterns = self.access_patterns();
         if lock(&self.options.holder).is_some() {
             patterns.extend(["Document", "XHR", "Fetch"].map(|kind| json!({ "resourceType": kind })));
         }
@@ -32,7 +32,10 @@ impl CdpTab {
     pub fn interception_command(&self) -> (&'static str, Value) {
         match self.interception_patterns() {
             patterns if patterns.is_empty() => ("Fetch.disable", json!({})),
-            patterns => ("Fetch.enable", json!({ "patterns": patterns })),
+            patterns => (
+                "Fetch.enable",
+                json!({ "patterns": patterns, "handleAuthRequests": !self.access_patterns().is_empty() }),
+            ),
         }
     }
 
@@ -57,8 +60,9 @@ impl CdpTab {
 
     fn resumer(&self, session: &Session, params: &Value) -> impl FnOnce(bool) + Send + Sync + use<> {
         let (connection, session, id) = (self.connection.clone(), session.clone(), params["requestId"].clone());
+        let continuation = self.continuation(params);
         move |accept| match accept {
-            true => connection.notify(&session, "Fetch.continueRequest", json!({ "requestId": id })),
+            true => connection.notify(&session, "Fetch.continueRequest", continuation),
             // "Aborted" is the only reason for which the tab keeps its page and shows no error page.
             false => {
                 connection.notify(&session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))

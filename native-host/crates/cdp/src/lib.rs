@@ -7,6 +7,7 @@
 //! Commands and events are plain JSON. Only about fifty are used, and newer browsers add fields and enum values
 //! that generated types would reject.
 
+mod access;
 mod browser;
 mod connection;
 mod context;
@@ -15,11 +16,14 @@ mod document;
 mod document_driver;
 mod events;
 mod find_browser;
+mod flags;
 mod frame_sessions;
 mod input;
 mod interception;
+mod load_errors;
 mod log;
 mod pipe;
+mod policies;
 mod recorder;
 mod recorder_events;
 mod recorder_pictures;
@@ -34,4 +38,6 @@ mod upload;
 pub use browser::launch;
 pub use connection::{Connection, Wire};
 pub use context_driver::adopt;
+pub use find_browser::find_browser;
+pub use policies::Policies;
 pub use requests::read_request;

@@ -13,7 +13,9 @@ use crate::connection::{Connection, Wire};
 pub fn spawn(mut command: Command) -> io::Result<(Child, Connection)> {
     let (its_input, to_browser) = io::pipe()?;
     let (from_browser, its_output) = io::pipe()?;
+    let starting = surefoot_base::program::starting();
     let child = spawn_with(&mut command, its_input, its_output)?;
+    drop(starting);
     // The command holds copies of the browser's ends, which would hide the browser's exit.
     drop(command);
 

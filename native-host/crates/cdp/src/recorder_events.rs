@@ -5,16 +5,18 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
 use surefoot_core::recording::{Cause, Event, Observation, PickKind, TabKey};
 use surefoot_driver::activity::Activity;
-use surefoot_driver::{OpenDialog, now};
+use surefoot_driver::sign_in::site_origin;
+use surefoot_driver::{LoadError, LoadProblem, OpenDialog, now};
 use surefoot_page_assets::{CORE_JS, CORE_WASM};
 use tokio::sync::mpsc;
 
-use crate::connection::{Connection, Listener, Session};
+use crate::connection::{Connection, Listener, Session, text};
 use crate::frame_sessions::Chooser;
 use crate::requests::Requests;
 use crate::runtime::{self, WORLD};
@@ -62,6 +64,10 @@ pub struct RecorderEvents {
     begun: Option<(Cause, f64)>,
     /// The page itself asked for the navigation that comes next.
     is_requested: bool,
+    /// The navigation that stopped at the browser's sign-in prompt. The reload after the prompt continues it.
+    prompted: Option<(Cause, f64)>,
+    /// The id and the address of the last request for a document.
+    document: (Value, String),
     /// The dialog that is open, and since when.
     dialog: Option<(OpenDialog, f64)>,
     pub requests: Requests,
@@ -87,8 +93,8 @@ impl Channel {
 
 impl RecorderEvents {
     pub fn new(channel: Arc<Channel>, connection: Connection, tab: TabKey) -> RecorderEvents {
-        let (contexts, begun, is_requested, dialog, requests) = Default::default();
-        RecorderEvents { channel, connection, tab, contexts, begun, is_requested, dialog, requests }
+        let (contexts, begun, is_requested, prompted, document, dialog, requests) = Default::default();
+        RecorderEvents { channel, connection, tab, contexts, begun, is_requested, prompted, document, dialog, requests }
     }
 
     pub fn prepare(&self, session: &Session) {
@@ -131,6 +137,12 @@ impl RecorderEvents {
         let is_top = params["frameId"] == *activity.top || params["frame"]["id"] == *activity.top;
         let context = |id: &Value| Some((session.clone(), id.as_i64()?));
         let tab = self.tab;
+        if method == "Network.requestWillBeSent" && params["type"] == "Document" {
+            self.document = (params["requestId"].clone(), text(&params["request"]["url"]));
+        }
+        if method == "Network.requestWillBeSentExtraInfo" && params["requestId"] == self.document.0 {
+            return signed_in(&self.document.1, &params["headers"]).map(Signal::Event);
+        }
         if let Some(request) = self.requests.handle(method, params, &activity.top, now()) {
             return Some(Signal::Event(Event::Requested { request: request.clone().into() }));
         }
@@ -178,11 +190,18 @@ impl RecorderEvents {
                     kind if kind.starts_with("history") || kind.starts_with("restore") => Cause::History,
                     _ => Cause::Address,
                 };
-                self.begun = Some((cause, now()));
+                self.begun = self.prompted.take().filter(|_| cause == Cause::Reload).or(Some((cause, now())));
             }
             "Page.frameNavigated" | "Page.navigatedWithinDocument" if is_top => {
                 let (cause, time) = self.begun.take().unwrap_or_else(|| (Cause::Page, now()));
                 self.is_requested = false;
+                let is_prompt = |error: &LoadError| {
+                    matches!(error.problem, LoadProblem::NeedsSignIn | LoadProblem::NeedsProxySignIn)
+                };
+                if activity.load_error.as_ref().is_some_and(is_prompt) {
+                    self.prompted = Some((cause, time));
+                    return None;
+                }
                 let top = activity.frames.get(&activity.top).filter(|_| method == "Page.frameNavigated");
                 let (url, status) = (activity.url.clone(), top.and_then(|top| top.status));
                 return Some(Signal::Event(Event::Navigated { tab, url, cause, status, time }));
@@ -193,6 +212,14 @@ impl RecorderEvents {
         }
         None
     }
+}
+
+/// Reads the user's name from the headers that the browser sent for a document. No script can set those.
+fn signed_in(url: &str, headers: &Value) -> Option<Event> {
+    let (_, value) = headers.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case("authorization"))?;
+    let pair = BASE64_STANDARD.decode(value.as_str()?.strip_prefix("Basic ")?).ok()?;
+    let username = String::from_utf8_lossy(&pair).split(':').next()?.to_owned();
+    Some(Event::SignedIn { origin: site_origin(url)?, username })
 }
 
 /// Downloads are read from the browser's own events, because a download can outlive the tab that began it.

@@ -139,7 +139,7 @@ impl CdpTab {
             json!({ "maxTotalBufferSize": 8 * LONGEST_REPLY, "maxResourceBufferSize": LONGEST_REPLY }),
         );
         notify("Target.setAutoAttach", json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }));
-        self.options.emulate_region(&self.connection, session);
+        self.options.emulate(&self.connection, session);
         if lock(&self.options.log).is_some() {
             self.prepare_for_a_run(session);
         }

@@ -11,12 +11,17 @@ use surefoot_core::geometry::Point;
 use surefoot_core::target::Target;
 use surefoot_driver::activity::Activity;
 use surefoot_driver::input::{DragPhase, InputEvent};
-use surefoot_driver::{BrowserError, Capabilities, Document, ImageFormat, LoadError, NetworkLimits, TabDriver};
+use surefoot_driver::{
+    BrowserError, Capabilities, Document, ImageFormat, LoadError, LoadProblem, NetworkLimits, TabDriver,
+};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use crate::load_errors;
 use crate::runtime::returned_value;
 use crate::tab::{CdpTab, SHORTEST_TIMEOUT};
+
+const TIME_FOR_ERROR_PAGE: Duration = Duration::from_secs(2);
 
 #[async_trait]
 impl TabDriver for CdpTab {
@@ -49,11 +54,23 @@ impl TabDriver for CdpTab {
             self.options.shows_files.store(true, Ordering::Relaxed);
             self.update_interception(&self.session);
         }
-        let reply = self.call("Page.navigate", json!({ "url": url })).await?;
-        Ok(reply["errorText"].as_str().filter(|reason| !reason.is_empty()).map(|reason| LoadError {
-            reason: reason.to_owned(),
-            is_http_error: reason.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE"),
-        }))
+        let (tab, mark) = self.shared().map(|tab| tab.handle()).map(|tab| (tab.clone(), tab.mark()))?;
+        let reply = match self.call("Page.navigate", json!({ "url": url })).await {
+            Err(BrowserError::Unresponsive(time)) if tab.is_loading() => {
+                self.notify("Page.stopLoading", json!({}));
+                return Ok(Some(LoadError {
+                    reason: format!("no answer in {time:.0?}"),
+                    problem: LoadProblem::Silence,
+                }));
+            }
+            other => other?,
+        };
+        let Some(reason) = reply["errorText"].as_str().filter(|reason| !reason.is_empty()) else { return Ok(None) };
+        // Only the error page tells whether a server or a proxy asked for a sign-in. A download leaves the page as it is.
+        if !reason.ends_with("ERR_ABORTED") {
+            tab.wait_for_navigation(&mark, Instant::now() + TIME_FOR_ERROR_PAGE).await?;
+        }
+        Ok(Some(load_errors::read(reason, tab.status_since(&mark))))
     }
 
     async fn reload(&self) -> Result<(), BrowserError> {

@@ -1,5 +1,6 @@
 //! What all the tabs of one run share: the emulation, the handlers for dialogs and requests, and the log.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 use surefoot_base::files::real_path;
 use surefoot_base::threads::lock;
 use surefoot_core::flow::DialogKind;
+use surefoot_driver::access::Credentials;
 use surefoot_driver::{
     BrowserError, Capabilities, DialogAnswer, DialogHandler, Emulation, Held, HeldRequest, OpenDialog,
 };
@@ -19,6 +21,11 @@ use crate::log::Log;
 #[derive(Default)]
 pub struct TabOptions {
     pub emulation: Mutex<Emulation>,
+    /// What the browser calls itself unless the emulation says otherwise. `None` keeps its own name.
+    pub user_agent: Option<String>,
+    pub proxy_credentials: Vec<Credentials>,
+    /// Each request that was answered with credentials, and the origin that asked.
+    pub challenges: Mutex<HashSet<(String, String)>>,
     /// Without one, dialogs are left to the person at the browser.
     pub dialog_handler: Mutex<Option<DialogHandler>>,
     /// Present while dialogs and requests are paused for someone to decide on.
@@ -55,17 +62,37 @@ impl TabOptions {
         is_allowed.then_some(()).ok_or_else(|| BrowserError::Outside(address.to_owned()))
     }
 
-    /// Sets the locale and the time zone. Each session has its own, so cross-origin frames need this too.
-    pub fn emulate_region(&self, connection: &Connection, session: &Session) {
-        let Emulation { locale, timezone, .. } = lock(&self.emulation).clone();
-        if let Some(locale) = locale {
-            connection.notify(session, "Emulation.setLocaleOverride", json!({ "locale": locale }));
-            // An empty user agent keeps the browser's own.
-            let language = json!({ "userAgent": "", "acceptLanguage": locale });
-            connection.notify(session, "Emulation.setUserAgentOverride", language);
-        }
-        if let Some(timezone) = timezone {
-            connection.notify(session, "Emulation.setTimezoneOverride", json!({ "timezoneId": timezone }));
+    /// Each session has its own emulation, so cross-origin frames need this too.
+    pub fn emulate(&self, connection: &Connection, session: &Session) {
+        let Emulation { locale, timezone, color_scheme, geolocation, .. } = lock(&self.emulation).clone();
+        let notify =
+            |method, params: Option<Value>| params.into_iter().for_each(|it| connection.notify(session, method, it));
+        notify("Emulation.setLocaleOverride", locale.map(|locale| json!({ "locale": locale })));
+        notify("Emulation.setTimezoneOverride", timezone.map(|zone| json!({ "timezoneId": zone })));
+        let feature = color_scheme.map(|scheme| json!({ "name": "prefers-color-scheme", "value": scheme }));
+        notify("Emulation.setEmulatedMedia", feature.map(|feature| json!({ "features": [feature] })));
+        let position =
+            geolocation.map(|at| json!({ "latitude": at.latitude, "longitude": at.longitude, "accuracy": 1 }));
+        notify("Emulation.setGeolocationOverride", position);
+        self.emulate_user_agent(connection, session, "Emulation.setUserAgentOverride");
+    }
+
+    pub fn emulate_user_agent(&self, connection: &Connection, session: &Session, method: &'static str) {
+        let Emulation { locale, user_agent: chosen, .. } = lock(&self.emulation).clone();
+        // Without these, the browser would send no client hints, which a browser with a window always does.
+        let hints = self.user_agent.as_ref().filter(|_| chosen.is_none()).map(|_| {
+            let platform = if cfg!(windows) { "Windows" } else if cfg!(target_os = "macos") { "macOS" } else { "Linux" };
+            let architecture = if cfg!(target_arch = "aarch64") { "arm" } else { "x86" };
+            json!({ "platform": platform, "platformVersion": "", "architecture": architecture, "model": "", "mobile": false })
+        });
+        // An empty user agent keeps the browser's own.
+        let name = chosen.or(self.user_agent.clone()).unwrap_or_default();
+        if locale.is_some() || !name.is_empty() {
+            connection.notify(
+                session,
+                method,
+                json!({ "userAgent": name, "acceptLanguage": locale, "userAgentMetadata": hints }),
+            );
         }
     }
 }

@@ -4,6 +4,8 @@
 mod keys;
 mod layouts;
 mod mirror;
+#[cfg(any(windows, target_os = "macos", test))]
+mod monitors;
 mod rdp;
 mod screen;
 mod vnc;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::error::BrowserError;
+use crate::load_error::LoadError;
 
 /// A navigation that a page asked for, and that has not begun after this long, is taken to be cancelled.
 const TIME_TO_BEGIN: Duration = Duration::from_secs(1);
@@ -19,6 +20,7 @@ pub struct Activity {
     pub url: String,
     /// The address that the top frame failed to load, while it shows the browser's error page.
     pub unreachable: Option<String>,
+    pub load_error: Option<LoadError>,
     pub frames: HashMap<String, Frame>,
     /// Every origin that the top frame has shown.
     pub origins: BTreeSet<String>,
@@ -82,6 +84,7 @@ pub struct NewDocument {
     pub status: Option<u16>,
     /// If the document is the browser's error page, the address that could not be loaded.
     pub unreachable: Option<String>,
+    pub load_error: Option<LoadError>,
 }
 
 /// The state of a tab just before an action, used afterwards to tell what the action caused.
@@ -197,10 +200,11 @@ impl Activity {
     }
 
     fn commit(&mut self, id: &str, document: NewDocument, is_loaded: bool) {
-        let NewDocument { parent, url, origin, status, unreachable } = document;
+        let NewDocument { parent, url, origin, status, unreachable, load_error } = document;
         if parent.is_none() {
             id.clone_into(&mut self.top);
             self.unreachable.clone_from(&unreachable);
+            self.load_error = load_error;
             self.origins.extend(origin.filter(|_| unreachable.is_none()));
             self.requests.clear();
         }
@@ -243,7 +247,7 @@ mod tests {
 
     fn committed(status: u16) -> FrameEvent {
         let (url, status) = ("http://a.test/".to_owned(), Some(status));
-        let document = NewDocument { parent: None, url, origin: None, status, unreachable: None };
+        let document = NewDocument { parent: None, url, origin: None, status, unreachable: None, load_error: None };
         FrameEvent::Committed { document, is_loaded: false }
     }
 

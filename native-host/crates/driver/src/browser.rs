@@ -4,15 +4,20 @@ use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use surefoot_base::outcome::Failure;
 
+use crate::access::Network;
+use crate::certificate_proxy::CertificateProxy;
 use crate::error::BrowserError;
+use crate::load_error::LoadError;
 use crate::tabs::Tabs;
 
-#[derive(Clone)]
+#[derive(Clone, Default, PartialEq)]
 pub struct LaunchOptions {
     /// With `None`, the driver looks for a browser on the machine.
     pub program: Option<PathBuf>,
     pub headed: bool,
+    pub network: Network,
 }
 
 #[async_trait]
@@ -38,7 +43,7 @@ pub trait BrowserDriver: Send + Sync {
     async fn close(self: Box<Self>);
 }
 
-pub struct Browser(Box<dyn BrowserDriver>);
+pub struct Browser(Box<dyn BrowserDriver>, Option<CertificateProxy>);
 
 impl Deref for Browser {
     type Target = dyn BrowserDriver;
@@ -56,7 +61,22 @@ impl DerefMut for Browser {
 
 impl Browser {
     pub fn new(driver: impl BrowserDriver + 'static) -> Browser {
-        Browser(Box::new(driver))
+        Browser(Box::new(driver), None)
+    }
+
+    /// Keeps the proxy that the browser was started with running for as long as the browser does.
+    pub fn behind(self, proxy: CertificateProxy) -> Browser {
+        Browser(self.0, Some(proxy))
+    }
+
+    /// The cause of a failure in these tabs, where it is one that a step cannot see.
+    pub async fn hidden_cause(&self, tabs: &Tabs) -> Option<Failure> {
+        let in_the_proxy = tabs
+            .all()
+            .iter()
+            .filter_map(|tab| tab.unreachable())
+            .find_map(|url| Some(LoadError::in_the_proxy(self.1.as_ref()?.problem_with(&url)?).failure(&url)));
+        tabs.blocking_policy().await.or(in_the_proxy)
     }
 
     /// Runs `work` in tabs that share no cookies or storage with any others, and then closes them.

@@ -25,6 +25,9 @@ pub enum BrowserError {
     /// A page tried to show or load this local file, which is outside the folders that the run may read.
     #[error("{0} is outside the project.")]
     Outside(String),
+    /// The browser's set-up stands in the way, as a policy does.
+    #[error("{}", .0.message)]
+    Blocked(Box<Failure>),
     #[error("Surefoot's code in the page failed: {0}")]
     Script(String),
 }
@@ -34,6 +37,7 @@ impl From<BrowserError> for Failure {
         match error {
             BrowserError::Unresponsive(_) => Failure::test(error.to_string())
                 .with_remedy("A script may be stuck in a loop. If the server is only slow, raise the timeout."),
+            BrowserError::Blocked(failure) => *failure,
             BrowserError::Gone => Failure::test(error.to_string()),
             BrowserError::Outside(_) => Failure::usage(error.to_string())
                 .with_remedy("Run it from a folder that holds that page, or name the page's folder with --base-url."),

@@ -30,6 +30,11 @@ pub struct Cookie {
     pub secure: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_site: Option<SameSite>,
+    /// For a partitioned cookie, the site of the top page under which it was set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<String>,
+    #[serde(rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
+    pub has_cross_site_ancestor: Option<bool>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -47,6 +52,35 @@ pub struct OriginStorage {
     pub local_storage: Vec<StorageItem>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub session_storage: Vec<StorageItem>,
+    /// The databases, in the form that [`STORAGE_SCRIPT`] reads and writes.
+    #[serde(rename = "indexedDB", default, skip_serializing_if = "Vec::is_empty")]
+    pub databases: Vec<serde_json::Value>,
+    /// Playwright's copy of the origin's private file system.
+    #[serde(default, skip_serializing)]
+    opfs: Vec<serde_json::Value>,
+    /// What the browser lets nobody copy, such as a key that cannot be extracted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<String>,
+}
+
+/// A function that returns the page's [`OriginStorage`], or writes the one that it is given.
+pub const STORAGE_SCRIPT: &str = include_str!("storage.js");
+
+impl OriginStorage {
+    pub fn is_empty(&self) -> bool {
+        self.local_storage.is_empty() && self.session_storage.is_empty() && self.databases.is_empty()
+    }
+}
+
+impl SignIn {
+    /// What the sign-in lacks, each as a sentence.
+    pub fn warnings(&self) -> Vec<String> {
+        let lacking = self.origins.iter().flat_map(|it| {
+            let files = (!it.opfs.is_empty()).then_some("the private files (`opfs`)");
+            it.left_out.iter().map(String::as_str).chain(files).map(move |what| (what, &it.origin))
+        });
+        lacking.map(|(what, origin)| format!("The saved sign-in cannot restore {what} of {origin}.")).collect()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +109,15 @@ pub fn read(document: serde_json::Value) -> Result<SignIn, String> {
 }
 
 pub fn save(sign_in: &SignIn, path: &Path) -> Result<(), Failure> {
-    files::write_privately(path, format!("{:#}\n", serde_json::json!(sign_in)).as_bytes())
+    let text = format!("{:#}\n", serde_json::json!(sign_in));
+    if text.len() as u64 > files::LARGEST_FILE_MIB << 20 {
+        return Err(Failure::usage(format!(
+            "The application stores more than {} MiB in the browser, the most that a saved sign-in holds.",
+            files::LARGEST_FILE_MIB
+        ))
+        .with_remedy("Save the sign-in right after signing in, or sign in with a called flow."));
+    }
+    files::write_privately(path, text.as_bytes())
 }
 
 /// Refuses a path that holds anything but an older sign-in. It is called before a run, so that no run is wasted.

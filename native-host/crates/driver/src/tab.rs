@@ -17,6 +17,7 @@ use crate::capabilities::Capabilities;
 use crate::document::Document;
 use crate::error::BrowserError;
 use crate::input::{DragPhase, InputEvent};
+use crate::load_error::LoadError;
 
 #[async_trait]
 pub trait TabDriver: Send + Sync {
@@ -69,13 +70,6 @@ pub trait TabDriver: Send + Sync {
 #[derive(Clone)]
 pub struct Tab(Arc<dyn TabDriver>);
 
-pub struct LoadError {
-    /// In the browser's words.
-    pub reason: String,
-    /// The server answered with an error status and no content, so the browser shows a page of its own.
-    pub is_http_error: bool,
-}
-
 /// With both rates at 0 the tab is offline.
 #[derive(Clone, Copy)]
 pub struct NetworkLimits {
@@ -125,6 +119,11 @@ impl Tab {
     /// The address that failed to load, while the tab shows the browser's error page.
     pub fn unreachable(&self) -> Option<String> {
         self.activity().borrow().unreachable.clone()
+    }
+
+    /// Why the top frame's last load failed, if that is known.
+    pub fn load_error(&self) -> Option<LoadError> {
+        self.activity().borrow().load_error.clone()
     }
 
     /// Whether the top frame is loading a document that has not been parsed yet.

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use surefoot_core::flow::Viewport;
+use surefoot_base::outcome::Failure;
+use surefoot_core::flow::{ColorScheme, Geolocation, Viewport};
 use surefoot_core::traffic::Request;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::time::Instant;
 
+use crate::access::{Credentials, ExtraHeader};
 use crate::dialog::DialogHandler;
 use crate::error::BrowserError;
 use crate::held::{Held, HeldRequest};
@@ -39,6 +41,12 @@ pub trait ContextDriver: Send + Sync {
 
     /// Applies to the first tab and to those that open later. Returns false if the time zone is unknown.
     async fn emulate(&self, emulation: Emulation) -> Result<bool, BrowserError>;
+
+    /// From now on their origin gets these, in place of any others.
+    fn use_credentials(&self, credentials: Credentials);
+
+    /// If a policy has taken a tab away from the driver, the failure that names it.
+    async fn blocking_policy(&self) -> Option<Failure>;
 
     /// From now on, a tab that shows or loads a local file outside these folders ends with [`BrowserError::Outside`].
     fn confine_to(&self, folders: &[&Path]);
@@ -83,11 +91,17 @@ pub trait ContextDriver: Send + Sync {
 pub struct Tabs(Arc<dyn ContextDriver>);
 
 /// A field that is `None` stays as the browser has it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Emulation {
     pub viewport: Option<Viewport>,
     pub locale: Option<String>,
     pub timezone: Option<String>,
+    pub user_agent: Option<String>,
+    pub color_scheme: Option<ColorScheme>,
+    pub geolocation: Option<Geolocation>,
+    pub permissions: Vec<String>,
+    pub credentials: Vec<Credentials>,
+    pub headers: Vec<ExtraHeader>,
 }
 
 #[derive(Clone, Debug)]

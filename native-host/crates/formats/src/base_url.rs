@@ -1,5 +1,7 @@
 //! Resolves a flow's URLs against the base URL, and decides whether two URLs are the same page.
 
+use surefoot_base::web::take_user;
+use surefoot_core::credentials::clean_address;
 use surefoot_core::recording::relative_to;
 use surefoot_core::words::has_digit;
 use url::{ParseError, Position, Url};
@@ -12,8 +14,16 @@ pub struct Base {
 }
 
 impl Base {
-    /// Resolves a URL of the flow against the current base URL. The error is a message for the user.
+    /// Resolves a URL of the flow against the current base URL, and leaves out `user:password@`. The error is a message
+    /// for the user.
     pub fn resolve(&self, text: &str) -> Result<Url, String> {
+        let shown = clean_address(text);
+        let mut url = self.locate(text).map_err(|problem| problem.replace(text, &shown))?;
+        take_user(&mut url);
+        Ok(url)
+    }
+
+    fn locate(&self, text: &str) -> Result<Url, String> {
         let url = match (Url::parse(text), &self.current) {
             // An absolute URL on the recorded origin is moved to the current base URL too.
             (Ok(url), Some(base))

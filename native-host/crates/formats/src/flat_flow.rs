@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use surefoot_base::files::real_path;
 use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Settings;
 use surefoot_core::flow::{
     Action, CheckAction, ControlAction, Flow, FormatError, InputAction, MAX_STEPS, Step, closest, rewrite_script,
     secret_names, split_name,
@@ -67,7 +68,8 @@ struct Visit<'a> {
 
 /// The secrets that a flow and the flows that it calls need. A call that cannot be followed adds none.
 pub fn needed_secrets(flow: &Flow, files: &Files) -> Vec<String> {
-    secret_names(flow.steps.iter().chain(&all_steps(flow, files))).into_iter().map(str::to_owned).collect()
+    let called = all_steps(flow, files);
+    flow.browser_options.secrets().chain(secret_names(flow.steps.iter().chain(&called))).map(str::to_owned).collect()
 }
 
 /// Fails if a flow that this flow calls, or a file that it refers to, cannot be resolved.
@@ -244,4 +246,10 @@ impl Files<'_> {
 /// Joins `path` to `folder`, converting backslashes so that a flow written on Windows also runs elsewhere.
 fn within(folder: &Path, path: &str) -> PathBuf {
     folder.join(path.replace('\\', "/"))
+}
+
+/// Like [`needed_secrets`], with the secrets of the browser's options as the settings leave them.
+pub fn secrets_in_force(flow: &Flow, files: &Files, settings: &Settings) -> Vec<String> {
+    let browser_options = crate::browser_options::in_force(flow, settings);
+    needed_secrets(&Flow { browser_options, ..flow.clone() }, files)
 }

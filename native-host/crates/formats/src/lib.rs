@@ -1,6 +1,7 @@
 //! Reads and writes test files: Surefoot's own flows, and recordings made with other tools.
 
 pub mod base_url;
+pub mod browser_options;
 mod detect;
 pub mod export;
 mod file_names;

@@ -18,6 +18,7 @@ const MODIFIERS: [&str; 6] = ["Shift", "Control", "Alt", "AltGraph", "Meta", "Ca
 
 /// Replaces each password with the name of a secret, and returns a map from those names to the passwords.
 pub fn extract(flow: &mut Flow) -> BTreeMap<String, String> {
+    let in_addresses = crate::browser_options::move_credentials(flow);
     let (application, steps) = (application_of(flow), &mut flow.steps);
     let fields = password_fields(steps);
     let is_password_field = |target: &Target| fields.iter().any(|field| is_same_field(field, target));
@@ -50,7 +51,7 @@ pub fn extract(flow: &mut Flow) -> BTreeMap<String, String> {
             address.clear();
         }
     }
-    names.into_iter().map(|(password, name)| (name, password)).collect()
+    names.into_iter().map(|(password, name)| (name, password)).chain(in_addresses).collect()
 }
 
 /// Returns a secret name for one of the application's passwords that is not among `taken`.

@@ -6,7 +6,7 @@ use reqwest::header::HeaderValue;
 use serde_json::Value;
 use surefoot_base::outcome::{Failure, Usage};
 use surefoot_base::secrets::{hide_from_log, keyring};
-use surefoot_base::settings::{ModelPurpose, ModelSettings, Provider};
+use surefoot_base::settings::{ModelPurpose, ModelSettings, Outgoing, Provider};
 use surefoot_base::threads::lock;
 use surefoot_base::web::is_loopback;
 use url::Url;
@@ -40,15 +40,21 @@ pub struct Client {
 
 impl Client {
     /// Creates a client without making a request. A provider's own host requires an API key, but another host may not.
-    pub(crate) fn new(settings: &ModelSettings, model: Model, budget: Arc<Budget>) -> Result<Client, Failure> {
+    pub(crate) fn new(
+        settings: &ModelSettings,
+        model: Model,
+        budget: Arc<Budget>,
+        outgoing: &Outgoing,
+    ) -> Result<Client, Failure> {
         let key = key_of(model.provider);
-        Client::with_key(settings, model, budget, key)
+        Client::with_key(settings, model, budget, outgoing, key)
     }
 
     fn with_key(
         settings: &ModelSettings,
         model: Model,
         budget: Arc<Budget>,
+        outgoing: &Outgoing,
         key: Option<String>,
     ) -> Result<Client, Failure> {
         let (wire, used_for, name) = (providers::wire(model.provider), settings.used_for, model.provider.key_name());
@@ -60,7 +66,8 @@ impl Client {
         }
         let mut headers = wire.headers();
         if let Some(key) = &key {
-            let (header, text) = wire.key_header(key);
+            let (header, text) =
+                if providers::is_an_azure_deployment(base) { ("api-key", key.clone()) } else { wire.key_header(key) };
             let mut value = HeaderValue::from_str(&text).ok().filter(|_| key.is_ascii()).ok_or_else(|| {
                 Failure::usage(format!("{name} holds a character that no key has."))
                     .with_remedy("Copy the key again, on one line.")
@@ -78,9 +85,10 @@ impl Client {
                 ),
             ));
         }
+        headers.extend(settings.headers.clone().map(|own| own.0).unwrap_or_default());
         let ModelSettings { retries, backoff_min, backoff_max, confidence_floor, .. } = *settings;
         Ok(Client {
-            endpoint: Endpoint::new(providers::address(wire, base), headers, settings.timeout)?,
+            endpoint: Endpoint::new(providers::address(wire, base), headers, settings.timeout, outgoing)?,
             is_local: is_loopback(base) || model.provider.is_self_hosted(),
             breaker: Breaker::new(settings.breaker_failures, settings.breaker_pause),
             policy: Policy { retries, backoff_min, backoff_max },
@@ -208,6 +216,7 @@ mod tests {
             model: "model".into(),
             provider: None,
             url: url.map(|url| url.parse().unwrap()),
+            headers: None,
             timeout: second,
             retries: 0,
             backoff_min: second,
@@ -220,7 +229,7 @@ mod tests {
             answer: None,
         };
         let model = toml::from_str(&format!("id = 'model'\nprovider = '{provider}'")).unwrap();
-        Client::with_key(&settings, model, Arc::new(Budget::new(1.0)), key.map(str::to_owned))
+        Client::with_key(&settings, model, Arc::new(Budget::new(1.0)), &Outgoing::default(), key.map(str::to_owned))
     }
 
     #[test]

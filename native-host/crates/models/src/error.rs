@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use surefoot_base::settings::{ModelPurpose, Provider};
+use surefoot_base::web::network_remedy;
 
 /// Why a model gave no answer. No variant contains the API key.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +49,10 @@ impl ModelError {
         let (kind, [url, model]) = (used_for.word(), ["url", "model"].map(|setting| used_for.variable(setting)));
         match self {
             ModelError::Network(why) => {
-                format!("The {kind} API could not be reached ({why}). Check the network, the proxy and {url}.")
+                format!(
+                    "The {kind} API could not be reached ({why}). Check the network and {url}. {}",
+                    network_remedy(why)
+                )
             }
             ModelError::Timeout(time) => format!(
                 "The {kind} request timed out after {}. Raise {} or choose a faster model.",
@@ -74,12 +78,17 @@ impl ModelError {
                     RefusalReason::Redirect => {
                         format!("Redirects are not followed: set {url} to the API's own address.")
                     }
-                    RefusalReason::Proxy => "Give the proxy's user and password in HTTPS_PROXY.".to_owned(),
+                    RefusalReason::Proxy => {
+                        "Give the proxy's user in `outgoing.proxy`, and check its password.".to_owned()
+                    }
                     RefusalReason::Size if used_for == ModelPurpose::Vision => {
                         "Lower SUREFOOT_VISION_IMAGE_EDGE and SUREFOOT_VISION_IMAGE_TOKENS to the model's limits."
                             .into()
                     }
                     RefusalReason::Size => "Give the model a context of 16,000 tokens or more.".to_owned(),
+                    RefusalReason::Request if why.contains("header") || why.contains("workspace") => {
+                        format!("Add the header to {}, as \"Name: value\".", used_for.variable("headers"))
+                    }
                     RefusalReason::Request => format!("Check {url}, and that {model} names a current {kind} model."),
                 };
                 format!("The {kind} request was refused ({why}). {remedy}")

@@ -8,6 +8,7 @@ use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Client, redirect};
 use serde_json::Value;
 use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Outgoing;
 use surefoot_base::web::{client, root_cause};
 use url::Url;
 
@@ -30,9 +31,9 @@ pub struct Response {
 }
 
 impl Endpoint {
-    pub fn new(url: Url, headers: HeaderMap, timeout: Duration) -> Result<Endpoint, Failure> {
+    pub fn new(url: Url, headers: HeaderMap, timeout: Duration, outgoing: &Outgoing) -> Result<Endpoint, Failure> {
         // A redirect would take the key and the screenshot to a host that the user never named.
-        let client = client(&url, |builder| {
+        let client = client(&url, outgoing, |builder| {
             builder.default_headers(headers).timeout(timeout).redirect(redirect::Policy::none())
         })?;
         Ok(Endpoint { client, url, timeout })

@@ -52,7 +52,8 @@ impl Models {
 
     pub fn paid_by(settings: &Settings, account: Option<Arc<dyn Account>>) -> Result<Models, Failure> {
         let budget = Arc::new(Budget::new(settings.spend_cap).paid_by(account));
-        let client = |own: &ModelSettings| Client::new(own, table::find(settings, own)?, budget.clone());
+        let client =
+            |own: &ModelSettings| Client::new(own, table::find(settings, own)?, budget.clone(), &settings.outgoing);
         let vision = |own: &ModelSettings| Vision::new(client(own)?, own);
         Ok(Models {
             embeddings: settings.embeddings.then(|| Embeddings::new(&settings.models_folder)),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::providers;
 use serde::{Deserialize, Serialize};
 use surefoot_base::files;
 use surefoot_base::outcome::Failure;
@@ -90,8 +91,8 @@ pub fn find(settings: &Settings, own: &ModelSettings) -> Result<Model, Failure> 
         rest.starts_with(':') || (rest.starts_with("-20") && rest.len() >= 9)
     };
     let known = models.iter().rfind(|model| model.id == own.model).or_else(|| models.iter().rfind(is_of));
-    let provider =
-        own.provider.unwrap_or(if own.model.starts_with("gpt-") { Provider::OpenAi } else { Provider::Anthropic });
+    let is_openai = own.model.starts_with("gpt-") || own.url.as_ref().is_some_and(providers::is_azure);
+    let provider = own.provider.unwrap_or(if is_openai { Provider::OpenAi } else { Provider::Anthropic });
     let is_claude = provider == Provider::Anthropic;
     let unknown = Model {
         id: String::new(),

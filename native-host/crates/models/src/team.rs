@@ -25,7 +25,9 @@ impl Models {
             return Err(Failure::usage("The agent needs a model, and none is set.")
                 .with_remedy("Set SUREFOOT_AGENT_MODEL or agent.model to one from `surefoot models`."));
         }
-        let client = |own: &ModelSettings| Client::new(own, table::find(settings, own)?, self.budget.clone());
+        let client = |own: &ModelSettings| {
+            Client::new(own, table::find(settings, own)?, self.budget.clone(), &settings.outgoing)
+        };
         let executor = client(&own)?;
         let model = &executor.model;
         if settings.agent.replies == Replies::Computer && model.provider != Provider::Anthropic {
@@ -44,6 +46,8 @@ impl Models {
                 role.provider = own.provider;
             }
             if table::find(settings, &role)?.provider == model.provider {
+                // The executor's headers are for its own server only.
+                role.headers = role.headers.or(own.headers.clone().filter(|_| role.url.is_none()));
                 role.url = role.url.or(own.url.clone());
             }
             client(&role)

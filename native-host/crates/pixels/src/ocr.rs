@@ -131,6 +131,7 @@ impl Worker {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(windows)]
         std::os::windows::process::CommandExt::creation_flags(&mut command, WITHOUT_A_CONSOLE);
+        let _turn = surefoot_base::program::starting();
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(missing)?;
         let pipes = child.stdin.take().zip(child.stdout.take());

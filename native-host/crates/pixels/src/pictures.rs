@@ -33,6 +33,8 @@ pub fn ocr(settings: &Settings) -> Arc<Ocr> {
         ["ProgramFiles", "LOCALAPPDATA"].iter().filter_map(std::env::var_os).map(PathBuf::from).flat_map(|folder| {
             ["Tesseract-OCR", "Programs/Tesseract-OCR"].map(|own| folder.join(own).join("tesseract.exe"))
         });
+    // A browser on macOS starts its host without Homebrew's folders in the PATH.
+    let installed = installed.chain(["/opt/homebrew/bin/tesseract", "/usr/local/bin/tesseract"].map(PathBuf::from));
     let program = settings
         .ocr_program
         .clone()

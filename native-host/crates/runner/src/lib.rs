@@ -1,5 +1,6 @@
 //! Whole pieces of work, from files to results: runs, suites, recordings, reports and reviews.
 
+pub mod access;
 pub mod browsers;
 pub mod draft;
 pub mod heal_file;

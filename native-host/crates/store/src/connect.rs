@@ -23,6 +23,9 @@ pub const FILE_NAME: &str = "surefoot.db";
 /// How long to wait for another process to finish writing.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
+/// The idle timeout releases the locks of a machine that freezes in the middle of a transaction. These are set after
+/// connecting, because PgBouncer refuses a connection that brings such options along.
+const SESSION: &str = "SET search_path = surefoot, public; SET idle_in_transaction_session_timeout = '60s'";
 
 static OPENED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
@@ -76,17 +79,18 @@ pub async fn postgres(url: &Url) -> Result<Database, Failure> {
     let name = options.get_database().unwrap_or(options.get_username());
     let site =
         DatabaseLocation::Server(format!("The database {name} at {}:{}", options.get_host(), options.get_port()));
-    // The idle timeout releases the locks of a machine that freezes in the middle of a transaction.
-    let options = options
-        .application_name("surefoot")
-        .options([("search_path", "surefoot,public"), ("idle_in_transaction_session_timeout", "60s")]);
+    let options = options.application_name("surefoot").extra_float_digits(None);
     // The first connection is made directly, because a pool would hide the real error behind a timeout.
     let first = tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await;
     let mut first = first.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map_err(|error| site.failure(&error))?;
+    sqlx::raw_sql(SESSION).execute(&mut first).await.map_err(|error| site.failure(&error))?;
     schema::prepare_postgres(&mut first).await.map_err(|error| site.refusal(error))?;
     let _ = first.close().await;
     // The pool is small because PostgreSQL allows 100 connections by default, and many workers may share it.
     let pool = PgPoolOptions::new().max_connections(3).idle_timeout(Duration::from_secs(30));
+    let pool = pool.after_connect(|connection, _| {
+        Box::pin(async move { sqlx::raw_sql(SESSION).execute(connection).await.map(drop) })
+    });
     let pool = pool.acquire_timeout(CONNECT_TIMEOUT).connect_lazy_with(options);
     Ok(Database { pool: Pool::Postgres(pool), site: Arc::new(site) })
 }

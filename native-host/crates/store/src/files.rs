@@ -5,9 +5,10 @@ use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use surefoot_base::files::create_private_folder;
 use surefoot_base::outcome::Failure;
 
-use crate::folders::{create_private_folder, unwritable};
+use crate::folders::unwritable;
 use crate::objects::LARGEST;
 use crate::sql::sql;
 use crate::{Store, folders, objects};

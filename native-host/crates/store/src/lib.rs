@@ -32,6 +32,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use surefoot_base::files::create_private_folder;
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::{Private, Storage};
 
@@ -51,7 +52,7 @@ pub use schedules::{Firing, Schedule};
 pub use tokens::Token;
 pub use trend::{Day, Healer, Spend};
 
-use folders::{create_private_folder, unwritable};
+use folders::unwritable;
 use objects::Objects;
 use sql::Database;
 

@@ -23,6 +23,9 @@ pub enum DatabaseLocation {
 impl DatabaseLocation {
     pub fn failure(&self, error: &sqlx::Error) -> Failure {
         let (problem, remedy) = match (self, code(error)) {
+            (DatabaseLocation::Server(_), _) if error.to_string().contains("prepared statement") => {
+                ("cannot be used", "If that is PgBouncer, give this database pool_mode=session, or connect directly.")
+            }
             (DatabaseLocation::Server(_), _) => {
                 ("cannot be used", "Check that PostgreSQL is running, and database.url.")
             }

@@ -11,12 +11,11 @@ use flate2::write::GzEncoder;
 use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::{Attribute, Attributes, ClientOptions, ObjectStore, ObjectStoreExt, PutOptions, RetryConfig};
+use surefoot_base::files::create_private_folder;
 use surefoot_base::outcome::Failure;
 use surefoot_base::secrets::{STORAGE_KEYS, keyring};
 use surefoot_base::settings::{Storage, StorageLocation};
 use surefoot_base::{digest, web};
-
-use crate::folders::create_private_folder;
 
 #[derive(Debug)]
 pub struct Objects {
@@ -146,11 +145,18 @@ impl Objects {
         let is_plain = endpoint.is_some_and(|url| url.scheme() == "http");
         let options = ClientOptions::new().with_allow_http(is_plain).with_no_system_certificates(is_plain);
         let options = options.with_timeout(Duration::from_secs(300)).with_read_timeout(Duration::from_secs(20));
+        let outgoing = &self.settings.outgoing;
+        let trusted = outgoing.ca_certificates.iter().flat_map(|it| object_store::Certificate::from_der(it));
+        let mut options = trusted.fold(options, ClientOptions::with_root_certificate);
+        if let Some((proxy, bypass)) = web::proxy_for(outgoing)?.filter(|_| !endpoint.is_some_and(web::is_loopback)) {
+            options = options.with_proxy_url(proxy).with_proxy_excludes(bypass);
+        }
         let region = self.settings.region.clone().or_else(|| variable("AWS_REGION"));
         // Failed uploads are retried later, so few retries are needed here and a run does not wait long.
         let retry = RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(5), ..RetryConfig::default() };
         let mut builder = AmazonS3Builder::new().with_bucket_name(name).with_client_options(options).with_retry(retry);
-        builder = builder.with_region(region.as_deref().unwrap_or("us-east-1"));
+        // Some services that speak S3 lack the call that deletes several objects.
+        builder = builder.with_disable_bulk_delete(true).with_region(region.as_deref().unwrap_or("us-east-1"));
         builder = builder.with_access_key_id(id).with_secret_access_key(key);
         builder = variable("AWS_SESSION_TOKEN").into_iter().fold(builder, AmazonS3Builder::with_token);
         Ok(endpoint.iter().fold(builder, |builder, url| builder.with_endpoint(url.as_str().trim_end_matches('/'))))

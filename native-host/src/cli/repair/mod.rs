@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use surefoot_base::outcome::{Failure, INTERRUPTED};
-use surefoot_base::settings::{self, Address, ScreenChoice, Screenshots, Settings};
+use surefoot_base::settings::{self, Address, BrowserFlags, ScreenChoice, Screenshots, Settings};
 use surefoot_base::threads::Stop;
 use surefoot_driver::{Browser, LaunchOptions, sign_in};
 use surefoot_runner::browsers;
@@ -39,22 +39,28 @@ pub struct Args {
     /// Begin signed in, with the cookies and storage in this file
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    #[command(flatten)]
+    browser: BrowserFlags,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
-    let Args { flow: file, base_url, timeout, screen, variables, state } = args;
+    let Args { flow: file, base_url, timeout, screen, variables, state, browser } = args;
     let (mut settings, has_a_timeout) = (Settings::load()?, timeout.is_some());
     RunOptions { base_url, timeout, screen, screenshots: Some(Screenshots::All), ..RunOptions::default() }
         .apply(&mut settings)?;
+    settings.use_browser_options(browser.options()?);
     let mut job = RunSpec::new(super::record::open_flow(&file)?, Some(file.clone()));
     job.row.variables.extend(variables);
     let mut runner = Runner::new(settings).await?;
     runner.sign_in = state.as_deref().map(sign_in::load).transpose()?;
-    let needs_tabs = runner.needs_a_browser(&job)?;
+    let options = runner.browser_for(&job, true)?;
+    let needs_tabs = options.is_some();
+    let for_the_window =
+        LaunchOptions { program: runner.settings.browser.clone(), headed: true, ..LaunchOptions::default() };
     let time_to_search = if has_a_timeout { runner.settings.timeout } else { TIME_TO_SEARCH };
 
     let (stop, first_interrupt, termination) = (Stop::default(), interrupted(), terminated());
-    let browser = browsers::launch(&LaunchOptions { program: runner.settings.browser.clone(), headed: true }).await?;
+    let browser = browsers::launch(&options.unwrap_or(for_the_window)).await?;
     let interrupts = async {
         first_interrupt.await;
         stop.request();

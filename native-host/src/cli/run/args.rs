@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use surefoot_base::files;
 use surefoot_base::outcome::{Failure, SuiteResult};
-use surefoot_base::settings::{Settings, parse_jobs, parse_pause};
+use surefoot_base::settings::{BrowserFlags, Settings, parse_jobs, parse_pause};
 use surefoot_runner::runs::{RunOptions, Runner};
 use surefoot_runner::suite::{Choice, Shard, parse_shard};
 use surefoot_runner::{heal_file, report};
@@ -44,6 +44,8 @@ pub struct Args {
     pub(super) suite: SuiteArgs,
     #[command(flatten)]
     pub(super) evidence: EvidenceArgs,
+    #[command(flatten)]
+    browser: BrowserFlags,
 }
 
 #[derive(clap::Args)]
@@ -95,6 +97,7 @@ impl Args {
     pub(super) fn settings(&self) -> Result<Settings, Failure> {
         let mut settings = Settings::load()?;
         self.options.apply(&mut settings)?;
+        settings.use_browser_options(self.browser.options()?);
         settings.jobs = self.jobs.unwrap_or(settings.jobs);
         settings.slow_mo = self.slow_mo.unwrap_or(settings.slow_mo);
         self.allowed.apply(&mut settings);
@@ -136,7 +139,7 @@ impl EvidenceArgs {
         let root = &runner.settings.root;
         let save = |file: &PathBuf, text: String| files::write_privately(file, text.as_bytes());
         let each = [
-            self.junit.as_ref().map(|file| save(file, report::junit::render(result, root)?)),
+            self.junit.as_ref().map(|file| report::junit::write(result, root, file)),
             self.html.as_ref().map(|file| save(file, report::suite::render(result)?)),
             self.har.as_ref().map(|file| save(file, report::har::render(result))),
             self.trace.as_ref().map(|file| report::trace::write(result, file)),

@@ -15,10 +15,10 @@ use serde_json::json;
 use surefoot_base::files;
 use surefoot_base::outcome::{CaseResult, Failure, FailureKind, INTERRUPTED, RunResult, Status, SuiteResult};
 use surefoot_base::settings::Settings;
-use surefoot_driver::{LaunchOptions, sign_in};
+use surefoot_driver::{LaunchOptions, SignIn, sign_in};
 use surefoot_engine::replay::HealReuse;
 use surefoot_formats::{FLOW_SUFFIX, flat_flow, has_suffix};
-use surefoot_runner::browsers::SharedBrowser;
+use surefoot_runner::browsers::SharedBrowsers;
 use surefoot_runner::runs::{Learnt, Progress, Runner};
 use surefoot_runner::suite;
 use surefoot_runner::suite::Case;
@@ -45,6 +45,7 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     let mut runner = Runner::new(settings).await?;
     runner.sign_in = args.state.as_deref().map(sign_in::load).transpose()?;
     runner.sign_in_file = args.save_state.as_deref().map(sign_in::check_place).transpose()?;
+    runner.sign_in.iter().flat_map(SignIn::warnings).for_each(|warning| warn!("warning: {warning}"));
     runner.use_options(&args.options);
     runner.recall = if args.no_cache { HealReuse::Rejections } else { HealReuse::All };
     runner.keeps_traffic = args.evidence.har.is_some() || args.evidence.trace.is_some();
@@ -62,6 +63,8 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
         warn!("Stopped.");
         return Ok(ExitCode::from(INTERRUPTED));
     }
+    let saved = args.save_state.as_deref().and_then(|file| sign_in::load(file).ok());
+    saved.iter().flat_map(SignIn::warnings).for_each(|warning| warn!("warning: {warning}"));
     if let Err(failure) = runner.store.send_unsent().await {
         warn!("warning: {} The files stay on this machine, and are sent later.", failure.message);
     }
@@ -103,11 +106,12 @@ fn check_outputs(args: &Args, cases: &[Case], settings: &Settings) -> Result<(),
 
 /// Runs the cases and returns the results in the same order. After Ctrl+C it returns only the finished ones.
 async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(CaseResult, Option<Learnt>)>, Failure> {
-    let needs: Vec<bool> = cases.iter().map(|case| runner.needs_a_browser(&case.job)).collect::<Result<_, _>>()?;
-    let mut stop = std::pin::pin!(interrupted());
-    let options = LaunchOptions { program: runner.settings.browser.clone(), headed: args.options.headed };
-    let browser = tokio::select! {
-        browser = OptionFuture::from(needs.contains(&true).then(|| SharedBrowser::launch(options))) => browser.transpose()?,
+    let needs = cases.iter().map(|case| runner.browser_for(&case.job, args.options.headed));
+    let needs: Vec<Option<LaunchOptions>> = needs.collect::<Result<_, _>>()?;
+    let (mut stop, browsers) = (std::pin::pin!(interrupted()), SharedBrowsers::default());
+    // If no browser starts, say so once instead of failing every flow.
+    tokio::select! {
+        first = OptionFuture::from(needs.iter().flatten().next().map(|options| browsers.get(options))) => first.transpose()?,
         () = &mut stop => return Ok(Vec::new()),
     };
     let lines = if runner.settings.jobs.min(cases.len()) == 1 { PrintMode::Live } else { PrintMode::Whole };
@@ -116,16 +120,14 @@ async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(Ca
         board.hide_bars();
     }
     let each = futures_util::stream::iter(cases.iter().enumerate()).map(async |(index, case)| {
-        let (lane, browser) = (board.begin(&case.job), browser.as_ref().filter(|_| needs[index]));
+        let (lane, browser) = (board.begin(&case.job), needs[index].as_ref().map(|options| (&browsers, options)));
         let (on_progress, on_retry) = (|progress: Progress| lane.hear(progress), |run: &_| lane.retry(run));
         let outcome = suite::run(runner, browser, case, args.suite.retries, (&on_progress, &on_retry)).await;
         lane.end(&outcome.0, outcome.1.as_ref());
         (index, outcome)
     });
     let mut finished: Vec<_> = each.buffer_unordered(runner.settings.jobs).take_until(stop).collect().await;
-    if let Some(browser) = browser {
-        browser.close().await;
-    }
+    browsers.close().await;
     finished.sort_by_key(|(index, _)| *index);
     Ok(finished.into_iter().map(|(_, outcome)| outcome).collect())
 }

@@ -2,27 +2,35 @@
 
 pub mod credentials;
 pub mod keyring;
+mod one_time_codes;
 mod spellings;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Mutex;
 
 use clap::ValueEnum;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use surefoot_core::flow::{Input, Step, secret_names};
+use surefoot_core::credentials::may_name_a_credential;
+use surefoot_core::flow::{BrowserOptions, Input, Step, secret_names};
 use surefoot_core::words::fold;
 
 pub use spellings::REDACTED;
 
+use crate::outcome::Failure;
 use crate::settings::Provider;
 use crate::threads::lock;
+use one_time_codes::OneTimeCodes;
 use spellings::Spelling;
 
 /// The names of the credentials for S3 storage.
 pub const STORAGE_KEYS: [&str; 2] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
+/// The variables that name a proxy, perhaps with a user and a password.
+pub const PROXY_VARIABLES: [&str; 6] =
+    ["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"];
 /// Shorter secrets are not redacted. They occur in other text by chance, so redacting them would both spoil the report
 /// and reveal the secret.
 const SHORTEST_HIDDEN: usize = 4;
@@ -49,6 +57,8 @@ const STRUCTURAL_FIELDS: [&str; 15] = [
 #[derive(Clone, Default)]
 pub struct Secrets {
     values: BTreeMap<String, String>,
+    /// The secrets that stand for one-time codes.
+    codes: BTreeMap<String, OneTimeCodes>,
     hidden: Vec<String>,
     spellings: Vec<Spelling>,
 }
@@ -78,6 +88,22 @@ pub fn lookup(name: &str) -> Option<String> {
     from_environment(name).or_else(|| if is_a_key { None } else { keyring::get(name).ok().flatten() })
 }
 
+/// The failure for secrets that have no value. `user` names what needs them.
+pub fn missing(user: &str, names: &[String]) -> Failure {
+    let variables: Vec<String> = names.iter().map(|name| variable(name)).collect();
+    let noun = if names.len() == 1 { "secret" } else { "secrets" };
+    Failure::usage(format!("{user} needs the {noun} {}.", names.join(", "))).with_remedy(format!(
+        "Set {} in the environment, or keep it in the keyring with `surefoot secret set {}`.",
+        variables.join(" and "),
+        names[0]
+    ))
+}
+
+/// Whether the secret's value stands for one-time codes.
+pub fn gives_codes(name: &str) -> bool {
+    lookup(name).is_some_and(|value| one_time_codes::is_an_address(&value))
+}
+
 /// The spellings of every secret and key that this process has read, longest text first. The log belongs to no one
 /// run, so it is redacted with all of them.
 static KNOWN: Mutex<BTreeMap<LongestFirst, Vec<Spelling>>> = Mutex::new(BTreeMap::new());
@@ -98,42 +124,68 @@ pub(crate) fn redact_known(text: &str) -> String {
 }
 
 impl Secrets {
-    /// Takes each of these steps' secrets from `row`, or else the environment or the keyring, or else `given`.
-    /// Fails with the names that none of them has.
+    /// Takes each secret of the steps and the options from `row`, or else the environment or the keyring, or else
+    /// `given`. Fails with the names that none of them has.
     pub fn gather(
-        steps: &[&Step],
+        (steps, options): (&[&Step], &BrowserOptions),
         row: &BTreeMap<String, String>,
         given: &BTreeMap<String, String>,
-    ) -> Result<Secrets, Vec<String>> {
-        let (mut values, mut missing) = (BTreeMap::new(), Vec::new());
-        for name in secret_names(steps.iter().copied()) {
+    ) -> Result<Secrets, Failure> {
+        let (mut values, mut codes, mut absent) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        for name in options.secrets().chain(secret_names(steps.iter().copied())) {
             match row.get(&name.to_uppercase()).cloned().or_else(|| lookup(name)).or_else(|| given.get(name).cloned()) {
                 Some(value) => drop(values.insert(name.to_owned(), value)),
-                None => missing.push(name.to_owned()),
+                None => absent.push(name.to_owned()),
             }
         }
-        if !missing.is_empty() {
-            return Err(missing);
+        if !absent.is_empty() {
+            return Err(missing("the flow", &absent));
         }
+        for (name, address) in values.iter().filter(|(_, value)| one_time_codes::is_an_address(value)) {
+            let refuse = |problem| Failure::usage(format!("the secret {name} gives no one-time code: {problem}."));
+            codes.insert(name.clone(), OneTimeCodes::parse(address).map_err(refuse)?);
+        }
+        let passwords =
+            options.http_credentials.iter().map(|it| &it.password).chain(options.proxy.iter().map(|it| &it.password));
+        let headers =
+            options.extra_http_headers.iter().filter(|it| may_name_a_credential(&it.name)).map(|it| &it.value);
+        let written =
+            passwords.chain(headers).filter_map(|it| if let Some(Input::Text(text)) = it { Some(text) } else { None });
+        let all = values.values().chain(codes.values().map(|it| &it.key)).chain(written);
         // A password such as "admin" that the flow also types as plain text is not redacted, since the flow shows it.
         let is_typed_openly =
             |value: &String| steps.iter().any(|step| step.action.input() == Some(&Input::Text(value.clone())));
-        let hidden =
-            values.values().filter(|value| value.trim().chars().count() >= SHORTEST_HIDDEN && !is_typed_openly(value));
+        let hidden = all.filter(|value| value.trim().chars().count() >= SHORTEST_HIDDEN && !is_typed_openly(value));
         let mut hidden: Vec<String> = hidden.flat_map(|value| [value.clone(), fold(value)]).collect();
         hidden.sort_by_key(|text| (Reverse(text.len()), text.clone()));
         hidden.dedup();
         hidden.iter().for_each(|text| hide_from_log(text));
         let spellings = hidden.iter().flat_map(|text| Spelling::all_of(text)).collect();
-        Ok(Secrets { values, hidden, spellings })
+        Ok(Secrets { values, codes, hidden, spellings })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
+        self.values.is_empty() && self.hidden.is_empty()
     }
 
-    pub fn value(&self, name: &str) -> &str {
-        self.values.get(name).map_or("", String::as_str)
+    pub fn value(&self, name: &str) -> String {
+        self.codes.get(name).map(OneTimeCodes::code).or_else(|| self.values.get(name).cloned()).unwrap_or_default()
+    }
+
+    pub fn text(&self, input: &Input) -> String {
+        match input {
+            Input::Text(text) => text.clone(),
+            Input::Secret { secret } => self.value(secret),
+        }
+    }
+
+    /// Call this before a step, so that each one-time code that it enters is one that nobody has used.
+    pub async fn reserve_codes(&self, step: &Step, home: &Path) -> Result<(), Failure> {
+        let is_entered = !step.action.is_check() && !step.action.needs_the_agent();
+        for codes in step.secrets().filter_map(|name| self.codes.get(name)).filter(|_| is_entered) {
+            codes.reserve(home).await?;
+        }
+        Ok(())
     }
 
     /// Returns the texts that must be redacted, longest first.
@@ -204,7 +256,7 @@ mod tests {
             Action::Input(InputAction::TypeText { value: Input::Secret { secret: "A".to_owned() } }),
         );
         let row = BTreeMap::from([("A".to_owned(), "confirm".to_owned())]);
-        let secrets = Secrets::gather(&[&step], &row, &BTreeMap::new()).unwrap();
+        let secrets = Secrets::gather((&[&step], &BrowserOptions::default()), &row, &BTreeMap::new()).unwrap();
         let redacted = secrets.redact_all((DialogKind::Confirm, "It is confirm".to_owned()));
         assert_eq!(redacted, (DialogKind::Confirm, "It is [secret]".to_owned()));
     }

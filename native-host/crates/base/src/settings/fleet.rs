@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::Outgoing;
 use super::models::one_of;
 use super::parse::parse_duration;
 use super::source::Source;
@@ -21,6 +22,7 @@ pub struct Storage {
     pub region: Option<String>,
     pub cdn: Option<Url>,
     pub retention: Option<Duration>,
+    pub outgoing: Outgoing,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +58,7 @@ impl<T> fmt::Debug for Private<T> {
 }
 
 impl Storage {
-    pub(super) fn read(source: &mut Source) -> Result<Storage, Failure> {
+    pub(super) fn read(source: &mut Source, outgoing: Outgoing) -> Result<Storage, Failure> {
         Ok(Storage {
             database: source.private("database.url", parse_database)?.map(Private),
             place: source.get_with_folder("storage.url", parse_place)?,
@@ -64,6 +66,7 @@ impl Storage {
             region: source.get("storage.region", |text| Ok(text.to_owned()))?,
             cdn: source.get("storage.cdn_url", parse_web_url)?,
             retention: source.get("storage.retention", parse_age)?,
+            outgoing,
         })
     }
 }

@@ -1,9 +1,11 @@
 //! Loads settings from the environment, or else from `surefoot.toml`. The command line overrides both.
 
 mod agent;
+mod browser;
 pub mod file;
 mod fleet;
 mod models;
+mod outgoing;
 mod parse;
 mod screen;
 mod source;
@@ -16,12 +18,14 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surefoot_core::fingerprint::DEFAULT_THRESHOLD;
-use surefoot_core::flow::Viewport;
+use surefoot_core::flow::{BrowserOptions, Viewport};
 use url::Url;
 
 pub use agent::{AgentSettings, Replies, parse_steps};
+pub use browser::{BrowserFlags, parse_proxy};
 pub use fleet::{Private, Storage, StorageLocation, Webhook, WebhookTrigger, parse_age, parse_label, parse_web_url};
 pub use models::{AnswerFormat, ModelPurpose, ModelSettings, Provider};
+pub use outgoing::Outgoing;
 pub use parse::{
     parse_dollars, parse_duration, parse_jobs, parse_locale, parse_names, parse_pause, parse_threshold, parse_url,
     parse_viewport,
@@ -34,6 +38,8 @@ use parse::{parse_languages, parse_switch};
 use source::Source;
 
 pub const FILE_NAME: &str = "surefoot.toml";
+/// The name of the host that belongs to one home.
+pub const HOST_IN_HOME: &str = "surefoot-host";
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -46,6 +52,9 @@ pub struct Settings {
     /// Where the side panel saves flows.
     pub flows: PathBuf,
     pub browser: Option<PathBuf>,
+    /// They override the flow's own.
+    pub browser_options: Private<BrowserOptions>,
+    pub outgoing: Outgoing,
     pub base_url: Option<Url>,
     /// The timeout of each step.
     pub timeout: Duration,
@@ -112,9 +121,12 @@ impl Settings {
         let mut source = Source::read(&files)?;
         let default_test_ids =
             || ["data-testid", "data-cy", "data-test", "data-test-id", "data-qa"].map(String::from).to_vec();
+        let browser_options = browser::read(&mut source)?;
+        let outgoing = Outgoing::read(&mut source, &browser_options)?;
         let settings = Settings {
             flows: source.path("flows").unwrap_or_else(|| home.join("flows")),
             browser: source.path("browser"),
+            browser_options: Private(browser_options),
             base_url: source.get("base_url", parse_url)?,
             timeout: source.get("timeout", parse_duration)?.unwrap_or(Duration::from_secs(15)),
             slow_mo: source.get("slow_mo", parse_pause)?.unwrap_or_default(),
@@ -139,9 +151,10 @@ impl Settings {
             text: ModelSettings::read(&mut source, ModelPurpose::Text)?.if_named(),
             vision: ModelSettings::read(&mut source, ModelPurpose::Vision)?.if_named(),
             agent: AgentSettings::read(&mut source)?,
-            storage: Storage::read(&mut source)?,
+            storage: Storage::read(&mut source, outgoing.clone())?,
             webhook: Webhook::read(&mut source)?,
             heartbeat: source.get("queue.heartbeat", fleet::parse_heartbeat)?.unwrap_or(Duration::from_secs(5)),
+            outgoing,
             home,
             root,
             files,
@@ -160,6 +173,11 @@ impl Settings {
         if is_in(&self.flows) && !(is_a_project && is_in(&self.root)) { &self.flows } else { &self.root }
     }
 
+    /// Puts the options of the command line or of a job before those of the settings.
+    pub fn use_browser_options(&mut self, options: BrowserOptions) {
+        self.browser_options.0 = options.or(std::mem::take(&mut self.browser_options.0));
+    }
+
     /// Turns off healing by hosted models. The agent keeps its model, even if it inherited that from a healing model.
     pub fn drop_healing_models(&mut self) {
         self.agent.executor = self.executor();
@@ -171,8 +189,8 @@ impl Settings {
     pub fn executor(&self) -> ModelSettings {
         let own = self.agent.executor.clone();
         match self.vision.clone().or(self.text.clone()) {
-            Some(ModelSettings { model, provider, url, .. }) if own.model.is_empty() && own.url.is_none() => {
-                ModelSettings { model, provider, url, ..own }
+            Some(ModelSettings { model, provider, url, headers, .. }) if own.model.is_empty() && own.url.is_none() => {
+                ModelSettings { model, provider, url, headers: own.headers.clone().or(headers), ..own }
             }
             _ => own,
         }
@@ -182,10 +200,17 @@ impl Settings {
 /// `SUREFOOT_HOME`, or else the user's local data folder.
 pub fn home() -> Result<PathBuf, Failure> {
     let chosen = env::var_os("SUREFOOT_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-    let home = chosen.or_else(|| Some(dirs::data_local_dir()?.join("surefoot")));
+    let home = chosen.or_else(home_of_the_host).or_else(|| Some(dirs::data_local_dir()?.join("surefoot")));
     home.and_then(|home| std::path::absolute(home).ok()).ok_or_else(|| {
         Failure::environment("This user has no home folder.").with_remedy("Set SUREFOOT_HOME to a writable folder.")
     })
+}
+
+/// A browser starts its host without the user's variables, so a copy of the program in `HOME/host` knows its home by that.
+fn home_of_the_host() -> Option<PathBuf> {
+    let program =
+        env::current_exe().ok().filter(|it| it.with_extension("").ends_with(Path::new("host").join(HOST_IN_HOME)))?;
+    program.ancestors().nth(2).map(Path::to_owned)
 }
 
 pub fn parse_screenshots(text: &str) -> Result<Screenshots, String> {

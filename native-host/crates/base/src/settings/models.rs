@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::Private;
 use super::parse::{between, parse_duration, parse_url};
 use super::source::Source;
 use crate::outcome::Failure;
@@ -47,6 +49,8 @@ pub struct ModelSettings {
     pub provider: Option<Provider>,
     /// The API's base URL.
     pub url: Option<Url>,
+    /// Sent with each request, for a gateway or a workspace.
+    pub headers: Option<Private<HeaderMap>>,
     /// The timeout of each request.
     pub timeout: Duration,
     pub retries: u32,
@@ -124,6 +128,7 @@ impl ModelSettings {
             model: source.get(&key("model"), |text| Ok(text.to_owned()))?.unwrap_or_default(),
             provider: source.get(&key("provider"), one_of(providers))?,
             url: source.get(&key("url"), parse_url)?,
+            headers: source.private(&key("headers"), parse_headers)?.map(Private),
             timeout: source.get(&key("timeout"), parse_duration)?.unwrap_or(seconds(if used_for.heals() {
                 30
             } else {
@@ -152,6 +157,16 @@ impl ModelSettings {
         }
         Ok(settings)
     }
+}
+
+/// Parses one `Name: value` in each line.
+fn parse_headers(text: &str) -> Result<HeaderMap, String> {
+    let parse = |line: &str| {
+        let (name, value) = line.split_once(':')?;
+        Some((name.trim().parse::<HeaderName>().ok()?, HeaderValue::from_str(value.trim()).ok()?))
+    };
+    let headers = text.lines().map(parse);
+    headers.collect::<Option<_>>().ok_or_else(|| "give each header as \"Name: value\"".to_owned())
 }
 
 pub(super) fn one_of<T: clap::ValueEnum>(choices: &str) -> impl Fn(&str) -> Result<T, String> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files;
 use crate::outcome::Failure;
+use crate::secrets::credentials::clean_addresses;
 
 /// The keys of the settings files, such as `vision.model`, each with its text and its file.
 pub struct Source {
@@ -43,13 +44,23 @@ impl Source {
     ) -> Result<Option<T>, Failure> {
         let Some((text, file)) = self.take(key) else { return Ok(None) };
         let parsed = parse(text.trim(), file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
-        parsed.map(Some).map_err(|remedy| Failure::usage(format!("{} is \"{text}\": {remedy}.", place(key, file))))
+        let shown = clean_addresses(&text);
+        parsed.map(Some).map_err(|remedy| Failure::usage(format!("{} is \"{shown}\": {remedy}.", place(key, file))))
     }
 
     /// Like `get`, but an error does not quote the value, which may contain a password.
     pub fn private<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Failure> {
+        self.private_with_folder(key, |text, _| parse(text))
+    }
+
+    pub fn private_with_folder<T>(
+        &mut self,
+        key: &str,
+        parse: impl FnOnce(&str, &Path) -> Result<T, String>,
+    ) -> Result<Option<T>, Failure> {
         let Some((text, file)) = self.take(key) else { return Ok(None) };
-        parse(text.trim()).map(Some).map_err(|remedy| Failure::usage(format!("{}: {remedy}.", place(key, file))))
+        let parsed = parse(text.trim(), file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+        parsed.map(Some).map_err(|remedy| Failure::usage(format!("{}: {remedy}.", place(key, file))))
     }
 
     /// Returns a path setting. A relative path in a file is resolved against that file's folder, but a bare program

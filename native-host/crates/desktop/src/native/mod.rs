@@ -1,11 +1,17 @@
-//! Captures and controls the primary monitor on Windows and macOS, using xcap, enigo and rdev.
+//! Captures and controls all the monitors of a desktop on Windows or macOS.
 
 mod keyboard;
+#[cfg_attr(windows, path = "layout_windows.rs")]
+#[cfg_attr(target_os = "macos", path = "layout_macos.rs")]
+mod layout;
+mod session;
+#[cfg_attr(windows, path = "watch_windows.rs")]
+#[cfg_attr(target_os = "macos", path = "watch_macos.rs")]
 mod watch;
 mod windows;
 
-use enigo::{Axis, Button, Coordinate, Direction, Enigo, Mouse};
-use euclid::{Point2D, Scale};
+use enigo::{Axis, Button, Direction, Enigo, Mouse};
+use euclid::{Box2D, Point2D, Scale};
 use image::{DynamicImage, RgbImage};
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::MouseButton;
@@ -13,6 +19,7 @@ use surefoot_pixels::space::{Device, Image};
 
 pub use watch::watch;
 
+use crate::monitors;
 use crate::screen::{Input, unusable};
 use keyboard::Keyboard;
 
@@ -20,6 +27,8 @@ pub struct Desktop {
     input: Enigo,
     /// Converts capture pixels to pointer coordinates. They differ on macOS, where the pointer uses points.
     to_device: Scale<f64, Image, Device>,
+    /// The system's coordinates of a capture's top left corner. Points that leave this module count from there.
+    origin: Point2D<i32, Device>,
     keyboard: Keyboard,
 }
 
@@ -28,18 +37,28 @@ impl Desktop {
         // Without DPI awareness, Windows would scale the pointer's coordinates but not the capture.
         #[cfg(windows)]
         let _ = enigo::set_dpi_awareness();
+        if !session::may_capture() {
+            return Err(refused("Surefoot may not record the screen"));
+        }
         let input = Enigo::new(&enigo::Settings::default()).map_err(refused)?;
-        let mut desktop = Desktop { input, to_device: Scale::new(1.0), keyboard: Keyboard::default() };
+        let mut desktop =
+            Desktop { input, to_device: Scale::new(1.0), origin: Point2D::zero(), keyboard: Keyboard::default() };
         desktop.capture().map(|_| desktop)
     }
 
     pub fn capture(&mut self) -> Result<RgbImage, Failure> {
-        let picture = primary().and_then(|monitor| monitor.capture_image().ok());
-        let picture =
-            picture.ok_or_else(|| unusable("cannot be captured, as happens when it is locked or disconnected"))?;
-        let (width, _) = self.input.main_display().map_err(refused)?;
-        self.to_device = Scale::new(f64::from(width) / f64::from(picture.width().max(1)));
-        Ok(DynamicImage::ImageRgba8(picture).into_rgb8())
+        let capture = |monitor: &xcap::Monitor| {
+            let (corner, size) =
+                ((monitor.x().ok()?, monitor.y().ok()?), (monitor.width().ok()? as i32, monitor.height().ok()? as i32));
+            let picture = DynamicImage::ImageRgba8(monitor.capture_image().ok()?).into_rgb8();
+            Some((Box2D::from_origin_and_size(corner.into(), size.into()), picture))
+        };
+        let joined =
+            xcap::Monitor::all().ok().and_then(|all| monitors::join(all.iter().map(capture).collect::<Option<_>>()?));
+        let joined =
+            joined.ok_or_else(|| unusable("cannot be captured, as happens when it is locked or disconnected"))?;
+        (self.origin, self.to_device) = (joined.origin, joined.to_device);
+        Ok(joined.picture)
     }
 
     pub fn give(&mut self, input: Input) -> Result<(), Failure> {
@@ -62,20 +81,45 @@ impl Desktop {
     }
 
     pub fn pointer(&self) -> Result<Point2D<i32, Device>, Failure> {
-        self.input.location().map(Point2D::from).map_err(refused)
+        self.input.location().map(|at| Point2D::from(at) - self.origin.to_vector()).map_err(refused)
     }
 
     pub fn move_pointer(&mut self, to: Point2D<i32, Device>) -> Result<(), Failure> {
-        self.input.move_mouse(to.x, to.y, Coordinate::Abs).map_err(refused)
+        let to = to + self.origin.to_vector();
+        #[cfg(windows)]
+        return move_on_any_monitor(to).then_some(()).ok_or_else(|| refused(std::io::Error::last_os_error()));
+        #[cfg(target_os = "macos")]
+        return self.input.move_mouse(to.x, to.y, enigo::Coordinate::Abs).map_err(refused);
     }
 
-    /// A locked Windows session shows a secure desktop, on which asking for the pointer's position fails.
+    /// Windows may also show a secure desktop, as for an administrator's password, where the pointer's place is withheld.
     pub fn is_locked(&self) -> bool {
-        self.input.location().is_err()
+        session::is_locked() || self.input.location().is_err()
     }
 
     pub fn scaling(&self) -> Option<u32> {
         primary()?.scale_factor().ok().map(|factor| (factor * 100.0).round() as u32)
+    }
+}
+
+/// enigo's coordinates cover only the primary monitor. The input event is for programs that read the mouse directly,
+/// and its coordinates are fractions of the desktop, so the exact pixel is set afterwards.
+#[cfg(windows)]
+fn move_on_any_monitor(to: Point2D<i32, Device>) -> bool {
+    use windows_sys::Win32::UI::Input::KeyboardAndMouse::*;
+    use windows_sys::Win32::UI::WindowsAndMessaging::*;
+
+    // SAFETY: These calls take plain values.
+    unsafe {
+        let fraction = |at: i32, start, length| {
+            ((at - GetSystemMetrics(start)) * 65_536 + 32_768) / GetSystemMetrics(length).max(1)
+        };
+        let (x, y) = (
+            fraction(to.x, SM_XVIRTUALSCREEN, SM_CXVIRTUALSCREEN),
+            fraction(to.y, SM_YVIRTUALSCREEN, SM_CYVIRTUALSCREEN),
+        );
+        mouse_event(MOUSEEVENTF_MOVE | MOUSEEVENTF_ABSOLUTE | MOUSEEVENTF_VIRTUALDESK, x, y, 0, 0);
+        SetCursorPos(to.x, to.y) != 0
     }
 }
 

@@ -10,6 +10,7 @@ use crate::screen::SystemWindow;
 #[cfg(windows)]
 impl Desktop {
     pub fn windows(&self) -> Result<Option<Vec<SystemWindow>>, Failure> {
+        let shift = (-self.origin.x, -self.origin.y).into();
         let read = |window: xcap::Window| {
             let (width, height) = (window.width().ok()? as i32, window.height().ok()? as i32);
             let (id, whole) = (window.id().ok()?, area(window.x().ok()?, window.y().ok()?, width, height));
@@ -17,8 +18,8 @@ impl Desktop {
                 id,
                 title: window.title().ok()?,
                 program: window.app_name().unwrap_or_default(),
-                area: whole,
-                content: content_of(id).unwrap_or(whole),
+                area: whole.translate(shift),
+                content: content_of(id).unwrap_or(whole).translate(shift),
                 owner: owner_of(id),
                 is_active: window.is_focused().ok()?,
                 is_shown: !window.is_minimized().ok()?,

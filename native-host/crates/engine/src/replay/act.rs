@@ -118,8 +118,8 @@ pub async fn perform(action: &InputAction, subject: &mut ActionTarget<'_>, plan:
             Ok(ok_if_gone(subject.tab.wheel(point, *right, *down).await, ())?)
         }
         Check { checked, .. } => subject.check(*checked).await,
-        Fill { value, .. } => fill::fill(subject, plan.text(value), value).await,
-        Type { value, .. } => fill::append(subject, plan.text(value), value).await,
+        Fill { value, .. } => fill::fill(subject, &plan.text(value), value).await,
+        Type { value, .. } => fill::append(subject, &plan.text(value), value).await,
         Paste { .. } => clipboard::paste(subject).await,
         PickDate { date, .. } => calendar::pick(subject, date).await,
         SetHtml { html, .. } => {

@@ -168,6 +168,7 @@ impl<'a> Replay<'a> {
             layout: own,
             blocks: vec![None],
             base,
+            browser_options: self.plan.browser_options.clone(),
             secrets,
             screen,
             on_pixels: vec![is_on_pixels],

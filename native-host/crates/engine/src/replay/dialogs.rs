@@ -56,7 +56,7 @@ impl Dialogs {
 
     /// Sets the dialogs to expect. Call this just before the input, so that an earlier dialog cannot use up an answer.
     pub fn expect(&self, dialogs: &[Dialog], plan: &Plan, origins: Origins) {
-        let text = |dialog: &Dialog| dialog.text.as_ref().map(|text| plan.text(text).to_owned());
+        let text = |dialog: &Dialog| dialog.text.as_ref().map(|text| plan.text(text));
         let expected =
             dialogs.iter().enumerate().map(|(index, dialog)| (index, dialog.clone(), text(dialog))).collect();
         self.0.send_modify(|script| (script.expected, script.origins) = (expected, origins));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use surefoot_base::outcome::{Failure, FailureCode};
+use surefoot_base::outcome::Failure;
 use surefoot_core::flow::{Action, Effect, InputAction, TabAction};
 use surefoot_core::traffic::Finding;
 use surefoot_core::word_lists::languages::{SEARCHING, mentions};
@@ -181,12 +181,6 @@ impl StepRun<'_, '_> {
         Failure::test(format!("The page was still loading after {:.0?}.", self.timeout))
             .with_remedy("If the server is only slow, raise the timeout.")
     }
-}
-
-pub fn unreachable(url: &str, why: &str) -> Failure {
-    Failure::test(format!("{url} could not be opened: {why}."))
-        .with_code(FailureCode::Unreachable)
-        .with_remedy("Check that the application is running, and the base URL.")
 }
 
 pub fn missing(what: &str, expected: String, actual: String) -> Failure {

@@ -1,5 +1,6 @@
 //! Fills a field as a user would, and reads the value back to check it.
 
+use surefoot_base::outcome::Failure;
 use surefoot_core::field_value::holds;
 use surefoot_core::flow::{Input, SelectMode, SelectOption};
 use surefoot_core::probe::{Caret, Entry, NotYet, Reading};
@@ -16,6 +17,9 @@ pub async fn fill(subject: &mut ActionTarget<'_>, text: &str, input: &Input) -> 
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     let before = document.read(handle).await??;
     subject.is_secret = before.is_secret;
+    if !before.code_boxes.is_empty() && text.chars().count() > 1 {
+        return fill_boxes(subject, text, before.code_boxes.len()).await;
+    }
     subject.accept(text);
     let read_back = async || ok_if_gone(document.read(handle).await, Err(NotYet::Detached));
     let focus = async { Ok::<_, Halt>(document.focus(handle, Caret::Around).await??) };
@@ -54,6 +58,34 @@ pub async fn fill(subject: &mut ActionTarget<'_>, text: &str, input: &Input) -> 
     };
 
     check_value(subject, after, input).await
+}
+
+/// Types a code into its row of boxes, one character in each.
+async fn fill_boxes(subject: &mut ActionTarget<'_>, code: &str, count: usize) -> Result<(), Halt> {
+    let (tab, document, handle) = (subject.tab, &subject.place.document, subject.guard.handle);
+    let characters: Vec<String> = code.chars().filter(|c| !matches!(c, ' ' | '-')).map(String::from).collect();
+    if characters.len() != count {
+        return Err(Failure::test(format!("The code does not fit the page's {count} boxes."))
+            .with_remedy("Give the secret the code, or the otpauth:// address of the authenticator.")
+            .into());
+    }
+    // The page may send the code and clear the boxes as soon as the last is filled.
+    subject.guard.watch.field = None;
+    subject.check_unchanged().await?;
+    for (index, character) in characters.iter().enumerate() {
+        let is_kept =
+            async || Ok::<_, Halt>(document.read(handle).await??.code_boxes.starts_with(&characters[..index]));
+        if index + 1 == count && !is_kept().await? {
+            return Err(Failure::test("The boxes did not keep the code.")
+                .with_remedy("Look at the screenshot.")
+                .into());
+        }
+        document.focus(handle, Caret::InBox(index)).await??;
+        ok_if_gone(tab.type_text(character).await, ())?;
+        // Many pages move the focus to the next box only after they have drawn this one.
+        ok_if_gone(document.next_frame().await, ())?;
+    }
+    Ok(())
 }
 
 /// Types at the end of the field's current contents.

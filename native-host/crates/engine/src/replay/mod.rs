@@ -243,6 +243,7 @@ impl<'a> Replay<'a> {
         if !self.plan.on_pixels[index] && self.acts(index, &step.action) {
             self.ask_permission_to_act().await?;
         }
+        self.plan.secrets.reserve_codes(&step, &self.options.settings.home).await?;
         let tab = match self.tabs {
             Some(tabs) => Some(self.tab_for(&mut step, tabs).await?),
             None => None,

@@ -10,11 +10,12 @@ use surefoot_core::probe::{PageState, Purpose};
 use surefoot_core::target::Target;
 use surefoot_core::traffic::{Request, RequestKind};
 use surefoot_core::words::without_digits;
+use surefoot_driver::{LoadError, LoadProblem};
 use surefoot_formats::base_url::with_variables;
 use surefoot_formats::flat_flow::PlannedStep;
 use tokio::time::{Instant, sleep};
 
-use super::effects::{BeforeInput, unreachable};
+use super::effects::BeforeInput;
 use super::step_run::StepRun;
 use crate::heal::TargetFinder;
 
@@ -54,7 +55,9 @@ impl StepRun<'_, '_> {
         let until = deadline.min(Instant::now() + TIME_TO_MOVE_ON);
         let doubt = loop {
             if let Some(url) = self.tab.unreachable().filter(|_| self.tab.status().is_none()) {
-                return Err(unreachable(&url, "the browser shows its error page"));
+                let unknown =
+                    LoadError { reason: "the browser shows its error page".to_owned(), problem: LoadProblem::Other };
+                return Err(self.tab.load_error().unwrap_or(unknown).failure(&url));
             }
             self.judge_status(self.tab.status_since(&since.mark), &self.tab.url())?;
             match self.doubt(since, is_unredirected).await {
@@ -91,6 +94,10 @@ impl StepRun<'_, '_> {
         Ok(())
     }
 
+    pub fn expects_status(&self, status: Option<u16>) -> bool {
+        status.is_some() && self.step.effect.as_ref().is_some_and(|effect| effect.status == status)
+    }
+
     /// Checks the HTTP status, if known, of a page that the step opened against the status that the step expects.
     pub fn judge_status(&mut self, status: Option<u16>, url: &str) -> Result<(), Failure> {
         let expected = self.step.effect.as_ref().and_then(|effect| effect.status).filter(|status| *status >= 400);
@@ -106,6 +113,7 @@ impl StepRun<'_, '_> {
             return Ok(());
         }
         let failure = match expected {
+            None if let Some(refusal) = LoadError::of_status(status) => refusal.failure(url),
             Some(_) => Failure::test("The page has another status than at recording.")
                 .with_remedy("If that is intended, repair the flow and accept the new outcome."),
             None => Failure::test("The step led to an error page.").with_remedy(format!(

@@ -1,14 +1,17 @@
 //! Makes one attempt at a step that has no target element, such as a navigation or a key press.
 
 use surefoot_base::outcome::Failure;
+use surefoot_base::web::take_user;
 use surefoot_core::flow::{Action, CheckAction, InputAction, TabAction};
 use surefoot_core::geometry::Point;
-use surefoot_driver::{Mark, NetworkLimits, now};
+use surefoot_driver::access::Credentials;
+use surefoot_driver::{LoadProblem, Mark, NetworkLimits, now};
 use tokio::time::Instant;
+use url::Url;
 
 use super::ready::{Halt, misrouted};
 use super::step_run::StepRun;
-use super::{act, action_target, effects, expect, origins};
+use super::{act, action_target, expect, origins};
 
 impl StepRun<'_, '_> {
     pub async fn try_on_page(&mut self) -> Result<Mark, Halt> {
@@ -71,12 +74,22 @@ impl StepRun<'_, '_> {
 
     async fn navigate(&self, url: &str, mark: &Mark) -> Result<(), Halt> {
         let url = origins::with_secrets(url, &self.planned.step, self.replay.plan);
-        let url = self.replay.plan.base.resolve(&url).map_err(Failure::usage)?;
+        let (user, url) = (Url::parse(&url).ok().as_mut().and_then(take_user), self.replay.plan.base.resolve(&url));
+        let url = url.map_err(Failure::usage)?;
+        // The browser would keep them in the page's address, and then refuse the page's own requests.
+        if let Some((tabs, (username, password))) = self.replay.tabs.zip(user) {
+            let (origin, password) = (origins::of(url.as_str()), password.unwrap_or_default());
+            tabs.use_credentials(Credentials { origin, username, password });
+        }
         match self.tab.navigate(url.as_str()).await? {
             // A URL that starts a download is reported as a navigation error, because the page does not change.
             Some(_) if self.step.effect.as_ref().is_some_and(|effect| effect.downloads.is_some()) => {}
             // An error status with an empty body is reported as an error too, but is left to the status check.
-            Some(error) if !error.is_http_error => return Err(effects::unreachable(url.as_str(), &error.reason).into()),
+            Some(error)
+                if error.problem != LoadProblem::Status && !self.expects_status(self.tab.status_since(mark)) =>
+            {
+                return Err(error.failure(url.as_str()).into());
+            }
             _ => _ = self.tab.wait_for_navigation(mark, Instant::now() + self.timeout).await?,
         }
         Ok(())
@@ -88,7 +101,7 @@ impl StepRun<'_, '_> {
         let tab = self.tab;
         match action {
             Press { key, .. } => tab.press(&action_target::chord(key)?).await?,
-            TypeText { value } => match self.replay.plan.text(value) {
+            TypeText { value } => match self.replay.plan.text(value).as_str() {
                 "" => {}
                 text => tab.type_text(text).await?,
             },

@@ -25,7 +25,7 @@ impl Replay<'_> {
                 tokio::time::sleep(Duration::from_millis(number(ms)?).min(LONGEST_WAIT)).await
             }
             Action::Control(Set { variable, value, json }) => {
-                let text = self.plan.text(value);
+                let text = &*self.plan.text(value);
                 let parse = || {
                     serde_json::from_str(text).map_err(|error| {
                         Failure::test(format!("The value is not JSON: {error}.")).with_remedy("Correct the step.")

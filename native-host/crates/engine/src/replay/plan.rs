@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use regex_lite::Regex;
 use surefoot_base::keys::Chord;
 use surefoot_base::outcome::Failure;
-use surefoot_base::secrets;
 use surefoot_base::secrets::Secrets;
 use surefoot_base::settings::{ScreenChoice, Settings, parse_screen, parse_url};
 use surefoot_core::flow::{
-    Action, Block, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step, TabAction, blocks,
-    secret_in,
+    Action, Block, BrowserOptions, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step, TabAction,
+    blocks, secret_in,
 };
 use surefoot_core::target::Target;
 use surefoot_formats::base_url::Base;
+use surefoot_formats::browser_options;
 use surefoot_formats::flat_flow::{Files, FlatFlow, PlannedStep};
 use surefoot_formats::variables::Variables;
 
@@ -26,6 +26,7 @@ pub struct Plan {
     /// For each step, the condition or loop that it begins, divides or ends.
     pub(super) blocks: Vec<Option<Block>>,
     pub(super) base: Base,
+    pub browser_options: BrowserOptions,
     pub secrets: Secrets,
     /// The screen to connect to. `None` unless the flow names a screen or a step needs one.
     pub screen: Option<ScreenChoice>,
@@ -72,19 +73,16 @@ impl Plan {
         let rehearsed: Vec<&Step> =
             filled.iter().zip(&layout.steps).map(|(own, planned)| own.as_deref().unwrap_or(&planned.step)).collect();
         refuse_vacuous_flow(&layout.steps, &rehearsed)?;
-        let secrets = Secrets::gather(&rehearsed, &row.secrets, secrets).map_err(|missing| {
-            let variables: Vec<String> = missing.iter().map(|name| secrets::variable(name)).collect();
-            let noun = if missing.len() == 1 { "secret" } else { "secrets" };
-            Failure::usage(format!("the flow needs the {noun} {}.", missing.join(", "))).with_remedy(format!(
-                "Set {} in the environment, or keep it in the keyring with `surefoot secret set {}`.",
-                variables.join(" and "),
-                missing[0]
-            ))
-        })?;
+        let browser_options = browser_options::in_force(flow, settings);
+        let secrets = Secrets::gather((&rehearsed, &browser_options), &row.secrets, secrets)?;
         let own = flow.screen.as_deref().map(parse_screen).transpose();
         let own = own.map_err(|remedy| refuse(FormatError::new("screen", format!("{remedy}."))))?;
         // The `screen` setting applies only to flows that need a screen, so other flows in the same folder ignore it.
+        let has_only_keys = |step: &&Step| {
+            step.action.needs_no_page() || (matches!(step.action, Action::Input(_)) && step.action.target().is_none())
+        };
         let is_wanted = own.is_some()
+            || (rehearsed.iter().all(has_only_keys) && rehearsed.iter().any(|step| !step.action.needs_no_page()))
             || rehearsed
                 .iter()
                 .any(|step| step.window.is_some() || step.action.target().is_some_and(Target::is_on_the_screen));
@@ -92,7 +90,7 @@ impl Plan {
         let on_pixels = pixel_plan::on_pixels(rehearsed.iter().copied(), screen.is_some());
         let blocks = blocks(rehearsed.iter().map(|step| &step.action)).map_err(refuse)?;
         let pastes = rehearsed.iter().any(|step| clipboard::pastes(&step.action));
-        Ok(Plan { layout, blocks, base, secrets, screen, on_pixels, pastes })
+        Ok(Plan { layout, blocks, base, browser_options, secrets, screen, on_pixels, pastes })
     }
 
     /// Refuses an absence check that comes before any page is opened. Call this for a run in a new, blank tab.
@@ -125,11 +123,8 @@ impl Plan {
             })
     }
 
-    pub(super) fn text<'a>(&'a self, input: &'a Input) -> &'a str {
-        match input {
-            Input::Text(text) => text,
-            Input::Secret { secret } => self.secrets.value(secret),
-        }
+    pub(super) fn text(&self, input: &Input) -> String {
+        self.secrets.text(input)
     }
 }
 

@@ -37,7 +37,7 @@ impl StepRun<'_, '_> {
         }
         match check {
             AssertText { text, contains, not, .. } => expect::text(&reading, text, *contains, *not),
-            AssertValue { value, not, .. } => expect::value(&reading, self.replay.plan.text(value), value, *not),
+            AssertValue { value, not, .. } => expect::value(&reading, &self.replay.plan.text(value), value, *not),
             AssertChecked { checked, .. } => expect::checked(&reading, *checked),
             AssertSelected { label, .. } => expect::selected(&reading, label),
             AssertEditable { editable, .. } => expect::editable(&reading, *editable),

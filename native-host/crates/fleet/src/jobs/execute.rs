@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use serde_json::{Value, json};
 use surefoot_base::outcome::{Failure, RunResult};
-use surefoot_driver::{LaunchOptions, sign_in};
+use surefoot_driver::sign_in;
 use surefoot_engine::replay::{HealReuse, Row};
 use surefoot_models::Models;
 use surefoot_runner::runs::{Progress, RunOptions, RunSpec, Runner, Task};
@@ -124,9 +124,7 @@ async fn run(node: &Node, prepared: Prepared, relay: &Relay) -> Result<(RunResul
     let at_origin = |value: Value| unpacked.iter().fold(value, |value, unpacked| unpacked.with_original_paths(value));
     let refusal =
         |failure| unpacked.iter().fold(failure, |failure: Failure, unpacked| unpacked.with_original_paths(failure));
-    let options = LaunchOptions { program: runner.settings.browser.clone(), headed: is_headed };
-    let needs_a_browser = runner.needs_a_browser(&job).map_err(refusal)?;
-    let browser = if needs_a_browser { Some(browsers::launch(&options).await?) } else { None };
+    let browser = browsers::launch_if(runner.browser_for(&job, is_headed).map_err(refusal)?).await?;
     let on_progress = |progress: Progress| match progress {
         Progress::Began { run } => relay.tell("run", json!({ "run": run })),
         Progress::Finished(step) => relay.tell("step", at_origin(json!({ "step": step }))),

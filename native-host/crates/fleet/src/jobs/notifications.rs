@@ -52,7 +52,7 @@ pub async fn send_webhook(node: Arc<Node>, Ticket { job: id, tries }: Ticket) ->
     let Some((Private(url), Private(secret))) = url.as_ref().zip(secret.as_ref()).filter(|_| is_wanted) else {
         return store.set_webhook_state(&id, None).await;
     };
-    match post(url, secret, &id, &payload(job)).await {
+    match post(&node, url, secret, &id, &payload(job)).await {
         Ok(()) => store.set_webhook_state(&id, Some("delivered")).await,
         Err(why) if tries < WEBHOOK_RETRIES => {
             node.log_failure(&Failure::environment(format!("The webhook did not arrive: {why}.")));
@@ -68,7 +68,7 @@ pub async fn send_webhook(node: Arc<Node>, Ticket { job: id, tries }: Ticket) ->
 pub async fn call_back(node: Arc<Node>, Ticket { job, mut tries }: Ticket) -> Result<(), Failure> {
     while let Some((Callback { url, secret }, event)) = node.store.next_callback(&job).await? {
         let Ok(url) = url.parse() else { return node.store.drop_callback(&job).await };
-        match post(&url, &secret, &format!("{job}-{}", event.number), &json!(event)).await {
+        match post(&node, &url, &secret, &format!("{job}-{}", event.number), &json!(event)).await {
             Ok(()) => node.store.mark_callback_sent(&event).await.map(|()| tries = 0)?,
             Err(_) if tries < CALLBACK_RETRIES => return retry(&node, QueueName::Callbacks, job, tries).await,
             Err(why) => {
@@ -95,10 +95,12 @@ fn payload(job: JobRecord) -> Value {
 }
 
 /// Posts a signed payload. The error message omits the URL, which may contain a credential.
-async fn post(url: &Url, secret: &str, id: &str, payload: &Value) -> Result<(), String> {
+async fn post(node: &Node, url: &Url, secret: &str, id: &str, payload: &Value) -> Result<(), String> {
     let (body, time) = (payload.to_string(), Timestamp::now().as_second());
     let signature = hmac::sign(&key(secret).ok_or("the secret is damaged")?, format!("{id}.{time}.{body}").as_bytes());
-    let client = web::client(url, |builder| builder.timeout(TIMEOUT).redirect(reqwest::redirect::Policy::none()));
+    let client = web::client(url, &node.settings.outgoing, |builder| {
+        builder.timeout(TIMEOUT).redirect(reqwest::redirect::Policy::none())
+    });
     let request =
         client.map_err(|failure| failure.message)?.post(url.clone()).header("content-type", "application/json");
     let request = request.header("webhook-id", id).header("webhook-timestamp", time);

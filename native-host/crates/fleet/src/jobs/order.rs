@@ -40,7 +40,8 @@ impl TaskRequest {
         let origins = origins.filter_map(Result::transpose).collect::<Result<_, _>>()?;
         let rules = Rules { classes: self.allow.clone(), origins, output: None };
         let (text, secrets) = (self.prompt.clone(), self.secrets.clone());
-        let task = Task { text, url, secrets, screen: None, viewport: Some(surefoot_core::flow::DEFAULT_VIEWPORT) };
+        let task =
+            Task { text, url, secrets, viewport: Some(surefoot_core::flow::DEFAULT_VIEWPORT), ..Task::default() };
         Ok((task, AgentControls { rules, model: Some(self.model.clone()), ..AgentControls::default() }))
     }
 

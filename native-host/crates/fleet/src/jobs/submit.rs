@@ -77,6 +77,7 @@ impl FlowSelection {
             threshold,
             timeout,
             headed,
+            browser_options,
             viewport: _,
             locale: _,
             timezone: _,
@@ -96,6 +97,7 @@ impl FlowSelection {
             ("options.threshold", threshold.is_some()),
             ("options.timeout", timeout.is_some()),
             ("options.headed", *headed),
+            ("options.use", browser_options.is_some()),
         ];
         fields.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }
@@ -196,7 +198,8 @@ impl FlowSelection {
         }
         let files = files_around(job.file.as_deref(), settings);
         // Placeholders stand in for the secrets, because only the worker needs to have them.
-        let stand_ins = flat_flow::needed_secrets(&job.flow, &files).into_iter().map(|name| (name, "stand-in".into()));
+        let stand_ins =
+            flat_flow::secrets_in_force(&job.flow, &files, settings).into_iter().map(|name| (name, "stand-in".into()));
         let plan = Plan::new(&job.flow, &files, settings, (&job.row, &stand_ins.collect()))?;
         if plan.needs_the_agent() {
             return Err(Failure::usage("it has a sentence that the agent has yet to perform.")

@@ -6,20 +6,25 @@ use std::path::{Path, PathBuf};
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
 use surefoot_core::flow::{
-    Action, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step, blocks, reference, rewrite_script,
-    split_name,
+    Action, BrowserOptions, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step, blocks, reference,
+    rewrite_script, split_name,
 };
 use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 use url::Url;
 
 use crate::base_url::Base;
+use crate::browser_options;
 use crate::flat_flow::Files;
 use crate::{base_url, flat_flow};
 
 pub struct Flat<'a> {
     pub flow: &'a Flow,
     pub base: Base,
+    /// The flow's own folder.
+    pub folder: PathBuf,
+    /// With every password named as a secret.
+    pub browser_options: BrowserOptions,
     pub steps: Vec<FlatStep>,
     pub dismiss: Vec<Target>,
     variables: BTreeSet<String>,
@@ -40,9 +45,12 @@ type Renamed = BTreeMap<String, String>;
 pub fn flatten<'a>(flow: &'a Flow, files: &Files, settings: &Settings) -> Result<Flat<'a>, Failure> {
     flat_flow::check_files(flow, files)?;
     let recorded = flow.base_url.as_deref().and_then(|url| Url::parse(url).ok());
-    let base = Base { current: settings.base_url.clone().or(recorded.clone()), recorded };
+    let mut base = Base { current: settings.base_url.clone().or(recorded.clone()), recorded };
+    base.current.iter_mut().for_each(|url| drop(browser_options::take_credentials(url)));
     let dismiss = settings.dismiss.iter().map(|css| Target::by(Selector::css(css)).escaped()).collect();
-    let mut flat = Flat { flow, base, steps: Vec::new(), dismiss, variables: BTreeSet::new() };
+    let (folder, mut browser_options) = (files.folder.to_owned(), browser_options::in_force(flow, settings));
+    browser_options::hide_passwords(&mut browser_options, "");
+    let mut flat = Flat { flow, base, folder, browser_options, steps: Vec::new(), dismiss, variables: BTreeSet::new() };
     flat.variables.extend(flow.steps.iter().filter_map(|step| step.action.stores()).map(str::to_owned));
     flat.variables.extend(flow.variables.keys().cloned());
     flat.declare(flow.variables.clone(), 0);

@@ -10,12 +10,13 @@ use std::path::Path;
 
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
-use surefoot_core::flow::Flow;
+use surefoot_core::flow::{BrowserOptions, Flow};
 
 pub use crate::file_names::names_a_folder;
 pub use output::{Engine, Exported, To};
 
 use super::{Filter, gather, portable};
+use crate::browser_options;
 use crate::file_names::slug;
 use crate::flat_flow::Files;
 use crate::source::{files_around, refusal};
@@ -40,7 +41,8 @@ pub fn export(
         let remedy = if path.is_dir() { "Name a flow in it." } else { "Import it, and export its flows one by one." };
         return Err(Failure::usage(format!("{}: this is not a single test.", path.display())).with_remedy(remedy));
     };
-    let (flow, around): (Flow, Files) = (test.opened.flow, files_around(Some(path), settings));
+    let (mut flow, around): (Flow, Files) = (test.opened.flow, files_around(Some(path), settings));
+    browser_options::move_credentials(&mut flow);
     let stem = slug(&flow.name).unwrap_or_else(|| "flow".to_owned());
     let placed = |failure: Failure| failure.at(path.display());
     if to == To::Portable {
@@ -53,7 +55,10 @@ pub fn export(
         None => recorder::write(&flat).map(|text| Exported {
             text,
             name: format!("{stem}.recorder.json"),
-            notices: Vec::new(),
+            notices: Vec::from_iter((flat.browser_options != BrowserOptions::default()).then(|| {
+                "A DevTools recording has no place for the browser's options, such as a sign-in or a permission."
+                    .to_owned()
+            })),
         }),
     };
     written.map_err(|errors| refusal(path, &errors))

@@ -25,8 +25,9 @@ pub fn write(path: &Path, tests: &[Test], settings: &Settings) -> Result<Exporte
             .with_remedy("Export a folder without it, or run it over VNC."));
         }
         let around = files_around(Some(file), settings);
-        let needed =
-            flat_flow::needed_secrets(&opened.flow, &around).into_iter().chain(opened.flow.screen_secret.clone());
+        let needed = flat_flow::secrets_in_force(&opened.flow, &around, settings)
+            .into_iter()
+            .chain(opened.flow.screen_secret.clone());
         // Passwords stored in a recording are left out: an unset repository secret would override them with "".
         names.extend(needed.filter(|name| !opened.secrets.contains_key(name)).map(|name| secrets::variable(&name)));
         needs_ocr |= flat_flow::all_steps(&opened.flow, &around)

@@ -8,6 +8,7 @@ use std::{fs, io};
 
 use surefoot_base::digest::sha256;
 use surefoot_base::outcome::Failure;
+use surefoot_base::settings::Outgoing;
 use surefoot_base::web::{client, root_cause};
 use url::Url;
 
@@ -41,7 +42,7 @@ const PARTS: [Part; 2] = [
 
 pub enum Origin {
     /// Hugging Face, or a mirror of it.
-    Hub(Url),
+    Hub(Url, Outgoing),
     Folder(PathBuf),
 }
 
@@ -70,12 +71,12 @@ pub async fn pull(origin: &Origin, models: &Path, on_progress: &dyn Fn(u64, u64)
             file.write_all(chunk).map_err(unwritable)
         };
         let source = match origin {
-            Origin::Hub(hub) => part.download(hub, &mut take).await?,
+            Origin::Hub(hub, outgoing) => part.download(hub, outgoing, &mut take).await?,
             Origin::Folder(from) => part.copy(from, &mut take)?,
         };
         if !part.is(file.path()) {
             let problem = format!("{source} is not the expected file: its SHA-256 is not {}.", part.sha256);
-            let failure = if matches!(origin, Origin::Hub(_)) { Failure::environment } else { Failure::usage };
+            let failure = if matches!(origin, Origin::Hub(..)) { Failure::environment } else { Failure::usage };
             return Err(failure(problem).with_remedy(format!("It was not kept. {}", by_hand())));
         }
         file.persist(folder.join(part.name)).map_err(|failure| unwritable(failure.error))?;
@@ -92,7 +93,7 @@ type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Failure>;
 
 impl Part {
     /// Downloads this file, passing each chunk to `take`, and returns its URL for messages.
-    async fn download(&self, hub: &Url, take: Take<'_>) -> Result<String, Failure> {
+    async fn download(&self, hub: &Url, outgoing: &Outgoing, take: Take<'_>) -> Result<String, Failure> {
         let path =
             format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", hub.path().trim_end_matches('/'), self.in_repository);
         let (mut url, source) = (hub.clone(), hub.origin().ascii_serialization() + &path);
@@ -100,11 +101,12 @@ impl Part {
         let broken = |error: reqwest::Error| {
             Failure::environment(format!("{source} could not be fetched: {}.", root_cause(&error.without_url())))
                 .with_remedy(format!(
-                    "Check the network and HTTPS_PROXY, or name a mirror in HF_ENDPOINT. {}",
+                    "Check the network and `outgoing.proxy`, or name a mirror in HF_ENDPOINT. {}",
                     by_hand()
                 ))
         };
-        let client = client(&url, |builder| builder.read_timeout(DOWNLOAD_TIMEOUT).connect_timeout(DOWNLOAD_TIMEOUT))?;
+        let client =
+            client(&url, outgoing, |builder| builder.read_timeout(DOWNLOAD_TIMEOUT).connect_timeout(DOWNLOAD_TIMEOUT))?;
         let mut response =
             client.get(url).send().await.and_then(reqwest::Response::error_for_status).map_err(broken)?;
         let mut received = 0;

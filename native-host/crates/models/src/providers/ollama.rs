@@ -9,7 +9,7 @@ use crate::prompt::Prompt;
 use crate::shrink::Picture;
 use crate::table::Model;
 
-/// The context size in tokens. Ollama's default is often 4096, and it silently truncates a longer prompt. The size is
+/// The context size in tokens. Ollama's default is often 4096. The size is
 /// fixed because changing it makes Ollama reload the model.
 const CONTEXT: u64 = 16_384;
 
@@ -33,6 +33,10 @@ impl WireFormat for Ollama {
             "model": model.id,
             "messages": [{ "role": "system", "content": prompt.instructions }, question],
             "stream": false,
+            // Ollama would otherwise cut a long prompt without a word, and spend the answer's tokens on thinking.
+            "truncate": false,
+            "shift": false,
+            "think": false,
             "options": { "num_ctx": CONTEXT, "num_predict": MAX_OUTPUT_TOKENS },
         });
         prompt.schema.iter().for_each(|schema| request["format"] = schema.clone());
@@ -42,10 +46,15 @@ impl WireFormat for Ollama {
     fn read(&self, response: &Response, body: &Value, key: Option<&str>) -> Result<String, ModelError> {
         if !response.is_success() || !body["error"].is_null() {
             let status = if response.is_success() { 500 } else { response.status };
-            return Err(ProviderError { status, message: body["error"].as_str().unwrap_or_default(), key }.by_status());
+            let error = ProviderError { status, message: body["error"].as_str().unwrap_or_default(), key };
+            return Err(match error.says(&["context length", "context size"]) {
+                true => ModelError::Refused(error.detail(), RefusalReason::Size),
+                false => error.by_status(),
+            });
         }
         match body["done_reason"].as_str() {
             _ if !body["message"].is_object() => Err(not_a_message()),
+            // Versions that lack `truncate` cut the prompt to the whole context.
             _ if body["prompt_eval_count"].as_u64().is_some_and(|count| count >= CONTEXT) => {
                 Err(ModelError::Refused("the question filled its context, and was cut".into(), RefusalReason::Size))
             }

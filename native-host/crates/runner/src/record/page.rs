@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use futures_util::FutureExt;
-use surefoot_base::outcome::Failure;
+use surefoot_base::outcome::{Failure, FailureKind};
 use surefoot_base::secrets::Secrets;
 use surefoot_base::settings::Settings;
 use surefoot_core::credentials::clean_address;
 use surefoot_core::flow::{Action, CheckAction, Flow, Viewport, escape_variables};
 use surefoot_core::recording::{Cause, Event, Recording, relative_to};
-use surefoot_driver::{BrowserError, LoadError, Recorder, RecorderControl, Tabs, now};
+use surefoot_driver::{BrowserError, LoadError, LoadProblem, Recorder, RecorderControl, Tabs, now};
 use surefoot_formats::library::AutosavedFlow;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
@@ -35,22 +35,36 @@ pub struct Prepared {
 }
 
 /// Opens the first page of a new flow.
-pub async fn open(tabs: &Tabs, url: &Url, out: &Path, settings: &Settings) -> Result<Prepared, Failure> {
+/// `flow` has no steps yet, and `secrets` are those of its options.
+pub async fn open(
+    tabs: &Tabs,
+    url: &Url,
+    (flow, secrets): (Flow, Secrets),
+    settings: &Settings,
+) -> Result<Prepared, Failure> {
     let tab = tabs.first();
     let view = tab.top().await?.view().await?;
     let recorder = tabs.start_recording(&settings.test_id_attributes);
     let (mark, time) = (tab.mark(), now());
-    if let Some(LoadError { reason, .. }) = tab.navigate(url.as_str()).await? {
-        return Err(Failure::usage(format!("{} could not be opened: {reason}.", clean_address(url.as_str())))
-            .with_remedy("Check the URL, and that the application is running."));
+    let error = tab.navigate(url.as_str()).await?;
+    // The browser now asks the user for a name and a password, and the recording goes on from there.
+    let is_asking =
+        |error: &LoadError| matches!(error.problem, LoadProblem::NeedsSignIn | LoadProblem::NeedsProxySignIn);
+    if let Some(failure) = error.filter(|error| !is_asking(error)).map(|error| error.failure(url.as_str())) {
+        return Err(if failure.kind == FailureKind::Test {
+            Failure { kind: FailureKind::Usage, ..failure }
+        } else {
+            failure
+        });
     }
     tab.wait_for_navigation(&mark, Instant::now() + settings.timeout).await?;
 
     // The first step opens the URL that the user gave, not the one that it redirected to this time.
-    let (mut recording, viewport) = (Recording::default(), Viewport::new(view.width as u32, view.height as u32));
+    let (name, origin) = (flow.name.clone(), url.origin());
+    let (mut recording, viewport) =
+        (Recording::continuing(flow, 0), Viewport::new(view.width as u32, view.height as u32));
     let (locale, timezone) = (view.locale, view.timezone);
     recording.add(Event::Started { tab: 0, url: url.to_string(), viewport, locale, timezone, status: None, time });
-    let (name, origin, secrets) = (surefoot_formats::stem(out), url.origin(), Secrets::default());
     Ok(Prepared { recorder, recording, name, around: (0, 0), origin, secrets, opened: Some(time) })
 }
 

@@ -1,15 +1,19 @@
 //! Sets up and ends a recording: opens the screen or the browser, replays the steps that come before the new ones, and
 //! restores and saves the sign-in.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use surefoot_base::files;
 use surefoot_base::outcome::Failure;
 use surefoot_base::program::Program;
+use surefoot_base::secrets::Secrets;
 use surefoot_base::settings::{Address, ScreenChoice, Settings, parse_screen};
-use surefoot_core::flow::Flow;
-use surefoot_driver::{LaunchOptions, SignIn, Tabs, sign_in};
+use surefoot_core::flow::{BrowserOptions, ClientCertificate, Flow};
+use surefoot_driver::{SignIn, Tabs, sign_in};
 use surefoot_engine::replay::Surroundings;
+use surefoot_formats::browser_options::{self, hide_passwords, take_credentials};
 use surefoot_formats::library::AutosavedFlow;
 use surefoot_store::TRIAL;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -17,6 +21,7 @@ use url::{Origin, Url};
 
 use super::page::{self, Prepared};
 use super::{Command, Progress, continuing, screen};
+use crate::access::Access;
 use crate::browsers;
 use crate::offers::OfferKind;
 use crate::runs::{self, RunSpec, Runner};
@@ -36,6 +41,8 @@ pub struct Session<'a> {
     pub variables: Vec<(String, String)>,
     /// The program that a new flow starts.
     pub program: Option<String>,
+    /// What the flow keeps of the browser's options. The settings have them too.
+    pub browser_options: BrowserOptions,
     pub out: &'a Path,
     pub settings: &'a Settings,
     pub sign_in: Option<SignIn>,
@@ -65,7 +72,12 @@ impl Session<'_> {
         on_progress: impl Fn(Progress),
     ) -> Result<(), Failure> {
         let (address, file) = (self.screen(), AutosavedFlow::new(self.out));
-        let options = LaunchOptions { program: self.settings.browser.clone(), headed: true };
+        let (flow, given) = self.flow_so_far();
+        let in_force = browser_options::in_force(&flow, self.settings);
+        let secrets =
+            Secrets::gather((&[], &in_force), &BTreeMap::new(), &given).map_err(|it| it.at(self.out.display()))?;
+        let access = Access { options: &in_force, secrets: &secrets };
+        let options = access.launch_options(self.settings, &self.out.with_file_name(""), true)?;
         let needs_a_browser = address != Some(Address::Desktop);
         let browser = if needs_a_browser { Some(browsers::launch(&options).await?) } else { None };
         if !needs_a_browser && self.is_at_a_terminal && self.program.is_none() {
@@ -83,7 +95,13 @@ impl Session<'_> {
             match (&address, &tabs) {
                 (Some(address), tabs) => self.on_a_screen(address, tabs.as_ref(), file, commands, &on_progress).await?,
                 (None, Some(tabs)) => {
-                    let prepared = self.prepare_page(tabs, &on_progress).await?;
+                    tabs.emulate(access.emulation()).await?;
+                    let prepared = match self.prepare_page(tabs, (flow.clone(), secrets.clone()), &on_progress).await {
+                        Err(failure) if let Some(browser) = &browser => {
+                            return Err(browser.hidden_cause(tabs).await.unwrap_or(failure));
+                        }
+                        other => other?,
+                    };
                     page::record(prepared, (file, self.accepts), self.settings, commands, &on_progress).await?
                 }
                 (None, None) => return Ok(()),
@@ -91,10 +109,13 @@ impl Session<'_> {
             if tabs.as_ref().is_some_and(|tabs| tabs.first().has_crashed()) {
                 return Err(crashed("tab"));
             }
-            match tabs.as_ref().zip(self.sign_in_file.as_ref()) {
-                Some((tabs, file)) => sign_in::save(&tabs.sign_in().await?, file),
-                None => Ok(()),
+            if let Some(tabs) = &tabs {
+                tabs.blocking_policy().await.map_or(Ok(()), Err)?;
             }
+            let Some((tabs, file)) = tabs.as_ref().zip(self.sign_in_file.as_ref()) else { return Ok(()) };
+            let state = tabs.sign_in().await?;
+            state.warnings().into_iter().for_each(|warning| on_progress(Progress::Lost(warning)));
+            sign_in::save(&state, file)
         };
         let mut recorded = recorded.await;
         if let Some(mut browser) = browser {
@@ -106,11 +127,39 @@ impl Session<'_> {
         recorded
     }
 
-    async fn prepare_page(&self, tabs: &Tabs, on_progress: &impl Fn(Progress)) -> Result<Prepared, Failure> {
+    /// The flow before anything is recorded, and the passwords that were taken out of its options, by their secrets' names.
+    fn flow_so_far(&self) -> (Flow, BTreeMap<String, String>) {
+        let (mut flow, mut options) = (Flow::new(surefoot_formats::stem(self.out)), self.browser_options.clone());
+        match &self.start {
+            Start::At(ScreenChoice::Page(url)) => {
+                options.http_credentials.extend(take_credentials(&mut url.clone()));
+                flow.base_url = Some(url.origin()).filter(Origin::is_tuple).map(|it| it.ascii_serialization());
+            }
+            Start::At(ScreenChoice::Direct(_)) => {}
+            Start::After(existing, _) => flow = Flow::clone(existing),
+        }
+        let folder = files::real_path(&self.out.with_file_name(""));
+        for path in options.client_certificates.iter_mut().flat_map(ClientCertificate::paths_mut) {
+            *path = files::relative_path(&folder, &files::real_path(Path::new(path)));
+        }
+        let given = hide_passwords(&mut options, flow.base_url.as_deref().unwrap_or_default());
+        (Flow { browser_options: options.or(flow.browser_options), ..flow }, given)
+    }
+
+    async fn prepare_page(
+        &self,
+        tabs: &Tabs,
+        (flow, secrets): (Flow, Secrets),
+        on_progress: &impl Fn(Progress),
+    ) -> Result<Prepared, Failure> {
         let (flow, at) = match &self.start {
-            Start::At(ScreenChoice::Page(url)) => return page::open(tabs, url, self.out, self.settings).await,
+            Start::At(ScreenChoice::Page(url)) => {
+                let mut url = url.clone();
+                take_credentials(&mut url);
+                return page::open(tabs, &url, (flow, secrets), self.settings).await;
+            }
             Start::At(ScreenChoice::Direct(address)) => return Err(Failure::usage(format!("{address} is no page."))),
-            Start::After(flow, at) => (flow, *at),
+            Start::After(_, at) => (&flow, *at),
         };
         let mut recorder = tabs.start_recording(&self.settings.test_id_attributes);
         recorder.control().set_paused(true);

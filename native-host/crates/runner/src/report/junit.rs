@@ -1,26 +1,50 @@
 //! JUnit XML as CI servers read it: a test case for each flow and row, with Surefire's elements for retries.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use surefoot_base::files;
 use surefoot_base::outcome::{CaseResult, Failure, FailureKind, RunResult, SuiteResult};
+use surefoot_formats::FLOW_SUFFIX;
 
 use super::{fill, folder_of, text};
 
-/// Renders the XML. File paths are made relative to `root`, so that a test has the same name on every machine.
-pub fn render(suite: &SuiteResult, root: &Path) -> Result<String, Failure> {
+/// Writes the XML, and copies the screenshots of failed steps into a folder beside it, where a CI server can collect
+/// them. Flows are named from `root`, so that a test has the same name on every machine.
+pub fn write(suite: &SuiteResult, root: &Path, file: &Path) -> Result<(), Failure> {
+    let folder = files::real_path(file)
+        .with_file_name(format!("{}-attachments", file.file_stem().unwrap_or_default().display()));
+    // GitLab and Jenkins count an attachment's path from the checkout.
+    let checkout =
+        ["CI_PROJECT_DIR", "WORKSPACE"].iter().find_map(std::env::var_os).map_or(root.to_owned(), PathBuf::from);
+    let attach = |run: &RunResult, shot: &str| {
+        let copy = folder.join(format!("{}-{shot}", run.id));
+        files::write_privately(&copy, &std::fs::read(folder_of(run)?.join(shot)).ok()?).ok()?;
+        Some(slashed(&copy, &files::real_path(&checkout)))
+    };
     let files = suite.runs.chunk_by(|a, b| a.run.file == b.run.file).map(|cases| {
         let file = cases[0].run.file.as_deref().unwrap_or(root);
         let mut file_suite = totals(cases, cases.iter().map(|case| case.run.duration_ms).sum());
-        file_suite["name"] = file.strip_prefix(root).unwrap_or(file).to_string_lossy().replace('\\', "/").into();
+        let name = slashed(file, root);
+        (file_suite["class"], file_suite["name"]) = (class_name(&name).into(), name.into());
         file_suite["timestamp"] = cases[0].run.started.strftime("%Y-%m-%dT%H:%M:%S").to_string().into();
-        file_suite["cases"] = cases.iter().map(test_case).collect();
+        file_suite["cases"] = cases.iter().map(|case| test_case(case, &attach)).collect();
         file_suite
     });
     let values = json!({ "all": totals(&suite.runs, suite.duration_ms), "suites": files.collect::<Vec<_>>() });
     // XML does not allow these characters, even escaped.
     let is_forbidden = |c: char| (c < ' ' && !"\n\t".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}');
-    Ok(fill("junit.xml", values)?.replace(is_forbidden, "\u{fffd}") + "\n")
+    files::write_privately(file, (fill("junit.xml", values)?.replace(is_forbidden, "\u{fffd}") + "\n").as_bytes())
+}
+
+fn slashed(file: &Path, from: &Path) -> String {
+    file.strip_prefix(from).unwrap_or(file).to_string_lossy().replace('\\', "/")
+}
+
+/// Jenkins takes what follows the last dot for the class, and the rest for its package.
+fn class_name(path: &str) -> String {
+    let stem = path.strip_suffix(FLOW_SUFFIX).or(path.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(path);
+    stem.trim_start_matches('/').replace('.', "_").replace('/', ".")
 }
 
 fn totals(cases: &[CaseResult], ms: u64) -> Value {
@@ -28,13 +52,12 @@ fn totals(cases: &[CaseResult], ms: u64) -> Value {
     json!({ "tests": cases.len(), "failures": count("Failure"), "errors": count("Error"), "time": seconds(ms) })
 }
 
-fn test_case(case: &CaseResult) -> Value {
+fn test_case(case: &CaseResult, attach: &impl Fn(&RunResult, &str) -> Option<String>) -> Value {
     let run = &case.run;
     let retry = if case.flaky { "flaky" } else { "rerun" };
     let earlier = case.earlier.iter().filter_map(|run| fault(run, format!("{retry}{}", kind_of(run)?)));
     let shots = run.steps.iter().filter(|step| step.failure.is_some()).flat_map(|step| &step.after);
-    let attachments =
-        shots.filter_map(|shot| Some(format!("[[ATTACHMENT|{}]]", folder_of(run)?.join(&shot.file).display())));
+    let attachments = shots.filter_map(|shot| Some(format!("[[ATTACHMENT|{}]]", attach(run, &shot.file)?)));
     let lines = run.steps.iter().map(text::step_lines).chain([text::run_summary(run)]).chain(attachments);
     json!({
         "name": run.flow,

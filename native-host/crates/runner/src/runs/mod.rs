@@ -20,7 +20,7 @@ use surefoot_base::program::Program;
 use surefoot_base::secrets;
 use surefoot_base::settings::Settings;
 use surefoot_core::flow::{DEFAULT_VIEWPORT, Flow, Viewport};
-use surefoot_driver::{Browser, BrowserError, Emulation, Tabs, sign_in};
+use surefoot_driver::{Browser, BrowserError, Emulation, LaunchOptions, Tabs, sign_in};
 use surefoot_engine::heal::HealOptions;
 use surefoot_engine::replay;
 use surefoot_engine::replay::{BeforeTrial, HealReuse, Options, Plan, Replay, Surroundings};
@@ -41,12 +41,13 @@ pub use state::{Call, Reply, Runner};
 pub use task::{Task, TaskResult};
 pub use task_file::TaskFile;
 
+use crate::access::Access;
 use crate::report;
 use state::Run;
 
 /// The secrets of a flow, and of the flows that it calls, that neither the environment nor the keyring supplies.
 pub fn missing_secrets(flow: &Flow, file: Option<&Path>, settings: &Settings) -> Vec<String> {
-    let mut names = flat_flow::needed_secrets(flow, &files_around(file, settings));
+    let mut names = flat_flow::secrets_in_force(flow, &files_around(file, settings), settings);
     names.retain(|name| secrets::lookup(name).is_none());
     names
 }
@@ -85,16 +86,28 @@ impl Runner {
         }
     }
 
-    /// Returns whether the job needs a browser. It also validates the job, so call it before starting anything.
-    pub fn needs_a_browser(&self, job: &RunSpec) -> Result<bool, Failure> {
+    /// Returns how to start the job's browser, if it needs one. It also validates the job, so call it before starting
+    /// anything.
+    pub fn browser_for(&self, job: &RunSpec, headed: bool) -> Result<Option<LaunchOptions>, Failure> {
         let plan = self.checked_plan(job)?;
         plan.check_first_page().map_err(|failure| failure.at(job.place()))?;
-        Ok(plan.needs_a_browser())
+        self.launch_options(job, &plan, headed)
     }
 
-    /// Returns whether a job driven by an MCP client needs a browser. It does not require a model.
-    pub fn check_without_a_model(&self, job: &RunSpec) -> Result<bool, Failure> {
-        self.plan(job).map(|plan| plan.needs_a_browser())
+    /// Like `browser_for`, for a job that an MCP client drives. It does not require a model.
+    pub fn browser_without_a_model(&self, job: &RunSpec, headed: bool) -> Result<Option<LaunchOptions>, Failure> {
+        self.launch_options(job, &self.plan(job)?, headed)
+    }
+
+    fn launch_options(&self, job: &RunSpec, plan: &Plan, headed: bool) -> Result<Option<LaunchOptions>, Failure> {
+        let access = Access { options: &plan.browser_options, secrets: &plan.secrets };
+        let folder = files_around(job.file.as_deref(), &self.settings).folder;
+        plan.needs_a_browser().then(|| access.launch_options(&self.settings, folder, headed)).transpose()
+    }
+
+    /// The result of a job whose browser did not start.
+    pub async fn not_started(&self, job: &RunSpec, failure: Failure) -> RunResult {
+        self.finish(Run::new(job, &|_| {}, false), Err(failure)).await.result
     }
 
     /// Takes the options that are no settings. [`RunOptions::apply`] puts the others into the settings beforehand.
@@ -156,7 +169,13 @@ impl Runner {
             if let Some(state) = &self.sign_in {
                 tabs.restore(state).await?;
             }
-            self.replay(Some(tabs), viewport, &mut run).await?;
+            let outcome = self.replay(Some(tabs), viewport, &mut run).await;
+            if (outcome.is_err() || run.result.first_failure().is_some())
+                && let Some(cause) = browser.hidden_cause(tabs).await
+            {
+                return Err(cause);
+            }
+            outcome?;
             match self.sign_in_file.as_ref().filter(|_| run.result.first_failure().is_none()) {
                 Some(file) => sign_in::save(&tabs.sign_in().await?, file),
                 None => Ok(()),
@@ -203,8 +222,9 @@ impl Runner {
         let (settings, flow) = (&self.settings, &run.job.flow);
         let (locale, timezone) =
             (settings.locale.clone().or(flow.locale.clone()), settings.timezone.clone().or(flow.timezone.clone()));
+        let emulation = Access { options: &plan.browser_options, secrets: &plan.secrets }.emulation();
         if let Some(tabs) = tabs
-            && !tabs.emulate(Emulation { viewport, locale, timezone: timezone.clone() }).await?
+            && !tabs.emulate(Emulation { viewport, locale, timezone: timezone.clone(), ..emulation }).await?
         {
             return Err(Failure::usage(format!(
                 "The browser knows no time zone \"{}\".",

@@ -5,6 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::{self, Screenshots, Settings};
+use surefoot_core::credentials::clean_address;
+use surefoot_core::flow::BrowserOptions;
+use surefoot_formats::browser_options::{hide_passwords, take_credentials};
 
 /// How a flow is run. What is left out comes from the settings where it is queued, and then from the worker's.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, clap::Args)]
@@ -12,7 +15,7 @@ use surefoot_base::settings::{self, Screenshots, Settings};
 #[schemars(rename = "Options")]
 pub struct RunOptions {
     /// Run against this address instead of the one in the flow
-    #[arg(long, value_name = "URL", value_parser = checked(settings::parse_url))]
+    #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
     /// How long each step may wait [default: 15s]
     #[arg(long, value_name = "TIME", value_parser = checked(settings::parse_duration))]
@@ -52,6 +55,10 @@ pub struct RunOptions {
     /// Show the browser
     #[arg(long)]
     pub headed: bool,
+    /// How the browser gets into the application, as in a flow's `use`
+    #[arg(skip)]
+    #[serde(rename = "use", skip_serializing_if = "Option::is_none")]
+    pub browser_options: Option<Box<BrowserOptions>>,
 }
 
 impl RunOptions {
@@ -67,6 +74,10 @@ impl RunOptions {
         to.screenshots = self.screenshots.unwrap_or(to.screenshots);
         self.dismiss.iter().for_each(|dismiss| to.dismiss.clone_from(dismiss));
         self.test_id_attributes.iter().for_each(|names| to.test_id_attributes.clone_from(names));
+        if let Some(options) = &self.browser_options {
+            options.check().map_err(|error| Failure::usage(format!("The options: {error}")))?;
+            to.use_browser_options(BrowserOptions::clone(options));
+        }
         if self.no_heal {
             to.drop_healing_models();
         }
@@ -77,7 +88,16 @@ impl RunOptions {
     /// would.
     pub fn completed(&self, settings: &Settings) -> Result<RunOptions, Failure> {
         let mut all = settings.clone();
+        // A proxy and a key's file belong to one machine, so a worker takes those from its own settings.
+        (all.browser_options.0.proxy, all.browser_options.0.client_certificates) = Default::default();
         self.apply(&mut all)?;
+        let (mut probe, mut base) = (all.browser_options.0.clone(), all.base_url.clone());
+        probe.http_credentials.extend(base.as_mut().and_then(take_credentials));
+        let home = base.map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        if !hide_passwords(&mut probe, &home).is_empty() {
+            return Err(Failure::usage("The options hold a password, and a job carries no secret.")
+                .with_remedy("Give only the user's or the header's name, and set its secret on each worker."));
+        }
         Ok(RunOptions {
             base_url: all.base_url.map(String::from),
             timeout: Some(humantime::format_duration(all.timeout).to_string()),
@@ -89,6 +109,7 @@ impl RunOptions {
             screenshots: Some(all.screenshots),
             dismiss: Some(all.dismiss),
             test_id_attributes: Some(all.test_id_attributes),
+            browser_options: Some(all.browser_options.0).filter(|it| *it != BrowserOptions::default()).map(Box::new),
             ..*self
         })
     }
@@ -101,7 +122,7 @@ pub fn parse_option<T>(
     parse: fn(&str) -> Result<T, String>,
 ) -> Result<Option<T>, Failure> {
     let parse = |text: &String| {
-        let shown = surefoot_core::words::clip(text.clone(), 200);
+        let shown = surefoot_core::words::clip(clean_address(text), 200);
         parse(text.trim()).map_err(|remedy| Failure::usage(format!("The {what} is \"{shown}\": {remedy}.")))
     };
     text.as_ref().map(parse).transpose()

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::{ScreenChoice, Settings};
+use surefoot_base::web::take_user;
 use surefoot_core::flow::{Flow, Viewport};
 use surefoot_desktop::{Address, Screen, ScreenOptions, unusable};
-use surefoot_driver::{LoadError, Tabs};
+use surefoot_driver::access::Credentials;
+use surefoot_driver::{LoadProblem, Tabs};
 use tokio::time::Instant;
 use url::Url;
 
@@ -57,8 +59,15 @@ async fn lock_screen(home: &Path, screen: &str) -> Option<File> {
 
 async fn open_web_client(tabs: &Tabs, url: &Url, timeout: Duration) -> Result<(), Failure> {
     let (tab, mark) = (tabs.first(), tabs.first().mark());
-    if let Some(LoadError { reason, .. }) = tab.navigate(url.as_str()).await? {
-        return Err(unusable(&format!("is disconnected: its page could not be opened ({reason})")));
+    let mut url = url.clone();
+    if let Some((username, password)) = take_user(&mut url) {
+        let origin = url.origin().ascii_serialization();
+        tabs.use_credentials(Credentials { origin, username, password: password.unwrap_or_default() });
+    }
+    if let Some(error) = tab.navigate(url.as_str()).await? {
+        let failure = unusable(&format!("is disconnected: its page could not be opened ({})", error.reason));
+        let remedy = error.failure(url.as_str()).remedy.filter(|_| error.problem != LoadProblem::Other);
+        return Err(Failure { remedy: remedy.or(failure.remedy), ..failure });
     }
     tab.wait_for_navigation(&mark, Instant::now() + timeout).await?;
     Ok(())

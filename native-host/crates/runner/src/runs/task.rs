@@ -4,12 +4,13 @@ use surefoot_agent::{Ending, Report};
 use surefoot_base::outcome::{Failure, RunResult};
 use surefoot_base::settings::ScreenChoice;
 use surefoot_core::credentials::names_a_secret;
-use surefoot_core::flow::{Action, Flow, Step, TabAction, Viewport, escape_variables};
+use surefoot_core::flow::{Action, BrowserOptions, Flow, Step, TabAction, Viewport, escape_variables};
 use surefoot_core::recording::{secret_name, with_secrets};
 use surefoot_core::words::clip;
 use surefoot_driver::{Browser, Tabs};
 use surefoot_formats::assign_step_ids;
 use surefoot_formats::base_url::Base;
+use surefoot_formats::browser_options::{move_credentials, take_credentials};
 use url::Url;
 
 use super::progress::OnProgress;
@@ -25,6 +26,8 @@ pub struct Task {
     pub screen: Option<ScreenChoice>,
     pub viewport: Option<Viewport>,
     pub secrets: Vec<String>,
+    /// What the flow that is made of the task keeps.
+    pub browser_options: BrowserOptions,
 }
 
 pub struct TaskResult {
@@ -47,6 +50,7 @@ impl Task {
     /// Builds the flow to save. Credentials in its URLs are replaced with references to secrets.
     pub fn flow(&self, steps: &[Step]) -> Flow {
         let mut flow = self.flow_with_credentials(steps);
+        move_credentials(&mut flow);
         let application = flow.base_url.clone().unwrap_or_default();
         for step in &mut flow.steps {
             if let Action::Tab(TabAction::Navigate { url }) = &mut step.action {
@@ -58,8 +62,9 @@ impl Task {
     }
 
     fn flow_with_credentials(&self, steps: &[Step]) -> Flow {
-        let open =
-            self.url.as_ref().map(|url| Action::Tab(TabAction::Navigate { url: escape_variables(url.as_str()) }));
+        let (mut url, mut browser_options) = (self.url.clone(), self.browser_options.clone());
+        browser_options.http_credentials.extend(url.as_mut().and_then(take_credentials));
+        let open = url.map(|url| Action::Tab(TabAction::Navigate { url: escape_variables(url.as_str()) }));
         let mut steps: Vec<Step> =
             open.map(|it| Step::new(String::new(), it)).into_iter().chain(steps.iter().cloned()).collect();
         let first = steps.iter().find_map(|step| {
@@ -68,7 +73,7 @@ impl Task {
         let base_url = first.map(|url| url.origin().ascii_serialization());
         make_relative(&mut steps, &Base { recorded: None, current: base_url.as_ref().and_then(|it| it.parse().ok()) });
         let (screen, viewport) = (self.screen.as_ref().map(ToString::to_string), self.viewport);
-        let mut flow = Flow { base_url, screen, viewport, steps, ..Flow::new(self.name()) };
+        let mut flow = Flow { base_url, screen, viewport, browser_options, steps, ..Flow::new(self.name()) };
         assign_step_ids(&mut flow);
         flow
     }

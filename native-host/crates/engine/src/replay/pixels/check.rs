@@ -129,10 +129,10 @@ impl PixelStepRun<'_, '_> {
                     expect::text(&read, label, false, false)
                 }
                 Action::Check(CheckAction::AssertValue { value, .. })
-                    if !reading.says(self.replay.plan.text(value), false) =>
+                    if !reading.says(&self.replay.plan.text(value), false) =>
                 {
                     let is_secret = read.is_secret || matches!(value, Input::Secret { .. });
-                    expect::value(&probe::Reading { is_secret, ..read }, self.replay.plan.text(value), value, false)
+                    expect::value(&probe::Reading { is_secret, ..read }, &self.replay.plan.text(value), value, false)
                 }
                 Action::Check(CheckAction::Store { variable, pattern, .. }) => {
                     expect::stored(&read, pattern.as_deref()).map(|text| {

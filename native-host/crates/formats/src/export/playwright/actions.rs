@@ -15,6 +15,7 @@ use surefoot_core::target::Target;
 use super::lacks;
 use super::language::{ResultType, Snippet, capital};
 use super::locators::is_an_editor;
+use super::values::is_a_code;
 use super::writer::{Options, Writer};
 use crate::export::output::quoted;
 
@@ -175,7 +176,8 @@ impl Writer<'_> {
                 ("pressSequentially", vec![self.input(value)?])
             }
             // A rich text editor builds its paragraphs and spaces from key events, so `fill` cannot be used.
-            Action::Input(Fill { value, .. }) if editor.is_some() => {
+            // A code may go into a row of boxes, which pass the focus on after each key.
+            Action::Input(Fill { value, .. }) if editor.is_some() || is_a_code(value) => {
                 self.run(&it, "Locator", "clear", none(), Vec::new());
                 ("pressSequentially", vec![self.input(value)?])
             }

@@ -34,6 +34,10 @@ impl Language for CSharp {
             Snippet::Listen => "var {4}Event = await {0}.RunAndWaitFor{2}Async(async () =>\n{\n\t{5}\n});",
             Snippet::Heard => "{0}Event",
             Snippet::Dismiss => "await {0}.AddLocatorHandlerAsync({1}, it => it.ClickAsync());",
+            Snippet::AddHeader => {
+                "await page.Context.RouteAsync({0}, it => it.FallbackAsync(new() { Headers = new Dictionary<string, string>(it.Request.Headers) { [{1}] = {2} } }));"
+            }
+            Snippet::OneTimeCode => "OneTimeCode({0})",
             Snippet::TextType => "string",
             Snippet::AnyType => "object",
             Snippet::PageType => "IPage",
@@ -74,6 +78,15 @@ impl Language for CSharp {
         arguments.extend((!options.is_empty()).then(|| format!("new() {{ {} }}", options.join(", "))));
         let arguments = arguments.join(", ");
         if is_async { format!("await {on}.{method}Async({arguments})") } else { format!("{on}.{method}({arguments})") }
+    }
+
+    fn object(&self, class: &str, _: usize, fields: &[(&str, String)]) -> String {
+        let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{} = {value}", capital(name))).collect();
+        format!("new {class} {{ {} }}", fields.join(", "))
+    }
+
+    fn float(&self, number: f64) -> String {
+        format!("{number}f")
     }
 
     fn member(&self, on: &str, name: &str) -> String {

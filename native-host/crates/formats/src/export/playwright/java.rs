@@ -30,6 +30,11 @@ impl Language for Java {
             Snippet::Heard => "{0}Event",
             Snippet::OnceDialog => "{0}.onceDialog(dialog -> {1});",
             Snippet::Dismiss => "{0}.addLocatorHandler({1}, Locator::click);",
+            Snippet::AddHeader => {
+                "page.context().route({0}, route -> {\n\tMap<String, String> $headers = new HashMap<>(route.request().headers());\n\
+                \t$headers.put({1}, {2});\n\troute.fallback(new Route.FallbackOptions().setHeaders($headers));\n});"
+            }
+            Snippet::OneTimeCode => "oneTimeCode({0})",
             Snippet::TextType => "String",
             Snippet::AnyType => "Object",
             Snippet::PageType => "Page",
@@ -71,6 +76,13 @@ impl Language for Java {
         let setters: String = options.iter().map(|(name, value)| format!(".set{}({value})", capital(name))).collect();
         arguments.extend((!options.is_empty()).then(|| format!("new {class}.{}Options(){setters}", capital(method))));
         format!("{on}.{method}({})", arguments.join(", "))
+    }
+
+    fn object(&self, class: &str, required: usize, fields: &[(&str, String)]) -> String {
+        let arguments: Vec<_> = fields[..required].iter().map(|(_, value)| value.as_str()).collect();
+        let setters: String =
+            fields[required..].iter().map(|(name, value)| format!(".set{}({value})", capital(name))).collect();
+        format!("new {class}({}){setters}", arguments.join(", "))
     }
 
     fn member(&self, on: &str, name: &str) -> String {

@@ -38,6 +38,10 @@ impl Language for JavaScript {
             Snippet::Heard => "(await {0}Promise)",
             Snippet::OnceDialog => "{0}.once(\"dialog\", (dialog) => {1});",
             Snippet::Dismiss => "await {0}.addLocatorHandler({1}, (it) => it.click());",
+            Snippet::AddHeader => {
+                "await page.context().route({0}, (route) => route.fallback({ headers: { ...route.request().headers(), {1}: {2} } }));"
+            }
+            Snippet::OneTimeCode => "oneTimeCode({0})",
             Snippet::TextType => "string",
             Snippet::AnyType => "any",
             Snippet::PageType => "Page",
@@ -99,6 +103,13 @@ impl Language for JavaScript {
             variables.iter().map(|(key, value)| if key == value { key.clone() } else { format!("{key}: {value}") });
         let values = pairs.reduce(|all, pair| format!("{all}, {pair}")).map(|pairs| format!(", {{ {pairs} }}"));
         vec![format!("inPage({}{})", quoted(&function.replacen("(_, ", "(", 1)), values.unwrap_or_default())]
+    }
+
+    fn object(&self, _: &str, _: usize, fields: &[(&str, String)]) -> String {
+        format!(
+            "{{ {} }}",
+            fields.iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join(", ")
+        )
     }
 
     fn text(&self, parts: &[Part]) -> String {

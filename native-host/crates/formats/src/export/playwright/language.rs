@@ -40,6 +40,8 @@ pub enum Snippet {
     OnceDialog,
     /// Registers a dismissal rule. Takes a page and the element to click.
     Dismiss,
+    /// Adds a header to some requests. Takes their pattern, its name and its value.
+    AddHeader,
     // Values.
     True,
     False,
@@ -76,6 +78,8 @@ pub enum Snippet {
     Today,
     // Calls of the helpers in the language's template.
     Appears,
+    /// Takes a secret, which may be a code or an `otpauth://` address.
+    OneTimeCode,
     AnswerDialogs,
     FindTab,
 }
@@ -119,6 +123,13 @@ pub trait Language: Sync {
     fn expect(&self, subject: &str, not: bool, is_soft: bool, call: Call) -> String;
     /// Returns the arguments that make `evaluate` run a flow's script. `variables` holds pairs of key and expression.
     fn script(&self, function: &str, variables: &[(String, String)]) -> Vec<String>;
+
+    /// Returns a value of the Playwright class `class`, whose constructor in Java takes the first `required` fields.
+    fn object(&self, class: &str, required: usize, fields: &[(&str, String)]) -> String;
+
+    fn float(&self, number: f64) -> String {
+        number.to_string()
+    }
 
     fn identifier(&self, words: &[String]) -> String {
         camel(words)
@@ -177,7 +188,7 @@ pub fn camel(words: &[String]) -> String {
 
 /// Converts a Playwright name to snake case: `toHaveURL` becomes `to_have_url`.
 pub fn snake(name: &str) -> String {
-    let name = name.replace("URL", "Url").replace("JSP", "JsP");
+    let name = name.replace("URL", "Url").replace("HTTPS", "Https").replace("JSP", "JsP");
     name.chars()
         .flat_map(|c| c.is_ascii_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()]))
         .collect()

@@ -2,6 +2,7 @@
 
 mod actions;
 mod checks;
+mod context;
 mod csharp;
 mod effects;
 mod java;
@@ -50,6 +51,8 @@ pub fn write(
     if flow.screen.is_some() {
         errors.push(FormatError::new("screen", "Playwright drives only pages. Keep this flow in Surefoot."));
     }
+    let context = writer.context_options(&flat.folder).map_err(|error| vec![error])?;
+    writer.write_headers();
     // The dismissal rules may use the flow's variables, so the steps that set those are written first.
     let (declared, rest) = flat.steps.split_at(flow.variables.len());
     let mut write = |writer: &mut Writer, steps: &[FlatStep]| {
@@ -97,7 +100,7 @@ pub fn write(
         "base": flat.base.current.as_ref().map(|url| quoted(if url.path() == "/" { url.as_str().trim_end_matches('/') } else { url.as_str() })),
         "width": viewport.width,
         "height": viewport.height,
-        "options": options.into_iter().filter_map(option).collect::<Vec<_>>(),
+        "options": options.into_iter().chain(context.into_iter().map(|(name, code)| (name, Some(code)))).filter_map(option).collect::<Vec<_>>(),
         "hoisted": writer.hoisted,
         "uses": writer.uses,
         "body": writer.lines.iter().map(indented).collect::<Vec<_>>().join("\n"),

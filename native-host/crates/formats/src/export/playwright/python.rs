@@ -41,6 +41,10 @@ impl Language for Python {
             Snippet::Heard => "{0}_info.value",
             Snippet::OnceDialog => "{0}.once(\"dialog\", lambda dialog: {1})",
             Snippet::Dismiss => "{0}.add_locator_handler({1}, lambda it: it.click())",
+            Snippet::AddHeader => {
+                "page.context.route({0}, lambda route: route.fallback(headers={**route.request.headers, {1}: {2}}))"
+            }
+            Snippet::OneTimeCode => "one_time_code({0})",
             Snippet::True => "True",
             Snippet::False => "False",
             Snippet::TextType => "str",
@@ -101,6 +105,13 @@ impl Language for Python {
     fn script(&self, function: &str, variables: &[(String, String)]) -> Vec<String> {
         let pairs: Vec<_> = variables.iter().map(|(key, value)| format!("{}: {value}", quoted(key))).collect();
         [quoted(function)].into_iter().chain((!pairs.is_empty()).then(|| format!("{{{}}}", pairs.join(", ")))).collect()
+    }
+
+    fn object(&self, _: &str, _: usize, fields: &[(&str, String)]) -> String {
+        format!(
+            "{{{}}}",
+            fields.iter().map(|(name, value)| format!("{}: {value}", quoted(name))).collect::<Vec<_>>().join(", ")
+        )
     }
 
     fn identifier(&self, words: &[String]) -> String {

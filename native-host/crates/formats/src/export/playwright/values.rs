@@ -1,6 +1,7 @@
 //! Exports a flow's texts, variables and scripts as expressions in the target language.
 
 use surefoot_base::secrets;
+use surefoot_core::credentials::names_a_code;
 use surefoot_core::flow::{
     Action, Amount, CheckAction, ControlAction, Input, Read, fill_variables, rewrite_script, secret_in, split_name,
 };
@@ -19,6 +20,11 @@ pub enum ScriptUse {
     Condition,
     /// A condition that is waited for.
     Awaited,
+}
+
+/// Whether the secret may be an `otpauth://` address where the test runs.
+pub fn is_a_code(input: &Input) -> bool {
+    matches!(input, Input::Secret { secret } if names_a_code(secret) || secrets::gives_codes(secret))
 }
 
 impl Writer<'_> {
@@ -118,7 +124,10 @@ impl Writer<'_> {
     pub fn input(&mut self, input: &Input) -> Result<String, String> {
         match input {
             Input::Text(text) => self.text(text),
-            Input::Secret { secret } => Ok(self.phrase(Snippet::Environment, &[&quoted(&secrets::variable(secret))])),
+            Input::Secret { secret } => {
+                let value = self.phrase(Snippet::Environment, &[&quoted(&secrets::variable(secret))]);
+                Ok(if is_a_code(input) { self.phrase(Snippet::OneTimeCode, &[&value]) } else { value })
+            }
         }
     }
 

@@ -17,7 +17,7 @@ const RESERVED: &str = "abstract and any appears arguments as assert async await
     playwright print private process protected public pytest raise random range re readonly ref return sbyte sealed \
     short sizeof stackalloc static str strictfp string struct super switch synchronized test this throw throws time \
     transient true try typeof uint ulong unchecked undefined unsafe ushort using uuid var virtual void volatile while \
-    with yield console astext inpage findtab answerdialogs fromenvironment";
+    with yield console astext inpage findtab answerdialogs fromenvironment onetimecode route";
 
 pub type Options<'a> = Vec<(&'a str, String)>;
 

@@ -1,4 +1,4 @@
-//! Listens to the user's input on Windows and macOS.
+//! Listens to the user's input on macOS.
 
 use std::sync::mpsc;
 
@@ -8,7 +8,7 @@ use surefoot_core::flow::{Modifier, MouseButton};
 use surefoot_core::geometry::Point;
 use surefoot_core::recording::Touch;
 
-use super::keyboard::NAMED;
+use super::layout::NAMED;
 use super::{Desktop, refused};
 
 const MODIFIERS: [(Modifier, [rdev::Key; 2]); 4] = [
@@ -19,15 +19,20 @@ const MODIFIERS: [(Modifier, [rdev::Key; 2]); 4] = [
 ];
 
 pub fn watch(tell: impl Fn(Touch) + Send + 'static) -> Result<(), Failure> {
-    let to_image = Desktop::open()?.to_device.inverse().get();
+    let desktop = Desktop::open()?;
+    let to_image = desktop.to_device.inverse().get();
     let (mut at, mut down) = (Point::default(), Vec::new());
     let on_event = move |event: rdev::Event| {
-        // Windows reports AltGr as Control plus AltGr, so no modifier counts as held while AltGr is down.
+        // rdev reports no movement while a button is down, so the pointer is asked for its place.
+        if let Ok(now) = desktop.pointer() {
+            at = Point { x: f64::from(now.x) * to_image, y: f64::from(now.y) * to_image };
+        }
+        // rdev calls the right Option key AltGr. It types characters, so no modifier counts as held with it.
         let is_held =
             |keys: &[rdev::Key; 2]| keys.iter().any(|key| down.contains(key)) && !down.contains(&rdev::Key::AltGr);
         let modifiers = MODIFIERS.iter().filter(|(_, keys)| is_held(keys)).map(|(modifier, _)| *modifier).collect();
         match event.event_type {
-            EventType::MouseMove { x, y } => at = Point { x: x * to_image, y: y * to_image },
+            EventType::MouseMove { .. } => {}
             EventType::ButtonPress(rdev::Button::Left) => {
                 tell(Touch::Down { at, button: MouseButton::Left, modifiers })
             }
