@@ -10,7 +10,7 @@ use surefoot_formats::{Destination, Imported};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A DevTools Recorder export, a Selenium IDE project, or Surefoot's portable JSON
+    /// A file of DevTools Recorder, Selenium IDE (.side or HTML), Katalon Recorder or UI.Vision, or a portable file
     file: PathBuf,
     /// The flow file to write, or the folder for a project with several tests [default: beside FILE]
     #[arg(short, long, value_name = "OUT")]

@@ -80,7 +80,7 @@ enum Command {
     Locate(locate::Args),
     /// List the hosted models that Surefoot knows, or fetch the embedding model
     Models(models::Args),
-    /// Convert a DevTools recording, a Selenium IDE project or a portable file into flows
+    /// Convert another recorder's tests, or a portable file, into flows
     Import(import::Args),
     /// Convert a flow into a Playwright test, a DevTools recording, a portable file or a GitHub workflow
     Export(export::Args),

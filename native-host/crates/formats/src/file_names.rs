@@ -12,6 +12,16 @@ pub fn flow_path(source: &Path) -> PathBuf {
     source.with_file_name(flow_name(source))
 }
 
+/// Returns the default folder for the flows made from a file with several tests: `NAME` beside `NAME.side`.
+pub(crate) fn flows_folder(source: &Path) -> PathBuf {
+    // The old Selenium IDE saves suites without an extension, so the file itself may have that name.
+    if source.extension().is_some() {
+        source.with_extension("")
+    } else {
+        source.with_file_name(stem(source) + "-flows")
+    }
+}
+
 pub(crate) fn flow_name(source: &Path) -> String {
     stem(source) + FLOW_SUFFIX
 }

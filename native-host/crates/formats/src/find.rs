@@ -8,7 +8,8 @@ use surefoot_base::files::real_path;
 use surefoot_base::outcome::Failure;
 
 use crate::detect;
-use crate::file_names::{FLOW_SUFFIX, has_suffix, stem};
+use crate::file_names::{FLOW_SUFFIX, flows_folder, has_suffix, stem};
+use crate::source::Source;
 
 const SKIPPED_FOLDERS: [&str; 2] = ["node_modules", "target"];
 
@@ -21,10 +22,12 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
             found.push(path.clone());
             continue;
         }
-        let below = search(path, &mut BTreeSet::new())?;
+        let mut in_suites = BTreeSet::new();
+        let mut below = search(path, &mut BTreeSet::new(), &mut in_suites)?;
+        below.retain(|file| !in_suites.contains(&real_path(file)));
         if below.is_empty() {
             return Err(Failure::usage(format!("{}: there are no flows in this folder.", path.display()))
-                .with_remedy("A flow is a file named NAME.flow.json, a DevTools Recorder export NAME.json, or a Selenium IDE project NAME.side."));
+                .with_remedy("A flow is a file named NAME.flow.json, or a test saved by DevTools Recorder, Selenium IDE, Katalon Recorder or UI.Vision."));
         }
         found.extend(below);
     }
@@ -36,7 +39,12 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     Ok(found)
 }
 
-fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>, Failure> {
+/// Adds to `in_suites` the test cases that Selenese suites link to. They run as a part of their suite.
+fn search(
+    folder: &Path,
+    visited: &mut BTreeSet<PathBuf>,
+    in_suites: &mut BTreeSet<PathBuf>,
+) -> Result<Vec<PathBuf>, Failure> {
     let real = real_path(folder);
     // Skip a symbolic link to a visited folder or its ancestor: it would loop, or reach files that were not asked for.
     if visited.range(real.clone()..).next().is_some_and(|seen| seen.starts_with(&real)) {
@@ -51,23 +59,42 @@ fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>
     let converted: BTreeSet<_> =
         entries.iter().filter(|path| is_flow(path)).map(|path| stem(path).to_lowercase()).collect();
     let holds_flows = |folder: &Path| self::entries(folder).is_ok_and(|inside| inside.iter().any(|it| is_flow(it)));
-    let is_foreign_test = |path: &Path| {
-        path.is_file()
-            && !converted.contains(&stem(path).to_lowercase())
-            && ((has_suffix(path, ".side") && !holds_flows(&path.with_extension("")))
-                || (has_suffix(path, ".json") && detect::is_recording(path)))
+    let is_converted = |path: &Path| {
+        // A lone test becomes a file, so a folder of the same name says nothing about it.
+        let may_become_a_folder = || {
+            has_suffix(path, ".side")
+                || Source::read(path).is_ok_and(|it| it.project.is_some_and(|it| it.tests.len() > 1))
+        };
+        converted.contains(&stem(path).to_lowercase()) || (holds_flows(&flows_folder(path)) && may_become_a_folder())
     };
     let mut found = Vec::new();
     for path in &entries {
         if path.is_dir() {
             if !SKIPPED_FOLDERS.iter().any(|name| path.ends_with(name)) {
-                found.extend(search(path, visited)?);
+                found.extend(search(path, visited, in_suites)?);
             }
-        } else if is_flow(path) || is_foreign_test(path) {
+        } else if is_flow(path) {
             found.push(path.clone());
+        } else if let Some(cases) = foreign_test(path) {
+            if !is_converted(path) {
+                found.push(path.clone());
+            }
+            in_suites.extend(cases);
         }
     }
     Ok(found)
+}
+
+/// If the file is another tool's test, returns the test cases that it links to.
+fn foreign_test(path: &Path) -> Option<Vec<PathBuf>> {
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        _ if !path.is_file() => None,
+        "side" | "krecorder" => Some(Vec::new()),
+        "json" => detect::is_json_test(path).then(Vec::new),
+        // The old Selenium IDE adds no extension to the name that is typed.
+        "html" | "htm" | "xhtml" | "" => detect::html_test(path),
+        _ => None,
+    }
 }
 
 /// Lists a folder in sorted order, without hidden entries.

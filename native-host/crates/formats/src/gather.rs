@@ -68,7 +68,7 @@ pub fn gather(paths: &[PathBuf], filter: &Filter, is_learning: bool) -> Result<G
                 }
             }
             Format::Selenium => {
-                let project = selenium::convert(source.document, &file).map_err(|error| refusal(&file, &[error]))?;
+                let project = source.convert_project()?;
                 gathered.notices.extend(project.notices.iter().map(|notice| format!("{}: {notice}", file.display())));
                 let mut errors = Vec::new();
                 for selenium::Converted { flow, errors: own, notices, .. } in project.tests {

@@ -7,10 +7,10 @@ use surefoot_base::files;
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::Flow;
 
-use crate::file_names::{FLOW_SUFFIX, flow_name, flow_path, has_suffix, names_a_folder};
+use crate::file_names::{FLOW_SUFFIX, flow_name, flow_path, flows_folder, has_suffix, names_a_folder};
 use crate::opened::Format;
 use crate::source::{Source, open, refusal};
-use crate::{file_names, opened, portable, selenium};
+use crate::{file_names, opened, portable};
 
 #[derive(Default)]
 pub struct Destination<'a> {
@@ -56,7 +56,7 @@ pub fn import(path: &Path, to: &Destination) -> Result<Imported, Failure> {
 
 /// Imports `bytes` as if they were a file at `path`. The inner error is an existing file with different content.
 pub fn import_text(path: &Path, bytes: &[u8], to: &Destination) -> Result<Result<Imported, PathBuf>, Failure> {
-    write(Source::parse(path, &files::text_of(path, bytes)?)?, to)
+    write(Source::parse(path, bytes)?, to)
 }
 
 fn write(source: Source, to: &Destination) -> Result<Result<Imported, PathBuf>, Failure> {
@@ -103,8 +103,8 @@ fn convert(source: Source, to: &Destination) -> Result<Imported, Failure> {
     }
 }
 
-fn convert_project(Source { path, document, .. }: Source, to: &Destination) -> Result<Imported, Failure> {
-    let project = selenium::convert(document, path).map_err(|error| refusal(path, &[error]))?;
+fn convert_project(source: Source, to: &Destination) -> Result<Imported, Failure> {
+    let (path, project) = (source.path, source.convert_project()?);
     let errors = project.errors();
     if !errors.is_empty() {
         return Err(refusal(path, &errors));
@@ -124,7 +124,7 @@ fn convert_project(Source { path, document, .. }: Source, to: &Destination) -> R
             let problem = format!("{} holds {} tests, so it imports to a folder.", path.display(), flows.len());
             return Err(Failure::usage(problem).with_remedy(format!("Name one, such as -o {}.", folder.display())));
         }
-        out => out.map_or_else(|| path.with_extension(""), Path::to_owned),
+        out => out.map_or_else(|| flows_folder(path), Path::to_owned),
     };
     flows.iter_mut().for_each(|(file, _)| *file = place.join(&*file));
     Ok(Imported { place, flows, files: Vec::new(), notices, secrets })

@@ -6,6 +6,7 @@ pub mod export;
 mod file_names;
 mod find;
 pub mod flat_flow;
+mod foreign;
 mod gather;
 mod import;
 pub mod library;
@@ -22,7 +23,7 @@ use std::path::Path;
 use serde_json::Value;
 use surefoot_base::files;
 use surefoot_base::outcome::Failure;
-use surefoot_core::flow::Flow;
+use surefoot_core::flow::{Flow, read_part};
 
 pub use file_names::{FLOW_SUFFIX, flow_path, has_suffix, slug, stem};
 pub use gather::{Filter, Gathered, Test, gather};
@@ -35,8 +36,10 @@ use source::Source;
 /// Refuses to write `output` over one of the `others` that the command uses, or over any test.
 pub fn check_output<'a>(output: &Path, mut others: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
     let is_a_test = || {
-        let is_read_as_one = Source::read(output).is_ok_and(|it| it.flow.is_some() || it.document["steps"].is_array());
-        is_read_as_one || [FLOW_SUFFIX, ".portable.json", ".side"].iter().any(|suffix| has_suffix(output, suffix))
+        let is_read_as_one = Source::read(output)
+            .is_ok_and(|it| it.flow.is_some() || it.project.is_some() || it.document["steps"].is_array());
+        is_read_as_one
+            || [FLOW_SUFFIX, ".portable.json", ".side", ".krecorder"].iter().any(|suffix| has_suffix(output, suffix))
     };
     let problem = if others.any(|other| files::is_same_file(output, other)) {
         "this command also uses it for something else"
@@ -50,8 +53,11 @@ pub fn check_output<'a>(output: &Path, mut others: impl Iterator<Item = &'a Path
 }
 
 pub fn convert_as_any(document: Value) -> Vec<Flow> {
-    let project = selenium::convert(document.clone(), Path::new("input.side")).ok().filter(|it| it.errors().is_empty());
-    let tests = project.into_iter().flat_map(|project| project.into_files()).map(|(_, flow)| flow);
+    let path = Path::new("input.side");
+    let sources = [read_part(document.clone()), selenium::readers::ui_vision::read_alone(document.clone(), path)];
+    let projects = sources.into_iter().flatten().flat_map(|source| selenium::convert(source, path));
+    let tests =
+        projects.filter(|it| it.errors().is_empty()).flat_map(|project| project.into_files()).map(|(_, flow)| flow);
     let recording = recorder::convert(document.clone()).map(|opened| opened.flow);
     tests.chain(recording).chain(portable::read(document).map(|portable| portable.flow)).collect()
 }

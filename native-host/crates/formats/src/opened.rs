@@ -12,7 +12,7 @@ pub enum Format {
     Flow,
     /// The JSON that Chrome DevTools' Recorder panel exports.
     Recorder,
-    /// A Selenium IDE project, which may hold many tests.
+    /// A file of Selenium IDE, Katalon Recorder or UI.Vision, which may hold many tests.
     Selenium,
     /// A single file that bundles a flow with the files that it needs.
     Portable,

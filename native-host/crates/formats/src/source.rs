@@ -7,12 +7,13 @@ use serde_json::Value;
 use surefoot_base::files;
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
-use surefoot_core::flow::{Flow, FormatError, parse_json};
+use surefoot_core::flow::{Flow, FormatError, parse_json, read_part};
 
 use crate::file_names::{has_suffix, stem};
 use crate::flat_flow::Files;
 use crate::opened::{Format, Opened, assign_step_ids};
-use crate::{detect, passwords, portable, recorder};
+use crate::selenium::readers::{selenese, ui_vision};
+use crate::{detect, foreign, passwords, portable, recorder, selenium};
 
 const MAX_ERRORS_SHOWN: usize = 20;
 
@@ -22,27 +23,50 @@ pub(crate) struct Source<'a> {
     pub(crate) document: Value,
     /// Set if the file parsed directly as a valid flow, in which case `document` is null.
     pub(crate) flow: Option<Flow>,
+    /// Set for a relative of Selenium IDE, which has a reader of its own. Then too `document` is null.
+    pub(crate) project: Option<selenium::source::Project>,
     pub(crate) format: Format,
 }
 
 impl Source<'_> {
     pub(crate) fn read(path: &Path) -> Result<Source<'_>, Failure> {
-        Source::parse(path, &files::read_text(path)?)
+        Source::parse(path, &files::read_bytes(path)?)
     }
 
-    pub(crate) fn parse<'a>(path: &'a Path, text: &str) -> Result<Source<'a>, Failure> {
-        if let flow @ Some(_) = Flow::parse_sparingly(text) {
-            return Ok(Source { path, document: Value::Null, flow, format: Format::Flow });
+    pub(crate) fn parse<'a>(path: &'a Path, bytes: &[u8]) -> Result<Source<'a>, Failure> {
+        let source = |format| Source { path, document: Value::Null, flow: None, project: None, format };
+        let of_project = |project: Result<_, FormatError>| match project {
+            Ok(project) => Ok(Source { project: Some(project), ..source(Format::Selenium) }),
+            Err(error) => Err(refusal(path, &[error])),
+        };
+        foreign::refuse_binary(path, bytes)?;
+        let text = files::text_of(path, bytes)?;
+        if let flow @ Some(_) = Flow::parse_sparingly(&text) {
+            return Ok(Source { flow, ..source(Format::Flow) });
         }
-        let document = parse_json(text).map_err(|error| refusal(path, &[error]))?;
+        if let Some(project) = selenese::read(&text, path) {
+            return of_project(project);
+        }
+        foreign::refuse_text(path, &text)?;
+        let document = parse_json(&text).map_err(|error| refusal(path, &[error]))?;
+        if ui_vision::is_macro(&document) {
+            return of_project(ui_vision::read(document, path));
+        }
+        foreign::refuse_json(path, &document)?;
         let is_a_project = has_suffix(path, ".side") && document.get("steps").is_none();
         let format = if is_a_project { Format::Selenium } else { detect::format_of(&document) };
-        Ok(Source { path, document, flow: None, format })
+        Ok(Source { document, ..source(format) })
+    }
+
+    /// Converts a file of the Selenium family to its flows.
+    pub(crate) fn convert_project(self) -> Result<selenium::Project, Failure> {
+        let project = self.project.map_or_else(|| read_part(self.document), Ok);
+        project.and_then(|it| selenium::convert(it, self.path)).map_err(|error| refusal(self.path, &[error]))
     }
 
     /// Converts the file to a single flow. Fails for a Selenium project, and for a portable file with embedded files.
     pub(crate) fn open(self) -> Result<Opened, Failure> {
-        let Source { path, document, flow, format } = self;
+        let Source { path, document, flow, format, .. } = self;
         let plain = |flow| Opened { flow, format, secrets: BTreeMap::new(), notices: Vec::new() };
         let opened = match format {
             Format::Flow => flow.map_or_else(|| Flow::from_value(document), Ok).map(plain).map_err(|error| vec![error]),

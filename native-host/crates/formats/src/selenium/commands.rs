@@ -11,7 +11,7 @@ use super::source::Command;
 use super::walk::Walk;
 
 /// Common command names, used to suggest a correction for a misspelt one.
-const COMMON: &str = "open click type sendKeys select check uncheck assert verify assertText verifyText assertValue \
+pub const COMMON: &str = "open click type sendKeys select check uncheck assert verify assertText verifyText assertValue \
     assertTitle assertElementPresent waitForElementPresent waitForElementVisible executeScript store storeText echo \
     pause selectFrame selectWindow setWindowSize mouseOver doubleClick forEach elseIf";
 
@@ -64,10 +64,7 @@ impl Walk<'_> {
             "setWindowSize" => Action::Tab(SetViewport { viewport: size(target, value)? }),
             "close" => Action::Tab(CloseTab {}),
             "echo" => Action::Control(Log { text: self.names.text(target) }),
-            // In version 1 projects, the duration is in the `value` field.
-            "pause" => {
-                Action::Control(Wait { ms: self.amount(if target.trim().is_empty() { value } else { target })? })
-            }
+            "pause" => Action::Control(Wait { ms: self.pause(target, value)? }),
             "runScript" | "executeScript" | "executeAsyncScript" => {
                 let (code, frames) = (self.names.script(target), self.frames()?);
                 let has_a_variable = name != "runScript" && !value.trim().is_empty();
@@ -151,6 +148,18 @@ impl Walk<'_> {
         }))
     }
 
+    /// The IDE's first releases read the time from the value and ignore the target. Later ones do the opposite.
+    fn pause(&mut self, target: &str, value: &str) -> Result<Amount, String> {
+        match self.amount(target) {
+            _ if target.trim().is_empty() => self.amount(value),
+            Err(_) if !value.trim().is_empty() => {
+                self.notice("Its target is not a time, so it waits for as long as its value says.");
+                self.amount(value)
+            }
+            time => time,
+        }
+    }
+
     pub fn amount(&mut self, written: &str) -> Result<Amount, String> {
         match self.names.text(written) {
             text if text.contains("${") => Ok(Amount::Text(text)),
@@ -172,7 +181,7 @@ fn unknown(name: &str) -> String {
 
 /// Parses an offset such as `10,20` from the element's top left corner. Early IDE releases recorded one for every
 /// click.
-fn position(written: &str) -> Result<Option<Point>, String> {
+pub fn position(written: &str) -> Result<Option<Point>, String> {
     let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.abs() < 1e6);
     let point = written.split_once(',').and_then(|(x, y)| Some(Point { x: number(x)?, y: number(y)? }));
     if point.is_none() && !written.trim().is_empty() {

@@ -1,11 +1,14 @@
 //! Converts a Selenium IDE project, following what the IDE and its command-line runner do with it.
 
+mod blocks;
 mod commands;
 mod dialogs;
 mod facts;
 mod locators;
+mod older;
 mod places;
-mod source;
+pub mod readers;
+pub mod source;
 mod text;
 mod typing;
 mod walk;
@@ -14,10 +17,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use surefoot_base::settings::parse_url;
 use surefoot_core::credentials::{looks_like_a_secret, names_a_secret};
-use surefoot_core::flow::{Action, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step, read_part};
+use surefoot_core::flow::{Action, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step};
 
 use super::passwords::{names_a_password, plain_text, secret_name};
 use crate::file_names::{FLOW_SUFFIX, slug, stem};
@@ -44,8 +46,8 @@ pub struct Converted {
     runs: Vec<(Range<usize>, usize)>,
 }
 
-pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
-    let source::Project { version, url, mut tests, suites } = read_part(document)?;
+pub fn convert(project: source::Project, path: &Path) -> Result<Project, FormatError> {
+    let source::Project { dialect, mut notices, version, url, mut tests, suites } = project;
     let application = if url.contains("://") { url.clone() } else { stem(path) };
     if version.parse::<f64>().is_ok_and(|version| version >= 4.0) {
         return Err(FormatError::new("version", "projects of versions 1 to 3 can be read. Update Surefoot."));
@@ -53,7 +55,7 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
     if tests.is_empty() {
         return Err(FormatError::new("tests", "the project has no tests. Save it again from Selenium IDE."));
     }
-    let (base, mut notices) = (parse_url(url.trim()).ok(), Vec::new());
+    let base = parse_url(url.trim()).ok();
     if base.is_none() && !url.trim().is_empty() {
         notices.push("The project's `url` is no web address, so relative ones need --base-url.".to_owned());
     }
@@ -74,7 +76,7 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
         if suite.persist_session == Some(true) && members.len() > 1 {
             shared.extend(members.iter().map(|index| (*index, &suite.name)));
             let commands = members.iter().map(|index| Command::run(&tests[*index].id)).collect();
-            tests.push(Test { id: String::new(), name: suite.name.clone(), commands });
+            tests.push(Test { name: suite.name.clone(), commands, ..Test::default() });
             tags.push(vec![suite.name.clone()]);
         } else {
             members.iter().for_each(|index| tags[*index].push(suite.name.clone()));
@@ -84,7 +86,7 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
     let (mut converted, mut budget, mut passwords) = (Vec::new(), MAX_COMMANDS, BTreeMap::new());
     for (test, mut tags) in tests.iter().zip(tags) {
         let Walk { mut steps, names, windows, mut errors, mut notices, runs, .. } =
-            Walk::through(test, &tests[..count], base.as_ref(), &mut budget);
+            Walk::through(test, &tests[..count], dialect, base.as_ref(), &mut budget);
         steps.iter_mut().for_each(|step| hide_password(&mut step.action, &application, &mut passwords));
         tags.dedup();
         let name = if test.name.trim().is_empty() { stem(path) } else { test.name.clone() };
@@ -107,6 +109,7 @@ pub fn convert(document: Value, path: &Path) -> Result<Project, FormatError> {
         return Err(FormatError::new("tests", problem));
     }
     mark_skipped_tests(&mut converted, &shared);
+    converted.iter_mut().zip(&tests).for_each(|(it, test)| it.flow.tags.extend(test.tags.clone()));
     let secrets = passwords.into_iter().map(|(password, name)| (name, password)).collect();
     Ok(Project { tests: converted, secrets, notices })
 }

@@ -5,10 +5,10 @@ use surefoot_core::selector::Selector;
 use surefoot_core::target::Target;
 
 use super::facts::{Fact, Subject};
-use super::locators;
-use super::source::Command;
+use super::source::{Command, Dialect};
 use super::text::bare;
 use super::walk::Walk;
+use super::{locators, older};
 use crate::base_url::{Base, with_variables};
 
 impl Walk<'_> {
@@ -18,7 +18,7 @@ impl Walk<'_> {
         // A locator with a variable gets no fallbacks: it may mean a different element on each run, whereas they would
         // always find the recorded one.
         for locator in command.fallbacks().filter(|locator| !locator.contains("${") && !command.target.contains("${")) {
-            let Some(selector) = locators::selectors(locator).into_iter().flatten().next() else { continue };
+            let Some(selector) = self.selectors(locator).into_iter().flatten().next() else { continue };
             let fallback = Selector { fallback: true, ..selector.clone() };
             if !target.selectors.contains(&selector) && !target.selectors.contains(&fallback) {
                 target.selectors.push(fallback);
@@ -29,8 +29,17 @@ impl Walk<'_> {
 
     pub fn locate(&mut self, locator: &str) -> Result<Target, String> {
         // The IDE doubles backslashes in CSS, but handwritten locators do not, so both forms are accepted.
-        let selectors = locators::selectors(&self.names.verbatim(&locator.trim().replace("\\\\", "\\")))?;
-        Ok(Target { selectors, frames: self.frames()?, ..Target::default() })
+        let is_doubled = self.names.dialect == Dialect::Side;
+        let locator = if is_doubled { locator.replace("\\\\", "\\") } else { locator.to_owned() };
+        let locator = self.names.verbatim(locator.trim());
+        Ok(Target { selectors: self.selectors(&locator)?, frames: self.frames()?, ..Target::default() })
+    }
+
+    fn selectors(&self, locator: &str) -> Result<Vec<Selector>, String> {
+        match self.names.dialect {
+            Dialect::Side => locators::selectors(locator),
+            dialect => locators::selectors(&older::locator(locator, dialect)?),
+        }
     }
 
     pub fn frames(&mut self) -> Result<Vec<Target>, String> {

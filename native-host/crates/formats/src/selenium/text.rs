@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use surefoot_core::flow::{escape_variables, reference, rewrite_script, split_name};
 
+use super::source::Dialect;
+
 /// Maps Selenium's key names to DOM key names, where they differ by more than case and underscores.
 const KEYS: &str = "ADD=+ BACK_SPACE=Backspace BKSP=Backspace CMD=Meta COMMAND=Meta CTRL=Control DECIMAL=. DEL=Delete \
     DIVIDE=/ DOWN=ArrowDown EQUALS== ESC=Escape INS=Insert LEFT=ArrowLeft MINUS=- MUL=* MULTIPLY=* NUM_DIVISION=/ \
@@ -20,6 +22,7 @@ pub enum Stroke {
 /// The variables that a test has stored or used so far.
 #[derive(Default)]
 pub struct VariableNames {
+    pub dialect: Dialect,
     stored: BTreeSet<String>,
     /// Variables used before any command stores them, each with the literal `${name}` that Selenium leaves in its
     /// place.
@@ -29,9 +32,26 @@ pub struct VariableNames {
 }
 
 impl VariableNames {
+    pub fn new(dialect: Dialect) -> VariableNames {
+        VariableNames { dialect, ..VariableNames::default() }
+    }
+
+    /// UI.Vision ignores the case of a variable's name, and a flow does not.
+    fn name(&self, written: &str) -> String {
+        if self.dialect == Dialect::UiVision { plain_name(written).to_lowercase() } else { plain_name(written) }
+    }
+
+    fn unescape(&self, text: &str) -> String {
+        match self.dialect {
+            Dialect::Side => unescape(text),
+            Dialect::UiVision => text.replace("\\n", "\n").replace("\\t", "\t"),
+            Dialect::Selenese | Dialect::Katalon => text.to_owned(),
+        }
+    }
+
     /// Notes a variable that a command stores, and gives its name in the flow.
     pub fn store(&mut self, written: &str) -> Result<String, String> {
-        let name = plain_name(bare(written));
+        let name = self.name(bare(written));
         if name.is_empty() {
             return Err("it names no variable. Give it one.".to_owned());
         }
@@ -47,7 +67,7 @@ impl VariableNames {
     pub fn read(&mut self, written: &str) -> String {
         let written = bare(written);
         self.known(written).unwrap_or_else(|| {
-            let name = plain_name(written);
+            let name = self.name(written);
             if let Some(secret) = written.strip_prefix("env:") {
                 self.from_environment.push((name.clone(), plain_name(secret).replace('-', "_")));
                 self.stored.insert(name.clone());
@@ -58,21 +78,22 @@ impl VariableNames {
         })
     }
 
-    fn known(&self, written: &str) -> Option<String> {
+    pub fn known(&self, written: &str) -> Option<String> {
         let (name, path) = split_name(written);
-        let ways = [(plain_name(written), ""), (plain_name(name), path)];
+        let ways = [(self.name(written), ""), (self.name(name), path)];
         ways.into_iter().find(|(name, _)| self.stored.contains(name)).map(|(name, path)| name + path)
     }
 
     /// Converts a command's value as Selenium reads it: trimmed, with its escapes and variables interpreted.
     pub fn text(&mut self, written: &str) -> String {
-        self.verbatim(&unescape(written.trim()))
+        self.verbatim(&self.unescape(written.trim()))
     }
 
     /// Like `text`, but converts only the variables. For CSS and JSON, where backslashes have their own meaning.
     pub fn verbatim(&mut self, written: &str) -> String {
         rewrite_script(written, |name| match name {
             "nbsp" if !self.is_stored(name) => Some("\u{a0}".to_owned()),
+            "space" if self.dialect != Dialect::Side && !self.is_stored(name) => Some(" ".to_owned()),
             "" | "$" => Some(escape_variables(&reference(name))),
             _ => Some(reference(&self.read(name))),
         })
@@ -80,7 +101,7 @@ impl VariableNames {
 
     /// Splits input into text and key presses. A modifier stays down until it is repeated, `KEY_NULL` or the end.
     pub fn strokes(&mut self, written: &str) -> Result<Vec<Stroke>, String> {
-        let (mut strokes, mut held, written) = (Vec::new(), Vec::<String>::new(), unescape(written));
+        let (mut strokes, mut held, written) = (Vec::new(), Vec::<String>::new(), self.unescape(written));
         let pieces = written.split("${KEY_").enumerate().map(|(index, piece)| match piece.split_once('}') {
             Some((key, rest)) if index > 0 => (Some(key), rest.to_owned()),
             _ => (None, [if index > 0 { "${KEY_" } else { "" }, piece].concat()),

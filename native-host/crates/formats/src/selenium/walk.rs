@@ -6,16 +6,17 @@ use surefoot_core::credentials::asks_for_a_secret;
 use surefoot_core::flow::{Action, ControlAction, FormatError, Input, MAX_STEPS, Step};
 use url::Url;
 
+use super::blocks::OpenBlock;
 use super::dialogs::{self, Dialogs};
 use super::facts::{Fact, Facts, Subject};
-use super::source::{Command, Test};
+use super::older::Session;
+use super::source::{Command, Dialect, Test};
 use super::text::{VariableNames, bare};
 
 const DEEPEST_RUN: usize = 16;
-const DEEPEST_BLOCK: usize = 32;
 
 pub struct Walk<'a> {
-    tests: &'a [Test],
+    pub tests: &'a [Test],
     pub base: Option<&'a Url>,
     /// How many more commands may be converted in the whole project.
     budget: &'a mut usize,
@@ -23,6 +24,7 @@ pub struct Walk<'a> {
     pub names: VariableNames,
     pub facts: Facts,
     dialogs: Dialogs,
+    pub session: Session,
     /// The call stack of tests being converted, outermost first, each with the index of its current command.
     running: Vec<(&'a Test, usize)>,
     /// The variables that hold the handle of a window that a command opened.
@@ -33,19 +35,31 @@ pub struct Walk<'a> {
     pub runs: Vec<(Range<usize>, usize)>,
 }
 
-/// A condition or loop that has not ended.
-struct OpenBlock {
-    command: usize,
-    step: usize,
-    has_else: bool,
-}
-
 impl<'a> Walk<'a> {
-    pub fn through(test: &'a Test, tests: &'a [Test], base: Option<&'a Url>, budget: &'a mut usize) -> Walk<'a> {
-        let (steps, names, dialogs, running, windows, errors, notices, runs) = Default::default();
-        let facts = Facts::at_the_start();
-        let mut walk =
-            Walk { tests, base, budget, steps, names, facts, dialogs, running, windows, errors, notices, runs };
+    pub fn through(
+        test: &'a Test,
+        tests: &'a [Test],
+        dialect: Dialect,
+        base: Option<&'a Url>,
+        budget: &'a mut usize,
+    ) -> Walk<'a> {
+        let (steps, session, dialogs, running, windows, errors, notices, runs) = Default::default();
+        let (facts, names) = (Facts::at_the_start(), VariableNames::new(dialect));
+        let mut walk = Walk {
+            tests,
+            base,
+            budget,
+            steps,
+            names,
+            facts,
+            dialogs,
+            session,
+            running,
+            windows,
+            errors,
+            notices,
+            runs,
+        };
         walk.test(test);
         std::mem::take(&mut walk.dialogs).finish(&mut walk.steps);
         walk
@@ -57,12 +71,16 @@ impl<'a> Walk<'a> {
             let Some(left) = self.budget.checked_sub(1) else { return };
             *self.budget = left;
             self.running.push((test, index));
-            if let Err(problem) = self.command(command, index, &mut open) {
-                self.errors.push(FormatError::new("", format!("{}: {problem}", self.place())));
+            let outcome = match self.names.dialect {
+                Dialect::Side => self.command(command, index, &mut open),
+                _ => self.older_command(&test.commands, index, &mut open),
+            };
+            if let Err(problem) = outcome {
+                self.error(&problem);
             }
             self.running.pop();
         }
-        for OpenBlock { command, .. } in open {
+        for OpenBlock { command, .. } in open.into_iter().filter(|block| block.label.is_none()) {
             let end = if test.commands[command].command.trim() == "do" { "repeatIf" } else { "end" };
             self.errors.push(FormatError::new("", format!("{}: no `{end}` closes it. Add one.", place(test, command))));
         }
@@ -72,12 +90,16 @@ impl<'a> Walk<'a> {
         self.running.last().map(|(test, index)| place(test, *index)).unwrap_or_default()
     }
 
+    pub fn error(&mut self, problem: &str) {
+        self.errors.push(FormatError::new("", format!("{}: {problem}", self.place())));
+    }
+
     pub fn notice(&mut self, text: &str) {
         let notice = format!("{}: {text}", self.place());
         self.notices.extend(Some(notice).filter(|notice| !self.notices.contains(notice)));
     }
 
-    fn command(&mut self, command: &Command, index: usize, open: &mut Vec<OpenBlock>) -> Result<(), String> {
+    pub fn command(&mut self, command: &Command, index: usize, open: &mut Vec<OpenBlock>) -> Result<(), String> {
         let (name, first) = (command.command.trim(), self.steps.len());
         let mut actions = Vec::new();
         match name {
@@ -115,17 +137,19 @@ impl<'a> Walk<'a> {
                 None => actions.push(self.action(name, command)?),
             },
         }
+        if name == "run" { Ok(()) } else { self.add_all(actions, command, first) }
+    }
+
+    /// Adds a command's last actions. Its steps start at `first`.
+    pub fn add_all(&mut self, actions: Vec<Action>, command: &Command, first: usize) -> Result<(), String> {
         for action in actions {
             self.note_value(&action, command);
             self.add(action)?;
         }
-        if name != "run" && self.steps.len() > first {
-            self.finish(command, first)?;
-        }
-        Ok(())
+        if self.steps.len() > first { self.finish(command, first) } else { Ok(()) }
     }
 
-    fn add(&mut self, action: Action) -> Result<(), String> {
+    pub fn add(&mut self, action: Action) -> Result<(), String> {
         for (variable, secret) in std::mem::take(&mut self.names.from_environment) {
             self.notice(&format!("It reads {} in place of {secret}.", surefoot_base::secrets::variable(&secret)));
             let value = Input::Secret { secret };
@@ -138,7 +162,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Records what is known about the value that the action stores, since a later `run` or `selectWindow` may use it.
-    fn note_value(&mut self, action: &Action, command: &Command) {
+    pub fn note_value(&mut self, action: &Action, command: &Command) {
         let Some(variable) = action.stores() else { return };
         let written = command.target.trim();
         let fact = match command.command.trim() {
@@ -159,7 +183,8 @@ impl<'a> Walk<'a> {
         if matches!(self.steps[last].action, Action::Control(ControlAction::Comment { .. })) {
             return Ok(());
         }
-        self.steps[last].soft = name.starts_with("verify");
+        let checks = self.steps[first..].iter_mut().filter(|step| step.action.is_check());
+        checks.for_each(|step| step.soft = name.starts_with("verify"));
         if name.starts_with("waitFor") && self.steps[last].action.input().is_none() && !name.ends_with("Text") {
             self.steps[last].timeout = command.value.trim().parse().ok().filter(|ms| (1..=86_400_000).contains(ms));
         }
@@ -189,83 +214,18 @@ impl<'a> Walk<'a> {
         }
         Ok(())
     }
-
-    fn convert_control_flow(
-        &mut self,
-        name: &str,
-        command: &Command,
-        index: usize,
-        open: &mut Vec<OpenBlock>,
-    ) -> Result<(), String> {
-        use ControlAction::*;
-        let condition = self.names.script(&command.target);
-        let limit = command.value.trim().parse().ok();
-        if condition.is_empty() && ["if", "elseIf", "while", "repeatIf"].contains(&name) {
-            self.errors.push(FormatError::new("", format!("{}: it has no condition. Give it one.", self.place())));
-        }
-        let opener = open.last().map(|open| &self.steps[open.step].action);
-        let (is_an_if, is_a_do) = (
-            matches!(opener, Some(Action::Control(If { .. }))),
-            matches!(opener, Some(Action::Control(While { at_least_once: true, .. }))),
-        );
-        if let "elseIf" | "else" = name {
-            let block = open.last_mut().filter(|block| is_an_if && !block.has_else);
-            block.ok_or("it follows no `if` or `elseIf` that is still open. Move it.")?.has_else = name == "else";
-            self.facts.next_branch();
-            let action = if name == "else" {
-                Action::Control(Else {})
-            } else {
-                Action::Control(ElseIf { condition, frames: self.frames()? })
-            };
-            return self.add(action);
-        }
-        if let "end" | "repeatIf" = name {
-            let block = open.pop_if(|_| is_a_do == (name == "repeatIf"));
-            let block = block.ok_or("it closes nothing: `repeatIf` closes a `do`, and `end` the others. Remove it.")?;
-            if is_a_do {
-                self.steps[block.step].action =
-                    Action::Control(While { condition, at_least_once: true, limit, frames: self.frames()? });
-                self.steps[block.step].tab = self.window()?;
-            }
-            self.add(Action::Control(End {}))?;
-            let can_repeat = self.facts.close_block(!block.has_else && !is_a_do);
-            let problem = "the loop ends in another frame or window than it begins in, or changes the name of a \
-                test that it runs. Go back before its end.";
-            return if can_repeat || is_an_if { Ok(()) } else { Err(problem.to_owned()) };
-        }
-        if open.len() == DEEPEST_BLOCK {
-            return Err(format!("conditions and loops nest at most {DEEPEST_BLOCK} deep. Split the test."));
-        }
-        self.facts.open_block();
-        let action = match name {
-            "if" => self.frames().map(|frames| Action::Control(If { condition, frames })),
-            "while" => {
-                self.frames().map(|frames| Action::Control(While { condition, at_least_once: false, limit, frames }))
-            }
-            "do" => Ok(Action::Control(While { condition, at_least_once: true, limit, frames: Vec::new() })),
-            "times" => self.amount(&command.target).map(|times| Action::Control(Repeat { times })),
-            _ => {
-                let list = self.names.read(&command.target);
-                self.names.store(&command.value).map(|variable| Action::Control(ForEach { list, variable }))
-            }
-        };
-        // A block that cannot be converted is opened anyway, so that its `end` does not cause a second error.
-        let stand_in = action.clone().unwrap_or(Action::Control(If { condition: String::new(), frames: Vec::new() }));
-        self.note_value(&stand_in, command);
-        let added = self.add(stand_in);
-        open.push(OpenBlock { command: index, step: self.steps.len() - 1, has_else: false });
-        action.and(added)
-    }
 }
 
 /// The limit on commands in a project. A called test's commands count again for each `run`.
 pub const MAX_COMMANDS: usize = 5 * MAX_STEPS;
 
 fn place(test: &Test, index: usize) -> String {
-    format!("test \"{}\", command {} (`{}`)", test.name, index + 1, test.commands[index].command.trim())
+    let Command { command, place, .. } = &test.commands[index];
+    let on = if place.is_empty() { "" } else { " on " };
+    format!("test \"{}\", command {} (`{}`){on}{place}", test.name, index + 1, command.trim())
 }
 
-fn comment(text: String) -> Action {
+pub fn comment(text: String) -> Action {
     Action::Control(ControlAction::Comment { text })
 }
 

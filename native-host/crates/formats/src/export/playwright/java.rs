@@ -94,7 +94,7 @@ impl Language for Java {
         let pairs: Vec<_> = variables.iter().map(|(key, value)| format!("{}, {value}", quoted(key))).collect();
         [quoted(function)]
             .into_iter()
-            .chain((!pairs.is_empty()).then(|| format!("Map.of({})", pairs.join(", "))))
+            .chain((!pairs.is_empty()).then(|| format!("namedValues({})", pairs.join(", "))))
             .collect()
     }
 
