@@ -89,3 +89,14 @@ fn an_export_replaces_another_file_only_by_force() {
     assert!(project.read("test_order.py").contains("return playwright.firefox"));
     export(&["-o", "a.flow.json", "--force"]).expect(2, &["is the file that is being exported"]);
 }
+
+#[test]
+fn java_gives_a_script_more_variables_than_map_of_takes() {
+    let project = Project::new();
+    let variables: serde_json::Map<_, _> = (0..11).map(|at| (format!("v{at}"), "x".into())).collect();
+    let code: String = variables.keys().map(|name| format!("console.log(${{{name}}});")).collect();
+    let flow = json!({ "version": 1, "variables": variables, "steps": [{ "action": "script", "code": code }] });
+    project.write("many.flow.json", flow.to_string());
+    let ended = project.surefoot(&["export", "many.flow.json", "--to", "playwright-java"]);
+    ended.expect(0, &["namedValues(\"v0\", v0, ", "\"v9\", v9", "Map<String, Object> namedValues(Object... pairs)"]);
+}

@@ -6,6 +6,7 @@ mod flow_files;
 mod harness;
 mod history;
 mod import;
+mod import_older;
 mod install;
 mod log;
 mod messaging;

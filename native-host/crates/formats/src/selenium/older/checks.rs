@@ -32,6 +32,16 @@ impl Walk<'_> {
     /// Returns `None` for an unknown command.
     pub(super) fn accessor_actions(&mut self, command: &Command) -> Result<Option<Vec<Action>>, String> {
         let Some(parts) = parts(&command.command) else { return Ok(None) };
+        if parts.accessor == "selected" {
+            // The option's locator says what is compared, as in `value=2`.
+            let known =
+                command.value.split_once('=').filter(|(kind, _)| ["label", "value", "id", "index"].contains(kind));
+            let (kind, value) = known.unwrap_or(("label", &command.value));
+            return self.accessor_actions(&Command {
+                value: value.to_owned(),
+                ..command.named(&(command.command.clone() + kind))
+            });
+        }
         let Parts { verb, negated, ref accessor } = parts;
         // A pattern or a variable is the last argument. UI.Vision has the variable of `storeTitle` in the value.
         let is_in_target = takes_nothing(accessor) && (verb != "store" || command.value.trim().is_empty());
@@ -76,6 +86,8 @@ impl Walk<'_> {
             let name = format!("{}{}{what}", parts.verb, if not { "Not" } else { "" });
             walk.action(&name, &Command { value: value.to_owned(), ..command.named(&name) })
         };
+        // A script would keep a password in the flow, whereas a flow's own check can hold a secret.
+        let is_a_password = parts.accessor == "value" && self.locate(target)?.selectors.iter().any(names_a_password);
         let is_on_top = self.frames()?.is_empty();
         let action = match (parts.accessor.as_str(), pattern.as_text()) {
             ("elementpresent", _) => in_a_project(self, "Present", "")?,
@@ -89,13 +101,10 @@ impl Walk<'_> {
                 return Ok(Some(vec![present, in_a_project(self, "Visible", "")?]));
             }
             ("visible", _) => in_a_project(self, "Visible", "")?,
-            ("value", Some((text, false))) => in_a_project(self, "Value", text)?,
-            // A script would keep the password in the flow, and its `*` or `?` is hardly meant as a pattern.
-            ("value", _)
-                if !not
-                    && matches!(pattern, Pattern::Glob(_))
-                    && self.locate(target)?.selectors.iter().any(names_a_password) =>
-            {
+            // Selenese trims the field's value, so without a script a check that it differs would pass too easily.
+            ("value", Some((text, false))) if !not || is_a_password => in_a_project(self, "Value", text)?,
+            // A password's `*` or `?` is hardly meant as a pattern.
+            ("value", _) if is_a_password && !not && matches!(pattern, Pattern::Glob(_)) => {
                 in_a_project(self, "Value", &command.value)?
             }
             ("selectedvalue", Some((text, false))) => in_a_project(self, "SelectedValue", text)?,

@@ -1,4 +1,4 @@
-//! Converts what UI.Vision writes in its own way: the variables that start with `!`, and combinations of keys.
+//! Converts UI.Vision's own variables, whose names start with `!`.
 
 use surefoot_core::flow::{reference, rewrite_script};
 
@@ -64,17 +64,4 @@ impl Walk<'_> {
         }
         Ok(command)
     }
-}
-
-/// Rewrites `${KEY_CTRL+KEY_A}` as Selenium's `${KEY_CTRL}a${KEY_NULL}`. UI.Vision accepts keys in any letter case.
-pub fn keys(text: &str) -> String {
-    rewrite_script(text, |name| {
-        let name = Some(name.to_uppercase()).filter(|name| name.starts_with("KEY_"))?;
-        let one = |key: &str| match key.trim_start_matches("KEY_") {
-            sign if sign.len() == 1 => sign.to_lowercase(),
-            "WIN" => reference("KEY_META"),
-            _ => reference(key),
-        };
-        Some(name.split('+').map(one).chain(name.contains('+').then(|| reference("KEY_NULL"))).collect())
-    })
 }

@@ -35,6 +35,10 @@ pub fn locator(written: &str, dialect: Dialect) -> Result<String, String> {
             },
         },
         "name" if dialect == Dialect::Selenese && rest.contains(' ') => filtered(rest)?,
+        // An id has no spaces, so a bare locator with one is a name with a filter.
+        "" if dialect == Dialect::Selenese && written.contains(' ') && written.starts_with(char::is_alphanumeric) => {
+            filtered(written)?
+        }
         "css" if SIZZLE.is_match(rest) => match CONTAINS.captures(rest) {
             Some(parts) => format!("//{}[contains(., {})]", &parts[1], xpath_text(&parts[2])),
             None => return Err("browsers do not know this locator's CSS, which is Sizzle's. Use an XPath.".to_owned()),

@@ -5,18 +5,20 @@ mod accessors;
 mod checks;
 mod internals;
 mod jumps;
+mod keys;
 mod locators;
 mod names;
 mod patterns;
 mod scripts;
 mod windows;
 
-use surefoot_core::flow::{Action, ControlAction, InputAction, MouseButton, TabAction, reference};
+use surefoot_core::flow::{Action, ControlAction, InputAction, MouseButton, Step, TabAction, reference};
 
 use super::blocks::OpenBlock;
 use super::commands::position;
 use super::source::{Command, Dialect};
 use super::walk::{Walk, comment};
+use keys::{is_same_stroke, key, modifier};
 pub use locators::locator;
 use patterns::js_text;
 
@@ -46,7 +48,12 @@ impl Walk<'_> {
         if self.internal_setting(name, written)? {
             return Ok(());
         }
-        let command = self.with_computed_values(&self.with_internal_variables(&written.named(name))?)?;
+        // The command goes on after this error, so that an `if` still opens the block that its `end` closes.
+        let command = self.with_internal_variables(&written.named(name)).unwrap_or_else(|problem| {
+            self.error(&problem);
+            written.named(name)
+        });
+        let command = self.with_computed_values(&command)?;
         let first = self.steps.len();
         match name {
             "label" | "goto" | "gotolabel" | "gotoif" => self.jump(&command, all, index, open)?,
@@ -58,8 +65,7 @@ impl Walk<'_> {
             }
             _ => match self.as_in_a_project(&command, all.get(index + 1))? {
                 Some(same) => {
-                    let is_crossed = ["elseIf", "else", "end", "repeatIf"].contains(&same.command.as_str());
-                    if is_crossed {
+                    if ["elseIf", "else", "end", "repeatIf"].contains(&same.command.as_str()) {
                         self.close_crossing_jumps(open);
                     }
                     self.command(&same, index, open)?
@@ -85,7 +91,9 @@ impl Walk<'_> {
         let mut same = command.named(name);
         match name {
             "select" | "addSelection" | "removeSelection" => same.value = locators::option(&same.value)?,
-            "type" | "sendKeys" if self.names.dialect == Dialect::UiVision => same.value = internals::keys(&same.value),
+            "type" | "sendKeys" if self.names.dialect == Dialect::UiVision => {
+                same.value = keys::in_seleniums_form(&same.value)
+            }
             _ => {}
         }
         Ok(Some(same))
@@ -107,6 +115,12 @@ impl Walk<'_> {
             "keydown" | "keypress" | "keyup" if is_same_stroke(before, command) => return Ok(Vec::new()),
             "keydown" | "keypress" | "keyup" => {
                 Action::Input(InputAction::Press { key: key(value)?, target: Some(self.element(command)?) })
+            }
+            "shiftkeydown" | "controlkeydown" | "altkeydown" | "metakeydown" => {
+                Action::Input(InputAction::KeyDown { key: modifier(name) })
+            }
+            "shiftkeyup" | "controlkeyup" | "altkeyup" | "metakeyup" => {
+                Action::Input(InputAction::KeyUp { key: modifier(name) })
             }
             "focus" | "fireevent" => {
                 let (element, event) = (self.js_element(target)?, if name == "focus" { name } else { value.trim() });
@@ -192,7 +206,8 @@ impl Walk<'_> {
         let waits = loads_a_page || name == "open" || name.starts_with("waitfor");
         for step in self.steps[first..].iter_mut().filter(|step| !step.action.needs_no_page()) {
             // UI.Vision's timeout is for finding elements, and Selenese's for the commands that wait.
-            if if self.names.dialect == Dialect::UiVision { step.action.target().is_some() } else { waits } {
+            let applies = if self.names.dialect == Dialect::UiVision { step.action.target().is_some() } else { waits };
+            if applies {
                 step.timeout = own.or(self.session.timeout);
             }
         }
@@ -202,10 +217,15 @@ impl Walk<'_> {
     }
 
     fn expect_a_page(&mut self, index: usize) {
-        let is_in_a_frame = self.frames().is_ok_and(|frames| !frames.is_empty());
+        let (is_in_a_frame, tab) =
+            (self.frames().is_ok_and(|frames| !frames.is_empty()), self.window().unwrap_or_default());
+        let is_elsewhere =
+            |step: &Step| step.tab != tab || step.action.target().is_some_and(|it| !it.frames.is_empty());
         match self.steps.get_mut(index) {
             Some(step) if !matches!(step.action, Action::Input(_) | Action::Control(ControlAction::Script { .. })) => {}
-            Some(_) if is_in_a_frame => self.notice("Inside a frame, it is not checked that a page loads."),
+            Some(step) if is_in_a_frame || is_elsewhere(step) => {
+                self.notice("In a frame or another window, it is not checked that a page loads.")
+            }
             Some(step) => step.effect.get_or_insert_default().navigates = Some(String::new()),
             None => {}
         }
@@ -218,30 +238,3 @@ const domains = location.hostname.split(".").map((_, at, all) => "; domain=" + a
 for (const cookie of document.cookie.split("; "))
   for (const path of paths.flatMap((it) => [it, it + "/"]))
     for (const domain of ["", ...domains]) document.cookie = cookie + "; max-age=0; path=" + path + domain;"#;
-
-/// Selenese sends a key's three events with a command each, whereas a flow's `press` sends them all.
-fn is_same_stroke(before: Option<&Command>, command: &Command) -> bool {
-    let phase =
-        |it: &Command| ["keydown", "keypress", "keyup"].iter().position(|name| *name == names::plain(&it.command).0);
-    before.is_some_and(|before| {
-        phase(before).is_some()
-            && phase(before) < phase(command)
-            && (&before.target, &before.value) == (&command.target, &command.value)
-    })
-}
-
-/// Selenese gives a key as its character, or as its code after an optional backslash.
-fn key(written: &str) -> Result<String, String> {
-    let code = written.trim_start_matches('\\').parse::<u8>().ok().filter(|_| written.len() > 1);
-    Ok(match code {
-        None if written.chars().count() == 1 => written.to_owned(),
-        Some(8) => "Backspace".to_owned(),
-        Some(9) => "Tab".to_owned(),
-        Some(13) => "Enter".to_owned(),
-        Some(27) => "Escape".to_owned(),
-        Some(32) => "Space".to_owned(),
-        Some(arrow @ 37..=40) => format!("Arrow{}", ["Left", "Up", "Right", "Down"][usize::from(arrow - 37)]),
-        Some(code) if code.is_ascii_alphanumeric() => char::from(code).to_string(),
-        _ => return Err(format!("\"{written}\" is no key that can be converted. Use `sendKeys`.")),
-    })
-}

@@ -16,7 +16,7 @@ impl Walk<'_> {
                 self.popup(rest, true);
                 return Ok(());
             }
-            ("selectpopup", "", "" | "null") => self.popup("", false),
+            ("selectpopup", "", "" | "null") | (_, "", "_blank") => self.popup("", false),
             ("deselectpopup", ..) | (_, "" | "name", "" | "null") | (_, "tab", "0") => Fact::Window(None),
             (_, "tab", "open") => self.open_window(&command.value, "")?,
             (_, "tab", "close") => return self.add(Action::Tab(TabAction::CloseTab {})),

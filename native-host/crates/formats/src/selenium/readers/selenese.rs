@@ -80,7 +80,7 @@ fn is_suite(page: &Page) -> bool {
 }
 
 fn looks_like_a_suite(page: &Page, path: &Path) -> bool {
-    links(page).next().and_then(|(_, link)| linked_file(path, link)).is_some_and(|file| linked_case(&file).is_ok())
+    links(page).filter_map(|(_, link)| linked_file(path, link)).any(|file| linked_case(&file).is_ok())
 }
 
 fn links(page: &Page) -> impl Iterator<Item = (&Row, &str)> {
