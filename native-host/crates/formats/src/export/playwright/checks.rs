@@ -152,6 +152,12 @@ impl Writer<'_> {
                 let value = match value {
                     serde_json::Value::String(text) => quoted(text),
                     serde_json::Value::Bool(truth) => self.bool_literal(*truth),
+                    // Java takes a whole number for an `int`, and does not compile one that is too large for it.
+                    serde_json::Value::Number(number)
+                        if number.as_i64().is_some_and(|it| i32::try_from(it).is_err()) =>
+                    {
+                        format!("{number}.0")
+                    }
                     serde_json::Value::Number(number) => number.to_string(),
                     _ => return Err(lacks("check of a part of a property")),
                 };

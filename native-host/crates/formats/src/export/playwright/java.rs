@@ -50,7 +50,7 @@ impl Language for Java {
             Snippet::ParseJson => "page.evaluate(\"(text) => JSON.parse(text)\", {0})",
             Snippet::Field => "((Map<?, ?>) {0}).get({1})",
             Snippet::Item => "((List<?>) {0}).get({1})",
-            Snippet::Length => "((List<?>) {0}).size()",
+            Snippet::Length => "lengthOf({0})",
             Snippet::Message => "{0}.get({1})",
             Snippet::Random => {
                 "new Random().ints(8, 97, 123).mapToObj(Character::toString).reduce(\"\", String::concat)"
