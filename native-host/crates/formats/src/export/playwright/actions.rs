@@ -269,6 +269,7 @@ impl Writer<'_> {
             }
         };
         let Some(pattern) = pattern else { return Ok(value) };
+        let value = if *read == Some(Read::Count) { self.phrase(Snippet::AsText, &[&value]) } else { value };
         let groups =
             regex_lite::Regex::new(pattern).map_err(|error| format!("its pattern is wrong: {error}."))?.captures_len();
         Ok(self.phrase(Snippet::Match, &[&value, &quoted(pattern), if groups > 1 { "1" } else { "0" }]))
