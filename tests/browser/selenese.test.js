@@ -42,6 +42,7 @@ test("Selenese's locators, patterns and accessors mean what they did", async (t)
     ["shiftKeyUp"],
     ["assertTitle", "Order ?? (*)"],
     ["assertNotTitle", "Order"],
+    ["assertText", "link=Next*", "Next page of ?"],
     ["assertText", "identifier=total", "*EUR*"],
     ["assertText", "total", "regexpi:^4\\.50 eur"],
     ["assertTable", "sums.0.1", "exact:4.50 EUR"],

@@ -20,7 +20,7 @@ pub enum Pattern {
 }
 
 impl Pattern {
-    /// A `?` that ends a sentence is taken for itself, which only makes a check stricter, unless it is `negated`.
+    /// A `?` that ends a word is taken for itself, which only makes a check stricter, unless it is `negated`.
     pub fn parse(written: &str, dialect: Dialect, negated: bool) -> Pattern {
         let written = written.trim();
         let (kind, rest) = written.split_once(':').filter(|_| dialect != Dialect::UiVision).unwrap_or_default();
@@ -32,8 +32,8 @@ impl Pattern {
             "glob" => rest,
             _ => written,
         };
-        let is_asking =
-            !negated && kind != "glob" && !glob.contains("??") && !format!("{glob} ").replace("? ", "").contains('?');
+        let is_a_word = |word: &str| word != "?" && !word.strip_suffix('?').unwrap_or(word).contains('?');
+        let is_asking = !negated && kind != "glob" && glob.split(' ').all(is_a_word);
         let is_wild = glob.contains('*') || (glob.contains('?') && dialect != Dialect::UiVision && !is_asking);
         if is_wild { Pattern::Glob(glob.to_owned()) } else { Pattern::Exact(glob.to_owned()) }
     }
