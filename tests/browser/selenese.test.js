@@ -32,10 +32,9 @@ test("Selenese's locators, patterns and accessors mean what they did", async (t)
     ["deleteAllVisibleCookies"],
     ["open", "/"],
     ["waitForText", "late", "regexp:\\d\\d:\\d\\d$"],
-    ...["name=size value=l", "size s", "dom=document.forms[0].elements[2]", "document.order.size[0]"].map((it) => [
-      "click",
-      it,
-    ]),
+    ...["name=size value=l", "size index=0", "dom=document.forms[0].elements[2]", "document.order.size[0]"].map(
+      (it) => ["click", it],
+    ),
     ["click", "link=Next*of*9"],
     ["shiftKeyDown"],
     ["click", "css=b:contains('Bold')"],

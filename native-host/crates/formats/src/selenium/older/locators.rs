@@ -21,6 +21,9 @@ static DOM_PART: LazyLock<Regex> =
 
 pub fn locator(written: &str, dialect: Dialect) -> Result<String, String> {
     let (kind, rest) = written.split_once('=').unwrap_or(("", written));
+    let start = written.split('=').next().unwrap_or_default();
+    let is_bare_with_a_space =
+        start.trim_end().contains(' ') && start.starts_with(char::is_alphanumeric) && !start.contains(['(', '[']);
     let xpath = match kind.to_lowercase().as_str() {
         _ if dialect == Dialect::UiVision && IMAGE.is_match(written) => {
             return Err("its target is an image or a point. Give a locator, such as id=save.".to_owned());
@@ -36,9 +39,7 @@ pub fn locator(written: &str, dialect: Dialect) -> Result<String, String> {
         },
         "name" if dialect == Dialect::Selenese && rest.contains(' ') => filtered(rest)?,
         // An id has no spaces, so a bare locator with one is a name with a filter.
-        "" if dialect == Dialect::Selenese && written.contains(' ') && written.starts_with(char::is_alphanumeric) => {
-            filtered(written)?
-        }
+        _ if dialect == Dialect::Selenese && is_bare_with_a_space => filtered(written)?,
         "css" if SIZZLE.is_match(rest) => match CONTAINS.captures(rest) {
             Some(parts) => format!("//{}[contains(., {})]", &parts[1], xpath_text(&parts[2])),
             None => return Err("browsers do not know this locator's CSS, which is Sizzle's. Use an XPath.".to_owned()),

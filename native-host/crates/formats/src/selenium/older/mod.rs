@@ -117,6 +117,7 @@ impl Walk<'_> {
                 Action::Input(InputAction::Press { key: key(value)?, target: Some(self.element(command)?) })
             }
             "shiftkeydown" | "controlkeydown" | "altkeydown" | "metakeydown" => {
+                self.notice("The key is held for clicks and key presses, but does not change the text of a `type`.");
                 Action::Input(InputAction::KeyDown { key: modifier(name) })
             }
             "shiftkeyup" | "controlkeyup" | "altkeyup" | "metakeyup" => {
