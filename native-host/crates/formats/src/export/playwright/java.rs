@@ -55,7 +55,7 @@ impl Language for Java {
             Snippet::ParseJson => "page.evaluate(\"(text) => JSON.parse(text)\", {0})",
             Snippet::Field => "((Map<?, ?>) {0}).get({1})",
             Snippet::Item => "((List<?>) {0}).get({1})",
-            Snippet::Length => "((List<?>) {0}).size()",
+            Snippet::Length => "lengthOf({0})",
             Snippet::Message => "{0}.get({1})",
             Snippet::Random => {
                 "new Random().ints(8, 97, 123).mapToObj(Character::toString).reduce(\"\", String::concat)"
@@ -106,7 +106,7 @@ impl Language for Java {
         let pairs: Vec<_> = variables.iter().map(|(key, value)| format!("{}, {value}", quoted(key))).collect();
         [quoted(function)]
             .into_iter()
-            .chain((!pairs.is_empty()).then(|| format!("Map.of({})", pairs.join(", "))))
+            .chain((!pairs.is_empty()).then(|| format!("namedValues({})", pairs.join(", "))))
             .collect()
     }
 
