@@ -108,7 +108,7 @@ test("a client certificate is chosen from the system's store", async (t) => {
 
 test("a password in an address signs in to that origin only, is tried once, and is kept nowhere", async (t) => {
   const [work, other] = [project(t), withBasic(await serve(t, {}), "nobody")];
-  const page = `${PAGE["/"]}<img src="${other.url}/logo"><script>fetch("/stock").then(({ status }) => log(status))</script>`;
+  const page = `${PAGE["/"]}<script>fetch("/stock").then(({ status }) => log(status))</script>`;
   const site = withBasic(await serve(t, { "/": page, "/stock": "12" }), `tester:${PASSWORD}`);
   const withUser = site.url.replace("//", `//tester:${PASSWORD}@`);
   const use = async (page) => (await until("the stock", () => site.log.length)) && approve(page);
@@ -116,6 +116,7 @@ test("a password in an address signs in to that origin only, is tried once, and 
   const [secret, log] = [passwordName(site, "HTTP_PASSWORD"), site.log.splice(0)];
   assert.deepEqual(flow.use, { httpCredentials: [{ origin: "/", username: "tester", password: { secret } }] });
 
+  site.pages["/"] += `<img src="${other.url}/logo">`;
   keptOut(await run(work), site, 2, new RegExp(`SUREFOOT_SECRET_${secret}`));
   site.attempts.length = 0;
   keptOut(await run(work, [], password(site, "wrong", "HTTP_PASSWORD")), site, 1, /accepted none.*--http-credentials/s);

@@ -22,7 +22,7 @@ use url::Url;
 
 pub use event::{CanvasStep, Cause, Event, Gesture, Observation, PickKind, Picked, PictureArea, TabKey, Touch};
 pub use gestures::selects_text;
-pub use names::{name_for_host, secret_name, variable_name, with_secrets};
+pub use names::{name_for_host, secret_name, unused, variable_name, with_secrets};
 pub use navigation::relative_to;
 pub use password::Trace;
 pub use records::change_row;

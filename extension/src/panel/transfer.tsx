@@ -53,7 +53,7 @@ export function ImportButton({ flows }: { flows: number }) {
           Import…
         </button>
         <span class="hint">Selenium IDE, DevTools Recorder or portable JSON</span>
-        <input type="file" accept=".side,.json" hidden ref={field} onChange={onChange} />
+        <input type="file" accept=".side,.json,.html,.htm,.krecorder" hidden ref={field} onChange={onChange} />
       </div>
       {last && (
         <div ref={outcome}>

@@ -16,17 +16,20 @@ pub fn ocr(settings: &Settings) -> Check {
 }
 
 pub async fn desktop() -> [Check; 3] {
-    let Findings { captured: (width, height), percent, takes_input } = match surefoot_desktop::examine().await {
+    let Findings { captured: (width, height), monitors, percent, takes_input } = match surefoot_desktop::examine().await
+    {
         Ok(found) => found,
         Err(failure) => {
             let unknown = |name| Check::skipped(name, "The desktop cannot be captured.");
             return [Check::absent("capture", failure), unknown("input"), unknown("scaling")];
         }
     };
+    let monitors =
+        monitors.filter(|count| *count > 1).map(|count| format!(", on {count} monitors")).unwrap_or_default();
     let input = takes_input.then(|| "The pointer follows Surefoot.".to_owned());
     let stated = percent.map_or("The system states no scaling".to_owned(), |percent| format!("It is {percent}%"));
     [
-        Check::new("capture", Ok(format!("The desktop is captured at {width}x{height}."))),
+        Check::new("capture", Ok(format!("The desktop is captured at {width}x{height}{monitors}."))),
         Check::new("input", input.ok_or_else(|| surefoot_desktop::unusable("takes no input from Surefoot"))),
         Check::new("scaling", Ok(format!("{stated}. Controls are sought at the size of the text around them."))),
     ]

@@ -40,7 +40,7 @@ const notepad = {
   name: "Notepad",
   async open(stage) {
     const { t, work, station, look } = stage;
-    stage.wine = await startWine(t, work, station, look);
+    stage.wine ??= await startWine(t, work, station, look);
     work.write("notes.txt", NOTES.replaceAll("\n", "\r\n"));
     stage.wine.start("notepad", "notes.txt");
     await station.waitFor("Notepad");
@@ -72,7 +72,7 @@ const regedit = {
   name: "Registry Editor",
   async open(stage) {
     const { t, work, station, look } = stage;
-    stage.wine = await startWine(t, work, station, look);
+    stage.wine ??= await startWine(t, work, station, look);
     for (const [name, value] of Object.entries({ Currency: "EUR", Server: "old-host", Tenant: "north" })) {
       await stage.wine.set(LEDGER, name, value);
     }
@@ -101,7 +101,7 @@ const winecfg = {
   name: "Wine configuration",
   async open(stage) {
     const { t, work, station, look } = stage;
-    stage.wine = await startWine(t, work, station, look);
+    stage.wine ??= await startWine(t, work, station, look);
     stage.wine.start("winecfg");
     await station.waitFor("Wine configuration");
   },

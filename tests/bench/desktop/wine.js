@@ -1,5 +1,6 @@
 // Gives each run a Windows of its own under Wine. Only the registry is copied, because the rest is large.
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -19,7 +20,7 @@ async function install() {
   return folder;
 }
 
-export async function startWine(t, work, station, { scale = 1, isDark = false }) {
+export async function startWine(t, work, station, { scale = 1, isDark = false, hasMonitors = false }) {
   original ??= install();
   const [source, prefix] = [await original, work.path("wine")];
   mkdirSync(prefix);
@@ -30,6 +31,13 @@ export async function startWine(t, work, station, { scale = 1, isDark = false })
   const stop = () => run(env, "wineserver", "--kill").catch(() => {});
   t.after(stop);
   const wine = {
+    env,
+    /** Starts Wine's server and services, and keeps them between programs. */
+    async keepRunning() {
+      const options = { env: { ...process.env, ...env }, stdio: "ignore" };
+      await once(spawn("wineserver", ["--persistent"], options), "exit");
+      await once(spawn("wineboot", [], options), "exit");
+    },
     start: (...args) => station.start("wine", args, env),
     set: (key, name, value, type = "REG_SZ") =>
       run(env, "wine", "reg", "add", key, "/v", name, "/t", type, "/d", `${value}`, "/f"),
@@ -42,6 +50,8 @@ export async function startWine(t, work, station, { scale = 1, isDark = false })
   await wine.set("HKCU\\Control Panel\\Desktop", "LogPixels", 96 * scale, "REG_DWORD");
   // Wine has no dark theme, so the other theme is the classic one.
   if (isDark) await wine.set("HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\ThemeManager", "ThemeActive", 0);
+  // Wine sees monitors that share one output only through Xinerama.
+  if (hasMonitors) await wine.set("HKCU\\Software\\Wine\\X11 Driver", "UseXRandR", "N");
   await stop();
   await run(env, "wineserver", "--wait");
   return wine;

@@ -36,14 +36,15 @@ export function pulledModels() {
   return folder;
 }
 
-/** A temporary project with its own SUREFOOT_HOME, in which the real binary runs. */
-export function project(t) {
+/** A temporary project with its own SUREFOOT_HOME, in which the real binary runs. `command` starts that. */
+export function project(t, [program, ...before] = [binary]) {
   const dir = mkdtempSync(join(tmpdir(), "surefoot-test-"));
   const home = join(dir, "home");
   const running = new Map();
   t.after(async () => {
     // Use SIGKILL for servers and workers, because on SIGTERM they would first finish their jobs.
-    for (const child of running.keys()) child.kill(/^(serve|worker)$/.test(child.spawnargs[1]) ? "SIGKILL" : "SIGTERM");
+    for (const child of running.keys())
+      child.kill(/^(serve|worker)$/.test(child.spawnargs[before.length + 1]) ? "SIGKILL" : "SIGTERM");
     await Promise.all(running.values());
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });
@@ -73,7 +74,7 @@ export function project(t) {
 
     /** Starts the binary. `ended` resolves to its exit code and output. */
     start(args, env = {}) {
-      const child = spawn(binary, args, { cwd: dir, env: { ...self.env, ...env } });
+      const child = spawn(program, [...before, ...args], { cwd: dir, env: { ...self.env, ...env } });
       const output = { stdout: "", stderr: "" };
       for (const stream of ["stdout", "stderr"]) {
         child[stream].setEncoding("utf8").on("data", (text) => {

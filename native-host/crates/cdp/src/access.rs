@@ -1,5 +1,7 @@
 //! Signs in to servers and proxies that ask, and adds the extra headers. Each goes only to its own origin.
 
+use std::sync::atomic::Ordering;
+
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
 use surefoot_driver::access::belongs_to;
@@ -41,13 +43,15 @@ impl CdpTab {
     /// could lock the account.
     pub fn answer_challenge(&self, session: &Session, params: &Value) {
         let (asker, emulation) = (text(&params["authChallenge"]["origin"]), lock(&self.options.emulation));
+        // Only a person can answer the browser's own prompt, and the request would wait for it.
+        let is_attended = self.options.is_relayed || self.options.is_recorded.load(Ordering::Relaxed);
         let mut known = emulation.credentials.iter().chain(&self.options.proxy_credentials);
         let answer = match known.find(|it| belongs_to(&it.origin, &asker)) {
-            None => json!({ "response": "Default" }),
+            None if is_attended => json!({ "response": "Default" }),
             Some(own) if lock(&self.options.challenges).insert((text(&params["requestId"]), asker)) => {
                 json!({ "response": "ProvideCredentials", "username": own.username, "password": own.password })
             }
-            Some(_) => json!({ "response": "CancelAuth" }),
+            _ => json!({ "response": "CancelAuth" }),
         };
         let reply = json!({ "requestId": params["requestId"], "authChallengeResponse": answer });
         self.connection.notify(session, "Fetch.continueWithAuth", reply);

@@ -44,6 +44,7 @@ impl CdpRecorder {
         let (sender, signals) = mpsc::unbounded_channel();
         let channel = Arc::new(Channel::new(test_id_attributes, sender));
         context.connection.listen(Arc::downgrade(&channel) as Weak<dyn Listener>);
+        context.options.is_recorded.store(true, Ordering::Relaxed);
         record_in(first, &channel, 0);
         let (own_channel, count) = (Arc::clone(&channel), AtomicU64::new(1));
         *lock(&context.on_open) = Some(Box::new(move |tab, target_info| {

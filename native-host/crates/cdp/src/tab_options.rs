@@ -40,6 +40,8 @@ pub struct TabOptions {
     pub log: Mutex<Option<Log>>,
     /// The tabs are the user's own, and are reached through the extension.
     pub is_relayed: bool,
+    /// A person works in the tabs, and is being recorded.
+    pub is_recorded: AtomicBool,
     /// The extension may not use the debugger, and answers the commands with a content script.
     pub uses_content_script: AtomicBool,
 }

@@ -39,6 +39,8 @@ pub enum Screen {
 /// What `doctor` says of the desktop.
 pub struct Findings {
     pub captured: (u32, u32),
+    /// How many monitors the capture covers, if the system reports it.
+    pub monitors: Option<usize>,
     /// The display scaling, if the system reports it.
     pub percent: Option<u32>,
     pub takes_input: bool,
@@ -127,7 +129,12 @@ pub async fn examine() -> Result<Findings, Failure> {
         desktop.move_pointer(beside)?;
         let takes_input = desktop.pointer()? != start;
         desktop.move_pointer(start)?;
-        Ok(Findings { captured: picture.dimensions(), percent: desktop.scaling(), takes_input })
+        Ok(Findings {
+            captured: picture.dimensions(),
+            monitors: desktop.monitors(),
+            percent: desktop.scaling(),
+            takes_input,
+        })
     })
     .await
 }

@@ -97,6 +97,10 @@ impl Desktop {
         session::is_locked() || self.input.location().is_err()
     }
 
+    pub fn monitors(&self) -> Option<usize> {
+        xcap::Monitor::all().ok().map(|all| all.len())
+    }
+
     pub fn scaling(&self) -> Option<u32> {
         primary()?.scale_factor().ok().map(|factor| (factor * 100.0).round() as u32)
     }

@@ -34,6 +34,11 @@ pub struct Desktop {
 }
 
 impl Desktop {
+    /// The root window covers all monitors, so their number is never asked for.
+    pub fn monitors(&self) -> Option<usize> {
+        None
+    }
+
     pub fn open() -> Result<Desktop, Failure> {
         let x = Server::connect()?;
         let has_input = x.connection.xtest_get_version(2, 1).is_ok_and(|asked| asked.reply().is_ok());

@@ -20,7 +20,9 @@ use std::path::{Path, PathBuf};
 use surefoot_base::settings::parse_url;
 use surefoot_core::credentials::{looks_like_a_secret, names_a_secret};
 use surefoot_core::flow::{Action, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step};
+use surefoot_core::recording::unused;
 
+use super::browser_options::move_credentials;
 use super::passwords::{names_a_password, plain_text, secret_name};
 use crate::file_names::{FLOW_SUFFIX, slug, stem};
 use crate::opened::assign_step_ids;
@@ -98,6 +100,7 @@ pub fn convert(project: source::Project, path: &Path) -> Result<Project, FormatE
         let used = flow.steps.iter().flat_map(Step::variables_used).map(|(_, name)| name);
         flow.variables
             .extend(used.filter(|name| windows.contains(name)).map(|name| (name.clone(), name)).collect::<Vec<_>>());
+        hide_credentials(&mut flow, &mut passwords);
         assign_step_ids(&mut flow);
         if let (true, Err(error)) = (errors.is_empty(), flow.check()) {
             errors.push(FormatError::new("", format!("test \"{}\": {}", flow.name, error.problem)));
@@ -128,6 +131,17 @@ fn mark_skipped_tests(tests: &mut [Converted], shared: &BTreeMap<usize, &String>
         if called.contains(&index) {
             test.notices.retain(|notice| !notice.contains(NOT_STORED));
         }
+    }
+}
+
+/// Takes `user:password@` out of the flow's addresses. Two tests may give one host different passwords.
+fn hide_credentials(flow: &mut Flow, passwords: &mut BTreeMap<String, String>) {
+    let moved = move_credentials(flow);
+    for input in flow.browser_options.http_credentials.iter_mut().flat_map(|it| &mut it.password) {
+        let Input::Secret { secret } = input else { continue };
+        let Some(password) = moved.get(secret) else { continue };
+        let next = unused(secret, |name| passwords.values().any(|it| it == name));
+        secret.clone_from(passwords.entry(password.clone()).or_insert(next));
     }
 }
 

@@ -95,8 +95,8 @@ impl RunOptions {
         probe.http_credentials.extend(base.as_mut().and_then(take_credentials));
         let home = base.map(|url| url.origin().ascii_serialization()).unwrap_or_default();
         if !hide_passwords(&mut probe, &home).is_empty() {
-            return Err(Failure::usage("The options hold a password, and a job carries no secret.")
-                .with_remedy("Give only the user's or the header's name, and set its secret on each worker."));
+            let remedy = "Give only the user's or the header's name, and set its secret on each worker. docs/access.md has the names.";
+            return Err(Failure::usage("The options hold a password, and a job carries no secret.").with_remedy(remedy));
         }
         Ok(RunOptions {
             base_url: all.base_url.map(String::from),
