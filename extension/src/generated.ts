@@ -396,6 +396,15 @@ export type JobEvent1 =
     };
 export type Answer = ("no" | "once") | "always";
 export type Screenshots = "all" | "failures" | "off";
+/**
+ * What goes into a field.
+ */
+export type Input =
+  | string
+  | {
+      secret: string;
+    };
+export type ColorScheme = "light" | "dark";
 
 export interface Library {
   folder: string;
@@ -1248,6 +1257,101 @@ export interface Options {
    * Show the browser
    */
   headed: boolean;
+  /**
+   * How the browser gets into the application, as in a flow's `use`
+   */
+  use?: BrowserOptions | null;
+}
+/**
+ * How the browser gets into the application, and what it tells it.
+ */
+export interface BrowserOptions {
+  /**
+   * Accepts every server's certificate unchecked.
+   */
+  ignoreHTTPSErrors?: boolean | null;
+  /**
+   * Certificates to trust beside the system's, each as the base64 of a PEM file.
+   */
+  caCertificates?: string[];
+  clientCertificates?: ClientCertificate[];
+  httpCredentials?: HttpCredentials[];
+  /**
+   * The hosts that get the user's Windows or Kerberos sign-in, such as `*.corp.example`.
+   */
+  authServerAllowlist?: string[];
+  proxy?: Proxy | null;
+  extraHTTPHeaders?: Header[];
+  /**
+   * What pages may use without asking, such as `notifications`.
+   */
+  permissions?: string[];
+  geolocation?: Geolocation | null;
+  colorScheme?: ColorScheme | null;
+  userAgent?: string | null;
+}
+/**
+ * The certificate that the browser shows to one origin. Without a file, it comes from the system's store.
+ */
+export interface ClientCertificate {
+  origin: string;
+  /**
+   * A PEM file. It may hold the key too.
+   */
+  certPath?: string | null;
+  keyPath?: string | null;
+  /**
+   * A PKCS #12 file. Its password is the secret `CERTIFICATE_PASSWORD_HOST`.
+   */
+  pfxPath?: string | null;
+  /**
+   * The common name of the certificate in the system's store. Without it, the first that the server accepts.
+   */
+  subject?: string | null;
+}
+/**
+ * The answer to a server or a proxy that asks for a name and a password, as with HTTP Basic.
+ */
+export interface HttpCredentials {
+  /**
+   * The only origin that gets them. `/` is the base URL's.
+   */
+  origin: string;
+  username: string;
+  /**
+   * The secret `HTTP_PASSWORD_HOST` if left out.
+   */
+  password?: Input | null;
+}
+export interface Proxy {
+  /**
+   * Such as `http://proxy.example:8080`.
+   */
+  server: string;
+  /**
+   * The hosts that are reached without it, separated by commas.
+   */
+  bypass?: string | null;
+  username?: string | null;
+  /**
+   * The secret `PROXY_PASSWORD_HOST` if left out.
+   */
+  password?: Input | null;
+}
+export interface Header {
+  /**
+   * The only origin that gets it. `/` is the base URL's.
+   */
+  origin: string;
+  name: string;
+  /**
+   * The secret `NAME_HOST` if left out.
+   */
+  value?: Input | null;
+}
+export interface Geolocation {
+  latitude: number;
+  longitude: number;
 }
 export interface Worker {
   /**

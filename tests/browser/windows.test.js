@@ -151,7 +151,8 @@ longTest("the server queues a job in SQLite, and its worker types into Notepad",
   const copyLine = keys("Control+Home", "Shift+End", "Control+Insert", "Control+End", "Shift+Insert");
   const steps = [...copyLine, { action: "typeText", value: " (A&B) ü@" }, ...keys("Control+s")];
   work.write("test.flow.json", { version: 1, screen: "desktop", steps });
-  const server = await startServer(work);
+  // Wine finds its server through TMPDIR, and keys reach only the programs of the same server.
+  const server = await startServer(work, [], { TMPDIR: process.env.TMPDIR });
   await succeeds(work, ["queue", "add", "test.flow.json", "--wait"]);
   await until("the saved file", () => work.read("notes.txt").includes("\nOrder 4711 for Alder (A&B) "), 5000);
   assert.deepEqual(
@@ -177,6 +178,7 @@ for (const program of PROGRAMS.filter(({ name }) => ["Notepad", "Registry Editor
       const first = await stageAt([20, 30]);
       await recordDesktop(first.work, first.station, () => program.use(userAt(first.station)), {
         name: "flow/test.flow.json",
+        isUnderWine: true,
       });
       assert.deepEqual(await saved(first), program.expected);
       const second = await stageAt([260, 140]);

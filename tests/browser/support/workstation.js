@@ -77,11 +77,18 @@ export function userAt({ xdotool, waitFor }) {
 }
 
 /** Runs `surefoot record desktop` while `use` plays the user. Returns the flow, and what the command printed. */
-export async function recordDesktop(work, station, use, { name = "test.flow.json", args = [] } = {}) {
+export async function recordDesktop(
+  work,
+  station,
+  use,
+  { name = "test.flow.json", args = [], isUnderWine = false } = {},
+) {
   const { output, child, ended } = work.start(["record", "desktop", "-o", name, ...args], station.env);
   await until("the recording", () => output.stdout.includes("Recording to") || child.exitCode !== null);
   await use();
   await station.xdotool("key", "ctrl+shift+F9");
+  // Wine hears keys only while one of its windows is open.
+  if (isUnderWine) child.stdin.write("stop\n");
   const result = await ended;
   if (result.code !== 0) throw new Error(result.all);
   return { flow: work.readJson(name), ...result };

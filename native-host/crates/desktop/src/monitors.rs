@@ -5,7 +5,7 @@ use image::RgbImage;
 use image::imageops::{self, FilterType};
 use surefoot_pixels::space::{Device, Image};
 
-pub struct Joined {
+pub struct Capture {
     /// Where no monitor is, it is black.
     pub picture: RgbImage,
     /// The system's coordinates of its top left corner. They are negative left of the primary monitor, and above it.
@@ -15,7 +15,8 @@ pub struct Joined {
 }
 
 /// Each picture comes with its monitor's place in the pointer's coordinates.
-pub fn join(mut monitors: Vec<(Box2D<i32, Device>, RgbImage)>) -> Option<Joined> {
+#[cfg_attr(windows, allow(dead_code, reason = "Windows joins its monitors itself"))]
+pub fn join(mut monitors: Vec<(Box2D<i32, Device>, RgbImage)>) -> Option<Capture> {
     let whole = monitors.iter().map(|(place, _)| *place).reduce(|a, b| a.union(&b)).filter(|it| !it.is_empty())?;
     let density = |(place, picture): &(Box2D<i32, Device>, RgbImage)| {
         f64::from(picture.width()) / f64::from(place.width().max(1))
@@ -24,7 +25,7 @@ pub fn join(mut monitors: Vec<(Box2D<i32, Device>, RgbImage)>) -> Option<Joined>
     let pixels = |length: i32| (f64::from(length) * density).round() as u32;
     let (origin, to_device) = (whole.min, Scale::new(1.0 / density));
     if monitors.len() == 1 {
-        return monitors.pop().map(|(_, picture)| Joined { picture, origin, to_device });
+        return monitors.pop().map(|(_, picture)| Capture { picture, origin, to_device });
     }
     let mut picture = RgbImage::new(pixels(whole.width()), pixels(whole.height()));
     for (place, mut own) in monitors {
@@ -38,7 +39,7 @@ pub fn join(mut monitors: Vec<(Box2D<i32, Device>, RgbImage)>) -> Option<Joined>
             pixels(place.min.y - origin.y).into(),
         );
     }
-    Some(Joined { picture, origin, to_device })
+    Some(Capture { picture, origin, to_device })
 }
 
 #[cfg(test)]
@@ -52,7 +53,7 @@ mod tests {
         let monitor = |x, y, side: u32, grey| {
             (Box2D::new((x, y).into(), (x + 10, y + 10).into()), RgbImage::from_pixel(side, side, Rgb([grey; 3])))
         };
-        let Joined { picture, origin, to_device } =
+        let Capture { picture, origin, to_device } =
             join(vec![monitor(0, 0, 20, 100), monitor(-10, 5, 10, 200)]).unwrap();
         assert_eq!((picture.dimensions(), origin, to_device.get()), ((40, 30), (-10, 0).into(), 0.5));
         assert_eq!(

@@ -1,5 +1,8 @@
 //! Captures and controls all the monitors of a desktop on Windows or macOS.
 
+#[cfg_attr(windows, path = "capture_windows.rs")]
+#[cfg_attr(target_os = "macos", path = "capture_macos.rs")]
+mod capture;
 mod keyboard;
 #[cfg_attr(windows, path = "layout_windows.rs")]
 #[cfg_attr(target_os = "macos", path = "layout_macos.rs")]
@@ -11,15 +14,14 @@ mod watch;
 mod windows;
 
 use enigo::{Axis, Button, Direction, Enigo, Mouse};
-use euclid::{Box2D, Point2D, Scale};
-use image::{DynamicImage, RgbImage};
+use euclid::{Point2D, Scale};
+use image::RgbImage;
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::MouseButton;
 use surefoot_pixels::space::{Device, Image};
 
 pub use watch::watch;
 
-use crate::monitors;
 use crate::screen::{Input, unusable};
 use keyboard::Keyboard;
 
@@ -47,16 +49,8 @@ impl Desktop {
     }
 
     pub fn capture(&mut self) -> Result<RgbImage, Failure> {
-        let capture = |monitor: &xcap::Monitor| {
-            let (corner, size) =
-                ((monitor.x().ok()?, monitor.y().ok()?), (monitor.width().ok()? as i32, monitor.height().ok()? as i32));
-            let picture = DynamicImage::ImageRgba8(monitor.capture_image().ok()?).into_rgb8();
-            Some((Box2D::from_origin_and_size(corner.into(), size.into()), picture))
-        };
-        let joined =
-            xcap::Monitor::all().ok().and_then(|all| monitors::join(all.iter().map(capture).collect::<Option<_>>()?));
-        let joined =
-            joined.ok_or_else(|| unusable("cannot be captured, as happens when it is locked or disconnected"))?;
+        let joined = capture::capture()
+            .ok_or_else(|| unusable("cannot be captured, as happens when it is locked or disconnected"))?;
         (self.origin, self.to_device) = (joined.origin, joined.to_device);
         Ok(joined.picture)
     }
