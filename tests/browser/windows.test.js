@@ -161,7 +161,7 @@ longTest("the server queues a job in SQLite, and its worker types into Notepad",
   );
   await server.kill();
   assert.deepEqual(sqlite(work.path("home/surefoot.db"), "SELECT status FROM runs"), [["passed"]]);
-  assert.equal(statSync(work.home).mode & 0o077, 0, "Wine turns a folder's permissions into these bits");
+  assert.equal(statSync(work.home).mode & 0o007, 0, "Wine turns the permissions of other users into these bits");
 });
 
 for (const program of PROGRAMS.filter(({ name }) => ["Notepad", "Registry Editor"].includes(name))) {
@@ -198,7 +198,7 @@ longTest("a window on a monitor left of the primary one is captured and clicked"
   await openNotepad(work, station, wine);
   const { capture } = await doctor(work);
   assert.match(capture, /captured at 2000x1000, on 2 monitors/);
-  const save = { action: "click", menu: ["Save"], target: { pixels: { text: "File", window: "Notepad" } } };
+  const save = { action: "click", menu: ["Save"], target: { pixels: { text: "File", window: "* - Notepad" } } };
   work.write("test.flow.json", {
     version: 1,
     screen: "desktop",

@@ -13,7 +13,9 @@ use futures_util::future::OptionFuture;
 use jiff::Timestamp;
 use serde_json::json;
 use surefoot_base::files;
-use surefoot_base::outcome::{CaseResult, Failure, FailureKind, INTERRUPTED, RunResult, Status, SuiteResult};
+use surefoot_base::outcome::{
+    CaseResult, Failure, FailureCode, FailureKind, INTERRUPTED, RunResult, Status, SuiteResult,
+};
 use surefoot_base::settings::Settings;
 use surefoot_driver::{LaunchOptions, SignIn, sign_in};
 use surefoot_engine::replay::HealReuse;
@@ -149,8 +151,12 @@ fn print_summary(result: &SuiteResult) {
         }
         result.usage.iter().for_each(|usage| say!("{usage}"));
     }
-    let is_repairable =
-        |run: &&RunResult| run.steps.iter().flat_map(|step| &step.failure).any(|it| it.kind == FailureKind::Test);
+    let is_repairable = |run: &&RunResult| {
+        run.steps
+            .iter()
+            .flat_map(|step| &step.failure)
+            .any(|it| it.kind == FailureKind::Test && it.code != Some(FailureCode::Unreachable))
+    };
     let failed = result.runs.iter().map(|case| &case.run).filter(is_repairable).flat_map(|run| &run.file);
     for file in failed.filter(|file| has_suffix(file, FLOW_SUFFIX)).collect::<BTreeSet<_>>() {
         let here = std::env::current_dir().unwrap_or_default();

@@ -12,7 +12,7 @@ use surefoot_base::settings::{Address, ScreenChoice, Settings, parse_label};
 use surefoot_core::credentials::clean_address;
 use surefoot_engine::replay::Plan;
 use surefoot_formats::{Filter, files_around, flat_flow};
-use surefoot_runner::runs::{RunOptions, RunSpec};
+use surefoot_runner::runs::{RunOptions, RunSpec, refuse_a_password_in};
 use surefoot_runner::suite::{self, Choice};
 use surefoot_store::{Batch, JobKind, JobRecord, Lane, NewJob, Store, file_key};
 
@@ -228,6 +228,7 @@ impl FlowSelection {
 impl TaskRequest {
     pub fn batch(self, in_pool: &str) -> Result<Batch, Failure> {
         let (task, agent_controls) = self.task()?;
+        refuse_a_password_in(task.url.as_ref())?;
         let (name, pool) = (task.job(agent_controls, false)?.name(), pool(in_pool)?);
         let (request, (file, screen, is_safe, bundle)) = (json!(JobRequest::Task(self)), Default::default());
         let job =

@@ -32,7 +32,7 @@ use tokio::sync::Mutex;
 use tokio::sync::oneshot;
 
 pub use learn::Learnt;
-pub use options::{RunOptions, parse_option};
+pub use options::{RunOptions, parse_option, refuse_a_password_in};
 pub use progress::{OnProgress, Progress, SentenceSteps};
 pub use screen::open as open_screen;
 pub use sentences::{insert_sentence_steps, save_with_pictures};
@@ -173,6 +173,12 @@ impl Runner {
             if (outcome.is_err() || run.result.first_failure().is_some())
                 && let Some(cause) = browser.hidden_cause(tabs).await
             {
+                run.result
+                    .steps
+                    .iter_mut()
+                    .flat_map(|step| &mut step.failure)
+                    .take(1)
+                    .for_each(|it| it.clone_from(&cause));
                 return Err(cause);
             }
             outcome?;

@@ -4,10 +4,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surefoot_base::outcome::Failure;
-use surefoot_base::settings::{self, Screenshots, Settings};
+use surefoot_base::settings::{self, ScreenChoice, Screenshots, Settings};
 use surefoot_core::credentials::clean_address;
 use surefoot_core::flow::BrowserOptions;
-use surefoot_formats::browser_options::{hide_passwords, take_credentials};
+use surefoot_formats::browser_options::hide_passwords;
+use url::Url;
 
 /// How a flow is run. What is left out comes from the settings where it is queued, and then from the worker's.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, clap::Args)]
@@ -91,12 +92,10 @@ impl RunOptions {
         // A proxy and a key's file belong to one machine, so a worker takes those from its own settings.
         (all.browser_options.0.proxy, all.browser_options.0.client_certificates) = Default::default();
         self.apply(&mut all)?;
-        let (mut probe, mut base) = (all.browser_options.0.clone(), all.base_url.clone());
-        probe.http_credentials.extend(base.as_mut().and_then(take_credentials));
-        let home = base.map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-        if !hide_passwords(&mut probe, &home).is_empty() {
-            let remedy = "Give only the user's or the header's name, and set its secret on each worker. docs/access.md has the names.";
-            return Err(Failure::usage("The options hold a password, and a job carries no secret.").with_remedy(remedy));
+        refuse_a_password_in(all.base_url.as_ref())?;
+        refuse_a_password_in(if let Some(ScreenChoice::Page(url)) = &all.screen { Some(url) } else { None })?;
+        if !hide_passwords(&mut all.browser_options.0.clone(), "").is_empty() {
+            return Err(no_secret_in_a_job());
         }
         Ok(RunOptions {
             base_url: all.base_url.map(String::from),
@@ -113,6 +112,17 @@ impl RunOptions {
             ..*self
         })
     }
+}
+
+/// For an address that is to be stored with a job.
+pub fn refuse_a_password_in(address: Option<&Url>) -> Result<(), Failure> {
+    address.and_then(Url::password).map_or(Ok(()), |_| Err(no_secret_in_a_job()))
+}
+
+fn no_secret_in_a_job() -> Failure {
+    Failure::usage("The options hold a password, and a job carries no secret.").with_remedy(
+        "Give only the user's or the header's name, and set its secret on each worker. docs/access.md has the names.",
+    )
 }
 
 /// Parses an option's text. `what` names the option in the error.
