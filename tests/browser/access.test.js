@@ -83,6 +83,11 @@ test("a client certificate from a file goes to its own origin, and the server is
   keptOut(await showing("tester.pem,tester.key", []), site, 1, /not trusted.*--ca-file/s);
   keptOut(await showing("stranger.pem,stranger.key"), site, 1, /could not be opened/);
   gotIn(await showing("tester.pfx", trust, locked), site);
+  // Without extensions, older releases of OpenSSL issue a certificate of version 1, and companies still have those.
+  inProject(work, "openssl", "req -new -key tester.key -subj /CN=tester -out old.csr");
+  inProject(work, "openssl", "x509 -req -in old.csr -CA company.pem -CAkey company.key -days 2 -out old.pem");
+  gotIn(await showing("old.pem,tester.key"), site);
+  keptOut(await showing("tester.pem,stranger.key"), site, 2, /cannot be used/);
   assert.deepEqual(shown, { site: new Set(["tester"]), other: new Set([undefined]) });
 });
 
@@ -132,6 +137,15 @@ test("a password in an address signs in to that origin only, is tried once, and 
   gotIn(results[1], site, log);
   const queued = await work.surefoot(["queue", "add", "test.flow.json", "--base-url", withUser]);
   keptOut(queued, site, 2, /a job carries no secret/);
+  const unescaped = site.url.replace("//", `//tester:a#${PASSWORD}@`);
+  for (const words of [
+    ["record", unescaped, "-o", "x.flow.json"],
+    ["run", "test.flow.json", "--base-url", unescaped],
+    ["run", "test.flow.json", "--proxy", unescaped],
+  ]) {
+    results.push(await work.surefoot(words));
+    keptOut(results.at(-1), site, 2, /%23/);
+  }
   assert.ok(![...results, queued].some(({ all }) => all.includes(PASSWORD)));
   assert.deepEqual([filesWith(work, PASSWORD), other.attempts], [[], []]);
 });
@@ -154,6 +168,11 @@ test("a proxy is signed in to, from the flag and from the environment, for HTTP 
   const count = office.requests().length;
   gotIn(await run(work, ["--proxy", office.url, "--proxy-bypass", "127.0.0.1"]), site);
   assert.ok(!office.requests().slice(count).join().includes(site.url));
+  assert.deepEqual(
+    office.requests().filter((it) => !/staging\.test|127\.0\.0\.1/.test(it)),
+    [],
+    "The browser asks for nothing of its own.",
+  );
 });
 
 /** A site behind HTTP Basic and a header, which logs what the browser tells it. */

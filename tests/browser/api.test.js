@@ -220,13 +220,12 @@ test("a token keeps to its tiers, pays for each call, and stops all its tasks wh
   ]) {
     assert.equal((await member.ask("POST", path, body)).status, 403, `${path} ${JSON.stringify(body)}`);
   }
-  const flows = {
-    paths: ["."],
-    variables: { pin: "made-up-pin" },
-    options: { baseUrl: "http://qa:made-up@127.0.0.1:1" },
-  };
+  const flows = { paths: ["."], variables: { pin: "made-up-pin" } };
   work.flow(site, [{ action: "navigate", url: "/{{pin}}" }], { variables: { pin: "0" } }, "pin.flow.json");
-  await server.post("/schedules", { name: "n", cron: "0 0 1 1 *", flows });
+  const [schedule, options] = [{ name: "n", cron: "0 0 1 1 *" }, { baseUrl: "http://qa:made-up@127.0.0.1:1" }];
+  const refused = await server.ask("POST", "/schedules", { ...schedule, flows: { ...flows, options } });
+  assert.equal(refused.status, 400);
+  await server.post("/schedules", { ...schedule, flows });
   assert.doesNotMatch(JSON.stringify([await member.get("/schedules"), await member.get("/schedules/n")]), /made-up/);
   const tasks = [await member.post("/ai-navigate", task), await member.post("/ai-navigate", task)];
   const ended = await Promise.all(tasks.map(server.ended));

@@ -92,10 +92,15 @@ import json, sys, zipfile, xml.etree.ElementTree as xml
 cases = [[case.get("name"), case.get("classname"), [f.get("message") for f in case.iter("failure")]]
          for case in xml.parse("out/junit.xml").iter("testcase")]
 trace = zipfile.ZipFile("out/all.zip")
-json.dump([cases, {name: trace.read(name).decode("latin1") for name in trace.namelist()}], sys.stdout)`;
-  const [cases, trace] = JSON.parse(execFileSync("python3", ["-c", read], { cwd: work.dir, maxBuffer: 1 << 26 }));
-  assert.deepEqual(cases[0], ["Opens", "a.flow.json", []]);
-  assert.match(cases[1].join(), /^Loads "<&>",b.flow.json,Step 7, .*<Orders>/);
+output = "".join(it.text for it in xml.parse("out/junit.xml").iter("system-out"))
+json.dump([cases, output, {name: trace.read(name).decode("latin1") for name in trace.namelist()}], sys.stdout)`;
+  const [cases, output, trace] = JSON.parse(
+    execFileSync("python3", ["-c", read], { cwd: work.dir, maxBuffer: 1 << 26 }),
+  );
+  assert.deepEqual(cases[0], ["Opens", "a", []]);
+  assert.match(cases[1].join(), /^Loads "<&>",b,Step 7, .*<Orders>/);
+  const [, attached] = output.match(/\[\[ATTACHMENT\|(out\/junit-attachments\/.*?)]]/);
+  assert.ok(existsSync(work.path(attached)), attached);
   for (const name of ["report.html", "network.har", failed.snapshot, failed.after.file]) {
     assert.ok(trace[`runs/${result.runs[1].id}/${name}`], name);
   }

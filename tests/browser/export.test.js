@@ -132,7 +132,7 @@ test("exported TypeScript, JavaScript and Python do on the page what the flow do
   const typed = await exported(work, "learnt.flow.json", "playwright-ts");
   const code = work.read(typed);
   assert.ok(code.includes('await page.getByRole("checkbox", { name: "Gift", exact: true }).check();'), code);
-  assert.ok(code.includes('.fill(fromEnvironment("SUREFOOT_SECRET_PIN"))'), code);
+  assert.ok(code.includes('oneTimeCode(fromEnvironment("SUREFOOT_SECRET_PIN"))'), code);
   const options = [
     "--ignoreConfig",
     "--noEmit",

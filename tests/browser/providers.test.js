@@ -85,7 +85,7 @@ function replies(provider) {
   return { ...shared, ...own[provider] };
 }
 
-const COSTS = { anthropic: 0.003, openai: 0.0015, openrouter: 0.0123, ollama: 0 };
+const COSTS = { azure: 0, anthropic: 0.003, openai: 0.0015, openrouter: 0.0123, ollama: 0 };
 
 for (const provider of Object.keys(WIRES)) {
   test(`${provider}: an answer heals, and a reply that only looks like one does not`, async (t) => {

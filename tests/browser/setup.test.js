@@ -13,7 +13,7 @@ test("doctor finds all in order after install", async (t) => {
   assert.equal(ok, true);
   assert.deepEqual(
     checks.filter((check) => check.status === "passed").map((check) => check.name),
-    ["settings", "storage", "browser", "extension", "registration", "messaging", "model", "ocr"],
+    ["settings", "storage", "browser", "policies", "extension", "registration", "messaging", "model", "ocr"],
   );
   assert.match(checks[2].message, /\d+\.\d+\.\d+\.\d+/);
 });

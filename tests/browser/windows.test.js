@@ -181,6 +181,10 @@ for (const program of PROGRAMS.filter(({ name }) => ["Notepad", "Registry Editor
         isUnderWine: true,
       });
       assert.deepEqual(await saved(first), program.expected);
+      assert.match(
+        JSON.stringify(first.work.readJson("flow/test.flow.json")),
+        new RegExp(`"window":"[^"]*${program.name}"`),
+      );
       const second = await stageAt([260, 140]);
       execFileSync("cp", ["-r", first.work.path("flow"), second.work.dir]);
       await succeeds(second.work, ["run", "flow\\test.flow.json"]);

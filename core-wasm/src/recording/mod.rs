@@ -28,7 +28,7 @@ pub use password::Trace;
 pub use records::change_row;
 pub use state::Recording;
 
-use crate::credentials::{REMOVED, clean_address};
+use crate::credentials::{REMOVED, clean_address, names_a_code};
 use crate::flow::{
     Action, BASE_ORIGIN, CheckAction, Effect, Flow, HttpCredentials, Input, InputAction, PERMISSIONS, Step, StepIds,
     TabAction, escape_variables, is_locale,
@@ -141,8 +141,10 @@ impl Recording {
             ) = (&entry.entry_state, &mut step.action)
             {
                 let label = target.fingerprint.as_deref().map_or("", |fingerprint| fingerprint.wording());
-                *value =
-                    Input::Secret { secret: secrets.name(trace.digest, if trace.is_a_code { "code" } else { label }) };
+                *value = Input::Secret {
+                    secret: secrets
+                        .name(trace.digest, if trace.is_a_code && !names_a_code(label) { "code" } else { label }),
+                };
                 step.origin = Some(entry.origin.clone()).filter(|origin| !origin.is_empty());
             }
             match &mut step.action {

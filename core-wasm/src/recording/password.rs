@@ -15,7 +15,7 @@ pub struct Trace {
     pub(super) digest: u32,
     /// The byte length and the digest of the password as a page would show it, with whitespace collapsed.
     shown: (usize, u32),
-    /// It was typed into a row of boxes, whose own labels say only which digit each is for.
+    /// It is a one-time code. Its field's label may not say so, as when that names only a digit.
     pub(super) is_a_code: bool,
 }
 

@@ -17,6 +17,7 @@ use surefoot_runner::report::text;
 use surefoot_runner::runs::{AgentControls, Progress, Runner, Task, TaskFile, TaskResult};
 use url::Url;
 
+use super::address::Address;
 use super::oversight::{Allowed, ask_in_terminal};
 use super::signals::interrupted;
 
@@ -28,7 +29,7 @@ pub struct Args {
     /// What to do, in words
     task: String,
     /// The page to start on
-    #[arg(long, value_name = "URL", value_parser = parse_web_url, required_unless_present = "screen", conflicts_with = "screen")]
+    #[arg(long, value_name = "URL", value_parser = Address(parse_web_url), required_unless_present = "screen", conflicts_with = "screen")]
     url: Option<Url>,
     /// Keep what was done as this flow
     #[arg(long, value_name = "FILE")]

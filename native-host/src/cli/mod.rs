@@ -9,6 +9,7 @@ use surefoot_base::outcome::Failure;
 mod output;
 mod signals;
 
+mod address;
 mod agent;
 mod completions;
 mod demo;

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use surefoot_base::outcome::Failure;
 use surefoot_base::secrets;
 use surefoot_base::settings::{BrowserFlags, ScreenChoice, Settings, parse_screen};
+use surefoot_core::credentials::names_a_code;
 use surefoot_core::flow::{Action, CheckAction, Flow, InputAction, Step};
 use surefoot_core::recording::PickKind;
 use surefoot_driver::sign_in;
@@ -23,6 +24,7 @@ use surefoot_runner::runs::RunOptions;
 use surefoot_runner::suite::parse_variable;
 use tokio::sync::mpsc;
 
+use super::address::Address;
 use super::signals::interrupted;
 
 const COMMANDS: [(&str, Command); 12] = [
@@ -44,7 +46,7 @@ const HELP: &str = "To add a check, type text, value, checked, visible, absent, 
 #[derive(clap::Args)]
 pub struct Args {
     /// The page to start on. Or desktop, rdp://USER@HOST or vnc://HOST:PORT
-    #[arg(value_name = "URL", value_parser = parse_screen, required_unless_present = "existing")]
+    #[arg(value_name = "URL", value_parser = Address(parse_screen), required_unless_present = "existing")]
     place: Option<ScreenChoice>,
     /// The flow file to write, such as login.flow.json
     #[arg(short, long, value_name = "FILE", required_unless_present = "existing")]
@@ -181,6 +183,10 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
             print(flow, new);
             say!("Saved {out}. Replay it with: surefoot run {out}");
             say_what_it_needs(flow, &file);
+            flow.secret_names()
+                .into_iter()
+                .filter(|name| names_a_code(name))
+                .for_each(|name| secrets::note_recorded(name, &settings.home));
         }
         Progress::Waiting(time) => {
             say!("Recording begins in {} seconds. Bring the application to the front.", time.as_secs())
@@ -270,7 +276,12 @@ fn listen() -> (mpsc::UnboundedReceiver<Command>, mpsc::UnboundedReceiver<String
 fn say_what_it_needs(flow: &Flow, out: &Path) {
     for name in flow.secret_names() {
         let verb = if flow.browser_options.secrets().any(|it| it == name) { "sends" } else { "types" };
-        say!("It {verb} a password that was not saved. Supply it in {}.", secrets::variable(name));
+        let (what, how) = if names_a_code(name) {
+            ("code", ", or its authenticator's otpauth:// address,")
+        } else {
+            ("password", "")
+        };
+        say!("It {verb} a {what} that was not saved. Supply it{how} in {}.", secrets::variable(name));
     }
     if flow.browser_options.permissions.iter().any(|it| it == "geolocation")
         && flow.browser_options.geolocation.is_none()

@@ -154,6 +154,9 @@ impl Recorder {
                 self.typing.chose = Date::now();
                 Gesture::Select(fields::chosen(field))
             }
+            _ if !value.is_empty() && dom::is(field, "[autocomplete*=one-time-code i]") => {
+                Gesture::FillSecret(self.options.trace(&value).of_a_code())
+            }
             _ if !value.is_empty() && fields::is_secret(field) => Gesture::FillSecret(self.options.trace(&value)),
             Some(added) => Gesture::Append(added.to_owned()),
             None => Gesture::Fill(typed.as_ref().map_or(&value, |(_, typed)| typed).clone()),

@@ -65,8 +65,8 @@ pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
         .with_remedy("Make room there, or name another folder in TMPDIR (on Windows, TMP).")
     })?;
     let log = profile.path().join("browser.log");
-    if let Some(preferences) = flags::preferences(&options.network) {
-        files::write_atomically(&profile.path().join("Default/Preferences"), preferences.to_string().as_bytes())?;
+    for (name, content) in flags::profile_files(&options.network) {
+        files::write_atomically(&profile.path().join(name), content.to_string().as_bytes())?;
     }
 
     let mut command = Command::new(&program);

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use surefoot_driver::access::{Network, ProxyServer};
 
 /// These turn off the browser's own network traffic, and the throttling and prompts that would make runs differ.
-pub const FLAGS: [&str; 26] = [
+pub const FLAGS: [&str; 29] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--no-startup-window",
@@ -24,12 +24,16 @@ pub const FLAGS: [&str; 26] = [
     "--disable-popup-blocking",
     "--disable-search-engine-choice-screen",
     "--disable-sync",
+    // No switch turns these three off, so they are sent to a port that the browser refuses to connect to.
+    "--gaia-url=http://127.0.0.1:9",
+    "--gcm-checkin-url=http://127.0.0.1:9",
+    "--component-updater=url-source=http://127.0.0.1:9",
     // Without this, builds that are not Google's turn on every experiment, which makes them slower.
     "--disable-field-trial-config",
     // The address bar's popups and the spare renderer would cost every fresh context three more processes.
     "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades,\
         WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess,RenderDocument,\
-        msForceBrowserSignIn,TcpPortRandomizationWin",
+        NetworkTimeServiceQuerying,msForceBrowserSignIn,TcpPortRandomizationWin",
     // A screenshot then waits for one frame fewer.
     "--enable-features=CDPScreenshotNewSurface",
     "--force-color-profile=srgb",
@@ -57,9 +61,18 @@ pub fn for_network(network: &Network) -> Vec<String> {
     flags
 }
 
-/// The profile's `Preferences`, for what has no switch. The policies CACertificates and AutoSelectCertificateForUrls
-/// set the same things.
-pub fn preferences(network: &Network) -> Option<Value> {
+/// The files to put into the new profile, for what has no switch.
+pub fn profile_files(network: &Network) -> impl Iterator<Item = (&'static str, Value)> {
+    // On Linux, the browser would otherwise fail the first request that needs Kerberos, and only then load its library.
+    let kerberos =
+        (!network.auth_servers.is_empty()).then(|| json!({ "net": { "received_http_auth_negotiate_headers": true } }));
+    [("Default/Preferences", preferences(network)), ("Local State", kerberos)]
+        .into_iter()
+        .filter_map(|(name, it)| Some((name, it?)))
+}
+
+/// The policies CACertificates and AutoSelectCertificateForUrls set the same things.
+fn preferences(network: &Network) -> Option<Value> {
     let trusted: Value = network.ca_certificates.iter().map(|it| BASE64_STANDARD.encode(it)).collect();
     let choice = |(origin, subject): &(String, Option<String>)| {
         let filter = subject.as_ref().map_or_else(|| json!({}), |name| json!({ "SUBJECT": { "CN": name } }));

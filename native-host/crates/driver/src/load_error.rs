@@ -4,7 +4,7 @@ use surefoot_base::outcome::{Failure, FailureCode, FailureKind};
 use surefoot_core::credentials::clean_address;
 
 const SIGN_IN: &str = "Name the user with --http-credentials, and check the password. For a Windows sign-in, name the host with --auth-server-allowlist.";
-const PROXY_SIGN_IN: &str = "Name the proxy and its user with --proxy http://USER@HOST:PORT, and check the password.";
+const PROXY_SIGN_IN: &str = "Name the proxy and its user with --proxy USER@HOST:PORT, and check the password.";
 const CLIENT_CERTIFICATE: &str = "Name a certificate that the server accepts with --client-certificate.";
 const TRUST: &str = "Name the certificate or its issuer with --ca-file, or accept any with --ignore-https-errors.";
 

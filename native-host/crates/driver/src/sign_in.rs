@@ -100,8 +100,11 @@ pub fn load(path: &Path) -> Result<SignIn, Failure> {
 
 pub fn read(document: serde_json::Value) -> Result<SignIn, String> {
     // The parser's own message would quote the value, which is as good as a password.
-    let state: SignIn = serde_path_to_error::deserialize(document)
-        .map_err(|error| format!("it is not a saved sign-in: see `{}`.", error.path()))?;
+    let state: SignIn =
+        serde_path_to_error::deserialize(document).map_err(|error| match error.path().iter().len() {
+            0 => "it is not a saved sign-in, because it has no `cookies`.".to_owned(),
+            _ => format!("it is not a saved sign-in: see `{}`.", error.path()),
+        })?;
     match state.origins.iter().position(|stored| site_origin(&stored.origin).is_none()) {
         Some(index) => Err(format!("`origins[{index}].origin` must be like https://example.com.")),
         None => Ok(state),

@@ -23,6 +23,12 @@ pub fn clean_addresses(text: &str) -> String {
     text.split_inclusive(|c: char| c.is_whitespace() || c == '"').map(clean).collect()
 }
 
+/// For an address that could not be parsed, whose password may hold any character.
+pub fn without_user(text: &str) -> String {
+    let parts = text.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)));
+    parts.map_or(text.to_owned(), |(scheme, rest)| format!("{scheme}://{rest}"))
+}
+
 /// Removes JSON Web Tokens, bearer tokens and similar patterns from the text, and credentials from its URLs.
 pub fn clean_text(text: &str) -> String {
     let clean = |word: &str| match word.find("://").filter(|_| word.contains(['=', '@'])) {

@@ -18,6 +18,7 @@ use surefoot_core::credentials::may_name_a_credential;
 use surefoot_core::flow::{BrowserOptions, Input, Step, secret_names};
 use surefoot_core::words::fold;
 
+pub use one_time_codes::note_recorded;
 pub use spellings::REDACTED;
 
 use crate::outcome::Failure;
@@ -182,8 +183,8 @@ impl Secrets {
     /// Call this before a step, so that each one-time code that it enters is one that nobody has used.
     pub async fn reserve_codes(&self, step: &Step, home: &Path) -> Result<(), Failure> {
         let is_entered = !step.action.is_check() && !step.action.needs_the_agent();
-        for codes in step.secrets().filter_map(|name| self.codes.get(name)).filter(|_| is_entered) {
-            codes.reserve(home).await?;
+        for (name, codes) in step.secrets().filter_map(|name| self.codes.get_key_value(name)).filter(|_| is_entered) {
+            codes.reserve(name, home).await?;
         }
         Ok(())
     }

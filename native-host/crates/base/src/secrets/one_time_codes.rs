@@ -1,6 +1,6 @@
 //! Secrets that are `otpauth://` addresses, and stand for the code that an authenticator app would show.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
@@ -54,15 +54,17 @@ impl OneTimeCodes {
         self.generator.generate(time).to_string()
     }
 
-    /// Waits for a code that no run with this home has typed, because a server accepts each code only once.
-    pub async fn reserve(&self, home: &Path) -> Result<(), Failure> {
+    /// Waits for a code that no run or recording with this home has typed, because a server accepts each code only once.
+    pub async fn reserve(&self, name: &str, home: &Path) -> Result<(), Failure> {
         let file = home.join("codes").join(&sha256(self.generator.sign(0).as_ref())[..16]);
+        let recorded = files::read_text(&recording_note(name, home)).ok().and_then(|time| time.parse().ok());
         loop {
             let (time, period) = (now(), self.generator.step());
             let ends = self.generator.next_step(time);
             {
                 let _lock = files::lock(&file)?;
-                let is_used = files::read_text(&file).is_ok_and(|last| last == ends.to_string());
+                let is_used = files::read_text(&file).is_ok_and(|last| last == ends.to_string())
+                    || recorded.is_some_and(|time| self.generator.next_step(time) == ends);
                 if !is_used && ends - time >= SHORTEST_LIFE.min(period / 2) {
                     self.reserved.store(time, Ordering::Relaxed);
                     return files::write_privately(&file, ends.to_string().as_bytes());
@@ -72,6 +74,17 @@ impl OneTimeCodes {
             tokio::time::sleep(Duration::from_secs(ends - time)).await;
         }
     }
+}
+
+/// Notes that a person has just typed the current code of this secret. The recorder never learns the key itself.
+pub fn note_recorded(name: &str, home: &Path) {
+    // Without the note, only a run in the same half minute fails.
+    let _ = files::create_private_folder(home)
+        .map(|()| files::write_privately(&recording_note(name, home), now().to_string().as_bytes()));
+}
+
+fn recording_note(name: &str, home: &Path) -> PathBuf {
+    home.join("codes").join(name.to_uppercase())
 }
 
 fn now() -> u64 {

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::Outgoing;
 use super::models::one_of;
-use super::parse::parse_duration;
+use super::parse::{parse_duration, parse_url};
 use super::source::Source;
 use crate::outcome::Failure;
 
@@ -82,8 +82,11 @@ impl Webhook {
 }
 
 pub fn parse_web_url(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| "give an http or https URL, such as https://example.com".to_owned())
+    match parse_url(text) {
+        Ok(url) if url.scheme() != "file" => Ok(url),
+        Err(remedy) if text.contains('@') => Err(remedy),
+        _ => Err("give an http or https URL, such as https://example.com".to_owned()),
+    }
 }
 
 pub fn parse_age(text: &str) -> Result<Duration, String> {

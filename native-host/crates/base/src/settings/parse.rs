@@ -36,6 +36,12 @@ pub fn parse_locale(text: &str) -> Result<String, String> {
 }
 
 pub fn parse_url(text: &str) -> Result<Url, String> {
+    // A # in a password ends the address early, so a part of the password would be taken for the host.
+    let is_cut =
+        |url: Url| url.password().is_some() && url.path() == "/" && url.fragment().is_some_and(|it| it.contains('@'));
+    if text.contains('@') && text.starts_with("http") && Url::parse(text).ok().is_none_or(is_cut) {
+        return Err("in a password, write @ # / ? as %40 %23 %2F %3F".to_owned());
+    }
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"));
     url.ok_or_else(|| "give a whole URL, such as https://example.com".to_owned())
 }

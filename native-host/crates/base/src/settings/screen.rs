@@ -39,7 +39,10 @@ pub(super) fn parse_keyboard(text: &str) -> Result<Keyboard, String> {
 }
 
 pub fn parse_screen(text: &str) -> Result<ScreenChoice, String> {
-    parse::parse_url(text).map(ScreenChoice::Page).or_else(|_| Address::parse(text).map(ScreenChoice::Direct))
+    match parse::parse_url(text) {
+        Err(_) if !text.starts_with("http") => Address::parse(text).map(ScreenChoice::Direct),
+        page => page.map(ScreenChoice::Page),
+    }
 }
 
 impl fmt::Display for ScreenChoice {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files;
 use crate::outcome::Failure;
-use crate::secrets::credentials::clean_addresses;
+use crate::secrets::credentials::without_user;
 
 /// The keys of the settings files, such as `vision.model`, each with its text and its file.
 pub struct Source {
@@ -44,7 +44,7 @@ impl Source {
     ) -> Result<Option<T>, Failure> {
         let Some((text, file)) = self.take(key) else { return Ok(None) };
         let parsed = parse(text.trim(), file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
-        let shown = clean_addresses(&text);
+        let shown = without_user(&text);
         parsed.map(Some).map_err(|remedy| Failure::usage(format!("{} is \"{shown}\": {remedy}.", place(key, file))))
     }
 

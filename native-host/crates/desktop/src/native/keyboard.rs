@@ -3,8 +3,8 @@
 use enigo::{Direction, Enigo, Keyboard as _};
 use surefoot_base::outcome::Failure;
 
-use super::layout::{key_named, keys_for};
 use super::refused;
+use super::system::{key_named, keys_for};
 use crate::Key;
 
 /// Each key that is down, with the system's keys that were pressed for it.

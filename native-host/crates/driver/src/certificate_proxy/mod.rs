@@ -17,7 +17,7 @@ use hyper_util::client::proxy::matcher::Matcher;
 use surefoot_base::digest::sha256;
 use surefoot_base::outcome::Failure;
 use surefoot_base::threads::lock;
-use surefoot_base::web::{root_cause, with_user};
+use surefoot_base::web::{is_loopback, root_cause, with_user};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
@@ -46,6 +46,8 @@ struct Shared {
     connectors: HashMap<String, TlsConnector>,
     acceptor: TlsAcceptor,
     upstream: Matcher,
+    /// The proxy was named for this run, and so is for this machine's own addresses too.
+    is_upstream_named: bool,
     /// Why the last connection to each origin failed. The browser learns only that it did.
     problems: Mutex<HashMap<String, String>>,
 }
@@ -65,6 +67,7 @@ impl CertificateProxy {
             connectors: connectors.collect::<Result<_, Failure>>()?,
             acceptor,
             upstream: upstream(network),
+            is_upstream_named: network.proxy.is_some(),
             problems: Mutex::default(),
         });
         let serving = Arc::clone(&shared);
@@ -146,7 +149,7 @@ impl Shared {
 
     async fn connect(&self, url: &Url) -> Outcome<TcpStream> {
         let address: http::Uri = url.as_str().parse()?;
-        let stream = match self.upstream.intercept(&address).filter(|_| !surefoot_base::web::is_loopback(url)) {
+        let stream = match self.upstream.intercept(&address).filter(|_| self.is_upstream_named || !is_loopback(url)) {
             Some(proxy) => {
                 let tunnel = Tunnel::new(proxy.uri().clone(), HttpConnector::new());
                 let mut tunnel = proxy.basic_auth().cloned().into_iter().fold(tunnel, Tunnel::with_auth);

@@ -7,6 +7,7 @@ use rcgen::PublicKeyData;
 use ring::digest::{SHA256, digest};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, DigitallySignedStruct, ServerConfig, SignatureScheme};
 use rustls_platform_verifier::Verifier;
 use surefoot_base::outcome::Failure;
@@ -35,9 +36,15 @@ pub fn connector(own: &ClientKey, network: &Network) -> Result<TlsConnector, Fai
         let (provider, trusted) = (Arc::new(tls_provider()), network.ca_certificates.clone());
         let system = Verifier::new_with_extra_roots(trusted.clone(), Arc::clone(&provider))?;
         let verifier = Arc::new(Trust { system, trusted, accepts_all: network.ignores_https_errors });
+        let key = provider.key_provider.load_private_key(PrivateKeyDer::try_from(own.key.clone())?)?;
+        let identity = CertifiedKey::new(own.chain.clone(), key);
+        // Any other error is about a certificate that the library cannot read, such as one of version 1. The server may.
+        if let Err(error @ rustls::Error::InconsistentKeys(_)) = identity.keys_match() {
+            return Err(error.into());
+        }
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let builder = builder.dangerous().with_custom_certificate_verifier(verifier);
-        Ok(builder.with_client_auth_cert(own.chain.clone(), PrivateKeyDer::try_from(own.key.clone())?)?)
+        Ok(builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity))))
     };
     config().map(|config| Arc::new(config).into()).map_err(|error| {
         Failure::usage(format!("The client certificate for {} cannot be used: {error}.", own.origin)).with_remedy(

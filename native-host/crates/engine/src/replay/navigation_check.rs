@@ -114,6 +114,12 @@ impl StepRun<'_, '_> {
         }
         let failure = match expected {
             None if let Some(refusal) = LoadError::of_status(status) => refusal.failure(url),
+            // nginx and IIS finish the TLS handshake, and refuse a missing client certificate with these.
+            None if matches!(status, 400 | 403) && url.starts_with("https:") && self.opened().is_some() => {
+                Failure::test("The step led to an error page.").with_remedy(format!(
+                    "If it asks for a certificate, name one with --client-certificate. If the flow tests this page, give the step \"effect\": {{ \"status\": {status} }}."
+                ))
+            }
             Some(_) => Failure::test("The page has another status than at recording.")
                 .with_remedy("If that is intended, repair the flow and accept the new outcome."),
             None => Failure::test("The step led to an error page.").with_remedy(format!(

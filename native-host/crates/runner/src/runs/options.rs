@@ -4,8 +4,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surefoot_base::outcome::Failure;
+use surefoot_base::secrets::credentials::without_user;
 use surefoot_base::settings::{self, ScreenChoice, Screenshots, Settings};
-use surefoot_core::credentials::clean_address;
 use surefoot_core::flow::BrowserOptions;
 use surefoot_formats::browser_options::hide_passwords;
 use url::Url;
@@ -132,7 +132,7 @@ pub fn parse_option<T>(
     parse: fn(&str) -> Result<T, String>,
 ) -> Result<Option<T>, Failure> {
     let parse = |text: &String| {
-        let shown = surefoot_core::words::clip(clean_address(text), 200);
+        let shown = surefoot_core::words::clip(without_user(text), 200);
         parse(text.trim()).map_err(|remedy| Failure::usage(format!("The {what} is \"{shown}\": {remedy}.")))
     };
     text.as_ref().map(parse).transpose()

@@ -9,7 +9,7 @@ use surefoot_core::geometry::Point;
 use surefoot_core::recording::Touch;
 
 use super::layout::NAMED;
-use super::{Desktop, refused};
+use crate::local::{Desktop, refused};
 
 const MODIFIERS: [(Modifier, [rdev::Key; 2]); 4] = [
     (Modifier::Control, [rdev::Key::ControlLeft, rdev::Key::ControlRight]),

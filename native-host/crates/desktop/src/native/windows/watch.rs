@@ -16,7 +16,7 @@ use windows_sys::Win32::UI::Input::KeyboardAndMouse::*;
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::layout::{Layout, name_of};
-use super::{Desktop, refused};
+use crate::local::{Desktop, refused};
 
 /// The newest hook is called first, and a remote client in full screen sets one that keeps the keys from all others.
 /// So the keyboard's hook is set again at this interval.
