@@ -141,6 +141,16 @@ fn base_origin() -> String {
     BASE_ORIGIN.to_owned()
 }
 
+impl HttpCredentials {
+    /// How the name of the password's secret begins by default. The host follows.
+    pub const SECRET_STEM: &str = "http password";
+}
+
+impl Proxy {
+    /// How the name of the password's secret begins by default. The host follows.
+    pub const SECRET_STEM: &str = "proxy password";
+}
+
 impl ColorScheme {
     pub fn word(self) -> &'static str {
         if self == ColorScheme::Dark { "dark" } else { "light" }
@@ -174,6 +184,13 @@ impl BrowserOptions {
             user_agent: self.user_agent.or(other.user_agent),
             ..self
         }
+    }
+
+    /// The permissions to grant. A position is of no use to a page that may not ask for it, so it implies that one.
+    pub fn granted(&self) -> impl Iterator<Item = &str> {
+        let implied =
+            self.geolocation.map(|_| "geolocation").filter(|name| !self.permissions.iter().any(|it| it == name));
+        self.permissions.iter().map(String::as_str).chain(implied)
     }
 
     /// The passwords and the headers' values.

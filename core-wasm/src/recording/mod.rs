@@ -307,7 +307,7 @@ impl Recording {
     }
 
     fn signed_in(&mut self, origin: String, username: String) {
-        let password = Some(Input::Secret { secret: name_for_host("http password", &origin) });
+        let password = Some(Input::Secret { secret: name_for_host(HttpCredentials::SECRET_STEM, &origin) });
         let is_home = self.base.as_ref().is_some_and(|base| base.origin().ascii_serialization() == origin);
         let known = &mut self.around.browser_options.http_credentials;
         if !known.iter().any(|it| it.origin == origin || (is_home && it.origin == BASE_ORIGIN)) {

@@ -87,12 +87,8 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let browser_options = args.browser.options()?;
     // A new flow begins at its own address, whatever base URL the settings have.
     settings.base_url.take_if(|_| args.existing.is_none());
-    RunOptions {
-        base_url: args.base_url,
-        browser_options: Some(browser_options.clone().into()),
-        ..RunOptions::default()
-    }
-    .apply(&mut settings)?;
+    RunOptions { base_url: args.base_url, ..RunOptions::default() }.apply(&mut settings)?;
+    settings.use_browser_options(browser_options.clone());
     let file = args.existing.as_ref().or(args.output.as_ref()).cloned().unwrap_or_default();
     let out = file.display();
     if args.existing.is_none() && (file.is_dir() || (file.exists() && !args.force)) {

@@ -7,7 +7,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use reqwest::{Certificate, Client, ClientBuilder, NoProxy};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use surefoot_core::flow::Input;
+use surefoot_core::flow::{Input, Proxy};
 use surefoot_core::recording::name_for_host;
 use url::{Host, Url};
 
@@ -45,7 +45,8 @@ pub fn client(
 /// The settings' proxy with its user and password, and the hosts that go past it.
 pub fn proxy_for(outgoing: &Outgoing) -> Result<Option<(String, &str)>, Failure> {
     let Some(Private(proxy)) = &outgoing.proxy else { return Ok(None) };
-    let (name, bypass) = (name_for_host("proxy password", &proxy.server), proxy.bypass.as_deref().unwrap_or_default());
+    let (name, bypass) =
+        (name_for_host(Proxy::SECRET_STEM, &proxy.server), proxy.bypass.as_deref().unwrap_or_default());
     let Some(username) = &proxy.username else { return Ok(Some((proxy.server.clone(), bypass))) };
     let password = match &proxy.password {
         Some(Input::Text(password)) => password.clone(),

@@ -12,18 +12,13 @@ use crate::tab::CdpTab;
 impl CdpTab {
     /// The requests that need a header or may need a sign-in. The browser reports a challenge only for a paused request.
     pub fn access_patterns(&self) -> Vec<Value> {
-        if !self.options.proxy_credentials.is_empty() {
+        let emulation = lock(&self.options.emulation);
+        // A challenge may come from a proxy that has these credentials, whatever the request's own origin is.
+        if !self.options.proxy_credentials.is_empty() || !emulation.credentials.is_empty() {
             return vec![json!({ "urlPattern": "*" })];
         }
-        let emulation = lock(&self.options.emulation);
-        let origins =
-            emulation.credentials.iter().map(|it| &it.origin).chain(emulation.headers.iter().map(|it| &it.origin));
-        // A challenge may come from a proxy that has these credentials, whatever the request's own origin is.
-        let pattern = |origin: &String| match emulation.credentials.is_empty() {
-            true => format!("{}/*", origin.replacen("http://", "http*://", 1)),
-            false => "*".to_owned(),
-        };
-        origins.map(|origin| json!({ "urlPattern": pattern(origin) })).collect()
+        let pattern = |origin: &str| format!("{}/*", origin.replacen("http://", "http*://", 1));
+        emulation.headers.iter().map(|it| json!({ "urlPattern": pattern(&it.origin) })).collect()
     }
 
     /// The parameters of `Fetch.continueRequest` for a paused request.

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 use surefoot_base::outcome::Failure;
 use surefoot_base::scratch::{Scratch, Use};
-use surefoot_base::settings::parse_proxy;
+use surefoot_base::settings::proxies_in_environment;
 use surefoot_base::{files, secrets};
 use surefoot_driver::access::Credentials;
 use surefoot_driver::{Browser, BrowserDriver, BrowserError, LaunchOptions, Tabs};
@@ -85,9 +85,8 @@ pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
     for name in secrets::private_variables() {
         command.env_remove(name);
     }
-    for (name, value) in secrets::PROXY_VARIABLES.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
-        command.envs(parse_proxy(&value).ok().filter(|it| it.username.is_some()).map(|it| (name, it.server)));
-    }
+    let with_a_user = proxies_in_environment().filter(|(_, proxy)| proxy.username.is_some());
+    command.envs(with_a_user.map(|(name, proxy)| (name, proxy.server)));
     let leaves_nothing = cfg!(target_os = "linux") && profile.path().as_os_str().len() <= LONGEST_TEMPORARY_PATH;
     command.envs(leaves_nothing.then(|| ("TMPDIR", profile.path()))).kill_on_drop(true);
     let (child, connection) = pipe::spawn(command).map_err(|error| cannot_start(format!("{error}.")))?;

@@ -12,7 +12,7 @@ use surefoot_base::threads::lock;
 use surefoot_core::recording::{Cause, Event, Observation, PickKind, TabKey};
 use surefoot_driver::activity::Activity;
 use surefoot_driver::sign_in::site_origin;
-use surefoot_driver::{LoadError, LoadProblem, OpenDialog, now};
+use surefoot_driver::{LoadError, OpenDialog, now};
 use surefoot_page_assets::{CORE_JS, CORE_WASM};
 use tokio::sync::mpsc;
 
@@ -195,10 +195,7 @@ impl RecorderEvents {
             "Page.frameNavigated" | "Page.navigatedWithinDocument" if is_top => {
                 let (cause, time) = self.begun.take().unwrap_or_else(|| (Cause::Page, now()));
                 self.is_requested = false;
-                let is_prompt = |error: &LoadError| {
-                    matches!(error.problem, LoadProblem::NeedsSignIn | LoadProblem::NeedsProxySignIn)
-                };
-                if activity.load_error.as_ref().is_some_and(is_prompt) {
+                if activity.load_error.as_ref().is_some_and(LoadError::asks_for_a_sign_in) {
                     self.prompted = Some((cause, time));
                     return None;
                 }

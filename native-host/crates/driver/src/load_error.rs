@@ -41,6 +41,11 @@ impl LoadError {
         Some(LoadError { reason: format!("HTTP {status}"), problem })
     }
 
+    /// Whether a browser with a window now shows its own prompt for a name and a password.
+    pub fn asks_for_a_sign_in(&self) -> bool {
+        matches!(self.problem, LoadProblem::NeedsSignIn | LoadProblem::NeedsProxySignIn)
+    }
+
     pub fn failure(&self, url: &str) -> Failure {
         use FailureKind::{Environment, Test};
         let (kind, cause, remedy) = match self.problem {

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use surefoot_base::settings::Settings;
 use surefoot_base::web::take_user;
 use surefoot_core::credentials::{looks_like_a_secret, may_name_a_credential};
-use surefoot_core::flow::{Action, BASE_ORIGIN, BrowserOptions, Flow, Header, HttpCredentials, Input, TabAction};
+use surefoot_core::flow::{
+    Action, BASE_ORIGIN, BrowserOptions, Flow, Header, HttpCredentials, Input, Proxy, TabAction,
+};
 use surefoot_core::recording::name_for_host;
 use url::Url;
 
@@ -111,11 +113,14 @@ fn private_values<'a>(options: &'a mut BrowserOptions, home: &str) -> Vec<(Strin
         Some(Input::Text(text)) => may_name_a_credential(&header.name) || looks_like_a_secret(text),
         _ => true,
     };
-    let passwords = options.http_credentials.iter_mut().map(|it| (name("http password", &it.origin), &mut it.password));
+    let passwords = options
+        .http_credentials
+        .iter_mut()
+        .map(|it| (name(HttpCredentials::SECRET_STEM, &it.origin), &mut it.password));
     let proxies = options.proxy.iter_mut().filter(|it| it.username.is_some());
     let headers = options.extra_http_headers.iter_mut().filter(is_private);
     passwords
-        .chain(proxies.map(|it| (name("proxy password", &it.server), &mut it.password)))
+        .chain(proxies.map(|it| (name(Proxy::SECRET_STEM, &it.server), &mut it.password)))
         .chain(headers.map(|it| (name(&it.name, &it.origin), &mut it.value)))
         .collect()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use surefoot_base::outcome::Failure;
 use surefoot_base::secrets::{self, Secrets};
-use surefoot_base::settings::{Settings, parse_proxy};
+use surefoot_base::settings::{Settings, proxies_in_environment};
 use surefoot_core::flow::{BrowserOptions, ClientCertificate, Input, Proxy};
 use surefoot_driver::access::{Credentials, ExtraHeader, Network, ProxyServer};
 use surefoot_driver::{Emulation, LaunchOptions, read_pem, read_pkcs12};
@@ -27,20 +27,13 @@ impl Access<'_> {
         })?;
         let server =
             |it: &Proxy| ProxyServer { url: it.server.clone(), bypass: it.bypass.clone(), is_for_https_only: false };
-        let in_variables =
-            secrets::PROXY_VARIABLES.iter().filter_map(|name| parse_proxy(&std::env::var(name).ok()?).ok());
+        let proxies = options.proxy.clone().into_iter().chain(proxies_in_environment().map(|(_, proxy)| proxy));
         let mut network = Network {
             ignores_https_errors: options.ignore_https_errors == Some(true),
             ca_certificates,
             auth_servers: options.auth_server_allowlist.clone(),
             proxy: options.proxy.as_ref().map(server),
-            proxy_credentials: options
-                .proxy
-                .clone()
-                .into_iter()
-                .chain(in_variables)
-                .filter_map(|it| self.of_proxy(it))
-                .collect(),
+            proxy_credentials: proxies.filter_map(|it| self.of_proxy(it)).collect(),
             ..Network::default()
         };
         for ClientCertificate { origin, cert_path, key_path, pfx_path, subject } in &options.client_certificates {
@@ -71,11 +64,10 @@ impl Access<'_> {
             origin: it.origin,
             name: it.name,
         });
-        let implied = geolocation.map(|_| "geolocation".to_owned());
         Emulation {
             user_agent: self.options.user_agent.clone(),
             color_scheme: self.options.color_scheme,
-            permissions: self.options.permissions.iter().cloned().chain(implied).collect(),
+            permissions: self.options.granted().map(str::to_owned).collect(),
             geolocation,
             credentials: credentials.collect(),
             headers: headers.collect(),

@@ -10,6 +10,7 @@ use surefoot_core::flow::{
 use super::parse::parse_switch;
 use super::source::Source;
 use crate::outcome::Failure;
+use crate::secrets::PROXY_VARIABLES;
 use crate::web::{read_certificates, take_user};
 
 // The values stay text here, because clap's own errors would quote a password.
@@ -184,8 +185,13 @@ fn add_client_certificate(to: &mut BrowserOptions, text: &str, folder: &Path) ->
     Ok(())
 }
 
+/// Each variable of the environment that names a proxy, with that proxy.
+pub fn proxies_in_environment() -> impl Iterator<Item = (&'static str, Proxy)> {
+    PROXY_VARIABLES.into_iter().filter_map(|name| Some((name, parse_proxy(&std::env::var(name).ok()?).ok()?)))
+}
+
 /// Parses a proxy's address, which may lack its scheme and may have a user.
-pub fn parse_proxy(text: &str) -> Result<Proxy, String> {
+pub(super) fn parse_proxy(text: &str) -> Result<Proxy, String> {
     let whole = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
     // A domain user is written DOMAIN\name, and a URL's parser would take that backslash for a slash.
     let mut url = url::Url::parse(&whole.replace('\\', "%5C")).map_err(|_| {

@@ -22,7 +22,7 @@ use surefoot_core::flow::{BrowserOptions, Viewport};
 use url::Url;
 
 pub use agent::{AgentSettings, Replies, parse_steps};
-pub use browser::{BrowserFlags, parse_proxy};
+pub use browser::{BrowserFlags, proxies_in_environment};
 pub use fleet::{Private, Storage, StorageLocation, Webhook, WebhookTrigger, parse_age, parse_label, parse_web_url};
 pub use models::{AnswerFormat, ModelPurpose, ModelSettings, Provider};
 pub use outgoing::Outgoing;

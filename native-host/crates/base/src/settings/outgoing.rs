@@ -3,8 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use surefoot_core::flow::{BrowserOptions, Proxy};
 
+use super::Private;
+use super::browser::parse_proxy;
 use super::source::Source;
-use super::{Private, parse_proxy};
 use crate::outcome::Failure;
 
 #[derive(Clone, Debug, Default)]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
+use surefoot_base::web::take_user;
 use surefoot_core::flow::{
     Action, BrowserOptions, CheckAction, ControlAction, Flow, FormatError, Input, InputAction, Step, blocks, reference,
     rewrite_script, split_name,
@@ -46,7 +47,7 @@ pub fn flatten<'a>(flow: &'a Flow, files: &Files, settings: &Settings) -> Result
     flat_flow::check_files(flow, files)?;
     let recorded = flow.base_url.as_deref().and_then(|url| Url::parse(url).ok());
     let mut base = Base { current: settings.base_url.clone().or(recorded.clone()), recorded };
-    base.current.iter_mut().for_each(|url| drop(browser_options::take_credentials(url)));
+    base.current.iter_mut().for_each(|url| drop(take_user(url)));
     let dismiss = settings.dismiss.iter().map(|css| Target::by(Selector::css(css)).escaped()).collect();
     let (folder, mut browser_options) = (files.folder.to_owned(), browser_options::in_force(flow, settings));
     browser_options::hide_passwords(&mut browser_options, "");

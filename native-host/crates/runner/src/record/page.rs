@@ -11,7 +11,7 @@ use surefoot_base::settings::Settings;
 use surefoot_core::credentials::clean_address;
 use surefoot_core::flow::{Action, CheckAction, Flow, Viewport, escape_variables};
 use surefoot_core::recording::{Cause, Event, Recording, relative_to};
-use surefoot_driver::{BrowserError, LoadError, LoadProblem, Recorder, RecorderControl, Tabs, now};
+use surefoot_driver::{BrowserError, Recorder, RecorderControl, Tabs, now};
 use surefoot_formats::library::AutosavedFlow;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
@@ -48,9 +48,7 @@ pub async fn open(
     let (mark, time) = (tab.mark(), now());
     let error = tab.navigate(url.as_str()).await?;
     // The browser now asks the user for a name and a password, and the recording goes on from there.
-    let is_asking =
-        |error: &LoadError| matches!(error.problem, LoadProblem::NeedsSignIn | LoadProblem::NeedsProxySignIn);
-    if let Some(failure) = error.filter(|error| !is_asking(error)).map(|error| error.failure(url.as_str())) {
+    if let Some(failure) = error.filter(|error| !error.asks_for_a_sign_in()).map(|error| error.failure(url.as_str())) {
         return Err(if failure.kind == FailureKind::Test {
             Failure { kind: FailureKind::Usage, ..failure }
         } else {

@@ -10,6 +10,7 @@ use surefoot_base::outcome::Failure;
 use surefoot_base::program::Program;
 use surefoot_base::secrets::Secrets;
 use surefoot_base::settings::{Address, ScreenChoice, Settings, parse_screen};
+use surefoot_base::web::take_user;
 use surefoot_core::flow::{BrowserOptions, ClientCertificate, Flow};
 use surefoot_driver::{SignIn, Tabs, sign_in};
 use surefoot_engine::replay::Surroundings;
@@ -155,7 +156,7 @@ impl Session<'_> {
         let (flow, at) = match &self.start {
             Start::At(ScreenChoice::Page(url)) => {
                 let mut url = url.clone();
-                take_credentials(&mut url);
+                take_user(&mut url);
                 return page::open(tabs, &url, (flow, secrets), self.settings).await;
             }
             Start::At(ScreenChoice::Direct(address)) => return Err(Failure::usage(format!("{address} is no page."))),

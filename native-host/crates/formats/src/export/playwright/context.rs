@@ -20,9 +20,7 @@ impl Writer<'_> {
         }
         written.extend(options.user_agent.as_deref().map(|name| ("userAgent", quoted(name))));
         written.extend(options.color_scheme.map(|it| ("colorScheme", self.language.choice("ColorScheme", it.word()))));
-        let implied =
-            options.geolocation.map(|_| "geolocation").filter(|name| !options.permissions.iter().any(|it| it == name));
-        let permissions: Vec<_> = options.permissions.iter().map(String::as_str).chain(implied).map(quoted).collect();
+        let permissions: Vec<_> = options.granted().map(quoted).collect();
         if !permissions.is_empty() {
             written.push(("permissions", self.phrase(Snippet::List, &[&permissions.join(", ")])));
         }
@@ -51,13 +49,12 @@ impl Writer<'_> {
             }
             written.push(("proxy", self.language.object("Proxy", 1, &fields)));
         }
-        let certificates = options.client_certificates.iter().map(|own| self.client_certificate(own, folder));
-        let certificates: Option<Vec<_>> = certificates.collect();
         let stored = "Playwright takes no certificate from the system's store. Name a file.";
-        if let Some(all) =
-            Some(certificates.ok_or_else(|| refuse("clientCertificates", stored))?).filter(|all| !all.is_empty())
-        {
-            written.push(("clientCertificates", self.phrase(Snippet::List, &[&all.join(", ")])));
+        let certificates = options.client_certificates.iter().map(|own| self.client_certificate(own, folder));
+        let certificates =
+            certificates.collect::<Option<Vec<_>>>().ok_or_else(|| refuse("clientCertificates", stored))?;
+        if !certificates.is_empty() {
+            written.push(("clientCertificates", self.phrase(Snippet::List, &[&certificates.join(", ")])));
         }
         self.note_what_a_context_lacks(options);
         Ok(written)
