@@ -14,8 +14,23 @@ pub fn read(reason: &str, status: Option<u16>) -> LoadError {
         name if ["PROXY", "PROXIES", "TUNNEL", "SOCKS", "PAC_"].iter().any(|it| name.contains(it)) => {
             LoadProblem::Proxy
         }
+        "SOCKET_NOT_CONNECTED" | "CONNECTION_RESET" | "CONNECTION_CLOSED" | "CONNECTION_ABORTED" | "EMPTY_RESPONSE" => {
+            LoadProblem::Dropped
+        }
         "BLOCKED_BY_ADMINISTRATOR" => LoadProblem::Policy,
         _ => LoadProblem::Other,
     };
     LoadError { reason: reason.to_owned(), problem }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_dropped_connection_may_be_a_missing_client_certificate_only_over_https() {
+        let names_it = |url| {
+            let failure = super::read("net::ERR_SOCKET_NOT_CONNECTED", None).failure(url);
+            failure.remedy.is_some_and(|remedy| remedy.contains("--client-certificate"))
+        };
+        assert!(names_it("https://a.test/") && !names_it("http://a.test/"));
+    }
 }

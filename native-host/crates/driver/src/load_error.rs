@@ -21,6 +21,8 @@ pub enum LoadProblem {
     NeedsProxySignIn,
     Proxy,
     Policy,
+    /// The server ended the connection without an answer.
+    Dropped,
     /// The server has not answered yet.
     Silence,
     Other,
@@ -70,13 +72,19 @@ impl LoadError {
                 "the browser's policy URLBlocklist forbids it",
                 "Ask an administrator to add the address to the policy URLAllowlist.",
             ),
+            // With TLS 1.3 the browser may notice the closed socket before it reads the server's reason.
+            LoadProblem::Dropped if url.starts_with("https:") => (
+                Test,
+                "the server ended the connection, as it does when it is down or wants a client certificate",
+                "Check that the application is running. If it needs a certificate, name one with --client-certificate.",
+            ),
             LoadProblem::Silence if url.starts_with("https:") => (
                 Test,
                 "the server is slow, or the browser waits for a client certificate to be chosen",
                 "Raise --timeout, or choose the certificate with --client-certificate system.",
             ),
             LoadProblem::Silence => (Test, "the server is slow", "Check the application, or raise --timeout."),
-            LoadProblem::Status | LoadProblem::Other => {
+            LoadProblem::Status | LoadProblem::Dropped | LoadProblem::Other => {
                 (Test, "", "Check that the application is running, and the base URL.")
             }
         };
