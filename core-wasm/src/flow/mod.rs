@@ -1,6 +1,7 @@
 //! The flow file, `NAME.flow.json`. Its format is a promise: see docs/flow-format.md.
 
 mod action;
+mod baselines;
 mod blocks;
 mod browser_options;
 mod check;
@@ -19,6 +20,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use action::{Action, CheckAction, ControlAction, InputAction, TabAction};
+pub use baselines::{FIREFOX_BASELINES, baseline_for, baselines};
 pub use blocks::{Block, MAX_ROUNDS, blocks};
 pub use browser_options::{
     BASE_ORIGIN, BrowserOptions, ClientCertificate, ColorScheme, Geolocation, Header, HttpCredentials, PERMISSIONS,

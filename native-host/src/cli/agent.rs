@@ -76,8 +76,11 @@ pub struct SessionArgs {
     /// Show the browser, so that you can type a password or solve a CAPTCHA
     #[arg(long)]
     pub headed: bool,
+    /// Use this browser: chrome, edge, firefox, or a path
+    #[arg(long, value_name = "NAME")]
+    browser: Option<String>,
     #[command(flatten)]
-    browser: BrowserFlags,
+    access: BrowserFlags,
 }
 
 impl SessionArgs {
@@ -86,7 +89,8 @@ impl SessionArgs {
         settings.viewport = self.viewport.or(settings.viewport);
         settings.timeout = self.timeout.unwrap_or(settings.timeout);
         settings.screen = self.screen.clone().or(settings.screen);
-        settings.use_browser_options(self.browser.options()?);
+        settings.choose_browsers(self.browser.as_slice());
+        settings.use_browser_options(self.access.options()?);
         let mut runner = Runner::new(settings).await?;
         runner.sign_in = self.state.as_deref().map(sign_in::load).transpose()?;
         Ok(runner)
@@ -95,7 +99,7 @@ impl SessionArgs {
     pub fn task(&self, text: &str, url: Option<Url>, settings: &Settings) -> Result<Task, Failure> {
         let is_direct = matches!(self.screen, Some(ScreenChoice::Direct(_)));
         let viewport = settings.viewport.or(Some(DEFAULT_VIEWPORT)).filter(|_| !is_direct);
-        let (screen, secrets, browser_options) = (self.screen.clone(), self.secrets.clone(), self.browser.options()?);
+        let (screen, secrets, browser_options) = (self.screen.clone(), self.secrets.clone(), self.access.options()?);
         Ok(Task { text: text.to_owned(), url, screen, viewport, secrets, browser_options })
     }
 

@@ -38,7 +38,7 @@ pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     settings.browser_options.0 = Default::default();
     let stop = interrupted();
     let browser = browsers::launch(&LaunchOptions {
-        program: settings.browser.clone(),
+        program: settings.browser(),
         headed: args.headed,
         ..LaunchOptions::default()
     })

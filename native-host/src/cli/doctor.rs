@@ -12,6 +12,9 @@ pub struct Args {
     /// Check the registration for the browser that is started with this --user-data-dir
     #[arg(long, value_name = "DIR", value_parser = super::install::absolute)]
     user_data_dir: Option<PathBuf>,
+    /// Check this browser instead of those in the settings: chrome, edge, firefox, or a path
+    #[arg(long, value_name = "NAME", conflicts_with = "models")]
+    browser: Vec<String>,
     /// Instead, have each configured model heal a bundled picture, and report the result, the time and the cost
     #[arg(long, conflicts_with = "user_data_dir")]
     models: bool,
@@ -21,8 +24,11 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
-    let diagnosis =
-        if args.models { doctor::examine_models().await? } else { doctor::examine(args.user_data_dir).await };
+    let diagnosis = if args.models {
+        doctor::examine_models().await?
+    } else {
+        doctor::examine(args.user_data_dir, &args.browser).await
+    };
     if args.json {
         say!("{:#}", serde_json::json!(diagnosis));
     } else {

@@ -51,7 +51,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         return Ok(ExitCode::SUCCESS);
     }
     if let (Some(folder), Some(key), Some(url)) = (&args.sign, &args.key, &args.url) {
-        let browser = surefoot_cdp::find_browser(Settings::load()?.browser.as_deref())?;
+        let browser = surefoot_cdp::find_browser(
+            Settings::load()?.browsers.iter().map(|it| &**it).find(|it| !surefoot_runner::browsers::is_firefox(it)),
+        )?;
         let Signed { id, updates } = signed::write(folder, key, url, &browser)?;
         say!("Wrote the signed extension to {}. Keep {} for later versions.", folder.display(), key.display());
         say!("  1. Serve that folder at {url}");

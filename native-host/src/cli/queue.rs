@@ -81,7 +81,7 @@ pub struct Flows {
     #[arg(long)]
     trace: bool,
     #[command(flatten)]
-    browser: BrowserFlags,
+    access: BrowserFlags,
 }
 
 impl Flows {
@@ -94,9 +94,9 @@ impl Flows {
             selection: SelectionArgs { data, variables, .. },
             options,
             trace,
-            browser,
+            access,
         } = self;
-        let browser_options = Some(browser.options()?.into());
+        let browser_options = Some(access.options()?.into());
         let (variables, options) = (variables.into_iter().collect(), RunOptions { trace, browser_options, ..options });
         Ok(FlowSelection {
             paths,

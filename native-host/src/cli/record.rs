@@ -78,13 +78,17 @@ pub struct Args {
     /// At the end, save the cookies and storage to this file
     #[arg(long, value_name = "FILE")]
     save_state: Option<PathBuf>,
+    /// Use this browser: chrome, edge, firefox, or a path
+    #[arg(long, value_name = "NAME")]
+    browser: Option<String>,
     #[command(flatten)]
-    browser: BrowserFlags,
+    access: BrowserFlags,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut settings = Settings::load()?;
-    let browser_options = args.browser.options()?;
+    let browser_options = args.access.options()?;
+    settings.choose_browsers(args.browser.as_slice());
     // A new flow begins at its own address, whatever base URL the settings have.
     settings.base_url.take_if(|_| args.existing.is_none());
     RunOptions { base_url: args.base_url, ..RunOptions::default() }.apply(&mut settings)?;

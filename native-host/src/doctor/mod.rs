@@ -36,17 +36,27 @@ pub struct Diagnosis {
 }
 
 /// Runs all checks. With `profile`, checks the registration for that `--user-data-dir` instead of the default profiles.
-pub async fn examine(profile: Option<PathBuf>) -> Diagnosis {
-    let settings = Settings::load();
-    let program = match &settings {
-        Ok(settings) => settings.browser.clone(),
-        Err(_) => env::var_os("SUREFOOT_BROWSER").filter(|name| !name.is_empty()).map(PathBuf::from),
+pub async fn examine(profile: Option<PathBuf>, browsers: &[String]) -> Diagnosis {
+    let mut settings = Settings::load();
+    settings.iter_mut().for_each(|settings| settings.choose_browsers(browsers));
+    let programs = match &settings {
+        Ok(settings) => settings.browsers.clone(),
+        Err(_) => Vec::from_iter(env::var_os("SUREFOOT_BROWSER").filter(|name| !name.is_empty()).map(PathBuf::from)),
     };
+    let (firefoxes, chromiums): (Vec<_>, Vec<_>) = programs.into_iter().partition(|it| browsers::is_firefox(it));
+    let program = chromiums.first().cloned();
     let mut checks = vec![
         Check::new("settings", settings.as_ref().map(sources).map_err(correctable)),
         Check::new("storage", storage().await),
-        Check::new("browser", browser(program.clone()).await),
     ];
+    checks.push(match chromiums.is_empty() && !firefoxes.is_empty() {
+        true => Check::skipped("browser", "The settings name only Firefox."),
+        false => Check::new("browser", each_browser(chromiums).await),
+    });
+    checks.push(match firefoxes.is_empty() {
+        true => Check::skipped("firefox", "It is not in the `browser` setting. To check it, add --browser firefox."),
+        false => Check::new("firefox", each_browser(firefoxes).await),
+    });
     let registered = registration::find(profile);
     let installation = policies::Installation {
         is_per_user: registered.as_ref().is_ok_and(|found| !found.plan.scope.is_system()),
@@ -123,6 +133,15 @@ async fn storage() -> Finding {
         found += &format!(" {} takes files.", store.storage_site());
     }
     Ok(found)
+}
+
+/// Without a program, the usual browser is checked.
+async fn each_browser(programs: Vec<PathBuf>) -> Finding {
+    let mut found = vec![browser(programs.first().cloned()).await?];
+    for program in programs.into_iter().skip(1) {
+        found.push(browser(Some(program)).await?);
+    }
+    Ok(found.join(". "))
 }
 
 async fn browser(program: Option<PathBuf>) -> Finding {

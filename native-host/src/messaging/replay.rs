@@ -10,7 +10,6 @@ use surefoot_agent::tools::{Answer, Person, Question};
 use surefoot_base::outcome::Failure;
 use surefoot_base::settings::Settings;
 use surefoot_base::threads::Stop;
-use surefoot_cdp::Connection;
 use surefoot_runner::result_summary;
 use surefoot_runner::runs::repair::{Guide, RepairAnswer, TIME_TO_SEARCH, Workplace};
 use surefoot_runner::runs::{Progress, RunSpec, Runner, Task};
@@ -50,7 +49,8 @@ impl Replay {
         runner: SharedRunner,
         outgoing: UnboundedSender<Value>,
     ) -> Replay {
-        let ((connection, wire), (asker, mut asked)) = (Connection::open(), mpsc::unbounded_channel::<Question>());
+        let ((connection, wire), (asker, mut asked)) =
+            (surefoot_cdp::open_connection(), mpsc::unbounded_channel::<Question>());
         job.agent_controls.person = Some(Person { questions: asker, sees_the_page: true });
         let (stop, questions) = (
             (!matches!(work, Work::Replay)).then(|| job.agent_controls.stop.clone()),

@@ -4,17 +4,18 @@ use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
-use surefoot_driver::access::belongs_to;
+use surefoot_driver::support::rules::ChallengeAnswer;
 
 use crate::connection::{Session, text};
+use crate::requests::outgoing;
 use crate::tab::CdpTab;
 
 impl CdpTab {
     /// The requests that need a header or may need a sign-in. The browser reports a challenge only for a paused request.
     pub fn access_patterns(&self) -> Vec<Value> {
-        let emulation = lock(&self.options.emulation);
+        let emulation = lock(&self.options.rules.emulation);
         // A challenge may come from a proxy that has these credentials, whatever the request's own origin is.
-        if !self.options.proxy_credentials.is_empty() || !emulation.credentials.is_empty() {
+        if !self.options.rules.proxy_credentials.is_empty() || !emulation.credentials.is_empty() {
             return vec![json!({ "urlPattern": "*" })];
         }
         let pattern = |origin: &str| format!("{}/*", origin.replacen("http://", "http*://", 1));
@@ -23,30 +24,22 @@ impl CdpTab {
 
     /// The parameters of `Fetch.continueRequest` for a paused request.
     pub fn continuation(&self, params: &Value) -> Value {
-        let (emulation, request) = (lock(&self.options.emulation), &params["request"]);
-        let extra: Vec<_> =
-            emulation.headers.iter().filter(|it| belongs_to(&it.origin, &text(&request["url"]))).collect();
-        let own = request["headers"].as_object().into_iter().flatten();
-        let own = own.filter(|(name, _)| extra.iter().all(|it| !it.name.eq_ignore_ascii_case(name)));
-        let headers = own
-            .map(|(name, value)| json!({ "name": name, "value": value }))
-            .chain(extra.iter().map(|it| json!({ "name": it.name, "value": it.value })));
-        json!({ "requestId": params["requestId"], "headers": (!extra.is_empty()).then(|| headers.collect::<Value>()) })
+        let headers = self.options.rules.headers_for(&outgoing(&params["request"]));
+        let entry = |(name, value)| json!({ "name": name, "value": value });
+        let headers = headers.map(|all| all.into_iter().map(entry).collect::<Value>());
+        json!({ "requestId": params["requestId"], "headers": headers })
     }
 
-    /// Answers a `Fetch.authRequired` event. A second challenge means that the password is wrong, and trying it again
-    /// could lock the account.
+    /// Answers a `Fetch.authRequired` event.
     pub fn answer_challenge(&self, session: &Session, params: &Value) {
-        let (asker, emulation) = (text(&params["authChallenge"]["origin"]), lock(&self.options.emulation));
-        // Only a person can answer the browser's own prompt, and the request would wait for it.
         let is_attended = self.options.is_relayed || self.options.is_recorded.load(Ordering::Relaxed);
-        let mut known = emulation.credentials.iter().chain(&self.options.proxy_credentials);
-        let answer = match known.find(|it| belongs_to(&it.origin, &asker)) {
-            None if is_attended => json!({ "response": "Default" }),
-            Some(own) if lock(&self.options.challenges).insert((text(&params["requestId"]), asker)) => {
+        let (request, asker) = (text(&params["requestId"]), text(&params["authChallenge"]["origin"]));
+        let answer = match self.options.rules.answer_challenge(request, asker, is_attended) {
+            ChallengeAnswer::Prompt => json!({ "response": "Default" }),
+            ChallengeAnswer::Cancel => json!({ "response": "CancelAuth" }),
+            ChallengeAnswer::Credentials(own) => {
                 json!({ "response": "ProvideCredentials", "username": own.username, "password": own.password })
             }
-            _ => json!({ "response": "CancelAuth" }),
         };
         let reply = json!({ "requestId": params["requestId"], "authChallengeResponse": answer });
         self.connection.notify(session, "Fetch.continueWithAuth", reply);

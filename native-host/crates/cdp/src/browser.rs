@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
+use surefoot_base::files;
 use surefoot_base::outcome::Failure;
-use surefoot_base::scratch::{Scratch, Use};
-use surefoot_base::settings::proxies_in_environment;
-use surefoot_base::{files, secrets};
+use surefoot_base::scratch::Scratch;
 use surefoot_driver::access::Credentials;
+use surefoot_driver::support::launch;
+use surefoot_driver::support::rules::Rules;
 use surefoot_driver::{Browser, BrowserDriver, BrowserError, LaunchOptions, Tabs};
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 use tokio::time::timeout;
 
 use crate::connection::{Connection, text};
@@ -46,30 +47,14 @@ struct Chromium {
 pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
     let program = find_browser(options.program.as_deref())?;
     Policies::of(&program).obstacle().map_or(Ok(()), Err)?;
-    let has_screen = ["DISPLAY", "WAYLAND_DISPLAY"]
-        .iter()
-        .any(|name| std::env::var_os(name).is_some_and(|screen| !screen.is_empty()));
-    let cannot_start = |why: String| {
-        Failure::environment(format!("The browser {} did not start: {why}", program.display())).with_remedy(
-                match options.headed && cfg!(target_os = "linux") && !has_screen {
-                    true => "There is no screen. Run this on a desktop, or under xvfb-run.",
-                    false => "Check that it starts by hand and that policy allows remote debugging, or name another in SUREFOOT_BROWSER.",
-                },
-            )
-    };
-    let mut profile = Scratch::new(Use::Profile).map_err(|error| {
-        Failure::environment(format!(
-            "The browser's profile cannot be made in {}: {error}.",
-            std::env::temp_dir().display()
-        ))
-        .with_remedy("Make room there, or name another folder in TMPDIR (on Windows, TMP).")
-    })?;
+    let cannot_start = |why: String| launch::cannot_start(&program, options.headed, &why);
+    let mut profile = launch::new_profile()?;
     let log = profile.path().join("browser.log");
     for (name, content) in flags::profile_files(&options.network) {
         files::write_atomically(&profile.path().join(name), content.to_string().as_bytes())?;
     }
 
-    let mut command = Command::new(&program);
+    let mut command = launch::command(&program);
     let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
     profile_flag.push(profile.path());
     command
@@ -78,17 +63,9 @@ pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
         .arg(profile_flag)
         .args((!options.headed).then_some("--headless"))
         .args(is_root().then_some("--no-sandbox"));
-    command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(File::create(&log).map_or_else(|_| Stdio::null(), Stdio::from));
-    for name in secrets::private_variables() {
-        command.env_remove(name);
-    }
-    let with_a_user = proxies_in_environment().filter(|(_, proxy)| proxy.username.is_some());
-    command.envs(with_a_user.map(|(name, proxy)| (name, proxy.server)));
+    command.stderr(File::create(&log).map_or_else(|_| Stdio::null(), Stdio::from));
     let leaves_nothing = cfg!(target_os = "linux") && profile.path().as_os_str().len() <= LONGEST_TEMPORARY_PATH;
-    command.envs(leaves_nothing.then(|| ("TMPDIR", profile.path()))).kill_on_drop(true);
+    command.envs(leaves_nothing.then(|| ("TMPDIR", profile.path())));
     let (child, connection) = pipe::spawn(command).map_err(|error| cannot_start(format!("{error}.")))?;
     profile.belongs_to(child.id());
 
@@ -143,8 +120,8 @@ impl Chromium {
     }
 
     async fn open_tabs(&self, scope: Scope, first_tab: Value) -> Result<Tabs, BrowserError> {
-        let (user_agent, proxy_credentials) = (self.user_agent.clone(), self.proxy_credentials.clone());
-        let options = TabOptions { user_agent, proxy_credentials, ..TabOptions::default() };
+        let (user_agent, rules) = (self.user_agent.clone(), Rules::new(self.proxy_credentials.clone()));
+        let options = TabOptions { user_agent, rules, ..TabOptions::default() };
         let context = Context::new(self.connection.clone(), scope, options);
         let first = context.create_tab(first_tab).await?;
         Ok(tabs_of(context, first))

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
+use surefoot_driver::support::opened::Opened;
 use surefoot_driver::{BrowserError, Download};
-use tokio::sync::watch;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use crate::connection::{Connection, Listener, Session, text};
 use crate::policies;
@@ -36,16 +36,8 @@ pub struct Context {
     pub id: Option<String>,
     pub download_folder: Option<PathBuf>,
     pub on_open: Mutex<Option<OnOpen>>,
-    pub opened: watch::Sender<Opened>,
+    pub opened: Opened<CdpTab>,
     pub options: Arc<TabOptions>,
-}
-
-/// Both lists are in the order of arrival. A closed tab keeps its position.
-#[derive(Default)]
-pub struct Opened {
-    pub tabs: Vec<Arc<CdpTab>>,
-    /// Each with the browser's id for it.
-    pub downloads: Vec<(String, Download)>,
 }
 
 impl Context {
@@ -62,7 +54,7 @@ impl Context {
     }
 
     pub fn tabs(&self) -> Vec<Arc<CdpTab>> {
-        self.opened.borrow().tabs.clone()
+        self.opened.tabs()
     }
 
     /// Opens an empty tab. `params` are further parameters of `Target.createTarget`.
@@ -81,7 +73,8 @@ impl Context {
         if !is_announced && self.is_forbidden(&text(&created["targetId"])).await {
             return Err(BrowserError::Blocked(policies::no_developer_tools().into()));
         }
-        let tab = self.wait(Instant::now() + TIME_TO_OPEN, |opened| opened.tabs.iter().find(is_it).cloned()).await;
+        let tab =
+            self.opened.wait(Instant::now() + TIME_TO_OPEN, |opened| opened.tabs.iter().find(is_it).cloned()).await;
         let tab = tab.ok_or(BrowserError::Unresponsive(TIME_TO_OPEN))?;
         tab.read_first_document().await.map(|()| tab)
     }
@@ -99,15 +92,8 @@ impl Context {
         if let Some(on_open) = &*lock(&self.on_open) {
             on_open(&tab, target_info);
         }
-        self.opened.send_modify(|opened| opened.tabs.push(Arc::clone(&tab)));
+        self.opened.change(|opened| opened.tabs.push(Arc::clone(&tab)));
         tab
-    }
-
-    /// Waits until `find` gives something, or the deadline has passed.
-    pub async fn wait<T>(&self, deadline: Instant, find: impl Fn(&Opened) -> Option<T>) -> Option<T> {
-        let mut changes = self.opened.subscribe();
-        let opened = timeout_at(deadline, changes.wait_for(|opened| find(opened).is_some())).await.ok()?.ok()?;
-        find(&opened)
     }
 
     fn attached(&self, params: &Value) {
@@ -125,10 +111,10 @@ impl Context {
     /// A launched browser reports each download twice: once for the page, and once for the whole browser.
     fn download_began(&self, params: &Value) {
         let (id, frame) = (text(&params["guid"]), text(&params["frameId"]));
-        if self.options.check_address(&text(&params["url"])).is_err() {
+        if self.options.rules.check_address(&text(&params["url"])).is_err() {
             return;
         }
-        self.opened.send_modify(|opened| {
+        self.opened.change(|opened| {
             let is_ours = self.id.is_none() || opened.tabs.iter().any(|tab| tab.has_frame(&frame));
             if is_ours && opened.downloads.iter().all(|(known, _)| *known != id) {
                 let name = text(&params["suggestedFilename"]);
@@ -139,7 +125,7 @@ impl Context {
     }
 
     fn download_ended(&self, params: &Value) {
-        self.opened.send_modify(|opened| {
+        self.opened.change(|opened| {
             for (_, download) in opened.downloads.iter_mut().filter(|(id, _)| params["guid"] == **id) {
                 download.is_complete = Some(params["state"] == "completed");
                 download.size = params["receivedBytes"].as_f64().map(|bytes| bytes as u64);

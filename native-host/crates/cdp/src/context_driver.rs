@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use surefoot_base::files::real_path;
 use surefoot_base::outcome::Failure;
 use surefoot_base::threads::lock;
 use surefoot_core::traffic::Request;
 use surefoot_driver::access::Credentials;
+use surefoot_driver::support::timeout::SHORTEST_TIMEOUT;
 use surefoot_driver::{
     BrowserError, ContextDriver, DialogHandler, Download, Emulation, Exchange, Held, HeldRequest, PageErrors, Recorder,
     SignIn, Tab, Tabs,
@@ -21,9 +21,8 @@ use tokio::time::Instant;
 use crate::connection::Connection;
 use crate::context::{Context, Scope};
 use crate::log::Log;
-use crate::recorder::CdpRecorder;
-use crate::tab::{CdpTab, SHORTEST_TIMEOUT};
-use crate::{policies, storage};
+use crate::tab::CdpTab;
+use crate::{policies, recorder, storage};
 
 const TIME_TO_DISPOSE: Duration = Duration::from_secs(5);
 
@@ -68,8 +67,7 @@ impl ContextDriver for CdpTabs {
     }
 
     fn counts(&self) -> (usize, usize) {
-        let opened = self.context.opened.borrow();
-        (opened.tabs.len(), opened.downloads.len())
+        self.context.opened.counts()
     }
 
     async fn open(&self) -> Result<Tab, BrowserError> {
@@ -77,20 +75,19 @@ impl ContextDriver for CdpTabs {
     }
 
     async fn wait_for_tab(&self, index: usize, deadline: Instant) -> Option<Tab> {
-        let tab = self.context.wait(deadline, |opened| opened.tabs.get(index).cloned()).await?;
+        let tab = self.context.opened.wait(deadline, |opened| opened.tabs.get(index).cloned()).await?;
         // This fails for a tab that has closed again, which still counts as opened.
         let _ = tab.read_first_document().await;
         Some(tab.handle())
     }
 
     async fn wait_for_download(&self, index: usize, deadline: Instant) -> Option<Download> {
-        self.context.wait(deadline, |opened| opened.downloads.get(index)?.1.is_complete).await;
-        self.context.opened.borrow().downloads.get(index).map(|(_, download)| download.clone())
+        self.context.opened.wait_for_download(index, deadline).await
     }
 
     async fn emulate(&self, emulation: Emulation) -> Result<bool, BrowserError> {
         let options = &self.context.options;
-        *lock(&options.emulation) = emulation.clone();
+        *lock(&options.rules.emulation) = emulation.clone();
         if !options.capabilities().emulation {
             return Ok(true);
         }
@@ -115,7 +112,7 @@ impl ContextDriver for CdpTabs {
     }
 
     fn use_credentials(&self, credentials: Credentials) {
-        lock(&self.context.options.emulation).credentials.insert(0, credentials);
+        lock(&self.context.options.rules.emulation).credentials.insert(0, credentials);
         self.update_interception();
     }
 
@@ -129,20 +126,20 @@ impl ContextDriver for CdpTabs {
     }
 
     fn confine_to(&self, folders: &[&Path]) {
-        *lock(&self.context.options.folders) = Some(folders.iter().map(|folder| real_path(folder)).collect());
+        self.context.options.rules.confine_to(folders);
     }
 
     fn answer_dialogs(&self, handler: Option<DialogHandler>) {
-        *lock(&self.context.options.dialog_handler) = handler;
+        *lock(&self.context.options.rules.dialog_handler) = handler;
     }
 
     fn set_holder(&self, holder: Option<UnboundedSender<Held>>) {
-        *lock(&self.context.options.holder) = holder;
+        *lock(&self.context.options.rules.holder) = holder;
         self.update_interception();
     }
 
     async fn hold_requests(&self, holder: Option<UnboundedSender<HeldRequest>>) -> Result<(), BrowserError> {
-        *lock(&self.context.options.request_holder) = holder;
+        *lock(&self.context.options.rules.request_holder) = holder;
         for tab in self.context.tabs() {
             for session in tab.sessions() {
                 let (method, params) = tab.interception_command();
@@ -181,7 +178,7 @@ impl ContextDriver for CdpTabs {
     }
 
     fn start_recording(&self, test_id_attributes: &[String]) -> Box<dyn Recorder> {
-        Box::new(CdpRecorder::start(&self.context, &self.first, test_id_attributes))
+        recorder::start(&self.context, &self.first, test_id_attributes)
     }
 
     async fn dispose(&self) {

@@ -51,13 +51,7 @@ impl CdpTab {
 
     /// The frames from the top one down to this one, each with its session.
     pub fn path_to(&self, frame: &str) -> Result<Vec<(String, Session)>, BrowserError> {
-        let mut path = vec![frame.to_owned()];
-        let activity = self.activity.borrow();
-        while path[0] != activity.top {
-            let parent = activity.frames.get(&path[0]).and_then(|frame| frame.parent.clone());
-            path.insert(0, parent.ok_or(BrowserError::Gone)?);
-        }
-        drop(activity);
+        let path = self.activity.borrow().path_to(frame)?;
         let (frames, mut session) = (lock(&self.frames), self.session.clone());
         let with_session = |frame| {
             session = frames.sessions.get(&frame).unwrap_or(&session).clone();

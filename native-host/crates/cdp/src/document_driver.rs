@@ -8,14 +8,13 @@ use surefoot_base::threads::lock;
 use surefoot_core::geometry::Point;
 use surefoot_core::probe::Handle;
 use surefoot_driver::activity::Wait;
+use surefoot_driver::support::scripts::{DEEPEST_CLOSED_ROOT, SET_CLIPBOARD};
 use surefoot_driver::{BrowserError, Document, DocumentDriver, Mark, PageObject, Reply};
 use tokio::time::Instant;
 
 use crate::document::{CdpDocument, forward_to};
 use crate::frame_sessions::Chooser;
 use crate::runtime::{by_reference, by_value, returned_value};
-
-const DEEPEST_CLOSED_ROOT: usize = 16;
 
 struct CdpPageObject {
     document: CdpDocument,
@@ -37,18 +36,8 @@ impl DocumentDriver for CdpDocument {
     }
 
     async fn set_clipboard(&self, text: &str) -> Result<(), BrowserError> {
-        let source = "function (text) {
-            const write = (event) => {
-                event.clipboardData.setData('text/plain', text);
-                event.preventDefault();
-                event.stopImmediatePropagation();
-            };
-            addEventListener('copy', write, true);
-            document.execCommand('copy');
-            removeEventListener('copy', write, true);
-        }";
-        let arguments = vec![crate::runtime::by_value(text.into())];
-        self.call_on_core(source.to_owned(), arguments, json!({ "userGesture": true })).await.map(drop)
+        let arguments = vec![by_value(text.into())];
+        self.call_on_core(SET_CLIPBOARD.to_owned(), arguments, json!({ "userGesture": true })).await.map(drop)
     }
 
     async fn call_isolated(&self, source: String) -> Result<Value, BrowserError> {
@@ -87,7 +76,6 @@ impl DocumentDriver for CdpDocument {
             "additionalParameters": { "includeShadowTree": "all", "maxNodeDepth": 0 },
         } });
         let mut opened = 0;
-        // A root that has been opened can hold further hosts.
         for _ in 0..DEEPEST_CLOSED_ROOT {
             let hosts =
                 self.call_on_core(forward_to("suspects"), vec![by_value(all.into())], with_roots.clone()).await?;

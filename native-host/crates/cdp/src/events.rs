@@ -6,14 +6,14 @@ use std::sync::atomic::Ordering;
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
 use surefoot_driver::BrowserError;
+use surefoot_driver::support::timeout::SHORTEST_TIMEOUT;
 
 use crate::connection::{Listener, Session, text};
 use crate::frame_sessions::Chooser;
 use crate::recorder_events::RecorderEvents;
-use crate::requests::CONTENT_READ;
+use crate::requests::{CONTENT_READ, wants_content_of};
 use crate::storage::serve_blank_page;
-use crate::tab::{CdpTab, SHORTEST_TIMEOUT};
-use crate::tab_options::{answer_dialog, read_dialog};
+use crate::tab::CdpTab;
 
 impl Listener for CdpTab {
     fn event(&self, session: &Session, method: &str, params: &Value) {
@@ -29,12 +29,12 @@ impl Listener for CdpTab {
             };
         }
         if method == "Page.frameNavigated"
-            && let Err(outside) = self.options.check_address(&text(&params["frame"]["url"]))
+            && let Err(outside) = self.options.rules.check_address(&text(&params["frame"]["url"]))
         {
             return self.end(outside);
         }
         if method == "Fetch.requestPaused"
-            && let Err(outside) = self.options.check_address(&text(&params["request"]["url"]))
+            && let Err(outside) = self.options.rules.check_address(&text(&params["request"]["url"]))
         {
             let denial = json!({ "requestId": params["requestId"], "errorReason": "AccessDenied" });
             self.connection.notify(session, "Fetch.failRequest", denial);
@@ -44,22 +44,15 @@ impl Listener for CdpTab {
             "Target.attachedToTarget" => self.attached(params),
             "Target.detachedFromTarget" => self.detached(&named()),
             "Inspector.targetCrashed" if is_top => self.end(BrowserError::Crashed),
-            "Page.javascriptDialogOpening" | "Fetch.requestPaused" if self.hold(session, params) => {}
-            "Fetch.requestPaused" if self.hold_request(session, params) => {}
-            "Page.javascriptDialogOpening" => {
-                if let Some(handler) = &*lock(&self.options.dialog_handler) {
-                    answer_dialog(&self.connection, session, handler(read_dialog(params)));
-                }
-            }
+            "Page.javascriptDialogOpening" => self.decide_dialog(session, params),
             "Fetch.requestPaused" if serve_blank_page(&self.connection, session, params) => {}
-            "Fetch.requestPaused" => {
-                self.connection.notify(session, "Fetch.continueRequest", self.continuation(params))
-            }
+            "Fetch.requestPaused" => self.decide_request(session, params),
             "Fetch.authRequired" => self.answer_challenge(session, params),
             "Surefoot.becameSynthetic" => self.options.uses_content_script.store(true, Ordering::Relaxed),
             "Input.dragIntercepted" => lock(&self.input).drag_data = Some(params["data"].clone()),
             "Page.fileChooserOpened" => {
                 lock(&self.input).chooser = Chooser::of(session, params);
+                self.watch_chooser();
                 // This wakes `choose_files`, which waits for a change of the activity.
                 self.activity.send_modify(|_| {});
             }
@@ -120,11 +113,11 @@ impl CdpTab {
         let mut wants_content = false;
         if let Some(log) = &mut *lock(&self.options.log) {
             log.handle(method, params, &self.activity.borrow().top);
-            wants_content |= log.requests.wants_content(method, params);
+            wants_content |= wants_content_of(&log.requests, method, params);
         }
         if let Some(recorder) = &mut *lock(&self.recorder) {
             recorder.handle(session, method, params, &self.activity.borrow());
-            wants_content |= recorder.requests.wants_content(method, params);
+            wants_content |= wants_content_of(&recorder.requests, method, params);
         }
         if wants_content {
             self.read_content(session, text(&params["requestId"]));

@@ -36,18 +36,31 @@ pub fn find_browser(chosen: Option<&Path>) -> Result<PathBuf, Failure> {
     let remedy =
         "Install Chrome, Chromium or Edge, or give its path in SUREFOOT_BROWSER or as `browser` in surefoot.toml.";
     match chosen {
-        Some(program) => which::which(program).map_err(|_| format!("The browser {} was not found.", program.display())),
+        Some(program) => by_name(program).ok_or_else(|| format!("The browser {} was not found.", program.display())),
         None => detect().ok_or_else(|| "No browser was found.".to_owned()),
     }
     .map_err(|message| Failure::environment(message).with_remedy(remedy))
 }
 
+/// The names `chrome`, `chromium` and `edge` stand for that browser wherever it is installed.
+fn by_name(chosen: &Path) -> Option<PathBuf> {
+    let brand = |program: &Path| {
+        let path = program.to_string_lossy().to_lowercase();
+        ["edge", "chromium", "chrome"].into_iter().find(|brand| path.contains(brand))
+    };
+    let is_it = |program: &PathBuf| brand(program).is_some_and(|brand| chosen.as_os_str().eq_ignore_ascii_case(brand));
+    which::which(chosen).ok().or_else(|| installed().find(is_it))
+}
+
+fn installed() -> impl Iterator<Item = PathBuf> {
+    let on_the_path = NAMES.iter().filter_map(|name| which::which(name).ok());
+    on_the_path.chain(registered()).chain(INSTALLED.iter().map(PathBuf::from)).filter(|program| program.is_file())
+}
+
 /// Passes over a browser that a policy keeps from starting, if there is another.
 fn detect() -> Option<PathBuf> {
     let named = std::env::var_os("CHROME").map(PathBuf::from);
-    let on_the_path = NAMES.iter().filter_map(|name| which::which(name).ok());
-    let installed = registered().into_iter().chain(INSTALLED.iter().map(PathBuf::from));
-    let mut all = named.into_iter().chain(on_the_path).chain(installed).filter(|program| program.is_file()).peekable();
+    let mut all = named.filter(|program| program.is_file()).into_iter().chain(installed()).peekable();
     let first = all.peek().cloned();
     all.find(|program| Policies::of(program).obstacle().is_none()).or(first)
 }

@@ -26,7 +26,6 @@ mod pipe;
 mod policies;
 mod recorder;
 mod recorder_events;
-mod recorder_pictures;
 mod requests;
 mod runtime;
 mod storage;
@@ -36,7 +35,7 @@ mod tab_options;
 mod upload;
 
 pub use browser::launch;
-pub use connection::{Connection, Wire};
+pub use connection::{Connection, Wire, open_connection};
 pub use context_driver::adopt;
 pub use find_browser::find_browser;
 pub use policies::Policies;

@@ -4,14 +4,11 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use surefoot_base::outcome::FailedRequest;
-use surefoot_driver::{Exchange, PageErrors, Timings, now};
+use surefoot_driver::support::requests::Requests;
+use surefoot_driver::{Exchange, MAX_EXCHANGES, PageErrors, Timings, now};
 
 use crate::connection::text;
-use crate::requests::Requests;
-
-/// The most console errors, and the most failed requests, that are kept for one step. A page can log without end.
-const MAX_ERRORS: usize = 20;
-const MAX_EXCHANGES: usize = 20_000;
+use crate::requests::{self, headers};
 
 /// Secrets are removed later. Nothing is shortened here, because a secret that is cut in two would not be found.
 #[derive(Default)]
@@ -54,20 +51,20 @@ impl Log {
     }
 
     pub fn handle(&mut self, method: &str, params: &Value, top: &str) {
-        self.requests.handle(method, params, top, now());
+        requests::handle(&mut self.requests, method, params, top, now());
         let id = params["requestId"].as_str().unwrap_or_default();
         match method {
             // On `Runtime.enable` the browser replays what the user's tab logged before the run.
             _ if method.starts_with("Runtime.") && params["timestamp"].as_f64() < Some(self.began) => {}
             "Runtime.consoleAPICalled" if params["type"] == "error" || params["type"] == "assert" => {
                 let parts = params["args"].as_array().into_iter().flatten().map(format_value);
-                self.note_error(parts.collect::<Vec<_>>().join(" "));
+                self.errors.note_console(parts.collect::<Vec<_>>().join(" "));
             }
             "Runtime.exceptionThrown" => {
                 let details = &params["exceptionDetails"];
                 let text =
                     format!("{} {}", details["text"].as_str().unwrap_or_default(), format_value(&details["exception"]));
-                self.note_error(text.trim().to_owned());
+                self.errors.note_console(text.trim().to_owned());
             }
             "Network.requestWillBeSent" => self.begin(id, params),
             "Network.responseReceived" => self.answer(id, &params["response"]),
@@ -77,12 +74,6 @@ impl Log {
             }
             "Network.loadingFinished" | "Network.loadingFailed" => self.end(id, params),
             _ => {}
-        }
-    }
-
-    fn note_error(&mut self, text: String) {
-        if self.errors.console.len() < MAX_ERRORS {
-            self.errors.console.push(text);
         }
     }
 
@@ -108,7 +99,7 @@ impl Log {
         exchange.response = response.clone();
         let status = response["status"].as_u64().and_then(|status| u16::try_from(status).ok());
         if status >= Some(400) {
-            note_failure(&mut self.errors.requests, exchange, status);
+            note_failure(&mut self.errors, exchange, status);
         }
     }
 
@@ -118,7 +109,7 @@ impl Log {
         exchange.error = params["errorText"].as_str().map(str::to_owned);
         // A cancelled request is no failure: a page cancels its requests whenever it is left.
         if exchange.error.is_some() && params["canceled"] != true && exchange.response["status"].as_u64() < Some(400) {
-            note_failure(&mut self.errors.requests, &exchange, None);
+            note_failure(&mut self.errors, &exchange, None);
         }
         if let Some(ended) = self.ended.as_mut().filter(|ended| ended.len() < MAX_EXCHANGES) {
             ended.push(exchange);
@@ -166,20 +157,9 @@ impl RawExchange {
     }
 }
 
-/// The protocol joins the values of a repeated header with line breaks.
-fn headers(described: &Value) -> Vec<(String, String)> {
-    let each = described.as_object().into_iter().flatten().flat_map(|(name, values)| {
-        values.as_str().unwrap_or_default().split('\n').map(|value| (name.clone(), value.to_owned()))
-    });
-    each.collect()
-}
-
-fn note_failure(failed: &mut Vec<FailedRequest>, exchange: &RawExchange, status: Option<u16>) {
-    let text = |name: &str| exchange.request[name].as_str().unwrap_or_default().to_owned();
-    // The browser requests the icon by itself, so its failure says nothing about the page.
-    if failed.len() < MAX_ERRORS && !text("url").ends_with("/favicon.ico") {
-        failed.push(FailedRequest { method: text("method"), url: text("url"), status, error: exchange.error.clone() });
-    }
+fn note_failure(errors: &mut PageErrors, exchange: &RawExchange, status: Option<u16>) {
+    let (method, url) = (text(&exchange.request["method"]), text(&exchange.request["url"]));
+    errors.note_request(FailedRequest { method, url, status, error: exchange.error.clone() });
 }
 
 /// A value of the page, as its console would show it.

@@ -5,9 +5,10 @@
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::thread;
 
+use surefoot_driver::support::connection::parse;
 use tokio::process::{Child, Command};
 
-use crate::connection::{Connection, Wire};
+use crate::connection::{Connection, Wire, open_connection};
 
 /// Starts the browser with a debugging pipe, and connects to it.
 pub fn spawn(mut command: Command) -> io::Result<(Child, Connection)> {
@@ -19,7 +20,7 @@ pub fn spawn(mut command: Command) -> io::Result<(Child, Connection)> {
     // The command holds copies of the browser's ends, which would hide the browser's exit.
     drop(command);
 
-    let (connection, Wire { mut outgoing, incoming }) = Connection::open();
+    let (connection, Wire { mut outgoing, incoming }) = open_connection();
     thread::Builder::new().spawn(move || {
         let mut to_browser = to_browser;
         while let Some(message) = outgoing.blocking_recv() {
@@ -30,8 +31,7 @@ pub fn spawn(mut command: Command) -> io::Result<(Child, Connection)> {
     })?;
     thread::Builder::new().spawn(move || {
         for bytes in BufReader::with_capacity(1 << 16, from_browser).split(0).map_while(Result::ok) {
-            let message = serde_json::from_slice(&bytes).or_else(|_| serde_json::from_str(&mend_surrogates(&bytes)));
-            if message.is_ok_and(|message| incoming.send(message).is_err()) {
+            if parse(&bytes).is_ok_and(|message| incoming.send(message).is_err()) {
                 break;
             }
         }
@@ -46,8 +46,7 @@ fn spawn_with(command: &mut Command, input: PipeReader, output: PipeWriter) -> i
     let ends =
         vec![FdMapping { parent_fd: input.into(), child_fd: 3 }, FdMapping { parent_fd: output.into(), child_fd: 4 }];
     command.as_std_mut().fd_mappings(ends).map_err(io::Error::other)?;
-    // The browser gets its own process group, so that Ctrl+C reaches only Surefoot, which then closes it properly.
-    command.arg("--remote-debugging-pipe").process_group(0).spawn()
+    command.arg("--remote-debugging-pipe").spawn()
 }
 
 #[cfg(windows)]
@@ -64,29 +63,4 @@ fn spawn_with(command: &mut Command, input: PipeReader, output: PipeWriter) -> i
     }
     let ends = format!("--remote-debugging-io-pipes={},{}", input_handle as usize, output_handle as usize);
     command.arg("--remote-debugging-pipe").arg(ends).spawn()
-}
-
-/// A page's strings may hold half a surrogate pair, which Chromium passes on and JSON parsers refuse.
-/// Such a message must still arrive, so every surrogate in it becomes U+FFFD.
-fn mend_surrogates(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes);
-    let mut mended = String::with_capacity(text.len());
-    let mut rest = &*text;
-    while let Some((before, escape)) = rest.split_once('\\') {
-        let unit = escape.strip_prefix('u').and_then(|digits| u16::from_str_radix(digits.get(..4)?, 16).ok());
-        let is_surrogate = unit.is_some_and(|unit| (0xd800..0xe000).contains(&unit));
-        let (escaped, after) = escape.split_at_checked(if is_surrogate { 5 } else { 1 }).unwrap_or((escape, ""));
-        mended.extend([before, "\\", if is_surrogate { "ufffd" } else { escaped }]);
-        rest = after;
-    }
-    mended + rest
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn half_a_surrogate_pair_does_not_lose_the_message() {
-        let mended = super::mend_surrogates(br#""a\ud83d \\ud83d \u00e9""#);
-        assert_eq!(serde_json::from_str::<String>(&mended).unwrap(), "a\u{fffd} \\ud83d é");
-    }
 }

@@ -1,61 +1,30 @@
-//! Turns one tab's protocol events into signals for the recorder. The page core runs in every document from its
-//! start, and reports through a binding that only its isolated world can see.
+//! Turns one tab's protocol events into signals for the recorder.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
-use surefoot_core::recording::{Cause, Event, Observation, PickKind, TabKey};
+use surefoot_core::recording::{Cause, Event, PickKind, TabKey};
 use surefoot_driver::activity::Activity;
-use surefoot_driver::sign_in::site_origin;
+use surefoot_driver::support::recording_channel::{BINDING, Channel, Signal, signed_in};
+use surefoot_driver::support::requests::Requests;
 use surefoot_driver::{LoadError, OpenDialog, now};
-use surefoot_page_assets::{CORE_JS, CORE_WASM};
-use tokio::sync::mpsc;
 
 use crate::connection::{Connection, Listener, Session, text};
-use crate::frame_sessions::Chooser;
-use crate::requests::Requests;
+use crate::requests::{self, headers};
 use crate::runtime::{self, WORLD};
 use crate::tab_options::read_dialog;
 
-const BINDING: &str = "surefootReport";
-
 /// What all the tabs of one recording share.
-pub struct Channel {
-    script: String,
-    pub signals: mpsc::UnboundedSender<Signal>,
+pub struct Recording {
+    pub channel: Arc<Channel>,
     /// When a page last asked for a new tab.
     pub tab_requested: Mutex<f64>,
-    pub is_paused: AtomicBool,
-}
-
-pub enum Signal {
-    InFrame(TabKey, String, Report),
-    Chooser(TabKey, Chooser),
-    Event(Event),
-    Closed(TabKey, f64),
-    Stopped,
-}
-
-/// What the page core reports through the binding.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Report {
-    /// The pointer or the focus has entered the frame.
-    Entered,
-    /// An element may have a closed shadow root.
-    Suspects,
-    Observed(Box<Observation>),
-    /// The element that the user picked, or `None` if they pressed Escape.
-    Picked(Option<Box<Observation>>),
 }
 
 pub struct RecorderEvents {
-    channel: Arc<Channel>,
+    recording: Arc<Recording>,
     connection: Connection,
     tab: TabKey,
     /// The frame of each execution context that the page core runs in.
@@ -73,28 +42,21 @@ pub struct RecorderEvents {
     pub requests: Requests,
 }
 
-impl Channel {
-    pub fn new(test_id_attributes: &[String], signals: mpsc::UnboundedSender<Signal>) -> Channel {
-        let options = json!({ "testIdAttributes": test_id_attributes, "salt": fastrand::u32(..) });
-        let script = format!(
-            "{CORE_WASM};{CORE_JS};{{
-            const report = (what) => {BINDING}(JSON.stringify(what));
-            globalThis.surefootRecord = (isOn) => isOn ? surefoot.startRecording({options}, (observed) => report({{ observed }})) : surefoot.stopRecording();
-            surefootRecord(true);
-            surefoot.onSuspects(() => report('suspects'));
-            addEventListener('load', () => report('suspects'));
-            globalThis.surefootPick = (pick) => pick ? surefoot.startPicking({options}, pick, (picked) => report({{ picked }})) : surefoot.stopPicking();
-            if (window !== top) for (const type of ['pointerover', 'focusin']) addEventListener(type, () => report('entered'), {{ capture: true, once: true }});
-            }}"
-        );
-        Channel { script, signals, tab_requested: Mutex::default(), is_paused: AtomicBool::default() }
-    }
-}
-
 impl RecorderEvents {
-    pub fn new(channel: Arc<Channel>, connection: Connection, tab: TabKey) -> RecorderEvents {
+    pub fn new(recording: Arc<Recording>, connection: Connection, tab: TabKey) -> RecorderEvents {
         let (contexts, begun, is_requested, prompted, document, dialog, requests) = Default::default();
-        RecorderEvents { channel, connection, tab, contexts, begun, is_requested, prompted, document, dialog, requests }
+        RecorderEvents {
+            recording,
+            connection,
+            tab,
+            contexts,
+            begun,
+            is_requested,
+            prompted,
+            document,
+            dialog,
+            requests,
+        }
     }
 
     pub fn prepare(&self, session: &Session) {
@@ -103,7 +65,7 @@ impl RecorderEvents {
         runtime::enable(connection, session);
         connection.notify(session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }));
         // It runs at once too, because a pop-up has its first document already and its opener may write into that.
-        let script = json!({ "source": self.channel.script, "worldName": WORLD, "runImmediately": true });
+        let script = json!({ "source": self.recording.channel.script, "worldName": WORLD, "runImmediately": true });
         connection.notify(session, "Page.addScriptToEvaluateOnNewDocument", script);
     }
 
@@ -123,13 +85,12 @@ impl RecorderEvents {
     }
 
     pub fn end(self) {
-        let _ = self.channel.signals.send(Signal::Closed(self.tab, now()));
+        self.recording.channel.send(Signal::Closed(self.tab, now()));
     }
 
     pub fn handle(&mut self, session: &Session, method: &str, params: &Value, activity: &Activity) {
         if let Some(signal) = self.signal(session, method, params, activity) {
-            // This fails only when the recording is over.
-            let _ = self.channel.signals.send(signal);
+            self.recording.channel.send(signal);
         }
     }
 
@@ -141,9 +102,9 @@ impl RecorderEvents {
             self.document = (params["requestId"].clone(), text(&params["request"]["url"]));
         }
         if method == "Network.requestWillBeSentExtraInfo" && params["requestId"] == self.document.0 {
-            return signed_in(&self.document.1, &params["headers"]).map(Signal::Event);
+            return signed_in(&self.document.1, &headers(&params["headers"])).map(Signal::Event);
         }
-        if let Some(request) = self.requests.handle(method, params, &activity.top, now()) {
+        if let Some(request) = requests::handle(&mut self.requests, method, params, &activity.top, now()) {
             return Some(Signal::Event(Event::Requested { request: request.clone().into() }));
         }
         match method {
@@ -151,7 +112,7 @@ impl RecorderEvents {
                 let frame = params["context"]["auxData"]["frameId"].as_str()?;
                 let context = context(&params["context"]["id"])?;
                 // Each document starts its recorder by itself, so that its first moment is not missed.
-                if self.channel.is_paused.load(Ordering::Relaxed) {
+                if self.recording.channel.is_paused() {
                     self.call(&context, "surefootRecord", json!(false));
                 }
                 self.contexts.insert(context, frame.to_owned());
@@ -164,7 +125,6 @@ impl RecorderEvents {
                     serde_json::from_str(params["payload"].as_str()?).ok()?,
                 ));
             }
-            "Page.fileChooserOpened" => return Some(Signal::Chooser(tab, Chooser::of(session, params)?)),
             "Page.javascriptDialogOpening" => self.dialog = Some((read_dialog(params), now())),
             "Page.javascriptDialogClosed" => {
                 let (OpenDialog { kind, message, .. }, opened) = self.dialog.take()?;
@@ -182,7 +142,7 @@ impl RecorderEvents {
             }
             // A link in a frame can navigate the top frame, with `target="_top"`.
             "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => self.is_requested |= is_top,
-            "Page.frameRequestedNavigation" | "Page.windowOpen" => *lock(&self.channel.tab_requested) = now(),
+            "Page.frameRequestedNavigation" | "Page.windowOpen" => *lock(&self.recording.tab_requested) = now(),
             "Page.frameStartedNavigating" if is_top => {
                 let cause = match params["navigationType"].as_str().unwrap_or_default() {
                     _ if std::mem::take(&mut self.is_requested) => Cause::Page,
@@ -211,22 +171,14 @@ impl RecorderEvents {
     }
 }
 
-/// Reads the user's name from the headers that the browser sent for a document. No script can set those.
-fn signed_in(url: &str, headers: &Value) -> Option<Event> {
-    let (_, value) = headers.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case("authorization"))?;
-    let pair = BASE64_STANDARD.decode(value.as_str()?.strip_prefix("Basic ")?).ok()?;
-    let username = String::from_utf8_lossy(&pair).split(':').next()?.to_owned();
-    Some(Event::SignedIn { origin: site_origin(url)?, username })
-}
-
 /// Downloads are read from the browser's own events, because a download can outlive the tab that began it.
-impl Listener for Channel {
+impl Listener for Recording {
     fn event(&self, _: &Session, method: &str, params: &Value) {
         if let ("Browser.downloadWillBegin", Some(name)) = (method, params["suggestedFilename"].as_str()) {
-            let _ = self.signals.send(Signal::Event(Event::Download { name: name.to_owned(), time: now() }));
+            self.channel.send(Signal::Event(Event::Download { name: name.to_owned(), time: now() }));
         }
         if method == "Browser.downloadProgress" && params["state"] == "completed" && params["receivedBytes"] == 0 {
-            let _ = self.signals.send(Signal::Event(Event::DownloadWasEmpty));
+            self.channel.send(Signal::Event(Event::DownloadWasEmpty));
         }
     }
 

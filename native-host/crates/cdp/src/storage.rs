@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use surefoot_driver::sign_in::{Cookie, OriginStorage, STORAGE_SCRIPT, site_origin};
+use surefoot_driver::sign_in::{BLANK_PAGE, BLANK_PAGE_HTML, Cookie, OriginStorage, STORAGE_SCRIPT, site_origin};
 use surefoot_driver::{BrowserError, SignIn};
-use tokio::time::Instant;
 
 use crate::connection::{Connection, Session, text, without_nulls};
 use crate::context::Context;
@@ -16,9 +15,6 @@ use crate::runtime::{by_value, returned_value};
 use crate::tab::CdpTab;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
-
-/// The path of the empty page through which an origin's storage is reached. No request for it reaches a server.
-const BLANK_PAGE: &str = "/surefoot-blank";
 
 pub async fn restore(context: &Context, first: &Arc<CdpTab>, sign_in: &SignIn) -> Result<(), BrowserError> {
     let as_parameter = |cookie: &Cookie| {
@@ -39,7 +35,7 @@ pub async fn restore(context: &Context, first: &Arc<CdpTab>, sign_in: &SignIn) -
     }
     let visits = sign_in.origins.iter().map(|stored| (stored.origin.clone(), json!(stored)));
     call_on_each_origin(first, visits.collect()).await?;
-    open_and_wait(first, "about:blank").await?;
+    first.handle().open_and_wait("about:blank").await?;
     first.call("Page.resetNavigationHistory", json!({})).await.map(drop)
 }
 
@@ -72,7 +68,7 @@ pub fn serve_blank_page(connection: &Connection, session: &Session, params: &Val
         "requestId": id,
         "responseCode": 200,
         "responseHeaders": [{ "name": "content-type", "value": "text/html" }],
-        "body": BASE64_STANDARD.encode("<link rel=icon href=data:,>"),
+        "body": BASE64_STANDARD.encode(BLANK_PAGE_HTML),
     });
     connection.notify(session, "Fetch.fulfillRequest", page);
     true
@@ -84,7 +80,7 @@ async fn call_on_each_origin(tab: &Arc<CdpTab>, origins: Vec<(String, Value)>) -
     tab.call("Fetch.enable", json!({})).await?;
     let mut results = Vec::new();
     for (origin, argument) in origins {
-        open_and_wait(tab, &format!("{origin}{BLANK_PAGE}")).await?;
+        tab.handle().open_and_wait(&format!("{origin}{BLANK_PAGE}")).await?;
         let world = tab.world(&tab.top_frame(), &tab.session).await?;
         let params = json!({
             "functionDeclaration": STORAGE_SCRIPT,
@@ -97,14 +93,4 @@ async fn call_on_each_origin(tab: &Arc<CdpTab>, origins: Vec<(String, Value)>) -
     }
     tab.update_interception(&tab.session);
     tab.call("Network.setBypassServiceWorker", json!({ "bypass": false })).await.map(|_| results)
-}
-
-async fn open_and_wait(tab: &Arc<CdpTab>, url: &str) -> Result<(), BrowserError> {
-    let tab = tab.handle();
-    let (mark, deadline) = (tab.mark(), Instant::now() + TIMEOUT);
-    if let Some(error) = tab.navigate(url).await? {
-        return Err(BrowserError::Refused { method: format!("to open {url}"), message: error.reason });
-    }
-    tab.wait_for_navigation(&mark, deadline).await?;
-    tab.settle(&mark, deadline).await.map(drop)
 }

@@ -1,32 +1,23 @@
 //! One tab's state, its sessions, and sending commands to it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
 use surefoot_core::flow::Viewport;
 use surefoot_driver::activity::Activity;
+use surefoot_driver::support::requests::LONGEST_REPLY;
+use surefoot_driver::support::scripts::WITHOUT_PRINT_DIALOG;
+use surefoot_driver::support::timeout::CommandTimeout;
 use surefoot_driver::{BrowserError, Tab};
 use tokio::sync::watch;
 
 use crate::connection::{Connection, Listener, Session};
 use crate::frame_sessions::{Chooser, FrameSessions};
 use crate::recorder_events::RecorderEvents;
-use crate::requests::LONGEST_REPLY;
 use crate::runtime;
 use crate::tab_options::TabOptions;
-
-/// The print dialog blocks its page, and no command closes it. This leaves the events that a page gets around it.
-const WITHOUT_PRINT_DIALOG: &str = "window.print = new Proxy(window.print, {
-    apply() { for (const type of ['beforeprint', 'afterprint']) dispatchEvent(new Event(type)); },
-});";
-
-/// However short a step's timeout is, a busy machine gets this long to answer one command.
-pub const SHORTEST_TIMEOUT: Duration = Duration::from_secs(15);
-/// After one command has timed out, later ones, such as the screenshot of the failure, wait only this long.
-const TIMEOUT_WHEN_STUCK: Duration = Duration::from_secs(2);
 
 /// To avoid a deadlock, no mutex here is held while `activity` is being changed.
 pub struct CdpTab {
@@ -41,8 +32,7 @@ pub struct CdpTab {
     pub input: Mutex<InputState>,
     /// Present while a person's actions in the tab are being recorded.
     pub recorder: Mutex<Option<RecorderEvents>>,
-    timeout: Mutex<Duration>,
-    is_stuck: Arc<AtomicBool>,
+    pub timeout: CommandTimeout,
 }
 
 #[derive(Default)]
@@ -70,14 +60,13 @@ impl CdpTab {
             frames: Mutex::default(),
             input: Mutex::default(),
             recorder: Mutex::default(),
-            timeout: Mutex::new(SHORTEST_TIMEOUT),
-            is_stuck: Arc::default(),
+            timeout: CommandTimeout::default(),
         });
         tab.connection.listen(Arc::downgrade(&tab) as Weak<dyn Listener>);
         tab.prepare(&tab.session);
         // The side panel or another window has the real focus.
         tab.notify("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-        let viewport = lock(&tab.options.emulation).viewport;
+        let viewport = lock(&tab.options.rules.emulation).viewport;
         viewport.iter().for_each(|viewport| drop(tab.send_viewport(viewport)));
         tab
     }
@@ -113,15 +102,10 @@ impl CdpTab {
         lock(&self.frames).sessions.values().chain([&self.session]).cloned().collect()
     }
 
-    pub fn reset_timeout(&self, timeout: Duration) {
-        *lock(&self.timeout) = timeout.max(SHORTEST_TIMEOUT);
-        self.is_stuck.store(false, Ordering::Relaxed);
-    }
-
     /// Takes effect whether or not it is awaited.
     pub fn send_viewport(&self, viewport: &Viewport) -> impl Future<Output = Result<Value, BrowserError>> + use<> {
         let Viewport { width, height, scale, mobile, touch } = *viewport;
-        lock(&self.options.emulation).viewport = Some(*viewport);
+        lock(&self.options.rules.emulation).viewport = Some(*viewport);
         self.notify("Emulation.setTouchEmulationEnabled", json!({ "enabled": touch }));
         let metrics =
             json!({ "width": width, "height": height, "deviceScaleFactor": scale.unwrap_or(1.0), "mobile": mobile });
@@ -172,26 +156,13 @@ impl CdpTab {
         self.call_in(&self.session, method, params)
     }
 
-    /// If the tab has ended, the error says why, whatever the command itself failed with.
     pub fn call_in(
         &self,
         session: &Session,
         method: &'static str,
         params: Value,
     ) -> impl Future<Output = Result<Value, BrowserError>> + use<> {
-        let (activity, is_stuck) = (self.activity.subscribe(), Arc::clone(&self.is_stuck));
-        let timeout = *lock(&self.timeout);
-        let left = if is_stuck.load(Ordering::Relaxed) { TIMEOUT_WHEN_STUCK } else { timeout };
-        let reply = self.connection.call(session, method, params, left);
-        async move {
-            let ended = || activity.borrow().ended.clone();
-            ended().map_or(Ok(()), Err)?;
-            let reply = reply.await;
-            is_stuck.store(matches!(reply, Err(BrowserError::Unresponsive(_))), Ordering::Relaxed);
-            reply.map_err(|error| match error {
-                BrowserError::Unresponsive(_) => ended().unwrap_or(BrowserError::Unresponsive(timeout)),
-                other => ended().unwrap_or(other),
-            })
-        }
+        let (connection, session) = (self.connection.clone(), session.clone());
+        self.timeout.call(&self.activity, move |left| connection.call(&session, method, params, left))
     }
 }

@@ -11,6 +11,7 @@ use surefoot_core::geometry::Point;
 use surefoot_core::target::Target;
 use surefoot_driver::activity::Activity;
 use surefoot_driver::input::{DragPhase, InputEvent};
+use surefoot_driver::support::timeout::SHORTEST_TIMEOUT;
 use surefoot_driver::{
     BrowserError, Capabilities, Document, ImageFormat, LoadError, LoadProblem, NetworkLimits, TabDriver,
 };
@@ -19,7 +20,7 @@ use tokio::time::Instant;
 
 use crate::load_errors;
 use crate::runtime::returned_value;
-use crate::tab::{CdpTab, SHORTEST_TIMEOUT};
+use crate::tab::CdpTab;
 
 const TIME_FOR_ERROR_PAGE: Duration = Duration::from_secs(2);
 
@@ -34,7 +35,7 @@ impl TabDriver for CdpTab {
     }
 
     fn set_timeout(&self, timeout: Duration) {
-        self.reset_timeout(timeout);
+        self.timeout.reset(timeout);
     }
 
     fn bring_to_front(&self) {
@@ -49,7 +50,7 @@ impl TabDriver for CdpTab {
     }
 
     async fn navigate(&self, url: &str) -> Result<Option<LoadError>, BrowserError> {
-        self.options.check_address(url)?;
+        self.options.rules.check_address(url)?;
         if url::Url::parse(url).is_ok_and(|url| url.scheme() == "file") {
             self.options.shows_files.store(true, Ordering::Relaxed);
             self.update_interception(&self.session);
@@ -77,9 +78,10 @@ impl TabDriver for CdpTab {
         self.call("Page.reload", json!({})).await.map(drop)
     }
 
-    async fn allow_scripts(&self, is_allowed: bool) -> Result<(), BrowserError> {
+    /// The browser does not hold what a page sends while it is being left, so its scripts must not run then.
+    async fn block_sending(&self, is_on: bool) -> Result<(), BrowserError> {
         for session in self.sessions() {
-            self.call_in(&session, "Emulation.setScriptExecutionDisabled", json!({ "value": !is_allowed })).await?;
+            self.call_in(&session, "Emulation.setScriptExecutionDisabled", json!({ "value": is_on })).await?;
         }
         Ok(())
     }
@@ -109,6 +111,11 @@ impl TabDriver for CdpTab {
 
     async fn top(&self) -> Result<Document, BrowserError> {
         self.document(self.top_frame(), self.session.clone()).await.map(Document::new)
+    }
+
+    async fn document_in(&self, frame: &str) -> Result<Document, BrowserError> {
+        let (frame, session) = self.path_to(frame)?.pop().ok_or(BrowserError::Gone)?;
+        self.document(frame, session).await.map(Document::new)
     }
 
     /// A cross-origin frame cannot see its own `<iframe>` element, so each parent describes its child.

@@ -164,6 +164,16 @@ impl Activity {
         self.frames.get(id).map_or(0, |frame| frame.documents)
     }
 
+    /// The ids of the frames from the top one down to this one.
+    pub fn path_to(&self, frame: &str) -> Result<Vec<String>, BrowserError> {
+        let mut path = vec![frame.to_owned()];
+        while path[0] != self.top {
+            let parent = self.frames.get(&path[0]).and_then(|frame| frame.parent.clone());
+            path.insert(0, parent.ok_or(BrowserError::Gone)?);
+        }
+        Ok(path)
+    }
+
     pub(crate) fn has_navigated(&self, since: &Mark) -> bool {
         since.frames.iter().any(|marked| self.navigations(&marked.id) > marked.navigations)
     }

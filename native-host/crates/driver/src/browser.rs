@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use surefoot_base::outcome::Failure;
+use surefoot_core::flow::ColorScheme;
 
 use crate::access::Network;
 use crate::certificate_proxy::CertificateProxy;
@@ -18,6 +19,8 @@ pub struct LaunchOptions {
     pub program: Option<PathBuf>,
     pub headed: bool,
     pub network: Network,
+    /// Only for a browser that cannot change it once it runs.
+    pub color_scheme: Option<ColorScheme>,
 }
 
 #[async_trait]
@@ -26,6 +29,11 @@ pub trait BrowserDriver: Send + Sync {
 
     /// Such as `Chrome/156.0.8078.159`.
     async fn version(&self) -> Result<String, BrowserError>;
+
+    /// Whether several runs may use it at the same time.
+    fn serves_parallel_runs(&self) -> bool {
+        true
+    }
 
     /// Opens a tab that shares no cookies or storage with any other. Callers use [`Browser::with_fresh_tabs`].
     async fn open_context(&self) -> Result<Tabs, BrowserError>;

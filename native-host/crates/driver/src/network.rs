@@ -4,11 +4,31 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use surefoot_base::outcome::FailedRequest;
 
+/// The most console errors, and the most failed requests, that are kept for one step. A page can log without end.
+const MAX_ERRORS: usize = 20;
+/// The most exchanges that a run keeps.
+pub const MAX_EXCHANGES: usize = 20_000;
+
 #[derive(Default)]
 pub struct PageErrors {
     /// Uncaught exceptions, and what pages gave to `console.error`.
     pub console: Vec<String>,
     pub requests: Vec<FailedRequest>,
+}
+
+impl PageErrors {
+    pub fn note_console(&mut self, text: String) {
+        if self.console.len() < MAX_ERRORS {
+            self.console.push(text);
+        }
+    }
+
+    pub fn note_request(&mut self, failed: FailedRequest) {
+        // The browser requests the icon by itself, so its failure says nothing about the page.
+        if self.requests.len() < MAX_ERRORS && !failed.url.ends_with("/favicon.ico") {
+            self.requests.push(failed);
+        }
+    }
 }
 
 /// One request and its response, with what a HAR entry needs.

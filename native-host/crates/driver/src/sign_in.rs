@@ -66,6 +66,10 @@ pub struct OriginStorage {
 /// A function that returns the page's [`OriginStorage`], or writes the one that it is given.
 pub const STORAGE_SCRIPT: &str = include_str!("storage.js");
 
+/// The path of the empty page through which an origin's storage is reached. No request for it reaches a server.
+pub const BLANK_PAGE: &str = "/surefoot-blank";
+pub const BLANK_PAGE_HTML: &str = "<link rel=icon href=data:,>";
+
 impl OriginStorage {
     pub fn is_empty(&self) -> bool {
         self.local_storage.is_empty() && self.session_storage.is_empty() && self.databases.is_empty()

@@ -23,6 +23,11 @@ use crate::load_error::LoadError;
 pub trait TabDriver: Send + Sync {
     fn capabilities(&self) -> Capabilities;
 
+    /// For a browser that draws pages unlike Chromium, the word by which its baselines are kept apart.
+    fn baseline_variant(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The driver updates this with each event before it delivers any later reply, so callers never read stale state.
     fn activity(&self) -> &watch::Sender<Activity>;
 
@@ -39,8 +44,8 @@ pub trait TabDriver: Send + Sync {
 
     async fn reload(&self) -> Result<(), BrowserError>;
 
-    /// Stops or allows the scripts of the tab's pages.
-    async fn allow_scripts(&self, is_allowed: bool) -> Result<(), BrowserError>;
+    /// While this is on, the tab's pages send nothing, not even as they are left.
+    async fn block_sending(&self, is_on: bool) -> Result<(), BrowserError>;
 
     /// Moves through the history, backwards if `steps` is negative. Returns whether there was such an entry.
     async fn go(&self, steps: i64) -> Result<bool, BrowserError>;
@@ -51,6 +56,9 @@ pub trait TabDriver: Send + Sync {
 
     /// The top frame's current document, with the page core loaded into it.
     async fn top(&self) -> Result<Document, BrowserError>;
+
+    /// The same for the frame with this id.
+    async fn document_in(&self, frame: &str) -> Result<Document, BrowserError>;
 
     /// The targets of the `<iframe>` elements that lead from the top document to the frame with this id.
     async fn frames_to(&self, frame: &str, test_id_attributes: &[String]) -> Result<Vec<Target>, BrowserError>;
@@ -160,6 +168,16 @@ impl Tab {
 
     pub fn has_navigated(&self, since: &Mark) -> bool {
         self.activity().borrow().has_navigated(since)
+    }
+
+    /// Opens a page that Surefoot itself serves.
+    pub async fn open_and_wait(&self, url: &str) -> Result<(), BrowserError> {
+        let (mark, deadline) = (self.mark(), Instant::now() + Duration::from_secs(30));
+        if let Some(error) = self.navigate(url).await? {
+            return Err(BrowserError::Refused { method: format!("to open {url}"), message: error.reason });
+        }
+        self.wait_for_navigation(&mark, deadline).await?;
+        self.settle(&mark, deadline).await.map(drop)
     }
 
     /// Returns whether it closed before the deadline.

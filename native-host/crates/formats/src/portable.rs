@@ -102,8 +102,10 @@ fn each_file<E>(flow: &Flow, read: &mut impl FnMut(&str, bool) -> Result<Option<
     while let Some((folder, flow)) = pending.pop() {
         for action in flow.steps.iter().map(|step| &step.action) {
             let own: &[String] = match action {
-                Action::Control(ControlAction::Call { flow: file, .. })
-                | Action::Check(CheckAction::AssertScreenshot { baseline: file, .. }) => std::slice::from_ref(file),
+                Action::Control(ControlAction::Call { flow: file, .. }) => std::slice::from_ref(file),
+                Action::Check(CheckAction::AssertScreenshot { baseline, .. }) => {
+                    &surefoot_core::flow::baselines(baseline)
+                }
                 Action::Input(InputAction::Upload { files, .. }) => files,
                 _ => &[],
             };

@@ -1,15 +1,17 @@
 //! Turns a flow's browser options into what a driver takes, with their secrets and files read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use surefoot_base::outcome::Failure;
 use surefoot_base::secrets::{self, Secrets};
-use surefoot_base::settings::{Settings, proxies_in_environment};
+use surefoot_base::settings::proxies_in_environment;
 use surefoot_core::flow::{BrowserOptions, ClientCertificate, Input, Proxy};
 use surefoot_driver::access::{Credentials, ExtraHeader, Network, ProxyServer};
 use surefoot_driver::{Emulation, LaunchOptions, read_pem, read_pkcs12};
 use surefoot_formats::browser_options::certificate_secret;
+
+use crate::browsers::is_firefox;
 
 /// The options that are in force, as `browser_options::in_force` gives them, and the secrets that they name.
 pub struct Access<'a> {
@@ -19,7 +21,12 @@ pub struct Access<'a> {
 
 impl Access<'_> {
     /// A client certificate's relative path counts from `folder`.
-    pub fn launch_options(&self, settings: &Settings, folder: &Path, headed: bool) -> Result<LaunchOptions, Failure> {
+    pub fn launch_options(
+        &self,
+        program: Option<PathBuf>,
+        folder: &Path,
+        headed: bool,
+    ) -> Result<LaunchOptions, Failure> {
         let options = self.options;
         let decode = |text: &String| BASE64_STANDARD.decode(text).map(Into::into);
         let ca_certificates = options.ca_certificates.iter().map(decode).collect::<Result<_, _>>().map_err(|_| {
@@ -47,7 +54,8 @@ impl Access<'_> {
             };
             network.certificate_files.push(own);
         }
-        Ok(LaunchOptions { program: settings.browser.clone(), headed, network })
+        let color_scheme = options.color_scheme.filter(|_| program.as_deref().is_some_and(is_firefox));
+        Ok(LaunchOptions { program, headed, network, color_scheme })
     }
 
     /// Leaves the viewport, the locale and the time zone as the browser has them.

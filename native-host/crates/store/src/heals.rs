@@ -89,7 +89,7 @@ impl StoredHeal {
         if let (Some(new), Action::Check(CheckAction::AssertScreenshot { baseline, .. })) =
             (&self.proposal.baseline, action)
         {
-            return self.key.step == step && new.written == *baseline;
+            return self.key.step == step && surefoot_core::flow::baselines(baseline).contains(&new.written);
         }
         let target = self.key.slot.of(action);
         self.key.step == step && target.is_some_and(|target| self.is_rejected || *target == self.key.recorded)

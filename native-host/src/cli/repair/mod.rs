@@ -39,24 +39,27 @@ pub struct Args {
     /// Begin signed in, with the cookies and storage in this file
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    /// Use this browser: chrome, edge, firefox, or a path
+    #[arg(long, value_name = "NAME")]
+    browser: Option<String>,
     #[command(flatten)]
-    browser: BrowserFlags,
+    access: BrowserFlags,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode, Failure> {
-    let Args { flow: file, base_url, timeout, screen, variables, state, browser } = args;
+    let Args { flow: file, base_url, timeout, screen, variables, state, browser, access } = args;
     let (mut settings, has_a_timeout) = (Settings::load()?, timeout.is_some());
     RunOptions { base_url, timeout, screen, screenshots: Some(Screenshots::All), ..RunOptions::default() }
         .apply(&mut settings)?;
-    settings.use_browser_options(browser.options()?);
+    settings.choose_browsers(browser.as_slice());
+    settings.use_browser_options(access.options()?);
     let mut job = RunSpec::new(super::record::open_flow(&file)?, Some(file.clone()));
     job.row.variables.extend(variables);
     let mut runner = Runner::new(settings).await?;
     runner.sign_in = state.as_deref().map(sign_in::load).transpose()?;
     let options = runner.browser_for(&job, true)?;
     let needs_tabs = options.is_some();
-    let for_the_window =
-        LaunchOptions { program: runner.settings.browser.clone(), headed: true, ..LaunchOptions::default() };
+    let for_the_window = LaunchOptions { program: runner.settings.browser(), headed: true, ..LaunchOptions::default() };
     let time_to_search = if has_a_timeout { runner.settings.timeout } else { TIME_TO_SEARCH };
 
     let (stop, first_interrupt, termination) = (Stop::default(), interrupted(), terminated());

@@ -45,7 +45,7 @@ pub struct Args {
     #[command(flatten)]
     pub(super) evidence: EvidenceArgs,
     #[command(flatten)]
-    browser: BrowserFlags,
+    access: BrowserFlags,
 }
 
 #[derive(clap::Args)]
@@ -97,7 +97,7 @@ impl Args {
     pub(super) fn settings(&self) -> Result<Settings, Failure> {
         let mut settings = Settings::load()?;
         self.options.apply(&mut settings)?;
-        settings.use_browser_options(self.browser.options()?);
+        settings.use_browser_options(self.access.options()?);
         settings.jobs = self.jobs.unwrap_or(settings.jobs);
         settings.slow_mo = self.slow_mo.unwrap_or(settings.slow_mo);
         self.allowed.apply(&mut settings);

@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use futures_util::future::OptionFuture;
 use jiff::Timestamp;
 use serde_json::json;
 use surefoot_base::files;
@@ -111,9 +110,9 @@ async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(Ca
     let needs = cases.iter().map(|case| runner.browser_for(&case.job, args.options.headed));
     let needs: Vec<Option<LaunchOptions>> = needs.collect::<Result<_, _>>()?;
     let (mut stop, browsers) = (std::pin::pin!(interrupted()), SharedBrowsers::default());
-    // If no browser starts, say so once instead of failing every flow.
+    // If a browser does not start, say so once instead of failing every flow.
     tokio::select! {
-        first = OptionFuture::from(needs.iter().flatten().next().map(|options| browsers.get(options))) => first.transpose()?,
+        started = browsers.start_each_program(needs.iter().flatten()) => started?,
         () = &mut stop => return Ok(Vec::new()),
     };
     let lines = if runner.settings.jobs.min(cases.len()) == 1 { PrintMode::Live } else { PrintMode::Whole };
@@ -137,7 +136,11 @@ async fn run_all(runner: &Runner, cases: &[Case], args: &Args) -> Result<Vec<(Ca
 fn list(cases: &[Case], as_json: bool) {
     let file = |case: &Case| case.job.file.as_deref().unwrap_or(Path::new("")).display().to_string();
     if as_json {
-        let each = |case: &Case| json!({ "flow": case.job.name(), "file": file(case), "row": case.job.row.number, "tags": case.job.flow.tags });
+        let each = |case: &Case| {
+            let mut entry = json!({ "flow": case.job.name(), "file": file(case), "row": case.job.row.number, "tags": case.job.flow.tags });
+            case.job.browser_label().into_iter().for_each(|browser| entry["browser"] = browser.into());
+            entry
+        };
         return say!("{:#}", json!({ "flows": cases.iter().map(each).collect::<Vec<_>>() }));
     }
     cases.iter().for_each(|case| say!("{} ({})", case.job.name(), file(case)));

@@ -25,6 +25,9 @@ pub struct CaseResult {
     #[serde(flatten)]
     pub run: RunResult,
     pub row: Option<usize>,
+    /// Present if the run was in Firefox, or in one of several browsers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub browser: Option<String>,
     pub tags: Vec<String>,
     /// Whether the case failed at first and passed on a retry.
     pub flaky: bool,

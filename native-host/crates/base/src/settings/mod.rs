@@ -51,7 +51,8 @@ pub struct Settings {
     pub root: PathBuf,
     /// Where the side panel saves flows.
     pub flows: PathBuf,
-    pub browser: Option<PathBuf>,
+    /// Names or paths. A suite runs in each, and every other command in the first. Without one, Chrome is looked for.
+    pub browsers: Vec<PathBuf>,
     /// They override the flow's own.
     pub browser_options: Private<BrowserOptions>,
     pub outgoing: Outgoing,
@@ -125,7 +126,7 @@ impl Settings {
         let outgoing = Outgoing::read(&mut source, &browser_options)?;
         let settings = Settings {
             flows: source.path("flows").unwrap_or_else(|| home.join("flows")),
-            browser: source.path("browser"),
+            browsers: source.programs("browser"),
             browser_options: Private(browser_options),
             base_url: source.get("base_url", parse_url)?,
             timeout: source.get("timeout", parse_duration)?.unwrap_or(Duration::from_secs(15)),
@@ -174,6 +175,24 @@ impl Settings {
     }
 
     /// Puts the options of the command line or of a job before those of the settings.
+    /// The browser of a command that uses only one.
+    pub fn browser(&self) -> Option<PathBuf> {
+        self.browsers.first().cloned()
+    }
+
+    /// Takes the values of `--browser`. A name stands for the path in the settings whose file has that name.
+    pub fn choose_browsers(&mut self, chosen: &[String]) {
+        let path_of = |name: &str| {
+            let known =
+                self.browsers.iter().find(|path| path.file_stem().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+            known.cloned().unwrap_or_else(|| name.into())
+        };
+        let browsers: Vec<_> = chosen.iter().flat_map(|text| source::split_programs(text)).map(path_of).collect();
+        if !browsers.is_empty() {
+            self.browsers = browsers;
+        }
+    }
+
     pub fn use_browser_options(&mut self, options: BrowserOptions) {
         self.browser_options.0 = options.or(std::mem::take(&mut self.browser_options.0));
     }

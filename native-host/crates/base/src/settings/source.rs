@@ -66,16 +66,13 @@ impl Source {
     /// Returns a path setting. A relative path in a file is resolved against that file's folder, but a bare program
     /// name is left to be looked up in `PATH`.
     pub fn path(&mut self, key: &str) -> Option<PathBuf> {
-        self.take(key).map(|(text, file)| {
-            let is_program_name =
-                matches!(key, "browser" | "ocr.program") && Path::new(&text).components().count() == 1;
-            let in_home = Path::new(&text).strip_prefix("~").ok().and_then(|it| Some(std::env::home_dir()?.join(it)));
-            match file.as_deref().and_then(Path::parent) {
-                _ if in_home.is_some() => in_home.unwrap_or_default(),
-                Some(folder) if !is_program_name => folder.join(text),
-                _ => text.into(),
-            }
-        })
+        self.take(key).map(|(text, file)| resolve(&text, file.as_deref(), key == "ocr.program"))
+    }
+
+    /// A list of programs, each a name or a path.
+    pub fn programs(&mut self, key: &str) -> Vec<PathBuf> {
+        let Some((text, file)) = self.take(key) else { return Vec::new() };
+        text.lines().flat_map(split_programs).map(|one| resolve(one, file.as_deref(), true)).collect()
     }
 
     /// The lists in a table of the settings files, each with its file's folder.
@@ -93,6 +90,22 @@ impl Source {
         let Some((key, (_, file))) = self.unread.first_key_value() else { return Ok(()) };
         Err(Failure::usage(format!("{}: `{key}` is not a setting.", file.display()))
             .with_remedy(format!("The settings are: {}.", self.known.join(", "))))
+    }
+}
+
+/// Commas part the programs of a list, unless the whole text is the path of one file.
+pub(super) fn split_programs(text: &str) -> impl Iterator<Item = &str> {
+    let is_one = Path::new(text).is_file();
+    text.split(move |letter| letter == ',' && !is_one).map(str::trim).filter(|one| !one.is_empty())
+}
+
+fn resolve(text: &str, file: Option<&Path>, is_a_program: bool) -> PathBuf {
+    let is_program_name = is_a_program && Path::new(text).components().count() == 1;
+    let in_home = Path::new(text).strip_prefix("~").ok().and_then(|it| Some(std::env::home_dir()?.join(it)));
+    match file.and_then(Path::parent) {
+        _ if in_home.is_some() => in_home.unwrap_or_default(),
+        Some(folder) if !is_program_name => folder.join(text),
+        _ => text.into(),
     }
 }
 

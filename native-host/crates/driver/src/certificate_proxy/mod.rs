@@ -1,5 +1,6 @@
 //! Shows a client certificate from a file to a server. A browser takes certificates only from the system's store, so
 //! its HTTPS goes through this proxy, which makes the TLS connection to those servers itself and tunnels the rest.
+//! Firefox cannot be told to trust a key or an issuer, so for Firefox the proxy checks every server in its place.
 //!
 //! The proxy listens on loopback and asks for a random password, so other users of the machine cannot use the key.
 
@@ -44,6 +45,8 @@ struct Shared {
     authorization: String,
     /// By origin.
     connectors: HashMap<String, TlsConnector>,
+    /// For all other origins. Without it, their connections are tunnelled.
+    for_the_rest: Option<TlsConnector>,
     acceptor: TlsAcceptor,
     upstream: Matcher,
     /// The proxy was named for this run, and so is for this machine's own addresses too.
@@ -54,17 +57,18 @@ struct Shared {
 
 impl CertificateProxy {
     /// Also returns what the browser must be started with to use the proxy.
-    pub async fn start(network: &Network) -> Result<(CertificateProxy, Network), Failure> {
+    pub async fn start(network: &Network, checks_all: bool) -> Result<(CertificateProxy, Network), Failure> {
         let cannot =
             |error: &dyn Error| Failure::environment(format!("The client certificate cannot be served: {error}."));
         let listener = TcpListener::bind("127.0.0.1:0").await.map_err(|error| cannot(&error))?;
         let url = format!("http://{}", listener.local_addr().map_err(|error| cannot(&error))?);
         let (acceptor, trusted_key, password) = tls::acceptor().map_err(|error| cannot(&*error))?;
         let connectors =
-            network.certificate_files.iter().map(|own| Ok((own.origin.clone(), tls::connector(own, network)?)));
+            network.certificate_files.iter().map(|own| Ok((own.origin.clone(), tls::connector(Some(own), network)?)));
         let shared = Arc::new(Shared {
             authorization: sha256(format!("Basic {}", BASE64_STANDARD.encode(format!("{USER}:{password}"))).as_bytes()),
             connectors: connectors.collect::<Result<_, Failure>>()?,
+            for_the_rest: checks_all.then(|| tls::connector(None, network)).transpose()?,
             acceptor,
             upstream: upstream(network),
             is_upstream_named: network.proxy.is_some(),
@@ -80,6 +84,7 @@ impl CertificateProxy {
             proxy_credentials: vec![Credentials { origin: url.clone(), username: USER.to_owned(), password }],
             proxy: Some(ProxyServer { url, bypass: None, is_for_https_only: true }),
             trusted_key: Some(trusted_key),
+            ignores_https_errors: network.ignores_https_errors || checks_all,
             ..network.clone()
         };
         Ok((CertificateProxy { shared, task }, for_the_browser))
@@ -137,7 +142,7 @@ impl Shared {
     async fn relay(&self, mut browser: BufReader<TcpStream>, url: &Url) -> Outcome {
         const OPEN: &[u8] = b"HTTP/1.1 200 Connection Established\r\n\r\n";
         let (mut server, origin) = (self.connect(url).await?, url.origin().ascii_serialization());
-        let Some(connector) = self.connectors.get(&origin) else {
+        let Some(connector) = self.connectors.get(&origin).or(self.for_the_rest.as_ref()) else {
             browser.write_all(OPEN).await?;
             return Ok(copy_bidirectional(&mut browser, &mut server).await.map(drop)?);
         };

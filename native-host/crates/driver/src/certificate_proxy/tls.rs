@@ -31,22 +31,27 @@ pub fn acceptor() -> Outcome<(TlsAcceptor, String, String)> {
     Ok((Arc::new(config).into(), trusted, password))
 }
 
-pub fn connector(own: &ClientKey, network: &Network) -> Result<TlsConnector, Failure> {
+pub fn connector(own: Option<&ClientKey>, network: &Network) -> Result<TlsConnector, Failure> {
     let config = || -> Outcome<ClientConfig> {
         let (provider, trusted) = (Arc::new(tls_provider()), network.ca_certificates.clone());
         let system = Verifier::new_with_extra_roots(trusted.clone(), Arc::clone(&provider))?;
         let verifier = Arc::new(Trust { system, trusted, accepts_all: network.ignores_https_errors });
+        let builder =
+            ClientConfig::builder_with_provider(Arc::clone(&provider)).with_safe_default_protocol_versions()?;
+        let builder = builder.dangerous().with_custom_certificate_verifier(verifier);
+        let Some(own) = own else { return Ok(builder.with_no_client_auth()) };
         let key = provider.key_provider.load_private_key(PrivateKeyDer::try_from(own.key.clone())?)?;
         let identity = CertifiedKey::new(own.chain.clone(), key);
         // Any other error is about a certificate that the library cannot read, such as one of version 1. The server may.
         if let Err(error @ rustls::Error::InconsistentKeys(_)) = identity.keys_match() {
             return Err(error.into());
         }
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        let builder = builder.dangerous().with_custom_certificate_verifier(verifier);
         Ok(builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity))))
     };
     config().map(|config| Arc::new(config).into()).map_err(|error| {
+        let Some(own) = own else {
+            return Failure::usage(format!("The certificates to trust cannot be used: {error}."));
+        };
         Failure::usage(format!("The client certificate for {} cannot be used: {error}.", own.origin)).with_remedy(
             "Check that the key belongs to the certificate, and is RSA of 2048 bits or more, P-256 or P-384.",
         )

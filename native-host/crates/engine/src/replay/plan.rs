@@ -111,6 +111,12 @@ impl Plan {
         &self.layout.steps
     }
 
+    /// Where a `navigate` step leads, with any variable left as it is written.
+    pub fn address_of(&self, planned: &PlannedStep) -> Option<String> {
+        let Action::Tab(TabAction::Navigate { url }) = &planned.step.action else { return None };
+        self.base.resolve(url).ok().map(String::from)
+    }
+
     pub fn needs_the_agent(&self) -> bool {
         self.layout.steps.iter().any(|planned| planned.step.action.needs_the_agent())
     }

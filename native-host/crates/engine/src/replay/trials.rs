@@ -189,11 +189,10 @@ impl Replay<'_> {
 async fn leave_pages(tabs: &Tabs) {
     for tab in tabs.all().iter().filter(|tab| !tab.is_closed()) {
         let mark = tab.mark();
-        // The browser does not hold what a page sends while it is being left, so its scripts must not run then.
-        let _ = tab.allow_scripts(false).await;
+        let _ = tab.block_sending(true).await;
         if tab.navigate("about:blank").await.is_ok() {
             let _ = tab.wait_for_navigation(&mark, tokio::time::Instant::now() + TIME_FOR_THE_WRITE).await;
         }
-        let _ = tab.allow_scripts(true).await;
+        let _ = tab.block_sending(false).await;
     }
 }

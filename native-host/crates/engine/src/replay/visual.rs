@@ -5,7 +5,7 @@ use std::path::Path;
 use image::{DynamicImage, Rgba, RgbaImage};
 use surefoot_base::files;
 use surefoot_base::outcome::{Comparison, Failure, Heal, Rung, Shot};
-use surefoot_core::flow::{Action, CheckAction};
+use surefoot_core::flow::{Action, CheckAction, baseline_for};
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::probe::{NotYet, Purpose};
 use surefoot_core::target::Target;
@@ -26,6 +26,9 @@ impl StepRun<'_, '_> {
         else {
             return Ok(());
         };
+        let baseline = baseline_for(baseline, self.tab.baseline_variant());
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let file = &file.with_file_name(baseline_for(&name, self.tab.baseline_variant()));
         let (actual, last) = (self.look(area, masks).await?, self.visual_mismatch.take());
         if !file.exists() {
             // Require two equal screenshots, because no run would match a baseline taken while the page is changing.
@@ -106,9 +109,13 @@ impl StepRun<'_, '_> {
     /// Saves a failed visual check's images for review. If the check passed, drops its pending baseline proposal.
     pub async fn finish_visual(&mut self, outcome: &mut Result<bool, Failure>) -> Result<(), Failure> {
         let Action::Check(CheckAction::AssertScreenshot { baseline, .. }) = &self.step.action else { return Ok(()) };
+        let (variant, baseline) = (self.tab.baseline_variant(), baseline_for(baseline, self.tab.baseline_variant()));
         let (store, flow) = (self.replay.options.store, self.replay.file_of(self.planned));
         let mut known = if flow.is_some() { store.heals(flow).await? } else { Vec::new() };
         known.retain(|heal| heal.key.slot == Slot::Baseline && heal.key.step == self.planned.own_id);
+        // A proposal is kept under its target. A baseline has none, so the variant tells those of two browsers apart.
+        let recorded = Target { picture: variant.unwrap_or_default().to_owned(), ..Target::default() };
+        known.retain(|heal| heal.key.recorded == recorded);
         let (Err(failure), Some(VisualMismatch { actual, against, how })) =
             (&mut *outcome, self.visual_mismatch.take())
         else {
@@ -134,7 +141,7 @@ impl StepRun<'_, '_> {
             }
             Some(flow) => {
                 let new = NewBaseline { written: baseline.clone(), digest };
-                let (step, recorded) = (self.planned.own_id.clone(), Target::default());
+                let step = self.planned.own_id.clone();
                 let key = HealKey { file: flow.to_owned(), step, slot: Slot::Baseline, recorded };
                 let id = store.remember_heal(&key, &self.proposal(new, &comparison, how)).await?;
                 format!("If it is as it should be, accept it among the heals, as {}.", comparison.id.insert(id))

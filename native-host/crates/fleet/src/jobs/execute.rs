@@ -82,6 +82,7 @@ async fn prepare(
     let (job, task, unpacked, options) = match order {
         JobRequest::Flow { options, row, variables } => {
             let unpacked = bundle::unpack(&bundle.unwrap_or_default())?;
+            surefoot_runner::runs::refuse_a_program_in(&options.browser)?;
             options.apply(&mut settings)?;
             unpacked.confine(&mut settings);
             store = store.with_aliases(&unpacked.aliases);

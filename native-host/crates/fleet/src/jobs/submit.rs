@@ -12,7 +12,7 @@ use surefoot_base::settings::{Address, ScreenChoice, Settings, parse_label};
 use surefoot_core::credentials::clean_address;
 use surefoot_engine::replay::Plan;
 use surefoot_formats::{Filter, files_around, flat_flow};
-use surefoot_runner::runs::{RunOptions, RunSpec, refuse_a_password_in};
+use surefoot_runner::runs::{RunOptions, RunSpec, refuse_a_password_in, refuse_a_program_in};
 use surefoot_runner::suite::{self, Choice};
 use surefoot_store::{Batch, JobKind, JobRecord, Lane, NewJob, Store, file_key};
 
@@ -78,6 +78,7 @@ impl FlowSelection {
             timeout,
             headed,
             browser_options,
+            browser: _,
             viewport: _,
             locale: _,
             timezone: _,
@@ -206,8 +207,11 @@ impl FlowSelection {
                 .with_remedy("Run it once with `surefoot run`, which writes the steps into it."));
         }
         let is_on_the_desktop = plan.screen == Some(ScreenChoice::Direct(Address::Desktop)) || self.options.headed;
+        let browser = job.browser_label().filter(|_| !self.options.browser.is_empty());
+        let browser = browser.map_or_else(|| self.options.browser.clone(), |own| vec![own]);
+        refuse_a_program_in(&browser)?;
         let order = JobRequest::Flow {
-            options: self.options.clone(),
+            options: RunOptions { browser, ..self.options.clone() },
             row: job.row.number,
             variables: job.row.variables.clone(),
         };

@@ -78,7 +78,7 @@ impl Session<'_> {
         let secrets =
             Secrets::gather((&[], &in_force), &BTreeMap::new(), &given).map_err(|it| it.at(self.out.display()))?;
         let access = Access { options: &in_force, secrets: &secrets };
-        let options = access.launch_options(self.settings, &self.out.with_file_name(""), true)?;
+        let options = access.launch_options(self.settings.browser(), &self.out.with_file_name(""), true)?;
         let needs_a_browser = address != Some(Address::Desktop);
         let browser = if needs_a_browser { Some(browsers::launch(&options).await?) } else { None };
         if !needs_a_browser && self.is_at_a_terminal && self.program.is_none() {

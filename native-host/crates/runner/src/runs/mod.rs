@@ -32,7 +32,7 @@ use tokio::sync::Mutex;
 use tokio::sync::oneshot;
 
 pub use learn::Learnt;
-pub use options::{RunOptions, parse_option, refuse_a_password_in};
+pub use options::{RunOptions, parse_option, refuse_a_password_in, refuse_a_program_in};
 pub use progress::{OnProgress, Progress, SentenceSteps};
 pub use screen::open as open_screen;
 pub use sentences::{insert_sentence_steps, save_with_pictures};
@@ -42,7 +42,7 @@ pub use task::{Task, TaskResult};
 pub use task_file::TaskFile;
 
 use crate::access::Access;
-use crate::report;
+use crate::{browsers, report};
 use state::Run;
 
 /// The secrets of a flow, and of the flows that it calls, that neither the environment nor the keyring supplies.
@@ -102,7 +102,13 @@ impl Runner {
     fn launch_options(&self, job: &RunSpec, plan: &Plan, headed: bool) -> Result<Option<LaunchOptions>, Failure> {
         let access = Access { options: &plan.browser_options, secrets: &plan.secrets };
         let folder = files_around(job.file.as_deref(), &self.settings).folder;
-        plan.needs_a_browser().then(|| access.launch_options(&self.settings, folder, headed)).transpose()
+        if !plan.needs_a_browser() {
+            return Ok(None);
+        }
+        let options = access.launch_options(job.browser.clone().or(self.settings.browser()), folder, headed)?;
+        let viewport = self.settings.viewport.or(job.flow.viewport);
+        browsers::check_limits(&options, plan, viewport).map_err(|failure| failure.at(job.place()))?;
+        Ok(Some(options))
     }
 
     /// The result of a job whose browser did not start.

@@ -10,6 +10,10 @@ use surefoot_core::flow::BrowserOptions;
 use surefoot_formats::browser_options::hide_passwords;
 use url::Url;
 
+use crate::browsers::{is_firefox, label};
+
+const BROWSER_NAMES: [&str; 6] = ["chrome", "chromium", "edge", "msedge", "firefox", "firefox-esr"];
+
 /// How a flow is run. What is left out comes from the settings where it is queued, and then from the worker's.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, clap::Args)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -18,6 +22,11 @@ pub struct RunOptions {
     /// Run against this address instead of the one in the flow
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
+    /// Run in this browser: chrome, edge, firefox, or a path. With several, each flow runs in each
+    #[arg(long, value_name = "NAME")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(description = "The browsers to run each flow in: chrome, chromium, edge, firefox or firefox-esr")]
+    pub browser: Vec<String>,
     /// How long each step may wait [default: 15s]
     #[arg(long, value_name = "TIME", value_parser = checked(settings::parse_duration))]
     pub timeout: Option<String>,
@@ -65,6 +74,7 @@ pub struct RunOptions {
 impl RunOptions {
     pub fn apply(&self, to: &mut Settings) -> Result<(), Failure> {
         to.base_url = parse_option("base URL", &self.base_url, settings::parse_url)?.or(to.base_url.take());
+        to.choose_browsers(&self.browser);
         to.timeout = parse_option("timeout", &self.timeout, settings::parse_duration)?.unwrap_or(to.timeout);
         to.viewport = parse_option("viewport", &self.viewport, settings::parse_viewport)?.or(to.viewport);
         to.locale = parse_option("locale", &self.locale, settings::parse_locale)?.or(to.locale.take());
@@ -97,8 +107,14 @@ impl RunOptions {
         if !hide_passwords(&mut all.browser_options.0.clone(), "").is_empty() {
             return Err(no_secret_in_a_job());
         }
+        // The usual browser is each worker's own choice, and only its name means the same on another machine.
+        let is_chosen =
+            !self.browser.is_empty() || all.browsers.len() > 1 || all.browsers.iter().any(|it| is_firefox(it));
+        let browser = all.browsers.iter().filter(|_| is_chosen).map(|it| label(it)).collect();
+        refuse_a_program_in(&self.browser)?;
         Ok(RunOptions {
             base_url: all.base_url.map(String::from),
+            browser,
             timeout: Some(humantime::format_duration(all.timeout).to_string()),
             viewport: all.viewport.map(|viewport| format!("{}x{}", viewport.width, viewport.height)),
             locale: all.locale,
@@ -112,6 +128,18 @@ impl RunOptions {
             ..*self
         })
     }
+}
+
+/// A job must not choose which program a worker starts, so it may only name a browser.
+pub fn refuse_a_program_in(browsers: &[String]) -> Result<(), Failure> {
+    let mut names = browsers.iter().flat_map(|list| list.split(',')).map(|name| name.trim().to_lowercase());
+    names.find(|name| !BROWSER_NAMES.contains(&name.as_str())).map_or(Ok(()), |other| {
+        Err(Failure::usage(format!("A job cannot ask for the browser \"{}\".", surefoot_core::words::clip(other, 200)))
+            .with_remedy(format!(
+                "Name one of {}. Its path belongs in the worker's settings.",
+                BROWSER_NAMES.join(", ")
+            )))
+    })
 }
 
 /// For an address that is to be stored with a job.

@@ -27,6 +27,8 @@ pub struct RunSpec {
     /// Values for the secrets that the environment lacks.
     pub secrets: BTreeMap<String, String>,
     pub row: Row,
+    /// Set where the run must be told apart from those in other browsers. Otherwise the settings choose.
+    pub browser: Option<PathBuf>,
     pub agent_controls: AgentControls,
 }
 
@@ -37,6 +39,7 @@ impl RunSpec {
             file,
             secrets: BTreeMap::new(),
             row: Row::default(),
+            browser: None,
             agent_controls: AgentControls::default(),
         }
     }
@@ -47,6 +50,11 @@ impl RunSpec {
     }
 
     pub fn name(&self) -> String {
-        self.row.number.iter().fold(self.flow.name.clone(), |name, row| format!("{name} (row {row})"))
+        let name = self.row.number.iter().fold(self.flow.name.clone(), |name, row| format!("{name} (row {row})"));
+        self.browser_label().iter().fold(name, |name, browser| format!("{name} [{browser}]"))
+    }
+
+    pub fn browser_label(&self) -> Option<String> {
+        self.browser.as_deref().map(crate::browsers::label)
     }
 }

@@ -1,4 +1,4 @@
-//! Chooses the cases that a command runs: every flow with every row of its data, limited to the requested shard.
+//! Chooses the cases that a command runs: every flow with every row of its data, in every browser, limited to the requested shard.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use surefoot_engine::replay::Row;
 use surefoot_formats::{Filter, Gathered, Test, flat_flow};
 
 use super::data;
+use crate::browsers::{is_firefox, label};
 use crate::runs::RunSpec;
 
 const MAX_CASES: usize = 100_000;
@@ -81,7 +82,12 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
         Some(table) => table.rows.iter().map(|row| table.columns.iter().zip(row).collect()).collect(),
         None => vec![Vec::new()],
     };
-    if tests.len() * rows.len() > MAX_CASES {
+    let mut browsers = browsers_of(settings)?;
+    if choice.is_learning && browsers.len() > 1 {
+        browsers.truncate(1);
+        notices.push("A flow is learnt in the first browser alone.".to_owned());
+    }
+    if tests.len() * rows.len() * browsers.len() > MAX_CASES {
         return Err(Failure::usage(format!("One command runs at most {MAX_CASES} flows and rows."))
             .with_remedy("Name fewer flows, or split the data."));
     }
@@ -104,12 +110,25 @@ pub fn choose(choice: &Choice, settings: &Settings) -> Result<(Vec<Case>, Vec<St
                 let names = variables.get(&normalize_name(name)).into_iter().flatten();
                 row.variables.extend(names.map(|name| (name.clone(), value.clone())));
             }
-            let job =
-                RunSpec { secrets: opened.secrets.clone(), row, ..RunSpec::new(flow.clone(), Some(file.clone())) };
-            cases.push(Case { job, out: out.clone() });
+            for browser in browsers.iter().cloned() {
+                let (secrets, row) = (opened.secrets.clone(), row.clone());
+                let job = RunSpec { secrets, row, browser, ..RunSpec::new(flow.clone(), Some(file.clone())) };
+                cases.push(Case { job, out: out.clone() });
+            }
         }
     }
     Ok((cases, notices))
+}
+
+/// The browsers to name in the runs. One that is alone and is not Firefox is the usual case, and goes unnamed.
+fn browsers_of(settings: &Settings) -> Result<Vec<Option<PathBuf>>, Failure> {
+    let mut labels = BTreeSet::new();
+    if let Some(twice) = settings.browsers.iter().map(|it| label(it)).find(|label| !labels.insert(label.clone())) {
+        return Err(Failure::usage(format!("Two of the browsers are called {twice}, so their runs would look alike."))
+            .with_remedy("Name each browser once. For two versions, run twice or give one a link with another name."));
+    }
+    let is_usual = settings.browsers.len() < 2 && !settings.browsers.iter().any(|it| is_firefox(it));
+    Ok(if is_usual { vec![None] } else { settings.browsers.iter().cloned().map(Some).collect() })
 }
 
 /// Checks the data columns and `--var` names against the flows' variables. A likely mistake is an error, because the

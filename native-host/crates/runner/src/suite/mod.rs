@@ -30,7 +30,8 @@ pub async fn run(
         };
         if earlier.len() == usize::from(retries) || !may_pass_next_time(&run) {
             let flaky = run.status != Status::Failed && !earlier.is_empty();
-            return (CaseResult { run, row: job.row.number, tags: job.flow.tags.clone(), flaky, earlier }, learnt);
+            let (row, browser, tags) = (job.row.number, job.browser_label(), job.flow.tags.clone());
+            return (CaseResult { run, row, browser, tags, flaky, earlier }, learnt);
         }
         on_retry(&run);
         earlier.push(run);

@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use surefoot_core::recording::{Event, Gesture, Observation, PictureArea, TabKey};
-use surefoot_driver::{DocumentDriver, ImageFormat, TabDriver};
 use tokio::sync::Semaphore;
-use tokio::sync::mpsc::UnboundedSender;
 
-use crate::recorder_events::Signal;
-use crate::tab::CdpTab;
+use super::recording_channel::Channel;
+use crate::tab::{ImageFormat, Tab};
 
 /// While this many screenshots are under way, the browser is busy and further elements get no picture.
 const MAX_UNDER_WAY: usize = 3;
@@ -27,24 +25,18 @@ impl Default for RecorderPictures {
 
 impl RecorderPictures {
     /// Answers a `Gesture::Shows` with a `Gesture::Screenshot`, unless its element goes in the meantime.
-    pub fn take(
-        &self,
-        (key, tab): (TabKey, Arc<CdpTab>),
-        frame: String,
-        shows: Observation,
-        signals: UnboundedSender<Signal>,
-    ) {
+    pub fn take(&self, (key, tab): (TabKey, Tab), frame: String, shows: Observation, channel: Arc<Channel>) {
         let Ok(turn) = Arc::clone(&self.0).try_acquire_owned() else { return };
         let work = async move {
             let (Gesture::Shows(before), _turn) = (&shows.gesture, turn) else { return None };
-            let (frame, session) = tab.path_to(&frame).ok()?.pop()?;
             let (image, document) =
-                tokio::join!(tab.capture(ImageFormat::Jpeg { quality: 90 }), tab.document(frame, session));
+                tokio::join!(tab.capture(ImageFormat::Jpeg { quality: 90 }), tab.document_in(&frame));
             let after = document.ok()?.call_core("pictureArea", vec![shows.element.into()]).await.ok()?;
             let areas = Box::new([(**before).clone(), serde_json::from_value::<PictureArea>(after).ok()?]);
             let gesture = Gesture::Screenshot { areas, image: BASE64_STANDARD.encode(image.ok()?) };
             let observation = Box::new(Observation { gesture, ..shows });
-            signals.send(Signal::Event(Event::Observed { tab: key, frames: Vec::new(), observation })).ok()
+            channel.send_event(Event::Observed { tab: key, frames: Vec::new(), observation });
+            Some(())
         };
         tokio::spawn(tokio::time::timeout(TIMEOUT, work));
     }
