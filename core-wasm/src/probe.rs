@@ -93,6 +93,9 @@ pub struct Snapshot {
     pub showing: Vec<Handle>,
     /// The document is still loading, or says that it is busy.
     pub busy: bool,
+    /// How long the document has gone without a change, in milliseconds.
+    #[serde(default)]
+    pub still_ms: u32,
     /// Parts of long lists were skipped.
     pub is_partial: bool,
 }

@@ -141,7 +141,7 @@ test("no output holds a secret in any spelling, or a token from an address, and 
     SUREFOOT_LOG: "trace,surefoot_snapshots=trace",
   });
   assert.equal(code, 1, all);
-  assert.match(all, /TRACE surefoot_cdp.*DEBUG surefoot_engine.* step number=2/s);
+  assert.match(all, /TRACE surefoot_driver.*DEBUG surefoot_engine.* step number=2/s);
   assert.match(all, /surefoot_snapshots: input=/);
   const files = [...filesIn(work.path("out")), ...filesIn(work.home)];
   const basic = Buffer.from(`ada:${PASSWORD}`).toString("base64").slice(8, 20);

@@ -29,12 +29,31 @@ fn after_frames(resolve: Function, most: u32) {
 
 /// Whether an animation has started but not advanced yet. That lasts one frame, or several on a busy machine.
 fn is_about_to_move() -> bool {
+    running_animations().any(|it| field(&it, "pending").is_truthy() || field(&it, "currentTime").as_f64() == Some(0.0))
+}
+
+/// Whether an animation is running that will end, unlike that of a spinner.
+pub fn is_in_transition() -> bool {
+    running_animations().any(|animation| {
+        let effect = field(&animation, "effect");
+        let timing = method(&effect, "getComputedTiming").and_then(|get| get.call0(&effect).ok());
+        timing.and_then(|timing| field(&timing, "endTime").as_f64()).is_some_and(f64::is_finite)
+    })
+}
+
+fn running_animations() -> impl Iterator<Item = JsValue> {
     let document = dom::document();
     let animations = method(&document, "getAnimations").and_then(|get| get.call0(&document).ok());
-    animations.as_ref().map(Array::from).unwrap_or_default().iter().any(|animation| {
-        let field = |name: &str| Reflect::get(&animation, &name.into()).unwrap_or_default();
-        field("playState") == "running" && (field("pending").is_truthy() || field("currentTime").as_f64() == Some(0.0))
-    })
+    animations
+        .as_ref()
+        .map(Array::from)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|it| field(it, "playState") == "running")
+}
+
+fn field(object: &JsValue, name: &str) -> JsValue {
+    Reflect::get(object, &name.into()).unwrap_or_default()
 }
 
 fn method(object: &JsValue, name: &str) -> Option<Function> {

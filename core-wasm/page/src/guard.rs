@@ -7,7 +7,7 @@ use gloo_events::EventListener;
 use js_sys::Date;
 use surefoot_core::probe::{Guard, NotYet, Rewritten};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, HtmlElement};
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
 
 use crate::reader::Reader;
 use crate::watched::{WatchedFields, shown};
@@ -140,6 +140,8 @@ fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
             }
         }
         "submit" if STATE.get() == GuardState::Waiting => return,
+        // The modifier keys of a click go to whatever has the focus, before the click itself arrives.
+        "keydown" if STATE.get() == GuardState::Waiting && is_a_modifier(event) => return,
         _ => {}
     }
     // Only the first event is checked, because a menu that opens on `mousedown` legitimately receives the `mouseup`.
@@ -152,6 +154,10 @@ fn check(event: &Event, hit: &Element, element: &Element, guard: &Guard) {
         event.prevent_default();
         event.stop_immediate_propagation();
     }
+}
+
+fn is_a_modifier(event: &Event) -> bool {
+    event.dyn_ref::<KeyboardEvent>().is_some_and(|it| matches!(&*it.key(), "Shift" | "Control" | "Alt" | "Meta"))
 }
 
 fn is_unchanged(element: &Element, guard: &Guard) -> bool {

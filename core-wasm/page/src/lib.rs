@@ -47,6 +47,7 @@ mod rows;
 mod search;
 mod shortlist;
 mod state;
+mod stillness;
 mod surroundings;
 mod sweep;
 mod watched;

@@ -8,7 +8,7 @@ use web_sys::{Element, Node};
 
 use crate::reader::Reader;
 use crate::shortlist::Shortlist;
-use crate::{dom, fields, handles, labels, names, query, roles};
+use crate::{dom, fields, handles, labels, names, query, roles, stillness};
 
 /// How many of a selector's matches are returned. One with more matches is too vague to identify an element.
 const MAX_HITS: usize = 20;
@@ -51,8 +51,10 @@ pub fn search(request: Search) -> Snapshot {
         snapshot.controls = shown(roles::CONTROLS).map(|control| reader.landmark(&control)).collect();
         let titles = format!("{}, legend, caption, [role=tab], th[colspan]", roles::HEADINGS);
         snapshot.headings = shown(&titles).map(|heading| clip(names::visible_text(&heading), 80)).collect();
+        snapshot.still_ms = stillness::at_rest_for();
         snapshot.busy = dom::document().ready_state() != "complete" || shown("[aria-busy=true]").next().is_some();
     }
+    stillness::begin();
     snapshot.candidates =
         query::distinct(elements.into_iter()).iter().map(|element| candidate(&reader, element)).collect();
     snapshot

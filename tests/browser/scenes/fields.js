@@ -46,6 +46,8 @@ export const fields = {
       "select Size = M",
       "click Send",
     ],
+    // Each browser has its own markup for the lines of an editable element.
+    firefoxLog: ["<div>Dear all</div><div>Thanks<br>Ada</div>|東京|a@b.ch|M"],
     log: ["Dear all<div>Thanks<br>Ada</div>|東京|a@b.ch|M"],
   },
 

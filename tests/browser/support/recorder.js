@@ -10,18 +10,19 @@ import { chromiumPath, project } from "./surefoot.js";
 /**
  * Records a scene, checks its steps, and checks that a replay in a fresh browser does to the page what the user did.
  * A scene has `pages`, a function `use` that plays the user, the expected `steps`, and the page's `log`.
+ * `env` is for the replay.
  */
-export async function roundTrip(t, scene) {
+export async function roundTrip(t, scene, env = {}) {
   const [site, work] = [await stage(t, scene), project(t)];
   const flow = await record(work, site.url, (page, user) => scene.use(page, { ...user, site, work }));
   assert.deepEqual(outline(flow), valueFor(site, scene.steps));
   const log = site.log.splice(0);
   if (scene.log) assert.deepEqual(log, scene.log);
   scene.between?.(site, work);
-  const replay = await work.run(["test.flow.json", "--strict"], valueFor(site, scene.env));
+  const replay = await work.run(["test.flow.json", "--strict"], { ...valueFor(site, scene.env), ...env });
   assert.equal(replay.code, 0, failures(replay));
   await until("the page's log", () => site.log.length >= log.length, 10_000).catch(() => {});
-  assert.deepEqual(site.log, log);
+  assert.deepEqual(site.log, (env.SUREFOOT_BROWSER === "firefox" && scene.firefoxLog) || log);
   const result = { flow, work, site, log, replay };
   await scene.after?.(result);
   return result;

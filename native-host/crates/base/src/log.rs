@@ -50,7 +50,7 @@ fn read_filter(default: LevelFilter) -> Result<Targets, Failure> {
     let is_ours = |filter: &Targets| filter.iter().all(|(target, _)| target.starts_with("surefoot"));
     whole.trim_end_matches(',').parse().ok().filter(is_ours).ok_or_else(|| {
         Failure::usage(format!("{VARIABLE} is \"{text}\", which is no log level."))
-            .with_remedy("Give off, error, warn, info, debug or trace, or a list such as info,surefoot_cdp=trace.")
+            .with_remedy("Give off, error, warn, info, debug or trace, or a list such as info,surefoot_driver=trace.")
     })
 }
 

@@ -13,11 +13,10 @@ use serde_json::{Value, json};
 use surefoot_base::files;
 use surefoot_base::outcome::Failure;
 use surefoot_base::scratch::Scratch;
-use surefoot_driver::access::{Credentials, belongs_to};
+use surefoot_driver::access::Network;
 use surefoot_driver::support::connection::{Connection, text};
 use surefoot_driver::support::launch;
 use surefoot_driver::support::requests::LONGEST_BODY;
-use surefoot_driver::support::rules::Rules;
 use surefoot_driver::{Browser, BrowserDriver, BrowserError, LaunchOptions, Tabs};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStderr};
@@ -38,7 +37,7 @@ struct Firefox {
     connection: Connection,
     program: PathBuf,
     version: String,
-    proxy_credentials: Vec<Credentials>,
+    network: Network,
     process: Process,
 }
 
@@ -73,10 +72,7 @@ pub async fn launch(program: PathBuf, options: &LaunchOptions) -> Result<Browser
         return Err(Failure::environment(format!("{} is Firefox {version}, which is too old.", program.display()))
             .with_remedy(format!("Install Firefox {OLDEST_VERSION} or later.")));
     }
-    let named = options.network.proxy.as_ref();
-    let mut proxy_credentials = options.network.proxy_credentials.clone();
-    proxy_credentials.retain(|it| named.is_none_or(|proxy| belongs_to(&it.origin, &proxy.url)));
-    let browser = Firefox { connection, program, version, proxy_credentials, process };
+    let browser = Firefox { connection, program, version, network: options.network.clone(), process };
     let bodies = json!({ "dataTypes": ["request", "response"], "maxEncodedDataSize": LONGEST_BODY });
     tokio::try_join!(
         browser.call("session.subscribe", json!({ "events": EVENTS })),
@@ -128,7 +124,7 @@ impl Firefox {
 
     fn context(&self, id: String) -> std::sync::Arc<Context> {
         let downloads = self.process.profile.path().join("downloads").join(&id);
-        Context::new(self.connection.clone(), id, downloads, Rules::new(self.proxy_credentials.clone()))
+        Context::new(self.connection.clone(), id, downloads, self.network.clone())
     }
 }
 

@@ -8,6 +8,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, try_join_all};
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
+use surefoot_driver::access::Network;
 use surefoot_driver::support::connection::{Connection, Listener, text};
 use surefoot_driver::support::opened::Opened;
 use surefoot_driver::support::recording_channel::Channel;
@@ -29,6 +30,7 @@ pub struct Context {
     pub connection: Connection,
     pub id: String,
     pub download_folder: PathBuf,
+    pub network: Network,
     pub rules: Rules,
     pub opened: Opened<BidiTab>,
     /// Present during a run.
@@ -44,8 +46,9 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(connection: Connection, id: String, download_folder: PathBuf, rules: Rules) -> Arc<Context> {
+    pub fn new(connection: Connection, id: String, download_folder: PathBuf, network: Network) -> Arc<Context> {
         let (opened, log, recording, permitted, interception, setups) = Default::default();
+        let rules = Rules::new(network.proxy_credentials.clone());
         let context = Arc::new_cyclic(|this| {
             let this = Weak::clone(this);
             Context {
@@ -53,6 +56,7 @@ impl Context {
                 connection,
                 id,
                 download_folder,
+                network,
                 rules,
                 opened,
                 log,

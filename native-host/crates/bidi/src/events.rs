@@ -24,7 +24,10 @@ impl Listener for Context {
             // A download can outlive the tab that began it.
             ("browsingContext.downloadEnd", _) => {
                 let was_empty = self.download_ended(params) == Some(0);
-                lock(&self.recording).iter().filter(|_| was_empty).for_each(|it| it.send_event(Event::DownloadWasEmpty));
+                lock(&self.recording)
+                    .iter()
+                    .filter(|_| was_empty)
+                    .for_each(|it| it.send_event(Event::DownloadWasEmpty));
             }
             (_, Some(tab)) => tab.event(self, method, params),
             _ if is_new && frame.is_null() && params["userContext"] == *self.id => drop(self.add_tab(params)),

@@ -1,5 +1,6 @@
 //! Turns input events into the protocol's actions.
 
+use futures_util::future::join_all;
 use serde_json::{Value, json};
 use surefoot_base::keys::Key;
 use surefoot_base::threads::lock;
@@ -26,6 +27,7 @@ const KEYS: [(&str, u32); 42] = [
 ];
 const FIRST_KEY: u32 = 0xe000;
 const BEFORE_F1: u32 = 0x30;
+const DRAG_SCRIPT: &str = include_str!("drag.js");
 
 /// The protocol has no command for text that arrives without keys. This does what a paste would, or returns the window
 /// of the frame that has the focus. Editors that keep their own model take the text from `beforeinput`.
@@ -56,14 +58,28 @@ impl BidiTab {
         self.perform(actions).await
     }
 
-    /// Firefox carries an HTML5 drag on with the same mouse events.
     pub async fn dispatch_drag(&self, phase: DragPhase, at: Point) -> Result<(), BrowserError> {
         let (button, modifiers) = (MouseButton::Left, Vec::new());
         let event = match phase {
             DragPhase::Move => InputEvent::MouseMove { to: at, held: Some(button) },
             _ => InputEvent::MouseButton { at, button, is_down: phase == DragPhase::Press, count: 1, modifiers },
         };
+        if phase == DragPhase::Press {
+            self.in_each_frame("watch", &json!([])).await;
+        } else if phase == DragPhase::Release {
+            let items = self.in_each_frame("read", &json!([])).await.into_iter().find(Value::is_array);
+            self.in_each_frame("finish", &items.unwrap_or(json!([]))).await;
+        }
         self.dispatch(vec![event]).await
+    }
+
+    /// Calls `drag.js`. A frame that has gone takes no part in the drag.
+    async fn in_each_frame(&self, phase: &str, items: &Value) -> Vec<Value> {
+        let frames: Vec<String> = self.activity.borrow().frames.keys().cloned().collect();
+        let call = async |frame: &String| {
+            self.document(frame).await?.invoke(DRAG_SCRIPT, Vec::new(), vec![phase.into(), items.clone()]).await
+        };
+        join_all(frames.iter().map(call)).await.into_iter().flatten().collect()
     }
 
     async fn perform(&self, actions: Actions) -> Result<(), BrowserError> {

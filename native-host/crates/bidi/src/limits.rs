@@ -7,9 +7,9 @@ use surefoot_driver::LaunchOptions;
 
 use crate::input::value_of;
 
-pub struct Limit {
-    cannot: &'static str,
-    instead: &'static str,
+pub struct Limit<'a> {
+    cannot: &'a str,
+    instead: &'a str,
 }
 
 /// Firefox does not report a page's requests for local files, so nothing could keep those inside the project.
@@ -21,14 +21,11 @@ const STORED_CERTIFICATES: Limit = Limit {
     cannot: "take a client certificate from the system's store",
     instead: "Name its file with --client-certificate",
 };
-const SECURE_PROXY: Limit =
-    Limit { cannot: "use a proxy at an https address", instead: "Name an http one with --proxy" };
-/// Firefox has no such permissions, so a page would not get what they stand for.
-const UNKNOWN_PERMISSIONS: [&str; 3] = ["clipboard-read", "idle-detection", "local-fonts"];
-const PERMISSIONS: Limit =
-    Limit { cannot: "grant clipboard-read, idle-detection or local-fonts", instead: "Remove that permission" };
+/// The protocol can grant these. Firefox never asks for `clipboard-write` or, here, for `local-network-access`.
+const PERMISSIONS: [&str; 6] =
+    ["clipboard-write", "geolocation", "local-network-access", "midi", "notifications", "persistent-storage"];
 
-impl Limit {
+impl Limit<'_> {
     pub fn failure(&self) -> Failure {
         Failure::usage(format!("In Firefox, Surefoot cannot {}.", self.cannot))
             .with_remedy(format!("{}, or run this flow in Chrome or Edge.", self.instead))
@@ -40,14 +37,14 @@ impl Limit {
 }
 
 pub fn no_such_key(key: &Key) -> Failure {
-    Failure::usage(format!("In Firefox, Surefoot cannot press the key {}.", key.name))
-        .with_remedy("Use another key, or run this flow in Chrome or Edge.")
+    Limit { cannot: &format!("press the key {}", key.name), instead: "Use another key" }.failure()
 }
 
 pub fn check_options(options: &LaunchOptions, viewport: Option<Viewport>, permissions: &[&str]) -> Result<(), Failure> {
     STORED_CERTIFICATES.unless(options.network.stored_certificates.is_empty())?;
-    SECURE_PROXY.unless(options.network.proxy.as_ref().is_none_or(|proxy| !proxy.url.starts_with("https:")))?;
-    PERMISSIONS.unless(permissions.iter().all(|name| !UNKNOWN_PERMISSIONS.contains(name)))?;
+    if let Some(name) = permissions.iter().find(|name| !PERMISSIONS.contains(name)) {
+        return Err(Limit { cannot: &format!("grant the permission {name}"), instead: "Remove it" }.failure());
+    }
     DEVICES.unless(viewport.is_none_or(|it| !it.mobile && !it.touch))
 }
 

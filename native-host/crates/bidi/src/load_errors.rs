@@ -8,8 +8,9 @@ pub fn is_an_error_page(url: &str) -> bool {
     ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"].iter().any(|it| url.starts_with(it))
 }
 
-/// `reason` is the request's error, which may be empty. `page` is the address of the error page.
-pub fn read(reason: &str, page: &str) -> LoadError {
+/// `reason` is the request's error, which may be empty. `page` is the address of the error page, and
+/// `status` that of the last response, if one came.
+pub fn read(reason: &str, page: &str, status: Option<u16>) -> LoadError {
     let named = |url: Url| url.query_pairs().find(|(name, _)| name == "e").map(|(_, kind)| kind.into_owned());
     let kind = Url::parse(page).ok().and_then(named).unwrap_or_default();
     let has = |words: &[&str]| words.iter().any(|word| reason.contains(word) || kind == *word);
@@ -17,9 +18,9 @@ pub fn read(reason: &str, page: &str) -> LoadError {
         () if has(&["UNKNOWN_ISSUER", "SELF_SIGNED", "CA_CERT_USED_AS_END_ENTITY"]) => LoadProblem::UnknownIssuer,
         () if has(&["CERTIFICATE_REQUIRED", "_ALERT"]) => LoadProblem::NeedsClientCertificate,
         () if has(&["nssBadCert"]) => LoadProblem::BadCertificate,
-        () if has(&["PROXY_AUTHENTICATION"]) => LoadProblem::NeedsProxySignIn,
+        () if status == Some(407) => LoadProblem::NeedsProxySignIn,
         () if has(&["PROXY", "proxyConnectFailure"]) => LoadProblem::Proxy,
-        () if has(&["basicHttpAuthDisabled", "invalidHeaderValue"]) => LoadProblem::NeedsSignIn,
+        () if status == Some(401) => LoadProblem::NeedsSignIn,
         () if has(&["NET_RESET", "NET_INTERRUPT", "EMPTY_RESPONSE", "END_OF_FILE"]) => LoadProblem::Dropped,
         () if has(&["blockedByPolicy"]) => LoadProblem::Policy,
         () => LoadProblem::Other,

@@ -60,7 +60,7 @@ impl Navigations {
             "network.beforeRequestSent" => {
                 (latest.request, latest.url) = (text(&params["request"]["request"]), text(&params["request"]["url"]))
             }
-            "network.responseStarted" => latest.status = status_of(params),
+            "network.responseStarted" | "network.authRequired" => latest.status = status_of(params),
             "network.fetchError" if is_cancelled(params) => return Some(FrameEvent::LoadStopped),
             "network.fetchError" => latest.error = text(&params["errorText"]),
             "browsingContext.domContentLoaded" if load_errors::is_an_error_page(&url) => {
@@ -85,7 +85,7 @@ impl Navigations {
             origin: site_origin(&url),
             status: latest.status,
             unreachable: has_failed.then(|| latest.url.clone()),
-            load_error: has_failed.then(|| load_errors::read(&latest.error, &url)),
+            load_error: has_failed.then(|| load_errors::read(&latest.error, &url, latest.status)),
             url,
         };
         FrameEvent::Committed { document, is_loaded: has_failed }

@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use surefoot_base::settings::proxies_in_environment;
 use surefoot_base::threads::lock;
 use surefoot_core::traffic::{Request, RequestKind};
 use surefoot_driver::now;
@@ -117,11 +118,11 @@ impl BidiTab {
 }
 
 impl Context {
-    /// Answers a `network.authRequired` event. It does not say which proxy asks, so that is taken to be the first.
+    /// Answers a `network.authRequired` event.
     pub fn answer_challenge(&self, params: &Value) {
         let request = text(&params["request"]["request"]);
         let asker = match status_of(params) {
-            Some(407) => self.rules.proxy_credentials.first().map(|it| it.origin.clone()),
+            Some(407) => self.proxy_for(&text(&params["request"]["url"])),
             _ => site_origin(&text(&params["request"]["url"])),
         };
         let is_attended = self.id == DEFAULT_CONTEXT && lock(&self.recording).is_some();
@@ -135,6 +136,16 @@ impl Context {
         };
         answer["request"] = request.into();
         self.connection.notify(&None, "network.continueWithAuth", answer);
+    }
+
+    /// The event does not say which proxy asks, and its password must go to no other.
+    fn proxy_for(&self, url: &str) -> Option<String> {
+        let (is_secure, network) = (url.starts_with("https:") || url.starts_with("wss:"), &self.network);
+        let variables = [if is_secure { "https_proxy" } else { "http_proxy" }, "all_proxy"];
+        let in_variable = |wanted: &str| proxies_in_environment().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        let own = network.certificate_proxy.clone().filter(|_| is_secure);
+        own.or(network.proxy.as_ref().map(|proxy| proxy.url.clone()))
+            .or_else(|| variables.into_iter().find_map(in_variable).map(|(_, proxy)| proxy.server))
     }
 
     /// Gives the run's permissions to the origin of a page that is about to load. The protocol has no "any origin".

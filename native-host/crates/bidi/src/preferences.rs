@@ -1,9 +1,10 @@
 //! The preferences that Firefox is started with.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use surefoot_core::flow::ColorScheme;
 use surefoot_driver::LaunchOptions;
-use surefoot_driver::access::ProxyServer;
+use surefoot_driver::access::Network;
 use url::Url;
 
 /// Firefox would contact its maker or a partner for each of these.
@@ -88,6 +89,7 @@ fn others() -> Value {
         "geo.provider.testing": true,
         "geo.prompt.open_system_prefs": false,
         "dom.permissions.testing.enabled": true,
+        "permissions.isolateBy.userContext": true,
         // A page has the focus even while another program's window is in front.
         "focusmanager.testmode": true,
         // Without these, Firefox would ignore input in a page's first moments, and limit its dialogs and navigations.
@@ -106,6 +108,8 @@ fn others() -> Value {
         "dom.security.https_first": false,
         // As in Chrome, a PDF is a download that opens no tab.
         "pdfjs.disabled": true,
+        // The protocol's mouse does not reach a frame that runs in another process.
+        "fission.webContentIsolationStrategy": 0,
         // Each spare process costs time to start, and a run seldom needs more than one.
         "dom.ipc.processPrelaunch.fission.number": 1,
     })
@@ -120,7 +124,14 @@ pub fn user_js(options: &LaunchOptions) -> String {
     for method in ["negotiate-auth", "automatic-ntlm-auth"] {
         all[format!("network.{method}.trusted-uris")] = host_list(&options.network.auth_servers.join(",")).into();
     }
-    options.network.proxy.iter().for_each(|proxy| use_proxy(proxy, &mut all));
+    if let Some(script) = proxy_script(&options.network) {
+        all["network.proxy.type"] = 2.into();
+        all["network.proxy.autoconfig_url"] =
+            format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(script)).into();
+        // Without these, Firefox would go past the proxy for this machine's own addresses, and whenever the proxy fails.
+        all["network.proxy.allow_hijacking_localhost"] = true.into();
+        all["network.proxy.failover_direct"] = false.into();
+    }
     all.as_object()
         .into_iter()
         .flatten()
@@ -128,23 +139,28 @@ pub fn user_js(options: &LaunchOptions) -> String {
         .collect()
 }
 
-fn use_proxy(ProxyServer { url, bypass, is_for_https_only }: &ProxyServer, all: &mut Value) {
-    let Ok(url) = Url::parse(url) else { return };
-    let kinds: &[&str] = match url.scheme() {
-        scheme if scheme.starts_with("socks") => &["socks"],
-        _ if *is_for_https_only => &["ssl"],
-        _ => &["http", "ssl"],
+/// A proxy auto-config script, because the plain settings have one list of exceptions for all proxies.
+fn proxy_script(network: &Network) -> Option<String> {
+    let entry = |url: &String| {
+        let url = Url::parse(url).ok()?;
+        let kind = if url.scheme() == "http" { "PROXY".to_owned() } else { url.scheme().to_uppercase() };
+        Some(format!("{kind} {}:{}", url.host_str()?, url.port_or_known_default().unwrap_or(1080)))
     };
-    for kind in kinds {
-        all[format!("network.proxy.{kind}")] = url.host_str().into();
-        all[format!("network.proxy.{kind}_port")] = url.port_or_known_default().unwrap_or(1080).into();
-    }
-    all["network.proxy.type"] = 1.into();
-    all["network.proxy.socks_version"] = if url.scheme() == "socks4" { 4 } else { 5 }.into();
-    all["network.proxy.no_proxies_on"] = host_list(bypass.as_deref().unwrap_or_default()).into();
-    // Without these, Firefox would go past the proxy for this machine's own addresses, and whenever the proxy fails.
-    all["network.proxy.allow_hijacking_localhost"] = true.into();
-    all["network.proxy.failover_direct"] = false.into();
+    let (secure, named) = (network.certificate_proxy.as_ref().and_then(entry), network.proxy.as_ref());
+    let exceptions = named.and_then(|proxy| proxy.bypass.as_deref()).unwrap_or_default().split([',', ';', ' ']);
+    let exceptions: Vec<_> =
+        exceptions.map(|it| if it.starts_with('.') { format!("*{it}") } else { it.into() }).collect();
+    let choices = json!([secure, named.and_then(|proxy| entry(&proxy.url)), exceptions]);
+    (secure.is_some() || named.is_some()).then(|| {
+        format!(
+            "function FindProxyForURL(url, host) {{
+                const [secure, named, exceptions] = {choices};
+                if (secure && /^(https|wss):/.test(url)) return secure;
+                const names = [host, url.split('/')[2]];
+                return named && !exceptions.some((it) => names.some((name) => shExpMatch(name, it))) ? named : 'DIRECT';
+            }}"
+        )
+    })
 }
 
 /// Firefox writes `*.example.com` as `.example.com`.

@@ -30,13 +30,21 @@ const REPORT_CAUSES: &str = "if (window === top) {
 pub struct RecorderEvents {
     channel: Arc<Channel>,
     key: TabKey,
-    /// When the top frame's current navigation began. It is `None` once that has been reported.
-    began: Option<f64>,
+    navigation: Option<Navigation>,
     /// What the page has said of the navigation that comes next.
     cause: Option<Cause>,
     /// The dialog that is open, and since when.
     dialog: Option<(OpenDialog, f64)>,
     pub requests: Requests,
+}
+
+/// A navigation of the top frame that has not been reported yet. The new document may speak before or after the
+/// browser says that it is there.
+struct Navigation {
+    began: f64,
+    is_committed: bool,
+    /// What the new document says of how it came.
+    cause: Option<Cause>,
 }
 
 pub fn start(context: &Arc<Context>, first: &BidiTab, test_id_attributes: &[String]) -> Box<dyn Recorder> {
@@ -90,7 +98,7 @@ impl BidiTab {
 
 impl RecorderEvents {
     fn new(channel: Arc<Channel>, key: TabKey) -> RecorderEvents {
-        RecorderEvents { channel, key, began: None, cause: None, dialog: None, requests: Requests::default() }
+        RecorderEvents { channel, key, navigation: None, cause: None, dialog: None, requests: Requests::default() }
     }
 
     pub fn end(self) {
@@ -120,14 +128,21 @@ impl RecorderEvents {
                     None => return Some(Signal::InFrame(key, frame, parse(report.as_bytes()).ok()?)),
                 }
             }
-            "browsingContext.navigationStarted" if frame == tab.id => return self.began.replace(now()).and(None),
+            "browsingContext.navigationStarted" if frame == tab.id => {
+                self.navigation = Some(Navigation { began: now(), is_committed: false, cause: None });
+                return None;
+            }
             "browsingContext.navigationCommitted" => {
                 // Each document starts its recorder by itself, so that its first moment is not missed.
                 if self.channel.is_paused() {
                     tab.call_in_sandbox(&frame, "() => globalThis.surefootRecord?.(false)", &json!({ "type": "null" }));
                 }
-                tab.activity.borrow().unreachable.as_ref().filter(|_| frame == tab.id)?;
-                self.navigated(tab, Cause::Address)?
+                let navigation = self.navigation.as_mut().filter(|_| frame == tab.id)?;
+                navigation.is_committed = true;
+                // An error page says nothing.
+                navigation.cause =
+                    navigation.cause.or(tab.activity.borrow().unreachable.as_ref().map(|_| Cause::Address));
+                self.navigated(tab)?
             }
             "browsingContext.fragmentNavigated" | "browsingContext.historyUpdated" if frame == tab.id => {
                 let (cause, url) = (self.cause.take().unwrap_or(Cause::Page), text(&params["url"]));
@@ -168,18 +183,14 @@ impl RecorderEvents {
             Some((_, "true")) => Cause::Page,
             Some(_) => Cause::Address,
         };
-        self.navigated(tab, cause)
+        self.navigation.as_mut()?.cause = Some(cause);
+        self.navigated(tab)
     }
 
-    fn navigated(&mut self, tab: &BidiTab, cause: Cause) -> Option<Event> {
-        let (time, activity) = (self.began.take()?, tab.activity.borrow());
-        let status = activity.frames.get(&tab.id).and_then(|top| top.status);
-        Some(Event::Navigated {
-            tab: self.key,
-            url: activity.url.clone(),
-            cause: self.cause.take().unwrap_or(cause),
-            status,
-            time,
-        })
+    fn navigated(&mut self, tab: &BidiTab) -> Option<Event> {
+        let Navigation { began, cause, .. } = self.navigation.take_if(|it| it.is_committed && it.cause.is_some())?;
+        let activity = tab.activity.borrow();
+        let (url, status) = (activity.url.clone(), activity.frames.get(&tab.id).and_then(|top| top.status));
+        Some(Event::Navigated { tab: self.key, url, cause: self.cause.take().or(cause)?, status, time: began })
     }
 }

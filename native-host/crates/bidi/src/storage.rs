@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use surefoot_driver::sign_in::{BLANK_PAGE, Cookie, OriginStorage, STORAGE_SCRIPT, SameSite};
 use surefoot_driver::support::connection::{text, without_nulls};
 use surefoot_driver::{BrowserError, SignIn};
+use url::Url;
 
 use crate::context::Context;
 use crate::network::bytes;
@@ -30,11 +31,9 @@ pub async fn restore(context: &Context, first: &Arc<BidiTab>, sign_in: &SignIn) 
 
 /// Session storage belongs to its tab, so none is read if the first tab has closed.
 pub async fn read(context: &Context, first: &Arc<BidiTab>) -> Result<SignIn, BrowserError> {
-    let partition = json!({ "type": "storageKey", "userContext": context.id });
-    let reply = context.call("storage.getCookies", json!({ "partition": partition })).await?;
-    let cookies = reply["cookies"].as_array().into_iter().flatten().map(read_cookie).collect();
     let shown: BTreeSet<_> =
         context.opened.tabs().iter().flat_map(|tab| tab.activity.borrow().origins.clone()).collect();
+    let cookies = read_cookies(context, &shown).await?;
     let tab = if first.handle().is_closed() { context.create_tab("window").await? } else { Arc::clone(first) };
     let mut origins = Vec::new();
     for origin in shown {
@@ -42,6 +41,26 @@ pub async fn read(context: &Context, first: &Arc<BidiTab>) -> Result<SignIn, Bro
         origins.extend(Some(stored).filter(|stored| !stored.is_empty()));
     }
     Ok(SignIn { cookies, origins })
+}
+
+/// A cookie does not say under which top page it was set. So each of those is asked which other sites' cookies it has.
+async fn read_cookies(context: &Context, origins: &BTreeSet<String>) -> Result<Vec<Cookie>, BrowserError> {
+    let under = async |origin: Option<&String>| {
+        let partition =
+            without_nulls(json!({ "type": "storageKey", "userContext": context.id, "sourceOrigin": origin }));
+        let reply = context.call("storage.getCookies", json!({ "partition": partition })).await?;
+        Ok::<_, BrowserError>(reply["cookies"].as_array().cloned().unwrap_or_default())
+    };
+    let mut all: Vec<_> = under(None).await?.into_iter().map(|cookie| (cookie, None)).collect();
+    for (origin, url) in origins.iter().filter_map(|origin| Some((origin, Url::parse(origin).ok()?))) {
+        let host = url.host_str().unwrap_or_default();
+        let is_foreign = |cookie: &Value| !host.ends_with(text(&cookie["domain"]).trim_start_matches('.'));
+        for foreign in under(Some(origin)).await?.into_iter().filter(is_foreign) {
+            let same = all.iter_mut().find(|(cookie, site)| site.is_none() && *cookie == foreign);
+            same.into_iter().for_each(|(_, site)| *site = Some(format!("{}://{host}", url.scheme())));
+        }
+    }
+    Ok(all.into_iter().map(|(cookie, partition_key)| Cookie { partition_key, ..read_cookie(&cookie) }).collect())
 }
 
 /// Opens the origin's blank page, and calls the storage script there. That page has no scripts of its own, so no

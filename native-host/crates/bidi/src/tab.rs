@@ -165,7 +165,7 @@ impl TabDriver for BidiTab {
                 // Only the error page tells what was wrong with a certificate.
                 tab.wait_for_navigation(&mark, Instant::now() + TIME_FOR_ERROR_PAGE).await?;
                 let shown = tab.load_error().filter(|_| tab.has_navigated(&mark));
-                Ok(shown.or_else(|| Some(load_errors::read(message.rsplit(' ').next().unwrap_or_default(), ""))))
+                Ok(shown.or_else(|| Some(load_errors::read(message.rsplit(' ').next().unwrap_or_default(), "", None))))
             }
             Ok(_) if context.opened.counts().1 > downloads => failed("it is a download".to_owned(), LoadProblem::Other),
             Ok(_) | Err(BrowserError::Gone) => Ok(tab.load_error().filter(|_| tab.has_navigated(&mark))),

@@ -148,12 +148,15 @@ impl BrowserDriver for Chromium {
             "downloadPath": downloads.to_string_lossy(),
             "eventsEnabled": true,
         });
-        self.call("Browser.setDownloadBehavior", behavior).await?;
         // Chrome lets a page copy on a click, but the headless shell does so only when told.
         let may_copy =
             json!({ "permission": { "name": "clipboard-write" }, "setting": "granted", "browserContextId": id });
-        self.call("Browser.setPermission", may_copy).await?;
-        self.open_tabs(Scope::Isolated { id, downloads }, json!({})).await
+        let (_, _, tabs) = tokio::try_join!(
+            self.call("Browser.setDownloadBehavior", behavior),
+            self.call("Browser.setPermission", may_copy),
+            self.open_tabs(Scope::Isolated { id, downloads }, json!({})),
+        )?;
+        Ok(tabs)
     }
 
     async fn open_window(&self) -> Result<Tabs, BrowserError> {

@@ -51,8 +51,9 @@ pub fn for_network(network: &Network) -> Vec<String> {
     if !network.auth_servers.is_empty() {
         flags.push(format!("--auth-server-allowlist={}", network.auth_servers.join(",")));
     }
-    if let Some(ProxyServer { url, bypass, is_for_https_only }) = &network.proxy {
-        flags.push(format!("--proxy-server={}{url}", if *is_for_https_only { "https=" } else { "" }));
+    let own = network.certificate_proxy.as_ref().map(|url| ProxyServer { url: format!("https={url}"), bypass: None });
+    if let Some(ProxyServer { url, bypass }) = own.as_ref().or(network.proxy.as_ref()) {
+        flags.push(format!("--proxy-server={url}"));
         // Without the first rule, the browser would go past the proxy for this machine's own addresses.
         let hosts = bypass.iter().flat_map(|hosts| hosts.split([',', ';', ' '])).filter(|host| !host.is_empty());
         let rules: Vec<_> = ["<-loopback>"].into_iter().chain(hosts).collect();

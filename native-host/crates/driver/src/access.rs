@@ -16,6 +16,8 @@ pub struct Network {
     /// With `None`, the browser uses the system's proxy.
     pub proxy: Option<ProxyServer>,
     pub proxy_credentials: Vec<Credentials>,
+    /// The address of Surefoot's own proxy. All HTTPS must go through it, and it serves nothing else.
+    pub certificate_proxy: Option<String>,
     /// The base64 of the SHA-256 of a public key. A certificate with that key is accepted for any host.
     pub trusted_key: Option<String>,
 }
@@ -24,8 +26,6 @@ pub struct Network {
 pub struct ProxyServer {
     pub url: String,
     pub bypass: Option<String>,
-    /// It serves only tunnels, so plain HTTP goes past it.
-    pub is_for_https_only: bool,
 }
 
 /// A client certificate with its private key.

@@ -28,6 +28,8 @@ pub struct Activity {
     pub ended: Option<BrowserError>,
     /// A step has pressed the left mouse button, and no step has released it.
     pub(crate) is_mouse_down: bool,
+    /// When a frame last loaded, or a request for a script or for data last ended.
+    pub(crate) last_traffic: Option<Instant>,
     /// The pending requests for scripts and data, each with the time that it began.
     requests: HashMap<String, Instant>,
 }
@@ -124,6 +126,7 @@ impl Activity {
     }
 
     pub fn note(&mut self, id: &str, event: FrameEvent) {
+        self.last_traffic = Some(Instant::now());
         match event {
             FrameEvent::Attached { parent } => self.frame(id).parent = Some(parent),
             FrameEvent::Detached => drop(self.frames.remove(id)),
@@ -146,7 +149,7 @@ impl Activity {
     }
 
     pub fn note_request_ended(&mut self, id: &str) {
-        self.requests.remove(id);
+        self.last_traffic = self.requests.remove(id).map(|_| Instant::now()).or(self.last_traffic);
     }
 
     /// Marks the top frame, and the frame that is about to be acted in.
@@ -176,6 +179,10 @@ impl Activity {
 
     pub(crate) fn has_navigated(&self, since: &Mark) -> bool {
         since.frames.iter().any(|marked| self.navigations(&marked.id) > marked.navigations)
+    }
+
+    pub(crate) fn has_a_new_page(&self, since: &Mark) -> bool {
+        since.frames.iter().any(|marked| marked.id == self.top && self.documents(&marked.id) > marked.documents)
     }
 
     pub(crate) fn status_since(&self, mark: &Mark) -> Option<u16> {

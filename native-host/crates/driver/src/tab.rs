@@ -143,6 +143,11 @@ impl Tab {
         self.activity().borrow().is_fetching()
     }
 
+    /// When the tab last loaded anything that may change its page.
+    pub fn last_traffic(&self) -> Option<Instant> {
+        self.activity().borrow().last_traffic
+    }
+
     /// The HTTP status of the top frame's document.
     pub fn status(&self) -> Option<u16> {
         let activity = self.activity().borrow();
@@ -170,6 +175,11 @@ impl Tab {
         self.activity().borrow().has_navigated(since)
     }
 
+    /// Whether the top frame has another document than at the mark.
+    pub fn has_a_new_page(&self, since: &Mark) -> bool {
+        self.activity().borrow().has_a_new_page(since)
+    }
+
     /// Opens a page that Surefoot itself serves.
     pub async fn open_and_wait(&self, url: &str) -> Result<(), BrowserError> {
         let (mark, deadline) = (self.mark(), Instant::now() + Duration::from_secs(30));
@@ -193,6 +203,15 @@ impl Tab {
     /// Waits for the loads and requests that began since the mark. Returns false if a page still loads at the deadline.
     pub async fn settle(&self, since: &Mark, deadline: Instant) -> Result<bool, BrowserError> {
         self.wait(deadline, |activity| activity.wait_after(since)).await
+    }
+
+    /// Loads the page core as soon as a page that is on its way has come, so that this overlaps with the page's own
+    /// loading. A failure shows when the core is used.
+    pub async fn prepare_next_page(&self, since: &Mark, deadline: Instant) {
+        let pending = |activity: &Activity| activity.wait_after(since).filter(|_| !activity.has_navigated(since));
+        if self.wait(deadline, pending).await == Ok(true) && self.has_navigated(since) {
+            let _ = self.top().await;
+        }
     }
 
     /// Returns whether every frame had its document before the deadline.

@@ -32,8 +32,7 @@ impl Access<'_> {
         let ca_certificates = options.ca_certificates.iter().map(decode).collect::<Result<_, _>>().map_err(|_| {
             Failure::usage("`use.caCertificates` holds text that is not base64.").with_remedy("Use --ca-file instead.")
         })?;
-        let server =
-            |it: &Proxy| ProxyServer { url: it.server.clone(), bypass: it.bypass.clone(), is_for_https_only: false };
+        let server = |it: &Proxy| ProxyServer { url: it.server.clone(), bypass: it.bypass.clone() };
         let proxies = options.proxy.clone().into_iter().chain(proxies_in_environment().map(|(_, proxy)| proxy));
         let mut network = Network {
             ignores_https_errors: options.ignore_https_errors == Some(true),

@@ -27,7 +27,11 @@ pub async fn launch(options: &LaunchOptions) -> Result<Browser, Failure> {
         return start(options).await;
     }
     let (proxy, network) = CertificateProxy::start(&options.network, firefox.is_some()).await?;
-    Ok(start(&LaunchOptions { network, ..options.clone() }).await?.behind(proxy))
+    let browser = start(&LaunchOptions { network, ..options.clone() }).await?;
+    if firefox.is_some() {
+        proxy.check_use_by(&browser).await?;
+    }
+    Ok(browser.behind(proxy))
 }
 
 /// Refuses a flow that needs what its browser cannot do.

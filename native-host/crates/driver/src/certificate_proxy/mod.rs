@@ -29,6 +29,7 @@ use url::Url;
 pub use key_files::{read_pem, read_pkcs12};
 
 use crate::access::{Credentials, Network, ProxyServer, belongs_to};
+use crate::browser::Browser;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -48,6 +49,7 @@ struct Shared {
     /// For all other origins. Without it, their connections are tunnelled.
     for_the_rest: Option<TlsConnector>,
     acceptor: TlsAcceptor,
+    own_address: String,
     upstream: Matcher,
     /// The proxy was named for this run, and so is for this machine's own addresses too.
     is_upstream_named: bool,
@@ -70,6 +72,7 @@ impl CertificateProxy {
             connectors: connectors.collect::<Result<_, Failure>>()?,
             for_the_rest: checks_all.then(|| tls::connector(None, network)).transpose()?,
             acceptor,
+            own_address: url.replacen("http", "https", 1),
             upstream: upstream(network),
             is_upstream_named: network.proxy.is_some(),
             problems: Mutex::default(),
@@ -80,14 +83,26 @@ impl CertificateProxy {
                 tokio::spawn(Arc::clone(&serving).serve(browser));
             }
         });
+        let own = Credentials { origin: url.clone(), username: USER.to_owned(), password };
         let for_the_browser = Network {
-            proxy_credentials: vec![Credentials { origin: url.clone(), username: USER.to_owned(), password }],
-            proxy: Some(ProxyServer { url, bypass: None, is_for_https_only: true }),
+            proxy_credentials: [own].into_iter().chain(network.proxy_credentials.clone()).collect(),
+            certificate_proxy: Some(url),
             trusted_key: Some(trusted_key),
             ignores_https_errors: network.ignores_https_errors || checks_all,
             ..network.clone()
         };
         Ok((CertificateProxy { shared, task }, for_the_browser))
+    }
+
+    /// Fails unless the browser's HTTPS really comes here. A policy can lock its proxy to another, and a browser that
+    /// leaves the checking of servers to this proxy would then trust every server.
+    pub async fn check_use_by(&self, browser: &Browser) -> Result<(), Failure> {
+        let address = &self.shared.own_address;
+        browser.with_fresh_tabs(async |tabs| tabs.first().navigate(address).await).await??;
+        self.problem_with(address).map(drop).ok_or_else(|| {
+            Failure::environment("The browser's policy Proxy keeps it from using a certificate from a file.")
+                .with_remedy("Have the certificate put into the system's store, or run this flow in Chrome or Edge.")
+        })
     }
 
     /// Why the last connection to this address failed, if it did.
@@ -104,7 +119,7 @@ impl Drop for CertificateProxy {
 
 /// The proxy that the browser would have used.
 fn upstream(network: &Network) -> Matcher {
-    let Some(ProxyServer { url, bypass, .. }) = &network.proxy else { return Matcher::from_system() };
+    let Some(ProxyServer { url, bypass }) = &network.proxy else { return Matcher::from_system() };
     let user = network.proxy_credentials.iter().find(|it| belongs_to(&it.origin, url));
     let url = user.map_or(url.clone(), |it| with_user(url, &it.username, &it.password));
     Matcher::builder().all(url).no(bypass.clone().unwrap_or_default().replace("*.", ".")).build()
@@ -141,7 +156,11 @@ impl Shared {
 
     async fn relay(&self, mut browser: BufReader<TcpStream>, url: &Url) -> Outcome {
         const OPEN: &[u8] = b"HTTP/1.1 200 Connection Established\r\n\r\n";
-        let (mut server, origin) = (self.connect(url).await?, url.origin().ascii_serialization());
+        let origin = url.origin().ascii_serialization();
+        if origin == self.own_address {
+            return Err("the proxy is no server".into());
+        }
+        let mut server = self.connect(url).await?;
         let Some(connector) = self.connectors.get(&origin).or(self.for_the_rest.as_ref()) else {
             browser.write_all(OPEN).await?;
             return Ok(copy_bidirectional(&mut browser, &mut server).await.map(drop)?);

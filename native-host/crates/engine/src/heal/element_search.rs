@@ -16,13 +16,15 @@ use tokio::time::Instant;
 use tracing::Level;
 
 use super::options::HealOptions;
-use super::settling::Settling;
+use super::settling::{Doubt, Settling};
 
 /// Scrolling through a virtual list pauses after this long, so that the step can check its deadline.
 const SWEEP_TURN: Duration = Duration::from_millis(500);
 /// How long to wait for the main selectors before trying fallback selectors. Without a fingerprint to verify it, a
 /// fallback may match a look-alike while the real element is still loading.
 const BEFORE_FALLBACKS: Duration = Duration::from_secs(3);
+/// The confidence from which a changed label counts as a rewording beyond much doubt.
+const SURE: f64 = 0.9;
 
 pub struct ElementSearch<'a> {
     pub target: &'a Target,
@@ -44,6 +46,10 @@ pub struct ElementSearch<'a> {
     pub trial: Option<TrialTerms>,
     /// The text that a check expects the element to show.
     pub expected_text: Option<String>,
+    /// When the run last did something that the page may answer with a delay.
+    pub last_action: Option<Instant>,
+    /// When the page will have been still for long enough, if the last attempt had to wait for that.
+    pub settles_at: Option<Instant>,
     sweep: Sweep,
     /// Whether to read all of a large page. It is set, for example, when a partial snapshot has found nothing.
     pub is_thorough: bool,
@@ -87,6 +93,8 @@ impl<'a> ElementSearch<'a> {
             old: &[],
             trial: None,
             expected_text: None,
+            last_action: None,
+            settles_at: None,
             sweep: Sweep::NotBegun,
             is_thorough: false,
             is_waiting: false,
@@ -124,9 +132,13 @@ impl<'a> ElementSearch<'a> {
             Some((watched, settling)) if watched == *document && !tab.is_loading() => settling,
             _ => Settling::begin(),
         };
-        settling.observe(&self.snapshot, tab.is_fetching());
+        let is_in_a_shadow_root = self.target.fingerprint.as_ref().is_some_and(|it| !it.shadow.is_empty());
+        let last_cause =
+            self.last_action.max(tab.last_traffic()).filter(|_| self.last_action.is_some() && !is_in_a_shadow_root);
+        settling.observe(&self.snapshot, tab.is_fetching(), last_cause);
+        let without_a_candidate = if self.trial.is_some() { Doubt::OnTrial } else { Doubt::Real };
         // Wait for the page to settle first, so that a control that is merely late does not cause a model to load.
-        if found.is_none() && !self.lookup().is_hidden() && (is_last || settling.allows(false)) {
+        if found.is_none() && !self.lookup().is_hidden() && (is_last || settling.allows(without_a_candidate)) {
             found = self.by_embeddings().await;
             if found.is_none() && self.snapshot.is_partial {
                 self.is_thorough = true;
@@ -142,6 +154,8 @@ impl<'a> ElementSearch<'a> {
             }
         }
         self.is_waiting = found.is_some();
+        let time_left = settling.time_left(found.as_ref().map_or(without_a_candidate, |found| self.doubt(found)));
+        self.settles_at = (!time_left.is_zero()).then(|| Instant::now() + time_left);
         let found = found.filter(|found| self.has_settled_for(found, &settling, is_last));
         self.watched = Some((document.clone(), settling));
         Ok(found)
@@ -271,7 +285,17 @@ impl<'a> ElementSearch<'a> {
             Some(hidden) => settling.has_waited_enough() && found.verified.is_twin_of(&hidden.verified),
             None if found.rung == Rung::Remembered && settling.is_idle => true,
             None if self.lookup().is_hidden() => settling.has_waited_enough() && found.verified.has_same_wording,
-            None => is_last || settling.allows(found.is_expected()),
+            None => is_last || settling.allows(self.doubt(found)),
+        }
+    }
+
+    fn doubt(&self, found: &Found) -> Doubt {
+        let is_vouched_for = found.rung == Rung::Selectors || self.trial.is_some();
+        match () {
+            () if found.is_expected() => Doubt::Slight,
+            () if found.rung != Rung::Trial && is_vouched_for && found.verified.confidence >= SURE => Doubt::Slight,
+            () if self.trial.is_some() => Doubt::OnTrial,
+            () => Doubt::Real,
         }
     }
 }

@@ -108,6 +108,16 @@ impl<'a> TargetFinder<'a> {
         self.element.remembered = remembered;
     }
 
+    /// Lets the time for which the page has been still since this action count towards the wait before a heal.
+    pub fn count_stillness_since(&mut self, last_action: Option<tokio::time::Instant>) {
+        self.frames.iter_mut().chain([&mut self.element]).for_each(|search| search.last_action = last_action);
+    }
+
+    /// The time at which another attempt may succeed, although the page has not changed.
+    pub fn settles_at(&self) -> Option<tokio::time::Instant> {
+        self.element.settles_at.filter(|time| *time > tokio::time::Instant::now())
+    }
+
     /// What the hosted models have cost so far.
     pub fn usage(&self) -> Usage {
         self.model_healer.as_ref().map(|model_healer| model_healer.usage).unwrap_or_default()

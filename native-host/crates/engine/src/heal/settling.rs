@@ -8,14 +8,28 @@ use tokio::time::Instant;
 
 /// Some pages never settle, so no heal waits longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
-/// A control with the recorded label is unlikely to be the wrong one, so a short quiet period is enough.
-const QUIET_FOR_SAME_LABEL: Duration = Duration::from_millis(200);
-const QUIET_FOR_OTHER_LABEL: Duration = Duration::from_secs(1);
+const SHORT_QUIET: Duration = Duration::from_millis(200);
+const LONG_QUIET: Duration = Duration::from_secs(1);
+/// A page often reacts to typing or a click only after a delay of up to 300 ms, and shows no sign of it before.
+const TIME_TO_REACT: Duration = Duration::from_millis(350);
+
+/// How likely a candidate is to be the wrong one, while the right one is still to come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    /// It has the recorded label, or a rewording of it for which its selector or its request vouches.
+    Slight,
+    /// Its label says nothing, but its request is held and compared.
+    OnTrial,
+    /// Only its new label and its surroundings speak for it.
+    Real,
+}
 
 /// Tracks when the visible candidates of one document last changed.
 pub struct Settling {
     began: Instant,
     changed: Instant,
+    /// How long the page had been still before the first look at it, while no later look has found a change.
+    head_start: Duration,
     pub digest: u64,
     /// Whether the page has no busy indicator and no pending request.
     pub is_idle: bool,
@@ -23,14 +37,19 @@ pub struct Settling {
 
 impl Settling {
     pub fn begin() -> Settling {
-        Settling { began: Instant::now(), changed: Instant::now(), digest: 0, is_idle: false }
+        let (began, changed) = (Instant::now(), Instant::now());
+        Settling { began, changed, head_start: Duration::ZERO, digest: 0, is_idle: false }
     }
 
-    pub fn observe(&mut self, snapshot: &Snapshot, is_fetching: bool) {
+    /// `last_cause` is the last time at which something happened that may yet change the page, if that is known.
+    pub fn observe(&mut self, snapshot: &Snapshot, is_fetching: bool, last_cause: Option<Instant>) {
         let digest = digest(snapshot);
         self.is_idle = !snapshot.busy && !is_fetching;
         if digest != self.digest || !self.is_idle {
-            self.changed = Instant::now();
+            let still_for = Duration::from_millis(snapshot.still_ms.into());
+            let known = last_cause.filter(|_| self.digest == 0 && self.is_idle);
+            (self.changed, self.head_start) =
+                (Instant::now(), known.map_or(Duration::ZERO, |it| it.elapsed().min(still_for)));
         }
         self.digest = digest;
     }
@@ -48,9 +67,18 @@ impl Settling {
         self.began.elapsed() >= LONGEST_WAIT
     }
 
-    pub fn allows(&self, has_same_wording: bool) -> bool {
-        let quiet = if has_same_wording { QUIET_FOR_SAME_LABEL } else { QUIET_FOR_OTHER_LABEL };
-        self.has_waited_enough() || self.quiet_for() >= quiet
+    pub fn allows(&self, doubt: Doubt) -> bool {
+        self.time_left(doubt).is_zero()
+    }
+
+    /// How much longer the page must stay as it is.
+    pub fn time_left(&self, doubt: Doubt) -> Duration {
+        let quiet = match doubt {
+            Doubt::Slight => SHORT_QUIET.saturating_sub(self.head_start),
+            Doubt::OnTrial => TIME_TO_REACT,
+            Doubt::Real => LONG_QUIET.saturating_sub(self.head_start).max(TIME_TO_REACT),
+        };
+        quiet.saturating_sub(self.quiet_for()).min(LONGEST_WAIT.saturating_sub(self.began.elapsed()))
     }
 }
 
@@ -62,4 +90,20 @@ fn digest(snapshot: &Snapshot) -> u64 {
             .hash(&mut hasher);
     }
     hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stillness_counts_from_before_the_search_but_not_from_before_its_last_cause() {
+        let after = |still_ms, cause_ms, is_fetching| {
+            let mut settling = Settling::begin();
+            let cause = Instant::now().checked_sub(Duration::from_millis(cause_ms));
+            settling.observe(&Snapshot { still_ms, ..Snapshot::default() }, is_fetching, cause);
+            settling.head_start.as_secs()
+        };
+        assert_eq!([after(3000, 5000, false), after(9000, 5000, false), after(9000, 5000, true)], [3, 5, 0]);
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::{Action, Effect, InputAction, TabAction};
 use surefoot_core::traffic::Finding;
@@ -44,13 +45,14 @@ impl BeforeInput {
 impl StepRun<'_, '_> {
     pub async fn wait_for_effects(&mut self, since: &BeforeInput) -> Result<(), Failure> {
         // Start a new deadline, so that time spent finding the element does not shorten the wait for the page.
-        let deadline = Instant::now() + self.timeout;
+        let mut deadline = Instant::now() + self.timeout;
         let effect = self.step.effect.clone().unwrap_or_default();
         self.replay.dialogs.wait(deadline).await?;
         let mut finding = Finding::AsRecorded;
         if self.input_began.is_some() {
             self.wait_for_delayed_effects().await;
             self.settle(since, deadline).await?;
+            deadline = self.deadline_after(&since.mark, deadline);
             finding = self.judge_writes(deadline).await?;
         }
         let is_unredirected = matches!(finding, Finding::Changed { is_unredirected: true, .. });
@@ -116,7 +118,9 @@ impl StepRun<'_, '_> {
     }
 
     async fn settle(&self, since: &BeforeInput, deadline: Instant) -> Result<(), Failure> {
-        match self.tab.settle(&since.mark, deadline).await {
+        let is_used_next = self.later_steps().next().is_some_and(|next| next.step.action.target().is_some());
+        let prepare = OptionFuture::from(is_used_next.then(|| self.tab.prepare_next_page(&since.mark, deadline)));
+        match tokio::join!(self.tab.settle(&since.mark, deadline), prepare).0 {
             Ok(false) => Err(self.still_loading()),
             Err(error) if !(self.tab.is_closed() && self.step.tab.is_some()) => Err(error.into()),
             _ => Ok(()),

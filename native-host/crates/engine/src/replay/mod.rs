@@ -14,6 +14,7 @@ mod download;
 mod drag;
 mod effects;
 mod element;
+mod error_page;
 mod evidence;
 mod examine;
 mod expect;
@@ -95,6 +96,8 @@ impl<'a> Replay<'a> {
             must_leave_page: false,
             clipboard: None,
             last_input: None,
+            last_action: None,
+            judged: None,
             named: BTreeMap::new(),
             front: tabs.map(|tabs| tabs.first().clone()),
             pixels: state::PixelState::default(),

@@ -54,11 +54,7 @@ impl StepRun<'_, '_> {
     ) -> Result<(), Failure> {
         let until = deadline.min(Instant::now() + TIME_TO_MOVE_ON);
         let doubt = loop {
-            if let Some(url) = self.tab.unreachable().filter(|_| self.tab.status().is_none()) {
-                let unknown =
-                    LoadError { reason: "the browser shows its error page".to_owned(), problem: LoadProblem::Other };
-                return Err(self.tab.load_error().unwrap_or(unknown).failure(&url));
-            }
+            self.refuse_an_unreachable_page()?;
             self.judge_status(self.tab.status_since(&since.mark), &self.tab.url())?;
             match self.doubt(since, is_unredirected).await {
                 Some(_) if Instant::now() < until => {
@@ -90,6 +86,15 @@ impl StepRun<'_, '_> {
                     learnt.effect.status = learnt.effect.status.or(status.filter(|_| opened.is_some()));
                 }
             }
+        }
+        Ok(())
+    }
+
+    pub fn refuse_an_unreachable_page(&self) -> Result<(), Failure> {
+        if let Some(url) = self.tab.unreachable().filter(|_| self.tab.status().is_none()) {
+            let unknown =
+                LoadError { reason: "the browser shows its error page".to_owned(), problem: LoadProblem::Other };
+            return Err(self.tab.load_error().unwrap_or(unknown).failure(&url));
         }
         Ok(())
     }

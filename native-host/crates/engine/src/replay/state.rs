@@ -247,6 +247,10 @@ pub struct Replay<'a> {
     pub(super) clipboard: Option<MutexGuard<'static, ()>>,
     /// When the last step's input began, if it gave any.
     pub(super) last_input: Option<f64>,
+    /// When the last step ended that gave other input than a field's value.
+    pub(super) last_action: Option<Instant>,
+    /// The state of the last step's tab when that step ended. A page that has come since has not been judged.
+    pub(super) judged: Option<Mark>,
     pub(super) dialogs: Dialogs,
     pub(super) camera: Camera<'a>,
     pub(super) pixels: PixelState<'a>,

@@ -50,6 +50,7 @@ pub(super) async fn take<'a>(
     let shown = if tab.is_closed() { tabs.first() } else { tab };
     result.duration_ms = began.elapsed().as_millis() as u64;
     result.url = Some(shown.url());
+    replay.judged = Some(shown.mark());
     result.status = Status::of(&outcome, result.heal.is_some());
     result.failure = outcome.err();
     result.warnings.extend(remarks);
@@ -103,6 +104,10 @@ pub async fn wait_for_effects<'a>(
     let outcome = run.wait_for_effects(since).await;
     run.result.warnings.append(&mut run.remarks);
     outcome
+}
+
+fn only_sets_a_value(action: &Action) -> bool {
+    action.fills() || matches!(action, Action::Input(InputAction::Check { .. }))
 }
 
 /// How long a step looks for its target.
@@ -178,6 +183,9 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
         let acted = self.act(&mut finder).await;
         self.result.usage = Usage::total(finder.iter().chain(&self.destination).map(TargetFinder::usage));
         let Some(mark) = acted? else { return Ok(false) };
+        if !step.action.is_check() && !only_sets_a_value(&step.action) {
+            self.replay.last_action = Some(Instant::now());
+        }
         if let Some(began) = self.input_began {
             self.replay.history.add(step, began, &since.url);
             self.replay.last_input = Some(began);
@@ -248,7 +256,9 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
             if let Some(finder) = finder.as_mut().filter(|_| is_out_of_reach) {
                 self.clear_the_way(&mut obstacles, finder, is_covered).await?;
             }
-            tokio::time::sleep_until(deadline.min(Instant::now() + rest)).await;
+            self.refuse_a_late_error_page()?;
+            let settles_at = finder.as_ref().and_then(TargetFinder::settles_at);
+            tokio::time::sleep_until(deadline.min(settles_at.unwrap_or(deadline)).min(Instant::now() + rest)).await;
         }
     }
 
@@ -273,6 +283,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
     fn finder(&mut self, target: &'t Target, purpose: Purpose, slot: Slot) -> TargetFinder<'t> {
         let Replay { plan, options, .. } = &*self.replay;
         let mut finder = TargetFinder::new(self.tab, target, self.inspect_options(purpose), options.heal_options);
+        finder.count_stillness_since(self.replay.last_action);
         if !self.step.optional && !self.replay.pixels.shows_a_secret {
             let history =
                 options.file.filter(|_| slot == Slot::Target).map(|file| (options.store, file, &*self.step.id));
