@@ -73,7 +73,8 @@ async function elements(t, share) {
 }
 
 /**
- * Returns how many milliseconds each click keeps the page's main thread busy, including follow-up work. With `rests`,
+ * Returns the median of how many milliseconds a click keeps the page's main thread busy, including follow-up work, and of
+ * how long it takes from the press to the page's own `click` handler. With `rests`,
  * the pointer arrives 150 ms before the press, like a mouse. Without it, both come together, like a touch.
  */
 async function clicks(page, count, rests) {
@@ -81,7 +82,11 @@ async function clicks(page, count, rests) {
   await session.send("Performance.enable");
   const busy = async () =>
     (await session.send("Performance.getMetrics")).metrics.find((it) => it.name === "TaskDuration").value;
-  const times = [];
+  const [times, delays] = [[], []];
+  await page.evaluate(() => {
+    document.onpointerdown = (event) => Object.assign(window, { pressed: event.timeStamp });
+    document.onclick = () => Object.assign(window, { delay: performance.now() - window.pressed });
+  });
   for (const at of range(count)) {
     const [x, y] = await page.evaluate((at) => {
       const all = document.querySelectorAll("button, input");
@@ -96,8 +101,9 @@ async function clicks(page, count, rests) {
     await page.mouse.click(x, y);
     await pause(150);
     times.push(((await busy()) - before) * 1000);
+    delays.push(await page.evaluate(() => window.delay));
   }
-  return times;
+  return { busy: median(times), delay: median(delays) };
 }
 
 async function recording(t, share) {
@@ -107,16 +113,21 @@ async function recording(t, share) {
     const [work, site] = [project(t), await serve(t, { "/": draw(5000, labels[0]).replaceAll("data-log", "data-x") })];
     const page = await browser.newPage();
     await page.goto(site.url);
-    const plain = [median(await clicks(page, count, true)), median(await clicks(page, count, false))];
+    const plain = [await clicks(page, count, true), await clicks(page, count, false)];
     await page.close();
     let times;
     const flow = await record(work, site.url, async (page) => {
-      times = [median(await clicks(page, count, true)), median(await clicks(page, count, false))];
+      times = [await clicks(page, count, true), await clicks(page, count, false)];
     });
     assert.ok(flow.steps.length > 1);
     rows.push([
       layout.replace(", by embeddings", " of a card"),
-      ...[plain[0], times[0] - plain[0], times[1] - plain[1]].map((it) => it.toFixed(1)),
+      ...[
+        plain[0].busy,
+        times[0].busy - plain[0].busy,
+        times[1].busy - plain[1].busy,
+        times[1].delay - plain[1].delay,
+      ].map((it) => it.toFixed(1)),
     ]);
   }
   return rows;
@@ -130,7 +141,13 @@ export async function growth(t, { share, only }) {
       [...(await part("steps", steps)), ...(await part("elements", elements))],
     ),
     table(
-      ["A click among 5,000 elements, on", "Alone, ms", "Recording adds, ms", "Adds with no hover first, ms"],
+      [
+        "A click among 5,000 elements, on",
+        "Alone, ms",
+        "Recording adds, ms",
+        "Adds with no hover first, ms",
+        "Of that, before the page gets the click, ms",
+      ],
       await part("recording", recording),
     ),
   ].join("\n\n");

@@ -28,7 +28,12 @@ const sample = { seed: Number(values.seed), share: Number(values.share), only: v
 
 const BENCHMARKS = {
   async apps(t) {
-    const flows = await apps(t, { only: values.only, parts: values.parts.split(","), captures: values.capture });
+    const flows = await apps(t, {
+      only: values.only,
+      parts: values.parts.split(","),
+      captures: values.capture,
+      turns: Math.ceil(3 * sample.share),
+    });
     return `${appsReport.report(flows)}\n\n${appsReport.mistakes(flows).join("\n")}`;
   },
   async desktop(t) {

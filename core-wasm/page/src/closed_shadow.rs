@@ -49,6 +49,10 @@ pub fn root(host: &Element) -> Option<ShadowRoot> {
     HAS_ANY.get().then(|| ROOTS.with(|roots| roots.get(host)).dyn_into().ok()).flatten()
 }
 
+pub fn has_any() -> bool {
+    HAS_ANY.get()
+}
+
 pub fn adopt(root: &ShadowRoot) {
     ROOTS.with(|roots| roots.set(&root.host(), root));
     HAS_ANY.set(true);

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::iter::successors;
 
-use js_sys::JsString;
+use js_sys::{Array, Function, JsString, Object, Reflect};
 use surefoot_core::geometry::{Point, Rect};
 use surefoot_core::words::fold;
 use wasm_bindgen::prelude::*;
@@ -87,11 +87,34 @@ pub fn roots(scope: &Node) -> Vec<Node> {
     roots.extend(scope.dyn_ref::<Element>().and_then(shadow_root).map(Node::from));
     let mut next = 0;
     while let Some(root) = roots.get(next) {
-        let inner: Vec<_> = select(root, "*").iter().filter_map(shadow_root).collect();
+        let inner: Vec<_> = possible_hosts(root).iter().filter_map(shadow_root).collect();
         roots.extend(inner.into_iter().map(Node::from));
         next += 1;
     }
     roots
+}
+
+fn possible_hosts(root: &Node) -> Vec<Element> {
+    if closed_shadow::has_any() { select(root, "*") } else { select_having(root, "*", "Element", "shadowRoot") }
+}
+
+/// The matches of `css` whose `property`, which `class` defines, is truthy. The browser's own getter serves as the
+/// filter, so the many elements that lack it never cross into wasm.
+pub fn select_having(scope: &Node, css: &str, class: &str, property: &str) -> Vec<Element> {
+    let get = |object: &JsValue, name: &str| Reflect::get(object, &name.into()).ok();
+    let filtered = || {
+        let prototype = get(&get(&window(), class)?, "prototype")?;
+        let getter =
+            get(&Object::get_own_property_descriptor(prototype.unchecked_ref::<Object>(), &property.into()), "get")?;
+        let has_it = get(&getter, "call")?.unchecked_into::<Function>().bind0(&getter);
+        let all = scope.unchecked_ref::<Native>().query_all(css).ok()?;
+        get(&Array::new(), "filter")?.unchecked_into::<Function>().call1(&all, &has_it).ok()
+    };
+    match filtered() {
+        Some(found) => found.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect(),
+        // The getter refuses an element of another class, such as an `<input>` inside SVG.
+        None => select(scope, css),
+    }
 }
 
 pub fn shadow_root(element: &Element) -> Option<ShadowRoot> {

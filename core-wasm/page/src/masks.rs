@@ -9,7 +9,9 @@ use crate::{dom, fields, frames, handles, query};
 pub fn find(secrets: &[String]) -> Masks {
     let mut masks = Masks::default();
     for root in dom::roots(&dom::document()) {
-        let fields = dom::select(&root, "input, textarea, [contenteditable]").into_iter().filter(|field| {
+        let inputs = "input:not([type=checkbox i], [type=radio i])";
+        let filled = dom::select_having(&root, inputs, "HTMLInputElement", "value");
+        let fields = filled.into_iter().chain(dom::select(&root, "textarea, [contenteditable]")).filter(|field| {
             let value = fields::value(field).unwrap_or_default();
             !value.is_empty() && (fields::is_secret(field) || secrets.iter().any(|secret| value.contains(secret)))
         });

@@ -151,6 +151,16 @@ fn find_in(reader: &Reader, query: Query, scope: Option<&Element>) -> Option<Vec
 /// Returns a cheap filter that accepts every element that could have this accessible name. It looks for the name's
 /// rarest word in the text and attributes of the element and its labels. It is valid only without shadow roots.
 fn might_be_named<'a>(reader: &'a Reader, name: &str) -> impl Fn(&Element) -> bool + 'a {
+    let (word, stated) =
+        reader.likely_names.borrow_mut().entry(name.to_owned()).or_insert_with(|| where_stated(reader, name)).clone();
+    move |element| {
+        let has_it = |element: &Element| stated.has(element) || reader.text(element).contains(&word);
+        has_it(element) || labels::of(element).iter().any(has_it)
+    }
+}
+
+/// The rarest word of a name, and the elements that may state it in an attribute, with their ancestors.
+fn where_stated(reader: &Reader, name: &str) -> (String, Set) {
     let page = dom::page_text();
     // A word that is not in the page's text ranks last, because hidden text may have split it in two.
     let rarity = |word: &&str| match page.split_limit(word, MANY as u32).length() {
@@ -175,10 +185,7 @@ fn might_be_named<'a>(reader: &'a Reader, name: &str) -> impl Fn(&Element) -> bo
             .take_while(|outer| !stated.has(outer))
             .for_each(|outer| _ = stated.add(&outer));
     }
-    move |element| {
-        let has_it = |element: &Element| stated.has(element) || reader.text(element).contains(&word);
-        has_it(element) || labels::of(element).iter().any(has_it)
-    }
+    (word, stated)
 }
 
 fn evaluate_xpath(xpath: &str, context: &Node) -> Option<Vec<Element>> {

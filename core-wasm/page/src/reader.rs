@@ -1,6 +1,7 @@
 //! Builds fingerprints of elements. A `Reader` caches its results, so it must not outlive one call into the page.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use surefoot_core::credentials::clean_address;
@@ -53,6 +54,7 @@ pub struct Reader {
     pub(crate) titles: Memo<Option<Rc<str>>>,
     pub(crate) headings_before: Memo<Option<Element>>,
     pub(crate) dialogs: Memo<Option<Rc<str>>>,
+    pub(crate) likely_names: RefCell<BTreeMap<String, (String, js_sys::Set)>>,
 }
 
 impl Reader {
@@ -73,6 +75,7 @@ impl Reader {
             titles: Memo::default(),
             headings_before: Memo::default(),
             dialogs: Memo::default(),
+            likely_names: Default::default(),
         }
     }
 

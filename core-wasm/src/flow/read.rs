@@ -117,7 +117,8 @@ impl Flow {
             if step.id.is_empty() {
                 step.id = format!("step-{}", index + 1);
             }
-            flow.steps.push(step);
+            // A copy has none of the spare room that parsing leaves in lists, which is most of a short step's memory.
+            flow.steps.push(step.clone());
         }
         flow.check()?;
         Ok(flow)

@@ -6,19 +6,20 @@ import { project } from "../../browser/support/surefoot.js";
 import { applications } from "./applications/index.js";
 import { CACHE } from "./install.js";
 import { withInstance } from "./instance.js";
+import { race } from "./pace.js";
 import { savePairs } from "./pairs.js";
 import { playBeside } from "./peer.js";
 import { recordFlow } from "./record.js";
 import { describeFailure, replay } from "./replay.js";
 import { upgrade } from "./upgrade.js";
 
-export const PARTS = ["record", "later", "same", "others", "removed", "upgrade", "peer"];
+export const PARTS = ["record", "later", "same", "others", "removed", "upgrade", "peer", "firefox", "pace"];
 
 /**
  * Measures the flows that `only` names, such as `gitea|wagtail` or `wagtail/user`, two at a time. Each part's result is kept in
  * the build folder, and a part that is not in `parts` is read from there.
  */
-export async function apps(t, { only = "", parts = PARTS, captures = false, keepsResults = true }) {
+export async function apps(t, { only = "", parts = PARTS, captures = false, keepsResults = true, turns = 3 }) {
   const [wanted, name = ""] = only.split("/");
   const flows = (await applications(wanted)).flatMap((application) =>
     Object.entries(application.flows).map(([own, flow]) => ({
@@ -31,11 +32,13 @@ export async function apps(t, { only = "", parts = PARTS, captures = false, keep
   const takeTurns = async () => {
     while (waiting.length > 0) {
       const next = waiting.shift();
-      next.result = await measure(t, next, { parts, captures, keepsResults });
+      next.result = await measure(t, next, { parts, captures, keepsResults, turns });
     }
   };
   for (const { application } of chosen) await prepare(application, parts);
   await Promise.all([takeTurns(), takeTurns()]);
+  // Nothing else may run while flows are timed.
+  for (const { result } of chosen) result.pace = await result.time();
   return chosen.map(({ application, flow, result }) => ({ application, id: flow.id, moves: flow.moves, ...result }));
 }
 
@@ -47,7 +50,7 @@ async function prepare(application, parts) {
       await withInstance(application, version, () => {});
 }
 
-async function measure(t, { application, flow }, { parts, captures, keepsResults }) {
+async function measure(t, { application, flow }, { parts, captures, keepsResults, turns }) {
   const own = project(t);
   const folder = keepsResults ? join(CACHE, "results", flow.id) : own.path("results");
   mkdirSync(folder, { recursive: true });
@@ -66,8 +69,8 @@ async function measure(t, { application, flow }, { parts, captures, keepsResults
   const recorded = await part("record", "recorded", () => record("recorded"));
   const later = application.versions.later && (await part("later", "later", () => record("later", recorded)));
 
-  const again = async (instance) => {
-    const { steps, hasPassed, wrong } = await replay(work, application, instance, recorded.flow, recorded);
+  const again = async (instance, env) => {
+    const { steps, hasPassed, wrong } = await replay(work, application, instance, recorded.flow, recorded, env);
     const failed = steps.findIndex((step) => step.failure);
     const heals = steps
       .filter((step) => step.status === "healed")
@@ -96,6 +99,12 @@ async function measure(t, { application, flow }, { parts, captures, keepsResults
     await browser.close();
     return { others, removed };
   });
+  const firefox = await part("firefox", "firefox", async () => {
+    const inFirefox = (instance) => again(instance, { SUREFOOT_BROWSER: "firefox" });
+    const [same, others] = [await on("recorded", inFirefox), await after("addOthers", inFirefox)];
+    return { same, others, removed: recordMove >= 0 && (await after("removeRecord", inFirefox)) };
+  });
+  const time = () => part("pace", "pace", () => race(work, application, flow, recorded, turns));
   const refusedMove = flow.moves.findIndex((move) => move.onlyOnce);
-  return { recorded, later, same, second, others, removed, upgraded, peer, recordMove, refusedMove };
+  return { recorded, later, same, second, others, removed, upgraded, peer, firefox, time, recordMove, refusedMove };
 }

@@ -19,6 +19,38 @@ const replaysOf = ({ same, second, others, removed, refusedMove, recordMove }) =
   ["record removed", removed, recordMove],
 ];
 
+const inFirefox = ({ firefox, recordMove }) => [
+  ["Firefox, same version", firefox?.same, -1],
+  ["Firefox, other records", firefox?.others, -1],
+  ["Firefox, record removed", firefox?.removed, recordMove],
+];
+
+function firefoxTable(flows) {
+  return table(
+    ["Flow, recorded in Chromium and run in Firefox", "Same version", "Other records", "Record removed"],
+    flows.map((flow) => [flow.id, ...inFirefox(flow).map(([, run, stopsAt]) => verdictOf(run, stopsAt))]),
+  );
+}
+
+function paceTable(flows) {
+  const seconds = (time) => time?.toFixed(1) ?? "did not finish";
+  const row = (name, { chromium, playwright, firefox }) => {
+    const ratio = chromium && playwright ? (chromium / playwright).toFixed(2) : "";
+    return [name, seconds(chromium), seconds(playwright), ratio, seconds(firefox)];
+  };
+  const compared = flows.map(({ pace }) => pace).filter((pace) => pace.chromium && pace.playwright);
+  const sum = (name) =>
+    compared.reduce((total, pace) => (total === null || !pace[name] ? null : total + pace[name]), 0);
+  const all = { chromium: sum("chromium"), playwright: sum("playwright"), firefox: sum("firefox") };
+  return table(
+    ["Flow", "Surefoot, s", "Playwright, s", "Ratio", "Surefoot in Firefox, s"],
+    [
+      ...flows.map(({ id, pace }) => row(id, pace)),
+      ...(flows.length > 1 ? [row("**All that both finish**", all)] : []),
+    ],
+  );
+}
+
 function replayTable(flows) {
   const peerCells = ({ others, removed }) => [
     `${count(others, "found")} of ${others.length}, ${count(others, "wrong")} wrong`,
@@ -61,7 +93,12 @@ const impossibleMoves = ({ moves, recorded }) =>
   moves.filter((move, index) => move.only === "recorded" && recorded.selectors[index]);
 
 export function report(flows) {
-  const tables = (group) => [replayTable(group), upgradeTable(group.filter((flow) => flow.upgraded))];
+  const tables = (group) => [
+    replayTable(group),
+    upgradeTable(group.filter((flow) => flow.upgraded)),
+    firefoxTable(group),
+    paceTable(group.filter((flow) => flow.pace)),
+  ];
   const [aside, own] = [true, false].map((it) => flows.filter((flow) => Boolean(flow.application.isSetAside) === it));
   return [...(own.length > 0 ? tables(own) : []), ...(aside.length > 0 ? ["Set aside:", ...tables(aside)] : [])].join(
     "\n\n",
@@ -71,7 +108,7 @@ export function report(flows) {
 /** One line for each thing that did not go as it should. */
 export function mistakes(flows) {
   return flows.flatMap((flow) => {
-    const inReplays = replaysOf(flow).flatMap(([name, run, stopsAt]) => {
+    const inReplays = [...replaysOf(flow), ...inFirefox(flow)].flatMap(([name, run, stopsAt]) => {
       const lines = verdictOf(run, stopsAt).includes("**") ? [run.why ?? "it passed", ...run.wrong] : [];
       return [...lines, ...(run?.heals ?? []).map((heal) => `healed ${heal}`)].map((line) => `${name}: ${line}`);
     });

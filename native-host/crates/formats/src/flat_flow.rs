@@ -1,7 +1,9 @@
 //! Flattens a flow and the flows that it calls into one list of steps, and resolves the files that they refer to.
 
 use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use surefoot_base::files::real_path;
 use surefoot_base::outcome::Failure;
@@ -37,7 +39,7 @@ pub struct FlatFlow {
 }
 
 pub struct PlannedStep {
-    pub step: Step,
+    pub step: SharedStep,
     pub scope: Scope,
     /// The step's position in the flow that contains it.
     pub index: usize,
@@ -56,9 +58,29 @@ pub struct PlannedStep {
     pub recorded_picture: Option<PathBuf>,
 }
 
+/// A step that stays in its flow where it can, so that a long flow is in memory only once.
+#[derive(Clone)]
+pub enum SharedStep {
+    InFlow(Arc<Flow>, usize),
+    Own(Box<Step>),
+}
+
+impl Deref for SharedStep {
+    type Target = Step;
+
+    fn deref(&self) -> &Step {
+        match self {
+            SharedStep::InFlow(flow, index) => &flow.steps[*index],
+            SharedStep::Own(step) => step,
+        }
+    }
+}
+
 /// A flow whose steps are being added to the flattened list.
 struct Visit<'a> {
     flow: &'a Flow,
+    /// The same flow, if its steps may stay in it.
+    shared: Option<&'a Arc<Flow>>,
     scope: Scope,
     file: Option<&'a Path>,
     folder: &'a Path,
@@ -88,15 +110,23 @@ pub fn files_used(flow: &Flow, files: &Files) -> Vec<PathBuf> {
 
 /// Returns a flow's steps with each call replaced by the called flow's steps. Empty if a call cannot be resolved.
 pub fn all_steps(flow: &Flow, files: &Files) -> Vec<Step> {
-    FlatFlow::of(flow, files).unwrap_or_default().steps.into_iter().map(|planned| planned.step).collect()
+    FlatFlow::of(flow, files).unwrap_or_default().steps.into_iter().map(|planned| Step::clone(&planned.step)).collect()
 }
 
 impl FlatFlow {
     pub fn of(flow: &Flow, files: &Files) -> Result<FlatFlow, Failure> {
+        FlatFlow::build(flow, None, files)
+    }
+
+    pub fn sharing(flow: &Arc<Flow>, files: &Files) -> Result<FlatFlow, Failure> {
+        FlatFlow::build(flow, Some(flow), files)
+    }
+
+    fn build(flow: &Flow, shared: Option<&Arc<Flow>>, files: &Files) -> Result<FlatFlow, Failure> {
         let mut layout = FlatFlow::default();
         let (scope, file) =
             (layout.variables.enter(&flow.variables, None), files.file.and_then(|file| dunce::canonicalize(file).ok()));
-        layout.add(&Visit { flow, scope, file: file.as_deref(), folder: files.folder, caller: None }, files)?;
+        layout.add(&Visit { flow, shared, scope, file: file.as_deref(), folder: files.folder, caller: None }, files)?;
         Ok(layout)
     }
 
@@ -130,10 +160,17 @@ impl FlatFlow {
                         (self.variables.enter(&flow.variables, Some((visit.scope, variables))), self.steps.len());
                     let folder = file.parent().unwrap_or(visit.folder);
                     self.add(
-                        &Visit { flow: &flow, scope, file: Some(&file), folder, caller: Some((&step, visit)) },
+                        &Visit {
+                            flow: &flow,
+                            shared: None,
+                            scope,
+                            file: Some(&file),
+                            folder,
+                            caller: Some((&step, visit)),
+                        },
                         files,
                     )?;
-                    let known = variables_of(&flow, self.steps[first..].iter().map(|planned| &planned.step));
+                    let known = variables_of(&flow, self.steps[first..].iter().map(|planned| &*planned.step));
                     if let Some(name) = variables.keys().find(|name| !known.contains(*name)) {
                         let closest_name = closest(name, known.iter().map(String::as_str));
                         let remedy =
@@ -169,7 +206,9 @@ impl FlatFlow {
             self.steps.push(PlannedStep {
                 recorded_picture,
                 baseline,
-                step,
+                step: visit
+                    .shared
+                    .map_or_else(|| SharedStep::Own(step.into()), |flow| SharedStep::InFlow(Arc::clone(flow), index)),
                 pictures,
                 scope: visit.scope,
                 index,

@@ -70,7 +70,7 @@ impl StepRun<'_, '_> {
 
     /// Whether the flow expects to be on the sign-in page: it went there on purpose, or is filling in a form there.
     fn is_meant_to_be_at_sign_in(&self) -> bool {
-        let earlier = self.replay.plan.layout.steps[..self.index].iter().rev().map(|planned| &planned.step);
+        let earlier = self.replay.plan.layout.steps[..self.index].iter().rev().map(|planned| &*planned.step);
         let mut inputs = earlier.filter(|step| !step.action.is_check() && !step.action.needs_no_page());
         let is_about_it = |step: &Step| expects_sign_in_page(step) || step.action.fills();
         let goes_on_there = self.later_steps().next().is_some_and(|next| next.step.action.fills());

@@ -199,7 +199,7 @@ impl Replay<'_> {
 
     /// The step with what its element shows now, if that is another step.
     fn with_reading(&mut self, planned: &PlannedStep, reading: &Reading) -> Option<Step> {
-        let (mut step, mut written) = (planned.step.clone(), |text: &str| self.written_text(planned, text));
+        let (mut step, mut written) = (Step::clone(&planned.step), |text: &str| self.written_text(planned, text));
         let value = reading.value.as_deref().filter(|_| !reading.is_secret);
         match &mut step.action {
             Action::Check(CheckAction::AssertText { text, contains, not: false, .. }) if !reading.is_secret => {
@@ -218,12 +218,12 @@ impl Replay<'_> {
             }
             _ => {}
         }
-        Some(step).filter(|step| *step != planned.step)
+        Some(step).filter(|step| *step != *planned.step)
     }
 
     /// The step with the page's address, title or heading as it is now, if that is another step.
     async fn with_page(&mut self, planned: &PlannedStep, tab: &Tab) -> Option<Step> {
-        let (mut step, top) = (planned.step.clone(), tab.top().await.ok()?);
+        let (mut step, top) = (Step::clone(&planned.step), tab.top().await.ok()?);
         match (&mut step.action, step.effect.as_mut().and_then(|effect| effect.heading.as_mut())) {
             (Action::Check(CheckAction::AssertUrl { url, contains }), _) => {
                 let now = self.plan.base.shorten(&clean_address(&tab.url()));
@@ -235,7 +235,7 @@ impl Replay<'_> {
             (_, Some(heading)) => *heading = self.written_text(planned, &top.page_state().await.ok()?.name())?,
             _ => {}
         }
-        Some(step).filter(|step| *step != planned.step)
+        Some(step).filter(|step| *step != *planned.step)
     }
 
     /// The text with references to the variables that the step uses. `None` if it holds a secret.

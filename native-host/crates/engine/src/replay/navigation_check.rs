@@ -285,7 +285,7 @@ impl StepRun<'_, '_> {
 
     async fn goes_on_to_use_the_page(&mut self) -> bool {
         let types_a_secret = |step: &Step| step.action.input().is_some_and(|it| matches!(it, Input::Secret { .. }));
-        let mut until_it_leaves = self.later_steps().take(STEPS_TO_SIGN_IN).map(|planned| &planned.step);
+        let mut until_it_leaves = self.later_steps().take(STEPS_TO_SIGN_IN).map(|planned| &*planned.step);
         let signs_in = until_it_leaves.any(types_a_secret);
         drop(until_it_leaves);
         let Some(next) = self.next_step() else { return false };
@@ -324,7 +324,7 @@ impl StepRun<'_, '_> {
     }
 
     fn next_step(&mut self) -> Option<Step> {
-        let (step, scope) = self.later_steps().next().map(|next| (next.step.clone(), next.scope))?;
+        let (step, scope) = self.later_steps().next().map(|next| (Step::clone(&next.step), next.scope))?;
         Some(self.replay.variables.fill(&step, scope).unwrap_or(step))
     }
 

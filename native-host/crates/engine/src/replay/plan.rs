@@ -1,6 +1,7 @@
 //! Prepares a flow for running. Errors that would certainly stop the run are reported before the first step.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use regex_lite::Regex;
 use surefoot_base::keys::Chord;
@@ -47,7 +48,7 @@ pub struct Row {
 
 impl Plan {
     pub fn new(
-        flow: &Flow,
+        flow: &Arc<Flow>,
         files: &Files,
         settings: &Settings,
         (row, secrets): (&Row, &BTreeMap<String, String>),
@@ -57,7 +58,7 @@ impl Plan {
         let recorded = recorded.map_err(|remedy| refuse(FormatError::new("baseUrl", format!("{remedy}."))))?;
         let base = Base { current: settings.base_url.clone().or_else(|| recorded.clone()), recorded };
 
-        let mut layout = FlatFlow::of(flow, files)?;
+        let mut layout = FlatFlow::sharing(flow, files)?;
         row.variables.iter().for_each(|(name, text)| layout.variables.store(0, name, text.as_str().into()));
         let (mut variables, mut tabs) = (layout.variables.clone(), Vec::new());
         for (rule, scope) in &layout.dismiss {
@@ -68,7 +69,7 @@ impl Plan {
             let step =
                 validate_step(planned, &base, &mut variables, &mut tabs).map_err(|error| planned.refuse(error))?;
             // Keep a copy only if variables changed the step, so that a long flow is not held in memory twice.
-            filled.push((step != planned.step).then(|| Box::new(step)));
+            filled.push((step != *planned.step).then(|| Box::new(step)));
         }
         let rehearsed: Vec<&Step> =
             filled.iter().zip(&layout.steps).map(|(own, planned)| own.as_deref().unwrap_or(&planned.step)).collect();

@@ -90,7 +90,7 @@ impl EditedFlows {
             supplied.entry(name.to_owned()).or_insert_with(|| NOT_SUPPLIED.to_owned());
         }
         let files = Files { load: &load, ..files_around(Some(&self.main), settings) };
-        Plan::new(&load(&self.main)?, &files, settings, (&job.row, &supplied))
+        Plan::new(&load(&self.main)?.into(), &files, settings, (&job.row, &supplied))
     }
 
     pub fn new_secrets(&self) -> impl Iterator<Item = &str> {

@@ -86,9 +86,9 @@ impl PausedStep<'_, '_, '_> {
                     closes_window: false,
                     ..effect
                 });
-                Step { effect: effect.filter(|effect| *effect != Effect::default()), ..planned.step.clone() }
+                Step { effect: effect.filter(|effect| *effect != Effect::default()), Step::clone(&..planned.step) }
             }
-            (None, Some(_)) => Step { effect: self.new_effect()?, ..planned.step.clone() },
+            (None, Some(_)) => Step { effect: self.new_effect()?, Step::clone(&..planned.step) },
         };
         if step == planned.step {
             return Ok(None);
