@@ -86,11 +86,11 @@ impl PausedStep<'_, '_, '_> {
                     closes_window: false,
                     ..effect
                 });
-                Step { effect: effect.filter(|effect| *effect != Effect::default()), Step::clone(&..planned.step) }
+                Step { effect: effect.filter(|effect| *effect != Effect::default()), ..Step::clone(&planned.step) }
             }
-            (None, Some(_)) => Step { effect: self.new_effect()?, Step::clone(&..planned.step) },
+            (None, Some(_)) => Step { effect: self.new_effect()?, ..Step::clone(&planned.step) },
         };
-        if step == planned.step {
+        if step == *planned.step {
             return Ok(None);
         }
         step.id.clone_from(&planned.own_id);
