@@ -5,7 +5,7 @@ import { answer, byMethod, contrast, on, redirect } from "./support/contrast.js"
 import { openPanel } from "./support/extension.js";
 import { record } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
-import { project } from "./support/surefoot.js";
+import { css, project } from "./support/surefoot.js";
 
 const SOON = { timeout: 2500 };
 const save = on("click", "#save");
@@ -446,4 +446,17 @@ test("an absence proves nothing at another address, where the heading only resem
     const { steps } = await work.run();
     assert.deepEqual([steps[1].status, steps[2].status], ["healed", status]);
   }
+});
+
+test("an error page ends a step that could wait for an hour", async (t) => {
+  const broken = (_, response) => response.writeHead(500, { "content-type": "text/html" }).end("<h1>Oops</h1>");
+  const page = `<a href="/broken">Export</a><button onclick="setTimeout(() => (location = '/broken'), 300)">Go on</button>`;
+  const [work, site] = [project(t), await serve(t, { "/": page, "/broken": broken })];
+  const click = (selector, effect) => ({ action: "click", target: css(selector), effect });
+  work.flow(site, [click("button"), click("#next")], {}, "flows/late.flow.json");
+  work.flow(site, [click("a", { downloads: "orders.csv" })], {}, "flows/download.flow.json");
+  const { runs } = await work.run(["flows", "--timeout", "1h", "--jobs", "2"]);
+  const [download, late] = runs.map(({ steps }) => steps.at(-1).failure);
+  assert.match(download.message, /download/);
+  assert.match(`${late.message} ${late.actual}`, /moved on to an error page\. HTTP 500 from \/broken/);
 });

@@ -230,3 +230,14 @@ test("the print dialog does not hang a visible run, and a stored style reads as 
   assert.equal(code, 0, all);
   assert.deepEqual(site.log, ["printed"]);
 });
+
+test("a form is not sent before its editor has handed over the text", async (t) => {
+  const page = `<div contenteditable aria-label="Body" style="min-height:40px" oninput="later()" onblur="later()"></div>
+    <button onclick="log('saved ' + text)">Save</button>
+    <script>let text = "", timer;
+      const later = () => { clearTimeout(timer); timer = setTimeout(() => (text = document.querySelector("div").innerText), 300) }</script>`;
+  const [work, site] = [project(t), await serve(t, { "/": page })];
+  work.flow(site, [{ action: "fill", target: css("div"), value: "Dear all" }, click(css("button"))]);
+  const { code, all } = await work.run(["test.flow.json", "--screenshots", "off"]);
+  assert.deepEqual([code, site.log], [0, ["saved Dear all"]], all);
+});

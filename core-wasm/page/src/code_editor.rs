@@ -52,6 +52,9 @@ pub fn paste(input: &Element, text: &str) -> Result<(), JsValue> {
     for (name, value) in [("clipboardData", data.into()), ("bubbles", JsValue::TRUE), ("cancelable", JsValue::TRUE)] {
         Reflect::set(&options, &name.into(), &value)?;
     }
+    // Firefox ignores `clipboardData`, and takes these instead.
+    Reflect::set(&options, &"dataType".into(), &"text/plain".into())?;
+    Reflect::set(&options, &"data".into(), &text.into())?;
     let class: Function = Reflect::get(&dom::window(), &"ClipboardEvent".into())?.unchecked_into();
     let event: Event = Reflect::construct(&class, &Array::of2(&"paste".into(), &options))?.unchecked_into();
     input.dispatch_event(&event).map(drop)

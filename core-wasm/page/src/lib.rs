@@ -64,6 +64,7 @@ use reader::Reader;
 #[wasm_bindgen(start)]
 fn start() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&format!("the page core {panic}"))));
+    stillness::watch();
 }
 
 #[wasm_bindgen(js_name = startRecording)]

@@ -54,7 +54,6 @@ pub fn search(request: Search) -> Snapshot {
         snapshot.still_ms = stillness::at_rest_for();
         snapshot.busy = dom::document().ready_state() != "complete" || shown("[aria-busy=true]").next().is_some();
     }
-    stillness::begin();
     snapshot.candidates =
         query::distinct(elements.into_iter()).iter().map(|element| candidate(&reader, element)).collect();
     snapshot

@@ -12,27 +12,21 @@ use crate::{dom, drawing};
 const REST_MS: i32 = 30;
 
 thread_local! {
-    /// Up to this time the document may have changed. It is `None` until the document is watched.
-    static CHANGED: Cell<Option<f64>> = const { Cell::new(None) };
-}
-
-/// Begins to watch the document, unless that has begun. Changes inside shadow roots are not seen.
-pub fn begin() {
-    if CHANGED.get().is_none() {
-        watch();
-    }
+    /// Up to this time the document may have changed.
+    static CHANGED: Cell<f64> = const { Cell::new(f64::MAX) };
 }
 
 /// In milliseconds. A transition that is under way counts as a change.
 pub fn at_rest_for() -> u32 {
-    CHANGED.get().filter(|_| !drawing::is_in_transition()).map_or(0, |changed| (Date::now() - changed) as u32)
+    if drawing::is_in_transition() { 0 } else { (Date::now() - CHANGED.get()) as u32 }
 }
 
-fn watch() {
-    CHANGED.set(Some(Date::now()));
+/// Changes inside shadow roots are not seen.
+pub fn watch() {
+    CHANGED.set(Date::now());
     let on_change = Closure::once_into_js(|_: JsValue, observer: MutationObserver| {
         observer.disconnect();
-        CHANGED.set(Some(f64::MAX));
+        CHANGED.set(f64::MAX);
         let again = Closure::once_into_js(watch);
         let _ = dom::window().set_timeout_with_callback_and_timeout_and_arguments_0(again.unchecked_ref(), REST_MS);
     });
@@ -45,6 +39,6 @@ fn watch() {
         .and_then(|it| it.observe_with_options(&dom::document(), &all))
         .is_err()
     {
-        CHANGED.set(Some(f64::MAX));
+        CHANGED.set(f64::MAX);
     }
 }

@@ -29,6 +29,8 @@ pub struct ActionTarget<'a> {
     pub renamed: Vec<(SelectOption, SelectOption)>,
     /// Set when the field turns out to be a password field.
     pub is_secret: bool,
+    /// Set when it turns out to be an editor for rich text or code.
+    pub is_an_editor: bool,
     pub warnings: &'a mut Vec<String>,
 }
 

@@ -39,6 +39,7 @@ async fn click(calendar: &mut ActionTarget<'_>, handle: Handle) -> Result<(), Ha
         needs_input: true,
         renamed: Vec::new(),
         is_secret: false,
+        is_an_editor: false,
         warnings: calendar.warnings,
     };
     part.click().await

@@ -10,6 +10,7 @@ use surefoot_core::target::{ANY_ROW, Target};
 use surefoot_driver::{Mark, now};
 use surefoot_matcher::{Message, matches_own_row_key, relate_messages};
 use surefoot_store::Slot;
+use tokio::time::Instant;
 
 use super::action_target::ActionTarget;
 use super::ready::{Halt, InView};
@@ -103,6 +104,7 @@ impl StepRun<'_, '_> {
             needs_input: true,
             renamed: Vec::new(),
             is_secret: false,
+            is_an_editor: false,
             warnings: &mut self.remarks,
         };
         let outcome = match (input, &destination) {
@@ -114,7 +116,8 @@ impl StepRun<'_, '_> {
             }
             _ => act::perform(input, &mut subject, plan).await,
         };
-        let ActionTarget { is_secret, needs_input, renamed, .. } = subject;
+        let ActionTarget { is_secret, is_an_editor, needs_input, renamed, .. } = subject;
+        self.replay.edited = is_an_editor.then(Instant::now).or(self.replay.edited);
         // A flow imported from another tool stores a password as plain text, so keep it out of the step's title.
         if let (true, Action::Input(InputAction::Fill { value: Input::Text(_), target })) = (is_secret, action) {
             let hidden =

@@ -11,12 +11,14 @@ use super::ready::Halt;
 
 /// A page may need this many frames to format what was typed.
 const FRAMES_TO_SETTLE: usize = 30;
+/// A code editor draws every line of a text that has fewer than this.
+const LINES_ALWAYS_DRAWN: usize = 10;
 
 /// Replaces the field's contents. `text` is the text of `input`, with a secret resolved to its value.
 pub async fn fill(subject: &mut ActionTarget<'_>, text: &str, input: &Input) -> Result<(), Halt> {
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     let before = document.read(handle).await??;
-    subject.is_secret = before.is_secret;
+    (subject.is_secret, subject.is_an_editor) = (before.is_secret, before.is_editor || before.takes_code);
     if !before.code_boxes.is_empty() && text.chars().count() > 1 {
         return fill_boxes(subject, text, before.code_boxes.len()).await;
     }
@@ -93,6 +95,7 @@ pub async fn append(subject: &mut ActionTarget<'_>, text: &str, input: &Input) -
     let (document, handle) = (&subject.place.document, subject.guard.handle);
     document.focus(handle, Caret::End).await??;
     let before = document.read(handle).await??;
+    subject.is_an_editor = before.is_editor || before.takes_code;
     if text.is_empty() {
         return Ok(());
     }
@@ -116,6 +119,7 @@ async fn paste_code(subject: &mut ActionTarget<'_>, text: &str, input: &Input, k
     // The editor may later scroll or fold the text, so the page does not watch it.
     subject.guard.watch.field = None;
     document.focus(handle, Caret::Anywhere).await??;
+    let before = document.read(handle).await??.value;
     subject.guarded(tab.press(&shortcut)).await?;
     document.next_frame().await?;
     if text.is_empty() {
@@ -130,7 +134,10 @@ async fn paste_code(subject: &mut ActionTarget<'_>, text: &str, input: &Input, k
         document.next_frame().await?;
         let now = document.read(handle).await??;
         let (shown, wanted) = (bare(now.value.as_deref().unwrap_or_default()), bare(text));
+        // Old text that happens to be the end of the new one shows that nothing was pasted, unless the new one is long.
+        let is_old = now.value == before && text.lines().count() < LINES_ALWAYS_DRAWN;
         let is_its_end = (wanted.ends_with(&shown) && !shown.is_empty()) || (key != "a" && shown.ends_with(&wanted));
+        let is_its_end = is_its_end && !is_old;
         match shown == wanted || is_its_end || subject.accepted.is_none() {
             true => break,
             false if frame == FRAMES_TO_SETTLE => return Err(not_kept(&now, input).into()),

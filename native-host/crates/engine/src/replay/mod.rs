@@ -97,6 +97,7 @@ impl<'a> Replay<'a> {
             clipboard: None,
             last_input: None,
             last_action: None,
+            edited: None,
             judged: None,
             named: BTreeMap::new(),
             front: tabs.map(|tabs| tabs.first().clone()),

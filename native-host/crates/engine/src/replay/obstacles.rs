@@ -100,6 +100,7 @@ impl StepRun<'_, '_> {
             needs_input: true,
             renamed: Vec::new(),
             is_secret: false,
+            is_an_editor: false,
             warnings: &mut Vec::new(),
         };
         subject.click().await.map(|()| true)

@@ -249,6 +249,8 @@ pub struct Replay<'a> {
     pub(super) last_input: Option<f64>,
     /// When the last step ended that gave other input than a field's value.
     pub(super) last_action: Option<Instant>,
+    /// When text was last typed into an editor for rich text or code.
+    pub(super) edited: Option<Instant>,
     /// The state of the last step's tab when that step ended. A page that has come since has not been judged.
     pub(super) judged: Option<Mark>,
     pub(super) dialogs: Dialogs,

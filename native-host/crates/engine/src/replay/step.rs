@@ -24,6 +24,9 @@ use crate::heal::{HealOptions, ModelHealer, TargetFinder};
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// An element that is found only on the last attempt still gets this long to become ready.
 const GRACE: Duration = Duration::from_secs(1);
+/// An editor copies its text to the form only after a pause in the typing. Leaving it starts that pause anew, so a
+/// form that is sent sooner than any person could would go without the text.
+const TIME_TO_HAND_OVER: Duration = Duration::from_millis(600);
 /// How long an optional step without its own timeout, or an agent's step, waits for its target.
 const OPTIONAL_WAIT: Duration = Duration::from_secs(2);
 
@@ -167,6 +170,9 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
         self.learn_absent_targets().await;
         if matches!(self.step.action, Action::Input(_)) {
             self.replay.reserve_clipboard(self.tab).await?;
+            if let Some(edited) = self.replay.edited {
+                tokio::time::sleep_until(edited + TIME_TO_HAND_OVER).await;
+            }
         }
         let mut since = BeforeInput::now(self.tabs, self.tab);
         let step = self.step;
