@@ -1209,6 +1209,10 @@ export interface Options {
    */
   baseUrl: string | null;
   /**
+   * The browsers to run each flow in: chrome, chromium, edge, firefox or firefox-esr
+   */
+  browser?: string[];
+  /**
    * How long each step may wait [default: 15s]
    */
   timeout: string | null;
