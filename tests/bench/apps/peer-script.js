@@ -11,11 +11,15 @@ let page = await context.newPage();
 await page.goto(url);
 const find = (selector) => page.locator(selector).filter({ visible: true }).first();
 
-async function typeInto(element, { text, position, clear }) {
-  if (await element.evaluate((it) => it.matches("input, textarea") && !it.readOnly)) return element.fill(text);
+async function typeInto(element, { text, position, clear, wait }) {
+  // A list that filters as one types listens for keys.
+  if (!wait && (await element.evaluate((it) => it.matches("input, textarea") && !it.readOnly)))
+    return element.fill(text);
   await element.click({ position });
   if (clear) await page.keyboard.press("Control+A");
   await page.keyboard.type(text);
+  // Without this, Wagtail saves the page before its editor has handed over the text.
+  if (await element.evaluate((it) => it.isContentEditable)) await page.waitForTimeout(300);
 }
 
 const ACTIONS = {

@@ -16,6 +16,8 @@ use crate::heal::{Located, TargetFinder};
 /// steps, because sortable lists make room as the pointer passes.
 const START_PIXELS: f64 = 12.0;
 const MOVES: u32 = 10;
+/// Some libraries look where the pointer is only every 50 ms, and a move takes one frame.
+const MOVES_AT_REST: u32 = 5;
 
 /// Chooses how to fingerprint the drop target. A container that was recorded without its text is identified by its
 /// other properties, because its contents change.
@@ -74,7 +76,7 @@ pub async fn drag(
         };
         glide(&mut drag, end, MOVES, subject).await?;
         // One move tells the page where the pointer is. The page needs another to see that it has stopped there.
-        glide(&mut drag, end, 2, subject).await
+        glide(&mut drag, end, MOVES_AT_REST, subject).await
     };
     let moved = moved.await;
     ok_if_gone(drag.release().await, ())?;
@@ -117,8 +119,9 @@ async fn end_in_view(to: &Target, position: Option<Point>, destination: &Located
 async fn glide(drag: &mut Drag<'_>, to: Point, moves: u32, subject: &ActionTarget<'_>) -> Result<(), Halt> {
     let from = drag.at();
     for done in 1..=moves {
-        drag.move_to(between(from, to, f64::from(done) / f64::from(moves))).await?;
-        subject.place.document.next_frame().await?;
+        // The browser delivers a move with its next frame, so both are awaited together.
+        let point = between(from, to, f64::from(done) / f64::from(moves));
+        tokio::try_join!(drag.move_to(point), subject.place.document.next_frame())?;
     }
     Ok(())
 }

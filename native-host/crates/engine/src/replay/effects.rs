@@ -5,10 +5,10 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::{Action, Effect, InputAction, TabAction};
-use surefoot_core::traffic::Finding;
+use surefoot_core::traffic::{Finding, Request, contains_typed_text};
 use surefoot_core::word_lists::languages::{SEARCHING, mentions};
 use surefoot_core::words::words;
-use surefoot_driver::{BrowserError, Mark, Tab, Tabs};
+use surefoot_driver::{BrowserError, Mark, Tab, Tabs, now};
 use tokio::time::{Instant, sleep};
 
 use super::step_run::StepRun;
@@ -19,6 +19,7 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
 const TIME_AFTER_THE_LAST: Duration = Duration::from_millis(200);
 /// A list is usually filtered up to half a second after the last key, which would undo what the next steps did in it.
 const TIME_TO_FILTER: Duration = Duration::from_millis(600);
+const LOOK_AGAIN: Duration = Duration::from_millis(15);
 /// How long `learn` waits for a write request that the page sends from a timer.
 const TIME_TO_LEARN: Duration = Duration::from_millis(500);
 /// How long a page gets to process a response and show an error message.
@@ -99,7 +100,20 @@ impl StepRun<'_, '_> {
         } else if self.later_steps().next().is_none() && !self.replay.is_agent_step && (may_write || action.fills()) {
             sleep(TIME_AFTER_THE_LAST).await;
         } else if action.fills() && self.filters_as_it_is_typed_in() {
-            sleep(TIME_TO_FILTER).await;
+            self.wait_for_the_filter().await;
+        }
+    }
+
+    /// A request with the typed text, sent after the last key and answered, shows that the page has filtered.
+    async fn wait_for_the_filter(&self) {
+        let (typed, until) = (now(), Instant::now() + TIME_TO_FILTER);
+        let text = self.replay.history.typed.last().cloned();
+        let is_the_search = |it: &Request| {
+            let is_drawn = it.ended.is_some_and(|ended| now() - ended > 2.0 * TIME_TO_REACT.as_millis() as f64);
+            it.began > typed && is_drawn && !it.is_a_poll() && contains_typed_text(it, text.as_slice())
+        };
+        while Instant::now() < until && !self.with_requests(|all| all.iter().any(is_the_search)) {
+            sleep(LOOK_AGAIN).await;
         }
     }
 
