@@ -142,6 +142,16 @@ test("a write is learnt without the page's poll, and a repurposed button's reque
   assert.deepEqual(site.log, []);
 });
 
+longTest("a frame that the page removes during a call does not end the run", async (t) => {
+  const page = `<button onclick="const frame = document.body.appendChild(document.createElement('iframe'));
+    frame.contentDocument.write('<textarea></textarea>'); frame.contentDocument.close();
+    setTimeout(() => frame.remove(), (window.wait = (window.wait ?? 0) + 9))">Open</button>`;
+  const [work, site] = [project(t), await serve(t, { "/": page })];
+  work.flow(site, [{ action: "repeat", times: 20 }, ...ASK, { action: "end" }]);
+  const { code, all, steps } = await work.run(["test.flow.json", ...FIREFOX]);
+  assert.deepEqual([code, steps.flatMap((step) => step.warnings)], [0, []], all);
+});
+
 longTest("doctor checks Firefox, and a job runs in each browser that it names", async (t) => {
   const [work, site] = [project(t), await serve(t, { "/": WHO })];
   const { checks } = JSON.parse((await work.surefoot(["doctor", "--json", ...FIREFOX])).stdout);

@@ -241,3 +241,33 @@ test("a form is not sent before its editor has handed over the text", async (t) 
   const { code, all } = await work.run(["test.flow.json", "--screenshots", "off"]);
   assert.deepEqual([code, site.log], [0, ["saved Dear all"]], all);
 });
+
+test("what a toolbar's button does to a text area is checked, and not typed", async (t) => {
+  const page = (edit) => `<label>Note <textarea id="note"></textarea></label>
+    <button onclick="note.focus(); ${edit}">Bold</button> <button onclick="log(note.value)">Save</button>`;
+  const bold =
+    "document.execCommand('insertText', false, '**' + note.value.slice(note.selectionStart, note.selectionEnd) + '**')";
+  const { work, site } = await roundTrip(t, {
+    pages: { "/": page(bold) },
+    async use(page) {
+      await page.getByLabel("Note").click();
+      await page.keyboard.type("Due");
+      await page.keyboard.press("Control+a");
+      await page.getByText("Bold").click();
+      await sleep(200);
+      await page.getByText("Save").click();
+    },
+    steps: [
+      "navigate = /",
+      "fill Note = Due",
+      "press Note = Control+a",
+      "click Bold",
+      "assertValue Note = **Due**",
+      "click Save",
+    ],
+    log: ["**Due**"],
+  });
+  site.pages["/"] = page("");
+  const { steps } = await work.run(["test.flow.json", "--timeout", "1s"]);
+  assert.deepEqual([steps[4].status, site.log], ["failed", ["**Due**"]]);
+});

@@ -7,7 +7,7 @@ mod registration;
 mod round_trip;
 mod screen;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde::Serialize;
@@ -35,6 +35,8 @@ pub struct Diagnosis {
     pub checks: Vec<Check>,
 }
 
+const SIDE_PANEL_CHECKS: [&str; 4] = ["policies", "extension", "registration", "messaging"];
+
 /// Runs all checks. With `profile`, checks the registration for that `--user-data-dir` instead of the default profiles.
 pub async fn examine(profile: Option<PathBuf>, browsers: &[String]) -> Diagnosis {
     let mut settings = Settings::load();
@@ -44,25 +46,43 @@ pub async fn examine(profile: Option<PathBuf>, browsers: &[String]) -> Diagnosis
         Err(_) => Vec::from_iter(env::var_os("SUREFOOT_BROWSER").filter(|name| !name.is_empty()).map(PathBuf::from)),
     };
     let (firefoxes, chromiums): (Vec<_>, Vec<_>) = programs.into_iter().partition(|it| browsers::is_firefox(it));
-    let program = chromiums.first().cloned();
+    let (program, is_only_firefox) = (chromiums.first().cloned(), chromiums.is_empty() && !firefoxes.is_empty());
     let mut checks = vec![
         Check::new("settings", settings.as_ref().map(sources).map_err(correctable)),
         Check::new("storage", storage().await),
     ];
-    checks.push(match chromiums.is_empty() && !firefoxes.is_empty() {
-        true => Check::skipped("browser", "The settings name only Firefox."),
+    checks.push(match is_only_firefox {
+        true => Check::skipped("browser", "Only Firefox is named."),
         false => Check::new("browser", each_browser(chromiums).await),
     });
     checks.push(match firefoxes.is_empty() {
         true => Check::skipped("firefox", "It is not in the `browser` setting. To check it, add --browser firefox."),
         false => Check::new("firefox", each_browser(firefoxes).await),
     });
+    checks.extend(match is_only_firefox {
+        true => SIDE_PANEL_CHECKS.map(|name| Check::skipped(name, "Firefox has no side panel.")).into(),
+        false => side_panel(program.as_deref(), profile).await,
+    });
+    checks.push(match &settings {
+        Ok(settings) => Check::new("model", model(settings)),
+        Err(_) => Check::skipped("model", "The settings cannot be read."),
+    });
+    checks.extend(settings.iter().map(embeddings));
+    checks.extend(settings.iter().flat_map(outgoing_proxy));
+    checks.push(keyring());
+    checks.extend(settings.iter().map(screen::ocr));
+    checks.extend(screen::desktop().await);
+    Diagnosis::of(checks)
+}
+
+async fn side_panel(program: Option<&Path>, profile: Option<PathBuf>) -> Vec<Check> {
+    let mut checks = Vec::new();
     let registered = registration::find(profile);
     let installation = policies::Installation {
         is_per_user: registered.as_ref().is_ok_and(|found| !found.plan.scope.is_system()),
         extensions: registered.iter().flat_map(|found| found.extensions.clone()).collect(),
     };
-    checks.push(match surefoot_cdp::find_browser(program.as_deref()) {
+    checks.push(match surefoot_cdp::find_browser(program) {
         Ok(browser) => Check::new("policies", policies::check(&browser, &installation)),
         Err(_) => Check::skipped("policies", "There is no browser."),
     });
@@ -81,16 +101,7 @@ pub async fn examine(profile: Option<PathBuf>, browsers: &[String]) -> Diagnosis
             Check::skipped("messaging", "There is no registered host to talk to."),
         ]),
     }
-    checks.push(match &settings {
-        Ok(settings) => Check::new("model", model(settings)),
-        Err(_) => Check::skipped("model", "The settings cannot be read."),
-    });
-    checks.extend(settings.iter().map(embeddings));
-    checks.extend(settings.iter().flat_map(outgoing_proxy));
-    checks.push(keyring());
-    checks.extend(settings.iter().map(screen::ocr));
-    checks.extend(screen::desktop().await);
-    Diagnosis::of(checks)
+    checks
 }
 
 /// Calls each configured model once. Nothing else is checked.

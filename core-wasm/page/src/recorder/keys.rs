@@ -37,8 +37,9 @@ pub fn interpret(event: &KeyboardEvent, focused: &Element) -> Key {
     let is_chord = (event.ctrl_key() || event.meta_key() || event.alt_key()) && !types;
     let name = chord(event, &key, is_chord || !is_character);
 
-    // In a rich-text editor, selecting text is a step, because the next formatting command applies to the selection.
-    if roles::is_editor(focused) && selects_text(&name) {
+    // In an editor, selecting text is a step, because the next formatting command applies to the selection.
+    let is_a_text_area = dom::is(focused, "textarea") && !code_editor::takes_code(focused);
+    if (roles::is_editor(focused) || is_a_text_area) && selects_text(&name) {
         return Key::Press(name);
     }
     // Where only a part of the code is drawn, its text cannot be read, so each key is a step.

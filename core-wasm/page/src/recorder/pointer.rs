@@ -40,6 +40,7 @@ impl Recorder {
     pub(super) fn pointer_down(&mut self, event: &Event, origin: Element) {
         let (mouse, point) = (event.unchecked_ref::<MouseEvent>(), client_point(event));
         self.typing.leave();
+        self.typing.selection_in.take_if(|field| *field == origin);
         (self.pointer, self.wheeled, self.typing.typed) = (PointerState::default(), None, None);
         // This click may be on "Show password", so remember the password fields while they still have that type.
         dom::select(&origin.get_root_node(), "input[type=password i]")

@@ -70,6 +70,10 @@ pub struct TypingState {
     pub(super) base: Option<(Element, String)>,
     /// A field, and all the characters that were typed into it, as long as nothing else has changed its content.
     pub(super) typed: Option<(Element, String)>,
+    /// The text area in which a replay would have the same selection, because only typing and recorded keys made it.
+    pub(super) selection_in: Option<Element>,
+    /// A text area whose text the page has changed since it was last read.
+    pub(super) edited_by_page: Option<Element>,
     /// When an option of a `<select>` was last chosen.
     pub(super) chose: f64,
 }

@@ -3,7 +3,7 @@
 
 use js_sys::Date;
 use surefoot_core::probe::Entry;
-use surefoot_core::recording::{Gesture, Observation};
+use surefoot_core::recording::{Gesture, Observation, Picked};
 use surefoot_core::words::has_digit;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent};
@@ -14,6 +14,9 @@ use super::state::{Edit, Recorder};
 use super::{keys, later};
 use crate::{code_boxes, code_editor, dom, fields, handles, roles};
 
+/// An edit within this time after a click on a button is that button's doing.
+const BUTTON_EDIT_MS: f64 = 500.0;
+
 impl Recorder {
     pub(super) fn key_down(&mut self, event: &Event, origin: Element) {
         let event: &KeyboardEvent = event.unchecked_ref();
@@ -22,6 +25,7 @@ impl Recorder {
         let target = Some(&origin).filter(|origin| !dom::is(origin, "html, body") || roles::is_editor(origin));
         let key = keys::interpret(event, &origin);
         if !keys::is_modifier_or_unnamed(&event.key()) {
+            self.typing.selection_in.take_if(|_| !matches!(key, Key::Press(_)));
             self.note_character(&origin, matches!(key, Key::Edits { character: Some(_), .. }).then(|| event.key()));
         }
         match key {
@@ -69,6 +73,10 @@ impl Recorder {
         let Some(field) = field_of(&origin).filter(|field| !(self.typing.is_pressed && roles::is_editor(field))) else {
             return;
         };
+        if self.is_edited_by_a_button(&field) {
+            self.typing.edited_by_page = Some(field);
+            return later(30, Recorder::check_edit_by_page);
+        }
         let value = fields::value(&field).unwrap_or_default();
         self.typing.held_key = None;
         if let Some(edit) = self.typing.edit.as_mut().filter(|edit| edit.field == field) {
@@ -79,6 +87,20 @@ impl Recorder {
             }
         }
         self.filled(&field, value);
+    }
+
+    /// A toolbar's button edits through `execCommand`, whose `input` event is trusted but follows no `beforeinput`.
+    fn is_edited_by_a_button(&self, field: &Element) -> bool {
+        let is_without_input = self.typing.edit.is_none() && self.typing.key_down.is_none();
+        let follows_a_click = Date::now() - self.pointer.left_clicked < BUTTON_EDIT_MS;
+        is_without_input && follows_a_click && self.typing.selection_in.as_ref() == Some(field)
+    }
+
+    /// A `fill` would type the button's result, and so hide a button that no longer works.
+    fn check_edit_by_page(&mut self) {
+        let Some(field) = self.typing.edited_by_page.take() else { return };
+        let value = fields::value(&field).filter(|_| field.is_connected() && !fields::is_secret(&field));
+        value.into_iter().for_each(|value| self.report(Gesture::Picked(Picked::Value(value)), Some(&field)));
     }
 
     /// Reports a submit only if it came from a key that has no step, such as Go on an on-screen keyboard. A click or
@@ -161,6 +183,8 @@ impl Recorder {
             Some(added) => Gesture::Append(added.to_owned()),
             None => Gesture::Fill(typed.as_ref().map_or(&value, |(_, typed)| typed).clone()),
         };
+        let is_at_the_end = around_selection(field, &value).is_some_and(|(before, ..)| before == value);
+        self.typing.selection_in = Some(field.clone()).filter(|field| is_at_the_end && dom::is(field, "textarea"));
         let has_become = typed.is_some() && matches!(gesture, Gesture::Fill(_));
         self.report(gesture, Some(field));
         if has_become {

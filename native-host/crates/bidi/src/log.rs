@@ -69,7 +69,7 @@ impl Log {
             status,
             status_text: text(&response["statusText"]),
             response_headers: headers(response),
-            size: response["content"]["size"].as_u64().unwrap_or_default(),
+            size: response["content"]["size"].as_u64().max(response["bodySize"].as_u64()).unwrap_or_default(),
             transferred: response["bytesReceived"].as_f64(),
             timings: timings(&request["timings"]),
             error,

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
-use surefoot_core::recording::{Cause, Event, PickKind, TabKey};
+use surefoot_core::recording::{Cause, Event, Gesture, Observation, PickKind, TabKey};
 use surefoot_driver::support::connection::{parse, text};
 use surefoot_driver::support::recorder::{ChannelRecorder, RecordedTabs};
-use surefoot_driver::support::recording_channel::{BINDING, Channel, Signal, signed_in};
+use surefoot_driver::support::recording_channel::{BINDING, Channel, Report, Signal, signed_in};
 use surefoot_driver::support::requests::Requests;
 use surefoot_driver::{OpenDialog, Recorder, Tab, now};
 
@@ -17,14 +17,20 @@ use crate::network::{RequestEvent, headers};
 use crate::tab::BidiTab;
 
 const CHANNEL: &str = "recorder";
+const TRAVERSALS: &str = "traversals";
 /// The protocol does not say what began a navigation, so the top document does. Only a navigation that the page asks
 /// for, or one through its own history, has a `navigate` event.
 const REPORT_CAUSES: &str = "if (window === top) {
     send(`cause ${performance.getEntriesByType('navigation')[0]?.type} ${document.referrer !== ''}`);
-    window.navigation?.addEventListener('navigate', (event) => {
-        const isByTheUser = event.navigationType === 'traverse' && (event.userInitiated || !navigator.userActivation.isActive);
-        send(`cause ${isByTheUser ? 'history' : 'page'}`);
-    });
+    window.navigation?.addEventListener('navigate', (event) => send(`cause ${event.navigationType}`));
+}";
+/// Firefox describes its own Back button to a page as it does a script's `history.back()`, so such calls are watched.
+const REPORT_TRAVERSALS: &str = "(send) => {
+    for (const owner of [History.prototype, Navigation.prototype]) {
+        for (const name of ['back', 'forward', 'go', 'traverseTo'].filter((name) => name in owner)) {
+            owner[name] = new Proxy(owner[name], { apply: (...call) => (send(''), Reflect.apply(...call)) });
+        }
+    }
 }";
 
 pub struct RecorderEvents {
@@ -51,6 +57,7 @@ pub fn start(context: &Arc<Context>, first: &BidiTab, test_id_attributes: &[Stri
     ChannelRecorder::start(Arc::<Context>::clone(context), test_id_attributes, |channel| {
         let function = format!("(send) => {{ globalThis.{BINDING} = send; {REPORT_CAUSES} {} }}", channel.script);
         context.preload(&function, Some(SANDBOX), CHANNEL);
+        context.preload(REPORT_TRAVERSALS, None, TRAVERSALS);
         context.call_everywhere(&function, channel_to(CHANNEL));
         *lock(&first.recorder) = Some(RecorderEvents::new(Arc::clone(&channel), 0));
         *lock(&context.recording) = Some(channel);
@@ -125,8 +132,15 @@ impl RecorderEvents {
                 let (report, frame) = (params["data"]["value"].as_str()?, text(&params["source"]["context"]));
                 match report.strip_prefix("cause ") {
                     Some(cause) => self.note_cause(tab, cause)?,
-                    None => return Some(Signal::InFrame(key, frame, parse(report.as_bytes()).ok()?)),
+                    None => match parse(report.as_bytes()).ok()? {
+                        Report::Observed(it) if it.gesture == Gesture::ScriptNavigates => return None,
+                        report => return Some(Signal::InFrame(key, frame, report)),
+                    },
                 }
+            }
+            "script.message" if params["channel"] == TRAVERSALS => {
+                let observation = Observation::new(Gesture::ScriptNavigates, None, 0, now()).into();
+                Event::Observed { tab: key, frames: Vec::new(), observation }
             }
             "browsingContext.navigationStarted" if frame == tab.id => {
                 self.navigation = Some(Navigation { began: now(), is_committed: false, cause: None });
@@ -177,7 +191,9 @@ impl RecorderEvents {
     /// Reads a report of `REPORT_CAUSES`. A new document gives its navigation's type, and whether it has a referrer.
     fn note_cause(&mut self, tab: &BidiTab, report: &str) -> Option<Event> {
         let cause = match report.split_once(' ') {
-            None => return self.cause.replace(if report == "page" { Cause::Page } else { Cause::History }).and(None),
+            None => {
+                return self.cause.replace(if report == "traverse" { Cause::History } else { Cause::Page }).and(None);
+            }
             Some(("reload", _)) => Cause::Reload,
             Some(("back_forward", _)) => Cause::History,
             Some((_, "true")) => Cause::Page,

@@ -86,6 +86,8 @@ fn read_error(method: &str, reply: &Value) -> BrowserError {
     match code.as_str() {
         "no such frame" | "no such node" | "no such handle" | "no such element" => BrowserError::Gone,
         "unknown error" if GONE.iter().any(|part| message.contains(part)) => BrowserError::Gone,
+        // Firefox's own code stumbles in this way over a frame that is removed during a call.
+        "unknown error" if message.starts_with("TypeError") && message.ends_with("is null") => BrowserError::Gone,
         _ => BrowserError::Refused { method: method.to_owned(), message: format!("{code}: {message}") },
     }
 }

@@ -42,7 +42,11 @@ fn is_a_listener(frame: &str) -> bool {
 
 fn trigger(stack: &[&str], is_callback: bool) -> Trigger {
     // After an `await`, the stack goes on with the function's first caller, and no longer says what woke it.
-    let own = || stack.iter().take_while(|frame| !is_a_listener(frame) && !frame.starts_with("async*"));
+    let awaited = stack.iter().position(|frame| frame.starts_with("async*"));
+    // The listener of another request was added by the code that sent that request, which is a cause.
+    let mut listeners = (0..stack.len()).filter(|at| is_a_listener(stack[*at]));
+    let end = listeners.nth(is_callback.into()).into_iter().chain(awaited).min();
+    let own = || stack[..end.unwrap_or(stack.len())].iter();
     let timers: Vec<_> = stack.iter().filter(|frame| frame.starts_with(TIMEOUT)).collect();
     let is_set_twice = timers.iter().enumerate().any(|(index, timer)| timers[..index].contains(timer));
     match () {
@@ -74,6 +78,8 @@ mod tests {
         assert_eq!(of("save@a:1:1|EventListener.handleEvent*bind@a:2:1|setInterval handler*@a:3:1"), Trigger::Event);
         assert_eq!(of("poll@a:1:1|setInterval handler*@a:3:1"), Trigger::Interval);
         assert_eq!(of("save@a:1:1|setTimeout handler*typed@a:2:1|EventListener.handleEvent*@a:3:1"), Trigger::Timer);
+        let after_a_request = ["next@a:1:1", "EventHandlerNonNull*sync@a:2:1", "setTimeout handler*@a:3:1"];
+        assert_eq!(trigger(&after_a_request, true), Trigger::Timer);
         let again = "setTimeout handler*done@a:2:1|EventHandlerNonNull*poll@a:1:9";
         assert_eq!(of(&format!("poll@a:1:1|{again}|{again}")), Trigger::TimerLoop);
     }

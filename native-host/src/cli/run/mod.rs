@@ -40,7 +40,7 @@ pub async fn run(args: Args, mode: Mode) -> Result<ExitCode, Failure> {
     }
     if args.save_state.is_some() && cases.len() > 1 {
         return Err(Failure::usage("--save-state takes the sign-in of one flow.")
-            .with_remedy("Run only the flow that signs in."));
+            .with_remedy("Run only the flow that signs in, and in one browser."));
     }
     check_outputs(&args, &cases, &settings)?;
     let mut runner = Runner::new(settings).await?;

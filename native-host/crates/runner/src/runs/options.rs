@@ -22,7 +22,7 @@ pub struct RunOptions {
     /// Run against this address instead of the one in the flow
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
-    /// Run in this browser: chrome, edge, firefox, or a path. With several, each flow runs in each
+    /// Run in this browser: chrome, chromium, edge, firefox, or a path. With several, as in chrome,firefox, each flow runs in each
     #[arg(long, value_name = "NAME")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(description = "The browsers to run each flow in: chrome, chromium, edge, firefox or firefox-esr")]
