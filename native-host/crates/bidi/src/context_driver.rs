@@ -22,7 +22,7 @@ use tokio::time::{Instant, timeout};
 use crate::context::{Context, DEFAULT_CONTEXT};
 use crate::log::Log;
 use crate::tab::{BidiTab, viewport_parameters};
-use crate::{recorder, storage, triggers};
+use crate::{navigation, recorder, storage, triggers};
 
 const TIME_TO_DISPOSE: Duration = Duration::from_secs(5);
 
@@ -33,6 +33,7 @@ struct BidiTabs {
 }
 
 pub fn tabs_of(context: Arc<Context>, first: Arc<BidiTab>) -> Tabs {
+    context.preload(navigation::SCRIPT, None, navigation::CHANNEL);
     context.preload(triggers::SCRIPT, None, triggers::CHANNEL);
     Tabs::new(BidiTabs { context, first_handle: first.handle(), first })
 }

@@ -19,7 +19,7 @@ use crate::{triggers, values};
 impl Listener for Context {
     fn event(&self, _: &Session, method: &str, params: &Value) {
         let is_new = method == "browsingContext.contextCreated";
-        let frame = if is_new { &params["parent"] } else { &params.get("source").unwrap_or(params)["context"] };
+        let frame = if is_new { &params["parent"] } else { frame_of(params) };
         match (method, self.tab_with(frame)) {
             // A download can outlive the tab that began it.
             ("browsingContext.downloadEnd", _) => {
@@ -40,9 +40,13 @@ impl Listener for Context {
     }
 }
 
+fn frame_of(params: &Value) -> &Value {
+    &params.get("source").unwrap_or(params)["context"]
+}
+
 impl BidiTab {
     fn event(self: &Arc<Self>, context: &Context, method: &str, params: &Value) {
-        let (frame, url) = (text(&params["context"]), text(&params["url"]));
+        let (frame, url) = (text(frame_of(params)), text(&params["url"]));
         match method {
             "browsingContext.contextDestroyed" if frame == self.id => return self.end(context, BrowserError::Closed),
             "browsingContext.contextDestroyed" => drop(lock(&self.cores).remove(&frame)),
@@ -78,7 +82,7 @@ impl BidiTab {
     /// Every event changes the activity, which wakes those who wait for something else of the tab too.
     fn update_activity(&self, frame: &str, method: &str, params: &Value) {
         let parent = self.activity.borrow().frames.get(frame).and_then(|frame| frame.parent.clone());
-        let event = lock(&self.navigations).translate(method, params, parent);
+        let event = lock(&self.navigations).translate(frame, method, params, parent);
         let request = text(&params["request"]["request"]);
         let is_waited_for = is_from_a_script(params) || params["request"]["destination"] == "script";
         self.activity.send_modify(|activity| match (event, method) {

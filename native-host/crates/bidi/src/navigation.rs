@@ -1,6 +1,6 @@
 //! Translates the protocol's events about frames for a tab's `Activity`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use surefoot_driver::activity::{FrameEvent, NewDocument};
@@ -10,6 +10,16 @@ use surefoot_driver::support::connection::text;
 use crate::load_errors;
 use crate::network::{is_cancelled, status_of};
 
+/// Firefox may announce a navigation long after the click that asked for it has been delivered, so the page tells of
+/// it first. It also tells when it cancels the navigation, or handles it by itself.
+pub const SCRIPT: &str = "(send) => {
+    navigation.addEventListener('navigate', (event) => {
+        if (!event.destination.sameDocument && event.downloadRequest === null) send('requested');
+    });
+    for (const type of ['navigateerror', 'currententrychange']) navigation.addEventListener(type, () => send('withdrawn'));
+}";
+pub const CHANNEL: &str = "navigations";
+
 /// Each map is keyed by frame id.
 #[derive(Default)]
 pub struct Navigations {
@@ -17,6 +27,8 @@ pub struct Navigations {
     latest: HashMap<String, Navigation>,
     /// The id of the request that loaded each frame's document.
     documents: HashMap<String, String>,
+    /// The frames whose page has asked for a navigation that has not begun.
+    requested: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -26,6 +38,8 @@ struct Navigation {
     request: String,
     status: Option<u16>,
     error: String,
+    /// It has begun, and has neither brought a document nor been given up.
+    is_under_way: bool,
 }
 
 impl Navigations {
@@ -34,9 +48,30 @@ impl Navigations {
     }
 
     /// What the event means for its frame, whose parent is `parent`.
-    pub fn translate(&mut self, method: &str, params: &Value, parent: Option<String>) -> Option<FrameEvent> {
-        let (frame, url) = (text(&params["context"]), text(&params["url"]));
+    pub fn translate(
+        &mut self,
+        frame: &str,
+        method: &str,
+        params: &Value,
+        parent: Option<String>,
+    ) -> Option<FrameEvent> {
+        let event = self.read(frame.to_owned(), method, params, parent)?;
+        if matches!(event, FrameEvent::LoadStopped | FrameEvent::Committed { .. }) {
+            self.latest.get_mut(frame).into_iter().for_each(|latest| latest.is_under_way = false);
+        }
+        Some(event)
+    }
+
+    fn read(&mut self, frame: String, method: &str, params: &Value, parent: Option<String>) -> Option<FrameEvent> {
+        let url = text(&params["url"]);
         match method {
+            "script.message" if params["channel"] == CHANNEL && params["data"]["value"] == "withdrawn" => {
+                return self.requested.remove(&frame).then_some(FrameEvent::LoadStopped);
+            }
+            "script.message" if params["channel"] == CHANNEL => {
+                let has_begun = self.latest.get(&frame).is_some_and(|latest| latest.is_under_way);
+                return (!has_begun).then(|| self.requested.insert(frame)).and(Some(FrameEvent::NavigationRequested));
+            }
             "browsingContext.contextCreated" => return Some(FrameEvent::Attached { parent: text(&params["parent"]) }),
             "browsingContext.contextDestroyed" => {
                 self.latest.remove(&frame);
@@ -44,8 +79,11 @@ impl Navigations {
                 return Some(FrameEvent::Detached);
             }
             "browsingContext.navigationStarted" => {
-                self.latest
-                    .insert(frame, Navigation { id: params["navigation"].clone(), url, ..Navigation::default() });
+                self.requested.remove(&frame);
+                self.latest.insert(
+                    frame,
+                    Navigation { id: params["navigation"].clone(), url, is_under_way: true, ..Navigation::default() },
+                );
                 return Some(FrameEvent::LoadStarted);
             }
             "browsingContext.fragmentNavigated" | "browsingContext.historyUpdated" => {
@@ -103,7 +141,7 @@ mod tests {
         let mut all = Navigations::default();
         let mut event = |method, id: &str| {
             let params = json!({ "context": "top", "navigation": id, "errorText": "NS_BINDING_ABORTED" });
-            all.translate(method, &params, None)
+            all.translate("top", method, &params, None)
         };
         event("browsingContext.navigationStarted", "1");
         event("browsingContext.navigationStarted", "2");

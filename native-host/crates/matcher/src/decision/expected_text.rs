@@ -3,6 +3,7 @@
 use super::verdict::Verified;
 use super::verifier::Verifier;
 use crate::features::evidence::is_notice;
+use crate::labels::Relation;
 use crate::score::IN_PLACE;
 use crate::vetoes::Veto;
 
@@ -20,8 +21,14 @@ impl Verifier<'_> {
             || (is_notice(recorded) && is_notice(pair.new));
         // Text that has lost its caption resembles all other bare text, but none of that showed these words.
         let yields = |veto: Veto| matches!(veto, Veto::Taken(_)) && pair.new.wording().is_empty();
-        let is_open =
-            recorded.unique_text && agrees && scored.vetoes().all(yields) && !self.is_rejected(scored.candidate);
+        // Under another caption, the same number or word is another figure.
+        let is_another_figure = matches!(pair.evidence.relation, Relation::Conflicting | Relation::Unrelated)
+            && !pair.evidence.is_translated;
+        let is_open = recorded.unique_text
+            && !is_another_figure
+            && agrees
+            && scored.vetoes().all(yields)
+            && !self.is_rejected(scored.candidate);
         is_open.then(|| {
             let mut verified = scored.verified(self.chance(scored.candidate));
             verified.reasons.insert(0, "it alone shows the expected text, as at recording".to_owned());
