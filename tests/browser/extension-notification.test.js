@@ -68,7 +68,7 @@ longTest("a flow that is saved in the panel stays safe to repeat", async (t) => 
   await open("Look");
   await press("Options");
   await panel.getByLabel("Name").fill("Browse");
-  await press("Rename");
+  await panel.getByLabel("Name").blur();
   await press("Save");
   await until("the new name", () => app.readJson(file).name === "Browse");
   assert.equal(app.readJson(file).safeToRepeat, true);
