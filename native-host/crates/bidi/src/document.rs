@@ -83,14 +83,6 @@ impl BidiDocument {
             .map_err(|error| BrowserError::Script(error.to_string()))
     }
 
-    /// The target for the `<iframe>` that shows one of this document's child frames.
-    pub async fn describe_child(&self, child: &str, test_id_attributes: &[String]) -> Result<Target, BrowserError> {
-        let locator = json!({ "type": "context", "value": { "context": child } });
-        let found = self.tab.call("browsingContext.locateNodes", json!({ "context": self.frame, "locator": locator }));
-        let (owner, data) = (node(&found.await?["nodes"][0])?, json!(test_id_attributes));
-        BrowserError::parse(self.invoke("surefoot.describeFrame", vec![owner], vec![data]).await?)
-    }
-
     async fn element(&self, handle: Handle) -> Result<Value, BrowserError> {
         node(&self.run("(handle) => surefoot.element(handle)", vec![from_json(&json!(handle))], json!({})).await?)
     }
@@ -135,6 +127,13 @@ impl DocumentDriver for BidiDocument {
         let source = "(handle) => surefoot.element(handle)?.contentWindow";
         let window = self.run(source, vec![from_json(&json!(frame))], json!({})).await?;
         self.tab.document(window["value"]["context"].as_str().ok_or(BrowserError::Gone)?).await.map(Document::new)
+    }
+
+    async fn describe_child(&self, child: &str, test_id_attributes: &[String]) -> Result<Target, BrowserError> {
+        let locator = json!({ "type": "context", "value": { "context": child } });
+        let found = self.tab.call("browsingContext.locateNodes", json!({ "context": self.frame, "locator": locator }));
+        let (owner, data) = (node(&found.await?["nodes"][0])?, json!(test_id_attributes));
+        BrowserError::parse(self.invoke("surefoot.describeFrame", vec![owner], vec![data]).await?)
     }
 
     async fn open_closed_roots(&self, all: bool) -> Result<bool, BrowserError> {

@@ -9,7 +9,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use surefoot_core::flow::{FIREFOX_BASELINES, Viewport};
 use surefoot_core::geometry::Point;
-use surefoot_core::target::Target;
 use surefoot_driver::activity::{Activity, NewDocument};
 use surefoot_driver::input::{DragPhase, InputEvent};
 use surefoot_driver::support::connection::{Connection, text};
@@ -207,14 +206,6 @@ impl TabDriver for BidiTab {
 
     async fn document_in(&self, frame: &str) -> Result<Document, BrowserError> {
         self.document(frame).await.map(Document::new)
-    }
-
-    async fn frames_to(&self, frame: &str, test_id_attributes: &[String]) -> Result<Vec<Target>, BrowserError> {
-        let (path, mut targets) = (self.activity.borrow().path_to(frame)?, Vec::new());
-        for (parent, child) in path.iter().zip(&path[1..]) {
-            targets.push(self.document(parent).await?.describe_child(child, test_id_attributes).await?);
-        }
-        Ok(targets)
     }
 
     async fn send_input(&self, events: Vec<InputEvent>) -> Result<(), BrowserError> {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use surefoot_base::threads::lock;
 use surefoot_core::probe::Handle;
-use surefoot_core::target::Target;
 use surefoot_driver::BrowserError;
 use surefoot_page_assets::{CORE_JS, CORE_WASM};
 
@@ -115,13 +114,6 @@ impl CdpDocument {
         let context = self.tab.world(&self.frame, &self.session).await?;
         let resolved = self.call("DOM.resolveNode", json!({ "backendNodeId": id, "executionContextId": context }));
         by_reference(&resolved.await?["object"])
-    }
-
-    /// The target for the `<iframe>` that shows one of this document's child frames.
-    pub async fn describe_child(&self, child: &str, test_id_attributes: &[String]) -> Result<Target, BrowserError> {
-        let owner = self.call("DOM.getFrameOwner", json!({ "frameId": child })).await?;
-        let arguments = vec![self.node(&owner["backendNodeId"]).await?, by_value(json!(test_id_attributes))];
-        BrowserError::parse(self.invoke("describeFrame", arguments).await?)
     }
 }
 

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use surefoot_base::threads::lock;
 use surefoot_core::geometry::Point;
 use surefoot_core::probe::Handle;
+use surefoot_core::target::Target;
 use surefoot_driver::activity::Wait;
 use surefoot_driver::support::scripts::{DEEPEST_CLOSED_ROOT, SET_CLIPBOARD};
 use surefoot_driver::{BrowserError, Document, DocumentDriver, Mark, PageObject, Reply};
@@ -64,6 +65,12 @@ impl DocumentDriver for CdpDocument {
         let described = self.call("DOM.describeNode", self.element(frame).await?).await?;
         let inner = described["node"]["frameId"].as_str().ok_or(BrowserError::Gone)?;
         self.tab.document(inner.to_owned(), self.session.clone()).await.map(Document::new)
+    }
+
+    async fn describe_child(&self, child: &str, test_id_attributes: &[String]) -> Result<Target, BrowserError> {
+        let owner = self.call("DOM.getFrameOwner", json!({ "frameId": child })).await?;
+        let arguments = vec![self.node(&owner["backendNodeId"]).await?, by_value(json!(test_id_attributes))];
+        BrowserError::parse(self.invoke("describeFrame", arguments).await?)
     }
 
     async fn open_closed_roots(&self, all: bool) -> Result<bool, BrowserError> {

@@ -8,7 +8,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use surefoot_core::flow::Viewport;
 use surefoot_core::geometry::Point;
-use surefoot_core::target::Target;
 use surefoot_driver::activity::Activity;
 use surefoot_driver::input::{DragPhase, InputEvent};
 use surefoot_driver::support::timeout::SHORTEST_TIMEOUT;
@@ -116,17 +115,6 @@ impl TabDriver for CdpTab {
     async fn document_in(&self, frame: &str) -> Result<Document, BrowserError> {
         let (frame, session) = self.path_to(frame)?.pop().ok_or(BrowserError::Gone)?;
         self.document(frame, session).await.map(Document::new)
-    }
-
-    /// A cross-origin frame cannot see its own `<iframe>` element, so each parent describes its child.
-    async fn frames_to(&self, frame: &str, test_id_attributes: &[String]) -> Result<Vec<Target>, BrowserError> {
-        let path = self.path_to(frame)?;
-        let mut targets = Vec::new();
-        for ((parent, session), (child, _)) in path.iter().zip(&path[1..]) {
-            let document = self.document(parent.clone(), session.clone()).await?;
-            targets.push(document.describe_child(child, test_id_attributes).await?);
-        }
-        Ok(targets)
     }
 
     async fn send_input(&self, events: Vec<InputEvent>) -> Result<(), BrowserError> {

@@ -50,6 +50,9 @@ pub trait DocumentDriver: Send + Sync {
     /// The document inside one of this document's `<iframe>` elements.
     async fn enter(&self, frame: Handle) -> Result<Document, BrowserError>;
 
+    /// The target for the `<iframe>` that shows one of this document's child frames.
+    async fn describe_child(&self, child: &str, test_id_attributes: &[String]) -> Result<Target, BrowserError>;
+
     /// Gives the page core the closed shadow roots of custom elements, or with `all` those of any element.
     /// Returns whether one of them was new to it.
     async fn open_closed_roots(&self, all: bool) -> Result<bool, BrowserError>;

@@ -60,9 +60,6 @@ pub trait TabDriver: Send + Sync {
     /// The same for the frame with this id.
     async fn document_in(&self, frame: &str) -> Result<Document, BrowserError>;
 
-    /// The targets of the `<iframe>` elements that lead from the top document to the frame with this id.
-    async fn frames_to(&self, frame: &str, test_id_attributes: &[String]) -> Result<Vec<Target>, BrowserError>;
-
     /// Delivers the events in order, without waiting for the page between them.
     async fn send_input(&self, events: Vec<InputEvent>) -> Result<(), BrowserError>;
 
@@ -164,6 +161,16 @@ impl Tab {
         let activity = self.activity().borrow();
         let inner = activity.frames.iter().filter(|(id, _)| **id != activity.top);
         inner.map(|(id, frame)| (id.clone(), frame.url.clone())).collect()
+    }
+
+    /// The targets of the `<iframe>` elements that lead from the top document to the frame with this id. A cross-origin
+    /// frame cannot see its own element, so each parent describes its child.
+    pub async fn frames_to(&self, frame: &str, test_id_attributes: &[String]) -> Result<Vec<Target>, BrowserError> {
+        let (path, mut targets) = (self.activity().borrow().path_to(frame)?, Vec::new());
+        for (parent, child) in path.iter().zip(&path[1..]) {
+            targets.push(self.document_in(parent).await?.describe_child(child, test_id_attributes).await?);
+        }
+        Ok(targets)
     }
 
     /// Marks the moment before an action in the top frame.

@@ -174,7 +174,6 @@ impl Settings {
         if is_in(&self.flows) && !(is_a_project && is_in(&self.root)) { &self.flows } else { &self.root }
     }
 
-    /// Puts the options of the command line or of a job before those of the settings.
     /// The browser of a command that uses only one.
     pub fn browser(&self) -> Option<PathBuf> {
         self.browsers.first().cloned()
@@ -193,6 +192,7 @@ impl Settings {
         }
     }
 
+    /// Puts the options of the command line or of a job before those of the settings.
     pub fn use_browser_options(&mut self, options: BrowserOptions) {
         self.browser_options.0 = options.or(std::mem::take(&mut self.browser_options.0));
     }

@@ -12,6 +12,7 @@ use surefoot_driver::{BrowserError, Mark, Tab, Tabs, now};
 use tokio::time::{Instant, sleep};
 
 use super::step_run::StepRun;
+use super::writes::LOOK_AGAIN;
 
 const TIME_FOR_FIRST_PAGE: Duration = Duration::from_secs(1);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
@@ -19,7 +20,6 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
 const TIME_AFTER_THE_LAST: Duration = Duration::from_millis(200);
 /// A list is usually filtered up to half a second after the last key, which would undo what the next steps did in it.
 const TIME_TO_FILTER: Duration = Duration::from_millis(600);
-const LOOK_AGAIN: Duration = Duration::from_millis(15);
 /// How long `learn` waits for a write request that the page sends from a timer.
 const TIME_TO_LEARN: Duration = Duration::from_millis(500);
 /// How long a page gets to process a response and show an error message.

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use super::state::Replay;
 use super::step_run::StepRun;
 
-const LOOK_AGAIN: Duration = Duration::from_millis(15);
+pub(super) const LOOK_AGAIN: Duration = Duration::from_millis(15);
 /// How long a page gets to retry a failed request.
 const TIME_TO_RETRY: Duration = Duration::from_millis(1500);
 
