@@ -1,5 +1,6 @@
 // What is particular to Firefox: choosing it, its limits, its port, and recording in its window.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import test from "node:test";
@@ -8,6 +9,7 @@ import { certificate } from "./support/access.js";
 import { startScreen } from "./support/desktop.js";
 import { isFull, longTest } from "./support/extent.js";
 import { pause, startWorker } from "./support/fleet.js";
+import { startMcp } from "./support/mcp.js";
 import { outline } from "./support/recorder.js";
 import { proxy } from "./support/services.js";
 import { html, serve, until } from "./support/site.js";
@@ -197,30 +199,38 @@ longTest("the browser's options hold in Firefox, and two runs at once both get t
   assert.deepEqual([code, site.log.toSorted()], [0, ["left 7", "left 7", told, told]], all);
 });
 
-longTest("a person is recorded in Firefox's window, and Chromium replays the flow", async (t) => {
-  const places = `<script>addEventListener("pageshow", () => setTimeout(() => fetch("/places?" + JSON.stringify(Object.fromEntries(
-    [...document.querySelectorAll("[id]")].map((it) => { const { x, y, width, height } = it.getBoundingClientRect();
-      return [it.id, [mozInnerScreenX + x + width / 2, mozInnerScreenY + y + height / 2].map(Math.round)] })))), 500))</script>`;
-  const [work, site] = [project(t), await serve(t, {})];
-  const shown = [];
-  site.pages = {
-    "/": `<form method="post" action="/save"><label>Name <input id="name" name="name"></label> <button id="save">Save</button></form>${places}`,
-    "/save": async (request, response) => {
-      site.log.push(String(await once(request, "data")));
-      response.writeHead(303, { location: "/saved" }).end();
-    },
-    "/saved": `<h1>Saved</h1><a id="help" href="/help">Help</a> <button id="drop" onclick="confirm('Sure?') && log('dropped')">Remove</button>${places}`,
-    "/help": html(`<h1>Help</h1>${places}`),
-    "/places": (_, response, url) => response.end(void shown.push(JSON.parse(decodeURIComponent(url.search.slice(1))))),
-  };
-  const screen = await startScreen(t, work, "1400x1000");
-  const { ended } = work.start(["record", site.url, "-o", "test.flow.json", ...FIREFOX], screen.env);
+/** Makes a page tell the server where on the screen each element with an id is. */
+const PLACES = `<script>addEventListener("pageshow", () => setTimeout(() => fetch("/places?" + JSON.stringify(Object.fromEntries(
+  [...document.querySelectorAll("[id]")].map((it) => { const { x, y, width, height } = it.getBoundingClientRect();
+    return [it.id, [mozInnerScreenX + x + width / 2, mozInnerScreenY + y + height / 2].map(Math.round)] })))), 500))</script>`;
+
+/** A person at a real screen. The pages with `PLACES` are numbered as they are shown. */
+async function personAt(t, work, site) {
+  const [screen, shown] = [await startScreen(t, work, "1900x1000"), []];
+  site.pages["/places"] = (_, response, url) =>
+    response.end(void shown.push(JSON.parse(decodeURIComponent(url.search.slice(1)))));
   const act = async (...words) => {
     await screen.run("xdotool", ...words);
     await pause(1200);
   };
   const page = (number) => until(`page ${number}`, () => shown[number]);
   const click = async (number, id) => act("mousemove", ...(await page(number))[id], "sleep", 0.3, "click", 1);
+  return { screen, act, page, click };
+}
+
+longTest("a person is recorded in Firefox's window, and Chromium replays the flow", async (t) => {
+  const [work, site] = [project(t), await serve(t, {})];
+  site.pages = {
+    "/": `<form method="post" action="/save"><label>Name <input id="name" name="name"></label> <button id="save">Save</button></form>${PLACES}`,
+    "/save": async (request, response) => {
+      site.log.push(String(await once(request, "data")));
+      response.writeHead(303, { location: "/saved" }).end();
+    },
+    "/saved": `<h1>Saved</h1><a id="help" href="/help">Help</a> <button id="drop" onclick="confirm('Sure?') && log('dropped')">Remove</button>${PLACES}`,
+    "/help": html(`<h1>Help</h1>${PLACES}`),
+  };
+  const { screen, act, page, click } = await personAt(t, work, site);
+  const { ended } = work.start(["record", site.url, "-o", "test.flow.json", ...FIREFOX], screen.env);
   await click(0, "name");
   await act("type", "Ada");
   await click(0, "save");
@@ -250,4 +260,45 @@ longTest("a person is recorded in Firefox's window, and Chromium replays the flo
   const log = site.log.splice(0);
   const replay = await work.run(["test.flow.json", "--strict"]);
   assert.deepEqual([replay.code, site.log], [0, log], replay.all);
+});
+
+longTest("a repair in Firefox's window is pointed at, and shown another way", async (t) => {
+  const work = project(t);
+  const site = await serve(t, { "/": `<button id="add">Add a label</button> <button id="send">Send</button>` });
+  await work.learn(site, [
+    { action: "click", target: css("#add") },
+    { action: "click", target: css("#send") },
+  ]);
+  site.pages["/"] = `<title>Parcel</title><p><a href="#" id="sticker" data-log="sticker">Stickers</a>
+    <p><input type="checkbox" id="ready" aria-label="Ready" data-log="ready">${PLACES}`;
+  const { screen, act, click } = await personAt(t, work, site);
+  const windowManager = spawn("openbox", { env: { ...work.env, ...screen.env }, stdio: "ignore" });
+  t.after(() => windowManager.kill());
+  const { child, output, ended } = work.start(["repair", "test.flow.json", "--timeout", "2s", ...FIREFOX], screen.env);
+  const answer = async (question, word, next) => {
+    await until(question, () => output.stdout.includes(question));
+    child.stdin.write(`${word}\n`);
+    await until(next, () => output.stdout.includes(next));
+  };
+  await answer("Paused at", "point", "Click the control in the page");
+  await act("search", "--onlyvisible", "--name", "^Parcel", "windowactivate");
+  await click(0, "sticker");
+  await answer('Click button "Send"', "record", "Recording.");
+  await click(0, "ready");
+  await answer("Recording.", "done", "Save these changes?");
+  child.stdin.write("yes\n");
+  const { code, all } = await ended;
+  assert.deepEqual([code, site.log.splice(0)], [0, ["sticker", "ready"]], all);
+  const replay = await work.run(["test.flow.json", "--strict"]);
+  assert.deepEqual([replay.code, site.log], [0, ["sticker", "ready"]], replay.all);
+});
+
+longTest("the agent's tools act in Firefox, and what they did replays in Chromium", async (t) => {
+  const site = await serve(t, { "/": WHO });
+  const { call, work } = await startMcp(t, ["--flows", "flows", ...FIREFOX]);
+  assert.ok((await call("navigate", { url: site.url })).shows);
+  await call("click", { name: "Who" });
+  await call("save_flow", { name: "who" });
+  const { code, all } = await work.run(["flows/who.flow.json"]);
+  assert.deepEqual([code, site.log], [0, ["Firefox", "Chromium"]], all);
 });

@@ -41,6 +41,7 @@ pub struct Examination {
     is_a_mismatch: bool,
     /// The document in which the suggestions are outlined.
     outlined: Option<FramedDocument>,
+    tab: Option<Tab>,
 }
 
 pub struct Suggestion {
@@ -51,6 +52,11 @@ pub struct Suggestion {
 }
 
 impl Examination {
+    /// The window in which the repair asks may be covering the application, where the person is now to act.
+    pub fn bring_page_to_front(&self) {
+        self.tab.iter().for_each(|tab| tab.bring_to_front());
+    }
+
     pub async fn remove_outlines(&self) {
         if let Some(place) = &self.outlined {
             // This fails only if the document has gone, with its outlines.
@@ -74,6 +80,7 @@ impl Replay<'_> {
             && let Ok(tab) = self.tab_for(&mut step, tabs).await
         {
             let _ = self.examine_page(index, &step, &tab, &mut found).await;
+            found.tab = Some(tab);
         }
         found
     }

@@ -28,6 +28,7 @@ impl PausedStep<'_, '_, '_> {
         let (guide, Some(watcher)) = (&mut self.repair.guide, &mut self.repair.watcher) else { return Ok(None) };
         watcher.take_events();
         watcher.control.pick(pick);
+        self.examination.bring_page_to_front();
         guide.show(RepairPrompt::Pointing);
         let picked = loop {
             tokio::select! {
@@ -73,6 +74,7 @@ impl PausedStep<'_, '_, '_> {
         let Some(watcher) = &mut repair.watcher else { return Ok(None) };
         watcher.take_events();
         watcher.control.set_paused(false);
+        self.examination.bring_page_to_front();
         // The person must not act before the pages have started their recorders.
         sleep(Duration::from_millis(100)).await;
         let (mut events, mut shown, mut end) = (Vec::new(), None, None::<(RepairAnswer, Instant)>);
