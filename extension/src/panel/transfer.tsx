@@ -52,7 +52,7 @@ export function ImportButton({ flows }: { flows: number }) {
         <button type="button" onClick={() => field.current?.click()}>
           Import…
         </button>
-        <span class="hint">Selenium IDE, DevTools Recorder or portable JSON</span>
+        <span class="hint">Selenium IDE, Katalon Recorder, UI.Vision, DevTools Recorder or portable JSON</span>
         <input type="file" accept=".side,.json,.html,.htm,.krecorder" hidden ref={field} onChange={onChange} />
       </div>
       {last && (
