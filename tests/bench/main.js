@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { apps, PARTS } from "./apps/index.js";
 import * as appsReport from "./apps/report.js";
+import { demo } from "./demo.js";
 import * as desktop from "./desktop/index.js";
 import { drift } from "./drift/index.js";
 import { mistakes, report } from "./drift/report.js";
@@ -58,6 +59,7 @@ const BENCHMARKS = {
   },
   speed,
   pace: (t) => pace(t, sample),
+  demo: (t) => demo(t, sample),
   growth: (t) => growth(t, sample),
   server: (t) => server(t, sample),
   relocation: () => relocation(values.scorer),
@@ -74,13 +76,14 @@ const names =
         "desktop",
         "speed",
         "pace",
+        "demo",
         "growth",
         "server",
         ...(values.scorer ? ["relocation"] : []),
       ];
 if (names.some((name) => !(name in BENCHMARKS)) || (names.includes("relocation") && !values.scorer)) {
   console.error(
-    "usage: scripts/bench [apps] [labels] [drift] [pixels] [desktop] [speed] [pace] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",
+    "usage: scripts/bench [apps] [labels] [drift] [pixels] [desktop] [speed] [pace] [demo] [growth] [server] [miniwob] [relocation --scorer FILE] [--seed N] [--share 0.1] [--only KIND] [--parts LIST]",
   );
   process.exit(2);
 }

@@ -1,6 +1,7 @@
 // A small share of each timed benchmark. Each asks its pages whether the work was done; no time is judged here.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { demo } from "../bench/demo.js";
 import { growth } from "../bench/growth.js";
 import { pace } from "../bench/pace.js";
 import { server } from "../bench/server.js";
@@ -12,6 +13,7 @@ const CASES = [
   ["growth", growth, "steps", /100 steps, written out \| [\d.]+ \| [\d.]+× \| \d+ \|/],
   ["growth", growth, "", /500 elements.*\| \d+ \|.*a row of a table \| [\d.]+ \|/s],
   ["server", server, "SQLite", /SQLite \| the first page \| [\d.]+ \|.*SQLite \| \d+ \| \d+ \|/s],
+  ["demo", demo, "", /\| [\d.]+ \| [\d.]+ \| [\d.]+ \|/],
 ];
 
 for (const [name, measure, only, expected] of sample(CASES, 2)) {
