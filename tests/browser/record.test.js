@@ -215,3 +215,20 @@ test("a row that gets other data under a resting pointer is recorded as it is at
     [["Ada"], ["Dan"]],
   );
 });
+
+test("a control that arrives with the rest of a slow page is not taken for the work of a hover", async (t) => {
+  let sendTheRest;
+  const slow = (_, response) => {
+    response.writeHead(200, { "content-type": "text/html" });
+    response.write(`<!doctype html><h1>Issues</h1><div style="display:flex"><p>Open and closed</p>`);
+    sendTheRest = () => response.end("<div><button>Filter</button></div></div>");
+  };
+  const site = await serve(t, { "/": `<a href="/slow">Issues</a>`, "/slow": slow });
+  const flow = await record(project(t), site.url, async (page) => {
+    await page.getByRole("link").click({ noWaitAfter: true });
+    await page.getByText("Open and closed").hover();
+    sendTheRest();
+    await page.getByRole("button").click();
+  });
+  assert.deepEqual(outline(flow), ["navigate = /", "click Issues -> /slow", "click Filter"]);
+});

@@ -31,7 +31,8 @@ struct DomChange {
 
 impl Hovers {
     pub fn entered(&mut self, element: Element) {
-        self.over = Some((element, Date::now()));
+        // What appears while the document is still arriving comes from its markup, wherever the pointer is.
+        self.over = (dom::document().ready_state() != "loading").then(|| (element, Date::now()));
     }
 
     pub fn acted(&mut self) {
