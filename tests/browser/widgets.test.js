@@ -271,3 +271,30 @@ test("what a toolbar's button does to a text area is checked, and not typed", as
   const { steps } = await work.run(["test.flow.json", "--timeout", "1s"]);
   assert.deepEqual([steps[4].status, site.log], ["failed", ["**Due**"]]);
 });
+
+test("a plus button that is held until it repeats replays as the number that it reached", async (t) => {
+  await roundTrip(t, {
+    pages: {
+      "/": `<p><label>Boxes <input id="boxes" value="1"></label> <button id="more">More</button>
+        <p style="margin-top:150px"><button onclick="log(boxes.value)">Ship</button>
+        <script>
+          let timer;
+          const step = (pause) => { if (boxes.value < 5) boxes.value++; timer = setTimeout(step, pause, 50) };
+          more.onpointerdown = () => step(1500);
+          onpointerup = () => clearTimeout(timer);
+        </script>`,
+    },
+    async use(page) {
+      await page.getByText("More").click({ delay: 200 });
+      await page.getByText("Ship").click();
+      await page.getByText("More").hover();
+      await page.mouse.down();
+      await page.waitForFunction(() => document.querySelector("input").value === "5");
+      await page.mouse.up();
+      await sleep(200);
+      await page.getByText("Ship").click();
+    },
+    steps: ["navigate = /", "click More", "click Ship", "click More", "fill Boxes = 5", "click Ship"],
+    log: ["2", "5"],
+  });
+});

@@ -11,6 +11,7 @@ mod pointer;
 mod prefetch;
 mod rewrites;
 mod state;
+mod stepper;
 mod typing;
 mod upload;
 

@@ -13,6 +13,7 @@ use super::drag::Layout;
 use super::later;
 use super::prefetch::REST_MS;
 use super::state::{PointerState, Press, Recorder, SCROLL_WINDOW_MS};
+use super::stepper::FIRST_STEP_MS;
 use crate::events::client_point;
 use crate::{calendar, closed_shadow, code_editor, describe, dom, fields, handles, roles};
 
@@ -96,6 +97,7 @@ impl Recorder {
             }
         });
         self.pointer.pressed = Some(Press { control, rect, point, hovers, click, date, layout: None, pages });
+        later(FIRST_STEP_MS, Recorder::note_first_step);
     }
 
     pub(super) fn pointer_move(&mut self, event: &Event, _: Element) {
@@ -127,6 +129,9 @@ impl Recorder {
             press.hovers.into_iter().chain([click]).for_each(|observation| self.send(observation));
             if press.pages {
                 self.emit_non_step(Gesture::Paged, Some(&press.control));
+            }
+            if self.has_repeated() {
+                later(30, Recorder::report_repeats);
             }
         } else if has_followed || roles::is_editor(&press.control) || !selects_text() {
             self.dragged(press, point);

@@ -30,6 +30,8 @@ pub struct PointerState {
     pub(super) toggling: Option<(Element, Observation)>,
     /// When the left button last clicked a button.
     pub(super) left_clicked: f64,
+    /// The number that a field held just after a button beside it was pressed, and that field.
+    pub(super) stepped: Option<(f64, Element)>,
 }
 
 pub(super) struct Press {
