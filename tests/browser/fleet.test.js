@@ -43,7 +43,9 @@ async function survive(t, work, env, count, mishaps) {
   for (const job of jobs) tally[outline(job)] = (tally[outline(job)] ?? 0) + 1;
   t.diagnostic(JSON.stringify(tally));
 
-  assert.deepEqual([jobs.length, [...mishaps.keys()]], [count, []]);
+  // A job may die with its neighbour's worker before it sends the request that its own mishap waits for.
+  const hasPassed = (request) => jobs.some((job) => request.endsWith(` ${order(job)}`) && job.status === "passed");
+  assert.deepEqual([jobs.length, [...mishaps.keys()].filter(hasPassed)], [count, []]);
   for (const job of jobs) {
     const [times, about] = [paid.get(order(job)) ?? 0, JSON.stringify(job)];
     assert.ok(job.endedMs && job.run, about);
