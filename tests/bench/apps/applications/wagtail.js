@@ -14,6 +14,7 @@ const python = ({ installed, folder }, ...args) =>
 
 // The later version saves a new page as it is typed, so a page that was never published is only counted.
 // The person picks a day of the current month.
+// An untouched, empty editor is saved as an empty paragraph until its own timer has run once, and then as nothing.
 const FACTS = `
   SELECT iif(first_published_at IS NULL, 'draft page', printf(
       'page "%s" under "%s": %s, day %s, "%s", "%s", search title "%s", %s', title,
@@ -64,7 +65,9 @@ export default {
   },
 
   facts: ({ folder }) =>
-    sqlite(join(folder, "site.db"), FACTS).map(([fact]) => fact.replace(/ data-block-key="\w+"/g, "")),
+    sqlite(join(folder, "site.db"), FACTS).map(([fact]) =>
+      fact.replace(/ data-block-key="\w+"/g, "").replace("<p></p>", ""),
+    ),
   addOthers: (instance) => python(instance, "records.py", "add_others"),
   removeRecord: (instance) => python(instance, "records.py", "remove", SEEDED_PAGE),
 
