@@ -1,7 +1,7 @@
 //! Records a held press on the plus or minus button of a number field. Such a button repeats for as long as it is held,
 //! so the click alone would replay as another number.
 
-use surefoot_core::recording::{Gesture, Picked};
+use surefoot_core::recording::Gesture;
 use web_sys::Element;
 
 use super::state::Recorder;
@@ -27,12 +27,10 @@ impl Recorder {
     /// A number that cannot be typed is checked instead, so that the replay stops and does not go on with another.
     pub(super) fn report_repeats(&mut self) {
         let Some((_, field)) = self.pointer.stepped.take().filter(|(_, field)| field.is_connected()) else { return };
-        let value = fields::value(&field).unwrap_or_default();
-        let can_be_typed = dom::is(&field, ":read-write");
-        self.report(
-            if can_be_typed { Gesture::Fill(value) } else { Gesture::Picked(Picked::Value(value)) },
-            Some(&field),
-        );
+        match dom::is(&field, ":read-write") {
+            true => self.report(Gesture::Fill(fields::value(&field).unwrap_or_default()), Some(&field)),
+            false => self.check_value(&field),
+        }
     }
 }
 

@@ -99,8 +99,13 @@ impl Recorder {
     /// A `fill` would type the button's result, and so hide a button that no longer works.
     fn check_edit_by_page(&mut self) {
         let Some(field) = self.typing.edited_by_page.take() else { return };
-        let value = fields::value(&field).filter(|_| field.is_connected() && !fields::is_secret(&field));
-        value.into_iter().for_each(|value| self.report(Gesture::Picked(Picked::Value(value)), Some(&field)));
+        self.check_value(&field);
+    }
+
+    /// Adds a check of what the field holds now.
+    pub(super) fn check_value(&mut self, field: &Element) {
+        let value = fields::value(field).filter(|_| field.is_connected() && !fields::is_secret(field));
+        value.into_iter().for_each(|value| self.report(Gesture::Picked(Picked::Value(value)), Some(field)));
     }
 
     /// Reports a submit only if it came from a key that has no step, such as Go on an on-screen keyboard. A click or
