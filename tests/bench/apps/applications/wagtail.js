@@ -14,7 +14,7 @@ const python = ({ installed, folder }, ...args) =>
 
 // The later version saves a new page as it is typed, so a page that was never published is only counted.
 // The person picks a day of the current month.
-// An untouched, empty editor is saved as an empty paragraph until its own timer has run once, and then as nothing.
+// An untouched, empty editor is now and then saved as an empty paragraph, probably before its own timer has run.
 const FACTS = `
   SELECT iif(first_published_at IS NULL, 'draft page', printf(
       'page "%s" under "%s": %s, day %s, "%s", "%s", search title "%s", %s', title,
