@@ -13,10 +13,10 @@ const CASES = [
   ["growth", growth, "steps", /100 steps, written out \| [\d.]+ \| [\d.]+× \| \d+ \|/],
   ["growth", growth, "", /500 elements.*\| \d+ \|.*a row of a table \| [\d.]+ \|/s],
   ["server", server, "SQLite", /SQLite \| the first page \| [\d.]+ \|.*SQLite \| \d+ \| \d+ \|/s],
-  ["demo", demo, "", /\| [\d.]+ \| [\d.]+ \| [\d.]+ \|/],
 ];
+const DEMO = ["demo", demo, "", /\| [\d.]+ \| [\d.]+ \| [\d.]+ \|/];
 
-for (const [name, measure, only, expected] of sample(CASES, 2)) {
+for (const [name, measure, only, expected] of [...sample(CASES, 2), DEMO]) {
   test(`the benchmark ${name} ${only} gives its table`, async (t) => {
     assert.match(await measure(t, { share: 0.01, only }), expected);
   });

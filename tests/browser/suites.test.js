@@ -66,6 +66,25 @@ for (const [how, makeId, stores] of [
   });
 }
 
+test("an earlier run's record is not taken for the new one in a list that first arrives from before the save", async (t) => {
+  const [site, work] = [await serve(t, {}), project(t)];
+  ticketDesk(site, (number) => `T-${1000 + number}`);
+  site.pages["/"] = site.pages["/"].replace(
+    /<script>.*/s,
+    `<script>const list = async () => { rows.innerHTML = await (await fetch("/rows")).text() };
+    create.onclick = async () => { await list(); await fetch("/create?title=" + subject.value); setTimeout(list, 700) }</script>`,
+  );
+  await record(work, site.url, async (page) => {
+    await page.getByLabel("Title").pressSequentially("Broken chair");
+    await page.getByText("Create").click();
+    await page.getByRole("row", { name: "Broken chair" }).getByText("Open").click();
+    await page.waitForURL(/ticket/);
+  });
+  const { code, all } = await work.run(["test.flow.json", "--strict"]);
+  assert.equal(code, 0, all);
+  assert.deepEqual(site.log, ["opened ticket 1", "opened ticket 2"]);
+});
+
 const SIGN_IN = {
   "/": `<input id="user" aria-label="User"><input id="word" type="password" aria-label="Password">
     <button id="enter" onclick="document.cookie = 'user=' + user.value; localStorage.word = word.value.length; sessionStorage.tab = 'kept'; location = '/home'">Enter</button>`,

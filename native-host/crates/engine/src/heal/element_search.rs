@@ -42,6 +42,8 @@ pub struct ElementSearch<'a> {
     pub closeness: Vec<(String, f64)>,
     /// Similar records that existed before the flow created its own. They must not be matched.
     pub old: &'a [Fingerprint],
+    /// Whether the page may show a list from before the flow created its record, whose rows are not among `old`.
+    pub may_be_stale: bool,
     /// Present if a control with another label may be proposed for a trial.
     pub trial: Option<TrialTerms>,
     /// The text that a check expects the element to show.
@@ -91,6 +93,7 @@ impl<'a> ElementSearch<'a> {
             snapshot,
             closeness,
             old: &[],
+            may_be_stale: false,
             trial: None,
             expected_text: None,
             last_action: None,
@@ -110,7 +113,8 @@ impl<'a> ElementSearch<'a> {
             let input = json!({ "url": tab.url(), "target": self.target, "snapshot": self.snapshot });
             tracing::trace!(target: SNAPSHOT_LOG, %input);
         }
-        if !std::mem::take(&mut self.is_waiting) {
+        let was_waiting = std::mem::take(&mut self.is_waiting);
+        if !was_waiting {
             let (inspect_options, selectors) = (self.inspect_options.clone(), self.target.selectors.clone());
             let quick = document.search(&Search { inspect_options, selectors, scope: Scope::FirstUnique }).await?;
             if let Some(found) = (Lookup { snapshot: &quick, ..self.lookup() }).unchanged_hit(true) {
@@ -128,8 +132,10 @@ impl<'a> ElementSearch<'a> {
         {
             return Ok(outcome);
         }
+        // A stale list may arrive late, so the wait for a fresh one begins only then.
+        let waits_anew = self.may_be_stale && found.is_some() && !was_waiting;
         let mut settling = match self.watched.take() {
-            Some((watched, settling)) if watched == *document && !tab.is_loading() => settling,
+            Some((watched, settling)) if watched == *document && !tab.is_loading() && !waits_anew => settling,
             _ => Settling::begin(),
         };
         let is_in_a_shadow_root = self.target.fingerprint.as_ref().is_some_and(|it| !it.shadow.is_empty());
@@ -283,7 +289,7 @@ impl<'a> ElementSearch<'a> {
             // The recorded element is hidden, so it may still appear. Only an equivalent control, such as the same link
             // in another menu, may replace it.
             Some(hidden) => settling.has_waited_enough() && found.verified.is_twin_of(&hidden.verified),
-            None if found.rung == Rung::Remembered && settling.is_idle => true,
+            None if found.rung == Rung::Remembered && settling.is_idle && !self.may_be_stale => true,
             None if self.lookup().is_hidden() => settling.has_waited_enough() && found.verified.has_same_wording,
             None => is_last || settling.allows(self.doubt(found)),
         }
@@ -292,6 +298,7 @@ impl<'a> ElementSearch<'a> {
     fn doubt(&self, found: &Found) -> Doubt {
         let is_vouched_for = found.rung == Rung::Selectors || self.trial.is_some();
         match () {
+            () if self.may_be_stale => Doubt::Real,
             () if found.is_expected() => Doubt::Slight,
             () if found.rung != Rung::Trial && is_vouched_for && found.verified.confidence >= SURE => Doubt::Slight,
             () if self.trial.is_some() => Doubt::OnTrial,

@@ -194,8 +194,8 @@ impl<'a> TargetFinder<'a> {
     }
 
     /// Excludes the records that `similar_records` returned before the flow created its own record.
-    pub fn rule_out(&mut self, old: &'a [Fingerprint]) {
-        self.element.old = old;
+    pub fn rule_out(&mut self, old: &'a [Fingerprint], may_be_stale: bool) {
+        (self.element.old, self.element.may_be_stale) = (old, may_be_stale);
         // The old records are counted, so the search must read the whole page and skip none of them.
         self.element.is_thorough = self.target.fingerprint.as_deref().is_some_and(|recorded| recorded.newest);
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::flow::{Action, Input, InputAction, Step};
+use surefoot_driver::{Mark, Tab};
 
 use super::Plan;
 
@@ -14,6 +15,8 @@ pub struct ExistingRecords {
     /// For a step that types a record's text, the later steps that use the record.
     users: BTreeMap<usize, Vec<usize>>,
     pub seen: BTreeMap<usize, Vec<Fingerprint>>,
+    /// For a step that uses a record, the page on which no such record was seen.
+    unseen_on: BTreeMap<usize, Mark>,
 }
 
 impl ExistingRecords {
@@ -45,6 +48,20 @@ impl ExistingRecords {
 
     pub fn users_of(&self, typing: usize) -> Vec<usize> {
         self.users.get(&typing).cloned().unwrap_or_default()
+    }
+
+    pub fn note(&mut self, user: usize, records: Vec<Fingerprint>, tab: &Tab) {
+        match records.is_empty() {
+            true => self.unseen_on.insert(user, tab.mark()),
+            false => self.unseen_on.remove(&user),
+        };
+        self.seen.insert(user, records);
+    }
+
+    /// Whether the page may have got its list only after the records were noted, yet from before the new one was saved.
+    /// A page that was loaded since then cannot have.
+    pub fn may_be_stale(&self, user: usize, tab: &Tab) -> bool {
+        self.unseen_on.get(&user).is_some_and(|noted| !tab.has_a_new_page(noted))
     }
 }
 

@@ -178,7 +178,8 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
         let step = self.step;
         let mut finder =
             step.action.target().map(|target| self.finder(target, act::needs_of(&step.action).purpose, Slot::Target));
-        finder.iter_mut().for_each(|finder| finder.rule_out(old));
+        let may_be_stale = self.replay.records.may_be_stale(index, self.tab);
+        finder.iter_mut().for_each(|finder| finder.rule_out(old, may_be_stale));
         if let Action::Input(InputAction::Drag { to, .. }) = &step.action {
             self.destination = Some(self.finder(to, super::drag::purpose_of(to), Slot::To));
         }
@@ -280,7 +281,7 @@ impl<'t, 'a: 't> StepRun<'t, 'a> {
                 .await
             {
                 Err(BrowserError::Gone) => {}
-                records => drop(self.replay.records.seen.insert(user, records?)),
+                records => self.replay.records.note(user, records?, self.tab),
             }
         }
         Ok(())
