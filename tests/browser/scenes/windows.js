@@ -14,12 +14,15 @@ async function answering(page, answer, act) {
 export const windows = {
   "a late cross-origin frame is found among frames that have moved": {
     pages: (site) => ({
-      "/": `<script>setTimeout(() => document.body.insertAdjacentHTML("beforeend",
-        '<iframe name="pay" src="${site.otherUrl}/pay"></iframe>'), 400)</script><h1>Checkout</h1>`,
+      "/": `<script>const addFrame = () => document.body.insertAdjacentHTML("beforeend",
+        '<iframe name="pay" src="${site.otherUrl}/pay"></iframe>')</script><h1>Checkout</h1>`,
       "/pay": `<button data-log="pay">Continue</button>`,
       "/advert": `<button data-log="advert">Continue</button>`,
     }),
-    async use(page, { entered }) {
+    async use(page, { entered, site }) {
+      // A frame can hang if it loads while Playwright joins as a second debugger, so only later visits add it on a timer.
+      await page.evaluate("addFrame()");
+      site.pages["/"] += "<script>setTimeout(addFrame, 400)</script>";
       const frame = await until("the frame", () => page.frame({ url: /pay/ }));
       await entered(frame);
       await frame.getByText("Continue").click();
