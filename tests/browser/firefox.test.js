@@ -127,9 +127,10 @@ longTest("Firefox is ended if someone else takes its session first", async (t) =
 });
 
 test("a write is learnt without the page's poll, and a repurposed button's request is held", async (t) => {
+  // Each poll waits for the last one's answer. At a fixed rate they would pile up in Firefox on a busy machine.
   const page = (label, path) =>
     `<button id="go" onclick="fetch('${path}', { method: 'POST', body: 'id=7'})">${label}</button>
-    <script>setInterval(() => fetch("/alive", { method: "POST" }), 100)</script>`;
+    <script>(function poll() { setTimeout(() => fetch("/alive", { method: "POST" }).finally(poll), 100) })()</script>`;
   const [work, site] = [project(t), await serve(t, { "/": page("Approve", "/orders/approve"), "/alive": "" })];
   site.guard = ({ url }, response) => url.startsWith("/orders") && site.log.push(url) && response.end();
   const inFirefox = { SUREFOOT_BROWSER: "firefox" };
