@@ -211,6 +211,12 @@ pub fn next_frame() -> Promise {
     drawing::next_frame()
 }
 
+/// Resolves once no popup's animation is about to end near a point of the viewport.
+#[wasm_bindgen(js_name = popupsAtRest)]
+pub fn popups_at_rest(point: JsValue) -> Result<Promise, JsValue> {
+    Ok(drawing::popups_at_rest(take(point)?))
+}
+
 #[wasm_bindgen]
 pub fn arm(request: JsValue) -> Reply {
     let request: surefoot_core::probe::Guard = take(request)?;

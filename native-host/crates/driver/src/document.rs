@@ -156,6 +156,11 @@ impl Document {
         self.call_core("nextFrame", Vec::new()).await.map(drop)
     }
 
+    /// Waits, for a second at most, until no popup's animation is about to end near `point`.
+    pub async fn popups_at_rest(&self, point: Point) -> Result<(), BrowserError> {
+        self.call_core("popupsAtRest", vec![json!(point)]).await.map(drop)
+    }
+
     pub async fn arm(&self, guard: &Guard) -> Reply<()> {
         self.ask("arm", [json!(guard)]).await
     }

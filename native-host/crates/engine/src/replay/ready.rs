@@ -68,8 +68,10 @@ pub async fn point_at(tab: &Tab, place: &FramedDocument, aim: &Aim, seen: &InVie
 }
 
 pub async fn move_onto(tab: &Tab, place: &FramedDocument, seen: &InView) -> Result<(), Halt> {
-    let (moved, drawn) = tokio::join!(tab.move_mouse(seen.point), place.document.next_frame());
-    Ok(moved.and(drawn)?)
+    let document = &place.document;
+    let (moved, drawn, rested) =
+        tokio::join!(tab.move_mouse(seen.point), document.next_frame(), document.popups_at_rest(seen.own.point));
+    Ok(moved.and(drawn).and(rested)?)
 }
 
 pub async fn is_in_place(tab: &Tab, place: &FramedDocument, aim: &Aim, seen: &InView) -> Result<InView, Halt> {
