@@ -129,7 +129,11 @@ export const pointer = {
           let isPressed;
           onpointerdown = () => { isPressed = true };
           onclick = () => { isPressed = false };
-          setInterval(() => { if (!isPressed) live.innerHTML = '<button data-log="finish">Finish</button>' }, 250);
+          // The pause grows, so that a busy machine needs more attempts, and is not simply too slow for every one.
+          (function render(pause) {
+            if (!isPressed) live.innerHTML = '<button data-log="finish">Finish</button>';
+            setTimeout(render, pause, pause * 1.05);
+          })(250);
         </script>`,
     },
     async use(page) {
