@@ -179,7 +179,7 @@ test("text is awaited, checked and stored, and a click without its effect fails"
   const { program, run } = await stage(t);
   const number = on({ label: "Order number" });
   const passed = await run([
-    { action: "assertHidden", target: on({ text: "Order number" }) },
+    { action: "assertHidden", timeout: 300, target: on({ text: "Order number" }) },
     { action: "click", optional: true, timeout: 300, target: on({ text: "Dismiss" }) },
     SAVE,
     { action: "assertVisible", target: on({ text: "Order number" }) },
@@ -197,6 +197,21 @@ test("text is awaited, checked and stored, and a click without its effect fails"
   await program.draw({ isDead: true });
   const dead = await run([{ ...SAVE, timeout: 1000, effect: { changes: true } }]);
   assert.match(dead.steps[0].failure.message, /nothing on the screen changed/);
+});
+
+test("an absence check sees what comes late: a message after a click, or the refusal of a sign-in", async (t) => {
+  const { program, run } = await stage(t);
+  const absent = (timeout) => ({ action: "assertHidden", timeout, target: on({ text: "Order number" }) });
+  await program.draw({ delay: 600 });
+  const late = await run([SAVE, absent(2000)], ["--screenshots", "off"]);
+  assert.deepEqual([late.code, late.steps.map((step) => step.status)], [1, ["passed", "failed"]], late.all);
+
+  await program.draw({ notice: "Please wait" });
+  const signingIn = run([absent(6000)]);
+  await sleep(2500);
+  await program.draw({ notice: "Error connecting to user session" });
+  const refused = await signingIn;
+  assert.equal(refused.code, 3, refused.all);
 });
 
 test("a secret that can be read on the screen ends the pictures", async (t) => {

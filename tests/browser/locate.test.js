@@ -83,7 +83,7 @@ test("a picture is awaited, and a light of another colour is not it", async (t) 
   const site = await serve(t, { "/": page("#d00") + turn });
   const green = { pixels: { image: "green.png" } };
   const steps = [
-    { action: "assertHidden", target: green },
+    { action: "assertHidden", timeout: 300, target: green },
     { action: "click", target: css("[onclick]") },
     { action: "assertVisible", target: green },
   ];

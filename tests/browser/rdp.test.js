@@ -40,7 +40,7 @@ test("a flow runs over RDP with no display, and a new certificate is refused", a
 
 test("a refused sign-in and a lost session are the environment's fault", async (t) => {
   const { rdp, run, customers } = await stage(t);
-  const hidden = { action: "assertHidden", timeout: 1500, target: { pixels: { text: "Never shown" } } };
+  const hidden = { action: "assertHidden", timeout: 3000, target: { pixels: { text: "Never shown" } } };
   const wrong = await run([hidden], { SUREFOOT_SECRET_RDP_PASSWORD: "wrong" });
   assert.equal(wrong.code, 3, wrong.all);
   const missing = await run([SAVE], { SUREFOOT_SECRET_RDP_PASSWORD: undefined });

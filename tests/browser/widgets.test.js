@@ -299,18 +299,22 @@ test("a plus button that is held until it repeats replays as the number that it 
   });
 });
 
-test("a click beside a menu that shrinks away is not released on the menu when it springs back", async (t) => {
-  const page = `<button id="next" data-log="next" style="position:absolute;top:100px;left:10px">Next</button><div id="host"></div>
+test("a click beside a menu that shrinks or slides away is not released on the menu when it springs back", async (t) => {
+  const page = (
+    frames,
+  ) => `<button id="next" data-log="next" style="position:absolute;top:100px;left:10px">Next</button><div id="host"></div>
     <script>
       const root = host.attachShadow({ mode: "open" });
       root.innerHTML = '<div style="position:absolute;top:0;width:600px;height:200px;background:#ddd">Support</div>';
       const menu = root.firstChild;
       menu.onmouseup = () => log("chose");
       menu.onclick = () =>
-        menu.animate({ scale: [0.5, 0.4] }, 900).finished.then(() => setTimeout(() => (menu.hidden = true), 800));
+        menu.animate(${JSON.stringify(frames)}, 900).finished.then(() => setTimeout(() => (menu.hidden = true), 800));
     </script>`;
-  const [work, site] = [project(t), await serve(t, { "/": page })];
-  work.flow(site, [click({ selectors: [{ text: "Support" }] }), { ...click(css("#next")), hold: 1000 }]);
-  const { code, all } = await work.run(["test.flow.json", "--screenshots", "off"]);
-  assert.deepEqual([code, site.log], [0, ["chose", "next"]], all);
+  for (const frames of [{ scale: [0.5, 0.4] }, { translate: ["0 -120px", "0 -150px"] }]) {
+    const [work, site] = [project(t), await serve(t, { "/": page(frames) })];
+    work.flow(site, [click({ selectors: [{ text: "Support" }] }), { ...click(css("#next")), hold: 1000 }]);
+    const { code, all } = await work.run(["test.flow.json", "--screenshots", "off"]);
+    assert.deepEqual([code, site.log], [0, ["chose", "next"]], all);
+  }
 });

@@ -10,7 +10,7 @@ use crate::dom;
 /// The timeout for one frame. A hidden page renders no frames, and may never start its animations.
 const LONGEST_FRAME_MS: i32 = 100;
 const MAX_FRAMES: u32 = 5;
-/// An animation that has longer to go will not end during a click.
+/// The longest wait for an animation. One that has longer to go outlasts a click, unless its button is held.
 const LONGEST_ANIMATION_MS: f64 = 1000.0;
 
 pub fn next_frame() -> Promise {

@@ -15,7 +15,7 @@ use super::step_run::StepRun;
 use crate::heal::TargetFinder;
 
 /// How long after the last input an element that was never seen may still turn up.
-const TIME_TO_SHOW: Duration = Duration::from_secs(1);
+pub(super) const TIME_TO_SHOW: Duration = Duration::from_secs(1);
 /// The longest that the check waits for a page that keeps sending requests.
 const TIME_TO_FETCH: Duration = Duration::from_secs(3);
 

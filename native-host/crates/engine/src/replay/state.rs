@@ -177,6 +177,8 @@ pub struct PixelState<'a> {
     pub shows_a_secret: bool,
     /// Whether a failed step has left typed text behind that could not be taken back.
     pub(super) has_stray_input: bool,
+    /// Whether a step has found its target, which shows that the application has come up.
+    pub(super) has_found_a_target: bool,
     /// Whether the pointer rests on the last step's control, and no step needs it there.
     pub(super) may_move_the_pointer: bool,
     pub(super) windows: super::pixels::WindowState,

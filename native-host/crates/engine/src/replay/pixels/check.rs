@@ -12,6 +12,7 @@ use tokio::time::Instant;
 
 use super::window::Obstacle;
 use super::{FoundControl, PixelStepRun};
+use crate::replay::absence::TIME_TO_SHOW;
 use crate::replay::expect;
 use crate::replay::ready::{Halt, misrouted};
 use crate::replay::surface::Surface;
@@ -41,6 +42,7 @@ impl PixelStepRun<'_, '_> {
             self.result.before = self.picture(Some((view, *area))).await;
         }
         self.result.heal.iter_mut().for_each(|heal| heal.confirmed = true);
+        self.replay.pixels.has_found_a_target |= aimed.is_some();
         Ok(aimed.is_some())
     }
 
@@ -65,6 +67,7 @@ impl PixelStepRun<'_, '_> {
         }
     }
 
+    /// Waits for the target to go. A target that is not there at first may be on its way, so the check watches for it.
     async fn absent(
         &mut self,
         surface: &Surface<'_>,
@@ -73,8 +76,10 @@ impl PixelStepRun<'_, '_> {
         deadline: Instant,
     ) -> Result<(), Failure> {
         let mut finder = self.finder(target, Slot::Target, is_only_text.then_some(PixelKind::Words))?;
+        let (began, mut has_seen_target) = (Instant::now(), false);
         loop {
-            let (is_last, view) = (Instant::now() >= deadline, self.view(surface, None).await?);
+            let (watched, is_last) = (began.elapsed(), Instant::now() >= deadline);
+            let view = self.view(surface, None).await?;
             // A closed window shows nothing, but what a covered one shows is unknown.
             match self.obstacle.take() {
                 Some(Obstacle::Other(failure)) if is_last => {
@@ -84,7 +89,12 @@ impl PixelStepRun<'_, '_> {
                 _ => {}
             }
             let is_showing = finder.look(&view.frame).await?.is_some() || finder.showing().is_some();
-            if !is_showing && (is_last || !is_blank(&view.whole)) {
+            has_seen_target |= is_showing;
+            // Until something of the application has been seen, the picture may be of a sign-in that will yet fail.
+            let has_come_up = self.replay.pixels.has_found_a_target || view.window.is_some();
+            let is_conclusive = has_seen_target || (has_come_up && watched >= TIME_TO_SHOW);
+            if !is_showing && (is_last || (is_conclusive && !is_blank(&view.whole))) {
+                self.replay.pixels.has_found_a_target |= has_seen_target;
                 return self.require_live_screen(&view).await;
             }
             if is_last {

@@ -141,6 +141,7 @@ impl<'t, 'a: 't> PixelStepRun<'t, 'a> {
             None => Some(None),
         };
         let (Some(aimed), Some(end)) = (aimed, end) else { return Ok(false) };
+        self.replay.pixels.has_found_a_target |= aimed.is_some();
         let asked = Instant::now();
         if self.replay.options.before_acting.is_some() {
             self.replay.ask_permission_to_act().await?;
