@@ -127,13 +127,14 @@ impl Layout {
         (count * f64::from(self.em)).round() as i32
     }
 
-    /// Selected text has a box around it, which fits it closely.
+    /// Selected text has a box around it, which fits it closely. A box with nothing drawn in it is an empty field.
     fn is_a_selection(&self, inner: Area, field: Area) -> bool {
         let text = self.runs_in(inner.inflate(2, 2)).reduce(|all, run| all.union(&run));
+        let has_ink = || self.grey.contrast(inner.inflate(-4, -4)) >= 30;
         field.height() <= 4 * self.em
             && inner.width() < field.width() - self.em
             && inner.min.x - field.min.x <= self.em
-            && text.is_none_or(|text| inner.width() - text.width() <= self.em)
+            && text.map_or_else(has_ink, |text| inner.width() - text.width() <= self.em)
     }
 
     /// Whether a frame is an input field. A field is empty or has its text at one side, whereas a button centres it.
@@ -201,4 +202,24 @@ fn is_corner(stroke: Area, frame: Area, em: i32) -> bool {
         && is_at_an_end
         && is_at_a_side
         && (stroke.min.x <= inner.min.x || stroke.max.x >= inner.max.x)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{Rgb, RgbImage};
+
+    use super::*;
+
+    #[test]
+    fn an_inner_box_is_a_selection_only_if_something_is_drawn_in_it() {
+        let (inner, outer) = (area(12, 14, 200, 26), area(10, 10, 260, 34));
+        let fields = |has_letters: bool| {
+            let is_ink = |x: u32, y: u32| has_letters && (20..200).contains(&x) && (22..32).contains(&y) && x % 4 < 2;
+            let picture = RgbImage::from_fn(300, 60, |x, y| Rgb([if is_ink(x, y) { 0 } else { 255 }; 3]));
+            let layout = Layout { frames: vec![inner, outer], ..Layout::empty(Grey::of(&picture)) };
+            [inner, outer].into_iter().filter(|frame| layout.is_field(*frame)).collect::<Vec<_>>()
+        };
+        assert_eq!(fields(false), [inner]);
+        assert_eq!(fields(true), [outer]);
+    }
 }
