@@ -126,6 +126,23 @@ test("the result and the report show what proves a heal, or that nothing does", 
   }
 });
 
+test("a slow page's request is still taken for the click's while a poll is held", async (t) => {
+  const polls = `<script>setInterval(() => ${posts("/alive")}, 200)</script>`;
+  const [site, work] = [await serve(t, { "/": APPROVES + polls, "/alive": "" }), project(t)];
+  site.guard = ({ url }, response) => url.startsWith("/api") && site.log.push(url) && response.end();
+  await work.learn(site, [on("click", "#go", { timeout: 10_000 })]);
+  const outcomes = [];
+  for (const paths of [["/api/reject"], ["/api/approve", "/api/reject"]]) {
+    site.pages["/"] = button("Hylkää", `setTimeout(() => { ${paths.map(posts).join("; ")} }, 1500)`, polls);
+    const { failure } = (await work.run()).steps[1];
+    outcomes.push([/stopped in the browser/.test(failure?.message), site.log.includes("/api/reject")]);
+  }
+  assert.deepEqual(outcomes, [
+    [true, false],
+    [true, false],
+  ]);
+});
+
 test("a message over a WebSocket is kept back during a trial", async (t) => {
   const [site, work] = [await serve(t, { "/": APPROVES, "/api/approve": (_, response) => response.end() }), project(t)];
   await work.learn(site, [go]);

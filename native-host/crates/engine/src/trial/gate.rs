@@ -80,14 +80,11 @@ impl Gate {
     }
 
     fn review_waiting(&mut self) {
-        // The click may come some time after the holding began.
+        // A busy page may act on the click much later, so the click counts as going on until its recorded request comes.
         let has_acted = !self.sent.is_empty();
-        self.expectation
-            .inputs
-            .last_mut()
-            .into_iter()
-            .filter(|_| self.waiting.is_empty() && !has_acted)
-            .for_each(|it| it.ended = now());
+        if let (Some(click), false) = (self.expectation.inputs.last_mut(), has_acted) {
+            click.ended = now();
+        }
         for (held, since) in std::mem::take(&mut self.waiting) {
             let request = &held.request;
             let is_own = self.tabs.requests(|all| self.expectation.is_own(request, recent(all)));
