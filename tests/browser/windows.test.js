@@ -6,6 +6,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { PROGRAMS } from "../bench/desktop/programs.js";
+import { wineCommand } from "../bench/desktop/wine.js";
 import { succeeds as runs } from "./support/exports.js";
 import { longTest } from "./support/extent.js";
 import { pause, QUICK_STEPS, startServer } from "./support/fleet.js";
@@ -60,7 +61,9 @@ longTest("install writes its registry keys, doctor talks to the host, and uninst
   }
   assert.match(work.read("home/logs/host.log"), /the host has started/, "the host finds its home without the variable");
 
-  const host = spawn("wine", [work.path("home/host/surefoot-host.exe"), "chrome-extension://a/"], { env: work.env });
+  const host = spawn(...wineCommand("wine", work.path("home/host/surefoot-host.exe"), "chrome-extension://a/"), {
+    env: work.env,
+  });
   await until("the host", () => work.read("home/logs/host.log").split("has started").length > 2);
   await succeeds(work, ["install"]);
   host.stdin.end();

@@ -7,8 +7,13 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 
 const QUIET = { WINEDEBUG: "-all", WINEDLLOVERRIDES: "mscoree,mshtml=" };
-const run = (env, program, ...args) =>
-  promisify(execFile)(program, args, { env: { ...process.env, ...QUIET, ...env } });
+/**
+ * The command that starts a program of Wine's, and its children, without address randomization. Debian's Wine has no
+ * preloader, so a randomly placed heap can take an address that Windows programs need, and the program does not start.
+ */
+export const wineCommand = (program, ...args) => ["setarch", ["--addr-no-randomize", program, ...args]];
+const run = (env, ...command) =>
+  promisify(execFile)(...wineCommand(...command), { env: { ...process.env, ...QUIET, ...env } });
 let original;
 
 async function install() {
@@ -36,9 +41,9 @@ export async function startWine(t, work, station, { scale = 1, isDark = false, h
     async keepRunning() {
       const options = { env: { ...process.env, ...env }, stdio: "ignore" };
       await once(spawn("wineserver", ["--persistent"], options), "exit");
-      await once(spawn("wineboot", [], options), "exit");
+      await once(spawn(...wineCommand("wineboot"), options), "exit");
     },
-    start: (...args) => station.start("wine", args, env),
+    start: (...args) => station.start(...wineCommand("wine", ...args), env),
     set: (key, name, value, type = "REG_SZ") =>
       run(env, "wine", "reg", "add", key, "/v", name, "/t", type, "/d", `${value}`, "/f"),
     /** The values under a key, as lines of `name=value`. */

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { startWine } from "../../bench/desktop/wine.js";
+import { startWine, wineCommand } from "../../bench/desktop/wine.js";
 import { binary, project, root } from "./surefoot.js";
 import { startWorkstation } from "./workstation.js";
 
@@ -25,7 +25,7 @@ export async function windowsProject(t, { program = windowsBinary, prepare, ...l
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
   });
   const own = { after: (cleanUp) => cleanUps.push(cleanUp) };
-  const work = project(own, ["wine", inWindows(program)]);
+  const work = project(own, wineCommand("wine", inWindows(program)).flat());
   const station = await startWorkstation(own, work, look);
   await prepare?.(station);
   const wine = await startWine(own, work, station, look);
