@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { WebSocketServer } from "ws";
 import { labels, mistakes, report } from "../bench/labels/index.js";
 import { contrast, on } from "./support/contrast.js";
+import { record } from "./support/recorder.js";
 import { serve, until } from "./support/site.js";
 import { project } from "./support/surefoot.js";
 
@@ -82,6 +83,11 @@ test("only the recorded request leaves the browser", async (t) => {
       button("Vahvista", `${posts("/api/approve")}; ${posts("/api/delete")}`),
       { fails: STOPPED, sends: ["POST /api/approve"] },
     ),
+    "a second write after the recorded one's response": relabelled(
+      APPROVES,
+      button("Vahvista", `${posts("/api/approve")}.then(() => ${posts("/api/delete")})`),
+      { fails: STOPPED, sends: ["POST /api/approve"] },
+    ),
     "a button that sends nothing": relabelled(APPROVES, button("Esikatselu", ""), {
       fails: [2, /was tried in its place, and did not do the same/],
     }),
@@ -140,6 +146,31 @@ test("a slow page's request is still taken for the click's while a poll is held"
   assert.deepEqual(outcomes, [
     [true, false],
     [true, false],
+  ]);
+});
+
+test("a write that follows the recorded one from an interval is sent only if it was recorded too", async (t) => {
+  const approvesThen = (next) =>
+    `let done; ${posts("/api/approve")}.then(() => { done = true });
+    const watch = setInterval(() => { if (done) { clearInterval(watch); ${posts(next)} } }, 90)`;
+  const [site, work] = [await serve(t, { "/": button("Approve", approvesThen("/api/notify")) }), project(t)];
+  site.guard = ({ url }, response) => url.startsWith("/api") && site.log.push(url) && response.end();
+  await record(work, site.url, async (page) => {
+    await page.locator("#go").click();
+    await until("the second write", () => site.log.includes("/api/notify"));
+    await page.waitForTimeout(300);
+    await page.getByText("Print").click();
+  });
+  const outcomes = [];
+  for (const next of ["/api/notify", "/api/reject"]) {
+    site.pages["/"] = button("Vahvista", approvesThen(next));
+    site.log.length = 0;
+    const { status, failure } = (await work.run()).steps[1];
+    outcomes.push([status, /stopped in the browser/.test(failure?.message), [...site.log]]);
+  }
+  assert.deepEqual(outcomes, [
+    ["healed", false, ["/api/approve", "/api/notify"]],
+    ["failed", true, ["/api/approve"]],
   ]);
 });
 

@@ -105,15 +105,24 @@ fn is_polled(first: &Request, own: &[CausedRequest]) -> bool {
         && own.iter().filter(|it| repeats_it(it.request)).count() >= 2
 }
 
-/// Returns the request's trigger, inferring it where the browser lost the stack trace across an `await`. A late request
-/// without a trace is a callback if one of the input's `own` untimed requests has just ended, and otherwise a timer.
+/// Returns the request's trigger. Where its stack trace misleads, it is a callback if one of the input's `own` untimed
+/// requests has just ended.
 fn trigger_of(request: &Request, input: &Input, own: &[CausedRequest]) -> Trigger {
-    if request.trigger != Trigger::Event || request.began - input.ended <= EVENT_MS {
-        return request.trigger;
-    }
     let has_just_ended =
         |own: &&CausedRequest| own.request.ended.is_some_and(|ended| (request.began - ended).abs() <= IMMEDIATE_MS);
+    let is_misleading = match request.trigger {
+        // The browser loses the trace across an `await`.
+        Trigger::Event => request.began - input.ended > EVENT_MS,
+        // Libraries such as Ext JS 3 set an interval to watch for a request's response, and run its callback from there.
+        // A poll that the same code started differs in that it repeats.
+        Trigger::Interval => {
+            let is_watched = |it: &CausedRequest| request.interval_set_by == Some(it.request.sent_by);
+            own.iter().filter(has_just_ended).any(is_watched) && own.iter().all(|it| it.request.key() != request.key())
+        }
+        _ => false,
+    };
     match own.iter().rfind(has_just_ended) {
+        _ if !is_misleading => request.trigger,
         Some(awaited) if !awaited.is_timed => Trigger::Callback,
         _ => Trigger::Timer,
     }

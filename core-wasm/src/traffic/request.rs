@@ -23,6 +23,10 @@ pub struct Request {
     pub trigger: Trigger,
     /// A digest of the call stack that sent it.
     pub call_site: u32,
+    /// A digest of the outermost function that was running when it was sent, such as an event's listener.
+    pub sent_by: u32,
+    /// The same for the moment at which its interval was set, if one sent it.
+    pub interval_set_by: Option<u32>,
     pub began: f64,
     pub ended: Option<f64>,
     pub answer: Answer,
@@ -95,8 +99,9 @@ impl Request {
 
     /// Whether the request is certainly background polling, which no input caused and which attribution can ignore.
     pub fn is_a_poll(&self) -> bool {
-        let only_reads = self.kind == RequestKind::Script && !self.is_a_write();
-        self.trigger == Trigger::Interval || (self.trigger == Trigger::TimerLoop && only_reads)
+        let is_repeated = self.trigger == Trigger::Interval
+            || (self.trigger == Trigger::TimerLoop && self.kind == RequestKind::Script);
+        is_repeated && !self.is_a_write()
     }
 
     pub fn status_class(&self) -> Option<StatusClass> {

@@ -106,6 +106,21 @@ fn only_the_steps_own_writes_are_recorded() {
 }
 
 #[test]
+fn a_write_from_the_interval_that_watches_a_request_is_the_steps() {
+    let count = |set_by: u32, times: &[i32]| {
+        let next = |after: &i32| Request { interval_set_by: Some(set_by), ..sent(*after, Interval, "POST /next 200") };
+        let mut all: Vec<Request> = times.iter().map(next).collect();
+        all.push(Request { sent_by: 1, ..sent(5, Event, "POST /save 200") });
+        all.sort_by(|a, b| a.began.total_cmp(&b.began));
+        recorded(&all).len()
+    };
+    assert_eq!([count(1, &[60]), count(2, &[60])], [2, 1]);
+    for poll in [&[400][..], &[-3000, 60], &[60, 160, 260], &[60, 3000]] {
+        assert_eq!(count(1, poll), 1, "{poll:?}");
+    }
+}
+
+#[test]
 fn no_value_is_recorded_but_the_operations_name() {
     let body =
         "{\"op\":\"Acme Ltd\",\"cmd\":\"a1b2\",\"authAction\":\"x\",\"lines3\":[{\"action\":\"add\"}],\"a@b.c\":1}";

@@ -81,7 +81,7 @@ impl BidiTab {
         if kind == RequestKind::Script {
             request.page = self.activity.borrow().frames.get(&frame).map(|it| without_query(&it.url))?;
             request.document = lock(&self.navigations).document_of(&frame);
-            (request.trigger, request.call_site) = lock(&self.triggers).take(sent.method, sent.url);
+            lock(&self.triggers).describe(&mut request, sent.method, sent.url);
         }
         Some(RequestEvent::Sent(request.into(), [self.id.clone(), frame]))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use surefoot_core::traffic::Trigger;
+use surefoot_core::traffic::{Request, Trigger};
 
 pub const SCRIPT: &str = include_str!("triggers.js");
 pub const CHANNEL: &str = "callers";
@@ -13,25 +13,31 @@ const TIMEOUT: &str = "setTimeout handler*";
 const INTERVAL: &str = "setInterval handler*";
 const PROMISE: &str = "promise callback*";
 
-/// The calls whose requests have not been announced yet, each with its method and address.
+/// The calls whose requests have not been announced yet: the method and address, and the rest of the call's report.
 #[derive(Default)]
-pub struct Triggers(VecDeque<(String, (Trigger, u32))>);
+pub struct Triggers(VecDeque<(String, String)>);
 
 impl Triggers {
     /// `report` is what `triggers.js` has sent.
     pub fn note(&mut self, report: &str) {
-        let lines: Vec<&str> = report.lines().collect();
-        let [request, is_callback, stack @ ..] = &lines[..] else { return };
+        let Some((request, call)) = report.split_once('\n') else { return };
         if self.0.len() == MAX_WAITING {
             self.0.pop_front();
         }
-        self.0.push_back((request.to_string(), (trigger(stack, *is_callback == "true"), call_site(stack))));
+        self.0.push_back((request.to_owned(), call.to_owned()));
     }
 
-    /// The trigger and the call site of a request that the browser has announced.
-    pub fn take(&mut self, method: &str, url: &str) -> (Trigger, u32) {
+    /// Fills in what sent a request that the browser has announced with this method and address.
+    pub fn describe(&mut self, request: &mut Request, method: &str, url: &str) {
         let at = self.0.iter().position(|(own, _)| own.split_once(' ') == Some((method, url)));
-        at.and_then(|at| self.0.remove(at)).map(|(_, found)| found).unwrap_or_default()
+        let Some((_, call)) = at.and_then(|at| self.0.remove(at)) else { return };
+        let lines: Vec<&str> = call.lines().collect();
+        let [is_callback, stack @ ..] = &lines[..] else { return };
+        request.trigger = trigger(stack, *is_callback == "true");
+        request.call_site = call_site(stack);
+        request.sent_by = outermost_function(stack);
+        request.interval_set_by =
+            stack.iter().position(|frame| frame.starts_with(INTERVAL)).map(|at| outermost_function(&stack[at..]));
     }
 }
 
@@ -62,15 +68,41 @@ fn trigger(stack: &[&str], is_callback: bool) -> Trigger {
 fn call_site(stack: &[&str]) -> u32 {
     let mut steps = 0;
     let near = stack.iter().take_while(|frame| {
-        steps += usize::from(frame.split('@').next().is_some_and(|name| name.contains('*')));
+        steps += usize::from(is_asynchronous(frame));
         steps < 2
     });
     surefoot_core::digest(&near.flat_map(|frame| frame.rsplit(':').take(2)).collect::<Vec<_>>().join(" "))
 }
 
+/// A digest of the name and script of the last function before the next asynchronous step.
+fn outermost_function(stack: &[&str]) -> u32 {
+    let callers = stack.iter().skip(1).take_while(|frame| !is_asynchronous(frame));
+    let frame = callers.last().or(stack.first()).copied().unwrap_or_default();
+    let function = frame.rsplitn(3, ':').last().and_then(|it| it.rsplit('*').next());
+    surefoot_core::digest(function.unwrap_or_default())
+}
+
+fn is_asynchronous(frame: &str) -> bool {
+    frame.split('@').next().is_some_and(|name| name.contains('*'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_interval_is_traced_to_the_function_that_set_it() {
+        let of = |stack: &str| {
+            let (mut triggers, mut request) = (Triggers::default(), Request::default());
+            triggers.note(&format!("POST /a|false|{stack}").replace('|', "\n"));
+            triggers.describe(&mut request, "POST", "/a");
+            request
+        };
+        let click = Some(of("send@a:1:1|onclick@a:2:1|EventListener.handleEvent*@a:9:1").sent_by);
+        assert_eq!(of("send@a:1:1|setInterval handler*watch@a:3:1|onclick@a:2:1").interval_set_by, click);
+        assert_eq!(of("send@a:1:1|setInterval handler*onclick@a:2:7|async*@a:9:1").interval_set_by, click);
+        assert_ne!(of("send@a:1:1|setInterval handler*start@a:5:1").interval_set_by, click);
+    }
 
     #[test]
     fn a_listener_that_a_timer_added_is_still_an_event() {

@@ -12,7 +12,7 @@ pub const CONTENT_READ: &str = "Network.contentRead";
 const CLOCK_TICK_MS: f64 = 16.0;
 
 /// Reads the events of one request, each with its time, which the side panel's recorder has collected.
-/// It gives `None` for a poll, since polls would fill the panel's journal.
+/// It gives `None` for a poll that only reads, since those would fill the panel's journal.
 pub fn read_request(top: &str, events: &[(String, Value, f64)]) -> Option<Request> {
     let mut requests = Requests::default();
     events.iter().for_each(|(method, params, time)| _ = handle(&mut requests, method, params, top, *time));
@@ -71,6 +71,8 @@ fn read_sent(id: &str, params: &Value, top: &str, received: f64) -> Option<Reque
         document: if kind == RequestKind::Script { text(&params["loaderId"]) } else { String::new() },
         trigger: trigger(stack),
         call_site: call_site(stack),
+        sent_by: outermost_function(stack),
+        interval_set_by: parents(stack).find(|parent| parent["description"] == "setInterval").map(outermost_function),
         began: params["wallTime"].as_f64().map_or(received, |seconds| received.min(seconds * 1000.0 + CLOCK_TICK_MS)),
         ..outgoing(&params["request"]).summary(kind)
     })
@@ -131,6 +133,11 @@ fn call_site(stack: &Value) -> u32 {
     let frames = [stack].into_iter().chain(parents(stack).take(1)).filter_map(|stack| stack["callFrames"].as_array());
     let place = |frame: &Value| format!("{}:{} ", frame["lineNumber"], frame["columnNumber"]);
     surefoot_core::digest(&frames.flatten().map(place).collect::<String>())
+}
+
+fn outermost_function(stack: &Value) -> u32 {
+    let frame = stack["callFrames"].as_array().and_then(|frames| frames.last()).unwrap_or(&Value::Null);
+    surefoot_core::digest(&format!("{} {}", frame["functionName"], frame["url"]))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use surefoot_base::outcome::Failure;
 use surefoot_core::flow::{Action, Effect, InputAction, TabAction};
-use surefoot_core::traffic::{Finding, Request, contains_typed_text};
+use surefoot_core::traffic::{Finding, Request, Trigger, contains_typed_text};
 use surefoot_core::word_lists::languages::{SEARCHING, mentions};
 use surefoot_core::words::words;
 use surefoot_driver::{BrowserError, Mark, Tab, Tabs, now};
@@ -110,7 +110,8 @@ impl StepRun<'_, '_> {
         let text = self.replay.history.typed.last().cloned();
         let is_the_search = |it: &Request| {
             let is_drawn = it.ended.is_some_and(|ended| now() - ended > 2.0 * TIME_TO_REACT.as_millis() as f64);
-            it.began > typed && is_drawn && !it.is_a_poll() && contains_typed_text(it, text.as_slice())
+            let may_be_a_poll = it.is_a_poll() || it.trigger == Trigger::Interval;
+            it.began > typed && is_drawn && !may_be_a_poll && contains_typed_text(it, text.as_slice())
         };
         while Instant::now() < until && !self.with_requests(|all| all.iter().any(is_the_search)) {
             sleep(LOOK_AGAIN).await;

@@ -1,5 +1,7 @@
 //! Begins and ends the trial of a step whose control has a new label, and notes what proves a heal.
 
+use std::time::Duration;
+
 use surefoot_base::outcome::{Failure, Rung};
 use surefoot_core::fingerprint::Fingerprint;
 use surefoot_core::flow::{Action, Effect, InputAction, Write};
@@ -8,6 +10,7 @@ use surefoot_core::probe::NotYet;
 use surefoot_core::traffic::{Input, recent};
 use surefoot_driver::{Document, Tabs, now};
 use tokio::sync::mpsc;
+use tokio::time::sleep;
 
 use super::ready::Halt;
 use super::state::Replay;
@@ -17,6 +20,8 @@ use crate::trial::{Expectation, Gate, Sockets, TIME_FOR_THE_WRITE, Trial};
 
 /// How many steps back a field's autosave may have been recorded, and still be sent during this one.
 const STEPS_FOR_AN_AUTOSAVE: usize = 8;
+/// A page may notice the response to its write a moment later, and only then send another write.
+const TIME_FOR_A_FURTHER_WRITE: Duration = Duration::from_millis(150);
 const CONFIDENCE_WHEN_PROVEN: f64 = 0.99;
 
 /// Whether the step's recorded outcome can show that a control with any label is the same one.
@@ -140,7 +145,13 @@ impl StepRun<'_, '_> {
         let outcome = tokio::select! {
             biased;
             failure = trial.stopped() => Err(failure),
-            outcome = effects(self) => outcome,
+            outcome = async {
+                effects(self).await?;
+                if trial.sockets.is_some() && self.has_written() {
+                    sleep(TIME_FOR_A_FURTHER_WRITE).await;
+                }
+                Ok(())
+            } => outcome,
         };
         let concluded = trial.conclude(outcome).await;
         match &concluded {
