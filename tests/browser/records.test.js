@@ -188,3 +188,20 @@ test("a target that only its position identifies is reported while the tester is
   assert.equal((await ended).code, 0);
   await browser.close();
 });
+
+test("a click on a row is for that row, also where only the whole list is marked as clickable", async (t) => {
+  const texts = (name) => `<div class="name">${name}</div><div class="state">Paused</div>`;
+  const lists = [
+    ['<ul style="cursor: pointer">', (name) => `<li data-log="${name}">${texts(name)}`],
+    ['<table onclick="void 0">', (name) => `<tr data-log="${name}"><td>${name}<td>Paused`],
+    ['<div style="cursor: pointer">', (name) => `<div class="job" data-log="${name}">${texts(name)}</div>`],
+  ];
+  for (const [list, row] of lists) {
+    const page = (...names) => list + names.map(row).join("");
+    const { replayOn } = await recorded(t, { "/": page("Reports", "Photos", "Backup") }, (it) =>
+      it.getByText("Backup").click(),
+    );
+    assert.deepEqual(await replayOn(page("Backup", "Music", "Photos")), [["passed"], ["Backup"]], list);
+    assert.deepEqual(await replayOn(page("Reports", "Photos", "Music")), [["failed"], []], list);
+  }
+});

@@ -29,6 +29,7 @@ mod handles;
 mod js;
 mod labels;
 mod lines;
+mod list_items;
 mod masks;
 mod names;
 mod options;

@@ -5,7 +5,7 @@ use surefoot_core::fingerprint::Kind;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlButtonElement, HtmlInputElement};
 
-use crate::dom;
+use crate::{dom, list_items};
 
 /// A CSS selector for every element whose markup makes it a control.
 pub const CONTROLS: &str = "a[href], area[href], button, summary, input:not([type=hidden i]), select, textarea, \
@@ -136,8 +136,8 @@ fn kind_with(element: &Element, role: &str) -> Kind {
 
 fn is_clickable(element: &Element) -> bool {
     let has_handler = element.has_attribute("onclick");
-    let has_pointer = |element: &Element| dom::style(element, "cursor") == "pointer";
-    if !(has_handler || has_pointer(element))
+    let is_marked = has_handler || has_pointer(element);
+    if !(is_marked || handler_around(element).is_some())
         || dom::is(element, "html, body, svg *")
         || dom::labelled_control(element).is_some()
     {
@@ -155,5 +155,23 @@ fn is_clickable(element: &Element) -> bool {
             && dom::text_content(element).is_empty()
             && outer.is_some_and(|outer| !dom::text_content(&outer).is_empty())
     };
-    has_handler || !has_pointer(&parent) || is_icon_beside_text()
+    let is_an_item = || {
+        let clickable = || {
+            let with_pointer = dom::self_and_ancestors(&parent).take_while(has_pointer).last();
+            with_pointer.or_else(|| handler_around(element))
+        };
+        let has_no_role = |outer: &Element| kind_with(outer, &aria_role(outer)) == Kind::Content;
+        list_items::may_be_an_item(element)
+            && clickable().is_some_and(|outer| has_no_role(&outer) && list_items::is_an_item_in(element, &outer))
+    };
+    has_handler || (is_marked && (!has_pointer(&parent) || is_icon_beside_text())) || is_an_item()
+}
+
+fn has_pointer(element: &Element) -> bool {
+    dom::style(element, "cursor") == "pointer"
+}
+
+/// The nearest element with an `onclick` that a click on this one reaches. One on the whole page marks no control.
+fn handler_around(element: &Element) -> Option<Element> {
+    element.closest("[onclick]:not(html, body)").ok().flatten()
 }
