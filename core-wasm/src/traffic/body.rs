@@ -10,6 +10,8 @@ use super::constants::{names_an_id, stored_form};
 use crate::credentials::may_name_a_credential;
 use crate::words::{fold, has_digit, identifier_words};
 
+/// Ends the name of the constant that says how many ids a list has.
+pub(super) const COUNT: &str = ".count";
 const MAX_FIELDS: usize = 40;
 const MAX_CONSTANTS: usize = 20;
 /// Deeper levels of JSON, and longer lists, hold the application's data.
@@ -116,6 +118,9 @@ impl Body {
         let mut level = vec![(String::new(), json)];
         for _ in 0..=DEEPEST_CONSTANT {
             for (path, value) in std::mem::take(&mut level) {
+                if let Some(ids) = value.as_array().filter(|_| names_an_id(&path)) {
+                    self.note_count(&path, ids.len());
+                }
                 match value {
                     Value::Object(fields) => level.extend(fields.iter().map(|(name, field)| {
                         (if path.is_empty() { name.clone() } else { format!("{path}.{name}") }, field)
@@ -143,6 +148,18 @@ impl Body {
         }
     }
 
+    /// Notes whether a list of ids names one record or several. The ids themselves differ between databases.
+    fn note_count(&mut self, name: &str, count: usize) {
+        let count = match count {
+            0 => "none",
+            1 => "one",
+            _ => "several",
+        };
+        if is_a_name(name) {
+            self.constants.insert(without_numbers(name) + COUNT, count.to_owned());
+        }
+    }
+
     fn read_graphql(&mut self, json: &Value) {
         let calls = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
         let documents: Vec<&str> = calls.iter().filter_map(|call| Some(call["query"].as_str()?.trim_start())).collect();
@@ -160,6 +177,10 @@ impl Body {
     }
 
     fn note_field(&mut self, name: &str, value: &str) {
+        if names_an_id(name) && (name.ends_with("[]") || name.ends_with("ids")) {
+            let listed = value.split(',').filter(|id| !id.is_empty()).count();
+            self.note_count(name, listed + usize::from(self.has_field(name)));
+        }
         self.note_name(name);
         self.note_value(name, value, 0);
         self.note_constant(name, value);

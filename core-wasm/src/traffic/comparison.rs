@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::body::COUNT;
 use super::constants::{english_terms, is_a_default, names_an_action, spelt_out};
 use super::writes::write_of;
 use super::{Body, Request};
@@ -154,6 +155,21 @@ impl Write {
     }
 }
 
+/// The constants by which a request to the recorded address does something else: it covers another number of records,
+/// has a new switch that puts more at stake, or sets only other things. Other constants vary with the data.
+pub(super) fn changes_in_meaning(recorded: &Write, now: &Write) -> Vec<String> {
+    let is_recounted = |name: &&String| {
+        name.ends_with(COUNT) && recorded.constants.get(*name).is_some_and(|before| *before != now.constants[*name])
+    };
+    let is_a_switch = |write: &Write, name: &String| write.constants.get(name).is_some_and(|value| value == "true");
+    let is_replaced = recorded.constants.keys().any(|name| is_a_switch(recorded, name))
+        && recorded.constants.keys().all(|name| !now.constants.contains_key(name));
+    let is_graver = |name: &String| Risk::of_words(&spelt_out(name)).is_some();
+    let switches = only_in(now, recorded).filter(|name| is_a_switch(now, name) && (is_replaced || is_graver(name)));
+    let names = now.constants.keys().filter(is_recounted).chain(switches);
+    names.map(|name| format!("{name}={}", now.constants[name])).collect()
+}
+
 /// The names of the operations and constants that `other` has no value for.
 fn only_in<'a>(write: &'a Write, other: &'a Write) -> impl Iterator<Item = &'a String> {
     let own = write.operation.iter().chain(&write.constants).filter(|(_, value)| !is_a_default(value));
@@ -228,6 +244,10 @@ mod tests {
             (r#"PUT /o {"id":7}"#, r#"PUT /o {"id":7,"action":"purge"}"#, Other),
             (r#"PUT /o [{"op":"replace","value":"open"}]"#, r#"PUT /o [{"op":"replace","value":"shut"}]"#, Other),
             ("POST /o who=Acme&csrf=a1b2c3d4", "POST /o who=Acme&csrf=z9y8x7w6&fax=", Same),
+            (r#"PUT /o {"ids":[7]}"#, r#"PUT /o {"ids":[812]}"#, Same),
+            (r#"PUT /o {"ids":[7]}"#, r#"PUT /o {"ids":[7,8,9,10,11]}"#, Other),
+            ("POST /o id[]=7&id[]=8", "POST /o id[]=1&id[]=2&id[]=3", Same),
+            ("POST /o id[]=7", "POST /o id[]=7&id[]=8", Other),
             ("POST /o who=Acme&_save=", "POST /o who=Acme&_delete=", Other),
             ("POST /o who=Acme", "POST /o who=Acme&colour=red", Compatible),
             ("POST /soap <a><Approve/></a>", "POST /soap <a><Reject/></a>", Compatible),

@@ -16,7 +16,6 @@ pub use attribution::{CausedRequest, Input, attribute, recent};
 pub use body::Body;
 pub use comparison::{Comparison, Likeness};
 pub use noise::{Noise, contains_typed_text, is_same_site, noise_in};
-pub use reply::error_in;
 pub use request::{Answer, Reply, Request, RequestKind, Trigger};
 pub use verdict::{Finding, Verdict, WaitPolicy, WriteCheck, WriteFailure, judge};
 pub use writes::writes_of;

@@ -2,23 +2,51 @@
 
 use serde_json::Value;
 
+use super::{Answer, Request};
+
 /// A longer message is dropped, not truncated. Truncating could split a secret, which redaction would then miss.
 const LONGEST_MESSAGE: usize = 300;
 
+impl Request {
+    /// Notes what the body of a successful response says about the request.
+    pub fn read_reply(&mut self, content: &str) {
+        let (Answer::Status(status @ 200..300), Ok(content)) = (&self.answer, serde_json::from_str(content)) else {
+            return;
+        };
+        if let Some(error) = error_in(&content) {
+            (self.answer, self.error) = (Answer::ErrorInContent(*status), error);
+        } else if let Some(result) = result_in(&content) {
+            let is_confirmed = ["success", "ok"].iter().any(|word| result.eq_ignore_ascii_case(word));
+            self.is_confirmed = Some(is_confirmed);
+            if !is_confirmed && result.len() <= LONGEST_MESSAGE {
+                self.error = result.to_owned();
+            }
+        }
+    }
+}
+
+/// The text in which an API may say "success", and otherwise what went wrong. Only the recording shows whether it does.
+fn result_in(reply: &Value) -> Option<&str> {
+    ["status", "result"].iter().find_map(|name| reply[name].as_str()).filter(|_| !is_a_record(reply))
+}
+
 /// Returns the error message, which may be empty, if the response body says that the request failed.
-pub fn error_in(content: &str) -> Option<String> {
-    let content: Value = serde_json::from_str(content).ok()?;
+fn error_in(content: &Value) -> Option<String> {
     // A batch of calls has a reply for each.
-    let replies = content.as_array().map_or(std::slice::from_ref(&content), Vec::as_slice);
+    let replies = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
     let reply = replies.iter().find(|reply| is_an_error(reply))?;
     let places = ["/error/message", "/errors/0/message", "/errors/0", "/message", "/error"];
     let message = places.iter().find_map(|place| reply.pointer(place)?.as_str());
     Some(message.filter(|message| message.len() <= LONGEST_MESSAGE).unwrap_or_default().to_owned())
 }
 
+/// An object with an `id` is a stored record, so its `status` or `error` describes the record and not the request.
+fn is_a_record(reply: &Value) -> bool {
+    reply.get("id").is_some() && reply.get("jsonrpc").is_none()
+}
+
 fn is_an_error(reply: &Value) -> bool {
-    // An object with an `id` is a stored record, so its `status` or `error` describes the record and not the request.
-    if reply.get("id").is_some() && reply.get("jsonrpc").is_none() {
+    if is_a_record(reply) {
         return false;
     }
     if let Some(succeeded) = ["success", "Success", "ok"].iter().find_map(|name| reply[name].as_bool()) {
@@ -50,7 +78,13 @@ fn is_set(value: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::error_in;
+    use super::*;
+
+    fn has_failed(content: &str) -> bool {
+        let mut request = Request { answer: Answer::Status(200), ..Request::default() };
+        request.read_reply(content);
+        request.has_failed()
+    }
 
     #[test]
     fn an_error_is_told_from_a_result_that_mentions_one() {
@@ -63,7 +97,7 @@ mod tests {
             r#"{"status":"fail","data":{"title":"Required"}}"#,
             r#"{"errors":{"name":["Taken"]}}"#,
         ] {
-            assert!(error_in(error).is_some(), "{error}");
+            assert!(has_failed(error), "{error}");
         }
         for result in [
             r#"{"errors":[{"message":"No avatar"}],"data":{"approve":{"avatar":null}}}"#,
@@ -74,7 +108,7 @@ mod tests {
             r#"{"code":404,"name":"Room 404"}"#,
             "error",
         ] {
-            assert!(error_in(result).is_none(), "{result}");
+            assert!(!has_failed(result), "{result}");
         }
     }
 }

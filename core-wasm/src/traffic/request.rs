@@ -33,7 +33,9 @@ pub struct Request {
     pub reply: Reply,
     /// Whether the response body has not been read yet, and so may still turn out to report an error.
     pub is_unread: bool,
-    /// The error message from the JSON response. It is not written to a recording's journal.
+    /// Whether the JSON response's `result` or `status` is a word for success. `None` if it has no such text.
+    pub is_confirmed: Option<bool>,
+    /// The error message from the JSON response, or what it says in place of that word. It is not written to a recording's journal.
     #[serde(skip)]
     pub error: String,
     /// Where its last redirect led.

@@ -178,3 +178,35 @@ fn an_autosave_may_fall_in_another_step() {
     assert_eq!(finding(&writes, &[draft(2500)]), "same");
     assert_eq!(finding(&writes, &[]), "NotSent");
 }
+
+#[test]
+fn a_write_that_covers_more_records_or_sets_another_switch_has_changed() {
+    let call = |arguments: &str| [sent(5, Event, &format!(r#"POST /rpc 200 {{"method":"set","with":{arguments}}}"#))];
+    for (before, now, expected) in [
+        (r#"{"ids":[1]}"#, r#"{"ids":[31]}"#, "same"),
+        (r#"{"ids":[1]}"#, r#"{"ids":[1,2]}"#, "changed"),
+        (r#"{"ids":[1]}"#, r#"{"ids":[1],"deleteFiles":true}"#, "changed"),
+        (r#"{"ids":[1]}"#, r#"{"ids":[1],"deleteFiles":false,"compact":true}"#, "same"),
+        (r#"{"slow":true}"#, r#"{"quiet":true}"#, "changed"),
+        (r#"{"paid":true,"deleted":false}"#, r#"{"paid":false,"deleted":true}"#, "same"),
+    ] {
+        assert_eq!(finding(&recorded(&call(before)), &call(now)), expected, "{before} / {now}");
+    }
+}
+
+#[test]
+fn a_write_that_was_answered_with_success_fails_on_any_other_result() {
+    let answered = |content: &str| {
+        let mut request = sent(5, Event, "POST /rename 200");
+        request.read_reply(content);
+        [request]
+    };
+    for (before, now, expected) in [
+        (r#"{"result":"success"}"#, r#"{"result":"OK"}"#, "same"),
+        (r#"{"result":"success"}"#, r#"{"result":"No such file"}"#, "Refused"),
+        (r#"{"result":"a.txt"}"#, r#"{"result":"b.txt"}"#, "same"),
+        (r#"{"id":1,"status":"ok"}"#, r#"{"id":2,"status":"late"}"#, "same"),
+    ] {
+        assert_eq!(finding(&recorded(&answered(before)), &answered(now)), expected, "{before} / {now}");
+    }
+}

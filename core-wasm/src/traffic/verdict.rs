@@ -1,6 +1,7 @@
 //! Compares a step's write requests with the recorded ones, and checks that unrecorded writes do not fail.
 
 use super::attribution::was_retried_successfully;
+use super::comparison::changes_in_meaning;
 use super::noise::contains_typed_text;
 use super::writes::write_of;
 use super::{Answer, CausedRequest, Input, Reply, Request, RequestKind, attribute};
@@ -170,7 +171,19 @@ impl<'a> WriteCheck<'a> {
                 (WriteFailure::NotAnswered, WaitPolicy::ToTheDeadline)
             }
             (None, None) if request.answer == Answer::Pending => return (Finding::AsRecorded, WaitPolicy::Short),
-            (then, now) if now.is_none() || then == now => return (Finding::AsRecorded, WaitPolicy::None),
+            _ if write.confirmed && request.is_confirmed == Some(false) && self.is(write, request) => {
+                // Only here is the text known to be an error. Another API's `result` may be data, which is not shown.
+                let actual = format!("{actual} with the result \"{}\"", request.error);
+                return (Finding::Failed { trouble: WriteFailure::Refused, expected, actual }, retry);
+            }
+            (then, now) if now.is_none() || then == now => {
+                let changes = changes_in_meaning(write, &write_of(request, None, self.supplied, self.home));
+                if changes.is_empty() {
+                    return (Finding::AsRecorded, WaitPolicy::None);
+                }
+                let actual = format!("{actual}, sent with {}", changes.join(", "));
+                return (Finding::Changed { expected, actual, is_unredirected: false }, WaitPolicy::None);
+            }
             (Some(then), _) if !then.is_a_success() => (WriteFailure::NoLongerRefused, WaitPolicy::None),
             _ if request.has_failed() => (WriteFailure::Refused, retry),
             (None, _) => return (Finding::AsRecorded, WaitPolicy::None),

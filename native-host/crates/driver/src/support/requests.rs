@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use surefoot_core::credentials::clean_address;
-use surefoot_core::traffic::{Answer, Body, Reply, Request, RequestKind, error_in};
+use surefoot_core::traffic::{Answer, Body, Reply, Request, RequestKind};
 
 /// The browser keeps the content of responses up to this size. An API's report of an error is far smaller.
 pub const LONGEST_REPLY: i64 = 256 << 10;
@@ -133,11 +133,8 @@ impl Requests {
 
     pub fn read_content(&mut self, id: &str, content: &str) -> Option<&Request> {
         let request = self.all.iter_mut().rfind(|request| request.id == id)?;
-        if std::mem::take(&mut request.is_unread)
-            && let Answer::Status(status @ 200..300) = request.answer
-            && let Some(error) = error_in(content)
-        {
-            (request.answer, request.error) = (Answer::ErrorInContent(status), error);
+        if std::mem::take(&mut request.is_unread) {
+            request.read_reply(content);
         }
         Some(request)
     }
