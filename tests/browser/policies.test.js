@@ -67,8 +67,6 @@ test("nothing is recorded in another profile than Surefoot's own", async (t) => 
 });
 
 test("an extension that an administrator signs is installed by policy, and the host accepts its id", async (t) => {
-  let context;
-  t.after(() => context?.close());
   const [site, work] = [await serve(t, {}), project(t)];
   site.guard = ({ url }, response) => {
     const file = work.path(`served${new URL(url, site.url).pathname}`);
@@ -88,7 +86,7 @@ test("an extension that an administrator signs is installed by policy, and the h
     ExtensionDeveloperModeSettings: 1,
     NativeMessagingUserLevelHosts: false,
   };
-  context = await chromium.launchPersistentContext(work.path("profile"), {
+  const context = await chromium.launchPersistentContext(work.path("profile"), {
     executablePath: underPolicies(work, {
       ...lockedDown,
       ExtensionInstallForcelist: [entry],
@@ -99,6 +97,7 @@ test("an extension that an administrator signs is installed by policy, and the h
     ignoreDefaultArgs: ["--disable-extensions", "--disable-background-networking"],
     args: [FLAGS[1], "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
+  work.beforeRemoval(() => context.close());
   await until("the extension", () => context.serviceWorkers().some((worker) => worker.url().includes(id)));
   const panel = await context.newPage();
   await panel.goto(`chrome-extension://${id}/panel.html`);

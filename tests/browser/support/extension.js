@@ -22,8 +22,6 @@ export async function openPanel(
   url,
   { env = {}, app: earlier, prepare, withIntruder = false, headless = true, args = [] } = {},
 ) {
-  let context;
-  t.after(() => context?.close());
   const app = earlier ?? project(t);
   const profile = app.path("profile");
   const install = async () => {
@@ -32,7 +30,7 @@ export async function openPanel(
   };
   await install();
   prepare?.(app);
-  context = await chromium.launchPersistentContext(profile, {
+  const context = await chromium.launchPersistentContext(profile, {
     executablePath: chromiumPath(),
     env: { ...app.env, ...env },
     headless,
@@ -45,6 +43,7 @@ export async function openPanel(
       `--load-extension=${[join(app.home, "extension"), ...(withIntruder ? [intruder(app)] : [])]}`,
     ],
   });
+  app.beforeRemoval(() => context.close());
   context.setDefaultTimeout(60_000);
   const browser = await context.browser().newBrowserCDPSession();
   const [page] = context.pages();

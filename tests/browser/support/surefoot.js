@@ -41,11 +41,13 @@ export function project(t, [program, ...before] = [binary]) {
   const dir = mkdtempSync(join(tmpdir(), "surefoot-test-"));
   const home = join(dir, "home");
   const running = new Map();
+  const cleanUps = [];
   t.after(async () => {
     // Use SIGKILL for servers and workers, because on SIGTERM they would first finish their jobs.
     for (const child of running.keys())
       child.kill(/^(serve|worker)$/.test(child.spawnargs[before.length + 1]) ? "SIGKILL" : "SIGTERM");
     await Promise.all(running.values());
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });
   const isOurs = /^(SUREFOOT|ANTHROPIC|OPENAI|OPENROUTER|OLLAMA|HF|AWS)_|^PG|_proxy$|^DISPLAY$/i;
@@ -61,6 +63,8 @@ export function project(t, [program, ...before] = [binary]) {
       SUREFOOT_KEYRING: "off",
       DBUS_SESSION_BUS_ADDRESS: "disabled:",
     },
+    /** Use this to end a program that writes to the folder. A later `t.after` would run once the folder is removed. */
+    beforeRemoval: (cleanUp) => cleanUps.push(cleanUp),
     path: (name) => join(dir, name),
     read: (name) => readFileSync(resolve(dir, name), "utf8"),
     remove: (name) => rmSync(join(dir, name), { recursive: true }),

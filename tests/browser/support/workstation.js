@@ -34,7 +34,7 @@ export async function startWorkstation(t, work, { size = "1400x1000", at = [20, 
     const options = { cwd: work.dir, env: { ...process.env, ...env, ...more }, stdio: "ignore", detached: true };
     const child = spawn(program, args, options);
     const end = () => child.exitCode === null && child.signalCode === null && process.kill(-child.pid, "SIGKILL");
-    t.after(end);
+    work.beforeRemoval(end);
     return { child, end };
   };
   start("openbox", ["--config-file", work.write("openbox.xml", settings)]);
