@@ -160,6 +160,11 @@ pub fn later_siblings(element: &Element) -> impl Iterator<Item = Element> + use<
     successors(element.next_element_sibling(), Element::next_element_sibling)
 }
 
+/// Up to `most` siblings on each side.
+pub fn nearest_siblings(element: &Element, most: usize) -> impl Iterator<Item = Element> + use<> {
+    earlier_siblings(element).take(most).chain(later_siblings(element).take(most))
+}
+
 /// The nodes that are drawn inside the element, whose tag is `tag`.
 pub fn drawn_children(element: &Element, tag: &str) -> Vec<Node> {
     if tag == "slot"

@@ -30,7 +30,7 @@ pub fn pieces(control: &Element) -> Vec<Piece> {
 /// Returns the controls with the same tag, kind and label on the other lines.
 pub fn others<'a>(reader: &'a Reader, control: &'a Element) -> impl Iterator<Item = Element> + 'a {
     let (cell, words) = (cell_of(control), reader.words(control));
-    let siblings = dom::earlier_siblings(&cell).take(MAX_SIBLINGS).chain(dom::later_siblings(&cell).take(MAX_SIBLINGS));
+    let siblings = dom::nearest_siblings(&cell, MAX_SIBLINGS);
     siblings.filter_map(move |sibling| {
         let inner =
             successors(Some(sibling), only_child).take(3).find(|inner| inner.local_name() == control.local_name())?;

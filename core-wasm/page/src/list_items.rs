@@ -31,10 +31,12 @@ pub fn is_an_item_in(element: &Element, clickable: &Element) -> bool {
         let has_header = || dom::select_first(clickable, "th, [role=columnheader]").is_some();
         is_in_a_list
             && !dom::is(element, "thead *")
-            && (dom::is(clickable, LISTS) || neighbours(element).any(|row| has_text(&row)) || has_header())
+            && (dom::is(clickable, LISTS)
+                || dom::nearest_siblings(element, 2).any(|row| has_text(&row))
+                || has_header())
     } else {
         // Alike elements side by side are the cells of one row, unless each is a tile with several texts.
-        let (own, is_a_tile) = (dom::rect(element), dom::child_elements(element).filter(has_text).nth(1).is_some());
+        let (own, is_a_tile) = (dom::rect(element), has_several_texts(element));
         let is_on_another_line = |other: Element| (dom::rect(&other).y - own.y).abs() >= own.height / 2.0;
         let mut between = dom::self_and_ancestors(element).skip(1).take_while(|outer| outer != clickable);
         is_in_a_list
@@ -45,24 +47,24 @@ pub fn is_an_item_in(element: &Element, clickable: &Element) -> bool {
 }
 
 fn is_repeated(element: &Element) -> bool {
-    dom::child_elements(element).filter(has_text).nth(1).is_some() && alike_siblings(element).next().is_some()
+    has_several_texts(element) && alike_siblings(element).next().is_some()
 }
 
 /// The nearest siblings that have text, and the element's tag and first class.
 fn alike_siblings(element: &Element) -> impl Iterator<Item = Element> {
     let class = first_class(element);
-    let nearby = class.is_some().then(|| neighbours(element)).into_iter().flatten();
+    let nearby = class.is_some().then(|| dom::nearest_siblings(element, 2)).into_iter().flatten();
     nearby.filter(move |other| {
         other.local_name() == element.local_name() && first_class(other) == class && has_text(other)
     })
 }
 
-fn neighbours(element: &Element) -> impl Iterator<Item = Element> {
-    dom::earlier_siblings(element).take(2).chain(dom::later_siblings(element).take(2))
-}
-
 fn first_class(element: &Element) -> Option<String> {
     dom::attribute(element, "class").split_whitespace().next().map(str::to_owned)
+}
+
+fn has_several_texts(element: &Element) -> bool {
+    dom::child_elements(element).filter(has_text).nth(1).is_some()
 }
 
 fn has_text(element: &Element) -> bool {

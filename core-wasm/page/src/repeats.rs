@@ -13,7 +13,7 @@ use crate::{captions, dom, reader, roles};
 /// Whether a sibling of `outer` contains the same control as `element`, which makes both of them items of one list.
 pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
     let tag = outer.local_name();
-    let siblings = dom::earlier_siblings(outer).take(2).chain(dom::later_siblings(outer).take(2));
+    let siblings = dom::nearest_siblings(outer, 2);
     // A hidden sibling is another state of the same thing, such as a closed menu or a toolbar for selected rows.
     let is_a_peer =
         |sibling: &Element| sibling.local_name() == tag && (dom::is_visible(sibling) || !dom::is_visible(outer));
@@ -52,7 +52,7 @@ pub fn repeats(reader: &Reader, outer: &Element, element: &Element) -> bool {
 pub(crate) fn is_one_of_several(item: &Element) -> bool {
     let has_like = |element: &Element| {
         let class = reader::classes(element).into_iter().next();
-        let mut siblings = dom::earlier_siblings(element).take(2).chain(dom::later_siblings(element).take(2));
+        let mut siblings = dom::nearest_siblings(element, 2);
         siblings.any(|sibling| {
             sibling.local_name() == element.local_name() && reader::classes(&sibling).first() == class.as_ref()
         })

@@ -149,17 +149,14 @@ fn is_clickable(element: &Element) -> bool {
     }
     // The `cursor` style is inherited, so the outermost element with a pointer cursor is the control. An icon beside
     // text is a control of its own, such as the cross on a chip or the delete icon in a clickable row.
+    let with_pointer = || dom::self_and_ancestors(&parent).take_while(has_pointer).last();
     let is_icon_beside_text = || {
-        let outer = dom::self_and_ancestors(&parent).take_while(has_pointer).last();
         dom::is(element, "svg, i, img, [class*=icon i]:empty")
             && dom::text_content(element).is_empty()
-            && outer.is_some_and(|outer| !dom::text_content(&outer).is_empty())
+            && with_pointer().is_some_and(|outer| !dom::text_content(&outer).is_empty())
     };
     let is_an_item = || {
-        let clickable = || {
-            let with_pointer = dom::self_and_ancestors(&parent).take_while(has_pointer).last();
-            with_pointer.or_else(|| handler_around(element))
-        };
+        let clickable = || with_pointer().or_else(|| handler_around(element));
         let has_no_role = |outer: &Element| kind_with(outer, &aria_role(outer)) == Kind::Content;
         list_items::may_be_an_item(element)
             && clickable().is_some_and(|outer| has_no_role(&outer) && list_items::is_an_item_in(element, &outer))

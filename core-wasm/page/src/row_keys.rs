@@ -36,7 +36,7 @@ pub fn key(reader: &Reader, record: &Record, element: &Element) -> (Vec<String>,
             lines::others(reader, element).map(|other| lines::pieces(&other).into()).collect();
         return choose(&others, &|texts| others.iter().any(|other| has_all(other, texts)));
     };
-    let around = |most| dom::earlier_siblings(row).take(most).chain(dom::later_siblings(row).take(most));
+    let around = |most| dom::nearest_siblings(row, most);
     let is_its_own = |sibling: &Element| related_rows(sibling).contains(row) || related_rows(row).contains(sibling);
     let is_a_peer = |sibling: &Element| sibling.local_name() == row.local_name() && !is_its_own(sibling);
     let sample: Vec<_> = around(SAMPLED_ROWS).filter(is_a_peer).map(|sibling| row_pieces(reader, &sibling)).collect();
