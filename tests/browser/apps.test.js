@@ -19,5 +19,6 @@ test("flows on real applications pass beside other people's records, and do noth
       [],
     );
   }
+  if (isFull) t.diagnostic(report(flows));
   assert.match(report(flows), /orders\/ship \| \d+ \|.*\| passes/);
 });
