@@ -206,6 +206,18 @@ test("a step that no longer does what it did fails, and no other", (t) =>
         later: { "/": scripted("fetch('/api/orders/17', { method: 'POST' }).then(() => alert('Could not save'))") },
         fails: [2, /alert "Could not save"/],
       },
+      "the old label now names another operation": {
+        pages: { ...API, "/": posts("/api/orders/17", "{ action: 'approve' }") },
+        steps: [save],
+        later: { "/": posts("/api/orders/17", "{ action: 'archive' }") },
+        fails: [2, /did something else.*action=approve.*action=archive/],
+      },
+      "the old label now covers more records": {
+        pages: { ...API, "/": posts("/api/orders/17", "{ ids: [1] }") },
+        steps: [save],
+        later: { "/": posts("/api/orders/17", "{ ids: [1, 2] }") },
+        fails: [2, /did something else.*ids.count=several/],
+      },
       "a new label sends another request": {
         pages: { ...API, "/api/other": answer(200) },
         steps: [save],

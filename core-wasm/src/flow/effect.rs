@@ -67,9 +67,9 @@ pub struct Write {
     /// It is answered with JSON, so a web page in its place is a failure.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub json: bool,
-    /// Its JSON response has `success` or `ok` as its `result` or `status`, so any other text there is a failure.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub confirmed: bool,
+    /// Which of its JSON response's `result` and `status` say `success` or `ok`. Any other text there is a failure.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub confirmed: Vec<String>,
     /// The constant values that name what it does, such as `"action": "approve"`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub operation: BTreeMap<String, String>,

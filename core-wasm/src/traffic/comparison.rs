@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::body::COUNT;
 use super::constants::{english_terms, is_a_default, names_an_action, spelt_out};
 use super::writes::write_of;
 use super::{Body, Request};
@@ -76,12 +75,7 @@ impl Comparison<'_> {
     /// address. Some applications delete on a plain `GET`.
     pub fn is_harmful(&self, recorded: &[Write], led_to: &str, request: &Request) -> bool {
         let before = recorded.iter().map(words_of).chain([self.controls[0].wording().to_owned(), spelt_out(led_to)]);
-        let (before, now) = (before.collect::<Vec<_>>().join(" "), words_of(&self.write(request)));
-        let (known, said) = (english_terms(&before), english_terms(&now));
-        let is_opposite = |term: &String| {
-            is_action(term) && !known.contains(term) && known.iter().any(|other| are_opposites(term, other))
-        };
-        Risk::grows(Risk::of_words(&before), Risk::of_words(&now)) || said.iter().any(is_opposite)
+        is_graver_or_opposite(&before.collect::<Vec<_>>().join(" "), &words_of(&self.write(request)))
     }
 
     /// Describes both requests, each with the constants in which they differ.
@@ -155,23 +149,17 @@ impl Write {
     }
 }
 
-/// The constants by which a request to the recorded address does something else: it covers another number of records,
-/// has a new switch that puts more at stake, or sets only other things. Other constants vary with the data.
-pub(super) fn changes_in_meaning(recorded: &Write, now: &Write) -> Vec<String> {
-    let is_recounted = |name: &&String| {
-        name.ends_with(COUNT) && recorded.constants.get(*name).is_some_and(|before| *before != now.constants[*name])
+/// Whether the words in `now` delete or pay where those in `before` do not, or name the opposite of their action.
+pub(super) fn is_graver_or_opposite(before: &str, now: &str) -> bool {
+    let known = english_terms(before);
+    let is_opposite = |term: &String| {
+        is_action(term) && !known.contains(term) && known.iter().any(|other| are_opposites(term, other))
     };
-    let is_a_switch = |write: &Write, name: &String| write.constants.get(name).is_some_and(|value| value == "true");
-    let is_replaced = recorded.constants.keys().any(|name| is_a_switch(recorded, name))
-        && recorded.constants.keys().all(|name| !now.constants.contains_key(name));
-    let is_graver = |name: &String| Risk::of_words(&spelt_out(name)).is_some();
-    let switches = only_in(now, recorded).filter(|name| is_a_switch(now, name) && (is_replaced || is_graver(name)));
-    let names = now.constants.keys().filter(is_recounted).chain(switches);
-    names.map(|name| format!("{name}={}", now.constants[name])).collect()
+    Risk::grows(Risk::of_words(before), Risk::of_words(now)) || english_terms(now).iter().any(is_opposite)
 }
 
 /// The names of the operations and constants that `other` has no value for.
-fn only_in<'a>(write: &'a Write, other: &'a Write) -> impl Iterator<Item = &'a String> {
+pub(super) fn only_in<'a>(write: &'a Write, other: &'a Write) -> impl Iterator<Item = &'a String> {
     let own = write.operation.iter().chain(&write.constants).filter(|(_, value)| !is_a_default(value));
     let is_in_other = |name: &String| {
         other.constants.contains_key(name) || other.operation.contains_key(name) || other.fields.contains(name)
@@ -185,7 +173,7 @@ fn names_differ_in_action(old: &Fingerprint, new: &Fingerprint) -> bool {
     !before.is_empty() && !now.is_empty() && before != now
 }
 
-fn words_of(write: &Write) -> String {
+pub(super) fn words_of(write: &Write) -> String {
     let method = if write.method == "DELETE" { "delete" } else { "" };
     let parts = [method, last_segment(&write.url)].into_iter().chain(write.operation.values().map(String::as_str));
     parts.map(spelt_out).collect::<Vec<_>>().join(" ")

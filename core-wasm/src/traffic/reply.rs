@@ -6,6 +6,8 @@ use super::{Answer, Request};
 
 /// A longer message is dropped, not truncated. Truncating could split a secret, which redaction would then miss.
 const LONGEST_MESSAGE: usize = 300;
+/// The fields in which an API may say "success", and otherwise what went wrong.
+const RESULTS: [&str; 2] = ["result", "status"];
 
 impl Request {
     /// Notes what the body of a successful response says about the request.
@@ -15,19 +17,28 @@ impl Request {
         };
         if let Some(error) = error_in(&content) {
             (self.answer, self.error) = (Answer::ErrorInContent(*status), error);
-        } else if let Some(result) = result_in(&content) {
-            let is_confirmed = ["success", "ok"].iter().any(|word| result.eq_ignore_ascii_case(word));
-            self.is_confirmed = Some(is_confirmed);
-            if !is_confirmed && result.len() <= LONGEST_MESSAGE {
-                self.error = result.to_owned();
+        } else if !is_a_record(&content) {
+            for (name, text) in RESULTS.iter().filter_map(|name| Some((name.to_string(), content[name].as_str()?))) {
+                if ["success", "ok"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
+                    self.confirmed.push(name);
+                } else {
+                    self.other_results.insert(name, shown(text));
+                }
             }
+        }
+    }
+
+    /// Takes the response for an error if one of these fields has another text than a word for success.
+    pub(super) fn expect_confirmation(&mut self, names: &[&String]) {
+        let text = names.iter().find_map(|name| self.other_results.get(*name));
+        if let (Answer::Status(status), Some(text)) = (&self.answer, text) {
+            (self.answer, self.error) = (Answer::ErrorInContent(*status), text.clone());
         }
     }
 }
 
-/// The text in which an API may say "success", and otherwise what went wrong. Only the recording shows whether it does.
-fn result_in(reply: &Value) -> Option<&str> {
-    ["status", "result"].iter().find_map(|name| reply[name].as_str()).filter(|_| !is_a_record(reply))
+fn shown(message: &str) -> String {
+    if message.len() <= LONGEST_MESSAGE { message.to_owned() } else { String::new() }
 }
 
 /// Returns the error message, which may be empty, if the response body says that the request failed.
@@ -37,7 +48,7 @@ fn error_in(content: &Value) -> Option<String> {
     let reply = replies.iter().find(|reply| is_an_error(reply))?;
     let places = ["/error/message", "/errors/0/message", "/errors/0", "/message", "/error"];
     let message = places.iter().find_map(|place| reply.pointer(place)?.as_str());
-    Some(message.filter(|message| message.len() <= LONGEST_MESSAGE).unwrap_or_default().to_owned())
+    Some(shown(message.unwrap_or_default()))
 }
 
 /// An object with an `id` is a stored record, so its `status` or `error` describes the record and not the request.

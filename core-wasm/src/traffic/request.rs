@@ -1,6 +1,8 @@
 //! A summary of an HTTP request, with only what is needed to identify it. It has no query string,
 //! headers or form values.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Body;
@@ -33,9 +35,12 @@ pub struct Request {
     pub reply: Reply,
     /// Whether the response body has not been read yet, and so may still turn out to report an error.
     pub is_unread: bool,
-    /// Whether the JSON response's `result` or `status` is a word for success. `None` if it has no such text.
-    pub is_confirmed: Option<bool>,
-    /// The error message from the JSON response, or what it says in place of that word. It is not written to a recording's journal.
+    /// Which of the JSON response's `result` and `status` hold a word for success.
+    pub confirmed: Vec<String>,
+    /// What those fields hold if it is another text. It is not written to a recording's journal.
+    #[serde(skip)]
+    pub other_results: BTreeMap<String, String>,
+    /// The error message from the JSON response. It is not written to a recording's journal.
     #[serde(skip)]
     pub error: String,
     /// Where its last redirect led.
@@ -124,7 +129,7 @@ impl Request {
     }
 
     /// Returns the method, URL and operation. Two requests with the same key count as repeats of each other.
-    pub(super) fn key(&self) -> (&str, &str, &std::collections::BTreeMap<String, String>) {
+    pub(super) fn key(&self) -> (&str, &str, &BTreeMap<String, String>) {
         (&self.method, &self.url, &self.body.operation)
     }
 }

@@ -152,7 +152,7 @@ fn a_write_is_held_to_the_recorded_one() {
         (vec![], "NotSent"),
         (vec![save(-6000, Interval, "18 200"), save(80, Interval, "18 200")], "NotSent"),
         (vec![sent(5, Event, "POST /api/v2/orders/18 200")], "changed"),
-        (vec![sent(5, Event, "POST /orders/18 200 {\"action\":\"delete\"}")], "changed"),
+        (vec![sent(5, Event, "POST /orders/18 200 {\"action\":\"delete\"}")], "DidSomethingElse"),
         (vec![sent(5, Event, "POST /api/v2/orders/18 404")], "Refused"),
     ] {
         assert_eq!(finding(&writes, &beside_noise(&own)), expected, "{own:?}");
@@ -180,14 +180,15 @@ fn an_autosave_may_fall_in_another_step() {
 }
 
 #[test]
-fn a_write_that_covers_more_records_or_sets_another_switch_has_changed() {
+fn a_write_that_covers_more_records_or_sets_another_switch_fails() {
     let call = |arguments: &str| [sent(5, Event, &format!(r#"POST /rpc 200 {{"method":"set","with":{arguments}}}"#))];
     for (before, now, expected) in [
         (r#"{"ids":[1]}"#, r#"{"ids":[31]}"#, "same"),
-        (r#"{"ids":[1]}"#, r#"{"ids":[1,2]}"#, "changed"),
-        (r#"{"ids":[1]}"#, r#"{"ids":[1],"deleteFiles":true}"#, "changed"),
+        (r#"{"ids":[1]}"#, r#"{"ids":[1,2]}"#, "DidSomethingElse"),
+        (r#"{"ids":[1]}"#, r#"{"ids":[1],"deleteFiles":true}"#, "DidSomethingElse"),
         (r#"{"ids":[1]}"#, r#"{"ids":[1],"deleteFiles":false,"compact":true}"#, "same"),
-        (r#"{"slow":true}"#, r#"{"quiet":true}"#, "changed"),
+        (r#"{"slow":true}"#, r#"{"quiet":true}"#, "DidSomethingElse"),
+        (r#"{"slow-mode":true}"#, r#"{"slow_mode":true}"#, "same"),
         (r#"{"paid":true,"deleted":false}"#, r#"{"paid":false,"deleted":true}"#, "same"),
     ] {
         assert_eq!(finding(&recorded(&call(before)), &call(now)), expected, "{before} / {now}");
@@ -204,9 +205,40 @@ fn a_write_that_was_answered_with_success_fails_on_any_other_result() {
     for (before, now, expected) in [
         (r#"{"result":"success"}"#, r#"{"result":"OK"}"#, "same"),
         (r#"{"result":"success"}"#, r#"{"result":"No such file"}"#, "Refused"),
+        (r#"{"status":"ok","result":"success"}"#, r#"{"status":"ok","result":"Locked"}"#, "Refused"),
+        (r#"{"status":"ok","result":"a.txt"}"#, r#"{"status":"ok","result":"b.txt"}"#, "same"),
         (r#"{"result":"a.txt"}"#, r#"{"result":"b.txt"}"#, "same"),
         (r#"{"id":1,"status":"ok"}"#, r#"{"id":2,"status":"late"}"#, "same"),
     ] {
         assert_eq!(finding(&recorded(&answered(before)), &answered(now)), expected, "{before} / {now}");
+    }
+    let [mut retry] = answered(r#"{"result":"success"}"#);
+    let writes = recorded(&[retry.clone()]);
+    (retry.id, retry.began, retry.trigger) = ("retry".to_owned(), CLICK + 60.0, Callback);
+    let [busy] = answered(r#"{"result":"busy"}"#);
+    assert_eq!(finding(&writes, &[busy, retry]), "same");
+}
+
+#[test]
+fn another_request_heals_if_it_may_be_a_moved_route_and_fails_if_it_names_another_operation() {
+    for (before, now, expected) in [
+        ("POST /orders/7/approve 200", "POST /api/orders/7/accept 200", "changed"),
+        ("POST /orders/7/approve 200", "POST /orders/7/approval 200", "changed"),
+        ("POST /orders/7/approve 200", "POST /orders/7/reject 200", "DidSomethingElse"),
+        ("POST /orders/7/approve 200", "POST /orders/7/archive 302", "DidSomethingElse"),
+        ("POST /orders/7/edit 302", "PUT /orders/7/update 200", "changed"),
+        ("POST /orders/7/remove 200", "DELETE /api/orders/7 204", "changed"),
+        ("PUT /orders/7 200", "DELETE /orders/7 204", "DidSomethingElse"),
+        ("POST /rpc 200 method=job-start", "POST /rpc 200 method=jobs.run", "changed"),
+        ("POST /rpc 200 method=job-rehash", "POST /rpc 200 method=core.job_rehash", "changed"),
+        ("POST /rpc 200 method=job-start", "POST /rpc 200 method=job-rehash", "DidSomethingElse"),
+        ("POST /rpc 200 method=job-remove", "POST /rpc 200 method=job-get", "DidSomethingElse"),
+        ("POST /rpc 200 method=job-get", "POST /rpc 200 method=queue-list", "changed"),
+        ("POST /rpc 200 method=job-get&ids=1", "POST /rpc 200 method=job-get&ids=1,2", "changed"),
+        ("POST /rpc 200 method=list-delete&ids=1", "POST /rpc 200 method=list-delete&ids=1,2", "DidSomethingElse"),
+        ("POST /jobs/stop 302 ids=1", "POST /jobs/stop 200 ids=1,2", "DidSomethingElse"),
+    ] {
+        let writes = recorded(&[sent(5, Event, before)]);
+        assert_eq!(finding(&writes, &[sent(5, Event, now)]), expected, "{before} / {now}");
     }
 }

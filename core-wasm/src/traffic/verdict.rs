@@ -1,7 +1,7 @@
 //! Compares a step's write requests with the recorded ones, and checks that unrecorded writes do not fail.
 
 use super::attribution::was_retried_successfully;
-use super::comparison::changes_in_meaning;
+use super::meaning::{changed_constants, is_another_operation, is_named_as_a_read};
 use super::noise::contains_typed_text;
 use super::writes::write_of;
 use super::{Answer, CausedRequest, Input, Reply, Request, RequestKind, attribute};
@@ -61,6 +61,8 @@ pub enum WriteFailure {
     AnsweredWithAPage,
     /// The write was rejected when it was recorded, and now succeeds or fails differently.
     NoLongerRefused,
+    /// The request succeeded, but it is another operation or covers other records.
+    DidSomethingElse,
 }
 
 /// How long to keep waiting, because the finding may still change.
@@ -73,6 +75,8 @@ pub enum WaitPolicy {
 }
 
 pub fn judge(case: &WriteCheck) -> Verdict {
+    let requests = case.with_unconfirmed_as_errors();
+    let case = &WriteCheck { requests: &requests, ..*case };
     let mut each = attribute(case.requests, case.inputs, &case.supplied.typed);
     let (own, before) = (each.pop().unwrap_or_default(), each.pop().unwrap_or_default());
     let matches: Vec<Vec<&Request>> = case.recorded.iter().map(|write| case.matches(write, &own, &before)).collect();
@@ -107,6 +111,17 @@ pub fn judge(case: &WriteCheck) -> Verdict {
 }
 
 impl<'a> WriteCheck<'a> {
+    /// Only the recording shows that a reply's `result` is where the API reports errors. In another API it is data.
+    fn with_unconfirmed_as_errors(&self) -> Vec<Request> {
+        let mut requests = self.requests.to_vec();
+        for request in &mut requests {
+            let confirmed = self.recorded.iter().filter(|write| !write.confirmed.is_empty() && self.is(write, request));
+            let names: Vec<&String> = confirmed.flat_map(|write| &write.confirmed).collect();
+            request.expect_confirmation(&names);
+        }
+        requests
+    }
+
     /// Returns the requests that match this write: those attributed to the step, or else the likeliest other one.
     fn matches(&self, write: &Write, own: &[CausedRequest<'a>], before: &[CausedRequest<'a>]) -> Vec<&'a Request> {
         let began = self.inputs.last().map_or(0.0, |input| input.began);
@@ -171,31 +186,39 @@ impl<'a> WriteCheck<'a> {
                 (WriteFailure::NotAnswered, WaitPolicy::ToTheDeadline)
             }
             (None, None) if request.answer == Answer::Pending => return (Finding::AsRecorded, WaitPolicy::Short),
-            _ if write.confirmed && request.is_confirmed == Some(false) && self.is(write, request) => {
-                // Only here is the text known to be an error. Another API's `result` may be data, which is not shown.
-                let actual = format!("{actual} with the result \"{}\"", request.error);
-                return (Finding::Failed { trouble: WriteFailure::Refused, expected, actual }, retry);
-            }
             (then, now) if now.is_none() || then == now => {
-                let changes = changes_in_meaning(write, &write_of(request, None, self.supplied, self.home));
-                if changes.is_empty() {
-                    return (Finding::AsRecorded, WaitPolicy::None);
-                }
-                let actual = format!("{actual}, sent with {}", changes.join(", "));
-                return (Finding::Changed { expected, actual, is_unredirected: false }, WaitPolicy::None);
+                return (self.unless_its_constants_changed(write, request, Finding::AsRecorded), WaitPolicy::None);
             }
             (Some(then), _) if !then.is_a_success() => (WriteFailure::NoLongerRefused, WaitPolicy::None),
             _ if request.has_failed() => (WriteFailure::Refused, retry),
-            (None, _) => return (Finding::AsRecorded, WaitPolicy::None),
+            (None, _) => {
+                return (self.unless_its_constants_changed(write, request, Finding::AsRecorded), WaitPolicy::None);
+            }
             _ if request.reply == Reply::Failed && request.kind == RequestKind::Script => {
                 (WriteFailure::Refused, retry)
             }
             (Some(then), _) => {
-                let is_unredirected = then == StatusClass::Redirect;
-                return (Finding::Changed { expected, actual, is_unredirected }, WaitPolicy::None);
+                let changed = Finding::Changed { expected, actual, is_unredirected: then == StatusClass::Redirect };
+                return (self.unless_its_constants_changed(write, request, changed), WaitPolicy::None);
             }
         };
         (Finding::Failed { trouble, expected, actual }, wait_policy)
+    }
+
+    fn unless_its_constants_changed(&self, write: &Write, request: &Request, otherwise: Finding) -> Finding {
+        let now = write_of(request, None, self.supplied, self.home);
+        let changes = changed_constants(write, &now);
+        if changes.is_empty() {
+            return otherwise;
+        }
+        let (expected, actual) =
+            (write.to_string(), format!("{}, sent with {}", self.describe(request), changes.join(", ")));
+        // A name can mislead, so a changed read still waits for a review.
+        if is_named_as_a_read(&now) {
+            Finding::Changed { expected, actual, is_unredirected: false }
+        } else {
+            Finding::Failed { trouble: WriteFailure::DidSomethingElse, expected, actual }
+        }
     }
 
     fn missing(&self, write: &Write, others: &[&CausedRequest]) -> (Finding, WaitPolicy) {
@@ -212,10 +235,19 @@ impl<'a> WriteCheck<'a> {
             let (expected, actual) = (write.to_string(), "no such request".to_owned());
             return (Finding::Failed { trouble: WriteFailure::NotSent, expected, actual }, wait_policy);
         };
+        let (expected, actual) = (write.to_string(), self.describe(request));
+        let label = self.inputs.last().map_or("", |input| &input.label);
+        let is_another = || is_another_operation(write, &write_of(request, None, self.supplied, self.home), label);
+        // The recorded write may still follow, so another success is not final at once.
         match self.compare(write, request) {
+            (Finding::AsRecorded | Finding::Changed { .. }, _) if is_another() => {
+                (Finding::Failed { trouble: WriteFailure::DidSomethingElse, expected, actual }, WaitPolicy::Short)
+            }
             (Finding::AsRecorded, wait_policy) => {
-                let (expected, actual) = (write.to_string(), self.describe(request));
                 (Finding::Changed { expected, actual, is_unredirected: false }, wait_policy.max(WaitPolicy::Short))
+            }
+            (finding @ Finding::Failed { trouble: WriteFailure::DidSomethingElse, .. }, _) => {
+                (finding, WaitPolicy::Short)
             }
             other => other,
         }

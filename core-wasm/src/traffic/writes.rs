@@ -88,7 +88,7 @@ pub(super) fn write_of(request: &Request, control: Option<&Fingerprint>, supplie
         url: supplied.generalize(&request.url, home),
         status: request.status_class(),
         json: request.reply == Reply::Json,
-        confirmed: request.is_confirmed == Some(true),
+        confirmed: request.confirmed.clone(),
         operation,
         constants,
         fields: request.body.fields.iter().filter(|name| !is_typed(name)).cloned().collect(),

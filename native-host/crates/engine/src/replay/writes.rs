@@ -98,6 +98,10 @@ impl StepRun<'_, '_> {
             WriteFailure::SentToSignIn => {
                 ("The step's request was sent to the sign-in page.", super::navigation_check::SIGN_IN_FIRST)
             }
+            WriteFailure::DidSomethingElse => (
+                "The step's request did something else than at recording.",
+                "The server has received it, so check the application's data. If that is intended, repair the flow and accept the new outcome.",
+            ),
             WriteFailure::NoLongerRefused => (
                 "The step's request was not refused as it was at recording.",
                 "If that is intended, repair the flow and accept the new outcome.",
