@@ -189,11 +189,12 @@ test("a target that only its position identifies is reported while the tester is
   await browser.close();
 });
 
-test("a click on a row is for that row, also where only the whole list is marked as clickable", async (t) => {
+test("a click on a row is for that row, also where only its list or a hover marks it as clickable", async (t) => {
   const texts = (name) => `<div class="name">${name}</div><div class="state">Paused</div>`;
   const lists = [
     ['<ul style="cursor: pointer">', (name) => `<li data-log="${name}">${texts(name)}`],
     ['<table onclick="void 0">', (name) => `<tr data-log="${name}"><td>${name}<td>Paused`],
+    ["<style>tr:hover { cursor: pointer }</style><table>", (name) => `<tr data-log="${name}"><td>${name}<td>Paused`],
     ['<div style="cursor: pointer">', (name) => `<div class="job" data-log="${name}">${texts(name)}</div>`],
   ];
   for (const [list, row] of lists) {

@@ -26,6 +26,7 @@ mod frames;
 mod generate;
 mod guard;
 mod handles;
+mod hover_rules;
 mod js;
 mod labels;
 mod lines;

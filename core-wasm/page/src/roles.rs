@@ -5,7 +5,7 @@ use surefoot_core::fingerprint::Kind;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlButtonElement, HtmlInputElement};
 
-use crate::{dom, list_items};
+use crate::{dom, hover_rules, list_items};
 
 /// A CSS selector for every element whose markup makes it a control.
 pub const CONTROLS: &str = "a[href], area[href], button, summary, input:not([type=hidden i]), select, textarea, \
@@ -164,8 +164,13 @@ fn is_clickable(element: &Element) -> bool {
     has_handler || (is_marked && (!has_pointer(&parent) || is_icon_beside_text())) || is_an_item()
 }
 
+/// A cursor that is set only on hover counts too. Otherwise a row would be a control at recording, and a text at replay.
 fn has_pointer(element: &Element) -> bool {
-    dom::style(element, "cursor") == "pointer"
+    match dom::style(element, "cursor").as_str() {
+        "pointer" => true,
+        "auto" | "default" => hover_rules::gets_a_pointer(element),
+        _ => false,
+    }
 }
 
 /// The nearest element with an `onclick` that a click on this one reaches. One on the whole page marks no control.

@@ -1,11 +1,11 @@
 //! Infers hover steps. A hover is recorded only if it revealed the control that is used next, either through a `:hover`
 //! style rule or through a DOM change that followed the pointer's arrival.
 
-use js_sys::{Array, Date, Reflect};
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{CssRuleList, CssStyleRule, Element, MutationRecord, Node};
+use js_sys::{Array, Date};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, MutationRecord, Node};
 
-use crate::{dom, names, roles};
+use crate::{dom, hover_rules, names, roles};
 
 /// A DOM change within this time after the pointer entered an element may have been caused by the hover.
 const REACTION_WINDOW_MS: f64 = 1200.0;
@@ -123,18 +123,8 @@ impl Hovers {
 fn by_style(lineage: &[Element]) -> Option<(Element, Element)> {
     let mut roots: Vec<Node> = lineage.iter().map(|element| element.get_root_node()).collect();
     roots.dedup();
-    let mut selectors = Vec::new();
-    for root in &roots {
-        let sheets =
-            ["styleSheets", "adoptedStyleSheets"].map(|name| Reflect::get(root, &name.into()).unwrap_or_default());
-        // A cross-origin style sheet cannot be read, so no hover is recorded for it. Replay then tries
-        // a hover by itself.
-        sheets
-            .iter()
-            .filter(|sheets| sheets.is_object())
-            .flat_map(|sheets| Array::from(sheets).to_vec())
-            .for_each(|sheet| selectors.extend(showing_selectors(&sheet)));
-    }
+    // No hover is recorded for a rule that cannot be read. Replay then tries a hover by itself.
+    let selectors: Vec<String> = roots.iter().flat_map(hover_rules::showing_selectors).collect();
     let needs_hover = |element: &&Element| {
         selectors.iter().any(|css| dom::is(element, css) && !dom::is(element, &css.replace(":hover", ":not(*)")))
     };
@@ -143,58 +133,4 @@ fn by_style(lineage: &[Element]) -> Option<(Element, Element)> {
         dom::earlier_siblings(shown).find(dom::is_visible).filter(|_| dom::floats(shown) || dom::is(shown, "ul"));
     let row = || dom::self_and_ancestors(shown).skip(1).take(3).find(|outer| dom::is(outer, "tr, [role=row]"));
     Some((label.or_else(row).or_else(|| dom::parent(shown))?, shown.clone()))
-}
-
-thread_local! {
-    /// Caches for each style sheet an array of its rule count followed by its revealing `:hover` selectors. Large
-    /// sheets are too slow to read on every click.
-    static READ: js_sys::WeakMap = js_sys::WeakMap::new();
-}
-
-fn showing_selectors(sheet: &JsValue) -> Vec<String> {
-    let Some(rules) = rules_of(sheet) else { return Vec::new() };
-    let known = READ.with(|read| read.get(sheet.unchecked_ref())).dyn_into::<Array>().ok();
-    let known = known.filter(|known| known.get(0) == rules.length()).unwrap_or_else(|| {
-        let found = Array::of1(&rules.length().into());
-        collect(&rules, None, &found, 0);
-        READ.with(|read| read.set(sheet.unchecked_ref(), &found));
-        found
-    });
-    known.iter().filter_map(|selector| selector.as_string()).collect()
-}
-
-/// `outer` is the selector that these rules are nested in.
-fn collect(rules: &CssRuleList, outer: Option<&str>, found: &Array, depth: usize) {
-    for rule in (0..rules.length()).filter_map(|index| rules.get(index)) {
-        let own = Reflect::get(&rule, &"selectorText".into()).ok().and_then(|own| own.as_string());
-        let css = match (own, outer) {
-            (Some(own), Some(outer)) => Some(own.replace('&', &format!(":is({outer})"))),
-            (own, outer) => own.or(outer.map(str::to_owned)),
-        };
-        // If `:hover` is in the selector's last compound, the rule only restyles the hovered element itself.
-        let acts_on_another = |css: &&String| {
-            css.split(',').any(|part| part.rsplit_once(":hover").is_some_and(|(_, rest)| rest.contains(' ')))
-        };
-        let style = Reflect::get(&rule, &"style".into()).is_ok_and(|style| style.is_object());
-        if let Some(css) = css.as_ref().filter(acts_on_another).filter(|_| style && shows(rule.unchecked_ref())) {
-            found.push(&css.into());
-        }
-        let imported = || rules_of(&Reflect::get(&rule, &"styleSheet".into()).ok()?);
-        if let Some(inner) = rules_of(&rule).or_else(imported).filter(|_| depth < 8) {
-            collect(&inner, css.as_deref(), found, depth + 1);
-        }
-    }
-}
-
-fn rules_of(holder: &JsValue) -> Option<CssRuleList> {
-    Reflect::get(holder, &"cssRules".into()).ok().filter(JsValue::is_object).map(JsCast::unchecked_into)
-}
-
-fn shows(rule: &CssStyleRule) -> bool {
-    ["display", "visibility", "max-height", "max-width", "width", "pointer-events", "left"].iter().any(|property| {
-        !matches!(
-            rule.style().get_property_value(property).unwrap_or_default().as_str(),
-            "" | "none" | "hidden" | "0px"
-        )
-    })
 }
