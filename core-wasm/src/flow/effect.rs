@@ -83,6 +83,9 @@ pub struct Write {
     /// It waited for a timer, so it may come a little before or after the step.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub delayed: bool,
+    /// The step sends it more than once, so it may be for several records.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repeated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

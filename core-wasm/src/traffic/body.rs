@@ -7,6 +7,7 @@ use serde_json::Value;
 use url::form_urlencoded;
 
 use super::constants::{names_an_id, stored_form};
+use super::id_lists;
 use crate::credentials::may_name_a_credential;
 use crate::words::{fold, has_digit, identifier_words};
 
@@ -16,6 +17,8 @@ const MAX_FIELDS: usize = 40;
 const MAX_CONSTANTS: usize = 20;
 /// Deeper levels of JSON, and longer lists, hold the application's data.
 const DEEPEST_CONSTANT: usize = 4;
+/// A list of ids deeper than `arguments.ids` is part of a document, and not the records that the request is for.
+const DEEPEST_COUNT: usize = 2;
 const LONGEST_LIST: usize = 4;
 const MAX_VALUES: usize = 200;
 const LONGEST_NAME: usize = 60;
@@ -61,6 +64,7 @@ impl Body {
         let mut body = Body::default();
         form_urlencoded::parse(query.as_bytes()).for_each(|(name, value)| {
             body.note_value(&name, &value, 0);
+            body.note_listed(&name, &value);
             if names_an_id(&name) {
                 body.ids.insert(name.to_string(), digest(&value));
             }
@@ -116,10 +120,16 @@ impl Body {
     /// Goes through the JSON level by level, so that the outer values are kept if there are too many.
     fn read_constants(&mut self, json: &Value) {
         let mut level = vec![(String::new(), json)];
-        for _ in 0..=DEEPEST_CONSTANT {
+        for depth in 0..=DEEPEST_CONSTANT {
             for (path, value) in std::mem::take(&mut level) {
-                if let Some(ids) = value.as_array().filter(|_| names_an_id(&path)) {
-                    self.note_count(&path, ids.len());
+                match value {
+                    _ if depth > DEEPEST_COUNT => {}
+                    Value::Array(items) => {
+                        self.note_count(&path, &items.iter().map(|it| it.as_str().unwrap_or("")).collect::<Vec<_>>())
+                    }
+                    // An array's items come here too, under the path that has been counted.
+                    Value::String(text) if !self.has_count(&path) => self.note_listed(&path, text),
+                    _ => {}
                 }
                 match value {
                     Value::Object(fields) => level.extend(fields.iter().map(|(name, field)| {
@@ -148,15 +158,24 @@ impl Body {
         }
     }
 
-    /// Notes whether a list of ids names one record or several. The ids themselves differ between databases.
-    fn note_count(&mut self, name: &str, count: usize) {
-        let count = match count {
-            0 => "none",
-            1 => "one",
-            _ => "several",
-        };
-        if is_a_name(name) {
-            self.constants.insert(without_numbers(name) + COUNT, count.to_owned());
+    fn note_count(&mut self, name: &str, items: &[&str]) {
+        if is_a_name(name) && id_lists::are_ids(name, items) {
+            self.constants.insert(without_numbers(name) + COUNT, id_lists::count(items).to_owned());
+        }
+    }
+
+    fn has_count(&self, name: &str) -> bool {
+        self.constants.contains_key(&(without_numbers(name) + COUNT))
+    }
+
+    /// Notes the count of a list that is written as one text, or whose field is repeated for each item.
+    fn note_listed(&mut self, name: &str, value: &str) {
+        let mut items = id_lists::items(value);
+        if self.has_count(name) {
+            items.push(value);
+        }
+        if id_lists::is_plural(name) {
+            self.note_count(name, &items);
         }
     }
 
@@ -177,10 +196,7 @@ impl Body {
     }
 
     fn note_field(&mut self, name: &str, value: &str) {
-        if names_an_id(name) && (name.ends_with("[]") || name.ends_with("ids")) {
-            let listed = value.split(',').filter(|id| !id.is_empty()).count();
-            self.note_count(name, listed + usize::from(self.has_field(name)));
-        }
+        self.note_listed(name, value);
         self.note_name(name);
         self.note_value(name, value, 0);
         self.note_constant(name, value);

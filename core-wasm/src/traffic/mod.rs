@@ -4,6 +4,7 @@ mod attribution;
 mod body;
 mod comparison;
 mod constants;
+mod id_lists;
 mod meaning;
 mod noise;
 mod reply;

@@ -188,6 +188,12 @@ fn a_write_that_covers_more_records_or_sets_another_switch_fails() {
         (r#"{"ids":[1]}"#, r#"{"ids":[1],"deleteFiles":true}"#, "DidSomethingElse"),
         (r#"{"ids":[1]}"#, r#"{"ids":[1],"deleteFiles":false,"compact":true}"#, "same"),
         (r#"{"slow":true}"#, r#"{"quiet":true}"#, "DidSomethingElse"),
+        (r#"{"ids":[1],"slow":true}"#, r#"{"ids":[1],"slow":false}"#, "DidSomethingElse"),
+        (r#"{"keys":["0a1b2c3d4e5f"]}"#, r#"{"keys":["1a1b2c3d4e5f"]}"#, "same"),
+        (r#"{"keys":["0a1b2c3d4e5f"]}"#, r#"{"keys":["0a1b2c3d4e5f","1a1b2c3d4e5f"]}"#, "DidSomethingElse"),
+        (r#"{"a":true,"deleteFiles":false}"#, r#"{"a":true,"deleteFiles":true}"#, "DidSomethingElse"),
+        (r#"{"name":"Acme Ltd","active":true}"#, r#"{"name":"Acme Ltd","active":false}"#, "same"),
+        (r#"{"node":{"ids":[1]}}"#, r#"{"node":{"ids":[1,2]}}"#, "same"),
         (r#"{"slow-mode":true}"#, r#"{"slow_mode":true}"#, "same"),
         (r#"{"paid":true,"deleted":false}"#, r#"{"paid":false,"deleted":true}"#, "same"),
     ] {
@@ -236,9 +242,34 @@ fn another_request_heals_if_it_may_be_a_moved_route_and_fails_if_it_names_anothe
         ("POST /rpc 200 method=job-get", "POST /rpc 200 method=queue-list", "changed"),
         ("POST /rpc 200 method=job-get&ids=1", "POST /rpc 200 method=job-get&ids=1,2", "changed"),
         ("POST /rpc 200 method=list-delete&ids=1", "POST /rpc 200 method=list-delete&ids=1,2", "DidSomethingElse"),
+        ("POST /jobs/pause 200", "POST /jobs/rehash 200", "DidSomethingElse"),
+        ("POST /jobs/pause 200", "POST /jobs/pauseAll 200", "DidSomethingElse"),
+        ("POST /jobs/setQuickStart 200", "POST /jobs/setSharing 200", "DidSomethingElse"),
+        ("POST /jobs/pause 200", "POST /jobs/state 200 state=paused", "changed"),
+        ("POST /jobs/pause 200", "POST /v3/tasks/pause 200", "changed"),
+        ("POST /stop 200 hashes=0a1b2c3d4e5f", "POST /stop 200 hashes=1a1b2c3d4e5f", "same"),
+        ("POST /stop 200 hashes=0a1b2c3d4e5f", "POST /stop 200 hashes=0a1b2c3d4e5f|1a1b2c3d4e5f", "DidSomethingElse"),
+        ("POST /stop 200 hashes=0a1b2c3d4e5f", "POST /stop 200 hashes=all", "DidSomethingElse"),
+        ("POST /o 200 a=Acme+Ltd&b=&c=&d=&tag_ids=1", "POST /o 200 a=Acme+Ltd&b=&c=&d=&tag_ids=1,2", "same"),
+        ("POST /book 200 hours=2", "POST /book 200 hours=1,5", "same"),
         ("POST /jobs/stop 302 ids=1", "POST /jobs/stop 200 ids=1,2", "DidSomethingElse"),
     ] {
         let writes = recorded(&[sent(5, Event, before)]);
         assert_eq!(finding(&writes, &[sent(5, Event, now)]), expected, "{before} / {now}");
+    }
+}
+
+#[test]
+fn a_write_for_one_record_fails_if_it_is_sent_for_several() {
+    let each = |texts: &[&str]| texts.iter().zip(5..).map(|(text, after)| sent(after, Event, text)).collect::<Vec<_>>();
+    let (one, two) = (["DELETE /jobs/1 204"], ["DELETE /jobs/1 204", "DELETE /jobs/2 204"]);
+    for (before, now, expected) in [
+        (&one[..], &two[..], "DidSomethingElse"),
+        (&two, &two, "same"),
+        (&["POST /stop 200 id=1"], &["POST /stop 200 id=1", "POST /stop 200 id=2"], "DidSomethingElse"),
+        (&["POST /save 200 id=1&rev=1"], &["POST /save 200 id=1&rev=1", "POST /save 200 id=1&rev=2"], "same"),
+        (&["POST /jobs/1/get 200"], &["POST /jobs/1/get 200", "POST /jobs/2/get 200"], "same"),
+    ] {
+        assert_eq!(finding(&recorded(&each(before)), &each(now)), expected, "{before:?} / {now:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! Compares a step's write requests with the recorded ones, and checks that unrecorded writes do not fail.
 
 use super::attribution::was_retried_successfully;
-use super::meaning::{changed_constants, is_another_operation, is_named_as_a_read};
+use super::meaning::{changed_constants, cover_several_records, is_another_operation, is_named_as_a_read};
 use super::noise::contains_typed_text;
 use super::writes::write_of;
 use super::{Answer, CausedRequest, Input, Reply, Request, RequestKind, attribute};
@@ -89,6 +89,14 @@ pub fn judge(case: &WriteCheck) -> Verdict {
         match matches.is_empty() {
             true => findings.push(case.missing(write, &others)),
             false => findings.extend(matches.iter().map(|request| case.compare(write, request))),
+        }
+        // A `*` in its address may also fit the request of another recorded write.
+        let is_its_own = |it: &&Request| case.recorded.iter().filter(|write| case.is(write, it)).count() == 1;
+        let matches: Vec<&Request> = matches.iter().copied().filter(is_its_own).collect();
+        if !write.repeated && !is_named_as_a_read(write) && cover_several_records(&matches) {
+            let actual = format!("{} such requests, for different records", matches.len());
+            let (trouble, expected) = (WriteFailure::DidSomethingElse, format!("{write}, for one record"));
+            findings.push((Finding::Failed { trouble, expected, actual }, WaitPolicy::None));
         }
     }
     findings.extend(others.iter().filter(|own| !own.is_delayed).map(|own| case.unrecorded(own.request)));
@@ -207,7 +215,7 @@ impl<'a> WriteCheck<'a> {
 
     fn unless_its_constants_changed(&self, write: &Write, request: &Request, otherwise: Finding) -> Finding {
         let now = write_of(request, None, self.supplied, self.home);
-        let changes = changed_constants(write, &now);
+        let changes = changed_constants(write, &now, contains_typed_text(request, &self.supplied.typed));
         if changes.is_empty() {
             return otherwise;
         }

@@ -42,10 +42,11 @@ pub fn writes_of(own: &[CausedRequest], action: &Action, supplied: &Supplied, ho
     let mut writes: Vec<Write> = Vec::new();
     for own in own {
         let write = Write { delayed: own.is_delayed, ..write_of(own.request, control, supplied, home) };
+        let count = writes.len();
         writes.retain(|known| {
             (&known.method, &known.url, &known.operation) != (&write.method, &write.url, &write.operation)
         });
-        writes.push(write);
+        writes.push(Write { repeated: writes.len() < count, ..write });
     }
     writes.truncate(MAX_WRITES);
     writes
@@ -93,5 +94,6 @@ pub(super) fn write_of(request: &Request, control: Option<&Fingerprint>, supplie
         constants,
         fields: request.body.fields.iter().filter(|name| !is_typed(name)).cloned().collect(),
         delayed: false,
+        repeated: false,
     }
 }
