@@ -77,8 +77,10 @@ export class Person {
     return element;
   }
 
-  async click({ at, position, button }, times = 1) {
-    await this.pointAt(at, position);
+  async click({ at, position, button, repeatsIfHeld }, times = 1) {
+    const element = await this.pointAt(at, position);
+    // On a busy machine the pause below can last long enough for such a button to repeat.
+    if (repeatsIfHeld) return this.page.mouse.click(...(await pointIn(element, position)));
     for (let clickCount = 1; clickCount <= times; clickCount++) {
       await this.page.mouse.down({ clickCount, button });
       await sleep(45);

@@ -99,7 +99,7 @@ export default {
         { do: "click", at: ".ant-select-selector" },
         { do: "click", at: '.ant-select-item-option:has-text("UPS")' },
         { do: "hover", at: ".ant-input-number" },
-        { do: "click", at: ".ant-input-number-handler-up" },
+        { do: "click", at: ".ant-input-number-handler-up", repeatsIfHeld: true },
         { do: "click", at: '.ant-radio-button-wrapper:has-text("Next day")' },
         { do: "click", at: ".ant-switch" },
         { do: "click", at: '.ant-modal button:has-text("OK")' },
