@@ -96,6 +96,11 @@ impl Body {
         self.values.contains(&digest(text))
     }
 
+    /// Whether it names this operation, also in a field that is not known to hold one.
+    pub(super) fn says(&self, name: &str, value: &str) -> bool {
+        self.operation.get(name).map_or_else(|| self.has_field(name) && self.has_value(value), |now| now == value)
+    }
+
     pub fn has_field(&self, name: &str) -> bool {
         self.fields.contains(&without_numbers(name))
     }

@@ -37,10 +37,7 @@ impl Comparison<'_> {
     pub fn likeness(&self, recorded: &Write, request: &Request) -> Likeness {
         let now = self.write(request);
         let fit = self.supplied.fit(&recorded.url, &request.url, self.folder);
-        let has_operation = |(name, value): (&String, &String)| match request.body.operation.get(name) {
-            Some(now) => now == value,
-            None => request.body.has_field(name) && request.body.has_value(value),
-        };
+        let has_operation = |(name, value): (&String, &String)| request.body.says(name, value);
         let mut shared = recorded.constants.iter().filter_map(|(name, value)| Some((value, now.constants.get(name)?)));
         let kept = recorded.fields.iter().filter(|name| now.fields.contains(name)).count();
         if !recorded.method.eq_ignore_ascii_case(&request.method)

@@ -165,10 +165,7 @@ impl<'a> WriteCheck<'a> {
 
     fn is(&self, write: &Write, request: &Request) -> bool {
         let body = &request.body;
-        let says = |(name, value): (&String, &String)| match body.operation.get(name) {
-            Some(now) => now == value,
-            None => body.fields.contains(name) && body.has_value(value),
-        };
+        let says = |(name, value): (&String, &String)| body.says(name, value);
         // Fields vary with the data, so a request matches if it has at least half of the recorded ones.
         let kept = write.fields.iter().filter(|name| body.fields.contains(name)).count();
         let is_unread = body.fields.is_empty() && body.values.is_empty();
@@ -245,7 +242,13 @@ impl<'a> WriteCheck<'a> {
         };
         let (expected, actual) = (write.to_string(), self.describe(request));
         let label = self.inputs.last().map_or("", |input| &input.label);
-        let is_another = || is_another_operation(write, &write_of(request, None, self.supplied, self.home), label);
+        let is_another = || {
+            let mut now = write_of(request, None, self.supplied, self.home);
+            // A submit button's name and value are known as the operation only from the recording.
+            let kept = write.operation.iter().filter(|(name, value)| request.body.says(name, value));
+            now.operation.extend(kept.map(|(name, value)| (name.clone(), value.clone())));
+            is_another_operation(write, &now, label)
+        };
         // The recorded write may still follow, so another success is not final at once.
         match self.compare(write, request) {
             (Finding::AsRecorded | Finding::Changed { .. }, _) if is_another() => {
