@@ -276,8 +276,8 @@ fn a_write_for_one_record_fails_if_it_is_sent_for_several() {
 
 #[test]
 fn a_form_that_is_sent_elsewhere_by_the_same_submit_button_heals() {
-    let mut writes = recorded(&[sent(5, Event, "POST /pages/add/story 302 title=a&publish=yes")]);
-    writes[0].operation.insert("publish".to_owned(), "yes".to_owned());
-    assert_eq!(finding(&writes, &[sent(5, Event, "POST /pages/7/edit 302 title=a&publish=yes")]), "changed");
+    let mut writes = recorded(&[sent(5, Event, "POST /pages/add/story 302 title=a&publish=publish")]);
+    writes[0].operation.insert("publish".to_owned(), "publish".to_owned());
+    assert_eq!(finding(&writes, &[sent(5, Event, "POST /pages/7/edit 302 title=a&publish=publish")]), "changed");
     assert_eq!(finding(&writes, &[sent(5, Event, "POST /pages/7/edit 302 title=a")]), "DidSomethingElse");
 }
